@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.21)
+project(flue VERSION 1.0.0 DESCRIPTION "Smoke and fire on the CPU" LANGUAGES C)
+
+option(FLUE_PROGRAMS "Build flue, flue-view and flue-bench" ${PROJECT_IS_TOP_LEVEL})
+option(FLUE_TESTS "Build the tests" ${FLUE_PROGRAMS})
+option(FLUE_OPENMP "Use OpenMP if it is found" ON)
+option(FLUE_HWLOC "Use hwloc if it is found" ON)
+option(FLUE_OPENVDB "Use OpenVDB in the programs if it is found" ON)
+option(FLUE_STRICT "Treat warnings as errors" OFF)
+set(FLUE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  add_compile_options(-g)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+include(GNUInstallDirs)
+find_package(PkgConfig QUIET)
+if(FLUE_OPENMP)
+  find_package(OpenMP COMPONENTS C)
+endif()
+
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/engine/include)
+add_compile_definitions(_GNU_SOURCE)
+# The same bits everywhere need unfused, exact arithmetic, whatever flags a parent project sets.
+# Frame pointers let perf draw call graphs.
+add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno -fno-omit-frame-pointer)
+if(FLUE_SANITIZE)
+  add_compile_options(-fsanitize=${FLUE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${FLUE_SANITIZE})
+endif()
+
+# Warnings for the product's own source.
+function(flue_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+    "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wshadow;-Wconversion;-Wformat=2;-Wvla>"
+    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+    $<$<BOOL:${FLUE_STRICT}>:-Werror>)
+endfunction()
+
+add_subdirectory(kernels)
+add_subdirectory(engine)
+if(FLUE_PROGRAMS)
+  add_subdirectory(tools)
+endif()

@@ -1,0 +1,31 @@
+# Each kernel file is compiled for 2D and 3D, times each instruction set of this architecture.
+set(sources advect.c algebra.c combustion.c diffuse.c divergence.c momentum.c poisson.c stamp.c
+  table.c transfer.c vorticity.c walk.c)
+
+set(isas baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  list(APPEND isas avx2 avx512)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  list(APPEND isas neon)
+endif()
+set(flags_avx2 -mavx2)
+set(flags_avx512 -mavx512f -mavx512dq -mavx512vl -mprefer-vector-width=512)
+
+add_library(flue_kernels OBJECT cpu.c shape.c)
+flue_warnings(flue_kernels)
+set(objects $<TARGET_OBJECTS:flue_kernels>)
+foreach(dim 2 3)
+  foreach(isa ${isas})
+    set(target flue_kernels_${dim}d_${isa})
+    string(TOUPPER ${isa} upper)
+    add_library(${target} OBJECT ${sources})
+    target_compile_definitions(${target} PRIVATE DIM=${dim} ISA_${upper} BUILD=${dim}d_${isa})
+    target_compile_options(${target} PRIVATE ${flags_${isa}})
+    if(NOT FLUE_SANITIZE)
+      target_compile_options(${target} PRIVATE -O3) # also in a host's debug build
+    endif()
+    flue_warnings(${target})
+    list(APPEND objects $<TARGET_OBJECTS:${target}>)
+  endforeach()
+endforeach()
+set(FLUE_KERNEL_OBJECTS ${objects} PARENT_SCOPE)

@@ -1,0 +1,61 @@
+/* What differs between processors: which builds they can run, and their floating-point mode. */
+#include "kernels/kernels.h"
+
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+#endif
+
+#define TABLES(isa) extern const Kernels kernels_2d_##isa, kernels_3d_##isa
+#define TABLE(isa, dim) ((dim) == 2 ? &kernels_2d_##isa : &kernels_3d_##isa)
+
+TABLES(baseline);
+TABLES(avx2);
+TABLES(avx512);
+TABLES(neon);
+
+const Kernels *kernels_for(KernelIsa isa, int dim) {
+#if defined(__x86_64__)
+    if (isa == KERNELS_AVX2 && __builtin_cpu_supports("avx2")) {
+        return TABLE(avx2, dim);
+    }
+    if (isa == KERNELS_AVX512 && __builtin_cpu_supports("avx512f") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+        return TABLE(avx512, dim);
+    }
+#elif defined(__aarch64__)
+    if (isa == KERNELS_NEON) {
+        return TABLE(neon, dim);
+    }
+#endif
+    return isa == KERNELS_BASELINE ? TABLE(baseline, dim) : NULL;
+}
+
+uint64_t float_mode_enter(void) {
+    uint64_t mode = 0;
+#if defined(__x86_64__)
+    mode = _mm_getcsr();
+    float_mode_restore(0x9fc0); /* flush to zero, subnormals are zero, no traps */
+#elif defined(__aarch64__)
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    float_mode_restore(1 << 24); /* flush to zero, no traps */
+#endif
+    return mode;
+}
+
+void float_mode_restore(uint64_t mode) {
+#if defined(__x86_64__)
+    _mm_setcsr((unsigned)mode);
+#elif defined(__aarch64__)
+    __asm__ volatile("msr fpcr, %0" : : "r"(mode));
+#else
+    (void)mode;
+#endif
+}
+
+void cpu_relax(void) {
+#if defined(__x86_64__)
+    _mm_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}

@@ -1,0 +1,24 @@
+/* A placed shape and its signed distance, in cells, with the grid's lower corner at the origin.
+ *
+ * Spheres, boxes and capsules are all one rounded box: a sphere has no extent and a capsule has it
+ * along one axis. Anything else is a lattice of distance samples that fills the box. */
+#ifndef KERNELS_SHAPE_H
+#define KERNELS_SHAPE_H
+
+typedef struct Shape {
+    float center[3];
+    float axes[3][3];     /* the shape's own x, y and z, as unit vectors */
+    float half[3];        /* half of the box's extent along them */
+    float radius;         /* added all round */
+    const float *samples; /* cell-centred in the box, x fastest; or NULL */
+    int sample_counts[3];
+    float sample_scale; /* cells per unit of a sample */
+} Shape;
+
+void shape_to_local(const Shape *shape, const float point[3], float local[3]);
+void shape_from_local(const Shape *shape, const float local[3], float point[3]);
+
+/* Negative inside. */
+float shape_distance(const Shape *shape, int dim, const float point[3]);
+
+#endif
