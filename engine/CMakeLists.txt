@@ -1,0 +1,30 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(flue_engine OBJECT ${sources})
+target_compile_definitions(flue_engine PRIVATE FLUE_VERSION="${PROJECT_VERSION}")
+flue_warnings(flue_engine)
+
+set(needs m)
+if(OpenMP_C_FOUND AND FLUE_OPENMP)
+  target_link_libraries(flue_engine PRIVATE OpenMP::OpenMP_C)
+  list(APPEND needs ${OpenMP_C_LIBRARIES})
+endif()
+if(FLUE_HWLOC AND PKG_CONFIG_FOUND)
+  pkg_check_modules(HWLOC IMPORTED_TARGET hwloc>=2.5)
+endif()
+if(FLUE_HWLOC AND HWLOC_FOUND)
+  target_compile_definitions(flue_engine PRIVATE FLUE_HAVE_HWLOC)
+  target_link_libraries(flue_engine PRIVATE PkgConfig::HWLOC)
+  list(APPEND needs ${HWLOC_LINK_LIBRARIES})
+endif()
+set(objects $<TARGET_OBJECTS:flue_engine> ${FLUE_KERNEL_OBJECTS})
+
+add_library(flue SHARED ${objects})
+add_library(flue::flue ALIAS flue)
+set_target_properties(flue PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(flue INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(flue PRIVATE ${needs})
+
+# For tests and benchmarks, which see the internals.
+add_library(flue_internals STATIC EXCLUDE_FROM_ALL ${objects})
+target_link_libraries(flue_internals PUBLIC ${needs})

@@ -1,0 +1,211 @@
+/* Adding, moving and removing emitters and obstacles. */
+#include "engine/api/objects.h"
+
+#include "engine/scene/emitters.h"
+#include "engine/scene/solids.h"
+
+#include <string.h>
+
+enum { MOST_SAMPLES = 1 << 28 };
+
+static void rebuild(flue_sim *sim, void *box) {
+    solids_rebuild(sim, *(const Box *)box);
+}
+
+static void solids_changed(flue_sim *sim, const Object *object, Box box) {
+    if (object->is_obstacle) {
+        sim_run(sim, box_overlap(box, grid_box(&sim->grid)), rebuild, &box);
+        sim->progress.unsettled = true;
+    }
+}
+
+Object *object_named(const flue_sim *sim, flue_id id) {
+    FOR_OBJECTS (object, sim) {
+        if (object->id == id) {
+            return object;
+        }
+    }
+    return NULL;
+}
+
+static flue_status find(flue_sim *sim, flue_id id, Object **object) {
+    NEED_SIM(sim);
+    *object = object_named(sim, id);
+    return *object ? FLUE_OK : REFUSE(&sim->error, "no emitter or obstacle has the id %u", id);
+}
+
+size_t shape_sample_count(const flue_shape *shape, int dim) {
+    double count = shape->kind == FLUE_SHAPE_FIELD;
+    for (int axis = 0; axis < dim; axis++) {
+        count *= MAX(shape->sample_counts[axis], 0);
+    }
+    return count <= MOST_SAMPLES ? (size_t)count : 0;
+}
+
+/* Replaces the caller's samples with a copy. */
+static flue_status own_samples(flue_sim *sim, flue_shape *shape) {
+    const float *given = shape->samples;
+    const size_t count = shape_sample_count(shape, sim->grid.dim);
+    shape->samples = NULL;
+    if (shape->kind != FLUE_SHAPE_FIELD) {
+        return FLUE_OK;
+    }
+    if (count == 0) {
+        return REFUSE(&sim->error, "sample_counts must be positive, and at most 2^28 in all");
+    }
+    TRY(check_numbers("a field's extent", shape->extent, (size_t)sim->grid.dim, 1e-9, FURTHEST,
+                      &sim->error));
+    TRY(check_numbers("samples", given, count, -1e9, 1e9, &sim->error));
+    float *copy = NULL;
+    TRY(memory_get(&sim->memory, count * sizeof(float), &copy));
+    shape->samples = memcpy(copy, given, count * sizeof(float));
+    return FLUE_OK;
+}
+
+static flue_status add(flue_sim *sim, const flue_shape *shape, Object *object, Roles roles,
+                       flue_id *id) {
+    Objects *objects = &sim->objects;
+    TRY(adopt(FLUE_STRUCT_SHAPE, shape, &object->shape, &sim->error));
+    if (objects->count == MAX_OBJECTS || sim->progress.last_id == UINT32_MAX) {
+        return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d emitters and obstacles",
+                      MAX_OBJECTS);
+    }
+    TRY(memory_grow(&sim->memory, sizeof(Object), objects->count + 1, &objects->capacity,
+                    &objects->list));
+    TRY(own_samples(sim, &object->shape));
+    const flue_status status = sim_reserve(sim, roles, &sim->settings);
+    if (status != FLUE_OK) {
+        object_free(sim, object);
+        return status;
+    }
+    Pose pose;
+    memcpy(pose.center, object->shape.center, sizeof pose.center);
+    memcpy(pose.rotation, object->shape.rotation, sizeof pose.rotation);
+    object_place(sim, object, pose);
+    object->volume = shape_volume(&object->placed, sim->grid.dim);
+    object->id = ++sim->progress.last_id;
+    objects->list[objects->count++] = *object;
+    solids_changed(sim, object, object->box);
+    if (id) {
+        *id = object->id;
+    }
+    return FLUE_OK;
+}
+
+static flue_status adopt_emitter(flue_sim *sim, const flue_emitter *given, flue_emitter *emitter) {
+    TRY(adopt(FLUE_STRUCT_EMITTER, given, emitter, &sim->error));
+    return emitter->stop < emitter->start ? REFUSE(&sim->error, "stop comes before start")
+                                          : FLUE_OK;
+}
+
+flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape, const flue_emitter *emitter,
+                             flue_id *id) {
+    NEED_SIM(sim);
+    Object object = {0};
+    TRY(adopt_emitter(sim, emitter, &object.emitter));
+    return add(sim, shape, &object, emitter_roles(&object.emitter), id);
+}
+
+flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape, const flue_obstacle *obstacle,
+                              flue_id *id) {
+    NEED_SIM(sim);
+    Object object = {.is_obstacle = true};
+    TRY(adopt(FLUE_STRUCT_OBSTACLE, obstacle, &object.obstacle, &sim->error));
+    return add(sim, shape, &object, ROLE(DISTANCE), id);
+}
+
+flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emitter *emitter) {
+    Object *object = NULL;
+    flue_emitter checked;
+    TRY(find(sim, id, &object));
+    TRY(object->is_obstacle ? REFUSE(&sim->error, "id %u is an obstacle", id) : FLUE_OK);
+    TRY(adopt_emitter(sim, emitter, &checked));
+    TRY(sim_reserve(sim, emitter_roles(&checked), &sim->settings));
+    object->emitter = checked;
+    object->rate_weight = 0;
+    return FLUE_OK;
+}
+
+flue_status flue_remove(flue_sim *sim, flue_id id) {
+    Object *object = NULL;
+    TRY(find(sim, id, &object));
+    Object removed = *object;
+    memmove(object, object + 1, sizeof *object * (size_t)(objects_end(&sim->objects) - object - 1));
+    sim->objects.count--;
+    solids_changed(sim, &removed, removed.box);
+    object_free(sim, &removed);
+    return FLUE_OK;
+}
+
+flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape) {
+    Object *object = NULL;
+    TRY(find(sim, id, &object));
+    flue_shape now = object->shape;
+    memcpy(now.center, object->pose.center, sizeof now.center);
+    memcpy(now.rotation, object->pose.rotation, sizeof now.rotation);
+    return deliver(FLUE_STRUCT_SHAPE, &now, shape, &sim->error);
+}
+
+static flue_status check_pose(flue_sim *sim, const float center[3], const float rotation[3]) {
+    TRY(check_numbers("center", center, 3, -FURTHEST, FURTHEST, &sim->error));
+    return check_numbers("rotation", rotation, 3, -1e9, 1e9, &sim->error);
+}
+
+static void replace_path(flue_sim *sim, Object *object, flue_keyframe *path, size_t count) {
+    memory_release(&sim->memory, object->path);
+    object->path = path;
+    object->keyframes = (int)count;
+    object->has_target = false;
+}
+
+flue_status flue_move(flue_sim *sim, flue_id id, const float center[3], const float rotation[3]) {
+    Object *object = NULL;
+    TRY(find(sim, id, &object));
+    rotation = rotation ? rotation : object->pose.rotation;
+    TRY(check_pose(sim, center, rotation));
+    replace_path(sim, object, NULL, 0);
+    memcpy(object->target.center, center, sizeof object->target.center);
+    memcpy(object->target.rotation, rotation, sizeof object->target.rotation);
+    object->has_target = true;
+    return FLUE_OK;
+}
+
+flue_status check_path(flue_sim *sim, const flue_keyframe *keyframes, size_t count, bool loop) {
+    NEED(sim, keyframes);
+    if (count > MAX_KEYFRAMES) {
+        return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d keyframes", MAX_KEYFRAMES);
+    }
+    for (size_t k = 0; k < count; k++) {
+        TRY(check_numbers("a keyframe's time", &keyframes[k].time, 1, 0, 1e9, &sim->error));
+        TRY(check_pose(sim, keyframes[k].center, keyframes[k].rotation));
+        if (k > 0 && keyframes[k].time <= keyframes[k - 1].time) {
+            return REFUSE(&sim->error, "path: keyframe %zu is not later than the one before",
+                          k + 1);
+        }
+    }
+    for (int axis = 0; axis < sim->grid.dim && loop; axis++) {
+        if (keyframes[0].center[axis] != keyframes[count - 1].center[axis]) {
+            return REFUSE(&sim->error, "a path that loops must end where it starts");
+        }
+    }
+    return FLUE_OK;
+}
+
+flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes, size_t count,
+                          int32_t loop) {
+    Object *object = NULL;
+    TRY(find(sim, id, &object));
+    if (count == 0) {
+        replace_path(sim, object, NULL, 0);
+        return FLUE_OK;
+    }
+    flue_keyframe *path = NULL;
+    TRY(check_path(sim, keyframes, count, loop));
+    TRY(memory_get(&sim->memory, count * sizeof *path, &path));
+    replace_path(sim, object, memcpy(path, keyframes, count * sizeof *path), count);
+    object->loops = loop;
+    const Box before = object->box;
+    object_place(sim, object, object_pose_on_path(object, sim->progress.time));
+    solids_changed(sim, object, box_union(before, object->box));
+    return FLUE_OK;
+}

@@ -1,0 +1,73 @@
+/* Fuses passes without fusing code.
+ *
+ * The step adds one stage after another, each a kernel over a box. They are not run at once: the
+ * chain collects them and then sweeps them through the grid together, each a few slices (rows in
+ * 2D, planes in 3D) behind the one before, so that what one wrote is still in cache for the next.
+ * The result is exactly that of running them in turn.
+ *
+ * Threads take blocks of slices. In a block each stage covers less than the one before, by the
+ * distance that it reads; whoever finishes the second of two adjacent blocks fills in the seam.
+ *
+ *     stage 3     ___     \ seam /     ___
+ *     stage 2    _____     \    /     _____
+ *     stage 1   _block_     \__/     _block_
+ */
+#ifndef ENGINE_CORE_CHAIN_H
+#define ENGINE_CORE_CHAIN_H
+
+#include "engine/core/halo.h"
+#include "engine/core/team.h"
+#include "kernels/kernels.h"
+
+enum { MAX_STAGES = 32, MAX_ARGS = 384, TIMERS = 16 };
+
+/* An array that a stage writes, and whose ghosts should follow. Either may be NULL. */
+typedef struct Output {
+    float *field;
+    const Halo *halo;
+} Output;
+
+typedef struct Stage {
+    Kernel *kernel; /* NULL only fills ghosts */
+    const char *name;
+    const Grid *grid;
+    Box box;
+    int reach;  /* how many slices away it reads */
+    float near; /* rows closer than this to a solid are cut */
+    Output out[MAX_CARRIED];
+} Stage;
+
+typedef struct Link {
+    Stage stage;
+    int lag; /* slices behind the first stage */
+    int timer;
+    _Alignas(16) char args[MAX_ARGS];
+} Link;
+
+typedef struct Chain {
+    Team *team;
+    int timer; /* that stages added from now on are charged to */
+    int count, blocks;
+    Link links[MAX_STAGES];
+    atomic_int seams[MAX_BLOCKS];
+    _Alignas(64) double busy[MAX_THREADS][TIMERS]; /* seconds */
+} Chain;
+
+/* Copies the stage and its arguments. It may run now or at any time up to chain_finish. */
+void chain_add(Chain *chain, const Stage *stage, const void *args, size_t args_size);
+
+/* Runs all that was added. Call it before reading a result. */
+void chain_finish(Chain *chain);
+
+/* chain_add, with the stage's other members given by name. */
+#define CHAIN_ADD(chain, function, label, args, ...) \
+    do { \
+        _Static_assert(sizeof(args) <= MAX_ARGS, "the arguments must fit in a Link"); \
+        chain_add(chain, &(Stage){.kernel = (function), .name = (label), __VA_ARGS__}, &(args), \
+                  sizeof(args)); \
+    } while (0)
+
+/* Runs a stage's kernel here and now. Its box may lie outside the grid if it touches no array. */
+void stage_run_now(const Stage *stage, const void *args);
+
+#endif

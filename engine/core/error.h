@@ -1,0 +1,23 @@
+/* Failures, with their cause in words. */
+#ifndef ENGINE_CORE_ERROR_H
+#define ENGINE_CORE_ERROR_H
+
+#include <flue/flue.h>
+
+/* Writes the message, unless `error` is NULL, and returns `status`. */
+flue_status report(flue_error *error, flue_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#define REFUSE(error, ...) \
+    ((void)report(error, FLUE_ERROR_ARGUMENT, __VA_ARGS__), FLUE_ERROR_ARGUMENT)
+
+/* Returns from the caller if `call` fails. */
+#define TRY(call) \
+    do { \
+        const flue_status tried = (call); \
+        if (tried != FLUE_OK) { \
+            return tried; \
+        } \
+    } while (0)
+
+#endif

@@ -1,0 +1,98 @@
+#include "engine/core/grid.h"
+
+#include "engine/core/numbers.h"
+
+enum { LINE = 16 }; /* floats in a cache line, and in the widest vector */
+
+Grid grid_make(int dim, const int cells[3], const bool periodic[3]) {
+    Grid grid = {.dim = dim, .cells = {cells[0], cells[1], dim == 3 ? cells[2] : 1}};
+    for (int axis = 0; axis < dim; axis++) {
+        grid.periodic[axis] = periodic[axis];
+    }
+    grid.half = (cells[0] + 2 * LINE - 1) / (2 * LINE) * LINE;
+    grid.stride[0] = 1;
+    grid.stride[1] = 2 * grid.half + LINE; /* an odd number of lines spreads rows over the cache */
+    const ptrdiff_t plane = grid.stride[1] * (cells[1] + 3);
+    grid.stride[2] = dim == 3 ? plane : 0;
+    /* Kernels read two vectors past a row's ends. */
+    grid.origin = (ptrdiff_t)3 * LINE + grid.stride[1] + grid.stride[2];
+    grid.length = (ptrdiff_t)6 * LINE + plane * (dim == 3 ? cells[2] + 3 : 1);
+    /* Arrays start five lines apart in a page, so that one index does not hit one cache set. */
+    grid.length += (1024 + 5 * LINE - grid.length % 1024) % 1024;
+    grid.row_count = (cells[1] + 1) * (grid.cells[2] + 1);
+    return grid;
+}
+
+Box grid_face_box(const Grid *grid) {
+    Box box = grid_box(grid);
+    for (int axis = 0; axis < grid->dim; axis++) {
+        box.high[axis]++;
+    }
+    return box;
+}
+
+double box_volume(Box box) {
+    double volume = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        volume *= MAX(box.high[axis] - box.low[axis], 0);
+    }
+    return volume;
+}
+
+Box box_overlap(Box a, Box b) {
+    for (int axis = 0; axis < 3; axis++) {
+        a.low[axis] = MAX(a.low[axis], b.low[axis]);
+        a.high[axis] = MIN(a.high[axis], b.high[axis]);
+    }
+    return a;
+}
+
+Box box_union(Box a, Box b) {
+    if (box_volume(a) == 0 || box_volume(b) == 0) {
+        return box_volume(a) == 0 ? b : a;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        a.low[axis] = MIN(a.low[axis], b.low[axis]);
+        a.high[axis] = MAX(a.high[axis], b.high[axis]);
+    }
+    return a;
+}
+
+Box box_grown(Box box, int dim, int margin) {
+    for (int axis = 0; axis < dim; axis++) {
+        box.low[axis] -= margin;
+        box.high[axis] += margin;
+    }
+    return box;
+}
+
+/* Both keep four results going at once, or each addition would wait for the last. */
+double rows_sum(const Grid *grid, Box box, const float *rows) {
+    double sum[4] = {0};
+    for (int z = box.low[2]; z < box.high[2]; z++) {
+        const float *plane = rows + grid_row(grid, 0, z);
+        int y = box.low[1];
+        for (; y + 4 <= box.high[1]; y += 4) {
+            for (int k = 0; k < 4; k++) {
+                sum[k] += (double)plane[y + k];
+            }
+        }
+        for (; y < box.high[1]; y++) {
+            sum[0] += (double)plane[y];
+        }
+    }
+    return (sum[0] + sum[1]) + (sum[2] + sum[3]);
+}
+
+float rows_largest(const Grid *grid, Box box, const float *rows) {
+    float largest[4] = {0};
+    for (int z = box.low[2]; z < box.high[2]; z++) {
+        const float *plane = rows + grid_row(grid, 0, z);
+        for (int y = box.low[1]; y < box.high[1]; y += 4) {
+            for (int k = 0; k < 4; k++) {
+                largest[k] = MAX(largest[k], plane[MIN(y + k, box.high[1] - 1)]);
+            }
+        }
+    }
+    return MAX(MAX(largest[0], largest[1]), MAX(largest[2], largest[3]));
+}

@@ -1,0 +1,22 @@
+/* Every allocation goes through here, to the host's allocator if it has one. */
+#ifndef ENGINE_CORE_MEMORY_H
+#define ENGINE_CORE_MEMORY_H
+
+#include <flue/flue.h>
+
+typedef struct Memory {
+    const flue_host *host;
+    flue_error *error;
+    uint64_t used, limit; /* bytes */
+} Memory;
+
+/* Sets the pointer at `pointer` to cache-aligned, uninitialised memory. */
+flue_status memory_get(Memory *memory, size_t bytes, void *pointer);
+flue_status memory_get_zeroed(Memory *memory, size_t bytes, void *pointer);
+
+/* Makes room for `wanted` items in a growing array, keeping those that it has. */
+flue_status memory_grow(Memory *memory, size_t item_size, int wanted, int *capacity, void *pointer);
+
+void memory_release(Memory *memory, void *block);
+
+#endif

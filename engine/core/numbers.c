@@ -1,0 +1,39 @@
+#include "engine/core/numbers.h"
+
+#include <math.h>
+#include <time.h>
+
+double decayed(double x) {
+    if (x > 80) {
+        return 0;
+    }
+    /* The series for exp(-x / 256), squared eight times. */
+    double result = 1;
+    for (int term = 14; term > 0; term--) {
+        result = 1 - result * x / (256 * term);
+    }
+    for (int k = 0; k < 8; k++) {
+        result *= result;
+    }
+    return result;
+}
+
+void sine_and_cosine(double degrees, double *sine, double *cosine) {
+    const double quarters = floor(degrees / 90 + 0.5); /* so that right angles are exact */
+    const double x = (degrees - 90 * quarters) * (PI / 180);
+    double s = 1, c = 1;
+    for (int k = 16; k > 0; k -= 2) {
+        s = 1 - s * x * x / (k * (k + 1));
+        c = 1 - c * x * x / (k * (k - 1));
+    }
+    const double turned[4] = {s * x, c, -s * x, -c};
+    const int quarter = (int)(quarters - 4 * floor(quarters / 4));
+    *sine = turned[quarter];
+    *cosine = turned[(quarter + 1) % 4];
+}
+
+double monotonic_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

@@ -1,0 +1,82 @@
+/* The limits that a container or a shell puts on this process. hwloc does not read them. */
+#include "engine/core/numbers.h"
+#include "engine/core/topology.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* The nth number in a file, or 0. */
+static double read_number(const char *folder, const char *name, int nth) {
+    char path[1200], text[64] = "", *rest = text;
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "re");
+    long long number = 0;
+    if (file && fgets(text, sizeof text, file)) {
+        for (int k = 0; k <= nth; k++) {
+            number = strtoll(rest, &rest, 10);
+        }
+    }
+    if (file) {
+        fclose(file);
+    }
+    return number > 0 ? (double)number : 0;
+}
+
+static double cpu_limit(const char *folder) {
+    const double period = read_number(folder, "cpu.max", 1);
+    const double old_period = read_number(folder, "cpu.cfs_period_us", 0);
+    return period > 0       ? read_number(folder, "cpu.max", 0) / period
+           : old_period > 0 ? read_number(folder, "cpu.cfs_quota_us", 0) / old_period
+                            : 0;
+}
+
+static double memory_limit(const char *folder) {
+    return read_number(folder, "memory.max", 0) + read_number(folder, "memory.limit_in_bytes", 0);
+}
+
+static double tighter(double a, double b) {
+    return a > 0 && (b <= 0 || a < b) ? a : b;
+}
+
+/* A line of `membership` is ID:CONTROLLERS:PATH, with no controllers in version 2. */
+static double group_limit(const char *membership, const char *root, double limit(const char *)) {
+    FILE *file = fopen(membership, "re");
+    double tightest = 0;
+    for (char line[512]; file && fgets(line, sizeof line, file);) {
+        line[strcspn(line, "\n")] = 0;
+        char *controllers = strchr(line, ':');
+        char *path = controllers ? strchr(controllers + 1, ':') : NULL;
+        if (!path) {
+            continue;
+        }
+        *path++ = 0;
+        for (char *end = path + strlen(path); end; end = strrchr(path, '/')) {
+            char folder[1100];
+            *end = 0;
+            snprintf(folder, sizeof folder, "%s/%s%s", root, controllers + 1, path);
+            tightest = tighter(tightest, limit(folder));
+        }
+    }
+    if (file) {
+        fclose(file);
+    }
+    return tightest;
+}
+
+double topology_quota(const char *membership, const char *root) {
+    return group_limit(membership, root, cpu_limit);
+}
+
+uint64_t topology_memory(void) {
+    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    bytes = tighter(bytes, group_limit("/proc/self/cgroup", "/sys/fs/cgroup", memory_limit));
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY) {
+        bytes = tighter(bytes, (double)space.rlim_cur);
+    }
+    return (uint64_t)tighter(bytes, (double)(SIZE_MAX / 4));
+}

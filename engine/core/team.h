@@ -1,0 +1,53 @@
+/* All threading. One parallel region lasts a whole step: its first thread to arrive leads, running
+ * the step as serial code, and the others claim blocks of each pass that it hands out. Nobody waits
+ * for a thread that holds no block, so a busy core or a small team only costs its share. */
+#ifndef ENGINE_CORE_TEAM_H
+#define ENGINE_CORE_TEAM_H
+
+#include "engine/core/topology.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+enum { MAX_BLOCKS = 4096 };
+
+typedef void Pass(void *context, int block, int worker);
+
+typedef struct Worker {
+    _Alignas(64) _Atomic uint32_t unclaimed; /* its own blocks: first | end << 16 */
+} Worker;
+
+typedef struct Team {
+    const flue_host *host;
+    int size;
+    Placement *placement;
+
+    void (*job)(void *context);
+    void *job_context;
+    bool shared; /* other threads may be listening */
+    int leader;
+    Pass *pass;
+    void *pass_context;
+
+    int passes;            /* that were shared out, since the team was last led */
+    double shared_seconds; /* spent in them */
+
+    _Alignas(64) atomic_uint epoch;
+    atomic_int arrivals;
+    atomic_bool dismissed;
+    _Alignas(64) atomic_int unfinished;
+    Worker workers[MAX_THREADS];
+} Team;
+
+/* A `threads` of 0 asks the topology. */
+void team_resize(Team *team, int threads);
+void team_free(Team *team);
+
+/* Runs `job` with the team standing by, or alone if it is not worth waking. Every thread is in the
+ * engine's floating-point mode meanwhile. */
+void team_lead(Team *team, bool worth_waking, void job(void *context), void *context);
+
+/* From within a job: calls `pass` for each block and returns when all are done. */
+void team_run(Team *team, Pass *pass, void *context, int blocks);
+
+#endif

@@ -1,0 +1,29 @@
+/* What this process may use of the machine, and where threads go. */
+#ifndef ENGINE_CORE_TOPOLOGY_H
+#define ENGINE_CORE_TOPOLOGY_H
+
+#include <flue/flue.h>
+
+enum { MAX_THREADS = 256 };
+
+/* Fills in the cores, hardware threads, quota and default thread count. */
+void topology_count(flue_machine *machine);
+
+/* Bytes: the least of the physical memory, a container's limit and the address space. */
+uint64_t topology_memory(void);
+
+/* The quota in cores of the control group listed in the file `membership`, and of its ancestors,
+ * under the folder `root`; or 0. */
+double topology_quota(const char *membership, const char *root);
+
+typedef struct Placement Placement;
+
+/* NULL if threads are not to be pinned, or cannot be. */
+Placement *placement_create(int pin, int threads);
+void placement_destroy(Placement *placement);
+
+/* Pins the calling thread to a worker's place, and puts it back where it was. */
+void placement_enter(Placement *placement, int worker);
+void placement_leave(Placement *placement, int worker);
+
+#endif

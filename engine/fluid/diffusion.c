@@ -1,0 +1,74 @@
+/* Viscosity and diffusion: dq/dt = nu L q, by the theta method.
+ *
+ * Theta is 1/2 (Crank-Nicolson, second order) while that cannot overshoot, and rises towards 1
+ * (backward Euler) with the step. The implicit system's spectrum is known, so Chebyshev iteration
+ * solves it in a number of sweeps fixed in advance, with no reductions; and being a polynomial in
+ * L, it conserves the total. */
+#include "engine/fluid/diffusion.h"
+
+#include <math.h>
+
+#define ERROR_LEFT 1e-3 /* of the change that a step makes */
+
+static void diffuse(flue_sim *sim, int role, float diffusivity, float dt) {
+    const Grid *grid = &sim->grid;
+    const Output field = output_of(sim, role);
+    if (!field.field || diffusivity == 0) {
+        return;
+    }
+    const Box box = box_of(sim, role);
+    const double longest = MAX(MAX(grid->cells[0], grid->cells[1]), grid->cells[2]);
+    const double h = (double)sim->cell_size;
+    /* Beyond this bound one step evens out the whole grid anyway. */
+    const double alpha = MIN((double)diffusivity * (double)dt / (h * h), 100 * longest * longest);
+    const double theta = MAX(0.5, 1 - 1 / ((2 * grid->dim + 1) * alpha));
+    const double spread = 2 * grid->dim * theta * alpha, middle = 1 + spread;
+
+    DiffuseArgs args = {.start = field.field,
+                        .current = field.field,
+                        .alpha = (float)(theta * alpha),
+                        .step = (float)(1 / middle),
+                        .lattice = role < DENSITY ? role : CENTERS,
+                        .solids = solids_of(sim)};
+    const BlendArgs copy = {
+        array_of(sim, SCRATCH + 1), field.field, NULL, 1, 0, -INFINITY, INFINITY};
+    RUN(sim, blend, copy, .box = box);
+    double ratio =
+        spread / middle; /* of successive Chebyshev polynomials; their product is the error */
+    double error = 1;
+    for (int sweep = 0; error > ERROR_LEFT; sweep++) {
+        if (sweep > 0) {
+            const double next = 1 / (2 * middle / spread - ratio);
+            args.momentum = (float)(next * ratio);
+            args.step = (float)(2 * next / spread);
+            ratio = next;
+        }
+        args.next = array_of(sim, SCRATCH + sweep % 2);
+        RUN(sim, diffuse, args, .box = box, .reach = 1, .near = CUT_DISTANCE,
+            .out = {{args.next, field.halo}});
+        args.current = args.next;
+        error *= ratio;
+    }
+    const bool is_signed = role <= TEMPERATURE && role != DENSITY;
+    const BlendArgs finish = {
+        field.field,        args.current,           field.field,
+        (float)(1 / theta), (float)(1 - 1 / theta), is_signed ? -VALUE_LIMIT : 0,
+        VALUE_LIMIT};
+    RUN(sim, blend, finish, .box = box, .out = {field});
+}
+
+void diffuse_scalars(flue_sim *sim, float dt) {
+    sim->chain.timer = FLUE_STAGE_DIFFUSE;
+    diffuse(sim, TEMPERATURE, sim->settings.heat_diffusion, dt);
+    diffuse(sim, DENSITY, sim->settings.density_diffusion, dt);
+    for (int c = 0; c < 3; c++) {
+        diffuse(sim, COLOR + c, sim->settings.density_diffusion, dt);
+    }
+}
+
+void diffuse_velocity(flue_sim *sim, float dt) {
+    sim->chain.timer = FLUE_STAGE_DIFFUSE;
+    for (int c = 0; c < sim->grid.dim; c++) {
+        diffuse(sim, VELOCITY + c, sim->settings.viscosity, dt);
+    }
+}

@@ -1,0 +1,41 @@
+/* From the API's shapes, in metres, to the kernels', in cells. */
+#ifndef ENGINE_SCENE_PLACING_H
+#define ENGINE_SCENE_PLACING_H
+
+#include "engine/core/grid.h"
+#include "kernels/shape.h"
+
+#include <flue/flue.h>
+
+typedef struct Pose {
+    float center[3];   /* m */
+    float rotation[3]; /* degrees, before any spin */
+} Pose;
+
+Pose pose_between(const Pose *from, const Pose *to, double part);
+
+Shape place_shape(const flue_shape *shape, const Pose *pose, double time, int dim, float cell_size);
+
+/* The capsule round a segment. */
+Shape place_segment(const float from[3], const float to[3], float radius, int dim, float cell_size);
+
+/* How far the shape reaches from its centre along an axis of the grid. */
+float shape_reach(const Shape *shape, int dim, int axis);
+
+/* The nodes of any lattice that may be within `margin` of the shape. It can leave the grid. */
+Box shape_box(const Shape *shape, int dim, float margin);
+
+/* The depth of its deepest point, and the same shape made at least that deep. */
+float shape_depth(const Shape *shape, int dim);
+Shape shape_thickened(Shape shape, int dim, float depth);
+
+/* In cells. */
+double shape_volume(const Shape *shape, int dim);
+
+/* No point of the shape goes further than this from one placing to the other. */
+float shape_travel(const Shape *from, const Shape *to, int dim);
+
+/* Whether any point of a segment lies in the shape, or within a hundredth of its length. */
+bool shape_meets_segment(const Shape *shape, int dim, const float from[3], const float to[3]);
+
+#endif
