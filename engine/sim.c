@@ -46,9 +46,9 @@ static void run_errand(void *context) {
     chain_finish(&errand->sim->chain);
 }
 
-void sim_run(flue_sim *sim, Box touched, void job(flue_sim *sim, void *context), void *context) {
+void sim_run(flue_sim *sim, double cells, void job(flue_sim *sim, void *context), void *context) {
     Errand errand = {sim, job, context};
-    team_lead(&sim->team, box_volume(touched) >= 4096, run_errand, &errand);
+    team_lead(&sim->team, cells >= 4096, run_errand, &errand);
 }
 
 static Roles with_companions(const flue_sim *sim, Roles roles, const flue_settings *settings) {
@@ -105,7 +105,7 @@ flue_status sim_reserve(flue_sim *sim, Roles roles, const flue_settings *setting
         sim->grid.row_distance = sim->levels.level[0].row_distance;
     }
     if (fresh) {
-        sim_run(sim, grid_box(&sim->grid), start_arrays, &fresh);
+        sim_run(sim, box_volume(grid_box(&sim->grid)), start_arrays, &fresh);
     }
     return FLUE_OK;
 }

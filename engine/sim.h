@@ -43,6 +43,7 @@ struct flue_sim {
     State state;
     Objects objects;
     Progress progress;
+    struct Bodies *bodies; /* which the grid solver knows nothing of */
 
     float *rows[NUM_ROW_ARRAYS];
     Levels levels;
@@ -90,7 +91,7 @@ void refresh_ghosts(flue_sim *sim, Box box, Output output);
 /* Makes room for `roles`, and for all that they and `settings` call for in a step. */
 flue_status sim_reserve(flue_sim *sim, Roles roles, const flue_settings *settings);
 
-/* Runs `job` outside a step and finishes the chain. */
-void sim_run(flue_sim *sim, Box touched, void job(flue_sim *sim, void *context), void *context);
+/* Runs `job` with the team, if the `cells` that it touches are worth it, and finishes the chain. */
+void sim_run(flue_sim *sim, double cells, void job(flue_sim *sim, void *context), void *context);
 
 #endif

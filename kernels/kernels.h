@@ -187,6 +187,14 @@ typedef struct CarveArgs {
     bool erase;
 } CarveArgs;
 
+/* Interpolates a velocity component at points. The span's width is their number. */
+typedef struct ProbeArgs {
+    const float *velocity, *position[3];
+    float *out;
+    float cells_per_unit;
+    int axis, cells[3];
+} ProbeArgs;
+
 /* The pressure solvers store a row split by colour: odd cells from index 0, even cells from index
  * `half`. A red-black sweep then works on whole vectors. Ghosts are zero unless periodic. */
 typedef struct Laplacian {
@@ -245,7 +253,7 @@ typedef struct UnsplitArgs {
 
 /* clang-format off */
 #define EACH_KERNEL(K) \
-    K(advect) K(predict) K(correct) \
+    K(advect) K(predict) K(correct) K(probe) \
     K(fill) K(blend) K(sum) K(largest) \
     K(kick) K(accelerate) K(curl) K(confine) K(noise) K(swirl) \
     K(diffuse) K(ignite) K(burn) K(radiate) K(emit) K(weigh) K(carve) \

@@ -78,7 +78,8 @@ INLINE vint to_int(vfloat value) {
  *   vfloor, vsqrt, store_first          vfloor is for magnitudes below 2^31
  *   fetch_pairs(field, offset, rows, count, out)
  *       out[2r + k][lane] = field[lane + offset[lane] + rows[r] + k], for k = 0 and 1.
- *       Hardware gathers do the same at a third of the speed. */
+ *       Hardware gathers do the same at a third of the speed.
+ *   gather_pairs    the same, for offsets that have nothing in common */
 #if defined(ISA_AVX512)
 #include "kernels/simd_avx512.h"
 #else

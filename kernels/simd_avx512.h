@@ -65,4 +65,21 @@ INLINE void fetch_pairs(const float *field, const int32_t *offset, const ptrdiff
     }
 }
 
+INLINE void gather_pairs(const float *field, const int32_t *offset, const ptrdiff_t *rows,
+                         int count, vfloat *out) {
+#pragma GCC unroll 4
+    for (int r = 0; r < count; r++) {
+        __m512d half[2] = {{0}, {0}};
+#pragma GCC unroll 16
+        for (int lane = 0; lane < LANES; lane++) {
+            double pair;
+            memcpy(&pair, field + rows[r] + offset[lane] + lane, sizeof pair);
+            half[lane / 8] = _mm512_mask_broadcastsd_pd(half[lane / 8], (__mmask8)(1 << lane % 8),
+                                                        _mm_set_sd(pair));
+        }
+        out[2 * r] = SHUFFLE((vfloat)half[0], (vfloat)half[1], PICK_EVEN);
+        out[2 * r + 1] = SHUFFLE((vfloat)half[0], (vfloat)half[1], PICK_ODD);
+    }
+}
+
 #endif

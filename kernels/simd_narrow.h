@@ -113,6 +113,18 @@ INLINE vfloat load_pairs(const float *row, const ptrdiff_t *at) {
 #define PICK_FIRST(lane) ((lane) / 4 * 4 + (lane) % 2 * 2 + (lane) / 2 % 2 * LANES)
 #define PICK_SECOND(lane) (PICK_FIRST(lane) + 1)
 
+INLINE void gather_pairs(const float *field, const int32_t *offset, const ptrdiff_t *rows,
+                         int count, vfloat *out) {
+#define LANE_ADDRESS(lane) (ptrdiff_t) offset[lane] + (lane)
+    const ptrdiff_t at[LANES] = {EACH_LANE(LANE_ADDRESS)};
+#pragma GCC unroll 4
+    for (int r = 0; r < count; r++) {
+        const vfloat a = load_pairs(field + rows[r], at), b = load_pairs(field + rows[r], at + 2);
+        out[2 * r] = SHUFFLE(a, b, PICK_FIRST);
+        out[2 * r + 1] = SHUFFLE(a, b, PICK_SECOND);
+    }
+}
+
 /* In smooth flow all lanes share one offset, and plain loads do. */
 INLINE void fetch_pairs(const float *field, const int32_t *offset, const ptrdiff_t *rows, int count,
                         vfloat *out) {
@@ -123,14 +135,7 @@ INLINE void fetch_pairs(const float *field, const int32_t *offset, const ptrdiff
         }
         return;
     }
-#define LANE_ADDRESS(lane) (ptrdiff_t) offset[lane] + (lane)
-    const ptrdiff_t at[LANES] = {EACH_LANE(LANE_ADDRESS)};
-#pragma GCC unroll 4
-    for (int r = 0; r < count; r++) {
-        const vfloat a = load_pairs(field + rows[r], at), b = load_pairs(field + rows[r], at + 2);
-        out[2 * r] = SHUFFLE(a, b, PICK_FIRST);
-        out[2 * r + 1] = SHUFFLE(a, b, PICK_SECOND);
-    }
+    gather_pairs(field, offset, rows, count, out);
 }
 
 #endif

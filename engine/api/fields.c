@@ -1,5 +1,6 @@
 /* Fields as callers see them: views, writing, sampling, totals and the hash. */
 #include "engine/api/api.h"
+#include "engine/bodies/bodies.h"
 #include "engine/scene/solids.h"
 
 #include <math.h>
@@ -88,7 +89,7 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
         memcpy(array_of(sim, role) + row_offset(&view, row), values + (size_t)row * width,
                width * sizeof(float));
     }
-    sim_run(sim, grid_box(&sim->grid), absorb_field, &role);
+    sim_run(sim, box_volume(grid_box(&sim->grid)), absorb_field, &role);
     return FLUE_OK;
 }
 
@@ -197,7 +198,7 @@ static uint64_t hash_role(const flue_sim *sim, int role) {
 flue_status flue_state_hash(flue_sim *sim, uint64_t *hash) {
     NEED_SIM(sim);
     NEED(sim, hash);
-    *hash = 1;
+    *hash = 1 + bodies_hash(sim);
     for (int axis = 0; axis < 3; axis++) {
         *hash = mix_bits(*hash + (uint64_t)sim->grid.cells[axis]);
     }

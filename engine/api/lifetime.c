@@ -1,5 +1,6 @@
 /* Creating, configuring and destroying a simulation. */
 #include "engine/api/api.h"
+#include "engine/bodies/bodies.h"
 
 #include <string.h>
 
@@ -86,6 +87,7 @@ static flue_status build(flue_sim *sim, const flue_settings *settings) {
                               &sim->rows[k]));
     }
     sim->progress.unsettled = sim->boundary.has_inflow;
+    TRY(memory_get_zeroed(&sim->memory, sizeof *sim->bodies, &sim->bodies));
     TRY(regions_reserve(sim, false));
     return levels_create(sim);
 }
@@ -134,6 +136,7 @@ void flue_destroy(flue_sim *sim) {
         memory_release(&sim->memory, sim->rows[k]);
     }
     memory_release(&sim->memory, sim->state.block);
+    bodies_free(sim);
     regions_free(sim);
     levels_free(sim);
     team_free(&sim->team);
@@ -175,6 +178,7 @@ flue_status flue_get_info(flue_sim *sim, flue_info *info) {
                        .threads = sim->team.size,
                        .isa = sim->host.isa,
                        .cell_size = sim->cell_size,
+                       .bodies = sim->bodies->count,
                        .time = sim->progress.time,
                        .steps = sim->progress.steps,
                        .bytes = sim->memory.used};

@@ -1,6 +1,7 @@
 /* Adding, moving and removing emitters and obstacles. */
 #include "engine/api/objects.h"
 
+#include "engine/bodies/bodies.h"
 #include "engine/scene/emitters.h"
 #include "engine/scene/solids.h"
 
@@ -14,7 +15,7 @@ static void rebuild(flue_sim *sim, void *box) {
 
 static void solids_changed(flue_sim *sim, const Object *object, Box box) {
     if (object->is_obstacle) {
-        sim_run(sim, box_overlap(box, grid_box(&sim->grid)), rebuild, &box);
+        sim_run(sim, box_volume(box_overlap(box, grid_box(&sim->grid))), rebuild, &box);
         sim->progress.unsettled = true;
     }
 }
@@ -42,8 +43,8 @@ size_t shape_sample_count(const flue_shape *shape, int dim) {
     return count <= MOST_SAMPLES ? (size_t)count : 0;
 }
 
-/* Replaces the caller's samples with a copy. */
-static flue_status own_samples(flue_sim *sim, flue_shape *shape) {
+flue_status adopt_shape(flue_sim *sim, const flue_shape *given_shape, flue_shape *shape) {
+    TRY(adopt(FLUE_STRUCT_SHAPE, given_shape, shape, &sim->error));
     const float *given = shape->samples;
     const size_t count = shape_sample_count(shape, sim->grid.dim);
     shape->samples = NULL;
@@ -65,23 +66,19 @@ static flue_status own_samples(flue_sim *sim, flue_shape *shape) {
 static flue_status add(flue_sim *sim, const flue_shape *shape, Object *object, Roles roles,
                        flue_id *id) {
     Objects *objects = &sim->objects;
-    TRY(adopt(FLUE_STRUCT_SHAPE, shape, &object->shape, &sim->error));
     if (objects->count == MAX_OBJECTS || sim->progress.last_id == UINT32_MAX) {
         return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d emitters and obstacles",
                       MAX_OBJECTS);
     }
     TRY(memory_grow(&sim->memory, sizeof(Object), objects->count + 1, &objects->capacity,
                     &objects->list));
-    TRY(own_samples(sim, &object->shape));
+    TRY(adopt_shape(sim, shape, &object->shape));
     const flue_status status = sim_reserve(sim, roles, &sim->settings);
     if (status != FLUE_OK) {
         object_free(sim, object);
         return status;
     }
-    Pose pose;
-    memcpy(pose.center, object->shape.center, sizeof pose.center);
-    memcpy(pose.rotation, object->shape.rotation, sizeof pose.rotation);
-    object_place(sim, object, pose);
+    object_place(sim, object, pose_make(object->shape.center, object->shape.rotation));
     object->volume = shape_volume(&object->placed, sim->grid.dim);
     object->id = ++sim->progress.last_id;
     objects->list[objects->count++] = *object;
@@ -127,6 +124,10 @@ flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emitter *emit
 }
 
 flue_status flue_remove(flue_sim *sim, flue_id id) {
+    if (sim && body_named(sim, id)) {
+        body_remove(sim, body_named(sim, id));
+        return FLUE_OK;
+    }
     Object *object = NULL;
     TRY(find(sim, id, &object));
     Object removed = *object;
@@ -164,8 +165,7 @@ flue_status flue_move(flue_sim *sim, flue_id id, const float center[3], const fl
     rotation = rotation ? rotation : object->pose.rotation;
     TRY(check_pose(sim, center, rotation));
     replace_path(sim, object, NULL, 0);
-    memcpy(object->target.center, center, sizeof object->target.center);
-    memcpy(object->target.rotation, rotation, sizeof object->target.rotation);
+    object->target = pose_make(center, rotation);
     object->has_target = true;
     return FLUE_OK;
 }

@@ -50,6 +50,6 @@ flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke) {
     TRY(sim_reserve(sim, s.brush == FLUE_BRUSH_WALL ? ROLE(PAINTED) : dose_roles(&painting.dose),
                     &sim->settings));
     const Box box = box_overlap(shape_box(&painting.shape, sim->grid.dim, 0), grid_box(&sim->grid));
-    sim_run(sim, box, paint, &painting);
+    sim_run(sim, box_volume(box), paint, &painting);
     return FLUE_OK;
 }

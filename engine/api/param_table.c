@@ -96,6 +96,12 @@ static const flue_param settings_params[] = {
     PARAM(INT, max_iterations, "", 1, 1e7, 100, "cap on sweeps or cycles; reaching it is reported, and is not an error"),
     SWITCH(conserve_density, "keeps the total of smoke in a closed box"),
 #undef SECTION
+#define SECTION "bodies"
+    CHOICE("integrator", integrator, "euler|symplectic-euler|midpoint|heun|rk4|verlet|velocity-verlet|beeman|abm2|abm4", 9, 6, "for particles, balls and springs"),
+    NAMED("substeps", INT, body_substeps, "", 1, 10000, 8, "per frame, for balls and springs"),
+    PARAM(INT, particle_substeps, "", 1, 10000, 1, "per frame, for particles"),
+    PARAM(FLOAT, air_density, "kg/m³", 1e-6, 1e12, 1.2, "that balls and springs push against; a 2D scene is 1 m deep"),
+#undef SECTION
 };
 #undef STRUCT
 
@@ -158,6 +164,43 @@ static const flue_param stroke_params[] = {
 #undef SECTION
 #undef STRUCT
 
+#define STRUCT flue_body
+static const flue_param body_params[] = {
+#define SECTION "particles"
+    CHOICE("kind", kind, "tracers|drops|embers", FLUE_BODY_SPRINGS, 0, "massless; with gravity and drag; or glowing too"),
+    PARAM(INT, capacity, "", 1, 1 << 25, 10000, "the most alive at once; reaching it is reported"),
+    PARAM(INT, burst, "", 0, 1 << 25, 0, "born at the start"),
+    PARAM(FLOAT, rate, "1/s", 0, 1e9, 0, "born per second"),
+    PARAM(FLOAT, spread, "m/s", 0, 1e4, 0, "of random velocity at birth"),
+    PARAM(FLOAT, lifetime, "s", 0, 1e9, 1e9, "after which a particle dies"),
+    CHOICE("on_hit", dies_on_hit, "bounce|die", 1, 0, "at an obstacle or a wall"),
+    PARAM(FLOAT, temperature, "K", 0, 1e6, 1400, "of an ember at birth"),
+    PARAM(FLOAT, cooling, "1/s", 0, 1e6, 0.5, "of an ember"),
+    PARAM(INT, seed, "", 0, INT32_MAX, 0, "picks one of many random patterns"),
+#undef SECTION
+#define SECTION "body"
+    NAMED("point_radius", FLOAT, radius, "m", 1e-9, 1e3, 0.002, "of each ball or point; particles only look this big"),
+    PARAM(COLOR, color, "", 0, 1, 1, "in linear RGB"),
+    PARAM(VECTOR, velocity, "m/s", -1e4, 1e4, 0, "at the start"),
+    PARAM(FLOAT, gravity, "m/s²", -1e6, 1e6, 9.81, "downwards"),
+    PARAM(FLOAT, drag, "1/s", 0, 1e9, 0, "acceleration per m/s through the air"),
+    PARAM(FLOAT, quadratic_drag, "1/m", 0, 1e9, 0, "acceleration per (m/s)² through the air"),
+    PARAM(FLOAT, restitution, "", 0, 1, 0.3, "the part of its speed that a bounce keeps"),
+    PARAM(FLOAT, friction, "", 0, 10, 0.3, "Coulomb's coefficient"),
+#undef SECTION
+#define SECTION "massive"
+    PARAM(FLOAT, mass, "kg", 1e-9, 1e9, 0.01, "of each ball or point"),
+    PARAM(FLOAT, max_speed, "m/s", 1e-6, 1e5, 50, "balls are held to it; springs past it have blown up, and are reset"),
+#undef SECTION
+#define SECTION "springs"
+    PARAM(FLOAT, stiffness, "N/m", 0, 1e12, 100, "of each spring"),
+    PARAM(FLOAT, damping, "N s/m", 0, 1e12, 0, "along each spring"),
+    PARAM(FLOAT, pressure, "Pa", 0, 1e12, 0, "of the gas in a blob, at its first volume"),
+    PARAM(FLOAT, attraction, "N m²", 0, 1e12, 0, "between a spring's ends, over their distance squared"),
+#undef SECTION
+};
+#undef STRUCT
+
 #define DESCRIBED(name) {"flue_" #name, sizeof(flue_##name), name##_params, COUNT_OF(name##_params)}
 #define RESULT(name) {"flue_" #name, sizeof(flue_##name), NULL, 0}
 
@@ -173,6 +216,8 @@ static const StructInfo structs[] = {
     [FLUE_STRUCT_VIEW] = RESULT(view),
     [FLUE_STRUCT_INFO] = RESULT(info),
     [FLUE_STRUCT_MACHINE] = RESULT(machine),
+    [FLUE_STRUCT_BODY] = DESCRIBED(body),
+    [FLUE_STRUCT_POINTS] = RESULT(points),
 };
 /* clang-format on */
 

@@ -1,7 +1,6 @@
 #include "engine/sim.h"
 
 #include <math.h>
-#include <string.h>
 
 static Shape placed_at(const flue_sim *sim, const Object *object, const Pose *pose, double time) {
     return place_shape(&object->shape, pose, time, sim->grid.dim, sim->cell_size);
@@ -16,10 +15,7 @@ void object_place(const flue_sim *sim, Object *object, Pose pose) {
 }
 
 static Pose pose_of(const flue_keyframe *key) {
-    Pose pose;
-    memcpy(pose.center, key->center, sizeof pose.center);
-    memcpy(pose.rotation, key->rotation, sizeof pose.rotation);
-    return pose;
+    return pose_make(key->center, key->rotation);
 }
 
 Pose object_pose_on_path(const Object *object, double time) {

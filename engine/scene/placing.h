@@ -12,6 +12,10 @@ typedef struct Pose {
     float rotation[3]; /* degrees, before any spin */
 } Pose;
 
+static inline Pose pose_make(const float center[3], const float rotation[3]) {
+    return (Pose){{center[0], center[1], center[2]}, {rotation[0], rotation[1], rotation[2]}};
+}
+
 Pose pose_between(const Pose *from, const Pose *to, double part);
 
 Shape place_shape(const flue_shape *shape, const Pose *pose, double time, int dim, float cell_size);

@@ -113,6 +113,18 @@ FLUE_API flue_status flue_set_threads(flue_sim *sim, int32_t threads);
 enum { FLUE_ADVECTION_SEMI_LAGRANGIAN, FLUE_ADVECTION_MACCORMACK };
 enum { FLUE_BACKTRACE_EULER, FLUE_BACKTRACE_RK2, FLUE_BACKTRACE_RK4 };
 enum { FLUE_PRESSURE_JACOBI, FLUE_PRESSURE_GAUSS_SEIDEL, FLUE_PRESSURE_MULTIGRID };
+enum {
+    FLUE_INTEGRATOR_EULER,
+    FLUE_INTEGRATOR_SYMPLECTIC_EULER,
+    FLUE_INTEGRATOR_MIDPOINT,
+    FLUE_INTEGRATOR_HEUN,
+    FLUE_INTEGRATOR_RK4,
+    FLUE_INTEGRATOR_VERLET,
+    FLUE_INTEGRATOR_VELOCITY_VERLET,
+    FLUE_INTEGRATOR_BEEMAN,
+    FLUE_INTEGRATOR_ABM2,
+    FLUE_INTEGRATOR_ABM4
+};
 
 /* What may change between steps. Every physical effect starts off. */
 struct flue_settings {
@@ -152,6 +164,11 @@ struct flue_settings {
     float tolerance;          /* relative divergence to leave; 1e-3 */
     int32_t max_iterations;   /* sweeps or cycles per solve; 100 */
     int32_t conserve_density; /* 1 keeps the total of smoke in a closed box; 0 */
+
+    int32_t integrator;        /* FLUE_INTEGRATOR_VELOCITY_VERLET */
+    int32_t body_substeps;     /* per frame, for balls and springs; 8 */
+    int32_t particle_substeps; /* 1 */
+    float air_density;         /* kg/m^3, that balls and springs push against; 1.2 */
 };
 
 FLUE_API flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings);
@@ -175,7 +192,9 @@ enum {
     FLUE_WARN_UNCONVERGED = 1 << 0,    /* a pressure solve stopped above the tolerance */
     FLUE_WARN_SUBSTEPS = 1 << 1,       /* max_substeps was too few to stay below max_cfl */
     FLUE_WARN_TRAPPED_INFLOW = 1 << 2, /* an inflow feeds a region with no way out */
-    FLUE_WARN_SPEED_LIMIT = 1 << 3     /* the flow reached 1e6 m/s and was held there */
+    FLUE_WARN_SPEED_LIMIT = 1 << 3,    /* the flow reached 1e6 m/s and was held there */
+    FLUE_WARN_PARTICLE_CAP = 1 << 4,   /* a body had no room for a new particle */
+    FLUE_WARN_BODY_RESET = 1 << 5      /* springs blew up, and went back to where they started */
 };
 
 /* What one call of flue_step did. */
@@ -243,6 +262,8 @@ FLUE_API flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape,
 FLUE_API flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape,
                                        const flue_obstacle *obstacle, flue_id *id);
 FLUE_API flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emitter *emitter);
+
+/* Removes an emitter, an obstacle or a body. */
 FLUE_API flue_status flue_remove(flue_sim *sim, flue_id id);
 
 /* The shape where it is now. Its samples stay the simulation's. */
@@ -281,6 +302,113 @@ typedef struct flue_stroke {
 } flue_stroke;
 
 FLUE_API flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke);
+
+/* ---- Bodies: what rides the flow ------------------------------------------------------------ */
+
+enum {
+    FLUE_BODY_TRACERS, /* massless particles */
+    FLUE_BODY_DROPS,   /* particles with gravity and drag: rain, dust */
+    FLUE_BODY_EMBERS,  /* drops that glow, cool and light fuel */
+    FLUE_BODY_BALLS,   /* collide with all other balls */
+    FLUE_BODY_SPRINGS  /* up to 512 points, joined by springs */
+};
+
+typedef struct flue_point {
+    float position[3], velocity[3];
+    int32_t pinned; /* 1 holds a point of springs where it is */
+} flue_point;
+
+typedef struct flue_spring {
+    int32_t ends[2];
+    float length; /* m, at rest */
+    float share;  /* of the body's stiffness and damping */
+} flue_spring;
+
+/* Part of a closed skin round some gas: a triangle, or in 2D a segment. All turn the same way. */
+typedef struct flue_face {
+    int32_t corners[3];
+} flue_face;
+
+/* A set of points of one kind. Balls and springs stay inside the grid; particles can leave it. */
+typedef struct flue_body {
+    uint32_t size;
+    int32_t kind;         /* FLUE_BODY_TRACERS */
+    float radius;         /* m; particles only look this big; 0.002 */
+    float color[3];       /* for a renderer; 1 1 1 */
+    float gravity;        /* m/s^2 downwards; 9.81 */
+    float drag;           /* 1/s; 0 */
+    float quadratic_drag; /* 1/m; 0 */
+    float restitution;    /* 0.3 */
+    float friction;       /* 0.3 */
+
+    /* Particles. */
+    int32_t capacity;    /* the most alive at once; 10000 */
+    int32_t burst;       /* born at the start; 0 */
+    float rate;          /* born per second; 0 */
+    float velocity[3];   /* m/s at birth; 0 */
+    float spread;        /* m/s of random velocity at birth; 0 */
+    float lifetime;      /* s; 1e9 */
+    int32_t dies_on_hit; /* 1 dies at a solid; 0, bounces */
+    float temperature;   /* K of an ember at birth; 1400 */
+    float cooling;       /* 1/s; 0.5 */
+    int32_t seed;        /* 0 */
+
+    /* Balls and springs. */
+    float mass;       /* kg of each point; 0.01 */
+    float max_speed;  /* m/s; balls are held to it, and springs past it have blown up; 50 */
+    float stiffness;  /* N/m; 100 */
+    float damping;    /* N s/m; 0 */
+    float pressure;   /* Pa of the gas within the faces, at their first volume; 0 */
+    float attraction; /* N m^2 between a spring's ends, over their distance squared; 0 */
+
+    /* What it starts with. They are copied. */
+    int32_t point_count, spring_count, face_count;
+    const flue_point *points;
+    const flue_spring *springs;
+    const flue_face *faces;
+} flue_body;
+
+/* Particles are born inside `source`. If that is NULL, they are thrown off by burning cells. */
+FLUE_API flue_status flue_add_body(flue_sim *sim, const flue_shape *source, const flue_body *body,
+                                   flue_id *id);
+
+/* Setting changes all but the kind, the capacity and what it started with. */
+FLUE_API flue_status flue_get_body(flue_sim *sim, flue_id id, flue_body *body);
+FLUE_API flue_status flue_set_body(flue_sim *sim, flue_id id, const flue_body *body);
+
+/* Pulls one point of balls or springs to `target` during each step. A NULL target lets it go, with
+ * the velocity that it has. */
+FLUE_API flue_status flue_grab(flue_sim *sim, flue_id id, int32_t point, const float target[3]);
+
+/* A body's points now. It lasts as long as a view of a field does. */
+typedef struct flue_points {
+    uint32_t size;
+    flue_id id;
+    int32_t count;
+    int32_t resets;           /* times that it has blown up */
+    const float *position[3]; /* the third is NULL in 2D */
+    const float *velocity[3]; /* NULL for tracers */
+    const float *age;         /* s, of particles */
+    const float *temperature; /* K; NULL but for embers */
+} flue_points;
+
+/* `index` counts the bodies from 0 up to flue_info.bodies. */
+FLUE_API flue_status flue_view_points(flue_sim *sim, int32_t index, flue_points *points);
+
+/* Kinetic and potential energy in joules, with heights from y = 0. */
+FLUE_API flue_status flue_body_energy(flue_sim *sim, flue_id id, double *energy);
+
+/* ---- Saving --------------------------------------------------------------------------------- */
+
+/* Saves the whole state, with an attachment of your own that may be empty. With a NULL `data` it
+ * only sets *size to the bytes needed; otherwise *size is the room, and becomes the bytes used. */
+FLUE_API flue_status flue_save(flue_sim *sim, const void *attachment, size_t attachment_size,
+                               void *data, size_t *size);
+
+/* Creates a simulation that goes on exactly as the saved one would. `host` may be NULL, and so may
+ * the next two; *attachment points into `data`. */
+FLUE_API flue_status flue_load(const void *data, size_t size, const flue_host *host, flue_sim **sim,
+                               const void **attachment, size_t *attachment_size, flue_error *error);
 
 /* ---- Fields and queries --------------------------------------------------------------------- */
 
@@ -335,9 +463,10 @@ typedef struct flue_info {
     int32_t threads;
     int32_t isa;
     float cell_size; /* m */
-    double time;     /* s */
-    uint64_t steps;  /* substeps so far */
-    uint64_t bytes;  /* allocated */
+    int32_t bodies;
+    double time;    /* s */
+    uint64_t steps; /* substeps so far */
+    uint64_t bytes; /* allocated */
 } flue_info;
 
 FLUE_API flue_status flue_get_info(flue_sim *sim, flue_info *info);
@@ -373,7 +502,9 @@ enum {
     FLUE_STRUCT_STROKE,
     FLUE_STRUCT_VIEW,
     FLUE_STRUCT_INFO,
-    FLUE_STRUCT_MACHINE
+    FLUE_STRUCT_MACHINE,
+    FLUE_STRUCT_BODY,
+    FLUE_STRUCT_POINTS
 };
 
 enum {
@@ -418,6 +549,8 @@ FLUE_DEFINE_INIT(stroke, FLUE_STRUCT_STROKE)
 FLUE_DEFINE_INIT(view, FLUE_STRUCT_VIEW)
 FLUE_DEFINE_INIT(info, FLUE_STRUCT_INFO)
 FLUE_DEFINE_INIT(machine, FLUE_STRUCT_MACHINE)
+FLUE_DEFINE_INIT(body, FLUE_STRUCT_BODY)
+FLUE_DEFINE_INIT(points, FLUE_STRUCT_POINTS)
 #undef FLUE_DEFINE_INIT
 
 #ifdef __cplusplus

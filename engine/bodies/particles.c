@@ -1,0 +1,131 @@
+/* Particles do not meet each other, so a block goes through all of its substeps while in cache. */
+#include "engine/bodies/motion.h"
+#include "engine/bodies/surfaces.h"
+
+#include <math.h>
+#include <string.h>
+
+#define DEAD INFINITY /* as an age */
+#define COLD 200.0f   /* K below which an ember is ash */
+
+typedef struct Flight {
+    const flue_sim *sim;
+    Body *body;
+    float frame;
+    int tasks;
+} Flight;
+
+static void constrain(const flue_sim *sim, const Body *body, int k, const float from[3]) {
+    const int dim = sim->grid.dim;
+    float position[3], velocity[3];
+    unsigned walls = 0;
+    point_get(body, dim, k, position, velocity);
+    for (int side = 0; side < 2 * dim; side++) {
+        walls |= sim->domain.boundary[side] <= FLUE_BOUNDARY_WALL ? 1u << side : 0;
+    }
+    bool is_lost = !(dot3(position, position) + dot3(velocity, velocity) < 1e30f);
+    if (!is_lost && collide(sim, &body->def, 0, walls, from, position, velocity)) {
+        is_lost = body->def.dies_on_hit;
+        body_array(body, KNOWN)[k] = 0;
+    }
+    for (int axis = 0; axis < dim; axis++) {
+        const float extent = grid_extent(sim, axis);
+        if (sim->grid.periodic[axis]) {
+            position[axis] -= extent * floorf(position[axis] / extent);
+        } else {
+            is_lost |= position[axis] < 0 || position[axis] > extent;
+        }
+    }
+    const float known = body_array(body, KNOWN)[k];
+    point_put(body, dim, k, is_lost ? from : position, is_lost ? (float[3]){0} : velocity);
+    body_array(body, KNOWN)[k] = known;
+    body_array(body, AGE)[k] = is_lost ? DEAD : body_array(body, AGE)[k];
+}
+
+/* A loop that vectorises, to spare most blocks the one above. */
+static bool all_inside(const flue_sim *sim, const Body *body, int first, int count) {
+    int outside = 0;
+    for (int axis = 0; axis < sim->grid.dim; axis++) {
+        const float *position = body_array(body, STATE_VECTOR + axis) + first,
+                    extent = grid_extent(sim, axis);
+        for (int k = 0; k < count; k++) {
+            outside |= !(position[k] >= 0) | !(position[k] <= extent);
+        }
+    }
+    return !outside;
+}
+
+static void fly_block(const Flight *flight, int block) {
+    const flue_sim *sim = flight->sim;
+    const Body *body = flight->body;
+    const int first = block * BLOCK, count = MIN(body->now.count - first, BLOCK),
+              dim = sim->grid.dim;
+    for (int substep = 0; substep < sim->settings.particle_substeps; substep++) {
+        float before[3][BLOCK];
+        for (int axis = 0; axis < dim; axis++) {
+            memcpy(before[axis], body_array(body, STATE_VECTOR + axis) + first,
+                   sizeof(float) * (size_t)count);
+        }
+        advance_block(sim, body, block);
+        for (int k = 0,
+                 end = sim->grid.row_distance || !all_inside(sim, body, first, count) ? count : 0;
+             k < end; k++) {
+            if (sim->grid.row_distance || !all_inside(sim, body, first + k, 1)) {
+                constrain(sim, body, first + k,
+                          (float[3]){before[0][k], before[1][k], dim == 3 ? before[2][k] : 0});
+            }
+        }
+    }
+    float *age = body_array(body, AGE) + first, *heat = body_array(body, HEAT) + first;
+    if (body->def.kind == FLUE_BODY_EMBERS) {
+        const float kept = (float)decayed((double)(body->def.cooling * flight->frame));
+        for (int k = 0; k < count; k++) {
+            heat[k] *= kept;
+            age[k] = heat[k] < COLD ? DEAD : age[k];
+        }
+    }
+    int dead = 0;
+    for (int k = 0; k < count; k++) {
+        age[k] += flight->frame;
+        dead |= age[k] > body->def.lifetime;
+    }
+    body->has_dead[block] = dead;
+}
+
+static void fly_blocks(void *context, int task, int worker) {
+    (void)worker;
+    const Flight *flight = context;
+    const int64_t blocks = block_count(flight->body);
+    for (int64_t block = blocks * task / flight->tasks; block < blocks * (task + 1) / flight->tasks;
+         block++) {
+        fly_block(flight, (int)block);
+    }
+}
+
+/* The last particle takes each dead one's place. */
+static void bury_dead(Body *body) {
+    const int arrays = HISTORY + 6 * history_length(body->now.method);
+    const float *age = body_array(body, AGE);
+    for (int block = 0; block < block_count(body); block++) {
+        for (int k = block * BLOCK;
+             body->has_dead[block] && k < MIN((block + 1) * BLOCK, body->now.count);) {
+            if (age[k] <= body->def.lifetime) {
+                k++;
+                continue;
+            }
+            body->now.count--;
+            for (int array = 0; array < arrays; array++) {
+                body_array(body, array)[k] = body_array(body, array)[body->now.count];
+            }
+        }
+    }
+}
+
+void move_particles(flue_sim *sim, Body *body, float frame) {
+    Flight flight = {sim, body, frame, CLAMP(block_count(body), 1, MAX_BLOCKS / 8)};
+    team_run(&sim->team, fly_blocks, &flight, flight.tasks);
+    bury_dead(body);
+    const double due = body->now.owed + (double)body->def.rate * (double)frame;
+    body->now.owed = due - floor(due);
+    give_birth(sim, body, (int)MIN(due, 1e9));
+}

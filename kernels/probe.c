@@ -1,0 +1,30 @@
+/* A velocity component at scattered points, by linear interpolation. Reads its ghosts. A point
+ * outside the grid, or one that is not a number, takes the value at the grid's side. */
+#include "kernels/build.h"
+
+KERNEL(probe, ProbeArgs) {
+    const ptrdiff_t rows[4] = {0, s->stride[1], s->stride[2], s->stride[1] + s->stride[2]};
+    FOR_VECTORS (0, i, n) {
+        vfloat part[DIM], corner[CORNERS];
+        vint offset = -LANE_INDEX;
+        FOR_AXES (axis) {
+            const float shift = axis == a->axis ? 0 : 0.5f, end = (float)a->cells[axis];
+            const vfloat node =
+                vclamp(load(a->position[axis] + i) * a->cells_per_unit, 0, end) - shift;
+            const vfloat whole = vfloor(vmin(node, splat(end - 0.25f)));
+            part[axis] = node - whole;
+            offset += to_int(whole) * (int32_t)s->stride[axis];
+        }
+        int32_t offsets[LANES];
+        store_all(offsets, (vfloat)offset);
+        gather_pairs(a->velocity, offsets, rows, CORNERS / 2, corner);
+        FOR_AXES (axis) {
+            FOR_CORNERS (c) {
+                if (c % (2 << axis) == 0) {
+                    corner[c] = lerp(corner[c], corner[c + (1 << axis)], part[axis]);
+                }
+            }
+        }
+        store(a->out + i, corner[0], n);
+    }
+}
