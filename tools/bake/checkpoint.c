@@ -1,0 +1,103 @@
+/* The attachment is "frame = N", "ids = ..." for the items so far, and then the scene's identity.
+ */
+#include "tools/bake/checkpoint.h"
+
+#include "tools/scene/canonical.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+char *scene_identity(const Scene *scene, Problem *problem) {
+    TextBuffer text;
+    const bool ok = text_open(&text, problem) && write_canonical(text.stream, scene, problem);
+    return text_close(&text, ok, problem);
+}
+
+static char *make_attachment(const Play *play, const char *identity, Problem *problem) {
+    TextBuffer text;
+    const bool ok = text_open(&text, problem);
+    if (ok) {
+        fprintf(text.stream, "frame = %d\nids =", play->frame);
+        for (size_t k = 0; k < play->next; k++) {
+            fprintf(text.stream, " %u", play->ids[k]);
+        }
+        fprintf(text.stream, "\n%s", identity);
+    }
+    return text_close(&text, ok, problem);
+}
+
+bool checkpoint_save(const Play *play, const char *identity, const char *path, Problem *problem) {
+    char *attachment = make_attachment(play, identity, problem);
+    CHECK(attachment);
+    const size_t length = strlen(attachment) + 1;
+    size_t size = 0;
+    void *data = NULL;
+    NewFile file;
+    bool ok = play_check(play, flue_save(play->sim, attachment, length, NULL, &size), problem) &&
+              (data = allocate(size, 1, problem)) &&
+              play_check(play, flue_save(play->sim, attachment, length, data, &size), problem) &&
+              new_file_open(&file, path, problem);
+    if (ok) {
+        fwrite(data, 1, size, file.stream);
+        ok = new_file_commit(&file, true, problem);
+    }
+    free(data);
+    free(attachment);
+    return ok;
+}
+
+static bool compare_scenes(const char *saved, const char *given, Problem *problem) {
+    while (*saved || *given) {
+        const int saved_length = (int)strcspn(saved, "\n"),
+                  given_length = (int)strcspn(given, "\n");
+        if (strncmp(saved, given, (size_t)saved_length + 1) != 0) {
+            return REJECT(problem,
+                          "its scene does not match: it has '%.*s' where this one has '%.*s'; "
+                          "resume with the same scene and --set options",
+                          MIN(saved_length, 200), saved, MIN(given_length, 200), given);
+        }
+        saved += saved_length + (saved[saved_length] != 0);
+        given += given_length + (given[given_length] != 0);
+    }
+    return true;
+}
+
+static bool read_attachment(Play *play, const char *text, size_t size, const char *identity,
+                            Problem *problem) {
+    const Scene *scene = play->scene;
+    char *rest = NULL;
+    const bool is_ours = size > 8 && text[size - 1] == 0 && strncmp(text, "frame = ", 8) == 0;
+    const long frame = is_ours ? strtol(text + 8, &rest, 10) : -1;
+    if (frame < 0 || frame > 1000000000 || strncmp(rest, "\nids =", 6) != 0 ||
+        !strchr(rest + 1, '\n')) {
+        return REJECT(problem, "it was not saved by `flue run`, so it has no scene");
+    }
+    CHECK(compare_scenes(strchr(rest + 1, '\n') + 1, identity, problem));
+    CHECK(play->ids = allocate(scene->count, sizeof(flue_id), problem));
+    play->frame = (int)frame;
+    for (rest += 6; *rest == ' ' && play->next < scene->count; play->next++) {
+        const Item *item = &scene->items[play->next];
+        flue_settings unused = scene->settings;
+        play->ids[play->next] = (flue_id)strtoul(rest, &rest, 10);
+        CHECK(item->kind != ITEM_CHANGE ||
+              scene_change(scene, item->section, &unused, &play->look, problem));
+    }
+    return true;
+}
+
+bool checkpoint_resume(Play *play, const Scene *scene, const char *identity, const flue_host *host,
+                       const char *path, Problem *problem) {
+    *play = (Play){.scene = scene, .look = scene->look};
+    flue_stats_init(&play->stats);
+    Bytes bytes;
+    CHECK(read_file(path, (size_t)64 << 30, &bytes, problem));
+    const void *attachment = NULL;
+    size_t size = 0;
+    flue_error error;
+    const flue_status status =
+        flue_load(bytes.data, bytes.size, host, &play->sim, &attachment, &size, &error);
+    const bool ok = succeeded(status, error.message, problem) &&
+                    read_attachment(play, attachment, size, identity, problem);
+    free(bytes.data);
+    return ok || WITHIN(problem, "cannot resume from the checkpoint %s", path);
+}

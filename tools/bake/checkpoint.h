@@ -1,0 +1,16 @@
+/* A run's checkpoint: the library's saved state, with the frame and the scene attached as text. */
+#ifndef TOOLS_BAKE_CHECKPOINT_H
+#define TOOLS_BAKE_CHECKPOINT_H
+
+#include "tools/scene/play.h"
+
+/* The scene's canonical text, to free(). */
+char *scene_identity(const Scene *scene, Problem *problem);
+
+bool checkpoint_save(const Play *play, const char *identity, const char *path, Problem *problem);
+
+/* In place of play_start. Refuses a checkpoint of another scene. */
+bool checkpoint_resume(Play *play, const Scene *scene, const char *identity, const flue_host *host,
+                       const char *path, Problem *problem);
+
+#endif

@@ -1,0 +1,44 @@
+/* The library's queries that cannot fail, as values. */
+#ifndef TOOLS_BASE_QUERIES_H
+#define TOOLS_BASE_QUERIES_H
+
+#include <flue/flue.h>
+
+static inline flue_info info_of(flue_sim *sim) {
+    flue_info info;
+    flue_info_init(&info);
+    flue_get_info(sim, &info);
+    return info;
+}
+
+static inline flue_settings settings_of(flue_sim *sim) {
+    flue_settings settings;
+    flue_settings_init(&settings);
+    flue_get_settings(sim, &settings);
+    return settings;
+}
+
+static inline flue_view view_of(flue_sim *sim, int32_t field) {
+    flue_view view;
+    flue_view_init(&view);
+    flue_view_field(sim, field, &view);
+    return view;
+}
+
+static inline flue_body body_at(flue_sim *sim, int32_t index, flue_points *points) {
+    flue_body body;
+    flue_body_init(&body);
+    flue_points_init(points);
+    flue_view_points(sim, index, points);
+    flue_get_body(sim, points->id, &body);
+    return body;
+}
+
+static inline flue_machine this_machine(void) {
+    flue_machine machine;
+    flue_machine_init(&machine);
+    flue_get_machine(&machine);
+    return machine;
+}
+
+#endif
