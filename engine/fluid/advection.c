@@ -104,16 +104,13 @@ static Paths find_paths(flue_sim *sim, float dt) {
     }
     const int first = SCRATCH + first_path_scratch(sim->grid.dim, sim->state.roles, settings);
     const Paths paths = {first, first + sim->grid.dim, dt};
-    const bool both_ways = settings->advection == FLUE_ADVECTION_MACCORMACK;
-    if (settings->backtrace == FLUE_BACKTRACE_RK4) {
-        find_rk4_mean(sim, paths.upstream, -dt);
-        if (both_ways) {
-            find_rk4_mean(sim, paths.downstream, dt);
-        }
-    } else {
-        look_along(sim, paths.upstream, VELOCITY, -dt / 2);
-        if (both_ways) { /* reflecting is as accurate as a second look, and far cheaper */
-            mix_velocities(sim, paths.downstream, VELOCITY, 2, paths.upstream, -1);
+    const int ways = settings->advection == FLUE_ADVECTION_MACCORMACK ? 2 : 1;
+    for (int way = 0; way < ways; way++) {
+        const int mean = way ? paths.downstream : paths.upstream;
+        if (settings->backtrace == FLUE_BACKTRACE_RK4) {
+            find_rk4_mean(sim, mean, way ? dt : -dt);
+        } else {
+            look_along(sim, mean, VELOCITY, (way ? dt : -dt) / 2);
         }
     }
     return paths;

@@ -132,7 +132,7 @@ static void write_section(FILE *stream, const Scene *scene, const Section *secti
     }
 }
 
-void write_document(FILE *stream, const Scene *scene, double until, int frames) {
+void write_document(FILE *stream, const Scene *scene, int frames) {
     fprintf(stream, "[scene]\nversion = %d\n\n[time]\ndt = %.17g\nframes = %d\n", SCENE_VERSION,
             scene->frame_seconds, frames);
     for (const SectionType *type = section_types + 1; type->item_kind == NOT_NAMED; type++) {
@@ -141,7 +141,7 @@ void write_document(FILE *stream, const Scene *scene, double until, int frames) 
             write_section(stream, scene, section);
         }
     }
-    for (size_t k = 0; k < scene->count && scene->items[k].seconds < until; k++) {
+    for (size_t k = 0; k < scene->count; k++) {
         write_section(stream, scene, scene->items[k].section);
     }
 }

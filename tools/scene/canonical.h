@@ -9,8 +9,8 @@
 bool write_canonical(FILE *stream, const Scene *scene, Problem *problem);
 
 /* Its sections as they were given, with overrides applied and files by their full paths, as a run
- * of `frames`. Events from `until` seconds on are left out. */
-void write_document(FILE *stream, const Scene *scene, double until, int frames);
+ * of `frames`. */
+void write_document(FILE *stream, const Scene *scene, int frames);
 
 /* "key = value" for each of an item's keys that is not at its default. */
 void write_item_keys(FILE *stream, const Scene *scene, const Item *item);
