@@ -31,13 +31,3 @@ KERNEL(sum, ReduceArgs) {
         a->rows[s->row + row] = sum_total(&sum);
     }
 }
-
-KERNEL(largest, ReduceArgs) {
-    FOR_ROWS (row) {
-        vfloat largest = splat(0);
-        FOR_VECTORS (row, i, n) {
-            largest = vmax(keep_first(vabs(load(a->a + i)), n), largest);
-        }
-        a->rows[s->row + row] = largest_lane(largest);
-    }
-}

@@ -77,7 +77,7 @@ typedef struct FillArgs {
     float value;
 } FillArgs;
 
-/* Per row, the sum of a, or of a b; or the largest magnitude of a. */
+/* Per row, the sum of a, or of a b. */
 typedef struct ReduceArgs {
     const float *a, *b;
     float *rows;
@@ -254,7 +254,7 @@ typedef struct UnsplitArgs {
 /* clang-format off */
 #define EACH_KERNEL(K) \
     K(advect) K(predict) K(correct) K(probe) \
-    K(fill) K(blend) K(sum) K(largest) \
+    K(fill) K(blend) K(sum) \
     K(kick) K(accelerate) K(curl) K(confine) K(noise) K(swirl) \
     K(diffuse) K(ignite) K(burn) K(radiate) K(emit) K(weigh) K(carve) \
     K(divergence) K(relax) K(residual) K(restrict_residual) K(prolong) K(unsplit)

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SLOWEST_REFRESH (1.0 / 30) /* s of stepping, after which the picture is drawn regardless \
-                                    */
+#define SLOWEST_REFRESH \
+    (1.0 / 30) /* s of stepping, after which the picture is drawn regardless \
+                */
 #define FASTEST_REFRESH (1.0 / 125)
 #define FILE_CHECK 0.25 /* s between looks at the scene's file */
 #define AT_REST 0.2     /* s after the camera last moved */

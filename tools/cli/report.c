@@ -60,19 +60,7 @@ void report_frame(Report *report) {
                 warning_text(fresh & -fresh));
     }
     report->unconverged_frames += (stats->warnings & FLUE_WARN_UNCONVERGED) != 0;
-    total->warnings |= stats->warnings;
-    total->substeps += stats->substeps;
-    total->iterations += stats->iterations;
-    total->synchronisations += stats->synchronisations;
-    total->threads = MAX(total->threads, stats->threads);
-    total->divergence = MAX(total->divergence, stats->divergence);
-    total->cfl = MAX(total->cfl, stats->cfl);
-    total->fuel_burnt += stats->fuel_burnt;
-    total->seconds += stats->seconds;
-    total->serial_seconds += stats->serial_seconds;
-    for (int stage = 0; stage < NUM_STAGES; stage++) {
-        total->stage_seconds[stage] += stats->stage_seconds[stage];
-    }
+    add_stats(total, stats);
     show_progress(report);
 }
 

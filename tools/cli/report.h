@@ -9,7 +9,7 @@ typedef struct Report {
     int first_frame, last_frame;
     double started, last_shown;
     bool has_bar;
-    flue_stats total; /* summed, but for the divergence and the CFL number, which are the worst */
+    flue_stats total;
     int unconverged_frames;
 } Report;
 

@@ -170,6 +170,22 @@ bool play_frame(Play *play, Problem *problem) {
     return true;
 }
 
+void add_stats(flue_stats *total, const flue_stats *stats) {
+    total->warnings |= stats->warnings;
+    total->substeps += stats->substeps;
+    total->iterations += stats->iterations;
+    total->synchronisations += stats->synchronisations;
+    total->threads = MAX(total->threads, stats->threads);
+    total->divergence = MAX(total->divergence, stats->divergence);
+    total->cfl = MAX(total->cfl, stats->cfl);
+    total->fuel_burnt += stats->fuel_burnt;
+    total->seconds += stats->seconds;
+    total->serial_seconds += stats->serial_seconds;
+    for (int stage = 0; stage < NUM_STAGES; stage++) {
+        total->stage_seconds[stage] += stats->stage_seconds[stage];
+    }
+}
+
 const char *warning_text(uint32_t warning) {
     switch (warning) {
     case FLUE_WARN_UNCONVERGED:

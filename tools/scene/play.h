@@ -35,6 +35,9 @@ bool play_check(const Play *play, flue_status status, Problem *problem);
 enum { NUM_STAGES = FLUE_STAGE_BODIES + 1 };
 extern const char *const stage_names[NUM_STAGES];
 
+/* Sums them, but keeps the most threads and the worst divergence and CFL number. */
+void add_stats(flue_stats *total, const flue_stats *stats);
+
 /* A FLUE_WARN_ bit, in words. */
 const char *warning_text(uint32_t warning);
 
