@@ -13,6 +13,8 @@ INLINE void relax_row(const RelaxArgs *a, const Laplacian *l, const Span *s, con
     for (int k = 0; k < count; k += LANES) {
         const int at = half_start(l, odd) + k;
         const ptrdiff_t i = row->first + at;
+        /* Half rows are too short for the processor to see them coming. */
+        __builtin_prefetch(a->b + i + (DIM == 2 ? 2 : 8) * s->stride[1]);
         const Stencil stencil = stencil_at(l, s, row, kind, odd, k, a->x);
         const vfloat pull = stencil.around - load(a->b + i);
         const vfloat solved = kind == ROW_PLAIN ? pull * load(l->split_inverse + at)

@@ -42,29 +42,6 @@ INLINE void store_first(float *to, vfloat value, int count) {
     _mm512_mask_storeu_ps(to, (vmask)((1u << count) - 1), value);
 }
 
-/* Neighbouring lanes mostly read from the same rows, so load a window of 32 floats from each row
- * and permute. Lanes that fall outside the window get one of their own in a further round. */
-INLINE void fetch_pairs(const float *field, const int32_t *offset, const ptrdiff_t *rows, int count,
-                        vfloat *out) {
-    const vint wanted = load_int(offset) + LANE_INDEX;
-    unsigned waiting = 0xffff;
-    for (bool first = true; waiting; first = false) {
-        const int32_t start = offset[first ? LANES / 2 : __builtin_ctz(waiting)] - LANES / 2;
-        const vint left = wanted - start;
-        const vmask inside = _mm512_cmplt_epu32_mask((__m512i)left, _mm512_set1_epi32(31));
-#pragma GCC unroll 4
-        for (int r = 0; r < count; r++) {
-            const vfloat low = load(field + start + rows[r]);
-            const vfloat high = load(field + start + rows[r] + LANES);
-            const vfloat here = _mm512_permutex2var_ps(low, (__m512i)left, high);
-            const vfloat next = _mm512_permutex2var_ps(low, (__m512i)(left + 1), high);
-            out[2 * r] = first ? here : choose(inside, here, out[2 * r]);
-            out[2 * r + 1] = first ? next : choose(inside, next, out[2 * r + 1]);
-        }
-        waiting &= ~(unsigned)inside;
-    }
-}
-
 INLINE void gather_pairs(const float *field, const int32_t *offset, const ptrdiff_t *rows,
                          int count, vfloat *out) {
 #pragma GCC unroll 4
@@ -79,6 +56,49 @@ INLINE void gather_pairs(const float *field, const int32_t *offset, const ptrdif
         }
         out[2 * r] = SHUFFLE((vfloat)half[0], (vfloat)half[1], PICK_EVEN);
         out[2 * r + 1] = SHUFFLE((vfloat)half[0], (vfloat)half[1], PICK_ODD);
+    }
+}
+
+/* A window of 32 floats round the place that one lane reads. */
+typedef struct Window {
+    int32_t start;
+    vint place; /* of each lane within it */
+    vmask holds;
+} Window;
+
+INLINE Window window_at(const int32_t *offset, int lane) {
+    const int32_t start = offset[lane] - LANES / 2;
+    const vint place = load_int(offset) + LANE_INDEX - start;
+    return (Window){start, place, _mm512_cmplt_epu32_mask((__m512i)place, _mm512_set1_epi32(31))};
+}
+
+INLINE vfloat look_through(Window window, const float *row, int shift) {
+    return _mm512_permutex2var_ps(load(row + window.start), (__m512i)(window.place + shift),
+                                  load(row + window.start + LANES));
+}
+
+/* Neighbouring lanes mostly read from the same rows, so one or two windows hold all that they need.
+ * In turbulent flow, where they do not, more windows cost more than loading each pair. */
+INLINE void fetch_pairs(const float *field, const int32_t *offset, const ptrdiff_t *rows, int count,
+                        vfloat *out) {
+    const Window first = window_at(offset, LANES / 2);
+    if (first.holds == 0xffff) {
+#pragma GCC unroll 8
+        for (int k = 0; k < 2 * count; k++) {
+            out[k] = look_through(first, field + rows[k / 2], k % 2);
+        }
+        return;
+    }
+    const Window second = window_at(offset, __builtin_ctz(~(unsigned)first.holds));
+    if ((first.holds | second.holds) != 0xffff) {
+        gather_pairs(field, offset, rows, count, out);
+        return;
+    }
+#pragma GCC unroll 8
+    for (int k = 0; k < 2 * count; k++) {
+        const float *row = field + rows[k / 2];
+        out[k] =
+            choose(first.holds, look_through(first, row, k % 2), look_through(second, row, k % 2));
     }
 }
 

@@ -186,7 +186,7 @@ static const flue_param body_params[] = {
     PARAM(FLOAT, drag, "1/s", 0, 1e9, 0, "acceleration per m/s through the air"),
     PARAM(FLOAT, quadratic_drag, "1/m", 0, 1e9, 0, "acceleration per (m/s)² through the air"),
     PARAM(FLOAT, restitution, "", 0, 1, 0.3, "the part of its speed that a bounce keeps"),
-    PARAM(FLOAT, friction, "", 0, 10, 0.3, "Coulomb's coefficient"),
+    PARAM(FLOAT, friction, "", 0, 10, 0.3, "Coulomb's coefficient; a deep pile needs some to come to rest"),
 #undef SECTION
 #define SECTION "massive"
     PARAM(FLOAT, mass, "kg", 1e-9, 1e9, 0.01, "of each ball or point"),

@@ -1,12 +1,13 @@
 /* Balls. Each substep the integrator moves them freely, and then sequential impulses (Catto, 2005)
- * correct the velocities of those that touch. Overlap is pushed out of the positions alone, so it
- * adds no energy, and a ball forced into a pile cannot blow it up. */
+ * correct the velocities of those that touch. Overlap is pushed out by a velocity that a last pass
+ * takes away again, so a ball forced into a pile cannot blow it up. */
 #include "engine/bodies/motion.h"
 
 #include <math.h>
 
-enum { ITERATIONS = 3, BALLS_PER_TASK = 512 };
-#define SLOP 0.002f /* of a radius: overlap that is left, so that resting contacts stay closed */
+enum { STRIDE = 7, BALLS_PER_TASK = 512 };
+#define PUSH_OUT 0.1f /* of an overlap, per substep */
+#define SLOP 0.002f   /* of a radius: overlap that is left, so that resting contacts stay closed */
 
 typedef struct Round {
     const flue_sim *sim;
@@ -38,16 +39,18 @@ static void for_layers(flue_sim *sim, Round round, int step, void visit(const Ro
     }
 }
 
+/* In strides, so that one contact seldom shares a ball with the next and need not wait for it. */
 #define FOR_CONTACTS(contact, round, layer) \
-    for (Contact *contact = layer_list((round)->contacts, layer), \
-                 *end = contact + (round)->contacts->layer_contacts[layer]; \
-         contact < end; contact++)
+    for (int phase = 0, count = (round)->contacts->layer_contacts[layer]; \
+         phase < MIN(STRIDE, count); phase++) \
+        for (Contact *list = layer_list((round)->contacts, layer), *contact = list + phase; \
+             contact - list < count; contact += STRIDE)
 
 /* The two sides of a contact. A surface stands in as a ball that nothing can move. */
 typedef struct Pair {
     Ball *a, *b;
     Ball surface;
-    float mass;
+    float lightness[2], mass;
 } Pair;
 
 static inline void pair_up(Pair *pair, const Round *round, const Contact *c) {
@@ -57,15 +60,22 @@ static inline void pair_up(Pair *pair, const Round *round, const Contact *c) {
         pair->surface = (Ball){
             .velocity = {c->surface_velocity[0], c->surface_velocity[1], c->surface_velocity[2]}};
     }
-    pair->mass = 1 / (pair->a->lightness + pair->b->lightness);
+    pair->lightness[0] = pair->a->lightness * c->yielding[0];
+    pair->lightness[1] = pair->b->lightness * c->yielding[1];
+    pair->mass = 1 / (pair->lightness[0] + pair->lightness[1]);
 }
 
+/* The positions do not feel the part of the substep that is `too_late`. */
 static inline void exchange(const Pair *pair, const float normal[3], float push,
-                            const float grip[3]) {
+                            const float grip[3], float too_late) {
     for (int axis = 0; axis < 3; axis++) {
         const float impulse = push * normal[axis] + grip[axis];
-        pair->a->velocity[axis] -= impulse * pair->a->lightness;
-        pair->b->velocity[axis] += impulse * pair->b->lightness;
+        pair->a->velocity[axis] -= impulse * pair->lightness[0];
+        pair->b->velocity[axis] += impulse * pair->lightness[1];
+        if (too_late > 0) {
+            pair->a->shift[axis] += impulse * pair->lightness[0] * too_late;
+            pair->b->shift[axis] -= impulse * pair->lightness[1] * too_late;
+        }
     }
 }
 
@@ -77,12 +87,18 @@ static void start_layer(const Round *round, int layer) {
     FOR_CONTACTS (c, round, layer) {
         Pair pair;
         pair_up(&pair, round, c);
-        exchange(&pair, c->normal, c->push, c->grip);
+        exchange(&pair, c->normal, c->push, c->grip, 0);
+        for (int axis = 0; axis < 3 && c->rebound > 0 && c->gap > 0;
+             axis++) { /* it bounces on arrival */
+            const float closing = (c->gap + c->rebound * c->arrival) * pair.mass * c->normal[axis];
+            pair.a->shift[axis] += closing * pair.lightness[0];
+            pair.b->shift[axis] -= closing * pair.lightness[1];
+        }
     }
 }
 
 /* They may close the gap within the substep and no more, or must part if they bounce. */
-static void solve_layer(const Round *round, int layer) {
+static inline void solve_layer(const Round *round, int layer, bool relaxes) {
     FOR_CONTACTS (c, round, layer) {
         Pair pair;
         pair_up(&pair, round, c);
@@ -91,7 +107,9 @@ static void solve_layer(const Round *round, int layer) {
             parting[axis] = pair.b->velocity[axis] - pair.a->velocity[axis];
         }
         const float along = dot3(parting, c->normal);
-        const float wanted = c->rebound > 0 ? c->rebound : -MAX(c->gap, 0) / round->dt;
+        const float overlap = CLAMP(-c->gap - SLOP * pair.a->radius, 0, pair.a->radius);
+        const float leeway = MAX(c->gap, 0) - (relaxes ? 0 : PUSH_OUT * overlap);
+        const float wanted = c->rebound > 0 ? c->rebound : -leeway / round->dt;
         const float push = MAX(c->push + (wanted - along) * pair.mass, 0),
                     most = c->friction * push;
         if (push == 0 && c->push == 0 && dot3(c->grip, c->grip) == 0) {
@@ -106,25 +124,18 @@ static void solve_layer(const Round *round, int layer) {
             change[axis] = grip[axis] * scale - c->grip[axis];
             c->grip[axis] = grip[axis] * scale;
         }
-        exchange(&pair, c->normal, push - c->push, change);
+        exchange(&pair, c->normal, push - c->push, change, relaxes ? round->dt : 0);
         c->push = push;
         pair.a->is_touching = pair.b->is_touching = true;
     }
 }
 
-static void separate_layer(const Round *round, int layer) {
-    FOR_CONTACTS (c, round, layer) {
-        Pair pair;
-        pair_up(&pair, round, c);
-        const float overlap =
-            -(c->gap + dot3(pair.b->shift, c->normal) - dot3(pair.a->shift, c->normal));
-        const float push = MIN(overlap - SLOP * pair.a->radius, pair.a->radius / 2) * pair.mass;
-        for (int axis = 0; axis < 3 && push > 0; axis++) {
-            pair.a->shift[axis] -= push * c->normal[axis] * pair.a->lightness;
-            pair.b->shift[axis] += push * c->normal[axis] * pair.b->lightness;
-            pair.a->is_touching = pair.b->is_touching = true;
-        }
-    }
+static void press_layer(const Round *round, int layer) {
+    solve_layer(round, layer, false);
+}
+
+static void relax_layer(const Round *round, int layer) {
+    solve_layer(round, layer, true);
 }
 
 /* A bounce is over at once, so only resting impulses are kept. */
@@ -216,12 +227,8 @@ void move_balls(flue_sim *sim) {
         contacts_sort(sim);
         for_layers(sim, round, 1, find_layer);
         for_layers(sim, round, 2, start_layer);
-        for (int k = 0; k < ITERATIONS; k++) {
-            for_layers(sim, round, 2, solve_layer);
-        }
-        for (int k = 0; k < ITERATIONS; k++) {
-            for_layers(sim, round, 2, separate_layer);
-        }
+        for_layers(sim, round, 2, press_layer);
+        for_layers(sim, round, 2, relax_layer);
         for_layers(sim, round, 1, finish_layer);
     }
 }

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum { BINS_PER_BALL = 8, SPARE_BINS = 64, MOST_SOLIDS = 3 };
-#define LOOK_AHEAD 0.25f /* of two radii: balls this near get a contact before they touch */
+#define UNDERPINNING 1.5f
+#define LOOK_AHEAD 0.15f /* of two radii: balls this near get a contact before they touch */
 
 static void *take(char **space, size_t count, size_t size) {
     void *start = *space;
@@ -21,7 +22,7 @@ flue_status contacts_reserve(flue_sim *sim, int balls) {
         const size_t each = 2 * sizeof(Ball) + 4 + sizeof(Range) +
                             CONTACTS_PER_BALL * (sizeof(Contact) + sizeof(Recollection));
         char *space = NULL;
-        TRY(memory_get(&sim->memory, room * each + 4 * bins + 512, &space));
+        TRY(memory_get(&sim->memory, room * each + 4 * bins + 2048, &space));
         memory_release(&sim->memory, c->block);
         c->block = space;
         c->room = (int)room;
@@ -29,7 +30,7 @@ flue_status contacts_reserve(flue_sim *sim, int balls) {
         c->sorted = take(&space, room, sizeof(Ball));
         c->bin_of = take(&space, room, 4);
         c->bin_start = take(&space, bins, 4);
-        c->list = take(&space, room * CONTACTS_PER_BALL, sizeof(Contact));
+        c->list = take(&space, room * CONTACTS_PER_BALL + 8, sizeof(Contact));
         c->recollections = take(&space, room * CONTACTS_PER_BALL, sizeof(Recollection));
         c->recalled = take(&space, room, sizeof(Range));
     }
@@ -132,8 +133,17 @@ static void add_contact(Search *search, Contact contact) {
     /* A slow approach, or one that was already being held, is resting and does not bounce. */
     if (!is_old && approach > 4 * fabsf(first->gravity) * search->dt &&
         approach * search->dt > contact.gap) {
+        contact.arrival = contact.gap / approach;
         contact.rebound = approach * MAX(first->restitution, second->restitution);
     }
+    /* At rest the lower ball counts as heavier (Macklin and others, 2014). Otherwise a deep pile
+     * rings like a spring, since an impulse only crosses a ball or two in a substep. */
+    const float uphill =
+        contact.rebound > 0 || contact.b < 0
+            ? 0
+            : contact.normal[1] * (float)((first->gravity > 0) - (first->gravity < 0));
+    contact.yielding[0] = 1 / (1 + UNDERPINNING * MAX(uphill, 0));
+    contact.yielding[1] = 1 / (1 + UNDERPINNING * MAX(-uphill, 0));
     contact.friction = MIN(first->friction, second->friction);
     if (search->next < search->end) {
         *search->next++ = contact;

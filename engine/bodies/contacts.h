@@ -26,6 +26,8 @@ typedef struct Contact {
     float normal[3], gap;    /* from a towards b */
     float push, grip[3];     /* the impulse on b so far: along the normal, and across it */
     float friction, rebound; /* the speed at which they are to part */
+    float arrival;           /* s until a bounce */
+    float yielding[2];       /* multiplies the lightness of a, and of b */
     float surface_velocity[3];
     uint32_t key; /* b's number, or SURFACE_KEY and the surface's */
 } Contact;

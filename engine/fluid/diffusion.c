@@ -1,9 +1,9 @@
 /* Viscosity and diffusion: dq/dt = nu L q, by the theta method.
  *
- * Theta is 1/2 (Crank-Nicolson, second order) while that cannot overshoot, and rises towards 1
- * (backward Euler) with the step. The implicit system's spectrum is known, so Chebyshev iteration
- * solves it in a number of sweeps fixed in advance, with no reductions; and being a polynomial in
- * L, it conserves the total. */
+ * Theta is 1/2 (Crank-Nicolson, second order) for short steps, and rises towards 1 (backward Euler)
+ * so that no ripple ever changes sign: the carried pressure would chase one that did, and grow.
+ * The implicit system's spectrum is known, so Chebyshev iteration solves it in a number of sweeps
+ * fixed in advance, with no reductions; and being a polynomial in L, it conserves the total. */
 #include "engine/fluid/diffusion.h"
 
 #include <math.h>
@@ -21,7 +21,7 @@ static void diffuse(flue_sim *sim, int role, float diffusivity, float dt) {
     const double h = (double)sim->cell_size;
     /* Beyond this bound one step evens out the whole grid anyway. */
     const double alpha = MIN((double)diffusivity * (double)dt / (h * h), 100 * longest * longest);
-    const double theta = MAX(0.5, 1 - 1 / ((2 * grid->dim + 1) * alpha));
+    const double theta = MAX(0.5, 1 - 1 / (6 * grid->dim * alpha));
     const double spread = 2 * grid->dim * theta * alpha, middle = 1 + spread;
 
     DiffuseArgs args = {.start = field.field,
@@ -50,10 +50,11 @@ static void diffuse(flue_sim *sim, int role, float diffusivity, float dt) {
         error *= ratio;
     }
     const bool is_signed = role <= TEMPERATURE && role != DENSITY;
-    const BlendArgs finish = {
-        field.field,        args.current,           field.field,
-        (float)(1 / theta), (float)(1 - 1 / theta), is_signed ? -VALUE_LIMIT : 0,
-        VALUE_LIMIT};
+    /* Leaning back by the error keeps the finest ripples from changing sign. */
+    const double weight = (1 - error) / theta;
+    const BlendArgs finish = {field.field,   args.current,        field.field,
+                              (float)weight, (float)(1 - weight), is_signed ? -VALUE_LIMIT : 0,
+                              VALUE_LIMIT};
     RUN(sim, blend, finish, .box = box, .out = {field});
 }
 

@@ -25,14 +25,20 @@ static float lasting_share(bool solids_moved, bool jet_started) {
     return jet_started ? 0 : solids_moved ? 0.25f : 1;
 }
 
+/* Straight traces gain a little energy at exactly one half, and none just below it. */
+static float share_before_advection(const flue_sim *sim) {
+    return sim->settings.backtrace == FLUE_BACKTRACE_EULER ? 0.485f : 0.5f;
+}
+
 static void substep(flue_sim *sim, float dt) {
     const float carried = carried_share(sim, dt);
-    advect(sim, dt, carried / 2);
+    const float early = carried * share_before_advection(sim);
+    advect(sim, dt, early);
     const bool solids_moved = move_solids(sim);
     diffuse_scalars(sim, dt);
     burn(sim, dt);
     const bool jet_started = emit(sim);
-    apply_forces(sim, dt, carried / 2);
+    apply_forces(sim, dt, carried - early);
     diffuse_velocity(sim, dt);
     project(sim, carried, lasting_share(solids_moved, jet_started));
 }

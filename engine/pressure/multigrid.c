@@ -2,8 +2,13 @@
  * corrections interpolated linearly on the way up. */
 #include "engine/pressure/multigrid.h"
 
-enum { SWEEPS_DOWN = 2, SWEEPS_UP = 2 };
-#define OVER_RELAXATION 1.15f
+enum { SWEEPS_UP = 2, SMALL_LEVELS = 4 };
+
+/* Along a single line of cells a plain sweep is already the best. */
+static float over_relaxation(const Level *level) {
+    const int *cells = level->grid->cells;
+    return (cells[0] > 1) + (cells[1] > 1) + (cells[2] > 1) > 1 ? 1.15f : 1;
+}
 
 /* Ghosts that are zero stay so, and only those that wrap have to follow. */
 static Output solution(const Level *level, float *x) {
@@ -43,6 +48,10 @@ static void correct_from_below(flue_sim *sim, const Level *level, float *x, cons
            .near = CUT_DISTANCE);
     clear_solution(sim, coarse, coarse_x);
     v_cycle(sim, coarse, coarse_x, transfer.coarse_b);
+    /* The smallest levels fit an odd or thin grid worst, and cost nothing to go through twice. */
+    if (coarse + SMALL_LEVELS == sim->levels.level + sim->levels.count) {
+        v_cycle(sim, coarse, coarse_x, transfer.coarse_b);
+    }
     RUN_ON(sim, coarse->grid, unsplit, order, .box = grid_box(coarse->grid),
            .out = {{order.out, coarse->wraps ? &coarse->in_order : NULL}});
     RUN_ON(sim, level->grid, prolong, transfer, .box = grid_box(level->grid), .near = CUT_DISTANCE,
@@ -50,13 +59,14 @@ static void correct_from_below(flue_sim *sim, const Level *level, float *x, cons
 }
 
 void v_cycle(flue_sim *sim, const Level *level, float *x, const float *b) {
-    for (int k = 0; k < SWEEPS_DOWN; k++) {
-        sweep(sim, level, x, x, b, OVER_RELAXATION);
+    /* A warm start takes two cycles. In 2D one sweep fewer would make that three, but not in 3D. */
+    for (int k = 0; k < (sim->grid.dim == 2 ? 2 : 1); k++) {
+        sweep(sim, level, x, x, b, over_relaxation(level));
     }
     if (level + 1 < sim->levels.level + sim->levels.count) {
         correct_from_below(sim, level, x, b);
     }
     for (int k = 0; k < SWEEPS_UP; k++) {
-        sweep(sim, level, x, x, b, OVER_RELAXATION);
+        sweep(sim, level, x, x, b, over_relaxation(level));
     }
 }

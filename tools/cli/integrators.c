@@ -81,22 +81,21 @@ static bool run_case(Case which, int method, double dt, int substeps, int frames
     return ok;
 }
 
-/* Halves the step until the error is small but still well above rounding, and takes the last slope.
- */
+/* The mean slope over two halvings of the step, as short as stays well above rounding. */
 static bool measure_order(Case which, int method, const char *name, Plot *plot, double *order,
                           Problem *problem) {
-    double before = INFINITY;
-    for (int steps = 16; steps <= 1024; steps *= 2) {
+    double before[2] = {INFINITY, INFINITY};
+    for (int steps = 8; steps <= 1024; steps *= 2) {
         Outcome outcome;
         CHECK(run_case(which, method, 8.0 / steps, steps, 1, &outcome, problem));
-        if (outcome.error < 2e-5 && steps > 32) {
+        if (outcome.error < (which == SPRING ? 1e-4 : 1e-3) && steps > 32) {
             break;
         }
         if (which == SPRING) {
             plot_add(plot, name, 8.0 / steps, outcome.error);
         }
-        *order = log2(before / outcome.error);
-        before = outcome.error;
+        *order = log2(before[0] / outcome.error) / 2;
+        before[0] = before[1], before[1] = outcome.error;
     }
     return true;
 }

@@ -217,13 +217,12 @@ bool release(VdbFrame *frame, const char *path) try {
         return true;
     }
     std::ofstream stream(path, std::ios::binary);
-    stream.exceptions(std::ios::failbit | std::ios::badbit);
     Writer writer;
     writer.setCompression(
         openvdb::io::COMPRESS_ACTIVE_MASK); // Blosc saves a fifth, at twice the time
     writer.write_to(stream, frame->grids);
     stream.close();
-    return true;
+    return !stream.fail();
 } catch (const std::exception &) {
     return false;
 }

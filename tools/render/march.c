@@ -117,7 +117,7 @@ INLINE float clearance_at(const Volume *volume, const float place[3]) {
 
 INLINE void march(const Frame *frame, const Volume *volume, const Ray *ray, float jitter, bool fine,
                   rgba *lit, rgba *flame) {
-    const float step = fine ? 0.6f : 1.1f, length = step * 4 / (float)frame->info.cells[1];
+    const float step = fine ? 0.6f : 1.25f, length = step * 4 / (float)frame->info.cells[1];
     float t = 0, leave = 0, clear = 1, solidity = 0;
     rgba scattered = {0}, given = {0};
     for (t = cross_grid(ray, frame->info.cells, &t, &leave) ? t + jitter * step : leave;

@@ -41,7 +41,12 @@ bool run_rows(Frame *frame, int rows, int batch, size_t space, RowsJob *job, con
 bool fit_layers(Frame *frame, int least) {
     const Camera *camera = &frame->camera;
     const int wanted = (camera->width + 3) >> (QUALITY_FINAL - frame->shot.quality);
-    const int width = CLAMP(least >= wanted * 3 / 4 ? least : wanted, 1, camera->width);
+    /* Two rays a cell find nearly all the detail that there is. */
+    const float rays = 2 * (float)camera->width / (camera->scale * frame->info.cell_size);
+    const int enough = camera->is_flat || frame->shot.quality == QUALITY_FINAL
+                           ? wanted
+                           : (int)MIN(MAX(rays, (float)wanted / 2), (float)wanted);
+    const int width = CLAMP(least >= wanted * 3 / 4 ? least : enough, 1, camera->width);
     const int height = MAX((int)lround((double)width * camera->height / camera->width), 1);
     Buffer *buffers = frame->renderer->buffers;
     return image_fit(&frame->lit, &buffers[BUFFER_LIT], width, height, frame->problem) &&

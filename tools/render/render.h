@@ -8,7 +8,7 @@
 
 typedef enum Quality {
     QUALITY_DRAFT, /* shades a quarter of the picture's width, for a moving camera */
-    QUALITY_LIVE,  /* half of it */
+    QUALITY_LIVE,  /* half of it, or in 3D two rays a cell if that is less */
     QUALITY_FINAL  /* every pixel, with finer rays */
 } Quality;
 

@@ -64,8 +64,13 @@ static bool load_field(Play *play, int32_t field, const Entry *entry, Problem *p
 
 static bool add_object(Play *play, const Item *item, flue_id *id, Problem *problem) {
     flue_shape shape = item->shape;
+    const bool is_loaded = !item->file || load_geometry(play->scene, item, &shape, problem);
+    if (item->keyframes) { /* or an obstacle would first clear the smoke from somewhere else */
+        memcpy(shape.center, item->keyframes->center, sizeof shape.center);
+        memcpy(shape.rotation, item->keyframes->rotation, sizeof shape.rotation);
+    }
     const bool ok =
-        (!item->file || load_geometry(play->scene, item, &shape, problem)) &&
+        is_loaded &&
         play_check(play,
                    item->kind == ITEM_EMITTER
                        ? flue_add_emitter(play->sim, &shape, &item->emitter, id)

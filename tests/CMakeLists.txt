@@ -1,0 +1,30 @@
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(NOT CMOCKA_FOUND)
+  message(STATUS "Flue: building without cmocka, so with no tests")
+  return()
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(source ${sources})
+  get_filename_component(target ${source} NAME_WE)
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE flue_commands flue_tools flue_internals PkgConfig::CMOCKA
+    $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)
+  add_test(NAME ${source} COMMAND ${target})
+endforeach()
+foreach(function calloc realloc aligned_alloc posix_memalign fflush fsync rename)
+  target_link_options(test_failures PRIVATE LINKER:--wrap=${function})
+endforeach()
+
+add_subdirectory(fuzz)
+
+# The distribution's Python, which is the one that has NumPy, VTK and OpenVDB.
+find_program(FLUE_PYTHON python3 HINTS /usr/bin)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(script ${scripts})
+  add_test(NAME ${script} COMMAND ${FLUE_PYTHON} -B -m pytest -q -p no:cacheprovider ${script}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${script} PROPERTIES
+    ENVIRONMENT "FLUE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+endforeach()

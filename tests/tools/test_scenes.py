@@ -1,0 +1,122 @@
+import json
+import re
+import resource
+
+import numpy as np
+import pytest
+from PIL import Image
+from running import ROOT, flue, result, sets, simulate
+
+CLEAN = """[grid]
+cells = 24 16
+[fluid]
+density_buoyancy = 1.5
+[solver]
+advection = semi-lagrangian
+[emitter café one]
+center = 0.5 0.25
+density = 1
+"""
+TYPED = {
+    "crlf": CLEAN.replace("\n", "\r\n").encode(),
+    "cr": CLEAN.replace("\n", "\r").encode(),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16-be": CLEAN.encode("utf-16-be"),
+    "windows": CLEAN.encode("cp1252"),
+    "upper": CLEAN.upper().encode(),
+    "indented": CLEAN.replace("\n", "\n \t").encode(),
+    "long": (";" + "x" * 5000 + "\n" + CLEAN.replace("= ", "=" + " " * 900)).encode(),
+    "comments": CLEAN.replace("\n", " ; 2 notes # more\n").encode(),
+    "quotes": re.sub("= (.*)", r'= "\1"', CLEAN).encode(),
+    "separators": CLEAN.replace("24 16", "24x16").replace("0.5 0.25", "(0.5, 0.25)").rstrip().encode(),
+}
+
+
+@pytest.mark.parametrize("way", TYPED)
+def test_a_scene_as_people_save_it_gives_the_same_result(way, tmp_path):
+    hashes = []
+    for text in (CLEAN.encode(), TYPED[way]):
+        (tmp_path / "é %s.ini").write_bytes(text)
+        hashes.append(result(tmp_path / "é %s.ini", "", "--frames=3")["state_hash"])
+    assert hashes[0] == hashes[1]
+
+
+MISTAKES = {
+    "[fluid]\nconfinment = 1": r"bad.ini:4: \[fluid\] confinment: .*did you mean 'confinement'",
+    "[fluid]\nfps = 1": r"belongs in \[time\]",
+    "[flud]": "bad.ini:3: .*did you mean 'fluid'",
+    "[fluid]\nviscosity = 0,5": "bad.ini:4: .*decimal comma",
+    "[emitter a]\ncenter = 0,5 0,2": "decimal comma",
+    "[fluid]\nviscosity = -1": "viscosity: .*out of range",
+    "[fluid]\ncooling = nan": "cooling: .*finite",
+    "[fluid]\ncooling = %n%s": "'%n%s'",
+    "[grid]\nCells = 9 9": "bad.ini:4: Cells is given twice.*line 2",
+    "[time]\ndt = 1\nfps = 1": "not both",
+    "[boundary]\nleft = periodic": "bad.ini:4: .*right must be too",
+    "[obstacle a]\nsize = 1 1": "name the shape",
+    "[balls a]\nmass = 0": "mass",
+    "[springs a]\nstiffness = -1": "stiffness",
+    "[springs a]\nform = custom\npoints = 0 0 | 1 1\nlinks = 0 2": "point 2, which is missing",
+    "[scene]\nversion = 2\n[future]": "newer Flue",
+    "[initial]\nu = gone.npy": "bad.ini:4: .*gone.npy: No such file",
+    "words": "bad.ini:3: expected KEY = VALUE",
+}
+
+
+@pytest.mark.parametrize("text", MISTAKES)
+def test_a_mistake_is_named_with_its_place(text, tmp_path):
+    (tmp_path / "bad.ini").write_text(f"[grid]\ncells = 8 8\n{text}\n")
+    assert re.search(MISTAKES[text], flue("check", tmp_path / "bad.ini", status=2).stderr)
+
+
+@pytest.mark.parametrize("words", ["", "walk", "run", "run nowhere", "run ink --frame 3", "run ink --frames -1", "run ink --write jpg", "run ink --set x", "run ink --threads 0"])
+def test_wrong_usage_exits_2(words):
+    assert flue(*words.split(), status=2).stderr
+
+
+@pytest.mark.parametrize("cells", ["65537 1", "9000 9000 9000", "900 900 900"])
+def test_a_grid_past_a_limit_is_refused_under_a_cap(cells):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+        resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
+
+    assert "cells" in flue("run", "plume3d", *sets(f"grid.cells={cells}"), status=2, preexec_fn=cap).stderr
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("dtype, order", [("<f8", "C"), (">f4", "F"), ("<f2", "C"), (">i8", "C"), ("i1", "F"), ("<u2", "C"), ("?", "C")])
+def test_arrays_load_as_numpy_writes_them(dtype, order, version, tmp_path):
+    values = np.asarray(np.arange(60).reshape(3, 4, 5) - (0 if "u" in dtype else 9), dtype, order)
+    with open(tmp_path / "t.npy", "wb") as file:
+        np.lib.format.write_array(file, values, (version, 0))
+    assert (simulate(f"grid.cells=5 4 3;initial.temperature={tmp_path}/t.npy", 1)["temperature"][0] == values).all()
+
+
+@pytest.mark.parametrize("values, cause", [(np.zeros((8, 8)), r"\(8, 8\).*\(8, 9\)"), (np.full((8, 9), np.inf), "finite"), (np.zeros((8, 9), complex), "dtype")])
+def test_a_wrong_array_is_refused(values, cause, tmp_path):
+    np.save(tmp_path / "u.npy", values)
+    assert re.search(cause, flue("check", "plume2d", *sets(f"grid.cells=8 8;initial.u={tmp_path}/u.npy"), status=2).stderr)
+
+
+@pytest.mark.parametrize("name", [scene["name"] for scene in json.loads(flue("scenes", "--json").stdout)])
+def test_each_built_in_scene_runs_and_draws(name, tmp_path):
+    keys = sets("render.width=48;render.height=40")
+    run = result(name, "", "--frames=2", "--every=2", "--write=png", f"--out={tmp_path}", *keys)
+    assert run["warnings"] == [] and Image.open(tmp_path / "frame_0002.png").size == (48, 40)
+
+
+def test_a_blown_up_body_is_reset_and_the_air_is_unharmed():
+    run = simulate("grid.cells=64 36;bodies.integrator=euler", 60, scene="springs")
+    assert "blew up" in run["warnings"][0] and np.abs(run["u"]).max() < 10
+
+
+def test_integrators_measure_their_orders():
+    orders = [method["order"] for method in json.loads(flue("integrators", "--json").stdout)]
+    assert orders == pytest.approx([1, 1, 2, 2, 4, 2, 2, 2, 2, 4], abs=0.35)
+
+
+def test_the_reference_page_and_manuals_are_current():
+    assert flue("keys").stdout == (ROOT / "docs/keys.md").read_text(), "run: flue keys > docs/keys.md"
+    manual = (ROOT / "docs/man/flue.1").read_text().replace("\\-", "-")
+    assert all(option in manual for option in re.findall(r"--[a-z-]+", flue("run", "--help").stdout))
