@@ -16,15 +16,32 @@ if(FLUE_HWLOC AND HWLOC_FOUND)
   target_link_libraries(flue_engine PRIVATE PkgConfig::HWLOC)
   list(APPEND needs ${HWLOC_LINK_LIBRARIES})
 endif()
+# By name too, so that what is installed names no path of the machine that built it.
+list(TRANSFORM needs REPLACE "^.*/lib([^/.]+)\\.[^/]+$" "\\1" OUTPUT_VARIABLE needs_by_name)
 set(objects $<TARGET_OBJECTS:flue_engine> ${FLUE_KERNEL_OBJECTS})
 
 add_library(flue SHARED ${objects})
-add_library(flue::flue ALIAS flue)
 set_target_properties(flue PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-target_include_directories(flue INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(flue PRIVATE ${needs})
 
 # For tests and benchmarks, which see the internals.
 add_library(flue_internals STATIC EXCLUDE_FROM_ALL ${objects})
 target_link_libraries(flue_internals PUBLIC ${needs})
+
+# The static library is one object with only the API left global, so no name clashes with a host's.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_OBJCOPY)
+  add_custom_command(OUTPUT flue.o DEPENDS flue_internals VERBATIM
+    COMMAND ${CMAKE_LINKER} -r -o flue.o --whole-archive $<TARGET_FILE:flue_internals>
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden flue.o)
+  set(objects ${CMAKE_CURRENT_BINARY_DIR}/flue.o)
+endif()
+add_library(flue_static STATIC ${objects})
+set_target_properties(flue_static PROPERTIES OUTPUT_NAME flue LINKER_LANGUAGE C)
+target_link_libraries(flue_static INTERFACE "$<BUILD_INTERFACE:${needs}>" "$<INSTALL_INTERFACE:${needs_by_name}>")
+
+foreach(target flue flue_static)
+  add_library(flue::${target} ALIAS ${target})
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
+set(FLUE_NEEDS ${needs_by_name} PARENT_SCOPE)

@@ -14,7 +14,9 @@ BIN = Path(os.environ.get("FLUE_BUILD", ROOT / "build")).resolve() / "bin"
 
 def flue(*words, status=0, **options):
     command = [BIN / "flue", *map(str, words)]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=900, **options)
+    done = subprocess.run(
+        command, capture_output=True, text=True, errors="replace", timeout=900, **options
+    )
     assert done.returncode == status, done.stderr
     return done
 
@@ -36,7 +38,13 @@ def simulate(keys, frames, every=None, scene=None, **initial):
         for field, values in initial.items():
             np.save(folder / f"{field}.npy", values)
             keys += f";initial.{field}={folder}/{field}.npy"
-        words = ["--write=npy", f"--frames={frames}", f"--every={every or frames}", f"--out={folder}/out", "--threads=1"]
+        words = [
+            "--write=npy",
+            f"--frames={frames}",
+            f"--every={every or frames}",
+            f"--out={folder}/out",
+            "--threads=1",
+        ]
         run = result(scene or folder / "empty.ini", keys, *words)
         for field in ("u", "v", "w", "density", "temperature", "fuel"):
             paths = sorted(folder.glob(f"out/{field}_*"), key=lambda path: (len(path.name), path))

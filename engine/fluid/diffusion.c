@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#define ERROR_LEFT 1e-3 /* of the change that a step makes */
+#define ERROR_LEFT 1e-4 /* of the change that a step makes */
 
 static void diffuse(flue_sim *sim, int role, float diffusivity, float dt) {
     const Grid *grid = &sim->grid;

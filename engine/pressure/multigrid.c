@@ -2,12 +2,15 @@
  * corrections interpolated linearly on the way up. */
 #include "engine/pressure/multigrid.h"
 
-enum { SWEEPS_UP = 2, SMALL_LEVELS = 4 };
+enum { SWEEPS_UP = 2 };
 
-/* Along a single line of cells a plain sweep is already the best. */
+static int axes_longer_than(const Level *level, int cells) {
+    return (level->grid->cells[0] > cells) + (level->grid->cells[1] > cells) +
+           (level->grid->cells[2] > cells);
+}
+
 static float over_relaxation(const Level *level) {
-    const int *cells = level->grid->cells;
-    return (cells[0] > 1) + (cells[1] > 1) + (cells[2] > 1) > 1 ? 1.15f : 1;
+    return axes_longer_than(level, 1) > 1 ? 1.15f : 1;
 }
 
 /* Ghosts that are zero stay so, and only those that wrap have to follow. */
@@ -48,8 +51,8 @@ static void correct_from_below(flue_sim *sim, const Level *level, float *x, cons
            .near = CUT_DISTANCE);
     clear_solution(sim, coarse, coarse_x);
     v_cycle(sim, coarse, coarse_x, transfer.coarse_b);
-    /* The smallest levels fit an odd or thin grid worst, and cost nothing to go through twice. */
-    if (coarse + SMALL_LEVELS == sim->levels.level + sim->levels.count) {
+    /* Cycles converge worst along a line, where going down twice costs next to nothing. */
+    if (axes_longer_than(coarse, 3) == 1 && (coarse - sim->levels.level) % 2 == 1) {
         v_cycle(sim, coarse, coarse_x, transfer.coarse_b);
     }
     RUN_ON(sim, coarse->grid, unsplit, order, .box = grid_box(coarse->grid),
@@ -59,8 +62,9 @@ static void correct_from_below(flue_sim *sim, const Level *level, float *x, cons
 }
 
 void v_cycle(flue_sim *sim, const Level *level, float *x, const float *b) {
-    /* A warm start takes two cycles. In 2D one sweep fewer would make that three, but not in 3D. */
-    for (int k = 0; k < (sim->grid.dim == 2 ? 2 : 1); k++) {
+    /* In 3D one sweep on the way down takes no more cycles than two, unless an odd periodic axis
+     * puts cells of one colour side by side. */
+    for (int k = 0; k < (sim->grid.dim == 2 || level->wraps ? 2 : 1); k++) {
         sweep(sim, level, x, x, b, over_relaxation(level));
     }
     if (level + 1 < sim->levels.level + sim->levels.count) {

@@ -7,7 +7,12 @@ from running import BIN, ROOT
 
 
 def test_results_have_their_counters_and_a_regression_is_flagged(tmp_path):
-    words = ["--filter=step/plume2d/256", "--threads=1,3", f"--json={tmp_path}/a", f"--plot={tmp_path}/p"]
+    words = [
+        "--filter=step/plume2d/256",
+        "--threads=1,3",
+        f"--json={tmp_path}/a",
+        f"--plot={tmp_path}/p",
+    ]
     assert "efficiency" in subprocess.check_output([BIN / "flue-bench", *words], text=True)
     results = json.loads((tmp_path / "a").read_text())
     assert [row["team"] for row in results["benchmarks"]] == [1, 3]
@@ -15,7 +20,10 @@ def test_results_have_their_counters_and_a_regression_is_flagged(tmp_path):
     results["benchmarks"][0]["cells_per_second"] /= 2
     (tmp_path / "b").write_text(json.dumps(results))
     compare = [sys.executable, ROOT / "bench/compare.py"]
-    assert [subprocess.call([*compare, tmp_path / x, tmp_path / y]) for x, y in ("ab", "ba")] == [1, 0]
+    assert [subprocess.call([*compare, tmp_path / x, tmp_path / y]) for x, y in ("ab", "ba")] == [
+        1,
+        0,
+    ]
 
 
 def test_the_standard_plumes_keep_their_names():

@@ -36,7 +36,9 @@ def cavity(reynolds, n, seconds):
         (np.array(stations.split(), float) / 1e4, np.array(values.split(), float))
         for stations, values in zip((CAVITY_Y, CAVITY_X), CAVITY[reynolds], strict=True)
     ]
-    errors = [np.interp(at, *line) - wanted for line, (at, wanted) in zip(lines, tables, strict=True)]
+    errors = [
+        np.interp(at, *line) - wanted for line, (at, wanted) in zip(lines, tables, strict=True)
+    ]
     return lines, tables, np.abs(errors).max()
 
 
@@ -51,14 +53,15 @@ def heated_cavity(rayleigh, n):
 def taylor_green(n):
     """The RMS error after a second, with the step in proportion to the cell."""
     start = from_stream(lambda x, y: np.sin(2 * np.pi * x) * np.sin(2 * np.pi * y) / (2 * np.pi), n)
-    keys = f"grid.cells={n} {n};boundary.all=periodic;fluid.viscosity=0.005;time.fps={2 * n}"
+    keys = f"grid.cells={n} {n};boundary.all=periodic;fluid.viscosity=0.001;time.fps={2 * n}"
     u = simulate(keys + ";solver.tolerance=1e-5", 2 * n, **start)["u"][0]
-    return np.sqrt(np.mean((u - start["u"] * np.exp(-8 * np.pi**2 * 0.005)) ** 2))
+    return np.sqrt(np.mean((u - start["u"] * np.exp(-8 * np.pi**2 * 0.001)) ** 2))
 
 
 def frequency_of(signal, interval):
-    """The highest peak of the spectrum."""
-    spectrum = np.abs(np.fft.rfft((signal - signal.mean()) * np.hanning(len(signal)), 1 << 16))
+    """The highest peak of the spectrum, summed over any columns."""
+    signals = (signal - signal.mean(axis=0)).T * np.hanning(len(signal))
+    spectrum = np.atleast_2d(np.abs(np.fft.rfft(signals, 1 << 16)) ** 2).sum(axis=0)
     return np.fft.rfftfreq(1 << 16, interval)[spectrum.argmax()]
 
 
@@ -77,22 +80,21 @@ def cylinder(across):
 WILLIAMSON = 0.1816 - 3.3265 / 100 + 1.6e-4 * 100  # Williamson (1988)
 
 
-def pool_fire(diameter, across):
-    """The updraught over a pool, its sampling interval, and its frequency."""
-    d, scale = diameter, diameter**0.5
+def pool_fire(d, across):
+    """The updraught half a diameter over a pool, its sampling interval, and the frequency at which
+    the axis accelerates most, up to one diameter high."""
+    n, scale = 3 * across, d**0.5
     keys = (
-        f"grid.cells={3 * across} {4 * across} {3 * across};grid.height={4 * d};time.dt={scale / 100};"
-        "boundary.all=open;boundary.bottom=slip;"
-        # Gas 1200 K above ambient has a fifth of the air's density, and weighs 0.8 g less.
-        f"fluid.heat_buoyancy={0.8 * 9.81 / 1200};fluid.cooling={1 / scale};"
-        f"combustion.burn_rate={12 / scale};combustion.heat=1500;combustion.expansion=0.5;"
-        f"emitter p.center={1.5 * d} {-1.2 * d} {1.5 * d};emitter p.radius={1.3 * d};"
-        f"emitter p.fuel=1;emitter p.temperature=600;emitter p.noise=0.1;emitter p.noise_size={d / 3};"
-        f"emitter p.noise_rate=0;fluid.viscosity={0.002 * d * scale}"
+        f"grid.cells={n} {n} {n};grid.height={3 * d};time.dt={scale / 50};time.max_cfl=6;"
+        "boundary.all=open;boundary.bottom=slip;fluid.heat_buoyancy=9.81/293;fluid.cooling=1;"
+        "combustion.burn_rate=12;combustion.heat=1200;combustion.expansion=1;"
+        # The pool is the cap of a sphere that barely comes through the floor.
+        f"emitter p.center={1.5 * d} {-1.8 * d} {1.5 * d};emitter p.radius={1.868 * d};"
+        "emitter p.fuel_rate=1.5;emitter p.temperature=310"
     )
-    v = simulate(keys, 1200, 4)["v"]
-    updraught = v[:, across : 2 * across, across // 2, across : 2 * across].mean(axis=(1, 2))
-    return updraught, scale / 25, frequency_of(updraught[60:], scale / 25)
+    axis = simulate(keys, 900, 3)["v"][:, n // 2, 1 : across + 1, n // 2]
+    interval = 3 * scale / 50
+    return axis[:, across // 2], interval, frequency_of(np.diff(axis[40:], axis=0), interval)
 
 
 def smoke_drift(conserves):

@@ -23,7 +23,9 @@ def test_advection_converges_at_its_order(scheme, order, backtrace):
     for n in (64, 128):
         x, y = centers(n, n)
         wave = 2 + np.sin(2 * np.pi * x) * np.sin(2 * np.pi * y)
-        keys = f"grid.cells={n} {n};boundary.all=periodic;time.dt=1.6/{n};solver.advection={scheme};"
+        keys = (
+            f"grid.cells={n} {n};boundary.all=periodic;time.dt=1.6/{n};solver.advection={scheme};"
+        )
         flow = {"u": np.ones((n, n + 1)), "v": -np.ones((n + 1, n))}
         run = simulate(keys + f"solver.backtrace={backtrace}", n * 5 // 8, density=wave, **flow)
         errors.append(np.abs(run["density"][0] - wave).mean())
@@ -36,7 +38,9 @@ def test_higher_order_traces_follow_curves_more_closely():
     errors = []
     for backtrace in ("euler", "rk2", "rk4"):
         keys = "grid.cells=256 256;time.dt=0.08;time.max_cfl=off;solver.advection=semi-lagrangian;"
-        run = simulate(keys + f"solver.backtrace={backtrace}", 1, density=streamlines, **vortices(256))
+        run = simulate(
+            keys + f"solver.backtrace={backtrace}", 1, density=streamlines, **vortices(256)
+        )
         errors.append(np.abs(run["density"][0] - streamlines).mean())
     assert errors[0] > 5 * errors[1] > 25 * errors[2]
 
@@ -74,8 +78,12 @@ def test_inviscid_vortices_keep_their_energy_and_gain_none(backtrace):
 
 @pytest.mark.parametrize("backtrace", ["euler", "rk2", "rk4"])
 def test_tight_vortices_gain_no_energy(backtrace):
-    start = from_stream(lambda x, y: 0.03 * np.exp(-((x - 0.5) ** 2 + (y - 0.5) ** 2) / 0.03**2), 128)
-    run = simulate(f"grid.cells=128 128;time.dt=0.03;solver.backtrace={backtrace}", 200, 10, **start)
+    start = from_stream(
+        lambda x, y: 0.03 * np.exp(-((x - 0.5) ** 2 + (y - 0.5) ** 2) / 0.03**2), 128
+    )
+    run = simulate(
+        f"grid.cells=128 128;time.dt=0.03;solver.backtrace={backtrace}", 200, 10, **start
+    )
     assert energy(run).max() < 1.01 * energy(start)
 
 
@@ -93,7 +101,9 @@ def test_mirrored_and_turned_plumes_match():
 def test_a_preview_predicts_the_bake():
     found = []
     for n, fps in ((48, 60), (96, 60), (192, 60), (96, 24), (96, 120)):
-        keys = f"grid.cells={n} {n};time.fps={fps};fluid.density_buoyancy=1;emitter e.center=0.5 0.2;"
+        keys = (
+            f"grid.cells={n} {n};time.fps={fps};fluid.density_buoyancy=1;emitter e.center=0.5 0.2;"
+        )
         smoke = simulate(keys + "emitter e.radius=0.1;emitter e.density_rate=2", fps)["density"][0]
         found.append((smoke.mean(), (smoke * centers(n, n)[1]).sum() / smoke.sum()))
     assert np.min(found, axis=0)[1] > 0.27
@@ -103,18 +113,30 @@ def test_a_preview_predicts_the_bake():
 def test_decay_and_wind_are_exponential():
     keys = "grid.cells=8 8;boundary.all=periodic;fluid.density_decay=1;fluid.cooling=2;"
     ones = np.ones((8, 8))
-    run = simulate(keys + "fluid.velocity_decay=1;wind.drag=1;wind.velocity=0 4", 60, density=ones, temperature=-ones, u=np.ones((8, 9)))
+    run = simulate(
+        keys + "fluid.velocity_decay=1;wind.drag=1;wind.velocity=0 4",
+        60,
+        density=ones,
+        temperature=-ones,
+        u=np.ones((8, 9)),
+    )
     found = [run[field].mean() for field in ("density", "temperature", "u", "v")]
-    assert found == pytest.approx([np.exp(-1), -np.exp(-2), np.exp(-2), 2 - 2 * np.exp(-2)], rel=1e-4)
+    assert found == pytest.approx(
+        [np.exp(-1), -np.exp(-2), np.exp(-2), 2 - 2 * np.exp(-2)], rel=1e-4
+    )
 
 
 @pytest.mark.parametrize("frames", [1, 20])
 def test_diffusion_spreads_at_its_rate_with_any_step(frames):
     x, y = centers(96, 96)
     spot = np.exp(-((x - 0.5) ** 2 + (y - 0.5) ** 2) / 0.002)
-    smoke = simulate(f"grid.cells=96 96;fluid.density_diffusion=0.002;time.fps={frames}", frames, density=spot)["density"][0]
+    smoke = simulate(
+        f"grid.cells=96 96;fluid.density_diffusion=0.002;time.fps={frames}", frames, density=spot
+    )["density"][0]
     assert smoke.sum() == pytest.approx(spot.sum(), rel=2e-3)
-    assert (smoke * (x - 0.5) ** 2).sum() / smoke.sum() == pytest.approx(0.001 + 2 * 0.002, rel=0.02)
+    assert (smoke * (x - 0.5) ** 2).sum() / smoke.sum() == pytest.approx(
+        0.001 + 2 * 0.002, rel=0.02
+    )
 
 
 SHAPES = {
@@ -151,7 +173,9 @@ def test_burning_gas_expands_even_in_a_sealed_box(top):
     keys = f"grid.cells=32 32;boundary.top={top};combustion.burn_rate=3;combustion.expansion=2;"
     run = simulate(keys + "emitter e.center=0.5 0.3;emitter e.fuel=1;emitter e.temperature=900", 2)
     assert run["unconverged_frames"] == 0 and run["u"][0, 9, 19] > 0.1
-    assert run["v"][0, -1].mean() == pytest.approx(2 * run["fuel_burnt"] * 60 * (top == "open"), rel=0.01)
+    assert run["v"][0, -1].mean() == pytest.approx(
+        2 * run["fuel_burnt"] * 60 * (top == "open"), rel=0.01
+    )
 
 
 def test_embers_light_fuel():
@@ -160,7 +184,10 @@ def test_embers_light_fuel():
     assert simulate(keys, 90, fuel=fuel)["fuel"].sum() < 0.5 * fuel.sum()
 
 
-@pytest.mark.parametrize("keys", ["time.dt=1e6", "time.dt=1e3;time.max_cfl=off", "fluid.confinement=1e9", "fluid.viscosity=1e6"])
+@pytest.mark.parametrize(
+    "keys",
+    ["time.dt=1e6", "time.dt=1e3;time.max_cfl=off", "fluid.confinement=1e9", "fluid.viscosity=1e6"],
+)
 def test_absurd_settings_stay_finite(keys):
     run = simulate("grid.cells=24 24;time.max_substeps=8;" + keys, 25, scene="campfire")
     assert all(np.isfinite(run[field]).all() for field in ("u", "v", "density", "temperature"))

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Bakes a fire off to one side, renders it in headless Blender, and looks for it there.
 
-    tests/tools/check_blender.py [PICTURE.png]
+tests/tools/check_blender.py [PICTURE.png]
 """
 
 import subprocess
@@ -30,11 +30,25 @@ bpy.ops.render.render(write_still=True)
 
 with tempfile.TemporaryDirectory() as folder:
     path = Path(sys.argv[1] if sys.argv[1:] else f"{folder}/fire.png").resolve()
-    flue("run", "campfire3d", "--set=emitter wood.center=0.3 0.1 0.45", "--frames=50", "--every=10", "--write=vdb", f"--out={folder}")
+    flue(
+        "run",
+        "campfire3d",
+        "--set=emitter wood.center=0.3 0.1 0.45",
+        "--frames=50",
+        "--every=10",
+        "--write=vdb",
+        f"--out={folder}",
+    )
     scripts = ["-P", f"{folder}/open_in_blender.py", "--python-expr", SHOOT, "--", path]
-    subprocess.run(["blender", "-b", "--factory-startup", "--python-exit-code", "1", *scripts], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        ["blender", "-b", "--factory-startup", "--python-exit-code", "1", *scripts],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
     pixels = np.asarray(Image.open(path), float)
 rows, columns = np.nonzero((pixels[..., 0] > 150) & (pixels[..., 0] > pixels[..., 2] + 30))
 x, z = columns * 1.35 / 200, 1.35 - rows * 1.35 / 200
-print(f"{len(x)} pixels of fire round x = {x.mean():.2f} m, from z = {z.min():.2f} to {z.max():.2f} m")
+print(
+    f"{len(x)} pixels of fire round x = {x.mean():.2f} m, from z = {z.min():.2f} to {z.max():.2f} m"
+)
 assert len(x) > 300 and abs(x.mean() - 0.3) < 0.08 and z.min() < 0.15 and np.ptp(z) > np.ptp(x)

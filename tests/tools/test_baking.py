@@ -11,7 +11,9 @@ from PIL import Image
 from running import BIN, centers, flue, result, sets, simulate
 
 FIRE = ["campfire3d", *sets("grid.cells=20 30 18;render.width=64;render.height=64")]
-needs_vdb = pytest.mark.skipif(not json.loads(flue("info", "--json").stdout)["openvdb"], reason="no OpenVDB")
+needs_vdb = pytest.mark.skipif(
+    not json.loads(flue("info", "--json").stdout)["openvdb"], reason="no OpenVDB"
+)
 
 
 def picture(path, linear=False):
@@ -24,7 +26,14 @@ def picture(path, linear=False):
 
 def test_fire_is_drawn_upright_and_orange_on_any_thread_count(tmp_path):
     for threads in (1, 3):
-        flue("run", *FIRE, "--frames=20", "--every=20", f"--threads={threads}", f"--out={tmp_path}/{threads}")
+        flue(
+            "run",
+            *FIRE,
+            "--frames=20",
+            "--every=20",
+            f"--threads={threads}",
+            f"--out={tmp_path}/{threads}",
+        )
     one, three = (picture(tmp_path / f"{n}/frame_0020.png") for n in (1, 3))
     red, green, blue = one[32:, 24:40].mean(axis=(0, 1))
     assert (one == three).all() and red > green > blue and red > 2 * one[:16, :, 0].mean()
@@ -36,16 +45,36 @@ def test_vdb_holds_the_fields_in_metres_with_z_up(half, tmp_path):
     import pyopenvdb
 
     keys = sets("emitter wood.density=1;emitter wood.color=1 0.5 0")
-    flue("run", *FIRE, *keys, *half, "--frames=12", "--every=6", "--write=vdb,npy", f"--out={tmp_path}")
+    flue(
+        "run",
+        *FIRE,
+        *keys,
+        *half,
+        "--frames=12",
+        "--every=6",
+        "--write=vdb,npy",
+        f"--out={tmp_path}",
+    )
     grids = {grid.name: grid for grid in pyopenvdb.readAll(str(tmp_path / "smoke_0002.vdb"))[0]}
     assert set(grids) == {"density", "temperature", "flame", "color", "velocity"}
-    smoke, heat, w = (np.load(tmp_path / f"{name}_0012.npy") for name in ("density", "temperature", "w"))
+    smoke, heat, w = (
+        np.load(tmp_path / f"{name}_0012.npy") for name in ("density", "temperature", "w")
+    )
     z, y, x = np.unravel_index(smoke.argmax(), smoke.shape)
     place = tuple(0.045 * (np.array([x, -z, y]) + [0.5, -0.5, 0.5]))
-    at = {name: grid.getAccessor().getValue(grid.transform.worldToIndexCellCentered(place)) for name, grid in grids.items()}
+    at = {
+        name: grid.getAccessor().getValue(grid.transform.worldToIndexCellCentered(place))
+        for name, grid in grids.items()
+    }
     wanted = [smoke.max(), (heat[z, y, x] + 293.15) / 1000, -w[z : z + 2, y, x].mean()]
-    assert [at["density"], at["temperature"], at["velocity"][1]] == pytest.approx(wanted, rel=2e-3 if half else 1e-5)
-    assert grids["density"].activeVoxelCount() == (smoke > 1e-4).sum() < grids["velocity"].activeVoxelCount()
+    assert [at["density"], at["temperature"], at["velocity"][1]] == pytest.approx(
+        wanted, rel=2e-3 if half else 1e-5
+    )
+    assert (
+        grids["density"].activeVoxelCount()
+        == (smoke > 1e-4).sum()
+        < grids["velocity"].activeVoxelCount()
+    )
     assert grids["density"].saveFloatAsHalf == bool(half)
     assert json.loads((tmp_path / "smoke.json").read_text())["fps"] == 10
 
@@ -57,7 +86,13 @@ def cube_faces():
 
 def write_obj(path, faces):
     lines = ["mtllib gone.mtl", "o Cube"] + [f"v {x} {y} {z}" for face in faces for x, y, z in face]
-    path.write_text("\n".join(lines + ["f " + " ".join(str(4 * f + k + 1) for k in range(4)) for f in range(len(faces))]) + "\n")
+    path.write_text(
+        "\n".join(
+            lines
+            + ["f " + " ".join(str(4 * f + k + 1) for k in range(4)) for f in range(len(faces))]
+        )
+        + "\n"
+    )
 
 
 @needs_vdb
@@ -66,23 +101,36 @@ def test_the_users_geometry_stands_where_its_file_puts_it(kind, tmp_path):
     import pyopenvdb
 
     x, y, z = centers(24, 24, 24)
-    inside, path = (abs(x - 0.5) < 0.25) & (y > 0.125) & (y < 0.5) & (z > 0.5) & (z < 0.875), tmp_path / f"a.{kind}"
+    inside, path = (
+        (abs(x - 0.5) < 0.25) & (y > 0.125) & (y < 0.5) & (z > 0.5) & (z < 0.875),
+        tmp_path / f"a.{kind}",
+    )
     if kind == "obj":
         write_obj(path, cube_faces())
     elif kind == "stl":
-        triangles = [[face[k] for k in half] for face in cube_faces() for half in ((0, 1, 2), (0, 2, 3))]
-        rows = [np.float32([(0, 0, 0)] + [(a, -c, b) for a, b, c in t]).tobytes() + b"\0\0" for t in triangles]
+        triangles = [
+            [face[k] for k in half] for face in cube_faces() for half in ((0, 1, 2), (0, 2, 3))
+        ]
+        rows = [
+            np.float32([(0, 0, 0)] + [(a, -c, b) for a, b, c in t]).tobytes() + b"\0\0"
+            for t in triangles
+        ]
         path.write_bytes(bytes(80) + np.uint32(12).tobytes() + b"".join(rows))
     else:
         pyopenvdb.write(str(path), pyopenvdb.createLevelSetSphere(0.2, (0.5, -0.7, 0.3), 0.01))
         inside = np.sqrt((x - 0.5) ** 2 + (y - 0.3) ** 2 + (z - 0.7) ** 2) < 0.2
-    smoke = simulate(f"grid.cells=24 24 24;obstacle a.file={path}", 1, density=np.ones((24, 24, 24)))["density"][0]
+    smoke = simulate(
+        f"grid.cells=24 24 24;obstacle a.file={path}", 1, density=np.ones((24, 24, 24))
+    )["density"][0]
     assert ((smoke == 0) != inside).sum() < 0.02 * inside.sum()
 
 
 @needs_vdb
 def test_a_mesh_with_holes_is_named_and_still_blocks(tmp_path):
-    write_obj(tmp_path / "a.obj", [[(x, 0.3 + 0.3 * x, z) for x, z in ((-0.2, -0.2), (1.2, -0.2), (1.2, 1.2), (-0.2, 1.2))]])
+    write_obj(
+        tmp_path / "a.obj",
+        [[(x, 0.3 + 0.3 * x, z) for x, z in ((-0.2, -0.2), (1.2, -0.2), (1.2, 1.2), (-0.2, 1.2))]],
+    )
     keys = f"grid.cells=20 20 20;obstacle a.file={tmp_path}/a.obj"
     assert "4 open edges" in flue("check", "plume3d", *sets(keys)).stderr
     x, y, _ = centers(20, 20, 20)
@@ -102,23 +150,62 @@ def test_vtk_reads_the_sequence(tmp_path):
     reader.Update()
     cells, v = reader.GetOutput().GetCellData(), np.load(tmp_path / "v_0006.npy")
     assert reader.GetOutput().GetBounds() == pytest.approx((0, 0.9, 0, 1.35, 0, 0.81))
-    assert (vtk_to_numpy(cells.GetArray("fuel")) == np.load(tmp_path / "fuel_0006.npy").ravel()).all()
-    assert (vtk_to_numpy(cells.GetArray("velocity"))[:, 1] == (v[:, 1:] + v[:, :-1]).ravel() / 2).all()
+    assert (
+        vtk_to_numpy(cells.GetArray("fuel")) == np.load(tmp_path / "fuel_0006.npy").ravel()
+    ).all()
+    assert (
+        vtk_to_numpy(cells.GetArray("velocity"))[:, 1] == (v[:, 1:] + v[:, :-1]).ravel() / 2
+    ).all()
 
 
 def test_films_and_deep_pictures_have_every_frame(tmp_path):
-    flue("run", *FIRE, "--set=time.fps=25", "--frames=5", "--write=mp4,gif,png16", "--out=-a:$(b) %d", cwd=tmp_path)
+    flue(
+        "run",
+        *FIRE,
+        "--set=time.fps=25",
+        "--frames=5",
+        "--write=mp4,gif,png16",
+        "--out=-a:$(b) %d",
+        cwd=tmp_path,
+    )
     out = tmp_path / "-a:$(b) %d"
-    film = subprocess.check_output(["ffmpeg", "-v", "error", "-i", out / "film.mp4", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"])
+    film = subprocess.check_output(
+        [
+            "ffmpeg",
+            "-v",
+            "error",
+            "-i",
+            out / "film.mp4",
+            "-f",
+            "rawvideo",
+            "-pix_fmt",
+            "rgb24",
+            "-",
+        ]
+    )
     frames = np.frombuffer(film, np.uint8).reshape(5, 64, 64, 3) / 255
     assert np.abs(frames[-1] - picture(out / "frame_0005.png")).mean() < 0.02
-    assert Image.open(out / "film.gif").n_frames == 5 and (out / "frame_0005.png").read_bytes()[24] == 16
-    assert "ffmpeg" in flue("run", *FIRE, "--write=mp4", f"--out={out}", status=1, env={"PATH": ""}).stderr
+    assert (
+        Image.open(out / "film.gif").n_frames == 5
+        and (out / "frame_0005.png").read_bytes()[24] == 16
+    )
+    assert (
+        "ffmpeg"
+        in flue("run", *FIRE, "--write=mp4", f"--out={out}", status=1, env={"PATH": ""}).stderr
+    )
 
 
 def flipbook(folder, scene, keys, *words):
     size = "flipbook.columns=4;flipbook.rows=4;flipbook.tile_width=64;flipbook.tile_height=64;render.width=64;render.height=64;"
-    flue("run", *scene, *sets(size + keys), "--frames=64", "--write=flipbook,png", f"--out={folder}", *words)
+    flue(
+        "run",
+        *scene,
+        *sets(size + keys),
+        "--frames=64",
+        "--write=flipbook,png",
+        f"--out={folder}",
+        *words,
+    )
     about = json.loads((folder / "flipbook.json").read_text())
     for name, file in about["sheets"].items():
         sheet = picture(folder / file, linear=name in ("color", "emission"))
@@ -127,14 +214,19 @@ def flipbook(folder, scene, keys, *words):
 
 
 @pytest.mark.parametrize("scene", [FIRE, ["flamethrower", "--set=grid.cells=64 64"]])
-@pytest.mark.parametrize("backdrop, keys", [(0, ""), (1, ""), (1, "flipbook.emission=on"), (0, "flipbook.alpha=straight")])
+@pytest.mark.parametrize(
+    "backdrop, keys",
+    [(0, ""), (1, ""), (1, "flipbook.emission=on"), (0, "flipbook.alpha=straight")],
+)
 def test_a_sheet_over_black_or_white_is_the_direct_picture(scene, backdrop, keys, tmp_path):
     keys += f";render.background={backdrop};render.background_top={backdrop};flipbook.margin=0;render.ground=0"
     keys += "".join(f";obstacle log {k}.center=9 9 9" for k in (1, 2, 3))
     book = flipbook(tmp_path, scene, keys)
     color, alpha = book["color"][9, ..., :3], book["color"][9, ..., 3:]
     color = color * alpha if book["alpha"] == "straight" else color
-    laid = np.minimum(color + (book["emission"][9] if "emission" in book else 0) + backdrop * (1 - alpha), 1)
+    laid = np.minimum(
+        color + (book["emission"][9] if "emission" in book else 0) + backdrop * (1 - alpha), 1
+    )
     direct = picture(tmp_path / f"frame_{book['first_frame'] + 9:04d}.png", linear=True)
     assert color.max() > 0.02 and np.abs(laid - direct).max() < 0.025
 
@@ -149,14 +241,18 @@ def test_a_loops_seam_is_an_ordinary_step(tmp_path):
 
 
 def test_motion_vectors_beat_a_cross_fade(tmp_path):
-    puff = PLUME + sets("emitter source.stop=0.1;emitter source.radius=0.14;emitter source.softness=0.1")
+    puff = PLUME + sets(
+        "flipbook.margin=0;boundary.all=periodic;wind.velocity=0.5 0.3;wind.drag=5;emitter source.stop=0.1;emitter source.radius=0.14;emitter source.softness=0.1"
+    )
     book = flipbook(tmp_path / "a", puff, "flipbook.motion=on", "--every=4")
     truth = flipbook(tmp_path / "b", puff, "", "--every=2")["color"][14, ..., 3]
 
     def shifted(tile, by):
         move = (book["motion"][tile, ..., :2] * 2 - 1) * book["motion_scale"] * 64 * by
         rows, columns = np.mgrid[:64, :64] + np.array([move[..., 1], -move[..., 0]])
-        down, across = (np.maximum(1 - abs(at[..., None] - np.arange(64)), 0) for at in (rows, columns))
+        down, across = (
+            np.maximum(1 - abs(at[..., None] - np.arange(64)), 0) for at in (rows, columns)
+        )
         return np.einsum("yxr,yxc,rc->yx", down, across, book["color"][tile, ..., 3], optimize=True)
 
     errors = [np.abs((shifted(14, by) + shifted(15, -by)) / 2 - truth).mean() for by in (0.5, 0)]
@@ -164,7 +260,7 @@ def test_motion_vectors_beat_a_cross_fade(tmp_path):
 
 
 def test_six_way_maps_are_bright_towards_their_light(tmp_path):
-    keys = "grid.cells=24 24 24;flipbook.six_way=on;render.opacity=8;render.shadow=2;emitter source.center=0.5 0.5 0.5;emitter source.radius=0.3;fluid.density_buoyancy=0"
+    keys = "grid.cells=24 24 24;flipbook.six_way=on;render.opacity=8;render.shadow=1;emitter source.center=0.5 0.5 0.5;emitter source.radius=0.3;fluid.density_buoyancy=0"
     book = flipbook(tmp_path, ["plume3d"], keys)
     difference = book["light_right_top_back_alpha"][0] - book["light_left_bottom_front_emission"][0]
     assert difference[32, 47, 0] > 0.1 > -0.1 > difference[32, 17, 0]
@@ -174,34 +270,68 @@ def test_six_way_maps_are_bright_towards_their_light(tmp_path):
 def test_resuming_gives_the_same_bits_and_refuses_what_does_not_fit(tmp_path):
     scene, saved = "release/v1/everything.ini", tmp_path / "saved"
     result(scene, "", "--frames=3", f"--checkpoint={saved}", "--threads=1")
-    resumed, whole = result(scene, "render.glow=1", f"--resume={saved}", "--threads=3"), result(scene)
+    resumed, whole = (
+        result(scene, "render.glow=1", f"--resume={saved}", "--threads=3"),
+        result(scene),
+    )
     assert (resumed["state_hash"], resumed["steps"]) == (whole["state_hash"], whole["steps"])
-    assert "cooling = 2" in flue("run", scene, "--set=fluid.cooling=2", f"--resume={saved}", status=2).stderr
+    assert (
+        "cooling = 2"
+        in flue("run", scene, "--set=fluid.cooling=2", f"--resume={saved}", status=2).stderr
+    )
     good = saved.read_bytes()
-    for cause, data in {"truncated": good[:-9], "damaged": good[:-9] + b"?" + good[-8:], "newer": good[:8] + b"\2" + good[9:]}.items():
+    for cause, data in {
+        "truncated": good[:-9],
+        "damaged": good[:-9] + b"?" + good[-8:],
+        "newer": good[:8] + b"\2" + good[9:],
+    }.items():
         saved.write_bytes(data)
         assert cause in flue("run", scene, f"--resume={saved}", status=2).stderr
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_and_says_how_to_resume(number, tmp_path):
-    words = ["--frames=9999999", "--write=npy", "--json", f"--out={tmp_path}", f"--checkpoint={tmp_path}/saved"]
-    run = subprocess.Popen([BIN / "flue", "run", *PLUME, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    words = [
+        "--frames=9999999",
+        "--write=npy",
+        "--json",
+        f"--out={tmp_path}",
+        f"--checkpoint={tmp_path}/saved",
+    ]
+    run = subprocess.Popen(
+        [BIN / "flue", "run", *PLUME, *words],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
     while run.poll() is None and not (tmp_path / "u_0002.npy").exists():
         time.sleep(0.005)
     run.send_signal(number)
     output, messages = run.communicate(timeout=60)
     frames = json.loads(output)["frames"]
-    assert run.returncode == 1 and "--resume" in messages and len(list(tmp_path.glob("u_*"))) == frames
-    hashes = [result(PLUME[0], "", *PLUME[1:], f"--frames={frames + 2}", *more)["state_hash"] for more in ([], [f"--resume={tmp_path}/saved"])]
+    assert (
+        run.returncode == 1 and "--resume" in messages and len(list(tmp_path.glob("u_*"))) == frames
+    )
+    hashes = [
+        result(PLUME[0], "", *PLUME[1:], f"--frames={frames + 2}", *more)["state_hash"]
+        for more in ([], [f"--resume={tmp_path}/saved"])
+    ]
     assert hashes[0] == hashes[1]
 
 
-@pytest.mark.parametrize("kind", ["none", "png", "npy", "vti", pytest.param("vdb", marks=needs_vdb)])
+@pytest.mark.parametrize(
+    "kind", ["none", "png", "npy", "vti", pytest.param("vdb", marks=needs_vdb)]
+)
 def test_a_full_disk_leaves_the_earlier_file_whole(kind, tmp_path):
     (tmp_path / "saved").write_text("earlier")
     words = ["--frames=3", f"--write={kind}", f"--out={tmp_path}", f"--checkpoint={tmp_path}/saved"]
-    done = flue("run", *FIRE, *words, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)))
+    done = flue(
+        "run",
+        *FIRE,
+        *words,
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)),
+    )
     assert "File too large" in done.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
@@ -211,10 +341,30 @@ def test_bakes_never_mix_and_a_bad_folder_is_found_first(tmp_path):
     for frames in (3, 1):
         messages = flue("run", *FIRE, f"--frames={frames}", f"--out={tmp_path}").stderr
     assert "earlier bake" in messages and len(list(tmp_path.glob("earlier-1/*"))) == 3
-    assert sorted(path.name for path in tmp_path.glob("*.png")) == ["frame_0001.png", "frame_notes.png"]
-    assert "cannot" in flue("run", *FIRE, "--frames=99999999", "--every=99999999", f"--out={tmp_path}/frame_notes.png/a", status=1).stderr
+    assert sorted(path.name for path in tmp_path.glob("*.png")) == [
+        "frame_0001.png",
+        "frame_notes.png",
+    ]
+    assert (
+        "cannot"
+        in flue(
+            "run",
+            *FIRE,
+            "--frames=99999999",
+            "--every=99999999",
+            f"--out={tmp_path}/frame_notes.png/a",
+            status=1,
+        ).stderr
+    )
 
 
 def test_a_trace_has_each_kernel(tmp_path):
-    assert "project" in flue("run", *PLUME, "--frames=2", "--write=none", "--profile", f"--trace={tmp_path}/t").stderr
-    assert {"predict", "relax"} <= {event["name"] for event in json.loads((tmp_path / "t").read_text())["traceEvents"]}
+    assert (
+        "project"
+        in flue(
+            "run", *PLUME, "--frames=2", "--write=none", "--profile", f"--trace={tmp_path}/t"
+        ).stderr
+    )
+    assert {"predict", "relax"} <= {
+        event["name"] for event in json.loads((tmp_path / "t").read_text())["traceEvents"]
+    }

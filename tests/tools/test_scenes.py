@@ -29,7 +29,10 @@ TYPED = {
     "long": (";" + "x" * 5000 + "\n" + CLEAN.replace("= ", "=" + " " * 900)).encode(),
     "comments": CLEAN.replace("\n", " ; 2 notes # more\n").encode(),
     "quotes": re.sub("= (.*)", r'= "\1"', CLEAN).encode(),
-    "separators": CLEAN.replace("24 16", "24x16").replace("0.5 0.25", "(0.5, 0.25)").rstrip().encode(),
+    "separators": CLEAN.replace("24 16", "24x16")
+    .replace("0.5 0.25", "(0.5, 0.25)")
+    .rstrip()
+    .encode(),
 }
 
 
@@ -70,7 +73,20 @@ def test_a_mistake_is_named_with_its_place(text, tmp_path):
     assert re.search(MISTAKES[text], flue("check", tmp_path / "bad.ini", status=2).stderr)
 
 
-@pytest.mark.parametrize("words", ["", "walk", "run", "run nowhere", "run ink --frame 3", "run ink --frames -1", "run ink --write jpg", "run ink --set x", "run ink --threads 0"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "",
+        "walk",
+        "run",
+        "run nowhere",
+        "run ink --frame 3",
+        "run ink --frames -1",
+        "run ink --write jpg",
+        "run ink --set x",
+        "run ink --threads 0",
+    ],
+)
 def test_wrong_usage_exits_2(words):
     assert flue(*words.split(), status=2).stderr
 
@@ -81,25 +97,48 @@ def test_a_grid_past_a_limit_is_refused_under_a_cap(cells):
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
         resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
 
-    assert "cells" in flue("run", "plume3d", *sets(f"grid.cells={cells}"), status=2, preexec_fn=cap).stderr
+    assert (
+        "cells"
+        in flue("run", "plume3d", *sets(f"grid.cells={cells}"), status=2, preexec_fn=cap).stderr
+    )
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])
-@pytest.mark.parametrize("dtype, order", [("<f8", "C"), (">f4", "F"), ("<f2", "C"), (">i8", "C"), ("i1", "F"), ("<u2", "C"), ("?", "C")])
+@pytest.mark.parametrize(
+    "dtype, order",
+    [("<f8", "C"), (">f4", "F"), ("<f2", "C"), (">i8", "C"), ("i1", "F"), ("<u2", "C"), ("?", "C")],
+)
 def test_arrays_load_as_numpy_writes_them(dtype, order, version, tmp_path):
     values = np.asarray(np.arange(60).reshape(3, 4, 5) - (0 if "u" in dtype else 9), dtype, order)
     with open(tmp_path / "t.npy", "wb") as file:
         np.lib.format.write_array(file, values, (version, 0))
-    assert (simulate(f"grid.cells=5 4 3;initial.temperature={tmp_path}/t.npy", 1)["temperature"][0] == values).all()
+    assert (
+        simulate(f"grid.cells=5 4 3;initial.temperature={tmp_path}/t.npy", 1)["temperature"][0]
+        == values
+    ).all()
 
 
-@pytest.mark.parametrize("values, cause", [(np.zeros((8, 8)), r"\(8, 8\).*\(8, 9\)"), (np.full((8, 9), np.inf), "finite"), (np.zeros((8, 9), complex), "dtype")])
+@pytest.mark.parametrize(
+    "values, cause",
+    [
+        (np.zeros((8, 8)), r"\(8, 8\).*\(8, 9\)"),
+        (np.full((8, 9), np.inf), "finite"),
+        (np.zeros((8, 9), complex), "dtype"),
+    ],
+)
 def test_a_wrong_array_is_refused(values, cause, tmp_path):
     np.save(tmp_path / "u.npy", values)
-    assert re.search(cause, flue("check", "plume2d", *sets(f"grid.cells=8 8;initial.u={tmp_path}/u.npy"), status=2).stderr)
+    assert re.search(
+        cause,
+        flue(
+            "check", "plume2d", *sets(f"grid.cells=8 8;initial.u={tmp_path}/u.npy"), status=2
+        ).stderr,
+    )
 
 
-@pytest.mark.parametrize("name", [scene["name"] for scene in json.loads(flue("scenes", "--json").stdout)])
+@pytest.mark.parametrize(
+    "name", [scene["name"] for scene in json.loads(flue("scenes", "--json").stdout)]
+)
 def test_each_built_in_scene_runs_and_draws(name, tmp_path):
     keys = sets("render.width=48;render.height=40")
     run = result(name, "", "--frames=2", "--every=2", "--write=png", f"--out={tmp_path}", *keys)
@@ -117,6 +156,10 @@ def test_integrators_measure_their_orders():
 
 
 def test_the_reference_page_and_manuals_are_current():
-    assert flue("keys").stdout == (ROOT / "docs/keys.md").read_text(), "run: flue keys > docs/keys.md"
+    assert flue("keys").stdout == (ROOT / "docs/keys.md").read_text(), (
+        "run: flue keys > docs/keys.md"
+    )
     manual = (ROOT / "docs/man/flue.1").read_text().replace("\\-", "-")
-    assert all(option in manual for option in re.findall(r"--[a-z-]+", flue("run", "--help").stdout))
+    assert all(
+        option in manual for option in re.findall(r"--[a-z-]+", flue("run", "--help").stdout)
+    )

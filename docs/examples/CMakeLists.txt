@@ -1,0 +1,8 @@
+find_package(Threads REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(example fire game host)
+  add_executable(example-${example} ${example}.c)
+  target_link_libraries(example-${example} PRIVATE flue::flue Threads::Threads)
+  flue_warnings(example-${example})
+  add_test(NAME examples/${example} COMMAND example-${example})
+endforeach()

@@ -1,0 +1,34 @@
+# What `cmake --install` and CPack lay out. Nothing in it names the prefix, so it can be moved.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS flue flue_static EXPORT flue)
+install(DIRECTORY engine/include/flue TYPE INCLUDE)
+install(EXPORT flue NAMESPACE flue:: FILE flue-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/flue)
+write_basic_package_version_file(flue-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/flue-config-version.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/flue)
+
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN FLUE_NEEDS " -l" needs)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/flue.pc.in flue.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/flue.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES LICENSE README.md TYPE DOC)
+
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+foreach(target flue_cli flue-view flue-bench)
+  if(TARGET ${target})
+    string(REPLACE _cli "" program ${target})
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
+    install(TARGETS ${target})
+    install(FILES docs/man/${program}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${CMAKE_CURRENT_LIST_DIR}/completion.bash RENAME ${program}
+      DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  endif()
+endforeach()
+if(TARGET flue_vdb)
+  install(TARGETS flue_vdb DESTINATION ${CMAKE_INSTALL_LIBDIR}/flue)
+endif()
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_CONTACT "The Flue authors")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
