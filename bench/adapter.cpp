@@ -74,7 +74,6 @@ bool run_cases(const Case *cases, size_t count, char **flags, Report report, voi
                 state.SkipWithError(problem->text);
             }
         };
-        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it
         auto *entry = benchmark::RegisterBenchmark(name.c_str(), enter);
         entry->UseRealTime()->Unit(benchmark::kMillisecond);
         if (self->iterations > 0) {

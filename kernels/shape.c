@@ -48,10 +48,12 @@ static float interpolate_samples(const Shape *shape, int dim, const float local[
         corner[c] = shape->samples[at];
     }
     for (int a = dim - 1; a >= 0; a--) {
+        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
         for (int c = 0; c < 1 << a; c++) {
             corner[c] += part[a] * (corner[c + (1 << a)] - corner[c]);
         }
     }
+    // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
     return corner[0] * shape->sample_scale;
 }
 

@@ -86,7 +86,7 @@ KERNEL(emit, EmitArgs) {
 KERNEL(weigh, WeighArgs) {
     FOR_ROWS (row) {
         Sum sum = {0};
-        FOR_VECTORS (row, i, n) {
+        for (ptrdiff_t n = s->width; n > 0; n -= LANES) {
             vfloat point[3];
             node_positions(s, row, n, a->stamp.lattice, point);
             sum_add(&sum, s->width - n, keep_first(weight_of(&a->stamp, point), n));

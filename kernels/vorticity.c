@@ -24,7 +24,7 @@ INLINE vfloat shear(const VorticityArgs *a, const Span *s, int axis, int across,
 KERNEL(curl, VorticityArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
-            vfloat square = splat(0), spin = splat(0);
+            vfloat square = splat(0), spin;
 #pragma GCC unroll 3
             for (int k = 0; k < SPINS; k++) {
                 const int b = DIM == 2 ? 0 : (k + 1) % 3, c = (b + 1) % 3;

@@ -135,7 +135,8 @@ static void draw_toolbar(Pen pen) {
     pen.width = pitch - 3;
     for (int k = 0; k < count; k++, pen.x += pitch) {
         char name[16];
-        if (nth_word(TOOL_NAMES, k, name, sizeof name)) {
+        if (k < NUM_TOOLS) {
+            nth_word(TOOL_NAMES, k, name, sizeof name);
             button(&pen, name, (int)viewer->tool == k, (Control){.key = SDLK_1 + k});
         } else {
             button(&pen, extras[k - NUM_TOOLS].text, extras[k - NUM_TOOLS].is_on,

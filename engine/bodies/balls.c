@@ -56,10 +56,8 @@ typedef struct Pair {
 static inline void pair_up(Pair *pair, const Round *round, const Contact *c) {
     pair->a = &round->contacts->sorted[c->a];
     pair->b = c->b < 0 ? &pair->surface : &round->contacts->sorted[c->b];
-    if (c->b < 0) {
-        pair->surface = (Ball){
-            .velocity = {c->surface_velocity[0], c->surface_velocity[1], c->surface_velocity[2]}};
-    }
+    pair->surface = (Ball){
+        .velocity = {c->surface_velocity[0], c->surface_velocity[1], c->surface_velocity[2]}};
     pair->lightness[0] = pair->a->lightness * c->yielding[0];
     pair->lightness[1] = pair->b->lightness * c->yielding[1];
     pair->mass = 1 / (pair->lightness[0] + pair->lightness[1]);

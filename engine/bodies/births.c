@@ -76,6 +76,7 @@ static void born_in_flames(flue_sim *sim, Body *body, int count) {
         }
         float point[3] = {(float)x, (float)y, (float)z};
         for (int axis = 0; axis < grid->dim; axis++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
             point[axis] += next_random(&random);
         }
         add_particle(sim, body, point, &random);

@@ -32,6 +32,7 @@ void act_on_air(flue_sim *sim, float frame);
 static inline ptrdiff_t cell_at(const flue_sim *sim, const float point[3]) {
     ptrdiff_t index = 0;
     for (int axis = 0; axis < sim->grid.dim; axis++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
         const float cell = point[axis] / sim->cell_size;
         index +=
             (ptrdiff_t)CLAMP(cell, 0, (float)(sim->grid.cells[axis] - 1)) * sim->grid.stride[axis];

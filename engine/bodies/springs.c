@@ -57,6 +57,7 @@ void add_spring_forces(const Body *body, int dim, const Vector *y, const Vector 
         const float pull =
             (spring->share * elastic + def->attraction / (length * length)) / (length * def->mass);
         for (int axis = 0; axis < dim; axis++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
             slope->part[dim + axis][spring->ends[0]] += pull * along[axis];
             slope->part[dim + axis][spring->ends[1]] -= pull * along[axis];
         }

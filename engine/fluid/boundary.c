@@ -12,7 +12,7 @@ flue_status boundary_check(const flue_grid *domain, flue_error *error) {
     double net = 0, gross = 0;
     bool has_open = false;
     for (int side = 0; side < (domain->cells[2] > 0 ? 6 : 4); side++) {
-        const int kind = domain->boundary[side];
+        const int kind = domain->boundary[side], cells = domain->cells[side / 2];
         const double across = (double)domain->side_velocity[side][side / 2];
         if (kind == FLUE_BOUNDARY_PERIODIC && domain->boundary[side ^ 1] != kind) {
             return REFUSE(error, "%s is periodic, so %s must be too", side_names[side],
@@ -23,8 +23,8 @@ flue_status boundary_check(const flue_grid *domain, flue_error *error) {
                           side_names[side]);
         }
         if (kind == FLUE_BOUNDARY_INFLOW) {
-            net += (side % 2 ? -across : across) / domain->cells[side / 2];
-            gross += fabs(across) / domain->cells[side / 2];
+            net += (side % 2 ? -across : across) / cells;
+            gross += fabs(across) / cells;
         }
         has_open |= kind == FLUE_BOUNDARY_OPEN;
     }
@@ -112,6 +112,7 @@ Boundary boundary_make(const flue_grid *domain, const Grid *grid, const float wi
         b.nodes[c].high[c] += domain->boundary[2 * c + 1] == FLUE_BOUNDARY_OPEN;
         b.velocity[c] = b.entering[c] = halo_continued(b.nodes[c].high, grid->periodic);
         int faces[3] = {grid->cells[0], grid->cells[1], grid->cells[2]};
+        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
         faces[c] += !grid->periodic[c];
         b.faces[c] = halo_continued(faces, grid->periodic);
     }

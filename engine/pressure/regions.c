@@ -91,6 +91,7 @@ static int find_runs(const flue_sim *sim, int y, int z, int count) {
 static void join_rows(const flue_sim *sim, int y, int z, int axis) {
     const Grid *grid = &sim->grid;
     int below[3] = {0, y, z};
+    // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
     if (below[axis] == 0 && !grid->periodic[axis]) {
         return;
     }

@@ -17,6 +17,7 @@ typedef struct SolidArgs {
 
 static bool is_on_seam(const Grid *grid, const int at[3], int first_axis) {
     for (int axis = first_axis; axis < grid->dim; axis++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
         if (grid->periodic[axis] && (at[axis] == 0 || at[axis] >= grid->cells[axis] - 1)) {
             return true;
         }

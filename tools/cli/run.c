@@ -78,7 +78,12 @@ static bool take_option(void *context, const char *name, const char *value, Prob
                  {"json", NULL, &run->as_json},        {"profile", NULL, &run->profiles}};
     for (int k = 0; name && k < COUNT_OF(plain); k++) {
         if (strcmp(name, plain[k].name) == 0) {
-            return plain[k].text ? (*plain[k].text = value) != NULL : (*plain[k].flag = true);
+            if (plain[k].text) {
+                *plain[k].text = value;
+            } else if (plain[k].flag) {
+                *plain[k].flag = true;
+            }
+            return true;
         }
     }
     return !name                         ? take_launch_option(&run->launch, name, value, problem)

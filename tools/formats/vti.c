@@ -7,7 +7,7 @@ static void put_velocity(FILE *stream, const Snapshot *snapshot) {
     for (ptrdiff_t row = 0; row < (ptrdiff_t)cells->count[1] * cells->count[2]; row++) {
         for (int x = 0; x < cells->count[0]; x++) {
             float velocity[3] = {0};
-            for (int axis = 0; axis < cells->dimensions; axis++) {
+            for (int axis = 0; axis < 3 && snapshot->fields[FLUE_FIELD_U + axis].values; axis++) {
                 const Array *u = &snapshot->fields[FLUE_FIELD_U + axis];
                 const ptrdiff_t stride[3] = {1, u->count[0], (ptrdiff_t)u->count[0] * u->count[1]};
                 const float *face = u->values + x + row % cells->count[1] * stride[1] +

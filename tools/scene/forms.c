@@ -72,8 +72,9 @@ static bool build_lattice(const Builder *b, const float corner[3], float edges[3
     for (int n = 0; n < total; n++) {
         const int at[3] = {n % count[0], n / count[0] % count[1], n / (count[0] * count[1])};
         float point[3] = {corner[0], corner[1], corner[2]};
-        for (int k = 0; k < 9; k++) {
-            point[k % 3] += (float)at[k / 3] * edges[k / 3][k % 3];
+        for (int axis = 0; axis < 3; axis++) {
+            point[axis] += (float)at[0] * edges[0][axis] + (float)at[1] * edges[1][axis] +
+                           (float)at[2] * edges[2][axis];
         }
         CHECK(add_point(b, point[0], point[1], point[2]));
         for (int back = 0; back < 13; back++) { /* the neighbours that come earlier */

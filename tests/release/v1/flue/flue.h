@@ -1,0 +1,560 @@
+/* Flue: smoke and fire on the CPU.
+ *
+ * Units are metres, seconds, degrees, and kelvin above ambient. y is up, and the origin is the
+ * grid's lower corner. A 2D simulation ignores the third number of every vector.
+ *
+ * Fill every struct with its init function first, then change what you need. A call that can fail
+ * returns a status, leaves the simulation as it was, and puts the cause in flue_message(). Calls on
+ * one simulation must not overlap, except for successful queries. Separate simulations share
+ * nothing. */
+#ifndef FLUE_FLUE_H
+#define FLUE_FLUE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define FLUE_API __attribute__((visibility("default")))
+#else
+#define FLUE_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct flue_sim flue_sim;
+
+/* Names an emitter, an obstacle or a body. Never 0, and never used twice in a simulation. */
+typedef uint32_t flue_id;
+
+typedef int32_t flue_status;
+enum {
+    FLUE_OK,
+    FLUE_ERROR_ARGUMENT,    /* null, not finite, out of range, or an unknown id */
+    FLUE_ERROR_LIMIT,       /* past a documented limit, or more than this machine's memory */
+    FLUE_ERROR_MEMORY,      /* an allocation failed */
+    FLUE_ERROR_UNSUPPORTED, /* not on this processor */
+    FLUE_ERROR_FORMAT       /* saved data is cut short, damaged or too new */
+};
+
+/* The cause of a failure, for calls that have no simulation to keep it. It may be NULL. */
+typedef struct flue_error {
+    char message[256];
+} flue_error;
+
+FLUE_API const char *flue_version(void);
+
+/* ---- Creating ------------------------------------------------------------------------------- */
+
+enum { FLUE_LEFT, FLUE_RIGHT, FLUE_BOTTOM, FLUE_TOP, FLUE_BACK, FLUE_FRONT };
+enum {
+    FLUE_BOUNDARY_SLIP,
+    FLUE_BOUNDARY_WALL, /* no slip */
+    FLUE_BOUNDARY_OPEN,
+    FLUE_BOUNDARY_PERIODIC,
+    FLUE_BOUNDARY_INFLOW
+};
+
+/* What is fixed for a simulation's life. Arrays of six are indexed by FLUE_LEFT and so on. */
+typedef struct flue_grid {
+    uint32_t size;
+    int32_t cells[3];          /* required; cells[2] is 0 in 2D */
+    float height;              /* m, along y; 1 */
+    int32_t boundary[6];       /* FLUE_BOUNDARY_SLIP */
+    float side_velocity[6][3]; /* m/s, of a wall or an inflow; 0 */
+    int32_t side_heated[6];    /* 1 holds the side at its temperature; 0, insulated */
+    float side_temperature[6]; /* K; 0 */
+    float side_density[6];     /* of the smoke in an inflow; 0 */
+} flue_grid;
+
+enum { FLUE_ISA_BEST, FLUE_ISA_BASELINE, FLUE_ISA_AVX2, FLUE_ISA_AVX512, FLUE_ISA_NEON };
+enum {
+    FLUE_PIN_NONE,
+    FLUE_PIN_COMPACT,     /* neighbouring cores */
+    FLUE_PIN_SPREAD,      /* cores as far apart as possible */
+    FLUE_PIN_COMPACT_SMT, /* the same two, over hardware threads */
+    FLUE_PIN_SPREAD_SMT
+};
+
+typedef void flue_task(void *work, int32_t index);
+
+/* How a simulation uses the machine. None of it changes a result. */
+typedef struct flue_host {
+    uint32_t size;
+    int32_t threads; /* 0: flue_machine.default_threads */
+    int32_t isa;     /* FLUE_ISA_BEST */
+    int32_t pin;     /* FLUE_PIN_NONE; pinning is undone before a call returns */
+    void *context;   /* passed to the functions below */
+    /* Both or neither. Never called during a step. */
+    void *(*allocate)(void *context, size_t bytes, size_t alignment);
+    void (*release)(void *context, void *memory);
+    /* Takes OpenMP's place. Call task(work, i) once for each i below count, on any threads and in
+     * any order, and return when all have returned. They need not run at the same time. */
+    void (*run_tasks)(void *context, flue_task *task, void *work, int32_t count);
+    /* Told of each piece of work by the thread that did it. Times are monotonic seconds. */
+    void (*trace)(void *context, int32_t thread, const char *kernel, double start, double end);
+} flue_host;
+
+typedef struct flue_settings flue_settings;
+
+/* `settings` and `host` may be NULL, for the defaults. On failure *sim is NULL. */
+FLUE_API flue_status flue_create(const flue_grid *grid, const flue_settings *settings,
+                                 const flue_host *host, flue_sim **sim, flue_error *error);
+FLUE_API void flue_destroy(flue_sim *sim);
+
+/* Why the last failed call on `sim` failed. */
+FLUE_API const char *flue_message(const flue_sim *sim);
+
+FLUE_API flue_status flue_set_threads(flue_sim *sim, int32_t threads);
+
+/* ---- Physics and solver --------------------------------------------------------------------- */
+
+enum { FLUE_ADVECTION_SEMI_LAGRANGIAN, FLUE_ADVECTION_MACCORMACK };
+enum { FLUE_BACKTRACE_EULER, FLUE_BACKTRACE_RK2, FLUE_BACKTRACE_RK4 };
+enum { FLUE_PRESSURE_JACOBI, FLUE_PRESSURE_GAUSS_SEIDEL, FLUE_PRESSURE_MULTIGRID };
+enum {
+    FLUE_INTEGRATOR_EULER,
+    FLUE_INTEGRATOR_SYMPLECTIC_EULER,
+    FLUE_INTEGRATOR_MIDPOINT,
+    FLUE_INTEGRATOR_HEUN,
+    FLUE_INTEGRATOR_RK4,
+    FLUE_INTEGRATOR_VERLET,
+    FLUE_INTEGRATOR_VELOCITY_VERLET,
+    FLUE_INTEGRATOR_BEEMAN,
+    FLUE_INTEGRATOR_ABM2,
+    FLUE_INTEGRATOR_ABM4
+};
+
+/* What may change between steps. Every physical effect starts off. */
+struct flue_settings {
+    uint32_t size;
+    float max_cfl;        /* cells travelled per substep; 4, and 0 for no substeps */
+    int32_t max_substeps; /* 256 */
+
+    float density_buoyancy;  /* m/s^2 upwards per unit of density; 0 */
+    float heat_buoyancy;     /* m/s^2 upwards per K; 0 */
+    float confinement;       /* 1/s; 0 */
+    float viscosity;         /* m^2/s; 0 */
+    float heat_diffusion;    /* m^2/s; 0 */
+    float density_diffusion; /* m^2/s; 0 */
+    float density_decay;     /* 1/s; 0 */
+    float velocity_decay;    /* 1/s; 0 */
+    float cooling;           /* 1/s; 0 */
+    float radiation;         /* K/s lost by gas at an absolute 1000 K; 0 */
+
+    float wind[3];           /* m/s; 0 */
+    float wind_drag;         /* 1/s at which the air takes on the wind; 0 */
+    float turbulence;        /* m/s^2; 0 */
+    float turbulence_size;   /* m; 0.1 */
+    float turbulence_rate;   /* changes per second; 1 */
+    int32_t turbulence_seed; /* 0 */
+
+    float burn_rate;     /* 1/s; 0, so fuel does not burn */
+    float ignition;      /* K; 300 */
+    float heat;          /* K per unit of fuel burnt; 1500 */
+    float soot;          /* density per unit of fuel burnt; 0 */
+    float soot_color[3]; /* 1 1 1 */
+    float expansion;     /* volumes gained per unit of fuel burnt; 0 */
+    float flame_speed;   /* m/s through still fuel; 0.4 */
+
+    int32_t advection;        /* FLUE_ADVECTION_MACCORMACK */
+    int32_t backtrace;        /* FLUE_BACKTRACE_RK2 */
+    int32_t pressure;         /* FLUE_PRESSURE_MULTIGRID */
+    float tolerance;          /* relative divergence to leave; 1e-3 */
+    int32_t max_iterations;   /* sweeps or cycles per solve; 100 */
+    int32_t conserve_density; /* 1 keeps the total of smoke in a closed box; 0 */
+
+    int32_t integrator;        /* FLUE_INTEGRATOR_VELOCITY_VERLET */
+    int32_t body_substeps;     /* per frame, for balls and springs; 8 */
+    int32_t particle_substeps; /* 1 */
+    float air_density;         /* kg/m^3, that balls and springs push against; 1.2 */
+};
+
+FLUE_API flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings);
+FLUE_API flue_status flue_get_settings(flue_sim *sim, flue_settings *settings);
+
+/* ---- Stepping ------------------------------------------------------------------------------- */
+
+enum {
+    FLUE_STAGE_ADVECT,
+    FLUE_STAGE_SOLIDS,
+    FLUE_STAGE_BURN,
+    FLUE_STAGE_EMIT,
+    FLUE_STAGE_FORCES,
+    FLUE_STAGE_DIFFUSE,
+    FLUE_STAGE_PROJECT,
+    FLUE_STAGE_BODIES
+};
+
+/* Bits of flue_stats.warnings. */
+enum {
+    FLUE_WARN_UNCONVERGED = 1 << 0,    /* a pressure solve stopped above the tolerance */
+    FLUE_WARN_SUBSTEPS = 1 << 1,       /* max_substeps was too few to stay below max_cfl */
+    FLUE_WARN_TRAPPED_INFLOW = 1 << 2, /* an inflow feeds a region with no way out */
+    FLUE_WARN_SPEED_LIMIT = 1 << 3,    /* the flow reached 1e6 m/s and was held there */
+    FLUE_WARN_PARTICLE_CAP = 1 << 4,   /* a body had no room for a new particle */
+    FLUE_WARN_BODY_RESET = 1 << 5      /* springs blew up, and went back to where they started */
+};
+
+/* What one call of flue_step did. */
+typedef struct flue_stats {
+    uint32_t size;
+    uint32_t warnings;
+    int32_t substeps;
+    int32_t iterations;       /* sweeps or cycles, over all substeps */
+    int32_t threads;          /* that took part */
+    int32_t synchronisations; /* times that they waited for each other */
+    double divergence;        /* left by the worst solve, as settings.tolerance measures it */
+    double cfl;               /* of the longest substep */
+    double fuel_burnt;        /* fuel times volume */
+    double seconds;           /* of wall-clock time */
+    double serial_seconds;    /* the part of it that more threads would not shorten */
+    double stage_seconds[16]; /* the same time, shared out by FLUE_STAGE_ */
+} flue_stats;
+
+/* Advances by dt, from 1e-9 to 1e6 seconds. `stats` may be NULL. */
+FLUE_API flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats);
+
+/* ---- Emitters and obstacles ----------------------------------------------------------------- */
+
+enum { FLUE_SHAPE_SPHERE, FLUE_SHAPE_BOX, FLUE_SHAPE_CAPSULE, FLUE_SHAPE_FIELD };
+
+typedef struct flue_shape {
+    uint32_t size;
+    int32_t kind;      /* FLUE_SHAPE_SPHERE, which is a disc in 2D */
+    float center[3];   /* m; 0 */
+    float radius;      /* m, of a sphere or a capsule; 0.1 */
+    float extent[3];   /* m, all of a box or a field; 0.2 */
+    float length;      /* m, between a capsule's two centres, along its own y; 0.2 */
+    float rotation[3]; /* degrees about x, then y, then z; in 2D only z counts; 0 */
+    float spin[3];     /* degrees per second added to the rotation; 0 */
+    /* A field: signed distances in metres, negative inside, at the centres of a lattice that fills
+     * the extent, x fastest. They are copied. */
+    int32_t sample_counts[3];
+    const float *samples;
+} flue_shape;
+
+typedef struct flue_emitter {
+    uint32_t size;
+    /* Each field is held at no less than this inside the shape (no more, if negative); 0 */
+    float density, temperature, fuel;
+    float velocity[3]; /* m/s; turns with the shape */
+    /* This much is added per second; in all, the rate times the shape's volume; 0 */
+    float density_rate, temperature_rate, fuel_rate;
+    float color[3];    /* of the smoke, linear RGB; 1 1 1 */
+    float softness;    /* m over which it fades towards its edge; 0 */
+    float start, stop; /* s; 0 and 1e9 */
+    float noise;       /* from 0 to 1; 0 */
+    float noise_size;  /* m; 0.05 */
+    float noise_rate;  /* changes per second; 4 */
+    int32_t seed;      /* 0 */
+} flue_emitter;
+
+typedef struct flue_obstacle {
+    uint32_t size;
+    int32_t no_slip; /* 1 drags the fluid along its surface; 0 */
+} flue_obstacle;
+
+/* `id` may be NULL. */
+FLUE_API flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape,
+                                      const flue_emitter *emitter, flue_id *id);
+FLUE_API flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape,
+                                       const flue_obstacle *obstacle, flue_id *id);
+FLUE_API flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emitter *emitter);
+
+/* Removes an emitter, an obstacle or a body. */
+FLUE_API flue_status flue_remove(flue_sim *sim, flue_id id);
+
+/* The shape where it is now. Its samples stay the simulation's. */
+FLUE_API flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape);
+
+/* Travels there during the next step, pushing the fluid, and leaves any path. `rotation` may be
+ * NULL to keep it. */
+FLUE_API flue_status flue_move(flue_sim *sim, flue_id id, const float center[3],
+                               const float rotation[3]);
+
+typedef struct flue_keyframe {
+    float time;
+    float center[3];
+    float rotation[3];
+} flue_keyframe;
+
+/* Follows straight lines between keyframes, in order of time, and jumps to where they put it now.
+ * A path that loops must end where it starts. No keyframes means no path. */
+FLUE_API flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes,
+                                   size_t count, int32_t loop);
+
+/* ---- Painting ------------------------------------------------------------------------------- */
+
+enum { FLUE_BRUSH_PAINT, FLUE_BRUSH_WALL, FLUE_BRUSH_ERASE };
+
+/* Painting raises the fields to the stroke's values along its middle, and less towards its edge.
+ * Erasing removes smoke, heat, fuel and painted walls. */
+typedef struct flue_stroke {
+    uint32_t size;
+    int32_t brush;                    /* FLUE_BRUSH_PAINT */
+    float from[3], to[3];             /* m; 0 */
+    float radius;                     /* m; 0.03 */
+    float density, temperature, fuel; /* 0 */
+    float velocity[3];                /* m/s; 0 */
+    float color[3];                   /* 1 1 1 */
+} flue_stroke;
+
+FLUE_API flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke);
+
+/* ---- Bodies: what rides the flow ------------------------------------------------------------ */
+
+enum {
+    FLUE_BODY_TRACERS, /* massless particles */
+    FLUE_BODY_DROPS,   /* particles with gravity and drag: rain, dust */
+    FLUE_BODY_EMBERS,  /* drops that glow, cool and light fuel */
+    FLUE_BODY_BALLS,   /* collide with all other balls */
+    FLUE_BODY_SPRINGS  /* up to 512 points, joined by springs */
+};
+
+typedef struct flue_point {
+    float position[3], velocity[3];
+    int32_t pinned; /* 1 holds a point of springs where it is */
+} flue_point;
+
+typedef struct flue_spring {
+    int32_t ends[2];
+    float length; /* m, at rest */
+    float share;  /* of the body's stiffness and damping */
+} flue_spring;
+
+/* Part of a closed skin round some gas: a triangle, or in 2D a segment. All turn the same way. */
+typedef struct flue_face {
+    int32_t corners[3];
+} flue_face;
+
+/* A set of points of one kind. Balls and springs stay inside the grid; particles can leave it. */
+typedef struct flue_body {
+    uint32_t size;
+    int32_t kind;         /* FLUE_BODY_TRACERS */
+    float radius;         /* m; particles only look this big; 0.002 */
+    float color[3];       /* for a renderer; 1 1 1 */
+    float gravity;        /* m/s^2 downwards; 9.81 */
+    float drag;           /* 1/s; 0 */
+    float quadratic_drag; /* 1/m; 0 */
+    float restitution;    /* 0.3 */
+    float friction;       /* 0.3 */
+
+    /* Particles. */
+    int32_t capacity;    /* the most alive at once; 10000 */
+    int32_t burst;       /* born at the start; 0 */
+    float rate;          /* born per second; 0 */
+    float velocity[3];   /* m/s at birth; 0 */
+    float spread;        /* m/s of random velocity at birth; 0 */
+    float lifetime;      /* s; 1e9 */
+    int32_t dies_on_hit; /* 1 dies at a solid; 0, bounces */
+    float temperature;   /* K of an ember at birth; 1400 */
+    float cooling;       /* 1/s; 0.5 */
+    int32_t seed;        /* 0 */
+
+    /* Balls and springs. */
+    float mass;       /* kg of each point; 0.01 */
+    float max_speed;  /* m/s; balls are held to it, and springs past it have blown up; 50 */
+    float stiffness;  /* N/m; 100 */
+    float damping;    /* N s/m; 0 */
+    float pressure;   /* Pa of the gas within the faces, at their first volume; 0 */
+    float attraction; /* N m^2 between a spring's ends, over their distance squared; 0 */
+
+    /* What it starts with. They are copied. */
+    int32_t point_count, spring_count, face_count;
+    const flue_point *points;
+    const flue_spring *springs;
+    const flue_face *faces;
+} flue_body;
+
+/* Particles are born inside `source`. If that is NULL, they are thrown off by burning cells. */
+FLUE_API flue_status flue_add_body(flue_sim *sim, const flue_shape *source, const flue_body *body,
+                                   flue_id *id);
+
+/* Setting changes all but the kind, the capacity and what it started with. */
+FLUE_API flue_status flue_get_body(flue_sim *sim, flue_id id, flue_body *body);
+FLUE_API flue_status flue_set_body(flue_sim *sim, flue_id id, const flue_body *body);
+
+/* Pulls one point of balls or springs to `target` during each step. A NULL target lets it go, with
+ * the velocity that it has. */
+FLUE_API flue_status flue_grab(flue_sim *sim, flue_id id, int32_t point, const float target[3]);
+
+/* A body's points now. It lasts as long as a view of a field does. */
+typedef struct flue_points {
+    uint32_t size;
+    flue_id id;
+    int32_t count;
+    int32_t resets;           /* times that it has blown up */
+    const float *position[3]; /* the third is NULL in 2D */
+    const float *velocity[3]; /* NULL for tracers */
+    const float *age;         /* s, of particles */
+    const float *temperature; /* K; NULL but for embers */
+} flue_points;
+
+/* `index` counts the bodies from 0 up to flue_info.bodies. */
+FLUE_API flue_status flue_view_points(flue_sim *sim, int32_t index, flue_points *points);
+
+/* Kinetic and potential energy in joules, with heights from y = 0. */
+FLUE_API flue_status flue_body_energy(flue_sim *sim, flue_id id, double *energy);
+
+/* ---- Saving --------------------------------------------------------------------------------- */
+
+/* Saves the whole state, with an attachment of your own that may be empty. With a NULL `data` it
+ * only sets *size to the bytes needed; otherwise *size is the room, and becomes the bytes used. */
+FLUE_API flue_status flue_save(flue_sim *sim, const void *attachment, size_t attachment_size,
+                               void *data, size_t *size);
+
+/* Creates a simulation that goes on exactly as the saved one would. `host` may be NULL, and so may
+ * the next two; *attachment points into `data`. */
+FLUE_API flue_status flue_load(const void *data, size_t size, const flue_host *host, flue_sim **sim,
+                               const void **attachment, size_t *attachment_size, flue_error *error);
+
+/* ---- Fields and queries --------------------------------------------------------------------- */
+
+enum {
+    FLUE_FIELD_U, /* m/s, on the faces across x; one more entry along that axis */
+    FLUE_FIELD_V,
+    FLUE_FIELD_W,
+    FLUE_FIELD_DENSITY,
+    FLUE_FIELD_TEMPERATURE,
+    FLUE_FIELD_FUEL,
+    FLUE_FIELD_RED, /* the smoke's colour times its density; absent while all smoke is white */
+    FLUE_FIELD_GREEN,
+    FLUE_FIELD_BLUE,
+    FLUE_FIELD_FLAME,    /* fuel burnt per second; this and those below cannot be written */
+    FLUE_FIELD_PRESSURE, /* over the air's density, m^2/s^2 */
+    FLUE_FIELD_DISTANCE  /* m to the nearest solid, negative inside; levels off a few cells out */
+};
+
+/* The value at (x, y, z) is scale * data[x * stride[0] + y * stride[1] + z * stride[2]]. The scale
+ * is 1 but for pressure and distance. A view lasts until the next call that changes the
+ * simulation. */
+typedef struct flue_view {
+    uint32_t size;
+    int32_t count[3];
+    const float *data; /* NULL if the simulation has no need of this field */
+    int64_t stride[3];
+    double scale;
+} flue_view;
+
+FLUE_API flue_status flue_view_field(flue_sim *sim, int32_t field, flue_view *view);
+
+/* Replaces a field with `count` packed values, x fastest. */
+FLUE_API flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values,
+                                    size_t count);
+
+/* Interpolates at `count` points of three floats each. Outside the grid the edge is continued. */
+FLUE_API flue_status flue_sample(flue_sim *sim, int32_t field, const float *points, size_t count,
+                                 float *values);
+
+/* The field's integral over the grid's volume, or its area in 2D. */
+FLUE_API flue_status flue_total(flue_sim *sim, int32_t field, double *total);
+
+/* The part of the light that gets from one point to the other through smoke of this extinction,
+ * in 1/m per unit of density. Solids cast no shadow here. */
+FLUE_API flue_status flue_transmittance(flue_sim *sim, const float from[3], const float to[3],
+                                        float extinction, float *transmittance);
+
+typedef struct flue_info {
+    uint32_t size;
+    int32_t dimensions;
+    int32_t cells[3]; /* cells[2] is 1 in 2D */
+    int32_t threads;
+    int32_t isa;
+    float cell_size; /* m */
+    int32_t bodies;
+    double time;    /* s */
+    uint64_t steps; /* substeps so far */
+    uint64_t bytes; /* allocated */
+} flue_info;
+
+FLUE_API flue_status flue_get_info(flue_sim *sim, flue_info *info);
+
+/* A hash of the simulated values. Within one version of Flue it is the same on any thread count
+ * and instruction set. */
+FLUE_API flue_status flue_state_hash(flue_sim *sim, uint64_t *hash);
+
+/* What this process may use of the machine. */
+typedef struct flue_machine {
+    uint32_t size;
+    int32_t cores;
+    int32_t hardware_threads;
+    int32_t default_threads; /* the cores, within any CPU quota and OMP_NUM_THREADS */
+    float cpu_quota;         /* in cores; 0 if there is none */
+    uint32_t isas;           /* bit 1 << FLUE_ISA_ for each that runs here */
+    uint64_t memory;         /* bytes */
+} flue_machine;
+
+FLUE_API flue_status flue_get_machine(flue_machine *machine);
+
+/* ---- Describing the structs ----------------------------------------------------------------- */
+
+/* The structs that start with their size. */
+enum {
+    FLUE_STRUCT_GRID,
+    FLUE_STRUCT_HOST,
+    FLUE_STRUCT_SETTINGS,
+    FLUE_STRUCT_STATS,
+    FLUE_STRUCT_SHAPE,
+    FLUE_STRUCT_EMITTER,
+    FLUE_STRUCT_OBSTACLE,
+    FLUE_STRUCT_STROKE,
+    FLUE_STRUCT_VIEW,
+    FLUE_STRUCT_INFO,
+    FLUE_STRUCT_MACHINE,
+    FLUE_STRUCT_BODY,
+    FLUE_STRUCT_POINTS
+};
+
+enum {
+    FLUE_TYPE_INT,    /* int32_t */
+    FLUE_TYPE_CHOICE, /* int32_t, the place of a word among the choices */
+    FLUE_TYPE_CELLS,  /* three int32_t */
+    FLUE_TYPE_FLOAT,
+    FLUE_TYPE_VECTOR, /* three floats, and so are the next two */
+    FLUE_TYPE_ANGLES,
+    FLUE_TYPE_COLOR
+};
+
+/* One member of a struct, for editors and file readers. The library owns it, and may append. */
+typedef struct flue_param {
+    const char *section, *name; /* as in a scene file */
+    const char *unit, *help;
+    const char *choices; /* words with '|' between; for a float, a word that means 0; or NULL */
+    int32_t type;
+    uint32_t offset;
+    uint32_t switch_offset; /* of an int32_t that must be 1 for this member to count; or 0 */
+    double min, max, initial;
+} flue_param;
+
+/* NULL past a struct's last parameter. */
+FLUE_API const flue_param *flue_get_param(int32_t which, int32_t index);
+
+/* Fills `size` bytes with a struct's defaults. The functions below call it for you. */
+FLUE_API flue_status flue_init(int32_t which, void *data, size_t size);
+
+#define FLUE_DEFINE_INIT(type, which) \
+    static inline void flue_##type##_init(flue_##type *data) { \
+        (void)flue_init(which, data, sizeof *data); \
+    }
+FLUE_DEFINE_INIT(grid, FLUE_STRUCT_GRID) /* flue_grid_init */
+FLUE_DEFINE_INIT(host, FLUE_STRUCT_HOST) /* flue_host_init, and so on */
+FLUE_DEFINE_INIT(settings, FLUE_STRUCT_SETTINGS)
+FLUE_DEFINE_INIT(stats, FLUE_STRUCT_STATS)
+FLUE_DEFINE_INIT(shape, FLUE_STRUCT_SHAPE)
+FLUE_DEFINE_INIT(emitter, FLUE_STRUCT_EMITTER)
+FLUE_DEFINE_INIT(obstacle, FLUE_STRUCT_OBSTACLE)
+FLUE_DEFINE_INIT(stroke, FLUE_STRUCT_STROKE)
+FLUE_DEFINE_INIT(view, FLUE_STRUCT_VIEW)
+FLUE_DEFINE_INIT(info, FLUE_STRUCT_INFO)
+FLUE_DEFINE_INIT(machine, FLUE_STRUCT_MACHINE)
+FLUE_DEFINE_INIT(body, FLUE_STRUCT_BODY)
+FLUE_DEFINE_INIT(points, FLUE_STRUCT_POINTS)
+#undef FLUE_DEFINE_INIT
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
