@@ -129,7 +129,7 @@ void draw_legend(const Frame *frame) {
     }
     const Canvas *canvas = frame->shot.canvas;
     const int size = CLAMP(MIN(frame->width, frame->height) / 48, 10, 28), length = 15 * size;
-    const int left = frame->width - length - 2 * size, y = frame->height - 3 * size;
+    const int left = frame->width - length - 2 * size, y = frame->height - 5 * size;
     const float low = views[frame->look.view].is_signed ? -1 : 0;
     canvas_box(canvas, (float)(left - size), (float)(y - 2 * size), (float)(length + 2 * size),
                4.5f * (float)size, 6, 0x101218d0);

@@ -117,7 +117,8 @@ INLINE float clearance_at(const Volume *volume, const float place[3]) {
 
 INLINE void march(const Frame *frame, const Volume *volume, const Ray *ray, float jitter, bool fine,
                   rgba *lit, rgba *flame) {
-    const float step = fine ? 0.6f : 1.25f, length = step * 4 / (float)frame->info.cells[1];
+    const float usual = fine ? 0.6f : 1.25f, per_cell = 4 / (float)frame->info.cells[1];
+    float step = usual;
     float t = 0, leave = 0, clear = 1, solidity = 0;
     rgba scattered = {0}, given = {0};
     for (t = cross_grid(ray, frame->info.cells, &t, &leave) ? t + jitter * step : leave;
@@ -126,7 +127,8 @@ INLINE void march(const Frame *frame, const Volume *volume, const Ray *ray, floa
         point_on(ray, t, place);
         const float leap = clearance_at(volume, place);
         if (leap > 0) {
-            t += step * (float)(int)(leap / step);
+            t += usual * (float)(int)(leap / usual);
+            step = usual;
             continue;
         }
         Voxel voxel;
@@ -141,6 +143,11 @@ INLINE void march(const Frame *frame, const Volume *volume, const Ray *ray, floa
             break;
         }
         solidity = voxel[VOXEL_SOLIDITY];
+        /* Thin, cool smoke has no detail to miss. */
+        const bool is_haze = !fine && solidity == 0 && voxel[VOXEL_DEPTH] < 0.5f &&
+                             voxel[VOXEL_TEMPERATURE] * frame->look.temperature_scale < 200;
+        step = is_haze ? 2 * usual : usual;
+        const float length = step * per_cell;
         const float through =
             length / (1 + voxel[VOXEL_DEPTH] * length); /* the unshadowed length */
         scattered += (rgba){voxel[0], voxel[1], voxel[2], voxel[3]} * (through * clear);

@@ -97,7 +97,7 @@ INLINE rgba lit_smoke(const Frame *frame, const Volume *volume, const int at[3],
         return motion_at(frame, i);
     }
     const rgba smoke = smoke_at(frame, i);
-    if (smoke[3] < 2e-3f) {
+    if (smoke[3] < 6e-3f) {
         return (rgba){0};
     }
     /* Light that has scattered more than once gets further in than the direct beam. */
