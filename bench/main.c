@@ -97,9 +97,9 @@ static void add_cases(Bench *bench) {
     add_plumes(bench, 3);
     add(bench, (Case){"", &fire_method, 0, 90, 2, 512, DRAWING}, "frame/campfire/512");
     add(bench, (Case){"", &fire_method, 0, 60, 3, 64, DRAWING}, "frame/campfire3d/64");
-    add(bench, (Case){"", &fire_method, 0, 15, 3, 128, BAKING_NOTHING}, "bake/none/128");
+    add(bench, (Case){"", &fire_method, 0, 30, 3, 128, BAKING_NOTHING}, "bake/none/128");
     if (vdb_module(&bench->problem)) {
-        add(bench, (Case){"", &fire_method, 0, 15, 3, 128, BAKING_VDB}, "bake/vdb/128");
+        add(bench, (Case){"", &fire_method, 0, 30, 3, 128, BAKING_VDB}, "bake/vdb/128");
     }
     for (int times = 1; times <= 10; times *= 10) {
         add(bench, (Case){"", &tracers_method, 0, 50 / times + 5, 2, 1000000 * times},

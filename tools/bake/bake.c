@@ -5,6 +5,7 @@
 #include "tools/formats/snapshot.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -153,6 +154,11 @@ bool bake_start(Bake *bake, const BakePlan *plan, const Play *play, Problem *pro
     if (!plan->formats) {
         return true;
     }
+#ifdef M_TRIM_THRESHOLD
+    /* Each frame reuses the last one's memory, rather than have the system clear fresh pages. */
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+#endif
     picture_size(&play->look, &info, &bake->width, &bake->height);
     CHECK(!(plan->formats & WRITE_VDB) || (bake->vdb = vdb_module(problem)));
     CHECK(!(plan->formats & WRITE_FLIPBOOK) ||

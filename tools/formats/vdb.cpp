@@ -218,8 +218,8 @@ bool release(VdbFrame *frame, const char *path) try {
     }
     std::ofstream stream(path, std::ios::binary);
     Writer writer;
-    writer.setCompression(
-        openvdb::io::COMPRESS_ACTIVE_MASK); // Blosc saves a fifth, at twice the time
+    // Only the active voxels, unpacked: compressing would take cores from the simulation.
+    writer.setCompression(openvdb::io::COMPRESS_ACTIVE_MASK);
     writer.write_to(stream, frame->grids);
     stream.close();
     return !stream.fail();
