@@ -8,7 +8,8 @@ enable_language(CXX)
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 add_executable(flue-bench ${sources})
 target_include_directories(flue-bench SYSTEM PRIVATE ${BENCHMARK_HEADERS})
-target_compile_options(flue-bench PRIVATE -fopenmp-simd -Wno-unknown-pragmas)
+target_compile_options(flue-bench PRIVATE -fopenmp-simd -Wno-unknown-pragmas
+  $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 target_link_libraries(flue-bench PRIVATE flue_tools flue_internals ${BENCHMARK_LIBRARY}
   $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)
 flue_warnings(flue-bench)

@@ -177,9 +177,33 @@ TEST(particles_stop_at_a_thin_wall_and_report_their_cap) {
     flue_destroy(sim);
 }
 
+/* Each has fallen from rest for its own age, so each had to start its own history. The bounds are
+ * those of fourth and of second order; first order would be off by 4e-3. */
+TEST(multistep_methods_start_particles_that_are_born_mid_run) {
+    for (int method = FLUE_INTEGRATOR_BEEMAN; method <= FLUE_INTEGRATOR_ABM4; method++) {
+        DEFAULT(settings, settings);
+        DEFAULT(body, body);
+        settings.integrator = method;
+        body.kind = FLUE_BODY_DROPS, body.rate = 50, body.drag = 5, body.gravity = 1;
+        flue_sim *sim = create(grid_of(4, 4, 0), &settings, NULL);
+        const flue_shape source = sphere_at(0.5f, 0.8f, 0, 0.1f);
+        flue_points points;
+        OK(flue_add_body(sim, &source, &body, NULL));
+        run_frames(sim, 30, 0.02);
+        body_at(sim, 0, &points);
+        assert_true(points.count >= 29);
+        for (int k = 0; k < points.count; k++) {
+            NEAR(points.velocity[1][k], expm1(-5.0 * points.age[k]) / 5,
+                 method == FLUE_INTEGRATOR_ABM4 ? 2e-6 : 5e-4);
+        }
+        flue_destroy(sim);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_integrator_has_its_order),
+        cmocka_unit_test(multistep_methods_start_particles_that_are_born_mid_run),
         cmocka_unit_test(symplectic_methods_keep_their_energy_for_1000_orbits_and_euler_does_not),
         cmocka_unit_test(each_bounce_keeps_the_square_of_the_restitution),
         cmocka_unit_test(a_raindrop_reaches_its_terminal_speed_under_any_drag_and_method),
