@@ -6,7 +6,7 @@
 
 enum {
     WORTH_SHARING = 16384, /* cell updates */
-    BATCH_CELLS = 4096,    /* that a stage does at a time, if a slice is smaller */
+    BATCH_CELLS = 32768,   /* that a stage does at a time; shorter runs defeat prefetching */
     BLOCKS_PER_THREAD = 8, /* wanted, for balance */
     FEWEST_BLOCKS = 4      /* per thread: a chain is cut short rather than have fewer */
 };

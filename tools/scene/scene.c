@@ -66,8 +66,8 @@ static bool read_entry(Scene *scene, const Keys *keys, const Entry *entry, Probl
 
 bool scene_change(const Scene *scene, const Section *section, flue_settings *settings, Look *look,
                   Problem *problem) {
-    for (const Entry *entry = section->entries; entry < section->entries + section->count;
-         entry++) {
+    for (size_t e = 0; e < section->count; e++) {
+        const Entry *entry = &section->entries[e];
         const Key key = live_key(entry->key, settings, look);
         CHECK(same_word(entry->key, "time") ||
               (key.param ? parse_value(key.param, entry->value, scene->dim, key.data, problem)
