@@ -42,7 +42,7 @@ void paint_to(Viewer *viewer, const float point[3]) {
     }
     const bool burns = settings_of(play->sim).burn_rate > 0;
     stroke->density = tool <= COLOR ? 1 : tool == FIRE && !burns ? 0.1f : 0;
-    stroke->fuel = tool == FUEL ? 1 : tool == FIRE && burns ? 0.6f : 0;
+    stroke->fuel = tool == FUEL || (tool == FIRE && burns) ? 1 : 0;
     stroke->temperature = tool != FIRE ? 0 : burns ? 900 : 1600;
     if (tool == COLOR) {
         rainbow(0.25 * info_of(play->sim).time, stroke->color);
