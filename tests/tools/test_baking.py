@@ -242,7 +242,8 @@ def test_a_loops_seam_is_an_ordinary_step(tmp_path):
 
 def test_motion_vectors_beat_a_cross_fade(tmp_path):
     puff = PLUME + sets(
-        "flipbook.margin=0;boundary.all=periodic;wind.velocity=0.5 0.3;wind.drag=5;emitter source.stop=0.1;emitter source.radius=0.14;emitter source.softness=0.1"
+        "boundary.all=periodic;wind.velocity=0.4 0.3;wind.drag=5;emitter source.center=0.2 0.2;"
+        "emitter source.stop=0.1;emitter source.radius=0.14;emitter source.softness=0.1"
     )
     book = flipbook(tmp_path / "a", puff, "flipbook.motion=on", "--every=4")
     truth = flipbook(tmp_path / "b", puff, "", "--every=2")["color"][14, ..., 3]
