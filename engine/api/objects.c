@@ -170,7 +170,8 @@ flue_status flue_move(flue_sim *sim, flue_id id, const float center[3], const fl
     return FLUE_OK;
 }
 
-flue_status check_path(flue_sim *sim, const flue_keyframe *keyframes, size_t count, bool loop) {
+static flue_status check_path(flue_sim *sim, const flue_keyframe *keyframes, size_t count,
+                              bool loop) {
     NEED(sim, keyframes);
     if (count > MAX_KEYFRAMES) {
         return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d keyframes", MAX_KEYFRAMES);

@@ -13,6 +13,4 @@ size_t shape_sample_count(const flue_shape *shape, int dim);
 /* Checks a shape and copies it, samples included. */
 flue_status adopt_shape(flue_sim *sim, const flue_shape *given_shape, flue_shape *shape);
 
-flue_status check_path(flue_sim *sim, const flue_keyframe *keyframes, size_t count, bool loop);
-
 #endif

@@ -62,8 +62,8 @@ static void correct_from_below(flue_sim *sim, const Level *level, float *x, cons
 }
 
 void v_cycle(flue_sim *sim, const Level *level, float *x, const float *b) {
-    /* In 3D one sweep on the way down takes no more cycles than two, unless an odd periodic axis
-     * puts cells of one colour side by side. */
+    /* In 3D a warm start seldom needs more cycles with one sweep on the way down than with two. An
+     * odd periodic axis does, since it puts cells of one colour side by side. */
     for (int k = 0; k < (sim->grid.dim == 2 || level->wraps ? 2 : 1); k++) {
         sweep(sim, level, x, x, b, over_relaxation(level));
     }

@@ -6,10 +6,10 @@
 
 enum { BRICK = 4, BORDER = 2, MOST_LAMPS = 27 };
 
-/* Lit colour times depth (0 to 2), depth, temperature, burning, solidity and light on a solid.
+/* Lit colour times depth (0 to 2), depth, temperature, burning, solidity and a spare.
  * All are zero in empty air, and in the border round the grid. */
 typedef float Voxel __attribute__((vector_size(32)));
-enum { VOXEL_DEPTH = 3, VOXEL_TEMPERATURE, VOXEL_BURNING, VOXEL_SOLIDITY, VOXEL_SUNLIGHT };
+enum { VOXEL_DEPTH = 3, VOXEL_TEMPERATURE, VOXEL_BURNING, VOXEL_SOLIDITY };
 
 #define SOLID_SURFACE 1.5f /* solidity is this, less the distance to a solid's skin */
 

@@ -140,9 +140,9 @@ VECTORISED static void pack_bricks(const Frame *shared, const void *context, int
                 const float solidity =
                     distance ? CLAMP(SOLID_SURFACE + SOLID_SKIN - distance[i], 0.0f, 4.0f) : 0;
                 voxels[x] =
-                    (Voxel){smoke[0], smoke[1],   smoke[2],
-                            smoke[3], heat,       field_at(&fields[FLUE_FIELD_FLAME], i) * shown,
-                            solidity, sunlight[x]};
+                    (Voxel){smoke[0], smoke[1], smoke[2],
+                            smoke[3], heat,     field_at(&fields[FLUE_FIELD_FLAME], i) * shown,
+                            solidity, 0};
                 if (smoke[3] > 0 || heat > glows || solidity > 1) {
                     clear[x / BRICK] = 0;
                 }
