@@ -39,7 +39,7 @@ add_compile_definitions(_GNU_SOURCE)
 # Frame pointers let perf draw call graphs.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno -fno-omit-frame-pointer)
 if(FLUE_SANITIZE)
-  add_compile_options(-fsanitize=${FLUE_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options(-fsanitize=${FLUE_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${FLUE_SANITIZE})
 endif()
 

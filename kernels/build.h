@@ -6,6 +6,11 @@
 #include "kernels/kernels.h"
 #include "kernels/simd.h"
 
+#ifdef SANITIZED /* a copy of each operator for every caller would take minutes to instrument */
+#undef INLINE
+#define INLINE static inline
+#endif
+
 #define PASTE(name, build) name##_##build
 #define NAME_IN(name, build) PASTE(name, build)
 #define BUILT(name) NAME_IN(name, BUILD)

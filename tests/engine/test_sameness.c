@@ -33,9 +33,11 @@ static uint64_t outcome(uint64_t seed, int threads, int isa, bool saves_midway) 
 }
 
 static void check_scenes(bool by_threads, bool by_isa, bool by_saving) {
+    static uint64_t plain[SCENES + 1];
     int differing = 0;
     for (uint64_t seed = 1; seed <= SCENES; seed++) {
-        const uint64_t wanted = outcome(seed, 1, FLUE_ISA_BEST, false);
+        plain[seed] = plain[seed] ? plain[seed] : outcome(seed, 1, FLUE_ISA_BEST, false);
+        const uint64_t wanted = plain[seed];
         bool same = !by_saving || outcome(seed, 2, FLUE_ISA_BEST, true) == wanted;
         for (int k = 0; k < 3 && by_threads; k++) {
             same &= outcome(seed, (int[]){2, 3, 7}[k], FLUE_ISA_BEST, false) == wanted;

@@ -274,8 +274,9 @@ bool read_mesh(const SolidRequest *request, SampledSolid *solid, Problem *proble
     transform->postTranslate(Vec3d(Vec3s(solid->center)) -
                              Coord(solid->distances.count).offsetBy(-1).asVec3d() *
                                  double(solid->spacing / 2));
-    const auto grid = openvdb::tools::meshToSignedDistanceField<FloatGrid>(*transform, points,
-                                                                           triangles, {}, 8, 4);
+    openvdb::util::NullInterrupter never; // this overload comes ready-compiled in the library
+    const auto grid = openvdb::tools::meshToSignedDistanceField<FloatGrid>(
+        never, *transform, points, triangles, {}, 8, 4);
     const auto voxels = grid->getConstAccessor();
     return fill_samples(solid, problem, [&](const Vec3d &p) {
         return voxels.getValue(transform->worldToIndexCellCentered(p));
