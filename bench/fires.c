@@ -69,7 +69,7 @@ static Work tear_down(void *state) {
         fprintf(stderr, "flue-bench: %s\n", fire->problem.text);
     }
     bake_finish(&fire->bake, false, &fire->problem);
-    if (fire->bake.plan.folder && clear_folder(&fire->bake.plan, 0, &fire->problem)) {
+    if (fire->bake.plan.folder && clear_folder(&fire->bake.plan, &fire->scene, 0, &fire->problem)) {
         rmdir(fire->folder);
     }
     renderer_destroy(fire->renderer);

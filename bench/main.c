@@ -173,6 +173,8 @@ static bool run(Bench *bench, char **words, Problem *problem) {
     memcpy(flags, bench->flags, sizeof flags);
     return bench->ok &&
            run_cases(bench->cases, bench->count, flags, table_add, &bench->table, problem) &&
+           (!given[PLOT] || bench->table.plot.count > 0 ||
+            REJECT(problem, "--plot: no scaling/ case ran; add --filter scaling")) &&
            (!given[PLOT] || plot_write(&bench->table.plot, given[PLOT], problem));
 }
 

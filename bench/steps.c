@@ -38,7 +38,7 @@ Work stepper_finish(void *state) {
         .divergence = total->divergence,
         .iterations = total->iterations / steps,
         .serial_share = total->threads > 1 ? total->serial_seconds / total->seconds : 0,
-        .synchronisations = total->synchronisations / steps};
+        .synchronisations = total->syncs / steps};
     flue_destroy(stepper->sim);
     free(stepper);
     return work;

@@ -1,14 +1,13 @@
 /* flue-view. Simulated time follows the clock in fixed frames. A machine that cannot keep up runs
  * in slow motion, and never falls into debt. */
+#include "tools/scene/inputs.h"
 #include "viewer/viewer.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define SLOWEST_REFRESH \
-    (1.0 / 30) /* s of stepping, after which the picture is drawn regardless \
-                */
+#define SLOWEST_REFRESH (1.0 / 30) /* s of stepping, after which it draws regardless */
 #define FASTEST_REFRESH (1.0 / 125)
 #define FILE_CHECK 0.25 /* s between looks at the scene's file */
 #define AT_REST 0.2     /* s after the camera last moved */
@@ -142,7 +141,7 @@ static bool take_option(void *context, const char *name, const char *value, Prob
     Program *program = context;
     if (name && strcmp(name, "record") == 0) {
         program->record = value;
-        return check_writable(value, problem);
+        return true;
     }
     return take_launch_option(&program->viewer.session.launch, name, value, problem);
 }
@@ -154,6 +153,7 @@ static bool start(Program *program, char **words, Problem *problem) {
     CHECK(parse_options(words, options, take_option, program, problem));
     CHECK(session_open(&viewer->session, launch->scene ? launch->scene : "sandbox", problem));
     const Play *play = main_play(&viewer->session);
+    CHECK(!program->record || check_output(play->scene, program->record, problem));
     const flue_info info = info_of(play->sim);
     int width = 0, height = 0;
     picture_size(&play->look, &info, &width, &height);

@@ -71,8 +71,12 @@ void add_shape(Viewer *viewer, const float point[3]) {
     } else {
         item.form = (int[]){FORM_BLOB, FORM_JELLY, FORM_ROPE}[turn];
         item.pin = item.form == FORM_ROPE;
-        memcpy(item.to, item.center, sizeof item.to);
-        item.to[0] += 2 * size;
+        if (item.form == FORM_ROPE) {
+            memcpy(item.from, item.center, sizeof item.from);
+            memcpy(item.to, item.center, sizeof item.to);
+            memset(item.center, 0, sizeof item.center);
+            item.to[0] += 2 * size;
+        }
         item.body.stiffness = 0.12f * item.body.mass / (dt * dt); /* well inside Verlet's limit */
         item.body.damping = 0.01f * item.body.mass / dt;
         item.body.pressure = item.form == FORM_BLOB ? 0.08f * item.body.stiffness /
@@ -105,15 +109,15 @@ static bool consider(Viewer *viewer, const Camera *camera, const float center[3]
 static void consider_bodies(Viewer *viewer, const Camera *camera, float *best) {
     Pointer *pointer = &viewer->pointer;
     flue_sim *sim = viewer->session.run->plays[pointer->side].sim;
-    for (int index = 0; index < info_of(sim).bodies; index++) {
-        flue_points points;
-        const flue_body body = body_at(sim, index, &points);
+    FOR_BODY_IDS (id, sim) {
+        const flue_body body = body_of(sim, id);
+        const flue_body_view points = points_of(sim, id);
         for (int k = 0; body.kind >= FLUE_BODY_BALLS && k < points.count; k++) {
             const float place[3] = {points.position[0][k], points.position[1][k],
                                     points.position[2] ? points.position[2][k] : 0};
             if (consider(viewer, camera, place, body.radius, best)) {
                 pointer->gesture = GRABBING;
-                pointer->held = points.id;
+                pointer->held = id;
                 pointer->held_point = k;
             }
         }

@@ -53,11 +53,10 @@ static void follow(double *smoothed, double value) {
 static void note_energy(Figures *figures, flue_sim *sim) {
     double total = 0;
     bool has_any = false;
-    for (int index = 0; index < info_of(sim).bodies; index++) {
-        flue_points points;
+    FOR_BODY_IDS (id, sim) {
         double energy = 0;
-        if (body_at(sim, index, &points).kind >= FLUE_BODY_BALLS) {
-            flue_body_energy(sim, points.id, &energy);
+        if (body_of(sim, id).kind >= FLUE_BODY_BALLS) {
+            flue_body_energy(sim, id, &energy);
             total += energy;
             has_any = true;
         }

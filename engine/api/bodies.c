@@ -13,8 +13,9 @@ static flue_status find(flue_sim *sim, flue_id id, Body **body) {
 static flue_status check_count(flue_sim *sim, const char *name, const void *items, int count,
                                int least, int most) {
     if (count < least || count > most) {
-        return REFUSE(&sim->error, "%s: this body can have %d to %d, not %d", name, least, most,
-                      count);
+        return report(&sim->error,
+                      count > most && most > 0 ? FLUE_ERROR_LIMIT : FLUE_ERROR_ARGUMENT,
+                      "%s: this body can have %d to %d, not %d", name, least, most, count);
     }
     return items || count == 0 ? FLUE_OK : REFUSE(&sim->error, "%s is NULL", name);
 }
@@ -140,25 +141,21 @@ flue_status flue_grab(flue_sim *sim, flue_id id, int32_t point, const float targ
     return FLUE_OK;
 }
 
-flue_status flue_view_points(flue_sim *sim, int32_t index, flue_points *points) {
-    NEED_SIM(sim);
-    if (index < 0 || index >= sim->bodies->count) {
-        return REFUSE(&sim->error, "there is no body number %d", index);
-    }
-    const Body *body = &sim->bodies->list[index];
-    flue_points view = {.id = body->id,
-                        .count = body->now.count,
-                        .resets = body->now.resets,
-                        .age = body_array(body, AGE),
-                        .temperature =
-                            body->def.kind == FLUE_BODY_EMBERS ? body_array(body, HEAT) : NULL};
+flue_status flue_view_body(flue_sim *sim, flue_id id, flue_body_view *points) {
+    Body *body = NULL;
+    TRY(find(sim, id, &body));
+    flue_body_view view = {.count = body->now.count,
+                           .resets = body->now.resets,
+                           .age = body_array(body, AGE),
+                           .temperature =
+                               body->def.kind == FLUE_BODY_EMBERS ? body_array(body, HEAT) : NULL};
     for (int axis = 0; axis < sim->grid.dim; axis++) {
         view.position[axis] = body_array(body, STATE_VECTOR + axis);
         view.velocity[axis] = body->def.kind == FLUE_BODY_TRACERS
                                   ? NULL
                                   : body_array(body, STATE_VECTOR + sim->grid.dim + axis);
     }
-    return deliver(FLUE_STRUCT_POINTS, &view, points, &sim->error);
+    return deliver(FLUE_STRUCT_BODY_VIEW, &view, points, &sim->error);
 }
 
 flue_status flue_body_energy(flue_sim *sim, flue_id id, double *energy) {

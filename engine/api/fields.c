@@ -45,6 +45,15 @@ static flue_status find_view(flue_sim *sim, int32_t field, flue_view *view) {
     return FLUE_OK;
 }
 
+/* For queries. Smoke that has no colour fields is white. */
+static flue_status find_values(flue_sim *sim, int32_t field, flue_view *view) {
+    TRY(find_view(sim, field, view));
+    if (!view->data && field >= FLUE_FIELD_RED && field <= FLUE_FIELD_BLUE) {
+        *view = view_of(sim, DENSITY);
+    }
+    return FLUE_OK;
+}
+
 static int row_count(const flue_view *view) {
     return view->data ? view->count[1] * view->count[2] : 0;
 }
@@ -62,10 +71,24 @@ flue_status flue_view_field(flue_sim *sim, int32_t field, flue_view *view) {
 static void absorb_field(flue_sim *sim, void *context) {
     const int role = *(const int *)context;
     refresh_ghosts(sim, box_of(sim, role), output_of(sim, role));
+    for (int c = 0; c < 3 && role == DENSITY && array_of(sim, COLOR); c++) {
+        refresh_ghosts(sim, box_of(sim, role), output_of(sim, COLOR + c));
+    }
     if (role >= DENSITY && sim->grid.row_distance) {
         solids_rebuild(sim, grid_box(&sim->grid)); /* empties the solid cells */
     }
     sim->progress.unsettled |= role < DENSITY;
+}
+
+/* Before a row's density changes, so that its smoke keeps its colour. New smoke is white. */
+static void scale_colors(const flue_sim *sim, ptrdiff_t first, const float *density, size_t width) {
+    const float *old = array_of(sim, DENSITY) + first;
+    for (int c = 0; c < 3 && array_of(sim, COLOR); c++) {
+        float *color = array_of(sim, COLOR + c) + first;
+        for (size_t x = 0; x < width; x++) {
+            color[x] = density[x] * (old[x] > 0 ? CLAMP(color[x] / old[x], 0.0f, 1.0f) : 1);
+        }
+    }
 }
 
 flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, size_t count) {
@@ -86,8 +109,11 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
     TRY(sim_reserve(sim, ROLE(role), &sim->settings));
     view = view_of(sim, role);
     for (int row = 0; row < row_count(&view); row++) {
-        memcpy(array_of(sim, role) + row_offset(&view, row), values + (size_t)row * width,
-               width * sizeof(float));
+        const float *given = values + (size_t)row * width;
+        if (role == DENSITY) {
+            scale_colors(sim, row_offset(&view, row), given, width);
+        }
+        memcpy(array_of(sim, role) + row_offset(&view, row), given, width * sizeof(float));
     }
     sim_run(sim, box_volume(grid_box(&sim->grid)), absorb_field, &role);
     return FLUE_OK;
@@ -97,15 +123,18 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
 static double interpolate(const flue_sim *sim, const flue_view *view, int lattice,
                           const double point[3]) {
     double total = 0;
-    for (int corner = 0; corner < 1 << sim->grid.dim && view->data; corner++) {
+    for (int corner = 0; corner < 1 << sim->grid.dim; corner++) {
         double weight = view->scale;
         ptrdiff_t index = 0;
         for (int axis = 0; axis < sim->grid.dim; axis++) {
             const int last = view->count[axis] - 1, up = corner >> axis & 1;
             const double node = point[axis] / (double)sim->cell_size - (axis == lattice ? 0 : 0.5);
-            const double along = CLAMP(node, 0, last), part = along - floor(along);
+            const int period = sim->grid.periodic[axis] ? sim->grid.cells[axis] : 0;
+            const double along = period ? fmod(node, period) + period : CLAMP(node, 0, last);
+            const double part = along - floor(along);
+            const int at = (int)along + up;
             weight *= up ? part : 1 - part;
-            index += MIN((int)along + up, last) * view->stride[axis];
+            index += (period ? at % period : MIN(at, last)) * view->stride[axis];
         }
         total += weight * (double)view->data[index];
     }
@@ -115,20 +144,26 @@ static double interpolate(const flue_sim *sim, const flue_view *view, int lattic
 flue_status flue_sample(flue_sim *sim, int32_t field, const float *points, size_t count,
                         float *values) {
     flue_view view;
-    TRY(find_view(sim, field, &view));
+    TRY(find_values(sim, field, &view));
+    if (count == 0) {
+        return FLUE_OK;
+    }
     NEED(sim, values);
     TRY(check_numbers("points", points, 3 * count, -1e30, 1e30, &sim->error));
+    const float absent = field == FLUE_FIELD_DISTANCE ? SOLID_BAND * sim->cell_size : 0;
     for (size_t k = 0; k < count; k++) {
         const double point[3] = {(double)points[3 * k], (double)points[3 * k + 1],
                                  (double)points[3 * k + 2]};
-        values[k] = (float)interpolate(sim, &view, role_of_field[field] - VELOCITY, point);
+        values[k] = view.data
+                        ? (float)interpolate(sim, &view, role_of_field[field] - VELOCITY, point)
+                        : absent;
     }
     return FLUE_OK;
 }
 
 flue_status flue_total(flue_sim *sim, int32_t field, double *total) {
     flue_view view;
-    TRY(find_view(sim, field, &view));
+    TRY(find_values(sim, field, &view));
     NEED(sim, total);
     const int lattice = role_of_field[field] - VELOCITY;
     double sum = 0;

@@ -167,6 +167,11 @@ flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings) {
     return FLUE_OK;
 }
 
+flue_status flue_get_grid(flue_sim *sim, flue_grid *grid) {
+    NEED_SIM(sim);
+    return deliver(FLUE_STRUCT_GRID, &sim->domain, grid, &sim->error);
+}
+
 flue_status flue_get_settings(flue_sim *sim, flue_settings *settings) {
     NEED_SIM(sim);
     return deliver(FLUE_STRUCT_SETTINGS, &sim->settings, settings, &sim->error);
@@ -178,7 +183,6 @@ flue_status flue_get_info(flue_sim *sim, flue_info *info) {
                        .threads = sim->team.size,
                        .isa = sim->host.isa,
                        .cell_size = sim->cell_size,
-                       .bodies = sim->bodies->count,
                        .time = sim->progress.time,
                        .steps = sim->progress.steps,
                        .bytes = sim->memory.used};

@@ -1,4 +1,4 @@
-/* Adding, moving and removing emitters and obstacles. */
+/* Adding, listing and removing emitters and obstacles. */
 #include "engine/api/objects.h"
 
 #include "engine/bodies/bodies.h"
@@ -13,7 +13,7 @@ static void rebuild(flue_sim *sim, void *box) {
     solids_rebuild(sim, *(const Box *)box);
 }
 
-static void solids_changed(flue_sim *sim, const Object *object, Box box) {
+void solids_changed(flue_sim *sim, const Object *object, Box box) {
     if (object->is_obstacle) {
         sim_run(sim, box_volume(box_overlap(box, grid_box(&sim->grid))), rebuild, &box);
         sim->progress.unsettled = true;
@@ -29,7 +29,7 @@ Object *object_named(const flue_sim *sim, flue_id id) {
     return NULL;
 }
 
-static flue_status find(flue_sim *sim, flue_id id, Object **object) {
+flue_status find_object(flue_sim *sim, flue_id id, Object **object) {
     NEED_SIM(sim);
     *object = object_named(sim, id);
     return *object ? FLUE_OK : REFUSE(&sim->error, "no emitter or obstacle has the id %u", id);
@@ -48,6 +48,7 @@ flue_status adopt_shape(flue_sim *sim, const flue_shape *given_shape, flue_shape
     const float *given = shape->samples;
     const size_t count = shape_sample_count(shape, sim->grid.dim);
     shape->samples = NULL;
+    add_spin(shape->rotation, shape->spin, -sim->progress.time);
     if (shape->kind != FLUE_SHAPE_FIELD) {
         return FLUE_OK;
     }
@@ -111,11 +112,21 @@ flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape, const flue
     return add(sim, shape, &object, ROLE(DISTANCE), id);
 }
 
+static flue_status find_emitter(flue_sim *sim, flue_id id, Object **object) {
+    TRY(find_object(sim, id, object));
+    return (*object)->is_obstacle ? REFUSE(&sim->error, "id %u is an obstacle", id) : FLUE_OK;
+}
+
+flue_status flue_get_emitter(flue_sim *sim, flue_id id, flue_emitter *emitter) {
+    Object *object = NULL;
+    TRY(find_emitter(sim, id, &object));
+    return deliver(FLUE_STRUCT_EMITTER, &object->emitter, emitter, &sim->error);
+}
+
 flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emitter *emitter) {
     Object *object = NULL;
     flue_emitter checked;
-    TRY(find(sim, id, &object));
-    TRY(object->is_obstacle ? REFUSE(&sim->error, "id %u is an obstacle", id) : FLUE_OK);
+    TRY(find_emitter(sim, id, &object));
     TRY(adopt_emitter(sim, emitter, &checked));
     TRY(sim_reserve(sim, emitter_roles(&checked), &sim->settings));
     object->emitter = checked;
@@ -129,7 +140,7 @@ flue_status flue_remove(flue_sim *sim, flue_id id) {
         return FLUE_OK;
     }
     Object *object = NULL;
-    TRY(find(sim, id, &object));
+    TRY(find_object(sim, id, &object));
     Object removed = *object;
     memmove(object, object + 1, sizeof *object * (size_t)(objects_end(&sim->objects) - object - 1));
     sim->objects.count--;
@@ -138,75 +149,15 @@ flue_status flue_remove(flue_sim *sim, flue_id id) {
     return FLUE_OK;
 }
 
-flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape) {
-    Object *object = NULL;
-    TRY(find(sim, id, &object));
-    flue_shape now = object->shape;
-    memcpy(now.center, object->pose.center, sizeof now.center);
-    memcpy(now.rotation, object->pose.rotation, sizeof now.rotation);
-    return deliver(FLUE_STRUCT_SHAPE, &now, shape, &sim->error);
-}
-
-static flue_status check_pose(flue_sim *sim, const float center[3], const float rotation[3]) {
-    TRY(check_numbers("center", center, 3, -FURTHEST, FURTHEST, &sim->error));
-    return check_numbers("rotation", rotation, 3, -1e9, 1e9, &sim->error);
-}
-
-static void replace_path(flue_sim *sim, Object *object, flue_keyframe *path, size_t count) {
-    memory_release(&sim->memory, object->path);
-    object->path = path;
-    object->keyframes = (int)count;
-    object->has_target = false;
-}
-
-flue_status flue_move(flue_sim *sim, flue_id id, const float center[3], const float rotation[3]) {
-    Object *object = NULL;
-    TRY(find(sim, id, &object));
-    rotation = rotation ? rotation : object->pose.rotation;
-    TRY(check_pose(sim, center, rotation));
-    replace_path(sim, object, NULL, 0);
-    object->target = pose_make(center, rotation);
-    object->has_target = true;
-    return FLUE_OK;
-}
-
-static flue_status check_path(flue_sim *sim, const flue_keyframe *keyframes, size_t count,
-                              bool loop) {
-    NEED(sim, keyframes);
-    if (count > MAX_KEYFRAMES) {
-        return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d keyframes", MAX_KEYFRAMES);
-    }
-    for (size_t k = 0; k < count; k++) {
-        TRY(check_numbers("a keyframe's time", &keyframes[k].time, 1, 0, 1e9, &sim->error));
-        TRY(check_pose(sim, keyframes[k].center, keyframes[k].rotation));
-        if (k > 0 && keyframes[k].time <= keyframes[k - 1].time) {
-            return REFUSE(&sim->error, "path: keyframe %zu is not later than the one before",
-                          k + 1);
+flue_id flue_next_id(const flue_sim *sim, int32_t kind, flue_id after) {
+    const int count = !sim ? 0 : kind == FLUE_KIND_BODY ? sim->bodies->count : sim->objects.count;
+    for (int k = 0; k < count; k++) {
+        const Object *object = kind == FLUE_KIND_BODY ? NULL : &sim->objects.list[k];
+        const flue_id id = object ? object->id : sim->bodies->list[k].id;
+        if (id > after &&
+            (!object || kind == (object->is_obstacle ? FLUE_KIND_OBSTACLE : FLUE_KIND_EMITTER))) {
+            return id;
         }
     }
-    for (int axis = 0; axis < sim->grid.dim && loop; axis++) {
-        if (keyframes[0].center[axis] != keyframes[count - 1].center[axis]) {
-            return REFUSE(&sim->error, "a path that loops must end where it starts");
-        }
-    }
-    return FLUE_OK;
-}
-
-flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes, size_t count,
-                          int32_t loop) {
-    Object *object = NULL;
-    TRY(find(sim, id, &object));
-    if (count == 0) {
-        replace_path(sim, object, NULL, 0);
-        return FLUE_OK;
-    }
-    flue_keyframe *path = NULL;
-    TRY(check_path(sim, keyframes, count, loop));
-    TRY(memory_get(&sim->memory, count * sizeof *path, &path));
-    replace_path(sim, object, memcpy(path, keyframes, count * sizeof *path), count);
-    object->loops = loop;
-    const Box before = object->box;
-    object_place(sim, object, object_pose_on_path(object, sim->progress.time));
-    solids_changed(sim, object, box_union(before, object->box));
-    return FLUE_OK;
+    return 0;
 }

@@ -166,8 +166,10 @@ static const flue_param stroke_params[] = {
 
 #define STRUCT flue_body
 static const flue_param body_params[] = {
+#define SECTION "kind"
+    CHOICE("kind", kind, "tracers|drops|embers|balls|springs", 4, 0, "the first three are particles"),
+#undef SECTION
 #define SECTION "particles"
-    CHOICE("kind", kind, "tracers|drops|embers", FLUE_BODY_SPRINGS, 0, "massless; with gravity and drag; or glowing too"),
     PARAM(INT, capacity, "", 1, 1 << 25, 10000, "the most alive at once; reaching it is reported"),
     PARAM(INT, burst, "", 0, 1 << 25, 0, "born at the start"),
     PARAM(FLOAT, rate, "1/s", 0, 1e9, 0, "born per second"),
@@ -217,7 +219,7 @@ static const StructInfo structs[] = {
     [FLUE_STRUCT_INFO] = RESULT(info),
     [FLUE_STRUCT_MACHINE] = RESULT(machine),
     [FLUE_STRUCT_BODY] = DESCRIBED(body),
-    [FLUE_STRUCT_POINTS] = RESULT(points),
+    [FLUE_STRUCT_BODY_VIEW] = RESULT(body_view),
 };
 /* clang-format on */
 

@@ -29,7 +29,7 @@ static void share_out_time(flue_sim *sim) {
         stats->stage_seconds[stage] = on_grid * busy[stage] / total;
     }
     stats->serial_seconds = stats->seconds - sim->team.shared_seconds;
-    stats->synchronisations = sim->team.passes;
+    stats->syncs = sim->team.passes;
     stats->threads = atomic_load(&sim->team.arrivals);
 }
 

@@ -47,8 +47,7 @@ static flue_status take_shape(Loader *loader, flue_shape *shape) {
 static void take_id(Loader *loader) {
     flue_id id = 0;
     PASS(&loader->stream, id);
-    loader->stream.is_bad |=
-        id == 0 || object_named(loader->sim, id) || body_named(loader->sim, id);
+    loader->stream.is_bad |= id <= loader->sim->progress.last_id || object_named(loader->sim, id);
     loader->sim->progress.last_id = id - 1;
 }
 
@@ -112,9 +111,12 @@ static flue_status take_state(Loader *loader) {
     for (int left = take_count(stream, 4); left > 0; left--) {
         TRY(take_object(loader));
     }
+    const flue_id last_object = sim->progress.last_id;
+    sim->progress.last_id = 0; /* each list is in order by itself */
     for (int left = take_count(stream, 4); left > 0; left--) {
         TRY(take_body(loader));
     }
+    const flue_id last_id = MAX(last_object, sim->progress.last_id);
     pass_recollections(stream, &sim->bodies->contacts);
     Roles roles = 0;
     PASS(stream, roles);
@@ -124,7 +126,7 @@ static flue_status take_state(Loader *loader) {
     TRY(sim_reserve(sim, roles, &sim->settings));
     pass_fields(stream, sim, roles);
     pass_progress(stream, sim);
-    stream->is_bad |= stream->at != stream->end;
+    stream->is_bad |= stream->at != stream->end || sim->progress.last_id < last_id;
     TRY(still_sound(stream, &sim->error));
     sim_run(sim, box_volume(grid_box(&sim->grid)), derive_the_rest, NULL);
     return FLUE_OK;
@@ -152,7 +154,11 @@ static flue_status check_envelope(const unsigned char *data, size_t size, flue_e
         return report(error, FLUE_ERROR_FORMAT, "it is truncated: it has %zu of %llu bytes", size,
                       (unsigned long long)stated);
     }
-    if (version == 0 || size != stated || sum != checksum(data, size - sizeof sum)) {
+    if (size > stated) {
+        return report(error, FLUE_ERROR_FORMAT, "it is damaged: it should end at byte %llu of %zu",
+                      (unsigned long long)stated, size);
+    }
+    if (version == 0 || sum != checksum(data, size - sizeof sum)) {
         return report(error, FLUE_ERROR_FORMAT, "it is damaged: its checksum does not match");
     }
     return FLUE_OK;

@@ -45,7 +45,9 @@ void pass_int(Stream *stream, int32_t *value, int32_t low, int32_t high) {
 void pass_flag(Stream *stream, bool *flag) {
     int32_t value = *flag;
     pass_int(stream, &value, 0, 1);
-    *flag = value;
+    if (stream->from) {
+        *flag = value;
+    }
 }
 
 static void pass_time(Stream *stream, double *seconds) {

@@ -56,6 +56,9 @@ void objects_advance(flue_sim *sim, double dt, double left) {
         object->moved = false;
         if (may_move(object)) {
             object->pose = pose_after(sim, object, dt, left);
+            if (object->path && object->loops) { /* its angles may have dropped whole turns */
+                restate_angles(object->earlier_pose.rotation, object->pose.rotation, false);
+            }
             object->placed = placed_at(sim, object, &object->pose, sim->objects.until);
             object->moved = shape_travel(&object->earlier, &object->placed, sim->grid.dim) > 0;
             object->has_target &= dt < left;

@@ -3,6 +3,7 @@
 #include "engine/core/numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 Pose pose_between(const Pose *from, const Pose *to, double part) {
     Pose pose = *to;
@@ -11,6 +12,26 @@ Pose pose_between(const Pose *from, const Pose *to, double part) {
         pose.rotation[k] = from->rotation[k] + (float)part * (to->rotation[k] - from->rotation[k]);
     }
     return pose;
+}
+
+void add_spin(float rotation[3], const float spin[3], double seconds) {
+    for (int axis = 0; axis < 3; axis++) {
+        rotation[axis] += (float)fmod((double)spin[axis] * seconds, 360);
+    }
+}
+
+/* Besides whole turns, (x + 180, 180 - y, z + 180) is the same orientation as (x, y, z). */
+void restate_angles(float rotation[3], const float near[3], bool may_flip) {
+    float ways[2][3] = {{rotation[0], rotation[1], rotation[2]},
+                        {rotation[0] + 180, 180 - rotation[1], rotation[2] + 180}};
+    float travel[2] = {0};
+    for (int way = 0; way < 2; way++) {
+        for (int axis = 0; axis < 3; axis++) {
+            ways[way][axis] += 360 * roundf((near[axis] - ways[way][axis]) / 360);
+            travel[way] += fabsf(near[axis] - ways[way][axis]);
+        }
+    }
+    memcpy(rotation, ways[may_flip && travel[1] < travel[0]], sizeof ways[0]);
 }
 
 static void turn_axes(Shape *shape, int about, double degrees) {

@@ -9,7 +9,7 @@
 
 typedef struct Pose {
     float center[3];   /* m */
-    float rotation[3]; /* degrees, before any spin */
+    float rotation[3]; /* degrees, before the spin since time zero */
 } Pose;
 
 static inline Pose pose_make(const float center[3], const float rotation[3]) {
@@ -17,6 +17,13 @@ static inline Pose pose_make(const float center[3], const float rotation[3]) {
 }
 
 Pose pose_between(const Pose *from, const Pose *to, double part);
+
+/* Turns the angles on by `seconds` of spin, which may be negative. */
+void add_spin(float rotation[3], const float spin[3], double seconds);
+
+/* Of all the angles that give the same orientation, picks those nearest to `near`, so that going
+ * from one to the other is the short way round. */
+void restate_angles(float rotation[3], const float near[3], bool may_flip);
 
 Shape place_shape(const flue_shape *shape, const Pose *pose, double time, int dim, float cell_size);
 

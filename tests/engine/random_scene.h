@@ -91,8 +91,9 @@ static inline flue_status random_call(flue_sim *sim, uint64_t *seed) {
     case 4:
         return flue_set_settings(sim, &settings);
     case 5:
-        return pick(seed, 2) ? flue_move(sim, id, stroke.to, NULL)
-                             : flue_set_path(sim, id, path, 2, 0);
+        return pick(seed, 2) ? flue_move(sim, id, stroke.to, pick(seed, 2) ? shape.rotation : NULL)
+               : pick(seed, 2) ? flue_set_shape(sim, id, &shape)
+                               : flue_set_path(sim, id, path, 2, 0);
     case 6:
         return pick(seed, 2) ? flue_remove(sim, id) : flue_grab(sim, id, 1, stroke.to);
     default:

@@ -3,7 +3,7 @@
 typedef struct World {
     flue_sim *sim;
     flue_id id;
-    flue_points points;
+    flue_body_view points;
 } World;
 
 static World world_with(flue_body *body, const flue_point *points, int count, int method,
@@ -16,7 +16,7 @@ static World world_with(flue_body *body, const flue_point *points, int count, in
     World world = {create(grid, &settings, NULL)};
     body->points = points, body->point_count = count;
     OK(flue_add_body(world.sim, NULL, body, &world.id));
-    body_at(world.sim, 0, &world.points);
+    world.points = points_of(world.sim, world.id);
     return world;
 }
 
@@ -99,7 +99,7 @@ TEST(a_raindrop_reaches_its_terminal_speed_under_any_drag_and_method) {
     }
 }
 
-static double worst_overlap(const flue_points *p, double radius, double *fastest) {
+static double worst_overlap(const flue_body_view *p, double radius, double *fastest) {
     double worst = 0;
     *fastest = 0;
     for (int a = 0; a < p->count; a++) {
@@ -142,14 +142,14 @@ TEST(a_ball_pushes_the_air_as_the_air_slows_it) {
         grid.boundary[side] = FLUE_BOUNDARY_PERIODIC;
     }
     flue_sim *sim = create(grid, NULL, NULL);
-    flue_points points;
+    flue_body_view points;
     double air = 0;
     DEFAULT(body, body);
     body.kind = FLUE_BODY_BALLS, body.radius = 0.05f, body.gravity = 0, body.drag = 1;
     body.points = &(flue_point){{0.2f, 0.5f}, {1, 0}, 0}, body.point_count = 1;
     OK(flue_add_body(sim, NULL, &body, NULL));
     run_frames(sim, 30, 0.01);
-    body_at(sim, 0, &points);
+    points = points_of(sim, flue_next_id(sim, FLUE_KIND_BODY, 0));
     OK(flue_total(sim, FLUE_FIELD_U, &air));
     WITHIN_RANGE(points.velocity[0][0], 0.7, 0.8);
     NEAR(1.2 * air / (body.mass * (1 - points.velocity[0][0])), 1, 0.15);
@@ -161,14 +161,14 @@ TEST(particles_stop_at_a_thin_wall_and_report_their_cap) {
     flue_shape wall = {sizeof wall, FLUE_SHAPE_BOX, {0.5f, 0.5f},
                        1,           {9, 0},         .rotation = {0, 0, 10}};
     const flue_shape source = sphere_at(0.5f, 0.8f, 0, 0.1f);
-    flue_points points;
+    flue_body_view points;
     DEFAULT(obstacle, obstacle);
     DEFAULT(body, body);
     body.kind = FLUE_BODY_DROPS, body.velocity[1] = -30, body.rate = 600, body.capacity = 100;
     OK(flue_add_obstacle(sim, &wall, &obstacle, NULL));
     OK(flue_add_body(sim, &source, &body, NULL));
     assert_int_equal(run_frames(sim, 60, 1.0 / 60).warnings, FLUE_WARN_PARTICLE_CAP);
-    body_at(sim, 0, &points);
+    points = points_of(sim, flue_next_id(sim, FLUE_KIND_BODY, 0));
     assert_int_equal(points.count, 100);
     for (int k = 0; k < 100; k++) {
         WITHIN_RANGE(points.position[1][k] - 0.5 - tan(M_PI / 18) * (points.position[0][k] - 0.5),
@@ -187,10 +187,10 @@ TEST(multistep_methods_start_particles_that_are_born_mid_run) {
         body.kind = FLUE_BODY_DROPS, body.rate = 50, body.drag = 5, body.gravity = 1;
         flue_sim *sim = create(grid_of(4, 4, 0), &settings, NULL);
         const flue_shape source = sphere_at(0.5f, 0.8f, 0, 0.1f);
-        flue_points points;
+        flue_body_view points;
         OK(flue_add_body(sim, &source, &body, NULL));
         run_frames(sim, 30, 0.02);
-        body_at(sim, 0, &points);
+        points = points_of(sim, flue_next_id(sim, FLUE_KIND_BODY, 0));
         assert_true(points.count >= 29);
         for (int k = 0; k < points.count; k++) {
             NEAR(points.velocity[1][k], expm1(-5.0 * points.age[k]) / 5,

@@ -7,7 +7,7 @@ FROZEN = ROOT / "tests/release/v1"
 
 def test_a_version_1_checkpoint_opens_whole_and_runs_on():
     words = [FROZEN / "everything.ini", "", f"--resume={FROZEN}/everything.checkpoint"]
-    assert result(*words, "--frames=3")["state_hash"] == "70fb2bddb974cf59"
+    assert result(*words, "--frames=3")["state_hash"] == "1fb3624312dc618e"
     assert result(*words)["frames"] == 6
 
 

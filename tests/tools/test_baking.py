@@ -1,19 +1,12 @@
 import json
-import resource
-import signal
 import subprocess
-import time
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
-from running import BIN, centers, flue, result, sets, simulate
-
-FIRE = ["campfire3d", *sets("grid.cells=20 30 18;render.width=64;render.height=64")]
-needs_vdb = pytest.mark.skipif(
-    not json.loads(flue("info", "--json").stdout)["openvdb"], reason="no OpenVDB"
-)
+from running import centers, flue, sets, simulate
+from small_scenes import FIRE, PLUME, needs_vdb
 
 
 def picture(path, linear=False):
@@ -231,9 +224,6 @@ def test_a_sheet_over_black_or_white_is_the_direct_picture(scene, backdrop, keys
     assert color.max() > 0.02 and np.abs(laid - direct).max() < 0.025
 
 
-PLUME = ["plume2d", *sets("grid.cells=64 64;time.dt=0.02;fluid.confinement=0")]
-
-
 def test_a_loops_seam_is_an_ordinary_step(tmp_path):
     tiles = flipbook(tmp_path, PLUME, "flipbook.loop=on")["color"]
     steps = np.abs(np.roll(tiles, -1, axis=0) - tiles).mean(axis=(1, 2, 3))
@@ -266,97 +256,6 @@ def test_six_way_maps_are_bright_towards_their_light(tmp_path):
     difference = book["light_right_top_back_alpha"][0] - book["light_left_bottom_front_emission"][0]
     assert difference[32, 47, 0] > 0.1 > -0.1 > difference[32, 17, 0]
     assert difference[17, 32, 1] > 0.1 > -0.1 > difference[32, 32, 2]
-
-
-def test_resuming_gives_the_same_bits_and_refuses_what_does_not_fit(tmp_path):
-    scene, saved = "release/v1/everything.ini", tmp_path / "saved"
-    result(scene, "", "--frames=3", f"--checkpoint={saved}", "--threads=1")
-    resumed, whole = (
-        result(scene, "render.glow=1", f"--resume={saved}", "--threads=3"),
-        result(scene),
-    )
-    assert (resumed["state_hash"], resumed["steps"]) == (whole["state_hash"], whole["steps"])
-    assert (
-        "cooling = 2"
-        in flue("run", scene, "--set=fluid.cooling=2", f"--resume={saved}", status=2).stderr
-    )
-    good = saved.read_bytes()
-    for cause, data in {
-        "truncated": good[:-9],
-        "damaged": good[:-9] + b"?" + good[-8:],
-        "newer": good[:8] + b"\2" + good[9:],
-    }.items():
-        saved.write_bytes(data)
-        assert cause in flue("run", scene, f"--resume={saved}", status=2).stderr
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_saves_and_says_how_to_resume(number, tmp_path):
-    words = [
-        "--frames=9999999",
-        "--write=npy",
-        "--json",
-        f"--out={tmp_path}",
-        f"--checkpoint={tmp_path}/saved",
-    ]
-    run = subprocess.Popen(
-        [BIN / "flue", "run", *PLUME, *words],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
-    while run.poll() is None and not (tmp_path / "u_0002.npy").exists():
-        time.sleep(0.005)
-    run.send_signal(number)
-    output, messages = run.communicate(timeout=60)
-    frames = json.loads(output)["frames"]
-    assert (
-        run.returncode == 1 and "--resume" in messages and len(list(tmp_path.glob("u_*"))) == frames
-    )
-    hashes = [
-        result(PLUME[0], "", *PLUME[1:], f"--frames={frames + 2}", *more)["state_hash"]
-        for more in ([], [f"--resume={tmp_path}/saved"])
-    ]
-    assert hashes[0] == hashes[1]
-
-
-@pytest.mark.parametrize(
-    "kind", ["none", "png", "npy", "vti", pytest.param("vdb", marks=needs_vdb)]
-)
-def test_a_full_disk_leaves_the_earlier_file_whole(kind, tmp_path):
-    (tmp_path / "saved").write_text("earlier")
-    words = ["--frames=3", f"--write={kind}", f"--out={tmp_path}", f"--checkpoint={tmp_path}/saved"]
-    done = flue(
-        "run",
-        *FIRE,
-        *words,
-        status=1,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)),
-    )
-    assert "File too large" in done.stderr
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
-
-
-def test_bakes_never_mix_and_a_bad_folder_is_found_first(tmp_path):
-    (tmp_path / "frame_notes.png").write_text("mine")
-    for frames in (3, 1):
-        messages = flue("run", *FIRE, f"--frames={frames}", f"--out={tmp_path}").stderr
-    assert "earlier bake" in messages and len(list(tmp_path.glob("earlier-1/*"))) == 3
-    assert sorted(path.name for path in tmp_path.glob("*.png")) == [
-        "frame_0001.png",
-        "frame_notes.png",
-    ]
-    assert (
-        "cannot"
-        in flue(
-            "run",
-            *FIRE,
-            "--frames=99999999",
-            "--every=99999999",
-            f"--out={tmp_path}/frame_notes.png/a",
-            status=1,
-        ).stderr
-    )
 
 
 def test_a_trace_has_each_kernel(tmp_path):

@@ -58,6 +58,10 @@ MISTAKES = {
     "[time]\ndt = 1\nfps = 1": "not both",
     "[boundary]\nleft = periodic": "bad.ini:4: .*right must be too",
     "[obstacle a]\nsize = 1 1": "name the shape",
+    "[obstacle a]\nposition = 1 1": "did you mean 'center'",
+    "[emitter a]\ncolor = #ff0000": "a colour is numbers",
+    "[springs a]": "needs `from` and `to`",
+    "[springs a]\ncenter = 1 1": "bad.ini:4: .*name the form",
     "[balls a]\nmass = 0": "mass",
     "[springs a]\nstiffness = -1": "stiffness",
     "[springs a]\nform = custom\npoints = 0 0 | 1 1\nlinks = 0 2": "point 2, which is missing",
@@ -71,6 +75,36 @@ MISTAKES = {
 def test_a_mistake_is_named_with_its_place(text, tmp_path):
     (tmp_path / "bad.ini").write_text(f"[grid]\ncells = 8 8\n{text}\n")
     assert re.search(MISTAKES[text], flue("check", tmp_path / "bad.ini", status=2).stderr)
+
+
+NOTES = {
+    "emitter sorce.radius=0.2": "did you mean 'source'",
+    "emitter source.center=0.5 50": "outside the grid, whose y is 0 to 1 m",
+    "emitter source.fuel=1": "will not burn",
+    "particles a.center=0.5 0.5": "none are born",
+    "wind.velocity=1 0": "a wall stops it along x",
+}
+
+
+@pytest.mark.parametrize("key", NOTES)
+def test_a_likely_slip_gets_a_note(key):
+    assert NOTES[key] in flue("check", "plume2d", *sets("grid.cells=8 8;" + key)).stderr
+
+
+def test_set_reaches_the_keys_of_a_change():
+    keys = "grid.cells=16 16;change a.time=0;change.a.fluid.density_decay=4"
+    hashes = [
+        result("plume2d", each, "--frames=3")["state_hash"]
+        for each in (keys, "grid.cells=16 16;fluid.density_decay=4", "grid.cells=16 16")
+    ]
+    assert hashes[0] == hashes[1] != hashes[2]
+
+
+def test_the_manual_s_scene_runs(tmp_path):
+    blocks = re.findall("```ini\n(.*?)```", (ROOT / "docs/scenes.md").read_text(), re.DOTALL)
+    (tmp_path / "all.ini").write_text("".join(blocks))
+    assert not flue("check", tmp_path / "all.ini").stderr
+    assert result(tmp_path / "all.ini", "grid.cells=32 48", "--frames=130")["warnings"] == []
 
 
 @pytest.mark.parametrize(
@@ -141,6 +175,7 @@ def test_a_wrong_array_is_refused(values, cause, tmp_path):
 )
 def test_each_built_in_scene_runs_and_draws(name, tmp_path):
     keys = sets("render.width=48;render.height=40")
+    assert not flue("check", name).stderr
     run = result(name, "", "--frames=2", "--every=2", "--write=png", f"--out={tmp_path}", *keys)
     assert run["warnings"] == [] and Image.open(tmp_path / "frame_0002.png").size == (48, 40)
 

@@ -168,7 +168,13 @@ bool bake_start(Bake *bake, const BakePlan *plan, const Play *play, Problem *pro
     CHECK(bake->renderer = renderer_create(problem));
     CHECK(!(plan->formats & WRITE_MP4) || open_film(bake, &bake->films[0], "mp4", problem));
     CHECK(!(plan->formats & WRITE_GIF) || open_film(bake, &bake->films[1], "gif", problem));
-    return clear_folder(plan, play->frame, problem) && queue_start(&bake->queue, problem);
+    const bool any_is_due = plan->frames / plan->every > play->frame / plan->every;
+    return (!any_is_due || clear_folder(plan, play->scene, play->frame, problem)) &&
+           queue_start(&bake->queue, problem);
+}
+
+bool bake_can_resume(const Bake *bake, int frame) {
+    return !(bake->plan.formats & WRITE_FLIPBOOK) || frame < bake->flipbook.first_frame;
 }
 
 bool bake_finish(Bake *bake, bool ok, Problem *problem) {

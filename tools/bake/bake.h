@@ -45,11 +45,14 @@ bool bake_start(Bake *bake, const BakePlan *plan, const Play *play, Problem *pro
 /* Writes the frame that the play is at, if it is due. */
 bool bake_frame(Bake *bake, Problem *problem);
 
+/* False while a flipbook is part drawn, since a checkpoint does not hold its sheets. */
+bool bake_can_resume(const Bake *bake, int frame);
+
 /* Completes the files that cover the whole run, if `ok`, and frees the bake. */
 bool bake_finish(Bake *bake, bool ok, Problem *problem);
 
 /* Sets aside, or deletes, an earlier bake's files but for the frames that this one resumes from. */
-bool clear_folder(const BakePlan *plan, int resumed, Problem *problem);
+bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed, Problem *problem);
 
 /* FOLDER/STEM_0001.EXTENSION */
 bool frame_path(char path[MAX_PATH], const char *folder, const char *stem, int number,

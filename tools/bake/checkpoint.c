@@ -1,5 +1,4 @@
-/* The attachment is "frame = N", "ids = ..." for the items so far, and then the scene's identity.
- */
+/* The attachment is three lines, which docs/formats.md describes, and the scene's identity. */
 #include "tools/bake/checkpoint.h"
 
 #include "tools/scene/canonical.h"
@@ -13,20 +12,21 @@ char *scene_identity(const Scene *scene, Problem *problem) {
     return text_close(&text, ok, problem);
 }
 
-static char *make_attachment(const Play *play, const char *identity, Problem *problem) {
+static char *make_attachment(const Play *play, const Identity *identity, Problem *problem) {
     TextBuffer text;
     const bool ok = text_open(&text, problem);
     if (ok) {
-        fprintf(text.stream, "frame = %d\nids =", play->frame);
+        fprintf(text.stream, "frame = %d\nvdb_every = %d\nids =", play->frame, identity->vdb_every);
         for (size_t k = 0; k < play->next; k++) {
             fprintf(text.stream, " %u", play->ids[k]);
         }
-        fprintf(text.stream, "\n%s", identity);
+        fprintf(text.stream, "\n%s", identity->scene);
     }
     return text_close(&text, ok, problem);
 }
 
-bool checkpoint_save(const Play *play, const char *identity, const char *path, Problem *problem) {
+bool checkpoint_save(const Play *play, const Identity *identity, const char *path,
+                     Problem *problem) {
     char *attachment = make_attachment(play, identity, problem);
     CHECK(attachment);
     const size_t length = strlen(attachment) + 1;
@@ -62,17 +62,25 @@ static bool compare_scenes(const char *saved, const char *given, Problem *proble
     return true;
 }
 
-static bool read_attachment(Play *play, const char *text, size_t size, const char *identity,
+/* Reads past the label, and gives the count that follows it; or -1. */
+static long take_count(char **text, const char *label) {
+    const size_t length = strlen(label);
+    const long count = strncmp(*text, label, length) == 0 ? strtol(*text + length, text, 10) : -1;
+    return count <= 1000000000 ? count : -1;
+}
+
+static bool read_attachment(Play *play, const char *text, size_t size, const Identity *identity,
                             Problem *problem) {
     const Scene *scene = play->scene;
-    char *rest = NULL;
-    const bool is_ours = size > 8 && text[size - 1] == 0 && strncmp(text, "frame = ", 8) == 0;
-    const long frame = is_ours ? strtol(text + 8, &rest, 10) : -1;
-    if (frame < 0 || frame > 1000000000 || strncmp(rest, "\nids =", 6) != 0 ||
-        !strchr(rest + 1, '\n')) {
+    char *rest = (char *)(size > 0 && text[size - 1] == 0 ? text : "");
+    const long frame = take_count(&rest, "frame = "), every = take_count(&rest, "\nvdb_every = ");
+    if (frame < 0 || every < 0 || strncmp(rest, "\nids =", 6) != 0 || !strchr(rest + 1, '\n')) {
         return REJECT(problem, "it was not saved by `flue run`, so it has no scene");
     }
-    CHECK(compare_scenes(strchr(rest + 1, '\n') + 1, identity, problem));
+    CHECK(compare_scenes(strchr(rest + 1, '\n') + 1, identity->scene, problem));
+    if (every && identity->vdb_every && every != identity->vdb_every) {
+        return REJECT(problem, "its VDB files are numbered for --every %ld", every);
+    }
     CHECK(play->ids = allocate(scene->count, sizeof(flue_id), problem));
     play->frame = (int)frame;
     for (rest += 6; *rest == ' ' && play->next < scene->count; play->next++) {
@@ -85,8 +93,8 @@ static bool read_attachment(Play *play, const char *text, size_t size, const cha
     return true;
 }
 
-bool checkpoint_resume(Play *play, const Scene *scene, const char *identity, const flue_host *host,
-                       const char *path, Problem *problem) {
+bool checkpoint_resume(Play *play, const Scene *scene, const Identity *identity,
+                       const flue_host *host, const char *path, Problem *problem) {
     *play = (Play){.scene = scene, .look = scene->look};
     flue_stats_init(&play->stats);
     Bytes bytes;

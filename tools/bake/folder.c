@@ -1,6 +1,9 @@
 /* Keeps one bake's files from mixing with another's. Files with other names are left alone. */
 #include "tools/bake/bake.h"
 
+#include "tools/base/words.h"
+#include "tools/scene/inputs.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -64,7 +67,36 @@ static bool put_away(const BakePlan *plan, const char *name, char attic[MAX_PATH
            FAIL(problem, "cannot clear %s away: %s", from, strerror(errno));
 }
 
-bool clear_folder(const BakePlan *plan, int resumed, Problem *problem) {
+static bool is_in_the_way(long frame, int resumed) {
+    return frame != NOT_OURS && (resumed == 0 || frame > resumed);
+}
+
+static bool check_inputs(const BakePlan *plan, const Scene *scene, int resumed, Problem *problem) {
+    char input[MAX_PATH], path[MAX_PATH];
+    for (size_t cursor = 0; next_input(scene, &cursor, input);) {
+        const char *slash = strrchr(input, '/'), *name = slash ? slash + 1 : input;
+        CHECK(join_path(path, plan->folder, name, problem));
+        if (is_in_the_way(frame_of(name, plan->every), resumed) && is_same_file(path, input)) {
+            return REJECT(problem,
+                          "the scene reads %s, which this bake would clear away; "
+                          "copy it elsewhere, or choose another --out",
+                          input);
+        }
+    }
+    return true;
+}
+
+/* Deletes what a killed bake had half written. */
+static void sweep(DIR *folder, const char *name) {
+    char own[256];
+    snprintf(own, sizeof own, "%s", name);
+    if (is_abandoned(own) && frame_of(own, 1) != NOT_OURS) {
+        unlinkat(dirfd(folder), name, 0);
+    }
+}
+
+bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed, Problem *problem) {
+    CHECK(check_inputs(plan, scene, resumed, problem));
     DIR *folder = opendir(plan->folder);
     CHECK(folder || FAIL(problem, "cannot read %s: %s", plan->folder, strerror(errno)));
     char attic[MAX_PATH] = "";
@@ -73,22 +105,23 @@ bool clear_folder(const BakePlan *plan, int resumed, Problem *problem) {
     for (const struct dirent *entry; ok && (entry = readdir(folder));) {
         const long frame =
             entry->d_type == DT_DIR ? NOT_OURS : frame_of(entry->d_name, plan->every);
-        if (frame != NOT_OURS && (resumed == 0 || frame > resumed)) {
+        if (is_in_the_way(frame, resumed)) {
             ok = put_away(plan, entry->d_name, attic, problem);
             cleared++;
         } else {
             kept += frame > 0;
+            sweep(folder, entry->d_name);
         }
     }
     closedir(folder);
     if (ok && cleared > 0 && !plan->overwrites) {
         fprintf(stderr,
-                "Moved %d files of an earlier bake to %s; --overwrite deletes them instead.\n",
-                cleared, attic);
+                "Moved %d file%s of an earlier bake to %s; --overwrite would delete instead.\n",
+                cleared, plural(cleared), attic);
     }
     if (ok && kept > 0) {
-        fprintf(stderr, "Keeping %d files in %s as this bake's frames up to %d.\n", kept,
-                plan->folder, resumed);
+        fprintf(stderr, "Keeping %d file%s in %s as this bake's frames up to %d.\n", kept,
+                plural(kept), plan->folder, resumed);
     }
     return ok;
 }

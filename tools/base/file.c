@@ -1,6 +1,8 @@
 #include "tools/base/file.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -92,6 +94,24 @@ bool check_writable(const char *path, Problem *problem) {
     NewFile file;
     CHECK(new_file_open(&file, path, problem));
     new_file_abandon(&file);
+    return true;
+}
+
+bool is_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+bool is_abandoned(char *name) {
+    char *dot = has_extension(name, "part") ? memrchr(name, '.', strlen(name) - 5) : NULL;
+    char *end = NULL;
+    const long writer = dot ? strtol(dot + 1, &end, 10) : 0;
+    if (writer <= 0 || writer > INT_MAX || strcmp(end, ".part") != 0 ||
+        kill((pid_t)writer, 0) == 0 || errno != ESRCH) {
+        return false;
+    }
+    *dot = 0;
     return true;
 }
 

@@ -32,6 +32,12 @@ bool write_file(const char *path, const void *data, size_t size, Problem *proble
 /* Finds out now whether `path` could be written later. */
 bool check_writable(const char *path, Problem *problem);
 
+/* Whether both exist and are one file, under any names. */
+bool is_same_file(const char *path, const char *other);
+
+/* Whether `name` is that of a NewFile whose writer died. If so, cuts it to the file's own name. */
+bool is_abandoned(char *name);
+
 /* Creates a folder and its parents. */
 bool make_folder(const char *path, Problem *problem);
 

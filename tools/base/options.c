@@ -6,8 +6,8 @@
 
 static const Option *find_option(const char *word, const Option *options, Problem *problem) {
     char name[64];
-    word += strspn(word, "-");
-    snprintf(name, sizeof name, "%.*s", (int)MIN(strcspn(word, "="), 60), word);
+    const int dashes = word[1] == '-' ? 2 : 1;
+    snprintf(name, sizeof name, "%.*s", (int)MIN(strcspn(word + dashes, "="), 60), word + dashes);
     Suggestion suggestion = {name};
     for (const Option *option = options; option->name; option++) {
         if (strcmp(name, option->name) == 0) {
@@ -15,7 +15,7 @@ static const Option *find_option(const char *word, const Option *options, Proble
         }
         suggest(&suggestion, option->name);
     }
-    describe(problem, WRONG_INPUT, "unknown option --%s%s", name,
+    describe(problem, WRONG_INPUT, "unknown option %.*s%s%s", dashes, word, name,
              *suggestion.text ? suggestion.text : "; see --help");
     return NULL;
 }

@@ -25,13 +25,20 @@ static inline flue_view view_of(flue_sim *sim, int32_t field) {
     return view;
 }
 
-static inline flue_body body_at(flue_sim *sim, int32_t index, flue_points *points) {
+#define FOR_BODY_IDS(id, sim) for (flue_id id = 0; (id = flue_next_id(sim, FLUE_KIND_BODY, id));)
+
+static inline flue_body body_of(flue_sim *sim, flue_id id) {
     flue_body body;
     flue_body_init(&body);
-    flue_points_init(points);
-    flue_view_points(sim, index, points);
-    flue_get_body(sim, points->id, &body);
+    flue_get_body(sim, id, &body);
     return body;
+}
+
+static inline flue_body_view points_of(flue_sim *sim, flue_id id) {
+    flue_body_view points;
+    flue_body_view_init(&points);
+    flue_view_body(sim, id, &points);
+    return points;
 }
 
 static inline flue_machine this_machine(void) {

@@ -63,7 +63,7 @@ void suggest(Suggestion *suggestion, const char *word) {
     const int typed = (int)strnlen(suggestion->typed, LONGEST), known = (int)strnlen(word, LONGEST);
     const int distance = edit_distance(suggestion->typed, typed, word, known);
     const bool is_part = typed >= 4 && strcasestr(word, suggestion->typed);
-    const int score = distance <= 1 + typed / 4 ? 100 - distance : is_part ? 50 - distance : 0;
+    const int score = distance <= 1 + typed / 6 ? 100 - distance : is_part ? 50 - distance : 0;
     if (score > suggestion->score) {
         suggestion->score = score;
         snprintf(suggestion->text, sizeof suggestion->text, "; did you mean '%.60s'?", word);

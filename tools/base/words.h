@@ -22,6 +22,11 @@ typedef struct Suggestion {
 
 void suggest(Suggestion *suggestion, const char *word);
 
+/* The ending for "%d file%s". */
+static inline const char *plural(int count) {
+    return count == 1 ? "" : "s";
+}
+
 /* Cuts the blanks off both ends, in place. */
 char *trim(char *text);
 

@@ -3,6 +3,7 @@
 #include "tools/base/words.h"
 #include "tools/cli/commands.h"
 #include "tools/formats/vdb.h"
+#include "tools/scene/advice.h"
 #include "tools/scene/launch.h"
 #include "tools/scene/play.h"
 #include "tools/scene/schema.h"
@@ -35,8 +36,12 @@ static void print_summary(const Play *play, bool as_json) {
     if (info.dimensions == 3) {
         printf(" x %d", info.cells[2]);
     }
-    printf(" cells of %.4g m, %.6g frames a second, %.1f MB\n", info.cell_size,
-           1 / play->scene->frame_seconds, (double)info.bytes / 1e6);
+    fputs(" cells over", stdout);
+    for (int axis = 0; axis < info.dimensions; axis++) {
+        printf("%s %.4g", axis ? " x" : "", info.cell_size * (float)info.cells[axis]);
+    }
+    printf(" m, %.6g frames a second, %.1f MB\n", 1 / play->scene->frame_seconds,
+           (double)info.bytes / 1e6);
 }
 
 bool command_check(char **words, Problem *problem) {
@@ -49,6 +54,7 @@ bool command_check(char **words, Problem *problem) {
               scene_load(&scene, launch.scene, launch.overrides, problem) &&
               play_start(&play, &scene, &launch.host, problem) && play_until(&play, 1e10, problem);
     if (ok) {
+        advise(&scene);
         print_summary(&play, has_flag(words, "--json"));
     }
     play_stop(&play);

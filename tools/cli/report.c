@@ -1,5 +1,6 @@
 #include "tools/cli/report.h"
 
+#include "tools/base/words.h"
 #include "tools/scene/launch.h"
 
 #include <inttypes.h>
@@ -66,14 +67,14 @@ void report_frame(Report *report) {
 
 void report_summary(const Report *report) {
     const flue_info info = info_of(report->play->sim);
+    const int frames = report->play->frame - report->first_frame;
     char isa[16];
     isa_name(info.isa, isa);
     fprintf(stderr,
-            "%d frames in %.2f s; the solver ran at %.1f Mcells/s (%s, %d thread%s) and left a "
+            "%d frame%s in %.2f s; the solver ran at %.1f Mcells/s (%s, %d thread%s) and left a "
             "divergence of up to %.2g\n",
-            report->play->frame - report->first_frame, seconds_now() - report->started,
-            cells_per_second(report) / 1e6, isa, info.threads, info.threads == 1 ? "" : "s",
-            report->total.divergence);
+            frames, plural(frames), seconds_now() - report->started, cells_per_second(report) / 1e6,
+            isa, info.threads, plural(info.threads), report->total.divergence);
 }
 
 void report_profile(const Report *report) {
@@ -88,8 +89,7 @@ void report_profile(const Report *report) {
         }
     }
     fprintf(stderr, "per step: %.2f solver iterations, %.1f synchronisations, %.1f%% serial\n",
-            total->iterations / steps, total->synchronisations / steps,
-            100 * total->serial_seconds / seconds);
+            total->iterations / steps, total->syncs / steps, 100 * total->serial_seconds / seconds);
 }
 
 void report_json(const Report *report) {

@@ -5,12 +5,15 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/report.h"
 #include "tools/cli/timeline.h"
+#include "tools/scene/advice.h"
+#include "tools/scene/inputs.h"
 #include "tools/scene/launch.h"
 #include "tools/scene/values.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const Option run_options[] = {
     {"frames", "N", "how many, in all; by default the scene's"},
@@ -36,7 +39,8 @@ typedef struct Run {
     bool as_json, profiles;
 
     Scene scene;
-    char *identity;
+    Identity identity;
+    int saved_frame;
     Timeline *timeline;
     Play play;
     Bake bake;
@@ -50,21 +54,21 @@ static void interrupt(int signal_number) {
     is_interrupted = 1;
 }
 
+/* Adds to an earlier --write, unless either says none. */
 static bool parse_formats(const char *text, unsigned *formats, Problem *problem) {
     char list[200];
+    unsigned named = 0;
     snprintf(list, sizeof list, "%s", text);
-    *formats = 0;
     for (char *rest = list; rest;) {
         int format = 0;
         CHECK(parse_choice(trim(strsep(&rest, ",")), FORMAT_NAMES, &format, problem));
-        *formats |= 1u << format;
+        named |= 1u << format;
     }
-    CHECK(!(*formats & WRITE_NONE) || *formats == WRITE_NONE ||
+    CHECK(!(named & WRITE_NONE) || named == WRITE_NONE ||
           REJECT(problem, "none goes with no other format"));
-    CHECK(!(*formats & WRITE_PNG) || !(*formats & WRITE_PNG16) ||
-          REJECT(problem, "png and png16 would write the same files"));
-    *formats &= ~(unsigned)WRITE_NONE;
-    return true;
+    *formats = (*formats | named) & WRITE_NONE ? named : *formats | named;
+    return !(*formats & WRITE_PNG) || !(*formats & WRITE_PNG16) ||
+           REJECT(problem, "png and png16 would write the same files");
 }
 
 static bool take_option(void *context, const char *name, const char *value, Problem *problem) {
@@ -105,14 +109,16 @@ static int usual_frames(const Run *run) {
 static bool prepare(Run *run, char **words, Problem *problem) {
     Launch *launch = &run->launch;
     CHECK(parse_options(words, run_options, take_option, run, problem));
+    run->plan.formats = run->plan.formats ? run->plan.formats & ~(unsigned)WRITE_NONE : WRITE_PNG;
     CHECK(launch->scene ||
           REJECT(problem, "run needs a scene: a file, or one that `flue scenes` lists"));
     CHECK(scene_load(&run->scene, launch->scene, launch->overrides, problem));
     run->plan.frames = run->plan.frames < 0 ? usual_frames(run) : run->plan.frames;
     CHECK(!run->trace || (run->timeline = timeline_create(&launch->host, problem)));
     CHECK(!(run->checkpoint || run->resume) ||
-          (run->identity = scene_identity(&run->scene, problem)));
-    CHECK(run->resume ? checkpoint_resume(&run->play, &run->scene, run->identity, &launch->host,
+          (run->identity.scene = scene_identity(&run->scene, problem)));
+    run->identity.vdb_every = run->plan.formats & WRITE_VDB ? run->plan.every : 0;
+    CHECK(run->resume ? checkpoint_resume(&run->play, &run->scene, &run->identity, &launch->host,
                                           run->resume, problem)
                       : play_start(&run->play, &run->scene, &launch->host, problem));
     if (run->play.frame > run->plan.frames) {
@@ -120,17 +126,27 @@ static bool prepare(Run *run, char **words, Problem *problem) {
                       "the checkpoint is at frame %d, past --frames %d, which is the total",
                       run->play.frame, run->plan.frames);
     }
-    CHECK(!run->plan.formats ||
-          make_folder(run->plan.folder, problem)); /* the next two may go in it */
-    CHECK(!run->checkpoint || check_writable(run->checkpoint, problem));
-    return !run->trace || check_writable(run->trace, problem);
+    advise(&run->scene);
+    return true;
+}
+
+/* The checkpoint and the trace may go in the folder, so that comes first. */
+static bool check_outputs(const Run *run, Problem *problem) {
+    CHECK(!run->plan.formats || make_folder(run->plan.folder, problem));
+    CHECK(!run->checkpoint || check_output(&run->scene, run->checkpoint, problem));
+    if (run->checkpoint && !run->resume && access(run->checkpoint, F_OK) == 0) {
+        fprintf(stderr, "note: this run will replace %s; --resume would go on from it\n",
+                run->checkpoint);
+    }
+    return !run->trace || check_output(&run->scene, run->trace, problem);
 }
 
 /* The frames go to disk first, so that a checkpoint is never ahead of them. */
 static bool save(Run *run, Problem *problem) {
+    run->saved_frame = run->play.frame;
     return !run->checkpoint ||
            (queue_drain(&run->bake.queue, problem) &&
-            checkpoint_save(&run->play, run->identity, run->checkpoint, problem));
+            checkpoint_save(&run->play, &run->identity, run->checkpoint, problem));
 }
 
 static bool simulate(Run *run, Problem *problem) {
@@ -138,14 +154,18 @@ static bool simulate(Run *run, Problem *problem) {
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     for (double saved = seconds_now(); run->play.frame < run->plan.frames && !is_interrupted;) {
-        CHECK(play_frame(&run->play, problem) && bake_frame(&run->bake, problem));
-        report_frame(&run->report);
-        if (seconds_now() - saved >= run->interval) {
+        const int frame = run->play.frame;
+        const bool is_last_chance = !bake_can_resume(&run->bake, frame + 1);
+        if (bake_can_resume(&run->bake, frame) &&
+            (is_last_chance || seconds_now() - saved >= run->interval)) {
             CHECK(save(run, problem));
             saved = seconds_now();
         }
+        CHECK(play_frame(&run->play, problem) && bake_frame(&run->bake, problem));
+        report_frame(&run->report);
     }
-    return save(run, problem);
+    const bool is_over = run->play.frame == run->plan.frames;
+    return !(is_over || bake_can_resume(&run->bake, run->play.frame)) || save(run, problem);
 }
 
 static bool conclude(const Run *run, Problem *problem) {
@@ -165,24 +185,25 @@ static bool conclude(const Run *run, Problem *problem) {
     }
     return run->checkpoint
                ? FAIL(problem,
-                      "stopped after frame %d; to go on, repeat the command with --resume %s",
-                      run->play.frame, run->checkpoint)
+                      "stopped after frame %d; to go on from frame %d, repeat the command with "
+                      "--resume %s",
+                      run->play.frame, run->saved_frame, run->checkpoint)
                : FAIL(problem, "stopped after frame %d; with --checkpoint FILE a run can resume",
                       run->play.frame);
 }
 
 bool command_run(char **words, Problem *problem) {
-    Run run = {.plan = {.folder = "out", .formats = WRITE_PNG, .every = 1, .frames = -1},
-               .interval = 60};
+    Run run = {.plan = {.folder = "out", .every = 1, .frames = -1}, .interval = 60};
     flue_host_init(&run.launch.host);
-    bool ok = prepare(&run, words, problem) && bake_start(&run.bake, &run.plan, &run.play, problem);
+    bool ok = prepare(&run, words, problem) && check_outputs(&run, problem) &&
+              bake_start(&run.bake, &run.plan, &run.play, problem);
     run.report = report_start(&run.play, run.plan.frames);
     ok = ok && simulate(&run, problem);
     report_clear(&run.report);
     ok = bake_finish(&run.bake, ok, problem) && conclude(&run, problem);
     play_stop(&run.play);
     scene_free(&run.scene);
-    free(run.identity);
+    free(run.identity.scene);
     free(run.timeline);
     free(run.launch.overrides.list);
     return ok;

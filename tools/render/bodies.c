@@ -7,7 +7,7 @@
 enum { MOST_DRAWN = 1 << 20 }; /* of one body's particles */
 #define SHUTTER 0.02f          /* s that a streak stands for */
 
-static void place_of(const flue_points *points, int k, float behind, float place[3]) {
+static void place_of(const flue_body_view *points, int k, float behind, float place[3]) {
     for (int axis = 0; axis < 3; axis++) {
         place[axis] = points->position[axis] ? points->position[axis][k] : 0;
         place[axis] -= points->velocity[axis] ? points->velocity[axis][k] * behind : 0;
@@ -37,7 +37,8 @@ static float visibility(const Frame *frame, const float place[3]) {
     return depth == 0;
 }
 
-static void mark_particle(Frame *frame, const flue_body *body, const flue_points *points, int k) {
+static void mark_particle(Frame *frame, const flue_body *body, const flue_body_view *points,
+                          int k) {
     float head[3], tail[3];
     place_of(points, k, 0, head);
     place_of(points, k, MIN(SHUTTER, points->age[k]), tail);
@@ -56,7 +57,7 @@ static void mark_particle(Frame *frame, const flue_body *body, const flue_points
     }
 }
 
-static void mark_massive(Frame *frame, const flue_body *body, const flue_points *points) {
+static void mark_massive(Frame *frame, const flue_body *body, const flue_body_view *points) {
     const rgba color = rgb_of(body->color) * 1.6f + (rgba){0, 0, 0, 1};
     float from[3], to[3];
     for (int k = 0; k < body->spring_count; k++) {
@@ -83,9 +84,9 @@ static int by_depth(const void *a, const void *b) {
 
 bool place_bodies(Frame *frame) {
     for (int pass = 0; pass < 2; pass++) { /* the opaque first, and particles over them */
-        for (int index = 0; index < frame->info.bodies; index++) {
-            flue_points points;
-            const flue_body body = body_at(frame->sim, index, &points);
+        FOR_BODY_IDS (id, frame->sim) {
+            const flue_body body = body_of(frame->sim, id);
+            const flue_body_view points = points_of(frame->sim, id);
             const bool is_massive = body.kind >= FLUE_BODY_BALLS;
             const int count = pass == is_massive ? 0
                               : is_massive       ? points.count

@@ -37,7 +37,7 @@ const flue_param look_params[] = {
 #define SECTION "camera"
     PARAM(FLOAT, azimuth, "degrees", -1e6, 1e6, 25, "round the vertical; 0 looks at the front"),
     PARAM(FLOAT, elevation, "degrees", -89, 89, 10, "above the horizontal"),
-    PARAM(FLOAT, zoom, "", 0.1, 20, 1, "1 shows the whole grid"),
+    PARAM(FLOAT, zoom, "", 0.1, 20, 1, "1 fits the grid's middle section, so near corners may be cut off"),
     PARAM(FLOAT, field_of_view, "degrees", 0, 90, 30, "0 has no perspective"),
     PARAM(FLOAT, aim, "", 0, 1, 0.5, "the height looked at, as a part of the grid's"),
     PARAM(FLOAT, orbit, "degrees/s", -1e4, 1e4, 0, "added to the azimuth"),

@@ -162,6 +162,11 @@ static bool assign(Document *document, char *header, Problem *problem) {
     if (!key) {
         return REJECT(problem, "expected SECTION.KEY=VALUE");
     }
+    if (strncasecmp(header + strspn(header, " \t"), "change", 6) == 0) { /* its keys have a dot */
+        char *earlier = memrchr(header, '.', (size_t)(key - header));
+        *value = 0;
+        key = earlier && !same_word(trim(key + 1), "time") ? earlier : key;
+    }
     *key++ = *value++ = 0;
     Section *section = open_section(document, header, FROM_COMMAND_LINE, problem);
     return section && put_entry(section, trim(key), value, FROM_COMMAND_LINE, problem);

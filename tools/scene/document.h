@@ -42,8 +42,7 @@ void document_free(Document *document);
 const Section *find_section(const Document *document, const char *kind);
 const Entry *find_entry(const Section *section, const char *key);
 
-/* Puts the file, line, section and key before a problem's text. `entry` may be NULL. Gives false.
- */
+/* Puts the file, line, section and any key before a problem's text, and gives false. */
 bool blame(const Document *document, const Section *section, const Entry *entry, Problem *problem);
 
 #endif

@@ -45,8 +45,7 @@ static bool add_face(const Builder *b, int first, int second, int third) {
     return true;
 }
 
-/* A stack that rises from the centre, as wide as the size, a little out of true so that it spills.
- */
+/* A stack that rises from the centre. Its layers are staggered, and out of true, so it spills. */
 static bool build_balls(const Builder *b) {
     const Item *item = b->item;
     const float pitch = 2.2f * b->body->radius;
@@ -54,13 +53,14 @@ static bool build_balls(const Builder *b) {
     const int deep = b->dim == 3 ? (int)CLAMP(item->size[2] / pitch, 1, (float)item->count) : 1;
     for (int k = 0; k < item->count; k++) {
         const int column = k % across, line = k / across % deep, layer = k / across / deep;
-        const float jitter =
-            item->count > 1 ? (float)((uint32_t)k * 2654435761u >> 24) / 3200 - 0.04f : 0;
+        const float jitter = item->count > 1 ? (float)((uint32_t)k * 2654435761u >> 24) / 3200 -
+                                                   0.04f + (layer % 2 ? 0.2f : -0.2f)
+                                             : 0;
         CHECK(add_point(
             b, item->center[0] + pitch * ((float)column - (float)(across - 1) / 2 + jitter),
             item->center[1] + pitch * (float)layer,
-            item->center[2] +
-                pitch * ((float)line - (float)(deep - 1) / 2 + (k % 3 ? jitter : -jitter))));
+            item->center[2] + pitch * ((float)line - (float)(deep - 1) / 2 +
+                                       (layer % 4 < 2 ? jitter : -jitter))));
     }
     return true;
 }
@@ -91,15 +91,18 @@ static bool build_lattice(const Builder *b, const float corner[3], float edges[3
     return true;
 }
 
-/* From the centre to `to`. A ribbon is a cloth in 3D, and a rope that resists bending in 2D. */
+/* A ribbon is a cloth in 3D, and a rope that resists bending in 2D. */
 static bool build_strip(const Builder *b, bool is_ribbon) {
     const Item *item = b->item;
     const int count[3] = {is_ribbon && b->dim == 3 ? 4 : 1, item->segments + 1, 1};
     float edges[3][3] = {{0, -item->size[1] / 3, 0}};
     for (int axis = 0; axis < 3; axis++) {
-        edges[1][axis] = (item->to[axis] - item->center[axis]) / (float)item->segments;
+        edges[1][axis] = (item->to[axis] - item->from[axis]) / (float)item->segments;
     }
-    CHECK(build_lattice(b, item->center, edges, count));
+    if (edges[1][0] == 0 && edges[1][1] == 0 && (b->dim == 2 || edges[1][2] == 0)) {
+        return REJECT(b->problem, "a rope or a ribbon needs `from` and `to`, some way apart");
+    }
+    CHECK(build_lattice(b, item->from, edges, count));
     for (int k = 2; is_ribbon && b->dim == 2 && k < count[1]; k++) {
         CHECK(add_spring(b, k - 2, k, BENDING));
     }
@@ -110,6 +113,7 @@ static bool build_strip(const Builder *b, bool is_ribbon) {
     return true;
 }
 
+/* Each point is also tied to the one opposite, which keeps the lattice from folding flat. */
 static bool build_jelly(const Builder *b) {
     const int side = CLAMP(b->item->segments / 4, 1, b->dim == 3 ? 7 : 21);
     float corner[3], edges[3][3] = {{0}};
@@ -117,12 +121,15 @@ static bool build_jelly(const Builder *b) {
         corner[axis] = b->item->center[axis] - b->item->size[axis] / 2;
         edges[axis][axis] = b->item->size[axis] / (float)side;
     }
-    return build_lattice(b, corner, edges,
-                         (int[3]){side + 1, side + 1, b->dim == 3 ? side + 1 : 1});
+    CHECK(
+        build_lattice(b, corner, edges, (int[3]){side + 1, side + 1, b->dim == 3 ? side + 1 : 1}));
+    for (int k = 0, last = b->body->point_count - 1; k < last - k; k++) {
+        CHECK(add_spring(b, k, last - k, BENDING));
+    }
+    return true;
 }
 
-/* The way to corner k of n round a circle. Series, not libm, so that scenes hash alike everywhere.
- */
+/* The way to corner k of n round a circle. Not from libm, so that scenes hash alike everywhere. */
 static void turn(int k, int n, float *cosine, float *sine) {
     const double angle = 2 * M_PI * ((double)k / n - 0.5);
     double c = 1, s = 1;
@@ -214,6 +221,9 @@ bool build_form(const Item *item, int dim, flue_body *body, Problem *problem) {
     if ((item->points || item->links) && item->form != FORM_CUSTOM) {
         return REJECT(problem, "%s: only form = custom takes it",
                       item->points ? "points" : "links");
+    }
+    if (item->form <= FORM_RIBBON && find_entry(item->section, "center")) {
+        return REJECT(problem, "center: a rope or a ribbon has `from` and `to`; name the form");
     }
     return item->form <= FORM_RIBBON  ? build_strip(&b, item->form == FORM_RIBBON)
            : item->form == FORM_JELLY ? build_jelly(&b)

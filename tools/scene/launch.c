@@ -10,7 +10,8 @@ bool take_launch_option(void *context, const char *name, const char *value, Prob
     Launch *launch = context;
     if (!name) {
         CHECK(!launch->scene ||
-              REJECT(problem, "one scene at a time: '%s' follows '%s'", value, launch->scene));
+              REJECT(problem, "one scene at a time: '%s' follows '%s'%s", value, launch->scene,
+                     launch->overrides.count ? "; quote a --set that has blanks" : ""));
         launch->scene = value;
         return true;
     }

@@ -94,12 +94,11 @@ static bool add_form(Play *play, const Item *item, flue_id *id, Problem *problem
 }
 
 static bool stiffen(Play *play, float factor, Problem *problem) {
-    for (int index = 0; index < info_of(play->sim).bodies; index++) {
-        flue_points points;
-        flue_body body = body_at(play->sim, index, &points);
+    FOR_BODY_IDS (id, play->sim) {
+        flue_body body = body_of(play->sim, id);
         body.stiffness = MIN(body.stiffness * factor, 1e12f);
         CHECK(body.kind != FLUE_BODY_SPRINGS ||
-              play_check(play, flue_set_body(play->sim, points.id, &body), problem));
+              play_check(play, flue_set_body(play->sim, id, &body), problem));
     }
     return true;
 }
@@ -179,7 +178,7 @@ void add_stats(flue_stats *total, const flue_stats *stats) {
     total->warnings |= stats->warnings;
     total->substeps += stats->substeps;
     total->iterations += stats->iterations;
-    total->synchronisations += stats->synchronisations;
+    total->syncs += stats->syncs;
     total->threads = MAX(total->threads, stats->threads);
     total->divergence = MAX(total->divergence, stats->divergence);
     total->cfl = MAX(total->cfl, stats->cfl);

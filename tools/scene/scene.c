@@ -31,10 +31,26 @@ static const SectionType *type_of(const Scene *scene, const Section *section, Pr
     return NULL;
 }
 
+/* Words that people reach for, and the keys that they mean. */
+static bool is_other_word(const char *typed, const char *key) {
+    static const char *const pairs[][2] = {
+        {"position", "center"}, {"location", "center"},  {"center", "from"}, {"size", "cells"},
+        {"width", "cells"},     {"resolution", "cells"}, {"time", "start"},  {"end", "stop"},
+        {"start", "time"},      {"smoke", "density"},    {"type", "shape"},  {"type", "kind"}};
+    for (int k = 0; k < COUNT_OF(pairs); k++) {
+        if (same_word(typed, pairs[k][0]) && same_word(key, pairs[k][1])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool reject_key(Scene *scene, const Keys *keys, const char *name, Problem *problem) {
     Suggestion suggestion = {name};
     for (int k = 0; k < keys->count; k++) {
-        suggest(&suggestion, keys->list[k].param->name);
+        const char *key = keys->list[k].param->name;
+        CHECK(!is_other_word(name, key) || REJECT(problem, "unknown key; did you mean '%s'?", key));
+        suggest(&suggestion, key);
     }
     for (const SectionType *type = section_types; type->item_kind == NOT_NAMED; type++) {
         const Keys others = keys_of(type, scene, NULL);
@@ -53,7 +69,10 @@ static bool read_entry(Scene *scene, const Keys *keys, const Entry *entry, Probl
             continue;
         }
         if (!*entry->value) {
-            return REJECT(problem, "the value is missing");
+            return REJECT(problem, "the value is missing%s",
+                          key->param->type == FLUE_TYPE_COLOR
+                              ? "; # starts a comment, and a colour is numbers, as in 1 0.5 0"
+                              : "");
         }
         if (key->param->type != FLUE_TYPE_TEXT) {
             return parse_value(key->param, entry->value, scene->dim, key->data, problem);
@@ -184,6 +203,7 @@ bool scene_load(Scene *scene, const char *name, Overrides overrides, Problem *pr
     CHECK(read_file(name, LARGEST_SCENE, &text, problem));
     const bool ok = scene_parse(scene, name, &text, overrides, problem);
     free(text.data);
+    scene->is_file = true;
     const char *slash = strrchr(name, '/');
     snprintf(scene->folder, sizeof scene->folder, "%.*s", slash ? (int)MAX(slash - name, 1) : 0,
              name);

@@ -35,7 +35,7 @@ typedef struct Item {
     };
     const Entry *file, *path, *time, *target, *points, *links;
     int32_t invert, up, loop, source, count, form, segments, pin, point;
-    float scale, center[3], size[3], to[3], factor;
+    float scale, center[3], size[3], from[3], to[3], factor;
 
     flue_keyframe *keyframes;
     size_t keyframe_count;
@@ -52,6 +52,7 @@ typedef struct FlipbookLayout {
 typedef struct Scene {
     Document document;
     char folder[MAX_PATH]; /* that its files are relative to */
+    bool is_file;          /* named by the document's origin */
     int dim;
     flue_grid grid;
     flue_settings settings;

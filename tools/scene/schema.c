@@ -83,7 +83,7 @@ static const flue_param item_params[] = {
     TEXT(file, "", "gives the shape: a PNG mask in 2D; OBJ, STL or a VDB level set in 3D; or distances as .npy"),
     CHOICE(invert, "off|on", 0, "swaps a PNG mask's inside and outside"),
     PARAM(FLOAT, scale, "", 1e-9, 1e9, 1, "metres per unit of a mesh or a level set"),
-    CHOICE(up, "usual|y|z", 0, "that file's vertical; usually y for OBJ, and z for STL and VDB"),
+    CHOICE(up, "auto|y|z", 0, "that file's vertical; auto is y for OBJ, and z for STL and VDB"),
 #undef SECTION
 #define SECTION "object"
     TEXT(path, "", "keyframes as `TIME: CENTER @ ROTATION`, with `|` between; `@ ROTATION` is optional"),
@@ -93,6 +93,8 @@ static const flue_param item_params[] = {
     TEXT(time, "s", "it happens at the nearest start of a frame; 0 if not given"),
 #undef SECTION
 #define SECTION "particles"
+    {SECTION, "kind", "", "massless; with gravity and drag; or glowing too", "tracers|drops|embers",
+     FLUE_TYPE_CHOICE, offsetof(Item, body.kind)},
     CHOICE(source, "shape|flames", 0, "where they are born"),
 #undef SECTION
 #define SECTION "balls"
@@ -102,8 +104,9 @@ static const flue_param item_params[] = {
 #undef SECTION
 #define SECTION "springs"
     CHOICE(form, "rope|ribbon|jelly|blob|custom", 0, "a blob holds gas; a ribbon is a cloth in 3D"),
-    PARAM(VECTOR, center, "m", -1e6, 1e6, 0, "of a jelly or a blob; the start of a rope or a ribbon"),
-    PARAM(VECTOR, to, "m", -1e6, 1e6, 0, "the end of a rope or a ribbon"),
+    PARAM(VECTOR, center, "m", -1e6, 1e6, 0, "of a jelly or a blob"),
+    PARAM(VECTOR, from, "m", -1e6, 1e6, 0, "the start of a rope or a ribbon"),
+    PARAM(VECTOR, to, "m", -1e6, 1e6, 0, "its end"),
     PARAM(VECTOR, size, "m", 0, 1e6, 0.2, "of a jelly or a blob; its y is the width of a 3D ribbon"),
     PARAM(INT, segments, "", 1, 511, 20, "along a rope or a ribbon, or round a jelly or a blob"),
     CHOICE(pin, "none|start|both", 0, "which ends are held"),
@@ -111,7 +114,7 @@ static const flue_param item_params[] = {
     TEXT(links, "", "of a custom form: pairs of points, counted from 0, with `|` between"),
 #undef SECTION
 #define SECTION "aimed"
-    TEXT(target, "", "the kind and name of a section, such as `obstacle log` or `balls pile`"),
+    TEXT(target, "", "the kind and name of a section, such as `obstacle log` to move, or `balls pile` to grab"),
 #undef SECTION
 #define SECTION "move"
     PARAM(VECTOR, to, "m", -1e6, 1e6, 0, "where its centre arrives"),

@@ -1,17 +1,25 @@
 /* Flue: smoke and fire on the CPU.
  *
  * Units are metres, seconds, degrees, and kelvin above ambient. y is up, and the origin is the
- * grid's lower corner. A 2D simulation ignores the third number of every vector.
+ * grid's lower corner. Times count from the simulation's start, as flue_info.time does. A 2D
+ * simulation makes no use of a vector's third number, but it must be in range.
  *
- * Fill every struct with its init function first, then change what you need. A call that can fail
- * returns a status, leaves the simulation as it was, and puts the cause in flue_message(). Calls on
- * one simulation must not overlap, except for successful queries. Separate simulations share
- * nothing. */
+ * A struct that starts with its own `size` must be filled by its init function first, also if it
+ * only takes a result. Such structs grow in later versions, so the library must be no older than
+ * this header. The other structs never change.
+ *
+ * A call that can fail returns a status, leaves the simulation as it was, and puts the cause in
+ * flue_message(). Calls on one simulation must not overlap, but for those that only read it and
+ * succeed. Separate simulations share nothing. */
 #ifndef FLUE_FLUE_H
 #define FLUE_FLUE_H
 
 #include <stddef.h>
 #include <stdint.h>
+
+#define FLUE_VERSION_MAJOR 1
+#define FLUE_VERSION_MINOR 0
+#define FLUE_VERSION_PATCH 0
 
 #if defined(__GNUC__)
 #define FLUE_API __attribute__((visibility("default")))
@@ -43,6 +51,7 @@ typedef struct flue_error {
     char message[256];
 } flue_error;
 
+/* The library's, such as "1.0.0". */
 FLUE_API const char *flue_version(void);
 
 /* ---- Creating ------------------------------------------------------------------------------- */
@@ -106,6 +115,7 @@ FLUE_API void flue_destroy(flue_sim *sim);
 /* Why the last failed call on `sim` failed. */
 FLUE_API const char *flue_message(const flue_sim *sim);
 
+FLUE_API flue_status flue_get_grid(flue_sim *sim, flue_grid *grid);
 FLUE_API flue_status flue_set_threads(flue_sim *sim, int32_t threads);
 
 /* ---- Physics and solver --------------------------------------------------------------------- */
@@ -204,7 +214,7 @@ typedef struct flue_stats {
     int32_t substeps;
     int32_t iterations;       /* sweeps or cycles, over all substeps */
     int32_t threads;          /* that took part */
-    int32_t synchronisations; /* times that they waited for each other */
+    int32_t syncs;            /* times that they waited for each other */
     double divergence;        /* left by the worst solve, as settings.tolerance measures it */
     double cfl;               /* of the longest substep */
     double fuel_burnt;        /* fuel times volume */
@@ -228,7 +238,7 @@ typedef struct flue_shape {
     float extent[3];   /* m, all of a box or a field; 0.2 */
     float length;      /* m, between a capsule's two centres, along its own y; 0.2 */
     float rotation[3]; /* degrees about x, then y, then z; in 2D only z counts; 0 */
-    float spin[3];     /* degrees per second added to the rotation; 0 */
+    float spin[3];     /* degrees per second added to the rotation from now on; 0 */
     /* A field: signed distances in metres, negative inside, at the centres of a lattice that fills
      * the extent, x fastest. They are copied. */
     int32_t sample_counts[3];
@@ -256,21 +266,30 @@ typedef struct flue_obstacle {
     int32_t no_slip; /* 1 drags the fluid along its surface; 0 */
 } flue_obstacle;
 
-/* `id` may be NULL. */
+/* `id` may be NULL. There can be 4096 of the two together. */
 FLUE_API flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape,
                                       const flue_emitter *emitter, flue_id *id);
 FLUE_API flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape,
                                        const flue_obstacle *obstacle, flue_id *id);
+FLUE_API flue_status flue_get_emitter(flue_sim *sim, flue_id id, flue_emitter *emitter);
 FLUE_API flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emitter *emitter);
 
 /* Removes an emitter, an obstacle or a body. */
 FLUE_API flue_status flue_remove(flue_sim *sim, flue_id id);
 
-/* The shape where it is now. Its samples stay the simulation's. */
-FLUE_API flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape);
+enum { FLUE_KIND_EMITTER, FLUE_KIND_OBSTACLE, FLUE_KIND_BODY };
 
-/* Travels there during the next step, pushing the fluid, and leaves any path. `rotation` may be
- * NULL to keep it. */
+/* The lowest id of that kind above `after`, or 0 if there is none. Start from 0 to list them. */
+FLUE_API flue_id flue_next_id(const flue_sim *sim, int32_t kind, flue_id after);
+
+/* The shape of an emitter, an obstacle or a source of particles, where it is now. The samples that
+ * you get stay the simulation's. Setting it is a jump, which pushes no fluid, and leaves any path.
+ */
+FLUE_API flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape);
+FLUE_API flue_status flue_set_shape(flue_sim *sim, flue_id id, const flue_shape *shape);
+
+/* The shape travels there during the next step, pushing the fluid, and leaves any path. It turns
+ * the short way round. `rotation` may be NULL to keep it. */
 FLUE_API flue_status flue_move(flue_sim *sim, flue_id id, const float center[3],
                                const float rotation[3]);
 
@@ -280,8 +299,9 @@ typedef struct flue_keyframe {
     float rotation[3];
 } flue_keyframe;
 
-/* Follows straight lines between keyframes, in order of time, and jumps to where they put it now.
- * A path that loops must end where it starts. No keyframes means no path. */
+/* An emitter or an obstacle follows straight lines between keyframes, in order of time, and jumps
+ * to where they put it now. Angles count in full, so 0 to 360 is a whole turn. A path that loops
+ * must end where it starts. No keyframes means no path. */
 FLUE_API flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes,
                                    size_t count, int32_t loop);
 
@@ -308,7 +328,7 @@ FLUE_API flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke);
 enum {
     FLUE_BODY_TRACERS, /* massless particles */
     FLUE_BODY_DROPS,   /* particles with gravity and drag: rain, dust */
-    FLUE_BODY_EMBERS,  /* drops that glow, cool and light fuel */
+    FLUE_BODY_EMBERS,  /* drops that glow, light fuel, and die on cooling to 200 K */
     FLUE_BODY_BALLS,   /* collide with all other balls */
     FLUE_BODY_SPRINGS  /* up to 512 points, joined by springs */
 };
@@ -321,7 +341,7 @@ typedef struct flue_point {
 typedef struct flue_spring {
     int32_t ends[2];
     float length; /* m, at rest */
-    float share;  /* of the body's stiffness and damping */
+    float share;  /* of the body's stiffness and damping; usually 1 */
 } flue_spring;
 
 /* Part of a closed skin round some gas: a triangle, or in 2D a segment. All turn the same way. */
@@ -329,7 +349,8 @@ typedef struct flue_face {
     int32_t corners[3];
 } flue_face;
 
-/* A set of points of one kind. Balls and springs stay inside the grid; particles can leave it. */
+/* A set of points of one kind. Balls and springs stay inside the grid. Particles die on leaving it,
+ * and others take their places in the arrays. The air moves only tracers until you set a drag. */
 typedef struct flue_body {
     uint32_t size;
     int32_t kind;         /* FLUE_BODY_TRACERS */
@@ -368,7 +389,8 @@ typedef struct flue_body {
     const flue_face *faces;
 } flue_body;
 
-/* Particles are born inside `source`. If that is NULL, they are thrown off by burning cells. */
+/* Particles are born inside `source`. If that is NULL, they are thrown off by burning cells.
+ * There can be 4096 bodies. */
 FLUE_API flue_status flue_add_body(flue_sim *sim, const flue_shape *source, const flue_body *body,
                                    flue_id *id);
 
@@ -381,19 +403,17 @@ FLUE_API flue_status flue_set_body(flue_sim *sim, flue_id id, const flue_body *b
 FLUE_API flue_status flue_grab(flue_sim *sim, flue_id id, int32_t point, const float target[3]);
 
 /* A body's points now. It lasts as long as a view of a field does. */
-typedef struct flue_points {
+typedef struct flue_body_view {
     uint32_t size;
-    flue_id id;
     int32_t count;
     int32_t resets;           /* times that it has blown up */
     const float *position[3]; /* the third is NULL in 2D */
     const float *velocity[3]; /* NULL for tracers */
     const float *age;         /* s, of particles */
     const float *temperature; /* K; NULL but for embers */
-} flue_points;
+} flue_body_view;
 
-/* `index` counts the bodies from 0 up to flue_info.bodies. */
-FLUE_API flue_status flue_view_points(flue_sim *sim, int32_t index, flue_points *points);
+FLUE_API flue_status flue_view_body(flue_sim *sim, flue_id id, flue_body_view *points);
 
 /* Kinetic and potential energy in joules, with heights from y = 0. */
 FLUE_API flue_status flue_body_energy(flue_sim *sim, flue_id id, double *energy);
@@ -440,11 +460,13 @@ typedef struct flue_view {
 
 FLUE_API flue_status flue_view_field(flue_sim *sim, int32_t field, flue_view *view);
 
-/* Replaces a field with `count` packed values, x fastest. */
+/* Replaces a field with `count` packed values, x fastest. Smoke keeps its colour when its density
+ * is set. */
 FLUE_API flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values,
                                     size_t count);
 
-/* Interpolates at `count` points of three floats each. Outside the grid the edge is continued. */
+/* Interpolates at `count` points of three floats each. Outside the grid the edge is continued, or
+ * wrapped round if it is periodic. An absent field gives what it would hold. */
 FLUE_API flue_status flue_sample(flue_sim *sim, int32_t field, const float *points, size_t count,
                                  float *values);
 
@@ -459,14 +481,13 @@ FLUE_API flue_status flue_transmittance(flue_sim *sim, const float from[3], cons
 typedef struct flue_info {
     uint32_t size;
     int32_t dimensions;
-    int32_t cells[3]; /* cells[2] is 1 in 2D */
+    int32_t cells[3]; /* cells[2] is 1 in 2D, for loops; flue_get_grid has it as 0 */
     int32_t threads;
     int32_t isa;
     float cell_size; /* m */
-    int32_t bodies;
-    double time;    /* s */
-    uint64_t steps; /* substeps so far */
-    uint64_t bytes; /* allocated */
+    double time;     /* s */
+    uint64_t steps;  /* substeps so far */
+    uint64_t bytes;  /* allocated */
 } flue_info;
 
 FLUE_API flue_status flue_get_info(flue_sim *sim, flue_info *info);
@@ -504,7 +525,7 @@ enum {
     FLUE_STRUCT_INFO,
     FLUE_STRUCT_MACHINE,
     FLUE_STRUCT_BODY,
-    FLUE_STRUCT_POINTS
+    FLUE_STRUCT_BODY_VIEW
 };
 
 enum {
@@ -550,7 +571,7 @@ FLUE_DEFINE_INIT(view, FLUE_STRUCT_VIEW)
 FLUE_DEFINE_INIT(info, FLUE_STRUCT_INFO)
 FLUE_DEFINE_INIT(machine, FLUE_STRUCT_MACHINE)
 FLUE_DEFINE_INIT(body, FLUE_STRUCT_BODY)
-FLUE_DEFINE_INIT(points, FLUE_STRUCT_POINTS)
+FLUE_DEFINE_INIT(body_view, FLUE_STRUCT_BODY_VIEW)
 #undef FLUE_DEFINE_INIT
 
 #ifdef __cplusplus

@@ -1,0 +1,179 @@
+/* Listing, moving and reshaping what is in a simulation. */
+#include "tests/support.h"
+
+static flue_shape plank(float spin) {
+    flue_shape shape = sphere_at(0.5f, 0.5f, 0.5f, 0.1f);
+    shape.kind = FLUE_SHAPE_BOX, shape.extent[0] = 0.6f, shape.extent[1] = 0.1f;
+    shape.spin[2] = spin;
+    return shape;
+}
+
+static flue_id add_plank(flue_sim *sim, float spin) {
+    const flue_shape shape = plank(spin);
+    DEFAULT(obstacle, obstacle);
+    flue_id id = 0;
+    OK(flue_add_obstacle(sim, &shape, &obstacle, &id));
+    return id;
+}
+
+static flue_shape shape_of(flue_sim *sim, flue_id id) {
+    DEFAULT(shape, shape);
+    OK(flue_get_shape(sim, id, &shape));
+    return shape;
+}
+
+static float sample(flue_sim *sim, int32_t field, float x, float y) {
+    float value = NAN;
+    OK(flue_sample(sim, field, (float[3]){x, y, 0}, 1, &value));
+    return value;
+}
+
+static double cfl_of_a_turn(int depth, const float from[3], const float to[3]) {
+    const float center[3] = {0.5f, 0.5f, 0.5f};
+    flue_sim *sim = create(grid_of(24, 24, depth), NULL, NULL);
+    const flue_id id = add_plank(sim, 0);
+    flue_shape shape = shape_of(sim, id);
+    memcpy(shape.rotation, from, sizeof shape.rotation);
+    OK(flue_set_shape(sim, id, &shape));
+    OK(flue_move(sim, id, center, to));
+    const flue_stats stats = run_frames(sim, 2, 0.02);
+    flue_destroy(sim);
+    return stats.cfl;
+}
+
+TEST(a_move_turns_the_short_way_round) {
+    const double plain = cfl_of_a_turn(0, (float[3]){0, 0, -1}, (float[3]){0, 0, 1});
+    assert_true(plain > 0.01);
+    NEAR(cfl_of_a_turn(0, (float[3]){0, 0, 179}, (float[3]){0, 0, -179}), plain, plain / 10);
+    const double past_upright = cfl_of_a_turn(24, (float[3]){0, 88, 0}, (float[3]){0, 92, 0});
+    NEAR(cfl_of_a_turn(24, (float[3]){0, 88, 0}, (float[3]){180, 88, 180}), past_upright,
+         past_upright / 10);
+}
+
+TEST(a_spin_counts_from_when_the_shape_is_added) {
+    flue_sim *sim = create(grid_of(16, 16, 0), NULL, NULL);
+    run_frames(sim, 7, 0.1);
+    const flue_id id = add_plank(sim, 100);
+    NEAR(remainder(shape_of(sim, id).rotation[2], 360), 0, 1e-3);
+    assert_true(sample(sim, FLUE_FIELD_DISTANCE, 0.75f, 0.5f) < 0);
+    run_frames(sim, 9, 0.1);
+    NEAR(remainder(shape_of(sim, id).rotation[2], 360), 90, 1e-3);
+    assert_true(sample(sim, FLUE_FIELD_DISTANCE, 0.5f, 0.75f) < 0);
+    flue_destroy(sim);
+}
+
+TEST(a_looping_path_must_close_and_has_no_seam) {
+    flue_keyframe turn[2] = {{0, {0.5f, 0.5f, 0}, {0}}, {1, {0.5f, 0.5f, 0}, {0, 0, 90}}};
+    flue_sim *sim = create(grid_of(32, 32, 0), NULL, NULL);
+    const flue_shape shape = plank(0);
+    DEFAULT(emitter, emitter);
+    flue_id id = 0;
+    emitter.density = 1;
+    OK(flue_add_emitter(sim, &shape, &emitter, &id));
+    assert_int_equal(flue_set_path(sim, id, turn, 2, 1), FLUE_ERROR_ARGUMENT);
+    turn[1].rotation[2] = 360;
+    OK(flue_set_path(sim, id, turn, 2, 1));
+    run_frames(sim, 49, 0.0201);
+    OK(flue_set_field(sim, FLUE_FIELD_DENSITY, (float[32 * 32]){0}, 32 * 32));
+    run_frames(sim, 1, 0.0201); /* going back through 360 degrees would smoke the whole disc */
+    assert_true(sample(sim, FLUE_FIELD_DENSITY, 0.75f, 0.5f) > 0.5f);
+    assert_true(sample(sim, FLUE_FIELD_DENSITY, 0.5f, 0.75f) == 0);
+    flue_destroy(sim);
+}
+
+TEST(a_new_shape_jumps_and_pushes_nothing) {
+    flue_sim *sim = create(grid_of(32, 32, 0), NULL, NULL);
+    const flue_id id = add_plank(sim, 0);
+    const flue_shape ball = sphere_at(0.2f, 0.2f, 0, 0.1f);
+    OK(flue_set_shape(sim, id, &ball));
+    assert_true(run_frames(sim, 2, 0.02).cfl == 0);
+    assert_true(sample(sim, FLUE_FIELD_DISTANCE, 0.5f, 0.5f) > 0);
+    NEAR(sample(sim, FLUE_FIELD_DISTANCE, 0.2f, 0.31f), 0.01, 0.003);
+    flue_destroy(sim);
+}
+
+TEST(particles_are_born_where_their_source_was_moved) {
+    flue_sim *sim = create(grid_of(8, 8, 0), NULL, NULL);
+    const flue_shape source = sphere_at(0.2f, 0.2f, 0, 0.05f);
+    DEFAULT(body, dust);
+    flue_id id = 0;
+    dust.rate = 1000;
+    OK(flue_add_body(sim, &source, &dust, &id));
+    OK(flue_move(sim, id, (float[3]){0.8f, 0.6f, 0}, NULL));
+    run_frames(sim, 1, 0.02);
+    const flue_body_view points = points_of(sim, id);
+    assert_true(points.count >= 19);
+    for (int k = 0; k < points.count; k++) {
+        assert_true(hypot(points.position[0][k] - 0.8, points.position[1][k] - 0.6) < 0.0501);
+    }
+    flue_destroy(sim);
+}
+
+TEST(a_loaded_simulation_tells_what_it_holds) {
+    flue_sim *sim = create(grid_of(9, 7, 0), NULL, NULL), *copy = NULL;
+    const flue_shape ball = sphere_at(0.2f, 0.2f, 0, 0.1f);
+    DEFAULT(emitter, emitter);
+    DEFAULT(body, body);
+    flue_id ids[3][3];
+    for (int k = 0; k < 3; k++) {
+        emitter.fuel = (float)k;
+        OK(flue_add_body(sim, &ball, &body, &ids[FLUE_KIND_BODY][k]));
+        OK(flue_add_emitter(sim, &ball, &emitter, &ids[FLUE_KIND_EMITTER][k]));
+        ids[FLUE_KIND_OBSTACLE][k] = add_plank(sim, 0);
+    }
+    for (int kind = 0; kind < 3; kind++) {
+        OK(flue_remove(sim, ids[kind][1]));
+    }
+    static char data[1 << 20];
+    size_t size = sizeof data;
+    OK(flue_save(sim, NULL, 0, data, &size));
+    OK(flue_load(data, size, NULL, &copy, NULL, NULL, NULL));
+    for (int kind = 0; kind < 3; kind++) {
+        assert_int_equal(flue_next_id(copy, kind, 0), ids[kind][0]);
+        assert_int_equal(flue_next_id(copy, kind, ids[kind][0]), ids[kind][2]);
+        assert_int_equal(flue_next_id(copy, kind, ids[kind][2]), 0);
+    }
+    DEFAULT(grid, grid);
+    OK(flue_get_grid(copy, &grid));
+    assert_memory_equal(grid.cells, ((int32_t[3]){9, 7, 0}), sizeof grid.cells);
+    OK(flue_get_emitter(copy, ids[FLUE_KIND_EMITTER][2], &emitter));
+    assert_true(emitter.fuel == 2);
+    flue_destroy(sim), flue_destroy(copy);
+}
+
+TEST(queries_wrap_round_and_stand_in_for_absent_fields) {
+    flue_grid grid = grid_of(4, 4, 0);
+    grid.boundary[FLUE_LEFT] = grid.boundary[FLUE_RIGHT] = FLUE_BOUNDARY_PERIODIC;
+    flue_sim *sim = create(grid, NULL, NULL);
+    const float density[16] = {8, 0, 0, 2};
+    OK(flue_set_field(sim, FLUE_FIELD_DENSITY, density, 16));
+    NEAR(sample(sim, FLUE_FIELD_DENSITY, 0, 0.125f), 5, 1e-6);
+    NEAR(sample(sim, FLUE_FIELD_DENSITY, -2.125f, -1), 2, 1e-6);
+    NEAR(sample(sim, FLUE_FIELD_GREEN, 0.125f, 0.125f), 8, 1e-6);
+    assert_true(sample(sim, FLUE_FIELD_DISTANCE, 0.5f, 0.5f) > 0.25f);
+    OK(flue_sample(sim, FLUE_FIELD_U, NULL, 0, NULL));
+    flue_destroy(sim);
+}
+
+TEST(smoke_keeps_its_colour_when_its_density_is_set) {
+    flue_sim *sim = create(grid_of(2, 2, 0), NULL, NULL);
+    OK(flue_set_field(sim, FLUE_FIELD_DENSITY, (float[4]){2}, 4));
+    OK(flue_set_field(sim, FLUE_FIELD_RED, (float[4]){0.5f}, 4));
+    OK(flue_set_field(sim, FLUE_FIELD_DENSITY, (float[4]){4, 3}, 4));
+    NEAR(sample(sim, FLUE_FIELD_RED, 0.25f, 0.25f), 1, 1e-6);
+    NEAR(sample(sim, FLUE_FIELD_RED, 0.75f, 0.25f), 3, 1e-6);
+    flue_destroy(sim);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_move_turns_the_short_way_round),
+        cmocka_unit_test(a_spin_counts_from_when_the_shape_is_added),
+        cmocka_unit_test(a_looping_path_must_close_and_has_no_seam),
+        cmocka_unit_test(a_new_shape_jumps_and_pushes_nothing),
+        cmocka_unit_test(particles_are_born_where_their_source_was_moved),
+        cmocka_unit_test(a_loaded_simulation_tells_what_it_holds),
+        cmocka_unit_test(queries_wrap_round_and_stand_in_for_absent_fields),
+        cmocka_unit_test(smoke_keeps_its_colour_when_its_density_is_set)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
