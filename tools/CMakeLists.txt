@@ -32,6 +32,9 @@ target_link_libraries(flue_tools PUBLIC PkgConfig::TOOL_NEEDS Threads::Threads m
 if(OpenMP_C_FOUND AND FLUE_OPENMP)
   target_link_libraries(flue_tools PRIVATE OpenMP::OpenMP_C)
 endif()
+# Pictures, unlike the state, need not have the same bits on every processor.
+file(GLOB sources render/*.c)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 flue_warnings(flue_tools)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.c)

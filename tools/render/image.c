@@ -3,16 +3,25 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
 
 bool buffer_fit(Buffer *buffer, size_t size, Problem *problem) {
     if (size > buffer->size) {
         free(buffer->data);
-        size = (size + 63) / 64 * 64;
-        *buffer = (Buffer){aligned_alloc(64, size), size};
+        const size_t alignment = size > HUGE_PAGE ? HUGE_PAGE : 64;
+        size = (size + alignment - 1) / alignment * alignment;
+        *buffer = (Buffer){aligned_alloc(alignment, size), size};
         if (!buffer->data) {
             buffer->size = 0;
             return FAIL(problem, "out of memory for the picture");
         }
+#ifdef MADV_HUGEPAGE
+        if (alignment == HUGE_PAGE) { /* a ray crosses a small page at every step */
+            madvise(buffer->data, size, MADV_HUGEPAGE);
+        }
+#endif
         memset(buffer->data, 0, size);
     }
     return true;

@@ -43,6 +43,10 @@ INLINE float absorbed(float depth) {
     return gain / (1 + gain);
 }
 
+INLINE float mix(float from, float to, float part) {
+    return from + part * (to - from);
+}
+
 INLINE float smoothstep(float t) {
     t = CLAMP(t, 0.0f, 1.0f);
     return t * t * (3 - 2 * t);

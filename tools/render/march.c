@@ -1,171 +1,58 @@
-/* Shading in 3D: each ray gathers light from front to back, and leaps over clear bricks. */
-#include "tools/render/volume.h"
+/* Shading in 3D: each ray gathers light from front to back, and leaps over clear bricks.
+ *
+ * A ray alone spends most of its time waiting for voxels. So a tile of rays advances together:
+ * their loads overlap and share cache lines, and the arithmetic between runs in vectors. */
+#include "tools/render/rays.h"
 
-#include <math.h>
+#if defined(__SSE__)
+#include <xmmintrin.h>
+#endif
 
-typedef struct Ray {
-    float start[3], along[3]; /* `along` is a unit vector */
-} Ray;
+enum { TILE = 4, RAYS = TILE * TILE };
+#define OPAQUE 0.004f /* the part of the light behind that no longer shows */
 
-INLINE void point_on(const Ray *ray, float t, float place[3]) {
-    for (int axis = 0; axis < 3; axis++) {
-        place[axis] = ray->start[axis] + t * ray->along[axis];
+#define FOR_RAYS(k) _Pragma("omp simd") for (int k = 0; k < RAYS; k++)
+#define FOR_BITS(k, bits) \
+    for (unsigned left = (bits), k; left && (k = (unsigned)__builtin_ctz(left), 1); \
+         left &= left - 1)
+
+typedef struct Packet {
+    Voxel voxel[RAYS]; /* at t */
+    rgba scattered[RAYS], given[RAYS];
+    Ray rays[RAYS];
+    float start[3][RAYS], along[3][RAYS];
+    float t[RAYS], leave[RAYS], step[RAYS], leap[RAYS];
+    float clear[RAYS];          /* the part of the light from t that reaches the eye */
+    float solidity[RAYS];       /* a step ago */
+    ptrdiff_t ahead[RAYS];      /* from a voxel to one that the ray will soon need */
+    unsigned live, hit, grazed; /* a bit for each ray */
+} Packet;
+
+/* A bit for each ray whose value is above the limit. */
+INLINE unsigned above(const float values[RAYS], float limit) {
+    unsigned bits = 0;
+#if defined(__SSE__)
+    for (int k = 0; k < RAYS; k += 4) {
+        bits |=
+            (unsigned)_mm_movemask_ps(_mm_cmpgt_ps(_mm_loadu_ps(values + k), _mm_set1_ps(limit)))
+            << k;
     }
+#else
+    for (int k = 0; k < RAYS; k++) {
+        bits |= (unsigned)(values[k] > limit) << k;
+    }
+#endif
+    return bits;
 }
 
-/* Where a ray is within half a cell of the grid, which is as far as anything shows. */
-INLINE bool cross_grid(const Ray *ray, const int cells[3], float *enter, float *leave) {
-    *enter = -1e9f, *leave = 1e9f;
-    for (int axis = 0; axis < 3; axis++) {
-        const float speed = fabsf(ray->along[axis]) > 1e-6f ? ray->along[axis] : 1e-6f;
-        const float a = (-0.99f - ray->start[axis]) / speed;
-        const float b = ((float)cells[axis] - 0.01f - ray->start[axis]) / speed;
-        *enter = MAX(*enter, MIN(a, b));
-        *leave = MIN(*leave, MAX(a, b));
-    }
-    return *enter < *leave;
+INLINE float usual_step(bool fine) {
+    return fine ? 0.6f : 1.25f;
 }
 
-/* Linear interpolation, or the quadratic B-spline, which costs three times as much but is smooth.
- */
-INLINE void sample(const Volume *volume, const float place[3], bool fine, Voxel *sum) {
-    const Voxel *first = volume->voxels;
-    float weight[3][3];
-    for (int axis = 0; axis < 3; axis++) {
-        const int below = (int)(place[axis] + (fine ? 3.5f : 4)) - 4;
-        const float t = place[axis] - (float)below - (fine ? 0.5f : 0);
-        weight[axis][0] = fine ? (1 - t) * (1 - t) / 2 : 1 - t;
-        weight[axis][1] = fine ? 0.5f + t * (1 - t) : t;
-        weight[axis][2] = t * t / 2;
-        first += below * volume->stride[axis];
-    }
-    *sum = (Voxel){0};
-    for (int z = 0; z < 2 + fine; z++) {
-        Voxel plane = {0};
-        for (int y = 0; y < 2 + fine; y++) {
-            const Voxel *row = first + y * volume->stride[1] + z * volume->stride[2];
-            const Voxel line = row[0] * weight[0][0] + row[1] * weight[0][1];
-            plane += (fine ? line + row[2] * weight[0][2] : line) * weight[1][y];
-        }
-        *sum += plane * weight[2][z];
-    }
-}
-
-static rgba light_on_surface(const Frame *frame, const Volume *volume, const float place[3],
-                             const float normal[3], float sun) {
-    return rgb_of(frame->look.ambient) * (0.7f + 0.3f * normal[1]) +
-           rgb_of(frame->look.light_color) * (sun * MAX(dot3(normal, frame->toward_light), 0.0f)) +
-           volume->fire_color * firelight_at(volume, place, normal);
-}
-
-static rgba shade_solid(const Frame *frame, const Volume *volume, const float place[3]) {
-    float normal[3];
-    for (int axis = 0; axis < 3; axis++) {
-        Voxel side[2];
-        for (int up = 0; up < 2; up++) {
-            float beside[3] = {place[0], place[1], place[2]};
-            beside[axis] += (float)up - 0.5f;
-            for (int k = 0; k < 3; k++) {
-                beside[k] = CLAMP(beside[k], -0.99f, (float)frame->info.cells[k] - 0.01f);
-            }
-            sample(volume, beside, true, &side[up]);
-        }
-        normal[axis] = side[0][VOXEL_SOLIDITY] - side[1][VOXEL_SOLIDITY];
-    }
-    const float length = MAX(sqrtf(dot3(normal, normal)), 1e-6f);
-    float outside[3];
-    for (int axis = 0; axis < 3; axis++) {
-        normal[axis] /= length;
-        outside[axis] = place[axis] + normal[axis];
-    }
-    const float sun = sample_packed(volume->sunlight, frame->info.cells, outside);
-    return rgb_of(frame->look.solid_color) * light_on_surface(frame, volume, place, normal, sun) +
-           (rgba){0, 0, 0, 1};
-}
-
-/* A floor that fades into the background. */
-static rgba shade_ground(const Frame *frame, const Volume *volume, const Ray *ray) {
-    const int *cells = frame->info.cells;
-    if (ray->along[1] > -1e-4f || dot3(frame->look.ground, frame->look.ground) == 0) {
-        return (rgba){0};
-    }
-    Ray up = {.along = {frame->toward_light[0], frame->toward_light[1], frame->toward_light[2]}};
-    point_on(ray, (-0.5f - ray->start[1]) / ray->along[1], up.start);
-    const float reach = 1.3f * (float)MAX(MAX(cells[0], cells[1]), cells[2]);
-    const float dx = up.start[0] - (float)cells[0] / 2, dz = up.start[2] - (float)cells[2] / 2;
-    const float shown = smoothstep(1 - sqrtf(dx * dx + dz * dz) / reach);
-    float enter = 0, leave = 0, sun = 1, place[3];
-    if (shown == 0) {
-        return (rgba){0};
-    }
-    if (cross_grid(&up, cells, &enter, &leave) && leave > 0) {
-        point_on(&up, MAX(enter, 0.0f), place);
-        sun +=
-            (sample_packed(volume->sunlight, cells, place) - 1) * smoothstep((leave - enter) / 8);
-    }
-    const rgba light = light_on_surface(frame, volume, up.start, (float[3]){0, 1, 0}, sun);
-    return (rgb_of(frame->look.ground) * light + (rgba){0, 0, 0, 1}) * shown;
-}
-
-/* How many cells a ray can go from here and meet nothing. */
-INLINE float clearance_at(const Volume *volume, const float place[3]) {
-    const int x = (int)(place[0] * (1.0f / BRICK)), y = (int)(place[1] * (1.0f / BRICK));
-    const int z = (int)(place[2] * (1.0f / BRICK));
-    return (float)(BRICK * volume->clear[x + (y + z * volume->bricks[1]) * volume->bricks[0]] -
-                   BRICK - 2);
-}
-
-INLINE void march(const Frame *frame, const Volume *volume, const Ray *ray, float jitter, bool fine,
-                  rgba *lit, rgba *flame) {
-    const float usual = fine ? 0.6f : 1.25f, per_cell = 4 / (float)frame->info.cells[1];
-    float step = usual;
-    float t = 0, leave = 0, clear = 1, solidity = 0;
-    rgba scattered = {0}, given = {0};
-    for (t = cross_grid(ray, frame->info.cells, &t, &leave) ? t + jitter * step : leave;
-         t < leave && clear > 0.004f; t += step) {
-        float place[3];
-        point_on(ray, t, place);
-        const float leap = clearance_at(volume, place);
-        if (leap > 0) {
-            t += usual * (float)(int)(leap / usual);
-            step = usual;
-            continue;
-        }
-        Voxel voxel;
-        sample(volume, place, fine, &voxel);
-        if (voxel[VOXEL_SOLIDITY] > SOLID_SURFACE) {
-            point_on(ray,
-                     t - step * (voxel[VOXEL_SOLIDITY] - SOLID_SURFACE) /
-                             (voxel[VOXEL_SOLIDITY] - solidity),
-                     place);
-            scattered += shade_solid(frame, volume, place) * clear;
-            clear = 0;
-            break;
-        }
-        solidity = voxel[VOXEL_SOLIDITY];
-        /* Thin, cool smoke has no detail to miss. */
-        const bool is_haze = !fine && solidity == 0 && voxel[VOXEL_DEPTH] < 0.5f &&
-                             voxel[VOXEL_TEMPERATURE] * frame->look.temperature_scale < 200;
-        step = is_haze ? 2 * usual : usual;
-        const float length = step * per_cell;
-        const float through =
-            length / (1 + voxel[VOXEL_DEPTH] * length); /* the unshadowed length */
-        scattered += (rgba){voxel[0], voxel[1], voxel[2], voxel[3]} * (through * clear);
-        given +=
-            emission(frame, voxel[VOXEL_TEMPERATURE], voxel[VOXEL_BURNING]) * (through * clear);
-        clear *= through / length;
-    }
-    const bool has_ground = frame->shot.content == CONTENT_ALL && clear > 0.004f;
-    *lit = has_ground ? scattered + shade_ground(frame, volume, ray) * clear : scattered;
-    *flame = given;
-}
-
-INLINE Ray ray_through(const Frame *frame, int x, int y) {
+INLINE Ray ray_through(const Frame *frame, float x, float y) {
     const Camera *camera = &frame->camera;
-    const float right =
-        (((float)x + 0.5f) / (float)frame->lit.width - 0.5f) * (float)camera->width / camera->scale;
-    const float up = (0.5f - ((float)y + 0.5f) / (float)frame->lit.height) * (float)camera->height /
-                     camera->scale;
+    const float right = (x / (float)frame->lit.width - 0.5f) * (float)camera->width / camera->scale;
+    const float up = (0.5f - y / (float)frame->lit.height) * (float)camera->height / camera->scale;
     Ray ray;
     for (int axis = 0; axis < 3; axis++) {
         const float offset = right * camera->right[axis] + up * camera->up[axis];
@@ -179,20 +66,150 @@ INLINE Ray ray_through(const Frame *frame, int x, int y) {
     return ray;
 }
 
+INLINE void launch(const Frame *frame, const Volume *volume, int x, int y, const float within[2],
+                   bool fine, Packet *p) {
+    p->live = p->hit = p->grazed = 0;
+    for (int k = 0; k < RAYS; k++) {
+        const float column = (float)(x + k % TILE), row = (float)(y + (int)(k / TILE));
+        const float jitter = 0.7548777f * column + 0.5698403f * row; /* breaks up banding */
+        const Ray ray = p->rays[k] = ray_through(frame, column + within[0], row + within[1]);
+        p->ahead[k] = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            p->ahead[k] += (int)(5 * ray.along[axis]) * volume->stride[axis];
+            p->start[axis][k] = ray.start[axis], p->along[axis][k] = ray.along[axis];
+        }
+        const bool crosses = cross_grid(&ray, frame->info.cells, &p->t[k], &p->leave[k]);
+        p->t[k] = crosses ? p->t[k] + (jitter - floorf(jitter)) * usual_step(fine) : 0;
+        p->live |= (unsigned)(crosses && p->t[k] < p->leave[k]) << k;
+        p->voxel[k] = (Voxel){0};
+        p->scattered[k] = p->given[k] = (rgba){0};
+        p->step[k] = usual_step(fine), p->clear[k] = 1, p->solidity[k] = p->leap[k] = 0;
+    }
+}
+
+/* Samples each live ray, or finds how far it can leap and meet nothing. */
+INLINE void fetch(const Volume *volume, const int cells[3], bool fine, Packet *p) {
+    float weights[9][RAYS];
+    int32_t first[3][RAYS], brick[RAYS] = {0};
+    for (int axis = 2; axis >= 0; axis--) {
+        const int bricks = volume->bricks[axis];
+        const float last = (float)cells[axis];
+        float(*w)[RAYS] = weights + (ptrdiff_t)3 * axis;
+        FOR_RAYS (k) {
+            const float place = CLAMP(p->start[axis][k] + p->t[k] * p->along[axis][k], -1.0f, last);
+            first[axis][k] = weigh(place, fine, &w[0][k], &w[1][k], &w[2][k]);
+            brick[k] = brick[k] * bricks + (int)(place * (1.0f / BRICK));
+        }
+    }
+    FOR_BITS (k, p->live) {
+        const int clearance = BRICK * volume->clear[brick[k]] - BRICK - 2;
+        if (clearance > 0) {
+            p->leap[k] = (float)clearance;
+            p->voxel[k] = (Voxel){0};
+            continue;
+        }
+        const Voxel *corner = volume->voxels + first[0][k] + first[1][k] * volume->stride[1] +
+                              first[2][k] * volume->stride[2];
+        __builtin_prefetch(corner + p->ahead[k]);
+        __builtin_prefetch(corner + p->ahead[k] + volume->stride[2]);
+        blend(volume, corner, &weights[0][k], RAYS, fine, &p->voxel[k]);
+    }
+}
+
+INLINE void hit_solid(const Frame *frame, const Volume *volume, unsigned k, Packet *p) {
+    const float solidity = p->voxel[k][VOXEL_SOLIDITY];
+    const float past = (solidity - SOLID_SURFACE) / (solidity - p->solidity[k]);
+    float place[3];
+    point_on(&p->rays[k], p->t[k] - p->step[k] * past, place);
+    p->scattered[k] += shade_solid(frame, volume, place) * p->clear[k];
+    p->clear[k] = 0;
+    p->hit |= 1u << k;
+}
+
+/* Takes in the light of one step, and moves on. */
+INLINE void advance(const Frame *frame, const Volume *volume, bool fine, Packet *p) {
+    const float usual = usual_step(fine), per_cell = 4 / (float)frame->info.cells[1];
+    const float scale = frame->look.temperature_scale;
+    float depth[RAYS], kelvin[RAYS], burning[RAYS], solidity[RAYS], share[RAYS];
+    FOR_RAYS (k) {
+        const float *voxel = (const float *)p->voxel + (ptrdiff_t)8 * k;
+        depth[k] = voxel[VOXEL_DEPTH], kelvin[k] = voxel[VOXEL_TEMPERATURE] * scale;
+        burning[k] = voxel[VOXEL_BURNING], solidity[k] = voxel[VOXEL_SOLIDITY];
+    }
+    const unsigned solid = above(solidity, SOLID_SURFACE),
+                   near = above(solidity, SOLID_SURFACE - 0.5f);
+    const unsigned glowing = above(kelvin, GLOWS) | above(burning, 0);
+    FOR_BITS (k, solid & p->live) {
+        hit_solid(frame, volume, k, p);
+    }
+    float way_left[RAYS];
+    FOR_RAYS (k) {
+        /* Thin, cool smoke has no detail to miss. */
+        const bool is_haze = !fine & (solidity[k] == 0) & (depth[k] < 0.5f) & (kelvin[k] < 200);
+        const float step = is_haze ? 2 * usual : usual, length = step * per_cell;
+        const float kept = 1 / (1 + depth[k] * length), is_live = (float)(p->live >> k & 1);
+        share[k] = length * kept * p->clear[k];
+        p->clear[k] *= is_live > 0 ? kept : 1;
+        p->t[k] += is_live * (step + usual * (float)(int)(p->leap[k] * (1 / usual)));
+        p->step[k] = step, p->leap[k] = 0, p->solidity[k] = solidity[k];
+        way_left[k] = p->leave[k] - p->t[k];
+    }
+    FOR_BITS (k, p->live) {
+        const Voxel *voxel = &p->voxel[k];
+        p->scattered[k] += (rgba){(*voxel)[0], (*voxel)[1], (*voxel)[2], (*voxel)[3]} * share[k];
+    }
+    FOR_BITS (k, glowing & p->live) {
+        p->given[k] +=
+            emission(frame, p->voxel[k][VOXEL_TEMPERATURE], p->voxel[k][VOXEL_BURNING]) * share[k];
+    }
+    p->grazed |= near & p->live;
+    p->live &= above(way_left, 0) & above(p->clear, OPAQUE);
+}
+
+INLINE void trace(const Frame *frame, const Volume *volume, int x, int y, const float within[2],
+                  bool fine, Packet *p) {
+    for (launch(frame, volume, x, y, within, fine, p); p->live;) {
+        fetch(volume, frame->info.cells, fine, p);
+        advance(frame, volume, fine, p);
+    }
+    for (int k = 0; k < RAYS && frame->shot.content == CONTENT_ALL; k++) {
+        if (p->clear[k] > OPAQUE) {
+            p->scattered[k] += shade_ground(frame, volume, &p->rays[k]) * p->clear[k];
+        }
+    }
+}
+
+/* A tile on the outline of a solid gets more rays, which smooth it. */
+INLINE void shade_tile(const Frame *frame, const Volume *volume, int x, int y, bool fine) {
+    static const float within[][2] = {
+        {0.5f, 0.5f}, {0.1f, 0.3f}, {0.7f, 0.1f}, {0.9f, 0.7f}, {0.3f, 0.9f}};
+    Packet p;
+    for (int pass = 0, passes = 1; pass < passes; pass++) {
+        trace(frame, volume, x, y, within[pass], fine, &p);
+        passes = pass == 0 && p.grazed & ~p.hit ? COUNT_OF(within) : passes;
+        for (int k = 0; k < RAYS; k++) {
+            const int column = x + k % TILE, row = y + k / TILE;
+            if (column < frame->lit.width && row < frame->lit.height) {
+                rgba *lit = image_row(&frame->lit, row) + column;
+                rgba *flame = image_row(&frame->flame, row) + column;
+                *lit = (pass ? *lit : (rgba){0}) + p.scattered[k] / (float)passes;
+                *flame = (pass ? *flame : (rgba){0}) + p.given[k] / (float)passes;
+            }
+        }
+    }
+}
+
 VECTORISED static void march_rows(const Frame *shared, const void *context, int first, int end,
                                   rgba *space) {
     (void)space;
-    const Frame copy = *shared, *frame = &copy;
-    for (int y = first; y < end; y++) {
-        rgba *lit = image_row(&frame->lit, y), *flame = image_row(&frame->flame, y);
-        for (int x = 0; x < frame->lit.width; x++) {
-            const Ray ray = ray_through(frame, x, y);
-            const float spread =
-                0.7548777f * (float)x + 0.5698403f * (float)y; /* breaks up banding */
+    const Frame copy = *shared, *frame = &copy; /* so that stores cannot alias it */
+    const Volume volume = *(const Volume *)context;
+    for (int x = 0; x < frame->lit.width; x += TILE) {
+        for (int y = first; y < end; y += TILE) {
             if (frame->shot.quality == QUALITY_FINAL) {
-                march(frame, context, &ray, spread - floorf(spread), true, &lit[x], &flame[x]);
+                shade_tile(frame, &volume, x, y, true);
             } else {
-                march(frame, context, &ray, spread - floorf(spread), false, &lit[x], &flame[x]);
+                shade_tile(frame, &volume, x, y, false);
             }
         }
     }
@@ -201,5 +218,5 @@ VECTORISED static void march_rows(const Frame *shared, const void *context, int 
 bool shade_volume(Frame *frame) {
     Volume volume;
     return fit_layers(frame, 0) && volume_prepare(frame, &volume) &&
-           run_rows(frame, frame->lit.height, 4, 0, march_rows, &volume);
+           run_rows(frame, frame->lit.height, 3 * TILE, 0, march_rows, &volume);
 }

@@ -24,9 +24,8 @@ INLINE void dim_line(const Frame *frame, const Sweep *s, const float *near, cons
 #pragma omp simd
     for (int k = !leans_up; k < count - leans_up; k++) {
         const ptrdiff_t i = k * step;
-        const float a = near[i] + lean * (near[i + beside] - near[i]);
-        const float b = far[i] + lean * (far[i + beside] - far[i]);
-        out[i] = a + tilt * (b - a);
+        out[i] =
+            mix(mix(near[i], near[i + beside], lean), mix(far[i], far[i + beside], lean), tilt);
     }
 #pragma omp simd
     for (int k = 0; k < count; k++) {
@@ -34,8 +33,11 @@ INLINE void dim_line(const Frame *frame, const Sweep *s, const float *near, cons
         out[k * step] = out[k * step] / (1 + smoke * (1 + 0.5f * smoke)) + 1e-9f;
     }
     const float *distance = frame->fields[FLUE_FIELD_DISTANCE].data;
-    for (int k = 0; distance && k < count; k++) {
-        out[k * step] *= distance[cell + k * cell_step] < -1 ? 0.5f : 1;
+    if (distance) {
+#pragma omp simd
+        for (int k = 0; k < count; k++) {
+            out[k * step] *= distance[cell + k * cell_step] < -1 ? 0.5f : 1;
+        }
     }
 }
 

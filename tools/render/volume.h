@@ -11,6 +11,7 @@ enum { BRICK = 4, BORDER = 2, MOST_LAMPS = 27 };
 typedef float Voxel __attribute__((vector_size(32)));
 enum { VOXEL_DEPTH = 3, VOXEL_TEMPERATURE, VOXEL_BURNING, VOXEL_SOLIDITY };
 
+#define GLOWS 350.0f       /* K, below which gas gives off no light that shows */
 #define SOLID_SURFACE 1.5f /* solidity is this, less the distance to a solid's skin */
 
 /* Part of the fire, as a soft point of light. */

@@ -17,10 +17,9 @@ float sample_packed(const float *values, const int count[3], const float place[3
     float line[4];
     for (int k = 0; k < 4; k++) {
         const float *from = values + (k & 1 ? step[1] : 0) + (k & 2 ? step[2] : 0);
-        line[k] = from[0] + part[0] * (from[step[0]] - from[0]);
+        line[k] = mix(from[0], from[step[0]], part[0]);
     }
-    const float back = line[0] + part[1] * (line[1] - line[0]);
-    return back + part[2] * (line[2] + part[1] * (line[3] - line[2]) - back);
+    return mix(mix(line[0], line[1], part[1]), mix(line[2], line[3], part[1]), part[2]);
 }
 
 float firelight_at(const Volume *volume, const float place[3], const float *normal) {
@@ -91,62 +90,83 @@ static void light_corners(const Frame *frame, const void *context, int first, in
     }
 }
 
-INLINE rgba lit_smoke(const Frame *frame, const Volume *volume, const int at[3], ptrdiff_t i,
-                      float sun) {
-    if (frame->shot.content == CONTENT_MOTION) {
-        return motion_at(frame, i);
+/* What falls on each cell of a row besides the sun's beam, and how much of the cell shows. */
+typedef struct RowLight {
+    float *ambient, *fire, *shown;
+} RowLight;
+
+INLINE void light_row(const Frame *frame, const Volume *volume, int y, int z, const float *sunlight,
+                      const RowLight *row) {
+    const int width = frame->info.cells[0], *bricks = volume->bricks;
+#pragma omp simd
+    for (int x = 0; x < width; x++) {
+        /* Light that has scattered more than once gets further in than the direct beam. */
+        row->ambient[x] = 0.35f + 0.65f * sqrtf(sqrtf(sunlight[x]));
     }
-    const rgba smoke = smoke_at(frame, i);
-    if (smoke[3] < 6e-3f) {
-        return (rgba){0};
+    const float *corner =
+        volume->firelight + (y / BRICK + z / BRICK * bricks[1]) * (ptrdiff_t)bricks[0];
+    const ptrdiff_t up = y / BRICK + 1 < bricks[1] ? bricks[0] : 0;
+    const ptrdiff_t front = z / BRICK + 1 < bricks[2] ? (ptrdiff_t)bricks[0] * bricks[1] : 0;
+    const float high = (float)(y % BRICK) / BRICK, near = (float)(z % BRICK) / BRICK;
+    float right = 0;
+    for (int k = bricks[0] - 1; k >= 0; k--) {
+        const float *at = corner + k;
+        const float left =
+            mix(mix(at[0], at[up], high), mix(at[front], at[front + up], high), near);
+        right = k == bricks[0] - 1 ? left : right;
+        for (int x = 0; x < BRICK; x++) {
+            row->fire[BRICK * k + x] = mix(left, right, (float)x / BRICK);
+        }
+        right = left;
     }
-    /* Light that has scattered more than once gets further in than the direct beam. */
-    rgba light = rgb_of(frame->look.light_color) * sun +
-                 rgb_of(frame->look.ambient) * (0.35f + 0.65f * sqrtf(sqrtf(sun)));
-    if (volume->lamp_count > 0) {
-        const float place[3] = {(float)at[0] / BRICK, (float)at[1] / BRICK, (float)at[2] / BRICK};
-        light += volume->fire_color * sample_packed(volume->firelight, volume->bricks, place);
+}
+
+INLINE void pack_row(const Frame *frame, const Volume *volume, int y, int z, const RowLight *row) {
+    const int *cells = frame->info.cells;
+    const flue_view *fields = frame->fields;
+    const Look *look = &frame->look;
+    const bool is_motion = frame->shot.content == CONTENT_MOTION;
+    const float *distance =
+        frame->shot.content == CONTENT_ALL ? fields[FLUE_FIELD_DISTANCE].data : NULL;
+    const float glows = is_motion ? INFINITY : GLOWS / MAX(look->temperature_scale, 1e-9f);
+    const float *sunlight = volume->sunlight + (y + (ptrdiff_t)z * cells[1]) * cells[0];
+    const float row_shown = fade_along(frame, 1, y) * fade_along(frame, 2, z);
+    const rgba sun = rgb_of(look->light_color), ambient = rgb_of(look->ambient);
+    Voxel *voxels = volume->voxels + y * volume->stride[1] + z * volume->stride[2];
+    uint8_t *clear =
+        volume->clear + (ptrdiff_t)(y / BRICK + z / BRICK * volume->bricks[1]) * volume->bricks[0];
+    light_row(frame, volume, y, z, sunlight, row);
+    for (ptrdiff_t x = 0, i = cell_index(frame, 0, y, z); x < cells[0]; x++, i++) {
+        const float shown = row_shown * row->shown[x];
+        const rgba light = sun * sunlight[x] + ambient * row->ambient[x] +
+                           volume->fire_color * row->fire[x] + (rgba){0, 0, 0, 1};
+        rgba smoke = is_motion ? motion_at(frame, i) : smoke_at(frame, i);
+        const bool has_smoke = smoke[3] > (is_motion ? 0 : 6e-3f);
+        smoke *= (is_motion ? (rgba){1, 1, 1, 1} : light) * (shown * (float)has_smoke);
+        const float heat = field_at(&fields[FLUE_FIELD_TEMPERATURE], i) * shown;
+        const float solidity =
+            distance ? CLAMP(SOLID_SURFACE + SOLID_SKIN - distance[i], 0.0f, 4.0f) : 0;
+        rgba *halves = (rgba *)&voxels[x];
+        halves[0] = smoke;
+        halves[1] = (rgba){heat, field_at(&fields[FLUE_FIELD_FLAME], i) * shown, solidity, 0};
+        clear[x / BRICK] &= (uint8_t)((has_smoke | (heat > glows) | (solidity > 1)) - 1);
     }
-    return smoke * (light + (rgba){0, 0, 0, 1});
 }
 
 /* One layer of bricks at a time, so that no two threads mark the same brick. */
 VECTORISED static void pack_bricks(const Frame *shared, const void *context, int first, int end,
                                    rgba *space) {
-    (void)space;
     const Frame copy = *shared, *frame = &copy; /* so that stores cannot alias it */
-    const Volume *volume = context;
+    const Volume volume = *(const Volume *)context;
     const int *cells = frame->info.cells;
-    const flue_view *fields = frame->fields;
-    const float *distance =
-        frame->shot.content == CONTENT_ALL ? fields[FLUE_FIELD_DISTANCE].data : NULL;
-    const float glows = frame->shot.content == CONTENT_MOTION
-                            ? INFINITY
-                            : 350 / MAX(frame->look.temperature_scale, 1e-9f);
+    const ptrdiff_t room = volume.bricks[0];
+    const RowLight row = {(float *)space, (float *)(space + room), (float *)(space + 2 * room)};
+    for (int x = 0; x < cells[0]; x++) {
+        row.shown[x] = fade_along(frame, 0, x);
+    }
     for (int z = BRICK * first; z < MIN(BRICK * end, cells[2]); z++) {
         for (int y = 0; y < cells[1]; y++) {
-            Voxel *voxels = volume->voxels + y * volume->stride[1] + z * volume->stride[2];
-            uint8_t *clear =
-                volume->clear +
-                (ptrdiff_t)(y / BRICK + z / BRICK * volume->bricks[1]) * volume->bricks[0];
-            const float *sunlight = volume->sunlight + (y + (ptrdiff_t)z * cells[1]) * cells[0];
-            const float row_shown = fade_along(frame, 1, y) * fade_along(frame, 2, z);
-            for (int x = 0; x < cells[0]; x++) {
-                const ptrdiff_t i = cell_index(frame, x, y, z);
-                const float shown = row_shown * fade_along(frame, 0, x);
-                const rgba smoke =
-                    lit_smoke(frame, volume, (int[3]){x, y, z}, i, sunlight[x]) * shown;
-                const float heat = field_at(&fields[FLUE_FIELD_TEMPERATURE], i) * shown;
-                const float solidity =
-                    distance ? CLAMP(SOLID_SURFACE + SOLID_SKIN - distance[i], 0.0f, 4.0f) : 0;
-                voxels[x] =
-                    (Voxel){smoke[0], smoke[1], smoke[2],
-                            smoke[3], heat,     field_at(&fields[FLUE_FIELD_FLAME], i) * shown,
-                            solidity, 0};
-                if (smoke[3] > 0 || heat > glows || solidity > 1) {
-                    clear[x / BRICK] = 0;
-                }
-            }
+            pack_row(frame, &volume, y, z, &row);
         }
     }
 }
@@ -158,8 +178,7 @@ static void spread_clearance(Volume *volume, uint8_t *spare) {
     ptrdiff_t stride = 1;
     for (int axis = 0; axis < 3; stride *= volume->bricks[axis++]) {
         memcpy(spare, volume->clear, (size_t)total);
-        for (int away = 1; away < FAR;
-             away++) { /* wrapping into the next row only errs on the safe side */
+        for (int away = 1; away < FAR; away++) { /* wrapping round a row errs on the safe side */
             for (ptrdiff_t k = 0; k + away * stride < total; k++) {
                 const ptrdiff_t other = k + away * stride;
                 volume->clear[k] =
@@ -205,7 +224,8 @@ bool volume_prepare(Frame *frame, Volume *volume) {
     clear_border(volume, cells);
     find_lamps(frame, volume);
     CHECK(run_rows(frame, volume->bricks[2], 2, 0, light_corners, volume));
-    CHECK(run_rows(frame, volume->bricks[2], 1, 0, pack_bricks, volume));
+    CHECK(
+        run_rows(frame, volume->bricks[2], 1, 3 * (size_t)volume->bricks[0], pack_bricks, volume));
     spread_clearance(volume, volume->clear + bricks);
     return true;
 }
