@@ -38,19 +38,44 @@ INLINE NoiseRow noise_row(const Noise *noise, int y, int z) {
     return row;
 }
 
+/* The noise where the row crosses these lattice planes. */
+INLINE vfloat noise_on(const NoiseRow *row, vint planes) {
+    vuint column = (vuint)planes * 0x9e3779b1u;
+    vfloat value = {0};
+    column ^= column >> 15;
+    FOR_CORNERS (c) {
+        vuint bits = (column ^ row->hash[c]) * 0x85ebca6bu;
+        bits ^= bits << 13;
+        value += to_float((vint)bits) * row->weight[c];
+    }
+    return value;
+}
+
 INLINE vfloat noise_at(const NoiseRow *row, vfloat x) {
     const vfloat along = x * row->frequency, whole = vfloor(along), part = along - whole;
-    vfloat side[2] = {0};
-    for (int up = 0; up < 2; up++) {
-        vuint column = (vuint)(to_int(whole) + up) * 0x9e3779b1u;
-        column ^= column >> 15;
-        FOR_CORNERS (c) {
-            vuint bits = (column ^ row->hash[c]) * 0x85ebca6bu;
-            bits ^= bits << 13;
-            side[up] += to_float((vint)bits) * row->weight[c];
-        }
+    return lerp(noise_on(row, to_int(whole)), noise_on(row, to_int(whole) + 1), EASE(part));
+}
+
+enum { NOISE_RUN = 256 };
+
+/* The same at the centres of up to NOISE_RUN cells from x on, with each plane hashed only once.
+ * The frequency is at most 1. */
+INLINE void noise_along(const NoiseRow *row, int x, int count, float *out) {
+    float planes[NOISE_RUN + 3 * LANES];
+    const int first = (int)(((float)x + 0.5f) * row->frequency);
+    const int last = (int)((float)(x + count + LANES) * row->frequency) + 1;
+    for (int k = first; k <= last; k += LANES) {
+        store_all(planes + k - first, noise_on(row, LANE_INDEX + k));
     }
-    return lerp(side[0], side[1], EASE(part));
+    for (int k = 0; k < count; k += LANES) {
+        const vfloat along = (lane_positions(x + k) + 0.5f) * row->frequency;
+        const vfloat whole = vfloor(along), part = along - whole;
+        int32_t offset[LANES];
+        vfloat side[2];
+        store_all(offset, (vfloat)(to_int(whole) - first - LANE_INDEX));
+        gather_pairs(planes, offset, (ptrdiff_t[1]){0}, 1, side);
+        store(out + k, lerp(side[0], side[1], EASE(part)), count - k);
+    }
 }
 
 #endif

@@ -61,10 +61,9 @@ KERNEL(confine, VorticityArgs) {
 KERNEL(noise, NoiseArgs) {
     FOR_ROWS (row) {
         const NoiseRow noise = noise_row(&a->noise, s->y + row, s->z);
-        FOR_VECTORS (row, i, n) {
-            vfloat point[3];
-            node_positions(s, row, n, CENTERS, point);
-            store(a->out + i, noise_at(&noise, point[0]), n);
+        for (int x = 0; x < s->width; x += NOISE_RUN) {
+            noise_along(&noise, s->x + x, s->width - x < NOISE_RUN ? s->width - x : NOISE_RUN,
+                        a->out + row_start(s, row) + x);
         }
     }
 }
