@@ -62,6 +62,10 @@ if(FLUE_OPENVDB AND OPENVDB_LIBRARY AND OPENVDB_HEADERS AND BOOST_HEADERS AND VD
   target_compile_options(flue_vdb PRIVATE -g1) # full debug data for its templates doubles the build
   target_include_directories(flue_vdb SYSTEM PRIVATE ${OPENVDB_HEADERS} ${BOOST_HEADERS})
   target_link_libraries(flue_vdb PRIVATE ${OPENVDB_LIBRARY} PkgConfig::VDB_NEEDS)
+  if(FLUE_OPENMP)
+    find_package(OpenMP QUIET COMPONENTS CXX)
+    target_link_libraries(flue_vdb PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+  endif()
   flue_warnings(flue_vdb)
 else()
   message(STATUS "Flue: building without OpenVDB, so with no VDB files and no meshes")

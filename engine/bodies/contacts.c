@@ -43,8 +43,7 @@ void contacts_forget(Contacts *contacts, int balls) {
     memset(contacts->recalled, 0, sizeof(Range) * (size_t)balls);
 }
 
-/* Bins as wide as the longest contact, over the box that the balls fill; wider if they are sparse.
- */
+/* Bins as wide as the longest contact, over the box that the balls fill; wider if sparse. */
 static void lay_out_bins(Contacts *c) {
     float high[3] = {-INFINITY, -INFINITY, -INFINITY}, radius = 0;
     c->corner[0] = c->corner[1] = c->corner[2] = INFINITY;
@@ -119,35 +118,33 @@ static bool recall(const Contacts *c, int32_t number, uint32_t key, float sign, 
     return false;
 }
 
-/* Takes a contact whose places, key, normal and gap are set. */
-static void add_contact(Search *search, Contact contact) {
+/* The next contact in the list, whose places, key, normal and gap are set. */
+static void complete_contact(Search *search) {
+    Contact *contact = search->next++;
     const Contacts *c = search->contacts;
-    const Ball *a = &c->sorted[contact.a], *b = contact.b < 0 ? a : &c->sorted[contact.b];
+    const Ball *a = &c->sorted[contact->a], *b = contact->b < 0 ? a : &c->sorted[contact->b];
     const flue_body *first = &search->sim->bodies->list[a->body].def,
                     *second = &search->sim->bodies->list[b->body].def;
     const float approach =
-        dot3(a->velocity, contact.normal) -
-        dot3(contact.b < 0 ? contact.surface_velocity : b->velocity, contact.normal);
-    const bool is_old = recall(c, a->number, contact.key, 1, &contact) ||
-                        (contact.b >= 0 && recall(c, b->number, (uint32_t)a->number, -1, &contact));
+        dot3(a->velocity, contact->normal) -
+        dot3(contact->b < 0 ? contact->surface_velocity : b->velocity, contact->normal);
+    const bool is_old = recall(c, a->number, contact->key, 1, contact) ||
+                        (contact->b >= 0 && recall(c, b->number, (uint32_t)a->number, -1, contact));
     /* A slow approach, or one that was already being held, is resting and does not bounce. */
     if (!is_old && approach > 4 * fabsf(first->gravity) * search->dt &&
-        approach * search->dt > contact.gap) {
-        contact.arrival = contact.gap / approach;
-        contact.rebound = approach * MAX(first->restitution, second->restitution);
+        approach * search->dt > contact->gap) {
+        contact->arrival = contact->gap / approach;
+        contact->rebound = approach * MAX(first->restitution, second->restitution);
     }
     /* At rest the lower ball counts as heavier (Macklin and others, 2014). Otherwise a deep pile
      * rings like a spring, since an impulse only crosses a ball or two in a substep. */
     const float uphill =
-        contact.rebound > 0 || contact.b < 0
+        contact->rebound > 0 || contact->b < 0
             ? 0
-            : contact.normal[1] * (float)((first->gravity > 0) - (first->gravity < 0));
-    contact.yielding[0] = 1 / (1 + UNDERPINNING * MAX(uphill, 0));
-    contact.yielding[1] = 1 / (1 + UNDERPINNING * MAX(-uphill, 0));
-    contact.friction = MIN(first->friction, second->friction);
-    if (search->next < search->end) {
-        *search->next++ = contact;
-    }
+            : contact->normal[1] * (float)((first->gravity > 0) - (first->gravity < 0));
+    contact->yielding[0] = 1 / (1 + UNDERPINNING * MAX(uphill, 0));
+    contact->yielding[1] = 1 / (1 + UNDERPINNING * MAX(-uphill, 0));
+    contact->friction = MIN(first->friction, second->friction);
 }
 
 static void meet_surfaces(Search *search, int place) {
@@ -165,14 +162,15 @@ static void meet_surfaces(Search *search, int place) {
             found[count++].normal[side / 2] = side % 2 ? -1 : 1;
         }
     }
-    for (const Surface *s = found; s < found + count; s++) {
-        add_contact(search, (Contact){.a = place,
-                                      .b = -1,
-                                      .key = SURFACE_KEY | s->key,
-                                      .gap = s->distance - ball->radius,
-                                      .normal = {-s->normal[0], -s->normal[1], -s->normal[2]},
-                                      .surface_velocity = {s->velocity[0], s->velocity[1],
-                                                           s->velocity[2]}});
+    for (const Surface *s = found; s < found + count && search->next < search->end; s++) {
+        *search->next =
+            (Contact){.a = place,
+                      .b = -1,
+                      .key = SURFACE_KEY | s->key,
+                      .gap = s->distance - ball->radius,
+                      .normal = {-s->normal[0], -s->normal[1], -s->normal[2]},
+                      .surface_velocity = {s->velocity[0], s->velocity[1], s->velocity[2]}};
+        complete_contact(search);
     }
 }
 
@@ -185,12 +183,13 @@ static void meet_balls(Search *search, int place, int from, int to) {
         const float square = dot3(apart, apart), reach = (a->radius + b->radius) * (1 + LOOK_AHEAD);
         if (square < reach * reach) {
             const float distance = sqrtf(square), scale = distance > 0 ? 1 / distance : 0;
-            add_contact(search, (Contact){.a = place,
-                                          .b = (int32_t)(b - balls),
-                                          .key = (uint32_t)b->number,
-                                          .gap = distance - a->radius - b->radius,
-                                          .normal = {scale > 0 ? apart[0] * scale : 1,
-                                                     apart[1] * scale, apart[2] * scale}});
+            *search->next = (Contact){
+                .a = place,
+                .b = (int32_t)(b - balls),
+                .key = (uint32_t)b->number,
+                .gap = distance - a->radius - b->radius,
+                .normal = {scale > 0 ? apart[0] * scale : 1, apart[1] * scale, apart[2] * scale}};
+            complete_contact(search);
         }
     }
 }

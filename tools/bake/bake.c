@@ -109,8 +109,8 @@ static bool pack(Parcel *parcel, Problem *problem) {
         for (int field = 0; field < COUNT_OF(views); field++) {
             views[field] = view_of(sim, field);
         }
-        parcel->volumes =
-            bake->vdb->capture(views, info_of(bake->play->sim).cell_size, bake->plan.as_halves);
+        const flue_info info = info_of(sim);
+        parcel->volumes = bake->vdb->capture(views, &info, bake->plan.as_halves);
         CHECK(parcel->volumes || FAIL(problem, "out of memory"));
     }
     return !(formats & (WRITE_NPY | WRITE_VTI)) || snapshot_take(&parcel->snapshot, sim, problem);

@@ -5,6 +5,7 @@
 #include <openvdb/tools/Interpolation.h>
 #include <openvdb/tools/MeshToVolume.h>
 
+#include <atomic>
 #include <fstream>
 
 extern "C" {
@@ -29,15 +30,15 @@ constexpr int LEAF = 8;
 constexpr int VELOCITY_MARGIN = 3; // voxels beyond the smoke, for motion blur
 constexpr float AMBIENT_KELVIN = 293.15f;
 
-Coord to_vdb(int x, int y, int z) {
-    return {x, -1 - z, y};
+Coord to_vdb(const Coord &cell) {
+    return {cell.x(), -1 - cell.z(), cell.y()};
 }
 
 // Builds sparse grids straight from the fields, a leaf at a time.
 class Capture {
   public:
-    Capture(const flue_view *views, float cell_size, bool as_halves)
-        : views(views), cells(views[FLUE_FIELD_DENSITY]), as_halves(as_halves),
+    Capture(const flue_view *views, float cell_size, int threads, bool as_halves)
+        : views(views), cells(views[FLUE_FIELD_DENSITY]), threads(threads), as_halves(as_halves),
           transform(openvdb::math::Transform::createLinearTransform(cell_size)),
           leaves((Coord(cells.count) + Coord(LEAF - 1)) >> 3),
           wanted(size_t(leaves.x()) * size_t(leaves.y()) * size_t(leaves.z())) {
@@ -49,44 +50,48 @@ class Capture {
         auto grid = make<FloatGrid>(name, offset);
         grid->setGridClass(openvdb::GRID_FOG_VOLUME);
         const float *data = views[field].data;
-        each_leaf([&](const CoordBBox &box, size_t) {
-            if (!exceeds(data, box, least)) {
-                return;
-            }
-            auto *leaf =
-                grid->tree().touchLeaf(to_vdb(box.min().x(), box.min().y(), box.min().z()));
-            float *values = leaf->buffer().data();
-            CoordBBox used;
-            each_cell(box, [&](const Coord &cell, ptrdiff_t i, openvdb::Index slot) {
-                if (data[i] > least) {
-                    values[slot] = gain * data[i] + offset;
-                    leaf->setValueOn(slot);
-                    used.expand(cell);
-                }
+        std::vector<CoordBBox> used(wanted.size());
+        grow(
+            *grid, [&](const CoordBBox &box, size_t) { return exceeds(data, box, least); },
+            [&](FloatGrid::TreeType::LeafNodeType &leaf, const CoordBBox &box, size_t number) {
+                float *values = leaf.buffer().data();
+                CoordBBox bounds;
+                each_cell(box, [&](const Coord &cell, ptrdiff_t i, openvdb::Index slot) {
+                    if (data[i] > least) {
+                        values[slot] = gain * data[i] + offset;
+                        leaf.setValueOn(slot);
+                        bounds.expand(cell);
+                    }
+                });
+                used[number] = bounds;
             });
-            want_velocity(used.expandBy(VELOCITY_MARGIN));
-        });
+        for (const CoordBBox &box : used) {
+            if (!box.empty()) {
+                want_velocity(box.expandBy(VELOCITY_MARGIN));
+            }
+        }
         return grid;
     }
 
     Vec3SGrid::Ptr color(const FloatGrid &density) {
         auto grid = make<Vec3SGrid>("color", Vec3s(1));
-        each_leaf([&](const CoordBBox &box, size_t) {
-            const auto *smoke =
-                density.tree().probeLeaf(to_vdb(box.min().x(), box.min().y(), box.min().z()));
-            if (smoke == nullptr) {
-                return;
-            }
-            auto *leaf = grid->tree().touchLeaf(smoke->origin());
-            each_cell(box, [&](const Coord &, ptrdiff_t i, openvdb::Index slot) {
-                if (smoke->isValueOn(slot)) {
-                    const Vec3s held(views[FLUE_FIELD_RED].data[i], views[FLUE_FIELD_GREEN].data[i],
-                                     views[FLUE_FIELD_BLUE].data[i]);
-                    leaf->setValueOn(slot,
-                                     openvdb::math::minComponent(held / cells.data[i], Vec3s(1)));
-                }
+        const auto smoke_in = [&](const CoordBBox &box) {
+            return density.tree().probeLeaf(to_vdb(box.min()));
+        };
+        grow(
+            *grid, [&](const CoordBBox &box, size_t) { return smoke_in(box) != nullptr; },
+            [&](Vec3SGrid::TreeType::LeafNodeType &leaf, const CoordBBox &box, size_t) {
+                const auto *smoke = smoke_in(box);
+                each_cell(box, [&](const Coord &, ptrdiff_t i, openvdb::Index slot) {
+                    if (smoke->isValueOn(slot)) {
+                        const Vec3s held(views[FLUE_FIELD_RED].data[i],
+                                         views[FLUE_FIELD_GREEN].data[i],
+                                         views[FLUE_FIELD_BLUE].data[i]);
+                        leaf.setValueOn(
+                            slot, openvdb::math::minComponent(held / cells.data[i], Vec3s(1)));
+                    }
+                });
             });
-        });
         return grid;
     }
 
@@ -94,24 +99,22 @@ class Capture {
     Vec3SGrid::Ptr velocity() {
         auto grid = make<Vec3SGrid>("velocity", Vec3s(0));
         grid->setVectorType(openvdb::VEC_CONTRAVARIANT_RELATIVE);
-        each_leaf([&](const CoordBBox &box, size_t number) {
-            if (wanted[number].empty()) {
-                return;
-            }
-            auto *leaf =
-                grid->tree().touchLeaf(to_vdb(box.min().x(), box.min().y(), box.min().z()));
-            Vec3s *values = leaf->buffer().data();
-            each_cell(wanted[number], [&](const Coord &, ptrdiff_t i, openvdb::Index slot) {
-                values[slot] = Vec3s(centered(0, i), -centered(2, i), centered(1, i));
-                leaf->setValueOn(slot);
+        grow(
+            *grid, [&](const CoordBBox &, size_t number) { return !wanted[number].empty(); },
+            [&](Vec3SGrid::TreeType::LeafNodeType &leaf, const CoordBBox &, size_t number) {
+                Vec3s *values = leaf.buffer().data();
+                each_cell(wanted[number], [&](const Coord &, ptrdiff_t i, openvdb::Index slot) {
+                    values[slot] = Vec3s(centered(0, i), -centered(2, i), centered(1, i));
+                    leaf.setValueOn(slot);
+                });
             });
-        });
         return grid;
     }
 
   private:
     const flue_view *views;
     const flue_view cells;
+    [[maybe_unused]] const int threads; // without OpenMP
     const bool as_halves;
     const openvdb::math::Transform::Ptr transform;
     const Coord leaves;
@@ -141,10 +144,34 @@ class Capture {
                size_t(leaf.x());
     }
 
-    template <class Visit> void each_leaf(Visit visit) const {
-        const CoordBBox all(Coord(0), leaves.offsetBy(-1));
-        for (auto leaf = all.beginXYZ(); leaf; ++leaf) {
-            visit(box_of(*leaf), number_of(*leaf));
+    // The threads make and fill the leaves that are needed. Only one may add them to the tree.
+    template <class Grid, class Needs, class Fill> void grow(Grid &grid, Needs needs, Fill fill) {
+        using Leaf = typename Grid::TreeType::LeafNodeType;
+        std::vector<std::unique_ptr<Leaf>> made(wanted.size());
+        std::atomic<bool> ran_out = false;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+        for (int row = 0; row < leaves.y() * leaves.z(); row++) {
+            try {
+                for (Coord at(0, row % leaves.y(), row / leaves.y()); at.x() < leaves.x();
+                     at.x()++) {
+                    const CoordBBox box = box_of(at);
+                    const size_t number = number_of(at);
+                    if (needs(box, number)) {
+                        made[number] = std::make_unique<Leaf>(to_vdb(box.min()), grid.background());
+                        fill(*made[number], box, number);
+                    }
+                }
+            } catch (const std::bad_alloc &) {
+                ran_out = true;
+            }
+        }
+        if (ran_out) {
+            throw std::bad_alloc();
+        }
+        for (auto &leaf : made) {
+            if (leaf) {
+                grid.tree().addLeaf(leaf.release());
+            }
         }
     }
 
@@ -153,7 +180,7 @@ class Capture {
             for (int y = box.min().y(); y <= box.max().y(); y++) {
                 for (int x = box.min().x(); x <= box.max().x(); x++) {
                     visit(Coord(x, y, z), x + y * cells.stride[1] + z * cells.stride[2],
-                          FloatGrid::TreeType::LeafNodeType::coordToOffset(to_vdb(x, y, z)));
+                          FloatGrid::TreeType::LeafNodeType::coordToOffset(to_vdb({x, y, z})));
                 }
             }
         }
@@ -182,10 +209,10 @@ class Capture {
     }
 };
 
-VdbFrame *capture(const flue_view *views, float cell_size, bool as_halves) try {
+VdbFrame *capture(const flue_view *views, const flue_info *info, bool as_halves) try {
     openvdb::initialize();
     auto frame = std::make_unique<VdbFrame>();
-    Capture from(views, cell_size, as_halves);
+    Capture from(views, info->cell_size, info->threads, as_halves);
     const auto density = from.scalar("density", FLUE_FIELD_DENSITY, 1e-4f, 1, 0);
     frame->grids.push_back(density);
     if (views[FLUE_FIELD_TEMPERATURE].data != nullptr) { // as Blender wants it

@@ -32,9 +32,8 @@ typedef struct VdbFrame VdbFrame;
 typedef struct VdbModule {
     bool (*read_solid)(const SolidRequest *request, SampledSolid *solid, Problem *problem);
     /* `views` are indexed by FLUE_FIELD_. NULL if memory ran out. */
-    VdbFrame *(*capture)(const flue_view *views, float cell_size, bool as_halves);
-    /* Frees the frame, and first writes it unless `path` is NULL. On failure errno has the cause.
-     */
+    VdbFrame *(*capture)(const flue_view *views, const flue_info *info, bool as_halves);
+    /* Frees the frame, and first writes it unless `path` is NULL. A failure sets errno. */
     bool (*release)(VdbFrame *frame, const char *path);
 } VdbModule;
 
