@@ -156,7 +156,7 @@ static void draw_status(Pen pen) {
         const flue_settings settings = settings_of(play->sim);
         const double cells =
             (double)info.cells[0] * info.cells[1] * info.cells[2] * figures->substeps;
-        char solver[32], rates[64] = "";
+        char solver[32], rates[64] = "", text[160];
         format_value(library_param(FLUE_STRUCT_SETTINGS, "pressure"), &settings, 3, solver,
                      sizeof solver);
         if (side == viewer->session.side) {
@@ -166,8 +166,9 @@ static void draw_status(Pen pen) {
                      cells / MAX(figures->step_seconds, 1e-9) / 1e6);
         }
         pen.x = side * pen.width;
-        label(&pen, 0, sides == 2 && *rates ? ACCENT : DIM_INK, "  %s%s leaves %.1e", rates, solver,
-              play->stats.divergence);
+        snprintf(text, sizeof text, "  %s%s leaves %.1e  ", rates, solver, play->stats.divergence);
+        box(&pen, (SDL_Rect){pen.x + 2, pen.y, text_width(&pen, text), pen.line}, PLATE);
+        label(&pen, 0, sides == 2 && *rates ? ACCENT : DIM_INK, "%s", text);
         box(&pen, (SDL_Rect){pen.x, 0, side, viewer->window.screen.height}, DIM_INK);
     }
 }
@@ -213,24 +214,26 @@ static void draw_scenes(Pen pen) {
 }
 
 static void draw_help(Pen pen) {
-    static const char *const lines[][2] = {
-        {"left drag, right drag", "the tool; fire"},
-        {"1 to 9, wheel", "tools; brush size"},
-        {"middle or shift drag", "orbit; shift and wheel zooms"},
-        {"space  .  r", "pause; one step; reset"},
-        {"o  page up  page down", "scenes; or drop a file here"},
-        {"tab  f", "panel; full screen"},
-        {"c  v", "view a field; velocity arrows"},
-        {"[  ]  k", "move the slice; turn it"},
-        {"j  a  b  t", "pressure, advection, backtrace, threads"},
-        {"x  z", "split screen; the side to change"},
-        {"i  arrow keys", "integrator; stiffness"},
-        {"p  s", "save a picture; save the recording"},
-        {"q", "quit"}};
+    static const char *const lines[][2] = {{"left drag / right drag", "use the tool / paint fire"},
+                                           {"1 to 9 / wheel", "pick a tool / size the brush"},
+                                           {"shift drag / shift wheel", "orbit / zoom, in 3D"},
+                                           {"space / period / r", "pause / one step / reset"},
+                                           {"o / page up and down", "pick a scene / the next one"},
+                                           {"tab / f", "panel / full screen"},
+                                           {"c / v", "view a field / velocity arrows"},
+                                           {"[ and ] / k", "move the slice / turn it"},
+                                           {"j / a / b", "pressure / advection / backtrace"},
+                                           {"t", "threads"},
+                                           {"x / z", "split screen / the side to change"},
+                                           {"i / arrow keys", "integrator / stiffness"},
+                                           {"p / s", "save a picture / the recording"},
+                                           {"q", "quit"}};
     plate(&pen, COUNT_OF(lines));
     for (int k = 0; k < COUNT_OF(lines); k++, pen.y += pen.line) {
+        Pen meaning = pen;
+        meaning.x += pen.width * 2 / 5;
         label(&pen, 0, ACCENT, "%s", lines[k][0]);
-        label(&pen, 2, TEXT_INK, "%s", lines[k][1]);
+        label(&meaning, 0, TEXT_INK, "%s", lines[k][1]);
     }
 }
 
@@ -280,6 +283,8 @@ void draw_overlay(Viewer *viewer) {
         (viewer->shows_help ? draw_help : draw_scenes)(middle);
     }
     if (seconds_now() < viewer->notice_until) {
-        draw_notice((Pen){viewer, 0, screen->height - 3 * line, screen->width, line});
+        const bool has_legend = main_play(&viewer->session)->look.view != VIEW_PICTURE;
+        draw_notice(
+            (Pen){viewer, 0, screen->height - (has_legend ? 6 : 3) * line, screen->width, line});
     }
 }

@@ -17,6 +17,19 @@ def picture(path, linear=False):
     return values
 
 
+def test_a_block_of_black_smoke_dims_the_background_by_beer_s_law(tmp_path):
+    np.save(tmp_path / "block.npy", np.ones((16, 16, 16)))
+    (tmp_path / "a.ini").write_text("[grid]\ncells = 16 16 16\n[initial]\ndensity = block.npy\n")
+    keys = (
+        "camera.azimuth=0;camera.elevation=0;camera.field_of_view=0;camera.zoom=2;"
+        "render.width=37;render.height=35;render.smoke_color=0;render.opacity=0.25;"
+        "render.background=1;render.background_top=1"
+    )
+    flue("run", tmp_path / "a.ini", *sets(keys), "--frames=1", f"--out={tmp_path}")
+    seen = picture(tmp_path / "frame_0001.png", linear=True)[..., :3]
+    assert np.abs(seen - np.exp(-1)).max() < 0.015
+
+
 def test_fire_is_drawn_upright_and_orange_on_any_thread_count(tmp_path):
     for threads in (1, 3):
         flue(

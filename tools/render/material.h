@@ -29,7 +29,12 @@ INLINE rgba smoke_at(const Frame *frame, ptrdiff_t i) {
         smoke = (rgba){fields[FLUE_FIELD_RED].data[i], fields[FLUE_FIELD_GREEN].data[i],
                        fields[FLUE_FIELD_BLUE].data[i], density};
     }
-    smoke *= (rgb_of(frame->look.smoke_color) + (rgba){0, 0, 0, 1}) * frame->look.opacity;
+    /* What glows is black, like soot. Pale smoke would turn a flame pink. */
+    const float kelvin =
+        field_at(&fields[FLUE_FIELD_TEMPERATURE], i) * frame->look.temperature_scale;
+    const float paleness = CLAMP(1.5f - kelvin * (1.0f / 600), 0.03f, 1.0f);
+    smoke *=
+        (rgb_of(frame->look.smoke_color) * paleness + (rgba){0, 0, 0, 1}) * frame->look.opacity;
     if (frame->look.fuel_opacity > 0 && fields[FLUE_FIELD_FUEL].data) {
         const float unlit = 1 - smoothstep(field_at(&fields[FLUE_FIELD_TEMPERATURE], i) / 300);
         smoke += (rgba){0.12f, 0.5f, 0.25f, 1} *
