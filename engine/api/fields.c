@@ -123,7 +123,7 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
 static double interpolate(const flue_sim *sim, const flue_view *view, int lattice,
                           const double point[3]) {
     double total = 0;
-    for (int corner = 0; corner < 1 << sim->grid.dim; corner++) {
+    for (int corner = 0; corner < 1 << sim->grid.dim && view->data; corner++) {
         double weight = view->scale;
         ptrdiff_t index = 0;
         for (int axis = 0; axis < sim->grid.dim; axis++) {
