@@ -65,7 +65,7 @@ INLINE void noise_along(const NoiseRow *row, int x, int count, float *out) {
     const int first = (int)(((float)x + 0.5f) * row->frequency);
     const int last = (int)((float)(x + count + LANES) * row->frequency) + 1;
     for (int k = first; k <= last; k += LANES) {
-        store_all(planes + k - first, noise_on(row, LANE_INDEX + k));
+        store_all(planes + (k - first), noise_on(row, LANE_INDEX + k));
     }
     for (int k = 0; k < count; k += LANES) {
         const vfloat along = (lane_positions(x + k) + 0.5f) * row->frequency;

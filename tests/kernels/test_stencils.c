@@ -120,6 +120,16 @@ KERNEL_TEST(noise_blends_smoothly_between_bounded_values) {
     assert_true(largest > 0.01);
 }
 
+KERNEL_TEST(a_long_row_of_noise_is_the_same_cell_by_cell) {
+    float row[600], cell = 0;
+    const Noise noise = {1 / (float)f->grid->cells[0], 0.3f, 5, 9};
+    f->kernels->noise(&(NoiseArgs){row, noise}, &(Span){.width = 600, .rows = 1});
+    for (int x = 0; x < 600; x++) {
+        f->kernels->noise(&(NoiseArgs){&cell, noise}, &(Span){.x = x, .width = 1, .rows = 1});
+        assert_true(cell == row[x]);
+    }
+}
+
 KERNEL_TEST(diffuse_takes_one_chebyshev_step) {
     const int lattice = f->grid->cells[0] % 2 ? CENTERS : 1;
     run_kernel(
@@ -213,6 +223,7 @@ int main(void) {
         cmocka_unit_test(curl_and_confinement_follow_their_formulas),
         cmocka_unit_test(swirl_adds_the_curl_of_a_potential),
         cmocka_unit_test(noise_blends_smoothly_between_bounded_values),
+        cmocka_unit_test(a_long_row_of_noise_is_the_same_cell_by_cell),
         cmocka_unit_test(diffuse_takes_one_chebyshev_step),
         cmocka_unit_test(fire_ignites_burns_and_radiates),
         cmocka_unit_test(stamps_follow_a_turned_rounded_box)};
