@@ -150,13 +150,17 @@ flue_status flue_remove(flue_sim *sim, flue_id id) {
 }
 
 flue_id flue_next_id(const flue_sim *sim, int32_t kind, flue_id after) {
-    const int count = !sim ? 0 : kind == FLUE_KIND_BODY ? sim->bodies->count : sim->objects.count;
-    for (int k = 0; k < count; k++) {
-        const Object *object = kind == FLUE_KIND_BODY ? NULL : &sim->objects.list[k];
-        const flue_id id = object ? object->id : sim->bodies->list[k].id;
-        if (id > after &&
-            (!object || kind == (object->is_obstacle ? FLUE_KIND_OBSTACLE : FLUE_KIND_EMITTER))) {
-            return id;
+    if (!sim) {
+        return 0;
+    }
+    if (kind == FLUE_KIND_BODY) {
+        const Body *body = body_after(sim, after);
+        return body ? body->id : 0;
+    }
+    FOR_OBJECTS (object, sim) {
+        if (object->id > after &&
+            kind == (object->is_obstacle ? FLUE_KIND_OBSTACLE : FLUE_KIND_EMITTER)) {
+            return object->id;
         }
     }
     return 0;

@@ -109,13 +109,22 @@ void bodies_free(flue_sim *sim) {
     }
 }
 
-Body *body_named(const flue_sim *sim, flue_id id) {
-    for (int b = 0; b < sim->bodies->count; b++) {
-        if (sim->bodies->list[b].id == id) {
-            return &sim->bodies->list[b];
+Body *body_after(const flue_sim *sim, flue_id id) {
+    int low = 0, high = sim->bodies->count;
+    while (low < high) {
+        const int middle = (low + high) / 2;
+        if (sim->bodies->list[middle].id > id) {
+            high = middle;
+        } else {
+            low = middle + 1;
         }
     }
-    return NULL;
+    return low < sim->bodies->count ? &sim->bodies->list[low] : NULL;
+}
+
+Body *body_named(const flue_sim *sim, flue_id id) {
+    Body *body = body_after(sim, id - 1);
+    return body && body->id == id ? body : NULL;
 }
 
 uint64_t bodies_hash(const flue_sim *sim) {

@@ -71,7 +71,8 @@ void body_remove(flue_sim *sim, Body *body);
 void body_free(flue_sim *sim, Body *body);
 void bodies_free(flue_sim *sim);
 
-/* NULL if there is none. */
+/* The body with the lowest id above this one, and the body with it. NULL if there is none. */
+Body *body_after(const flue_sim *sim, flue_id id);
 Body *body_named(const flue_sim *sim, flue_id id);
 
 /* Puts its points back where they started. */
