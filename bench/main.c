@@ -171,11 +171,12 @@ static bool run(Bench *bench, char **words, Problem *problem) {
     add_cases(bench);
     char *flags[MOST_FLAGS + 1]; /* which the library rearranges */
     memcpy(flags, bench->flags, sizeof flags);
-    return bench->ok &&
-           run_cases(bench->cases, bench->count, flags, table_add, &bench->table, problem) &&
-           (!given[PLOT] || bench->table.plot.count > 0 ||
-            REJECT(problem, "--plot: no scaling/ case ran; add --filter scaling")) &&
-           (!given[PLOT] || plot_write(&bench->table.plot, given[PLOT], problem));
+    CHECK(bench->ok &&
+          run_cases(bench->cases, bench->count, flags, table_add, &bench->table, problem));
+    if (given[PLOT] && bench->table.plot.count == 0) {
+        return REJECT(problem, "--plot: no scaling/ case ran; add --filter scaling");
+    }
+    return !given[PLOT] || plot_write(&bench->table.plot, given[PLOT], problem);
 }
 
 int main(int count, char **words) {

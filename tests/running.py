@@ -63,3 +63,8 @@ def from_stream(function, n):
     """Face velocities with no divergence, from a stream function on the unit square."""
     stream = function(*np.meshgrid(np.arange(n + 1) / n, np.arange(n + 1) / n))
     return {"u": n * np.diff(stream, axis=0), "v": -n * np.diff(stream, axis=1)}
+
+
+def vortices(n):
+    """Taylor and Green's, on the unit square."""
+    return from_stream(lambda x, y: np.sin(2 * np.pi * x) * np.sin(2 * np.pi * y) / (2 * np.pi), n)

@@ -1,7 +1,7 @@
 """The published flows. Each function returns what was measured, and what it should be."""
 
 import numpy as np
-from running import from_stream, simulate
+from running import simulate, vortices
 
 # The stations of both cavity tables: y for u on x = 0.5, and x for v on y = 0.5.
 CAVITY_Y = "0547 0625 0703 1016 1719 2813 4531 5000 6172 7344 8516 9531 9609 9688 9766"
@@ -52,7 +52,7 @@ def heated_cavity(rayleigh, n):
 
 def taylor_green(n):
     """The RMS error after a second, with the step in proportion to the cell."""
-    start = from_stream(lambda x, y: np.sin(2 * np.pi * x) * np.sin(2 * np.pi * y) / (2 * np.pi), n)
+    start = vortices(n)
     keys = f"grid.cells={n} {n};boundary.all=periodic;fluid.viscosity=0.001;time.fps={2 * n}"
     u = simulate(keys + ";solver.tolerance=1e-5", 2 * n, **start)["u"][0]
     return np.sqrt(np.mean((u - start["u"] * np.exp(-8 * np.pi**2 * 0.001)) ** 2))

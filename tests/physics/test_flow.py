@@ -1,10 +1,6 @@
 import numpy as np
 import pytest
-from running import centers, from_stream, result, simulate
-
-
-def vortices(n):
-    return from_stream(lambda x, y: np.sin(2 * np.pi * x) * np.sin(2 * np.pi * y) / (2 * np.pi), n)
+from running import centers, from_stream, result, simulate, vortices
 
 
 def energy(run):

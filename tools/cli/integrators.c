@@ -54,7 +54,6 @@ static bool run_case(Case which, int method, double dt, int substeps, int frames
     flue_id id = 0;
     flue_error error = {"out of memory"};
     flue_stats stats;
-    flue_body_view points;
     double first = 0, energy = 0;
     *outcome = (Outcome){0};
     flue_stats_init(&stats);
@@ -71,7 +70,7 @@ static bool run_case(Case which, int method, double dt, int substeps, int frames
     }
     if (ok) {
         const double time = dt * substeps * frames, across = which == ORBIT;
-        points = points_of(sim, id);
+        const flue_body_view points = points_of(sim, id);
         outcome->error = hypot(
             hypot(points.position[0][0] - CENTER - cos(time), points.velocity[0][0] + sin(time)),
             hypot(points.position[1][0] - CENTER - across * sin(time),

@@ -19,7 +19,6 @@ enum { TILE = 4, RAYS = TILE * TILE };
 typedef struct Packet {
     Voxel voxel[RAYS]; /* at t */
     rgba scattered[RAYS], given[RAYS];
-    Ray rays[RAYS];
     float start[3][RAYS], along[3][RAYS];
     float t[RAYS], leave[RAYS], step[RAYS], leap[RAYS];
     float clear[RAYS];          /* the part of the light from t that reaches the eye */
@@ -27,6 +26,11 @@ typedef struct Packet {
     ptrdiff_t ahead[RAYS];      /* from a voxel to one that the ray will soon need */
     unsigned live, hit, grazed; /* a bit for each ray */
 } Packet;
+
+INLINE Ray ray_of(const Packet *p, unsigned k) {
+    return (Ray){{p->start[0][k], p->start[1][k], p->start[2][k]},
+                 {p->along[0][k], p->along[1][k], p->along[2][k]}};
+}
 
 /* A bit for each ray whose value is above the limit. */
 INLINE unsigned above(const float values[RAYS], float limit) {
@@ -72,7 +76,7 @@ INLINE void launch(const Frame *frame, const Volume *volume, int x, int y, const
     for (int k = 0; k < RAYS; k++) {
         const float column = (float)(x + k % TILE), row = (float)(y + (int)(k / TILE));
         const float jitter = 0.7548777f * column + 0.5698403f * row; /* breaks up banding */
-        const Ray ray = p->rays[k] = ray_through(frame, column + within[0], row + within[1]);
+        const Ray ray = ray_through(frame, column + within[0], row + within[1]);
         p->ahead[k] = 0;
         for (int axis = 0; axis < 3; axis++) {
             p->ahead[k] += (int)(5 * ray.along[axis]) * volume->stride[axis];
@@ -119,8 +123,9 @@ INLINE void fetch(const Volume *volume, const int cells[3], bool fine, Packet *p
 INLINE void hit_solid(const Frame *frame, const Volume *volume, unsigned k, Packet *p) {
     const float solidity = p->voxel[k][VOXEL_SOLIDITY];
     const float past = (solidity - SOLID_SURFACE) / (solidity - p->solidity[k]);
+    const Ray ray = ray_of(p, k);
     float place[3];
-    point_on(&p->rays[k], p->t[k] - p->step[k] * past, place);
+    point_on(&ray, p->t[k] - p->step[k] * past, place);
     p->scattered[k] += shade_solid(frame, volume, place) * p->clear[k];
     p->clear[k] = 0;
     p->hit |= 1u << k;
@@ -172,9 +177,10 @@ INLINE void trace(const Frame *frame, const Volume *volume, int x, int y, const 
         fetch(volume, frame->info.cells, fine, p);
         advance(frame, volume, fine, p);
     }
-    for (int k = 0; k < RAYS && frame->shot.content == CONTENT_ALL; k++) {
+    for (unsigned k = 0; k < RAYS && frame->shot.content == CONTENT_ALL; k++) {
         if (p->clear[k] > OPAQUE) {
-            p->scattered[k] += shade_ground(frame, volume, &p->rays[k]) * p->clear[k];
+            const Ray ray = ray_of(p, k);
+            p->scattered[k] += shade_ground(frame, volume, &ray) * p->clear[k];
         }
     }
 }

@@ -1,13 +1,12 @@
 #include "tools/scene/inputs.h"
 
 bool next_input(const Scene *scene, size_t *cursor, char path[MAX_PATH]) {
-    const Entry *fields[] = {scene->u,       scene->v,           scene->w,
-                             scene->density, scene->temperature, scene->fuel};
-    const size_t named = scene->count + COUNT_OF(fields);
+    const size_t named = scene->count + COUNT_OF(scene->initial);
     Problem unused;
     while (*cursor < named) {
         const size_t k = (*cursor)++;
-        const Entry *entry = k < scene->count ? scene->items[k].file : fields[k - scene->count];
+        const Entry *entry =
+            k < scene->count ? scene->items[k].file : scene->initial[k - scene->count];
         if (entry && join_path(path, scene->folder, entry->value, &unused)) {
             return true;
         }

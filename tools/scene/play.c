@@ -150,12 +150,10 @@ bool play_start(Play *play, const Scene *scene, const flue_host *host, Problem *
         flue_create(&scene->grid, &scene->settings, host, &play->sim, &error);
     CHECK(succeeded(status, error.message, problem) || blame_creation(scene, status, problem));
     CHECK(play->ids = allocate(scene->count, sizeof(flue_id), problem));
-    const Entry *initial[] = {scene->u,       scene->v,           scene->w,
-                              scene->density, scene->temperature, scene->fuel};
-    for (int field = 0; field < COUNT_OF(initial); field++) {
-        CHECK(!initial[field] || load_field(play, field, initial[field], problem) ||
-              blame(&scene->document, find_section(&scene->document, "initial"), initial[field],
-                    problem));
+    for (int field = 0; field < COUNT_OF(scene->initial); field++) {
+        const Entry *entry = scene->initial[field];
+        CHECK(!entry || load_field(play, field, entry, problem) ||
+              blame(&scene->document, find_section(&scene->document, "initial"), entry, problem));
     }
     return play_until(play, 0, problem);
 }

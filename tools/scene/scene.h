@@ -61,7 +61,12 @@ typedef struct Scene {
 
     int32_t version, frames, all;
     const Entry *dt, *fps;
-    const Entry *u, *v, *w, *density, *temperature, *fuel;
+    union {
+        struct {
+            const Entry *u, *v, *w, *density, *temperature, *fuel;
+        };
+        const Entry *initial[FLUE_FIELD_FUEL + 1]; /* the same, by FLUE_FIELD_ */
+    };
     double frame_seconds;
 
     Item *items; /* in order of time */
