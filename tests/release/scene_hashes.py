@@ -1,0 +1,32 @@
+#!/usr/bin/python3
+"""Runs every built-in scene to its last frame, and compares its state hash with the recorded one.
+
+A change that should leave results alone must pass this. After one that is meant to change them,
+record the new hashes with --renew.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from running import flue, result  # noqa: E402
+
+RECORD = Path(__file__).with_suffix(".txt")
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--renew", action="store_true", help=f"write {RECORD.name} instead")
+renew = parser.parse_args().renew
+
+names = [line.split()[0] for line in flue("scenes").stdout.splitlines()]
+found = {name: result(name)["state_hash"] for name in names}
+if renew:
+    RECORD.write_text("".join(f"{name} {state_hash}\n" for name, state_hash in found.items()))
+recorded = dict(line.split() for line in RECORD.read_text().splitlines())
+differences = [
+    f"{name}: recorded {recorded.get(name)}, found {found.get(name)}"
+    for name in sorted(recorded.keys() | found.keys())
+    if recorded.get(name) != found.get(name)
+]
+sys.exit("\n".join(differences) or None)
