@@ -2,8 +2,8 @@
 #include "engine/bodies/bodies.h"
 
 #include "bench/cases.h"
-#include "tools/scene/forms.h"
-#include "tools/scene/schema.h"
+#include "tools/lib/scene_file/forms.h"
+#include "tools/lib/scene_file/schema.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #define BENCH_CASES_H
 
 #include "bench/harness.h"
-#include "tools/scene/play.h"
+#include "tools/lib/playback/play.h"
 
 #define PLUME_VARIANTS "plain|avx2|turbulent|obstacle|defaults"
 enum {

@@ -1,6 +1,6 @@
 /* A burning campfire's whole frame: its step, and then its picture or its file. */
 #include "bench/cases.h"
-#include "tools/bake/bake.h"
+#include "tools/lib/bake/bake.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef BENCH_HARNESS_H
 #define BENCH_HARNESS_H
 
-#include "tools/base/problem.h"
+#include "tools/lib/support/problem.h"
 
 /* What one iteration does. The counters that are zero are left out. */
 typedef struct Work {

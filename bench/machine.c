@@ -1,7 +1,7 @@
 /* This machine's limits: the bandwidth of a triad far larger than the caches, and the peak of
  * additions and multiplications. Neither fuses the two, since the kernels do not. */
 #include "bench/cases.h"
-#include "tools/render/image.h"
+#include "tools/lib/render/image.h"
 
 #include <stdlib.h>
 

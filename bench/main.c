@@ -1,11 +1,11 @@
 /* flue-bench: which cases there are, and its command line. */
 #include "bench/cases.h"
 #include "bench/table.h"
-#include "tools/base/options.h"
-#include "tools/base/words.h"
-#include "tools/formats/vdb.h"
-#include "tools/scene/schema.h"
-#include "tools/scene/values.h"
+#include "tools/lib/formats/vdb.h"
+#include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/values.h"
+#include "tools/lib/support/options.h"
+#include "tools/lib/support/words.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

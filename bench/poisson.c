@@ -5,8 +5,8 @@
 #include "engine/fluid/forces.h"
 #include "engine/pressure/poisson.h"
 #include "engine/pressure/projection.h"
-#include "tools/formats/npy.h"
-#include "tools/formats/plot.h"
+#include "tools/lib/formats/npy.h"
+#include "tools/lib/formats/plot.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #define BENCH_TABLE_H
 
 #include "bench/harness.h"
-#include "tools/formats/plot.h"
+#include "tools/lib/formats/plot.h"
 
 #include <flue/flue.h>
 

@@ -2,7 +2,7 @@
 #include "engine/sim.h"
 
 #include "engine/fluid/advection.h"
-#include "engine/scene/solids.h"
+#include "engine/objects/solids.h"
 
 Solids solids_of(const flue_sim *sim) {
     Solids solids = {.distance = array_of(sim, DISTANCE),

@@ -7,9 +7,9 @@
 #include "engine/core/numbers.h"
 #include "engine/core/state.h"
 #include "engine/fluid/boundary.h"
+#include "engine/objects/objects.h"
 #include "engine/pressure/levels.h"
 #include "engine/pressure/regions.h"
-#include "engine/scene/objects.h"
 
 #define SPEED_LIMIT 1e6f  /* m/s */
 #define VALUE_LIMIT 1e12f /* of smoke, heat and fuel */

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
-#include "tools/base/queries.h"
+#include "tools/lib/support/queries.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -9,19 +9,19 @@ function(flue_bytes_of file result)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
 endfunction()
 
-file(GLOB scenes CONFIGURE_DEPENDS scenes/*.ini)
-set(embedded "#include \"tools/scene/scene.h\"\nconst BuiltinScene builtin_scenes[] = {\n")
+file(GLOB scenes CONFIGURE_DEPENDS builtin_scenes/*.ini)
+set(embedded "#include \"tools/lib/scene_file/scene.h\"\nconst BuiltinScene builtin_scenes[] = {\n")
 foreach(scene ${scenes})
   get_filename_component(name ${scene} NAME_WE)
   flue_bytes_of(${scene} bytes)
   string(APPEND embedded "{\"${name}\", (const unsigned char[])${bytes}},\n")
 endforeach()
-flue_bytes_of(${CMAKE_CURRENT_SOURCE_DIR}/bake/open_in_blender.py bytes)
+flue_bytes_of(${CMAKE_CURRENT_SOURCE_DIR}/lib/bake/open_in_blender.py bytes)
 string(APPEND embedded "{0, 0}};\nconst unsigned char open_in_blender_py[] = ${bytes};\n")
 file(CONFIGURE OUTPUT embedded.c CONTENT "${embedded}")
 
 # What the programs share. Whoever links it also links one of the engine's libraries.
-file(GLOB sources CONFIGURE_DEPENDS base/*.c formats/*.c render/*.c scene/*.c bake/*.c)
+file(GLOB sources CONFIGURE_DEPENDS lib/*/*.c)
 list(FILTER sources EXCLUDE REGEX "/mesh\\.c$")
 add_library(flue_tools STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -33,7 +33,7 @@ if(OpenMP_C_FOUND AND FLUE_OPENMP)
   target_link_libraries(flue_tools PRIVATE OpenMP::OpenMP_C)
 endif()
 # Pictures, unlike the state, need not have the same bits on every processor.
-file(GLOB sources render/*.c)
+file(GLOB sources lib/render/*.c)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 flue_warnings(flue_tools)
 
@@ -56,7 +56,8 @@ if(FLUE_OPENVDB)
 endif()
 if(FLUE_OPENVDB AND OPENVDB_LIBRARY AND OPENVDB_HEADERS AND BOOST_HEADERS AND VDB_NEEDS_FOUND)
   enable_language(CXX)
-  add_library(flue_vdb MODULE formats/vdb.cpp formats/mesh.c base/file.c base/problem.c)
+  add_library(flue_vdb MODULE lib/formats/vdb.cpp lib/formats/mesh.c lib/support/file.c
+    lib/support/problem.c)
   set_target_properties(flue_vdb PROPERTIES OUTPUT_NAME vdb PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/flue)
   target_compile_options(flue_vdb PRIVATE -g1) # full debug data for its templates doubles the build

@@ -1,8 +1,8 @@
 /* What the keys and sliders do. */
-#include "tools/base/words.h"
-#include "tools/formats/png.h"
-#include "tools/scene/schema.h"
-#include "tools/scene/values.h"
+#include "tools/lib/formats/png.h"
+#include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/values.h"
+#include "tools/lib/support/words.h"
 #include "viewer/viewer.h"
 
 #include <string.h>

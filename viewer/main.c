@@ -1,6 +1,6 @@
 /* flue-view. Simulated time follows the clock in fixed frames. A machine that cannot keep up runs
  * in slow motion, and never falls into debt. */
-#include "tools/scene/inputs.h"
+#include "tools/lib/scene_file/inputs.h"
 #include "viewer/viewer.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* The controls and figures over the picture. Drawing a control also lists it for the pointer. */
-#include "tools/base/words.h"
-#include "tools/scene/schema.h"
-#include "tools/scene/values.h"
+#include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/values.h"
+#include "tools/lib/support/words.h"
 #include "viewer/viewer.h"
 
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef VIEWER_SESSION_H
 #define VIEWER_SESSION_H
 
-#include "tools/scene/launch.h"
-#include "tools/scene/recording.h"
+#include "tools/lib/playback/launch.h"
+#include "tools/lib/playback/recording.h"
 
 typedef struct Run {
     Scene scene;

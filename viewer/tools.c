@@ -1,6 +1,6 @@
 /* The tools, as the scene events that they make. */
-#include "tools/scene/forms.h"
-#include "tools/scene/schema.h"
+#include "tools/lib/scene_file/forms.h"
+#include "tools/lib/scene_file/schema.h"
 #include "viewer/viewer.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef VIEWER_VIEWER_H
 #define VIEWER_VIEWER_H
 
-#include "tools/render/render.h"
+#include "tools/lib/render/render.h"
 #include "viewer/session.h"
 #include "viewer/window.h"
 

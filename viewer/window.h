@@ -2,8 +2,8 @@
 #ifndef VIEWER_WINDOW_H
 #define VIEWER_WINDOW_H
 
-#include "tools/base/problem.h"
-#include "tools/render/canvas.h"
+#include "tools/lib/render/canvas.h"
+#include "tools/lib/support/problem.h"
 
 #include <SDL.h>
 

@@ -2,7 +2,7 @@
 #ifndef BENCH_PEERS_PEER_H
 #define BENCH_PEERS_PEER_H
 
-#include "tools/formats/npy.h"
+#include "tools/lib/formats/npy.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Fields as callers see them: views, writing, sampling, totals and the hash. */
 #include "engine/api/api.h"
 #include "engine/bodies/bodies.h"
-#include "engine/scene/solids.h"
+#include "engine/objects/solids.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "engine/api/objects.h"
 
 #include "engine/bodies/bodies.h"
-#include "engine/scene/emitters.h"
-#include "engine/scene/solids.h"
+#include "engine/objects/emitters.h"
+#include "engine/objects/solids.h"
 
 #include <string.h>
 

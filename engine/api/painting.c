@@ -1,7 +1,7 @@
 /* Brush strokes. They take effect at once. */
 #include "engine/api/api.h"
-#include "engine/scene/emitters.h"
-#include "engine/scene/solids.h"
+#include "engine/objects/emitters.h"
+#include "engine/objects/solids.h"
 
 #include <math.h>
 #include <string.h>

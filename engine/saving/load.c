@@ -1,7 +1,7 @@
 /* A saved simulation is rebuilt through the public calls, so it passes all of their checks. */
 #include "engine/api/objects.h"
+#include "engine/objects/solids.h"
 #include "engine/saving/stream.h"
-#include "engine/scene/solids.h"
 
 #include <string.h>
 

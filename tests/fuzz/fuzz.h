@@ -1,7 +1,7 @@
 #ifndef TESTS_FUZZ_FUZZ_H
 #define TESTS_FUZZ_FUZZ_H
 
-#include "tools/scene/play.h"
+#include "tools/lib/playback/play.h"
 
 #include <stdlib.h>
 

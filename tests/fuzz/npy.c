@@ -1,4 +1,4 @@
-#include "tools/formats/npy.h"
+#include "tools/lib/formats/npy.h"
 
 #include "tests/fuzz/fuzz.h"
 

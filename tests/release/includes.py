@@ -6,7 +6,7 @@ from pathlib import Path
 
 # The longest prefix that matches a file says what it may include, besides its own folder.
 ENGINE = ["engine/sim.h", "engine/core", "kernels/kernels.h", "kernels/shape.h"]
-GRID = [*ENGINE, "engine/fluid", "engine/pressure", "engine/scene"]
+GRID = [*ENGINE, "engine/fluid", "engine/pressure", "engine/objects"]
 ALLOWED = {
     "kernels": [],
     "engine": [*GRID, "engine/bodies", "engine/api"],
@@ -14,16 +14,23 @@ ALLOWED = {
     "engine/sim": GRID,
     "engine/fluid": GRID,
     "engine/pressure": GRID,
-    "engine/scene": GRID,
+    "engine/objects": GRID,
     "engine/bodies": ENGINE,
     "engine/saving": [*GRID, "engine/bodies", "engine/api"],
-    "tools/base": [],
-    "tools/formats": ["tools/base"],
-    "tools/render": ["tools/base"],
-    "tools/scene": ["tools/base", "tools/formats", "tools/render/look.h"],
-    "tools/bake": ["tools/base", "tools/formats", "tools/render", "tools/scene"],
+    "tools/lib/support": [],
+    "tools/lib/formats": ["tools/lib/support"],
+    "tools/lib/render": ["tools/lib/support"],
+    "tools/lib/scene_file": ["tools/lib/support", "tools/lib/formats", "tools/lib/render/look.h"],
+    "tools/lib/playback": ["tools/lib/support", "tools/lib/formats", "tools/lib/scene_file"],
+    "tools/lib/bake": ["tools/lib/"],
     "tools/cli": ["tools/"],
-    "viewer": ["tools/base", "tools/formats", "tools/render", "tools/scene"],
+    "viewer": [
+        "tools/lib/support",
+        "tools/lib/formats",
+        "tools/lib/render",
+        "tools/lib/scene_file",
+        "tools/lib/playback",
+    ],
 }
 
 wrong = []

@@ -6,6 +6,7 @@ record the new hashes with --renew.
 """
 
 import argparse
+import json
 import sys
 from pathlib import Path
 
@@ -19,7 +20,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--renew", action="store_true", help=f"write {RECORD.name} instead")
 renew = parser.parse_args().renew
 
-names = [line.split()[0] for line in flue("scenes").stdout.splitlines()]
+names = [scene["name"] for scene in json.loads(flue("scenes", "--json").stdout)]
 found = {name: result(name)["state_hash"] for name in names}
 if renew:
     RECORD.write_text("".join(f"{name} {state_hash}\n" for name, state_hash in found.items()))

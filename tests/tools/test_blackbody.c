@@ -1,5 +1,5 @@
 #include "tests/support.h"
-#include "tools/render/blackbody.h"
+#include "tools/lib/render/blackbody.h"
 
 /* The CIE 1931 2-degree observer, as tabulated by John Walker, from 1000 K in steps of 500. */
 TEST(black_bodies_have_their_published_colour) {

@@ -2,7 +2,7 @@
 #ifndef TOOLS_CLI_COMMANDS_H
 #define TOOLS_CLI_COMMANDS_H
 
-#include "tools/base/options.h"
+#include "tools/lib/support/options.h"
 
 extern const Option run_options[], check_options[], integrators_options[], json_option[];
 

@@ -1,13 +1,13 @@
 /* The commands that only tell: check, scenes, info and keys. */
-#include "tools/base/param.h"
-#include "tools/base/words.h"
 #include "tools/cli/commands.h"
-#include "tools/formats/vdb.h"
-#include "tools/scene/advice.h"
-#include "tools/scene/launch.h"
-#include "tools/scene/play.h"
-#include "tools/scene/schema.h"
-#include "tools/scene/values.h"
+#include "tools/lib/formats/vdb.h"
+#include "tools/lib/playback/launch.h"
+#include "tools/lib/playback/play.h"
+#include "tools/lib/scene_file/advice.h"
+#include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/values.h"
+#include "tools/lib/support/param.h"
+#include "tools/lib/support/words.h"
 
 #include <stdlib.h>
 #include <string.h>

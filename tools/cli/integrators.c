@@ -1,9 +1,9 @@
 /* flue integrators: each method on a harmonic spring and a two-body orbit, as ordinary bodies. */
-#include "tools/base/words.h"
 #include "tools/cli/commands.h"
-#include "tools/formats/plot.h"
-#include "tools/scene/play.h"
-#include "tools/scene/schema.h"
+#include "tools/lib/formats/plot.h"
+#include "tools/lib/playback/play.h"
+#include "tools/lib/scene_file/schema.h"
+#include "tools/lib/support/words.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-#include "tools/base/words.h"
 #include "tools/cli/commands.h"
+#include "tools/lib/support/words.h"
 
 #include <errno.h>
 #include <flue/flue.h>

@@ -1,7 +1,7 @@
 #include "tools/cli/report.h"
 
-#include "tools/base/words.h"
-#include "tools/scene/launch.h"
+#include "tools/lib/playback/launch.h"
+#include "tools/lib/support/words.h"
 
 #include <inttypes.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef TOOLS_CLI_REPORT_H
 #define TOOLS_CLI_REPORT_H
 
-#include "tools/scene/play.h"
+#include "tools/lib/playback/play.h"
 
 typedef struct Report {
     const Play *play;

@@ -1,14 +1,14 @@
 /* flue run */
-#include "tools/bake/bake.h"
-#include "tools/bake/checkpoint.h"
-#include "tools/base/words.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/report.h"
 #include "tools/cli/timeline.h"
-#include "tools/scene/advice.h"
-#include "tools/scene/inputs.h"
-#include "tools/scene/launch.h"
-#include "tools/scene/values.h"
+#include "tools/lib/bake/bake.h"
+#include "tools/lib/bake/checkpoint.h"
+#include "tools/lib/playback/launch.h"
+#include "tools/lib/scene_file/advice.h"
+#include "tools/lib/scene_file/inputs.h"
+#include "tools/lib/scene_file/values.h"
+#include "tools/lib/support/words.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tools/cli/timeline.h"
 
-#include "tools/base/file.h"
+#include "tools/lib/support/file.h"
 
 #include <stdatomic.h>
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_CLI_TIMELINE_H
 #define TOOLS_CLI_TIMELINE_H
 
-#include "tools/base/problem.h"
+#include "tools/lib/support/problem.h"
 
 #include <flue/flue.h>
 

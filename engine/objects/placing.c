@@ -1,0 +1,176 @@
+#include "engine/objects/placing.h"
+
+#include "engine/core/numbers.h"
+
+#include <math.h>
+#include <string.h>
+
+Pose pose_between(const Pose *from, const Pose *to, double part) {
+    Pose pose = *to;
+    for (int k = 0; k < 3 && part < 1; k++) {
+        pose.center[k] = from->center[k] + (float)part * (to->center[k] - from->center[k]);
+        pose.rotation[k] = from->rotation[k] + (float)part * (to->rotation[k] - from->rotation[k]);
+    }
+    return pose;
+}
+
+void add_spin(float rotation[3], const float spin[3], double seconds) {
+    for (int axis = 0; axis < 3; axis++) {
+        rotation[axis] += (float)fmod((double)spin[axis] * seconds, 360);
+    }
+}
+
+/* Besides whole turns, (x + 180, 180 - y, z + 180) is the same orientation as (x, y, z). */
+void restate_angles(float rotation[3], const float near[3], bool may_flip) {
+    float ways[2][3] = {{rotation[0], rotation[1], rotation[2]},
+                        {rotation[0] + 180, 180 - rotation[1], rotation[2] + 180}};
+    float travel[2] = {0};
+    for (int way = 0; way < 2; way++) {
+        for (int axis = 0; axis < 3; axis++) {
+            ways[way][axis] += 360 * roundf((near[axis] - ways[way][axis]) / 360);
+            travel[way] += fabsf(near[axis] - ways[way][axis]);
+        }
+    }
+    memcpy(rotation, ways[may_flip && travel[1] < travel[0]], sizeof ways[0]);
+}
+
+static void turn_axes(Shape *shape, int about, double degrees) {
+    const int b = (about + 1) % 3, c = (about + 2) % 3;
+    double sine = 0, cosine = 0;
+    sine_and_cosine(degrees, &sine, &cosine);
+    for (int k = 0; k < 3; k++) {
+        const double along_b = (double)shape->axes[k][b], along_c = (double)shape->axes[k][c];
+        shape->axes[k][b] = (float)(cosine * along_b - sine * along_c);
+        shape->axes[k][c] = (float)(sine * along_b + cosine * along_c);
+    }
+}
+
+Shape place_shape(const flue_shape *shape, const Pose *pose, double time, int dim,
+                  float cell_size) {
+    const bool is_round = shape->kind == FLUE_SHAPE_SPHERE || shape->kind == FLUE_SHAPE_CAPSULE;
+    Shape placed = {.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                    .radius = is_round ? shape->radius / cell_size : 0,
+                    .samples = shape->samples,
+                    .sample_scale = 1 / cell_size};
+    for (int axis = 0; axis < dim; axis++) {
+        placed.center[axis] = pose->center[axis] / cell_size;
+        placed.half[axis] = is_round ? 0 : shape->extent[axis] / (2 * cell_size);
+        placed.sample_counts[axis] = shape->sample_counts[axis];
+    }
+    if (shape->kind == FLUE_SHAPE_CAPSULE) {
+        placed.half[1] = shape->length / (2 * cell_size);
+    }
+    for (int about = dim == 2 ? 2 : 0; about < 3; about++) {
+        turn_axes(&placed, about,
+                  (double)pose->rotation[about] + (double)shape->spin[about] * time);
+    }
+    return placed;
+}
+
+Shape place_segment(const float from[3], const float to[3], float radius, int dim,
+                    float cell_size) {
+    Shape shape = {.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .radius = radius / cell_size};
+    float along[3] = {0};
+    for (int axis = 0; axis < dim; axis++) {
+        shape.center[axis] = (from[axis] + to[axis]) / (2 * cell_size);
+        along[axis] = (to[axis] - from[axis]) / (2 * cell_size);
+    }
+    shape.half[0] = sqrtf(dot3(along, along));
+    if (shape.half[0] > 1e-6f) { /* the reflection that takes x to the segment's line */
+        along[0] += along[0] < 0 ? -shape.half[0] : shape.half[0];
+        const float scale = 2 / dot3(along, along);
+        for (int k = 0; k < 9; k++) {
+            shape.axes[k / 3][k % 3] -= scale * along[k / 3] * along[k % 3];
+        }
+    }
+    return shape;
+}
+
+float shape_reach(const Shape *shape, int dim, int axis) {
+    float reach = shape->radius;
+    for (int own = 0; own < dim; own++) {
+        reach += fabsf(shape->axes[own][axis]) * shape->half[own];
+    }
+    return reach;
+}
+
+Box shape_box(const Shape *shape, int dim, float margin) {
+    Box box = {{0, 0, 0}, {1, 1, 1}};
+    for (int axis = 0; axis < dim; axis++) {
+        const float reach = shape_reach(shape, dim, axis) + margin;
+        box.low[axis] = (int)CLAMP(floorf(shape->center[axis] - reach), -1e8f, 1e8f);
+        box.high[axis] = (int)CLAMP(ceilf(shape->center[axis] + reach), -1e8f, 1e8f) + 1;
+    }
+    return box;
+}
+
+float shape_depth(const Shape *shape, int dim) {
+    return shape->radius + MIN(MIN(shape->half[0], shape->half[1]), shape->half[dim - 1]);
+}
+
+Shape shape_thickened(Shape shape, int dim, float depth) {
+    if (shape.radius > 0 || shape.samples) {
+        shape.radius += MAX(depth - shape_depth(&shape, dim), 0);
+        return shape;
+    }
+    for (int axis = 0; axis < dim; axis++) {
+        shape.half[axis] = MAX(shape.half[axis], depth);
+    }
+    return shape;
+}
+
+static double share_inside(const Shape *shape, int dim) {
+    const ptrdiff_t count = (ptrdiff_t)shape->sample_counts[0] * shape->sample_counts[1] *
+                            (dim == 3 ? shape->sample_counts[2] : 1);
+    ptrdiff_t inside = 0;
+    for (ptrdiff_t k = 0; k < count; k++) {
+        inside += shape->samples[k] < 0;
+    }
+    return (double)inside / (double)count;
+}
+
+/* Steiner's formula: the box, its faces pushed out, its edges and its corners. */
+double shape_volume(const Shape *shape, int dim) {
+    const double x = 2 * (double)shape->half[0], y = 2 * (double)shape->half[1];
+    const double z = 2 * (double)shape->half[2], r = (double)shape->radius;
+    const double volume = dim == 2 ? x * y + 2 * r * (x + y) + PI * r * r
+                                   : x * y * z + 2 * r * (x * y + y * z + z * x) +
+                                         PI * r * r * (x + y + z + r * 4 / 3);
+    return shape->samples ? volume * share_inside(shape, dim) : volume;
+}
+
+static float distance_between(const float a[3], const float b[3]) {
+    const float apart[3] = {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+    return sqrtf(dot3(apart, apart));
+}
+
+float shape_travel(const Shape *from, const Shape *to, int dim) {
+    float turning = 0;
+    for (int axis = 0; axis < dim; axis++) {
+        const float moved = distance_between(from->axes[axis], to->axes[axis]);
+        turning += (to->half[axis] + to->radius / (float)dim) * moved;
+    }
+    return distance_between(from->center, to->center) + turning;
+}
+
+/* Nothing is nearer a point than its distance, so halve the segment until the ends' distances
+ * cover it. That finds a wall of any thickness, and needs nothing of a shape but its distance. */
+static bool meets_between(const Shape *shape, int dim, const float from[3], float from_distance,
+                          const float to[3], float to_distance, int halvings) {
+    if (from_distance <= 0 || to_distance <= 0) {
+        return true;
+    }
+    if (from_distance + to_distance > 1.01f * distance_between(from, to)) {
+        return false;
+    }
+    const float middle[3] = {(from[0] + to[0]) / 2, (from[1] + to[1]) / 2, (from[2] + to[2]) / 2};
+    const float distance = shape_distance(shape, dim, middle);
+    return halvings == 0 ||
+           meets_between(shape, dim, from, from_distance, middle, distance, halvings - 1) ||
+           meets_between(shape, dim, middle, distance, to, to_distance, halvings - 1);
+}
+
+bool shape_meets_segment(const Shape *shape, int dim, const float from[3], const float to[3]) {
+    return meets_between(shape, dim, from, shape_distance(shape, dim, from), to,
+                         shape_distance(shape, dim, to), 6);
+}

@@ -1,0 +1,27 @@
+/* NumPy's .npy files. */
+#ifndef TOOLS_LIB_FORMATS_NPY_H
+#define TOOLS_LIB_FORMATS_NPY_H
+
+#include "tools/lib/support/problem.h"
+
+typedef struct Array {
+    int dimensions; /* 2 or 3 */
+    int count[3];   /* x first, the reverse of NumPy's shape; count[2] is 1 in 2D */
+    float *values;  /* x fastest; to free() */
+} Array;
+
+/* Takes floats, integers and booleans of any size, in either byte order and either axis order. */
+bool npy_parse(const unsigned char *data, size_t size, Array *array, Problem *problem);
+bool npy_read(const char *path, Array *array, Problem *problem);
+
+/* Little-endian float32 in C order. */
+bool npy_write(const char *path, const Array *array, Problem *problem);
+
+static inline size_t array_size(const Array *array) {
+    return (size_t)array->count[0] * (size_t)array->count[1] * (size_t)array->count[2];
+}
+
+/* As NumPy prints it: "(ny, nx)". */
+void array_shape(const Array *array, char text[64]);
+
+#endif

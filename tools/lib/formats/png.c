@@ -1,0 +1,93 @@
+#include "tools/lib/formats/png.h"
+
+#include "tools/lib/support/file.h"
+
+#include <errno.h>
+#include <png.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_PIXELS = 1 << 26 };
+
+static void give_up(png_structp png, png_const_charp message) {
+    (void)message;
+    png_longjmp(png, 1);
+}
+
+static bool encode(png_structp png, png_infop info, FILE *stream, const Bitmap *bitmap) {
+    if (setjmp(png_jmpbuf(png))) {
+        return false;
+    }
+    png_init_io(png, stream);
+    png_set_compression_level(png,
+                              2); /* higher levels take far longer, and dither does not shrink */
+    png_set_filter(png, 0, PNG_FILTER_SUB);
+    png_set_IHDR(png, info, (png_uint_32)bitmap->width, (png_uint_32)bitmap->height, bitmap->depth,
+                 bitmap->has_alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    if (!bitmap->is_data) {
+        png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+    }
+    png_write_info(png, info);
+    png_set_swap(png);
+    if (!bitmap->has_alpha) {
+        png_set_filler(png, 0, PNG_FILLER_AFTER);
+    }
+    for (int y = 0; y < bitmap->height; y++) {
+        png_write_row(png, (png_const_bytep)bitmap->pixels +
+                               (ptrdiff_t)y * bitmap->width * bitmap->depth / 2);
+    }
+    png_write_end(png, NULL);
+    return true;
+}
+
+bool png_save(const char *path, const Bitmap *bitmap, Problem *problem) {
+    NewFile file;
+    CHECK(new_file_open(&file, path, problem));
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, give_up, NULL);
+    png_infop info = png_create_info_struct(png);
+    const bool ok = info && encode(png, info, file.stream, bitmap);
+    const int cause = errno;
+    png_destroy_write_struct(&png, &info);
+    if (!ok) {
+        new_file_abandon(&file);
+        return FAIL(problem, "cannot write %s: %s", path, strerror(cause));
+    }
+    return new_file_commit(&file, false, problem);
+}
+
+static bool decode(png_image *image, const Bytes *bytes, Bitmap *bitmap, Problem *problem) {
+    if (!png_image_begin_read_from_memory(image, bytes->data, bytes->size)) {
+        return REJECT(problem, "not a sound PNG file: %s", image->message);
+    }
+    if ((double)image->width * image->height > MOST_PIXELS) {
+        return REJECT(problem, "%u by %u is past the limit of 2^26 pixels", image->width,
+                      image->height);
+    }
+    *bitmap = (Bitmap){(int)image->width,
+                       (int)image->height,
+                       8,
+                       image->format & PNG_FORMAT_FLAG_ALPHA,
+                       false,
+                       NULL};
+    image->format = PNG_FORMAT_RGBA;
+    image->flags |= PNG_IMAGE_FLAG_16BIT_sRGB; /* so that a grey means the same at both depths */
+    CHECK(bitmap->pixels = allocate((size_t)image->width * image->height, 4, problem));
+    return png_image_finish_read(image, NULL, bitmap->pixels, 0, NULL) ||
+           REJECT(problem, "not a sound PNG file: %s", image->message);
+}
+
+bool png_load(const char *path, Bitmap *bitmap, Problem *problem) {
+    Bytes bytes;
+    png_image image = {.version = PNG_IMAGE_VERSION};
+    *bitmap = (Bitmap){0};
+    CHECK(read_file(path, (size_t)1 << 30, &bytes, problem));
+    const bool ok = decode(&image, &bytes, bitmap, problem);
+    png_image_free(&image);
+    free(bytes.data);
+    if (!ok) {
+        free(bitmap->pixels);
+        bitmap->pixels = NULL;
+    }
+    return ok || WITHIN(problem, "%s", path);
+}

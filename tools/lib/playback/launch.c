@@ -1,0 +1,30 @@
+#include "tools/lib/playback/launch.h"
+
+#include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/values.h"
+#include "tools/lib/support/words.h"
+
+#include <string.h>
+
+bool take_launch_option(void *context, const char *name, const char *value, Problem *problem) {
+    Launch *launch = context;
+    if (!name) {
+        CHECK(!launch->scene ||
+              REJECT(problem, "one scene at a time: '%s' follows '%s'%s", value, launch->scene,
+                     launch->overrides.count ? "; quote a --set that has blanks" : ""));
+        launch->scene = value;
+        return true;
+    }
+    if (strcmp(name, "set") == 0) {
+        CHECK(grow(&launch->overrides.list, launch->overrides.count, sizeof value, problem));
+        launch->overrides.list[launch->overrides.count++] = value;
+        return true;
+    }
+    flue_param param = *library_param(FLUE_STRUCT_HOST, name);
+    param.min = 1; /* to get the default, leave the option out */
+    return parse_value(&param, value, 3, &launch->host, problem);
+}
+
+void isa_name(int32_t isa, char name[16]) {
+    nth_word(library_param(FLUE_STRUCT_HOST, "isa")->choices, isa, name, 16);
+}

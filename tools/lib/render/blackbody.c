@@ -1,0 +1,57 @@
+/* Hue comes from Planck's law. Brightness does not: it would grow a million times from a dull red
+ * to a yellow flame, so it follows a cube from the first visible glow, and then levels off. */
+#include "tools/lib/render/blackbody.h"
+
+#include <math.h>
+
+#define FIRST_GLOW 650.0 /* K */
+
+/* The CIE 1931 2-degree observer, from 380 nm in steps of 10. */
+static const double observer[][3] = {
+    {0.001368, 0.000039, 0.006450}, {0.004243, 0.000120, 0.020050}, {0.014310, 0.000396, 0.067850},
+    {0.043510, 0.001210, 0.207400}, {0.134380, 0.004000, 0.645600}, {0.283900, 0.011600, 1.385600},
+    {0.348280, 0.023000, 1.747060}, {0.336200, 0.038000, 1.772110}, {0.290800, 0.060000, 1.669200},
+    {0.195360, 0.090980, 1.287640}, {0.095640, 0.139020, 0.812950}, {0.032010, 0.208020, 0.465180},
+    {0.004900, 0.323000, 0.272000}, {0.009300, 0.503000, 0.158200}, {0.063270, 0.710000, 0.078250},
+    {0.165500, 0.862000, 0.042160}, {0.290400, 0.954000, 0.020300}, {0.433450, 0.994950, 0.008750},
+    {0.594500, 0.995000, 0.003900}, {0.762100, 0.952000, 0.002100}, {0.916300, 0.870000, 0.001650},
+    {1.026300, 0.757000, 0.001100}, {1.062200, 0.631000, 0.000800}, {1.002600, 0.503000, 0.000340},
+    {0.854450, 0.381000, 0.000190}, {0.642400, 0.265000, 0.000050}, {0.447900, 0.175000, 0.000020},
+    {0.283500, 0.107000, 0},        {0.164900, 0.061000, 0},        {0.087400, 0.032000, 0},
+    {0.046770, 0.017000, 0},        {0.022700, 0.008210, 0},        {0.011359, 0.004102, 0},
+    {0.005790, 0.002091, 0},        {0.002899, 0.001047, 0},        {0.001440, 0.000520, 0},
+    {0.000690, 0.000249, 0},        {0.000332, 0.000120, 0},        {0.000166, 0.000060, 0},
+    {0.000083, 0.000030, 0},        {0.000042, 0.000015, 0}};
+
+void blackbody_xy(double kelvin, double *x, double *y) {
+    const double second_radiation_constant = 1.4388e4; /* micrometre kelvins */
+    double xyz[3] = {0};
+    for (int k = 0; k < COUNT_OF(observer); k++) {
+        const double microns = 0.38 + 0.01 * k;
+        const double radiance =
+            pow(microns, -5) / expm1(second_radiation_constant / (microns * kelvin));
+        for (int c = 0; c < 3; c++) {
+            xyz[c] += radiance * observer[k][c];
+        }
+    }
+    *x = xyz[0] / (xyz[0] + xyz[1] + xyz[2]);
+    *y = xyz[1] / (xyz[0] + xyz[1] + xyz[2]);
+}
+
+void flame_table_fill(FlameTable *table) {
+    for (int step = 0; step <= FLAME_STEPS; step++) {
+        const double kelvin = fmax(AMBIENT_KELVIN + (double)step * KELVIN_PER_STEP, FIRST_GLOW);
+        double x = 0, y = 0;
+        blackbody_xy(kelvin, &x, &y);
+        const double z = 1 - x - y;
+        const double srgb[3] = {3.2406 * x - 1.5372 * y - 0.4986 * z,
+                                -0.9689 * x + 1.8758 * y + 0.0415 * z,
+                                0.0557 * x - 0.2040 * y + 1.0570 * z};
+        const double cube = pow((kelvin - FIRST_GLOW) / 1000, 3),
+                     brightness = cube / (1 + cube / 40);
+        for (int c = 0; c < 3; c++) {
+            table->light[step][c] = (float)(fmax(srgb[c], 0) / fmax(srgb[0], srgb[2]) * brightness);
+        }
+        table->light[step][3] = 0;
+    }
+}

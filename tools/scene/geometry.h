@@ -1,9 +1,0 @@
-#ifndef TOOLS_SCENE_GEOMETRY_H
-#define TOOLS_SCENE_GEOMETRY_H
-
-#include "tools/scene/scene.h"
-
-/* Completes the shape of an item that has a file. Free shape->samples afterwards. */
-bool load_geometry(const Scene *scene, const Item *item, flue_shape *shape, Problem *problem);
-
-#endif
