@@ -1,3 +1,4 @@
+/* The `flue` program: picks a command, runs it, and reports any failure. */
 #include "tools/cli/commands.h"
 #include "tools/lib/support/words.h"
 
@@ -6,21 +7,47 @@
 #include <signal.h>
 #include <string.h>
 
-static const Option no_options[] = {{NULL, NULL, NULL}};
-
-static const struct Command {
-    const char *name, *arguments, *help;
+typedef struct Command {
+    const char *name;
+    const char *arguments; /* as the usage shows them */
+    const char *help;
     const Option *options;
     bool (*run)(char **words, Problem *problem);
-} commands[] = {
-    {"run", "SCENE", "simulate a scene and write its frames", run_options, command_run},
-    {"check", "SCENE", "read a scene and its files, and say what it needs", check_options,
-     command_check},
-    {"scenes", "[NAME]", "list the built-in scenes, or print one to copy", json_option,
-     command_scenes},
-    {"keys", "", "print the reference of scene keys, as Markdown", no_options, command_keys},
-    {"info", "", "say what Flue can use of this machine", json_option, command_info},
-    {"integrators", "", "measure the ten integrators", integrators_options, command_integrators},
+} Command;
+
+static const Option no_options[] = {{0}};
+
+static const Command commands[] = {
+    {.name = "run",
+     .arguments = "SCENE",
+     .help = "simulate a scene and write its frames",
+     .options = run_options,
+     .run = command_run},
+    {.name = "check",
+     .arguments = "SCENE",
+     .help = "read a scene and its files, and say what it needs",
+     .options = check_options,
+     .run = command_check},
+    {.name = "scenes",
+     .arguments = "[NAME]",
+     .help = "list the built-in scenes, or print one to copy",
+     .options = scenes_options,
+     .run = command_scenes},
+    {.name = "keys",
+     .arguments = "",
+     .help = "print the reference of scene keys, as Markdown",
+     .options = no_options,
+     .run = command_keys},
+    {.name = "info",
+     .arguments = "",
+     .help = "say what Flue can use of this machine",
+     .options = info_options,
+     .run = command_info},
+    {.name = "integrators",
+     .arguments = "",
+     .help = "measure the ten integrators",
+     .options = integrators_options,
+     .run = command_integrators},
 };
 
 static void print_usage(FILE *stream) {
@@ -37,18 +64,18 @@ static void print_usage(FILE *stream) {
 static bool dispatch(char **words, Problem *problem) {
     const bool wants_help =
         has_flag(words, "--help") || has_flag(words, "-h") || strcmp(*words, "help") == 0;
-    Suggestion suggestion = {*words};
-    for (const struct Command *command = commands; command < commands + COUNT_OF(commands);
-         command++) {
-        if (strcmp(*words, command->name) == 0 && wants_help) {
+    Suggestion suggestion = {.typed = *words};
+    for (int k = 0; k < COUNT_OF(commands); k++) {
+        const Command *command = &commands[k];
+        if (strcmp(*words, command->name) != 0) {
+            suggest(&suggestion, command->name);
+        } else if (wants_help) {
             printf("flue %s %s: %s\n\n", command->name, command->arguments, command->help);
             print_options(stdout, command->options);
             return true;
-        }
-        if (strcmp(*words, command->name) == 0) {
+        } else {
             return command->run(words + 1, problem);
         }
-        suggest(&suggestion, command->name);
     }
     if (wants_help) {
         print_usage(stdout);
@@ -61,18 +88,24 @@ static bool dispatch(char **words, Problem *problem) {
     return true;
 }
 
-int main(int count, char **words) {
-    if (count < 2) {
+static bool flush_output(Problem *problem) {
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        return FAIL(problem, "cannot write the output: %s", strerror(errno));
+    }
+    return true;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
         print_usage(stderr);
         return WRONG_INPUT;
     }
-    /* So that a closed pipe or a size limit is a failed write, with its cause. */
+    /* A closed pipe or a limit on file size would kill the process without a word. With these
+     * signals ignored, the write fails instead, and its cause is reported. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     Problem problem;
-    if (!dispatch(words + 1, &problem) ||
-        !((fflush(stdout) == 0 && !ferror(stdout)) ||
-          FAIL(&problem, "cannot write the output: %s", strerror(errno)))) {
+    if (!dispatch(argv + 1, &problem) || !flush_output(&problem)) {
         fprintf(stderr, "flue: %s\n", problem.text);
         return problem.status;
     }

@@ -1,66 +1,87 @@
 #include "tools/cli/report.h"
 
+#include "tools/cli/json.h"
 #include "tools/lib/playback/launch.h"
 #include "tools/lib/support/words.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
+/* Seconds between updates of the progress. A terminal redraws one bar, but a log keeps them all. */
+#define TERMINAL_INTERVAL 0.1
+#define LOG_INTERVAL 5.0
+
+#define MIN_SECONDS 1e-9 /* avoids a division by zero after a run of no frames */
+
+enum { BAR_WIDTH = 20 }; /* characters */
+
 Report report_start(const Play *play, int last_frame) {
     const double now = seconds_now();
     return (Report){.play = play,
                     .first_frame = play->frame,
                     .last_frame = last_frame,
-                    .started = now,
-                    .last_shown = now};
+                    .start_time = now,
+                    .last_progress_time = now};
 }
 
+/* The amount of work done: the number of cells times the number of steps. */
 static double cell_steps(const Report *report) {
     const flue_info info = info_of(report->play->sim);
     return (double)info.cells[0] * info.cells[1] * info.cells[2] * report->total.substeps;
 }
 
 static double cells_per_second(const Report *report) {
-    return cell_steps(report) / MAX(report->total.seconds, 1e-9);
+    return cell_steps(report) / MAX(report->total.seconds, MIN_SECONDS);
 }
 
 void report_clear(Report *report) {
-    if (report->has_bar) {
-        fputs("\r\033[K", stderr);
-        report->has_bar = false;
+    if (report->is_bar_visible) {
+        fputs("\r\033[K", stderr); /* go to the start of the line, and erase it */
+        report->is_bar_visible = false;
     }
 }
 
-/* A bar on a terminal, and a line every few seconds in a log. */
+static void print_bar(int frame, int last_frame) {
+    const int filled = (int)((double)BAR_WIDTH * frame / last_frame);
+    char bar[BAR_WIDTH + 1] = "";
+    for (int k = 0; k < BAR_WIDTH; k++) {
+        bar[k] = k < filled ? '#' : ' ';
+    }
+    fprintf(stderr, "[%s] ", bar);
+}
+
 static void show_progress(Report *report) {
     const bool is_terminal = isatty(STDERR_FILENO);
     const double now = seconds_now();
     const int frame = report->play->frame;
-    if (now - report->last_shown < (is_terminal ? 0.1 : 5)) {
+    if (now - report->last_progress_time < (is_terminal ? TERMINAL_INTERVAL : LOG_INTERVAL)) {
         return;
     }
-    const double rate = (frame - report->first_frame) / (now - report->started);
-    const long left = (long)((report->last_frame - frame) / rate + 0.5);
-    const int filled = (int)(20.0 * frame / report->last_frame);
+    const double rate = (frame - report->first_frame) / (now - report->start_time);
+    const long seconds_left = (long)((report->last_frame - frame) / rate + 0.5);
     report_clear(report);
     if (is_terminal) {
-        fprintf(stderr, "[%.*s%*s] ", filled, "####################", 20 - filled, "");
+        print_bar(frame, report->last_frame);
     }
     fprintf(stderr, "frame %d of %d, %.3g a second, %ld:%02ld left%s", frame, report->last_frame,
-            rate, left / 60, left % 60, is_terminal ? "" : "\n");
-    report->has_bar = is_terminal;
-    report->last_shown = now;
+            rate, seconds_left / 60, seconds_left % 60, is_terminal ? "" : "\n");
+    report->is_bar_visible = is_terminal;
+    report->last_progress_time = now;
 }
 
 void report_frame(Report *report) {
     const flue_stats *stats = &report->play->stats;
     flue_stats *total = &report->total;
-    for (uint32_t fresh = stats->warnings & ~total->warnings; fresh; fresh &= fresh - 1) {
-        report_clear(report);
-        fprintf(stderr, "warning: frame %d: %s\n", report->play->frame,
-                warning_text(fresh & -fresh));
+    const uint32_t new_warnings = stats->warnings & ~total->warnings;
+    for (uint32_t warning = 1; warning != 0; warning <<= 1) {
+        if (new_warnings & warning) {
+            report_clear(report);
+            fprintf(stderr, "warning: frame %d: %s\n", report->play->frame, warning_text(warning));
+        }
     }
-    report->unconverged_frames += (stats->warnings & FLUE_WARN_UNCONVERGED) != 0;
+    if (stats->warnings & FLUE_WARN_UNCONVERGED) {
+        report->unconverged_frames++;
+    }
     add_stats(total, stats);
     show_progress(report);
 }
@@ -68,18 +89,20 @@ void report_frame(Report *report) {
 void report_summary(const Report *report) {
     const flue_info info = info_of(report->play->sim);
     const int frames = report->play->frame - report->first_frame;
-    char isa[16];
+    char isa[MAX_ISA_NAME];
     isa_name(info.isa, isa);
     fprintf(stderr,
             "%d frame%s in %.2f s; the solver ran at %.1f Mcells/s (%s, %d thread%s) and left a "
             "divergence of up to %.2g\n",
-            frames, plural(frames), seconds_now() - report->started, cells_per_second(report) / 1e6,
-            isa, info.threads, plural(info.threads), report->total.divergence);
+            frames, plural(frames), seconds_now() - report->start_time,
+            cells_per_second(report) / 1e6, isa, info.threads, plural(info.threads),
+            report->total.divergence);
 }
 
 void report_profile(const Report *report) {
     const flue_stats *total = &report->total;
-    const double steps = MAX(total->substeps, 1), seconds = MAX(total->seconds, 1e-9);
+    const double steps = MAX(total->substeps, 1);
+    const double seconds = MAX(total->seconds, MIN_SECONDS);
     fprintf(stderr, "\n%-10s %10s %10s %7s\n", "stage", "ms/step", "ns/cell", "share");
     for (int stage = 0; stage < NUM_STAGES; stage++) {
         const double spent = total->stage_seconds[stage];
@@ -95,28 +118,37 @@ void report_profile(const Report *report) {
 void report_json(const Report *report) {
     const flue_stats *total = &report->total;
     const flue_info info = info_of(report->play->sim);
-    char isa[16];
+    char isa[MAX_ISA_NAME];
     uint64_t hash = 0;
     isa_name(info.isa, isa);
     flue_state_hash(report->play->sim, &hash);
-    printf("{\"frames\": %d, \"steps\": %" PRIu64
-           ", \"time\": %.12g, \"seconds\": %.6f, \"threads\": %d, \"isa\": \"%s\", "
-           "\"state_hash\": \"%016" PRIx64
-           "\", \"step_seconds\": %.6f, \"cells_per_second\": %.6g, \"iterations\": %d, "
-           "\"divergence\": %.6g, \"unconverged_frames\": %d, \"cfl\": %.6g, \"fuel_burnt\": %.9g, "
-           "\"stage_seconds\": {",
-           report->play->frame, info.steps, info.time, seconds_now() - report->started,
-           total->threads > 1 ? total->threads : info.threads, isa, hash, total->seconds,
-           cells_per_second(report), total->iterations, total->divergence,
-           report->unconverged_frames, total->cfl, total->fuel_burnt);
+    printf("{\"frames\": %d", report->play->frame);
+    printf(", \"steps\": %" PRIu64, info.steps);
+    printf(", \"time\": %.12g", info.time);
+    printf(", \"seconds\": %.6f", seconds_now() - report->start_time);
+    printf(", \"threads\": %d", total->threads > 1 ? total->threads : info.threads);
+    printf(", \"isa\": \"%s\"", isa);
+    printf(", \"state_hash\": \"%016" PRIx64 "\"", hash);
+    printf(", \"step_seconds\": %.6f", total->seconds);
+    printf(", \"cells_per_second\": %.6g", cells_per_second(report));
+    printf(", \"iterations\": %d", total->iterations);
+    printf(", \"divergence\": %.6g", total->divergence);
+    printf(", \"unconverged_frames\": %d", report->unconverged_frames);
+    printf(", \"cfl\": %.6g", total->cfl);
+    printf(", \"fuel_burnt\": %.9g", total->fuel_burnt);
+    fputs(", \"stage_seconds\": {", stdout);
     for (int stage = 0; stage < NUM_STAGES; stage++) {
         printf("%s\"%s\": %.6f", stage ? ", " : "", stage_names[stage],
                total->stage_seconds[stage]);
     }
     fputs("}, \"warnings\": [", stdout);
-    for (uint32_t rest = total->warnings; rest; rest &= rest - 1) {
-        fputs(rest == total->warnings ? "" : ", ", stdout);
-        put_json_string(stdout, warning_text(rest & -rest));
+    const char *separator = "";
+    for (uint32_t warning = 1; warning != 0; warning <<= 1) {
+        if (total->warnings & warning) {
+            fputs(separator, stdout);
+            print_json_string(warning_text(warning));
+            separator = ", ";
+        }
     }
     puts("]}");
 }

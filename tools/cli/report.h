@@ -1,4 +1,5 @@
-/* What `flue run` tells about a run, while it lasts and after. */
+/* The progress, warnings and results that `flue run` prints. Only the JSON goes to standard output;
+ * everything else goes to standard error. */
 #ifndef TOOLS_CLI_REPORT_H
 #define TOOLS_CLI_REPORT_H
 
@@ -6,23 +7,31 @@
 
 typedef struct Report {
     const Play *play;
-    int first_frame, last_frame;
-    double started, last_shown;
-    bool has_bar;
-    flue_stats total;
+    int first_frame;   /* the number of frames done before this run, if it resumed */
+    int last_frame;    /* the frame at which it is to end */
+    double start_time; /* s, from seconds_now */
+    double last_progress_time;
+    bool is_bar_visible;
+    flue_stats total; /* over this run's frames */
     int unconverged_frames;
 } Report;
 
+/* Starts the clock for a run from the play's current frame to `last_frame`. */
 Report report_start(const Play *play, int last_frame);
 
-/* Counts the frame just done, and shows progress and any new warning. */
+/* Counts the frame that was just done, and shows the progress and any new kind of warning. */
 void report_frame(Report *report);
 
-/* Takes the progress bar off the terminal. */
+/* Takes the progress bar off the terminal, so that something else can be printed. */
 void report_clear(Report *report);
 
+/* Prints one line with the run's length, speed and worst divergence. */
 void report_summary(const Report *report);
+
+/* Prints a table of the time in each stage of a step. */
 void report_profile(const Report *report);
+
+/* Prints the results as one JSON object. */
 void report_json(const Report *report);
 
 #endif

@@ -1,4 +1,4 @@
-/* flue run */
+/* flue run: simulates a scene, writes its frames, and saves and resumes checkpoints. */
 #include "tools/cli/commands.h"
 #include "tools/cli/report.h"
 #include "tools/cli/timeline.h"
@@ -7,7 +7,7 @@
 #include "tools/lib/playback/launch.h"
 #include "tools/lib/scene_file/advice.h"
 #include "tools/lib/scene_file/inputs.h"
-#include "tools/lib/scene_file/values.h"
+#include "tools/lib/scene_file/numbers.h"
 #include "tools/lib/support/words.h"
 
 #include <signal.h>
@@ -15,32 +15,43 @@
 #include <string.h>
 #include <unistd.h>
 
+#define MAX_FRAMES 1e9                 /* the limit of the key time.frames */
+#define DEFAULT_CHECKPOINT_INTERVAL 60 /* s */
+
 const Option run_options[] = {
-    {"frames", "N", "how many, in all; by default the scene's"},
-    {"out", "DIR", "where files go; by default out"},
-    {"write", "LIST", "png (the default), png16, npy, vdb, vti, mp4, gif, flipbook, or none"},
-    {"every", "K", "write frames K, 2K, and so on"},
-    {"half", NULL, "store VDB grids as half floats"},
-    {"overwrite", NULL, "delete an earlier bake's files, rather than set them aside"},
-    {"checkpoint", "FILE", "save after the last frame, at intervals, and on a signal"},
-    {"checkpoint-every", "SECONDS", "the interval; by default 60"},
-    {"resume", "FILE", "go on from a checkpoint of the same scene"},
-    {"json", NULL, "print the results as one JSON object"},
-    {"profile", NULL, "print the time in each stage"},
-    {"trace", "FILE", "write each thread's work as a trace for Perfetto"},
+    {.name = "frames", .argument = "N", .help = "how many, in all; by default the scene's"},
+    {.name = "out", .argument = "DIR", .help = "where files go; by default out"},
+    {.name = "write",
+     .argument = "LIST",
+     .help = "png (the default), png16, npy, vdb, vti, mp4, gif, flipbook, or none"},
+    {.name = "every", .argument = "K", .help = "write frames K, 2K, and so on"},
+    {.name = "half", .help = "store VDB grids as half floats"},
+    {.name = "overwrite", .help = "delete an earlier bake's files, rather than set them aside"},
+    {.name = "checkpoint",
+     .argument = "FILE",
+     .help = "save after the last frame, at intervals, and on a signal"},
+    {.name = "checkpoint-every", .argument = "SECONDS", .help = "the interval; by default 60"},
+    {.name = "resume", .argument = "FILE", .help = "go on from a checkpoint of the same scene"},
+    {.name = "json", .help = "print the results as one JSON object"},
+    {.name = "profile", .help = "print the time in each stage"},
+    {.name = "trace",
+     .argument = "FILE",
+     .help = "write each thread's work as a trace for Perfetto"},
     LAUNCH_OPTIONS,
-    {NULL, NULL, NULL}};
+    {0},
+};
 
 typedef struct Run {
+    /* From the command line. A path is NULL if its option was not given. */
     Launch launch;
-    BakePlan plan;
-    const char *checkpoint, *resume, *trace;
-    double interval;
-    bool as_json, profiles;
+    BakePlan plan; /* its frames are -1, and its formats 0, until they are given or defaulted */
+    const char *checkpoint_path, *resume_path, *trace_path;
+    double checkpoint_interval; /* s of wall time */
+    bool prints_json, prints_profile;
 
     Scene scene;
     Identity identity;
-    int saved_frame;
+    int checkpoint_frame; /* the frame of the latest checkpoint */
     Timeline *timeline;
     Play play;
     Bake bake;
@@ -49,12 +60,13 @@ typedef struct Run {
 
 static volatile sig_atomic_t is_interrupted;
 
-static void interrupt(int signal_number) {
+static void on_interrupt(int signal_number) {
     (void)signal_number;
     is_interrupted = 1;
 }
 
-/* Adds to an earlier --write, unless either says none. */
+/* Adds a list such as "png,vdb" to the WRITE_ bits of any earlier --write. If either of the two is
+ * `none`, the later one replaces the earlier. */
 static bool parse_formats(const char *text, unsigned *formats, Problem *problem) {
     char list[200];
     unsigned named = 0;
@@ -64,143 +76,208 @@ static bool parse_formats(const char *text, unsigned *formats, Problem *problem)
         CHECK(parse_choice(trim(strsep(&rest, ",")), FORMAT_NAMES, &format, problem));
         named |= 1u << format;
     }
-    CHECK(!(named & WRITE_NONE) || named == WRITE_NONE ||
-          REJECT(problem, "none goes with no other format"));
-    *formats = (*formats | named) & WRITE_NONE ? named : *formats | named;
-    return !(*formats & WRITE_PNG) || !(*formats & WRITE_PNG16) ||
-           REJECT(problem, "png and png16 would write the same files");
+    if ((named & WRITE_NONE) && named != WRITE_NONE) {
+        return REJECT(problem, "none goes with no other format");
+    }
+    if ((*formats | named) & WRITE_NONE) {
+        *formats = named;
+    } else {
+        *formats |= named;
+    }
+    if ((*formats & WRITE_PNG) && (*formats & WRITE_PNG16)) {
+        return REJECT(problem, "png and png16 would write the same files");
+    }
+    return true;
 }
 
 static bool take_option(void *context, const char *name, const char *value, Problem *problem) {
     Run *run = context;
-    const struct {
-        const char *name, **text;
-        bool *flag;
-    } plain[] = {{"out", &run->plan.folder, NULL},     {"checkpoint", &run->checkpoint, NULL},
-                 {"resume", &run->resume, NULL},       {"trace", &run->trace, NULL},
-                 {"half", NULL, &run->plan.as_halves}, {"overwrite", NULL, &run->plan.overwrites},
-                 {"json", NULL, &run->as_json},        {"profile", NULL, &run->profiles}};
-    for (int k = 0; name && k < COUNT_OF(plain); k++) {
-        if (strcmp(name, plain[k].name) == 0) {
-            if (plain[k].text) {
-                *plain[k].text = value;
-            } else if (plain[k].flag) {
-                *plain[k].flag = true;
-            }
-            return true;
-        }
+    if (!name) {
+        return take_launch_option(&run->launch, NULL, value, problem);
     }
-    return !name                         ? take_launch_option(&run->launch, name, value, problem)
-           : strcmp(name, "frames") == 0 ? parse_integer(value, 0, 1e9, &run->plan.frames, problem)
-           : strcmp(name, "every") == 0  ? parse_integer(value, 1, 1e9, &run->plan.every, problem)
-           : strcmp(name, "write") == 0  ? parse_formats(value, &run->plan.formats, problem)
-           : strcmp(name, "checkpoint-every") == 0
-               ? parse_number(value, 0, 1e9, &run->interval, problem)
-               : take_launch_option(&run->launch, name, value, problem);
+    if (strcmp(name, "frames") == 0) {
+        CHECK(parse_integer(value, 0, MAX_FRAMES, &run->plan.frames, problem));
+    } else if (strcmp(name, "out") == 0) {
+        run->plan.folder = value;
+    } else if (strcmp(name, "write") == 0) {
+        CHECK(parse_formats(value, &run->plan.formats, problem));
+    } else if (strcmp(name, "every") == 0) {
+        CHECK(parse_integer(value, 1, MAX_FRAMES, &run->plan.every, problem));
+    } else if (strcmp(name, "half") == 0) {
+        run->plan.as_halves = true;
+    } else if (strcmp(name, "overwrite") == 0) {
+        run->plan.overwrites = true;
+    } else if (strcmp(name, "checkpoint") == 0) {
+        run->checkpoint_path = value;
+    } else if (strcmp(name, "checkpoint-every") == 0) {
+        CHECK(parse_number(value, 0, 1e9, &run->checkpoint_interval, problem));
+    } else if (strcmp(name, "resume") == 0) {
+        run->resume_path = value;
+    } else if (strcmp(name, "json") == 0) {
+        run->prints_json = true;
+    } else if (strcmp(name, "profile") == 0) {
+        run->prints_profile = true;
+    } else if (strcmp(name, "trace") == 0) {
+        run->trace_path = value;
+    } else {
+        CHECK(take_launch_option(&run->launch, name, value, problem));
+    }
+    return true;
 }
 
-static int usual_frames(const Run *run) {
-    const double needed = run->plan.formats & WRITE_FLIPBOOK
-                              ? flipbook_frames(&run->scene.flipbook, run->plan.every)
-                              : 0;
-    return (int)CLAMP(needed, run->scene.frames, 1e9);
+/* Without --frames a run has the scene's length, or more if a flipbook needs more to fill it. */
+static int default_frames(const Run *run) {
+    double needed = 0;
+    if (run->plan.formats & WRITE_FLIPBOOK) {
+        needed = flipbook_frames(&run->scene.flipbook, run->plan.every);
+    }
+    return (int)CLAMP(needed, run->scene.frames, MAX_FRAMES);
 }
 
-static bool prepare(Run *run, char **words, Problem *problem) {
-    Launch *launch = &run->launch;
+/* Reads the options and the scene, and fills in the defaults of the plan. */
+static bool read_input(Run *run, char **words, Problem *problem) {
     CHECK(parse_options(words, run_options, take_option, run, problem));
-    run->plan.formats = run->plan.formats ? run->plan.formats & ~(unsigned)WRITE_NONE : WRITE_PNG;
-    CHECK(launch->scene ||
-          REJECT(problem, "run needs a scene: a file, or one that `flue scenes` lists"));
-    CHECK(scene_load(&run->scene, launch->scene, launch->overrides, problem));
-    run->plan.frames = run->plan.frames < 0 ? usual_frames(run) : run->plan.frames;
-    CHECK(!run->trace || (run->timeline = timeline_create(&launch->host, problem)));
-    CHECK(!(run->checkpoint || run->resume) ||
-          (run->identity.scene = scene_identity(&run->scene, problem)));
+    if (!run->plan.formats) {
+        run->plan.formats = WRITE_PNG;
+    }
+    run->plan.formats &= ~(unsigned)WRITE_NONE;
+    if (!run->launch.scene) {
+        return REJECT(problem, "run needs a scene: a file, or one that `flue scenes` lists");
+    }
+    CHECK(scene_load(&run->scene, run->launch.scene, run->launch.overrides, problem));
+    if (run->plan.frames < 0) {
+        run->plan.frames = default_frames(run);
+    }
+    return true;
+}
+
+/* Creates the simulation from the scene, or loads it from a checkpoint. */
+static bool start_simulation(Run *run, Problem *problem) {
+    flue_host *host = &run->launch.host;
+    if (run->trace_path) {
+        run->timeline = timeline_create(host, problem);
+        CHECK(run->timeline);
+    }
+    if (run->checkpoint_path || run->resume_path) {
+        run->identity.scene = scene_identity(&run->scene, problem);
+        CHECK(run->identity.scene);
+    }
     run->identity.vdb_every = run->plan.formats & WRITE_VDB ? run->plan.every : 0;
-    CHECK(run->resume ? checkpoint_resume(&run->play, &run->scene, &run->identity, &launch->host,
-                                          run->resume, problem)
-                      : play_start(&run->play, &run->scene, &launch->host, problem));
+    if (run->resume_path) {
+        CHECK(checkpoint_resume(&run->play, &run->scene, &run->identity, host, run->resume_path,
+                                problem));
+    } else {
+        CHECK(play_start(&run->play, &run->scene, host, problem));
+    }
     if (run->play.frame > run->plan.frames) {
         return REJECT(problem,
                       "the checkpoint is at frame %d, past --frames %d, which is the total",
                       run->play.frame, run->plan.frames);
     }
-    advise(&run->scene);
+    print_advice(&run->scene);
     return true;
 }
 
-/* The checkpoint and the trace may go in the folder, so that comes first. */
+/* Checks before the first step that the outputs can be written. The folder is created first,
+ * because the checkpoint and the trace may go in it. */
 static bool check_outputs(const Run *run, Problem *problem) {
-    CHECK(!run->plan.formats || make_folder(run->plan.folder, problem));
-    CHECK(!run->checkpoint || check_output(&run->scene, run->checkpoint, problem));
-    if (run->checkpoint && !run->resume && access(run->checkpoint, F_OK) == 0) {
-        fprintf(stderr, "note: this run will replace %s; --resume would go on from it\n",
-                run->checkpoint);
+    if (run->plan.formats) {
+        CHECK(make_folder(run->plan.folder, problem));
     }
-    return !run->trace || check_output(&run->scene, run->trace, problem);
+    if (run->checkpoint_path) {
+        CHECK(check_output(&run->scene, run->checkpoint_path, problem));
+        if (!run->resume_path && access(run->checkpoint_path, F_OK) == 0) {
+            fprintf(stderr, "note: this run will replace %s; --resume would go on from it\n",
+                    run->checkpoint_path);
+        }
+    }
+    if (run->trace_path) {
+        CHECK(check_output(&run->scene, run->trace_path, problem));
+    }
+    return true;
 }
 
-/* The frames go to disk first, so that a checkpoint is never ahead of them. */
-static bool save(Run *run, Problem *problem) {
-    run->saved_frame = run->play.frame;
-    return !run->checkpoint ||
-           (queue_drain(&run->bake.queue, problem) &&
-            checkpoint_save(&run->play, &run->identity, run->checkpoint, problem));
+/* Saves a checkpoint, if one was asked for. The queued frames are written first, so that a run that
+ * resumes from it leaves no gap in the sequence. */
+static bool save_checkpoint(Run *run, Problem *problem) {
+    if (!run->checkpoint_path) {
+        return true;
+    }
+    run->checkpoint_frame = run->play.frame;
+    CHECK(queue_drain(&run->bake.queue, problem));
+    return checkpoint_save(&run->play, &run->identity, run->checkpoint_path, problem);
 }
 
+/* A run cannot resume from the middle of a flipbook. So no checkpoint is saved there, and one is
+ * saved just before the flipbook starts, even if the interval has not passed. */
+static bool is_checkpoint_due(const Run *run, double last_save_time) {
+    const int frame = run->play.frame;
+    if (!bake_can_resume(&run->bake, frame)) {
+        return false;
+    }
+    return !bake_can_resume(&run->bake, frame + 1) ||
+           seconds_now() - last_save_time >= run->checkpoint_interval;
+}
+
+/* Runs to the last frame, or to the end of the frame in which SIGINT or SIGTERM arrives. */
 static bool simulate(Run *run, Problem *problem) {
-    const struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
+    const struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    for (double saved = seconds_now(); run->play.frame < run->plan.frames && !is_interrupted;) {
-        const int frame = run->play.frame;
-        const bool is_last_chance = !bake_can_resume(&run->bake, frame + 1);
-        if (bake_can_resume(&run->bake, frame) &&
-            (is_last_chance || seconds_now() - saved >= run->interval)) {
-            CHECK(save(run, problem));
-            saved = seconds_now();
+    double last_save_time = seconds_now();
+    while (run->play.frame < run->plan.frames && !is_interrupted) {
+        if (is_checkpoint_due(run, last_save_time)) {
+            CHECK(save_checkpoint(run, problem));
+            last_save_time = seconds_now();
         }
-        CHECK(play_frame(&run->play, problem) && bake_frame(&run->bake, problem));
+        CHECK(play_frame(&run->play, problem));
+        CHECK(bake_frame(&run->bake, problem));
         report_frame(&run->report);
     }
-    const bool is_over = run->play.frame == run->plan.frames;
-    return !(is_over || bake_can_resume(&run->bake, run->play.frame)) || save(run, problem);
+    if (run->play.frame == run->plan.frames || bake_can_resume(&run->bake, run->play.frame)) {
+        CHECK(save_checkpoint(run, problem));
+    }
+    return true;
 }
 
-static bool conclude(const Run *run, Problem *problem) {
-    CHECK(!run->trace || timeline_write(run->timeline, run->trace, problem));
+/* Writes the trace and prints the results. A run that was interrupted then counts as a failure. */
+static bool report_results(const Run *run, Problem *problem) {
+    if (run->trace_path) {
+        CHECK(timeline_write(run->timeline, run->trace_path, problem));
+    }
     report_summary(&run->report);
     if (run->bake.written > 0) {
         fprintf(stderr, "The files are in %s\n", run->plan.folder);
     }
-    if (run->profiles) {
+    if (run->prints_profile) {
         report_profile(&run->report);
     }
-    if (run->as_json) {
+    if (run->prints_json) {
         report_json(&run->report);
     }
     if (run->play.frame == run->plan.frames) {
         return true;
     }
-    return run->checkpoint
-               ? FAIL(problem,
-                      "stopped after frame %d; to go on from frame %d, repeat the command with "
-                      "--resume %s",
-                      run->play.frame, run->saved_frame, run->checkpoint)
-               : FAIL(problem, "stopped after frame %d; with --checkpoint FILE a run can resume",
-                      run->play.frame);
+    if (!run->checkpoint_path) {
+        return FAIL(problem, "stopped after frame %d; with --checkpoint FILE a run can resume",
+                    run->play.frame);
+    }
+    return FAIL(problem,
+                "stopped after frame %d; to go on from frame %d, repeat the command with "
+                "--resume %s",
+                run->play.frame, run->checkpoint_frame, run->checkpoint_path);
 }
 
 bool command_run(char **words, Problem *problem) {
-    Run run = {.plan = {.folder = "out", .every = 1, .frames = -1}, .interval = 60};
+    Run run = {.plan = {.folder = "out", .every = 1, .frames = -1},
+               .checkpoint_interval = DEFAULT_CHECKPOINT_INTERVAL};
     flue_host_init(&run.launch.host);
-    bool ok = prepare(&run, words, problem) && check_outputs(&run, problem) &&
-              bake_start(&run.bake, &run.plan, &run.play, problem);
+    bool ok = read_input(&run, words, problem) && start_simulation(&run, problem) &&
+              check_outputs(&run, problem) && bake_start(&run.bake, &run.plan, &run.play, problem);
     run.report = report_start(&run.play, run.plan.frames);
     ok = ok && simulate(&run, problem);
     report_clear(&run.report);
-    ok = bake_finish(&run.bake, ok, problem) && conclude(&run, problem);
+    ok = bake_finish(&run.bake, ok, problem) && report_results(&run, problem);
     play_stop(&run.play);
     scene_free(&run.scene);
     free(run.identity.scene);

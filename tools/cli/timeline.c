@@ -4,41 +4,49 @@
 
 #include <stdatomic.h>
 
-enum { KEPT = 1 << 20 };
+enum { MAX_SPANS = 1 << 20 }; /* which take 32 MB */
 
-typedef struct Piece {
+/* One thread's work on one kernel. */
+typedef struct Span {
     const char *kernel;
-    double start, end;
+    double start, end; /* s */
     int thread;
-} Piece;
+} Span;
 
+/* A ring buffer, in which the newest spans overwrite the oldest. */
 struct Timeline {
-    atomic_size_t count;
-    Piece pieces[KEPT];
+    atomic_size_t count; /* of all the spans ever recorded */
+    Span spans[MAX_SPANS];
 };
 
-static void record(void *context, int32_t thread, const char *kernel, double start, double end) {
+/* The simulation's threads call this concurrently. */
+static void record_span(void *context, int32_t thread, const char *kernel, double start,
+                        double end) {
     Timeline *timeline = context;
-    timeline->pieces[atomic_fetch_add(&timeline->count, 1) % KEPT] =
-        (Piece){kernel, start, end, thread};
+    const size_t slot = atomic_fetch_add(&timeline->count, 1) % MAX_SPANS;
+    timeline->spans[slot] = (Span){.kernel = kernel, .start = start, .end = end, .thread = thread};
 }
 
 Timeline *timeline_create(flue_host *host, Problem *problem) {
-    host->trace = record;
-    return host->context = allocate(1, sizeof(Timeline), problem);
+    Timeline *timeline = allocate(1, sizeof(Timeline), problem);
+    host->trace = record_span;
+    host->context = timeline;
+    return timeline;
 }
 
 bool timeline_write(const Timeline *timeline, const char *path, Problem *problem) {
-    const size_t count = timeline->count, first = count > KEPT ? count - KEPT : 0;
+    const size_t count = timeline->count;
+    const size_t first = count > MAX_SPANS ? count - MAX_SPANS : 0;
     NewFile file;
     CHECK(new_file_open(&file, path, problem));
     fputs("{\"traceEvents\": [", file.stream);
     for (size_t k = first; k < count; k++) {
-        const Piece *piece = &timeline->pieces[k % KEPT];
+        const Span *span = &timeline->spans[k % MAX_SPANS];
+        /* The phase "X" is an event with a start and a duration, both in microseconds. */
         fprintf(file.stream,
                 "%s\n{\"name\":\"%s\",\"ph\":\"X\",\"pid\":1,\"tid\":%d,\"ts\":%.3f,\"dur\":%.3f}",
-                k > first ? "," : "", piece->kernel, piece->thread + 1, 1e6 * piece->start,
-                1e6 * (piece->end - piece->start));
+                k > first ? "," : "", span->kernel, span->thread + 1, 1e6 * span->start,
+                1e6 * (span->end - span->start));
     }
     fputs("\n]}\n", file.stream);
     return new_file_commit(&file, false, problem);

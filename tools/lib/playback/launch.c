@@ -9,9 +9,10 @@
 bool take_launch_option(void *context, const char *name, const char *value, Problem *problem) {
     Launch *launch = context;
     if (!name) {
-        CHECK(!launch->scene ||
-              REJECT(problem, "one scene at a time: '%s' follows '%s'%s", value, launch->scene,
-                     launch->overrides.count ? "; quote a --set that has blanks" : ""));
+        if (launch->scene) {
+            return REJECT(problem, "one scene at a time: '%s' follows '%s'%s", value, launch->scene,
+                          launch->overrides.count ? "; quote a --set that has blanks" : "");
+        }
         launch->scene = value;
         return true;
     }
@@ -20,11 +21,13 @@ bool take_launch_option(void *context, const char *name, const char *value, Prob
         launch->overrides.list[launch->overrides.count++] = value;
         return true;
     }
+    /* The other options are members of flue_host. There 0 asks for the default, but on the command
+     * line the way to get that is to leave the option out. */
     flue_param param = *library_param(FLUE_STRUCT_HOST, name);
-    param.min = 1; /* to get the default, leave the option out */
+    param.min = 1;
     return parse_value(&param, value, 3, &launch->host, problem);
 }
 
-void isa_name(int32_t isa, char name[16]) {
-    nth_word(library_param(FLUE_STRUCT_HOST, "isa")->choices, isa, name, 16);
+void isa_name(int32_t isa, char name[MAX_ISA_NAME]) {
+    nth_word(library_param(FLUE_STRUCT_HOST, "isa")->choices, isa, name, MAX_ISA_NAME);
 }

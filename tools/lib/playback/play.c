@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_STIFFNESS 1e12f /* N/m, the most that the library accepts */
+
 const char *const stage_names[NUM_STAGES] = {"advect", "solids",  "burn",    "emit",
                                              "forces", "diffuse", "project", "bodies"};
 
@@ -21,71 +23,93 @@ bool play_check(const Play *play, flue_status status, Problem *problem) {
     return succeeded(status, flue_message(play->sim), problem);
 }
 
-/* The library's messages start with the key at fault, where there is one. */
+/* Returns the entry that an error from the library is about, or NULL. When one parameter is at
+ * fault, the library's message starts with its key. */
 static const Entry *entry_at_fault(const Section *section, const Problem *problem) {
-    char key[64];
-    snprintf(key, sizeof key, "%.*s", (int)MIN(strcspn(problem->text, " :"), 60), problem->text);
+    char key[61];
+    snprintf(key, sizeof key, "%.*s", (int)strcspn(problem->text, " :"), problem->text);
     return find_entry(section, key);
 }
 
-static bool blame_creation(const Scene *scene, flue_status status, Problem *problem) {
+/* Adds to an error from flue_create the place in the scene that caused it, and returns false. */
+static bool locate_creation_error(const Scene *scene, flue_status status, Problem *problem) {
     const Document *document = &scene->document;
-    const Section *grid = find_section(document, "grid");
-    if (status != FLUE_ERROR_ARGUMENT) {
-        return status != FLUE_ERROR_UNSUPPORTED &&
-               blame(document, grid, find_entry(grid, "cells"), problem);
+    if (status == FLUE_ERROR_UNSUPPORTED) { /* the cause is an option such as --isa */
+        return false;
     }
-    const Section *solver = find_section(document, "solver");
-    const Section *section =
-        entry_at_fault(solver, problem) ? solver : find_section(document, "boundary");
-    return blame(document, section, entry_at_fault(section, problem), problem);
+    if (status != FLUE_ERROR_ARGUMENT) { /* the grid is too large */
+        const Section *grid = find_section(document, "grid");
+        return add_location(document, grid, find_entry(grid, "cells"), problem);
+    }
+    /* Each value has been checked on its own, so this is a combination that is not allowed. */
+    const Section *section = find_section(document, "solver");
+    if (!entry_at_fault(section, problem)) {
+        section = find_section(document, "boundary");
+    }
+    return add_location(document, section, entry_at_fault(section, problem), problem);
 }
 
-static bool load_field(Play *play, int32_t field, const Entry *entry, Problem *problem) {
-    const int dim = play->scene->dim;
-    char path[MAX_PATH], found[64], wanted[64];
+/* Sets a field from an array, which must have the same shape. */
+static bool set_field(Play *play, int32_t field, const Array *array, Problem *problem) {
     const flue_view view = view_of(play->sim, field);
-    Array array;
-    if (field == FLUE_FIELD_W && dim == 2) {
+    const Array expected = {.dimensions = play->scene->dim,
+                            .count = {view.count[0], view.count[1], view.count[2]}};
+    char shape[64];
+    char expected_shape[64];
+    array_shape(array, shape);
+    array_shape(&expected, expected_shape);
+    if (strcmp(shape, expected_shape) != 0) {
+        return REJECT(problem, "its shape is %s, and this grid needs %s", shape, expected_shape);
+    }
+    const flue_status status = flue_set_field(play->sim, field, array->values, array_size(array));
+    return play_check(play, status, problem);
+}
+
+static bool load_initial_field(Play *play, int32_t field, const Entry *entry, Problem *problem) {
+    if (field == FLUE_FIELD_W && play->scene->dim == 2) {
         return REJECT(problem, "a 2D grid has no w");
     }
-    CHECK(join_path(path, play->scene->folder, entry->value, problem) &&
-          npy_read(path, &array, problem));
-    array_shape(&array, found);
-    array_shape(&(Array){dim, {view.count[0], view.count[1], view.count[2]}, NULL}, wanted);
-    const bool ok =
-        strcmp(found, wanted) == 0
-            ? play_check(play, flue_set_field(play->sim, field, array.values, array_size(&array)),
-                         problem)
-            : REJECT(problem, "its shape is %s, and this grid needs %s", found, wanted);
+    char path[MAX_PATH];
+    Array array;
+    CHECK(join_path(path, play->scene->folder, entry->value, problem));
+    CHECK(npy_read(path, &array, problem));
+    const bool ok = set_field(play, field, &array, problem);
     free(array.values);
     return ok || WITHIN(problem, "%s", path);
 }
 
-static bool add_object(Play *play, const Item *item, flue_id *id, Problem *problem) {
-    flue_shape shape = item->shape;
-    const bool is_loaded = !item->file || load_geometry(play->scene, item, &shape, problem);
-    if (item->keyframes) { /* or an obstacle would first clear the smoke from somewhere else */
-        memcpy(shape.center, item->keyframes->center, sizeof shape.center);
-        memcpy(shape.rotation, item->keyframes->rotation, sizeof shape.rotation);
+static flue_status add_with_shape(flue_sim *sim, const Item *item, const flue_shape *shape,
+                                  flue_id *id) {
+    if (item->kind == ITEM_EMITTER) {
+        return flue_add_emitter(sim, shape, &item->emitter, id);
     }
-    const bool ok =
-        is_loaded &&
-        play_check(play,
-                   item->kind == ITEM_EMITTER
-                       ? flue_add_emitter(play->sim, &shape, &item->emitter, id)
-                   : item->kind == ITEM_OBSTACLE
-                       ? flue_add_obstacle(play->sim, &shape, &item->obstacle, id)
-                       : flue_add_body(play->sim, item->source ? NULL : &shape, &item->body, id),
-                   problem);
-    free((void *)shape.samples);
-    return ok && (!item->keyframes || play_check(play,
-                                                 flue_set_path(play->sim, *id, item->keyframes,
-                                                               item->keyframe_count, item->loop),
-                                                 problem));
+    if (item->kind == ITEM_OBSTACLE) {
+        return flue_add_obstacle(sim, shape, &item->obstacle, id);
+    }
+    return flue_add_body(sim, item->source == SOURCE_FLAMES ? NULL : shape, &item->body, id);
 }
 
-static bool add_form(Play *play, const Item *item, flue_id *id, Problem *problem) {
+/* Adds an emitter, an obstacle or particles. */
+static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem *problem) {
+    flue_shape shape = item->shape;
+    bool ok = !item->file || load_geometry(play->scene, item, &shape, problem);
+    /* An object on a path is added at its first keyframe. An obstacle that was added anywhere else
+     * would clear the smoke from that place before it moved. */
+    if (item->keyframes) {
+        memcpy(shape.center, item->keyframes[0].center, sizeof shape.center);
+        memcpy(shape.rotation, item->keyframes[0].rotation, sizeof shape.rotation);
+    }
+    ok = ok && play_check(play, add_with_shape(play->sim, item, &shape, id), problem);
+    free((void *)shape.samples);
+    if (!ok || !item->keyframes) {
+        return ok;
+    }
+    const flue_status status =
+        flue_set_path(play->sim, *id, item->keyframes, item->keyframe_count, item->loop);
+    return play_check(play, status, problem);
+}
+
+static bool add_balls_or_springs(Play *play, const Item *item, flue_id *id, Problem *problem) {
     flue_body body;
     const bool ok = build_form(item, play->scene->dim, &body, problem) &&
                     play_check(play, flue_add_body(play->sim, NULL, &body, id), problem);
@@ -93,51 +117,56 @@ static bool add_form(Play *play, const Item *item, flue_id *id, Problem *problem
     return ok;
 }
 
-static bool stiffen(Play *play, float factor, Problem *problem) {
+static bool stiffen_springs(Play *play, float factor, Problem *problem) {
     FOR_BODY_IDS (id, play->sim) {
         flue_body body = body_of(play->sim, id);
-        body.stiffness = MIN(body.stiffness * factor, 1e12f);
-        CHECK(body.kind != FLUE_BODY_SPRINGS ||
-              play_check(play, flue_set_body(play->sim, id, &body), problem));
+        if (body.kind == FLUE_BODY_SPRINGS) {
+            body.stiffness = MIN(body.stiffness * factor, MAX_STIFFNESS);
+            CHECK(play_check(play, flue_set_body(play->sim, id, &body), problem));
+        }
     }
     return true;
 }
 
+static bool change_settings(Play *play, const Section *section, Problem *problem) {
+    flue_settings settings = settings_of(play->sim);
+    CHECK(scene_change(play->scene, section, &settings, &play->look, problem));
+    return play_check(play, flue_set_settings(play->sim, &settings), problem);
+}
+
 bool play_item(Play *play, const Item *item, flue_id target, flue_id *id, Problem *problem) {
-    flue_settings settings;
     switch (item->kind) {
+    case ITEM_BALLS:
+    case ITEM_SPRINGS:
+        return add_balls_or_springs(play, item, id, problem);
     case ITEM_STROKE:
         return play_check(play, flue_paint(play->sim, &item->stroke), problem);
     case ITEM_MOVE:
         return play_check(play, flue_move(play->sim, target, item->to, NULL), problem);
     case ITEM_GRAB:
+        return play_check(play, flue_grab(play->sim, target, item->point, item->to), problem);
     case ITEM_RELEASE:
-        return play_check(
-            play,
-            flue_grab(play->sim, target, item->point, item->kind == ITEM_GRAB ? item->to : NULL),
-            problem);
+        return play_check(play, flue_grab(play->sim, target, item->point, NULL), problem);
     case ITEM_STIFFEN:
-        return stiffen(play, item->factor, problem);
-    case ITEM_BALLS:
-    case ITEM_SPRINGS:
-        return add_form(play, item, id, problem);
+        return stiffen_springs(play, item->factor, problem);
     case ITEM_CHANGE:
-        settings = settings_of(play->sim);
-        return scene_change(play->scene, item->section, &settings, &play->look, problem) &&
-               play_check(play, flue_set_settings(play->sim, &settings), problem);
+        return change_settings(play, item->section, problem);
     default:
-        return add_object(play, item, id, problem);
+        return add_shaped_object(play, item, id, problem);
     }
 }
 
 bool play_until(Play *play, double seconds, Problem *problem) {
     const Scene *scene = play->scene;
-    for (; play->next < scene->count && scene->items[play->next].seconds < seconds; play->next++) {
+    while (play->next < scene->count && scene->items[play->next].seconds < seconds) {
         const Item *item = &scene->items[play->next];
-        if (!play_item(play, item, play->ids[item->moved], &play->ids[play->next], problem)) {
+        const flue_id target = play->ids[item->target_index];
+        if (!play_item(play, item, target, &play->ids[play->next], problem)) {
             const Entry *entry = entry_at_fault(item->section, problem);
-            return blame(&scene->document, item->section, entry ? entry : item->file, problem);
+            return add_location(&scene->document, item->section, entry ? entry : item->file,
+                                problem);
         }
+        play->next++;
     }
     return true;
 }
@@ -148,12 +177,17 @@ bool play_start(Play *play, const Scene *scene, const flue_host *host, Problem *
     flue_error error;
     const flue_status status =
         flue_create(&scene->grid, &scene->settings, host, &play->sim, &error);
-    CHECK(succeeded(status, error.message, problem) || blame_creation(scene, status, problem));
-    CHECK(play->ids = allocate(scene->count, sizeof(flue_id), problem));
+    if (!succeeded(status, error.message, problem)) {
+        return locate_creation_error(scene, status, problem);
+    }
+    play->ids = allocate(scene->count, sizeof(flue_id), problem);
+    CHECK(play->ids);
     for (int field = 0; field < COUNT_OF(scene->initial); field++) {
         const Entry *entry = scene->initial[field];
-        CHECK(!entry || load_field(play, field, entry, problem) ||
-              blame(&scene->document, find_section(&scene->document, "initial"), entry, problem));
+        if (entry && !load_initial_field(play, field, entry, problem)) {
+            const Section *section = find_section(&scene->document, "initial");
+            return add_location(&scene->document, section, entry, problem);
+        }
     }
     return play_until(play, 0, problem);
 }
@@ -166,6 +200,7 @@ void play_stop(Play *play) {
 
 bool play_frame(Play *play, Problem *problem) {
     const double dt = play->scene->frame_seconds;
+    /* The half frame makes each item happen at the start of a frame that is nearest to its time. */
     CHECK(play_until(play, (play->frame + 0.5) * dt, problem));
     CHECK(play_check(play, flue_step(play->sim, dt, &play->stats), problem));
     play->frame++;

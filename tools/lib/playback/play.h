@@ -1,4 +1,5 @@
-/* A scene that is running. */
+/* Runs a scene: creates its simulation, applies each item when its time comes, and steps it one
+ * frame at a time. */
 #ifndef TOOLS_LIB_PLAYBACK_PLAY_H
 #define TOOLS_LIB_PLAYBACK_PLAY_H
 
@@ -6,39 +7,45 @@
 #include "tools/lib/support/queries.h"
 
 typedef struct Play {
-    const Scene *scene;
+    const Scene *scene; /* must outlive the play */
     flue_sim *sim;
-    Look look;
-    flue_id *ids;     /* of the scene's items */
-    size_t next;      /* the first item that is still to come */
-    int frame;        /* frames done */
-    flue_stats stats; /* of the last */
+    Look look;        /* the scene's, with the changes so far */
+    flue_id *ids;     /* for each of the scene's items, the id of the object that it added, or 0 */
+    size_t next;      /* the index of the first item that has not been applied */
+    int frame;        /* the number of frames done */
+    flue_stats stats; /* of the latest frame */
 } Play;
 
-/* Stop it whether or not this succeeds. `host` may be NULL. */
+/* Creates the simulation, with its initial fields and the objects that are there from the start.
+ * `host` may be NULL. Call play_stop whether or not this succeeds. */
 bool play_start(Play *play, const Scene *scene, const flue_host *host, Problem *problem);
 void play_stop(Play *play);
 
-/* Applies the events that are due, and steps one frame. */
+/* Applies the items that are due, and simulates one frame. */
 bool play_frame(Play *play, Problem *problem);
 
-/* Applies the items that come before this time. */
+/* Applies the remaining items whose time is before `seconds`, without simulating. */
 bool play_until(Play *play, double seconds, Problem *problem);
 
-/* Applies one item now: to `target`, if it has one. `id` is for what it adds. */
+/* Applies one item now, which need not be the scene's own. `target` is the object that a move, a
+ * grab or a release acts on. If the item adds an object, `id` receives its id. */
 bool play_item(Play *play, const Item *item, flue_id target, flue_id *id, Problem *problem);
 
-/* Turns a failed call on the simulation into a problem. */
+/* Whether a call to the library succeeded. If it did not, its message becomes the problem. */
 bool succeeded(flue_status status, const char *message, Problem *problem);
+
+/* Does the same for a call on the play's simulation, which holds the message. */
 bool play_check(const Play *play, flue_status status, Problem *problem);
 
+/* The stages of a step, indexed by FLUE_STAGE_, as profiles and JSON results name them. */
 enum { NUM_STAGES = FLUE_STAGE_BODIES + 1 };
 extern const char *const stage_names[NUM_STAGES];
 
-/* Sums them, but keeps the most threads and the worst divergence and CFL number. */
+/* Adds a frame's statistics to a total. Counts and times are summed, and warnings are combined. The
+ * thread count, the divergence and the CFL number keep their maximum. */
 void add_stats(flue_stats *total, const flue_stats *stats);
 
-/* A FLUE_WARN_ bit, in words. */
+/* Returns the message for one FLUE_WARN_ bit. */
 const char *warning_text(uint32_t warning);
 
 #endif

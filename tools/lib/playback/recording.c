@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FULL = 48 << 20, MOST_EVENTS = 500000 };
+/* A recording must stay readable as a scene, whose limits are 64 MB and a million sections. These
+ * leave the rest for the scene that is being recorded. */
+enum { MAX_EVENT_BYTES = 48 << 20, MAX_EVENTS = 500000 };
 
 bool recording_start(Recording *recording, const Play *play, Problem *problem) {
     *recording = (Recording){
@@ -22,46 +24,55 @@ void recording_free(Recording *recording) {
     *recording = (Recording){0};
 }
 
-/* Events are named on from the scene's own sections, which may be an earlier recording's. */
-static void put_name(FILE *stream, const Play *play, int event) {
-    fprintf(stream, "r%zu", play->scene->count + (size_t)event + 1);
+/* Events are named r1, r2 and so on, but the numbers start after the count of the scene's items.
+ * The scene may itself be a recording, and then its names must not be used again. */
+static size_t event_number(const Play *play, int event) {
+    return play->scene->count + (size_t)event + 1;
 }
 
-/* Timed so that it sorts after the scene's own events of this frame. */
-static bool open_event(Recording *recording, const Play *play, ItemKind kind, flue_id id,
-                       Problem *problem) {
+/* Writes an event's header and time. One of the scene's own items may have been applied already
+ * although its time is up to half a frame ahead. The event then takes that time, so that it still
+ * comes after that item in a replay. */
+static bool begin_event(Recording *recording, const Play *play, ItemKind kind, flue_id id,
+                        Problem *problem) {
     const Scene *scene = play->scene;
-    FILE *stream = recording->events.stream;
-    const double now = play->frame * scene->frame_seconds,
-                 latest = play->next ? scene->items[play->next - 1].seconds : 0;
+    const double now = play->frame * scene->frame_seconds;
+    const double latest_item = play->next ? scene->items[play->next - 1].seconds : 0;
     CHECK(grow(&recording->added, (size_t)recording->count, sizeof id, problem));
-    fprintf(stream, "\n[%s ", type_of_item(kind)->kind);
-    put_name(stream, play, recording->count);
-    fprintf(stream, "]\ntime = %.17g\n", MAX(now, latest));
+    fprintf(recording->events.stream, "\n[%s r%zu]\ntime = %.17g\n", type_of_item(kind)->kind,
+            event_number(play, recording->count), MAX(now, latest_item));
     recording->added[recording->count++] = id;
     recording->last_frame = play->frame;
     return true;
 }
 
-static bool is_full(Recording *recording, const Play *play) {
+/* Whether another event fits. The first time that none does, this notes the frame. */
+static bool has_room(Recording *recording, const Play *play) {
     if (recording->full_at < 0 &&
-        (ftell(recording->events.stream) > FULL || recording->count == MOST_EVENTS)) {
+        (ftell(recording->events.stream) > MAX_EVENT_BYTES || recording->count == MAX_EVENTS)) {
         recording->full_at = play->frame;
     }
-    return recording->full_at >= 0;
+    return recording->full_at < 0;
+}
+
+static bool differs_from_recorded(Recording *recording, flue_settings *settings, Look *look) {
+    for (int k = 0;; k++) {
+        const Key key = nth_live_key(k, settings, look);
+        const Key recorded = nth_live_key(k, &recording->settings, &recording->look);
+        if (!key.param) {
+            return false;
+        }
+        if (values_differ(key.param, key.data, recorded.data)) {
+            return true;
+        }
+    }
 }
 
 bool record_changes(Recording *recording, const Play *play, Problem *problem) {
     flue_settings settings = settings_of(play->sim);
     Look look = play->look;
-    bool differs = false;
-    Key key;
-    for (int k = 0; (key = nth_live_key(k, &settings, &look)).param; k++) {
-        differs |= values_differ(key.param, key.data,
-                                 nth_live_key(k, &recording->settings, &recording->look).data);
-    }
-    if (differs && !is_full(recording, play)) {
-        CHECK(open_event(recording, play, ITEM_CHANGE, 0, problem));
+    if (differs_from_recorded(recording, &settings, &look) && has_room(recording, play)) {
+        CHECK(begin_event(recording, play, ITEM_CHANGE, 0, problem));
         write_changes(recording->events.stream, &recording->settings, &settings, &recording->look,
                       &look, play->scene->dim);
         recording->settings = settings;
@@ -70,7 +81,8 @@ bool record_changes(Recording *recording, const Play *play, Problem *problem) {
     return true;
 }
 
-static void put_target(const Recording *recording, const Play *play, flue_id target) {
+/* Names the section that added the target: one of the scene's own, or else an earlier event. */
+static void write_target(const Recording *recording, const Play *play, flue_id target) {
     FILE *stream = recording->events.stream;
     for (size_t k = 0; k < play->next; k++) {
         const Section *section = play->scene->items[k].section;
@@ -81,22 +93,19 @@ static void put_target(const Recording *recording, const Play *play, flue_id tar
     }
     for (int event = 0; event < recording->count; event++) {
         if (recording->added[event] == target) {
-            flue_body body;
-            flue_body_init(&body);
-            flue_get_body(play->sim, target, &body);
-            fputs(body.kind == FLUE_BODY_BALLS ? "target = balls " : "target = springs ", stream);
-            put_name(stream, play, event);
-            fputc('\n', stream);
+            const bool is_balls = body_of(play->sim, target).kind == FLUE_BODY_BALLS;
+            fprintf(stream, "target = %s r%zu\n", is_balls ? "balls" : "springs",
+                    event_number(play, event));
         }
     }
 }
 
 bool record_item(Recording *recording, const Play *play, const Item *item, flue_id target,
                  flue_id id, Problem *problem) {
-    if (!is_full(recording, play)) {
-        CHECK(open_event(recording, play, item->kind, id, problem));
+    if (has_room(recording, play)) {
+        CHECK(begin_event(recording, play, item->kind, id, problem));
         if (target) {
-            put_target(recording, play, target);
+            write_target(recording, play, target);
         }
         write_item_keys(recording->events.stream, play->scene, item);
     }
@@ -105,20 +114,21 @@ bool record_item(Recording *recording, const Play *play, const Item *item, flue_
 
 bool recording_save(const Recording *recording, const Play *play, const char *path,
                     Problem *problem) {
+    if (fflush(recording->events.stream) != 0 || ferror(recording->events.stream)) {
+        return FAIL(problem, "out of memory");
+    }
     NewFile file;
-    uint64_t hash = 0;
-    CHECK((fflush(recording->events.stream) == 0 && !ferror(recording->events.stream)) ||
-          FAIL(problem, "out of memory"));
     CHECK(new_file_open(&file, path, problem));
-    flue_state_hash(play->sim, &hash);
     fputs("; A recording. `flue run` replays it, at any resolution with --set grid.cells=...\n",
           file.stream);
-    if (recording->full_at < 0) {
+    const bool is_complete = recording->full_at < 0;
+    if (is_complete) {
+        uint64_t hash = 0;
+        flue_state_hash(play->sim, &hash);
         fprintf(file.stream, "; In Flue %s it ends with the state hash %016" PRIx64 "\n\n",
                 flue_version(), hash);
     }
-    write_document(file.stream, play->scene,
-                   recording->full_at < 0 ? play->frame : recording->full_at);
+    write_document(file.stream, play->scene, is_complete ? play->frame : recording->full_at);
     fwrite(recording->events.text, 1, recording->events.size, file.stream);
     return new_file_commit(&file, true, problem);
 }

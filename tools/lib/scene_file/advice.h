@@ -1,10 +1,10 @@
-/* Notes on a scene that is sound, but will not do what its writer is likely to expect. */
+/* Notes about a scene that is valid, but is unlikely to do what its author expects. */
 #ifndef TOOLS_LIB_SCENE_FILE_ADVICE_H
 #define TOOLS_LIB_SCENE_FILE_ADVICE_H
 
 #include "tools/lib/scene_file/scene.h"
 
-/* Prints them on standard error. */
-void advise(const Scene *scene);
+/* Prints a line on standard error for each likely mistake, such as an emitter outside the grid. */
+void print_advice(const Scene *scene);
 
 #endif

@@ -1,3 +1,4 @@
+/* Doubles are printed with 17 digits and floats with up to 9, which read back to the same bits. */
 #include "tools/lib/scene_file/canonical.h"
 
 #include "tools/lib/scene_file/schema.h"
@@ -9,45 +10,57 @@
 #include <string.h>
 #include <zlib.h>
 
-static void write_differences(FILE *stream, const Keys *keys, const Keys *usual, int dim) {
+/* In bytes. This is the limit of the .npy reader, the highest of any file that a scene can name. */
+#define MAX_INPUT_SIZE ((size_t)9 << 30)
+
+/* Some keys, such as left_temperature, take effect when given, even at their default values. */
+static bool is_switched_on(const Key *key) {
+    const uint32_t offset = key->param->switch_offset;
+    return offset && *(const int32_t *)((const char *)key->data + offset);
+}
+
+/* `defaults` lists the same keys as `keys`, in a struct that has the default values. */
+static void write_non_default_keys(FILE *stream, const Keys *keys, const Keys *defaults, int dim) {
     for (int k = 0; k < keys->count; k++) {
-        const flue_param *param = keys->list[k].param;
-        const char *data = keys->list[k].data;
-        const bool is_switched_on =
-            param->switch_offset && *(const int32_t *)(data + param->switch_offset);
-        if (param->type != FLUE_TYPE_TEXT &&
-            (is_switched_on || values_differ(param, data, usual->list[k].data))) {
-            char text[128];
-            format_value(param, data, dim, text, sizeof text);
-            fprintf(stream, "%s = %s\n", param->name, text);
+        const Key *key = &keys->list[k];
+        if (key->param->type == FLUE_TYPE_TEXT) {
+            continue;
+        }
+        if (is_switched_on(key) || values_differ(key->param, key->data, defaults->list[k].data)) {
+            char text[MAX_VALUE_TEXT];
+            format_value(key->param, key->data, dim, text, sizeof text);
+            fprintf(stream, "%s = %s\n", key->param->name, text);
         }
     }
 }
 
 void write_item_keys(FILE *stream, const Scene *scene, const Item *item) {
-    Item usual, copy = *item;
-    item_defaults(&usual, item->kind);
+    Item copy = *item; /* keys_of takes no const item */
+    Item defaults;
+    item_defaults(&defaults, item->kind);
     const Keys keys = keys_of(type_of_item(item->kind), NULL, &copy);
-    const Keys usual_keys = keys_of(type_of_item(item->kind), NULL, &usual);
-    write_differences(stream, &keys, &usual_keys, scene->dim);
+    const Keys default_keys = keys_of(type_of_item(item->kind), NULL, &defaults);
+    write_non_default_keys(stream, &keys, &default_keys, scene->dim);
 }
 
+/* Writes the checksum of the file that `entry` names, or nothing if `entry` is NULL. */
 static bool write_checksum(FILE *stream, const Scene *scene, const char *key, const Entry *entry,
                            Problem *problem) {
+    if (!entry) {
+        return true;
+    }
     char path[MAX_PATH];
     Bytes bytes;
-    if (entry) {
-        CHECK(join_path(path, scene->folder, entry->value, problem) &&
-              read_file(path, (size_t)9 << 30, &bytes, problem));
-        fprintf(stream, "%s = a file with the CRC-32 %08lx\n", key,
-                crc32_z(0, bytes.data, bytes.size));
-        free(bytes.data);
-    }
+    CHECK(join_path(path, scene->folder, entry->value, problem));
+    CHECK(read_file(path, MAX_INPUT_SIZE, &bytes, problem));
+    fprintf(stream, "%s = a file with the CRC-32 %08lx\n", key, crc32_z(0, bytes.data, bytes.size));
+    free(bytes.data);
     return true;
 }
 
-static bool write_item(FILE *stream, const Scene *scene, const Item *item, flue_settings *settings,
-                       Problem *problem) {
+/* `settings` holds those in force before the item, and a [change] section updates them. */
+static bool write_canonical_item(FILE *stream, const Scene *scene, const Item *item,
+                                 flue_settings *settings, Problem *problem) {
     fprintf(stream, "[%s]\n", type_of_item(item->kind)->kind);
     write_item_keys(stream, scene, item);
     if (item->seconds >= 0) {
@@ -58,40 +71,50 @@ static bool write_item(FILE *stream, const Scene *scene, const Item *item, flue_
                 item->links ? item->links->value : "");
     }
     if (item->target) {
-        fprintf(stream, "target = %zu\n", item->moved + 1);
+        fprintf(stream, "target = %zu\n", item->target_index + 1);
     }
-    for (const flue_keyframe *key = item->keyframes;
-         key && key < item->keyframes + item->keyframe_count; key++) {
-        fprintf(stream, "path = %.9g: %.9g %.9g %.9g @ %.9g %.9g %.9g\n", key->time, key->center[0],
-                key->center[1], key->center[2], key->rotation[0], key->rotation[1],
-                key->rotation[2]);
+    for (size_t k = 0; k < item->keyframe_count; k++) {
+        const flue_keyframe *keyframe = &item->keyframes[k];
+        fprintf(stream, "path = %.9g: %.9g %.9g %.9g @ %.9g %.9g %.9g\n", keyframe->time,
+                keyframe->center[0], keyframe->center[1], keyframe->center[2],
+                keyframe->rotation[0], keyframe->rotation[1], keyframe->rotation[2]);
     }
     if (item->kind == ITEM_CHANGE) {
-        const flue_settings before = *settings;
+        const flue_settings old_settings = *settings;
         Look look = scene->look;
         CHECK(scene_change(scene, item->section, settings, &look, problem));
-        write_changes(stream, &before, settings, &look, &look, scene->dim);
+        /* The look does not affect the simulation. Comparing it with itself leaves it out. */
+        write_changes(stream, &old_settings, settings, &look, &look, scene->dim);
     }
     return write_checksum(stream, scene, "file", item->file, problem);
 }
 
 bool write_canonical(FILE *stream, const Scene *scene, Problem *problem) {
-    Scene usual = {0}, copy = *scene;
-    scene_defaults(&usual);
-    usual.look = scene->look, usual.flipbook = scene->flipbook;
-    usual.frames = scene->frames, usual.all = scene->all, usual.version = scene->version;
+    Scene copy = *scene;
+    Scene defaults = {0};
+    scene_defaults(&defaults);
+    /* These keys are left out by making their values the defaults. They do not affect the
+     * simulation, except for `all`, which has already been applied to the six sides. */
+    defaults.look = scene->look;
+    defaults.flipbook = scene->flipbook;
+    defaults.frames = scene->frames;
+    defaults.version = scene->version;
+    defaults.all = scene->all;
+
     fprintf(stream, "dt = %.17g\n", scene->frame_seconds);
-    for (const SectionType *type = section_types; type->item_kind == NOT_NAMED; type++) {
-        const Keys keys = keys_of(type, &copy, NULL), usual_keys = keys_of(type, &usual, NULL);
-        write_differences(stream, &keys, &usual_keys, scene->dim);
-        for (int k = 0; k < keys.count && strcmp(type->kind, "initial") == 0; k++) {
-            const flue_param *param = keys.list[k].param;
-            CHECK(write_checksum(stream, scene, param->name,
-                                 *(const Entry **)((char *)&copy + param->offset), problem));
+    for (const SectionType *type = section_types; type->item_kind == NOT_AN_ITEM; type++) {
+        const Keys keys = keys_of(type, &copy, NULL);
+        const Keys default_keys = keys_of(type, &defaults, NULL);
+        write_non_default_keys(stream, &keys, &default_keys, scene->dim);
+        if (strcmp(type->kind, "initial") == 0) {
+            for (int k = 0; k < keys.count; k++) {
+                const Key *key = &keys.list[k];
+                CHECK(write_checksum(stream, scene, key->param->name, *text_member(key), problem));
+            }
         }
     }
     for (size_t k = 0; k < scene->count; k++) {
-        CHECK(write_item(stream, scene, &scene->items[k], &copy.settings, problem));
+        CHECK(write_canonical_item(stream, scene, &scene->items[k], &copy.settings, problem));
     }
     return true;
 }
@@ -99,13 +122,14 @@ bool write_canonical(FILE *stream, const Scene *scene, Problem *problem) {
 void write_changes(FILE *stream, const flue_settings *old_settings, const flue_settings *settings,
                    const Look *old_look, const Look *look, int dim) {
     for (int k = 0;; k++) {
+        /* The casts are safe, since nothing is written through these keys. */
         const Key key = nth_live_key(k, (flue_settings *)settings, (Look *)look);
+        const Key old_key = nth_live_key(k, (flue_settings *)old_settings, (Look *)old_look);
         if (!key.param) {
             return;
         }
-        if (values_differ(key.param, key.data,
-                          key.data == look ? (const void *)old_look : old_settings)) {
-            char text[128];
+        if (values_differ(key.param, key.data, old_key.data)) {
+            char text[MAX_VALUE_TEXT];
             format_value(key.param, key.data, dim, text, sizeof text);
             fprintf(stream, "%s.%s = %s\n", key.param->section, key.param->name, text);
         }
@@ -114,13 +138,18 @@ void write_changes(FILE *stream, const flue_settings *old_settings, const flue_s
 
 static void write_entry(FILE *stream, const Scene *scene, const Section *section,
                         const Entry *entry) {
-    char path[MAX_PATH], full[MAX_PATH];
-    Problem unused;
-    const bool is_file = same_word(section->kind, "initial") || same_word(entry->key, "file");
-    if (is_file && join_path(path, scene->folder, entry->value, &unused) && realpath(path, full)) {
-        const char quote = strchr(full, '"') ? '\'' : '"';
-        fprintf(stream, "%s = %c%s%c\n", entry->key, quote, full, quote);
-    } else if (entry != scene->dt && entry != scene->fps && !same_word(entry->key, "frames")) {
+    if (entry == scene->dt || entry == scene->fps || same_word(entry->key, "frames")) {
+        return; /* write_document gives its own */
+    }
+    char path[MAX_PATH];
+    char absolute[MAX_PATH];
+    Problem ignored;
+    const bool names_file = same_word(section->kind, "initial") || same_word(entry->key, "file");
+    if (names_file && join_path(path, scene->folder, entry->value, &ignored) &&
+        realpath(path, absolute)) {
+        const char quote = strchr(absolute, '"') ? '\'' : '"';
+        fprintf(stream, "%s = %c%s%c\n", entry->key, quote, absolute, quote);
+    } else {
         fprintf(stream, "%s = %s\n", entry->key, entry->value);
     }
 }
@@ -135,9 +164,9 @@ static void write_section(FILE *stream, const Scene *scene, const Section *secti
 void write_document(FILE *stream, const Scene *scene, int frames) {
     fprintf(stream, "[scene]\nversion = %d\n\n[time]\ndt = %.17g\nframes = %d\n", SCENE_VERSION,
             scene->frame_seconds, frames);
-    for (const SectionType *type = section_types + 1; type->item_kind == NOT_NAMED; type++) {
+    for (const SectionType *type = section_types; type->item_kind == NOT_AN_ITEM; type++) {
         const Section *section = find_section(&scene->document, type->kind);
-        if (section) {
+        if (section && strcmp(type->kind, "scene") != 0) {
             write_section(stream, scene, section);
         }
     }

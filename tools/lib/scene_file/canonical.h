@@ -1,21 +1,24 @@
-/* Scenes as text again. */
+/* Writing scenes, and parts of them, as text for checkpoints and recordings. */
 #ifndef TOOLS_LIB_SCENE_FILE_CANONICAL_H
 #define TOOLS_LIB_SCENE_FILE_CANONICAL_H
 
 #include "tools/lib/scene_file/scene.h"
+#include "tools/lib/support/text_buffer.h"
 
-/* All that decides the simulation, in one order and spelling, with a checksum for each file. Keys
+/* Writes everything that affects the simulation, in a fixed order and spelling, with a checksum in
+ * place of each file. A checkpoint compares this text to tell whether it belongs to a scene. Keys
  * at their defaults are left out, so that a later release with more keys gives the same text. */
 bool write_canonical(FILE *stream, const Scene *scene, Problem *problem);
 
-/* Its sections as they were given, with overrides applied and files by their full paths, as a run
- * of `frames`. */
+/* Writes a scene file that runs the scene for `frames` frames. The sections keep their original
+ * text, but with overrides applied, and with absolute paths so that the file can go anywhere. */
 void write_document(FILE *stream, const Scene *scene, int frames);
 
-/* "key = value" for each of an item's keys that is not at its default. */
+/* Writes "key = value" for each of an item's keys that is not at its default. Keys of the type
+ * FLUE_TYPE_TEXT are left to the caller. */
 void write_item_keys(FILE *stream, const Scene *scene, const Item *item);
 
-/* "section.key = value" for each setting that has changed. */
+/* Writes "section.key = value" for each key whose value differs from the old one. */
 void write_changes(FILE *stream, const flue_settings *old_settings, const flue_settings *settings,
                    const Look *old_look, const Look *look, int dim);
 

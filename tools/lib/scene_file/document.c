@@ -1,5 +1,6 @@
-/* inih finds the keys. It is fed one trimmed line at a time, and headers and values are taken from
- * the whole line, because it would cut long ones, skip empty sections and give no line numbers. */
+/* The inih library tells keys from comments and from malformed lines. On its own it would cut long
+ * lines short, skip empty sections and give no line numbers. So it is fed one trimmed line at a
+ * time, and section headers and values are taken from the whole line here. */
 #include "tools/lib/scene_file/document.h"
 
 #include "tools/lib/scene_file/text.h"
@@ -10,29 +11,42 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUCKETS = 1 << 16, MOST_SECTIONS = 1000000, MOST_KEYS = 200 };
+/* A recording has a section for each event, so there can be very many, and they are found through a
+ * hash table. Keys are found by a linear search, which their limit keeps short. */
+enum { BUCKET_COUNT = 1 << 16, MAX_SECTIONS = 1000000, MAX_ENTRIES = 200 };
 
-/* Both strings in one allocation. */
+/* Copies two strings into one allocation, and returns the first copy, which owns it. */
 static char *copy_pair(const char *first, const char *second, const char **second_copy,
                        Problem *problem) {
-    const size_t first_size = strlen(first) + 1, second_size = strlen(second) + 1;
+    const size_t first_size = strlen(first) + 1;
+    const size_t second_size = strlen(second) + 1;
     char *copy = allocate(first_size + second_size, 1, problem);
     if (copy) {
-        *second_copy = memcpy(mempcpy(copy, first, first_size), second, second_size);
+        memcpy(copy, first, first_size);
+        memcpy(copy + first_size, second, second_size);
+        *second_copy = copy + first_size;
     }
     return copy;
 }
 
-/* Drops a trailing comment and the quotes round a value, in place. */
-static char *clean_value(char *value) {
+static bool is_comment_mark(char c) {
+    return c == ';' || c == '#';
+}
+
+/* Removes, in place, the blanks and any quotes round a value, and any comment after it. */
+static char *strip_value(char *value) {
     value = trim(value);
-    char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
-    if (closing && strchr(";#", closing[1 + strspn(closing + 1, " \t")])) {
-        *closing = 0;
-        return value + 1;
+    const bool starts_with_quote = *value == '"' || *value == '\'';
+    char *closing_quote = starts_with_quote ? strchr(value + 1, *value) : NULL;
+    if (closing_quote) {
+        const char next = closing_quote[1 + strspn(closing_quote + 1, " \t")];
+        if (next == 0 || is_comment_mark(next)) {
+            *closing_quote = 0;
+            return value + 1;
+        }
     }
     for (char *c = value; *c; c++) {
-        if ((*c == ';' || *c == '#') && (c == value || c[-1] == ' ' || c[-1] == '\t')) {
+        if (is_comment_mark(*c) && (c == value || c[-1] == ' ' || c[-1] == '\t')) {
             *c = 0;
             break;
         }
@@ -40,142 +54,189 @@ static char *clean_value(char *value) {
     return trim(value);
 }
 
-/* `header` is "kind", "kind name" or "kind.name". */
-static Section *open_section(Document *document, char *header, int line, Problem *problem) {
-    char *kind = trim(header), *name = kind + strcspn(kind, " \t.:");
-    if (*name) {
-        *name = 0;
-        name = clean_value(name + 1);
-    }
+/* A polynomial string hash, under which names are equal if same_word() finds them so. */
+static size_t hash_name(const char *name) {
     size_t hash = 0;
     for (const char *c = name; *c; c++) {
-        hash = hash * 31 + (strchr("-_ ", *c) ? 0 : (unsigned char)*c | 32);
+        const int lower_case = (unsigned char)*c | ('a' - 'A');
+        hash = hash * 31 + (strchr("-_ ", *c) ? 0 : (size_t)lower_case);
     }
-    size_t *bucket = &document->buckets[hash % BUCKETS];
-    for (size_t k = *bucket; k > 0; k = document->sections[k - 1].next_in_bucket) {
-        Section *known = &document->sections[k - 1];
-        if (same_word(known->kind, kind) && same_word(known->name, name)) {
-            return known;
+    return hash;
+}
+
+/* `header` is "kind", or a kind and a name with a blank, a dot or a colon between them. */
+static Section *find_or_add_section(Document *document, char *header, int line, Problem *problem) {
+    char *kind = trim(header);
+    char *name = kind + strcspn(kind, " \t.:");
+    if (*name) {
+        *name = 0;
+        name = strip_value(name + 1);
+    }
+    size_t *bucket = &document->buckets[hash_name(name) % BUCKET_COUNT];
+    for (size_t link = *bucket; link > 0; link = document->sections[link - 1].next_in_bucket) {
+        Section *existing = &document->sections[link - 1];
+        if (same_word(existing->kind, kind) && same_word(existing->name, name)) {
+            return existing;
         }
     }
-    if (document->count == MOST_SECTIONS) {
-        describe(problem, WRONG_INPUT, "the limit is %d sections", MOST_SECTIONS);
+    if (document->count == MAX_SECTIONS) {
+        describe(problem, WRONG_INPUT, "the limit is %d sections", MAX_SECTIONS);
         return NULL;
     }
     if (!grow(&document->sections, document->count, sizeof(Section), problem)) {
         return NULL;
     }
     Section *section = &document->sections[document->count];
-    if (!(section->kind = copy_pair(kind, name, &section->name, problem))) {
+    section->kind = copy_pair(kind, name, &section->name, problem);
+    if (!section->kind) {
         return NULL;
     }
     section->line = line;
     section->next_in_bucket = *bucket;
-    *bucket = ++document->count;
+    document->count++;
+    *bucket = document->count;
     return section;
 }
 
-static bool put_entry(Section *section, const char *key, char *value, int line, Problem *problem) {
-    Entry *entry = (Entry *)find_entry(section, key), fresh = {.line = line};
+/* Adds an entry. Only one from the command line may replace an entry with the same key. */
+static bool set_entry(Section *section, const char *key, char *value, int line, Problem *problem) {
+    Entry *entry = (Entry *)find_entry(section, key);
     if (entry && line != FROM_COMMAND_LINE) {
         return REJECT(problem, "%.60s is given twice in [%.60s%s%.60s]; it was also on line %d",
                       key, section->kind, *section->name ? " " : "", section->name, entry->line);
     }
-    if (!entry && section->count == MOST_KEYS) {
-        return REJECT(problem, "the limit is %d keys in a section", MOST_KEYS);
+    if (!entry) {
+        if (section->count == MAX_ENTRIES) {
+            return REJECT(problem, "the limit is %d keys in a section", MAX_ENTRIES);
+        }
+        CHECK(grow(&section->entries, section->count, sizeof(Entry), problem));
     }
-    CHECK(entry || grow(&section->entries, section->count, sizeof(Entry), problem));
-    CHECK(fresh.key = copy_pair(key, clean_value(value), &fresh.value, problem));
-    entry = entry ? entry : &section->entries[section->count++];
-    free(entry->key);
-    *entry = fresh;
+    Entry new_entry = {.line = line};
+    new_entry.key = copy_pair(key, strip_value(value), &new_entry.value, problem);
+    CHECK(new_entry.key);
+    if (entry) {
+        free(entry->key);
+        *entry = new_entry;
+    } else {
+        section->entries[section->count++] = new_entry;
+    }
     return true;
 }
 
+/* The state that inih's two callbacks share. */
 typedef struct Reader {
     Document *document;
     Problem *problem;
-    char *rest, *line;
-    int number;
-    Section *section;
+    char *rest; /* the text after the current line, or NULL at the end */
+    char *line; /* the current line, whole and trimmed */
+    int line_number;
+    Section *section; /* the current one, or NULL before the first header */
     bool failed;
 } Reader;
 
 static bool read_header(Reader *reader) {
-    char *end = strchr(reader->line, ']');
-    if (!end || *clean_value(end + 1)) {
+    char *bracket = strchr(reader->line, ']');
+    if (!bracket || *strip_value(bracket + 1)) {
         return REJECT(reader->problem, "a section's header is [NAME], alone on its line");
     }
-    *end = 0;
-    reader->section =
-        open_section(reader->document, reader->line + 1, reader->number, reader->problem);
+    *bracket = 0;
+    reader->section = find_or_add_section(reader->document, reader->line + 1, reader->line_number,
+                                          reader->problem);
     return reader->section != NULL;
 }
 
-static char *feed_line(char *buffer, int room, void *context) {
+/* inih calls this in place of fgets. A header is read here, and inih gets an empty line for it. */
+static char *feed_line(char *buffer, int buffer_size, void *context) {
     Reader *reader = context;
     if (!reader->rest || reader->failed) {
         return NULL;
     }
     reader->line = trim(strsep(&reader->rest, "\n"));
-    reader->number++;
+    reader->line_number++;
     const bool is_header = reader->line[0] == '[';
     reader->failed = is_header && !read_header(reader);
-    snprintf(buffer, (size_t)room, "%.*s\n", is_header ? 0 : room - 4, reader->line);
+    const int max_length = buffer_size - 4; /* a line that fills the buffer looks unfinished */
+    snprintf(buffer, (size_t)buffer_size, "%.*s\n", max_length, is_header ? "" : reader->line);
     return buffer;
 }
 
-static int take_key(void *context, const char *section, const char *key, const char *cut_value) {
-    (void)section, (void)cut_value;
+static bool read_entry(Reader *reader, const char *key) {
+    if (!reader->section) {
+        return REJECT(reader->problem, "%.60s comes before any [section]", key);
+    }
+    char *separator = reader->line + strcspn(reader->line, "=:");
+    char *value = *separator ? separator + 1 : separator;
+    return set_entry(reader->section, key, value, reader->line_number, reader->problem);
+}
+
+/* inih calls this for each "key = value". It always reports success to inih, so that an error from
+ * inih can only mean a malformed line. A failure stops the reading through feed_line. */
+static int handle_key(void *context, const char *section, const char *key, const char *value) {
+    (void)section;
+    (void)value;
     Reader *reader = context;
-    char *value = reader->line + strcspn(reader->line, "=:");
-    reader->failed = reader->section
-                         ? !put_entry(reader->section, key, value + (*value != 0), reader->number,
-                                      reader->problem)
-                         : !REJECT(reader->problem, "%.60s comes before any [section]", key);
+    reader->failed = !read_entry(reader, key);
     return 1;
 }
 
 bool document_read(Document *document, const char *origin, const unsigned char *data, size_t size,
                    Problem *problem) {
-    const char *unused = NULL;
     *document = (Document){0};
-    CHECK(document->origin = copy_pair(origin, "", &unused, problem));
-    CHECK(document->buckets = allocate(BUCKETS, sizeof(size_t), problem));
+    const size_t origin_size = strlen(origin) + 1;
+    document->origin = allocate(origin_size, 1, problem);
+    CHECK(document->origin);
+    memcpy(document->origin, origin, origin_size);
+    document->buckets = allocate(BUCKET_COUNT, sizeof(size_t), problem);
+    CHECK(document->buckets);
+
     char *text = decode_text(data, size, problem);
     if (!text) {
         return WITHIN(problem, "%s", origin);
     }
     Reader reader = {.document = document, .problem = problem, .rest = text};
-    const int bad_line = ini_parse_stream(feed_line, &reader, take_key, &reader);
+    const int malformed_line = ini_parse_stream(feed_line, &reader, handle_key, &reader);
     free(text);
-    if (bad_line != 0) {
+    if (malformed_line != 0) {
         return REJECT(problem, "%s:%d: expected KEY = VALUE, a [section] or a ; comment", origin,
-                      bad_line);
+                      malformed_line);
     }
-    return !reader.failed || WITHIN(problem, "%s:%d", origin, reader.number);
+    if (reader.failed) {
+        return WITHIN(problem, "%s:%d", origin, reader.line_number);
+    }
+    return true;
 }
 
-static bool assign(Document *document, char *header, Problem *problem) {
-    char *value = strchr(header, '=');
-    char *key = value ? memrchr(header, '.', (size_t)(value - header)) : NULL;
-    if (!key) {
+/* Returns the dot between the section and the key in "SECTION.KEY", or NULL. It is the last dot,
+ * except in a [change] section, whose keys other than `time` have a dot of their own. */
+static char *find_dot_before_key(char *name) {
+    char *last_dot = strrchr(name, '.');
+    const bool is_change = strncasecmp(name + strspn(name, " \t"), "change", strlen("change")) == 0;
+    if (!last_dot || !is_change || same_word(trim(last_dot + 1), "time")) {
+        return last_dot;
+    }
+    char *earlier_dot = memrchr(name, '.', (size_t)(last_dot - name));
+    return earlier_dot ? earlier_dot : last_dot;
+}
+
+/* Splits "SECTION.KEY=VALUE" in place, and sets that entry. */
+static bool apply_assignment(Document *document, char *text, Problem *problem) {
+    if (strchr(text, '\n')) {
+        return REJECT(problem, "it must be one line");
+    }
+    char *value = text;
+    char *name = strsep(&value, "=");
+    char *dot = value ? find_dot_before_key(name) : NULL;
+    if (!dot) {
         return REJECT(problem, "expected SECTION.KEY=VALUE");
     }
-    if (strncasecmp(header + strspn(header, " \t"), "change", 6) == 0) { /* its keys have a dot */
-        char *earlier = memrchr(header, '.', (size_t)(key - header));
-        *value = 0;
-        key = earlier && !same_word(trim(key + 1), "time") ? earlier : key;
-    }
-    *key++ = *value++ = 0;
-    Section *section = open_section(document, header, FROM_COMMAND_LINE, problem);
-    return section && put_entry(section, trim(key), value, FROM_COMMAND_LINE, problem);
+    *dot = 0;
+    Section *section = find_or_add_section(document, name, FROM_COMMAND_LINE, problem);
+    return section && set_entry(section, trim(dot + 1), value, FROM_COMMAND_LINE, problem);
 }
 
 bool document_set(Document *document, const char *assignment, Problem *problem) {
     char *text = decode_text((const unsigned char *)assignment, strlen(assignment), problem);
-    const bool ok = text && (!strchr(text, '\n') || REJECT(problem, "it must be one line")) &&
-                    assign(document, text, problem);
+    const bool ok = text && apply_assignment(document, text, problem);
     free(text);
     return ok || WITHIN(problem, "--set %.200s", assignment);
 }
@@ -213,7 +274,8 @@ const Entry *find_entry(const Section *section, const char *key) {
     return NULL;
 }
 
-bool blame(const Document *document, const Section *section, const Entry *entry, Problem *problem) {
+bool add_location(const Document *document, const Section *section, const Entry *entry,
+                  Problem *problem) {
     if (!section) {
         return WITHIN(problem, "%s", document->origin);
     }

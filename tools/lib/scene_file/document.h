@@ -1,48 +1,54 @@
-/* A scene file's sections and keys, before they are given any meaning. */
+/* The syntax of a scene file: its sections and their "key = value" entries, all still as text.
+ * Kinds, names and keys are compared with same_word(). scene.h gives them their meaning. */
 #ifndef TOOLS_LIB_SCENE_FILE_DOCUMENT_H
 #define TOOLS_LIB_SCENE_FILE_DOCUMENT_H
 
 #include "tools/lib/support/problem.h"
 
-enum { FROM_COMMAND_LINE = 0 }; /* in place of a line number */
+/* The line number of a section or an entry that --set made. A file's lines count from 1. */
+enum { FROM_COMMAND_LINE = 0 };
 
 typedef struct Entry {
-    char *key; /* owns the value too */
-    const char *value;
+    char *key;         /* its allocation holds the value too */
+    const char *value; /* without any comment or quotes */
     int line;
 } Entry;
 
-/* [kind name]. A section that is opened twice is one section. */
+/* The entries under the header [kind name]. If a header is repeated, the section continues. */
 typedef struct Section {
-    char *kind; /* owns the name too */
-    const char *name;
-    int line;
+    char *kind;       /* its allocation holds the name too */
+    const char *name; /* empty if there is none */
+    int line;         /* of the first header */
     Entry *entries;
     size_t count;
-    size_t next_in_bucket; /* plus one */
+    size_t next_in_bucket; /* 1 + the index of the next section in the hash chain, or 0 */
 } Section;
 
 typedef struct Document {
-    char *origin; /* the file's name, for messages */
+    char *origin; /* the name of the file or the built-in scene, for messages */
     Section *sections;
     size_t count;
-    size_t *buckets;
+    size_t *buckets; /* a hash table by name: 1 + the index of each chain's first section, or 0 */
 } Document;
 
-/* Free the document whether or not this succeeds. */
+/* Parses the bytes of a scene file. Free the document whether or not this succeeds. */
 bool document_read(Document *document, const char *origin, const unsigned char *data, size_t size,
                    Problem *problem);
 
-/* Applies SECTION.KEY=VALUE over it. */
+/* Applies "SECTION.KEY=VALUE", which replaces the entry or adds it, with its section if need be. */
 bool document_set(Document *document, const char *assignment, Problem *problem);
 
 void document_free(Document *document);
 
-/* Each may be given NULL, and gives NULL if there is no such thing. */
+/* Returns the first section of this kind, or NULL. */
 const Section *find_section(const Document *document, const char *kind);
+
+/* Returns the entry with this key, or NULL if there is none or `section` is NULL. */
 const Entry *find_entry(const Section *section, const char *key);
 
-/* Puts the file, line, section and any key before a problem's text, and gives false. */
-bool blame(const Document *document, const Section *section, const Entry *entry, Problem *problem);
+/* Puts the location of an error before its message, as in "fire.ini:12: [fluid] cooling: ".
+ * `entry` may be NULL, and so may `section`. Always returns false, as WITHIN does. */
+bool add_location(const Document *document, const Section *section, const Entry *entry,
+                  Problem *problem);
 
 #endif

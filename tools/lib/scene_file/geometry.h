@@ -1,9 +1,11 @@
+/* Loads a shape from a mask, an array, a mesh or a level set, as a signed distance field. */
 #ifndef TOOLS_LIB_SCENE_FILE_GEOMETRY_H
 #define TOOLS_LIB_SCENE_FILE_GEOMETRY_H
 
 #include "tools/lib/scene_file/scene.h"
 
-/* Completes the shape of an item that has a file. Free shape->samples afterwards. */
+/* Reads the item's `file` into the samples of `shape`, which starts as a copy of the item's shape,
+ * and sets its centre and extent. Free shape->samples whether or not this succeeds. */
 bool load_geometry(const Scene *scene, const Item *item, flue_shape *shape, Problem *problem);
 
 #endif

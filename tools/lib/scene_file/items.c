@@ -7,17 +7,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Parses "TIME: CENTER" or "TIME: CENTER @ ROTATION", and appends it to the item's keyframes. With
+ * no rotation, the keyframe has that of the item's shape. */
 static bool parse_keyframe(Item *item, char *text, int dim, Problem *problem) {
-    const char *time = strsep(&text, ":"), *center = strsep(&text, "@");
-    flue_shape pose = item->shape;
-    double seconds = 0;
+    const char *time = strsep(&text, ":");
+    const char *center = strsep(&text, "@");
+    const char *rotation = text;
     if (!center) {
         return REJECT(problem, "expected TIME: CENTER");
     }
-    CHECK(parse_number(time, 0, 1e9, &seconds, problem));
+    flue_shape pose = item->shape;
+    double seconds = 0;
+    CHECK(parse_number(time, 0, MAX_SCENE_SECONDS, &seconds, problem));
     CHECK(parse_value(library_param(FLUE_STRUCT_SHAPE, "center"), center, dim, &pose, problem));
-    CHECK(!text ||
-          parse_value(library_param(FLUE_STRUCT_SHAPE, "rotation"), text, dim, &pose, problem));
+    if (rotation) {
+        const flue_param *param = library_param(FLUE_STRUCT_SHAPE, "rotation");
+        CHECK(parse_value(param, rotation, dim, &pose, problem));
+    }
     CHECK(grow(&item->keyframes, item->keyframe_count, sizeof(flue_keyframe), problem));
     flue_keyframe *keyframe = &item->keyframes[item->keyframe_count++];
     keyframe->time = (float)seconds;
@@ -26,94 +32,108 @@ static bool parse_keyframe(Item *item, char *text, int dim, Problem *problem) {
     return true;
 }
 
+/* A path is a list of keyframes with '|' between them. */
 static bool parse_path(Item *item, int dim, Problem *problem) {
     const size_t size = strlen(item->path->value) + 1;
     char *copy = allocate(size, 1, problem);
-    bool ok = copy != NULL;
-    for (char *rest = ok ? memcpy(copy, item->path->value, size) : NULL; ok && rest;) {
-        ok = parse_keyframe(item, strsep(&rest, "|"), dim, problem) ||
-             WITHIN(problem, "keyframe %zu", item->keyframe_count + 1);
+    CHECK(copy);
+    memcpy(copy, item->path->value, size);
+    bool ok = true;
+    for (char *rest = copy; ok && rest;) {
+        ok = parse_keyframe(item, strsep(&rest, "|"), dim, problem);
     }
     free(copy);
-    return ok;
+    return ok || WITHIN(problem, "keyframe %zu", item->keyframe_count + 1);
 }
 
-/* A key that the shape ignores is nearly always a forgotten `shape = box`. */
-static bool check_shape(const Scene *scene, Item *item, Problem *problem) {
-    static const struct {
-        const char *key;
-        unsigned kinds;
-    } uses[] = {{"radius", 1 << FLUE_SHAPE_SPHERE | 1 << FLUE_SHAPE_CAPSULE},
-                {"size", 1 << FLUE_SHAPE_BOX | 1 << FLUE_SHAPE_FIELD},
-                {"length", 1 << FLUE_SHAPE_CAPSULE}};
-    const Entry *named = find_entry(item->section, "shape");
-    if (item->kind > ITEM_PARTICLES) {
-        return true;
-    }
-    if (item->file && !named) {
+/* Returns an entry that a sphere or a field would ignore, or NULL if there is none. */
+static const Entry *find_ignored_entry(const Item *item) {
+    const char *key = item->shape.kind == FLUE_SHAPE_FIELD ? "radius" : "size";
+    const Entry *entry = find_entry(item->section, key);
+    return entry ? entry : find_entry(item->section, "length");
+}
+
+/* Without a `shape` key, the shape is a field if there is a file, and otherwise a sphere. A key
+ * that this shape would ignore is then an error, since it usually means that `shape = box` has
+ * been forgotten. */
+static bool resolve_shape(const Scene *scene, Item *item, Problem *problem) {
+    const Entry *shape_entry = find_entry(item->section, "shape");
+    if (item->file && !shape_entry) {
         item->shape.kind = FLUE_SHAPE_FIELD;
     }
     if ((item->shape.kind == FLUE_SHAPE_FIELD) != (item->file != NULL)) {
         describe(problem, WRONG_INPUT, "a field, and only a field, comes from a file");
-        return blame(&scene->document, item->section, named, problem);
+        return add_location(&scene->document, item->section, shape_entry, problem);
     }
-    for (int k = 0; k < COUNT_OF(uses) && !named; k++) {
-        const Entry *entry = find_entry(item->section, uses[k].key);
-        if (entry && !(uses[k].kinds >> item->shape.kind & 1)) {
-            describe(problem, WRONG_INPUT, "a %s has none; name the shape",
-                     item->file ? "field" : "sphere");
-            return blame(&scene->document, item->section, entry, problem);
-        }
+    const Entry *ignored = shape_entry ? NULL : find_ignored_entry(item);
+    if (ignored) {
+        describe(problem, WRONG_INPUT, "a %s has none; name the shape",
+                 item->file ? "field" : "sphere");
+        return add_location(&scene->document, item->section, ignored, problem);
     }
     return true;
 }
 
-static bool find_target(const Scene *scene, Item *item, Problem *problem) {
-    for (size_t k = 0; item->target && &scene->items[k] < item; k++) {
-        const ItemKind kind = scene->items[k].kind;
-        if (item->kind == ITEM_MOVE ? kind > ITEM_OBSTACLE
-                                    : kind != ITEM_BALLS && kind != ITEM_SPRINGS) {
-            continue;
-        }
-        const Section *section = scene->items[k].section;
-        const size_t length = strlen(section->kind);
-        const char *name = item->target->value + strnlen(item->target->value, length);
-        if (strncasecmp(item->target->value, section->kind, length) == 0 &&
-            same_word(name + strspn(name, " \t"), section->name)) {
-            item->moved = k;
+/* Whether text such as "obstacle log" gives this section's kind and name. */
+static bool names_section(const char *text, const Section *section) {
+    const size_t kind_length = strlen(section->kind);
+    if (strncasecmp(text, section->kind, kind_length) != 0) {
+        return false;
+    }
+    const char *name = text + kind_length;
+    return same_word(name + strspn(name, " \t"), section->name);
+}
+
+/* The items are sorted, so a target must be one of those before the event. */
+static bool resolve_target(const Scene *scene, Item *event, Problem *problem) {
+    const bool is_move = event->kind == ITEM_MOVE;
+    for (size_t k = 0; event->target && &scene->items[k] < event; k++) {
+        const Item *candidate = &scene->items[k];
+        const bool is_right_kind = is_move ? is_emitter_or_obstacle(candidate->kind)
+                                           : is_balls_or_springs(candidate->kind);
+        if (is_right_kind && names_section(event->target->value, candidate->section)) {
+            event->target_index = k;
             return true;
         }
     }
     describe(problem, WRONG_INPUT, "target must name %s",
-             item->kind == ITEM_MOVE
-                 ? "an emitter or an obstacle, such as 'obstacle log'"
-                 : "balls or springs that are there by then, such as 'balls pile'");
-    return blame(&scene->document, item->section, item->target, problem);
+             is_move ? "an emitter or an obstacle, such as 'obstacle log'"
+                     : "balls or springs that are there by then, such as 'balls pile'");
+    return add_location(&scene->document, event->section, event->target, problem);
 }
 
-static int by_time(const void *a, const void *b) {
-    const Item *first = a, *second = b;
-    return first->seconds != second->seconds
-               ? (first->seconds < second->seconds ? -1 : 1)
-               : (first->section > second->section) - (first->section < second->section);
+/* Items with the same time keep the order of their sections, which qsort alone does not promise. */
+static int compare_by_time(const void *a, const void *b) {
+    const Item *first = a;
+    const Item *second = b;
+    if (first->seconds != second->seconds) {
+        return first->seconds < second->seconds ? -1 : 1;
+    }
+    return (first->section > second->section) - (first->section < second->section);
 }
 
-bool settle_items(Scene *scene, Problem *problem) {
+bool resolve_items(Scene *scene, Problem *problem) {
     const Document *document = &scene->document;
     for (size_t k = 0; k < scene->count; k++) {
         Item *item = &scene->items[k];
-        CHECK(check_shape(scene, item, problem));
-        CHECK(!item->path || parse_path(item, scene->dim, problem) ||
-              blame(document, item->section, item->path, problem));
-        CHECK(!item->time || parse_number(item->time->value, 0, 1e9, &item->seconds, problem) ||
-              blame(document, item->section, item->time, problem));
+        if (takes_shape(item->kind)) {
+            CHECK(resolve_shape(scene, item, problem));
+        }
+        if (item->path && !parse_path(item, scene->dim, problem)) {
+            return add_location(document, item->section, item->path, problem);
+        }
+        if (item->time &&
+            !parse_number(item->time->value, 0, MAX_SCENE_SECONDS, &item->seconds, problem)) {
+            return add_location(document, item->section, item->time, problem);
+        }
     }
     if (scene->count > 0) {
-        qsort(scene->items, scene->count, sizeof(Item), by_time);
+        qsort(scene->items, scene->count, sizeof(Item), compare_by_time);
     }
     for (size_t k = 0; k < scene->count; k++) {
-        CHECK(scene->items[k].kind < ITEM_MOVE || scene->items[k].kind > ITEM_RELEASE ||
-              find_target(scene, &scene->items[k], problem));
+        if (takes_target(scene->items[k].kind)) {
+            CHECK(resolve_target(scene, &scene->items[k], problem));
+        }
     }
     return true;
 }

@@ -1,9 +1,11 @@
+/* The last stage of reading a scene: the keys of its items that need more than a table to parse. */
 #ifndef TOOLS_LIB_SCENE_FILE_ITEMS_H
 #define TOOLS_LIB_SCENE_FILE_ITEMS_H
 
 #include "tools/lib/scene_file/scene.h"
 
-/* Reads the named sections' times, paths and targets, checks them, and puts them in order. */
-bool settle_items(Scene *scene, Problem *problem);
+/* Checks each item's shape, parses its path and time, sorts the items by time, and finds the item
+ * that each `target` names. */
+bool resolve_items(Scene *scene, Problem *problem);
 
 #endif

@@ -1,4 +1,4 @@
-/* Gives a document its meaning. */
+/* Turns a document's sections and entries into a scene, by the tables in schema.c. */
 #include "tools/lib/scene_file/scene.h"
 
 #include "tools/lib/scene_file/items.h"
@@ -11,51 +11,77 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define LARGEST_SCENE ((size_t)64 << 20)
+#define MAX_SCENE_SIZE ((size_t)64 << 20) /* bytes */
 
-static const SectionType *type_of(const Scene *scene, const Section *section, Problem *problem) {
-    Suggestion suggestion = {section->kind};
-    const SectionType *type = section_types;
-    for (; type->kind && !same_word(section->kind, type->kind); type++) {
-        suggest(&suggestion, type->kind);
-    }
-    if (!type->kind) {
-        describe(problem, WRONG_INPUT, "unknown section%s", suggestion.text);
-    } else if (type->item_kind == NOT_NAMED && *section->name) {
-        describe(problem, WRONG_INPUT, "this section takes no name");
-    } else {
-        return type;
-    }
-    blame(&scene->document, section,
-          section->count && section->line == FROM_COMMAND_LINE ? section->entries : NULL, problem);
-    return NULL;
-}
+#define DEFAULT_FPS 60
 
-/* Words that people reach for, and the keys that they mean. */
-static bool is_other_word(const char *typed, const char *key) {
-    static const char *const pairs[][2] = {
-        {"position", "center"}, {"location", "center"},  {"center", "from"}, {"size", "cells"},
-        {"width", "cells"},     {"resolution", "cells"}, {"time", "start"},  {"end", "stop"},
-        {"start", "time"},      {"smoke", "density"},    {"type", "shape"},  {"type", "kind"}};
-    for (int k = 0; k < COUNT_OF(pairs); k++) {
-        if (same_word(typed, pairs[k][0]) && same_word(key, pairs[k][1])) {
+/* The limits of a frame's length in seconds, and the same limits as frame rates. */
+#define MIN_DT 1e-9
+#define MAX_DT 1e6
+#define MIN_FPS 1e-6
+#define MAX_FPS 1e9
+
+/* Words that a user may well type for a key, and that no spelling check would connect with it. */
+static const struct {
+    const char *typed, *key;
+} synonyms[] = {
+    {.typed = "position", .key = "center"}, {.typed = "location", .key = "center"},
+    {.typed = "center", .key = "from"},     {.typed = "size", .key = "cells"},
+    {.typed = "width", .key = "cells"},     {.typed = "resolution", .key = "cells"},
+    {.typed = "time", .key = "start"},      {.typed = "end", .key = "stop"},
+    {.typed = "start", .key = "time"},      {.typed = "smoke", .key = "density"},
+    {.typed = "type", .key = "shape"},      {.typed = "type", .key = "kind"},
+};
+
+static bool is_synonym(const char *typed, const char *key) {
+    for (int k = 0; k < COUNT_OF(synonyms); k++) {
+        if (same_word(typed, synonyms[k].typed) && same_word(key, synonyms[k].key)) {
             return true;
         }
     }
     return false;
 }
 
-static bool reject_key(Scene *scene, const Keys *keys, const char *name, Problem *problem) {
-    Suggestion suggestion = {name};
+static const SectionType *find_section_type(const Section *section, Problem *problem) {
+    Suggestion suggestion = {.typed = section->kind};
+    for (const SectionType *type = section_types; type->kind; type++) {
+        if (!same_word(section->kind, type->kind)) {
+            suggest(&suggestion, type->kind);
+        } else if (type->item_kind == NOT_AN_ITEM && *section->name) {
+            describe(problem, WRONG_INPUT, "this section takes no name");
+            return NULL;
+        } else {
+            return type;
+        }
+    }
+    describe(problem, WRONG_INPUT, "unknown section%s", suggestion.text);
+    return NULL;
+}
+
+static const Key *find_key(const Keys *keys, const char *name) {
+    for (int k = 0; k < keys->count; k++) {
+        if (same_word(name, keys->list[k].param->name)) {
+            return &keys->list[k];
+        }
+    }
+    return NULL;
+}
+
+/* Fails with the most helpful hint that applies: a synonym, a single typing error, a section that
+ * does have this key, or a more distant spelling. */
+static bool reject_unknown_key(Scene *scene, const Keys *keys, const char *name, Problem *problem) {
+    Suggestion suggestion = {.typed = name};
     for (int k = 0; k < keys->count; k++) {
         const char *key = keys->list[k].param->name;
-        CHECK(!is_other_word(name, key) || REJECT(problem, "unknown key; did you mean '%s'?", key));
+        if (is_synonym(name, key)) {
+            return REJECT(problem, "unknown key; did you mean '%s'?", key);
+        }
         suggest(&suggestion, key);
     }
-    for (const SectionType *type = section_types; type->item_kind == NOT_NAMED; type++) {
-        const Keys others = keys_of(type, scene, NULL);
-        for (int k = 0; k < others.count && suggestion.score < 99; k++) {
-            if (same_word(name, others.list[k].param->name)) {
+    if (!is_close_match(&suggestion)) {
+        for (const SectionType *type = section_types; type->item_kind == NOT_AN_ITEM; type++) {
+            const Keys other_keys = keys_of(type, scene, NULL);
+            if (find_key(&other_keys, name)) {
                 return REJECT(problem, "unknown key here; it belongs in [%s]", type->kind);
             }
         }
@@ -64,48 +90,59 @@ static bool reject_key(Scene *scene, const Keys *keys, const char *name, Problem
 }
 
 static bool read_entry(Scene *scene, const Keys *keys, const Entry *entry, Problem *problem) {
-    for (const Key *key = keys->list; key < keys->list + keys->count; key++) {
-        if (!same_word(entry->key, key->param->name)) {
-            continue;
-        }
-        if (!*entry->value) {
-            return REJECT(problem, "the value is missing%s",
-                          key->param->type == FLUE_TYPE_COLOR
-                              ? "; # starts a comment, and a colour is numbers, as in 1 0.5 0"
-                              : "");
-        }
-        if (key->param->type != FLUE_TYPE_TEXT) {
-            return parse_value(key->param, entry->value, scene->dim, key->data, problem);
-        }
-        *(const Entry **)((char *)key->data + key->param->offset) = entry;
+    const Key *key = find_key(keys, entry->key);
+    if (!key) {
+        return reject_unknown_key(scene, keys, entry->key, problem);
+    }
+    if (!*entry->value) {
+        const bool is_color = key->param->type == FLUE_TYPE_COLOR; /* perhaps given as #ff8000 */
+        return REJECT(problem, "the value is missing%s",
+                      is_color ? "; # starts a comment, and a colour is numbers, as in 1 0.5 0"
+                               : "");
+    }
+    if (key->param->type == FLUE_TYPE_TEXT) {
+        *text_member(key) = entry;
         return true;
     }
-    return reject_key(scene, keys, entry->key, problem);
+    return parse_value(key->param, entry->value, scene->dim, key->data, problem);
 }
 
 bool scene_change(const Scene *scene, const Section *section, flue_settings *settings, Look *look,
                   Problem *problem) {
     for (size_t e = 0; e < section->count; e++) {
         const Entry *entry = &section->entries[e];
+        if (same_word(entry->key, "time")) {
+            continue;
+        }
         const Key key = live_key(entry->key, settings, look);
-        CHECK(same_word(entry->key, "time") ||
-              (key.param ? parse_value(key.param, entry->value, scene->dim, key.data, problem)
-                         : REJECT(problem, "not a SECTION.KEY that can change during a run")) ||
-              blame(&scene->document, section, entry, problem));
+        if (!key.param) {
+            describe(problem, WRONG_INPUT, "not a SECTION.KEY that can change during a run");
+            return add_location(&scene->document, section, entry, problem);
+        }
+        if (!parse_value(key.param, entry->value, scene->dim, key.data, problem)) {
+            return add_location(&scene->document, section, entry, problem);
+        }
     }
     return true;
 }
 
-static bool read_section(Scene *scene, const Section *section, const SectionType *type,
-                         Problem *problem) {
+static bool read_section(Scene *scene, const Section *section, Problem *problem) {
+    const SectionType *type = find_section_type(section, problem);
+    if (!type) {
+        /* For a section from --set, showing its key too makes the argument easier to recognise. */
+        const bool shows_key = section->line == FROM_COMMAND_LINE && section->count > 0;
+        return add_location(&scene->document, section, shows_key ? section->entries : NULL,
+                            problem);
+    }
     Item *item = NULL;
-    if (type->item_kind != NOT_NAMED) {
+    if (type->item_kind != NOT_AN_ITEM) {
         CHECK(grow(&scene->items, scene->count, sizeof(Item), problem));
         item = &scene->items[scene->count++];
         item_defaults(item, (ItemKind)type->item_kind);
         item->section = section;
     }
     if (item && item->kind == ITEM_CHANGE) {
+        /* The change is applied when its time comes. Applying it to copies now finds any errors. */
         flue_settings settings = scene->settings;
         Look look = scene->look;
         item->time = find_entry(section, "time");
@@ -113,55 +150,71 @@ static bool read_section(Scene *scene, const Section *section, const SectionType
     }
     const Keys keys = keys_of(type, scene, item);
     for (size_t e = 0; e < section->count; e++) {
-        CHECK(read_entry(scene, &keys, &section->entries[e], problem) ||
-              blame(&scene->document, section, &section->entries[e], problem));
-    }
-    return true;
-}
-
-static bool settle_frame_length(Scene *scene, Problem *problem) {
-    const Section *section = find_section(&scene->document, "time");
-    const Entry *dt = scene->dt, *fps = scene->fps;
-    if (dt && fps && (dt->line == FROM_COMMAND_LINE) == (fps->line == FROM_COMMAND_LINE)) {
-        describe(problem, WRONG_INPUT, "give dt or fps, not both");
-        return blame(&scene->document, section, fps, problem);
-    }
-    const bool by_rate = !dt || (fps && fps->line == FROM_COMMAND_LINE);
-    const Entry *entry = by_rate ? fps : dt;
-    double number = 60;
-    CHECK(
-        !entry ||
-        parse_number(entry->value, by_rate ? 1e-6 : 1e-9, by_rate ? 1e9 : 1e6, &number, problem) ||
-        blame(&scene->document, section, entry, problem));
-    scene->frame_seconds = by_rate ? 1 / number : number;
-    return true;
-}
-
-static void settle_sides(Scene *scene) {
-    static const char *const names[6] = {"left", "right", "bottom", "top", "back", "front"};
-    for (int side = 0; side < 6; side++) {
-        if (!find_entry(find_section(&scene->document, "boundary"), names[side])) {
-            scene->grid.boundary[side] = scene->all;
+        if (!read_entry(scene, &keys, &section->entries[e], problem)) {
+            return add_location(&scene->document, section, &section->entries[e], problem);
         }
     }
+    return true;
 }
 
-/* The version and the grid come first, since they say how to read the rest. */
-static bool read_sections(Scene *scene, bool first, Problem *problem) {
+/* [scene] and [grid] are read before the other sections, wherever they are in the file, because the
+ * version and the number of dimensions decide how to read the rest. */
+typedef enum Pass { VERSION_AND_GRID, OTHER_SECTIONS } Pass;
+
+static Pass pass_of(const Section *section) {
+    const bool is_first = same_word(section->kind, "scene") || same_word(section->kind, "grid");
+    return is_first ? VERSION_AND_GRID : OTHER_SECTIONS;
+}
+
+static bool read_sections(Scene *scene, Pass pass, Problem *problem) {
     const Document *document = &scene->document;
     for (size_t s = 0; s < document->count; s++) {
         const Section *section = &document->sections[s];
-        if (first == (same_word(section->kind, "scene") || same_word(section->kind, "grid"))) {
-            const SectionType *type = type_of(scene, section, problem);
-            CHECK(type && read_section(scene, section, type, problem));
+        if (pass_of(section) != pass) {
+            continue;
         }
+        CHECK(read_section(scene, section, problem));
         if (scene->version > SCENE_VERSION) {
             describe(problem, WRONG_INPUT, "it needs a newer Flue: this one reads up to version %d",
                      SCENE_VERSION);
-            return blame(document, section, find_entry(section, "version"), problem);
+            return add_location(document, section, find_entry(section, "version"), problem);
         }
     }
     return true;
+}
+
+/* Giving both dt and fps is an error, unless one is from --set, which overrides the other. */
+static bool resolve_frame_length(Scene *scene, Problem *problem) {
+    const Section *section = find_section(&scene->document, "time");
+    const Entry *dt = scene->dt;
+    const Entry *fps = scene->fps;
+    const bool dt_is_override = dt && dt->line == FROM_COMMAND_LINE;
+    const bool fps_is_override = fps && fps->line == FROM_COMMAND_LINE;
+    if (dt && fps && dt_is_override == fps_is_override) {
+        describe(problem, WRONG_INPUT, "give dt or fps, not both");
+        return add_location(&scene->document, section, fps, problem);
+    }
+    if (dt && !fps_is_override) {
+        return parse_number(dt->value, MIN_DT, MAX_DT, &scene->frame_seconds, problem) ||
+               add_location(&scene->document, section, dt, problem);
+    }
+    double rate = DEFAULT_FPS;
+    if (fps && !parse_number(fps->value, MIN_FPS, MAX_FPS, &rate, problem)) {
+        return add_location(&scene->document, section, fps, problem);
+    }
+    scene->frame_seconds = 1 / rate;
+    return true;
+}
+
+/* Applies `all` in [boundary] to each side that has no key of its own. */
+static void resolve_boundaries(Scene *scene) {
+    static const char *const side_keys[6] = {"left", "right", "bottom", "top", "back", "front"};
+    const Section *section = find_section(&scene->document, "boundary");
+    for (int side = 0; side < 6; side++) {
+        if (!find_entry(section, side_keys[side])) {
+            scene->grid.boundary[side] = scene->all;
+        }
+    }
 }
 
 bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides overrides,
@@ -172,42 +225,52 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
     for (size_t k = 0; k < overrides.count; k++) {
         CHECK(document_set(&scene->document, overrides.list[k], problem));
     }
-    CHECK(read_sections(scene, true, problem));
+    CHECK(read_sections(scene, VERSION_AND_GRID, problem));
     scene->dim = scene->grid.cells[2] > 0 ? 3 : 2;
-    CHECK(read_sections(scene, false, problem));
+    CHECK(read_sections(scene, OTHER_SECTIONS, problem));
     if (scene->grid.cells[0] == 0) {
         return REJECT(problem, "%s: [grid] cells is required, as in cells = 128 128", origin);
     }
-    settle_sides(scene);
-    return settle_frame_length(scene, problem) && settle_items(scene, problem);
+    resolve_boundaries(scene);
+    CHECK(resolve_frame_length(scene, problem));
+    return resolve_items(scene, problem);
 }
 
-bool scene_load(Scene *scene, const char *name, Overrides overrides, Problem *problem) {
-    struct stat status;
-    const bool is_file = stat(name, &status) == 0 && !S_ISDIR(status.st_mode);
-    Suggestion suggestion = {name};
-    *scene = (Scene){0};
-    for (const BuiltinScene *builtin = builtin_scenes; builtin->name && !is_file; builtin++) {
+static bool load_builtin(Scene *scene, const char *name, Overrides overrides, Problem *problem) {
+    Suggestion suggestion = {.typed = name};
+    for (const BuiltinScene *builtin = builtin_scenes; builtin->name; builtin++) {
         if (same_word(name, builtin->name)) {
-            const Bytes text = {(unsigned char *)builtin->text,
-                                strlen((const char *)builtin->text)};
+            const Bytes text = {.data = (unsigned char *)builtin->text,
+                                .size = strlen((const char *)builtin->text)};
             return scene_parse(scene, builtin->name, &text, overrides, problem);
         }
         suggest(&suggestion, builtin->name);
     }
-    if (!is_file) {
-        return REJECT(problem, "%s: no such scene file or built-in scene%s", name,
-                      *suggestion.text ? suggestion.text : "; `flue scenes` lists them");
-    }
+    return REJECT(problem, "%s: no such scene file or built-in scene%s", name,
+                  *suggestion.text ? suggestion.text : "; `flue scenes` lists them");
+}
+
+static bool load_file(Scene *scene, const char *path, Overrides overrides, Problem *problem) {
     Bytes text;
-    CHECK(read_file(name, LARGEST_SCENE, &text, problem));
-    const bool ok = scene_parse(scene, name, &text, overrides, problem);
+    CHECK(read_file(path, MAX_SCENE_SIZE, &text, problem));
+    const bool ok = scene_parse(scene, path, &text, overrides, problem);
     free(text.data);
     scene->is_file = true;
-    const char *slash = strrchr(name, '/');
-    snprintf(scene->folder, sizeof scene->folder, "%.*s", slash ? (int)MAX(slash - name, 1) : 0,
-             name);
+    const char *slash = strrchr(path, '/');
+    if (slash) {
+        const int length = (int)MAX(slash - path, 1); /* the root folder keeps its slash */
+        snprintf(scene->folder, sizeof scene->folder, "%.*s", length, path);
+    }
     return ok;
+}
+
+bool scene_load(Scene *scene, const char *name, Overrides overrides, Problem *problem) {
+    *scene = (Scene){0};
+    struct stat status;
+    if (stat(name, &status) == 0 && !S_ISDIR(status.st_mode)) {
+        return load_file(scene, name, overrides, problem);
+    }
+    return load_builtin(scene, name, overrides, problem);
 }
 
 void scene_free(Scene *scene) {

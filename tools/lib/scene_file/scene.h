@@ -1,4 +1,6 @@
-/* A scene, read and checked, but not yet running. */
+/* A scene that has been read and checked. Reading has four stages: text.h decodes the file,
+ * document.h splits it into sections and entries, scene.c parses the values by the tables in
+ * schema.h, and items.h resolves times, paths and targets. playback/play.h runs the result. */
 #ifndef TOOLS_LIB_SCENE_FILE_SCENE_H
 #define TOOLS_LIB_SCENE_FILE_SCENE_H
 
@@ -6,15 +8,20 @@
 #include "tools/lib/scene_file/document.h"
 #include "tools/lib/support/file.h"
 
-enum { SCENE_VERSION = 1 };
+enum { SCENE_VERSION = 1 }; /* the newest version of the format that this release reads */
+
+/* The latest time of an event or a keyframe. It is the limit of the library's own times. */
+#define MAX_SCENE_SECONDS 1e9
 
 typedef enum ItemKind {
+    /* Objects, which stay in the simulation once they are added. */
     ITEM_EMITTER,
     ITEM_OBSTACLE,
     ITEM_PARTICLES,
     ITEM_BALLS,
     ITEM_SPRINGS,
-    ITEM_STROKE, /* this and those below only happen, and cannot be named as a target */
+    /* Events, which happen once. */
+    ITEM_STROKE,
     ITEM_MOVE,
     ITEM_GRAB,
     ITEM_RELEASE,
@@ -22,79 +29,139 @@ typedef enum ItemKind {
     ITEM_CHANGE
 } ItemKind;
 
-/* A named section: a thing in the scene, or an event. Entries are NULL if not given. */
+static inline bool is_event(ItemKind kind) {
+    return kind >= ITEM_STROKE;
+}
+
+static inline bool is_emitter_or_obstacle(ItemKind kind) {
+    return kind == ITEM_EMITTER || kind == ITEM_OBSTACLE;
+}
+
+static inline bool is_balls_or_springs(ItemKind kind) {
+    return kind == ITEM_BALLS || kind == ITEM_SPRINGS;
+}
+
+static inline bool takes_shape(ItemKind kind) {
+    return is_emitter_or_obstacle(kind) || kind == ITEM_PARTICLES;
+}
+
+static inline bool takes_target(ItemKind kind) {
+    return kind == ITEM_MOVE || kind == ITEM_GRAB || kind == ITEM_RELEASE;
+}
+
+/* The values of an item's choices, in the order of their words in schema.c. */
+enum { UP_AUTO, UP_Y, UP_Z };
+enum { SOURCE_SHAPE, SOURCE_FLAMES };
+enum { PIN_NONE, PIN_START, PIN_BOTH };
+
+/* An object or an event, from a section such as [emitter torch]. Each kind uses only some members.
+ * Those that hold keys have the keys' names, and docs/keys.md describes them in full. */
 typedef struct Item {
     ItemKind kind;
-    const Section *section;
+    const Section *section; /* NULL for an item that a program made itself */
     flue_shape shape;
     union {
         flue_emitter emitter;
         flue_obstacle obstacle;
         flue_stroke stroke;
-        flue_body body;
+        flue_body body; /* of particles, balls or springs */
     };
-    const Entry *file, *path, *time, *target, *points, *links;
-    int32_t invert, up, loop, source, count, form, segments, pin, point;
-    float scale, center[3], size[3], from[3], to[3], factor;
 
+    /* Keys that are kept as text. Each is NULL if it was not given. */
+    const Entry *file, *path, *time, *target, *points, *links;
+
+    /* A shape from a file. */
+    int32_t invert; /* 1 swaps a mask's inside and outside */
+    int32_t up;     /* one of UP_ */
+    float scale;    /* m per unit of the file */
+
+    /* Balls and springs. [move] and [grab] use `to` as well. */
+    int32_t count;            /* of balls */
+    int32_t form;             /* one of FORM_, in forms.h */
+    int32_t segments;         /* along or round the form */
+    int32_t pin;              /* one of PIN_ */
+    float center[3], size[3]; /* m */
+    float from[3], to[3];     /* m */
+
+    int32_t loop;   /* 1 repeats the path */
+    int32_t source; /* of particles: one of SOURCE_ */
+    int32_t point;  /* the index of the point that [grab] pulls */
+    float factor;   /* by which [stiffen] multiplies the stiffness */
+
+    /* What resolve_items makes of `path`, `time` and `target`. */
     flue_keyframe *keyframes;
     size_t keyframe_count;
-    double seconds; /* when an event happens; below zero for a thing that is there from the start */
-    size_t moved;   /* the item that `target` names */
+    double seconds;      /* when the item is applied; negative if before the first frame */
+    size_t target_index; /* in the scene's items */
 } Item;
 
+/* The keys of [flipbook]. */
 typedef struct FlipbookLayout {
-    int32_t columns, rows, tile_width, tile_height;
-    float margin;
-    int32_t loop, overlap, alpha, emission, motion, six_way;
+    int32_t columns, rows;           /* of tiles in a sheet */
+    int32_t tile_width, tile_height; /* pixels */
+    float margin;                    /* the fraction of a tile over which its edges fade */
+    int32_t loop;                    /* 1 blends the last tiles into the first */
+    int32_t overlap;                 /* the number of tiles that the loop blends */
+    int32_t alpha;                   /* 0 is premultiplied, and 1 is straight */
+    int32_t emission;                /* 1 puts the flame in a sheet of its own */
+    int32_t motion;                  /* 1 adds a sheet of motion vectors */
+    int32_t six_way;                 /* 1 adds two sheets of six-way light maps */
 } FlipbookLayout;
 
 typedef struct Scene {
-    Document document;
-    char folder[MAX_PATH]; /* that its files are relative to */
-    bool is_file;          /* named by the document's origin */
-    int dim;
+    Document document;     /* owns every Section and Entry that the scene points to */
+    char folder[MAX_PATH]; /* where relative paths start; empty for the working directory */
+    bool is_file;          /* whether document.origin is a file's path */
+    int dim;               /* 2 or 3 */
     flue_grid grid;
     flue_settings settings;
     Look look;
     FlipbookLayout flipbook;
 
-    int32_t version, frames, all;
-    const Entry *dt, *fps;
+    int32_t version;
+    int32_t frames;        /* the length of a run, unless --frames is given */
+    int32_t all;           /* one of FLUE_BOUNDARY_, for the sides that are not named */
+    const Entry *dt, *fps; /* NULL if not given */
+    double frame_seconds;  /* the length of a frame, from either of those */
+
+    /* The files in [initial], or NULL: by name for the table of keys, and by FLUE_FIELD_. */
     union {
         struct {
             const Entry *u, *v, *w, *density, *temperature, *fuel;
         };
-        const Entry *initial[FLUE_FIELD_FUEL + 1]; /* the same, by FLUE_FIELD_ */
+        const Entry *initial[FLUE_FIELD_FUEL + 1];
     };
-    double frame_seconds;
 
-    Item *items; /* in order of time */
+    Item *items; /* sorted by time, and then by their order in the file */
     size_t count;
 } Scene;
 
-/* A list of SECTION.KEY=VALUE. */
+/* The arguments of --set, each of the form SECTION.KEY=VALUE. A later one wins. */
 typedef struct Overrides {
     const char **list;
     size_t count;
 } Overrides;
 
-/* `name` is a file, or else a built-in scene. Free the scene whether or not these succeed. */
+/* Reads the file called `name` or, if there is none, the built-in scene of that name. Free the
+ * scene whether or not this succeeds. */
 bool scene_load(Scene *scene, const char *name, Overrides overrides, Problem *problem);
+
+/* Does the same for a text in memory, which messages will call `origin`. */
 bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides overrides,
                  Problem *problem);
+
 void scene_free(Scene *scene);
 
-/* Applies a [change] section. */
+/* Applies the entries of a [change] section to `settings` and `look`. */
 bool scene_change(const Scene *scene, const Section *section, flue_settings *settings, Look *look,
                   Problem *problem);
 
 typedef struct BuiltinScene {
     const char *name;
-    const unsigned char *text; /* whose first line is a comment that describes it */
+    const unsigned char *text; /* its first line is "; " and a description */
 } BuiltinScene;
 
-/* Ends with a NULL name. */
+/* The build generates this from tools/builtin_scenes. A NULL name ends it. */
 extern const BuiltinScene builtin_scenes[];
 
 #endif

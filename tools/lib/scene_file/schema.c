@@ -7,34 +7,39 @@
 #include <string.h>
 
 /* clang-format off */
-const SectionType section_types[] = {
-    {"scene", NOT_NAMED, "About the file itself."},
-    {"grid", NOT_NAMED, "Only `cells` is required."},
-    {"time", NOT_NAMED, "Frames and substeps."},
-    {"boundary", NOT_NAMED, "`left` and `right` are the sides along x, `bottom` and `top` along y, `back` and `front` along z."},
-    {"fluid", NOT_NAMED, "An effect that is not named is off."},
-    {"combustion", NOT_NAMED, "Fuel burns only if `burn_rate` is set."},
-    {"wind", NOT_NAMED, "Wind needs open or periodic sides to blow through."},
-    {"turbulence", NOT_NAMED, "Curl noise."},
-    {"solver", NOT_NAMED, "Accuracy against speed."},
-    {"bodies", NOT_NAMED, "For all particles, balls and springs."},
-    {"initial", NOT_NAMED, "`.npy` files, relative to the scene. A field that is not named starts at zero."},
-    {"render", NOT_NAMED, "How it looks. Colours are linear RGB, as one number or three."},
-    {"camera", NOT_NAMED, "For 3D."},
-    {"flipbook", NOT_NAMED, "For `--write flipbook`."},
-    {"emitter", ITEM_EMITTER, "A source of smoke, heat, fuel or wind."},
-    {"obstacle", ITEM_OBSTACLE, "A solid. One thinner than a cell still blocks the flow."},
-    {"particles", ITEM_PARTICLES, "Tracers, rain, dust or embers, born in a shape or in the flames."},
-    {"balls", ITEM_BALLS, "Discs or spheres that collide."},
-    {"springs", ITEM_SPRINGS, "A soft shape of up to 512 points."},
-    {"stroke", ITEM_STROKE, "A brush stroke, as the viewer records them."},
-    {"move", ITEM_MOVE, "Moves an emitter or an obstacle during one frame."},
-    {"grab", ITEM_GRAB, "Pulls a ball, or a point of springs, until it is released."},
-    {"release", ITEM_RELEASE, "Lets it go."},
-    {"stiffen", ITEM_STIFFEN, "Changes the stiffness of all springs."},
-    {"change", ITEM_CHANGE, "Changes settings during the run. Its other keys are `SECTION.KEY`, for any key of `fluid`, `combustion`, `wind`, `turbulence`, `solver`, `bodies`, `render` and `camera`, and for `time.max_cfl` and `time.max_substeps`."},
-    {NULL, 0, NULL}};
+#define SETTINGS_SECTION(word, text) {.kind = word, .item_kind = NOT_AN_ITEM, .help = text}
+#define ITEM_SECTION(word, item, text) {.kind = word, .item_kind = item, .help = text}
 
+const SectionType section_types[] = {
+    SETTINGS_SECTION("scene", "About the file itself."),
+    SETTINGS_SECTION("grid", "Only `cells` is required."),
+    SETTINGS_SECTION("time", "Frames and substeps."),
+    SETTINGS_SECTION("boundary", "`left` and `right` are the sides along x, `bottom` and `top` along y, `back` and `front` along z."),
+    SETTINGS_SECTION("fluid", "An effect that is not named is off."),
+    SETTINGS_SECTION("combustion", "Fuel burns only if `burn_rate` is set."),
+    SETTINGS_SECTION("wind", "Wind needs open or periodic sides to blow through."),
+    SETTINGS_SECTION("turbulence", "Curl noise."),
+    SETTINGS_SECTION("solver", "Accuracy against speed."),
+    SETTINGS_SECTION("bodies", "For all particles, balls and springs."),
+    SETTINGS_SECTION("initial", "`.npy` files, relative to the scene. A field that is not named starts at zero."),
+    SETTINGS_SECTION("render", "How it looks. Colours are linear RGB, as one number or three."),
+    SETTINGS_SECTION("camera", "For 3D."),
+    SETTINGS_SECTION("flipbook", "For `--write flipbook`."),
+    ITEM_SECTION("emitter", ITEM_EMITTER, "A source of smoke, heat, fuel or wind."),
+    ITEM_SECTION("obstacle", ITEM_OBSTACLE, "A solid. One thinner than a cell still blocks the flow."),
+    ITEM_SECTION("particles", ITEM_PARTICLES, "Tracers, rain, dust or embers, born in a shape or in the flames."),
+    ITEM_SECTION("balls", ITEM_BALLS, "Discs or spheres that collide."),
+    ITEM_SECTION("springs", ITEM_SPRINGS, "A soft shape of up to 512 points."),
+    ITEM_SECTION("stroke", ITEM_STROKE, "A brush stroke, as the viewer records them."),
+    ITEM_SECTION("move", ITEM_MOVE, "Moves an emitter or an obstacle during one frame."),
+    ITEM_SECTION("grab", ITEM_GRAB, "Pulls a ball, or a point of springs, until it is released."),
+    ITEM_SECTION("release", ITEM_RELEASE, "Lets it go."),
+    ITEM_SECTION("stiffen", ITEM_STIFFEN, "Changes the stiffness of all springs."),
+    ITEM_SECTION("change", ITEM_CHANGE, "Changes settings during the run. Its other keys are `SECTION.KEY`, for any key of `fluid`, `combustion`, `wind`, `turbulence`, `solver`, `bodies`, `render` and `camera`, and for `time.max_cfl` and `time.max_substeps`."),
+    {0},
+};
+
+/* Each row is (type, member, unit, minimum, maximum, default, help), as param.h defines. */
 #define STRUCT Scene
 static const flue_param scene_params[] = {
 #define SECTION "scene"
@@ -77,6 +82,8 @@ static const flue_param flipbook_params[] = {
 #undef SECTION
 #undef STRUCT
 
+/* Four of these groups are not sections, but are shared by several: "shape", "animated", "timed"
+ * and "targeted". add_keys_of_item says which sections take them. */
 #define STRUCT Item
 static const flue_param item_params[] = {
 #define SECTION "shape"
@@ -85,16 +92,17 @@ static const flue_param item_params[] = {
     PARAM(FLOAT, scale, "", 1e-9, 1e9, 1, "metres per unit of a mesh or a level set"),
     CHOICE(up, "auto|y|z", 0, "that file's vertical; auto is y for OBJ, and z for STL and VDB"),
 #undef SECTION
-#define SECTION "object"
+#define SECTION "animated"
     TEXT(path, "", "keyframes as `TIME: CENTER @ ROTATION`, with `|` between; `@ ROTATION` is optional"),
     CHOICE(loop, "off|on", 0, "repeats the path, which must end where it starts"),
 #undef SECTION
-#define SECTION "event"
+#define SECTION "timed"
     TEXT(time, "s", "it happens at the nearest start of a frame; 0 if not given"),
 #undef SECTION
 #define SECTION "particles"
-    {SECTION, "kind", "", "massless; with gravity and drag; or glowing too", "tracers|drops|embers",
-     FLUE_TYPE_CHOICE, offsetof(Item, body.kind)},
+    {.section = SECTION, .name = "kind", .unit = "", .choices = "tracers|drops|embers",
+     .help = "massless; with gravity and drag; or glowing too",
+     .type = FLUE_TYPE_CHOICE, .offset = offsetof(Item, body.kind)},
     CHOICE(source, "shape|flames", 0, "where they are born"),
 #undef SECTION
 #define SECTION "balls"
@@ -113,7 +121,7 @@ static const flue_param item_params[] = {
     TEXT(points, "m", "of a custom form: positions, with `|` between"),
     TEXT(links, "", "of a custom form: pairs of points, counted from 0, with `|` between"),
 #undef SECTION
-#define SECTION "aimed"
+#define SECTION "targeted"
     TEXT(target, "", "the kind and name of a section, such as `obstacle log` to move, or `balls pile` to grab"),
 #undef SECTION
 #define SECTION "move"
@@ -146,52 +154,56 @@ const flue_param *library_param(int32_t which, const char *name) {
     return flue_get_param(which, index);
 }
 
+/* Adds the rows of a table that belong to `section`. */
 static void add_keys(Keys *keys, const flue_param *table, int count, const char *section,
                      void *data) {
     for (const flue_param *param = table; param < table + count; param++) {
         if (strcmp(param->section, section) == 0) {
-            keys->list[keys->count++] = (Key){param, data};
+            keys->list[keys->count++] = (Key){.param = param, .data = data};
         }
     }
 }
 
-/* From one of the library's structs. A NULL section takes them all. */
+/* Does the same for the table of one of the library's structs. A NULL section takes every row. */
 static void add_library_keys(Keys *keys, int32_t which, const char *section, void *data) {
-    const flue_param *param = NULL;
-    for (int k = 0; (param = flue_get_param(which, k)); k++) {
+    for (int k = 0; flue_get_param(which, k); k++) {
+        const flue_param *param = flue_get_param(which, k);
         add_keys(keys, param, 1, section ? section : param->section, data);
     }
 }
 
-static void add_item_keys(Keys *keys, const char *section, Item *item) {
-    add_keys(keys, item_params, COUNT_OF(item_params), section, item);
+static void add_item_group(Keys *keys, const char *group, Item *item) {
+    add_keys(keys, item_params, COUNT_OF(item_params), group, item);
 }
 
+/* The order of the keys is part of a checkpoint's canonical text, so it must not change. */
 static void add_keys_of_item(Keys *keys, const SectionType *type, Item *item) {
-    const int kind = type->item_kind;
-    add_item_keys(keys, kind <= ITEM_OBSTACLE ? "object" : "event", item);
-    if (kind >= ITEM_MOVE && kind <= ITEM_RELEASE) {
-        add_item_keys(keys, "aimed", item);
+    const ItemKind kind = (ItemKind)type->item_kind;
+    add_item_group(keys, is_emitter_or_obstacle(kind) ? "animated" : "timed", item);
+    if (takes_target(kind)) {
+        add_item_group(keys, "targeted", item);
     }
-    add_item_keys(keys, type->kind, item);
-    if (kind <= ITEM_PARTICLES) {
+    add_item_group(keys, type->kind, item);
+    if (takes_shape(kind)) {
         add_library_keys(keys, FLUE_STRUCT_SHAPE, NULL, &item->shape);
-        add_item_keys(keys, "shape", item);
+        add_item_group(keys, "shape", item);
     }
+    /* At most one of these four structs has rows for this section. */
     add_library_keys(keys, FLUE_STRUCT_EMITTER, type->kind, &item->emitter);
     add_library_keys(keys, FLUE_STRUCT_OBSTACLE, type->kind, &item->obstacle);
     add_library_keys(keys, FLUE_STRUCT_STROKE, type->kind, &item->stroke);
     add_library_keys(keys, FLUE_STRUCT_BODY, type->kind, &item->body);
-    if (kind >= ITEM_PARTICLES && kind <= ITEM_SPRINGS) {
+    if (kind == ITEM_PARTICLES || is_balls_or_springs(kind)) {
         add_library_keys(keys, FLUE_STRUCT_BODY, "body", &item->body);
-        add_library_keys(keys, FLUE_STRUCT_BODY, kind == ITEM_PARTICLES ? "" : "massive",
-                         &item->body);
+    }
+    if (is_balls_or_springs(kind)) {
+        add_library_keys(keys, FLUE_STRUCT_BODY, "massive", &item->body);
     }
 }
 
 Keys keys_of(const SectionType *type, Scene *scene, Item *item) {
     Keys keys = {.count = 0};
-    if (type->item_kind != NOT_NAMED) {
+    if (type->item_kind != NOT_AN_ITEM) {
         add_keys_of_item(&keys, type, item);
         return keys;
     }
@@ -203,29 +215,36 @@ Keys keys_of(const SectionType *type, Scene *scene, Item *item) {
     return keys;
 }
 
+const Entry **text_member(const Key *key) {
+    return (const Entry **)((char *)key->data + key->param->offset);
+}
+
 Key nth_live_key(int index, flue_settings *settings, Look *look) {
-    return index < look_param_count
-               ? (Key){&look_params[index], look}
-               : (Key){flue_get_param(FLUE_STRUCT_SETTINGS, index - look_param_count), settings};
+    if (index < look_param_count) {
+        return (Key){.param = &look_params[index], .data = look};
+    }
+    const flue_param *param = flue_get_param(FLUE_STRUCT_SETTINGS, index - look_param_count);
+    return (Key){.param = param, .data = settings};
 }
 
 Key live_key(const char *name, flue_settings *settings, Look *look) {
     for (int k = 0;; k++) {
         const Key key = nth_live_key(k, settings, look);
-        char full[80] = "";
-        if (key.param) {
-            snprintf(full, sizeof full, "%s.%s", key.param->section, key.param->name);
+        if (!key.param) {
+            return key;
         }
-        if (!key.param || same_word(name, full)) {
+        char full_name[80];
+        snprintf(full_name, sizeof full_name, "%s.%s", key.param->section, key.param->name);
+        if (same_word(name, full_name)) {
             return key;
         }
     }
 }
 
-static void set_all_initial(const flue_param *table, int count, void *data) {
+static void set_defaults(const flue_param *table, int count, void *data) {
     for (const flue_param *param = table; param < table + count; param++) {
         if (param->type != FLUE_TYPE_TEXT) {
-            set_to_initial(param, data);
+            set_to_default(param, data);
         }
     }
 }
@@ -233,25 +252,36 @@ static void set_all_initial(const flue_param *table, int count, void *data) {
 void scene_defaults(Scene *scene) {
     flue_grid_init(&scene->grid);
     flue_settings_init(&scene->settings);
-    set_all_initial(look_params, look_param_count, &scene->look);
-    set_all_initial(flipbook_params, COUNT_OF(flipbook_params), &scene->flipbook);
-    set_all_initial(scene_params, COUNT_OF(scene_params), scene);
+    set_defaults(look_params, look_param_count, &scene->look);
+    set_defaults(flipbook_params, COUNT_OF(flipbook_params), &scene->flipbook);
+    set_defaults(scene_params, COUNT_OF(scene_params), scene);
 }
 
 void item_defaults(Item *item, ItemKind kind) {
-    *item = (Item){.kind = kind, .seconds = kind < ITEM_STROKE ? -1 : 0};
-    set_all_initial(item_params, COUNT_OF(item_params), item);
+    *item = (Item){.kind = kind, .seconds = is_event(kind) ? 0 : -1};
+    set_defaults(item_params, COUNT_OF(item_params), item);
     flue_shape_init(&item->shape);
-    if (kind == ITEM_EMITTER) {
+    switch (kind) {
+    case ITEM_EMITTER:
         flue_emitter_init(&item->emitter);
-    } else if (kind == ITEM_OBSTACLE) {
+        break;
+    case ITEM_OBSTACLE:
         flue_obstacle_init(&item->obstacle);
-    } else if (kind < ITEM_STROKE) {
+        break;
+    case ITEM_PARTICLES:
         flue_body_init(&item->body);
-        item->body.kind = kind == ITEM_BALLS     ? FLUE_BODY_BALLS
-                          : kind == ITEM_SPRINGS ? FLUE_BODY_SPRINGS
-                                                 : FLUE_BODY_TRACERS;
-    } else {
+        item->body.kind = FLUE_BODY_TRACERS;
+        break;
+    case ITEM_BALLS:
+        flue_body_init(&item->body);
+        item->body.kind = FLUE_BODY_BALLS;
+        break;
+    case ITEM_SPRINGS:
+        flue_body_init(&item->body);
+        item->body.kind = FLUE_BODY_SPRINGS;
+        break;
+    default:
         flue_stroke_init(&item->stroke);
+        break;
     }
 }

@@ -1,21 +1,25 @@
-/* Which sections a scene may have, and which keys each takes. */
+/* The sections that a scene may have, the keys that each takes, and their defaults. The keys come
+ * from the library's parameter tables, the renderer's table, and the tables in schema.c. */
 #ifndef TOOLS_LIB_SCENE_FILE_SCHEMA_H
 #define TOOLS_LIB_SCENE_FILE_SCHEMA_H
 
 #include "tools/lib/scene_file/scene.h"
 
-enum { MAX_KEYS = 48, NOT_NAMED = -1 };
+enum { MAX_KEYS = 48 }; /* must be at least the number of keys of the largest section */
+
+/* The item_kind of a section that has no name and occurs once, such as [grid]. */
+enum { NOT_AN_ITEM = -1 };
 
 typedef struct SectionType {
-    const char *kind;
-    int item_kind; /* or NOT_NAMED, for a section that a scene has once */
+    const char *kind; /* the first word of the header */
+    int item_kind;    /* an ItemKind, or NOT_AN_ITEM */
     const char *help;
 } SectionType;
 
-/* Ends with a NULL kind. */
+/* The sections that are not items come first. A NULL kind ends the table. */
 extern const SectionType section_types[];
 
-/* A key, and the struct that its value goes in. */
+/* A key's description, and the struct that holds its value at param->offset. */
 typedef struct Key {
     const flue_param *param;
     void *data;
@@ -26,21 +30,30 @@ typedef struct Keys {
     int count;
 } Keys;
 
+/* Returns the type of the section that gives this kind of item. */
 const SectionType *type_of_item(ItemKind kind);
 
-/* A parameter that one of the library's structs is known to have. */
+/* Finds a parameter, which must exist, in a library struct. `which` is one of FLUE_STRUCT_. */
 const flue_param *library_param(int32_t which, const char *name);
 
-/* `item` is for a named section. */
+/* Lists a section's keys. They point into `item` if the section is an item, and otherwise into
+ * `scene`. The other argument may be NULL. */
 Keys keys_of(const SectionType *type, Scene *scene, Item *item);
 
-/* The key that SECTION.KEY names among those that can change during a run; or a NULL param. */
+/* Returns the member in which a key of the type FLUE_TYPE_TEXT keeps its entry. */
+const Entry **text_member(const Key *key);
+
+/* Finds "SECTION.KEY" among the live keys, which are those that can change during a run: all of the
+ * settings and the look. The result's param is NULL if there is no such key. */
 Key live_key(const char *name, flue_settings *settings, Look *look);
 
-/* Visits those keys by number. A NULL param follows the last. */
+/* Returns live key number `index`. Its param is NULL past the last one. */
 Key nth_live_key(int index, flue_settings *settings, Look *look);
 
+/* Sets the keys of a zeroed scene to their defaults. */
 void scene_defaults(Scene *scene);
+
+/* Initialises an item of this kind, with every key at its default. */
 void item_defaults(Item *item, ItemKind kind);
 
 #endif

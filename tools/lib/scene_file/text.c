@@ -1,10 +1,34 @@
 #include "tools/lib/scene_file/text.h"
 
-#include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* One byte of Windows-1252, such as the euro sign, can take three bytes of UTF-8. */
+enum { MAX_EXPANSION = 3 };
+
+typedef struct Replacement {
+    const char *from;
+    const char *to; /* no longer than `from`, since the text is rewritten in place */
+} Replacement;
+
+/* The first that matches is used. */
+static const Replacement replacements[] = {
+    {.from = "\r\r\n", .to = "\n"}, /* a Windows line end that was converted twice */
+    {.from = "\r\n", .to = "\n"},   /* a Windows line end */
+    {.from = "\r", .to = "\n"},     /* a classic Mac OS line end */
+    {.from = "\ufeff", .to = ""},   /* byte order mark */
+    {.from = "\u200b", .to = ""},   /* zero-width space */
+    {.from = "\x1a", .to = ""},     /* the end-of-file mark of DOS */
+    {.from = "\u00a0", .to = " "},  /* no-break space */
+    {.from = "\u202f", .to = " "},  /* narrow no-break space */
+    {.from = "\u2212", .to = "-"},  /* minus sign */
+    {.from = "\u201c", .to = "\""}, /* left double quotation mark */
+    {.from = "\u201d", .to = "\""}, /* right double quotation mark */
+    {.from = "\f", .to = " "},      /* form feed */
+};
+
+/* UTF-16 shows in its byte order mark or, without one, in the zero byte of an ASCII character. */
 static const char *guess_encoding(const unsigned char *data, size_t size) {
     if (size >= 2 && ((data[0] == 0xff && data[1] == 0xfe) || (data[0] && !data[1]))) {
         return "UTF-16LE";
@@ -15,50 +39,61 @@ static const char *guess_encoding(const unsigned char *data, size_t size) {
     return "UTF-8";
 }
 
-static bool convert(const char *encoding, const unsigned char *data, size_t size, char *text) {
+/* Fails if the data is not valid in this encoding, or if it has a null character. */
+static bool convert_to_utf8(const char *encoding, const unsigned char *data, size_t size,
+                            char *text) {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if (converter == (iconv_t)-1) { // NOLINT(performance-no-int-to-ptr): iconv's way to fail
         return false;
     }
-    char *from = (char *)data, *to = text;
-    size_t room = 3 * size;
-    const bool ok = iconv(converter, &from, &size, &to, &room) != (size_t)-1;
+    char *from = (char *)data;
+    char *to = text;
+    size_t bytes_free = MAX_EXPANSION * size;
+    const bool ok = iconv(converter, &from, &size, &to, &bytes_free) != (size_t)-1;
     iconv_close(converter);
     *to = 0;
     return ok && strlen(text) == (size_t)(to - text);
 }
 
-static void make_plain(char *text) {
-    static const char *const swaps[][2] = {{"\r\r\n", "\n"}, {"\r\n", "\n"},   {"\r", "\n"},
-                                           {"\ufeff", ""},   {"\u200b", ""},   {"\x1a", ""},
-                                           {"\u00a0", " "},  {"\u202f", " "},  {"\u2212", "-"},
-                                           {"\u201c", "\""}, {"\u201d", "\""}, {"\f", " "}};
-    char *to = text;
-    for (const char *from = text; *from;) {
-        int k = *from >= ' ' && *from <= '~' ? COUNT_OF(swaps) : 0;
-        while (k < COUNT_OF(swaps) && strncmp(from, swaps[k][0], strlen(swaps[k][0])) != 0) {
-            k++;
+/* Returns the replacement for the start of the text, or NULL. */
+static const Replacement *find_replacement(const char *text) {
+    if (*text >= ' ' && *text <= '~') { /* printable ASCII, which is nearly all of a file */
+        return NULL;
+    }
+    for (int k = 0; k < COUNT_OF(replacements); k++) {
+        if (strncmp(text, replacements[k].from, strlen(replacements[k].from)) == 0) {
+            return &replacements[k];
         }
-        if (k == COUNT_OF(swaps)) {
-            *to++ = *from++;
+    }
+    return NULL;
+}
+
+static void apply_replacements(char *text) {
+    const char *from = text;
+    char *to = text;
+    while (*from) {
+        const Replacement *replacement = find_replacement(from);
+        if (replacement) {
+            from += strlen(replacement->from);
+            to = mempcpy(to, replacement->to, strlen(replacement->to));
         } else {
-            from += strlen(swaps[k][0]);
-            to = mempcpy(to, swaps[k][1], strlen(swaps[k][1]));
+            *to++ = *from++;
         }
     }
     *to = 0;
 }
 
 char *decode_text(const unsigned char *data, size_t size, Problem *problem) {
-    char *text = allocate(3 * size + 1, 1, problem);
-    if (text && !convert(guess_encoding(data, size), data, size, text) &&
-        !convert("WINDOWS-1252", data, size, text)) {
+    char *text = allocate(MAX_EXPANSION * size + 1, 1, problem);
+    if (!text) {
+        return NULL;
+    }
+    if (!convert_to_utf8(guess_encoding(data, size), data, size, text) &&
+        !convert_to_utf8("WINDOWS-1252", data, size, text)) {
         describe(problem, WRONG_INPUT, "not a text file in UTF-8, UTF-16 or Windows-1252");
         free(text);
         return NULL;
     }
-    if (text) {
-        make_plain(text);
-    }
+    apply_replacements(text);
     return text;
 }

@@ -1,25 +1,25 @@
-/* Between the text of a value and the member of a struct that a flue_param describes. */
+/* Converts between a key's text and the member of a struct that a flue_param describes. In each
+ * function, `data` is the whole struct and `dim` is the scene's number of dimensions. */
 #ifndef TOOLS_LIB_SCENE_FILE_VALUES_H
 #define TOOLS_LIB_SCENE_FILE_VALUES_H
 
-#include "tools/lib/support/problem.h"
+#include "tools/lib/scene_file/numbers.h"
 
 #include <flue/flue.h>
 
-/* Up to `most` finite numbers, with blanks, commas or an x between. 1/60 is a number too. */
-bool parse_numbers(const char *text, double *numbers, int most, int *count, Problem *problem);
+enum { MAX_VALUE_TEXT = 128 }; /* bytes that are enough for any formatted value */
 
-bool parse_number(const char *text, double low, double high, double *number, Problem *problem);
-bool parse_integer(const char *text, double low, double high, int *integer, Problem *problem);
-
-/* Positions and sizes need `dim` numbers. On failure the struct is unchanged. */
+/* Parses the text, checks its range and stores it. Positions and sizes need at least `dim` numbers.
+ * On failure the struct is unchanged. */
 bool parse_value(const flue_param *param, const char *text, int dim, void *data, Problem *problem);
 
-/* Text that parses back to the same bits. */
-void format_value(const flue_param *param, const void *data, int dim, char *text, size_t room);
-void format_float(float value, char *text, size_t room);
+/* Writes the value as text that parse_value reads back to the same bits. */
+void format_value(const flue_param *param, const void *data, int dim, char *text, size_t text_size);
 
-void set_to_initial(const flue_param *param, void *data);
-bool values_differ(const flue_param *param, const void *a, const void *b);
+/* Sets the member, or each of its components, to the parameter's default. */
+void set_to_default(const flue_param *param, void *data);
+
+/* Whether the member's bits differ between two structs. */
+bool values_differ(const flue_param *param, const void *data, const void *other_data);
 
 #endif

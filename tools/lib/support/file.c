@@ -9,40 +9,46 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool read_stream(FILE *stream, size_t most, Bytes *bytes, Problem *problem) {
+/* The first buffer for a pipe, whose size is unknown. It doubles whenever it fills. */
+enum { FIRST_PIPE_CAPACITY = 1 << 16 };
+
+/* Reads until a read comes up short. The buffer for a regular file is one byte larger than the
+ * file, so the first read is enough. */
+static bool read_stream(FILE *stream, size_t max_size, Bytes *bytes, Problem *problem) {
     struct stat status;
     const bool is_regular = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode);
-    for (size_t room = is_regular ? (size_t)status.st_size + 1 : 65536;;
-         room = MIN(2 * room, most + 1)) {
-        if (bytes->size > most || (is_regular && (size_t)status.st_size > most)) {
-            return REJECT(problem, "the file is larger than the limit of %zu MB", most >> 20);
-        }
-        unsigned char *larger = realloc(bytes->data, room + 1);
+    const size_t known_size = is_regular ? (size_t)status.st_size : 0;
+    size_t capacity = is_regular ? known_size + 1 : FIRST_PIPE_CAPACITY;
+    while (known_size <= max_size && bytes->size <= max_size) {
+        unsigned char *larger = realloc(bytes->data, capacity + 1);
         if (!larger) {
             return FAIL(problem, "out of memory");
         }
         bytes->data = larger;
-        bytes->size += fread(bytes->data + bytes->size, 1, room - bytes->size, stream);
+        bytes->size += fread(bytes->data + bytes->size, 1, capacity - bytes->size, stream);
         bytes->data[bytes->size] = 0;
-        if (bytes->size < room) {
+        if (bytes->size < capacity) {
             return !ferror(stream) || REJECT(problem, "%s", strerror(errno));
         }
+        capacity = MIN(2 * capacity, max_size + 1);
     }
+    return REJECT(problem, "the file is larger than the limit of %zu MB", max_size >> 20);
 }
 
-bool read_file(const char *path, size_t most, Bytes *bytes, Problem *problem) {
+bool read_file(const char *path, size_t max_size, Bytes *bytes, Problem *problem) {
     *bytes = (Bytes){0};
     FILE *stream = fopen(path, "rbe");
     if (!stream) {
         return REJECT(problem, "%s: %s", path, strerror(errno));
     }
-    const bool ok = read_stream(stream, most, bytes, problem);
+    const bool ok = read_stream(stream, max_size, bytes, problem);
     fclose(stream);
     if (!ok) {
         free(bytes->data);
         *bytes = (Bytes){0};
+        return WITHIN(problem, "%s", path);
     }
-    return ok || WITHIN(problem, "%s", path);
+    return true;
 }
 
 bool new_file_open(NewFile *file, const char *path, Problem *problem) {
@@ -52,7 +58,8 @@ bool new_file_open(NewFile *file, const char *path, Problem *problem) {
         return FAIL(problem, "cannot write %.100s...: the path is too long", path);
     }
     snprintf(file->path, sizeof file->path, "%s", path);
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) { /* renaming would replace it */
+    /* The final rename would replace a device, such as /dev/null, with a regular file. */
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         return FAIL(problem, "cannot write %s: it is a folder or a device", path);
     }
     snprintf(file->temporary, sizeof file->temporary, "%s.%ld.part", path, (long)getpid());
@@ -63,16 +70,21 @@ bool new_file_open(NewFile *file, const char *path, Problem *problem) {
 bool new_file_commit(NewFile *file, bool durable, Problem *problem) {
     bool ok = fflush(file->stream) == 0 && !ferror(file->stream) &&
               (!durable || fsync(fileno(file->stream)) == 0);
-    int cause = errno;
-    if (fclose(file->stream) != 0 || (ok && rename(file->temporary, file->path) != 0)) {
-        cause = ok ? errno : cause;
+    int cause = errno; /* of the first step that fails */
+    if (fclose(file->stream) != 0 && ok) {
+        cause = errno;
         ok = false;
     }
     file->stream = NULL;
+    if (ok && rename(file->temporary, file->path) != 0) {
+        cause = errno;
+        ok = false;
+    }
     if (!ok) {
         unlink(file->temporary);
+        return FAIL(problem, "cannot write %s: %s", file->path, strerror(cause ? cause : EIO));
     }
-    return ok || FAIL(problem, "cannot write %s: %s", file->path, strerror(cause ? cause : EIO));
+    return true;
 }
 
 void new_file_abandon(NewFile *file) {
@@ -98,17 +110,29 @@ bool check_writable(const char *path, Problem *problem) {
 }
 
 bool is_same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    struct stat first;
+    struct stat second;
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* Signal 0 is never delivered. It only checks for the process. */
+static bool has_exited(pid_t process) {
+    return kill(process, 0) != 0 && errno == ESRCH;
 }
 
 bool is_abandoned(char *name) {
-    char *dot = has_extension(name, "part") ? memrchr(name, '.', strlen(name) - 5) : NULL;
+    if (!has_extension(name, "part")) {
+        return false;
+    }
+    char *dot = memrchr(name, '.', strlen(name) - strlen(".part"));
+    if (!dot) {
+        return false;
+    }
     char *end = NULL;
-    const long writer = dot ? strtol(dot + 1, &end, 10) : 0;
-    if (writer <= 0 || writer > INT_MAX || strcmp(end, ".part") != 0 ||
-        kill((pid_t)writer, 0) == 0 || errno != ESRCH) {
+    const long writer = strtol(dot + 1, &end, 10);
+    const bool is_process_id = writer > 0 && writer <= INT_MAX && strcmp(end, ".part") == 0;
+    if (!is_process_id || !has_exited((pid_t)writer)) {
         return false;
     }
     *dot = 0;
@@ -130,41 +154,13 @@ bool make_folder(const char *path, Problem *problem) {
 }
 
 bool join_path(char path[MAX_PATH], const char *folder, const char *name, Problem *problem) {
-    const bool alone = name[0] == '/' || folder[0] == 0;
-    const int length =
-        snprintf(path, MAX_PATH, "%s%s%s", alone ? "" : folder, alone ? "" : "/", name);
+    const bool needs_folder = name[0] != '/' && folder[0] != 0;
+    const int length = needs_folder ? snprintf(path, MAX_PATH, "%s/%s", folder, name)
+                                    : snprintf(path, MAX_PATH, "%s", name);
     return length < MAX_PATH || REJECT(problem, "the path %.100s... is too long", path);
 }
 
 bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
     return dot && strcasecmp(dot + 1, extension) == 0;
-}
-
-bool text_open(TextBuffer *buffer, Problem *problem) {
-    *buffer = (TextBuffer){0};
-    buffer->stream = open_memstream(&buffer->text, &buffer->size);
-    return buffer->stream || FAIL(problem, "out of memory");
-}
-
-char *text_close(TextBuffer *buffer, bool wanted, Problem *problem) {
-    const bool has_failed = buffer->stream && (ferror(buffer->stream) | fclose(buffer->stream));
-    buffer->stream = NULL;
-    if (wanted && (!has_failed || FAIL(problem, "out of memory"))) {
-        return buffer->text;
-    }
-    free(buffer->text);
-    return NULL;
-}
-
-void put_json_string(FILE *stream, const char *text) {
-    fputc('"', stream);
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        if (*c < ' ' || *c == '"' || *c == '\\') {
-            fprintf(stream, "\\u%04x", *c);
-        } else {
-            fputc(*c, stream);
-        }
-    }
-    fputc('"', stream);
 }

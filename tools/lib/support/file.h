@@ -1,4 +1,4 @@
-/* Whole files in, and whole files or nothing out. */
+/* Reading whole files, writing files atomically, and handling paths. */
 #ifndef TOOLS_LIB_SUPPORT_FILE_H
 #define TOOLS_LIB_SUPPORT_FILE_H
 
@@ -6,60 +6,54 @@
 
 #include <stdio.h>
 
-enum { MAX_PATH = 4096 };
+enum { MAX_PATH = 4096 }; /* bytes with the terminator, as PATH_MAX is on Linux */
 
 typedef struct Bytes {
-    unsigned char *data; /* to free(); a zero follows the last byte */
+    unsigned char *data; /* the caller frees it; a zero follows the last byte */
     size_t size;
 } Bytes;
 
-bool read_file(const char *path, size_t most, Bytes *bytes, Problem *problem);
+/* Reads all of a file or a pipe. It is a problem if there are more than `max_size` bytes. */
+bool read_file(const char *path, size_t max_size, Bytes *bytes, Problem *problem);
 
-/* A file that is written under a temporary name, so that a failure leaves the old one whole. */
+/* A file that is written under the temporary name PATH.PID.part and renamed when it is complete.
+ * A failure therefore leaves any earlier file at that path as it was. */
 typedef struct NewFile {
     FILE *stream;
-    char path[MAX_PATH], temporary[MAX_PATH + 32];
+    char path[MAX_PATH];
+    char temporary[MAX_PATH + 32];
 } NewFile;
 
+/* Opens the temporary file. Writes to its stream need no checks, since the commit makes them. */
 bool new_file_open(NewFile *file, const char *path, Problem *problem);
 
-/* Closes it, and gives it its name if every write succeeded. `durable` waits for the disk. */
+/* Closes the file. If every write succeeded it takes its final name, and otherwise it is deleted.
+ * With `durable`, the data reaches the disk before the file is renamed. */
 bool new_file_commit(NewFile *file, bool durable, Problem *problem);
+
+/* Closes and deletes the temporary file, if it is still open. */
 void new_file_abandon(NewFile *file);
 
+/* Writes a block of memory as a NewFile. */
 bool write_file(const char *path, const void *data, size_t size, Problem *problem);
 
-/* Finds out now whether `path` could be written later. */
+/* Checks that `path` can be written, without changing it, so that a long run can fail early. */
 bool check_writable(const char *path, Problem *problem);
 
-/* Whether both exist and are one file, under any names. */
+/* Whether both paths exist and lead to the same file, perhaps through links. */
 bool is_same_file(const char *path, const char *other);
 
-/* Whether `name` is that of a NewFile whose writer died. If so, cuts it to the file's own name. */
+/* Whether `name` is the temporary name of a NewFile whose process no longer exists. If it is, this
+ * cuts ".PID.part" off it, which leaves the name that the file was to have. */
 bool is_abandoned(char *name);
 
-/* Creates a folder and its parents. */
+/* Creates a folder and any missing parents. The folder may exist already. */
 bool make_folder(const char *path, Problem *problem);
 
-/* `name` as it is if absolute, and otherwise within `folder`. */
+/* Sets `path` to FOLDER/NAME, or to `name` alone if that is absolute or `folder` is empty. */
 bool join_path(char path[MAX_PATH], const char *folder, const char *name, Problem *problem);
 
-/* Whatever the letter case. */
+/* Whether the path ends in a dot and `extension`, in any letter case. */
 bool has_extension(const char *path, const char *extension);
-
-/* Text that is gathered in memory through a stream. */
-typedef struct TextBuffer {
-    FILE *stream;
-    char *text;
-    size_t size;
-} TextBuffer;
-
-bool text_open(TextBuffer *buffer, Problem *problem);
-
-/* Gives the text to free(), or NULL if it is not whole or not `wanted`. */
-char *text_close(TextBuffer *buffer, bool wanted, Problem *problem);
-
-/* Writes text as a JSON string, quotes included. */
-void put_json_string(FILE *stream, const char *text);
 
 #endif

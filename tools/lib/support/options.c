@@ -4,11 +4,12 @@
 
 #include <string.h>
 
+/* Looks up a word such as "--name" or "--name=value". One dash is accepted in place of two. */
 static const Option *find_option(const char *word, const Option *options, Problem *problem) {
-    char name[64];
+    char name[61]; /* longer than any option; a longer word is cut, and so is unknown */
     const int dashes = word[1] == '-' ? 2 : 1;
-    snprintf(name, sizeof name, "%.*s", (int)MIN(strcspn(word + dashes, "="), 60), word + dashes);
-    Suggestion suggestion = {name};
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word + dashes, "="), word + dashes);
+    Suggestion suggestion = {.typed = name};
     for (const Option *option = options; option->name; option++) {
         if (strcmp(name, option->name) == 0) {
             return option;
@@ -22,25 +23,36 @@ static const Option *find_option(const char *word, const Option *options, Proble
 
 bool parse_options(char **words, const Option *options, OptionHandler *handle, void *context,
                    Problem *problem) {
-    for (bool has_options = true; *words; words++) {
-        if (has_options && strcmp(*words, "--") == 0) {
-            has_options = false;
+    bool options_have_ended = false;
+    for (; *words; words++) {
+        const char *word = *words;
+        if (options_have_ended || word[0] != '-') {
+            CHECK(handle(context, NULL, word, problem));
             continue;
         }
-        if (!has_options || **words != '-') {
-            CHECK(handle(context, NULL, *words, problem));
+        if (strcmp(word, "--") == 0) {
+            options_have_ended = true;
             continue;
         }
-        const Option *option = find_option(*words, options, problem);
+        const Option *option = find_option(word, options, problem);
         CHECK(option);
-        const char *value = strchr(*words, '=');
-        value = value ? value + 1 : option->argument ? *++words : NULL;
-        if (option->argument ? !value || !*value : value != NULL) {
-            return REJECT(problem, "--%s takes %s", option->name,
-                          option->argument ? option->argument : "no value");
+        const char *equals = strchr(word, '=');
+        const char *value = NULL;
+        if (equals) {
+            value = equals + 1;
+        } else if (option->argument) {
+            words++;
+            value = *words;
         }
-        CHECK(handle(context, option->name, value, problem) ||
-              WITHIN(problem, "--%s", option->name));
+        if (option->argument && (!value || !*value)) {
+            return REJECT(problem, "--%s takes %s", option->name, option->argument);
+        }
+        if (!option->argument && value) {
+            return REJECT(problem, "--%s takes no value", option->name);
+        }
+        if (!handle(context, option->name, value, problem)) {
+            return WITHIN(problem, "--%s", option->name);
+        }
     }
     return true;
 }

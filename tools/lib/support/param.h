@@ -1,18 +1,30 @@
-/* Rows for the programs' own parameter tables. Define STRUCT and SECTION before each group. */
+/* Row macros for the programs' own tables of flue_param. A row describes one member of a struct,
+ * and the member's name is its key in a scene file. Before a group of rows, define STRUCT as the
+ * struct's type and SECTION as the name of the section. */
 #ifndef TOOLS_LIB_SUPPORT_PARAM_H
 #define TOOLS_LIB_SUPPORT_PARAM_H
 
 #include <flue/flue.h>
 
-/* A value whose reader parses it itself. The member is a pointer to its Entry. */
+/* A type beyond the library's own, for a value that needs a parser of its own, such as a file's
+ * name or a path of keyframes. The member is a pointer to the Entry that holds the text. */
 enum { FLUE_TYPE_TEXT = 100 };
 
 /* clang-format off */
-#define PARAM(type, member, unit, min, max, initial, help) \
-    {SECTION, #member, unit, help, NULL, FLUE_TYPE_##type, offsetof(STRUCT, member), 0, min, max, initial}
-#define CHOICE(member, words, initial, help) \
-    {SECTION, #member, "", help, words, FLUE_TYPE_CHOICE, offsetof(STRUCT, member), 0, 0, 0, initial}
-#define TEXT(member, unit, help) PARAM(TEXT, member, unit, 0, 0, 0, help)
+
+/* A number or a vector. `type_suffix` completes one of FLUE_TYPE_, as INT does. */
+#define PARAM(type_suffix, member, unit_text, low, high, default_value, help_text) \
+    {.section = SECTION, .name = #member, .unit = unit_text, .help = help_text, \
+     .type = FLUE_TYPE_##type_suffix, .offset = offsetof(STRUCT, member), \
+     .min = low, .max = high, .initial = default_value}
+
+/* One of `words`, which have '|' between them. The member holds the word's index. */
+#define CHOICE(member, words, default_index, help_text) \
+    {.section = SECTION, .name = #member, .unit = "", .help = help_text, .choices = words, \
+     .type = FLUE_TYPE_CHOICE, .offset = offsetof(STRUCT, member), .initial = default_index}
+
+#define TEXT(member, unit_text, help_text) PARAM(TEXT, member, unit_text, 0, 0, 0, help_text)
+
 /* clang-format on */
 
 #endif

@@ -12,14 +12,17 @@ void describe(Problem *problem, int status, const char *format, ...) {
     vsnprintf(problem->text, sizeof problem->text, format, values);
     va_end(values);
     problem->status = status;
-    for (char *c = problem->text; *c; c++) { /* a file's bytes must not drive the terminal */
-        *c = (char)((unsigned char)*c < ' ' ? '?' : *c);
+    /* A message may quote a file, whose control characters must not reach the terminal. */
+    for (char *c = problem->text; *c; c++) {
+        if ((unsigned char)*c < ' ') {
+            *c = '?';
+        }
     }
 }
 
 void add_context(Problem *problem, const char *format, ...) {
     const Problem inner = *problem;
-    char context[600];
+    char context[600]; /* shorter than the text, so that a long path leaves room for the cause */
     va_list values;
     va_start(values, format);
     vsnprintf(context, sizeof context, format, values);
@@ -35,17 +38,19 @@ void *allocate(size_t count, size_t size, Problem *problem) {
     return memory;
 }
 
-bool grow(void *pointer, size_t count, size_t size, Problem *problem) {
-    char *items = NULL;
-    memcpy(&items, pointer, sizeof items);
-    if ((count & (count - 1)) == 0) { /* full at each power of two */
-        items = realloc(items, MAX(2 * count, 1) * size);
-        if (!items) {
+bool grow(void *array_address, size_t count, size_t element_size, Problem *problem) {
+    /* The caller's pointer may have any type, so it is copied as bytes. */
+    char *elements = NULL;
+    memcpy(&elements, array_address, sizeof elements);
+    const bool is_full = (count & (count - 1)) == 0; /* the count is 0 or a power of two */
+    if (is_full) {
+        elements = realloc(elements, MAX(2 * count, 1) * element_size);
+        if (!elements) {
             return FAIL(problem, "out of memory");
         }
-        memcpy(pointer, &items, sizeof items);
+        memcpy(array_address, &elements, sizeof elements);
     }
-    memset(items + count * size, 0, size);
+    memset(elements + count * element_size, 0, element_size);
     return true;
 }
 

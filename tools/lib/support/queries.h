@@ -1,4 +1,5 @@
-/* The library's queries that cannot fail, as values. */
+/* Wrappers that return the results of the library's queries by value. They ignore the status: given
+ * a valid simulation and id these queries cannot fail, and otherwise they return defaults. */
 #ifndef TOOLS_LIB_SUPPORT_QUERIES_H
 #define TOOLS_LIB_SUPPORT_QUERIES_H
 
@@ -18,6 +19,7 @@ static inline flue_settings settings_of(flue_sim *sim) {
     return settings;
 }
 
+/* `field` is one of FLUE_FIELD_. */
 static inline flue_view view_of(flue_sim *sim, int32_t field) {
     flue_view view;
     flue_view_init(&view);
@@ -25,8 +27,10 @@ static inline flue_view view_of(flue_sim *sim, int32_t field) {
     return view;
 }
 
+/* A loop that declares `id` and sets it to the id of each body in turn. */
 #define FOR_BODY_IDS(id, sim) for (flue_id id = 0; (id = flue_next_id(sim, FLUE_KIND_BODY, id));)
 
+/* Returns a body's parameters. */
 static inline flue_body body_of(flue_sim *sim, flue_id id) {
     flue_body body;
     flue_body_init(&body);
@@ -34,6 +38,7 @@ static inline flue_body body_of(flue_sim *sim, flue_id id) {
     return body;
 }
 
+/* Returns a view of the current positions and velocities of a body's points. */
 static inline flue_body_view points_of(flue_sim *sim, flue_id id) {
     flue_body_view points;
     flue_body_view_init(&points);

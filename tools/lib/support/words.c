@@ -3,56 +3,80 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST = 48 };
+/* Suggestions compare only this many characters. Every key and choice is shorter. */
+enum { MAX_WORD = 48 };
 
-static int folded(char c) {
-    return c == '-' || c == ' ' ? '_' : c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+/* A word's score is one of these, less its edit distance. They are more than MAX_WORD apart, so a
+ * misspelling always beats a word that only contains the typed text. */
+enum { MISSPELLING_SCORE = 100, SUBSTRING_SCORE = 50 };
+
+/* Both are chosen by eye. With smaller values, unrelated words are suggested. */
+enum {
+    LETTERS_PER_EXTRA_TYPO = 6, /* a word may have one typo, and one more per this many letters */
+    MIN_SUBSTRING = 4           /* letters */
+};
+
+/* Maps the characters that same_word() treats alike to one of them. */
+static int normalize(char c) {
+    if (c == '-' || c == ' ') {
+        return '_';
+    }
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
 bool same_word(const char *a, const char *b) {
-    while (*a && folded(*a) == folded(*b)) {
-        a++, b++;
+    while (*a && normalize(*a) == normalize(*b)) {
+        a++;
+        b++;
     }
     return !*a && !*b;
 }
 
-bool nth_word(const char *list, int index, char *word, size_t room) {
+bool nth_word(const char *list, int index, char *word, size_t word_size) {
     for (; index > 0 && list; index--) {
-        list = strchr(list, '|');
-        list = list ? list + 1 : NULL;
+        const char *bar = strchr(list, '|');
+        list = bar ? bar + 1 : NULL;
     }
-    if (list) {
-        snprintf(word, room, "%.*s", (int)strcspn(list, "|"), list);
+    if (!list) {
+        return false;
     }
-    return list != NULL;
+    snprintf(word, word_size, "%.*s", (int)strcspn(list, "|"), list);
+    return true;
 }
 
 bool parse_choice(const char *text, const char *list, int *index, Problem *problem) {
-    char word[LONGEST], all[256] = "";
-    Suggestion suggestion = {text};
+    char word[MAX_WORD];
+    char choices[256] = "";
+    Suggestion suggestion = {.typed = text};
     for (int k = 0; nth_word(list, k, word, sizeof word); k++) {
         if (same_word(text, word)) {
             *index = k;
             return true;
         }
         suggest(&suggestion, word);
-        snprintf(all + strlen(all), sizeof all - strlen(all), "%s%s", k ? ", " : "", word);
+        const size_t used = strlen(choices);
+        snprintf(choices + used, sizeof choices - used, "%s%s", k ? ", " : "", word);
     }
-    return REJECT(problem, "'%.60s' is not one of %s%s", text, all, suggestion.text);
+    return REJECT(problem, "'%.60s' is not one of %s%s", text, choices, suggestion.text);
 }
 
-/* Letters to add, drop, change or swap. */
+/* The restricted Damerau-Levenshtein distance: the fewest insertions, deletions, substitutions and
+ * swaps of adjacent letters that turn one word into the other. cost[i][j] is that distance between
+ * the first i letters of `a` and the first j letters of `b`. */
 static int edit_distance(const char *a, int a_length, const char *b, int b_length) {
-    int cost[LONGEST + 1][LONGEST + 1];
+    int cost[MAX_WORD + 1][MAX_WORD + 1];
     for (int i = 0; i <= a_length; i++) {
         for (int j = 0; j <= b_length; j++) {
             cost[i][j] = i + j;
             if (i > 0 && j > 0) {
-                const int changed = cost[i - 1][j - 1] + (folded(a[i - 1]) != folded(b[j - 1]));
-                cost[i][j] = MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1, changed);
+                const bool differ = normalize(a[i - 1]) != normalize(b[j - 1]);
+                const int by_substitution = cost[i - 1][j - 1] + differ;
+                const int by_insertion_or_deletion = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+                cost[i][j] = MIN(by_insertion_or_deletion, by_substitution);
             }
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-                cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
+                const int by_swap = cost[i - 2][j - 2] + 1;
+                cost[i][j] = MIN(cost[i][j], by_swap);
             }
         }
     }
@@ -60,20 +84,31 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
 }
 
 void suggest(Suggestion *suggestion, const char *word) {
-    const int typed = (int)strnlen(suggestion->typed, LONGEST), known = (int)strnlen(word, LONGEST);
-    const int distance = edit_distance(suggestion->typed, typed, word, known);
-    const bool is_part = typed >= 4 && strcasestr(word, suggestion->typed);
-    const int score = distance <= 1 + typed / 6 ? 100 - distance : is_part ? 50 - distance : 0;
+    const int typed_length = (int)strnlen(suggestion->typed, MAX_WORD);
+    const int word_length = (int)strnlen(word, MAX_WORD);
+    const int distance = edit_distance(suggestion->typed, typed_length, word, word_length);
+    int score = 0;
+    if (distance <= 1 + typed_length / LETTERS_PER_EXTRA_TYPO) {
+        score = MISSPELLING_SCORE - distance;
+    } else if (typed_length >= MIN_SUBSTRING && strcasestr(word, suggestion->typed)) {
+        score = SUBSTRING_SCORE - distance;
+    }
     if (score > suggestion->score) {
         suggestion->score = score;
         snprintf(suggestion->text, sizeof suggestion->text, "; did you mean '%.60s'?", word);
     }
 }
 
+bool is_close_match(const Suggestion *suggestion) {
+    return suggestion->score >= MISSPELLING_SCORE - 1;
+}
+
 char *trim(char *text) {
     text += strspn(text, " \t");
-    for (char *end = text + strlen(text); end > text && (end[-1] == ' ' || end[-1] == '\t');) {
-        *--end = 0;
+    size_t length = strlen(text);
+    while (length > 0 && (text[length - 1] == ' ' || text[length - 1] == '\t')) {
+        length--;
+        text[length] = 0;
     }
     return text;
 }

@@ -1,33 +1,39 @@
-/* Words as people type them. */
+/* Matching the words that a user types, and suggesting corrections for misspelt ones. */
 #ifndef TOOLS_LIB_SUPPORT_WORDS_H
 #define TOOLS_LIB_SUPPORT_WORDS_H
 
 #include "tools/lib/support/problem.h"
 
-/* Letter case does not count, and '-', '_' and ' ' are alike. */
+/* Whether two words are equal, ignoring letter case and treating '-', '_' and ' ' alike. */
 bool same_word(const char *a, const char *b);
 
-/* Copies word number `index` of a list with '|' between its words. False past the last. */
-bool nth_word(const char *list, int index, char *word, size_t room);
+/* Copies word number `index`, counted from 0, out of a list such as "slip|wall|open". Returns false
+ * if the list is shorter than that. */
+bool nth_word(const char *list, int index, char *word, size_t word_size);
 
-/* The word's place in such a list, or a problem that gives the list. */
+/* Finds the index of `text` in such a list. If it is not there, the problem lists the choices. */
 bool parse_choice(const char *text, const char *list, int *index, Problem *problem);
 
-/* The known word nearest to a misspelt one. Start it with {typed}, and offer it each word. */
+/* A search for the known word that is nearest to a misspelt one. Set `typed`, leave the rest zero,
+ * and call suggest() with each known word. */
 typedef struct Suggestion {
     const char *typed;
-    int score;
-    char text[96]; /* "; did you mean ...?", or empty */
+    int score;     /* of the best word so far; higher is nearer, and 0 means that none is near */
+    char text[96]; /* "; did you mean ...?", to append to a message; or empty */
 } Suggestion;
 
+/* Makes `word` the suggestion if it is near the typed word, and nearer than any before it. */
 void suggest(Suggestion *suggestion, const char *word);
 
-/* The ending for "%d file%s". */
+/* Whether the suggested word is at most one typing error away from the typed one. */
+bool is_close_match(const Suggestion *suggestion);
+
+/* Returns the ending for a noun that follows this count, as in "%d file%s". */
 static inline const char *plural(int count) {
     return count == 1 ? "" : "s";
 }
 
-/* Cuts the blanks off both ends, in place. */
+/* Cuts spaces and tabs off the end of the text, and returns a pointer past those at its start. */
 char *trim(char *text);
 
 #endif

@@ -1,0 +1,71 @@
+/* flue check: builds a scene's simulation and applies all its items, but takes no step. That finds
+ * the errors that only the library or the scene's files can show. */
+#include "tools/cli/commands.h"
+#include "tools/cli/json.h"
+#include "tools/lib/playback/launch.h"
+#include "tools/lib/playback/play.h"
+#include "tools/lib/scene_file/advice.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const Option check_options[] = {LAUNCH_OPTIONS, JSON_OPTION, {0}};
+
+static bool take_option(void *launch, const char *name, const char *value, Problem *problem) {
+    if (name && strcmp(name, "json") == 0) {
+        return true;
+    }
+    return take_launch_option(launch, name, value, problem);
+}
+
+static void print_json(const Play *play) {
+    const flue_info info = info_of(play->sim);
+    printf("{\"dimensions\": %d, \"cells\": [%d, %d, %d], \"cell_size\": %.7g, \"dt\": %.12g, "
+           "\"bytes\": %llu}\n",
+           info.dimensions, info.cells[0], info.cells[1], info.cells[2], info.cell_size,
+           play->scene->frame_seconds, (unsigned long long)info.bytes);
+}
+
+static void print_summary(const Play *play) {
+    const flue_info info = info_of(play->sim);
+    printf("%s: ok.", play->scene->document.origin);
+    for (int axis = 0; axis < info.dimensions; axis++) {
+        printf("%s %d", axis ? " x" : "", info.cells[axis]);
+    }
+    fputs(" cells over", stdout);
+    for (int axis = 0; axis < info.dimensions; axis++) {
+        printf("%s %.4g", axis ? " x" : "", info.cell_size * (float)info.cells[axis]);
+    }
+    printf(" m, %.6g frames a second, %.1f MB\n", 1 / play->scene->frame_seconds,
+           (double)info.bytes / 1e6);
+}
+
+static bool check_scene(char **words, Launch *launch, Scene *scene, Play *play, Problem *problem) {
+    CHECK(parse_options(words, check_options, take_option, launch, problem));
+    if (!launch->scene) {
+        return REJECT(problem, "check needs a scene");
+    }
+    CHECK(scene_load(scene, launch->scene, launch->overrides, problem));
+    CHECK(play_start(play, scene, &launch->host, problem));
+    CHECK(play_until(play, INFINITY, problem));
+    print_advice(scene);
+    if (has_flag(words, "--json")) {
+        print_json(play);
+    } else {
+        print_summary(play);
+    }
+    return true;
+}
+
+bool command_check(char **words, Problem *problem) {
+    Launch launch = {0};
+    Scene scene = {0};
+    Play play = {0};
+    flue_host_init(&launch.host);
+    const bool ok = check_scene(words, &launch, &scene, &play, problem);
+    play_stop(&play);
+    scene_free(&scene);
+    free(launch.overrides.list);
+    return ok;
+}

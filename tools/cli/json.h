@@ -1,0 +1,12 @@
+/* What the commands share for their --json output. */
+#ifndef TOOLS_CLI_JSON_H
+#define TOOLS_CLI_JSON_H
+
+/* A row for a command's table of options. */
+#define JSON_OPTION \
+    { .name = "json", .help = "print JSON" }
+
+/* Prints text on standard output as a JSON string, with its quotes and escapes. */
+void print_json_string(const char *text);
+
+#endif

@@ -1,0 +1,75 @@
+/* flue keys: prints the reference of scene keys as Markdown. docs/keys.md is a copy of it. */
+#include "tools/cli/commands.h"
+#include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/values.h"
+#include "tools/lib/support/param.h"
+#include "tools/lib/support/words.h"
+
+/* Text has no default, `cells` is required, and a key with a switch has no effect unless given. */
+static void print_default(const Key *key) {
+    const flue_param *param = key->param;
+    if (param->type != FLUE_TYPE_TEXT && param->type != FLUE_TYPE_CELLS && !param->switch_offset) {
+        char text[MAX_VALUE_TEXT];
+        format_value(param, key->data, 3, text, sizeof text);
+        fputs(text, stdout);
+    }
+}
+
+static void print_range(const flue_param *param) {
+    char word[MAX_VALUE_TEXT];
+    for (int k = 0; param->choices && nth_word(param->choices, k, word, sizeof word); k++) {
+        printf("%s`%s`", k ? ", " : "", word);
+    }
+    if (param->type != FLUE_TYPE_TEXT && param->type != FLUE_TYPE_CHOICE) {
+        printf("%s%g to %g", param->choices ? ", or " : "", param->min, param->max);
+    }
+}
+
+/* A '|' would end the table's cell. */
+static void print_escaped(const char *text) {
+    for (const char *c = text; *c; c++) {
+        if (*c == '|') {
+            putchar('\\');
+        }
+        putchar(*c);
+    }
+}
+
+static void print_row(const Key *key) {
+    printf("| `%s` | ", key->param->name);
+    print_default(key);
+    fputs(" | ", stdout);
+    print_range(key->param);
+    printf(" | %s | ", key->param->unit);
+    print_escaped(key->param->help);
+    puts(" |");
+}
+
+static void print_section(const SectionType *type, Scene *default_scene) {
+    const bool is_item = type->item_kind != NOT_AN_ITEM;
+    Item default_item;
+    if (is_item) {
+        item_defaults(&default_item, (ItemKind)type->item_kind);
+    }
+    const Keys keys = keys_of(type, default_scene, is_item ? &default_item : NULL);
+    printf("\n## `[%s%s]`\n\n%s\n\n", type->kind, is_item ? " NAME" : "", type->help);
+    puts("| Key | Default | Range | Unit | Meaning |");
+    puts("|---|---|---|---|---|");
+    for (int k = 0; k < keys.count; k++) {
+        print_row(&keys.list[k]);
+    }
+}
+
+bool command_keys(char **words, Problem *problem) {
+    if (*words) {
+        return REJECT(problem, "unexpected '%s'", *words);
+    }
+    Scene default_scene = {0};
+    scene_defaults(&default_scene);
+    puts("# Scene keys\n\n`flue keys` prints this page from the parameter tables. "
+         "[Scenes](scenes.md) has the syntax.");
+    for (const SectionType *type = section_types; type->kind; type++) {
+        print_section(type, &default_scene);
+    }
+    return true;
+}
