@@ -1,25 +1,39 @@
 # shellcheck shell=bash
-# Completion for flue, flue-view and flue-bench. It asks the programs for options and scenes.
+# Bash completion for flue, flue-view and flue-bench. The commands, options and scenes are read from
+# the programs' own output, so they are not listed here.
 
 _flue() {
-    local words="" before="" asked=("$1")
-    [[ $1 == *flue ]] && asked+=("${COMP_WORDS[1]}")
-    if [[ $3 == --write ]]; then
-        words="png png16 npy vdb vti mp4 gif flipbook none"
-        before=${2%"${2##*,}"}
-    elif [[ $3 == --isa ]]; then
-        words="baseline avx2 avx512 neon"
-    elif [[ $3 == --pin ]]; then
-        words="compact spread compact-smt spread-smt"
-    elif [[ $1 == *flue && $COMP_CWORD == 1 ]]; then
-        words=$("$1" --help | awk '$1 == "flue" { print $2 }')
-    elif [[ $2 == -* ]]; then
-        words=$("${asked[@]}" --help | awk '$1 ~ /^--/ { print $1 }')
-    elif [[ ${asked[*]} =~ (view|run|check|scenes)$ ]] &&
-        [[ $("${asked[@]}" --help) != *"  $3 "[[:upper:]]* ]]; then # not an option's value
-        words=$("${1%-view}" scenes | awk '{ print $1 }')
+    local program=$1 current=$2 previous=$3
+    local candidates=""
+    local prefix="" # the part of the current word that is already complete
+
+    # The options of flue depend on its command, so its help is asked for as `flue COMMAND --help`.
+    local command=("$program")
+    if [[ $program == *flue ]]; then
+        command+=("${COMP_WORDS[1]}")
     fi
-    mapfile -t COMPREPLY < <(compgen -P "$before" -W "$words" -- "${2#"$before"}")
+
+    if [[ $previous == --write ]]; then
+        candidates="png png16 npy vdb vti mp4 gif flipbook none"
+        local after_last_comma=${current##*,}
+        prefix=${current%"$after_last_comma"}
+    elif [[ $previous == --isa ]]; then
+        candidates="baseline avx2 avx512 neon"
+    elif [[ $previous == --pin ]]; then
+        candidates="compact spread compact-smt spread-smt"
+    elif [[ $program == *flue && $COMP_CWORD == 1 ]]; then
+        candidates=$("$program" --help | awk '$1 == "flue" { print $2 }')
+    elif [[ $current == -* ]]; then
+        candidates=$("${command[@]}" --help | awk '$1 ~ /^--/ { print $1 }')
+    elif [[ ${command[*]} =~ (view|run|check|scenes)$ ]]; then
+        # This word is a scene, unless the previous word is an option that takes a value. The help
+        # shows such an option with a word in capitals after it, as in "--out DIR".
+        if [[ $("${command[@]}" --help) != *"  $previous "[[:upper:]]* ]]; then
+            candidates=$("${program%-view}" scenes | awk '{ print $1 }')
+        fi
+    fi
+    mapfile -t COMPREPLY < <(compgen -P "$prefix" -W "$candidates" -- "${current#"$prefix"}")
 }
 
+# With no candidates, -o default completes the names of files.
 complete -o default -F _flue flue flue-view flue-bench

@@ -1,18 +1,24 @@
-# What `cmake --install` and CPack lay out. Nothing in it names the prefix, so it can be moved.
+# The files that `cmake --install` and CPack install. They refer to each other only by relative
+# paths, so the installed tree can be moved.
 include(CMakePackageConfigHelpers)
 
+# The libraries, the header and the package for find_package(flue).
 install(TARGETS flue flue_static EXPORT flue)
 install(DIRECTORY engine/include/flue TYPE INCLUDE)
 install(EXPORT flue NAMESPACE flue:: FILE flue-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/flue)
 write_basic_package_version_file(flue-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/flue-config-version.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/flue)
 
+# The pkg-config file. Its template uses to_headers and needs.
 file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(JOIN FLUE_NEEDS " -l" needs)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/flue.pc.in flue.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/flue.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
 install(FILES LICENSE README.md TYPE DOC)
 
+# Each program that was built, with its manual page and its completion. The target of the program
+# `flue` is flue_cli, because the target flue is the library.
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 foreach(target flue_cli flue-view flue-bench)
   if(TARGET ${target})
@@ -24,6 +30,8 @@ foreach(target flue_cli flue-view flue-bench)
       DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
   endif()
 endforeach()
+
+# The optional OpenVDB module, which the programs load on first use.
 if(TARGET flue_vdb)
   install(TARGETS flue_vdb DESTINATION ${CMAKE_INSTALL_LIBDIR}/flue)
 endif()
