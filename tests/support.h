@@ -1,4 +1,5 @@
-/* What the C tests share. */
+/* What the C tests share: assertions on top of cmocka's, and short ways to set up and run a
+ * simulation. A failed assertion jumps back into cmocka, so assert only on the main thread. */
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
@@ -14,8 +15,13 @@
 
 #include <cmocka.h>
 
+/* Defines a test, which main must also list. */
 #define TEST(name) static void name(void **state __attribute__((unused)))
+
+/* Asserts that a call of the library succeeds. */
 #define OK(call) assert_int_equal((call), FLUE_OK)
+
+/* These two include the ends of their range, and NaN fails them. */
 #define WITHIN_RANGE(value, low, high) check_range(value, low, high, #value, __FILE__, __LINE__)
 #define NEAR(value, wanted, error) WITHIN_RANGE(value, (wanted) - (error), (wanted) + (error))
 
@@ -27,22 +33,27 @@ static inline void check_range(double value, double low, double high, const char
     }
 }
 
-/* Seeded, from `low` up to `high`. */
+/* A random number from `low` up to `high`: the top 24 bits of a linear congruential generator. */
 static inline float uniform(uint64_t *seed, float low, float high) {
     *seed = *seed * 6364136223846793005u + 1442695040888963407u;
     return low + (high - low) * (float)(*seed >> 40) / (1 << 24);
 }
 
+/* Declares a flue_TYPE called `name`, and fills it with the defaults. */
 #define DEFAULT(type, name) \
     flue_##type name; \
     flue_##type##_init(&name)
 
+/* A closed box one metre high. `nz` is 0 in 2D. */
 static inline flue_grid grid_of(int nx, int ny, int nz) {
     DEFAULT(grid, grid);
-    grid.cells[0] = nx, grid.cells[1] = ny, grid.cells[2] = nz;
+    grid.cells[0] = nx;
+    grid.cells[1] = ny;
+    grid.cells[2] = nz;
     return grid;
 }
 
+/* `settings` and `host` may be NULL, for the defaults. */
 static inline flue_sim *create(flue_grid grid, const flue_settings *settings,
                                const flue_host *host) {
     flue_sim *sim = NULL;
@@ -52,7 +63,10 @@ static inline flue_sim *create(flue_grid grid, const flue_settings *settings,
 
 static inline flue_shape sphere_at(float x, float y, float z, float radius) {
     DEFAULT(shape, shape);
-    shape.center[0] = x, shape.center[1] = y, shape.center[2] = z, shape.radius = radius;
+    shape.center[0] = x;
+    shape.center[1] = y;
+    shape.center[2] = z;
+    shape.radius = radius;
     return shape;
 }
 
@@ -62,12 +76,22 @@ static inline uint64_t hash_of(flue_sim *sim) {
     return hash;
 }
 
+/* Returns the statistics of the last frame. */
 static inline flue_stats run_frames(flue_sim *sim, int frames, double dt) {
     DEFAULT(stats, stats);
     for (int frame = 0; frame < frames; frame++) {
         OK(flue_step(sim, dt, &stats));
     }
     return stats;
+}
+
+/* Saves a simulation to memory, which the caller frees. */
+static inline void *save_to_memory(flue_sim *sim, size_t *size) {
+    OK(flue_save(sim, NULL, 0, NULL, size));
+    void *data = malloc(*size);
+    assert_non_null(data);
+    OK(flue_save(sim, NULL, 0, data, size));
+    return data;
 }
 
 #endif

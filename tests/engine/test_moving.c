@@ -1,9 +1,12 @@
 /* Listing, moving and reshaping what is in a simulation. */
 #include "tests/support.h"
 
+/* A long box in the middle of the grid, that spins about z at so many degrees a second. */
 static flue_shape plank(float spin) {
     flue_shape shape = sphere_at(0.5f, 0.5f, 0.5f, 0.1f);
-    shape.kind = FLUE_SHAPE_BOX, shape.extent[0] = 0.6f, shape.extent[1] = 0.1f;
+    shape.kind = FLUE_SHAPE_BOX;
+    shape.extent[0] = 0.6f;
+    shape.extent[1] = 0.1f;
     shape.spin[2] = spin;
     return shape;
 }
@@ -28,6 +31,7 @@ static float sample(flue_sim *sim, int32_t field, float x, float y) {
     return value;
 }
 
+/* How fast the air moves after a plank turns between two rotations. `depth` is 0 in 2D. */
 static double cfl_of_a_turn(int depth, const float from[3], const float to[3]) {
     const float center[3] = {0.5f, 0.5f, 0.5f};
     flue_sim *sim = create(grid_of(24, 24, depth), NULL, NULL);
@@ -45,7 +49,10 @@ TEST(a_move_turns_the_short_way_round) {
     const double plain = cfl_of_a_turn(0, (float[3]){0, 0, -1}, (float[3]){0, 0, 1});
     assert_true(plain > 0.01);
     NEAR(cfl_of_a_turn(0, (float[3]){0, 0, 179}, (float[3]){0, 0, -179}), plain, plain / 10);
+
+    /* These two targets are the same rotation, written with different Euler angles. */
     const double past_upright = cfl_of_a_turn(24, (float[3]){0, 88, 0}, (float[3]){0, 92, 0});
+    assert_true(past_upright > 0.01);
     NEAR(cfl_of_a_turn(24, (float[3]){0, 88, 0}, (float[3]){180, 88, 180}), past_upright,
          past_upright / 10);
 }
@@ -63,7 +70,8 @@ TEST(a_spin_counts_from_when_the_shape_is_added) {
 }
 
 TEST(a_looping_path_must_close_and_has_no_seam) {
-    flue_keyframe turn[2] = {{0, {0.5f, 0.5f, 0}, {0}}, {1, {0.5f, 0.5f, 0}, {0, 0, 90}}};
+    flue_keyframe turn[2] = {{.time = 0, .center = {0.5f, 0.5f, 0}},
+                             {.time = 1, .center = {0.5f, 0.5f, 0}, .rotation = {0, 0, 90}}};
     flue_sim *sim = create(grid_of(32, 32, 0), NULL, NULL);
     const flue_shape shape = plank(0);
     DEFAULT(emitter, emitter);
@@ -73,9 +81,12 @@ TEST(a_looping_path_must_close_and_has_no_seam) {
     assert_int_equal(flue_set_path(sim, id, turn, 2, 1), FLUE_ERROR_ARGUMENT);
     turn[1].rotation[2] = 360;
     OK(flue_set_path(sim, id, turn, 2, 1));
+
+    /* The 50th frame crosses the path's end. Going back through 360 degrees in it would fill the
+     * whole disc with smoke. */
     run_frames(sim, 49, 0.0201);
     OK(flue_set_field(sim, FLUE_FIELD_DENSITY, (float[32 * 32]){0}, 32 * 32));
-    run_frames(sim, 1, 0.0201); /* going back through 360 degrees would smoke the whole disc */
+    run_frames(sim, 1, 0.0201);
     assert_true(sample(sim, FLUE_FIELD_DENSITY, 0.75f, 0.5f) > 0.5f);
     assert_true(sample(sim, FLUE_FIELD_DENSITY, 0.5f, 0.75f) == 0);
     flue_destroy(sim);
@@ -110,25 +121,31 @@ TEST(particles_are_born_where_their_source_was_moved) {
 }
 
 TEST(a_loaded_simulation_tells_what_it_holds) {
-    flue_sim *sim = create(grid_of(9, 7, 0), NULL, NULL), *copy = NULL;
+    enum { KINDS = FLUE_KIND_BODY + 1 };
+    flue_sim *sim = create(grid_of(9, 7, 0), NULL, NULL);
     const flue_shape ball = sphere_at(0.2f, 0.2f, 0, 0.1f);
     DEFAULT(emitter, emitter);
     DEFAULT(body, body);
-    flue_id ids[3][3];
+
+    /* Add three of each kind, and remove the middle ones. */
+    flue_id ids[KINDS][3] = {0};
     for (int k = 0; k < 3; k++) {
         emitter.fuel = (float)k;
         OK(flue_add_body(sim, &ball, &body, &ids[FLUE_KIND_BODY][k]));
         OK(flue_add_emitter(sim, &ball, &emitter, &ids[FLUE_KIND_EMITTER][k]));
         ids[FLUE_KIND_OBSTACLE][k] = add_plank(sim, 0);
     }
-    for (int kind = 0; kind < 3; kind++) {
+    for (int kind = 0; kind < KINDS; kind++) {
         OK(flue_remove(sim, ids[kind][1]));
     }
+
+    /* More room than it needs, so the size must come back as the bytes used. */
     static char data[1 << 20];
     size_t size = sizeof data;
+    flue_sim *copy = NULL;
     OK(flue_save(sim, NULL, 0, data, &size));
     OK(flue_load(data, size, NULL, &copy, NULL, NULL, NULL));
-    for (int kind = 0; kind < 3; kind++) {
+    for (int kind = 0; kind < KINDS; kind++) {
         assert_int_equal(flue_next_id(copy, kind, 0), ids[kind][0]);
         assert_int_equal(flue_next_id(copy, kind, ids[kind][0]), ids[kind][2]);
         assert_int_equal(flue_next_id(copy, kind, ids[kind][2]), 0);
@@ -138,20 +155,22 @@ TEST(a_loaded_simulation_tells_what_it_holds) {
     assert_memory_equal(grid.cells, ((int32_t[3]){9, 7, 0}), sizeof grid.cells);
     OK(flue_get_emitter(copy, ids[FLUE_KIND_EMITTER][2], &emitter));
     assert_true(emitter.fuel == 2);
-    flue_destroy(sim), flue_destroy(copy);
+    flue_destroy(sim);
+    flue_destroy(copy);
 }
 
 TEST(queries_wrap_round_and_stand_in_for_absent_fields) {
     flue_grid grid = grid_of(4, 4, 0);
-    grid.boundary[FLUE_LEFT] = grid.boundary[FLUE_RIGHT] = FLUE_BOUNDARY_PERIODIC;
+    grid.boundary[FLUE_LEFT] = FLUE_BOUNDARY_PERIODIC;
+    grid.boundary[FLUE_RIGHT] = FLUE_BOUNDARY_PERIODIC;
     flue_sim *sim = create(grid, NULL, NULL);
     const float density[16] = {8, 0, 0, 2};
     OK(flue_set_field(sim, FLUE_FIELD_DENSITY, density, 16));
-    NEAR(sample(sim, FLUE_FIELD_DENSITY, 0, 0.125f), 5, 1e-6);
+    NEAR(sample(sim, FLUE_FIELD_DENSITY, 0, 0.125f), 5, 1e-6); /* between 2 and 8 */
     NEAR(sample(sim, FLUE_FIELD_DENSITY, -2.125f, -1), 2, 1e-6);
-    NEAR(sample(sim, FLUE_FIELD_GREEN, 0.125f, 0.125f), 8, 1e-6);
-    assert_true(sample(sim, FLUE_FIELD_DISTANCE, 0.5f, 0.5f) > 0.25f);
-    OK(flue_sample(sim, FLUE_FIELD_U, NULL, 0, NULL));
+    NEAR(sample(sim, FLUE_FIELD_GREEN, 0.125f, 0.125f), 8, 1e-6);      /* smoke is white */
+    assert_true(sample(sim, FLUE_FIELD_DISTANCE, 0.5f, 0.5f) > 0.25f); /* no solid is near */
+    OK(flue_sample(sim, FLUE_FIELD_U, NULL, 0, NULL)); /* no points need no arrays */
     flue_destroy(sim);
 }
 
@@ -160,8 +179,8 @@ TEST(smoke_keeps_its_colour_when_its_density_is_set) {
     OK(flue_set_field(sim, FLUE_FIELD_DENSITY, (float[4]){2}, 4));
     OK(flue_set_field(sim, FLUE_FIELD_RED, (float[4]){0.5f}, 4));
     OK(flue_set_field(sim, FLUE_FIELD_DENSITY, (float[4]){4, 3}, 4));
-    NEAR(sample(sim, FLUE_FIELD_RED, 0.25f, 0.25f), 1, 1e-6);
-    NEAR(sample(sim, FLUE_FIELD_RED, 0.75f, 0.25f), 3, 1e-6);
+    NEAR(sample(sim, FLUE_FIELD_RED, 0.25f, 0.25f), 1, 1e-6); /* still a quarter */
+    NEAR(sample(sim, FLUE_FIELD_RED, 0.75f, 0.25f), 3, 1e-6); /* new smoke is white */
     flue_destroy(sim);
 }
 

@@ -1,7 +1,9 @@
+/* The colour of fire, against a published table. */
 #include "tests/support.h"
 #include "tools/lib/render/blackbody.h"
 
-/* The CIE 1931 2-degree observer, as tabulated by John Walker, from 1000 K in steps of 500. */
+/* Chromaticities (x, y) for the CIE 1931 2-degree observer, as tabulated by John Walker, from
+ * 1000 K in steps of 500 K. */
 TEST(black_bodies_have_their_published_colour) {
     const double table[][2] = {{0.6528, 0.3444}, {0.5857, 0.3931}, {0.5267, 0.4133},
                                {0.4770, 0.4137}, {0.4369, 0.4041}, {0.4053, 0.3907},

@@ -8,15 +8,19 @@
 #include <stdatomic.h>
 
 static atomic_int calls;
-static int fails_at;
+static int failing_call; /* counted from 1 */
 
+/* Counts a call. If it is the one to fail, this sets errno to `cause`. */
 static bool must_fail(int cause) {
-    const bool fails = ++calls == fails_at;
-    errno = fails ? cause : errno;
-    return fails;
+    if (++calls != failing_call) {
+        return false;
+    }
+    errno = cause;
+    return true;
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+/* Defines the stand-in for `name`, which returns `failure` when its call is the one to fail. */
 #define WRAP(type, name, cause, failure, parameters, arguments) \
     type __real_##name parameters; \
     type __wrap_##name parameters { \
@@ -32,34 +36,51 @@ WRAP(int, fsync, EIO, -1, (int file), (file))
 WRAP(int, rename, EIO, -1, (const char *from, const char *to), (from, to))
 // NOLINTEND(bugprone-reserved-identifier)
 
+/* A file is written as a .part and then renamed. Returns how many others the folder holds. */
+static int count_finished_files(void) {
+    DIR *folder = opendir("failing");
+    if (!folder) {
+        assert_int_equal(errno, ENOENT); /* the run failed before it made the folder */
+        return 0;
+    }
+    int count = 0;
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        assert_null(strstr(entry->d_name, ".part"));
+        count += entry->d_name[0] != '.';
+    }
+    assert_int_equal(closedir(folder), 0);
+    return count;
+}
+
+/* Repeats `flue run` with each call failing in turn, until the run has too few to reach it. */
 static void check_every_failure(char **words) {
-    for (fails_at = 1;; fails_at++) {
+    for (failing_call = 1;; failing_call++) {
         Problem problem = {0};
         calls = 0;
         const bool ok = command_run(words, &problem);
-        if (calls < fails_at) {
-            assert_true(ok && fails_at > 50);
+        const int files = count_finished_files();
+        if (calls < failing_call) {
+            assert_true(ok);
+            assert_true(failing_call > 50);
+            assert_true(files > 0);
             return;
         }
-        assert_true(!ok && problem.status == RUN_FAILED && *problem.text);
-        DIR *folder = opendir("failing");
-        for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-            assert_null(strstr(entry->d_name, ".part"));
-        }
-        assert_true(!folder || closedir(folder) == 0);
+        assert_false(ok);
+        assert_int_equal(problem.status, RUN_FAILED);
+        assert_string_not_equal(problem.text, "");
     }
 }
 
-#define SMALL \
+#define SMALL_RUN \
     "--threads=1", "--out=failing", "--overwrite", "--set=render.width=16", "--set=render.height=16"
 
 TEST(any_allocation_or_write_of_a_run_may_fail) {
-    check_every_failure((char *[]){"springs", SMALL, "--set=grid.cells=16 9", "--frames=1",
+    check_every_failure((char *[]){"springs", SMALL_RUN, "--set=grid.cells=16 9", "--frames=1",
                                    "--write=png,npy,vti", "--checkpoint=failing/saved", NULL});
-    check_every_failure((char *[]){"springs", SMALL, "--set=grid.cells=16 9", "--frames=2",
+    check_every_failure((char *[]){"springs", SMALL_RUN, "--set=grid.cells=16 9", "--frames=2",
                                    "--write=png16", "--resume=failing/saved", NULL});
     check_every_failure((char *[]){
-        "plume3d", SMALL, "--set=grid.cells=6 6 6", "--frames=1", "--write=flipbook",
+        "plume3d", SMALL_RUN, "--set=grid.cells=6 6 6", "--frames=1", "--write=flipbook",
         "--set=flipbook.rows=1", "--set=flipbook.columns=1", "--set=flipbook.tile_width=8",
         "--set=flipbook.tile_height=8", "--set=flipbook.motion=on", NULL});
 }
