@@ -1,22 +1,31 @@
-/* Puts the length and the checksum right first, or nothing would get past them. */
+/* Loads saved state and steps it once. */
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
 #include <zlib.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const flue_host host = little_host();
+/* The header ends with the length of the whole, and a CRC-32 comes last. */
+enum { LENGTH_OFFSET = 12, HEADER_SIZE = 20, CHECKSUM_SIZE = 4 };
+
+/* Puts the length and the checksum right, or no mutated input would get past them. */
+static void repair_envelope(uint8_t *data, size_t size) {
+    if (size < HEADER_SIZE + CHECKSUM_SIZE) {
+        return;
+    }
+    const uint64_t length = size;
+    memcpy(data + LENGTH_OFFSET, &length, sizeof length);
+    const uint32_t checksum = (uint32_t)crc32_z(0, data, size - CHECKSUM_SIZE);
+    memcpy(data + size - CHECKSUM_SIZE, &checksum, sizeof checksum);
+}
+
+bool try_input(const uint8_t *data, size_t size) {
+    const flue_host host = capped_host();
     uint8_t *copy = memcpy(malloc(size + 1), data, size);
+    repair_envelope(copy, size);
     flue_sim *sim = NULL;
-    if (size >= 24) {
-        memcpy(copy + 12, &(uint64_t){size}, 8);
-        memcpy(copy + size - 4, &(uint32_t){(uint32_t)crc32_z(0, copy, size - 4)}, 4);
-    }
-    if (flue_load(copy, size, &host, &sim, NULL, NULL, NULL) == FLUE_OK) {
-        limit_work(sim);
-        flue_step(sim, 0.01, NULL);
-    }
+    const bool ok = flue_load(copy, size, &host, &sim, NULL, NULL, NULL) == FLUE_OK &&
+                    limit_work(sim) && flue_step(sim, 0.01, NULL) == FLUE_OK;
     flue_destroy(sim);
     free(copy);
-    return 0;
+    return ok;
 }

@@ -1,11 +1,12 @@
+/* Parses a NumPy array. */
 #include "tools/lib/formats/npy.h"
 
 #include "tests/fuzz/fuzz.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+bool try_input(const uint8_t *data, size_t size) {
     Array array;
     Problem problem;
-    npy_parse(data, size, &array, &problem);
+    const bool ok = npy_parse(data, size, &array, &problem);
     free(array.values);
-    return 0;
+    return ok;
 }

@@ -1,6 +1,6 @@
+/* Parses a scene and plays its first frame. */
 #include "tests/fuzz/fuzz.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    try_scene(data, size, (Overrides){0}, 1);
-    return 0;
+bool try_input(const uint8_t *data, size_t size) {
+    return try_scene(data, size, (Overrides){0}, 1);
 }
