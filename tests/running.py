@@ -1,9 +1,10 @@
-"""Runs the programs as a user does."""
+"""Runs the programs as a user does, and builds the fields that several tests start from."""
 
 import json
 import os
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ BIN = Path(os.environ.get("FLUE_BUILD", ROOT / "build")).resolve() / "bin"
 
 
 def flue(*words, status=0, **options):
+    """Runs `flue`, and checks its exit status. The options go to subprocess.run."""
     command = [BIN / "flue", *map(str, words)]
     done = subprocess.run(
         command, capture_output=True, text=True, errors="replace", timeout=900, **options
@@ -22,49 +24,67 @@ def flue(*words, status=0, **options):
 
 
 def sets(keys):
-    """SECTION.KEY=VALUE, with semicolons between, as options."""
+    """Turns SECTION.KEY=VALUE pairs, with semicolons between them, into --set options."""
     return [f"--set={key.strip()}" for key in keys.split(";") if key.strip()]
 
 
 def result(scene, keys="", *words):
+    """Runs a scene with these keys set, and returns what --json prints."""
     return json.loads(flue("run", scene, "--json", "--write=none", *sets(keys), *words).stdout)
 
 
 def simulate(keys, frames, every=None, scene=None, **initial):
-    """The results, and each field as an array of the frames written."""
+    """Runs a scene, or an empty one, from the `initial` fields.
+
+    Returns what --json prints, and with it each field as an array indexed [snapshot, z, y, x],
+    with no z in 2D. There is a snapshot after `every` so many frames, or only after the last."""
+    every = every or frames
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "empty.ini").touch()
         for field, values in initial.items():
             np.save(folder / f"{field}.npy", values)
             keys += f";initial.{field}={folder}/{field}.npy"
-        words = [
-            "--write=npy",
-            f"--frames={frames}",
-            f"--every={every or frames}",
-            f"--out={folder}/out",
-            "--threads=1",
-        ]
-        run = result(scene or folder / "empty.ini", keys, *words)
+        words = ["--write=npy", f"--frames={frames}", f"--every={every}", f"--out={folder}/out"]
+        run = result(scene or folder / "empty.ini", keys, *words, "--threads=1")
         for field in ("u", "v", "w", "density", "temperature", "fuel"):
-            paths = sorted(folder.glob(f"out/{field}_*"), key=lambda path: (len(path.name), path))
-            if paths:
+            paths = [folder / f"out/{field}_{n:04d}.npy" for n in range(every, frames + 1, every)]
+            # A simulation writes only the fields that it has, but those in every snapshot.
+            if any(path.exists() for path in paths):
                 run[field] = np.array([np.load(path) for path in paths], dtype=float)
     return run
 
 
+def wait_for(condition, interval=0.05):
+    """Polls until the condition holds, and fails after 20 seconds."""
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(interval)
+
+
+def cpu_ticks(pid):
+    """The CPU time that a process has used, in clock ticks."""
+    after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    user, system = after_name[11:13]  # fields 14 and 15 in proc(5)
+    return int(user) + int(system)
+
+
 def centers(*cells):
-    """x, y and perhaps z at the centres of a grid one metre high."""
+    """The x, y and in 3D z of the cell centres of a grid that is one metre high."""
     axes = [(np.arange(n) + 0.5) / cells[1] for n in reversed(cells)]
     return np.meshgrid(*axes, indexing="ij")[::-1]
 
 
-def from_stream(function, n):
-    """Face velocities with no divergence, from a stream function on the unit square."""
-    stream = function(*np.meshgrid(np.arange(n + 1) / n, np.arange(n + 1) / n))
+def from_stream_function(function, n):
+    """Divergence-free face velocities on the unit square, with n cells a side."""
+    corners = np.arange(n + 1) / n
+    stream = function(*np.meshgrid(corners, corners))
     return {"u": n * np.diff(stream, axis=0), "v": -n * np.diff(stream, axis=1)}
 
 
-def vortices(n):
-    """Taylor and Green's, on the unit square."""
-    return from_stream(lambda x, y: np.sin(2 * np.pi * x) * np.sin(2 * np.pi * y) / (2 * np.pi), n)
+def taylor_green_velocity(n):
+    """The Taylor-Green vortices on the unit square, with a top speed of 1 m/s."""
+    return from_stream_function(
+        lambda x, y: np.sin(2 * np.pi * x) * np.sin(2 * np.pi * y) / (2 * np.pi), n
+    )

@@ -1,3 +1,5 @@
+"""flue-bench, and the script that compares its results."""
+
 import json
 import subprocess
 import sys
@@ -6,28 +8,45 @@ from xml.etree import ElementTree
 from running import BIN, ROOT
 
 
+def run(*command, status=0):
+    """Checks a command's exit status, and returns what it printed."""
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    return done.stdout
+
+
+def bench(*words, status=0):
+    return run(BIN / "flue-bench", *words, status=status)
+
+
+def compare(before, after, status):
+    return run(sys.executable, ROOT / "bench/compare.py", before, after, status=status)
+
+
 def test_results_have_their_counters_and_a_regression_is_flagged(tmp_path):
-    words = ["--filter=step/plume2d/256", "--threads=1,3", f"--json={tmp_path}/a"]
-    assert "efficiency" in subprocess.check_output([BIN / "flue-bench", *words], text=True)
-    results = json.loads((tmp_path / "a").read_text())
+    fast, slow = tmp_path / "fast", tmp_path / "slow"
+    assert "efficiency" in bench("--filter=step/plume2d/256", "--threads=1,3", f"--json={fast}")
+    results = json.loads(fast.read_text())
     assert [row["team"] for row in results["benchmarks"]] == [1, 3]
     results["benchmarks"][0]["cells_per_second"] /= 2
-    (tmp_path / "b").write_text(json.dumps(results))
-    compare = [sys.executable, ROOT / "bench/compare.py"]
-    assert [subprocess.call([*compare, tmp_path / x, tmp_path / y]) for x, y in ("ab", "ba")] == [
-        1,
-        0,
-    ]
+    slow.write_text(json.dumps(results))
+    # A script that crashes exits with 1 too, so the status alone is not enough.
+    assert compare(fast, slow, status=1).count("REGRESSION") == 1
+    assert "REGRESSION" not in compare(slow, fast, status=0)
 
 
 def test_a_plot_draws_the_scaling_cases_or_says_that_none_ran(tmp_path):
-    command = [BIN / "flue-bench", "--threads=1", f"--plot={tmp_path}/p"]
-    assert subprocess.call([*command, "--filter=step/plume2d/256"]) == 2
-    subprocess.check_call([*command, "--filter=scaling/weak/compact/3d"])
-    assert "weak" in "".join(ElementTree.parse(tmp_path / "p").getroot().itertext())
+    plot = tmp_path / "plot"
+    bench("--threads=1", f"--plot={plot}", "--filter=step/plume2d/256", status=2)
+    bench("--threads=1", f"--plot={plot}", "--filter=scaling/weak/compact/3d")
+    assert "weak" in "".join(ElementTree.parse(plot).getroot().itertext())
 
 
 def test_the_standard_plumes_keep_their_names():
-    names = subprocess.check_output([BIN / "flue-bench", "--list"], text=True)
-    assert "\nstep/plume2d/1024" in names and "\nstep/plume3d/128" in names
-    assert subprocess.call([BIN / "flue-bench", "--filter=nothing"]) == 2
+    names = bench("--list")
+    assert "\nstep/plume2d/1024" in names
+    assert "\nstep/plume3d/128" in names
+
+
+def test_a_filter_that_matches_nothing_is_refused():
+    bench("--filter=nothing", status=2)

@@ -9,29 +9,50 @@ import pytest
     "reynolds, n, seconds, allowed", [(100, 48, 15, 0.015), (1000, 96, 35, 0.03)]
 )
 def test_cavity_matches_the_tables(reynolds, n, seconds, allowed):
-    assert flows.cavity(reynolds, n, seconds)[2] <= allowed
+    assert flows.cavity(reynolds, n, seconds).largest_error <= allowed
 
 
 @pytest.mark.parametrize("rayleigh", flows.NUSSELT)
 def test_heated_cavity_carries_the_published_heat(rayleigh):
-    assert flows.heated_cavity(rayleigh, 40)[1] == pytest.approx(flows.NUSSELT[rayleigh], rel=0.02)
+    _, nusselt = flows.heated_cavity(rayleigh, 40)
+    assert nusselt == pytest.approx(flows.NUSSELT[rayleigh], rel=0.02)
 
 
 def test_taylor_green_vortex_converges_at_second_order():
-    assert np.log2(flows.taylor_green(32) / flows.taylor_green(64)) >= 1.7
+    assert np.log2(flows.taylor_green_error(32) / flows.taylor_green_error(64)) >= 1.7
 
 
 def test_cylinder_sheds_at_williamsons_rate():
-    wake, strouhal = flows.cylinder(10)
-    assert wake[70:].std() > 0.1
-    assert strouhal == pytest.approx(flows.WILLIAMSON, rel=0.06)
+    wake, peak = flows.cylinder(10)
+    assert wake[flows.CYLINDER_SETTLING :].std() > 0.1
+    assert peak.matches(flows.CYLINDER_STROUHAL, 0.06)
 
 
-def test_pool_fire_rises_unsteadily_at_the_buoyant_speed():
-    """Its frequency is only reported: see docs/validation.md."""
-    updraught = flows.pool_fire(1, 10)[0][40:] / 9.81**0.5
-    assert 0.5 < updraught.mean() < 2 and updraught.std() > 0.02
+@pytest.fixture(scope="module")
+def pool_fire():
+    return flows.pool_fire(diameter=1, cells_across=10)
+
+
+def test_pool_fire_rises_unsteadily_at_the_buoyant_speed(pool_fire):
+    assert pool_fire.rises_unsteadily(), pool_fire.scaled_updraught()
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason=flows.WHY_NO_PUFFING)
+def test_pool_fire_puffs_at_the_published_rate(pool_fire):
+    assert pool_fire.puffs_at_the_published_rate(), pool_fire.peak
+
+
+def test_regular_puffs_have_a_clear_peak_and_noise_has_none():
+    """So the pool fire's test can pass, and cannot pass by chance."""
+    interval, frequency = 0.06, 1.5
+    phase = 2 * np.pi * frequency * interval * np.arange(260)[:, None]
+    noise = np.random.default_rng(1).normal(size=(260, 10))
+    puffs = flows.highest_peak(np.sin(phase) + 0.8 * np.sin(2 * phase) + noise, interval)
+    assert puffs.matches(frequency, flows.PUFFING_TOLERANCE)
+    assert not puffs.matches(1.25 * frequency, flows.PUFFING_TOLERANCE)
+    chance = flows.highest_peak(noise, interval)
+    assert not chance.matches(chance.frequency, flows.PUFFING_TOLERANCE)
 
 
 def test_smoke_is_conserved_on_request():
-    assert abs(flows.smoke_drift("on")) < 1e-4 < abs(flows.smoke_drift("off"))
+    assert abs(flows.smoke_drift("on")) < flows.MAX_CONSERVED_DRIFT < abs(flows.smoke_drift("off"))

@@ -1,5 +1,8 @@
 #!/usr/bin/python3
-"""Runs the published flows at full size, prints each error, and draws docs/images/validation.png."""
+"""Runs the published flows at full size, judges each, and draws docs/images/validation.png.
+
+It exits with 1 if a case misses its target, or if a known failure meets its own.
+"""
 
 import sys
 from pathlib import Path
@@ -11,60 +14,125 @@ import numpy as np  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
 from running import ROOT  # noqa: E402
 
-figure = Figure(figsize=(12, 6.6), layout="constrained")
-plots = iter(figure.subplots(2, 3).flat)
-misses = 0
+# The cases that miss their targets, and why. Remove an entry when its case is fixed.
+KNOWN_FAILURES = {
+    "pool fire of 0.3 m, puffing": flows.WHY_NO_PUFFING,
+    "pool fire of 1 m, puffing": flows.WHY_NO_PUFFING,
+}
+
+# No paper gives this. It is a margin over the 13% measured, to show a change for the worse.
+MAX_UNCONSERVED_DRIFT = 0.2
 
 
-def judge(text, is_met):
-    global misses
-    misses += not is_met
-    print(text, "" if is_met else "MISSED", flush=True)
+class Verdicts:
+    def __init__(self):
+        self.judged = set()
+        self.failed = []
+
+    def judge(self, name, figures, is_met):
+        self.judged.add(name)
+        if name not in KNOWN_FAILURES:
+            verdict = "ok" if is_met else "MISSED"
+            fails_the_run = not is_met
+        elif is_met:
+            verdict = "UNEXPECTED PASS: remove it from KNOWN_FAILURES"
+            fails_the_run = True
+        else:
+            verdict = f"KNOWN FAILURE: {KNOWN_FAILURES[name]}"
+            fails_the_run = False
+        if fails_the_run:
+            self.failed.append(name)
+        print(f"{name}: {figures}: {verdict}", flush=True)
+
+    def problems(self):
+        never_judged = sorted(KNOWN_FAILURES.keys() - self.judged)
+        return self.failed + [f"{name} (a known failure that never ran)" for name in never_judged]
 
 
-for reynolds, seconds, allowed in ((100, 25, 0.015), (1000, 60, 0.02)):
-    lines, tables, error = flows.cavity(reynolds, 128, seconds)
-    plot = next(plots)
-    for line, table, name in zip(lines, tables, ("u(y)", "v(x)"), strict=True):
-        plot.plot(*line, label=name)
-        plot.plot(*table, "k.")
+def check_cavity(verdicts, plot, reynolds, seconds, allowed):
+    cavity = flows.cavity(reynolds, 128, seconds)
+    error = cavity.largest_error
+    verdicts.judge(f"cavity, Re {reynolds}", f"largest error {error:.4f}", error <= allowed)
+    for name, label in (("u", "u(y)"), ("v", "v(x)")):
+        plot.plot(*cavity.computed[name], label=label)
+        plot.plot(*cavity.published[name], "k.")
     plot.set(title=f"Cavity at Re {reynolds}; dots are the table")
     plot.legend()
-    judge(f"cavity, Re {reynolds}: largest error {error:.4f}", error <= allowed)
 
-for rayleigh, wanted in flows.NUSSELT.items():
-    heat, nusselt = flows.heated_cavity(rayleigh, 64)
-    error = nusselt / wanted - 1
-    judge(f"heated cavity, Ra {rayleigh:g}: Nu {nusselt:.3f}, {error:+.2%}", abs(error) <= 0.02)
-plot = next(plots)
-plot.contourf(heat, 14, cmap="coolwarm")
-plot.set(title="Heated cavity at Ra 1e4", aspect=1, xticks=[], yticks=[])
 
-sizes = [32, 64, 128, 256]
-errors = [flows.taylor_green(n) for n in sizes]
-order = -np.polyfit(np.log(sizes), np.log(errors), 1)[0]
-plot = next(plots)
-plot.loglog(sizes, errors, "o-", base=2)
-plot.set(title=f"Taylor-Green error: order {order:.2f}", xlabel="cells")
-judge(f"Taylor-Green: order {order:.2f}", order >= 1.7)
+def check_heated_cavity(verdicts, plot):
+    temperatures = {}
+    for rayleigh, published in flows.NUSSELT.items():
+        temperatures[rayleigh], nusselt = flows.heated_cavity(rayleigh, 64)
+        error = nusselt / published - 1
+        figures = f"Nu {nusselt:.3f}, {error:+.2%}"
+        verdicts.judge(f"heated cavity, Ra {rayleigh:g}", figures, abs(error) <= 0.02)
+    plot.contourf(temperatures[1e4], 14, cmap="coolwarm")
+    plot.set(title="Heated cavity at Ra 1e4", aspect=1, xticks=[], yticks=[])
 
-wake, strouhal = flows.cylinder(20)
-error = strouhal / flows.WILLIAMSON - 1
-plot = next(plots)
-plot.plot(wake)
-plot.set(title=f"Behind a cylinder: St {strouhal:.4f}", xlabel="time, D / U", ylabel="v / U")
-judge(f"cylinder: St {strouhal:.4f}, {error:+.1%}", abs(error) <= 0.06)
 
-plot = next(plots)
-for diameter in (0.3, 1):
-    updraught, interval, frequency = flows.pool_fire(diameter, 20)
-    wanted = 1.5 / diameter**0.5  # Cetegen and Ahmed (1993)
-    plot.plot(np.arange(len(updraught)) * interval, updraught, label=f"{diameter} m")
-    error = frequency / wanted - 1
-    print(f"pool fire of {diameter} m: {frequency:.2f} Hz beside {wanted:.2f}, {error:+.0%}")
-plot.set(title="Updraught over a pool fire", xlabel="s", ylabel="m/s")
-plot.legend()
+def check_taylor_green(verdicts, plot):
+    sizes = [32, 64, 128, 256]
+    errors = [flows.taylor_green_error(n) for n in sizes]
+    order = -np.polyfit(np.log(sizes), np.log(errors), 1)[0]
+    verdicts.judge("Taylor-Green", f"order {order:.2f}", order >= 1.7)
+    plot.loglog(sizes, errors, "o-", base=2)
+    plot.set(title=f"Taylor-Green error: order {order:.2f}", xlabel="cells")
 
-print(f"smoke drift: {flows.smoke_drift('off'):+.1%}; conserving, {flows.smoke_drift('on'):+.0e}")
-figure.savefig(ROOT / "docs/images/validation.png", dpi=75)
-sys.exit(misses > 0)
+
+def check_cylinder(verdicts, plot):
+    wake, peak = flows.cylinder(20)
+    strouhal = peak.frequency
+    error = strouhal / flows.CYLINDER_STROUHAL - 1
+    figures = f"St {strouhal:.4f}, {error:+.1%}, prominence {peak.prominence:.0f}"
+    verdicts.judge("cylinder", figures, peak.matches(flows.CYLINDER_STROUHAL, 0.06))
+    plot.plot(wake)
+    plot.set(title=f"Behind a cylinder: St {strouhal:.4f}", xlabel="time, D / U", ylabel="v / U")
+
+
+def check_pool_fires(verdicts, plot):
+    for diameter in (0.3, 1):
+        fire = flows.pool_fire(diameter, 20)
+        name = f"pool fire of {diameter} m"
+        # A fire that went out or blew up must not hide behind the known failure.
+        figures = f"{fire.scaled_updraught().mean():.2f} of sqrt(g D)"
+        verdicts.judge(f"{name}, updraught", figures, fire.rises_unsteadily())
+        published = flows.puffing_frequency(diameter)
+        figures = (
+            f"{fire.peak.frequency:.2f} Hz against {published:.2f}, "
+            f"{fire.peak.frequency / published - 1:+.0%}, "
+            f"prominence {fire.peak.prominence:.1f} where {flows.CLEAR_PROMINENCE} is clear"
+        )
+        verdicts.judge(f"{name}, puffing", figures, fire.puffs_at_the_published_rate())
+        times = np.arange(len(fire.updraught)) * fire.interval
+        plot.plot(times, fire.updraught, label=f"{diameter} m")
+    plot.set(title="Updraught over a pool fire", xlabel="s", ylabel="m/s")
+    plot.legend()
+
+
+def check_smoke_drift(verdicts):
+    drift = flows.smoke_drift("off")
+    verdicts.judge("smoke drift", f"{drift:+.1%}", abs(drift) < MAX_UNCONSERVED_DRIFT)
+    drift = flows.smoke_drift("on")
+    is_conserved = abs(drift) < flows.MAX_CONSERVED_DRIFT
+    verdicts.judge("smoke drift, conserving", f"{drift:+.0e}", is_conserved)
+
+
+def main():
+    verdicts = Verdicts()
+    figure = Figure(figsize=(12, 6.6), layout="constrained")
+    plots = figure.subplots(2, 3).flat
+    check_cavity(verdicts, plots[0], reynolds=100, seconds=25, allowed=0.015)
+    check_cavity(verdicts, plots[1], reynolds=1000, seconds=60, allowed=0.02)
+    check_heated_cavity(verdicts, plots[2])
+    check_taylor_green(verdicts, plots[3])
+    check_cylinder(verdicts, plots[4])
+    check_pool_fires(verdicts, plots[5])
+    check_smoke_drift(verdicts)
+    figure.savefig(ROOT / "docs/images/validation.png", dpi=75)
+    if verdicts.problems():
+        sys.exit("Failed: " + "; ".join(verdicts.problems()))
+
+
+if __name__ == "__main__":
+    main()

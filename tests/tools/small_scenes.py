@@ -1,12 +1,15 @@
-"""What the tests of baking share."""
+"""What the tests of baking share: two quick scenes, as words for `flue run`."""
 
 import json
 
 import pytest
-from running import flue, sets
+from running import BIN, flue, sets
 
 FIRE = ["campfire3d", *sets("grid.cells=20 30 18;render.width=64;render.height=64")]
 PLUME = ["plume2d", *sets("grid.cells=64 64;time.dt=0.02;fluid.confinement=0")]
-needs_vdb = pytest.mark.skipif(
-    not json.loads(flue("info", "--json").stdout)["openvdb"], reason="no OpenVDB"
-)
+
+# Only a build with no OpenVDB module skips these tests. One whose module does not load fails them.
+HAS_VDB = (BIN.parent / "lib/flue/vdb.so").exists() or json.loads(flue("info", "--json").stdout)[
+    "openvdb"
+]
+needs_vdb = pytest.mark.skipif(not HAS_VDB, reason="this build has no OpenVDB")

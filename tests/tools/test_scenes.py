@@ -1,3 +1,5 @@
+"""Scene files, the arrays that they name, the command line, and the manuals of both."""
+
 import json
 import re
 import resource
@@ -17,7 +19,8 @@ advection = semi-lagrangian
 center = 0.5 0.25
 density = 1
 """
-TYPED = {
+# The same scene, as editors and people might write it.
+SPELLINGS = {
     "crlf": CLEAN.replace("\n", "\r\n").encode(),
     "cr": CLEAN.replace("\n", "\r").encode(),
     "bom": CLEAN.encode("utf-8-sig"),
@@ -36,15 +39,19 @@ TYPED = {
 }
 
 
-@pytest.mark.parametrize("way", TYPED)
-def test_a_scene_as_people_save_it_gives_the_same_result(way, tmp_path):
-    hashes = []
-    for text in (CLEAN.encode(), TYPED[way]):
-        (tmp_path / "é %s.ini").write_bytes(text)
-        hashes.append(result(tmp_path / "é %s.ini", "", "--frames=3")["state_hash"])
-    assert hashes[0] == hashes[1]
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_scene_as_people_save_it_gives_the_same_result(spelling, tmp_path):
+    def run(text):
+        path = tmp_path / "é %s.ini"
+        path.write_bytes(text)
+        return result(path, "", "--frames=3")
+
+    clean = run(CLEAN.encode())
+    assert clean["cfl"] > 0  # the smoke rises, so the keys were read
+    assert run(SPELLINGS[spelling])["state_hash"] == clean["state_hash"]
 
 
+# The lines after a valid [grid], and a pattern for the message that they get.
 MISTAKES = {
     "[fluid]\nconfinment = 1": r"bad.ini:4: \[fluid\] confinment: .*did you mean 'confinement'",
     "[fluid]\nfps = 1": r"belongs in \[time\]",
@@ -77,6 +84,7 @@ def test_a_mistake_is_named_with_its_place(text, tmp_path):
     assert re.search(MISTAKES[text], flue("check", tmp_path / "bad.ini", status=2).stderr)
 
 
+# A key that is valid but probably not meant, and part of the note that it gets.
 NOTES = {
     "emitter sorce.radius=0.2": "did you mean 'source'",
     "emitter source.center=0.5 50": "outside the grid, whose y is 0 to 1 m",
@@ -92,16 +100,17 @@ def test_a_likely_slip_gets_a_note(key):
 
 
 def test_set_reaches_the_keys_of_a_change():
-    keys = "grid.cells=16 16;change a.time=0;change.a.fluid.density_decay=4"
-    hashes = [
-        result("plume2d", each, "--frames=3")["state_hash"]
-        for each in (keys, "grid.cells=16 16;fluid.density_decay=4", "grid.cells=16 16")
-    ]
-    assert hashes[0] == hashes[1] != hashes[2]
+    def hash_with(keys):
+        return result("plume2d", "grid.cells=16 16;" + keys, "--frames=3")["state_hash"]
+
+    changed_at_once = hash_with("change a.time=0;change.a.fluid.density_decay=4")
+    assert changed_at_once == hash_with("fluid.density_decay=4")
+    assert changed_at_once != hash_with("")
 
 
 def test_the_manual_s_scene_runs(tmp_path):
     blocks = re.findall("```ini\n(.*?)```", (ROOT / "docs/scenes.md").read_text(), re.DOTALL)
+    assert blocks
     (tmp_path / "all.ini").write_text("".join(blocks))
     assert not flue("check", tmp_path / "all.ini").stderr
     assert result(tmp_path / "all.ini", "grid.cells=32 48", "--frames=130")["warnings"] == []
@@ -126,15 +135,13 @@ def test_wrong_usage_exits_2(words):
 
 
 @pytest.mark.parametrize("cells", ["65537 1", "9000 9000 9000", "900 900 900"])
-def test_a_grid_past_a_limit_is_refused_under_a_cap(cells):
-    def cap():
+def test_a_grid_past_a_limit_is_refused_within_1_gb_and_2_seconds(cells):
+    def limit_resources():
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
         resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
 
-    assert (
-        "cells"
-        in flue("run", "plume3d", *sets(f"grid.cells={cells}"), status=2, preexec_fn=cap).stderr
-    )
+    done = flue("run", "plume3d", f"--set=grid.cells={cells}", status=2, preexec_fn=limit_resources)
+    assert "cells" in done.stderr
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])
@@ -143,13 +150,12 @@ def test_a_grid_past_a_limit_is_refused_under_a_cap(cells):
     [("<f8", "C"), (">f4", "F"), ("<f2", "C"), (">i8", "C"), ("i1", "F"), ("<u2", "C"), ("?", "C")],
 )
 def test_arrays_load_as_numpy_writes_them(dtype, order, version, tmp_path):
-    values = np.asarray(np.arange(60).reshape(3, 4, 5) - (0 if "u" in dtype else 9), dtype, order)
+    lowest = 0 if "u" in dtype else -9
+    values = np.asarray(lowest + np.arange(60).reshape(3, 4, 5), dtype, order)
     with open(tmp_path / "t.npy", "wb") as file:
         np.lib.format.write_array(file, values, (version, 0))
-    assert (
-        simulate(f"grid.cells=5 4 3;initial.temperature={tmp_path}/t.npy", 1)["temperature"][0]
-        == values
-    ).all()
+    run = simulate(f"grid.cells=5 4 3;initial.temperature={tmp_path}/t.npy", 1)
+    assert np.array_equal(run["temperature"][0], values)
 
 
 @pytest.mark.parametrize(
@@ -162,27 +168,32 @@ def test_arrays_load_as_numpy_writes_them(dtype, order, version, tmp_path):
 )
 def test_a_wrong_array_is_refused(values, cause, tmp_path):
     np.save(tmp_path / "u.npy", values)
-    assert re.search(
-        cause,
-        flue(
-            "check", "plume2d", *sets(f"grid.cells=8 8;initial.u={tmp_path}/u.npy"), status=2
-        ).stderr,
-    )
+    keys = sets(f"grid.cells=8 8;initial.u={tmp_path}/u.npy")
+    assert re.search(cause, flue("check", "plume2d", *keys, status=2).stderr)
 
 
-@pytest.mark.parametrize(
-    "name", [scene["name"] for scene in json.loads(flue("scenes", "--json").stdout)]
-)
+BUILT_IN_SCENES = [scene["name"] for scene in json.loads(flue("scenes", "--json").stdout)]
+
+
+def test_every_scene_in_the_source_is_built_in():
+    """The next test would be skipped for any that the list left out."""
+    in_source = [path.stem for path in (ROOT / "tools/builtin_scenes").glob("*.ini")]
+    assert in_source
+    assert sorted(BUILT_IN_SCENES) == sorted(in_source)
+
+
+@pytest.mark.parametrize("name", BUILT_IN_SCENES)
 def test_each_built_in_scene_runs_and_draws(name, tmp_path):
-    keys = sets("render.width=48;render.height=40")
     assert not flue("check", name).stderr
-    run = result(name, "", "--frames=2", "--every=2", "--write=png", f"--out={tmp_path}", *keys)
-    assert run["warnings"] == [] and Image.open(tmp_path / "frame_0002.png").size == (48, 40)
+    words = ["--frames=2", "--every=2", "--write=png", f"--out={tmp_path}"]
+    assert result(name, "render.width=48;render.height=40", *words)["warnings"] == []
+    assert Image.open(tmp_path / "frame_0002.png").size == (48, 40)
 
 
 def test_a_blown_up_body_is_reset_and_the_air_is_unharmed():
     run = simulate("grid.cells=64 36;bodies.integrator=euler", 60, scene="springs")
-    assert "blew up" in run["warnings"][0] and np.abs(run["u"]).max() < 10
+    assert "blew up" in run["warnings"][0]
+    assert np.abs(run["u"]).max() < 10
 
 
 def test_integrators_measure_their_orders():
@@ -190,11 +201,15 @@ def test_integrators_measure_their_orders():
     assert orders == pytest.approx([1, 1, 2, 2, 4, 2, 2, 2, 2, 4], abs=0.35)
 
 
-def test_the_reference_page_and_manuals_are_current():
-    assert flue("keys").stdout == (ROOT / "docs/keys.md").read_text(), (
-        "run: flue keys > docs/keys.md"
-    )
-    manual = (ROOT / "docs/man/flue.1").read_text().replace("\\-", "-")
-    assert all(
-        option in manual for option in re.findall(r"--[a-z-]+", flue("run", "--help").stdout)
-    )
+def test_the_reference_page_is_current():
+    page = (ROOT / "docs/keys.md").read_text()
+    assert flue("keys").stdout == page, "run: flue keys > docs/keys.md"
+
+
+def test_the_man_page_has_every_option():
+    def options_in(text):
+        return set(re.findall(r"--[a-z-]+", text))
+
+    in_help = options_in(flue("run", "--help").stdout)
+    assert "--frames" in in_help
+    assert in_help <= options_in((ROOT / "docs/man/flue.1").read_text().replace("\\-", "-"))
