@@ -1,290 +1,247 @@
-/* The controls and figures over the picture. Drawing a control also lists it for the pointer. */
+/* Sizes and places are in lines of text, so that they scale with the window. The few that are in
+ * pixels are gaps. */
+#include "viewer/overlay.h"
+
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
-#include "tools/lib/support/words.h"
-#include "viewer/viewer.h"
+#include "viewer/brush.h"
+#include "viewer/panel.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 
-#define TEXT_INK 0xe8eaf0ff
-#define DIM_INK 0x9aa1b0ff
-#define ACCENT 0xf08a30ff
-#define PLATE 0x12141bd8
-#define BUTTON 0x2a2e3bd8
+#define GRAPH_INK 0xf08a30b0
+#define ERROR_INK 0x8c1c1cf0
+#define CURSOR_INK 0xb0b8c850
 
-/* Lays things out downwards, in units of a line. */
-typedef struct Pen {
-    Viewer *viewer;
-    int x, y, width, line;
-} Pen;
+enum {
+    LINES_PER_WINDOW = 28, /* enough for the panel, the status line and the toolbar */
+    MIN_LINE_HEIGHT = 12,  /* pixels */
+    MAX_LINE_HEIGHT = 21   /* points */
+};
 
-static void box(const Pen *pen, SDL_Rect area, Ink ink) {
-    canvas_box(&pen->viewer->window.screen, (float)area.x, (float)area.y, (float)area.w,
-               (float)area.h, (float)MIN(pen->line / 4, MIN(area.w, area.h) / 2), ink);
+static const char *const tool_names[NUM_TOOLS] = {
+    [TOOL_SMOKE] = "smoke", [TOOL_COLOR] = "colour", [TOOL_FIRE] = "fire",
+    [TOOL_FUEL] = "fuel",   [TOOL_WIND] = "wind",    [TOOL_WALL] = "wall",
+    [TOOL_ERASE] = "erase", [TOOL_DRAG] = "drag",    [TOOL_SHAPE] = "shape"};
+
+/* Gives the word for the current value of one of the library's settings, such as "multigrid". */
+static void format_choice(const Play *play, const char *name, char *text, size_t size) {
+    const flue_settings settings = settings_of(play->sim);
+    format_value(library_param(FLUE_STRUCT_SETTINGS, name), &settings, 3, text, size);
 }
 
-static int text_width(const Pen *pen, const char *text) {
-    return canvas_text(NULL, pen->viewer->font, pen->line * 3 / 5, 0, 0, 0, text);
+static void format_speed(const Viewer *viewer, char *text, size_t size) {
+    if (viewer->is_paused) {
+        snprintf(text, size, "paused   ");
+        return;
+    }
+    const Metrics *metrics = &viewer->metrics;
+    const flue_info info = info_of(selected_play(&viewer->session)->sim);
+    const double cells = (double)info.cells[0] * info.cells[1] * info.cells[2];
+    /* Both times are zero until the first frame. */
+    const double frames_per_second = 1 / MAX(metrics->refresh_seconds, 1e-3);
+    const double cells_per_second = cells * metrics->substeps / MAX(metrics->step_seconds, 1e-9);
+    snprintf(text, size, "%.0f fps   %.0f Mcells/s   ", frames_per_second, cells_per_second / 1e6);
 }
 
-/* `align` runs from 0 for left to 2 for right. */
-__attribute__((format(printf, 4, 5))) static void label(const Pen *pen, int align, Ink ink,
-                                                        const char *format, ...) {
-    char text[256];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(text, sizeof text, format, values);
-    va_end(values);
-    canvas_text(&pen->viewer->window.screen, pen->viewer->font, pen->line * 3 / 5,
-                pen->x + (pen->width - text_width(pen, text)) * align / 2, pen->y + pen->line / 2,
-                ink, text);
-}
+/* Gives each side's pressure solver and the divergence that it leaves, and the selected side's
+ * speed. */
+static void draw_status(const Viewer *viewer, Layout layout) {
+    const int sides = side_count(&viewer->session);
+    layout.width /= sides;
+    for (int side = 0; side < sides; side++) {
+        const Play *play = &viewer->session.run->plays[side];
+        const bool is_selected = side == viewer->session.selected_side;
+        char speed[64] = "";
+        char solver[32];
+        char text[160];
+        if (is_selected) {
+            format_speed(viewer, speed, sizeof speed);
+        }
+        format_choice(play, "pressure", solver, sizeof solver);
+        snprintf(text, sizeof text, "  %s%s leaves %.1e  ", speed, solver, play->stats.divergence);
 
-static void offer(const Pen *pen, Control control) {
-    if (pen->viewer->control_count < MOST_CONTROLS) {
-        pen->viewer->controls[pen->viewer->control_count++] = control;
+        layout.x = side * layout.width;
+        const SDL_Rect background = {.x = layout.x + 2,
+                                     .y = layout.y,
+                                     .w = text_width(&layout, text),
+                                     .h = layout.line_height};
+        draw_box(&layout, background, BACKDROP_INK);
+        draw_label(&layout, ALIGN_LEFT, sides > 1 && is_selected ? ACCENT_INK : DIM_INK, "%s",
+                   text);
+        if (side > 0) {
+            const SDL_Rect divider = {.x = layout.x, .y = 0, .w = 1, .h = layout.canvas->height};
+            draw_box(&layout, divider, DIM_INK);
+        }
     }
 }
 
-/* A backing for `lines` from here, which also keeps clicks from painting. */
-static void plate(const Pen *pen, int lines) {
-    const int margin = pen->line / 2;
-    const SDL_Rect area = {pen->x - margin, pen->y - margin, pen->width + 2 * margin,
-                           lines * pen->line + 2 * margin};
-    box(pen, area, PLATE);
-    offer(pen, (Control){.area = area});
-}
-
-static void button(const Pen *pen, const char *text, bool is_on, Control control) {
-    control.area = (SDL_Rect){pen->x, pen->y + 1, pen->width, pen->line - 2};
-    box(pen, control.area, is_on ? ACCENT : BUTTON);
-    label(pen, 1, is_on ? 0x101010ff : TEXT_INK, "%s", text);
-    offer(pen, control);
-}
-
-static void slider(Pen *pen, const Key *key, Control control) {
-    const float value = *(const float *)((const char *)key->data + key->param->offset);
-    control.low = MIN(control.low, value), control.high = MAX(control.high, value);
-    control.area = (SDL_Rect){pen->x, pen->y + 1, pen->width, pen->line - 2};
-    SDL_Rect filled = control.area;
-    filled.w = (int)((float)filled.w * (value - control.low) / (control.high - control.low));
-    box(pen, control.area, BUTTON);
-    box(pen, filled, 0xf08a3070);
-    label(pen, 0, TEXT_INK, " %s",
-          strcmp(key->param->name, "strength") ? key->param->name : key->param->section);
-    label(pen, 2, TEXT_INK, "%.3g ", value);
-    offer(pen, control);
-}
-
-static void draw_panel(Pen pen) {
-    static const Control rows[] = {{.setting = "fluid.density_buoyancy", .low = -2, .high = 2},
-                                   {.setting = "fluid.heat_buoyancy", .high = 0.015f},
-                                   {.setting = "fluid.confinement", .high = 30},
-                                   {.setting = "fluid.density_decay", .high = 3},
-                                   {.setting = "fluid.velocity_decay", .high = 4},
-                                   {.setting = "fluid.cooling", .high = 6},
-                                   {.setting = "fluid.viscosity", .high = 0.002f},
-                                   {.setting = "turbulence.strength", .high = 10},
-                                   {.setting = "combustion.burn_rate", .high = 20},
-                                   {.setting = "combustion.expansion", .high = 3},
-                                   {.setting = "render.exposure", .low = -4, .high = 4},
-                                   {.setting = "render.glow", .high = 1},
-                                   {.setting = "solver.pressure", .key = SDLK_j},
-                                   {.setting = "solver.advection", .key = SDLK_a},
-                                   {.setting = "solver.backtrace", .key = SDLK_b},
-                                   {.setting = "bodies.integrator", .key = SDLK_i},
-                                   {.setting = "render.view", .key = SDLK_c}};
-    const Session *session = &pen.viewer->session;
-    const Figures *figures = &pen.viewer->figures;
-    const Play *play = &session->run->plays[session->side];
-    flue_settings settings = settings_of(play->sim);
-    char text[80], value[32];
-    plate(&pen, COUNT_OF(rows) + NUM_STAGES / 2 + 2);
-    for (const Control *row = rows; row < rows + COUNT_OF(rows); row++, pen.y += pen.line) {
-        const Key key = live_key(row->setting, &settings, &main_play(session)->look);
-        format_value(key.param, key.data, 3, value, sizeof value);
-        snprintf(text, sizeof text, "%s: %s", key.param->name, value);
-        row->key ? button(&pen, text, false, (Control){.key = row->key}) : slider(&pen, &key, *row);
-    }
-    snprintf(text, sizeof text, "threads: %d", info_of(play->sim).threads);
-    button(&pen, text, false, (Control){.key = SDLK_t});
-    for (int stage = 0; stage < NUM_STAGES; stage++) {
-        Pen cell = {pen.viewer, pen.x + stage % 2 * pen.width * 11 / 20,
-                    pen.y + (1 + stage / 2) * pen.line, pen.width * 9 / 20, pen.line};
-        label(&cell, 0, DIM_INK, "%s", stage_names[stage]);
-        label(&cell, 2, TEXT_INK, "%.2f", 1e3 * figures->stage_seconds[stage]);
-    }
-    pen.y += (1 + NUM_STAGES / 2) * pen.line;
-    label(&pen, 0, DIM_INK, "ms a frame; drawing takes %.1f", 1e3 * figures->draw_seconds);
-}
-
-static void draw_toolbar(Pen pen) {
-    const Viewer *viewer = pen.viewer;
+static void draw_toolbar(const Viewer *viewer, Layout layout) {
     const struct {
         const char *text;
         SDL_Keycode key;
         bool is_on;
-    } extras[] = {{"scenes", SDLK_o, viewer->shows_scenes},
-                  {"panel", SDLK_TAB, viewer->shows_panel},
-                  {"help", SDLK_h, viewer->shows_help}};
-    const int count = NUM_TOOLS + COUNT_OF(extras),
-              pitch = MIN(pen.line * 3, viewer->window.screen.width / count);
-    pen.x = (viewer->window.screen.width - count * pitch) / 2 + 1;
-    pen.width = pitch - 3;
-    for (int k = 0; k < count; k++, pen.x += pitch) {
-        char name[16];
-        if (k < NUM_TOOLS) {
-            nth_word(TOOL_NAMES, k, name, sizeof name);
-            button(&pen, name, (int)viewer->tool == k, (Control){.key = SDLK_1 + k});
-        } else {
-            button(&pen, extras[k - NUM_TOOLS].text, extras[k - NUM_TOOLS].is_on,
-                   (Control){.key = extras[k - NUM_TOOLS].key});
-        }
+    } toggles[] = {{.text = "scenes", .key = SDLK_o, .is_on = viewer->shows_scenes},
+                   {.text = "panel", .key = SDLK_TAB, .is_on = viewer->shows_panel},
+                   {.text = "help", .key = SDLK_h, .is_on = viewer->shows_help}};
+    const int gap = 3;
+    const int count = NUM_TOOLS + COUNT_OF(toggles);
+    const int spacing = MIN(3 * layout.line_height, layout.width / count);
+    layout.x = (layout.width - count * spacing) / 2 + gap / 2;
+    layout.width = spacing - gap;
+    for (int tool = 0; tool < NUM_TOOLS; tool++) {
+        const bool is_selected = tool == (int)viewer->tool;
+        draw_button(&layout, tool_names[tool], is_selected, (Control){.key = SDLK_1 + tool});
+        layout.x += spacing;
+    }
+    for (int k = 0; k < COUNT_OF(toggles); k++) {
+        draw_button(&layout, toggles[k].text, toggles[k].is_on, (Control){.key = toggles[k].key});
+        layout.x += spacing;
     }
 }
 
-static void draw_status(Pen pen) {
-    const Viewer *viewer = pen.viewer;
-    const Figures *figures = &viewer->figures;
-    const int sides = play_count(&viewer->session);
-    pen.width = viewer->window.screen.width / sides;
-    for (int side = 0; side < sides; side++) {
-        const Play *play = &viewer->session.run->plays[side];
-        const flue_info info = info_of(play->sim);
-        const flue_settings settings = settings_of(play->sim);
-        const double cells =
-            (double)info.cells[0] * info.cells[1] * info.cells[2] * figures->substeps;
-        char solver[32], rates[64] = "", text[160];
-        format_value(library_param(FLUE_STRUCT_SETTINGS, "pressure"), &settings, 3, solver,
-                     sizeof solver);
-        if (side == viewer->session.side) {
-            snprintf(rates, sizeof rates,
-                     viewer->is_paused ? "paused   " : "%.0f fps   %.0f Mcells/s   ",
-                     1 / MAX(figures->frame_seconds, 1e-3),
-                     cells / MAX(figures->step_seconds, 1e-9) / 1e6);
-        }
-        pen.x = side * pen.width;
-        snprintf(text, sizeof text, "  %s%s leaves %.1e  ", rates, solver, play->stats.divergence);
-        box(&pen, (SDL_Rect){pen.x + 2, pen.y, text_width(&pen, text), pen.line}, PLATE);
-        label(&pen, 0, sides == 2 && *rates ? ACCENT : DIM_INK, "%s", text);
-        box(&pen, (SDL_Rect){pen.x, 0, side, viewer->window.screen.height}, DIM_INK);
-    }
-}
+/* Draws the bodies' energy over the last frames, as one bar for each column of pixels. */
+static void draw_energy_graph(const Viewer *viewer, Layout layout) {
+    const Metrics *metrics = &viewer->metrics;
+    const int graph_rows = 3;
+    char integrator[32];
+    format_choice(selected_play(&viewer->session), "integrator", integrator, sizeof integrator);
+    draw_backdrop(&layout, 1 + graph_rows);
+    draw_label(&layout, ALIGN_LEFT, DIM_INK, "%s", integrator);
+    draw_label(&layout, ALIGN_RIGHT, TEXT_INK, "%.3g J",
+               metrics->energy[(metrics->energy_count - 1) % ENERGY_SAMPLES]);
 
-static void draw_energy(Pen pen) {
-    const Figures *figures = &pen.viewer->figures;
-    const int count = MIN(figures->energy_count, ENERGY_SAMPLES), height = 3 * pen.line;
-    const flue_settings settings =
-        settings_of(pen.viewer->session.run->plays[pen.viewer->session.side].sim);
-    float low = 0, high = 1e-12f;
-    char method[32];
+    /* The range includes zero, and is never empty. */
+    const int count = MIN(metrics->energy_count, ENERGY_SAMPLES);
+    float low = 0;
+    float high = 1e-12f;
     for (int k = 0; k < count; k++) {
-        low = MIN(low, figures->energy[k]), high = MAX(high, figures->energy[k]);
+        low = MIN(low, metrics->energy[k]);
+        high = MAX(high, metrics->energy[k]);
     }
-    format_value(library_param(FLUE_STRUCT_SETTINGS, "integrator"), &settings, 3, method,
-                 sizeof method);
-    plate(&pen, 4);
-    label(&pen, 0, DIM_INK, "%s", method);
-    label(&pen, 2, TEXT_INK, "%.3g J",
-          figures->energy[(figures->energy_count - 1) % ENERGY_SAMPLES]);
-    for (int x = 0; x < pen.width * count / ENERGY_SAMPLES; x++) {
-        const float energy =
-            figures->energy[(figures->energy_count - count + x * ENERGY_SAMPLES / pen.width) %
-                            ENERGY_SAMPLES];
-        const int bar =
+    const int oldest = metrics->energy_count - count;
+    const int height = graph_rows * layout.line_height;
+    const int bottom = layout.y + layout.line_height + height;
+    for (int x = 0; x < layout.width * count / ENERGY_SAMPLES; x++) {
+        const int sample = oldest + x * ENERGY_SAMPLES / layout.width;
+        const float energy = metrics->energy[sample % ENERGY_SAMPLES];
+        const int bar_height =
             (int)CLAMP((float)height * (energy - low) / (high - low), 1.0f, (float)height);
-        box(&pen, (SDL_Rect){pen.x + x, pen.y + pen.line + height - bar, 1, bar}, 0xf08a30b0);
+        const SDL_Rect bar = {.x = layout.x + x, .y = bottom - bar_height, .w = 1, .h = bar_height};
+        draw_box(&layout, bar, GRAPH_INK);
     }
 }
 
-static void draw_scenes(Pen pen) {
-    int count = 0;
-    while (builtin_scenes[count].name) {
-        count++;
-    }
-    plate(&pen, (count + 2) / 3);
-    for (int k = 0; k < count; k++) {
-        const Pen cell = {pen.viewer, pen.x + k % 3 * pen.width / 3, pen.y + k / 3 * pen.line,
-                          pen.width / 3 - 4, pen.line};
-        const char *name = builtin_scenes[k].name;
-        button(&cell, name, strcmp(name, pen.viewer->session.name) == 0, (Control){.scene = name});
-    }
-}
-
-static void draw_help(Pen pen) {
-    static const char *const lines[][2] = {{"left drag / right drag", "use the tool / paint fire"},
-                                           {"1 to 9 / wheel", "pick a tool / size the brush"},
-                                           {"shift drag / shift wheel", "orbit / zoom, in 3D"},
-                                           {"space / period / r", "pause / one step / reset"},
-                                           {"o / page up and down", "pick a scene / the next one"},
-                                           {"tab / f", "panel / full screen"},
-                                           {"c / v", "view a field / velocity arrows"},
-                                           {"[ and ] / k", "move the slice / turn it"},
-                                           {"j / a / b", "pressure / advection / backtrace"},
-                                           {"t", "threads"},
-                                           {"x / z", "split screen / the side to change"},
-                                           {"i / arrow keys", "integrator / stiffness"},
-                                           {"p / s", "save a picture / the recording"},
-                                           {"q", "quit"}};
-    plate(&pen, COUNT_OF(lines));
-    for (int k = 0; k < COUNT_OF(lines); k++, pen.y += pen.line) {
-        Pen meaning = pen;
-        meaning.x += pen.width * 2 / 5;
-        label(&pen, 0, ACCENT, "%s", lines[k][0]);
-        label(&meaning, 0, TEXT_INK, "%s", lines[k][1]);
+static void draw_scene_list(const Viewer *viewer, Layout layout) {
+    const int columns = 3;
+    const int gap = 4;
+    const int count = builtin_scene_count();
+    draw_backdrop(&layout, (count + columns - 1) / columns);
+    for (int first = 0; first < count; first += columns) {
+        for (int column = 0; column < MIN(columns, count - first); column++) {
+            const Layout cell = layout_at(&layout, layout.x + column * layout.width / columns,
+                                          layout.y, layout.width / columns - gap);
+            const char *name = builtin_scenes[first + column].name;
+            const bool is_open = strcmp(name, viewer->session.scene_name) == 0;
+            draw_button(&cell, name, is_open, (Control){.scene = name});
+        }
+        layout.y += layout.line_height;
     }
 }
 
-/* Wrapped to the window. */
-static void draw_notice(Pen pen) {
-    const Problem *notice = &pen.viewer->notice;
-    const int length = (int)strlen(notice->text),
-              fitting = CLAMP(3 * pen.width / pen.line - 4, 10, 200);
-    pen.y -= (length - 1) / fitting * pen.line;
-    for (int start = 0; start < length; start += fitting, pen.y += pen.line) {
-        const int width = MIN(text_width(&pen, notice->text) + pen.line, pen.width);
-        box(&pen, (SDL_Rect){(pen.width - width) / 2, pen.y, width, pen.line},
-            notice->status ? 0x8c1c1cf0 : PLATE);
-        label(&pen, 1, TEXT_INK, "%.*s", fitting, notice->text + start);
+static void draw_help(Layout layout) {
+    static const struct {
+        const char *input, *effect;
+    } rows[] = {
+        {.input = "left drag / right drag", .effect = "use the tool / paint fire"},
+        {.input = "1 to 9 / wheel", .effect = "pick a tool / size the brush"},
+        {.input = "shift drag / shift wheel", .effect = "orbit / zoom, in 3D"},
+        {.input = "space / period / r", .effect = "pause / one step / reset"},
+        {.input = "o / page up and down", .effect = "pick a scene / the next one"},
+        {.input = "tab / f", .effect = "panel / full screen"},
+        {.input = "c / v", .effect = "view a field / velocity arrows"},
+        {.input = "[ and ] / k", .effect = "move the slice / turn it"},
+        {.input = "j / a / b", .effect = "pressure / advection / backtrace"},
+        {.input = "t", .effect = "threads"},
+        {.input = "x / z", .effect = "split screen / the side to change"},
+        {.input = "i / arrow keys", .effect = "integrator / stiffness"},
+        {.input = "p / s", .effect = "save a picture / the recording"},
+        {.input = "q", .effect = "quit"},
+    };
+    const int input_width = layout.width * 2 / 5;
+    draw_backdrop(&layout, COUNT_OF(rows));
+    for (int k = 0; k < COUNT_OF(rows); k++) {
+        const Layout second_column =
+            layout_at(&layout, layout.x + input_width, layout.y, layout.width - input_width);
+        draw_label(&layout, ALIGN_LEFT, ACCENT_INK, "%s", rows[k].input);
+        draw_label(&second_column, ALIGN_LEFT, TEXT_INK, "%s", rows[k].effect);
+        layout.y += layout.line_height;
     }
 }
 
-static void draw_cursor(const Viewer *viewer) {
-    const float *at = viewer->pointer.pixel,
-                radius = brush_radius(viewer) * side_camera(viewer, 0).scale;
-    for (int k = 0, dots = (int)(12 * MIN(radius, 2000.0f)) + 8; k < dots; k++) {
-        const float angle = 6.2831853f * (float)k / (float)dots;
-        canvas_blend(&viewer->window.screen, (int)(at[0] + radius * cosf(angle)),
-                     (int)(at[1] + radius * sinf(angle)), 0xb0b8c850, 1);
+/* Wraps the notice to the window's width, so that its last line is in the layout's row. */
+static void draw_notice(const Problem *notice, Layout layout) {
+    const int length = (int)strlen(notice->text);
+    /* A character is taken to be a third of a line wide, with two to spare at each end. */
+    const int characters_per_row = CLAMP(3 * layout.width / layout.line_height - 4, 10, 200);
+    const int width = MIN(text_width(&layout, notice->text) + layout.line_height, layout.width);
+    layout.y -= (length - 1) / characters_per_row * layout.line_height;
+    for (int start = 0; start < length; start += characters_per_row) {
+        const SDL_Rect background = {
+            .x = (layout.width - width) / 2, .y = layout.y, .w = width, .h = layout.line_height};
+        draw_box(&layout, background, notice->status ? ERROR_INK : BACKDROP_INK);
+        draw_label(&layout, ALIGN_CENTER, TEXT_INK, "%.*s", characters_per_row,
+                   notice->text + start);
+        layout.y += layout.line_height;
+    }
+}
+
+/* Draws a circle of faint dots, about two to a pixel so that they join up. Their number is capped
+ * for a camera that is zoomed far in. */
+static void draw_brush_outline(const Viewer *viewer) {
+    const float *center = viewer->pointer.pixel;
+    const float radius = brush_radius(viewer) * side_camera(viewer, 0).scale;
+    const int dots = (int)(12 * MIN(radius, 2000.0f)) + 8;
+    for (int k = 0; k < dots; k++) {
+        const float angle = (float)(2 * M_PI) * (float)k / (float)dots;
+        canvas_blend(&viewer->window.screen, (int)(center[0] + radius * cosf(angle)),
+                     (int)(center[1] + radius * sinf(angle)), CURSOR_INK, 1);
     }
 }
 
 void draw_overlay(Viewer *viewer) {
     const Canvas *screen = &viewer->window.screen;
-    const int line = CLAMP(screen->height / 28, 12, (int)(21 * viewer->window.density));
-    const Pen middle = {viewer, screen->width / 2 - 11 * line, screen->height / 2 - 7 * line,
-                        22 * line, line};
-    memcpy(screen->pixels, viewer->window.picture.pixels, (size_t)(screen->pitch * screen->height));
-    viewer->control_count = 0;
-    if (viewer->pointer.is_inside && viewer->tool != DRAG) {
-        draw_cursor(viewer);
+    const int width = screen->width;
+    const int height = screen->height;
+    const int line = CLAMP(height / LINES_PER_WINDOW, MIN_LINE_HEIGHT,
+                           (int)(MAX_LINE_HEIGHT * viewer->window.pixels_per_point));
+    const Layout base = {
+        .canvas = screen, .font = viewer->font, .controls = &viewer->controls, .line_height = line};
+    memcpy(screen->pixels, viewer->window.picture.pixels, (size_t)(screen->pitch * height));
+    viewer->controls.count = 0;
+
+    if (viewer->pointer.is_in_window && viewer->tool != TOOL_DRAG) {
+        draw_brush_outline(viewer);
     }
-    draw_status((Pen){viewer, 0, 2, 0, line});
-    draw_toolbar((Pen){viewer, 0, screen->height - line - 3, 0, line});
-    if (viewer->figures.energy_count > 0) {
-        draw_energy((Pen){viewer, screen->width - 10 * line, 2 * line, 9 * line, line});
+    draw_status(viewer, layout_at(&base, 0, 2, width));
+    draw_toolbar(viewer, layout_at(&base, 0, height - line - 3, width));
+    if (viewer->metrics.energy_count > 0) {
+        draw_energy_graph(viewer, layout_at(&base, width - 10 * line, 2 * line, 9 * line));
     }
     if (viewer->shows_panel) {
-        draw_panel((Pen){viewer, line, 2 * line, 11 * line, line});
+        draw_panel(viewer, layout_at(&base, line, 2 * line, 11 * line));
     }
-    if (viewer->shows_scenes || viewer->shows_help) {
-        (viewer->shows_help ? draw_help : draw_scenes)(middle);
+    const Layout dialog = layout_at(&base, width / 2 - 11 * line, height / 2 - 7 * line, 22 * line);
+    if (viewer->shows_help) {
+        draw_help(dialog);
+    } else if (viewer->shows_scenes) {
+        draw_scene_list(viewer, dialog);
     }
     if (seconds_now() < viewer->notice_until) {
+        /* The view of a field has a legend at the bottom, which the notice must clear. */
         const bool has_legend = main_play(&viewer->session)->look.view != VIEW_PICTURE;
-        draw_notice(
-            (Pen){viewer, 0, screen->height - (has_legend ? 6 : 3) * line, screen->width, line});
+        const int lines_from_bottom = has_legend ? 6 : 3;
+        draw_notice(&viewer->notice, layout_at(&base, 0, height - lines_from_bottom * line, width));
     }
 }

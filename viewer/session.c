@@ -4,7 +4,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { JACOBI_SWEEPS = 24 }; /* about what the classic solvers spent */
+/* The right side of a split screen shows what a fixed, small number of sweeps does to the flow.
+ * This is about what the classic real-time solvers spent. */
+enum { JACOBI_SWEEPS = 24 };
+
+int builtin_scene_count(void) {
+    int count = 0;
+    while (builtin_scenes[count].name) {
+        count++;
+    }
+    return count;
+}
 
 static void free_run(Run *run) {
     if (run) {
@@ -18,16 +28,18 @@ static void free_run(Run *run) {
 
 bool session_file_changed(Session *session) {
     struct stat status;
-    const double before = session->modified;
-    if (stat(session->name, &status) == 0 && S_ISREG(status.st_mode)) {
-        session->modified = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
+    const double before = session->file_modified_at;
+    if (stat(session->scene_name, &status) == 0 && S_ISREG(status.st_mode)) {
+        session->file_modified_at =
+            (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
     }
-    return session->modified != before;
+    return session->file_modified_at != before;
 }
 
 bool session_open(Session *session, const char *name, Problem *problem) {
-    const bool is_same = !session->run || strcmp(name, session->name) == 0;
-    const Overrides overrides = is_same ? session->launch.overrides : (Overrides){0};
+    /* The --set options were meant for the first scene, so opening another drops them for good. */
+    const bool keeps_overrides = !session->run || strcmp(name, session->scene_name) == 0;
+    const Overrides overrides = keeps_overrides ? session->launch.overrides : (Overrides){0};
     Run *run = allocate(1, sizeof *run, problem);
     if (!run || !scene_load(&run->scene, name, overrides, problem) ||
         !play_start(&run->plays[0], &run->scene, &session->launch.host, problem) ||
@@ -37,12 +49,12 @@ bool session_open(Session *session, const char *name, Problem *problem) {
     }
     free_run(session->run);
     session->run = run;
-    session->side = 0;
-    session->launch.overrides.count = overrides.count; /* they were meant for the first scene */
-    if (name != session->name) {
-        snprintf(session->name, sizeof session->name, "%s", name);
+    session->selected_side = 0;
+    session->launch.overrides.count = overrides.count;
+    if (name != session->scene_name) {
+        snprintf(session->scene_name, sizeof session->scene_name, "%s", name);
     }
-    session_file_changed(session);
+    session_file_changed(session); /* notes the file's time */
     return true;
 }
 
@@ -51,63 +63,74 @@ void session_close(Session *session) {
     free(session->launch.overrides.list);
 }
 
-/* What the scene itself does in this frame comes first, here and in a replay. */
-static bool catch_up(Session *session, Problem *problem) {
+/* Records any change of settings, and applies the scene's own events for this frame. They come
+ * before the user's events in a replay, so they must come first here too. */
+static bool apply_due_events(Session *session, Problem *problem) {
     CHECK(record_changes(&session->run->recording, main_play(session), problem));
-    for (Play *play = session->run->plays; play < session->run->plays + play_count(session);
-         play++) {
-        CHECK(play_until(play, (play->frame + 0.5) * play->scene->frame_seconds, problem));
+    for (int side = 0; side < side_count(session); side++) {
+        Play *play = &session->run->plays[side];
+        const double middle_of_frame = (play->frame + 0.5) * play->scene->frame_seconds;
+        CHECK(play_until(play, middle_of_frame, problem));
     }
     return true;
 }
 
 bool session_step(Session *session, Problem *problem) {
-    CHECK(catch_up(session, problem));
-    for (int side = 0; side < play_count(session); side++) {
+    CHECK(apply_due_events(session, problem));
+    for (int side = 0; side < side_count(session); side++) {
         CHECK(play_frame(&session->run->plays[side], problem));
     }
     return true;
 }
 
-bool session_do(Session *session, const Item *item, flue_id target, Problem *problem) {
-    flue_id id = 0;
-    CHECK(catch_up(session, problem));
-    for (int side = play_count(session) - 1; side >= 0; side--) {
-        CHECK(play_item(&session->run->plays[side], item, target, &id, problem));
+bool session_apply(Session *session, const Item *item, flue_id target, Problem *problem) {
+    CHECK(apply_due_events(session, problem));
+    /* Side 0 goes last, so that its id is the one that is recorded. */
+    flue_id added = 0;
+    for (int side = side_count(session) - 1; side >= 0; side--) {
+        CHECK(play_item(&session->run->plays[side], item, target, &added, problem));
     }
-    return record_item(&session->run->recording, main_play(session), item, target, id, problem);
+    return record_item(&session->run->recording, main_play(session), item, target, added, problem);
+}
+
+/* Copies a simulation by saving it to memory and loading it again. */
+static bool clone_sim(const Play *source, const flue_host *host, flue_sim **clone,
+                      Problem *problem) {
+    size_t size = 0;
+    flue_error error;
+    flue_save(source->sim, NULL, 0, NULL, &size);
+    void *saved = allocate(size, 1, problem);
+    const bool ok =
+        saved && play_check(source, flue_save(source->sim, NULL, 0, saved, &size), problem) &&
+        succeeded(flue_load(saved, size, host, clone, NULL, NULL, &error), error.message, problem);
+    free(saved);
+    return ok;
 }
 
 bool session_toggle_split(Session *session, Problem *problem) {
     const Play *left = main_play(session);
     Play *right = &session->run->plays[1];
-    const bool was_split = right->sim != NULL;
-    flue_destroy(right->sim);
+    session->selected_side = 0;
+    if (right->sim) {
+        flue_destroy(right->sim);
+        right->sim = NULL;
+        return true;
+    }
     *right = *left;
     right->sim = NULL;
-    session->side = 0;
-    size_t size = 0;
-    flue_error error;
-    flue_save(left->sim, NULL, 0, NULL, &size);
-    void *copy = was_split ? NULL : allocate(size, 1, problem);
-    const bool ok =
-        copy && play_check(left, flue_save(left->sim, NULL, 0, copy, &size), problem) &&
-        succeeded(flue_load(copy, size, &session->launch.host, &right->sim, NULL, NULL, &error),
-                  error.message, problem);
-    free(copy);
-    if (!ok) {
-        return was_split;
-    }
+    CHECK(clone_sim(left, &session->launch.host, &right->sim, problem));
     flue_settings settings = settings_of(right->sim);
     settings.pressure = FLUE_PRESSURE_JACOBI;
     settings.max_iterations = JACOBI_SWEEPS;
-    session->side = 1;
+    session->selected_side = 1;
     return play_check(right, flue_set_settings(right->sim, &settings), problem);
 }
 
-bool session_save(Session *session, const char *path, Problem *problem) {
+bool session_save_recording(Session *session, const char *path, Problem *problem) {
     const Recording *recording = &session->run->recording;
-    /* A replay ends with a frame, so the last events need one. */
-    CHECK(recording->last_frame < main_play(session)->frame || session_step(session, problem));
+    /* A replay applies events just before a frame, so the last events need a frame after them. */
+    if (recording->last_frame >= main_play(session)->frame) {
+        CHECK(session_step(session, problem));
+    }
     return recording_save(recording, main_play(session), path, problem);
 }

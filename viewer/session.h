@@ -1,47 +1,62 @@
-/* The scene in the viewer: running it, changing it, and recording what is done to it. */
+/* The scene that is open in the viewer: running it, changing it, and recording what is done to it.
+ * Nothing here knows of the window.
+ *
+ * A split screen runs two simulations of the scene, called sides. Side 0 is the left or only one.
+ */
 #ifndef VIEWER_SESSION_H
 #define VIEWER_SESSION_H
 
 #include "tools/lib/playback/launch.h"
 #include "tools/lib/playback/recording.h"
 
+/* All that is replaced when a scene is opened or reset. */
 typedef struct Run {
     Scene scene;
-    Play plays[2]; /* the second is the right half of a split screen, and shares the first's ids */
-    Recording recording;
+    Play plays[2];       /* by side; the second borrows the first's `ids` */
+    Recording recording; /* of side 0 */
 } Run;
 
 typedef struct Session {
     Launch launch;
-    char name[MAX_PATH];
-    double modified; /* when its file was */
+    char scene_name[MAX_PATH]; /* a file or a built-in scene */
+    double file_modified_at;   /* s since the epoch, when the scene's file was last saved */
     Run *run;
-    int side; /* that settings go to */
+    int selected_side; /* the side that changes of settings go to */
 } Session;
 
+/* Side 0, which is recorded, and whose look and camera serve both sides. */
 static inline Play *main_play(const Session *session) {
     return &session->run->plays[0];
 }
 
-static inline int play_count(const Session *session) {
+static inline Play *selected_play(const Session *session) {
+    return &session->run->plays[session->selected_side];
+}
+
+static inline int side_count(const Session *session) {
     return session->run->plays[1].sim ? 2 : 1;
 }
 
-/* Starts a scene afresh. If that fails, the old one runs on. */
+/* Starts a scene from its first frame. If that fails, the old scene keeps running. */
 bool session_open(Session *session, const char *name, Problem *problem);
 void session_close(Session *session);
 
-/* Whether the scene's file has been saved since it was last asked. */
+/* Returns whether the scene's file has been saved since the last call. */
 bool session_file_changed(Session *session);
 
+/* Advances each side by one frame. */
 bool session_step(Session *session, Problem *problem);
 
-/* Plays an item on both sides, and records it. */
-bool session_do(Session *session, const Item *item, flue_id target, Problem *problem);
+/* Applies an item to each side, and records it. `target` is the id that it acts on, or 0. */
+bool session_apply(Session *session, const Item *item, flue_id target, Problem *problem);
 
-/* The right half starts as a copy of the left, with the Jacobi solver. */
+/* Splits the screen, or ends the split. The right side starts as a copy of the left, but with the
+ * Jacobi pressure solver. */
 bool session_toggle_split(Session *session, Problem *problem);
 
-bool session_save(Session *session, const char *path, Problem *problem);
+/* Saves the recording as a scene file. This steps one more frame if events are waiting for it. */
+bool session_save_recording(Session *session, const char *path, Problem *problem);
+
+int builtin_scene_count(void);
 
 #endif

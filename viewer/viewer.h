@@ -1,103 +1,100 @@
-/* The viewer, as its parts share it. It has no physics and no shading of its own. */
+/* The viewer's state, and the few operations on it that the modules above this one share. The
+ * viewer has no physics and no shading of its own: it turns input into scene events, and shows what
+ * the library and the renderer make of them. */
 #ifndef VIEWER_VIEWER_H
 #define VIEWER_VIEWER_H
 
 #include "tools/lib/render/render.h"
+#include "viewer/metrics.h"
 #include "viewer/session.h"
+#include "viewer/widgets.h"
 #include "viewer/window.h"
 
-#define TOOL_NAMES "smoke|colour|fire|fuel|wind|wall|erase|drag|shape"
-typedef enum Tool { SMOKE, COLOR, FIRE, FUEL, WIND, WALL, ERASE, DRAG, SHAPE, NUM_TOOLS } Tool;
+/* What the left mouse button does, in the order of the keys 1 to 9. */
+typedef enum Tool {
+    TOOL_SMOKE,
+    TOOL_COLOR,
+    TOOL_FIRE,
+    TOOL_FUEL,
+    TOOL_WIND,
+    TOOL_WALL,
+    TOOL_ERASE,
+    TOOL_DRAG,
+    TOOL_SHAPE,
+    NUM_TOOLS
+} Tool;
 
-typedef enum Gesture { IDLE, PAINTING, MOVING, GRABBING, ORBITING, SLIDING } Gesture;
+/* What the mouse is doing between a press and its release. */
+typedef enum Gesture {
+    GESTURE_NONE,
+    GESTURE_PAINT,
+    GESTURE_DRAG_OBJECT, /* an emitter or an obstacle */
+    GESTURE_DRAG_BODY,   /* a ball, or one point of a body of springs */
+    GESTURE_ORBIT,
+    GESTURE_SLIDER
+} Gesture;
 
-/* Something on screen to press. Buttons stand for keys. */
-typedef struct Control {
-    SDL_Rect area;
-    SDL_Keycode key;
-    const char *setting; /* a slider's SECTION.KEY */
-    float low, high;
-    const char *scene; /* to open */
-} Control;
-
+/* The mouse pointer. In the scene, it moves in a plane that faces the camera. */
 typedef struct Pointer {
     float pixel[2];
-    bool is_inside;
+    bool is_in_window;
+    uint32_t moved_at_ms; /* on SDL's clock */
+
     Gesture gesture;
-    Tool tool;       /* of this gesture */
-    int side;        /* of a split screen, where it began */
-    float anchor[3]; /* a point of the plane that it moves in */
-    float last[3];   /* where it was on that plane */
-    float offset[3]; /* from it to the centre of what it drags */
-    float velocity[3];
-    uint32_t moved_at; /* ms */
-    flue_id held;
-    int held_point;
-    Control slider;
+    Tool tool;            /* of this gesture; the right button overrides the viewer's */
+    int side;             /* of a split screen, where the gesture began */
+    float plane_point[3]; /* m, any point of the plane */
+    float last_point[3];  /* m, where the pointer last was in the plane */
+    float velocity[3];    /* m/s, smoothed, while it paints */
+
+    flue_id dragged_id;
+    int dragged_point;    /* its index in the body, for GESTURE_DRAG_BODY */
+    float drag_offset[3]; /* m, from the pointer to the centre of what it drags */
+    Control slider;       /* for GESTURE_SLIDER */
 } Pointer;
 
-enum { MOST_CONTROLS = 96, ENERGY_SAMPLES = 240 };
-
-/* Smoothed over the last frames. */
-typedef struct Figures {
-    double frame_seconds, draw_seconds, step_seconds, substeps, stage_seconds[NUM_STAGES];
-    float energy[ENERGY_SAMPLES];
-    int energy_count;
-} Figures;
-
+/* Times that end in `_at` or `_until` are values of seconds_now(). */
 typedef struct Viewer {
     Session session;
     Window window;
     Renderer *renderer;
     Font *font;
+    Metrics metrics;
 
-    Tool tool;
-    float brush; /* radius, as a part of the grid's height */
-    int shapes_made;
     Pointer pointer;
-    Control controls[MOST_CONTROLS];
-    int control_count;
+    Tool tool;
+    float brush_size; /* the radius, as a fraction of the grid's height */
+    int shapes_added;
+
+    ControlList controls; /* as last drawn */
     bool shows_panel, shows_help, shows_scenes;
 
-    bool is_done, is_paused, is_hidden;
-    bool is_stale;   /* the picture must be drawn again */
-    bool is_touched; /* the controls must */
-    double camera_moved;
-    Quality quality; /* of the picture now */
-    Figures figures;
+    bool should_quit, is_paused;
+    bool is_hidden;        /* the window is minimised or hidden, which also stops the simulation */
+    bool picture_is_dirty; /* the scene must be rendered again */
+    bool overlay_is_dirty; /* the overlay must be drawn again */
+    double camera_moved_at;
+    Quality quality; /* of the picture on screen */
 
-    Problem notice; /* with a status of 0 if it is only news */
+    Problem notice; /* the message at the bottom; its status is 0 unless it is an error */
     double notice_until;
 } Viewer;
 
-/* The part of the picture that shows one side, and its camera. */
+/* Returns the part of the picture that shows one side. */
 Canvas side_canvas(const Viewer *viewer, int side);
+
+/* Returns one side's camera, which works in the pixels of the whole window. */
 Camera side_camera(const Viewer *viewer, int side);
 
-/* Shows the problem in viewer->notice, unless `ok`. */
-void complain_unless(Viewer *viewer, bool ok);
-void tell(Viewer *viewer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Shows a message that is not an error, for a few seconds. */
+void viewer_notify(Viewer *viewer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-void open_scene(Viewer *viewer, const char *name);
-void step_once(Viewer *viewer);
+/* Call this after an action that was given `&viewer->notice` for its problem. It shows and prints
+ * the error unless `ok`, and in either case has the picture drawn again. */
+void viewer_finish_action(Viewer *viewer, bool ok);
 
-/* actions.c */
-void press_key(Viewer *viewer, SDL_Keycode key);
-void set_slider(Viewer *viewer, const Control *slider, float pixel);
-
-/* pointer.c. `pointer_rest` keeps a brush that is held still flowing. */
-void handle_pointer(Viewer *viewer, const SDL_Event *event);
-void pointer_rest(Viewer *viewer);
-float brush_radius(const Viewer *viewer);
-
-/* tools.c */
-void paint_to(Viewer *viewer, const float point[3]);
-void add_shape(Viewer *viewer, const float point[3]);
-bool pick_up(Viewer *viewer, const Camera *camera);
-void drag_to(Viewer *viewer, const float point[3]);
-void let_go(Viewer *viewer);
-
-/* overlay.c */
-void draw_overlay(Viewer *viewer);
+/* These are session_apply and session_open, with any error shown in the window. */
+void viewer_apply(Viewer *viewer, const Item *item, flue_id target);
+void viewer_open_scene(Viewer *viewer, const char *name);
 
 #endif

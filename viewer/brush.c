@@ -1,0 +1,111 @@
+/* The amounts in this file are a matter of how painting looks and feels, and have no physical
+ * source. Strokes are recorded with their values, so changing them does not affect a replay. */
+#include "viewer/brush.h"
+
+#include "tools/lib/scene_file/schema.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The fraction of the pointer's velocity that each tool gives to the air. Fuel gets little, so that
+ * a trail stays where it is laid. */
+static const float stir_fractions[NUM_TOOLS] = {[TOOL_SMOKE] = 0.4f,
+                                                [TOOL_COLOR] = 0.4f,
+                                                [TOOL_FIRE] = 0.4f,
+                                                [TOOL_FUEL] = 0.03f,
+                                                [TOOL_WIND] = 1};
+
+/* The pointer's speed counts for less as it grows, and never for more than one grid height in this
+ * time. Otherwise a flick of the mouse would cost many substeps. */
+#define MIN_CROSSING_SECONDS 0.25f
+#define MAX_STROKE_VELOCITY 1e4f /* m/s, the most that the library accepts */
+
+/* Where the scene has combustion, fire is fuel at three times the default ignition temperature.
+ * Elsewhere it is thin smoke that is hot enough to glow. */
+#define LIT_FUEL_TEMPERATURE 900.0f       /* K above ambient */
+#define GLOWING_SMOKE_TEMPERATURE 1600.0f /* K above ambient */
+#define GLOWING_SMOKE_DENSITY 0.1f
+
+#define HUE_TURNS_PER_SECOND 0.25 /* of the colour tool, in simulated time */
+
+/* With no motion event for this long, the brush is being held still. */
+enum { STILL_AFTER_MS = 30 };
+
+float brush_radius(const Viewer *viewer) {
+    return viewer->brush_size * viewer->session.run->scene.grid.height;
+}
+
+/* The channels are squared cosines a third of a turn apart, from 0.02 to 1. They are rounded to two
+ * decimals, which keeps a recording short. */
+void color_from_hue(double hue, float color[3]) {
+    for (int channel = 0; channel < 3; channel++) {
+        const double wave = 0.5 + 0.5 * cos(2 * M_PI * (hue - channel / 3.0));
+        color[channel] = (float)round(100 * (0.02 + 0.98 * wave * wave)) / 100;
+    }
+}
+
+/* Sets what a tool puts down, in a stroke that has the defaults. */
+static void set_stroke_contents(flue_stroke *stroke, Tool tool, flue_sim *sim) {
+    switch (tool) {
+    case TOOL_SMOKE:
+        stroke->density = 1;
+        break;
+    case TOOL_COLOR:
+        stroke->density = 1;
+        color_from_hue(HUE_TURNS_PER_SECOND * info_of(sim).time, stroke->color);
+        break;
+    case TOOL_FIRE:
+        if (settings_of(sim).burn_rate > 0) {
+            stroke->fuel = 1;
+            stroke->temperature = LIT_FUEL_TEMPERATURE;
+        } else {
+            stroke->density = GLOWING_SMOKE_DENSITY;
+            stroke->temperature = GLOWING_SMOKE_TEMPERATURE;
+        }
+        break;
+    case TOOL_FUEL:
+        stroke->fuel = 1;
+        break;
+    case TOOL_WALL:
+        stroke->brush = FLUE_BRUSH_WALL;
+        break;
+    case TOOL_ERASE:
+        stroke->brush = FLUE_BRUSH_ERASE;
+        break;
+    default: /* Wind only stirs. */
+        break;
+    }
+}
+
+void brush_paint_to(Viewer *viewer, const float point[3]) {
+    const Pointer *pointer = &viewer->pointer;
+    const Play *play = main_play(&viewer->session);
+    const float height = play->scene->grid.height;
+    const float speed = sqrtf(dot3(pointer->velocity, pointer->velocity));
+    const float stir =
+        stir_fractions[pointer->tool] * height / (height + MIN_CROSSING_SECONDS * speed);
+    Item item;
+    item_defaults(&item, ITEM_STROKE);
+    flue_stroke *stroke = &item.stroke;
+    stroke->radius = brush_radius(viewer);
+    for (int axis = 0; axis < play->scene->dim; axis++) {
+        stroke->from[axis] = pointer->last_point[axis];
+        stroke->to[axis] = point[axis];
+        stroke->velocity[axis] =
+            CLAMP(stir * pointer->velocity[axis], -MAX_STROKE_VELOCITY, MAX_STROKE_VELOCITY);
+    }
+    set_stroke_contents(stroke, pointer->tool, play->sim);
+    viewer_apply(viewer, &item, 0);
+}
+
+void brush_paint_if_still(Viewer *viewer) {
+    Pointer *pointer = &viewer->pointer;
+    const Tool tool = pointer->tool;
+    const bool flows =
+        tool == TOOL_SMOKE || tool == TOOL_COLOR || tool == TOOL_FIRE || tool == TOOL_FUEL;
+    const bool is_still = SDL_GetTicks() - pointer->moved_at_ms > STILL_AFTER_MS;
+    if (pointer->gesture == GESTURE_PAINT && flows && is_still) {
+        memset(pointer->velocity, 0, sizeof pointer->velocity);
+        brush_paint_to(viewer, pointer->last_point);
+    }
+}

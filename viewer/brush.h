@@ -1,0 +1,19 @@
+/* The painting tools, from smoke to the eraser. Each movement becomes a stroke event. */
+#ifndef VIEWER_BRUSH_H
+#define VIEWER_BRUSH_H
+
+#include "viewer/viewer.h"
+
+/* Returns the radius in metres. */
+float brush_radius(const Viewer *viewer);
+
+/* Paints from the pointer's last point to this one, with the gesture's tool. */
+void brush_paint_to(Viewer *viewer, const float point[3]);
+
+/* Keeps smoke, fire or fuel flowing from a brush that is held still. Call it before each frame. */
+void brush_paint_if_still(Viewer *viewer);
+
+/* Gives a bright colour in linear RGB. The hue goes once round the colour wheel from 0 to 1. */
+void color_from_hue(double hue, float color[3]);
+
+#endif

@@ -1,0 +1,119 @@
+#include "viewer/dragging.h"
+
+#include "tools/lib/scene_file/schema.h"
+
+#include <math.h>
+
+/* A click this far outside a thing still picks it, or the points of a rope would be too small to
+ * hit. It is in the display's points. */
+#define PICK_MARGIN 14
+
+/* Tests whether the pointer is on a sphere that beats the best so far, and if so prepares to drag
+ * its centre. The score is the pointer's distance plus the sphere's reach, both in pixels, and the
+ * lowest wins. So a small thing can be picked in front of a large one. */
+static bool pick_sphere(Viewer *viewer, const Camera *camera, const float center[3], float radius,
+                        float *best_score) {
+    Pointer *pointer = &viewer->pointer;
+    float pixel[2];
+    const float pixels_per_metre = camera_project(camera, center, pixel);
+    const float reach = pixels_per_metre * radius + PICK_MARGIN * viewer->window.pixels_per_point;
+    const float distance = hypotf(pixel[0] - pointer->pixel[0], pixel[1] - pointer->pixel[1]);
+    if (distance > reach || distance + reach >= *best_score) {
+        return false;
+    }
+    *best_score = distance + reach;
+    float under_pointer[3];
+    camera_unproject(camera, pointer->pixel, center, under_pointer);
+    for (int axis = 0; axis < 3; axis++) {
+        pointer->plane_point[axis] = center[axis];
+        pointer->drag_offset[axis] = center[axis] - under_pointer[axis];
+    }
+    return true;
+}
+
+/* Returns the radius of the sphere that stands in for a shape. */
+static float pick_radius(const flue_shape *shape) {
+    switch (shape->kind) {
+    case FLUE_SHAPE_SPHERE:
+        return shape->radius;
+    case FLUE_SHAPE_CAPSULE:
+        return shape->radius + shape->length / 2;
+    default:
+        return MAX(shape->extent[0], shape->extent[1]) / 2;
+    }
+}
+
+/* Looks through the emitters and obstacles that the scene lists before its first event. */
+static void pick_object(Viewer *viewer, const Camera *camera, float *best_score) {
+    const Play *play = main_play(&viewer->session);
+    for (size_t k = 0; k < play->next && play->scene->items[k].kind < ITEM_STROKE; k++) {
+        const ItemKind kind = play->scene->items[k].kind;
+        const bool is_object = kind == ITEM_EMITTER || kind == ITEM_OBSTACLE;
+        flue_shape shape;
+        flue_shape_init(&shape);
+        if (is_object && flue_get_shape(play->sim, play->ids[k], &shape) == FLUE_OK &&
+            pick_sphere(viewer, camera, shape.center, pick_radius(&shape), best_score)) {
+            viewer->pointer.gesture = GESTURE_DRAG_OBJECT;
+            viewer->pointer.dragged_id = play->ids[k];
+        }
+    }
+}
+
+/* Looks through every ball and every point of springs, on the side that was clicked. */
+static void pick_body_point(Viewer *viewer, const Camera *camera, float *best_score) {
+    Pointer *pointer = &viewer->pointer;
+    flue_sim *sim = viewer->session.run->plays[pointer->side].sim;
+    FOR_BODY_IDS (id, sim) {
+        const flue_body body = body_of(sim, id);
+        if (body.kind != FLUE_BODY_BALLS && body.kind != FLUE_BODY_SPRINGS) {
+            continue;
+        }
+        const flue_body_view points = points_of(sim, id);
+        for (int k = 0; k < points.count; k++) {
+            const float position[3] = {points.position[0][k], points.position[1][k],
+                                       points.position[2] ? points.position[2][k] : 0};
+            if (pick_sphere(viewer, camera, position, body.radius, best_score)) {
+                pointer->gesture = GESTURE_DRAG_BODY;
+                pointer->dragged_id = id;
+                pointer->dragged_point = k;
+            }
+        }
+    }
+}
+
+bool drag_begin(Viewer *viewer, const Camera *camera) {
+    const Pointer *pointer = &viewer->pointer;
+    float best_score = INFINITY;
+    if (pointer->tool == TOOL_DRAG) {
+        pick_object(viewer, camera, &best_score);
+    }
+    pick_body_point(viewer, camera, &best_score);
+    /* A body is held at once, or it would move on until the pointer did. */
+    if (pointer->gesture == GESTURE_DRAG_BODY) {
+        float point[3];
+        camera_unproject(camera, pointer->pixel, pointer->plane_point, point);
+        drag_to(viewer, point);
+    }
+    return pointer->gesture != GESTURE_NONE;
+}
+
+void drag_to(Viewer *viewer, const float point[3]) {
+    const Pointer *pointer = &viewer->pointer;
+    Item item;
+    if (pointer->gesture == GESTURE_DRAG_OBJECT) {
+        item_defaults(&item, ITEM_MOVE);
+    } else {
+        item_defaults(&item, ITEM_GRAB);
+        item.point = pointer->dragged_point;
+    }
+    for (int axis = 0; axis < viewer->session.run->scene.dim; axis++) {
+        item.to[axis] = point[axis] + pointer->drag_offset[axis];
+    }
+    viewer_apply(viewer, &item, pointer->dragged_id);
+}
+
+void drag_release_body(Viewer *viewer) {
+    Item item;
+    item_defaults(&item, ITEM_RELEASE);
+    viewer_apply(viewer, &item, viewer->pointer.dragged_id);
+}

@@ -1,0 +1,209 @@
+#include "viewer/keyboard.h"
+
+#include "tools/lib/formats/png.h"
+#include "tools/lib/scene_file/schema.h"
+#include "viewer/settings.h"
+#include "viewer/stepping.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define SLICE_STEP 0.02f /* of the grid, for each press */
+
+/* Each is the other's reciprocal, so that one press undoes the other. */
+#define STIFFER_FACTOR 1.25f
+#define SOFTER_FACTOR 0.8f
+
+enum { FILE_NAME_SIZE = 64 };
+
+/* Opens the next built-in scene (1) or the previous (-1). A scene file counts as the first. */
+static void open_adjacent_scene(Viewer *viewer, int direction) {
+    const int count = builtin_scene_count();
+    if (count == 0) {
+        return;
+    }
+    int current = 0;
+    for (int k = 0; k < count; k++) {
+        if (strcmp(builtin_scenes[k].name, viewer->session.scene_name) == 0) {
+            current = k;
+        }
+    }
+    viewer_open_scene(viewer, builtin_scenes[(current + count + direction) % count].name);
+}
+
+/* Finds the first of STEM-001.EXTENSION, STEM-002.EXTENSION and so on that does not exist. */
+static void find_unused_name(char name[FILE_NAME_SIZE], const char *stem, const char *extension) {
+    int number = 0;
+    do {
+        number++;
+        snprintf(name, FILE_NAME_SIZE, "%s-%03d.%s", stem, number, extension);
+    } while (access(name, F_OK) == 0);
+}
+
+static void save_picture(Viewer *viewer) {
+    const Canvas *picture = &viewer->window.picture;
+    const Bitmap bitmap = {
+        .width = picture->width, .height = picture->height, .depth = 8, .pixels = picture->pixels};
+    char name[FILE_NAME_SIZE];
+    find_unused_name(name, "flue", "png");
+    const bool ok = png_save(name, &bitmap, &viewer->notice);
+    viewer_finish_action(viewer, ok);
+    if (ok) {
+        viewer_notify(viewer, "saved %s", name);
+    }
+}
+
+static void save_recording(Viewer *viewer) {
+    char name[FILE_NAME_SIZE];
+    find_unused_name(name, "recording", "ini");
+    const bool ok = session_save_recording(&viewer->session, name, &viewer->notice);
+    viewer_finish_action(viewer, ok);
+    if (ok) {
+        const bool is_full = viewer->session.run->recording.full_at >= 0;
+        viewer_notify(viewer, "saved %s%s", name, is_full ? ", cut off at its size limit" : "");
+    }
+}
+
+static void scale_stiffness(Viewer *viewer, float factor) {
+    Item item;
+    item_defaults(&item, ITEM_STIFFEN);
+    item.factor = factor;
+    viewer_notify(viewer, "springs are %s", factor > 1 ? "stiffer" : "softer");
+    viewer_apply(viewer, &item, 0);
+}
+
+static void move_slice(Viewer *viewer, float step) {
+    Look *look = &main_play(&viewer->session)->look;
+    look->slice = CLAMP(look->slice + step, 0.0f, 1.0f);
+    viewer->picture_is_dirty = true;
+}
+
+static void close_dialog_or_quit(Viewer *viewer) {
+    if (viewer->shows_help) {
+        viewer->shows_help = false;
+    } else if (viewer->shows_scenes) {
+        viewer->shows_scenes = false;
+    } else {
+        viewer->should_quit = true;
+    }
+}
+
+/* Keys for the window and what lies over the picture. */
+static void handle_interface_key(Viewer *viewer, SDL_Keycode key) {
+    switch (key) {
+    case SDLK_TAB:
+        viewer->shows_panel = !viewer->shows_panel;
+        break;
+    case SDLK_h:
+        viewer->shows_help = !viewer->shows_help;
+        break;
+    case SDLK_o:
+        viewer->shows_scenes = !viewer->shows_scenes;
+        break;
+    case SDLK_f:
+        window_toggle_fullscreen(&viewer->window);
+        break;
+    case SDLK_ESCAPE:
+        close_dialog_or_quit(viewer);
+        break;
+    case SDLK_q:
+        viewer->should_quit = true;
+        break;
+    default:
+        if (key >= SDLK_1 && key < SDLK_1 + NUM_TOOLS) {
+            viewer->tool = (Tool)(key - SDLK_1);
+        }
+        break;
+    }
+}
+
+/* Keys that run, open, split and save the scene. */
+static void handle_session_key(Viewer *viewer, SDL_Keycode key) {
+    Session *session = &viewer->session;
+    switch (key) {
+    case SDLK_SPACE:
+        viewer->is_paused = !viewer->is_paused;
+        break;
+    case SDLK_PERIOD:
+        viewer->is_paused = true;
+        step_one_frame(viewer);
+        break;
+    case SDLK_r:
+        viewer_open_scene(viewer, session->scene_name);
+        break;
+    case SDLK_PAGEDOWN:
+        open_adjacent_scene(viewer, 1);
+        break;
+    case SDLK_PAGEUP:
+        open_adjacent_scene(viewer, -1);
+        break;
+    case SDLK_x:
+        viewer->pointer.side = 0; /* A gesture may have begun on the side that is going away. */
+        viewer_finish_action(viewer, session_toggle_split(session, &viewer->notice));
+        break;
+    case SDLK_z:
+        session->selected_side = (session->selected_side + 1) % side_count(session);
+        break;
+    case SDLK_p:
+        save_picture(viewer);
+        break;
+    case SDLK_s:
+        save_recording(viewer);
+        break;
+    default:
+        break;
+    }
+}
+
+/* Keys that change how the scene is simulated or drawn. */
+static void handle_setting_key(Viewer *viewer, SDL_Keycode key) {
+    switch (key) {
+    case SDLK_j:
+        cycle_setting(viewer, "solver.pressure");
+        break;
+    case SDLK_a:
+        cycle_setting(viewer, "solver.advection");
+        break;
+    case SDLK_b:
+        cycle_setting(viewer, "solver.backtrace");
+        break;
+    case SDLK_i:
+        cycle_setting(viewer, "bodies.integrator");
+        break;
+    case SDLK_c:
+        cycle_setting(viewer, "render.view");
+        break;
+    case SDLK_v:
+        cycle_setting(viewer, "render.arrows");
+        break;
+    case SDLK_k:
+        cycle_setting(viewer, "render.slice_axis");
+        break;
+    case SDLK_t:
+        cycle_threads(viewer);
+        break;
+    case SDLK_LEFTBRACKET:
+        move_slice(viewer, -SLICE_STEP);
+        break;
+    case SDLK_RIGHTBRACKET:
+        move_slice(viewer, SLICE_STEP);
+        break;
+    case SDLK_UP:
+    case SDLK_RIGHT:
+        scale_stiffness(viewer, STIFFER_FACTOR);
+        break;
+    case SDLK_DOWN:
+    case SDLK_LEFT:
+        scale_stiffness(viewer, SOFTER_FACTOR);
+        break;
+    default:
+        break;
+    }
+}
+
+void handle_key(Viewer *viewer, SDL_Keycode key) {
+    viewer->overlay_is_dirty = true;
+    handle_interface_key(viewer, key);
+    handle_session_key(viewer, key);
+    handle_setting_key(viewer, key);
+}

@@ -1,0 +1,96 @@
+#include "viewer/panel.h"
+
+#include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/values.h"
+
+#include <string.h>
+
+/* The ranges cover what is useful to play with, which is far less than a scene file allows. */
+static const Control sliders[] = {
+    {.setting = "fluid.density_buoyancy", .low = -2, .high = 2},
+    {.setting = "fluid.heat_buoyancy", .high = 0.015f},
+    {.setting = "fluid.confinement", .high = 30},
+    {.setting = "fluid.density_decay", .high = 3},
+    {.setting = "fluid.velocity_decay", .high = 4},
+    {.setting = "fluid.cooling", .high = 6},
+    {.setting = "fluid.viscosity", .high = 0.002f},
+    {.setting = "turbulence.strength", .high = 10},
+    {.setting = "combustion.burn_rate", .high = 20},
+    {.setting = "combustion.expansion", .high = 3},
+    {.setting = "render.exposure", .low = -4, .high = 4},
+    {.setting = "render.glow", .high = 1},
+};
+
+/* Each is a button that shows a setting, and stands for the key that cycles it. */
+static const struct {
+    const char *setting;
+    SDL_Keycode key;
+} choices[] = {
+    {.setting = "solver.pressure", .key = SDLK_j},  {.setting = "solver.advection", .key = SDLK_a},
+    {.setting = "solver.backtrace", .key = SDLK_b}, {.setting = "bodies.integrator", .key = SDLK_i},
+    {.setting = "render.view", .key = SDLK_c},
+};
+
+/* The stages' times are in two columns, with one more row below them for the drawing time. */
+enum { STAGE_COLUMNS = 2, STAGE_ROWS = NUM_STAGES / STAGE_COLUMNS };
+_Static_assert(NUM_STAGES % STAGE_COLUMNS == 0, "the stages must fill their rows");
+
+static void draw_sliders(Layout *layout, flue_settings *settings, Look *look) {
+    for (int k = 0; k < COUNT_OF(sliders); k++) {
+        const Key key = live_key(sliders[k].setting, settings, look);
+        const float value = *(const float *)((const char *)key.data + key.param->offset);
+        /* "strength" alone says nothing, so that slider takes its section's name. */
+        const bool uses_section = strcmp(key.param->name, "strength") == 0;
+        draw_slider(layout, uses_section ? key.param->section : key.param->name, value, sliders[k]);
+        layout->y += layout->line_height;
+    }
+}
+
+static void draw_choices(Layout *layout, flue_settings *settings, Look *look) {
+    for (int k = 0; k < COUNT_OF(choices); k++) {
+        const Key key = live_key(choices[k].setting, settings, look);
+        char value[32];
+        char text[80];
+        format_value(key.param, key.data, 3, value, sizeof value);
+        snprintf(text, sizeof text, "%s: %s", key.param->name, value);
+        draw_button(layout, text, false, (Control){.key = choices[k].key});
+        layout->y += layout->line_height;
+    }
+}
+
+static void draw_thread_count(Layout *layout, int threads) {
+    char text[32];
+    snprintf(text, sizeof text, "threads: %d", threads);
+    draw_button(layout, text, false, (Control){.key = SDLK_t});
+    layout->y += layout->line_height;
+}
+
+static void draw_timings(Layout *layout, const Metrics *metrics) {
+    const int column_width = layout->width * 45 / 100;
+    const int column_spacing = layout->width * 55 / 100;
+    for (int row = 0; row < STAGE_ROWS; row++) {
+        for (int column = 0; column < STAGE_COLUMNS; column++) {
+            const int stage = row * STAGE_COLUMNS + column;
+            const Layout cell =
+                layout_at(layout, layout->x + column * column_spacing, layout->y, column_width);
+            draw_label(&cell, ALIGN_LEFT, DIM_INK, "%s", stage_names[stage]);
+            draw_label(&cell, ALIGN_RIGHT, TEXT_INK, "%.2f", 1e3 * metrics->stage_seconds[stage]);
+        }
+        layout->y += layout->line_height;
+    }
+    draw_label(layout, ALIGN_LEFT, DIM_INK, "ms a frame; drawing takes %.1f",
+               1e3 * metrics->draw_seconds);
+}
+
+void draw_panel(const Viewer *viewer, Layout layout) {
+    flue_sim *sim = selected_play(&viewer->session)->sim;
+    flue_settings settings = settings_of(sim);
+    Look *look = &main_play(&viewer->session)->look;
+    const int button_rows = COUNT_OF(choices) + 1;
+    const int timing_rows = STAGE_ROWS + 1;
+    draw_backdrop(&layout, COUNT_OF(sliders) + button_rows + timing_rows);
+    draw_sliders(&layout, &settings, look);
+    draw_choices(&layout, &settings, look);
+    draw_thread_count(&layout, info_of(sim).threads);
+    draw_timings(&layout, &viewer->metrics);
+}
