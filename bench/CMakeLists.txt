@@ -8,13 +8,14 @@ enable_language(CXX)
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 add_executable(flue-bench ${sources})
 target_include_directories(flue-bench SYSTEM PRIVATE ${BENCHMARK_HEADERS})
+# machine.c vectorises its loops with `omp simd`, and must also build without OpenMP.
 target_compile_options(flue-bench PRIVATE -fopenmp-simd -Wno-unknown-pragmas
   $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 target_link_libraries(flue-bench PRIVATE flue_tools flue_internals ${BENCHMARK_LIBRARY}
   $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)
 flue_warnings(flue-bench)
 
-# The peers' Poisson solvers are only built when asked for.
+# The programs that time other libraries' Poisson solvers. Only the target `peers` builds them.
 find_library(FFTW_THREADS_LIBRARY fftw3f_omp)
 find_library(HYPRE_LIBRARY HYPRE)
 find_path(HYPRE_HEADERS HYPRE.h PATH_SUFFIXES hypre)

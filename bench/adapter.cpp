@@ -1,4 +1,4 @@
-// The adapter to Google Benchmark.
+// Runs the cases of harness.h under Google Benchmark.
 #include <benchmark/benchmark.h>
 
 #include <map>
@@ -11,12 +11,10 @@ extern "C" {
 
 namespace {
 
-using Report = void (*)(void *, const Result *);
-
-// Hands each run to the C side, in place of the console table.
-struct Relay : benchmark::BenchmarkReporter {
-    std::map<std::string, Result> latest;
-    Report report = nullptr;
+// Takes the place of Google Benchmark's console table, and passes each result to the C side.
+struct ForwardingReporter : benchmark::BenchmarkReporter {
+    std::map<std::string, Result> results; // the latest by name, still without their times
+    ResultHandler *handle = nullptr;
     void *context = nullptr;
 
     bool ReportContext(const Context & /*unused*/) override {
@@ -25,70 +23,93 @@ struct Relay : benchmark::BenchmarkReporter {
 
     void ReportRuns(const std::vector<Run> &runs) override {
         for (const Run &run : runs) {
-            const auto found = latest.find(run.run_name.function_name);
-            if (run.run_type == Run::RT_Iteration && found != latest.end()) {
-                found->second.seconds = run.real_accumulated_time / double(run.iterations);
-                report(context, &found->second);
+            const auto found = results.find(run.run_name.function_name);
+            if (run.run_type == Run::RT_Iteration && found != results.end()) {
+                Result &result = found->second;
+                result.seconds = run.real_accumulated_time / double(run.iterations);
+                handle(context, &result);
             }
         }
     }
 };
 
-Work measure(benchmark::State &state, const Case &self, void *data) {
-    while (state.KeepRunning()) {
-        self.method->run(data);
-    }
-    const Work work = self.method->tear_down(data);
-    const auto rate = benchmark::Counter::kIsIterationInvariantRate;
+// These are the keys of the JSON output.
+void set_counters(benchmark::State &state, const Work &work) {
+    const auto per_second = benchmark::Counter::kIsIterationInvariantRate;
     state.counters["team"] = work.team;
-    state.counters["cells_per_second"] = benchmark::Counter(work.cells, rate);
-    const std::map<std::string, benchmark::Counter> others = {
-        {"bytes_per_second", {work.bytes, rate}},    {"flops_per_second", {work.flops, rate}},
-        {"bytes_per_cell", work.bytes / work.cells}, {"divergence", work.divergence},
-        {"solver_iterations", work.iterations},      {"serial_share", work.serial_share},
+    state.counters["cells_per_second"] = benchmark::Counter(work.cells, per_second);
+    const std::map<std::string, benchmark::Counter> optional_counters = {
+        {"bytes_per_second", benchmark::Counter(work.bytes, per_second)},
+        {"flops_per_second", benchmark::Counter(work.flops, per_second)},
+        {"bytes_per_cell", work.bytes / work.cells},
+        {"divergence", work.divergence},
+        {"solver_iterations", work.iterations},
+        {"serial_share", work.serial_share},
         {"synchronisations", work.synchronisations}};
-    for (const auto &counter : others) {
+    for (const auto &counter : optional_counters) {
         if (counter.second.value != 0) {
             state.counters.insert(counter);
         }
     }
-    return work;
+}
+
+// Sets up a case, times its iterations, and tears it down.
+bool measure(benchmark::State &state, const Case &self, Result &result, Problem *problem) {
+    void *data = self.method->set_up(&self, problem);
+    CHECK(data);
+    while (state.KeepRunning()) {
+        self.method->run(data);
+    }
+    result.bench_case = &self;
+    result.work = self.method->tear_down(data);
+    if (result.work.has_failed) {
+        return WITHIN(problem, "%s", self.name);
+    }
+    set_counters(state, result.work);
+    return true;
+}
+
+bool run_registered_cases(char **flags, ForwardingReporter &reporter, Problem *problem) {
+    int flag_count = 0;
+    while (flags[flag_count] != nullptr) {
+        flag_count++;
+    }
+    // This removes the flags that it knows, which should leave only the program's name.
+    benchmark::Initialize(&flag_count, flags);
+    if (flag_count > 1) {
+        return REJECT(problem, "unknown option %s", flags[1]);
+    }
+    if (benchmark::RunSpecifiedBenchmarks(&reporter) == 0) {
+        return REJECT(problem, "no case matches the filter; --list names them");
+    }
+    return true;
 }
 
 } // namespace
 
-bool run_cases(const Case *cases, size_t count, char **flags, Report report, void *context,
+bool run_cases(const Case *cases, size_t count, char **flags, ResultHandler *handle, void *context,
                Problem *problem) {
-    Relay relay;
-    relay.report = report;
-    relay.context = context;
-    bool ok = true;
+    ForwardingReporter reporter;
+    reporter.handle = handle;
+    reporter.context = context;
+    bool all_succeeded = true; // After one failure, the remaining cases are skipped.
     for (const Case *self = cases; self < cases + count; self++) {
-        const std::string name = self->name + ("/threads:" + std::to_string(self->threads));
-        const auto enter = [&, self, name](benchmark::State &state) {
-            void *data = ok ? self->method->set_up(self, problem) : nullptr;
-            ok = data != nullptr;
-            if (ok) {
-                relay.latest[name] = Result{self, 0, measure(state, *self, data)};
-            } else {
+        const std::string name =
+            std::string(self->name) + "/threads:" + std::to_string(self->threads);
+        const auto run_case = [&, self, name](benchmark::State &state) {
+            all_succeeded = all_succeeded && measure(state, *self, reporter.results[name], problem);
+            if (!all_succeeded) {
+                reporter.results.erase(name);
                 state.SkipWithError(problem->text);
             }
         };
-        auto *entry = benchmark::RegisterBenchmark(name.c_str(), enter);
+        auto *entry = benchmark::RegisterBenchmark(name.c_str(), run_case);
         entry->UseRealTime()->Unit(benchmark::kMillisecond);
         if (self->iterations > 0) {
             entry->Iterations(self->iterations);
         }
     }
-    int flag_count = 0;
-    while (flags[flag_count] != nullptr) {
-        flag_count++;
-    }
-    benchmark::Initialize(&flag_count, flags);
-    const size_t matched = flag_count > 1 ? 0 : benchmark::RunSpecifiedBenchmarks(&relay);
+    const bool has_run = run_registered_cases(flags, reporter, problem);
     benchmark::Shutdown();
-    return flag_count > 1
-               ? REJECT(problem, "unknown option %s", flags[1])
-               : ok && (matched > 0 ||
-                        REJECT(problem, "no case matches the filter; --list names them"));
+    return has_run && all_succeeded;
 }

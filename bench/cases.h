@@ -1,55 +1,95 @@
-/* The methods that cases use, and what their `variant` means. */
+/* The methods that the benchmark cases run, and the helpers that those share. */
 #ifndef BENCH_CASES_H
 #define BENCH_CASES_H
 
 #include "bench/harness.h"
 #include "tools/lib/playback/play.h"
 
-#define PLUME_VARIANTS "plain|avx2|turbulent|obstacle|defaults"
-enum {
-    PLAIN,
-    ON_AVX2,
-    TURBULENT,
-    WITH_OBSTACLE,
-    WITH_DEFAULTS,
-    WIDENED /* by the thread count */,
-    ON_ONE_CORE
-};
-enum { DRAWING, BAKING_NOTHING, BAKING_VDB };
+/* ---- machine.c: the machine's own limits ---------------------------------------------------- */
 
-extern const Method bandwidth_method, arithmetic_method; /* machine.c */
-extern const Method step_method, poisson_method;         /* steps.c, poisson.c */
-extern const Method kernel_method;                       /* kernels.c: the kernel's number */
-extern const Method fire_method;                         /* fires.c */
-extern const Method tracers_method, balls_method;        /* bodies.c: `size` of them */
+extern const Method bandwidth_method;
+extern const Method arithmetic_method;
 
-/* NULL past the last. */
-const char *kernel_name(int number);
+/* ---- plumes.c: the standard plume, ready to time -------------------------------------------- */
 
-/* The developed standard plume of a case's size, variant and threads. */
+/* The `variant` of a case that uses the plume. */
+typedef enum PlumeVariant {
+    PLUME_STANDARD,
+    PLUME_AVX2,             /* with the AVX2 kernels, even if the machine has wider ones */
+    PLUME_TURBULENT,        /* in a box that is full of stirred smoke */
+    PLUME_OBSTACLE,         /* with a ball in its way */
+    PLUME_DEFAULT_SETTINGS, /* with the library's default backtrace and CFL limit */
+    PLUME_WEAK_SCALING,     /* repeated along x, once for each thread */
+    PLUME_ONE_CORE          /* split among the threads, but with their tasks run in turn */
+} PlumeVariant;
+
+/* Returns the cells along each side of the standard plume. */
+static inline int standard_plume_size(int dim) {
+    return dim == 2 ? 1024 : 128;
+}
+
+/* Returns a new simulation of the case's plume, fully developed, and sets *dt to its time step in
+ * seconds. Returns NULL on failure. */
 flue_sim *developed_plume(const Case *self, double *dt, Problem *problem);
-void forget_plumes(void);
 
-/* Draws each solver's error against its time. */
-bool plot_accuracy(const char *path, Problem *problem);
+/* Frees the saved states that developed_plume keeps. */
+void free_plume_cache(void);
 
-/* Writes the right-hand sides that the Poisson cases solve, for the peers. */
-bool dump_poisson(const char *folder, Problem *problem);
+/* ---- steps.c: whole steps ------------------------------------------------------------------- */
 
-/* A simulation that a case steps, with its totals. */
+/* Times flue_step on the plume. Its state is a Stepper. */
+extern const Method step_method;
+
+/* A simulation that a case advances, and the totals of what that took. */
 typedef struct Stepper {
     flue_sim *sim;
-    double dt, points;
-    int frames;
+    double dt;     /* s */
+    double points; /* if above 0, these are counted as the work in place of cells */
+    int frames;    /* done so far */
     flue_stats total;
+    Problem *problem;
+    bool has_failed;
 } Stepper;
 
-/* Takes the simulation, which may be NULL after a failure. */
+/* Takes ownership of the simulation. Returns NULL on failure, or if `sim` is NULL. */
 Stepper *stepper_create(flue_sim *sim, double dt, Problem *problem);
-void stepper_run(void *stepper);
-Work stepper_finish(void *stepper);
+
+/* Frees a Stepper and its simulation, and returns the work of an average frame. */
+Work stepper_finish(void *state);
 
 double cell_count(flue_sim *sim);
+
+/* Returns the default host, with the case's thread count and pinning. */
 flue_host host_for(const Case *self);
+
+/* ---- poisson.c: the pressure solve alone ---------------------------------------------------- */
+
+extern const Method poisson_method;
+
+/* Writes an SVG of each pressure solver's residual against its time. */
+bool plot_accuracy(const char *path, Problem *problem);
+
+/* Writes the right-hand sides that the Poisson cases solve, for the solvers in peers/. */
+bool dump_poisson(const char *folder, Problem *problem);
+
+/* ---- kernels.c: one kernel at a time -------------------------------------------------------- */
+
+/* The case's `variant` is the kernel's number. */
+extern const Method kernel_method;
+
+/* Returns NULL for a number past the last kernel. */
+const char *kernel_name(int number);
+
+/* ---- fires.c: a fire's whole frame ---------------------------------------------------------- */
+
+/* The `variant` of a fire case: what follows each step. */
+typedef enum FireVariant { FIRE_RENDER, FIRE_BAKE_NOTHING, FIRE_BAKE_VDB } FireVariant;
+
+extern const Method fire_method;
+
+/* ---- bodies.c: bodies without the grid's step ----------------------------------------------- */
+
+extern const Method tracers_method;
+extern const Method balls_method;
 
 #endif

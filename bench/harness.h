@@ -1,22 +1,33 @@
-/* Benchmarks are C. adapter.cpp runs them under Google Benchmark. */
+/* What a benchmark case is, and how cases are run. The cases are written in C, and adapter.cpp
+ * runs them under Google Benchmark. */
 #ifndef BENCH_HARNESS_H
 #define BENCH_HARNESS_H
 
 #include "tools/lib/support/problem.h"
 
-/* What one iteration does. The counters that are zero are left out. */
+/* What one timed iteration does. Counters that are zero are left out of the results. */
 typedef struct Work {
-    double cells; /* or points */
-    double bytes, flops;
-    int team;
-    double divergence, iterations, serial_share, synchronisations;
+    double cells;            /* updated; or points, in a case of bodies */
+    double bytes;            /* read and written */
+    double flops;            /* floating-point operations */
+    int team;                /* threads that took part, which may be fewer than were asked for */
+    double divergence;       /* relative, left by the worst pressure solve */
+    double iterations;       /* of the pressure solver, per substep */
+    double serial_share;     /* the fraction of the time that more threads would not shorten */
+    double synchronisations; /* of the threads, per substep */
+    bool has_failed;         /* the timing is void, and the problem given to set_up says why */
 } Work;
 
 typedef struct Case Case;
 
+/* The code of a case. Only `run` is timed. Google Benchmark may go through all three several times,
+ * while it finds how many iterations it needs. */
 typedef struct Method {
-    void *(*set_up)(const Case *self, Problem *problem); /* afresh at each entry; NULL on failure */
+    /* Returns the state for the other two, or NULL on failure. `problem` outlives the state. */
+    void *(*set_up)(const Case *self, Problem *problem);
+    /* Does one iteration. */
     void (*run)(void *state);
+    /* Frees the state, and returns what an average iteration did. */
     Work (*tear_down)(void *state);
 } Method;
 
@@ -24,18 +35,27 @@ struct Case {
     char name[96]; /* without the thread count */
     const Method *method;
     int threads;
-    int iterations; /* 0 leaves it to the harness; a case whose state moves on fixes it */
-    int dim, size, variant, pin;
+    /* 0 lets Google Benchmark choose. A case whose simulation advances sets it, so that every run
+     * times the same frames. */
+    int iterations;
+    int dim;     /* 2 or 3 */
+    int size;    /* cells along a side, or the number of bodies */
+    int variant; /* its meaning depends on the method; see cases.h */
+    int pin;     /* one of FLUE_PIN_ */
 };
 
 typedef struct Result {
-    const Case *of;
-    double seconds; /* per iteration */
+    const Case *bench_case;
+    double seconds; /* of wall-clock time per iteration */
     Work work;
 } Result;
 
-/* Takes Google Benchmark's own flags. `report` gets each result as it comes. */
-bool run_cases(const Case *cases, size_t count, char **flags,
-               void report(void *context, const Result *result), void *context, Problem *problem);
+typedef void ResultHandler(void *context, const Result *result);
+
+/* Runs the cases, and gives each result to `handle` as it comes. `flags` is a command line for
+ * Google Benchmark, which ends with NULL and may be rearranged. It fails if a flag is unknown, no
+ * case matches the filter, or a case fails. */
+bool run_cases(const Case *cases, size_t count, char **flags, ResultHandler *handle, void *context,
+               Problem *problem);
 
 #endif

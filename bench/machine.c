@@ -1,90 +1,117 @@
-/* This machine's limits: the bandwidth of a triad far larger than the caches, and the peak of
- * additions and multiplications. Neither fuses the two, since the kernels do not. */
+/* The two limits of a roofline model: memory bandwidth, from a triad over arrays far larger than
+ * the caches, and the peak rate of additions and multiplications. Neither uses fused multiply-add,
+ * since the kernels do not. */
 #include "bench/cases.h"
 #include "tools/lib/render/image.h"
 
 #include <stdlib.h>
 
-enum { FLOATS = 1 << 25, PIECES = 256, CHAINS = 12, ROUNDS = 20000 };
+enum {
+    ARRAY_LENGTH = 1 << 25, /* floats, or 128 MiB, in each of three arrays */
+    CHUNKS = 256,           /* of work to share out, which is one for each of the most threads */
+    CHUNK_LENGTH = ARRAY_LENGTH / CHUNKS,
+    TRIAD_BYTES = 4 * sizeof(float) /* for each element: three reads and a write */
+};
 
-typedef struct Probe {
-    float *a, *b, *c;
+enum {
+    LANES = 16, /* floats in the widest vector */
+    /* Independent chains of operations. Too few would wait on each operation's latency, and many
+     * more would not fit in the 16 vector registers of SSE and AVX2. The pragmas repeat it. */
+    CHAINS = 12,
+    CHAIN_LENGTH = 20000, /* so long that loading and storing the chains does not count */
+    CHAIN_SPACING = 1024  /* floats between chunks, so that no two share a cache line */
+};
+
+typedef struct Arrays {
+    float *a, *b, *c; /* in the same allocation as this struct */
     int threads;
-} Probe;
+} Arrays;
 
 static void *set_up(const Case *self, Problem *problem) {
-    Probe *probe = allocate(1, sizeof *probe + sizeof(float) * 3 * FLOATS, problem);
-    if (probe) {
-        float *floats = (float *)(probe + 1);
-        *probe = (Probe){floats, floats + FLOATS, floats + (ptrdiff_t)2 * FLOATS, self->threads};
-#pragma omp parallel for num_threads(self->threads)
-        for (int k = 0; k < FLOATS; k++) {
-            probe->a[k] = probe->b[k] = probe->c[k] = 1;
-        }
+    Arrays *arrays = allocate(1, sizeof *arrays + sizeof(float) * 3 * ARRAY_LENGTH, problem);
+    if (!arrays) {
+        return NULL;
     }
-    return probe;
+    arrays->a = (float *)(arrays + 1);
+    arrays->b = arrays->a + ARRAY_LENGTH;
+    arrays->c = arrays->b + ARRAY_LENGTH;
+    arrays->threads = self->threads;
+    /* Each thread touches its own pages first, which places them in its own NUMA node. */
+#pragma omp parallel for num_threads(self->threads)
+    for (int k = 0; k < ARRAY_LENGTH; k++) {
+        arrays->a[k] = 1;
+        arrays->b[k] = 1;
+        arrays->c[k] = 1;
+    }
+    return arrays;
+}
+
+/* Frees the arrays, and returns `work` with the thread count filled in. */
+static Work tear_down(Arrays *arrays, Work work) {
+    work.team = arrays->threads;
+    free(arrays);
+    return work;
 }
 
 VECTORISED static void triad(float *a, const float *b, const float *c) {
 #pragma omp simd
-    for (int k = 0; k < FLOATS / PIECES; k++) {
+    for (int k = 0; k < CHUNK_LENGTH; k++) {
         a[k] += 0.5f * b[k] * c[k];
     }
 }
 
-static void stream(void *state) {
-    const Probe *probe = state;
-#pragma omp parallel for num_threads(probe->threads)
-    for (ptrdiff_t first = 0; first < FLOATS; first += FLOATS / PIECES) {
-        triad(probe->a + first, probe->b + first, probe->c + first);
+static void run_bandwidth(void *state) {
+    const Arrays *arrays = state;
+#pragma omp parallel for num_threads(arrays->threads)
+    for (ptrdiff_t first = 0; first < ARRAY_LENGTH; first += CHUNK_LENGTH) {
+        triad(arrays->a + first, arrays->b + first, arrays->c + first);
     }
 }
 
-/* Enough separate chains to hide the latency, in as many registers as every build has. */
-VECTORISED static void churn(float *values) {
-    const float factor = values[0], term = values[0] - 1;
+static Work tear_down_bandwidth(void *state) {
+    const double elements = ARRAY_LENGTH;
+    return tear_down(state, (Work){.cells = elements, .bytes = elements * TRIAD_BYTES});
+}
+
+/* Half of the chains multiply by one and half add zero, so the values never overflow. Both numbers
+ * come from memory, or the compiler would remove the work. */
+VECTORISED static void run_chains(float *values) {
+    const float one = values[0];
+    const float zero = values[0] - 1;
 #pragma omp simd
-    for (int lane = 0; lane < 16; lane++) {
+    for (int lane = 0; lane < LANES; lane++) {
         float chain[CHAINS];
 #pragma GCC unroll 12
         for (int k = 0; k < CHAINS; k++) {
-            chain[k] = values[16 * k + lane];
+            chain[k] = values[LANES * k + lane];
         }
-        for (int round = 0; round < ROUNDS; round++) {
+        for (int link = 0; link < CHAIN_LENGTH; link++) {
 #pragma GCC unroll 12
             for (int k = 0; k < CHAINS; k++) {
-                chain[k] = k % 2 ? chain[k] * factor : chain[k] + term;
+                chain[k] = k % 2 ? chain[k] * one : chain[k] + zero;
             }
         }
 #pragma GCC unroll 12
         for (int k = 0; k < CHAINS; k++) {
-            values[16 * k + lane] = chain[k];
+            values[LANES * k + lane] = chain[k];
         }
     }
 }
 
-static void compute(void *state) {
-    const Probe *probe = state;
-#pragma omp parallel for num_threads(probe->threads)
-    for (ptrdiff_t piece = 0; piece < PIECES; piece++) {
-        churn(probe->a + 1024 * piece);
+static void run_arithmetic(void *state) {
+    const Arrays *arrays = state;
+#pragma omp parallel for num_threads(arrays->threads)
+    for (ptrdiff_t chunk = 0; chunk < CHUNKS; chunk++) {
+        run_chains(arrays->a + CHAIN_SPACING * chunk);
     }
 }
 
-static Work finish(void *state, Work work) {
-    work.team = ((Probe *)state)->threads;
-    free(state);
-    return work;
+static Work tear_down_arithmetic(void *state) {
+    const double links = (double)LANES * CHUNKS * CHAIN_LENGTH;
+    return tear_down(state, (Work){.cells = links, .flops = links * CHAINS});
 }
 
-static Work finish_stream(void *state) {
-    return finish(state, (Work){.cells = FLOATS, .bytes = 16.0 * FLOATS});
-}
-
-static Work finish_compute(void *state) {
-    return finish(
-        state, (Work){.cells = 16.0 * PIECES * ROUNDS, .flops = 16.0 * PIECES * ROUNDS * CHAINS});
-}
-
-const Method bandwidth_method = {set_up, stream, finish_stream};
-const Method arithmetic_method = {set_up, compute, finish_compute};
+const Method bandwidth_method = {
+    .set_up = set_up, .run = run_bandwidth, .tear_down = tear_down_bandwidth};
+const Method arithmetic_method = {
+    .set_up = set_up, .run = run_arithmetic, .tear_down = tear_down_arithmetic};

@@ -1,153 +1,233 @@
-/* The standard plumes, developed for 0.8 N frames. Each is grown once, kept as a saved state, and
- * loaded for every run. A grid larger than the standard one is interpolated from that. */
+/* The standard plume of the scenes plume2d and plume3d, at N cells along a side.
+ *
+ * Its time step is 2.5 / N seconds, and it counts as developed after 0.8 N frames, which is 2
+ * seconds. Growing it takes far longer than timing it, so each plume is grown once, kept as a saved
+ * state, and loaded for every run. A grid that is larger than the standard one is interpolated from
+ * the standard plume instead. */
 #include "bench/cases.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { SETTLING_FRAMES = 6 };
+enum {
+    /* Frames after interpolation, which leaves the velocity divergent and the pressure unknown. */
+    SETTLING_FRAMES = 6,
+    CACHE_CAPACITY = 32, /* plumes; a full cache is emptied */
+    MAX_OVERRIDES = 16
+};
 
-static struct Kept {
-    Case of;
-    void *data;
+/* What decides a plume's state. The thread count and the instruction set do not. */
+typedef struct PlumeKey {
+    int dim, size;
+    PlumeVariant variant;
+    int copies; /* of the plume, side by side along x */
+} PlumeKey;
+
+typedef struct SavedPlume {
+    PlumeKey key;
+    void *data; /* from flue_save */
     size_t size;
-} kept[32];
-static int kept_count;
+} SavedPlume;
 
-void forget_plumes(void) {
-    while (kept_count > 0) {
-        free(kept[--kept_count].data);
+static SavedPlume cache[CACHE_CAPACITY];
+static int cache_count;
+
+void free_plume_cache(void) {
+    for (int k = 0; k < cache_count; k++) {
+        free(cache[k].data);
+    }
+    cache_count = 0;
+}
+
+static bool check_call(flue_sim *sim, flue_status status, Problem *problem) {
+    return succeeded(status, flue_message(sim), problem);
+}
+
+/* Samples a field of `source` at the places where `target` stores it, in order of storage. A
+ * target that is wider than it is high gets a copy of the source for each height along x. */
+static bool sample_field(flue_sim *source, flue_sim *target, int field, float *values,
+                         Problem *problem) {
+    const flue_info info = info_of(target);
+    const flue_view view = view_of(target, field);
+    /* A velocity component lies on the faces across its own axis, and all else at cell centres. */
+    float offset[3];
+    for (int axis = 0; axis < 3; axis++) {
+        offset[axis] = field == FLUE_FIELD_U + axis ? 0 : 0.5f;
+    }
+    for (int z = 0; z < view.count[2]; z++) {
+        for (int y = 0; y < view.count[1]; y++) {
+            for (int x = 0; x < view.count[0]; x++) {
+                const float point[3] = {((float)(x % info.cells[1]) + offset[0]) * info.cell_size,
+                                        ((float)y + offset[1]) * info.cell_size,
+                                        ((float)z + offset[2]) * info.cell_size};
+                CHECK(check_call(source, flue_sample(source, field, point, 1, values), problem));
+                values++;
+            }
+        }
+    }
+    return true;
+}
+
+/* Interpolates the velocity and the smoke from one grid to another. */
+static bool resample(flue_sim *source, flue_sim *target, Problem *problem) {
+    for (int field = FLUE_FIELD_U; field <= FLUE_FIELD_DENSITY; field++) {
+        const flue_view view = view_of(target, field);
+        if (!view.data) { /* There is no third component in 2D. */
+            continue;
+        }
+        const size_t count = (size_t)view.count[0] * (size_t)view.count[1] * (size_t)view.count[2];
+        float *values = allocate(count, sizeof(float), problem);
+        const bool ok = values && sample_field(source, target, field, values, problem) &&
+                        check_call(target, flue_set_field(target, field, values, count), problem);
+        free(values);
+        CHECK(ok);
+    }
+    return true;
+}
+
+/* Returns what a variant changes in the scene, as a list that ends with NULL. */
+static const char *const *variant_overrides(PlumeVariant variant) {
+    /* An emitter larger than the box fills it with patchy smoke, and turbulence stirs that. */
+    static const char *const turbulent[] = {"turbulence.strength=1.2",      "turbulence.size=0.08",
+                                            "fluid.velocity_decay=0.4",     "emitter all.radius=2",
+                                            "emitter all.density_rate=0.5", "emitter all.noise=1",
+                                            "emitter all.stop=0.3",         NULL};
+    static const char *const obstacle[] = {"obstacle ball.center=0.5 0.5 0.5",
+                                           "obstacle ball.radius=0.1", NULL};
+    static const char *const defaults[] = {"solver.backtrace=rk2", "time.max_cfl=4", NULL};
+    static const char *const none[] = {NULL};
+    switch (variant) {
+    case PLUME_TURBULENT:
+        return turbulent;
+    case PLUME_OBSTACLE:
+        return obstacle;
+    case PLUME_DEFAULT_SETTINGS:
+        return defaults;
+    default:
+        return none;
     }
 }
 
-/* The threads take their turns on one core, so the first does all the work as 64 would split it. */
-static void run_in_turn(void *context, flue_task *task, void *work, int32_t count) {
+static bool load_plume_scene(const PlumeKey *key, Scene *scene, Problem *problem) {
+    const int n = key->size;
+    char cells[64];
+    char dt[48];
+    if (key->dim == 2) {
+        snprintf(cells, sizeof cells, "grid.cells=%d %d", n * key->copies, n);
+    } else {
+        snprintf(cells, sizeof cells, "grid.cells=%d %d %d", n * key->copies, n, n);
+    }
+    snprintf(dt, sizeof dt, "time.dt=2.5/%d", n);
+    const char *list[MAX_OVERRIDES] = {cells, dt};
+    Overrides overrides = {.list = list, .count = 2};
+    for (const char *const *extra = variant_overrides(key->variant); *extra; extra++) {
+        list[overrides.count++] = *extra;
+    }
+    return scene_load(scene, key->dim == 2 ? "plume2d" : "plume3d", overrides, problem);
+}
+
+static bool start_from_standard_plume(const PlumeKey *key, flue_sim *sim, Problem *problem) {
+    const Case standard = {.dim = key->dim, .size = MIN(key->size, standard_plume_size(key->dim))};
+    double unused_dt = 0;
+    flue_sim *source = developed_plume(&standard, &unused_dt, problem);
+    const bool ok = source && resample(source, sim, problem);
+    flue_destroy(source);
+    return ok;
+}
+
+static bool grow_plume(const PlumeKey *key, Play *play, Problem *problem) {
+    int frames = key->size * 4 / 5;
+    if (key->variant == PLUME_WEAK_SCALING || key->size > standard_plume_size(key->dim)) {
+        CHECK(start_from_standard_plume(key, play->sim, problem));
+        frames = SETTLING_FRAMES;
+    }
+    while (play->frame < frames) {
+        CHECK(play_frame(play, problem));
+    }
+    /* These only served to stir the turbulent variant. The timed steps run the standard physics. */
+    flue_settings settings = settings_of(play->sim);
+    settings.turbulence = 0;
+    settings.velocity_decay = 0;
+    return play_check(play, flue_set_settings(play->sim, &settings), problem);
+}
+
+/* Free plume->data whether or not this succeeds. */
+static bool save_plume(flue_sim *sim, SavedPlume *plume, Problem *problem) {
+    CHECK(check_call(sim, flue_save(sim, NULL, 0, NULL, &plume->size), problem));
+    plume->data = allocate(plume->size, 1, problem);
+    CHECK(plume->data);
+    return check_call(sim, flue_save(sim, NULL, 0, plume->data, &plume->size), problem);
+}
+
+static PlumeKey key_of(const Case *self) {
+    PlumeKey key = {
+        .dim = self->dim, .size = self->size, .variant = (PlumeVariant)self->variant, .copies = 1};
+    if (key.variant == PLUME_AVX2 || key.variant == PLUME_ONE_CORE) {
+        key.variant = PLUME_STANDARD;
+    } else if (key.variant == PLUME_WEAK_SCALING) {
+        key.copies = self->threads;
+    }
+    return key;
+}
+
+/* Returns the plume from the cache, after growing it if need be, or NULL on failure. */
+static const SavedPlume *find_or_grow_plume(PlumeKey key, Problem *problem) {
+    for (int k = 0; k < cache_count; k++) {
+        const PlumeKey *cached = &cache[k].key;
+        if (cached->dim == key.dim && cached->size == key.size && cached->variant == key.variant &&
+            cached->copies == key.copies) {
+            return &cache[k];
+        }
+    }
+    Scene scene = {0};
+    Play play = {0};
+    SavedPlume plume = {.key = key};
+    const bool ok = load_plume_scene(&key, &scene, problem) &&
+                    play_start(&play, &scene, NULL, problem) && grow_plume(&key, &play, problem) &&
+                    save_plume(play.sim, &plume, problem);
+    play_stop(&play);
+    scene_free(&scene);
+    if (!ok) {
+        free(plume.data);
+        return NULL;
+    }
+    if (cache_count == CACHE_CAPACITY) {
+        free_plume_cache();
+    }
+    cache[cache_count] = plume;
+    return &cache[cache_count++];
+}
+
+/* Runs every thread's task on this one core. The first task then does all the work, but split as it
+ * would be for the whole team, so the step's serial share and synchronisations can be counted. */
+static void run_tasks_in_turn(void *context, flue_task *task, void *work, int32_t count) {
     (void)context;
     for (int32_t index = 0; index < count; index++) {
         task(work, index);
     }
 }
 
-flue_host host_for(const Case *self) {
-    flue_host host;
-    flue_host_init(&host);
-    host.threads = self->threads;
-    host.pin = self->pin;
-    return host;
-}
-
-static int standard_size(int dim) {
-    return dim == 2 ? 1024 : 128;
-}
-
-/* Repeats `from` along x, if `to` is wider. */
-static bool resample(flue_sim *from, flue_sim *to, Problem *problem) {
-    const flue_info info = info_of(to);
-    bool ok = true;
-    for (int field = FLUE_FIELD_U; field <= FLUE_FIELD_DENSITY && ok; field++) {
-        const flue_view view = view_of(to, field);
-        const size_t nx = (size_t)view.count[0], ny = (size_t)view.count[1],
-                     count = nx * ny * (size_t)view.count[2];
-        float *values = view.data ? allocate(count, sizeof(float), problem) : NULL;
-        for (size_t k = 0; values && k < count; k++) {
-            const size_t at[3] = {k % nx % (size_t)info.cells[1], k / nx % ny, k / nx / ny};
-            float point[3];
-            for (int axis = 0; axis < 3; axis++) {
-                point[axis] = ((float)at[axis] + (axis == field ? 0 : 0.5f)) * info.cell_size;
-            }
-            flue_sample(from, field, point, 1, &values[k]);
-        }
-        ok = !view.data || (values && succeeded(flue_set_field(to, field, values, count),
-                                                flue_message(to), problem));
-        free(values);
-    }
-    return ok;
-}
-
-static bool open_plume(const Case *self, Scene *scene, Play *play, Problem *problem) {
-    static const char *const turbulent[] = {"turbulence.strength=1.2",      "turbulence.size=0.08",
-                                            "fluid.velocity_decay=0.4",     "emitter all.radius=2",
-                                            "emitter all.density_rate=0.5", "emitter all.noise=1",
-                                            "emitter all.stop=0.3"};
-    static const char *const obstacle[] = {"obstacle ball.center=0.5 0.5 0.5",
-                                           "obstacle ball.radius=0.1"};
-    const int n = self->size;
-    char cells[64], dt[48];
-    snprintf(cells, sizeof cells, self->dim == 2 ? "grid.cells=%d %d" : "grid.cells=%d %d %d",
-             self->variant == WIDENED ? n * self->threads : n, n, n);
-    snprintf(dt, sizeof dt, "time.dt=2.5/%d", n);
-    const char *sets[16] = {cells, dt, "solver.backtrace=rk2", "time.max_cfl=4"};
-    size_t count = self->variant == WITH_DEFAULTS ? 4 : 2;
-    if (self->variant == TURBULENT || self->variant == WITH_OBSTACLE) {
-        const size_t size = self->variant == TURBULENT ? sizeof turbulent : sizeof obstacle;
-        memcpy(sets + count, self->variant == TURBULENT ? turbulent : obstacle, size);
-        count += size / sizeof *sets;
-    }
-    return scene_load(scene, self->dim == 2 ? "plume2d" : "plume3d", (Overrides){sets, count},
-                      problem) &&
-           play_start(play, scene, NULL, problem);
-}
-
-static bool grow_plume(const Case *self, Play *play, Problem *problem) {
-    int frames = self->size * 4 / 5;
-    if (self->variant == WIDENED || self->size > standard_size(self->dim) + 1) {
-        double unused = 0;
-        const Case smaller = {.dim = self->dim, .size = MIN(self->size, standard_size(self->dim))};
-        flue_sim *source = developed_plume(&smaller, &unused, problem);
-        const bool ok = source && resample(source, play->sim, problem);
-        flue_destroy(source);
-        CHECK(ok);
-        frames = SETTLING_FRAMES;
-    }
-    while (play->frame < frames) {
-        CHECK(play_frame(play, problem));
-    }
-    flue_settings settings = settings_of(play->sim);
-    settings.turbulence = settings.velocity_decay =
-        0; /* they have stirred the box, and are no part of the plume */
-    return play_check(play, flue_set_settings(play->sim, &settings), problem);
-}
-
-static const struct Kept *find_plume(const Case *self, Problem *problem) {
-    Case key = {.dim = self->dim,
-                .size = self->size,
-                .threads = self->variant == WIDENED ? self->threads : 0,
-                .variant = self->variant == ON_AVX2 || self->variant == ON_ONE_CORE
-                               ? PLAIN
-                               : self->variant};
-    for (const struct Kept *known = kept; known < kept + kept_count; known++) {
-        if (known->of.dim == key.dim && known->of.size == key.size &&
-            known->of.variant == key.variant && known->of.threads == key.threads) {
-            return known;
-        }
-    }
-    Scene scene = {0};
-    Play play = {0};
-    struct Kept made = {.of = key};
-    if (open_plume(&key, &scene, &play, problem) && grow_plume(&key, &play, problem)) {
-        flue_save(play.sim, NULL, 0, NULL, &made.size);
-        made.data = allocate(made.size, 1, problem);
-        flue_save(play.sim, NULL, 0, made.data, &made.size);
-    }
-    play_stop(&play);
-    scene_free(&scene);
-    if (kept_count == COUNT_OF(kept)) {
-        forget_plumes();
-    }
-    return made.data ? memcpy(&kept[kept_count++], &made, sizeof made) : NULL;
-}
-
 flue_sim *developed_plume(const Case *self, double *dt, Problem *problem) {
-    const struct Kept *plume = find_plume(self, problem);
+    *dt = 2.5 / self->size;
+    const SavedPlume *plume = find_or_grow_plume(key_of(self), problem);
+    if (!plume) {
+        return NULL;
+    }
     flue_host host = host_for(self);
+    if (self->variant == PLUME_AVX2) {
+        host.isa = FLUE_ISA_AVX2;
+    } else if (self->variant == PLUME_ONE_CORE) {
+        host.run_tasks = run_tasks_in_turn;
+    }
     flue_sim *sim = NULL;
     flue_error error;
-    host.isa = self->variant == ON_AVX2 ? FLUE_ISA_AVX2 : FLUE_ISA_BEST;
-    host.run_tasks = self->variant == ON_ONE_CORE ? run_in_turn : NULL;
-    *dt = 2.5 / self->size;
-    if (plume && succeeded(flue_load(plume->data, plume->size, &host, &sim, NULL, NULL, &error),
-                           error.message, problem)) {
-        flue_step(sim, *dt, NULL); /* warms the caches */
+    const flue_status status = flue_load(plume->data, plume->size, &host, &sim, NULL, NULL, &error);
+    if (!succeeded(status, error.message, problem)) {
+        return NULL;
+    }
+    /* One untimed step warms the caches. */
+    if (!check_call(sim, flue_step(sim, *dt, NULL), problem)) {
+        flue_destroy(sim);
+        return NULL;
     }
     return sim;
 }

@@ -1,4 +1,4 @@
-/* Whole steps. */
+/* Times whole steps of the plume. Other cases that advance a simulation share its Stepper. */
 #include "bench/cases.h"
 
 #include <stdlib.h>
@@ -8,37 +8,38 @@ double cell_count(flue_sim *sim) {
     return (double)info.cells[0] * info.cells[1] * info.cells[2];
 }
 
-Stepper *stepper_create(flue_sim *sim, double dt, Problem *problem) {
-    Stepper *stepper = sim ? allocate(1, sizeof *stepper, problem) : NULL;
-    if (stepper) {
-        *stepper = (Stepper){.sim = sim, .dt = dt};
-    } else {
-        flue_destroy(sim);
-    }
-    return stepper;
+flue_host host_for(const Case *self) {
+    flue_host host;
+    flue_host_init(&host);
+    host.threads = self->threads;
+    host.pin = self->pin;
+    return host;
 }
 
-void stepper_run(void *state) {
-    Stepper *stepper = state;
-    flue_stats stats;
-    flue_stats_init(&stats);
-    flue_step(stepper->sim, stepper->dt, &stats);
-    add_stats(&stepper->total, &stats);
-    stepper->frames++;
+Stepper *stepper_create(flue_sim *sim, double dt, Problem *problem) {
+    Stepper *stepper = sim ? allocate(1, sizeof *stepper, problem) : NULL;
+    if (!stepper) {
+        flue_destroy(sim);
+        return NULL;
+    }
+    *stepper = (Stepper){.sim = sim, .dt = dt, .problem = problem};
+    return stepper;
 }
 
 Work stepper_finish(void *state) {
     Stepper *stepper = state;
     const flue_stats *total = &stepper->total;
-    const double steps = total->substeps;
-    const Work work = {
-        .cells = stepper->points > 0 ? stepper->points
-                                     : cell_count(stepper->sim) * steps / stepper->frames,
-        .team = total->threads,
-        .divergence = total->divergence,
-        .iterations = total->iterations / steps,
-        .serial_share = total->threads > 1 ? total->serial_seconds / total->seconds : 0,
-        .synchronisations = total->syncs / steps};
+    const double substeps = total->substeps;
+    Work work = {.cells = stepper->points,
+                 .team = total->threads,
+                 .divergence = total->divergence,
+                 .iterations = total->iterations / substeps,
+                 .serial_share = total->threads > 1 ? total->serial_seconds / total->seconds : 0,
+                 .synchronisations = total->syncs / substeps,
+                 .has_failed = stepper->has_failed};
+    if (stepper->points <= 0) {
+        work.cells = cell_count(stepper->sim) * substeps / stepper->frames;
+    }
     flue_destroy(stepper->sim);
     free(stepper);
     return work;
@@ -50,4 +51,26 @@ static void *set_up(const Case *self, Problem *problem) {
     return stepper_create(sim, dt, problem);
 }
 
-const Method step_method = {set_up, stepper_run, stepper_finish};
+/* A step whose pressure solve gives up has not done the work that its speed would claim. */
+static bool step(Stepper *stepper, Problem *problem) {
+    flue_stats stats;
+    flue_stats_init(&stats);
+    const flue_status status = flue_step(stepper->sim, stepper->dt, &stats);
+    CHECK(succeeded(status, flue_message(stepper->sim), problem));
+    if (stats.warnings & FLUE_WARN_UNCONVERGED) {
+        return FAIL(problem, "the pressure solve stopped above its tolerance, at %.1e",
+                    stats.divergence);
+    }
+    add_stats(&stepper->total, &stats);
+    stepper->frames++;
+    return true;
+}
+
+static void run(void *state) {
+    Stepper *stepper = state;
+    if (!stepper->has_failed && !step(stepper, stepper->problem)) {
+        stepper->has_failed = true;
+    }
+}
+
+const Method step_method = {.set_up = set_up, .run = run, .tear_down = stepper_finish};

@@ -4,76 +4,97 @@
 
 #include <string.h>
 
-#define SYNCHRONISATION_SECONDS 5e-6 /* assumed, for 64 threads */
+/* The cost of one synchronisation among 64 threads. It is an assumption, not a measurement. */
+#define SYNCHRONISATION_SECONDS 5e-6
+
+#define SCALING_PREFIX "scaling/"
 
 void table_start(Table *table) {
     table->machine = this_machine();
-    table->plot = (Plot){"Scaling", {"threads", "speed-up"}};
+    table->scaling_plot = (Plot){.title = "Scaling", .labels = {"threads", "speed-up"}};
 }
 
-static double rate_of(const Result *result) {
+static double cells_per_second(const Result *result) {
     return result->work.cells / result->seconds;
 }
 
-static void print_limits(Table *table, const Result *result) {
-    const int threads = result->of->threads;
-    const double bandwidth = result->work.bytes / result->seconds,
-                 arithmetic = result->work.flops / result->seconds;
-    if (result->of->method == &bandwidth_method) {
-        printf("  %.1f GB/s", (table->bandwidth[threads] = bandwidth) / 1e9);
-    } else if (result->of->method == &arithmetic_method) {
-        printf("  %.1f Gflop/s", (table->arithmetic[threads] = arithmetic) / 1e9);
-    } else if (result->of->method == &kernel_method) {
+static void print_heading(const flue_machine *machine) {
+    printf("%d cores, %d hardware threads\n", machine->cores, machine->hardware_threads);
+    printf("%-42s %7s %9s %9s %8s %10s\n", "case", "threads", "ms", "Mcells/s", "speed-up",
+           "efficiency");
+}
+
+/* Prints and keeps a limit of the machine, or prints how near a kernel comes to those limits. */
+static void print_roofline(Table *table, const Result *result) {
+    const Method *method = result->bench_case->method;
+    const double bytes_per_second = result->work.bytes / result->seconds;
+    const double flops_per_second = result->work.flops / result->seconds;
+    double *peak_bytes = &table->peak_bytes_per_second[result->bench_case->threads];
+    double *peak_flops = &table->peak_flops_per_second[result->bench_case->threads];
+    if (method == &bandwidth_method) {
+        *peak_bytes = bytes_per_second;
+        printf("  %.1f GB/s", bytes_per_second / 1e9);
+    } else if (method == &arithmetic_method) {
+        *peak_flops = flops_per_second;
+        printf("  %.1f Gflop/s", flops_per_second / 1e9);
+    } else if (method == &kernel_method) {
         printf("  %4.1f B/cell %6.1f GB/s", result->work.bytes / result->work.cells,
-               bandwidth / 1e9);
-        if (table->bandwidth[threads] > 0 && table->arithmetic[threads] > 0) {
+               bytes_per_second / 1e9);
+        if (*peak_bytes > 0 && *peak_flops > 0) {
             printf(": %3.0f%% of memory, %2.0f%% of arithmetic",
-                   100 * bandwidth / table->bandwidth[threads],
-                   100 * arithmetic / table->arithmetic[threads]);
+                   100 * bytes_per_second / *peak_bytes, 100 * flops_per_second / *peak_flops);
         }
     }
 }
 
-/* Amdahl's law, and a cost for each synchronisation. It knows nothing of memory bandwidth. */
+/* Predicts the speed-up from Amdahl's law and a cost for each synchronisation. That ignores memory
+ * bandwidth, so it is an upper bound. */
 static void print_prediction(const Result *result) {
     const Work *work = &result->work;
-    const double seconds =
-        result->seconds * (work->serial_share + (1 - work->serial_share) / result->of->threads) +
+    const int threads = result->bench_case->threads;
+    const double predicted_seconds =
+        result->seconds * (work->serial_share + (1 - work->serial_share) / threads) +
         work->synchronisations * SYNCHRONISATION_SECONDS;
     printf("%-42s %7d %9.3f  on one core, split for %d: %.1f%% serial, %.0f synchronisations; "
            "PREDICTED speed-up at most %.0f\n",
-           result->of->name, 1, 1e3 * result->seconds, result->of->threads,
-           100 * work->serial_share, work->synchronisations, result->seconds / seconds);
+           result->bench_case->name, 1, 1e3 * result->seconds, threads, 100 * work->serial_share,
+           work->synchronisations, result->seconds / predicted_seconds);
+}
+
+static void print_measurement(Table *table, const Result *result, double speed_up) {
+    const Case *self = result->bench_case;
+    const Work *work = &result->work;
+    const double efficiency = speed_up * table->baseline.work.team / MAX(work->team, 1);
+    printf("%-42s %7d %9.3f %9.1f %8.2f %9.0f%%", self->name, work->team, 1e3 * result->seconds,
+           cells_per_second(result) / 1e6, speed_up, 100 * efficiency);
+    print_roofline(table, result);
+    if (self->method == &fire_method || self->method == &balls_method) {
+        printf("  %.1f frames/s", 1 / result->seconds);
+    } else if (work->divergence > 0) {
+        printf("  %.1f iterations leave %.1e", work->iterations, work->divergence);
+    }
+    puts(self->threads > table->machine.cores ? "  (more threads than cores)" : "");
+    fflush(stdout);
 }
 
 void table_add(void *context, const Result *result) {
     Table *table = context;
-    const Case *self = result->of;
-    if (!table->first.of) {
-        printf("%d cores, %d hardware threads\n%-42s %7s %9s %9s %8s %10s\n", table->machine.cores,
-               table->machine.hardware_threads, "case", "threads", "ms", "Mcells/s", "speed-up",
-               "efficiency");
+    const Case *self = result->bench_case;
+    const Case *previous = table->baseline.bench_case;
+    if (!previous) {
+        print_heading(&table->machine);
     }
-    if (!table->first.of || strcmp(table->first.of->name, self->name) != 0) {
-        table->first = *result;
+    if (!previous || strcmp(previous->name, self->name) != 0) {
+        table->baseline = *result;
     }
-    if (self->method == &step_method && self->variant == ON_ONE_CORE) {
+    if (self->method == &step_method && self->variant == PLUME_ONE_CORE) {
         print_prediction(result);
         return;
     }
-    const double speed_up = rate_of(result) / rate_of(&table->first);
-    printf("%-42s %7d %9.3f %9.1f %8.2f %9.0f%%", self->name, result->work.team,
-           1e3 * result->seconds, rate_of(result) / 1e6, speed_up,
-           100 * speed_up * table->first.work.team / MAX(result->work.team, 1));
-    print_limits(table, result);
-    if (self->method == &fire_method || self->method == &balls_method) {
-        printf("  %.1f frames/s", 1 / result->seconds);
-    } else if (result->work.divergence > 0) {
-        printf("  %.1f iterations leave %.1e", result->work.iterations, result->work.divergence);
-    }
-    puts(self->threads > table->machine.cores ? "  (more threads than cores)" : "");
-    fflush(stdout);
-    if (strncmp(self->name, "scaling/", 8) == 0) {
-        plot_add(&table->plot, self->name + 8, self->threads, speed_up);
+    const double speed_up = cells_per_second(result) / cells_per_second(&table->baseline);
+    print_measurement(table, result, speed_up);
+    const size_t prefix_length = strlen(SCALING_PREFIX);
+    if (strncmp(self->name, SCALING_PREFIX, prefix_length) == 0) {
+        plot_add(&table->scaling_plot, self->name + prefix_length, self->threads, speed_up);
     }
 }

@@ -1,20 +1,23 @@
-/* Results, as a table and as a plot of the scaling. */
+/* Prints results as a table, and gathers those of the scaling/ cases into a plot. */
 #ifndef BENCH_TABLE_H
 #define BENCH_TABLE_H
 
-#include "bench/harness.h"
+#include "bench/case_list.h"
 #include "tools/lib/formats/plot.h"
-
-#include <flue/flue.h>
 
 typedef struct Table {
     flue_machine machine;
-    double bandwidth[257], arithmetic[257]; /* by thread count, once measured */
-    Result first;                           /* of the case now running, on the fewest threads */
-    Plot plot;
+    /* The machine's limits by thread count. They are 0 until the machine/ cases have run. */
+    double peak_bytes_per_second[MAX_BENCH_THREADS + 1];
+    double peak_flops_per_second[MAX_BENCH_THREADS + 1];
+    Result baseline; /* the current case's first result, against which speed-up is measured */
+    Plot scaling_plot;
 } Table;
 
+/* Prepares a zeroed table. */
 void table_start(Table *table);
-void table_add(void *table, const Result *result);
+
+/* Prints one row. It is a ResultHandler, whose context is a Table. */
+void table_add(void *context, const Result *result);
 
 #endif

@@ -1,5 +1,6 @@
-/* The same with hypre's conjugate gradients, preconditioned by one PFMG cycle, to 1e-3. The ranks
- * take slabs, and setting up is not timed.
+/* Times hypre on the Poisson equation, -laplacian(p) = -b, with unit cells. The signs make the
+ * matrix positive definite, as conjugate gradients need. The preconditioner is one cycle of PFMG,
+ * which is hypre's structured multigrid. Each MPI rank takes a slab, and setting up is not timed.
  *
  *     mpirun -n 2 peer-hypre FILE.npy */
 #include "bench/peers/peer.h"
@@ -7,94 +8,162 @@
 #include <HYPRE_struct_ls.h>
 #include <mpi.h>
 
-static HYPRE_StructMatrix make_matrix(const Array *b, HYPRE_StructGrid grid, int low[3],
-                                      int high[3], ptrdiff_t first, ptrdiff_t count,
-                                      double *values) {
-    const int entries = 2 * b->dimensions + 1;
+#define TOLERANCE 1e-3 /* of the relative residual, as in the standard plume */
+
+/* Added to the diagonal, because the matrix of a closed box is otherwise singular. */
+#define DIAGONAL_SHIFT 1e-10
+
+enum { MAX_ITERATIONS = 100, MAX_STENCIL_SIZE = 7 };
+
+/* hypre's numbers for these choices. */
+enum { RELAX_SYMMETRIC_RED_BLACK = 2, COARSEN_NON_GALERKIN = 1 };
+
+/* One rank's cells, which are consecutive in the right-hand side. */
+typedef struct Slab {
+    int low[3], high[3]; /* its first and last cell along each axis */
+    ptrdiff_t first_index;
+    ptrdiff_t cell_count;
+} Slab;
+
+static Slab slab_of(const Array *b, int rank, int ranks) {
+    const int slowest_axis = b->dimensions - 1;
+    Slab slab = {.high = {b->count[0] - 1, b->count[1] - 1, b->count[2] - 1}};
+    slab.low[slowest_axis] = b->count[slowest_axis] * rank / ranks;
+    slab.high[slowest_axis] = b->count[slowest_axis] * (rank + 1) / ranks - 1;
+    slab.first_index = cell_index(b, slab.low);
+    slab.cell_count = cell_index(b, slab.high) - slab.first_index + 1;
+    return slab;
+}
+
+static double *allocate_doubles(ptrdiff_t count) {
+    double *values = calloc((size_t)count, sizeof(double));
+    require(values != NULL, RUN_FAILED, "out of memory");
+    return values;
+}
+
+/* The entries are the lower and the upper neighbour along each axis, and then the cell itself. */
+static HYPRE_StructStencil make_stencil(int dim) {
     HYPRE_StructStencil stencil = NULL;
-    HYPRE_StructMatrix matrix = NULL;
-    HYPRE_StructStencilCreate(b->dimensions, entries, &stencil);
-    for (int side = 0; side < entries; side++) { /* the last is the cell itself */
-        int offset[4] = {0};
-        offset[side / 2] = side < entries - 1 ? side % 2 * 2 - 1 : 0;
-        HYPRE_StructStencilSetElement(stencil, side, offset);
-    }
-    for (ptrdiff_t k = 0; k < count; k++) {
-        const ptrdiff_t i = first + k, at[3] = {i % b->count[0], i / b->count[0] % b->count[1],
-                                                i / b->count[0] / b->count[1]};
-        double *row = values + k * entries;
-        row[entries - 1] = 1e-10; /* so that the closed box is not quite singular */
-        for (int side = 0; side < entries - 1; side++) {
-            row[side] = at[side / 2] == (side % 2 ? b->count[side / 2] - 1 : 0) ? 0 : -1;
-            row[entries - 1] -= row[side];
+    HYPRE_StructStencilCreate(dim, 2 * dim + 1, &stencil);
+    int entry = 0;
+    for (int axis = 0; axis < dim; axis++) {
+        for (int direction = -1; direction <= 1; direction += 2) {
+            int offset[3] = {0};
+            offset[axis] = direction;
+            HYPRE_StructStencilSetElement(stencil, entry++, offset);
         }
     }
-    HYPRE_StructMatrixCreate(MPI_COMM_WORLD, grid, stencil, &matrix);
+    HYPRE_StructStencilSetElement(stencil, entry, (int[3]){0});
+    return stencil;
+}
+
+/* Fills in one cell's coefficients, in the stencil's order. Nothing flows through a wall. */
+static void fill_matrix_row(const Array *b, const int cell[3], double *row) {
+    double diagonal = DIAGONAL_SHIFT;
+    int entry = 0;
+    for (int axis = 0; axis < b->dimensions; axis++) {
+        for (int direction = -1; direction <= 1; direction += 2) {
+            const int neighbour = cell[axis] + direction;
+            const double coefficient = neighbour >= 0 && neighbour < b->count[axis] ? -1 : 0;
+            row[entry++] = coefficient;
+            diagonal -= coefficient;
+        }
+    }
+    row[entry] = diagonal;
+}
+
+static HYPRE_StructMatrix make_matrix(const Array *b, HYPRE_StructGrid grid, Slab *slab) {
+    const int stencil_size = 2 * b->dimensions + 1;
+    double *coefficients = allocate_doubles(slab->cell_count * stencil_size);
+    double *row = coefficients;
+    for (int z = slab->low[2]; z <= slab->high[2]; z++) {
+        for (int y = slab->low[1]; y <= slab->high[1]; y++) {
+            for (int x = slab->low[0]; x <= slab->high[0]; x++) {
+                fill_matrix_row(b, (int[]){x, y, z}, row);
+                row += stencil_size;
+            }
+        }
+    }
+    int entries[MAX_STENCIL_SIZE] = {0, 1, 2, 3, 4, 5, 6};
+    HYPRE_StructMatrix matrix = NULL;
+    HYPRE_StructMatrixCreate(MPI_COMM_WORLD, grid, make_stencil(b->dimensions), &matrix);
     HYPRE_StructMatrixInitialize(matrix);
-    HYPRE_StructMatrixSetBoxValues(matrix, low, high, entries, (int[]){0, 1, 2, 3, 4, 5, 6},
-                                   values);
+    HYPRE_StructMatrixSetBoxValues(matrix, slab->low, slab->high, stencil_size, entries,
+                                   coefficients);
     HYPRE_StructMatrixAssemble(matrix);
+    free(coefficients);
     return matrix;
 }
 
+/* Returns a vector that holds -b. */
+static HYPRE_StructVector make_vector(const Array *b, HYPRE_StructGrid grid, Slab *slab) {
+    double *values = allocate_doubles(slab->cell_count);
+    for (ptrdiff_t k = 0; k < slab->cell_count; k++) {
+        values[k] = -b->values[slab->first_index + k];
+    }
+    HYPRE_StructVector vector = NULL;
+    HYPRE_StructVectorCreate(MPI_COMM_WORLD, grid, &vector);
+    HYPRE_StructVectorInitialize(vector);
+    HYPRE_StructVectorSetBoxValues(vector, slab->low, slab->high, values);
+    HYPRE_StructVectorAssemble(vector);
+    free(values);
+    return vector;
+}
+
 static HYPRE_StructSolver make_solver(void) {
-    HYPRE_StructSolver solver = NULL, cycle = NULL;
-    HYPRE_StructPFMGCreate(MPI_COMM_WORLD, &cycle);
-    HYPRE_StructPFMGSetMaxIter(cycle, 1);
-    HYPRE_StructPFMGSetTol(cycle, 0);
-    HYPRE_StructPFMGSetZeroGuess(cycle);
-    HYPRE_StructPFMGSetRelaxType(cycle, 2); /* symmetric red-black */
-    HYPRE_StructPFMGSetRAPType(cycle, 1);
+    HYPRE_StructSolver multigrid = NULL;
+    HYPRE_StructPFMGCreate(MPI_COMM_WORLD, &multigrid);
+    HYPRE_StructPFMGSetMaxIter(multigrid, 1);
+    HYPRE_StructPFMGSetTol(multigrid, 0);
+    HYPRE_StructPFMGSetZeroGuess(multigrid);
+    HYPRE_StructPFMGSetRelaxType(multigrid, RELAX_SYMMETRIC_RED_BLACK);
+    HYPRE_StructPFMGSetRAPType(multigrid, COARSEN_NON_GALERKIN);
+
+    HYPRE_StructSolver solver = NULL;
     HYPRE_StructPCGCreate(MPI_COMM_WORLD, &solver);
-    HYPRE_StructPCGSetTol(solver, 1e-3);
+    HYPRE_StructPCGSetTol(solver, TOLERANCE);
     HYPRE_StructPCGSetTwoNorm(solver, 1);
-    HYPRE_StructPCGSetMaxIter(solver, 100);
+    HYPRE_StructPCGSetMaxIter(solver, MAX_ITERATIONS);
     HYPRE_StructPCGSetLogging(solver, 1);
-    HYPRE_StructPCGSetPrecond(solver, HYPRE_StructPFMGSolve, HYPRE_StructPFMGSetup, cycle);
+    HYPRE_StructPCGSetPrecond(solver, HYPRE_StructPFMGSolve, HYPRE_StructPFMGSetup, multigrid);
     return solver;
 }
 
-int main(int count, char **words) {
-    int rank = 0, ranks = 1;
-    MPI_Init(&count, &words);
+int main(int argc, char **argv) {
+    int rank = 0;
+    int ranks = 1;
+    MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     HYPRE_Init();
-    const Array b = read_right_side(count == 2 ? words[1] : "");
-    const int slow = b.dimensions - 1;
-    int low[3] = {0}, high[3] = {b.count[0] - 1, b.count[1] - 1, b.count[2] - 1};
-    low[slow] = b.count[slow] * rank / ranks, high[slow] = b.count[slow] * (rank + 1) / ranks - 1;
-    const ptrdiff_t slice = (ptrdiff_t)array_size(&b) / b.count[slow],
-                    cells = slice * (high[slow] - low[slow] + 1);
-    double *values = calloc((size_t)cells, 7 * sizeof(double)), seconds[RUNS], residual = 0;
+    require(argc == 2, WRONG_INPUT, "usage: mpirun -n RANKS peer-hypre FILE.npy");
+    const Array b = read_right_hand_side(argv[1]);
+
+    Slab slab = slab_of(&b, rank, ranks);
     HYPRE_StructGrid grid = NULL;
-    HYPRE_StructVector vectors[2];
     HYPRE_StructGridCreate(MPI_COMM_WORLD, b.dimensions, &grid);
-    HYPRE_StructGridSetExtents(grid, low, high);
+    HYPRE_StructGridSetExtents(grid, slab.low, slab.high);
     HYPRE_StructGridAssemble(grid);
-    HYPRE_StructMatrix matrix = make_matrix(&b, grid, low, high, slice * low[slow], cells, values);
-    for (ptrdiff_t k = 0; k < cells; k++) {
-        values[k] = -b.values[slice * low[slow] + k];
-    }
-    for (int k = 0; k < 2; k++) {
-        HYPRE_StructVectorCreate(MPI_COMM_WORLD, grid, &vectors[k]);
-        HYPRE_StructVectorInitialize(vectors[k]);
-        HYPRE_StructVectorSetBoxValues(vectors[k], low, high, values);
-        HYPRE_StructVectorAssemble(vectors[k]);
-    }
-    free(values);
+    HYPRE_StructMatrix matrix = make_matrix(&b, grid, &slab);
+    HYPRE_StructVector right_hand_side = make_vector(&b, grid, &slab);
+    HYPRE_StructVector pressure = make_vector(&b, grid, &slab); /* zeroed before each solve */
     HYPRE_StructSolver solver = make_solver();
-    HYPRE_StructPCGSetup(solver, matrix, vectors[0], vectors[1]);
-    for (int run = 0; run < RUNS; run++) {
-        HYPRE_StructVectorSetConstantValues(vectors[1], 0);
+    HYPRE_StructPCGSetup(solver, matrix, right_hand_side, pressure);
+
+    double seconds[TIMED_SOLVES];
+    for (int solve = 0; solve < TIMED_SOLVES; solve++) {
+        HYPRE_StructVectorSetConstantValues(pressure, 0);
         MPI_Barrier(MPI_COMM_WORLD);
-        seconds[run] = -seconds_now();
-        HYPRE_StructPCGSolve(solver, matrix, vectors[0], vectors[1]);
-        seconds[run] += seconds_now();
+        const double start = seconds_now();
+        HYPRE_StructPCGSolve(solver, matrix, right_hand_side, pressure);
+        seconds[solve] = seconds_now() - start;
     }
+    /* hypre gathers the errors of all calls in one flag, including a failure to converge. */
+    require(HYPRE_GetError() == 0, RUN_FAILED, "hypre failed, or did not converge");
+    double residual = 0;
     HYPRE_StructPCGGetFinalRelativeResidualNorm(solver, &residual);
     if (rank == 0) {
-        print_outcome(seconds, residual);
+        print_result(seconds, residual);
     }
     return MPI_Finalize();
 }

@@ -16,8 +16,25 @@ from typing import Any
 
 import bpy
 
-DIM, SIZE = int(sys.argv[-2]), int(sys.argv[-1])
-MIC, MULTIGRID = 1, 3
+DIM = int(sys.argv[-2])
+SIZE = int(sys.argv[-1])
+
+# mantaflow's numbers for its preconditioners. MIC is modified incomplete Cholesky.
+MIC = 1
+MULTIGRID = 3
+
+# The plume of Flue's scenes plume2d and plume3d. Lengths are fractions of the box's height.
+SOURCE_HEIGHT = 0.15
+SOURCE_RADIUS = 0.08
+CONFINEMENT = 2  # 1/s
+TOLERANCE = 1e-3  # relative divergence
+
+CFL = 3
+MIN_SPEED = 0.5  # box heights a second, which bounds the time step while the air is still
+COARSE_SIZE = 128 if DIM == 2 else 32
+GROWING_SECONDS = 1.2  # of simulated time on the coarse grid
+SETTLING_STEPS = 5
+TIMED_STEPS = 20
 
 
 def load_mantaflow() -> Any:
@@ -30,45 +47,58 @@ def load_mantaflow() -> Any:
     return importlib.import_module("manta")
 
 
-m = load_mantaflow()
-m.setDebugLevel(level=0)
+manta = load_mantaflow()
+manta.setDebugLevel(level=0)
 
 
 class Plume:
+    """The plume at n cells along a side. mantaflow measures lengths in cells."""
+
     def __init__(self, n: int) -> None:
-        side = n + 2  # mantaflow stores the walls
-        self.n, self.time = n, 0.0
-        self.solver = m.Solver(
-            name=f"plume{n}", gridSize=m.vec3(side, side, side if DIM == 3 else 1), dim=DIM
+        side = n + 2  # mantaflow keeps a layer of cells for each wall
+        self.n = n
+        self.time = 0.0
+        self.solver = manta.Solver(
+            name=f"plume{n}", gridSize=manta.vec3(side, side, side if DIM == 3 else 1), dim=DIM
         )
-        self.flags, self.vel = self.solver.create(m.FlagGrid), self.solver.create(m.MACGrid)
-        self.density, self.pressure, self.rhs = (self.solver.create(m.RealGrid) for _ in range(3))
+        self.flags = self.solver.create(manta.FlagGrid)
+        self.vel = self.solver.create(manta.MACGrid)
+        self.density = self.solver.create(manta.RealGrid)
+        self.pressure = self.solver.create(manta.RealGrid)
+        self.rhs = self.solver.create(manta.RealGrid)
         self.flags.initDomain(boundaryWidth=0)
         self.flags.fillGrid()
-        center = m.vec3(1 + n / 2, 1 + 0.15 * n, 1 + n / 2 if DIM == 3 else 0.5)
-        self.source = self.solver.create(m.Sphere, center=center, radius=0.08 * n)
+        center = manta.vec3(1 + n / 2, 1 + SOURCE_HEIGHT * n, 1 + n / 2 if DIM == 3 else 0.5)
+        self.source = self.solver.create(manta.Sphere, center=center, radius=SOURCE_RADIUS * n)
 
     def divergence(self) -> float:
-        m.computePressureRhs(rhs=self.rhs, vel=self.vel, pressure=self.pressure, flags=self.flags)
+        """Returns the L2 norm of the velocity's divergence."""
+        manta.computePressureRhs(
+            rhs=self.rhs, vel=self.vel, pressure=self.pressure, flags=self.flags
+        )
         return float(self.rhs.getL2())
 
     def step(self, preconditioner: int) -> tuple[float, float]:
         """Returns the seconds taken and the relative divergence left."""
         grids = {"flags": self.flags, "vel": self.vel}
-        dt = self.solver.timestep = 3 / max(self.vel.getMax(), self.n / 2)
+        dt = CFL / max(self.vel.getMax(), MIN_SPEED * self.n)
+        self.solver.timestep = dt
         start = time.perf_counter()
         self.source.applyToGrid(grid=self.density, value=1.0)
         for grid in (self.density, self.vel):
-            m.advectSemiLagrange(grid=grid, order=2, clampMode=2, **grids)
-        m.vorticityConfinement(strength=2 * dt, **grids)  # it does not scale by dt itself
-        m.addBuoyancy(density=self.density, gravity=m.vec3(0, -self.n / (self.n + 2), 0), **grids)
-        m.setWallBcs(**grids)
+            manta.advectSemiLagrange(grid=grid, order=2, clampMode=2, **grids)  # MacCormack
+        manta.vorticityConfinement(strength=CONFINEMENT * dt, **grids)  # it does not apply dt
+        manta.addBuoyancy(
+            density=self.density, gravity=manta.vec3(0, -self.n / (self.n + 2), 0), **grids
+        )
+        manta.setWallBcs(**grids)
         seconds = time.perf_counter() - start
-        before = self.divergence()
+        divergence_before = self.divergence()
         start = time.perf_counter()
-        m.solvePressure(
+        manta.solvePressure(
             pressure=self.pressure,
-            cgAccuracy=(1e-3 * before) ** 2,  # absolute, and on the squared norm
+            # This tolerance is absolute, and applies to the squared norm.
+            cgAccuracy=(TOLERANCE * divergence_before) ** 2,
             useL2Norm=True,
             preconditioner=preconditioner,
             zeroPressureFixing=preconditioner == MULTIGRID,  # or it stalls in a closed box
@@ -78,16 +108,23 @@ class Plume:
         seconds += time.perf_counter() - start
         self.solver.step()
         self.time += dt
-        return seconds, self.divergence() / before
+        return seconds, self.divergence() / divergence_before
 
 
-coarse, fine = Plume(min(SIZE, 128 if DIM == 2 else 32)), Plume(SIZE)
-while coarse.time < 1.2:
+coarse = Plume(min(SIZE, COARSE_SIZE))
+fine = Plume(SIZE)
+while coarse.time < GROWING_SECONDS:
     coarse.step(MULTIGRID if DIM == 2 else MIC)
-m.interpolateGrid(target=fine.density, source=coarse.density)
-m.interpolateMACGrid(target=fine.vel, source=coarse.vel)
-fine.vel.multConst(m.vec3(*[SIZE / coarse.n] * 3))
-steps = [fine.step(MULTIGRID) for _ in range(25)][5:]
-result = {"seconds": sum(s for s, _ in steps) / len(steps), "divergence": max(d for _, d in steps)}
+manta.interpolateGrid(target=fine.density, source=coarse.density)
+manta.interpolateMACGrid(target=fine.vel, source=coarse.vel)
+refinement = SIZE / coarse.n  # Velocities are in cells a second, so they scale with the grid.
+fine.vel.multConst(manta.vec3(refinement, refinement, refinement))
+for _ in range(SETTLING_STEPS):
+    fine.step(MULTIGRID)
+steps = [fine.step(MULTIGRID) for _ in range(TIMED_STEPS)]
+result = {
+    "seconds": sum(seconds for seconds, _ in steps) / len(steps),
+    "divergence": max(divergence for _, divergence in steps),
+}
 print("RESULT", json.dumps(result), flush=True)
 os._exit(0)  # mantaflow aborts if a solver is freed before its grids

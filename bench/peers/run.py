@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Runs Flue and its peers back to back, and prints the ratios and the divergence that each leaves.
+"""Times Flue and other solvers one after another, and prints how their speeds compare.
+
+Whole steps are compared with mantaflow, and the Poisson solve with FFTW and hypre. It exits with 1
+if any of them leaves too much divergence, since its speed would then mean nothing.
 
 It needs blender, libfftw3-dev, libhypre-dev and openmpi-bin: `tools/install-packages peers`.
 """
@@ -10,70 +13,121 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+
+PLUME_SIZES = {2: 1024, 3: 128}  # cells along a side, by dimension
+
+# Every solver aims at a relative divergence of 1e-3. mantaflow has been seen to leave 1.2e-3.
+MAX_DIVERGENCE = 2e-3
 
 
-def result_of(*command: object) -> dict[str, float]:
+@dataclass
+class Measurement:
+    name: str
+    cells_per_second: float
+    divergence: float  # relative to that before the pressure solve
+
+
+def run_peer(name: str, cells: int, command: list[object]) -> Measurement:
+    """Runs a program that prints a line of the form `RESULT {json}`."""
     output = subprocess.check_output([str(word) for word in command], text=True)
-    line = next(line for line in output.splitlines() if line.startswith("RESULT "))
-    return dict(json.loads(line.removeprefix("RESULT ")))
+    for line in output.splitlines():
+        if line.startswith("RESULT "):
+            result = json.loads(line.removeprefix("RESULT "))
+            return Measurement(
+                name=name,
+                cells_per_second=cells / result["seconds"],
+                divergence=result["divergence"],
+            )
+    sys.exit(f"{name} printed no result:\n{output}")
 
 
-def measure(bench: Path, pattern: str, threads: str, folder: str) -> list[dict[str, Any]]:
-    path = Path(folder, "flue.json")
-    command = [str(bench), "--filter", pattern, "--threads", threads, "--json", str(path)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return list(json.loads(path.read_text())["benchmarks"])
+def run_flue(programs: Path, pattern: str, threads: int, folder: Path) -> list[Measurement]:
+    """Runs the cases of flue-bench whose names match."""
+    path = folder / "flue.json"
+    options = [f"--filter={pattern}", f"--threads={threads}", f"--json={path}"]
+    subprocess.run([programs / "flue-bench", *options], check=True, stdout=subprocess.DEVNULL)
+    return [
+        Measurement(
+            name=row["name"].split("/threads")[0],
+            cells_per_second=row["cells_per_second"],
+            divergence=row["divergence"],
+        )
+        for row in json.loads(path.read_text())["benchmarks"]
+    ]
 
 
-def show(name: str, rate: float, divergence: float, ratio: str) -> None:
-    print(f"{name:44} {rate / 1e6:9.1f} {divergence:11.1e}  {ratio}", flush=True)
+def print_row(row: Measurement, comparison: str = "") -> None:
+    rate = row.cells_per_second / 1e6
+    print(f"{row.name:44} {rate:9.1f} {row.divergence:11.1e}  {comparison}", flush=True)
 
 
-def compare(build: Path, dim: int, threads: int, folder: str) -> None:
-    size = 1024 if dim == 2 else 128
-    cells, programs = size**dim, build / "bin"
+def compare(programs: Path, dim: int, threads: int, folder: Path) -> list[Measurement]:
+    """Prints and returns the rows for one dimension. `folder` holds the right-hand sides."""
+    size = PLUME_SIZES[dim]
+    cells = size**dim
+
     blender = ["blender", "-b", "--factory-startup", "-t", threads, "--python-exit-code", 1]
-    peer = result_of(*blender, "--python", HERE / "mantaflow.py", "--", dim, size)
-    peer_rate = cells / peer["seconds"]
-    show(f"mantaflow, {dim}D", peer_rate, peer["divergence"], "")
+    script = ["--python", HERE / "mantaflow.py", "--", dim, size]
+    mantaflow = run_peer(f"mantaflow, {dim}D", cells, [*blender, *script])
+    print_row(mantaflow)
+
     pattern = f"^(step/plume{dim}d/{size}|variant/.*/plume{dim}d|poisson/plume{dim}d)/"
-    *steps, poisson = measure(programs / "flue-bench", pattern, str(threads), folder)
-    for row in steps:
-        name, rate = row["name"].split("/threads")[0], row["cells_per_second"]
-        show(name, rate, row["divergence"], f"{rate / peer_rate:.0f} times mantaflow")
-    ours = poisson["cells_per_second"]
-    show(f"poisson/plume{dim}d/{size}", ours, poisson["divergence"], "")
-    right_side = Path(folder, f"plume{dim}d.npy")
-    mpirun = ["mpirun", "-n", threads] + (["--allow-run-as-root"] if os.geteuid() == 0 else [])
-    for name, command in {
-        "FFTW": [programs / "peer-fftw", right_side, threads],
-        "hypre": [*mpirun, programs / "peer-hypre", right_side],
-    }.items():
-        peer = result_of(*command)
-        rate = cells / peer["seconds"]
-        show(f"{name}, {dim}D", rate, peer["divergence"], f"Flue is {ours / rate:.1f} times that")
+    *steps, poisson = run_flue(programs, pattern, threads, folder)
+    for step in steps:
+        ratio = step.cells_per_second / mantaflow.cells_per_second
+        print_row(step, f"{ratio:.0f} times mantaflow")
+    print_row(poisson)
+    rows = [mantaflow, *steps, poisson]
+
+    right_hand_side = folder / f"plume{dim}d.npy"
+    mpirun = ["mpirun", "-n", threads]
+    if os.geteuid() == 0:
+        mpirun.append("--allow-run-as-root")
+    commands: dict[str, list[object]] = {
+        "FFTW": [programs / "peer-fftw", right_hand_side, threads],
+        "hypre": [*mpirun, programs / "peer-hypre", right_hand_side],
+    }
+    for name, command in commands.items():
+        peer = run_peer(f"{name}, {dim}D", cells, command)
+        ratio = poisson.cells_per_second / peer.cells_per_second
+        print_row(peer, f"Flue is {ratio:.1f} times that")
+        rows.append(peer)
+    return rows
+
+
+def build_peers(build: Path) -> None:
+    subprocess.run(["cmake", "-S", ROOT, "-B", build], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        ["cmake", "--build", build, "-t", "peers"], check=True, stdout=subprocess.DEVNULL
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=HERE.parent.parent / "build")
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--threads", type=int, default=2)
     arguments = parser.parse_args()
-    build = arguments.build
+    programs = arguments.build / "bin"
+    rows = []
     try:
-        for words in (["-S", HERE.parent.parent, "-B", build], ["--build", build, "-t", "peers"]):
-            subprocess.run(["cmake", *words], check=True, stdout=subprocess.DEVNULL)
+        build_peers(arguments.build)
         with tempfile.TemporaryDirectory() as folder:
-            subprocess.run([build / "bin" / "flue-bench", "--dump", folder], check=True)
+            subprocess.run([programs / "flue-bench", "--dump", folder], check=True)
             print(f"{'':44} {'Mcells/s':>9} {'divergence':>11}")
-            for dim in (2, 3):
-                compare(build, dim, arguments.threads, folder)
+            for dim in PLUME_SIZES:
+                rows += compare(programs, dim, arguments.threads, Path(folder))
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"{error}\nHave you run `tools/install-packages peers`?")
+
+    # Written this way round, the test also catches a NaN.
+    unconverged = [row.name for row in rows if not row.divergence <= MAX_DIVERGENCE]
+    if unconverged:
+        sys.exit(f"more divergence than {MAX_DIVERGENCE} was left by: {'; '.join(unconverged)}")
 
 
 if __name__ == "__main__":

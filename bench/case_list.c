@@ -1,0 +1,178 @@
+/* A case that advances a simulation has a fixed number of iterations. That number trades noise
+ * against the time that the suite takes. Changing it changes which frames are timed, so results
+ * from before and after are then not comparable. */
+#include "bench/case_list.h"
+
+#include "bench/cases.h"
+#include "tools/lib/formats/vdb.h"
+#include "tools/lib/scene_file/schema.h"
+#include "tools/lib/support/words.h"
+
+#include <stdarg.h>
+
+enum {
+    MACHINE_ITERATIONS = 12,
+    STEP_ITERATIONS = 40,
+    LARGE_STEP_ITERATIONS = 8,
+    PREDICTION_ITERATIONS = 20,
+    PREDICTION_THREADS = 64 /* of the machine that the predict/ cases imagine */
+};
+
+typedef struct Builder {
+    CaseList *list;
+    const ThreadCounts *threads;
+    const flue_machine *machine;
+    Problem *problem;
+    bool ok; /* false after any failure, which makes later additions do nothing */
+} Builder;
+
+static void append(Builder *builder, const Case *added) {
+    CaseList *list = builder->list;
+    builder->ok = builder->ok && grow(&list->cases, list->count, sizeof *added, builder->problem);
+    if (builder->ok) {
+        list->cases[list->count++] = *added;
+    }
+}
+
+/* Names a case and adds it for each thread count, or just once if it has a count of its own. */
+__attribute__((format(printf, 3, 4))) static void add(Builder *builder, Case added,
+                                                      const char *name_format, ...) {
+    va_list values;
+    va_start(values, name_format);
+    vsnprintf(added.name, sizeof added.name, name_format, values);
+    va_end(values);
+    if (added.threads > 0) {
+        append(builder, &added);
+        return;
+    }
+    const bool uses_smt = added.pin == FLUE_PIN_COMPACT_SMT || added.pin == FLUE_PIN_SPREAD_SMT;
+    const bool may_exceed_cores = uses_smt || builder->threads->is_from_user;
+    for (int k = 0; k < builder->threads->count; k++) {
+        added.threads = builder->threads->values[k];
+        if (may_exceed_cores || added.threads <= builder->machine->cores) {
+            append(builder, &added);
+        }
+    }
+}
+
+static Case step_case(int dim, int size, PlumeVariant variant) {
+    const bool is_large = size > standard_plume_size(dim);
+    return (Case){.method = &step_method,
+                  .iterations = is_large ? LARGE_STEP_ITERATIONS : STEP_ITERATIONS,
+                  .dim = dim,
+                  .size = size,
+                  .variant = (int)variant};
+}
+
+/* Adds the standard plume, one that is smaller and one that is larger. */
+static void add_size_cases(Builder *builder, int dim) {
+    const int standard = standard_plume_size(dim);
+    const int ratio = dim == 2 ? 4 : 2;
+    const int sizes[] = {standard / ratio, standard, standard * ratio};
+    for (int k = 0; k < COUNT_OF(sizes); k++) {
+        add(builder, step_case(dim, sizes[k], PLUME_STANDARD), "step/plume%dd/%d", dim, sizes[k]);
+    }
+}
+
+static void add_variant(Builder *builder, const char *name, Case added) {
+    add(builder, added, "variant/%s/plume%dd/%d", name, added.dim, added.size);
+}
+
+static void add_variant_cases(Builder *builder, int dim) {
+    const int size = standard_plume_size(dim);
+    const int odd_size = size - 1; /* suits neither the vector width nor multigrid's halving */
+    if (builder->machine->isas & (1u << FLUE_ISA_AVX2)) {
+        add_variant(builder, "avx2", step_case(dim, size, PLUME_AVX2));
+    }
+    add_variant(builder, "turbulent", step_case(dim, size, PLUME_TURBULENT));
+    add_variant(builder, "obstacle", step_case(dim, odd_size, PLUME_OBSTACLE));
+    add_variant(builder, "defaults", step_case(dim, size, PLUME_DEFAULT_SETTINGS));
+}
+
+/* Adds strong and weak scaling for each way of pinning threads. */
+static void add_scaling_cases(Builder *builder, int dim) {
+    const bool has_smt = builder->machine->hardware_threads > builder->machine->cores;
+    const int last_pin = has_smt ? FLUE_PIN_SPREAD_SMT : FLUE_PIN_SPREAD;
+    Case strong = step_case(dim, standard_plume_size(dim), PLUME_STANDARD);
+    Case weak = step_case(dim, standard_plume_size(dim), PLUME_WEAK_SCALING);
+    for (int pin = FLUE_PIN_COMPACT; pin <= last_pin; pin++) {
+        char pin_name[16];
+        nth_word(library_param(FLUE_STRUCT_HOST, "pin")->choices, pin, pin_name, sizeof pin_name);
+        strong.pin = pin;
+        weak.pin = pin;
+        add(builder, strong, "scaling/strong/%s/%dd", pin_name, dim);
+        add(builder, weak, "scaling/weak/%s/%dd", pin_name, dim);
+    }
+}
+
+static void add_plume_cases(Builder *builder, int dim) {
+    const int size = standard_plume_size(dim);
+    add_size_cases(builder, dim);
+    add_variant_cases(builder, dim);
+    add_scaling_cases(builder, dim);
+
+    Case prediction = step_case(dim, size, PLUME_ONE_CORE);
+    prediction.threads = PREDICTION_THREADS;
+    prediction.iterations = PREDICTION_ITERATIONS;
+    add(builder, prediction, "predict/plume%dd/%d", dim, size);
+
+    const Case poisson = {.method = &poisson_method, .dim = dim, .size = size};
+    add(builder, poisson, "poisson/plume%dd/%d", dim, size);
+
+    for (int number = 0; kernel_name(number); number++) {
+        const Case kernel = {.method = &kernel_method, .dim = dim, .size = size, .variant = number};
+        add(builder, kernel, "kernel/%s/%dd/%d", kernel_name(number), dim, size);
+    }
+}
+
+static void add_fire_cases(Builder *builder) {
+    const Case frame_2d = {
+        .method = &fire_method, .iterations = 90, .dim = 2, .size = 512, .variant = FIRE_RENDER};
+    const Case frame_3d = {
+        .method = &fire_method, .iterations = 60, .dim = 3, .size = 64, .variant = FIRE_RENDER};
+    add(builder, frame_2d, "frame/campfire/%d", frame_2d.size);
+    add(builder, frame_3d, "frame/campfire3d/%d", frame_3d.size);
+
+    Case bake = {.method = &fire_method, .iterations = 30, .dim = 3, .size = 128};
+    bake.variant = FIRE_BAKE_NOTHING;
+    add(builder, bake, "bake/none/%d", bake.size);
+    Problem no_vdb;
+    if (vdb_module(&no_vdb)) {
+        bake.variant = FIRE_BAKE_VDB;
+        add(builder, bake, "bake/vdb/%d", bake.size);
+    }
+}
+
+static void add_body_cases(Builder *builder) {
+    static const struct {
+        int tracers, balls, iterations;
+    } sizes[] = {{.tracers = 1000000, .balls = 10000, .iterations = 55},
+                 {.tracers = 10000000, .balls = 100000, .iterations = 10}};
+    for (int k = 0; k < COUNT_OF(sizes); k++) {
+        const int iterations = sizes[k].iterations;
+        const Case tracers = {.method = &tracers_method,
+                              .iterations = iterations,
+                              .dim = 2,
+                              .size = sizes[k].tracers};
+        const Case balls = {
+            .method = &balls_method, .iterations = iterations, .dim = 2, .size = sizes[k].balls};
+        add(builder, tracers, "bodies/tracers/%d", tracers.size);
+        add(builder, balls, "bodies/balls/%d", balls.size);
+    }
+}
+
+bool list_cases(CaseList *list, const ThreadCounts *threads, const flue_machine *machine,
+                Problem *problem) {
+    Builder builder = {
+        .list = list, .threads = threads, .machine = machine, .problem = problem, .ok = true};
+    /* The machine's limits come first, because the kernels' rows are given as fractions of them. */
+    const Case bandwidth = {.method = &bandwidth_method, .iterations = MACHINE_ITERATIONS};
+    const Case arithmetic = {.method = &arithmetic_method, .iterations = MACHINE_ITERATIONS};
+    add(&builder, bandwidth, "machine/bandwidth");
+    add(&builder, arithmetic, "machine/arithmetic");
+    add_plume_cases(&builder, 2);
+    add_plume_cases(&builder, 3);
+    add_fire_cases(&builder);
+    add_body_cases(&builder);
+    return builder.ok;
+}
