@@ -1,13 +1,20 @@
-/* Hue comes from Planck's law. Brightness does not: it would grow a million times from a dull red
- * to a yellow flame, so it follows a cube from the first visible glow, and then levels off. */
+/* A flame's hue comes from Planck's law, but its brightness does not, because that would grow a
+ * million times from a dull red to a yellow flame. Instead the brightness follows the cube of the
+ * temperature above the first visible glow, and then levels off. */
 #include "tools/lib/render/blackbody.h"
 
 #include <math.h>
 
-#define FIRST_GLOW 650.0 /* K */
+/* The brightness curve, chosen for its look. open_in_blender.py has the same cube. */
+#define FIRST_GLOW_KELVIN 650.0   /* absolute; cooler gas emits nothing */
+#define UNIT_BRIGHTNESS_RISE 1000 /* K above the first glow at which the cube is 1 */
+#define MAX_BRIGHTNESS 40         /* what the curve levels off towards */
 
-/* The CIE 1931 2-degree observer, from 380 nm in steps of 10. */
-static const double observer[][3] = {
+#define FIRST_WAVELENGTH 0.38 /* micrometres */
+#define WAVELENGTH_STEP 0.01
+
+/* The colour-matching functions x, y and z of the CIE 1931 2-degree observer, by wavelength. */
+static const double color_matching[][3] = {
     {0.001368, 0.000039, 0.006450}, {0.004243, 0.000120, 0.020050}, {0.014310, 0.000396, 0.067850},
     {0.043510, 0.001210, 0.207400}, {0.134380, 0.004000, 0.645600}, {0.283900, 0.011600, 1.385600},
     {0.348280, 0.023000, 1.747060}, {0.336200, 0.038000, 1.772110}, {0.290800, 0.060000, 1.669200},
@@ -26,12 +33,12 @@ static const double observer[][3] = {
 void blackbody_xy(double kelvin, double *x, double *y) {
     const double second_radiation_constant = 1.4388e4; /* micrometre kelvins */
     double xyz[3] = {0};
-    for (int k = 0; k < COUNT_OF(observer); k++) {
-        const double microns = 0.38 + 0.01 * k;
+    for (int k = 0; k < COUNT_OF(color_matching); k++) {
+        const double wavelength = FIRST_WAVELENGTH + WAVELENGTH_STEP * k;
         const double radiance =
-            pow(microns, -5) / expm1(second_radiation_constant / (microns * kelvin));
+            pow(wavelength, -5) / expm1(second_radiation_constant / (wavelength * kelvin));
         for (int c = 0; c < 3; c++) {
-            xyz[c] += radiance * observer[k][c];
+            xyz[c] += radiance * color_matching[k][c];
         }
     }
     *x = xyz[0] / (xyz[0] + xyz[1] + xyz[2]);
@@ -39,19 +46,22 @@ void blackbody_xy(double kelvin, double *x, double *y) {
 }
 
 void flame_table_fill(FlameTable *table) {
-    for (int step = 0; step <= FLAME_STEPS; step++) {
-        const double kelvin = fmax(AMBIENT_KELVIN + (double)step * KELVIN_PER_STEP, FIRST_GLOW);
+    for (int step = 0; step <= FLAME_TABLE_STEPS; step++) {
+        const double kelvin =
+            fmax(AMBIENT_KELVIN + (double)step * KELVIN_PER_STEP, FIRST_GLOW_KELVIN);
         double x = 0, y = 0;
         blackbody_xy(kelvin, &x, &y);
         const double z = 1 - x - y;
+        /* The standard matrix from CIE XYZ to linear sRGB. */
         const double srgb[3] = {3.2406 * x - 1.5372 * y - 0.4986 * z,
                                 -0.9689 * x + 1.8758 * y + 0.0415 * z,
                                 0.0557 * x - 0.2040 * y + 1.0570 * z};
-        const double cube = pow((kelvin - FIRST_GLOW) / 1000, 3),
-                     brightness = cube / (1 + cube / 40);
+        const double brightest_channel = fmax(srgb[0], srgb[2]);
+        const double cube = pow((kelvin - FIRST_GLOW_KELVIN) / UNIT_BRIGHTNESS_RISE, 3);
+        const double brightness = cube / (1 + cube / MAX_BRIGHTNESS);
         for (int c = 0; c < 3; c++) {
-            table->light[step][c] = (float)(fmax(srgb[c], 0) / fmax(srgb[0], srgb[2]) * brightness);
+            table->light[step][c] = (float)(fmax(srgb[c], 0) / brightest_channel * brightness);
         }
-        table->light[step][3] = 0;
+        table->light[step][CHANNEL_ALPHA] = 0;
     }
 }

@@ -1,28 +1,32 @@
-/* The colour of hot things. */
+/* The light that hot gas emits: the colour of a black body, tabulated by temperature. */
 #ifndef TOOLS_LIB_RENDER_BLACKBODY_H
 #define TOOLS_LIB_RENDER_BLACKBODY_H
 
 #include "tools/lib/render/image.h"
 
+/* The absolute temperature, 20 °C, that a simulated temperature of 0 is drawn as. */
 #define AMBIENT_KELVIN 293.15f
 
-/* CIE 1931 chromaticity. */
+/* Finds the CIE 1931 chromaticity (x, y) of a black body at an absolute temperature. */
 void blackbody_xy(double kelvin, double *x, double *y);
 
-enum { FLAME_STEPS = 512, KELVIN_PER_STEP = 16 };
+enum { FLAME_TABLE_STEPS = 512, KELVIN_PER_STEP = 16 };
 
-/* Light in linear sRGB, by kelvin above ambient. It is about 1 at 1400 K. */
+/* Emitted light in linear sRGB. Entry k is for k * KELVIN_PER_STEP above ambient. The red channel
+ * is about 1 at 1400 K above ambient. */
 typedef struct FlameTable {
-    rgba light[FLAME_STEPS + 1];
+    rgba light[FLAME_TABLE_STEPS + 1];
 } FlameTable;
 
 void flame_table_fill(FlameTable *table);
 
+/* Interpolates the table at a temperature in K above ambient, clamped to the table's range. */
 INLINE rgba flame_light(const FlameTable *table, float above_ambient) {
-    const float place = CLAMP(above_ambient * (1.0f / KELVIN_PER_STEP), 0.0f, FLAME_STEPS - 1.0f);
-    const int step = (int)place;
+    const float position =
+        CLAMP(above_ambient * (1.0f / KELVIN_PER_STEP), 0.0f, FLAME_TABLE_STEPS - 1.0f);
+    const int step = (int)position;
     return table->light[step] +
-           (table->light[step + 1] - table->light[step]) * (place - (float)step);
+           (table->light[step + 1] - table->light[step]) * (position - (float)step);
 }
 
 #endif

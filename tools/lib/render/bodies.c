@@ -1,106 +1,174 @@
-/* Particles as streaks, balls as spheres and springs as lines. */
-#include "tools/lib/render/marks.h"
+/* Turns bodies into strokes: particles into streaks, balls into spheres and springs into lines. */
+#include "tools/lib/render/material.h"
+#include "tools/lib/render/strokes.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_DRAWN = 1 << 20 }; /* of one body's particles */
-#define SHUTTER 0.02f          /* s that a streak stands for */
+enum { MAX_PARTICLES_DRAWN = 1 << 20 }; /* of one body, which bounds the time and memory */
 
-static void place_of(const flue_body_view *points, int k, float behind, float place[3]) {
+enum { OCCLUSION_STEP = 2 }; /* cells between samples on the way from a point to the eye */
+#define OPAQUE_DEPTH 1e3f    /* the optical depth that stands for a solid */
+
+/* Particles. */
+#define SHUTTER_SECONDS 0.02f    /* the motion blur: a streak covers this much of the path */
+#define STREAK_OPACITY 0.45f     /* of drops, which are fainter since they cover more pixels */
+#define TRACER_OPACITY 0.8f      /* of tracers, which have no velocity and so are dots */
+#define FADE_OUT_RATE 5          /* a particle fades out over the last fifth of its lifetime */
+#define PARTICLE_MIN_PIXELS 0.6f /* anything smaller is drawn dimmer, not thinner */
+#define EMBER_BRIGHTNESS 14      /* relative to gas of the same temperature */
+#define EMBER_TINT ((rgba){0, 0.08f, 0.03f, 0}) /* added per unit of red; makes it yellower */
+
+/* Balls and springs. */
+#define BODY_BRIGHTNESS 1.6f /* makes up for the tone curve, which would dull their colour */
+#define BALL_MIN_PIXELS 0.7f
+#define SPRING_MIN_PIXELS 0.5f
+#define SPRING_RADIUS 0.7f /* relative to the radius of the body's points */
+/* Springs with less than the body's full stiffness only keep its shape. They are thin and faint. */
+#define BRACE_RADIUS 0.15f
+#define BRACE_OPACITY 0.4f
+#define JOINT_BRIGHTNESS 1.3f /* sets the points of a spring body off from its springs */
+/* Each ball's brightness is a random byte over the divisor, plus the least, so that the balls in a
+ * pile can be told apart. */
+#define BALL_MIN_BRIGHTNESS 0.65f
+#define BALL_BRIGHTNESS_DIVISOR 500
+
+/* Finds where point k was `seconds_ago`, at its present velocity. */
+static void point_position(const flue_body_view *points, int k, float seconds_ago,
+                           float position[3]) {
     for (int axis = 0; axis < 3; axis++) {
-        place[axis] = points->position[axis] ? points->position[axis][k] : 0;
-        place[axis] -= points->velocity[axis] ? points->velocity[axis][k] * behind : 0;
+        position[axis] = points->position[axis] ? points->position[axis][k] : 0;
+        position[axis] -= points->velocity[axis] ? points->velocity[axis][k] * seconds_ago : 0;
     }
 }
 
-/* How much of a point shows through the smoke and solids in front of it. */
-static float visibility(const Frame *frame, const float place[3]) {
-    const flue_view *distance = &frame->fields[FLUE_FIELD_DISTANCE],
-                    *density = &frame->fields[FLUE_FIELD_DENSITY];
-    float depth = 0;
-    for (int t = 1; !frame->camera.is_flat && depth < 1e3f; t += 2) {
-        int at[3];
+/* Returns the fraction of a point's light that gets through the smoke and solids in front of it. */
+static float transmittance_to_eye(const Frame *frame, const float position[3]) {
+    if (frame->camera.is_flat) {
+        return 1;
+    }
+    const flue_view *distance = &frame->fields[FLUE_FIELD_DISTANCE];
+    const float *density = frame->fields[FLUE_FIELD_DENSITY].data;
+    float optical_depth = 0;
+    for (int t = 1; optical_depth < OPAQUE_DEPTH; t += OCCLUSION_STEP) {
+        int cell[3];
         for (int axis = 0; axis < 3; axis++) {
-            const float cell =
-                place[axis] / frame->info.cell_size + (float)t * frame->camera.back[axis];
-            if (!(cell >= 0 && cell < (float)frame->info.cells[axis])) {
-                return 1 - absorbed(MAX(depth, 0.0f));
+            const float coordinate =
+                position[axis] / frame->info.cell_size + (float)t * frame->camera.back[axis];
+            if (!(coordinate >= 0 && coordinate < (float)frame->info.cells[axis])) {
+                return 1 - opacity_of_depth(MAX(optical_depth, 0.0f));
             }
-            at[axis] = (int)cell;
+            cell[axis] = (int)coordinate;
         }
-        const ptrdiff_t i = cell_index(frame, at[0], at[1], at[2]);
-        depth += field_at(distance, i) < 0
-                     ? 1e3f
-                     : density->data[i] * frame->look.opacity * 8 / (float)frame->info.cells[1];
+        const ptrdiff_t i = cell_index(frame, cell[0], cell[1], cell[2]);
+        if (field_at(distance, i) < 0) {
+            optical_depth += OPAQUE_DEPTH;
+        } else {
+            optical_depth += density[i] * frame->look.opacity *
+                             (OCCLUSION_STEP * REFERENCE_LENGTHS_PER_HEIGHT) /
+                             (float)frame->info.cells[1];
+        }
     }
-    return depth == 0;
+    return 0;
 }
 
-static void mark_particle(Frame *frame, const flue_body *body, const flue_body_view *points,
-                          int k) {
+static void add_particle(Frame *frame, const flue_body *body, const flue_body_view *points, int k) {
     float head[3], tail[3];
-    place_of(points, k, 0, head);
-    place_of(points, k, MIN(SHUTTER, points->age[k]), tail);
-    rgba color = (rgb_of(body->color) + (rgba){0, 0, 0, 1}) * (points->velocity[0] ? 0.45f : 0.8f);
-    if (points->temperature) {
-        const rgba glow = flame_light(&frame->renderer->flames, points->temperature[k]);
-        color = (glow + (rgba){0, 0.08f, 0.03f, 0} * glow[0]) * 14;
+    point_position(points, k, 0, head);
+    point_position(points, k, MIN(SHUTTER_SECONDS, points->age[k]), tail);
+
+    const bool is_ember = points->temperature != NULL;
+    rgba color;
+    if (is_ember) {
+        const rgba glow = flame_light(&frame->renderer->flame_table, points->temperature[k]);
+        color = (glow + EMBER_TINT * glow[CHANNEL_RED]) * EMBER_BRIGHTNESS;
+    } else {
+        const float opacity = points->velocity[0] ? STREAK_OPACITY : TRACER_OPACITY;
+        color = (rgb_of(body->color) + UNIT_ALPHA) * opacity;
     }
-    color *=
-        visibility(frame, head) * smoothstep(5 * (1 - points->age[k] / MAX(body->lifetime, 1e-6f)));
-    Mark *mark = add_mark(frame, tail, head, body->radius, 0,
-                          color * (points->temperature ? exp2f(frame->look.exposure) : 1));
-    if (mark->radius < 0.6f) { /* dimmer, not thinner */
-        mark->color *= mark->radius / 0.6f;
-        mark->radius = 0.6f;
+    const float life_left = 1 - points->age[k] / MAX(body->lifetime, 1e-6f);
+    color *= transmittance_to_eye(frame, head) * smoothstep(FADE_OUT_RATE * life_left);
+    if (is_ember) {
+        color *= exp2f(frame->look.exposure);
+    }
+
+    Stroke *stroke = add_stroke(frame, tail, head, body->radius, 0, color);
+    if (stroke->radius < PARTICLE_MIN_PIXELS) {
+        stroke->color *= stroke->radius / PARTICLE_MIN_PIXELS;
+        stroke->radius = PARTICLE_MIN_PIXELS;
     }
 }
 
-static void mark_massive(Frame *frame, const flue_body *body, const flue_body_view *points) {
-    const rgba color = rgb_of(body->color) * 1.6f + (rgba){0, 0, 0, 1};
-    float from[3], to[3];
+static bool add_particles(Frame *frame, const flue_body *body, const flue_body_view *points) {
+    const int count = MIN(points->count, MAX_PARTICLES_DRAWN);
+    CHECK(reserve_strokes(frame, (size_t)count));
+    for (int k = 0; k < count; k++) {
+        add_particle(frame, body, points, k);
+    }
+    return true;
+}
+
+static float ball_brightness(int k) {
+    const uint32_t random_byte = (uint32_t)k * 2654435761u >> 24; /* a multiplicative hash */
+    return BALL_MIN_BRIGHTNESS + (float)random_byte / BALL_BRIGHTNESS_DIVISOR;
+}
+
+static bool add_balls_and_springs(Frame *frame, const flue_body *body,
+                                  const flue_body_view *points) {
+    if (points->count == 0) {
+        return true;
+    }
+    CHECK(reserve_strokes(frame, (size_t)points->count + (size_t)body->spring_count));
+    const rgba color = rgb_of(body->color) * BODY_BRIGHTNESS + UNIT_ALPHA;
     for (int k = 0; k < body->spring_count; k++) {
-        const bool is_main = body->springs[k].share >= 1;
-        place_of(points, body->springs[k].ends[0], 0, from);
-        place_of(points, body->springs[k].ends[1], 0, to);
-        add_mark(frame, from, to, body->radius * (is_main ? 0.7f : 0.15f), 0.5f,
-                 color * (is_main ? 1 : 0.4f) * visibility(frame, to));
+        const flue_spring *spring = &body->springs[k];
+        const bool is_brace = spring->share < 1;
+        float from[3], to[3];
+        point_position(points, spring->ends[0], 0, from);
+        point_position(points, spring->ends[1], 0, to);
+        add_stroke(frame, from, to, body->radius * (is_brace ? BRACE_RADIUS : SPRING_RADIUS),
+                   SPRING_MIN_PIXELS,
+                   color * (is_brace ? BRACE_OPACITY : 1) * transmittance_to_eye(frame, to));
     }
     for (int k = 0; k < points->count; k++) {
-        const float tone =
-            body->spring_count ? 1.3f : 0.65f + (float)((uint32_t)k * 2654435761u >> 24) / 500;
-        place_of(points, k, 0, to);
-        add_mark(frame, to, to, body->radius, 0.7f,
-                 color * (rgba){tone, tone, tone, 1} * visibility(frame, to))
-            ->is_ball = true;
+        const float brightness = body->spring_count ? JOINT_BRIGHTNESS : ball_brightness(k);
+        const rgba ball_color = color * (rgba){brightness, brightness, brightness, 1};
+        float center[3];
+        point_position(points, k, 0, center);
+        Stroke *ball = add_stroke(frame, center, center, body->radius, BALL_MIN_PIXELS,
+                                  ball_color * transmittance_to_eye(frame, center));
+        ball->is_sphere = true;
     }
+    return true;
 }
 
-static int by_depth(const void *a, const void *b) {
-    const float first = ((const Mark *)a)->depth, second = ((const Mark *)b)->depth;
+static int compare_depths(const void *a, const void *b) {
+    const float first = ((const Stroke *)a)->depth, second = ((const Stroke *)b)->depth;
     return (first > second) - (first < second);
 }
 
-bool place_bodies(Frame *frame) {
-    for (int pass = 0; pass < 2; pass++) { /* the opaque first, and particles over them */
-        FOR_BODY_IDS (id, frame->sim) {
-            const flue_body body = body_of(frame->sim, id);
+static bool is_particles(const flue_body *body) {
+    return body->kind < FLUE_BODY_BALLS;
+}
+
+/* Balls and springs are opaque, so in 3D they are sorted from back to front. Particles are drawn
+ * over them, unsorted. */
+bool add_body_strokes(Frame *frame) {
+    FOR_BODY_IDS (id, frame->sim) {
+        const flue_body body = body_of(frame->sim, id);
+        if (!is_particles(&body)) {
             const flue_body_view points = points_of(frame->sim, id);
-            const bool is_massive = body.kind >= FLUE_BODY_BALLS;
-            const int count = pass == is_massive ? 0
-                              : is_massive       ? points.count
-                                                 : MIN(points.count, MOST_DRAWN);
-            CHECK(reserve_marks(frame, (size_t)count + (size_t)body.spring_count));
-            if (is_massive && count > 0) {
-                mark_massive(frame, &body, &points);
-            }
-            for (int k = 0; !is_massive && k < count; k++) {
-                mark_particle(frame, &body, &points, k);
-            }
+            CHECK(add_balls_and_springs(frame, &body, &points));
         }
-        if (pass == 0 && frame->mark_count > 0 && !frame->camera.is_flat) {
-            qsort(frame->marks, frame->mark_count, sizeof(Mark), by_depth);
+    }
+    if (frame->stroke_count > 0 && !frame->camera.is_flat) {
+        qsort(frame->strokes, frame->stroke_count, sizeof(Stroke), compare_depths);
+    }
+    FOR_BODY_IDS (id, frame->sim) {
+        const flue_body body = body_of(frame->sim, id);
+        if (is_particles(&body)) {
+            const flue_body_view points = points_of(frame->sim, id);
+            CHECK(add_particles(frame, &body, &points));
         }
     }
     return true;

@@ -4,72 +4,102 @@
 
 #include <math.h>
 
-enum { USUAL_SIZE = 768, LARGEST_SIZE = 16384 };
-#define RADIANS 0.017453292f
+enum { DEFAULT_LONGER_SIDE = 768, MAX_SIDE = 16384 }; /* pixels; look.c states both */
 
-static void face_layer(Camera *camera, const Look *look, const flue_info *info,
-                       const float size[3]) {
-    const int sliced = info->dimensions == 2 ? 2 : look->slice_axis;
-    const int across = sliced == 0 ? 2 : 0, upward = sliced == 1 ? 2 : 1;
-    camera->axes[0] = across, camera->axes[1] = upward, camera->axes[2] = sliced;
-    camera->right[across] = camera->up[upward] = camera->back[sliced] = 1;
-    camera->layer = MIN((int)(look->slice * (float)info->cells[sliced]), info->cells[sliced] - 1);
-    camera->target[sliced] =
-        info->dimensions == 2 ? 0 : ((float)camera->layer + 0.5f) * info->cell_size;
-    camera->scale = MIN((float)camera->width / size[across], (float)camera->height / size[upward]);
-    const int width = MAX((int)lroundf(size[across] * camera->scale), 1);
-    const int height = MAX((int)lroundf(size[upward] * camera->scale), 1);
-    camera->left = (camera->width - width) / 2, camera->top = (camera->height - height) / 2;
-    camera->width = width, camera->height = height;
+#define RADIANS_PER_DEGREE 0.017453292f
+
+/* With perspective the view is this much wider, to leave room for the grid's enlarged near side. */
+#define PERSPECTIVE_MARGIN 1.1f
+
+/* Points nearer to the eye than this fraction of the target's distance are not drawn. */
+#define NEAR_PLANE 0.01f
+
+/* Faces one slice of cells, and centres it in the largest viewport of its shape. */
+static void aim_at_slice(Camera *camera, const Look *look, const flue_info *info,
+                         const float grid_size[3]) {
+    const int normal = info->dimensions == 2 ? 2 : look->slice_axis;
+    const int horizontal = normal == 0 ? 2 : 0;
+    const int vertical = normal == 1 ? 2 : 1;
+    camera->axes[0] = horizontal;
+    camera->axes[1] = vertical;
+    camera->axes[2] = normal;
+    camera->right[horizontal] = 1;
+    camera->up[vertical] = 1;
+    camera->back[normal] = 1;
+    camera->slice = MIN((int)(look->slice * (float)info->cells[normal]), info->cells[normal] - 1);
+    camera->target[normal] =
+        info->dimensions == 2 ? 0 : ((float)camera->slice + 0.5f) * info->cell_size;
+
+    camera->scale = MIN((float)camera->width / grid_size[horizontal],
+                        (float)camera->height / grid_size[vertical]);
+    const int width = MAX((int)lroundf(grid_size[horizontal] * camera->scale), 1);
+    const int height = MAX((int)lroundf(grid_size[vertical] * camera->scale), 1);
+    camera->left = (camera->width - width) / 2;
+    camera->top = (camera->height - height) / 2;
+    camera->width = width;
+    camera->height = height;
 }
 
-static void orbit(Camera *camera, const Look *look, const flue_info *info, const float size[3]) {
-    const float azimuth = RADIANS * (float)fmod(look->azimuth + look->orbit * info->time, 360);
-    const float sa = sinf(azimuth), ca = cosf(azimuth);
-    const float se = sinf(RADIANS * look->elevation), ce = cosf(RADIANS * look->elevation);
-    const float frame[3][3] = {{ca, 0, -sa}, {-sa * se, ce, -ca * se}, {sa * ce, se, ca * ce}};
+/* Looks at the grid's vertical centre line from the look's azimuth and elevation. */
+static void aim_from_orbit(Camera *camera, const Look *look, const flue_info *info,
+                           const float grid_size[3]) {
+    const float azimuth =
+        RADIANS_PER_DEGREE * (float)fmod(look->azimuth + look->orbit * info->time, 360);
+    const float elevation = RADIANS_PER_DEGREE * look->elevation;
+    const float sin_azimuth = sinf(azimuth), cos_azimuth = cosf(azimuth);
+    const float sin_elevation = sinf(elevation), cos_elevation = cosf(elevation);
+    const float right[3] = {cos_azimuth, 0, -sin_azimuth};
+    const float up[3] = {-sin_azimuth * sin_elevation, cos_elevation, -cos_azimuth * sin_elevation};
+    const float back[3] = {sin_azimuth * cos_elevation, sin_elevation, cos_azimuth * cos_elevation};
     for (int axis = 0; axis < 3; axis++) {
-        camera->right[axis] = frame[0][axis];
-        camera->up[axis] = frame[1][axis];
-        camera->back[axis] = frame[2][axis];
+        camera->right[axis] = right[axis];
+        camera->up[axis] = up[axis];
+        camera->back[axis] = back[axis];
     }
-    camera->target[1] = look->aim * size[1];
-    const float margin = look->field_of_view > 0 ? 1.1f : 1;
-    const float fit =
-        MIN((float)camera->width / MAX(size[0], size[2]), (float)camera->height / size[1]);
-    camera->scale = fit * look->zoom / margin;
-    const float nearness =
-        2 * tanf(RADIANS * look->field_of_view / 2) * fit / (margin * (float)camera->height);
-    camera->nearness =
-        MIN(nearness, 1 / sqrtf(dot3(size, size))); /* the eye stays outside the grid */
+    camera->target[1] = look->aim * grid_size[1];
+
+    const float margin = look->field_of_view > 0 ? PERSPECTIVE_MARGIN : 1;
+    const float scale_to_fit = MIN((float)camera->width / MAX(grid_size[0], grid_size[2]),
+                                   (float)camera->height / grid_size[1]);
+    camera->scale = scale_to_fit * look->zoom / margin;
+    const float inverse_distance = 2 * tanf(RADIANS_PER_DEGREE * look->field_of_view / 2) *
+                                   scale_to_fit / (margin * (float)camera->height);
+    /* The eye stays at least a diagonal of the grid away, and so outside it. */
+    camera->inverse_distance = MIN(inverse_distance, 1 / sqrtf(dot3(grid_size, grid_size)));
 }
 
 Camera camera_make(const Look *look, const flue_info *info, int width, int height) {
     Camera camera = {.width = width,
                      .height = height,
                      .is_flat = info->dimensions == 2 || look->view != VIEW_PICTURE};
-    float size[3];
+    float grid_size[3];
     for (int axis = 0; axis < 3; axis++) {
-        size[axis] = (float)info->cells[axis] * info->cell_size;
-        camera.target[axis] = size[axis] / 2;
+        grid_size[axis] = (float)info->cells[axis] * info->cell_size;
+        camera.target[axis] = grid_size[axis] / 2;
     }
-    (camera.is_flat ? face_layer : orbit)(&camera, look, info, size);
+    if (camera.is_flat) {
+        aim_at_slice(&camera, look, info, grid_size);
+    } else {
+        aim_from_orbit(&camera, look, info, grid_size);
+    }
     camera.center[0] = (float)camera.left + (float)camera.width / 2;
     camera.center[1] = (float)camera.top + (float)camera.height / 2;
     return camera;
 }
 
-static float magnification(const Camera *camera, const float point[3], float offset[3]) {
+/* Returns the pixels per metre at a point, or 0 behind the near plane. Also finds the point's
+ * offset from the target. */
+static float scale_at(const Camera *camera, const float point[3], float offset[3]) {
     for (int axis = 0; axis < 3; axis++) {
         offset[axis] = point[axis] - camera->target[axis];
     }
-    const float distance = 1 - dot3(offset, camera->back) * camera->nearness;
-    return distance > 0.01f ? camera->scale / distance : 0;
+    const float relative_distance = 1 - dot3(offset, camera->back) * camera->inverse_distance;
+    return relative_distance > NEAR_PLANE ? camera->scale / relative_distance : 0;
 }
 
 float camera_project(const Camera *camera, const float point[3], float pixel[2]) {
     float offset[3];
-    const float scale = magnification(camera, point, offset);
+    const float scale = scale_at(camera, point, offset);
     pixel[0] = camera->center[0] + scale * dot3(offset, camera->right);
     pixel[1] = camera->center[1] - scale * dot3(offset, camera->up);
     return scale;
@@ -78,10 +108,10 @@ float camera_project(const Camera *camera, const float point[3], float pixel[2])
 void camera_unproject(const Camera *camera, const float pixel[2], const float anchor[3],
                       float point[3]) {
     float offset[3];
-    const float found = magnification(camera, anchor, offset),
-                scale = found > 0 ? found : camera->scale;
-    const float right = (pixel[0] - camera->center[0]) / scale,
-                up = (camera->center[1] - pixel[1]) / scale;
+    const float anchor_scale = scale_at(camera, anchor, offset);
+    const float scale = anchor_scale > 0 ? anchor_scale : camera->scale;
+    const float right = (pixel[0] - camera->center[0]) / scale;
+    const float up = (camera->center[1] - pixel[1]) / scale;
     const float back = dot3(offset, camera->back);
     for (int axis = 0; axis < 3; axis++) {
         point[axis] = camera->target[axis] + right * camera->right[axis] + up * camera->up[axis] +
@@ -89,12 +119,19 @@ void camera_unproject(const Camera *camera, const float pixel[2], const float an
     }
 }
 
+/* Video encoders need even sizes. */
+static int round_to_even(double pixels) {
+    return (int)CLAMP(2 * round(pixels / 2), 2, MAX_SIDE);
+}
+
 void picture_size(const Look *look, const flue_info *info, int *width, int *height) {
     const double aspect = (double)MAX(info->cells[0], info->cells[2]) / info->cells[1];
-    const double tall = look->height  ? look->height
-                        : look->width ? look->width / aspect
-                                      : USUAL_SIZE / MAX(aspect, 1);
-    /* Even sizes, which video encoders need. */
-    *height = look->height ? look->height : (int)CLAMP(2 * round(tall / 2), 2, LARGEST_SIZE);
-    *width = look->width ? look->width : (int)CLAMP(2 * round(tall * aspect / 2), 2, LARGEST_SIZE);
+    double exact_height = DEFAULT_LONGER_SIDE / MAX(aspect, 1);
+    if (look->height) {
+        exact_height = look->height;
+    } else if (look->width) {
+        exact_height = look->width / aspect;
+    }
+    *height = look->height ? look->height : round_to_even(exact_height);
+    *width = look->width ? look->width : round_to_even(exact_height * aspect);
 }

@@ -1,4 +1,5 @@
-/* Between metres in the grid and pixels in the picture. */
+/* The camera, which maps between positions in the grid, in metres, and pixels in the picture.
+ * Pixels count right and down from the picture's top left corner. */
 #ifndef TOOLS_LIB_RENDER_CAMERA_H
 #define TOOLS_LIB_RENDER_CAMERA_H
 
@@ -7,27 +8,30 @@
 #include <stdbool.h>
 
 typedef struct Camera {
-    float target[3];
-    float right[3], up[3], back[3];
-    float center[2]; /* the target's pixel */
-    float scale;     /* pixels per metre at the target */
-    float nearness;  /* 1 / the eye's distance; 0 without perspective */
-    bool is_flat;    /* shows one layer of cells, square on */
-    int axes[3];     /* if so, the grid's axes that go right, go up, and are sliced */
-    int layer;
-    int left, top, width, height; /* the pixels that the scene covers */
+    float target[3];                /* m; the point that it looks at */
+    float right[3], up[3], back[3]; /* unit vectors; `back` points from the target to the eye */
+    float center[2];                /* the pixel at which the target appears */
+    float scale;                    /* pixels per metre at the target */
+    float inverse_distance;         /* 1/m, from the eye to the target; 0 if orthographic */
+    int left, top, width, height;   /* the viewport: the pixels that the scene covers */
+
+    /* A flat camera faces one slice of cells. It serves 2D scenes and all field views. */
+    bool is_flat;
+    int axes[3]; /* the grid's axes that point right, point up, and cross the slice */
+    int slice;   /* the slice's cell index along axes[2] */
 } Camera;
 
+/* Returns the camera that `look` describes, for a picture of `width` by `height` pixels. */
 Camera camera_make(const Look *look, const flue_info *info, int width, int height);
 
-/* Returns pixels per metre at the point, or 0 if it is behind the eye. */
+/* Finds a point's pixel. Returns the pixels per metre there, or 0 if it is behind the eye. */
 float camera_project(const Camera *camera, const float point[3], float pixel[2]);
 
-/* The point at a pixel, on the plane through `anchor` that faces the camera. */
+/* Finds the point at a pixel, on the plane through `anchor` that faces the camera. */
 void camera_unproject(const Camera *camera, const float pixel[2], const float anchor[3],
                       float point[3]);
 
-/* The size that `look` asks for. */
+/* Finds the size in pixels that `look` asks for. A side that it leaves at 0 follows the grid. */
 void picture_size(const Look *look, const flue_info *info, int *width, int *height);
 
 static inline float dot3(const float a[3], const float b[3]) {

@@ -1,4 +1,4 @@
-/* Text, through fontconfig and FreeType. */
+/* Text on a canvas. Fontconfig finds the font, and FreeType rasterises its glyphs. */
 #include "tools/lib/render/canvas.h"
 
 #include <fontconfig/fontconfig.h>
@@ -8,35 +8,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEPT_GLYPHS = 512 };
+enum { GLYPH_CACHE_SIZE = 512 };
 
 typedef struct Glyph {
-    uint32_t code;
-    int size;
-    int left, top, width, height, advance;
-    uint8_t *coverage;
+    uint32_t code_point;
+    int size;          /* the font's, in pixels */
+    int left, top;     /* pixels from the pen, right and up, to the bitmap's top left */
+    int width, height; /* of the bitmap */
+    int advance;       /* pixels that the pen moves on */
+    uint8_t *coverage; /* the bitmap's packed rows, from 0 to 255 */
 } Glyph;
 
 struct Font {
     FT_Library library;
     FT_Face face;
-    Glyph glyphs[KEPT_GLYPHS];
+    Glyph glyphs[GLYPH_CACHE_SIZE]; /* a direct-mapped cache */
 };
 
 static bool open_face(Font *font) {
     FcConfig *config = FcInitLoadConfigAndFonts();
-    FcPattern *wanted = config ? FcNameParse((const FcChar8 *)"DejaVu Sans,sans-serif") : NULL;
-    if (wanted) {
+    FcPattern *pattern = config ? FcNameParse((const FcChar8 *)"DejaVu Sans,sans-serif") : NULL;
+    if (pattern) {
         FcResult result = FcResultNoMatch;
         FcChar8 *path = NULL;
-        FcConfigSubstitute(config, wanted, FcMatchPattern);
-        FcDefaultSubstitute(wanted);
-        FcPattern *found = FcFontMatch(config, wanted, &result);
-        if (found && FcPatternGetString(found, FC_FILE, 0, &path) == FcResultMatch) {
+        FcConfigSubstitute(config, pattern, FcMatchPattern);
+        FcDefaultSubstitute(pattern);
+        FcPattern *match = FcFontMatch(config, pattern, &result);
+        if (match && FcPatternGetString(match, FC_FILE, 0, &path) == FcResultMatch) {
             FT_New_Face(font->library, (const char *)path, 0, &font->face);
         }
-        FcPatternDestroy(found);
-        FcPatternDestroy(wanted);
+        FcPatternDestroy(match);
+        FcPatternDestroy(pattern);
     }
     if (config) {
         FcConfigDestroy(config);
@@ -55,7 +57,7 @@ Font *font_open(void) {
 
 void font_close(Font *font) {
     if (font) {
-        for (int k = 0; k < KEPT_GLYPHS; k++) {
+        for (int k = 0; k < GLYPH_CACHE_SIZE; k++) {
             free(font->glyphs[k].coverage);
         }
         FT_Done_FreeType(font->library);
@@ -63,40 +65,64 @@ void font_close(Font *font) {
     }
 }
 
-static const Glyph *glyph_of(Font *font, uint32_t code, int size) {
-    Glyph *glyph = &font->glyphs[(code + 128 * (uint32_t)size) % KEPT_GLYPHS];
-    if (glyph->code == code && glyph->size == size) {
-        return glyph;
+/* A glyph that cannot be rasterised is left empty. */
+static void rasterise_glyph(FT_Face face, Glyph *glyph) {
+    if (FT_Set_Pixel_Sizes(face, 0, (FT_UInt)glyph->size) != 0 ||
+        FT_Load_Char(face, glyph->code_point, FT_LOAD_RENDER | FT_LOAD_NO_BITMAP) != 0) {
+        return;
     }
-    free(glyph->coverage);
-    *glyph = (Glyph){.code = code, .size = size};
-    if (FT_Set_Pixel_Sizes(font->face, 0, (FT_UInt)size) == 0 &&
-        FT_Load_Char(font->face, code, FT_LOAD_RENDER | FT_LOAD_NO_BITMAP) == 0) {
-        const FT_GlyphSlotRec *slot = font->face->glyph;
-        const FT_Bitmap *bitmap = &slot->bitmap;
-        glyph->left = slot->bitmap_left, glyph->top = slot->bitmap_top;
-        glyph->width = (int)bitmap->width, glyph->advance = (int)(slot->advance.x / 64);
-        glyph->coverage = calloc(bitmap->rows + 1, bitmap->width + 1);
-        for (; glyph->coverage && glyph->height < (int)bitmap->rows; glyph->height++) {
-            memcpy(glyph->coverage + (ptrdiff_t)glyph->height * glyph->width,
-                   bitmap->buffer + (ptrdiff_t)glyph->height * bitmap->pitch, bitmap->width);
-        }
+    const FT_GlyphSlotRec *slot = face->glyph;
+    const FT_Bitmap *bitmap = &slot->bitmap;
+    glyph->left = slot->bitmap_left;
+    glyph->top = slot->bitmap_top;
+    glyph->advance = (int)(slot->advance.x / 64); /* FreeType counts 64ths of a pixel */
+    glyph->coverage = calloc(bitmap->rows + 1, bitmap->width + 1); /* never of size 0 */
+    if (!glyph->coverage) {
+        return;
+    }
+    glyph->width = (int)bitmap->width;
+    glyph->height = (int)bitmap->rows;
+    for (ptrdiff_t row = 0; row < glyph->height; row++) {
+        memcpy(glyph->coverage + row * glyph->width, bitmap->buffer + row * bitmap->pitch,
+               bitmap->width);
+    }
+}
+
+static const Glyph *cached_glyph(Font *font, uint32_t code_point, int size) {
+    /* Each size has a run of 128 slots, so that its ASCII characters never evict each other. */
+    Glyph *glyph = &font->glyphs[(code_point + 128 * (uint32_t)size) % GLYPH_CACHE_SIZE];
+    if (glyph->code_point != code_point || glyph->size != size) {
+        free(glyph->coverage);
+        *glyph = (Glyph){.code_point = code_point, .size = size};
+        rasterise_glyph(font->face, glyph);
     }
     return glyph;
 }
 
+static void draw_glyph(const Canvas *canvas, const Glyph *glyph, int pen, int baseline, Ink ink) {
+    for (int row = 0; row < glyph->height; row++) {
+        for (int column = 0; column < glyph->width; column++) {
+            canvas_blend(canvas, pen + glyph->left + column, baseline - glyph->top + row, ink,
+                         (float)glyph->coverage[row * glyph->width + column] / 255);
+        }
+    }
+}
+
 int canvas_text(const Canvas *canvas, Font *font, int size, int x, int y, Ink ink,
                 const char *text) {
+    if (!font) {
+        return 0;
+    }
+    const int baseline = y + size * 3 / 8; /* capitals are about 3/4 of the size high */
+    const char *end = text + strlen(text);
     int pen = x;
-    for (int left = font ? (int)strlen(text) : 0; left > 0;) {
-        FcChar32 code = '?';
-        const int used = FcUtf8ToUcs4((const FcChar8 *)text, &code, left);
-        text += used > 0 ? used : 1, left -= used > 0 ? used : 1;
-        const Glyph *glyph = glyph_of(font, code, size);
-        for (int k = 0; canvas && k < glyph->width * glyph->height; k++) {
-            canvas_blend(canvas, pen + glyph->left + k % glyph->width,
-                         y + size * 3 / 8 - glyph->top + k / glyph->width, ink,
-                         (float)glyph->coverage[k] / 255);
+    while (text < end) {
+        FcChar32 code_point = '?'; /* stands for a byte that is not valid UTF-8 */
+        const int length = FcUtf8ToUcs4((const FcChar8 *)text, &code_point, (int)(end - text));
+        text += length > 0 ? length : 1;
+        const Glyph *glyph = cached_glyph(font, code_point, size);
+        if (canvas) {
+            draw_glyph(canvas, glyph, pen, baseline, ink);
         }
         pen += glyph->advance;
     }

@@ -1,47 +1,47 @@
-/* One picture in the making, as the renderer's parts share it.
+/* The state that the renderer's stages share while they draw one picture.
  *
- * A scene is first shaded into two layers, which may be coarser than the picture: `lit` holds the
- * light that smoke and solids scatter, with their opacity, and `flame` the light that is given off.
- * Then the flame gets its glow, and the picture is stretched out, marked, tone-mapped and dithered.
- */
+ * 1. Shading fills two layers, which may be coarser than the picture: the light that smoke and
+ *    solids scatter, and the light that flames emit (shade_2d.c, ray_march.c or field_view.c).
+ * 2. The emitted light gets its bloom, and is added to the scattered light (bloom.c).
+ * 3. Bodies and velocity arrows become a list of strokes (bodies.c, arrows.c).
+ * 4. Compositing upsamples the layer, draws the strokes, tone-maps and dithers (composite.c).
+ *
+ * Unless its comment derives it, a constant that shapes the picture was chosen for its look, and
+ * comes from neither physics nor a measurement. None of them affects the simulation. */
 #ifndef TOOLS_LIB_RENDER_FRAME_H
 #define TOOLS_LIB_RENDER_FRAME_H
 
 #include "tools/lib/render/blackbody.h"
+#include "tools/lib/render/buffer.h"
 #include "tools/lib/render/render.h"
 #include "tools/lib/support/queries.h"
 
-enum { GLOW_LEVELS = 7 };
+enum { BLOOM_LEVELS = 7 }; /* the most times that the emitted layer is halved */
 
+/* The renderer's buffers, by use. */
 enum {
-    BUFFER_LIT,
-    BUFFER_FLAME,
-    BUFFER_CELLS,
-    BUFFER_MORE_CELLS,
+    BUFFER_SCATTERED,
+    BUFFER_EMITTED,
+    BUFFER_CELLS,       /* the smoke of each cell in 2D, and the voxels in 3D */
+    BUFFER_CELL_EXTRAS, /* the fire and solids of each cell in 2D */
     BUFFER_SUNLIGHT,
     BUFFER_FIRELIGHT,
     BUFFER_BRICKS,
-    BUFFER_MARKS,
+    BUFFER_STROKES,
     BUFFER_DITHER,
-    BUFFER_WORKSPACE,
-    BUFFER_GLOW,
-    NUM_BUFFERS = BUFFER_GLOW + GLOW_LEVELS
+    BUFFER_SCRATCH,
+    BUFFER_BLOOM, /* the first of BLOOM_LEVELS */
+    NUM_BUFFERS = BUFFER_BLOOM + BLOOM_LEVELS
 };
 
 struct Renderer {
-    FlameTable flames;
+    FlameTable flame_table;
     Buffer buffers[NUM_BUFFERS];
-    Font *font;
-    bool has_sought_font;
+    Font *font; /* opened for the first legend; NULL if the system has none */
+    bool has_tried_font;
 };
 
-/* A stroke with round ends, drawn at the picture's own resolution. */
-typedef struct Mark {
-    rgba color; /* premultiplied; with no alpha it adds light */
-    float from[2], to[2], radius;
-    float depth;  /* towards the eye */
-    bool is_ball; /* shaded like a sphere */
-} Mark;
+typedef struct Stroke Stroke;
 
 typedef struct Frame {
     Renderer *renderer;
@@ -50,50 +50,71 @@ typedef struct Frame {
     Shot shot;
     Look look;
     flue_info info;
+    /* Indexed by FLUE_FIELD_. The values are as stored, so distances to solids are in cells. */
     flue_view fields[FLUE_FIELD_DISTANCE + 1];
     Camera camera;
-    int width, height;
-    float toward_light[3];
+    int width, height;     /* of the picture, in pixels */
+    float toward_light[3]; /* a unit vector towards the sun, the one directional light */
 
-    Image lit, flame;
-    float range; /* of the legend */
-    Mark *marks;
-    size_t mark_count;
+    Image scattered;    /* premultiplied by the opacity, which is its alpha */
+    Image emitted;      /* the same size, with an alpha of 0 */
+    float legend_range; /* in a field view, the value at the top of the colour map */
+    Stroke *strokes;    /* in drawing order */
+    size_t stroke_count;
 } Frame;
 
-/* Rows from `first` up to `end`, with working space that is the thread's own. */
-typedef void RowsJob(const Frame *frame, const void *context, int first, int end, rgba *space);
+/* Works on rows `first` to `end - 1`. No other thread uses `scratch`.
+ *
+ * The hottest jobs first copy the Frame to their stack. The compiler then knows that stores to
+ * pixels do not change it, and need not load its members again in every iteration. */
+typedef void RowsJob(const Frame *frame, const void *context, int first, int end, rgba *scratch);
 
-/* Shares rows among the threads, `batch` at a time. `space` is in pixels. */
-bool run_rows(Frame *frame, int rows, int batch, size_t space, RowsJob *job, const void *context);
+/* Runs a job on rows 0 to `rows - 1`. Each thread takes `batch` rows at a time, and has scratch
+ * space for `scratch_pixels`. The batch size affects only the speed. */
+bool parallel_rows(Frame *frame, int rows, int batch, size_t scratch_pixels, RowsJob *job,
+                   const void *context);
 
-/* Sizes the layers. `least` is the grid's own width in cells, if it is flat. */
-bool fit_layers(Frame *frame, int least);
+/* Sizes the two layers for the shot's quality. `grid_width` is the width of the image of cells that
+ * they are resampled from in 2D, and 0 in 3D. */
+bool allocate_layers(Frame *frame, int grid_width);
 
+/* Returns 0 for a field that the simulation does not have. */
 INLINE float field_at(const flue_view *view, ptrdiff_t index) {
     return view->data ? view->data[index] : 0;
 }
 
+/* Returns a cell's index, which is the same in every field. */
 INLINE ptrdiff_t cell_index(const Frame *frame, int x, int y, int z) {
     const int64_t *stride = frame->fields[FLUE_FIELD_DENSITY].stride;
     return x + y * stride[1] + z * stride[2];
 }
 
-/* At a cell's centre. */
+/* Returns one component of the velocity at a cell's centre, in m/s: the mean of its two faces. */
 INLINE float velocity_at(const Frame *frame, int axis, ptrdiff_t index) {
     const flue_view *view = &frame->fields[FLUE_FIELD_U + axis];
     return (field_at(view, index) + field_at(view, index + view->stride[axis])) / 2;
 }
 
-bool shade_flat(Frame *frame);
-bool shade_volume(Frame *frame);
-bool shade_field(Frame *frame);
-bool add_glow(Frame *frame);
-bool place_marks(Frame *frame);
-bool develop(Frame *frame);
-void draw_legend(const Frame *frame);
+/* The stages, in order. Each that can run out of memory then returns false. */
 
-/* Draws the marks on rows `first` to `end`, which start at `rows`. */
-void draw_marks(const Frame *frame, int first, int end, rgba *rows);
+/* Fill both layers from a 2D or a 3D scene. */
+bool shade_2d(Frame *frame);
+bool shade_3d(Frame *frame);
+
+/* Fills the scattered layer with one field's colour map, and sets the legend's range. */
+bool shade_field_view(Frame *frame);
+
+/* Adds the emitted layer and its bloom to the scattered layer, and applies the exposure. */
+bool add_emission_and_bloom(Frame *frame);
+
+/* Append to the frame's strokes. */
+bool add_body_strokes(Frame *frame);
+bool add_velocity_arrows(Frame *frame);
+
+/* Writes the shot's canvas or image from the scattered layer and the strokes. */
+bool composite(Frame *frame);
+
+/* Draws a field view's legend on the shot's canvas. */
+void draw_legend(const Frame *frame);
 
 #endif

@@ -1,9 +1,11 @@
-/* How a scene is drawn. None of it changes the simulation. */
+/* How a scene is drawn: the keys of its [render] and [camera] sections. None of them changes the
+ * simulation. */
 #ifndef TOOLS_LIB_RENDER_LOOK_H
 #define TOOLS_LIB_RENDER_LOOK_H
 
 #include <flue/flue.h>
 
+/* The values of Look.view: the shaded picture, or one field as a colour map. */
 enum {
     VIEW_PICTURE,
     VIEW_VELOCITY,
@@ -16,8 +18,10 @@ enum {
     NUM_VIEWS
 };
 
-/* look_params describes each member. Colours are linear RGB. */
+/* The table in look.c gives each member's unit, range, default and meaning. Colours are in linear
+ * RGB. */
 typedef struct Look {
+    /* [render] */
     int32_t width, height;
     float exposure;
     float background[3], background_top[3];
@@ -30,9 +34,11 @@ typedef struct Look {
     int32_t arrows, slice_axis;
     float slice;
 
+    /* [camera] */
     float azimuth, elevation, zoom, field_of_view, aim, orbit;
 } Look;
 
+/* One row for each member of Look. */
 extern const flue_param look_params[];
 extern const int look_param_count;
 

@@ -1,73 +1,111 @@
-/* What smoke, flame and solids look like, in 2D and 3D alike. */
+/* The optical properties of a cell, in 2D and 3D alike: how much light it scatters, blocks and
+ * emits.
+ *
+ * All are given per reference length, which is a quarter of the grid's height. So a scene looks the
+ * same at any size and resolution. */
 #ifndef TOOLS_LIB_RENDER_MATERIAL_H
 #define TOOLS_LIB_RENDER_MATERIAL_H
 
 #include "tools/lib/render/frame.h"
 
-/* Solids are drawn this many cells fatter, so that a wall thinner than a cell shows. */
-#define SOLID_SKIN 0.5f
+enum { REFERENCE_LENGTHS_PER_HEIGHT = 4 };
 
-/* The part of the light that reaches each cell, packed x fastest. NULL if memory ran out. */
-const float *cast_sunlight(Frame *frame);
+/* Solids are drawn this many cells thicker, so that a wall thinner than a cell shows. */
+#define SOLID_DILATION 0.5f
 
-/* How much of a cell shows, where `fade` thins the scene out at its top and sides. */
-INLINE float fade_along(const Frame *frame, int axis, int at) {
+/* Hot smoke is drawn dark, like soot, because pale smoke would turn a flame pink. The factor on its
+ * albedo starts to fall from 1 at 300 K above ambient, and is near its floor by 900 K. */
+#define SOOT_RAMP_INTERCEPT 1.5f
+#define SOOT_RAMP_KELVIN 600
+#define SOOT_MIN_ALBEDO 0.03f
+
+/* Unlit fuel is a green haze, which fades out as the fuel warms by this much. */
+#define FUEL_HAZE_COLOR ((rgba){0.12f, 0.5f, 0.25f, 1})
+#define FUEL_HAZE_KELVIN 300
+
+/* Fuel that burns while cool emits blue light, as at the base of a candle's flame. The blue fades
+ * out over BLUE_FADE_KELVIN, and is gone at BLUE_END_KELVIN above ambient. */
+#define BLUE_FLAME_COLOR ((rgba){0.04f, 0.16f, 1, 0})
+#define BLUE_END_KELVIN 1250
+#define BLUE_FADE_KELVIN 600
+
+#define MAX_BURN_RATE 1e4f       /* fuel per second; keeps the emission finite */
+#define MAX_MOTION_WEIGHT 100.0f /* a cell is opaque long before this */
+
+/* Returns the sun's transmittance to each cell: the fraction of its light that arrives there. The
+ * array is packed, x fastest, and belongs to the renderer. Returns NULL if memory runs out. */
+const float *compute_sun_transmittance(Frame *frame);
+
+/* Returns 1 - exp(-optical_depth) within 2%, from a cubic fit of exp that needs no library call. */
+INLINE float opacity_of_depth(float optical_depth) {
+    const float exp_minus_one =
+        optical_depth * (1 + optical_depth * (0.48f + optical_depth * 0.235f));
+    return exp_minus_one / (1 + exp_minus_one);
+}
+
+/* Returns the factor, from 0 to 1, by which `look.fade` thins the scene out towards the grid's top
+ * and sides, for the cell at `coordinate` along an axis. */
+INLINE float boundary_fade(const Frame *frame, int axis, int coordinate) {
     const int cells = frame->info.cells[axis];
-    const bool has_floor = axis == 1;
-    const float inside = (float)(has_floor ? cells - 1 - at : MIN(at, cells - 1 - at));
+    const int to_upper_side = cells - 1 - coordinate;
+    const bool is_vertical = axis == 1; /* nothing fades at the floor */
+    const float distance = (float)(is_vertical ? to_upper_side : MIN(coordinate, to_upper_side));
     return frame->look.fade > 0 && cells > 1
-               ? smoothstep(inside / (frame->look.fade * (float)cells))
+               ? smoothstep(distance / (frame->look.fade * (float)cells))
                : 1;
 }
 
-/* The smoke's colour times its optical depth, then that depth, over a quarter of the height. */
+/* Returns cell i's scattering coefficient in red, green and blue, and its extinction coefficient in
+ * alpha. The first is the albedo times the second. */
 INLINE rgba smoke_at(const Frame *frame, ptrdiff_t i) {
     const flue_view *fields = frame->fields;
+    const Look *look = &frame->look;
     const float density = MAX(fields[FLUE_FIELD_DENSITY].data[i], 0.0f);
     rgba smoke = {density, density, density, density};
     if (fields[FLUE_FIELD_RED].data) {
         smoke = (rgba){fields[FLUE_FIELD_RED].data[i], fields[FLUE_FIELD_GREEN].data[i],
                        fields[FLUE_FIELD_BLUE].data[i], density};
     }
-    /* What glows is black, like soot. Pale smoke would turn a flame pink. */
-    const float kelvin =
-        field_at(&fields[FLUE_FIELD_TEMPERATURE], i) * frame->look.temperature_scale;
-    const float paleness = CLAMP(1.5f - kelvin * (1.0f / 600), 0.03f, 1.0f);
-    smoke *=
-        (rgb_of(frame->look.smoke_color) * paleness + (rgba){0, 0, 0, 1}) * frame->look.opacity;
-    if (frame->look.fuel_opacity > 0 && fields[FLUE_FIELD_FUEL].data) {
-        const float unlit = 1 - smoothstep(field_at(&fields[FLUE_FIELD_TEMPERATURE], i) / 300);
-        smoke += (rgba){0.12f, 0.5f, 0.25f, 1} *
-                 (fields[FLUE_FIELD_FUEL].data[i] * frame->look.fuel_opacity * unlit);
+    const float kelvin = field_at(&fields[FLUE_FIELD_TEMPERATURE], i) * look->temperature_scale;
+    const float albedo_factor =
+        CLAMP(SOOT_RAMP_INTERCEPT - kelvin * (1.0f / SOOT_RAMP_KELVIN), SOOT_MIN_ALBEDO, 1.0f);
+    smoke *= (rgb_of(look->smoke_color) * albedo_factor + UNIT_ALPHA) * look->opacity;
+    if (look->fuel_opacity > 0 && fields[FLUE_FIELD_FUEL].data) {
+        const float unlit =
+            1 - smoothstep(field_at(&fields[FLUE_FIELD_TEMPERATURE], i) / FUEL_HAZE_KELVIN);
+        smoke += FUEL_HAZE_COLOR * (fields[FLUE_FIELD_FUEL].data[i] * look->fuel_opacity * unlit);
     }
     return smoke;
 }
 
-/* The light given off over the same distance. */
-INLINE rgba emission(const Frame *frame, float temperature, float burning) {
+/* Returns the light that gas emits, from its temperature in K above ambient and the fuel that it
+ * burns per second. */
+INLINE rgba emission(const Frame *frame, float temperature, float burn_rate) {
     const Look *look = &frame->look;
     const float kelvin = temperature * look->temperature_scale;
-    burning = CLAMP(burning, 0.0f, 1e4f);
-    rgba light =
-        flame_light(&frame->renderer->flames, kelvin) * (look->flame + look->reaction * burning);
+    burn_rate = CLAMP(burn_rate, 0.0f, MAX_BURN_RATE);
+    rgba light = flame_light(&frame->renderer->flame_table, kelvin) *
+                 (look->flame + look->reaction * burn_rate);
     if (look->blue > 0) {
-        light +=
-            (rgba){0.04f, 0.16f, 1, 0} * (look->blue * burning * smoothstep((1250 - kelvin) / 600));
+        light += BLUE_FLAME_COLOR * (look->blue * burn_rate *
+                                     smoothstep((BLUE_END_KELVIN - kelvin) / BLUE_FADE_KELVIN));
     }
     return light;
 }
 
-/* In place of smoke_at for CONTENT_MOTION: the screen velocity, weighed by all that shows. */
+/* Replaces smoke_at for CONTENT_MOTION. The "colour" is the velocity in pixels per second, and the
+ * "extinction" is a weight that counts flame as well as smoke. Ordinary shading then averages the
+ * velocity of whatever is visible in a pixel. */
 INLINE rgba motion_at(const Frame *frame, ptrdiff_t i) {
     const float velocity[3] = {velocity_at(frame, 0, i), velocity_at(frame, 1, i),
                                velocity_at(frame, 2, i)};
-    const float depth =
-        smoke_at(frame, i)[3] + emission(frame, field_at(&frame->fields[FLUE_FIELD_TEMPERATURE], i),
-                                         field_at(&frame->fields[FLUE_FIELD_FLAME], i))[0];
+    const float weight = smoke_at(frame, i)[CHANNEL_ALPHA] +
+                         emission(frame, field_at(&frame->fields[FLUE_FIELD_TEMPERATURE], i),
+                                  field_at(&frame->fields[FLUE_FIELD_FLAME], i))[CHANNEL_RED];
     const Camera *camera = &frame->camera;
-    return (rgba){dot3(velocity, camera->right) * camera->scale,
-                  -dot3(velocity, camera->up) * camera->scale, 0, 1} *
-           MIN(depth, 100.0f);
+    const rgba motion = {dot3(velocity, camera->right) * camera->scale,
+                         -dot3(velocity, camera->up) * camera->scale, 0, 1};
+    return motion * MIN(weight, MAX_MOTION_WEIGHT);
 }
 
 #endif

@@ -4,10 +4,13 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+/* Two rays per cell find nearly all the detail that the grid holds. */
+enum { RAYS_PER_CELL = 2 };
+
 Renderer *renderer_create(Problem *problem) {
     Renderer *renderer = allocate(1, sizeof *renderer, problem);
     if (renderer) {
-        flame_table_fill(&renderer->flames);
+        flame_table_fill(&renderer->flame_table);
     }
     return renderer;
 }
@@ -22,40 +25,57 @@ void renderer_destroy(Renderer *renderer) {
     }
 }
 
-bool run_rows(Frame *frame, int rows, int batch, size_t space, RowsJob *job, const void *context) {
+bool parallel_rows(Frame *frame, int rows, int batch, size_t scratch_pixels, RowsJob *job,
+                   const void *context) {
     const int threads = CLAMP((rows + batch - 1) / batch, 1, frame->info.threads);
-    Buffer *workspace = &frame->renderer->buffers[BUFFER_WORKSPACE];
-    space = (space + 7) & ~(size_t)3;
-    CHECK(buffer_fit(workspace, sizeof(rgba) * space * (size_t)threads, frame->problem));
+    /* Each thread gets whole cache lines, of four pixels each, and one line to spare. */
+    const size_t per_thread = (scratch_pixels + 7) & ~(size_t)3;
+    Buffer *buffer = &frame->renderer->buffers[BUFFER_SCRATCH];
+    CHECK(buffer_reserve(buffer, sizeof(rgba) * per_thread * (size_t)threads, frame->problem));
     atomic_int next_row = 0, next_thread = 0;
 #pragma omp parallel num_threads(threads)
     {
-        rgba *own = (rgba *)workspace->data + space * (size_t)atomic_fetch_add(&next_thread, 1);
-        for (int first; (first = atomic_fetch_add(&next_row, batch)) < rows;) {
-            job(frame, context, first, MIN(first + batch, rows), own);
+        const size_t thread = (size_t)atomic_fetch_add(&next_thread, 1);
+        rgba *scratch = (rgba *)buffer->data + per_thread * thread;
+        int first = atomic_fetch_add(&next_row, batch);
+        while (first < rows) {
+            job(frame, context, first, MIN(first + batch, rows), scratch);
+            first = atomic_fetch_add(&next_row, batch);
         }
     }
     return true;
 }
 
-bool fit_layers(Frame *frame, int least) {
+static int layer_width(const Frame *frame, int grid_width) {
     const Camera *camera = &frame->camera;
-    const int wanted = (camera->width + 3) >> (QUALITY_FINAL - frame->shot.quality);
-    /* Two rays a cell find nearly all the detail that there is. */
-    const float rays = 2 * (float)camera->width / (camera->scale * frame->info.cell_size);
-    const int enough = camera->is_flat || frame->shot.quality == QUALITY_FINAL
-                           ? wanted
-                           : (int)MIN(MAX(rays, (float)wanted / 2), (float)wanted);
-    const int width = CLAMP(least >= wanted * 3 / 4 ? least : enough, 1, camera->width);
-    const int height = MAX((int)lround((double)width * camera->height / camera->width), 1);
-    Buffer *buffers = frame->renderer->buffers;
-    return image_fit(&frame->lit, &buffers[BUFFER_LIT], width, height, frame->problem) &&
-           image_fit(&frame->flame, &buffers[BUFFER_FLAME], width, height, frame->problem);
+    /* Each level of quality below the final one halves the width. The 3 rounds a quarter up. */
+    const int nominal = (camera->width + 3) >> (QUALITY_FINAL - frame->shot.quality);
+    if (grid_width >= nominal * 3 / 4) {
+        return grid_width; /* near enough, and then the cells need no resampling */
+    }
+    if (camera->is_flat || frame->shot.quality == QUALITY_FINAL) {
+        return nominal;
+    }
+    const float rays =
+        RAYS_PER_CELL * (float)camera->width / (camera->scale * frame->info.cell_size);
+    return (int)CLAMP(rays, (float)nominal / 2, (float)nominal);
 }
 
-static void aim_light(Frame *frame) {
-    static const float usual[3] = {-0.5f, 0.8f, 0.45f};
-    const float *light = dot3(frame->look.light, frame->look.light) > 0 ? frame->look.light : usual;
+bool allocate_layers(Frame *frame, int grid_width) {
+    const Camera *camera = &frame->camera;
+    const int preferred_width = layer_width(frame, grid_width);
+    const int width = CLAMP(preferred_width, 1, camera->width);
+    const int height = MAX((int)lround((double)width * camera->height / camera->width), 1);
+    Buffer *buffers = frame->renderer->buffers;
+    Problem *problem = frame->problem;
+    return image_in_buffer(&frame->scattered, &buffers[BUFFER_SCATTERED], width, height, problem) &&
+           image_in_buffer(&frame->emitted, &buffers[BUFFER_EMITTED], width, height, problem);
+}
+
+static void set_light_direction(Frame *frame) {
+    static const float from_upper_left[3] = {-0.5f, 0.8f, 0.45f};
+    const bool is_given = dot3(frame->look.light, frame->look.light) > 0;
+    const float *light = is_given ? frame->look.light : from_upper_left;
     for (int axis = 0; axis < 3; axis++) {
         frame->toward_light[axis] = light[axis] / sqrtf(dot3(light, light));
     }
@@ -67,23 +87,33 @@ bool render(Renderer *renderer, flue_sim *sim, const Shot *shot, Problem *proble
                    .problem = problem,
                    .shot = *shot,
                    .look = *shot->look,
+                   .info = info_of(sim),
                    .width = shot->canvas ? shot->canvas->width : shot->image->width,
                    .height = shot->canvas ? shot->canvas->height : shot->image->height};
-    frame.info = info_of(sim);
     for (int field = 0; field < COUNT_OF(frame.fields); field++) {
         frame.fields[field] = view_of(sim, field);
     }
     frame.camera = camera_make(&frame.look, &frame.info, frame.width, frame.height);
-    aim_light(&frame);
+    set_light_direction(&frame);
 
-    const bool is_picture = frame.look.view == VIEW_PICTURE;
-    CHECK(!is_picture            ? shade_field(&frame)
-          : frame.camera.is_flat ? shade_flat(&frame)
-                                 : shade_volume(&frame));
-    CHECK(!is_picture || shot->content == CONTENT_MOTION || add_glow(&frame));
-    CHECK(place_marks(&frame));
-    CHECK(develop(&frame));
-    if (!is_picture && shot->canvas) {
+    const Content content = shot->content;
+    const bool is_field_view = frame.look.view != VIEW_PICTURE;
+    if (is_field_view) {
+        CHECK(shade_field_view(&frame));
+    } else {
+        CHECK(frame.camera.is_flat ? shade_2d(&frame) : shade_3d(&frame));
+        if (content != CONTENT_MOTION) {
+            CHECK(add_emission_and_bloom(&frame));
+        }
+        if (content == CONTENT_ALL || content == CONTENT_EFFECT) {
+            CHECK(add_body_strokes(&frame));
+        }
+    }
+    if (content == CONTENT_ALL && (frame.look.arrows || frame.look.view == VIEW_VELOCITY)) {
+        CHECK(add_velocity_arrows(&frame));
+    }
+    CHECK(composite(&frame));
+    if (is_field_view && shot->canvas) {
         draw_legend(&frame);
     }
     return true;

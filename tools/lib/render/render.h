@@ -1,4 +1,4 @@
-/* Pictures of a simulation, for the viewer and the command line alike. */
+/* The renderer's interface. The viewer and the command line both draw simulations through it. */
 #ifndef TOOLS_LIB_RENDER_RENDER_H
 #define TOOLS_LIB_RENDER_RENDER_H
 
@@ -6,34 +6,38 @@
 #include "tools/lib/render/canvas.h"
 #include "tools/lib/render/image.h"
 
+/* The resolution at which smoke and flame are shaded. The result is upsampled to the picture. */
 typedef enum Quality {
-    QUALITY_DRAFT, /* shades a quarter of the picture's width, for a moving camera */
-    QUALITY_LIVE,  /* half of it, or in 3D two rays a cell if that is less */
-    QUALITY_FINAL  /* every pixel, with finer rays */
+    QUALITY_DRAFT, /* a quarter of the picture's width, for a moving camera */
+    QUALITY_LIVE,  /* half of its width, or in 3D two rays per cell if that is less */
+    QUALITY_FINAL  /* every pixel, and in 3D with shorter steps and a smoother filter */
 } Quality;
 
+/* The render pass. All but the first have premultiplied alpha, and no background or solids. */
 typedef enum Content {
-    CONTENT_ALL,    /* over the background */
-    CONTENT_EFFECT, /* smoke, flame and bodies alone, premultiplied */
-    CONTENT_SMOKE,
-    CONTENT_MOTION /* pixels per second, right and down, times a weight; then the weight */
+    CONTENT_ALL,    /* the whole scene, over the background */
+    CONTENT_EFFECT, /* smoke, flame and bodies */
+    CONTENT_SMOKE,  /* smoke alone */
+    CONTENT_MOTION  /* motion vectors: red and green are pixels per second, right and down */
 } Content;
 
-/* Give either a canvas, for dithered sRGB, or an image, for tone-mapped linear light. */
+/* A request for one picture. Give either a canvas or an image; its size is the picture's. */
 typedef struct Shot {
     const Look *look;
     Quality quality;
     Content content;
-    const Canvas *canvas;
-    const Image *image;
+    const Canvas *canvas; /* receives dithered 8-bit sRGB */
+    const Image *image;   /* receives tone-mapped linear light */
 } Shot;
 
+/* Holds the tables and buffers that are reused from one picture to the next. */
 typedef struct Renderer Renderer;
 
+/* Returns NULL if memory runs out. */
 Renderer *renderer_create(Problem *problem);
 void renderer_destroy(Renderer *renderer);
 
-/* Uses as many threads as the simulation does. */
+/* Draws the simulation's present state, on as many threads as the simulation uses. */
 bool render(Renderer *renderer, flue_sim *sim, const Shot *shot, Problem *problem);
 
 #endif

@@ -1,0 +1,165 @@
+/* Field views, which show one field as a colour map, at a pixel per cell. In 3D they show a slice.
+ * The layer is first filled with values, from which the range is found, and then coloured. */
+#include "tools/lib/render/colormap.h"
+#include "tools/lib/render/frame.h"
+
+#include <math.h>
+
+enum { ROWS_PER_BATCH = 16 };
+
+/* The layer's channels before it is coloured. The fluid fraction is 0 in a solid. */
+enum { SAMPLE_VALUE, SAMPLE_FLUID_FRACTION };
+
+#define SOLID_GREY ((rgba){0.4f, 0.4f, 0.42f, 1}) /* sRGB; a colour that the map does not have */
+
+/* Within this many cells of a solid the divergence is shown as 0. The faces there are only partly
+ * open, so the plain difference of velocities is not the flow out of the cell. */
+#define CUT_CELL_DISTANCE 1.5f
+
+/* The derivative of one velocity component along an axis: central, or one-sided at a boundary. */
+static float velocity_derivative(const Frame *frame, int component, int axis, const int cell[3],
+                                 ptrdiff_t i) {
+    const ptrdiff_t stride = frame->fields[FLUE_FIELD_DENSITY].stride[axis];
+    const int below = cell[axis] > 0 ? 1 : 0;
+    const int above = cell[axis] < frame->info.cells[axis] - 1 ? 1 : 0;
+    return (velocity_at(frame, component, i + above * stride) -
+            velocity_at(frame, component, i - below * stride)) /
+           ((float)MAX(below + above, 1) * frame->info.cell_size);
+}
+
+/* The component normal to the slice, positive where the flow turns anticlockwise on screen. */
+static float vorticity_at(const Frame *frame, const int cell[3], ptrdiff_t i) {
+    const int horizontal = frame->camera.axes[0], vertical = frame->camera.axes[1];
+    return velocity_derivative(frame, vertical, horizontal, cell, i) -
+           velocity_derivative(frame, horizontal, vertical, cell, i);
+}
+
+static float speed_at(const Frame *frame, ptrdiff_t i) {
+    float square = 0;
+    for (int axis = 0; axis < frame->info.dimensions; axis++) {
+        square += velocity_at(frame, axis, i) * velocity_at(frame, axis, i);
+    }
+    return sqrtf(square);
+}
+
+static float divergence_at(const Frame *frame, ptrdiff_t i) {
+    const float *distance = frame->fields[FLUE_FIELD_DISTANCE].data;
+    if (distance && distance[i] < CUT_CELL_DISTANCE) {
+        return 0;
+    }
+    float outflow = 0;
+    for (int axis = 0; axis < frame->info.dimensions; axis++) {
+        const flue_view *u = &frame->fields[FLUE_FIELD_U + axis];
+        outflow += u->data[i + u->stride[axis]] - u->data[i];
+    }
+    return outflow / frame->info.cell_size;
+}
+
+static float value_at(const Frame *frame, const int cell[3], ptrdiff_t i) {
+    const flue_view *fields = frame->fields;
+    switch (frame->look.view) {
+    case VIEW_VELOCITY:
+        return speed_at(frame, i);
+    case VIEW_VORTICITY:
+        return vorticity_at(frame, cell, i);
+    case VIEW_PRESSURE:
+        return fields[FLUE_FIELD_PRESSURE].data[i] * (float)fields[FLUE_FIELD_PRESSURE].scale;
+    case VIEW_DIVERGENCE:
+        return divergence_at(frame, i);
+    case VIEW_TEMPERATURE:
+        return field_at(&fields[FLUE_FIELD_TEMPERATURE], i);
+    case VIEW_FUEL:
+        return field_at(&fields[FLUE_FIELD_FUEL], i);
+    default:
+        return field_at(&fields[FLUE_FIELD_DENSITY], i);
+    }
+}
+
+static void sample_rows(const Frame *frame, const void *context, int first, int end,
+                        rgba *scratch) {
+    (void)context;
+    (void)scratch;
+    const int *axes = frame->camera.axes;
+    const float *distance = frame->fields[FLUE_FIELD_DISTANCE].data;
+    int cell[3];
+    cell[axes[2]] = frame->camera.slice;
+    for (int row = first; row < end; row++) {
+        rgba *samples = image_row(&frame->scattered, row);
+        cell[axes[1]] = frame->scattered.height - 1 - row;
+        for (int column = 0; column < frame->scattered.width; column++) {
+            cell[axes[0]] = column;
+            const ptrdiff_t i = cell_index(frame, cell[0], cell[1], cell[2]);
+            const float fluid_fraction = distance ? smoothstep(distance[i]) : 1;
+            samples[column] = (rgba){value_at(frame, cell, i), fluid_fraction, 0, 0};
+        }
+    }
+}
+
+/* A cubic that is near enough to the sRGB curve for a colour map. */
+static rgba approximate_linear(rgba srgb) {
+    return srgb * srgb * (0.75f + 0.25f * srgb);
+}
+
+/* The context is the value at the middle of the colour map. */
+static void color_rows(const Frame *frame, const void *context, int first, int end, rgba *scratch) {
+    (void)scratch;
+    const float center = *(const float *)context;
+    const rgba *last = image_row(&frame->scattered, end);
+    for (rgba *pixel = image_row(&frame->scattered, first); pixel < last; pixel++) {
+        const rgba sample = *pixel;
+        const rgba fluid = colormap((sample[SAMPLE_VALUE] - center) / frame->legend_range);
+        *pixel =
+            approximate_linear(SOLID_GREY + (fluid - SOLID_GREY) * sample[SAMPLE_FLUID_FRACTION]);
+    }
+}
+
+static float mean_value(const Image *samples) {
+    const ptrdiff_t count = (ptrdiff_t)samples->width * samples->height;
+    double sum = 0;
+    for (ptrdiff_t k = 0; k < count; k++) {
+        sum += samples->pixels[k][SAMPLE_VALUE];
+    }
+    return (float)(sum / (double)count);
+}
+
+/* Rounds up to 1, 2 or 5 times a power of ten, so that the legend seldom changes between frames. */
+static float round_up_range(double range) {
+    static const double multiples[] = {1, 2, 5};
+    const double power = pow(10, floor(log10(fmax(range, 1e-12))));
+    for (int k = 0; k < COUNT_OF(multiples); k++) {
+        if (range / power <= multiples[k]) {
+            return (float)(power * multiples[k]);
+        }
+    }
+    return (float)(power * 10);
+}
+
+/* The range is the largest magnitude, but at most twice the typical one, so that a few extreme
+ * cells do not leave the rest black. "Typical" is the mean of the magnitudes, each weighted by
+ * itself, which empty space does not lower. */
+static float automatic_range(const Image *samples, float center) {
+    const ptrdiff_t count = (ptrdiff_t)samples->width * samples->height;
+    double sum = 1e-30; /* not 0, since it divides */
+    double sum_of_squares = 0;
+    double largest = 0;
+    for (ptrdiff_t k = 0; k < count; k++) {
+        const double magnitude = fabsf(samples->pixels[k][SAMPLE_VALUE] - center);
+        sum += magnitude;
+        sum_of_squares += magnitude * magnitude;
+        largest = MAX(largest, magnitude);
+    }
+    return round_up_range(MIN(largest, 2 * sum_of_squares / sum));
+}
+
+bool shade_field_view(Frame *frame) {
+    const int *axes = frame->camera.axes, *cells = frame->info.cells;
+    Image *layer = &frame->scattered;
+    CHECK(image_in_buffer(layer, &frame->renderer->buffers[BUFFER_SCATTERED], cells[axes[0]],
+                          cells[axes[1]], frame->problem));
+    CHECK(parallel_rows(frame, layer->height, ROWS_PER_BATCH, 0, sample_rows, NULL));
+    /* Only differences of pressure mean anything, so it is shown relative to its mean. */
+    const float center = frame->look.view == VIEW_PRESSURE ? mean_value(layer) : 0;
+    frame->legend_range =
+        frame->look.range > 0 ? frame->look.range : automatic_range(layer, center);
+    return parallel_rows(frame, layer->height, ROWS_PER_BATCH, 0, color_rows, &center);
+}
