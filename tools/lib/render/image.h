@@ -4,6 +4,8 @@
 
 #include "tools/lib/support/problem.h"
 
+#include <stdint.h> /* any header of the C library defines __GLIBC__, which the test below needs */
+
 /* A VECTORISED function is compiled for each instruction set, and one version is picked when the
  * program starts. What it calls must be INLINE to be compiled for the same instruction set. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \

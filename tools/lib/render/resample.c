@@ -65,7 +65,7 @@ INLINE const float *horizontal_pass(Resampler *resampler, int y) {
     return (const float *)row;
 }
 
-VECTORISED void resample_row(Resampler *resampler, int y, rgba *out) {
+void resample_row(Resampler *resampler, int y, rgba *out) {
     const Image *source = resampler->source;
     if (resampler->width == source->width && resampler->height == source->height) {
         memcpy(out, image_row(source, y), sizeof(rgba) * (size_t)resampler->width);
