@@ -1,4 +1,5 @@
-/* A frame is drawn or copied at once, and then handed to the queue to be encoded and written. */
+/* Each frame is rendered or copied on the simulation's thread. The writer thread then encodes it
+ * and writes its files. */
 #include "tools/lib/bake/bake.h"
 
 #include "tools/lib/bake/encode.h"
@@ -9,16 +10,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PICTURES (WRITE_PNG | WRITE_MP4 | WRITE_GIF)
+/* The formats that are made from the 8-bit picture. */
+#define WRITE_ANY_8_BIT (WRITE_PNG | WRITE_MP4 | WRITE_GIF)
 
-typedef struct Parcel {
+/* All that the writer thread needs for one frame. What no format asks for stays zero. */
+typedef struct PendingFrame {
     Bake *bake;
     int frame;
-    Bitmap picture;
-    Image deep_picture;
+    Bitmap picture;       /* 8-bit sRGB */
+    Image linear_picture; /* for 16-bit PNG */
     Snapshot snapshot;
     VdbFrame *volumes;
-} Parcel;
+} PendingFrame;
 
 bool frame_path(char path[MAX_PATH], const char *folder, const char *stem, int number,
                 const char *extension, Problem *problem) {
@@ -27,93 +30,123 @@ bool frame_path(char path[MAX_PATH], const char *folder, const char *stem, int n
     return join_path(path, folder, name, problem);
 }
 
-static bool write_pictures(const Parcel *parcel, Problem *problem) {
-    Bake *bake = parcel->bake;
+static bool write_pictures(const PendingFrame *pending, Problem *problem) {
+    Bake *bake = pending->bake;
     char path[MAX_PATH];
-    CHECK(frame_path(path, bake->plan.folder, "frame", parcel->frame, "png", problem));
-    CHECK(!(bake->plan.formats & WRITE_PNG) || png_save(path, &parcel->picture, problem));
-    CHECK(!parcel->deep_picture.pixels ||
-          save_image(path, &parcel->deep_picture, (Bitmap){.depth = 16}, problem));
-    for (Film *film = bake->films; film < bake->films + COUNT_OF(bake->films); film++) {
-        CHECK(!film->pipe || film_add(film, &parcel->picture, problem));
+    CHECK(frame_path(path, bake->plan.folder, "frame", pending->frame, "png", problem));
+    if (bake->plan.formats & WRITE_PNG) {
+        CHECK(png_save(path, &pending->picture, problem));
+    }
+    if (bake->plan.formats & WRITE_PNG16) {
+        CHECK(save_image(path, &pending->linear_picture, (Bitmap){.depth = 16}, problem));
+    }
+    for (int k = 0; k < NUM_FILMS; k++) {
+        if (bake->films[k].pipe) {
+            CHECK(film_add(&bake->films[k], &pending->picture, problem));
+        }
     }
     return true;
 }
 
-static bool write_fields(const Parcel *parcel, Problem *problem) {
-    const BakePlan *plan = &parcel->bake->plan;
+static bool write_fields(const PendingFrame *pending, Problem *problem) {
+    const BakePlan *plan = &pending->bake->plan;
     char path[MAX_PATH];
-    for (int field = 0; field < SNAPSHOT_FIELDS && plan->formats & WRITE_NPY; field++) {
-        const Array *array = &parcel->snapshot.fields[field];
-        CHECK(!array->values ||
-              (frame_path(path, plan->folder, field_names[field], parcel->frame, "npy", problem) &&
-               npy_write(path, array, problem)));
+    for (int field = 0; field < SNAPSHOT_FIELDS; field++) {
+        const Array *array = &pending->snapshot.fields[field];
+        if ((plan->formats & WRITE_NPY) && array->values) {
+            CHECK(
+                frame_path(path, plan->folder, field_names[field], pending->frame, "npy", problem));
+            CHECK(npy_write(path, array, problem));
+        }
     }
-    return !(plan->formats & WRITE_VTI) ||
-           (frame_path(path, plan->folder, "fields", parcel->frame, "vti", problem) &&
-            vti_write(path, &parcel->snapshot, problem));
+    if (plan->formats & WRITE_VTI) {
+        CHECK(frame_path(path, plan->folder, "fields", pending->frame, "vti", problem));
+        CHECK(vti_write(path, &pending->snapshot, problem));
+    }
+    return true;
 }
 
-/* These are numbered without gaps, at which Blender would end the sequence. */
-static bool write_volumes(Parcel *parcel, Problem *problem) {
-    const Bake *bake = parcel->bake;
+static bool write_volumes(const PendingFrame *pending, Problem *problem) {
+    if (!pending->volumes) {
+        return true;
+    }
+    const Bake *bake = pending->bake;
+    /* VDB files are numbered consecutively, because Blender ends a sequence at its first gap. */
+    const int number = pending->frame / bake->plan.every;
     char path[MAX_PATH];
     NewFile file;
-    CHECK(frame_path(path, bake->plan.folder, "smoke", parcel->frame / bake->plan.every, "vdb",
-                     problem));
+    CHECK(frame_path(path, bake->plan.folder, "smoke", number, "vdb", problem));
     CHECK(new_file_open(&file, path, problem));
-    const bool ok = bake->vdb->release(parcel->volumes, file.temporary) ||
-                    FAIL(problem, "cannot write %s: %s", path, strerror(errno));
-    parcel->volumes = NULL;
-    if (!ok) {
+    if (!bake->vdb->write_frame(pending->volumes, file.temporary)) {
+        const int error = errno;
         new_file_abandon(&file);
+        return FAIL(problem, "cannot write %s: %s", path, strerror(error));
     }
-    return ok && new_file_commit(&file, false, problem);
+    return new_file_commit(&file, false, problem);
 }
 
-static bool deliver(void *data, Problem *problem) {
-    Parcel *parcel = data;
-    const bool ok = problem && write_pictures(parcel, problem) && write_fields(parcel, problem) &&
-                    (!parcel->volumes || write_volumes(parcel, problem));
-    if (parcel->volumes) {
-        parcel->bake->vdb->release(parcel->volumes, NULL);
-    }
-    snapshot_free(&parcel->snapshot);
-    free(parcel->picture.pixels);
-    free(parcel->deep_picture.pixels);
-    free(parcel);
-    return ok;
+static bool write_pending_frame(void *data, Problem *problem) {
+    const PendingFrame *pending = data;
+    return write_pictures(pending, problem) && write_fields(pending, problem) &&
+           write_volumes(pending, problem);
 }
 
-static bool pack(Parcel *parcel, Problem *problem) {
-    const Bake *bake = parcel->bake;
-    const unsigned formats = bake->plan.formats;
-    const size_t pixels = (size_t)bake->width * (size_t)bake->height;
+static void free_pending_frame(void *data) {
+    PendingFrame *pending = data;
+    if (pending->volumes) {
+        pending->bake->vdb->free_frame(pending->volumes);
+    }
+    snapshot_free(&pending->snapshot);
+    free(pending->picture.pixels);
+    free(pending->linear_picture.pixels);
+    free(pending);
+}
+
+/* Renders the whole scene to either a canvas or an image. */
+static bool render_final(const Bake *bake, const Canvas *canvas, const Image *image,
+                         Problem *problem) {
+    const Shot shot = {.look = &bake->play->look,
+                       .quality = QUALITY_FINAL,
+                       .content = CONTENT_ALL,
+                       .canvas = canvas,
+                       .image = image};
+    return render(bake->renderer, bake->play->sim, &shot, problem);
+}
+
+static bool capture_pictures(PendingFrame *pending, Problem *problem) {
+    const Bake *bake = pending->bake;
+    const int width = bake->width, height = bake->height;
+    if (bake->plan.formats & WRITE_PNG16) {
+        CHECK(allocate_image(&pending->linear_picture, width, height, problem));
+        CHECK(render_final(bake, NULL, &pending->linear_picture, problem));
+    }
+    if (bake->plan.formats & WRITE_ANY_8_BIT) {
+        uint8_t *pixels = allocate((size_t)width * (size_t)height, 4, problem);
+        CHECK(pixels);
+        pending->picture = (Bitmap){.width = width, .height = height, .depth = 8, .pixels = pixels};
+        const Canvas canvas = {
+            .width = width, .height = height, .pixels = pixels, .pitch = (ptrdiff_t)4 * width};
+        CHECK(render_final(bake, &canvas, NULL, problem));
+    }
+    return true;
+}
+
+static bool capture_fields(PendingFrame *pending, Problem *problem) {
+    const Bake *bake = pending->bake;
     flue_sim *sim = bake->play->sim;
-    Shot shot = {&bake->play->look, QUALITY_FINAL, CONTENT_ALL, NULL, &parcel->deep_picture};
-    if (formats & WRITE_PNG16) {
-        parcel->deep_picture =
-            (Image){bake->width, bake->height, allocate(pixels, sizeof(rgba), problem)};
-        CHECK(parcel->deep_picture.pixels && render(bake->renderer, sim, &shot, problem));
-    }
-    if (formats & PICTURES) {
-        parcel->picture =
-            (Bitmap){bake->width, bake->height, 8, .pixels = allocate(pixels, 4, problem)};
-        const Canvas canvas = {bake->width, bake->height, parcel->picture.pixels,
-                               (ptrdiff_t)4 * bake->width};
-        shot.image = NULL, shot.canvas = &canvas;
-        CHECK(canvas.pixels && render(bake->renderer, sim, &shot, problem));
-    }
-    if (formats & WRITE_VDB) {
+    if (bake->plan.formats & WRITE_VDB) {
         flue_view views[FLUE_FIELD_FLAME + 1];
         for (int field = 0; field < COUNT_OF(views); field++) {
             views[field] = view_of(sim, field);
         }
         const flue_info info = info_of(sim);
-        parcel->volumes = bake->vdb->capture(views, &info, bake->plan.as_halves);
-        CHECK(parcel->volumes || FAIL(problem, "out of memory"));
+        pending->volumes = bake->vdb->capture_frame(views, &info, bake->plan.as_halves);
+        CHECK(pending->volumes || FAIL(problem, "out of memory"));
     }
-    return !(formats & (WRITE_NPY | WRITE_VTI)) || snapshot_take(&parcel->snapshot, sim, problem);
+    if (bake->plan.formats & (WRITE_NPY | WRITE_VTI)) {
+        CHECK(snapshot_take(&pending->snapshot, sim, problem));
+    }
+    return true;
 }
 
 bool bake_frame(Bake *bake, Problem *problem) {
@@ -121,73 +154,115 @@ bool bake_frame(Bake *bake, Problem *problem) {
     if (!bake->plan.formats) {
         return true;
     }
-    CHECK(!(bake->plan.formats & WRITE_FLIPBOOK) ||
-          flipbook_add(&bake->flipbook, bake->renderer, bake->play, problem));
+    if (bake->plan.formats & WRITE_FLIPBOOK) {
+        CHECK(flipbook_add(&bake->flipbook, bake->renderer, bake->play, problem));
+    }
     if (frame % bake->plan.every != 0) {
         return true;
     }
-    Parcel *parcel = allocate(1, sizeof *parcel, problem);
-    CHECK(parcel);
-    *parcel = (Parcel){.bake = bake, .frame = frame};
-    if (!pack(parcel, problem)) {
-        return deliver(parcel, NULL);
+    PendingFrame *pending = allocate(1, sizeof *pending, problem);
+    CHECK(pending);
+    *pending = (PendingFrame){.bake = bake, .frame = frame};
+    if (!capture_pictures(pending, problem) || !capture_fields(pending, problem)) {
+        free_pending_frame(pending);
+        return false;
     }
     bake->written = frame;
-    return queue_add(&bake->queue, deliver, parcel, problem);
+    const Job job = {.run = write_pending_frame, .free_data = free_pending_frame, .data = pending};
+    return queue_add(&bake->queue, job, problem);
 }
 
 /* A resumed run cannot add to a film, so it starts another, named after its first frame. */
 static bool open_film(Bake *bake, Film *film, const char *extension, Problem *problem) {
-    char path[MAX_PATH], name[16];
-    const int resumed = bake->play->frame;
-    snprintf(name, sizeof name, "film.%s", extension);
-    CHECK(resumed ? frame_path(path, bake->plan.folder, "film", resumed + 1, extension, problem)
-                  : join_path(path, bake->plan.folder, name, problem));
-    return film_open(film, path, bake->width, bake->height,
-                     1 / (bake->play->scene->frame_seconds * bake->plan.every), problem);
+    const int resumed_frame = bake->play->frame;
+    char path[MAX_PATH];
+    if (resumed_frame > 0) {
+        CHECK(frame_path(path, bake->plan.folder, "film", resumed_frame + 1, extension, problem));
+    } else {
+        char name[16];
+        snprintf(name, sizeof name, "film.%s", extension);
+        CHECK(join_path(path, bake->plan.folder, name, problem));
+    }
+    const double rate = 1 / (bake->play->scene->frame_seconds * bake->plan.every);
+    return film_open(film, path, bake->width, bake->height, rate, problem);
+}
+
+/* Makes malloc keep freed blocks, so that each frame reuses the memory of the last. Otherwise the
+ * system would have to clear fresh pages for every frame. */
+static void keep_freed_memory(void) {
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+#endif
+}
+
+static bool make_writable_folder(const char *folder, Problem *problem) {
+    char probe[MAX_PATH];
+    return make_folder(folder, problem) && join_path(probe, folder, "frames", problem) &&
+           check_writable(probe, problem);
 }
 
 bool bake_start(Bake *bake, const BakePlan *plan, const Play *play, Problem *problem) {
-    const flue_info info = info_of(play->sim);
-    char probe[MAX_PATH];
     *bake = (Bake){.plan = *plan, .play = play};
     if (!plan->formats) {
         return true;
     }
-#ifdef M_TRIM_THRESHOLD
-    /* Each frame reuses the last one's memory, rather than have the system clear fresh pages. */
-    mallopt(M_TRIM_THRESHOLD, 1 << 30);
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-#endif
+    keep_freed_memory();
+    const flue_info info = info_of(play->sim);
     picture_size(&play->look, &info, &bake->width, &bake->height);
-    CHECK(!(plan->formats & WRITE_VDB) || (bake->vdb = vdb_module(problem)));
-    CHECK(!(plan->formats & WRITE_FLIPBOOK) ||
-          flipbook_start(&bake->flipbook, play, plan->frames, plan->every, problem));
-    CHECK(make_folder(plan->folder, problem) && join_path(probe, plan->folder, "frames", problem));
-    CHECK(check_writable(probe, problem));
-    CHECK(bake->renderer = renderer_create(problem));
-    CHECK(!(plan->formats & WRITE_MP4) || open_film(bake, &bake->films[0], "mp4", problem));
-    CHECK(!(plan->formats & WRITE_GIF) || open_film(bake, &bake->films[1], "gif", problem));
-    const bool any_is_due = plan->frames / plan->every > play->frame / plan->every;
-    return (!any_is_due || clear_folder(plan, play->scene, play->frame, problem)) &&
-           queue_start(&bake->queue, problem);
+    if (plan->formats & WRITE_VDB) {
+        bake->vdb = vdb_module(problem);
+        CHECK(bake->vdb);
+    }
+    if (plan->formats & WRITE_FLIPBOOK) {
+        CHECK(flipbook_start(&bake->flipbook, play, plan->frames, plan->every, problem));
+    }
+    CHECK(make_writable_folder(plan->folder, problem));
+    bake->renderer = renderer_create(problem);
+    CHECK(bake->renderer);
+    if (plan->formats & WRITE_MP4) {
+        CHECK(open_film(bake, &bake->films[FILM_MP4], "mp4", problem));
+    }
+    if (plan->formats & WRITE_GIF) {
+        CHECK(open_film(bake, &bake->films[FILM_GIF], "gif", problem));
+    }
+    /* An earlier bake is disturbed last of all, and only if this one has a frame to write. */
+    const bool has_frames_to_write = plan->frames / plan->every > play->frame / plan->every;
+    if (has_frames_to_write) {
+        CHECK(clear_folder(plan, play->scene, play->frame, problem));
+    }
+    return queue_start(&bake->queue, problem);
 }
 
 bool bake_can_resume(const Bake *bake, int frame) {
     return !(bake->plan.formats & WRITE_FLIPBOOK) || frame < bake->flipbook.first_frame;
 }
 
+static bool write_whole_run_files(Bake *bake, Problem *problem) {
+    const BakePlan *plan = &bake->plan;
+    if (plan->formats & WRITE_VTI) {
+        CHECK(write_paraview_index(bake, problem));
+    }
+    if (plan->formats & WRITE_VDB) {
+        CHECK(write_blender_files(bake, problem));
+    }
+    if ((plan->formats & WRITE_FLIPBOOK) && bake->play->frame == plan->frames) {
+        CHECK(flipbook_write(&bake->flipbook, plan->folder, problem));
+    }
+    return true;
+}
+
 bool bake_finish(Bake *bake, bool ok, Problem *problem) {
-    const unsigned formats = bake->written > 0 ? bake->plan.formats : 0;
+    const bool has_frames = bake->written > 0;
     ok = ok && queue_drain(&bake->queue, problem);
     queue_stop(&bake->queue);
-    for (Film *film = bake->films; film < bake->films + COUNT_OF(bake->films); film++) {
-        ok = film_close(film, ok && bake->written > 0, problem) && ok;
+    for (int k = 0; k < NUM_FILMS; k++) {
+        if (!film_close(&bake->films[k], ok && has_frames, problem)) {
+            ok = false;
+        }
     }
-    ok = ok && (!(formats & WRITE_VTI) || write_paraview_index(bake, problem));
-    ok = ok && (!(formats & WRITE_VDB) || write_blender_files(bake, problem));
-    if (ok && formats & WRITE_FLIPBOOK && bake->play->frame == bake->plan.frames) {
-        ok = flipbook_write(&bake->flipbook, bake->plan.folder, problem);
+    if (ok && has_frames) {
+        ok = write_whole_run_files(bake, problem);
     }
     flipbook_free(&bake->flipbook);
     renderer_destroy(bake->renderer);

@@ -1,4 +1,5 @@
-/* Everything that a run writes to its folder. */
+/* A bake is everything that a run writes to its output folder: pictures, fields, volumes, films and
+ * flipbooks. docs/baking.md describes the files. */
 #ifndef TOOLS_LIB_BAKE_BAKE_H
 #define TOOLS_LIB_BAKE_BAKE_H
 
@@ -7,6 +8,7 @@
 #include "tools/lib/formats/film.h"
 #include "tools/lib/formats/vdb.h"
 
+/* The words of --write, in the order of their bits. */
 #define FORMAT_NAMES "png|png16|npy|vdb|vti|mp4|gif|flipbook|none"
 enum {
     WRITE_PNG = 1 << 0,
@@ -22,43 +24,50 @@ enum {
 
 typedef struct BakePlan {
     const char *folder;
-    unsigned formats;
-    int every, frames;
-    bool as_halves, overwrites;
+    unsigned formats; /* WRITE_ bits */
+    int every;        /* frames whose number is a multiple of this are written */
+    int frames;       /* the number of the run's last frame */
+    bool as_halves;   /* VDB grids hold half floats */
+    bool overwrites;  /* an earlier bake's files are deleted, rather than moved aside */
 } BakePlan;
+
+enum { FILM_MP4, FILM_GIF, NUM_FILMS };
 
 typedef struct Bake {
     BakePlan plan;
     const Play *play;
-    int width, height;
-    int written; /* the last frame */
+    int width, height; /* of the pictures, in pixels */
+    int written;       /* the number of the last frame that was queued, or 0 */
     Queue queue;
     Renderer *renderer;
-    const VdbModule *vdb;
-    Film films[2];
+    const VdbModule *vdb; /* NULL unless VDB files are written */
+    Film films[NUM_FILMS];
     Flipbook flipbook;
 } Bake;
 
-/* Finds what would fail before the first step. Call bake_finish whether or not it succeeds. */
+/* Prepares the folder and the writers, so that what can fail does so before the first step. Call
+ * bake_finish whether or not this succeeds. */
 bool bake_start(Bake *bake, const BakePlan *plan, const Play *play, Problem *problem);
 
-/* Writes the frame that the play is at, if it is due. */
+/* Queues the current frame for writing, if it is due. */
 bool bake_frame(Bake *bake, Problem *problem);
 
-/* False while a flipbook is part drawn, since a checkpoint does not hold its sheets. */
+/* Whether a run could resume from a checkpoint at this frame. It cannot once a flipbook has begun,
+ * since a checkpoint does not hold the sheets. */
 bool bake_can_resume(const Bake *bake, int frame);
 
-/* Completes the files that cover the whole run, if `ok`, and frees the bake. */
+/* Frees the bake. If `ok`, first completes the files that cover the whole run. */
 bool bake_finish(Bake *bake, bool ok, Problem *problem);
 
-/* Sets aside, or deletes, an earlier bake's files but for the frames that this one resumes from. */
-bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed, Problem *problem);
+/* Moves aside, or deletes, an earlier bake's files. A resumed run keeps those up to
+ * `resumed_frame`, which is 0 for a fresh run. */
+bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed_frame, Problem *problem);
 
-/* FOLDER/STEM_0001.EXTENSION */
+/* Makes a path such as FOLDER/STEM_0001.EXTENSION. */
 bool frame_path(char path[MAX_PATH], const char *folder, const char *stem, int number,
                 const char *extension, Problem *problem);
 
-/* The files that tell ParaView and Blender about a sequence. */
+/* Write the files that describe a sequence to ParaView, and to Blender. */
 bool write_paraview_index(const Bake *bake, Problem *problem);
 bool write_blender_files(const Bake *bake, Problem *problem);
 

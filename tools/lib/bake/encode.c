@@ -4,25 +4,39 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+bool allocate_image(Image *image, int width, int height, Problem *problem) {
+    *image = (Image){.width = width,
+                     .height = height,
+                     .pixels = allocate((size_t)width * (size_t)height, sizeof(rgba), problem)};
+    return image->pixels != NULL;
+}
+
+/* The sRGB transfer function. */
 static float to_srgb(float light) {
     return light <= 0.0031308f ? 12.92f * light : 1.055f * powf(light, 1 / 2.4f) - 0.055f;
 }
 
 bool save_image(const char *path, const Image *image, Bitmap format, Problem *problem) {
-    const size_t count = 4 * (size_t)image->width * (size_t)image->height;
-    const float *values = (const float *)image->pixels;
-    format.width = image->width, format.height = image->height;
-    CHECK(format.pixels = allocate(count, (size_t)format.depth / 8, problem));
+    const size_t count = (size_t)image->width * (size_t)image->height;
+    Bitmap bitmap = format;
+    bitmap.width = image->width;
+    bitmap.height = image->height;
+    bitmap.pixels = allocate(4 * count, (size_t)bitmap.depth / 8, problem);
+    CHECK(bitmap.pixels);
     for (size_t k = 0; k < count; k++) {
-        const float value = CLAMP(values[k], 0.0f, 1.0f);
-        const float level = format.is_data || k % 4 == 3 ? value : to_srgb(value);
-        if (format.depth == 16) {
-            ((uint16_t *)format.pixels)[k] = (uint16_t)lroundf(level * 65535);
-        } else {
-            ((uint8_t *)format.pixels)[k] = (uint8_t)lroundf(level * 255);
+        for (int channel = 0; channel < 4; channel++) {
+            const float value = CLAMP(image->pixels[k][channel], 0.0f, 1.0f);
+            const bool stays_linear = bitmap.is_data || channel == CHANNEL_ALPHA;
+            const float encoded = stays_linear ? value : to_srgb(value);
+            const size_t index = 4 * k + (size_t)channel;
+            if (bitmap.depth == 16) {
+                ((uint16_t *)bitmap.pixels)[index] = (uint16_t)lroundf(encoded * UINT16_MAX);
+            } else {
+                ((uint8_t *)bitmap.pixels)[index] = (uint8_t)lroundf(encoded * UINT8_MAX);
+            }
         }
     }
-    const bool ok = png_save(path, &format, problem);
-    free(format.pixels);
+    const bool ok = png_save(path, &bitmap, problem);
+    free(bitmap.pixels);
     return ok;
 }

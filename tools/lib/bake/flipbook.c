@@ -1,11 +1,14 @@
-/* Drawing frames into the sheets. A loop takes more frames than it has tiles, and fades the extra
- * ones out over the first tiles as those fade in, so the last tile leads straight into the first.
- */
+/* Renders frames into the sheets' tiles.
+ *
+ * A loop takes more frames than it has tiles. The extra frames fade out over the first tiles while
+ * those fade in, so that the last tile leads straight into the first. */
 #include "tools/lib/bake/flipbook.h"
+
+#include "tools/lib/bake/encode.h"
 
 #include <stdlib.h>
 
-enum { LARGEST_SHEET = 8192 };
+enum { MAX_SHEET_SIDE = 8192 }; /* pixels */
 
 static int overlap_of(const FlipbookLayout *layout) {
     return layout->loop ? MIN(layout->overlap, layout->columns * layout->rows) : 0;
@@ -15,136 +18,175 @@ double flipbook_frames(const FlipbookLayout *layout, int every) {
     return (double)(layout->columns * layout->rows + overlap_of(layout)) * every;
 }
 
-static bool make_image(Image *image, int width, int height, Problem *problem) {
-    *image =
-        (Image){width, height, allocate((size_t)width * (size_t)height, sizeof(rgba), problem)};
-    return image->pixels != NULL;
-}
-
 bool flipbook_start(Flipbook *book, const Play *play, int frames, int every, Problem *problem) {
     const FlipbookLayout *layout = &play->scene->flipbook;
-    const int width = layout->columns * layout->tile_width,
-              height = layout->rows * layout->tile_height;
+    const int width = layout->columns * layout->tile_width;
+    const int height = layout->rows * layout->tile_height;
+    const int last_due = frames - frames % every;
+    const int last_already_past = play->frame - play->frame % every;
     const double needed = flipbook_frames(layout, every);
-    if (needed > frames - frames % every - play->frame + play->frame % every) {
+    if (needed > last_due - last_already_past) {
         return REJECT(problem,
                       "the flipbook needs %.0f frames, and this run has %d: raise --frames, or use "
                       "fewer tiles",
                       needed, frames - play->frame);
     }
-    if (MAX(width, height) > LARGEST_SHEET) {
+    if (MAX(width, height) > MAX_SHEET_SIDE) {
         return REJECT(problem, "a flipbook of %d by %d is past the limit of %d", width, height,
-                      LARGEST_SHEET);
+                      MAX_SHEET_SIDE);
     }
     if (layout->six_way && play->scene->dim == 2) {
         return REJECT(problem, "flipbook.six_way needs a 3D scene");
     }
-    *book = (Flipbook){*layout,
-                       layout->columns * layout->rows,
-                       overlap_of(layout),
-                       frames - frames % every - (int)needed + every,
-                       every,
-                       every * play->scene->frame_seconds};
-    const bool wanted[NUM_SHEETS] = {true, layout->emission, layout->motion, layout->six_way,
-                                     layout->six_way};
+    *book = (Flipbook){.layout = *layout,
+                       .tiles = layout->columns * layout->rows,
+                       .overlap = overlap_of(layout),
+                       .first_frame = last_due - (int)needed + every,
+                       .every = every,
+                       .tile_seconds = every * play->scene->frame_seconds};
+    const bool is_wanted[NUM_SHEETS] = {[SHEET_COLOR] = true,
+                                        [SHEET_EMISSION] = layout->emission,
+                                        [SHEET_MOTION] = layout->motion,
+                                        [SHEET_LIGHT_1] = layout->six_way,
+                                        [SHEET_LIGHT_2] = layout->six_way};
     for (int sheet = 0; sheet < NUM_SHEETS; sheet++) {
-        CHECK(!wanted[sheet] || make_image(&book->sheets[sheet], width, height, problem));
+        if (is_wanted[sheet]) {
+            CHECK(allocate_image(&book->sheets[sheet], width, height, problem));
+        }
     }
-    return make_image(&book->shot, layout->tile_width, layout->tile_height, problem);
+    return allocate_image(&book->pass, layout->tile_width, layout->tile_height, problem);
 }
 
-typedef struct Exposure {
+/* One frame on its way into a tile. */
+typedef struct TileFrame {
     Flipbook *book;
     Renderer *renderer;
     flue_sim *sim;
     Look look;
-    int tile;
-    float weight;
-} Exposure;
+    int tile;     /* counted row by row from the top left */
+    float weight; /* of this frame in the tile; below 1 in a loop's cross-fade */
+} TileFrame;
 
-static bool shoot(const Exposure *e, Content content, Problem *problem) {
-    return render(e->renderer, e->sim,
-                  &(Shot){&e->look, QUALITY_FINAL, content, NULL, &e->book->shot}, problem);
+static bool render_pass(const TileFrame *frame, Content content, Problem *problem) {
+    const Shot shot = {.look = &frame->look,
+                       .quality = QUALITY_FINAL,
+                       .content = content,
+                       .image = &frame->book->pass};
+    return render(frame->renderer, frame->sim, &shot, problem);
 }
 
-static float edge_fade(int at, int size, float margin) {
-    return margin > 0 ? smoothstep((float)MIN(at, size - 1 - at) / (margin * (float)size)) : 1;
+/* Rises from 0 at a tile's edge to 1 at `margin`, which is a fraction of the tile's size. */
+static float edge_fade(int pixel, int size, float margin) {
+    const float to_edge = (float)MIN(pixel, size - 1 - pixel);
+    return margin > 0 ? smoothstep(to_edge / (margin * (float)size)) : 1;
 }
 
-/* Adds the shot to the tile, each channel times `gain`. With `source`, all take that channel. */
-static void add_shot(const Exposure *e, int sheet, rgba gain, int source) {
-    const Flipbook *book = e->book;
-    const int width = book->shot.width, height = book->shot.height;
-    for (int y = 0; y < height && book->sheets[sheet].pixels; y++) {
-        rgba *row = image_row(&book->sheets[sheet], e->tile / book->layout.columns * height + y) +
-                    (ptrdiff_t)(e->tile % book->layout.columns) * width;
+enum { SAME_CHANNEL = -1 };
+
+/* Adds the latest pass to the frame's tile, if the book has that sheet. Each channel of the tile
+ * gets its `gain` times the pass's channel `source`, which may be SAME_CHANNEL. */
+static void add_pass(const TileFrame *frame, int sheet, rgba gain, int source) {
+    const Flipbook *book = frame->book;
+    if (!book->sheets[sheet].pixels) {
+        return;
+    }
+    const int width = book->pass.width, height = book->pass.height;
+    const int left = frame->tile % book->layout.columns * width;
+    const int top = frame->tile / book->layout.columns * height;
+    for (int y = 0; y < height; y++) {
+        const rgba *from = image_row(&book->pass, y);
+        rgba *to = image_row(&book->sheets[sheet], top + y) + left;
         for (int x = 0; x < width; x++) {
-            const rgba pixel = image_row(&book->shot, y)[x];
-            const float shown = edge_fade(x, width, book->layout.margin) *
-                                edge_fade(y, height, book->layout.margin);
-            row[x] += (source < 0 ? pixel * gain : pixel[source] * gain) * (shown * e->weight);
+            const rgba value = source == SAME_CHANNEL ? from[x] * gain : from[x][source] * gain;
+            const float fade = edge_fade(x, width, book->layout.margin) *
+                               edge_fade(y, height, book->layout.margin);
+            to[x] += value * (fade * frame->weight);
         }
     }
 }
 
-/* The flame apart is the whole less the smoke, so that the two add up to the whole again. */
-static bool expose_color(const Exposure *e, Problem *problem) {
-    const rgba all = {1, 1, 1, 1}, color = {1, 1, 1, 0}, last = {0, 0, 0, 1};
-    const FlipbookLayout *layout = &e->book->layout;
-    CHECK(shoot(e, CONTENT_EFFECT, problem));
-    add_shot(e, layout->emission ? SHEET_EMISSION : SHEET_COLOR, all, -1);
-    add_shot(e, SHEET_LIGHT_1, last, 3);
-    add_shot(e, SHEET_LIGHT_2, last, 0);
+/* The flame alone is found as the whole effect minus the smoke. Tone mapping is not linear, and
+ * only in this way do the smoke and the flame add up to the whole again. */
+static bool add_color_and_emission(const TileFrame *frame, Problem *problem) {
+    const rgba all_channels = {1, 1, 1, 1};
+    const rgba color_channels = {1, 1, 1, 0};
+    const FlipbookLayout *layout = &frame->book->layout;
+    CHECK(render_pass(frame, CONTENT_EFFECT, problem));
+    add_pass(frame, layout->emission ? SHEET_EMISSION : SHEET_COLOR, all_channels, SAME_CHANNEL);
+    /* The alphas of the two light maps hold the opacity, and the flame's red. */
+    add_pass(frame, SHEET_LIGHT_1, UNIT_ALPHA, CHANNEL_ALPHA);
+    add_pass(frame, SHEET_LIGHT_2, UNIT_ALPHA, CHANNEL_RED);
     if (layout->emission || layout->six_way) {
-        CHECK(shoot(e, CONTENT_SMOKE, problem));
-        add_shot(e, SHEET_COLOR, layout->emission ? all : (rgba){0}, -1);
-        add_shot(e, SHEET_EMISSION, -color, -1);
-        add_shot(e, SHEET_LIGHT_2, -last, 0);
+        CHECK(render_pass(frame, CONTENT_SMOKE, problem));
+        if (layout->emission) {
+            add_pass(frame, SHEET_COLOR, all_channels, SAME_CHANNEL);
+            add_pass(frame, SHEET_EMISSION, -color_channels, SAME_CHANNEL);
+        }
+        add_pass(frame, SHEET_LIGHT_2, -UNIT_ALPHA, CHANNEL_RED);
     }
     return true;
 }
 
-/* Lit from the right, the top and the back; then from the left, the bottom and the front. */
-static bool expose_light_maps(Exposure e, const flue_info *info, Problem *problem) {
-    const Camera camera = camera_make(&e.look, info, e.book->shot.width, e.book->shot.height);
-    e.look.exposure = e.look.firelight = 0;
-    for (int way = 0; way < 6; way++) {
-        rgba channel = {0};
-        channel[way % 3] = 1;
-        for (int axis = 0; axis < 3; axis++) {
-            const float toward[3] = {camera.right[axis], camera.up[axis], -camera.back[axis]};
-            e.look.light[axis] = way < 3 ? toward[way] : -toward[way - 3];
-            e.look.light_color[axis] = e.look.smoke_color[axis] = 1;
-            e.look.ambient[axis] = 0;
+/* Six-way lighting: white smoke under a white sun, from each side in turn. The first sheet's red,
+ * green and blue are lit from the right, top and back, and the second's from the opposite sides. */
+static bool add_light_maps(TileFrame frame, Problem *problem) {
+    const flue_info info = info_of(frame.sim);
+    Look *look = &frame.look;
+    const Camera camera = camera_make(look, &info, frame.book->pass.width, frame.book->pass.height);
+    look->exposure = 0;
+    look->firelight = 0;
+    for (int c = 0; c < 3; c++) {
+        look->light_color[c] = 1;
+        look->smoke_color[c] = 1;
+        look->ambient[c] = 0;
+    }
+    /* The smoke's back is its far side, while the camera's `back` points to the eye. */
+    const float far_side[3] = {-camera.back[0], -camera.back[1], -camera.back[2]};
+    const float *const directions[3] = {camera.right, camera.up, far_side};
+    for (int sheet = SHEET_LIGHT_1; sheet <= SHEET_LIGHT_2; sheet++) {
+        const float sign = sheet == SHEET_LIGHT_1 ? 1 : -1;
+        for (int channel = 0; channel < 3; channel++) {
+            for (int axis = 0; axis < 3; axis++) {
+                look->light[axis] = sign * directions[channel][axis];
+            }
+            CHECK(render_pass(&frame, CONTENT_SMOKE, problem));
+            rgba gain = {0};
+            gain[channel] = 1;
+            add_pass(&frame, sheet, gain, CHANNEL_GREEN);
         }
-        CHECK(shoot(&e, CONTENT_SMOKE, problem));
-        add_shot(&e, SHEET_LIGHT_1 + way / 3, channel, 1);
     }
     return true;
 }
 
 bool flipbook_add(Flipbook *book, Renderer *renderer, const Play *play, Problem *problem) {
-    const int since = play->frame - book->first_frame, index = since / book->every;
-    if (since < 0 || since % book->every != 0) {
+    const int since_first = play->frame - book->first_frame;
+    if (since_first < 0 || since_first % book->every != 0) {
         return true;
     }
-    Exposure e = {book, renderer, play->sim, play->look, index % book->tiles, 1};
-    const float faded_in =
-        e.tile < book->overlap ? smoothstep((float)e.tile / (float)book->overlap) : 1;
-    const flue_info info = info_of(play->sim);
-    e.weight = index < book->tiles ? faded_in : 1 - faded_in;
-    e.look.view = VIEW_PICTURE;
-    CHECK(expose_color(&e, problem));
+    const int index = since_first / book->every;
+    const int tile = index % book->tiles;
+    const float fade_in = tile < book->overlap ? smoothstep((float)tile / (float)book->overlap) : 1;
+    TileFrame frame = {.book = book,
+                       .renderer = renderer,
+                       .sim = play->sim,
+                       .look = play->look,
+                       .tile = tile,
+                       .weight = index < book->tiles ? fade_in : 1 - fade_in};
+    frame.look.view = VIEW_PICTURE;
+    CHECK(add_color_and_emission(&frame, problem));
     if (book->layout.motion) {
-        CHECK(shoot(&e, CONTENT_MOTION, problem));
-        add_shot(&e, SHEET_MOTION, (rgba){1, 1, 1, 1}, -1);
+        CHECK(render_pass(&frame, CONTENT_MOTION, problem));
+        add_pass(&frame, SHEET_MOTION, (rgba){1, 1, 1, 1}, SAME_CHANNEL);
     }
-    return !book->layout.six_way || expose_light_maps(e, &info, problem);
+    if (book->layout.six_way) {
+        CHECK(add_light_maps(frame, problem));
+    }
+    return true;
 }
 
 void flipbook_free(Flipbook *book) {
     for (int sheet = 0; sheet < NUM_SHEETS; sheet++) {
         free(book->sheets[sheet].pixels);
     }
-    free(book->shot.pixels);
+    free(book->pass.pixels);
 }

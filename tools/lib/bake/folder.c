@@ -12,71 +12,94 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { NOT_OURS = -1, WHOLE_RUN = 0 };
+/* What frame_of_file returns for a file that no bake writes, and for one about a whole run. */
+enum { NOT_BAKED = -1, WHOLE_RUN = 0 };
 
-/* The frame that a file holds, or one of the two above. */
-static long frame_of(const char *name, int every) {
-    static const char *const numbered[] = {"frame_*.png", "density_*.npy", "temperature_*.npy",
-                                           "fuel_*.npy",  "[uvw]_*.npy",   "fields_*.vti",
-                                           "smoke_*.vdb", "film_*.mp4",    "film_*.gif"};
-    static const char *const whole[] = {"film.mp4",
-                                        "film.gif",
-                                        "fields.pvd",
-                                        "smoke.json",
-                                        "open_in_blender.py",
-                                        "flipbook.png",
-                                        "flipbook.json",
-                                        "flipbook_emission.png",
-                                        "flipbook_motion.png",
-                                        "flipbook_light_[12].png"};
-    for (int k = 0; k < COUNT_OF(numbered); k++) {
-        if (fnmatch(numbered[k], name, 0) == 0) {
-            const char *number = strchr(name, '_') + 1;
-            const size_t digits = strspn(number, "0123456789");
-            const bool is_ours = digits >= 4 && digits < 10 && strlen(number + digits) == 4;
-            return is_ours ? strtol(number, NULL, 10) * (has_extension(name, "vdb") ? every : 1)
-                           : NOT_OURS;
+/* frame_path pads a number to 4 digits. Up to 9 fit in an int. */
+enum { MIN_DIGITS = 4, MAX_DIGITS = 9 };
+
+static const char *const numbered_patterns[] = {"frame_*.png", "density_*.npy", "temperature_*.npy",
+                                                "fuel_*.npy",  "[uvw]_*.npy",   "fields_*.vti",
+                                                "smoke_*.vdb", "film_*.mp4",    "film_*.gif"};
+
+static const char *const whole_run_patterns[] = {"film.mp4",
+                                                 "film.gif",
+                                                 "fields.pvd",
+                                                 "smoke.json",
+                                                 "open_in_blender.py",
+                                                 "flipbook.png",
+                                                 "flipbook.json",
+                                                 "flipbook_emission.png",
+                                                 "flipbook_motion.png",
+                                                 "flipbook_light_[12].png"};
+
+static bool matches_any(const char *name, const char *const *patterns, int count) {
+    for (int k = 0; k < count; k++) {
+        if (fnmatch(patterns[k], name, 0) == 0) {
+            return true;
         }
     }
-    for (int k = 0; k < COUNT_OF(whole); k++) {
-        if (fnmatch(whole[k], name, 0) == 0) {
-            return WHOLE_RUN;
-        }
-    }
-    return NOT_OURS;
+    return false;
 }
 
-static bool make_attic(const char *folder, char attic[MAX_PATH], Problem *problem) {
+/* Returns the frame that a file of this name holds, or NOT_BAKED or WHOLE_RUN. */
+static long frame_of_file(const char *name, int every) {
+    if (matches_any(name, whole_run_patterns, COUNT_OF(whole_run_patterns))) {
+        return WHOLE_RUN;
+    }
+    if (!matches_any(name, numbered_patterns, COUNT_OF(numbered_patterns))) {
+        return NOT_BAKED;
+    }
+    const char *digits = strchr(name, '_') + 1;
+    const size_t digit_count = strspn(digits, "0123456789");
+    const bool extension_follows = strlen(digits + digit_count) == strlen(".png");
+    if (digit_count < MIN_DIGITS || digit_count > MAX_DIGITS || !extension_follows) {
+        return NOT_BAKED;
+    }
+    const long number = strtol(digits, NULL, 10);
+    return has_extension(name, "vdb") ? number * every : number; /* VDB files count 1, 2, 3 */
+}
+
+/* Creates the first of earlier-1, earlier-2 and so on that does not exist. */
+static bool make_backup_folder(const char *folder, char backup[MAX_PATH], Problem *problem) {
     for (int number = 1;; number++) {
         char name[32];
         snprintf(name, sizeof name, "earlier-%d", number);
-        CHECK(join_path(attic, folder, name, problem));
-        if (mkdir(attic, 0777) == 0 || errno != EEXIST) {
-            return access(attic, F_OK) == 0 || FAIL(problem, "cannot create %s", attic);
+        CHECK(join_path(backup, folder, name, problem));
+        if (mkdir(backup, 0777) == 0 || errno != EEXIST) {
+            return access(backup, F_OK) == 0 || FAIL(problem, "cannot create %s", backup);
         }
     }
 }
 
-static bool put_away(const BakePlan *plan, const char *name, char attic[MAX_PATH],
-                     Problem *problem) {
+/* Deletes a file, or moves it to the backup folder. `backup` is "" until that has been made. */
+static bool clear_file(const BakePlan *plan, const char *name, char backup[MAX_PATH],
+                       Problem *problem) {
     char from[MAX_PATH], to[MAX_PATH];
     CHECK(join_path(from, plan->folder, name, problem));
-    CHECK(plan->overwrites || *attic || make_attic(plan->folder, attic, problem));
-    CHECK(join_path(to, attic, name, problem));
-    return (plan->overwrites ? unlink(from) : rename(from, to)) == 0 ||
-           FAIL(problem, "cannot clear %s away: %s", from, strerror(errno));
+    if (!plan->overwrites && !*backup) {
+        CHECK(make_backup_folder(plan->folder, backup, problem));
+    }
+    CHECK(join_path(to, backup, name, problem));
+    const int result = plan->overwrites ? unlink(from) : rename(from, to);
+    return result == 0 || FAIL(problem, "cannot clear %s away: %s", from, strerror(errno));
 }
 
-static bool is_in_the_way(long frame, int resumed) {
-    return frame != NOT_OURS && (resumed == 0 || frame > resumed);
+/* A fresh run clears every baked file, and a resumed run only the frames that it will redo. */
+static bool must_clear(long frame, int resumed_frame) {
+    return frame != NOT_BAKED && (resumed_frame == 0 || frame > resumed_frame);
 }
 
-static bool check_inputs(const BakePlan *plan, const Scene *scene, int resumed, Problem *problem) {
+/* Refuses to go on if the scene reads a file that would be cleared. */
+static bool check_inputs_survive(const BakePlan *plan, const Scene *scene, int resumed_frame,
+                                 Problem *problem) {
     char input[MAX_PATH], path[MAX_PATH];
     for (size_t cursor = 0; next_input(scene, &cursor, input);) {
-        const char *slash = strrchr(input, '/'), *name = slash ? slash + 1 : input;
+        const char *slash = strrchr(input, '/');
+        const char *name = slash ? slash + 1 : input;
         CHECK(join_path(path, plan->folder, name, problem));
-        if (is_in_the_way(frame_of(name, plan->every), resumed) && is_same_file(path, input)) {
+        if (must_clear(frame_of_file(name, plan->every), resumed_frame) &&
+            is_same_file(path, input)) {
             return REJECT(problem,
                           "the scene reads %s, which this bake would clear away; "
                           "copy it elsewhere, or choose another --out",
@@ -86,42 +109,42 @@ static bool check_inputs(const BakePlan *plan, const Scene *scene, int resumed, 
     return true;
 }
 
-/* Deletes what a killed bake had half written. */
-static void sweep(DIR *folder, const char *name) {
-    char own[256];
-    snprintf(own, sizeof own, "%s", name);
-    if (is_abandoned(own) && frame_of(own, 1) != NOT_OURS) {
+/* Deletes the file if it is a temporary one that a killed bake left half written. */
+static void delete_if_abandoned(DIR *folder, const char *name) {
+    char final_name[256];
+    snprintf(final_name, sizeof final_name, "%s", name);
+    if (is_abandoned(final_name) && frame_of_file(final_name, 1) != NOT_BAKED) {
         unlinkat(dirfd(folder), name, 0);
     }
 }
 
-bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed, Problem *problem) {
-    CHECK(check_inputs(plan, scene, resumed, problem));
+bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed_frame, Problem *problem) {
+    CHECK(check_inputs_survive(plan, scene, resumed_frame, problem));
     DIR *folder = opendir(plan->folder);
     CHECK(folder || FAIL(problem, "cannot read %s: %s", plan->folder, strerror(errno)));
-    char attic[MAX_PATH] = "";
+    char backup[MAX_PATH] = "";
     int cleared = 0, kept = 0;
     bool ok = true;
     for (const struct dirent *entry; ok && (entry = readdir(folder));) {
         const long frame =
-            entry->d_type == DT_DIR ? NOT_OURS : frame_of(entry->d_name, plan->every);
-        if (is_in_the_way(frame, resumed)) {
-            ok = put_away(plan, entry->d_name, attic, problem);
+            entry->d_type == DT_DIR ? NOT_BAKED : frame_of_file(entry->d_name, plan->every);
+        if (must_clear(frame, resumed_frame)) {
+            ok = clear_file(plan, entry->d_name, backup, problem);
             cleared++;
         } else {
             kept += frame > 0;
-            sweep(folder, entry->d_name);
+            delete_if_abandoned(folder, entry->d_name);
         }
     }
     closedir(folder);
     if (ok && cleared > 0 && !plan->overwrites) {
         fprintf(stderr,
                 "Moved %d file%s of an earlier bake to %s; --overwrite would delete instead.\n",
-                cleared, plural(cleared), attic);
+                cleared, plural(cleared), backup);
     }
     if (ok && kept > 0) {
         fprintf(stderr, "Keeping %d file%s in %s as this bake's frames up to %d.\n", kept,
-                plural(kept), plan->folder, resumed);
+                plural(kept), plan->folder, resumed_frame);
     }
     return ok;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static void *serve(void *context) {
+static void *run_jobs(void *context) {
     Queue *queue = context;
     pthread_mutex_lock(&queue->lock);
     while (queue->done < queue->added || !queue->is_closing) {
@@ -10,10 +10,11 @@ static void *serve(void *context) {
             pthread_cond_wait(&queue->changed, &queue->lock);
             continue;
         }
-        const size_t slot = queue->done % QUEUE_LENGTH;
-        Problem *problem = queue->has_failed ? NULL : &queue->failure;
+        const Job job = queue->jobs[queue->done % QUEUE_LENGTH];
+        const bool is_skipped = queue->has_failed;
         pthread_mutex_unlock(&queue->lock);
-        const bool ok = queue->jobs[slot](queue->data[slot], problem);
+        const bool ok = !is_skipped && job.run(job.data, &queue->failure);
+        job.free_data(job.data);
         pthread_mutex_lock(&queue->lock);
         queue->has_failed |= !ok;
         queue->done++;
@@ -25,36 +26,46 @@ static void *serve(void *context) {
 
 bool queue_start(Queue *queue, Problem *problem) {
     *queue = (Queue){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    const int cause = pthread_create(&queue->thread, NULL, serve, queue);
-    queue->is_running = cause == 0;
-    return queue->is_running || FAIL(problem, "cannot start a thread: %s", strerror(cause));
+    const int error = pthread_create(&queue->thread, NULL, run_jobs, queue);
+    queue->is_running = error == 0;
+    return queue->is_running || FAIL(problem, "cannot start a thread: %s", strerror(error));
 }
 
-static bool wait_and_add(Queue *queue, size_t most_waiting, Job *job, void *data,
-                         Problem *problem) {
-    pthread_mutex_lock(&queue->lock);
-    while (queue->added - queue->done > most_waiting) {
+/* The caller holds the lock. */
+static void wait_for_backlog(Queue *queue, size_t max_unfinished) {
+    while (queue->added - queue->done > max_unfinished) {
         pthread_cond_wait(&queue->changed, &queue->lock);
     }
-    if (job) {
-        queue->jobs[queue->added % QUEUE_LENGTH] = job;
-        queue->data[queue->added++ % QUEUE_LENGTH] = data;
-        pthread_cond_broadcast(&queue->changed);
-    }
-    const bool has_failed = queue->has_failed;
-    pthread_mutex_unlock(&queue->lock);
-    if (has_failed) {
-        *problem = queue->failure;
-    }
-    return !has_failed;
 }
 
-bool queue_add(Queue *queue, Job *job, void *data, Problem *problem) {
-    return wait_and_add(queue, QUEUE_LENGTH - 1, job, data, problem);
+/* Returns false, with its problem, if a job has failed. The caller holds the lock. */
+static bool check_no_failure(const Queue *queue, Problem *problem) {
+    if (queue->has_failed) {
+        *problem = queue->failure;
+    }
+    return !queue->has_failed;
+}
+
+bool queue_add(Queue *queue, Job job, Problem *problem) {
+    pthread_mutex_lock(&queue->lock);
+    wait_for_backlog(queue, QUEUE_LENGTH - 1);
+    queue->jobs[queue->added % QUEUE_LENGTH] = job;
+    queue->added++;
+    pthread_cond_broadcast(&queue->changed);
+    const bool ok = check_no_failure(queue, problem);
+    pthread_mutex_unlock(&queue->lock);
+    return ok;
 }
 
 bool queue_drain(Queue *queue, Problem *problem) {
-    return !queue->is_running || wait_and_add(queue, 0, NULL, NULL, problem);
+    if (!queue->is_running) {
+        return true;
+    }
+    pthread_mutex_lock(&queue->lock);
+    wait_for_backlog(queue, 0);
+    const bool ok = check_no_failure(queue, problem);
+    pthread_mutex_unlock(&queue->lock);
+    return ok;
 }
 
 void queue_stop(Queue *queue) {

@@ -1,5 +1,4 @@
-/* A thread that writes files while the simulation runs on. It holds few jobs, which bounds memory.
- */
+/* A queue of jobs for the writer thread, which writes files while the simulation continues. */
 #ifndef TOOLS_LIB_BAKE_QUEUE_H
 #define TOOLS_LIB_BAKE_QUEUE_H
 
@@ -7,29 +6,38 @@
 
 #include <pthread.h>
 
+/* Each job holds a frame, so this bounds the memory in use when the disk falls behind. */
 enum { QUEUE_LENGTH = 3 };
 
-/* Frees its data, and first does its work unless `problem` is NULL. */
-typedef bool Job(void *data, Problem *problem);
+typedef struct Job {
+    bool (*run)(void *data, Problem *problem); /* skipped once an earlier job has failed */
+    void (*free_data)(void *data);             /* always called */
+    void *data;
+} Job;
 
 typedef struct Queue {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    Job *jobs[QUEUE_LENGTH];
-    void *data[QUEUE_LENGTH];
-    size_t added, done;
-    bool is_running, is_closing, has_failed;
-    Problem failure;
+    Job jobs[QUEUE_LENGTH]; /* a ring buffer */
+    size_t added, done;     /* jobs since the start */
+    bool is_running;        /* the thread exists */
+    bool is_closing;        /* it is to exit once every job is done */
+    bool has_failed;
+    Problem failure; /* of the first job that failed */
 } Queue;
 
+/* Starts the thread. */
 bool queue_start(Queue *queue, Problem *problem);
 
-/* Waits for room. It takes the job in any case, and is false if an earlier one has failed. */
-bool queue_add(Queue *queue, Job *job, void *data, Problem *problem);
+/* Waits for room, and adds the job. Returns false if an earlier job has failed, but owns the job's
+ * data even then. */
+bool queue_add(Queue *queue, Job job, Problem *problem);
 
-/* Waits until all jobs are done. */
+/* Waits until every job is done. Returns false if one has failed. */
 bool queue_drain(Queue *queue, Problem *problem);
+
+/* Finishes the remaining jobs and ends the thread. It does nothing to a zeroed queue. */
 void queue_stop(Queue *queue);
 
 #endif

@@ -1,92 +1,123 @@
-/* Finishing a flipbook's sheets, and describing them. */
+/* Converts a flipbook's finished sheets to their formats, and writes them and flipbook.json. */
 #include "tools/lib/bake/encode.h"
 #include "tools/lib/bake/flipbook.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#define NEARLY_CLEAR (0.5f / 255)
+#define MIN_ALPHA (0.5f / 255) /* less than this rounds to 0 in an 8-bit file */
 
-static const char *const sheet_names[NUM_SHEETS][2] = {
-    {"color", "flipbook.png"},
-    {"emission", "flipbook_emission.png"},
-    {"motion", "flipbook_motion.png"},
-    {"light_right_top_back_alpha", "flipbook_light_1.png"},
-    {"light_left_bottom_front_emission", "flipbook_light_2.png"}};
+typedef struct SheetFile {
+    const char *key; /* in flipbook.json */
+    const char *name;
+    Bitmap format;
+} SheetFile;
 
-/* Divides by alpha, and gives each clear texel the nearest colour of its tile, so that filtering
- * brings in no dark fringe. */
-static bool unmultiply(const Flipbook *book, const Image *sheet, Problem *problem) {
-    const int width = sheet->width, count = width * sheet->height;
-    const int tile_width = book->shot.width, tile_height = book->shot.height;
-    int *front = allocate((size_t)count, sizeof(int) + 1, problem), end = 0;
-    CHECK(front);
-    bool *known = (bool *)(front + count);
+static const SheetFile sheet_files[NUM_SHEETS] = {
+    [SHEET_COLOR] = {.key = "color",
+                     .name = "flipbook.png",
+                     .format = {.depth = 8, .has_alpha = true}},
+    [SHEET_EMISSION] = {.key = "emission", .name = "flipbook_emission.png", .format = {.depth = 8}},
+    [SHEET_MOTION] = {.key = "motion",
+                      .name = "flipbook_motion.png",
+                      .format = {.depth = 16, .is_data = true}},
+    [SHEET_LIGHT_1] = {.key = "light_right_top_back_alpha",
+                       .name = "flipbook_light_1.png",
+                       .format = {.depth = 8, .has_alpha = true, .is_data = true}},
+    [SHEET_LIGHT_2] = {.key = "light_left_bottom_front_emission",
+                       .name = "flipbook_light_2.png",
+                       .format = {.depth = 8, .has_alpha = true, .is_data = true}},
+};
+
+/* Converts to straight alpha. Each clear texel then takes the nearest colour in its tile, by a
+ * breadth-first search, so that texture filtering brings in no dark fringe. */
+static bool unpremultiply_and_bleed(const Flipbook *book, const Image *sheet, Problem *problem) {
+    const int width = sheet->width;
+    const int count = width * sheet->height;
+    int *queue = allocate((size_t)count, sizeof(int) + sizeof(bool), problem);
+    CHECK(queue);
+    bool *has_color = (bool *)(queue + count);
+    int queued = 0;
     for (int k = 0; k < count; k++) {
-        const float alpha = sheet->pixels[k][3];
-        sheet->pixels[k] =
-            alpha >= NEARLY_CLEAR ? sheet->pixels[k] / (rgba){alpha, alpha, alpha, 1} : (rgba){0};
-        known[k] = alpha >= NEARLY_CLEAR;
-        front[end] = k;
-        end += known[k];
+        const float alpha = sheet->pixels[k][CHANNEL_ALPHA];
+        if (alpha >= MIN_ALPHA) {
+            sheet->pixels[k] /= (rgba){alpha, alpha, alpha, 1};
+            has_color[k] = true;
+            queue[queued++] = k;
+        } else {
+            sheet->pixels[k] = (rgba){0};
+        }
     }
-    for (int next = 0; next < end; next++) {
-        const int k = front[next], x = k % width % tile_width, y = k / width % tile_height;
-        const int beside[4] = {k - (x > 0), k + (x < tile_width - 1), k - (y > 0) * width,
-                               k + (y < tile_height - 1) * width};
+    const int tile_width = book->layout.tile_width, tile_height = book->layout.tile_height;
+    for (int next = 0; next < queued; next++) {
+        const int k = queue[next];
+        const int x_in_tile = k % width % tile_width;
+        const int y_in_tile = k / width % tile_height;
+        /* At a tile's edge, the texel stands in for its missing neighbour. */
+        const int neighbors[4] = {x_in_tile > 0 ? k - 1 : k, x_in_tile < tile_width - 1 ? k + 1 : k,
+                                  y_in_tile > 0 ? k - width : k,
+                                  y_in_tile < tile_height - 1 ? k + width : k};
         for (int side = 0; side < 4; side++) {
-            if (!known[beside[side]]) {
-                known[front[end++] = beside[side]] = true;
-                sheet->pixels[beside[side]] = sheet->pixels[k] * (rgba){1, 1, 1, 0};
+            const int neighbor = neighbors[side];
+            if (!has_color[neighbor]) {
+                sheet->pixels[neighbor] = sheet->pixels[k] * (rgba){1, 1, 1, 0};
+                has_color[neighbor] = true;
+                queue[queued++] = neighbor;
             }
         }
     }
-    free(front);
+    free(queue);
     return true;
 }
 
 /* A flame has light but no opacity, so under straight alpha it would vanish. */
-static void cover_flame(const Image *sheet) {
+static void raise_alpha_to_brightest_channel(const Image *sheet) {
     for (rgba *pixel = sheet->pixels; pixel < image_row(sheet, sheet->height); pixel++) {
-        (*pixel)[3] = MAX(MAX((*pixel)[0], (*pixel)[1]), MAX((*pixel)[2], (*pixel)[3]));
+        const rgba color = *pixel;
+        (*pixel)[CHANNEL_ALPHA] = MAX(MAX(color[0], color[1]), MAX(color[2], color[3]));
     }
 }
 
-/* From pixels a second to tiles per tile of time, with v up. Returns the scale. */
+/* Converts pixels per second to the movement from one tile to the next, as a fraction of a tile,
+ * with v up. Then maps that from plus or minus the largest, which it returns, to 0 to 1. */
 static float encode_motion(const Flipbook *book) {
     const Image *sheet = &book->sheets[SHEET_MOTION];
     const float seconds = (float)book->tile_seconds;
-    float scale = 1e-6f;
+    const rgba to_tile_fractions = {seconds / (float)book->layout.tile_width,
+                                    -seconds / (float)book->layout.tile_height, 0, 0};
+    float largest = 1e-6f; /* not 0, since it divides */
     for (rgba *pixel = sheet->pixels; pixel < image_row(sheet, sheet->height); pixel++) {
-        *pixel *=
-            (rgba){seconds / (float)book->shot.width, -seconds / (float)book->shot.height, 0, 0};
-        scale = MAX(scale, MAX(fabsf((*pixel)[0]), fabsf((*pixel)[1])));
+        *pixel *= to_tile_fractions;
+        largest = MAX(largest, MAX(fabsf((*pixel)[0]), fabsf((*pixel)[1])));
     }
     for (rgba *pixel = sheet->pixels; pixel < image_row(sheet, sheet->height); pixel++) {
-        *pixel = *pixel * (0.5f / scale) + (rgba){0.5f, 0.5f, 0, 1};
+        *pixel = *pixel * (0.5f / largest) + (rgba){0.5f, 0.5f, 0, 1};
     }
-    return scale;
+    return largest;
 }
 
-static bool describe_book(const Flipbook *book, const char *folder, float motion_scale,
-                          Problem *problem) {
+static bool write_json(const Flipbook *book, const char *folder, float motion_scale,
+                       Problem *problem) {
     const FlipbookLayout *layout = &book->layout;
     char path[MAX_PATH];
     NewFile file;
-    CHECK(join_path(path, folder, "flipbook.json", problem) && new_file_open(&file, path, problem));
-    fprintf(file.stream,
-            "{\n  \"version\": 1,\n  \"columns\": %d,\n  \"rows\": %d,\n  \"tile_width\": %d,\n  "
-            "\"tile_height\": %d,\n"
-            "  \"fps\": %.9g,\n  \"first_frame\": %d,\n  \"loop\": %s,\n  \"alpha\": \"%s\",\n  "
-            "\"motion_scale\": %.9g,\n"
-            "  \"sheets\": {",
-            layout->columns, layout->rows, layout->tile_width, layout->tile_height,
-            1 / book->tile_seconds, book->first_frame, layout->loop ? "true" : "false",
-            layout->alpha ? "straight" : "premultiplied", motion_scale);
+    CHECK(join_path(path, folder, "flipbook.json", problem));
+    CHECK(new_file_open(&file, path, problem));
+    fputs("{\n  \"version\": 1,\n", file.stream);
+    fprintf(file.stream, "  \"columns\": %d,\n", layout->columns);
+    fprintf(file.stream, "  \"rows\": %d,\n", layout->rows);
+    fprintf(file.stream, "  \"tile_width\": %d,\n", layout->tile_width);
+    fprintf(file.stream, "  \"tile_height\": %d,\n", layout->tile_height);
+    fprintf(file.stream, "  \"fps\": %.9g,\n", 1 / book->tile_seconds);
+    fprintf(file.stream, "  \"first_frame\": %d,\n", book->first_frame);
+    fprintf(file.stream, "  \"loop\": %s,\n", layout->loop ? "true" : "false");
+    fprintf(file.stream, "  \"alpha\": \"%s\",\n", layout->alpha ? "straight" : "premultiplied");
+    fprintf(file.stream, "  \"motion_scale\": %.9g,\n", motion_scale);
+    fputs("  \"sheets\": {", file.stream);
     for (int sheet = 0; sheet < NUM_SHEETS; sheet++) {
         if (book->sheets[sheet].pixels) {
-            fprintf(file.stream, "%s\n    \"%s\": \"%s\"", sheet ? "," : "", sheet_names[sheet][0],
-                    sheet_names[sheet][1]);
+            fprintf(file.stream, "%s\n    \"%s\": \"%s\"", sheet ? "," : "", sheet_files[sheet].key,
+                    sheet_files[sheet].name);
         }
     }
     fputs("\n  }\n}\n", file.stream);
@@ -95,22 +126,21 @@ static bool describe_book(const Flipbook *book, const char *folder, float motion
 
 bool flipbook_write(Flipbook *book, const char *folder, Problem *problem) {
     float motion_scale = 0;
-    if (book->layout.alpha) {
-        cover_flame(&book->sheets[SHEET_COLOR]);
-        CHECK(unmultiply(book, &book->sheets[SHEET_COLOR], problem));
+    const bool has_straight_alpha = book->layout.alpha;
+    if (has_straight_alpha) {
+        raise_alpha_to_brightest_channel(&book->sheets[SHEET_COLOR]);
+        CHECK(unpremultiply_and_bleed(book, &book->sheets[SHEET_COLOR], problem));
     }
     if (book->layout.motion) {
-        CHECK(unmultiply(book, &book->sheets[SHEET_MOTION], problem));
+        CHECK(unpremultiply_and_bleed(book, &book->sheets[SHEET_MOTION], problem));
         motion_scale = encode_motion(book);
     }
     for (int sheet = 0; sheet < NUM_SHEETS; sheet++) {
-        const Bitmap format = {.depth = sheet == SHEET_MOTION ? 16 : 8,
-                               .is_data = sheet >= SHEET_MOTION,
-                               .has_alpha = sheet != SHEET_EMISSION && sheet != SHEET_MOTION};
-        char path[MAX_PATH];
-        CHECK(!book->sheets[sheet].pixels ||
-              (join_path(path, folder, sheet_names[sheet][1], problem) &&
-               save_image(path, &book->sheets[sheet], format, problem)));
+        if (book->sheets[sheet].pixels) {
+            char path[MAX_PATH];
+            CHECK(join_path(path, folder, sheet_files[sheet].name, problem));
+            CHECK(save_image(path, &book->sheets[sheet], sheet_files[sheet].format, problem));
+        }
     }
-    return describe_book(book, folder, motion_scale, problem);
+    return write_json(book, folder, motion_scale, problem);
 }

@@ -1,5 +1,5 @@
-/* Distances come from two sweeps in which each pixel takes the nearest of the seeds that its
- * neighbours know (Danielsson, 1980). */
+/* The distance transform sweeps the picture twice. In each sweep, a pixel takes the nearest of the
+ * boundary pixels that its neighbours have found (Danielsson, 1980). */
 #include "tools/lib/formats/mask.h"
 
 #include "tools/lib/formats/png.h"
@@ -8,69 +8,96 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+enum { HALF_LEVEL = 128 }; /* the threshold, of 255, between opaque and clear or light and dark */
+enum { NO_PIXEL = -1 };
+
+/* Its arrays hold a value for each pixel, in rows from the bottom up. */
 typedef struct Mask {
     int width, height;
-    float pixel[2];   /* m */
-    uint8_t *inside;  /* from the bottom row up */
-    int32_t *nearest; /* the nearest pixel of the other kind, or -1 */
+    float pixel_size[2]; /* m */
+    uint8_t *is_inside;
+    int32_t *nearest; /* the nearest pixel found so far on the other side of the boundary */
 } Mask;
 
-static void classify(const Bitmap *bitmap, bool invert, uint8_t *inside) {
+static bool has_clear_pixels(const Bitmap *bitmap) {
     const uint8_t(*pixels)[4] = (const uint8_t(*)[4])bitmap->pixels;
-    const int count = bitmap->width * bitmap->height;
-    bool by_alpha = false;
-    for (int k = 0; k < count; k++) {
-        by_alpha |= pixels[k][3] < 128;
+    for (int k = 0; k < bitmap->width * bitmap->height; k++) {
+        if (pixels[k][3] < HALF_LEVEL) {
+            return true;
+        }
     }
-    for (int k = 0; k < count; k++) {
-        const uint8_t *pixel =
-            pixels[(bitmap->height - 1 - k / bitmap->width) * bitmap->width + k % bitmap->width];
-        inside[k] =
-            (by_alpha ? pixel[3] >= 128 : 2 * pixel[0] + 7 * pixel[1] + pixel[2] < 1280) != invert;
+    return false;
+}
+
+/* The weights are those of sRGB luminance, rounded to tenths. */
+static bool is_dark(const uint8_t pixel[4]) {
+    return 2 * pixel[0] + 7 * pixel[1] + pixel[2] < 10 * HALF_LEVEL;
+}
+
+static void threshold(const Bitmap *bitmap, bool invert, uint8_t *is_inside) {
+    const uint8_t(*pixels)[4] = (const uint8_t(*)[4])bitmap->pixels;
+    const bool by_alpha = has_clear_pixels(bitmap);
+    for (int y = 0; y < bitmap->height; y++) {
+        const int row_from_top = bitmap->height - 1 - y;
+        for (int x = 0; x < bitmap->width; x++) {
+            const uint8_t *pixel = pixels[row_from_top * bitmap->width + x];
+            const bool is_marked = by_alpha ? pixel[3] >= HALF_LEVEL : is_dark(pixel);
+            is_inside[y * bitmap->width + x] = is_marked != invert;
+        }
     }
 }
 
-/* From a pixel's centre to the other's edge. */
-static float distance_between(const Mask *mask, int from, int to) {
-    const int across = abs(from % mask->width - to % mask->width),
-              up = abs(from / mask->width - to / mask->width);
-    return hypotf(MAX((float)across - 0.5f, 0.0f) * mask->pixel[0],
-                  MAX((float)up - 0.5f, 0.0f) * mask->pixel[1]);
+/* Returns the metres from the centre of pixel (x, y) to the edge of the pixel at index `other`. */
+static float distance_to_pixel(const Mask *mask, int x, int y, int other) {
+    const int columns = abs(x - other % mask->width);
+    const int rows = abs(y - other / mask->width);
+    return hypotf(MAX((float)columns - 0.5f, 0.0f) * mask->pixel_size[0],
+                  MAX((float)rows - 0.5f, 0.0f) * mask->pixel_size[1]);
 }
 
-static void look_round(const Mask *mask, int k, float *distances) {
-    const int x = k % mask->width, y = k / mask->width;
+static void update_from_neighbors(const Mask *mask, int x, int y, float *distances) {
+    const int k = y * mask->width + x;
     for (int row = MAX(y - 1, 0); row <= MIN(y + 1, mask->height - 1); row++) {
         for (int column = MAX(x - 1, 0); column <= MIN(x + 1, mask->width - 1); column++) {
-            const int beside = row * mask->width + column;
-            const int seed =
-                mask->inside[beside] != mask->inside[k] ? beside : mask->nearest[beside];
-            const float distance =
-                seed >= 0 && seed != mask->nearest[k] ? distance_between(mask, k, seed) : INFINITY;
+            const int neighbor = row * mask->width + column;
+            const bool is_across = mask->is_inside[neighbor] != mask->is_inside[k];
+            const int candidate = is_across ? neighbor : mask->nearest[neighbor];
+            if (candidate == NO_PIXEL || candidate == mask->nearest[k]) {
+                continue;
+            }
+            const float distance = distance_to_pixel(mask, x, y, candidate);
             if (distance < distances[k]) {
                 distances[k] = distance;
-                mask->nearest[k] = seed;
+                mask->nearest[k] = candidate;
             }
         }
     }
 }
 
-static void find_distances(const Mask *mask, float far, float *distances) {
+static void sweep_row(const Mask *mask, int y, float *distances) {
+    for (int x = 0; x < mask->width; x++) {
+        update_from_neighbors(mask, x, y, distances);
+    }
+    for (int x = mask->width - 1; x >= 0; x--) {
+        update_from_neighbors(mask, x, y, distances);
+    }
+}
+
+/* A mask with no boundary gets `max_distance` everywhere. */
+static void signed_distance_transform(const Mask *mask, float max_distance, float *distances) {
     const int count = mask->width * mask->height;
     for (int k = 0; k < count; k++) {
-        distances[k] = far;
-        mask->nearest[k] = -1;
+        distances[k] = max_distance;
+        mask->nearest[k] = NO_PIXEL;
     }
-    for (int pass = 0; pass < 2; pass++) {
-        for (int row = 0; row < mask->height; row++) {
-            const int first = (pass ? mask->height - 1 - row : row) * mask->width;
-            for (int k = 0; k < 2 * mask->width; k++) { /* there and back */
-                look_round(mask, first + MIN(k, 2 * mask->width - 1 - k), distances);
-            }
-        }
+    for (int y = 0; y < mask->height; y++) {
+        sweep_row(mask, y, distances);
+    }
+    for (int y = mask->height - 1; y >= 0; y--) {
+        sweep_row(mask, y, distances);
     }
     for (int k = 0; k < count; k++) {
-        distances[k] *= mask->inside[k] ? -1 : 1;
+        distances[k] *= mask->is_inside[k] ? -1 : 1;
     }
 }
 
@@ -78,20 +105,22 @@ bool mask_read(const char *path, bool invert, const float extent[2], Array *dist
                Problem *problem) {
     Bitmap bitmap;
     CHECK(png_load(path, &bitmap, problem));
-    *distances = (Array){2, {bitmap.width, bitmap.height, 1}, NULL};
+    *distances = (Array){.dimensions = 2, .count = {bitmap.width, bitmap.height, 1}};
     const size_t count = array_size(distances);
-    const Mask mask = {bitmap.width,
-                       bitmap.height,
-                       {extent[0] / (float)bitmap.width, extent[1] / (float)bitmap.height},
-                       allocate(count, 1, problem),
-                       allocate(count, sizeof(int32_t), problem)};
-    distances->values =
-        mask.inside && mask.nearest ? allocate(count, sizeof(float), problem) : NULL;
+    const Mask mask = {
+        .width = bitmap.width,
+        .height = bitmap.height,
+        .pixel_size = {extent[0] / (float)bitmap.width, extent[1] / (float)bitmap.height},
+        .is_inside = allocate(count, sizeof(uint8_t), problem),
+        .nearest = allocate(count, sizeof(int32_t), problem),
+    };
+    const bool has_scratch = mask.is_inside && mask.nearest;
+    distances->values = has_scratch ? allocate(count, sizeof(float), problem) : NULL;
     if (distances->values) {
-        classify(&bitmap, invert, mask.inside);
-        find_distances(&mask, extent[0] + extent[1], distances->values);
+        threshold(&bitmap, invert, mask.is_inside);
+        signed_distance_transform(&mask, extent[0] + extent[1], distances->values);
     }
-    free(mask.inside);
+    free(mask.is_inside);
     free(mask.nearest);
     free(bitmap.pixels);
     return distances->values != NULL;

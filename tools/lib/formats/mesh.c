@@ -1,5 +1,6 @@
-/* OBJ and STL, through Assimp. */
-#include "tools/lib/formats/vdb.h"
+/* Assimp parses the files. */
+#include "tools/lib/formats/mesh.h"
+
 #include "tools/lib/support/file.h"
 
 #include <assimp/cimport.h>
@@ -9,22 +10,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_FILE_BYTES ((size_t)1 << 30)
+
+/* Its ends are positions, in sorted order, because STL does not share points among triangles. */
 typedef struct Edge {
     float ends[2][3];
 } Edge;
 
-static bool gather(const struct aiMesh *part, const SolidRequest *request, Mesh *mesh,
-                   Problem *problem) {
+/* Appends one of the file's meshes, scaled and turned so that y is up. */
+static bool append_part(const struct aiMesh *part, const SolidRequest *request, Mesh *mesh,
+                        Problem *problem) {
     const uint32_t first = (uint32_t)mesh->point_count;
     for (unsigned k = 0; k < part->mNumVertices; k++) {
-        const struct aiVector3D p = part->mVertices[k];
-        const float point[3] = {p.x, request->is_z_up ? p.z : p.y, request->is_z_up ? -p.y : p.z};
+        const struct aiVector3D vertex = part->mVertices[k];
+        const float point[3] = {vertex.x, request->is_z_up ? vertex.z : vertex.y,
+                                request->is_z_up ? -vertex.y : vertex.z};
         CHECK(grow(&mesh->points, mesh->point_count, sizeof point, problem));
         for (size_t axis = 0; axis < 3; axis++) {
             CHECK(fabsf(point[axis] * request->scale) < 1e6f ||
                   REJECT(problem, "a vertex is not within 1e6 m of the origin"));
-            mesh->points[3 * mesh->point_count + axis] =
-                point[axis] * request->scale + 0.0f; /* no -0 */
+            /* Adding 0 turns -0 into 0. */
+            mesh->points[3 * mesh->point_count + axis] = point[axis] * request->scale + 0.0f;
         }
         mesh->point_count++;
     }
@@ -40,7 +46,8 @@ static bool gather(const struct aiMesh *part, const SolidRequest *request, Mesh 
     return true;
 }
 
-static int compare_points(const float *a, const float *b, int count) {
+/* Compares two arrays in lexicographic order. */
+static int compare_floats(const float *a, const float *b, int count) {
     for (int k = 0; k < count; k++) {
         if (a[k] != b[k]) {
             return a[k] < b[k] ? -1 : 1;
@@ -50,26 +57,39 @@ static int compare_points(const float *a, const float *b, int count) {
 }
 
 static int compare_edges(const void *a, const void *b) {
-    return compare_points(a, b, 6);
+    return compare_floats(a, b, 6);
 }
 
-/* In a closed surface each edge is used an even number of times. */
-static bool count_open_edges(const Mesh *mesh, int *open, Problem *problem) {
+static Edge edge_between(const Mesh *mesh, size_t from, size_t to) {
+    const float *a = mesh->points + 3 * from;
+    const float *b = mesh->points + 3 * to;
+    const bool is_sorted = compare_floats(a, b, 3) <= 0;
+    Edge edge;
+    memcpy(edge.ends[0], is_sorted ? a : b, sizeof edge.ends[0]);
+    memcpy(edge.ends[1], is_sorted ? b : a, sizeof edge.ends[1]);
+    return edge;
+}
+
+/* In a closed surface each edge is used an even number of times. So equal edges are sorted
+ * together and paired off, and those left over are open. */
+static bool count_open_edges(const Mesh *mesh, int *open_edges, Problem *problem) {
     const size_t count = 3 * mesh->triangle_count;
     Edge *edges = allocate(count, sizeof *edges, problem);
     CHECK(edges);
-    for (size_t k = 0; k < count; k++) {
-        const float *a = mesh->points + 3 * (size_t)mesh->triangles[k];
-        const float *b = mesh->points + 3 * (size_t)mesh->triangles[k - k % 3 + (k + 1) % 3];
-        const bool swapped = compare_points(a, b, 3) > 0;
-        memcpy(edges[k].ends[swapped], a, sizeof edges->ends[0]);
-        memcpy(edges[k].ends[!swapped], b, sizeof edges->ends[0]);
+    for (size_t k = 0; k < mesh->triangle_count; k++) {
+        const uint32_t *corners = mesh->triangles + 3 * k;
+        edges[3 * k] = edge_between(mesh, corners[0], corners[1]);
+        edges[3 * k + 1] = edge_between(mesh, corners[1], corners[2]);
+        edges[3 * k + 2] = edge_between(mesh, corners[2], corners[0]);
     }
     qsort(edges, count, sizeof *edges, compare_edges);
-    for (size_t k = 0; k < count; k++) {
-        const bool is_paired = k + 1 < count && compare_edges(&edges[k], &edges[k + 1]) == 0;
-        *open += !is_paired;
-        k += is_paired;
+    for (size_t k = 0; k < count;) {
+        if (k + 1 < count && compare_edges(&edges[k], &edges[k + 1]) == 0) {
+            k += 2;
+        } else {
+            *open_edges += 1;
+            k += 1;
+        }
     }
     free(edges);
     return true;
@@ -77,8 +97,8 @@ static bool count_open_edges(const Mesh *mesh, int *open, Problem *problem) {
 
 bool mesh_read(const SolidRequest *request, Mesh *mesh, int *open_edges, Problem *problem) {
     Bytes bytes;
-    CHECK(read_file(request->path, (size_t)1 << 30, &bytes, problem));
-    /* From memory, so that it opens no other file that the mesh names. */
+    CHECK(read_file(request->path, MAX_FILE_BYTES, &bytes, problem));
+    /* Assimp reads from memory, so that it opens no other file that the mesh names. */
     const struct aiScene *scene =
         aiImportFileFromMemory((const char *)bytes.data, (unsigned)bytes.size,
                                aiProcess_Triangulate | aiProcess_ValidateDataStructure,
@@ -86,9 +106,12 @@ bool mesh_read(const SolidRequest *request, Mesh *mesh, int *open_edges, Problem
     free(bytes.data);
     bool ok = scene || REJECT(problem, "not a mesh that can be read: %s", aiGetErrorString());
     for (unsigned k = 0; ok && k < scene->mNumMeshes; k++) {
-        ok = gather(scene->mMeshes[k], request, mesh, problem);
+        ok = append_part(scene->mMeshes[k], request, mesh, problem);
     }
     aiReleaseImport(scene);
-    return ok && (mesh->triangle_count > 0 || REJECT(problem, "the mesh has no faces")) &&
-           count_open_edges(mesh, open_edges, problem);
+    CHECK(ok);
+    if (mesh->triangle_count == 0) {
+        return REJECT(problem, "the mesh has no faces");
+    }
+    return count_open_edges(mesh, open_edges, problem);
 }

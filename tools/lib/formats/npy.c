@@ -9,27 +9,37 @@
 #include <string.h>
 
 #define MAGIC "\x93NUMPY"
-#define LARGEST_FILE ((size_t)9 << 30)
+#define MAX_FILE_BYTES ((size_t)9 << 30)
+#define MAX_MAGNITUDE 3e38 /* just under the largest float */
 
+/* Offsets in the file. The header's length takes 2 bytes in version 1, and 4 in later versions. */
+enum { MAGIC_BYTES = 6, VERSION_OFFSET = 6, LENGTH_OFFSET = 8, MIN_FILE_BYTES = LENGTH_OFFSET + 4 };
+
+enum { MAX_SIDE = 65537 }; /* the faces along a side of 65536 cells */
+
+/* How the values are stored. */
 typedef struct Layout {
-    char kind; /* f, i, u or b */
-    int bytes;
-    bool is_big_endian, is_fortran;
+    char kind; /* 'f' for float, 'i' for signed, 'u' for unsigned or 'b' for boolean */
+    int bytes; /* of each value */
+    bool is_big_endian;
+    bool is_fortran_order; /* NumPy's first axis is fastest, rather than its last */
 } Layout;
 
-/* What follows 'key': in the dict. */
-static const char *value_of(const char *header, const char *key) {
-    const char *at = strstr(header, key);
-    at = at ? strchr(at, ':') : NULL;
-    return at ? at + 1 + strspn(at + 1, " ") : "";
+/* Returns the text that follows "'key':" in the header's dict, or "" if there is no such key. */
+static const char *dict_value(const char *header, const char *key) {
+    const char *found = strstr(header, key);
+    const char *colon = found ? strchr(found, ':') : NULL;
+    return colon ? colon + 1 + strspn(colon + 1, " ") : "";
 }
 
-static bool parse_type(const char *text, Layout *layout, Problem *problem) {
-    if (strlen(text) >= 5 && strchr("<>|=", text[1]) && strchr("1248", text[3]) &&
-        text[4] == text[0]) {
-        layout->is_big_endian = text[1] == '>';
-        layout->kind = text[2];
-        layout->bytes = text[3] - '0';
+/* Parses a dtype such as '<f4', with its quotes. */
+static bool parse_dtype(const char *text, Layout *layout, Problem *problem) {
+    enum { OPEN_QUOTE, BYTE_ORDER_MARK, KIND, SIZE, CLOSE_QUOTE };
+    if (strlen(text) > CLOSE_QUOTE && strchr("<>|=", text[BYTE_ORDER_MARK]) &&
+        strchr("1248", text[SIZE]) && text[CLOSE_QUOTE] == text[OPEN_QUOTE]) {
+        layout->is_big_endian = text[BYTE_ORDER_MARK] == '>';
+        layout->kind = text[KIND];
+        layout->bytes = text[SIZE] - '0';
         if (strchr("iub", layout->kind) || (layout->kind == 'f' && layout->bytes > 1)) {
             return true;
         }
@@ -38,6 +48,7 @@ static bool parse_type(const char *text, Layout *layout, Problem *problem) {
                   (int)MIN(strcspn(text, ","), 20), text);
 }
 
+/* Parses a tuple such as (24, 32). It reads a fourth number only to refuse it. */
 static bool parse_shape(const char *text, Array *array, Problem *problem) {
     long shape[4];
     int count = 0;
@@ -46,10 +57,10 @@ static bool parse_shape(const char *text, Array *array, Problem *problem) {
         if (end == text + 1) {
             break;
         }
-        if (shape[count] < 1 || shape[count] > 65537) {
+        if (shape[count] < 1 || shape[count] > MAX_SIDE) {
             return REJECT(problem, "its shape has a side of %ld", shape[count]);
         }
-        text = end + strspn(end, "L ");
+        text = end + strspn(end, "L "); /* Python 2 wrote an L after a long integer */
     }
     if (count != 2 && count != 3) {
         return REJECT(problem, "its shape must have 2 or 3 dimensions");
@@ -61,89 +72,114 @@ static bool parse_shape(const char *text, Array *array, Problem *problem) {
     return true;
 }
 
-static double from_half(uint64_t bits) {
+/* An IEEE half has a sign bit, 5 bits of exponent with a bias of 15, and 10 bits of fraction.
+ * Infinities become NaN, since both are refused. */
+static double decode_half(uint64_t bits) {
     const int exponent = (int)(bits >> 10 & 31);
     const double fraction = (double)(bits & 1023);
-    const double size = exponent == 31 ? (double)NAN
-                        : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                       : ldexp(fraction, -24);
-    return bits >> 15 ? -size : size;
+    if (exponent == 31) {
+        return (double)NAN;
+    }
+    const bool is_subnormal = exponent == 0;
+    const double magnitude =
+        is_subnormal ? ldexp(fraction, -24) : ldexp(1024 + fraction, exponent - 25);
+    return bits >> 15 ? -magnitude : magnitude;
 }
 
-static double decode(const unsigned char *from, const Layout *layout) {
+static double decode_float(uint64_t bits, int bytes) {
+    if (bytes == 8) {
+        double value = 0;
+        memcpy(&value, &bits, sizeof value);
+        return value;
+    }
+    if (bytes == 4) {
+        const uint32_t low_bits = (uint32_t)bits;
+        float value = 0;
+        memcpy(&value, &low_bits, sizeof value);
+        return value;
+    }
+    return decode_half(bits);
+}
+
+static double decode_value(const unsigned char *from, const Layout *layout) {
     uint64_t bits = 0;
     for (int k = 0; k < layout->bytes; k++) {
         bits = bits << 8 | from[layout->is_big_endian ? k : layout->bytes - 1 - k];
     }
     if (layout->kind == 'f') {
-        const union {
-            uint64_t bits;
-            double value;
-        } wide = {bits};
-        const union {
-            uint32_t bits;
-            float value;
-        } narrow = {(uint32_t)bits};
-        return layout->bytes == 8   ? wide.value
-               : layout->bytes == 4 ? narrow.value
-                                    : from_half(bits);
+        return decode_float(bits, layout->bytes);
     }
-    const uint64_t sign = (uint64_t)1 << (8 * layout->bytes - 1);
-    return layout->kind == 'i' && bits & sign ? -(double)((~bits & (sign - 1)) + 1) : (double)bits;
+    const uint64_t sign_bit = (uint64_t)1 << (8 * layout->bytes - 1);
+    if (layout->kind == 'i' && (bits & sign_bit)) {
+        return -(double)((~bits & (sign_bit - 1)) + 1); /* two's complement */
+    }
+    return (double)bits;
 }
 
-static bool decode_all(const unsigned char *data, const Layout *layout, Array *array,
-                       Problem *problem) {
-    const size_t nx = (size_t)array->count[0], ny = (size_t)array->count[1],
-                 nz = (size_t)array->count[2];
-    CHECK(array->values = allocate(array_size(array), sizeof(float), problem));
-    for (size_t k = 0; k < nx * ny * nz; k++) {
-        const size_t from =
-            layout->is_fortran ? k / (nx * ny) + nz * (k / nx % ny + ny * (k % nx)) : k;
-        const double value = decode(data + from * (size_t)layout->bytes, layout);
-        if (!(fabs(value) < 3e38)) {
-            free(array->values);
-            array->values = NULL;
-            return REJECT(problem,
-                          "the value at x = %zu, y = %zu, z = %zu is not finite as a float32",
-                          k % nx, k / nx % ny, k / (nx * ny));
+static bool decode_values(const unsigned char *data, const Layout *layout, Array *array,
+                          Problem *problem) {
+    const size_t nx = (size_t)array->count[0];
+    const size_t ny = (size_t)array->count[1];
+    const size_t nz = (size_t)array->count[2];
+    array->values = allocate(array_size(array), sizeof(float), problem);
+    CHECK(array->values);
+    for (size_t z = 0; z < nz; z++) {
+        for (size_t y = 0; y < ny; y++) {
+            for (size_t x = 0; x < nx; x++) {
+                const size_t to = x + nx * (y + ny * z);
+                const size_t from = layout->is_fortran_order ? z + nz * (y + ny * x) : to;
+                const double value = decode_value(data + from * (size_t)layout->bytes, layout);
+                if (!(fabs(value) < MAX_MAGNITUDE)) {
+                    free(array->values);
+                    array->values = NULL;
+                    return REJECT(
+                        problem,
+                        "the value at x = %zu, y = %zu, z = %zu is not finite as a float32", x, y,
+                        z);
+                }
+                array->values[to] = (float)value;
+            }
         }
-        array->values[k] = (float)value;
     }
     return true;
 }
 
 bool npy_parse(const unsigned char *data, size_t size, Array *array, Problem *problem) {
     *array = (Array){0};
-    if (size < 12 || memcmp(data, MAGIC, 6) != 0) {
+    if (size < MIN_FILE_BYTES || memcmp(data, MAGIC, MAGIC_BYTES) != 0) {
         return REJECT(problem, "not a .npy file");
     }
-    if (data[6] < 1 || data[6] > 3) {
-        return REJECT(problem, ".npy version %d is not one of 1, 2 and 3", data[6]);
+    const int version = data[VERSION_OFFSET];
+    if (version < 1 || version > 3) {
+        return REJECT(problem, ".npy version %d is not one of 1, 2 and 3", version);
     }
-    const Layout length_layout = {'u', data[6] == 1 ? 2 : 4, false, false};
-    const size_t start = 8 + (size_t)length_layout.bytes,
-                 length = (size_t)decode(data + 8, &length_layout);
-    if (length > size - start) {
+    const Layout length_layout = {.kind = 'u', .bytes = version == 1 ? 2 : 4};
+    const size_t header_start = LENGTH_OFFSET + (size_t)length_layout.bytes;
+    const size_t header_length = (size_t)decode_value(data + LENGTH_OFFSET, &length_layout);
+    if (header_length > size - header_start) {
         return REJECT(problem, "the file is cut short in its header");
     }
+
     char header[1024] = "";
-    memcpy(header, data + start, MIN(length, sizeof header - 1));
-    Layout layout = {.is_fortran = strncmp(value_of(header, "fortran_order"), "True", 4) == 0};
-    CHECK(parse_type(value_of(header, "descr"), &layout, problem));
-    CHECK(parse_shape(value_of(header, "shape"), array, problem));
-    const size_t wanted = array_size(array) * (size_t)layout.bytes;
-    if (size - start - length < wanted) {
+    memcpy(header, data + header_start, MIN(header_length, sizeof header - 1));
+    Layout layout = {.is_fortran_order =
+                         strncmp(dict_value(header, "fortran_order"), "True", 4) == 0};
+    CHECK(parse_dtype(dict_value(header, "descr"), &layout, problem));
+    CHECK(parse_shape(dict_value(header, "shape"), array, problem));
+
+    const size_t values_start = header_start + header_length;
+    const size_t needed = array_size(array) * (size_t)layout.bytes;
+    if (size - values_start < needed) {
         return REJECT(problem, "the file is cut short: its shape needs %zu bytes, and it has %zu",
-                      wanted, size - start - length);
+                      needed, size - values_start);
     }
-    return decode_all(data + start + length, &layout, array, problem);
+    return decode_values(data + values_start, &layout, array, problem);
 }
 
 bool npy_read(const char *path, Array *array, Problem *problem) {
     Bytes bytes;
     *array = (Array){0};
-    CHECK(read_file(path, LARGEST_FILE, &bytes, problem));
+    CHECK(read_file(path, MAX_FILE_BYTES, &bytes, problem));
     const bool ok = npy_parse(bytes.data, bytes.size, array, problem);
     free(bytes.data);
     return ok || WITHIN(problem, "%s", path);
@@ -160,13 +196,18 @@ void array_shape(const Array *array, char text[64]) {
 bool npy_write(const char *path, const Array *array, Problem *problem) {
     _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                    "files are written as floats lie in memory");
-    enum { HEADER = 118 }; /* so that the data starts at byte 128 */
-    char shape[64], dict[HEADER];
+    enum { HEADER_BYTES = 118 }; /* so that the data starts at byte 128 */
+    char shape[64], dict[HEADER_BYTES];
     array_shape(array, shape);
     snprintf(dict, sizeof dict, "{'descr': '<f4', 'fortran_order': False, 'shape': %s, }", shape);
     NewFile file;
     CHECK(new_file_open(&file, path, problem));
-    fprintf(file.stream, MAGIC "%c%c%c%c%-*s\n", 1, 0, HEADER, 0, HEADER - 1, dict);
+    const unsigned char version[2] = {1, 0};
+    const uint16_t header_length = HEADER_BYTES;
+    fputs(MAGIC, file.stream);
+    fwrite(version, sizeof version, 1, file.stream);
+    fwrite(&header_length, sizeof header_length, 1, file.stream);
+    fprintf(file.stream, "%-*s\n", HEADER_BYTES - 1, dict); /* padded with spaces */
     fwrite(array->values, sizeof(float), array_size(array), file.stream);
     return new_file_commit(&file, false, problem);
 }

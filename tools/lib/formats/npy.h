@@ -1,4 +1,4 @@
-/* NumPy's .npy files. */
+/* Arrays of floats, and reading and writing them as NumPy's .npy files. */
 #ifndef TOOLS_LIB_FORMATS_NPY_H
 #define TOOLS_LIB_FORMATS_NPY_H
 
@@ -10,18 +10,20 @@ typedef struct Array {
     float *values;  /* x fastest; to free() */
 } Array;
 
-/* Takes floats, integers and booleans of any size, in either byte order and either axis order. */
+/* Read an array from a file's bytes, or from its path. They accept floats, integers and booleans of
+ * up to 8 bytes, in either byte order, and in C or Fortran order. Every value must be finite. */
 bool npy_parse(const unsigned char *data, size_t size, Array *array, Problem *problem);
 bool npy_read(const char *path, Array *array, Problem *problem);
 
-/* Little-endian float32 in C order. */
+/* Writes little-endian float32 in C order. */
 bool npy_write(const char *path, const Array *array, Problem *problem);
 
+/* Returns the number of values. */
 static inline size_t array_size(const Array *array) {
     return (size_t)array->count[0] * (size_t)array->count[1] * (size_t)array->count[2];
 }
 
-/* As NumPy prints it: "(ny, nx)". */
+/* Formats the shape as NumPy prints it: "(ny, nx)" or "(nz, ny, nx)". */
 void array_shape(const Array *array, char text[64]);
 
 #endif

@@ -7,9 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PIXELS = 1 << 26 };
+enum { MAX_PIXELS = 1 << 26 };
+#define MAX_FILE_BYTES ((size_t)1 << 30)
 
-static void give_up(png_structp png, png_const_charp message) {
+/* Of zlib's 9. Higher levels take far longer, and a dithered picture hardly shrinks. */
+enum { COMPRESSION_LEVEL = 2 };
+
+/* Replaces libpng's error handler, which would print the message. */
+static void on_error(png_structp png, png_const_charp message) {
     (void)message;
     png_longjmp(png, 1);
 }
@@ -19,8 +24,7 @@ static bool encode(png_structp png, png_infop info, FILE *stream, const Bitmap *
         return false;
     }
     png_init_io(png, stream);
-    png_set_compression_level(png,
-                              2); /* higher levels take far longer, and dither does not shrink */
+    png_set_compression_level(png, COMPRESSION_LEVEL);
     png_set_filter(png, 0, PNG_FILTER_SUB);
     png_set_IHDR(png, info, (png_uint_32)bitmap->width, (png_uint_32)bitmap->height, bitmap->depth,
                  bitmap->has_alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
@@ -29,13 +33,13 @@ static bool encode(png_structp png, png_infop info, FILE *stream, const Bitmap *
         png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     }
     png_write_info(png, info);
-    png_set_swap(png);
+    png_set_swap(png); /* PNG stores 16-bit values big-endian */
     if (!bitmap->has_alpha) {
-        png_set_filler(png, 0, PNG_FILLER_AFTER);
+        png_set_filler(png, 0, PNG_FILLER_AFTER); /* skips each pixel's alpha */
     }
+    const ptrdiff_t row_bytes = (ptrdiff_t)bitmap->width * 4 * (bitmap->depth / 8);
     for (int y = 0; y < bitmap->height; y++) {
-        png_write_row(png, (png_const_bytep)bitmap->pixels +
-                               (ptrdiff_t)y * bitmap->width * bitmap->depth / 2);
+        png_write_row(png, (png_const_bytep)bitmap->pixels + y * row_bytes);
     }
     png_write_end(png, NULL);
     return true;
@@ -44,14 +48,14 @@ static bool encode(png_structp png, png_infop info, FILE *stream, const Bitmap *
 bool png_save(const char *path, const Bitmap *bitmap, Problem *problem) {
     NewFile file;
     CHECK(new_file_open(&file, path, problem));
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, give_up, NULL);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, NULL);
     png_infop info = png_create_info_struct(png);
     const bool ok = info && encode(png, info, file.stream, bitmap);
-    const int cause = errno;
+    const int error = errno;
     png_destroy_write_struct(&png, &info);
     if (!ok) {
         new_file_abandon(&file);
-        return FAIL(problem, "cannot write %s: %s", path, strerror(cause));
+        return FAIL(problem, "cannot write %s: %s", path, strerror(error));
     }
     return new_file_commit(&file, false, problem);
 }
@@ -60,19 +64,18 @@ static bool decode(png_image *image, const Bytes *bytes, Bitmap *bitmap, Problem
     if (!png_image_begin_read_from_memory(image, bytes->data, bytes->size)) {
         return REJECT(problem, "not a sound PNG file: %s", image->message);
     }
-    if ((double)image->width * image->height > MOST_PIXELS) {
+    if ((double)image->width * image->height > MAX_PIXELS) {
         return REJECT(problem, "%u by %u is past the limit of 2^26 pixels", image->width,
                       image->height);
     }
-    *bitmap = (Bitmap){(int)image->width,
-                       (int)image->height,
-                       8,
-                       image->format & PNG_FORMAT_FLAG_ALPHA,
-                       false,
-                       NULL};
+    *bitmap = (Bitmap){.width = (int)image->width,
+                       .height = (int)image->height,
+                       .depth = 8,
+                       .has_alpha = image->format & PNG_FORMAT_FLAG_ALPHA};
     image->format = PNG_FORMAT_RGBA;
     image->flags |= PNG_IMAGE_FLAG_16BIT_sRGB; /* so that a grey means the same at both depths */
-    CHECK(bitmap->pixels = allocate((size_t)image->width * image->height, 4, problem));
+    bitmap->pixels = allocate((size_t)image->width * image->height, 4, problem);
+    CHECK(bitmap->pixels);
     return png_image_finish_read(image, NULL, bitmap->pixels, 0, NULL) ||
            REJECT(problem, "not a sound PNG file: %s", image->message);
 }
@@ -81,7 +84,7 @@ bool png_load(const char *path, Bitmap *bitmap, Problem *problem) {
     Bytes bytes;
     png_image image = {.version = PNG_IMAGE_VERSION};
     *bitmap = (Bitmap){0};
-    CHECK(read_file(path, (size_t)1 << 30, &bytes, problem));
+    CHECK(read_file(path, MAX_FILE_BYTES, &bytes, problem));
     const bool ok = decode(&image, &bytes, bitmap, problem);
     png_image_free(&image);
     free(bytes.data);

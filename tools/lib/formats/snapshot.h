@@ -1,4 +1,4 @@
-/* A copy of a simulation's fields, to write while it runs on. */
+/* A copy of a simulation's fields, which can be written to files while the simulation continues. */
 #ifndef TOOLS_LIB_FORMATS_SNAPSHOT_H
 #define TOOLS_LIB_FORMATS_SNAPSHOT_H
 
@@ -6,20 +6,22 @@
 
 #include <flue/flue.h>
 
+/* Indexed by FLUE_FIELD_, they are the face velocities, density, temperature and fuel. */
 enum { SNAPSHOT_FIELDS = FLUE_FIELD_FUEL + 1 };
 
+/* Their names, in file names and in VTK files. */
 extern const char *const field_names[SNAPSHOT_FIELDS];
 
 typedef struct Snapshot {
     Array fields[SNAPSHOT_FIELDS]; /* with NULL values where the simulation has none */
-    float cell_size;
+    float cell_size;               /* m */
 } Snapshot;
 
-/* Free it whether or not this succeeds. */
+/* Copies the fields. Free the snapshot whether or not this succeeds. */
 bool snapshot_take(Snapshot *snapshot, flue_sim *sim, Problem *problem);
 void snapshot_free(Snapshot *snapshot);
 
-/* VTK image data, with the velocity averaged to the cells. */
+/* Writes VTK image data, with the velocity averaged to the cells' centres. */
 bool vti_write(const char *path, const Snapshot *snapshot, Problem *problem);
 
 #endif

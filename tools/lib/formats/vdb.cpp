@@ -1,5 +1,8 @@
-// The adapter to OpenVDB. Flue has y up and VDB files have z up, so (x, y, z) is stored at
-// (x, -z, y): a quarter turn, not a mirror.
+// The OpenVDB module: it writes frames, and reads solids. Both are in one file because OpenVDB's
+// templates are slow to compile.
+//
+// Flue has y up and VDB files have z up, so (x, y, z) is stored at (x, -z, y). That is a quarter
+// turn, not a mirror image.
 #include <openvdb/io/Stream.h>
 #include <openvdb/openvdb.h>
 #include <openvdb/tools/Interpolation.h>
@@ -9,6 +12,7 @@
 #include <fstream>
 
 extern "C" {
+#include "tools/lib/formats/mesh.h"
 #include "tools/lib/formats/vdb.h"
 #include "tools/lib/support/file.h"
 }
@@ -26,102 +30,132 @@ struct VdbFrame {
 
 namespace {
 
-constexpr int LEAF = 8;
-constexpr int VELOCITY_MARGIN = 3; // voxels beyond the smoke, for motion blur
+// Writing frames.
+
+constexpr int LEAF_LOG2 = 3;
+constexpr int LEAF_SIZE = 1 << LEAF_LOG2; // voxels along a leaf node of the tree
+constexpr int VELOCITY_MARGIN = 3;        // voxels beyond the smoke, for motion blur
 constexpr float AMBIENT_KELVIN = 293.15f;
 
+// How a field becomes a grid. Voxels at or below the threshold, which are too faint to show, are
+// left inactive. The others hold gain * value + background.
+struct ScalarGrid {
+    const char *name;
+    int field;
+    float threshold;
+    float gain;
+    float background;
+};
+
+constexpr ScalarGrid unscaled(const char *name, int field, float threshold) {
+    return {name, field, threshold, /*gain=*/1, /*background=*/0};
+}
+
+constexpr ScalarGrid DENSITY = unscaled("density", FLUE_FIELD_DENSITY, 1e-4f);
+constexpr ScalarGrid FLAME = unscaled("flame", FLUE_FIELD_FLAME, 1e-3f);
+// Blender expects the absolute temperature, in thousands of kelvin.
+constexpr ScalarGrid TEMPERATURE = {"temperature", FLUE_FIELD_TEMPERATURE, /*threshold=*/1,
+                                    /*gain=*/1e-3f, /*background=*/AMBIENT_KELVIN * 1e-3f};
+
+// The -1 makes each aligned block of cells fall in exactly one leaf.
 Coord to_vdb(const Coord &cell) {
     return {cell.x(), -1 - cell.z(), cell.y()};
 }
 
-// Builds sparse grids straight from the fields, a leaf at a time.
-class Capture {
+// Builds sparse grids straight from the fields, a leaf at a time. Boxes are in Flue's cells.
+class GridBuilder {
   public:
-    Capture(const flue_view *views, float cell_size, int threads, bool as_halves)
+    GridBuilder(const flue_view *views, float cell_size, int threads, bool as_halves)
         : views(views), cells(views[FLUE_FIELD_DENSITY]), threads(threads), as_halves(as_halves),
           transform(openvdb::math::Transform::createLinearTransform(cell_size)),
-          leaves((Coord(cells.count) + Coord(LEAF - 1)) >> 3),
-          wanted(size_t(leaves.x()) * size_t(leaves.y()) * size_t(leaves.z())) {
+          leaves((Coord(cells.count) + Coord(LEAF_SIZE - 1)) >> LEAF_LOG2),
+          velocity_boxes(size_t(leaves.x()) * size_t(leaves.y()) * size_t(leaves.z())) {
         transform->postTranslate(Vec3d(cell_size / 2));
     }
 
-    // Keeps the values above `least`, as gain * value + offset.
-    FloatGrid::Ptr scalar(const char *name, int field, float least, float gain, float offset) {
-        auto grid = make<FloatGrid>(name, offset);
+    FloatGrid::Ptr scalar(const ScalarGrid &spec) {
+        auto grid = make_grid<FloatGrid>(spec.name, spec.background);
         grid->setGridClass(openvdb::GRID_FOG_VOLUME);
-        const float *data = views[field].data;
-        std::vector<CoordBBox> used(wanted.size());
-        grow(
-            *grid, [&](const CoordBBox &box, size_t) { return exceeds(data, box, least); },
+        const float *data = views[spec.field].data;
+        const float threshold = spec.threshold;
+        const float gain = spec.gain;
+        const float background = spec.background;
+        std::vector<CoordBBox> active_boxes(velocity_boxes.size());
+        add_leaves(
+            *grid, [&](const CoordBBox &box, size_t) { return any_above(data, box, threshold); },
             [&](FloatGrid::TreeType::LeafNodeType &leaf, const CoordBBox &box, size_t number) {
                 float *values = leaf.buffer().data();
                 CoordBBox bounds;
                 each_cell(box, [&](const Coord &cell, ptrdiff_t i, openvdb::Index slot) {
-                    if (data[i] > least) {
-                        values[slot] = gain * data[i] + offset;
+                    if (data[i] > threshold) {
+                        values[slot] = gain * data[i] + background;
                         leaf.setValueOn(slot);
                         bounds.expand(cell);
                     }
                 });
-                used[number] = bounds;
+                active_boxes[number] = bounds;
             });
-        for (const CoordBBox &box : used) {
+        for (const CoordBBox &box : active_boxes) {
             if (!box.empty()) {
-                want_velocity(box.expandBy(VELOCITY_MARGIN));
+                request_velocity(box.expandBy(VELOCITY_MARGIN));
             }
         }
         return grid;
     }
 
+    // The colour fields hold colour times density, so this divides by the density.
     Vec3SGrid::Ptr color(const FloatGrid &density) {
-        auto grid = make<Vec3SGrid>("color", Vec3s(1));
+        auto grid = make_grid<Vec3SGrid>("color", Vec3s(1));
         const auto smoke_in = [&](const CoordBBox &box) {
             return density.tree().probeLeaf(to_vdb(box.min()));
         };
-        grow(
+        add_leaves(
             *grid, [&](const CoordBBox &box, size_t) { return smoke_in(box) != nullptr; },
             [&](Vec3SGrid::TreeType::LeafNodeType &leaf, const CoordBBox &box, size_t) {
                 const auto *smoke = smoke_in(box);
                 each_cell(box, [&](const Coord &, ptrdiff_t i, openvdb::Index slot) {
                     if (smoke->isValueOn(slot)) {
-                        const Vec3s held(views[FLUE_FIELD_RED].data[i],
-                                         views[FLUE_FIELD_GREEN].data[i],
-                                         views[FLUE_FIELD_BLUE].data[i]);
+                        const Vec3s weighted(views[FLUE_FIELD_RED].data[i],
+                                             views[FLUE_FIELD_GREEN].data[i],
+                                             views[FLUE_FIELD_BLUE].data[i]);
                         leaf.setValueOn(
-                            slot, openvdb::math::minComponent(held / cells.data[i], Vec3s(1)));
+                            slot, openvdb::math::minComponent(weighted / cells.data[i], Vec3s(1)));
                     }
                 });
             });
         return grid;
     }
 
-    // Round all that the scalar grids so far have kept.
+    // Covers the active voxels of the scalar grids, so those must be built first.
     Vec3SGrid::Ptr velocity() {
-        auto grid = make<Vec3SGrid>("velocity", Vec3s(0));
+        auto grid = make_grid<Vec3SGrid>("velocity", Vec3s(0));
         grid->setVectorType(openvdb::VEC_CONTRAVARIANT_RELATIVE);
-        grow(
-            *grid, [&](const CoordBBox &, size_t number) { return !wanted[number].empty(); },
+        add_leaves(
+            *grid,
+            [&](const CoordBBox &, size_t number) { return !velocity_boxes[number].empty(); },
             [&](Vec3SGrid::TreeType::LeafNodeType &leaf, const CoordBBox &, size_t number) {
                 Vec3s *values = leaf.buffer().data();
-                each_cell(wanted[number], [&](const Coord &, ptrdiff_t i, openvdb::Index slot) {
-                    values[slot] = Vec3s(centered(0, i), -centered(2, i), centered(1, i));
-                    leaf.setValueOn(slot);
-                });
+                each_cell(
+                    velocity_boxes[number], [&](const Coord &, ptrdiff_t i, openvdb::Index slot) {
+                        values[slot] = Vec3s(centered_velocity(0, i), -centered_velocity(2, i),
+                                             centered_velocity(1, i));
+                        leaf.setValueOn(slot);
+                    });
             });
         return grid;
     }
 
   private:
     const flue_view *views;
-    const flue_view cells;
-    [[maybe_unused]] const int threads; // without OpenMP
+    const flue_view cells; // the density's view, whose counts and strides serve every field
+    [[maybe_unused]] const int threads; // unused without OpenMP
     const bool as_halves;
     const openvdb::math::Transform::Ptr transform;
-    const Coord leaves;
-    std::vector<CoordBBox> wanted; // by leaf, the cells that should have a velocity
+    const Coord leaves;                    // how many along each axis
+    std::vector<CoordBBox> velocity_boxes; // for each leaf, the cells that should have a velocity
 
     template <class Grid>
-    typename Grid::Ptr make(const char *name, typename Grid::ValueType background) const {
+    typename Grid::Ptr make_grid(const char *name, typename Grid::ValueType background) const {
         auto grid = Grid::create(background);
         grid->setName(name);
         grid->setTransform(transform->copy());
@@ -129,14 +163,15 @@ class Capture {
         return grid;
     }
 
-    float centered(int axis, ptrdiff_t i) const {
+    float centered_velocity(int axis, ptrdiff_t i) const {
         const flue_view &u = views[FLUE_FIELD_U + axis];
         return u.data != nullptr ? (u.data[i] + u.data[i + u.stride[axis]]) / 2 : 0;
     }
 
+    // The cells of a leaf, clipped to the grid.
     CoordBBox box_of(const Coord &leaf) const {
-        return {leaf << 3, Coord::minComponent((leaf << 3).offsetBy(LEAF - 1),
-                                               Coord(cells.count).offsetBy(-1))};
+        return {leaf << LEAF_LOG2, Coord::minComponent((leaf << LEAF_LOG2).offsetBy(LEAF_SIZE - 1),
+                                                       Coord(cells.count).offsetBy(-1))};
     }
 
     size_t number_of(const Coord &leaf) const {
@@ -144,37 +179,44 @@ class Capture {
                size_t(leaf.x());
     }
 
-    // The threads make and fill the leaves that are needed. Only one may add them to the tree.
-    template <class Grid, class Needs, class Fill> void grow(Grid &grid, Needs needs, Fill fill) {
+    // Calls fill(leaf, box, number) on a new leaf wherever is_needed(box, number). The threads
+    // share that work, but only one of them may add leaves to the tree.
+    template <class Grid, class IsNeeded, class Fill>
+    void add_leaves(Grid &grid, IsNeeded is_needed, Fill fill) {
         using Leaf = typename Grid::TreeType::LeafNodeType;
-        std::vector<std::unique_ptr<Leaf>> made(wanted.size());
-        std::atomic<bool> ran_out = false;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-        for (int row = 0; row < leaves.y() * leaves.z(); row++) {
-            try {
-                for (Coord at(0, row % leaves.y(), row / leaves.y()); at.x() < leaves.x();
-                     at.x()++) {
-                    const CoordBBox box = box_of(at);
-                    const size_t number = number_of(at);
-                    if (needs(box, number)) {
-                        made[number] = std::make_unique<Leaf>(to_vdb(box.min()), grid.background());
-                        fill(*made[number], box, number);
+        std::vector<std::unique_ptr<Leaf>> new_leaves(velocity_boxes.size());
+        std::atomic<bool> is_out_of_memory = false;
+        const int layers = leaves.z();
+        const int rows = leaves.y();
+#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads)
+        for (int z = 0; z < layers; z++) {
+            for (int y = 0; y < rows; y++) {
+                try { // an exception must not leave an OpenMP loop
+                    for (int x = 0; x < leaves.x(); x++) {
+                        const CoordBBox box = box_of({x, y, z});
+                        const size_t number = number_of({x, y, z});
+                        if (is_needed(box, number)) {
+                            new_leaves[number] =
+                                std::make_unique<Leaf>(to_vdb(box.min()), grid.background());
+                            fill(*new_leaves[number], box, number);
+                        }
                     }
+                } catch (const std::bad_alloc &) {
+                    is_out_of_memory = true;
                 }
-            } catch (const std::bad_alloc &) {
-                ran_out = true;
             }
         }
-        if (ran_out) {
+        if (is_out_of_memory) {
             throw std::bad_alloc();
         }
-        for (auto &leaf : made) {
+        for (auto &leaf : new_leaves) {
             if (leaf) {
                 grid.tree().addLeaf(leaf.release());
             }
         }
     }
 
+    // Calls visit(cell, its index in the fields, its index in its leaf).
     template <class Visit> void each_cell(const CoordBBox &box, Visit visit) const {
         for (int z = box.min().z(); z <= box.max().z(); z++) {
             for (int y = box.min().y(); y <= box.max().y(); y++) {
@@ -186,66 +228,68 @@ class Capture {
         }
     }
 
-    bool exceeds(const float *data, const CoordBBox &box, float least) const {
-        int count = 0;
-        const bool is_whole = box.dim().x() == LEAF; // then each row is one comparison
-        const CoordBBox starts(box.min(), Coord(box.min().x(), box.max().y(), box.max().z()));
-        each_cell(is_whole ? starts : box, [&](const Coord &, ptrdiff_t i, openvdb::Index) {
-            for (int x = 0; x < LEAF && is_whole; x++) {
-                count += int(data[i + x] > least);
+    bool any_above(const float *data, const CoordBBox &box, float threshold) const {
+        const auto count_in_row = [&](const float *row, int width) {
+            int count = 0;
+            for (int x = 0; x < width; x++) {
+                count += int(row[x] > threshold);
             }
-            count += int(data[i] > least);
-        });
+            return count;
+        };
+        const int width = box.dim().x();
+        int count = 0;
+        for (int z = box.min().z(); z <= box.max().z(); z++) {
+            for (int y = box.min().y(); y <= box.max().y(); y++) {
+                const float *row = data + box.min().x() + y * cells.stride[1] + z * cells.stride[2];
+                // With a constant width, a whole row compiles to vector comparisons.
+                count +=
+                    width == LEAF_SIZE ? count_in_row(row, LEAF_SIZE) : count_in_row(row, width);
+            }
+        }
         return count > 0;
     }
 
-    void want_velocity(CoordBBox box) {
+    void request_velocity(CoordBBox box) {
         box.intersect(CoordBBox(Coord(0), Coord(cells.count).offsetBy(-1)));
-        for (const Coord &leaf : CoordBBox(box.min() >> 3, box.max() >> 3)) {
+        for (const Coord &leaf : CoordBBox(box.min() >> LEAF_LOG2, box.max() >> LEAF_LOG2)) {
             CoordBBox part = box_of(leaf);
             part.intersect(box);
-            wanted[number_of(leaf)].expand(part);
+            velocity_boxes[number_of(leaf)].expand(part);
         }
     }
 };
 
-VdbFrame *capture(const flue_view *views, const flue_info *info, bool as_halves) try {
+VdbFrame *capture_frame(const flue_view *views, const flue_info *info, bool as_halves) try {
     openvdb::initialize();
     auto frame = std::make_unique<VdbFrame>();
-    Capture from(views, info->cell_size, info->threads, as_halves);
-    const auto density = from.scalar("density", FLUE_FIELD_DENSITY, 1e-4f, 1, 0);
+    GridBuilder builder(views, info->cell_size, info->threads, as_halves);
+    const auto density = builder.scalar(DENSITY);
     frame->grids.push_back(density);
-    if (views[FLUE_FIELD_TEMPERATURE].data != nullptr) { // as Blender wants it
-        frame->grids.push_back(
-            from.scalar("temperature", FLUE_FIELD_TEMPERATURE, 1, 1e-3f, AMBIENT_KELVIN * 1e-3f));
-    }
-    if (views[FLUE_FIELD_FLAME].data != nullptr) {
-        frame->grids.push_back(from.scalar("flame", FLUE_FIELD_FLAME, 1e-3f, 1, 0));
+    for (const ScalarGrid &spec : {TEMPERATURE, FLAME}) {
+        if (views[spec.field].data != nullptr) {
+            frame->grids.push_back(builder.scalar(spec));
+        }
     }
     if (views[FLUE_FIELD_RED].data != nullptr) {
-        frame->grids.push_back(from.color(*density));
+        frame->grids.push_back(builder.color(*density));
     }
-    frame->grids.push_back(from.velocity());
+    frame->grids.push_back(builder.velocity());
     return frame.release();
 } catch (const std::exception &) {
     return nullptr;
 }
 
-// An Archive on our own stream, because io::File does not report a failed write.
+// Writes to a stream that the caller can check, because io::File does not report a failed write.
 struct Writer : openvdb::io::Archive {
     void write_to(std::ostream &stream, const openvdb::GridCPtrVec &grids) const {
         write(stream, grids, /*seekable=*/true);
     }
 };
 
-bool release(VdbFrame *frame, const char *path) try {
-    const std::unique_ptr<VdbFrame> owned(frame);
-    if (path == nullptr) {
-        return true;
-    }
+bool write_frame(const VdbFrame *frame, const char *path) try {
     std::ofstream stream(path, std::ios::binary);
     Writer writer;
-    // Only the active voxels, unpacked: compressing would take cores from the simulation.
+    // Inactive voxels are left out. Compressing the rest would take cores from the simulation.
     writer.setCompression(openvdb::io::COMPRESS_ACTIVE_MASK);
     writer.write_to(stream, frame->grids);
     stream.close();
@@ -254,17 +298,36 @@ bool release(VdbFrame *frame, const char *path) try {
     return false;
 }
 
-// Lays a lattice over the bounds: as fine as the cells, but from 24 to 384 samples long.
-void lay_out(const openvdb::BBoxd &bounds, float cell_size, SampledSolid *solid) {
+void free_frame(VdbFrame *frame) {
+    delete frame;
+}
+
+// Reading solids.
+
+// The samples along a solid's longest side. The least keeps a small solid's shape, and the most
+// bounds the memory that a large one takes.
+constexpr int MIN_SAMPLES = 24;
+constexpr int MAX_SAMPLES = 384;
+constexpr int PADDING_SAMPLES = 3; // on each side, so that the lattice holds the whole surface
+
+// How far from a mesh's surface its distances are exact, in samples. Beyond that they are constant.
+constexpr float EXTERIOR_BAND = 8;
+constexpr float INTERIOR_BAND = 4;
+
+// Fits the solid's lattice to the bounds. It is as fine as the cells, within the limits above.
+void fit_lattice(const openvdb::BBoxd &bounds, float cell_size, SampledSolid *solid) {
     const double longest = std::max(bounds.extents()[int(bounds.maxExtent())], 1e-6);
-    solid->spacing = float(std::clamp(double(cell_size), longest / 384, longest / 24));
+    solid->spacing =
+        float(std::clamp(double(cell_size), longest / MAX_SAMPLES, longest / MIN_SAMPLES));
     solid->distances.dimensions = 3;
     for (int axis = 0; axis < 3; axis++) {
         solid->center[axis] = float(bounds.getCenter()[axis]);
-        solid->distances.count[axis] = int(std::ceil(bounds.extents()[axis] / solid->spacing)) + 6;
+        solid->distances.count[axis] =
+            int(std::ceil(bounds.extents()[axis] / solid->spacing)) + 2 * PADDING_SAMPLES;
     }
 }
 
+// Sets each sample to distance(its position in metres).
 template <class Distance>
 bool fill_samples(SampledSolid *solid, Problem *problem, Distance distance) {
     Array &array = solid->distances;
@@ -295,15 +358,17 @@ bool read_mesh(const SolidRequest *request, SampledSolid *solid, Problem *proble
     for (size_t k = 0; k < mesh.triangle_count; k++) {
         triangles.emplace_back(mesh.triangles + 3 * k);
     }
-    lay_out(bounds, request->cell_size, solid);
-    // With its voxels on the samples, so that interpolating does not blunt a thin sheet.
+    fit_lattice(bounds, request->cell_size, solid);
+    // The level set's voxels lie on the samples, so that interpolating does not blunt a thin sheet.
     const auto transform = openvdb::math::Transform::createLinearTransform(solid->spacing);
     transform->postTranslate(Vec3d(Vec3s(solid->center)) -
                              Coord(solid->distances.count).offsetBy(-1).asVec3d() *
                                  double(solid->spacing / 2));
-    openvdb::util::NullInterrupter never; // this overload comes ready-compiled in the library
+    // The overload with an interrupter comes ready-compiled in the library.
+    openvdb::util::NullInterrupter interrupter;
+    const std::vector<openvdb::Vec4I> no_quads;
     const auto grid = openvdb::tools::meshToSignedDistanceField<FloatGrid>(
-        never, *transform, points, triangles, {}, 8, 4);
+        interrupter, *transform, points, triangles, no_quads, EXTERIOR_BAND, INTERIOR_BAND);
     const auto voxels = grid->getConstAccessor();
     return fill_samples(solid, problem, [&](const Vec3d &p) {
         return voxels.getValue(transform->worldToIndexCellCentered(p));
@@ -316,33 +381,36 @@ bool read_level_set(const SolidRequest *request, SampledSolid *solid, Problem *p
     FloatGrid::Ptr grid;
     const auto grids = file.getGrids();
     for (const auto &any : *grids) {
-        grid = !grid && any->getGridClass() == openvdb::GRID_LEVEL_SET
-                   ? openvdb::gridPtrCast<FloatGrid>(any)
-                   : grid;
+        if (!grid && any->getGridClass() == openvdb::GRID_LEVEL_SET) {
+            grid = openvdb::gridPtrCast<FloatGrid>(any);
+        }
     }
     if (!grid || grid->activeVoxelCount() == 0) {
         return REJECT(problem, "it has no level set of floats; a fog volume has no surface");
     }
     const double scale = request->scale;
-    const bool turn = request->is_z_up;
+    const bool is_z_up = request->is_z_up;
     const openvdb::BBoxd stored =
         grid->transform().indexToWorld(grid->evalActiveVoxelBoundingBox());
     openvdb::BBoxd bounds;
     for (const Vec3d &p : {stored.min(), stored.max()}) {
-        bounds.expand((turn ? Vec3d(p.x(), p.z(), -p.y()) : p) * scale);
+        bounds.expand((is_z_up ? Vec3d(p.x(), p.z(), -p.y()) : p) * scale);
     }
     CHECK(bounds.extents().length() < 1e6 || REJECT(problem, "it is larger than 1e6 m"));
-    lay_out(bounds, request->cell_size, solid);
+    fit_lattice(bounds, request->cell_size, solid);
     const openvdb::tools::GridSampler<FloatGrid, openvdb::tools::BoxSampler> sampler(*grid);
     return fill_samples(solid, problem, [&](const Vec3d &p) {
-        return sampler.wsSample((turn ? Vec3d(p.x(), -p.z(), p.y()) : p) / scale) * request->scale;
+        return sampler.wsSample((is_z_up ? Vec3d(p.x(), -p.z(), p.y()) : p) / scale) *
+               request->scale;
     });
 }
 
 bool read_solid(const SolidRequest *request, SampledSolid *solid, Problem *problem) try {
     openvdb::initialize();
-    return (has_extension(request->path, "vdb") ? read_level_set : read_mesh)(request, solid,
-                                                                              problem);
+    if (has_extension(request->path, "vdb")) {
+        return read_level_set(request, solid, problem);
+    }
+    return read_mesh(request, solid, problem);
 } catch (const std::exception &error) {
     return REJECT(problem, "%s", error.what());
 }
@@ -350,4 +418,4 @@ bool read_solid(const SolidRequest *request, SampledSolid *solid, Problem *probl
 } // namespace
 
 extern "C" __attribute__((visibility("default")))
-const VdbModule flue_vdb_module = {read_solid, capture, release};
+const VdbModule flue_vdb_module = {read_solid, capture_frame, write_frame, free_frame};

@@ -1,5 +1,5 @@
-/* OpenVDB volumes and triangle meshes. They live in a module that is loaded on first use, since its
- * libraries are optional, slow to start and large. */
+/* Writes OpenVDB volumes, and reads solids from level sets and triangle meshes. The code is in a
+ * module that is loaded on first use, since its libraries are optional, large and slow to start. */
 #ifndef TOOLS_LIB_FORMATS_VDB_H
 #define TOOLS_LIB_FORMATS_VDB_H
 
@@ -7,40 +7,39 @@
 
 #include <flue/flue.h>
 
+/* A solid to read from an OBJ, STL or VDB file. */
 typedef struct SolidRequest {
     const char *path;
-    float scale;
-    bool is_z_up;
-    float cell_size;
+    float scale;     /* m per unit of the file */
+    bool is_z_up;    /* in the file; otherwise y is */
+    float cell_size; /* m; the simulation's, which sets how finely the solid is sampled */
 } SolidRequest;
 
+/* A solid as signed distances on a regular lattice, with y up. */
 typedef struct SampledSolid {
-    Array distances; /* m, with y up */
-    float center[3], spacing;
-    int open_edges;
+    Array distances; /* m, negative inside */
+    float center[3]; /* m, of the lattice */
+    float spacing;   /* m between samples */
+    int open_edges;  /* how many of a mesh's edges border a hole */
 } SampledSolid;
 
-typedef struct Mesh {
-    float *points;
-    uint32_t *triangles;
-    size_t point_count, triangle_count;
-} Mesh;
-
-/* A frame's sparse grids, which no longer need the simulation. */
+/* One frame's sparse grids. They are copies, so the simulation can continue. */
 typedef struct VdbFrame VdbFrame;
 
 typedef struct VdbModule {
+    /* Fills a zeroed solid. The caller frees its distances. */
     bool (*read_solid)(const SolidRequest *request, SampledSolid *solid, Problem *problem);
-    /* `views` are indexed by FLUE_FIELD_. NULL if memory ran out. */
-    VdbFrame *(*capture)(const flue_view *views, const flue_info *info, bool as_halves);
-    /* Frees the frame, and first writes it unless `path` is NULL. A failure sets errno. */
-    bool (*release)(VdbFrame *frame, const char *path);
+
+    /* Copies the fields, or returns NULL if memory runs out. `views` is indexed by FLUE_FIELD_, up
+     * to FLUE_FIELD_FLAME. With `as_halves` the file will hold half floats. */
+    VdbFrame *(*capture_frame)(const flue_view *views, const flue_info *info, bool as_halves);
+
+    /* A failure sets errno. */
+    bool (*write_frame)(const VdbFrame *frame, const char *path);
+    void (*free_frame)(VdbFrame *frame);
 } VdbModule;
 
-/* NULL, and what is missing, if this build has none. */
+/* Loads the module. If it cannot, returns NULL, and the problem says what is missing. */
 const VdbModule *vdb_module(Problem *problem);
-
-/* Within the module. Free the mesh's arrays whether or not it succeeds. */
-bool mesh_read(const SolidRequest *request, Mesh *mesh, int *open_edges, Problem *problem);
 
 #endif
