@@ -77,8 +77,8 @@ static void renew_trace(flue_sim *sim, AdvectArgs *args) {
     }
     args->count = 1;
     args->field[0] = array_of(sim, DENSITY);
-    args->moved[0] = array_of(sim, FUEL);
-    args->slack[0] = array_of(sim, TEMPERATURE);
+    args->advected[0] = array_of(sim, FUEL);
+    args->limits[0] = array_of(sim, TEMPERATURE);
 }
 
 static void *set_up(const Case *self, Problem *problem) {

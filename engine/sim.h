@@ -14,7 +14,6 @@
 #define SPEED_LIMIT 1e6f  /* m/s */
 #define VALUE_LIMIT 1e12f /* of smoke, heat and fuel */
 #define SOLID_BAND 12.0f  /* cells from a solid at which DISTANCE levels off */
-#define CUT_DISTANCE 2.5f /* cells from a solid beyond which all faces round a row are open */
 
 /* Results that kernels leave per row. */
 enum { ROW_SUM, ROW_SQUARES, ROW_BURNT, ROW_FASTEST, NUM_ROW_ARRAYS = ROW_FASTEST + 3 };

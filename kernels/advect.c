@@ -4,7 +4,7 @@
  *   predict   the same, and the range of the corners that it used    MacCormack, first half
  *   correct   q' + (q - q'(x + u dt)) / 2, kept within that range    MacCormack, second half
  *
- * Fields lie on the trace's lattice. Reads their ghosts one node out, corners included. */
+ * Fields lie on the trace's stagger. Reads their ghosts one node out, corners included. */
 #include "kernels/trace.h"
 
 typedef struct Sample {
@@ -78,9 +78,9 @@ typedef enum Half { WHOLE, PREDICT, CORRECT } Half;
 
 INLINE void carry(const AdvectArgs *a, const Span *s, Half half, bool cut, int f, ptrdiff_t first,
                   int count, const Footprints *feet) {
-    float *field = a->field[f] + first, *moved = a->moved[f] + first;
-    float *slack = half == WHOLE ? NULL : a->slack[f] + first;
-    const float keep = a->keep[f];
+    float *field = a->field[f] + first, *moved = a->advected[f] + first;
+    float *slack = half == WHOLE ? NULL : a->limits[f] + first;
+    const float keep = a->decay_factor[f];
     for (int k = 0; k < count; k += LANES) {
         const Sample found = sample((half == CORRECT ? moved : field) + k, s, cut, feet, k);
         if (half == WHOLE) {

@@ -1,4 +1,4 @@
-/* Whole-array arithmetic and reductions, on any lattice. No ghosts are read. */
+/* Whole-array arithmetic and reductions, on any stagger. No ghosts are read. */
 #include "kernels/build.h"
 
 KERNEL(fill, FillArgs) {
@@ -28,6 +28,6 @@ KERNEL(sum, ReduceArgs) {
             const vfloat value = a->b ? load(a->a + i) * load(a->b + i) : load(a->a + i);
             sum_add(&sum, s->width - n, keep_first(value, n));
         }
-        a->rows[s->row + row] = sum_total(&sum);
+        a->row_sums[s->row + row] = sum_total(&sum);
     }
 }

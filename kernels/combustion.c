@@ -26,9 +26,9 @@ KERNEL(ignite, BurnArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
             const vfloat here = load(a->temperature + i);
-            const vfloat lit = vmax(load(a->fuel + i), splat(0)) * a->share;
+            const vfloat lit = vmax(load(a->fuel + i), splat(0)) * a->burn_fraction;
             const vfloat catching = choose(less(hottest_neighbour(a, s, i, here), ignition),
-                                           splat(0), vmin(lit, splat(a->spread)));
+                                           splat(0), vmin(lit, splat(a->front_fuel)));
             store(a->flame + i, choose(less(here, ignition), catching, lit) / a->dt, n);
         }
     }
@@ -50,7 +50,7 @@ KERNEL(burn, BurnArgs) {
             }
             sum_add(&sum, s->width - n, keep_first(burnt, n));
         }
-        a->burnt[s->row + row] = sum_total(&sum);
+        a->row_burnt[s->row + row] = sum_total(&sum);
     }
 }
 

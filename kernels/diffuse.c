@@ -1,4 +1,4 @@
-/* One Chebyshev iteration towards (1 - alpha L) q = start, on any lattice:
+/* One Chebyshev iteration towards (1 - alpha L) q = start, on any stagger:
  *
  *   next = q + momentum (q - previous) + step (start - q + alpha L q)
  *
@@ -15,12 +15,12 @@ INLINE vfloat laplacian(const DiffuseArgs *a, const Span *s, ptrdiff_t i, vfloat
             if (s->cut) {
                 const vint links = load_int(a->solids.links + i);
                 vfloat drag = splat(0);
-                if (a->lattice != CENTERS) {
-                    const vfloat slip = load(a->solids.velocity[a->lattice] + i) - q;
-                    drag = choose(has_bits(links, STICKY_BIT(a->lattice)),
-                                  slip * (axis == a->lattice ? 1.0f : 2.0f), drag);
+                if (a->stagger != CENTERS) {
+                    const vfloat slip = load(a->solids.velocity[a->stagger] + i) - q;
+                    drag = choose(has_bits(links, NO_SLIP_BIT(a->stagger)),
+                                  slip * (axis == a->stagger ? 1.0f : 2.0f), drag);
                 }
-                side[up] = choose(has_bits(links, LINK_BIT(a->lattice, axis, up)), side[up], drag);
+                side[up] = choose(has_bits(links, LINK_BIT(a->stagger, axis, up)), side[up], drag);
             }
         }
         total += side[0] + side[1];
@@ -32,7 +32,7 @@ KERNEL(diffuse, DiffuseArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
             const vfloat q = load(a->current + i);
-            vfloat change = a->step * (load(a->start + i) - q + a->alpha * laplacian(a, s, i, q));
+            vfloat change = a->step * (load(a->rhs + i) - q + a->alpha * laplacian(a, s, i, q));
             if (a->momentum != 0) {
                 change += a->momentum * (q - load(a->next + i));
             }

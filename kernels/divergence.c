@@ -36,7 +36,7 @@ INLINE vfloat outflow(const DivergenceArgs *a, const Span *s, bool cut, ptrdiff_
         const vint links = load_int(a->solids.links + i);
         b = choose(has_bits(links, LINKS_OF(CENTERS)), b, splat(0));
     }
-    const vfloat whole = keep_first(b + a->share * carried, n);
+    const vfloat whole = keep_first(b + a->pressure_weight * carried, n);
     sum_add(squares, s->width - n, whole * whole);
     return keep_first(b, n);
 }
@@ -52,7 +52,7 @@ INLINE void split_outflow(const DivergenceArgs *a, const Span *s, bool cut) {
             store_all(a->out + first + k, odd_lanes(low, high));
             store_all(a->out + first + a->half + k, even_lanes(low, high));
         }
-        a->squares[s->row + row] = sum_total(&squares);
+        a->row_squares[s->row + row] = sum_total(&squares);
     }
 }
 
@@ -67,7 +67,8 @@ KERNEL(divergence, DivergenceArgs) {
 INLINE void put_in_order(const UnsplitArgs *a, ptrdiff_t i, ptrdiff_t n, vfloat value) {
     store(a->out + i, value, n);
     if (a->total && n > 0) {
-        store(a->total + i, zero_if_tiny(a->keep * load(a->total + i) + a->gain * value), n);
+        store(a->total + i,
+              zero_if_tiny(a->total_weight * load(a->total + i) + a->out_weight * value), n);
     }
 }
 

@@ -1,8 +1,9 @@
 /* What the engine sees of the kernels: their arguments, and a table of them for each build.
  *
  * All arrays of a grid share one padded shape, and a pointer addresses cell (0, 0, 0). A velocity
- * component at index i lies on the low face of cell i. A kernel writes its span and nothing else,
- * but may read up to two vectors past either end of a row. Lengths are in cells. */
+ * component at index i lies on the low face of cell i. A node is a cell centre or a face, whichever
+ * holds the field's values. A kernel writes its span and nothing else, but may read up to two
+ * vectors past either end of a row. Lengths are in cells, and h is the cell size in metres. */
 #ifndef KERNELS_KERNELS_H
 #define KERNELS_KERNELS_H
 
@@ -12,64 +13,87 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A stagger says where a field's nodes lie: 0, 1 or 2 for the faces across that axis, or this. */
+enum { CENTERS = 3 };
+
 enum {
-    CENTERS = 3,    /* the lattice of cell centres; lattices 0 to 2 are the faces of that axis */
-    MAX_CARRIED = 6 /* fields that can share one trace */
+    MAX_BATCH = 6,     /* fields that one stage can write, and so that can share one trace */
+    MAX_EMIT_BATCH = 3 /* the same for the emit kernel, which also writes three colours */
 };
 
-/* Consecutive rows of one plane. */
+/* The part of a grid that one call of a kernel covers: consecutive rows of one plane. */
 typedef struct Span {
-    ptrdiff_t start; /* index of (x, y, z) */
+    ptrdiff_t start; /* index of the first node */
     ptrdiff_t stride[3];
-    int x, y, z;
+    int x, y, z; /* of the first node */
     int width, rows;
     int row;  /* number of the first row, for results that are kept per row */
-    bool cut; /* solids are near, so Solids must be consulted */
+    bool cut; /* the rows may have cut cells, so the kernel must look at the solids */
 } Span;
 
 typedef void Kernel(const void *args, const Span *span);
 
-/* Bits of Solids.links. A link joins two neighbouring nodes of a lattice if no solid parts them. */
-#define LINK_BIT(lattice, axis, up) (1 << (6 * (lattice) + 2 * (axis) + (up)))
-#define LINKS_OF(lattice) (63 << 6 * (lattice))
-#define STICKY_BIT(axis) (1 << (24 + (axis))) /* the face touches a no-slip solid */
+/* Bits of Solids.links. Two neighbouring nodes of a stagger are linked if no solid parts them. */
+#define LINK_BIT(stagger, axis, up) (1 << (6 * (stagger) + 2 * (axis) + (up)))
+#define LINKS_OF(stagger) (63 << 6 * (stagger))
+#define ALL_LINKS 0xffffff
+#define NO_SLIP_BIT(axis) (1 << (24 + (axis))) /* the face touches a no-slip solid */
 
-/* How far a trace must stay from solids for all links round its corners to be open. */
+/* Beyond this many cells from a solid, all faces round a row and round its neighbours are open. */
+#define CUT_DISTANCE 2.5f
+
+/* Beyond this many cells from a solid, all links among the corners round a trace's end are open. */
 #define TRACE_CLEARANCE 3.5f
 
+/* The solids on a grid. Kernels read these arrays only in a cut span. */
 typedef struct Solids {
     const float *distance;    /* from a cell's centre to the nearest solid, negative inside */
-    const float *open[3];     /* the part of a face that fluid can pass */
-    const float *velocity[3]; /* of the solid at a face */
+    const float *open[3];     /* the fraction of a face's area that fluid can pass */
+    const float *velocity[3]; /* of the solid at a face, in m/s */
     const int32_t *links;
 } Solids;
 
-/* A straight trace from every node of a lattice. */
+/* ---- Advection ------------------------------------------------------------------------------ */
+
+/* A straight trace from every node of a stagger. */
 typedef struct Trace {
     const float *velocity[3];
-    float cells_per_speed; /* dt / h, negative to look upstream */
-    int lattice;
-    int nodes[3];
+    float dt_over_h; /* negative to trace upstream */
+    int stagger;
+    int nodes[3];          /* along each axis */
     float low[3], high[3]; /* where a trace may end, in nodes */
     bool periodic[3];
-    float reach; /* no trace goes further along the slowest axis */
+    float reach; /* no trace goes further along the last axis */
     Solids solids;
 } Trace;
 
 typedef struct AdvectArgs {
     Trace trace;
-    int count;
-    float *field[MAX_CARRIED];
-    float *moved[MAX_CARRIED]; /* the semi-Lagrangian result */
-    float *slack[MAX_CARRIED]; /* how far MacCormack may correct it */
-    float keep[MAX_CARRIED];   /* the part that decay leaves */
+    int count; /* of fields */
+    float *field[MAX_BATCH];
+    float *advected[MAX_BATCH];    /* the semi-Lagrangian result */
+    float *limits[MAX_BATCH];      /* how far MacCormack may correct it, downwards and upwards */
+    float decay_factor[MAX_BATCH]; /* multiplies the final result */
 } AdvectArgs;
 
-/* out = clamp(a_weight a + b_weight b, low, high); b may be NULL. */
+/* Interpolates a velocity component at points. The span's width is their number. */
+typedef struct ProbeArgs {
+    const float *velocity;
+    const float *position[3]; /* m */
+    float *out;
+    float cells_per_metre;
+    int axis; /* of the component */
+    int cells[3];
+} ProbeArgs;
+
+/* ---- Whole-array arithmetic ----------------------------------------------------------------- */
+
+/* out = clamp(a_weight a + b_weight b, low, high), where b may be NULL. */
 typedef struct BlendArgs {
     float *out;
     const float *a, *b;
-    float a_weight, b_weight, low, high;
+    float a_weight, b_weight;
+    float low, high;
 } BlendArgs;
 
 typedef struct FillArgs {
@@ -77,33 +101,36 @@ typedef struct FillArgs {
     float value;
 } FillArgs;
 
-/* Per row, the sum of a, or of a b. */
+/* Each row's sum of a b, or of a if b is NULL. */
 typedef struct ReduceArgs {
     const float *a, *b;
-    float *rows;
+    float *row_sums;
 } ReduceArgs;
 
+/* ---- Forces and diffusion ------------------------------------------------------------------- */
+
+/* A kick applies the pressure's gradient to one velocity component. */
 typedef struct KickArgs {
     float *out;
     const float *velocity, *pressure;
-    float share; /* of the pressure's gradient */
+    float pressure_weight;
     int axis;
-    float *fastest; /* per row; or NULL */
+    float *row_max_speeds; /* the largest |out| of each row; or NULL */
     Solids solids;
 } KickArgs;
 
 typedef struct VorticityArgs {
     const float *velocity[3];
-    float *vector[3]; /* the curl, then the confinement force */
-    float *magnitude;
-    float strength; /* epsilon dt */
+    float *vector[3]; /* the vorticity, and then the confinement force in its place */
+    float *magnitude; /* of the vorticity */
+    float strength;   /* epsilon dt */
     Solids solids;
 } VorticityArgs;
 
-/* Smooth noise in [-1, 1], over space and time. */
+/* Smooth noise in [-1, 1]. It takes new random values at each whole epoch, and blends between. */
 typedef struct Noise {
-    float frequency; /* per cell */
-    float phase;     /* between two epochs */
+    float frequency; /* per cell; at most 1 */
+    float phase;     /* from 0 to 1, between this epoch and the next */
     uint32_t epoch, seed;
 } Noise;
 
@@ -112,116 +139,130 @@ typedef struct NoiseArgs {
     Noise noise;
 } NoiseArgs;
 
+/* Curl noise: adds the curl of one component of a vector potential to a force. */
 typedef struct SwirlArgs {
     float *force[3];
     const float *potential;
-    int axis; /* of the potential */
+    int axis; /* of that component */
     float strength;
 } SwirlArgs;
 
 typedef struct AccelerateArgs {
-    float *velocity;
+    float *velocity; /* one component */
     int axis;
-    float keep, add, limit;
-    const float *force; /* velocity gained, at centres; or NULL */
-    const float *buoyant[2];
-    float buoyancy[2]; /* velocity gained per unit of each */
+    float decay_factor;      /* the fraction of it that drag leaves */
+    float wind_gain;         /* m/s gained from the wind */
+    float speed_limit;       /* m/s */
+    const float *force;      /* m/s gained, at centres; or NULL */
+    const float *buoyant[2]; /* fields that lift the fluid; either may be NULL */
+    float buoyancy[2];       /* m/s gained per unit of each */
     const float *pressure;
-    float share;
-    bool stick; /* no viscosity holds the fluid at no-slip solids, so this kernel must */
+    float pressure_weight;
+    bool enforces_no_slip; /* for when there is no viscosity to hold the fluid at no-slip solids */
     Solids solids;
 } AccelerateArgs;
 
+/* One Chebyshev iteration of implicit diffusion. */
 typedef struct DiffuseArgs {
-    float *next; /* holds the iterate before `current` unless this is the first */
-    const float *current, *start;
-    float alpha; /* diffusivity dt / h^2 */
+    float *next; /* holds the iterate before `current`, unless this is the first */
+    const float *current;
+    const float *rhs; /* the field before it diffused */
+    float alpha;      /* diffusivity dt / h^2 */
     float momentum, step;
-    int lattice;
+    int stagger;
     Solids solids;
 } DiffuseArgs;
 
+/* ---- Combustion ----------------------------------------------------------------------------- */
+
 typedef struct BurnArgs {
-    float *fuel, *temperature, *density, *flame, *color[3];
-    float ignition, heat, soot, expansion, dt;
-    float share;  /* of a lit cell's fuel that burns in this step */
-    float spread; /* fuel that a neighbour's flame burns in this step */
+    float *fuel, *temperature, *density, *flame;
+    float *color[3];                       /* or NULL */
+    float ignition, heat, soot, expansion; /* as in flue_settings */
+    float dt;
+    float burn_fraction; /* of a lit cell's fuel that burns in this step */
+    float front_fuel;    /* the most fuel that burns in this step in a cell beside a lit one */
     float soot_color[3];
-    float *burnt; /* per row */
+    float *row_burnt; /* fuel burnt in each row */
     Solids solids;
 } BurnArgs;
 
 typedef struct RadiateArgs {
     float *temperature;
     float strength; /* per K^3, for this step */
-    float ambient;  /* absolute */
+    float ambient;  /* K, absolute */
 } RadiateArgs;
 
-/* A shape's weight falls from 1 to 0 as its distance goes from outer - width to outer. */
+/* ---- Shapes --------------------------------------------------------------------------------- */
+
+/* A shape with a soft edge. Its weight falls from 1 to 0 as the signed distance from the shape goes
+ * from outer - width to outer. */
 typedef struct Stamp {
     Shape shape;
     float outer, width;
-    int lattice;
+    int stagger;
 } Stamp;
 
 typedef struct EmitArgs {
     Stamp stamp;
     Noise noise;
-    float noise_amount;
-    int count;
-    float *field[3];
-    float hold[3], add[3], keep;
-    float *color[3]; /* follows field[0]; or NULL */
-    float tint[3];
+    float noise_amount; /* from 0 to 1 */
+    int count;          /* of fields */
+    float *field[MAX_EMIT_BATCH];
+    float hold[MAX_EMIT_BATCH]; /* the value to raise each to, or to lower it to if negative */
+    float add[MAX_EMIT_BATCH];  /* the amount to add to each */
+    float keep;                 /* the fraction of the old value that stays: 1, or 0 to erase */
+    float *color[3];            /* premultiplied by field[0]; or NULL */
+    float tint[3];              /* the colour of what is emitted */
     Solids solids;
 } EmitArgs;
 
+/* Adds the sum of a stamp's weights to *total. */
 typedef struct WeighArgs {
     Stamp stamp;
     double *total;
 } WeighArgs;
 
+/* The union of a signed distance field and a shape, or with `erase` their difference. */
 typedef struct CarveArgs {
     Shape shape;
     float *distance;
     bool erase;
 } CarveArgs;
 
-/* Interpolates a velocity component at points. The span's width is their number. */
-typedef struct ProbeArgs {
-    const float *velocity, *position[3];
-    float *out;
-    float cells_per_unit;
-    int axis, cells[3];
-} ProbeArgs;
+/* ---- The Poisson equation ------------------------------------------------------------------- */
 
-/* The pressure solvers store a row split by colour: odd cells from index 0, even cells from index
+/* The discrete operator on one multigrid level.
+ *
+ * The solver stores each row split by parity: odd cells from index 0, and even cells from index
  * `half`. A red-black sweep then works on whole vectors. Ghosts are zero unless periodic. */
 typedef struct Laplacian {
     int cells[3];
     int half;
-    const float *width[3];   /* of each cell: 1, but for the last one on a coarse level */
-    const float *conduct[3]; /* 1 / distance across each face; 0 at a wall */
-    const float *split_width, *split_west, *split_east; /* the same along x, stored split */
-    const float *split_inverse; /* 1 / diagonal of a plain row; NULL if there is no such row */
-    const float *open[3];       /* not split */
+    const float *width[3];           /* of each cell: 1, but for the last one on a coarse level */
+    const float *inverse_spacing[3]; /* 1 / distance across each face; 0 at a wall */
+    /* The same along x, stored split: each cell's width, and its low and high faces' entries. */
+    const float *split_width, *split_west, *split_east;
+    const float *split_inverse_diagonal; /* of a plain row; NULL if the level has no such row */
+    const float *open[3];                /* as in Solids, and not split */
 } Laplacian;
 
 typedef struct RelaxArgs {
     const Laplacian *laplacian;
     float *out;
     const float *x, *b;
-    float omega;
-    int color;
+    float omega; /* the relaxation factor */
+    int color;   /* 0 for the red cells, 1 for the black */
 } RelaxArgs;
 
-/* r = b - L x, where b may be NULL. Stores r, its sum of squares per row, or both. */
+/* r = b - L x, where b may be NULL. Stores r, the sum of its squares in each row, or both. */
 typedef struct ResidualArgs {
     const Laplacian *laplacian;
     const float *x, *b;
-    float *out, *squares;
+    float *out, *row_squares;
 } ResidualArgs;
 
+/* Restriction to the next coarser level, and prolongation from it. */
 typedef struct TransferArgs {
     const Laplacian *fine, *coarse;
     ptrdiff_t coarse_stride[3];
@@ -229,27 +270,32 @@ typedef struct TransferArgs {
     const float *b;
     float *coarse_b;       /* split */
     const float *coarse_x; /* not split */
-    const float *lean[3];  /* from each fine centre to its parent's, in coarse cells; x split */
+    /* From each fine centre to its parent's, in coarse cells. Along x it is stored split. */
+    const float *parent_offset[3];
 } TransferArgs;
 
 typedef struct DivergenceArgs {
-    const float *velocity[3], *pressure;
-    float share;
-    const float *flame; /* or NULL */
-    float expansion;
+    const float *velocity[3];
+    const float *pressure; /* of the last step */
+    float pressure_weight; /* how much of its gradient the velocity already has */
+    const float *flame;    /* or NULL */
+    float expansion;       /* h times the volume gained per unit of fuel burnt */
     int half;
-    float *out;     /* split */
-    float *squares; /* per row, of the divergence plus the carried pressure's Laplacian */
+    float *out;         /* split */
+    float *row_squares; /* of what `out` would be if the velocity had none of that gradient */
     Solids solids;
 } DivergenceArgs;
 
+/* Puts a split row back in order, and can add it to a running total. */
 typedef struct UnsplitArgs {
     const float *split;
     int half;
     float *out;
-    float *total; /* becomes keep total + gain out; or NULL */
-    float keep, gain;
+    float *total; /* becomes total_weight total + out_weight out; or NULL */
+    float total_weight, out_weight;
 } UnsplitArgs;
+
+/* ---- The table ------------------------------------------------------------------------------ */
 
 /* clang-format off */
 #define EACH_KERNEL(K) \
@@ -271,8 +317,7 @@ typedef enum KernelIsa { KERNELS_BASELINE, KERNELS_AVX2, KERNELS_AVX512, KERNELS
 /* NULL if this processor cannot run that build. */
 const Kernels *kernels_for(KernelIsa isa, int dim);
 
-/* Makes this thread flush subnormal floats to zero and round to nearest. Returns what to restore.
- */
+/* Makes this thread flush subnormals to zero and round to nearest. Returns what to restore. */
 uint64_t float_mode_enter(void);
 void float_mode_restore(uint64_t mode);
 

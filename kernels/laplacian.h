@@ -23,11 +23,13 @@ typedef struct Stencil {
 } Stencil;
 
 INLINE bool is_regular(const Laplacian *l, int axis, int at) {
-    return l->conduct[axis][at] == 1 && l->conduct[axis][at + 1] == 1 && l->width[axis][at] == 1;
+    return l->inverse_spacing[axis][at] == 1 && l->inverse_spacing[axis][at + 1] == 1 &&
+           l->width[axis][at] == 1;
 }
 
 INLINE Row row_at(const Laplacian *l, const Span *s, int y, int z) {
-    const bool plain = l->split_inverse && is_regular(l, 1, y) && (DIM == 2 || is_regular(l, 2, z));
+    const bool plain =
+        l->split_inverse_diagonal && is_regular(l, 1, y) && (DIM == 2 || is_regular(l, 2, z));
     return (Row){y * s->stride[1] + z * s->stride[2], y, z,
                  s->cut  ? ROW_CUT
                  : plain ? ROW_PLAIN
@@ -61,8 +63,8 @@ INLINE int half_count(const Laplacian *l, bool odd) {
 INLINE vfloat face_weight(const Laplacian *l, const Span *s, const Row *row, RowKind kind, bool odd,
                           int k, int axis, int up) {
     const int at = half_start(l, odd) + k;
-    const float tall = axis == 1 ? l->conduct[1][row->y + up] : l->width[1][row->y];
-    const float deep = axis == 2 ? l->conduct[2][row->z + up] : l->width[2][row->z];
+    const float tall = axis == 1 ? l->inverse_spacing[1][row->y + up] : l->width[1][row->y];
+    const float deep = axis == 2 ? l->inverse_spacing[2][row->z + up] : l->width[2][row->z];
     const float *along = axis != 0 ? l->split_width : up ? l->split_east : l->split_west;
     const vfloat weight = load(along + at) * (tall * deep);
     if (kind != ROW_CUT) {

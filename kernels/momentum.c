@@ -25,25 +25,26 @@ KERNEL(kick, KickArgs) {
     FOR_ROWS (row) {
         vfloat fastest = splat(0);
         FOR_VECTORS (row, i, n) {
-            vfloat u = load(a->velocity + i) - a->share * rise_across(a->pressure, i, step);
+            vfloat u =
+                load(a->velocity + i) - a->pressure_weight * rise_across(a->pressure, i, step);
             if (s->cut) {
                 u = unless_closed(&a->solids, a->axis, i, u);
             }
             store(a->out + i, u, n);
             fastest = vmax(keep_first(vabs(u), n), fastest);
         }
-        if (a->fastest) {
-            a->fastest[s->row + row] = largest_lane(fastest);
+        if (a->row_max_speeds) {
+            a->row_max_speeds[s->row + row] = largest_lane(fastest);
         }
     }
 }
 
 KERNEL(accelerate, AccelerateArgs) {
     const ptrdiff_t step = s->stride[a->axis];
-    const int sticky = a->stick ? STICKY_BIT(a->axis) : 0;
+    const int sticky = a->enforces_no_slip ? NO_SLIP_BIT(a->axis) : 0;
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
-            vfloat u = load(a->velocity + i) * a->keep + a->add;
+            vfloat u = load(a->velocity + i) * a->decay_factor + a->wind_gain;
             if (a->force) {
                 u += mean_across(a->force, i, step, 1);
             }
@@ -56,7 +57,8 @@ KERNEL(accelerate, AccelerateArgs) {
                 u = choose(has_bits(load_int(a->solids.links + i), sticky),
                            load(a->solids.velocity[a->axis] + i), u);
             }
-            u = vclamp(u - a->share * rise_across(a->pressure, i, step), -a->limit, a->limit);
+            u = vclamp(u - a->pressure_weight * rise_across(a->pressure, i, step), -a->speed_limit,
+                       a->speed_limit);
             store(a->velocity + i, s->cut ? unless_closed(&a->solids, a->axis, i, u) : u, n);
         }
     }

@@ -17,7 +17,7 @@ INLINE void relax_row(const RelaxArgs *a, const Laplacian *l, const Span *s, con
         __builtin_prefetch(a->b + i + (DIM == 2 ? 2 : 8) * s->stride[1]);
         const Stencil stencil = stencil_at(l, s, row, kind, odd, k, a->x);
         const vfloat pull = stencil.around - load(a->b + i);
-        const vfloat solved = kind == ROW_PLAIN ? pull * load(l->split_inverse + at)
+        const vfloat solved = kind == ROW_PLAIN ? pull * load(l->split_inverse_diagonal + at)
                                                 : choose(positive(stencil.diagonal),
                                                          pull / stencil.diagonal, splat(0));
         store_all(a->out + i, keep_first(lerp(load(a->x + i), solved, splat(a->omega)), count - k));
@@ -55,8 +55,8 @@ KERNEL(residual, ResidualArgs) {
         const Row row = row_at(&l, s, s->y + r, s->z);
         Sum squares = {0};
         WITH_KIND(row, residual_row(a, &l, s, &row, kind, &squares));
-        if (a->squares) {
-            a->squares[s->row + r] = sum_total(&squares);
+        if (a->row_squares) {
+            a->row_squares[s->row + r] = sum_total(&squares);
         }
     }
 }

@@ -10,7 +10,7 @@ KERNEL(probe, ProbeArgs) {
         FOR_AXES (axis) {
             const float shift = axis == a->axis ? 0 : 0.5f, end = (float)a->cells[axis];
             const vfloat node =
-                vclamp(load(a->position[axis] + i) * a->cells_per_unit, 0, end) - shift;
+                vclamp(load(a->position[axis] + i) * a->cells_per_metre, 0, end) - shift;
             const vfloat whole = vfloor(vmin(node, splat(end - 0.25f)));
             part[axis] = node - whole;
             offset += to_int(whole) * (int32_t)s->stride[axis];

@@ -54,14 +54,14 @@ INLINE void tint(const EmitArgs *a, ptrdiff_t i, ptrdiff_t n, vfloat w, vfloat b
 }
 
 KERNEL(emit, EmitArgs) {
-    const int lattice = a->stamp.lattice;
-    const float *fluid = lattice == CENTERS ? a->solids.distance : a->solids.open[lattice];
+    const int stagger = a->stamp.stagger;
+    const float *fluid = stagger == CENTERS ? a->solids.distance : a->solids.open[stagger];
     FOR_ROWS (row) {
         const NoiseRow noise =
             a->noise_amount > 0 ? noise_row(&a->noise, s->y + row, s->z) : (NoiseRow){0};
         FOR_VECTORS (row, i, n) {
             vfloat point[3], flicker = splat(1);
-            node_positions(s, row, n, lattice, point);
+            node_positions(s, row, n, stagger, point);
             vfloat w = weight_of(&a->stamp, point);
             if (s->cut) {
                 w = choose(positive(load(fluid + i)), w, splat(0));
@@ -88,7 +88,7 @@ KERNEL(weigh, WeighArgs) {
         Sum sum = {0};
         for (ptrdiff_t n = s->width; n > 0; n -= LANES) {
             vfloat point[3];
-            node_positions(s, row, n, a->stamp.lattice, point);
+            node_positions(s, row, n, a->stamp.stagger, point);
             sum_add(&sum, s->width - n, keep_first(weight_of(&a->stamp, point), n));
         }
         *a->total += (double)sum_total(&sum);

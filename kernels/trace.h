@@ -1,5 +1,5 @@
 /* Where traces end. A stretch of a row is traced into Footprints first and sampled afterwards, so
- * all fields on a lattice share the work, and the fetch's branches resolve early.
+ * all fields on a stagger share the work, and the fetch's branches resolve early.
  *
  * Reads the velocity's ghosts one node out. */
 #ifndef KERNELS_TRACE_H
@@ -22,18 +22,18 @@ typedef struct Footprints {
 void BUILT(walk)(const Trace *trace, const ptrdiff_t stride[3], ptrdiff_t index, const int node[3],
                  const float shift[3], Footprints *feet, int k);
 
-/* Component `axis` of the velocity, averaged to a lattice's nodes, as a shift in cells. */
-INLINE vfloat shift_at(const Trace *trace, const Span *s, int lattice, int axis, ptrdiff_t i) {
+/* Component `axis` of the velocity, averaged to a stagger's nodes, as a shift in cells. */
+INLINE vfloat shift_at(const Trace *trace, const Span *s, int stagger, int axis, ptrdiff_t i) {
     const float *u = trace->velocity[axis] + i;
-    if (lattice == axis) {
-        return load(u) * trace->cells_per_speed;
+    if (stagger == axis) {
+        return load(u) * trace->dt_over_h;
     }
     const vfloat across = load(u) + load(u + s->stride[axis]);
-    if (lattice == CENTERS) {
-        return across * (0.5f * trace->cells_per_speed);
+    if (stagger == CENTERS) {
+        return across * (0.5f * trace->dt_over_h);
     }
-    u -= s->stride[lattice];
-    return (across + (load(u) + load(u + s->stride[axis]))) * (0.25f * trace->cells_per_speed);
+    u -= s->stride[stagger];
+    return (across + (load(u) + load(u + s->stride[axis]))) * (0.25f * trace->dt_over_h);
 }
 
 /* Keeps a shift inside the grid, and splits it into whole nodes and the part left over. Working
@@ -80,7 +80,7 @@ INLINE void avoid_solids(const Trace *trace, const Span *s, ptrdiff_t i, const v
     }
 }
 
-INLINE void trace_lattice(const Trace *trace, const Span *s, int lattice, bool plain, int row,
+INLINE void trace_stagger(const Trace *trace, const Span *s, int stagger, bool plain, int row,
                           int x, int count, Footprints *feet) {
     const ptrdiff_t first = row_start(s, row) + x;
     vfloat node[3] = {lane_positions(s->x + x), splat((float)(s->y + row)), splat((float)s->z)};
@@ -89,7 +89,7 @@ INLINE void trace_lattice(const Trace *trace, const Span *s, int lattice, bool p
         vint offset = {0};
         FOR_AXES (axis) {
             vfloat part;
-            shift[axis] = shift_at(trace, s, lattice, axis, first + k);
+            shift[axis] = shift_at(trace, s, stagger, axis, first + k);
             const bool wraps = !plain && trace->periodic[axis];
             const vfloat whole = land(trace, axis, node[axis], wraps, &shift[axis], &part);
             offset += to_int(whole) * (int32_t)s->stride[axis];
@@ -106,15 +106,15 @@ INLINE void trace_lattice(const Trace *trace, const Span *s, int lattice, bool p
 INLINE void trace_stretch(const Trace *trace, const Span *s, int row, int x, int count,
                           Footprints *feet) {
     if (s->cut || trace->periodic[0] || trace->periodic[1] || trace->periodic[2]) {
-        trace_lattice(trace, s, trace->lattice, false, row, x, count, feet);
-    } else if (trace->lattice == 0) {
-        trace_lattice(trace, s, 0, true, row, x, count, feet);
-    } else if (trace->lattice == 1) {
-        trace_lattice(trace, s, 1, true, row, x, count, feet);
-    } else if (trace->lattice == CENTERS) {
-        trace_lattice(trace, s, CENTERS, true, row, x, count, feet);
+        trace_stagger(trace, s, trace->stagger, false, row, x, count, feet);
+    } else if (trace->stagger == 0) {
+        trace_stagger(trace, s, 0, true, row, x, count, feet);
+    } else if (trace->stagger == 1) {
+        trace_stagger(trace, s, 1, true, row, x, count, feet);
+    } else if (trace->stagger == CENTERS) {
+        trace_stagger(trace, s, CENTERS, true, row, x, count, feet);
     } else {
-        trace_lattice(trace, s, 2, true, row, x, count, feet);
+        trace_stagger(trace, s, 2, true, row, x, count, feet);
     }
 }
 

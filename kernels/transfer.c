@@ -72,7 +72,8 @@ INLINE void prolong_row(const TransferArgs *a, const Laplacian *fine, const Lapl
     const ptrdiff_t parents = at[1] / 2 * a->coarse_stride[1] + at[2] / 2 * a->coarse_stride[2];
     float *x = a->x + row_start(s, row), weight[3] = {0};
     for (int axis = 1; axis < DIM; axis++) {
-        weight[axis] = a->lean[axis][at[axis]] * coarse->conduct[axis][(at[axis] + 1) / 2];
+        weight[axis] =
+            a->parent_offset[axis][at[axis]] * coarse->inverse_spacing[axis][(at[axis] + 1) / 2];
     }
     for (int k = 0; k < coarse->cells[0]; k += LANES) {
         vfloat shared = load(a->coarse_x + parents + k);
@@ -82,8 +83,10 @@ INLINE void prolong_row(const TransferArgs *a, const Laplacian *fine, const Lapl
 #pragma GCC unroll 2
         for (int odd = 0; odd < 2; odd++) {
             const int i = half_start(fine, odd) + k;
-            const vfloat lean = load(a->lean[0] + i) * load(coarse->conduct[0] + k + odd);
-            const vfloat gain = shared + towards(a, coarse, cut, parents + k, 0, odd, lean);
+            const vfloat parent_offset =
+                load(a->parent_offset[0] + i) * load(coarse->inverse_spacing[0] + k + odd);
+            const vfloat gain =
+                shared + towards(a, coarse, cut, parents + k, 0, odd, parent_offset);
             store_all(x + i, keep_first(load(x + i) + gain, half_count(fine, odd) - k));
         }
     }

@@ -12,7 +12,7 @@ typedef struct Walker {
 } Walker;
 
 INLINE bool is_linked(const Walker *w, ptrdiff_t index, int axis, bool up) {
-    return w->trace->solids.links[index] & LINK_BIT(w->trace->lattice, axis, up);
+    return w->trace->solids.links[index] & LINK_BIT(w->trace->stagger, axis, up);
 }
 
 /* Nodes from here to the neighbour: round the seam of a periodic axis, and 0 to a ghost. */

@@ -119,8 +119,8 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
     return FLUE_OK;
 }
 
-/* `lattice` is the axis along which the view's nodes lie on faces. */
-static double interpolate(const flue_sim *sim, const flue_view *view, int lattice,
+/* `stagger` is the axis along which the view's nodes lie on faces. */
+static double interpolate(const flue_sim *sim, const flue_view *view, int stagger,
                           const double point[3]) {
     double total = 0;
     for (int corner = 0; corner < 1 << sim->grid.dim && view->data; corner++) {
@@ -128,7 +128,7 @@ static double interpolate(const flue_sim *sim, const flue_view *view, int lattic
         ptrdiff_t index = 0;
         for (int axis = 0; axis < sim->grid.dim; axis++) {
             const int last = view->count[axis] - 1, up = corner >> axis & 1;
-            const double node = point[axis] / (double)sim->cell_size - (axis == lattice ? 0 : 0.5);
+            const double node = point[axis] / (double)sim->cell_size - (axis == stagger ? 0 : 0.5);
             const int period = sim->grid.periodic[axis] ? sim->grid.cells[axis] : 0;
             const double along = period ? fmod(node, period) + period : CLAMP(node, 0, last);
             const double part = along - floor(along);
@@ -165,13 +165,13 @@ flue_status flue_total(flue_sim *sim, int32_t field, double *total) {
     flue_view view;
     TRY(find_values(sim, field, &view));
     NEED(sim, total);
-    const int lattice = role_of_field[field] - VELOCITY;
+    const int stagger = role_of_field[field] - VELOCITY;
     double sum = 0;
     for (int row = 0; row < row_count(&view); row++) {
         const float *values = view.data + row_offset(&view, row);
         for (int x = 0; x < view.count[0]; x++) {
             const int at[3] = {x, row % view.count[1], row / view.count[1]};
-            const bool on_side = lattice < 3 && at[lattice] % sim->grid.cells[lattice] == 0;
+            const bool on_side = stagger < 3 && at[stagger] % sim->grid.cells[stagger] == 0;
             sum += (double)values[x] * (on_side ? 0.5 : 1);
         }
     }
@@ -210,7 +210,7 @@ flue_status flue_transmittance(flue_sim *sim, const float from[3], const float t
                                  (double)from[2] + t * along[2]};
         density += interpolate(sim, &view, CENTERS, point) / steps;
     }
-    *transmittance = (float)decayed(MAX(density, 0) * inside * (double)extinction);
+    *transmittance = (float)exp_negative(MAX(density, 0) * inside * (double)extinction);
     return FLUE_OK;
 }
 

@@ -58,15 +58,15 @@ static void born_in_flames(flue_sim *sim, Body *body, int count) {
     const ReduceArgs args = {array_of(sim, FLAME), NULL, sim->rows[ROW_SUM]};
     RUN(sim, sum, args, .box = grid_box(grid));
     chain_finish(&sim->chain);
-    const double total = rows_sum(grid, grid_box(grid), args.rows);
+    const double total = rows_sum(grid, grid_box(grid), args.row_sums);
     double passed = 0;
     for (int n = 0, row = 0; n < count && total > 1e-3; n++) {
         uint64_t random = random_state(body);
         const double place = (n + (double)next_random(&random)) / count * total;
         int x = 0, y = row % grid->cells[1], z = row / grid->cells[1];
         while (row + 1 < grid->cells[1] * grid->cells[2] &&
-               passed + (double)args.rows[grid_row(grid, y, z)] < place) {
-            passed += (double)args.rows[grid_row(grid, y, z)];
+               passed + (double)args.row_sums[grid_row(grid, y, z)] < place) {
+            passed += (double)args.row_sums[grid_row(grid, y, z)];
             row++;
             y = row % grid->cells[1], z = row / grid->cells[1];
         }

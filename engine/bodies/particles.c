@@ -78,7 +78,7 @@ static void fly_block(const Flight *flight, int block) {
     }
     float *age = body_array(body, AGE) + first, *heat = body_array(body, HEAT) + first;
     if (body->def.kind == FLUE_BODY_EMBERS) {
-        const float kept = (float)decayed((double)(body->def.cooling * flight->frame));
+        const float kept = (float)exp_negative((double)(body->def.cooling * flight->frame));
         for (int k = 0; k < count; k++) {
             heat[k] *= kept;
             age[k] = heat[k] < COLD ? DEAD : age[k];

@@ -78,7 +78,7 @@ static void run_link(Stopwatch *watch, const Link *link, int y_low, int y_high, 
     if (stage->kernel) {
         run_kernel(stage, link->args, y_low, y_high, z);
     }
-    for (int k = 0; k < MAX_CARRIED; k++) {
+    for (int k = 0; k < MAX_BATCH; k++) {
         if (stage->out[k].field && stage->out[k].halo) {
             halo_push(stage->out[k].halo, stage->grid, stage->out[k].field, y_low, y_high, z);
         }

@@ -34,7 +34,7 @@ typedef struct Stage {
     Box box;
     int reach;  /* how many slices away it reads */
     float near; /* rows closer than this to a solid are cut */
-    Output out[MAX_CARRIED];
+    Output out[MAX_BATCH];
 } Stage;
 
 typedef struct Link {

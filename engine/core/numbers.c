@@ -3,7 +3,7 @@
 #include <math.h>
 #include <time.h>
 
-double decayed(double x) {
+double exp_negative(double x) {
     if (x > 80) {
         return 0;
     }

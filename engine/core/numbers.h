@@ -11,8 +11,8 @@
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define PI 3.14159265358979323846
 
-/* exp(-x), for x of zero or more. */
-double decayed(double x);
+/* Returns exp(-x), for x of zero or more. */
+double exp_negative(double x);
 
 void sine_and_cosine(double degrees, double *sine, double *cosine);
 

@@ -1,7 +1,7 @@
 /* Advection, put together from straight traces.
  *
  * A Runge-Kutta trace is a straight one along the mean velocity of its path. That mean is a field,
- * found by advecting the velocity itself, so every lattice and every scalar shares the work:
+ * found by advecting the velocity itself, so every stagger and every scalar shares the work:
  *
  *   euler  u(x)
  *   rk2    u(x - u dt / 2)
@@ -19,7 +19,7 @@ typedef struct Paths {
 } Paths;
 
 static int carried_count(Roles roles) {
-    return __builtin_popcountll(roles & ROLES(DENSITY, MAX_CARRIED));
+    return __builtin_popcountll(roles & ROLES(DENSITY, MAX_BATCH));
 }
 
 /* The mean velocities come after the scratch arrays that everything else uses. */
@@ -39,25 +39,25 @@ static float top_speed(const flue_sim *sim) {
 
 /* Adds one of the three advection kernels, tracing along `velocity` for `dt`, which is negative
  * to go upstream. */
-static void trace(flue_sim *sim, Stage stage, AdvectArgs *args, int lattice, int velocity,
+static void trace(flue_sim *sim, Stage stage, AdvectArgs *args, int stagger, int velocity,
                   float dt) {
     const Grid *grid = &sim->grid;
     const float furthest = top_speed(sim) * fabsf(dt) / sim->cell_size;
     stage.grid = grid;
-    stage.box = sim->boundary.nodes[lattice];
+    stage.box = sim->boundary.nodes[stagger];
     stage.reach = (int)MIN(furthest, (float)grid->cells[grid->dim - 1] + 1) + 1;
     stage.near = grid->periodic[1] || grid->periodic[2]
                      ? INFINITY
                      : sqrtf((float)grid->dim) * furthest + TRACE_CLEARANCE;
-    args->trace = (Trace){.cells_per_speed = dt / sim->cell_size,
-                          .lattice = lattice,
+    args->trace = (Trace){.dt_over_h = dt / sim->cell_size,
+                          .stagger = stagger,
                           .reach = (float)stage.reach,
                           .solids = solids_of(sim)};
     for (int axis = 0; axis < grid->dim; axis++) {
         args->trace.velocity[axis] = array_of(sim, velocity + axis);
         args->trace.nodes[axis] = stage.box.high[axis];
-        args->trace.low[axis] = sim->boundary.low[lattice][axis];
-        args->trace.high[axis] = sim->boundary.high[lattice][axis];
+        args->trace.low[axis] = sim->boundary.low[stagger][axis];
+        args->trace.high[axis] = sim->boundary.high[stagger][axis];
         args->trace.periodic[axis] = grid->periodic[axis];
     }
     _Static_assert(sizeof *args <= MAX_ARGS, "the arguments must fit in a Link");
@@ -69,10 +69,10 @@ static void look_along(flue_sim *sim, int to, int along, float dt) {
     for (int c = 0; c < sim->grid.dim; c++) {
         AdvectArgs args = {.count = 1,
                            .field = {array_of(sim, VELOCITY + c)},
-                           .moved = {array_of(sim, to + c)},
-                           .keep = {1}};
+                           .advected = {array_of(sim, to + c)},
+                           .decay_factor = {1}};
         const Stage stage = {sim->kernels->advect, "advect",
-                             .out = {{args.moved[0], &sim->boundary.velocity[c]}}};
+                             .out = {{args.advected[0], &sim->boundary.velocity[c]}}};
         trace(sim, stage, &args, c, along, dt);
     }
 }
@@ -123,7 +123,7 @@ typedef struct Cargo {
     const Halo *halfway, *at_end;
 } Cargo;
 
-static void carry(flue_sim *sim, const Paths *paths, int lattice, const Cargo *cargo, int count,
+static void carry(flue_sim *sim, const Paths *paths, int stagger, const Cargo *cargo, int count,
                   int scratch) {
     AdvectArgs args = {.count = count};
     Stage whole = {.kernel = sim->kernels->advect, .name = "advect"};
@@ -131,33 +131,33 @@ static void carry(flue_sim *sim, const Paths *paths, int lattice, const Cargo *c
     Stage correct = {.kernel = sim->kernels->correct, .name = "correct"};
     for (int k = 0; k < count; k++) {
         args.field[k] = array_of(sim, cargo[k].role);
-        args.moved[k] = array_of(sim, scratch + 2 * k);
-        args.slack[k] = array_of(sim, scratch + 2 * k + 1);
-        args.keep[k] = cargo[k].keep;
-        whole.out[k] = (Output){args.moved[k], cargo[k].at_end};
-        predict.out[k] = (Output){args.moved[k], cargo[k].halfway};
+        args.advected[k] = array_of(sim, scratch + 2 * k);
+        args.limits[k] = array_of(sim, scratch + 2 * k + 1);
+        args.decay_factor[k] = cargo[k].keep;
+        whole.out[k] = (Output){args.advected[k], cargo[k].at_end};
+        predict.out[k] = (Output){args.advected[k], cargo[k].halfway};
         correct.out[k] = (Output){args.field[k], cargo[k].at_end};
     }
     if (sim->settings.advection == FLUE_ADVECTION_MACCORMACK) {
-        trace(sim, predict, &args, lattice, paths->upstream, -paths->dt);
-        trace(sim, correct, &args, lattice, paths->downstream, paths->dt);
+        trace(sim, predict, &args, stagger, paths->upstream, -paths->dt);
+        trace(sim, correct, &args, stagger, paths->downstream, paths->dt);
         return;
     }
-    trace(sim, whole, &args, lattice, paths->upstream, -paths->dt);
+    trace(sim, whole, &args, stagger, paths->upstream, -paths->dt);
     for (int k = 0; k < count; k++) {
         state_swap(&sim->state, cargo[k].role, scratch + 2 * k);
     }
 }
 
 static float smoke_kept(const flue_sim *sim, float dt) {
-    return (float)decayed((double)(sim->settings.density_decay * dt));
+    return (float)exp_negative((double)(sim->settings.density_decay * dt));
 }
 
 static double smoke_total(flue_sim *sim) {
     const ReduceArgs args = {array_of(sim, DENSITY), NULL, sim->rows[ROW_SUM]};
     RUN(sim, sum, args, .box = grid_box(&sim->grid));
     chain_finish(&sim->chain);
-    return rows_sum(&sim->grid, grid_box(&sim->grid), args.rows);
+    return rows_sum(&sim->grid, grid_box(&sim->grid), args.row_sums);
 }
 
 /* Scales all smoke alike, so that none appears where there was none. */
@@ -176,10 +176,10 @@ static void restore_smoke(flue_sim *sim, double wanted) {
 
 static void carry_scalars(flue_sim *sim, const Paths *paths) {
     const Boundary *boundary = &sim->boundary;
-    const float heat_kept = (float)decayed((double)(sim->settings.cooling * paths->dt));
-    Cargo cargo[MAX_CARRIED];
+    const float heat_kept = (float)exp_negative((double)(sim->settings.cooling * paths->dt));
+    Cargo cargo[MAX_BATCH];
     int count = 0;
-    for (int role = DENSITY; role < DENSITY + MAX_CARRIED; role++) {
+    for (int role = DENSITY; role < DENSITY + MAX_BATCH; role++) {
         if (array_of(sim, role)) {
             const bool heat = role == TEMPERATURE;
             cargo[count++] = (Cargo){role,

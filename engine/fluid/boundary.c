@@ -79,15 +79,15 @@ static void set_velocity_side(Boundary *b, const flue_grid *domain, int side, in
 }
 
 /* A trace stops on a wall, and at the ghost of a side that lets air in. */
-static void set_trace_limits(Boundary *b, const flue_grid *domain, int side, int lattice) {
+static void set_trace_limits(Boundary *b, const flue_grid *domain, int side, int stagger) {
     const int axis = side / 2, up = side % 2, kind = domain->boundary[side];
     const bool lets_in =
-        kind == FLUE_BOUNDARY_OPEN || (kind == FLUE_BOUNDARY_INFLOW && lattice == CENTERS);
-    const float past = lets_in ? 1 : lattice == axis ? (float)up : 0.5f;
+        kind == FLUE_BOUNDARY_OPEN || (kind == FLUE_BOUNDARY_INFLOW && stagger == CENTERS);
+    const float past = lets_in ? 1 : stagger == axis ? (float)up : 0.5f;
     if (up) {
-        b->high[lattice][axis] = (float)(b->nodes[lattice].high[axis] - 1) + past;
+        b->high[stagger][axis] = (float)(b->nodes[stagger].high[axis] - 1) + past;
     } else {
-        b->low[lattice][axis] = -past;
+        b->low[stagger][axis] = -past;
     }
 }
 

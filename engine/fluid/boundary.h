@@ -7,7 +7,7 @@
 #include <flue/flue.h>
 
 typedef struct Boundary {
-    Box nodes[4];                /* that the step computes, by lattice */
+    Box nodes[4];                /* that the step computes, by stagger */
     float low[4][3], high[4][3]; /* where a trace may end */
     Halo velocity[3];
     Halo entering[3]; /* the same, but beyond an open side the air moves with the wind */

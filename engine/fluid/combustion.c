@@ -13,11 +13,11 @@ static void burn_fuel(flue_sim *sim, float dt) {
                      .soot = s->soot,
                      .expansion = s->expansion,
                      .dt = dt,
-                     .share = (float)(1 - decayed((double)(s->burn_rate * dt))),
-                     .burnt = sim->rows[ROW_BURNT],
+                     .burn_fraction = (float)(1 - exp_negative((double)(s->burn_rate * dt))),
+                     .row_burnt = sim->rows[ROW_BURNT],
                      .solids = solids_of(sim)};
     /* A cell beside a flame reaches ignition in the time that the front takes to cross it. */
-    args.spread = s->ignition / MAX(s->heat, 1.0f) * s->flame_speed * dt / sim->cell_size;
+    args.front_fuel = s->ignition / MAX(s->heat, 1.0f) * s->flame_speed * dt / sim->cell_size;
     for (int c = 0; c < 3; c++) {
         args.color[c] = array_of(sim, COLOR + c);
         args.soot_color[c] = s->soot_color[c];

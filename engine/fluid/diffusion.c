@@ -24,11 +24,11 @@ static void diffuse(flue_sim *sim, int role, float diffusivity, float dt) {
     const double theta = MAX(0.5, 1 - 1 / (6 * grid->dim * alpha));
     const double spread = 2 * grid->dim * theta * alpha, middle = 1 + spread;
 
-    DiffuseArgs args = {.start = field.field,
+    DiffuseArgs args = {.rhs = field.field,
                         .current = field.field,
                         .alpha = (float)(theta * alpha),
                         .step = (float)(1 / middle),
-                        .lattice = role < DENSITY ? role : CENTERS,
+                        .stagger = role < DENSITY ? role : CENTERS,
                         .solids = solids_of(sim)};
     const BlendArgs copy = {
         array_of(sim, SCRATCH + 1), field.field, NULL, 1, 0, -INFINITY, INFINITY};

@@ -65,18 +65,18 @@ void apply_forces(flue_sim *sim, float dt, float kick) {
         stir(sim, dt, settings->confinement > 0);
     }
     const float drag = settings->velocity_decay + settings->wind_drag;
-    const float keep = (float)decayed((double)(drag * dt));
+    const float keep = (float)exp_negative((double)(drag * dt));
     for (int c = 0; c < sim->grid.dim; c++) {
         AccelerateArgs args = {
             .velocity = array_of(sim, VELOCITY + c),
             .axis = c,
-            .keep = keep,
-            .add = drag > 0 ? (1 - keep) * settings->wind[c] * settings->wind_drag / drag : 0,
-            .limit = SPEED_LIMIT,
+            .decay_factor = keep,
+            .wind_gain = drag > 0 ? (1 - keep) * settings->wind[c] * settings->wind_drag / drag : 0,
+            .speed_limit = SPEED_LIMIT,
             .buoyancy = {settings->density_buoyancy * dt, settings->heat_buoyancy * dt},
             .pressure = array_of(sim, PRESSURE),
-            .share = kick,
-            .stick = settings->viscosity == 0,
+            .pressure_weight = kick,
+            .enforces_no_slip = settings->viscosity == 0,
             .solids = solids_of(sim)};
         if (settings->confinement > 0 || settings->turbulence > 0) {
             args.force = array_of(sim, SCRATCH + c);

@@ -30,7 +30,7 @@ static void apply(flue_sim *sim, Stamp stamp, const Dose *dose) {
                             .keep = dose->erases ? 0 : 1,
                             .solids = solids_of(sim)};
     EmitArgs args = blank;
-    args.stamp.lattice = CENTERS;
+    args.stamp.stagger = CENTERS;
     const Roles roles = dose->erases ? sim->state.roles : dose_roles(dose);
     for (int k = 0; k < 3; k++) {
         args.color[k] = roles & ROLE(DENSITY) ? array_of(sim, COLOR + k) : NULL;
@@ -47,7 +47,7 @@ static void apply(flue_sim *sim, Stamp stamp, const Dose *dose) {
     }
     for (int c = 0; c < dim; c++) {
         args = blank;
-        args.stamp.lattice = c;
+        args.stamp.stagger = c;
         args.count = 1;
         args.field[0] = array_of(sim, VELOCITY + c);
         args.hold[0] = dose->velocity[c];

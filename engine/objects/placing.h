@@ -33,7 +33,7 @@ Shape place_segment(const float from[3], const float to[3], float radius, int di
 /* How far the shape reaches from its centre along an axis of the grid. */
 float shape_reach(const Shape *shape, int dim, int axis);
 
-/* The nodes of any lattice that may be within `margin` of the shape. It can leave the grid. */
+/* The nodes of any stagger that may be within `margin` of the shape. It can leave the grid. */
 Box shape_box(const Shape *shape, int dim, float margin);
 
 /* The depth of its deepest point, and the same shape made at least that deep. */

@@ -7,7 +7,6 @@
 
 #include <math.h>
 
-#define ALL_LINKS 0xffffff
 #define UNTOUCHED 2.0f /* cells from a solid beyond which faces and links are all open */
 
 typedef struct SolidArgs {
@@ -98,7 +97,7 @@ static void find_faces(const void *args, const Span *s) {
         const float below = distance[i - s->stride[axis]], above = distance[i];
         open[i] = 1;
         velocity[i] = 0;
-        links[i] &= ~STICKY_BIT(axis);
+        links[i] &= ~NO_SLIP_BIT(axis);
         if (below < UNTOUCHED || above < UNTOUCHED) {
             float point[3];
             center_of(at, sim->grid.dim, point);
@@ -109,7 +108,7 @@ static void find_faces(const void *args, const Span *s) {
             const Object *nearest = nearest_obstacle(sim, at, point, wall);
             open[i] = opening_of(sim, at, axis, below, above);
             velocity[i] = nearest ? object_velocity(sim, nearest, point, axis) : 0;
-            links[i] |= nearest && nearest->obstacle.no_slip ? STICKY_BIT(axis) : 0;
+            links[i] |= nearest && nearest->obstacle.no_slip ? NO_SLIP_BIT(axis) : 0;
         }
     }
 }
@@ -131,7 +130,7 @@ static int32_t links_at(const Solids *solids, const Span *s, int dim, ptrdiff_t 
     }
     for (int c = 0; c < dim; c++) {
         if (__builtin_popcount((unsigned)(links & LINKS_OF(c))) < 2 * dim) {
-            links |= solids->links[i] & STICKY_BIT(c);
+            links |= solids->links[i] & NO_SLIP_BIT(c);
         }
     }
     return links;

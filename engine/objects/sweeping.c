@@ -8,7 +8,7 @@ typedef struct SweepArgs {
     const flue_sim *sim;
     const Object *obstacle;
     int count;
-    float *field[MAX_CARRIED], *copy[MAX_CARRIED];
+    float *field[MAX_BATCH], *copy[MAX_BATCH];
 } SweepArgs;
 
 /* Whether no painted wall lies between, judged at half-cell steps. */
@@ -50,7 +50,7 @@ static bool may_draw_from(const SweepArgs *a, const int source[3], const float o
 
 static void refill(const SweepArgs *a, ptrdiff_t i, const float center[3], const float origin[3]) {
     const Grid *grid = &a->sim->grid;
-    float sum[MAX_CARRIED] = {0}, total = 0;
+    float sum[MAX_BATCH] = {0}, total = 0;
     for (int corner = 0; corner < 1 << grid->dim; corner++) {
         int source[3] = {0};
         float weight = 1;
@@ -99,7 +99,7 @@ void refill_swept_cells(flue_sim *sim, const Object *obstacle) {
                                 shape_box(&obstacle->placed, grid->dim, 1));
     const Box sources = box_overlap(box_grown(swept, grid->dim, (int)travel + 2), grid_box(grid));
     SweepArgs args = {.sim = sim, .obstacle = obstacle};
-    for (int role = DENSITY; role < DENSITY + MAX_CARRIED; role++) {
+    for (int role = DENSITY; role < DENSITY + MAX_BATCH; role++) {
         if (array_of(sim, role)) {
             const BlendArgs copy = {array_of(sim, SCRATCH + args.count),
                                     array_of(sim, role),

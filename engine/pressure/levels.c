@@ -27,25 +27,25 @@ static float width_at(const flue_sim *sim, int axis, int scale, int at) {
 static void describe_axis(const flue_sim *sim, Level *level, int axis, int scale, float **space) {
     const Grid *grid = level->grid;
     const int n = grid->cells[axis];
-    float *width = take_line(space, grid, axis), *conduct = take_line(space, grid, axis);
-    float *lean = take_line(space, grid, axis);
+    float *width = take_line(space, grid, axis), *inverse_spacing = take_line(space, grid, axis);
+    float *parent_offset = take_line(space, grid, axis);
     for (int at = 0; at < n; at++) {
         width[at] = width_at(sim, axis, scale, at);
-        conduct[at] = at > 0 ? 2 / (width[at - 1] + width[at]) : 0;
+        inverse_spacing[at] = at > 0 ? 2 / (width[at - 1] + width[at]) : 0;
         const float parent = width_at(sim, axis, 2 * scale, at / 2);
-        lean[axis == 0 ? split_place(grid, at) : at] = fabsf(parent / 2 - width[at] / 4);
+        parent_offset[axis == 0 ? split_place(grid, at) : at] = fabsf(parent / 2 - width[at] / 4);
     }
     for (int up = 0; up < 2 && axis < grid->dim; up++) {
         if (sim->domain.boundary[2 * axis + up] == FLUE_BOUNDARY_OPEN) {
-            conduct[up * n] = 2 / width[up * (n - 1)];
+            inverse_spacing[up * n] = 2 / width[up * (n - 1)];
         } else if (grid->periodic[axis] && n > 1) {
-            conduct[up * n] = 2 / (width[0] + width[n - 1]);
+            inverse_spacing[up * n] = 2 / (width[0] + width[n - 1]);
         }
     }
     level->laplacian.cells[axis] = n;
     level->laplacian.width[axis] = width;
-    level->laplacian.conduct[axis] = conduct;
-    level->lean[axis] = lean;
+    level->laplacian.inverse_spacing[axis] = inverse_spacing;
+    level->parent_offset[axis] = parent_offset;
 }
 
 static void describe_split_rows(Level *level, float **space) {
@@ -56,15 +56,15 @@ static void describe_split_rows(Level *level, float **space) {
     for (int x = 0; x < grid->cells[0]; x++) {
         const int at = split_place(grid, x);
         width[at] = l->width[0][x];
-        west[at] = l->conduct[0][x];
-        east[at] = l->conduct[0][x + 1];
+        west[at] = l->inverse_spacing[0][x];
+        east[at] = l->inverse_spacing[0][x + 1];
         inverse[at] = 1 / (west[at] + east[at] + 2.0f * (float)(grid->dim - 1));
     }
     l->half = grid->half;
     l->split_width = width;
     l->split_west = west;
     l->split_east = east;
-    l->split_inverse = l->width[0][grid->cells[0] - 1] == 1 ? inverse : NULL;
+    l->split_inverse_diagonal = l->width[0][grid->cells[0] - 1] == 1 ? inverse : NULL;
 }
 
 static void describe_ghosts(Level *level) {

@@ -16,8 +16,8 @@ typedef struct Level {
     Grid coarse_grid;
     State state; /* empty on the finest level, which borrows the simulation's scratch */
     Laplacian laplacian;
-    const float *lean[3]; /* as in TransferArgs */
-    float *lines;         /* holds the arrays of the two above */
+    const float *parent_offset[3]; /* as in TransferArgs */
+    float *lines;                  /* holds the arrays of the two above */
     float *row_distance;
     Halo split, in_order; /* zero, or wrapped on a periodic axis */
     bool wraps;

@@ -39,14 +39,15 @@ static void correct_from_below(flue_sim *sim, const Level *level, float *x, cons
     const UnsplitArgs order = {.split = coarse_x,
                                .half = coarse->grid->half,
                                .out = state_array(&coarse->state, LEVEL_X_IN_ORDER)};
-    const TransferArgs transfer = {&level->laplacian,
-                                   &coarse->laplacian,
-                                   {1, coarse->grid->stride[1], coarse->grid->stride[2]},
-                                   x,
-                                   b,
-                                   state_array(&coarse->state, LEVEL_B),
-                                   order.out,
-                                   {level->lean[0], level->lean[1], level->lean[2]}};
+    const TransferArgs transfer = {
+        &level->laplacian,
+        &coarse->laplacian,
+        {1, coarse->grid->stride[1], coarse->grid->stride[2]},
+        x,
+        b,
+        state_array(&coarse->state, LEVEL_B),
+        order.out,
+        {level->parent_offset[0], level->parent_offset[1], level->parent_offset[2]}};
     RUN_ON(sim, level->grid, restrict_residual, transfer, .box = grid_box(level->grid), .reach = 2,
            .near = CUT_DISTANCE);
     clear_solution(sim, coarse, coarse_x);

@@ -9,12 +9,12 @@ enum { MOST_ROUNDS = 3 };
 void find_divergence(flue_sim *sim, float carried) {
     const bool expands = sim->settings.expansion > 0 && array_of(sim, FLAME);
     DivergenceArgs args = {.pressure = array_of(sim, PRESSURE),
-                           .share = carried,
+                           .pressure_weight = carried,
                            .flame = expands ? array_of(sim, FLAME) : NULL,
                            .expansion = sim->settings.expansion * sim->cell_size,
                            .half = sim->grid.half,
                            .out = array_of(sim, POISSON_B),
-                           .squares = sim->rows[ROW_SQUARES],
+                           .row_squares = sim->rows[ROW_SQUARES],
                            .solids = solids_of(sim)};
     for (int axis = 0; axis < sim->grid.dim; axis++) {
         args.velocity[axis] = array_of(sim, VELOCITY + axis);

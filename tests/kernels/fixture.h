@@ -53,8 +53,8 @@ static inline void keep_input(Fixture *f) {
     memcpy(f->copy, f->block, f->size);
 }
 
-static inline bool is_linked(const Fixture *f, ptrdiff_t i, int lattice, int side) {
-    return !f->cut || f->solids.links[i] & LINK_BIT(lattice, side / 2, side % 2);
+static inline bool is_linked(const Fixture *f, ptrdiff_t i, int stagger, int side) {
+    return !f->cut || f->solids.links[i] & LINK_BIT(stagger, side / 2, side % 2);
 }
 
 static inline ptrdiff_t beside(const Fixture *f, ptrdiff_t i, int side) {

@@ -25,10 +25,10 @@ static Found trace_from(const Fixture *f, const Trace *t, const float *field, co
                         ptrdiff_t i) {
     double node[3] = {0};
     for (int a = 0; a < f->dim; a++) {
-        const float *u = f->old[a] + i, *back = t->lattice == CENTERS ? u : u - f->step[t->lattice];
+        const float *u = f->old[a] + i, *back = t->stagger == CENTERS ? u : u - f->step[t->stagger];
         const double speed =
-            a == t->lattice ? *u : ((double)u[0] + u[f->step[a]] + back[0] + back[f->step[a]]) / 4;
-        node[a] = at[a] + speed * t->cells_per_speed;
+            a == t->stagger ? *u : ((double)u[0] + u[f->step[a]] + back[0] + back[f->step[a]]) / 4;
+        node[a] = at[a] + speed * t->dt_over_h;
         node[a] = t->periodic[a] ? node[a] - t->nodes[a] * floor(node[a] / t->nodes[a])
                                  : CLAMP(node[a], t->low[a], t->high[a]);
     }
@@ -37,10 +37,10 @@ static Found trace_from(const Fixture *f, const Trace *t, const float *field, co
 
 /* With every link open, the walk near solids must land where the plain trace does. */
 static AdvectArgs arguments(Fixture *f) {
-    const int width = f->grid->cells[0], lattice = width % 4 < f->dim ? width % 4 : CENTERS;
+    const int width = f->grid->cells[0], stagger = width % 4 < f->dim ? width % 4 : CENTERS;
     AdvectArgs args = {{{f->now[0], f->now[1], f->now[2]},
                         width % 3 ? -2.7f : 0.3f,
-                        lattice,
+                        stagger,
                         .reach = 9,
                         .solids = f->solids},
                        1,
@@ -71,7 +71,7 @@ KERNEL_TEST(maccormack_corrects_within_the_corners) {
     AdvectArgs args = arguments(f);
     const Trace upstream = args.trace;
     run_kernel(f, f->kernels->predict, &args);
-    args.trace.cells_per_speed *= -1;
+    args.trace.dt_over_h *= -1;
     run_kernel(f, f->kernels->correct, &args);
     EACH_CELL (f, at, i) {
         const Found first = trace_from(f, &upstream, f->old[3], at, i);

@@ -93,14 +93,15 @@ KERNEL_TEST(prolongation_continues_the_parent_linearly) {
     }
     keep_input(f);
     run_kernel(f, f->kernels->prolong,
-               &(TransferArgs){&l,
-                               &coarse,
-                               {1, f->step[1], f->step[2]},
-                               f->now[0],
-                               NULL,
-                               NULL,
-                               f->now[2],
-                               {level->lean[0], level->lean[1], level->lean[2]}});
+               &(TransferArgs){
+                   &l,
+                   &coarse,
+                   {1, f->step[1], f->step[2]},
+                   f->now[0],
+                   NULL,
+                   NULL,
+                   f->now[2],
+                   {level->parent_offset[0], level->parent_offset[1], level->parent_offset[2]}});
     EACH_CELL (f, at, i) {
         const ptrdiff_t parent = grid_index(f->grid, at[0] / 2, at[1] / 2, at[2] / 2);
         double gain = f->old[2][parent];

@@ -41,7 +41,7 @@ KERNEL_TEST(kick_and_accelerate_follow_their_formulas) {
                      kicked = unless_closed(f, axis, i, f->old[0][i] - push);
         double u = 0.9 * f->old[0][i] + 0.1 + (f->old[2][i] + f->old[2][j]) / 2 +
                    0.15 * (f->old[3][i] + f->old[3][j]) - 0.1 * (f->old[4][i] + f->old[4][j]);
-        u = f->cut && f->solids.links[i] & STICKY_BIT(axis) ? f->solids.velocity[axis][i] : u;
+        u = f->cut && f->solids.links[i] & NO_SLIP_BIT(axis) ? f->solids.velocity[axis][i] : u;
         expect(f, 5, i, kicked, 1e-6);
         expect(f, 0, i, unless_closed(f, axis, i, CLAMP(u - push, -2, 2)), 1e-6);
         fastest = fmax(fastest, fabs(kicked));
@@ -131,16 +131,16 @@ KERNEL_TEST(a_long_row_of_noise_is_the_same_cell_by_cell) {
 }
 
 KERNEL_TEST(diffuse_takes_one_chebyshev_step) {
-    const int lattice = f->grid->cells[0] % 2 ? CENTERS : 1;
+    const int stagger = f->grid->cells[0] % 2 ? CENTERS : 1;
     run_kernel(
         f, f->kernels->diffuse,
-        &(DiffuseArgs){f->now[2], f->now[0], f->now[1], 0.8f, 0.3f, 0.2f, lattice, f->solids});
+        &(DiffuseArgs){f->now[2], f->now[0], f->now[1], 0.8f, 0.3f, 0.2f, stagger, f->solids});
     EACH_CELL (f, at, i) {
         const double q = f->old[0][i];
-        const bool sticks = lattice == 1 && f->solids.links[i] & STICKY_BIT(1);
+        const bool sticks = stagger == 1 && f->solids.links[i] & NO_SLIP_BIT(1);
         double total = 0;
         for (int side = 0; side < 2 * f->dim; side++) {
-            total += is_linked(f, i, lattice, side)
+            total += is_linked(f, i, stagger, side)
                          ? f->old[0][beside(f, i, side)] - q
                          : sticks * (side / 2 == 1 ? 1 : 2) * (f->solids.velocity[1][i] - q);
         }
