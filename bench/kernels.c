@@ -89,14 +89,14 @@ static void *set_up(const Case *self, Problem *problem) {
         flue_destroy(sim);
         return NULL;
     }
-    const Kernels *real = sim->kernels;
+    const Kernels *real = sim->runtime.kernels;
     Kernels spied = *real;
     Kernel **entry = (Kernel **)((char *)&spied + costs[self->variant].offset);
     caught = (struct Caught){.sim = sim, .cost = &costs[self->variant], .kernel = *entry};
     *entry = catch_args;
-    sim->kernels = &spied;
+    sim->runtime.kernels = &spied;
     flue_step(sim, dt, NULL);
-    sim->kernels = real;
+    sim->runtime.kernels = real;
     flue_set_threads(sim, self->threads);
     if (caught.kernel == real->advect || caught.kernel == real->predict ||
         caught.kernel == real->correct) {
@@ -111,7 +111,7 @@ static void add_stage(flue_sim *sim, void *context) {
                          .name = caught.cost->name,
                          .grid = &sim->grid,
                          .box = grid_box(&sim->grid)};
-    chain_add(&sim->chain, &stage, caught.args, MAX_ARGS);
+    chain_add(&sim->runtime.chain, &stage, caught.args, MAX_ARGS);
 }
 
 static void run(void *state) {
@@ -124,7 +124,7 @@ static Work tear_down(void *state) {
     const double cells = cell_count(caught.sim);
     const int which = caught.sim->grid.dim - 2;
     const Work work = {cells, 4 * cells * caught.cost->arrays[which],
-                       cells * caught.cost->flops[which], caught.sim->team.size};
+                       cells * caught.cost->flops[which], caught.sim->runtime.team.size};
     flue_destroy(caught.sim);
     return work;
 }

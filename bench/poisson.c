@@ -3,26 +3,34 @@
 
 #include "engine/fluid/advection.h"
 #include "engine/fluid/forces.h"
-#include "engine/pressure/poisson.h"
-#include "engine/pressure/projection.h"
+#include "engine/fluid/projection.h"
+#include "engine/poisson/solve.h"
 #include "tools/lib/formats/npy.h"
 #include "tools/lib/formats/plot.h"
 
 #include <stdlib.h>
 
+static struct { float *x, *b; } poisson;
+
 static void pose_problem(flue_sim *sim, void *dt) {
     advect(sim, (float)*(double *)dt, 0);
     apply_forces(sim, (float)*(double *)dt, 0);
-    find_divergence(sim, 0);
+    poisson.x = scratch_borrow(&sim->state, "solution");
+    poisson.b = scratch_borrow(&sim->state, "right-hand side");
+    find_divergence(sim, 0, poisson.b);
 }
 
 static void solve_from_zero(flue_sim *sim, void *context) {
     flue_stats *total = context;
-    Solve solve = {0};
-    poisson_solve(sim, &solve);
+    const PoissonOptions options = {.method = sim->settings.pressure,
+                                    .tolerance = sim->settings.tolerance,
+                                    .max_iterations = sim->settings.max_iterations,
+                                    .reference_squares = sim->rows[ROW_SQUARES]};
+    PoissonProgress solve = {0};
+    poisson_solve(&sim->poisson, poisson.x, poisson.b, &options, &solve);
     total->substeps++;
     total->iterations += solve.iterations;
-    total->divergence = solve.residual / solve.scale;
+    total->divergence = solve.residual / solve.reference;
 }
 
 static void *set_up(const Case *self, Problem *problem) {
@@ -76,8 +84,8 @@ static bool dump(const Stepper *stepper, const char *path, Problem *problem) {
     CHECK(array.values = allocate(array_size(&array), sizeof(float), problem));
     for (int k = 0; k < (int)array_size(&array); k++) {
         const int x = k % grid->cells[0], row = k / grid->cells[0];
-        array.values[k] = array_of(stepper->sim, POISSON_B)[grid_index(
-            grid, x / 2 + (x % 2 ? 0 : grid->half), row % grid->cells[1], row / grid->cells[1])];
+        array.values[k] = poisson.b[grid_index(grid, x / 2 + (x % 2 ? 0 : grid->half),
+                                               row % grid->cells[1], row / grid->cells[1])];
     }
     const bool ok = npy_write(path, &array, problem);
     free(array.values);

@@ -3,6 +3,7 @@
 
 #include "engine/fluid/advection.h"
 #include "engine/objects/solids.h"
+#include "engine/poisson/solve.h"
 
 Solids solids_of(const flue_sim *sim) {
     Solids solids = {.distance = array_of(sim, DISTANCE),
@@ -31,7 +32,7 @@ Box box_of(const flue_sim *sim, int role) {
 
 void refresh_ghosts(flue_sim *sim, Box box, Output output) {
     const Stage stage = {.name = "halo", .grid = &sim->grid, .box = box, .out = {output}};
-    chain_add(&sim->chain, &stage, NULL, 0);
+    chain_add(&sim->runtime.chain, &stage, NULL, 0);
 }
 
 typedef struct Errand {
@@ -43,17 +44,16 @@ typedef struct Errand {
 static void run_errand(void *context) {
     const Errand *errand = context;
     errand->job(errand->sim, errand->context);
-    chain_finish(&errand->sim->chain);
 }
 
 void sim_run(flue_sim *sim, double cells, void job(flue_sim *sim, void *context), void *context) {
     Errand errand = {sim, job, context};
-    team_lead(&sim->team, cells >= 4096, run_errand, &errand);
+    runtime_run(&sim->runtime, cells, run_errand, &errand);
 }
 
 static Roles with_companions(const flue_sim *sim, Roles roles, const flue_settings *settings) {
     const int dim = sim->grid.dim;
-    roles |= sim->state.roles | ROLES(VELOCITY, dim) | ROLE(DENSITY) | ROLE(PRESSURE);
+    roles |= sim->state.reserved | ROLES(VELOCITY, dim) | ROLE(DENSITY) | ROLE(PRESSURE);
     if (roles & ROLES(COLOR, 3)) {
         roles |= ROLES(COLOR, 3);
     }
@@ -64,7 +64,6 @@ static Roles with_companions(const flue_sim *sim, Roles roles, const flue_settin
     int scratch = advection_scratch(dim, roles, settings);
     if (roles & (ROLE(PAINTED) | ROLE(DISTANCE))) {
         roles |= ROLE(DISTANCE) | ROLE(LINKS) | ROLES(OPENING, dim) | ROLES(SOLID_VELOCITY, dim);
-        scratch = MAX(scratch, 5); /* for conjugate gradients */
     }
     return roles | ROLES(SCRATCH, scratch);
 }
@@ -79,10 +78,10 @@ static void start_arrays(flue_sim *sim, void *context) {
             continue;
         }
         if (role == PAINTED) {
-            const FillArgs args = {out.field, SOLID_BAND};
+            const FillArgs args = {out.values, SOLID_BAND};
             RUN(sim, fill, args, .box = cells);
         } else if (role >= COLOR && role < FLAME) { /* the smoke so far is white */
-            const BlendArgs args = {out.field, array_of(sim, DENSITY), NULL, 1, 0, 0, VALUE_LIMIT};
+            const BlendArgs args = {out.values, array_of(sim, DENSITY), NULL, 1, 0, 0, VALUE_LIMIT};
             RUN(sim, blend, args, .box = cells, .out = {out});
         } else {
             refresh_ghosts(sim, box_of(sim, role), out);
@@ -95,15 +94,25 @@ static void start_arrays(flue_sim *sim, void *context) {
 
 flue_status sim_reserve(flue_sim *sim, Roles roles, const flue_settings *settings) {
     roles = with_companions(sim, roles, settings);
-    Roles fresh = roles & ~sim->state.roles;
+    Roles fresh = roles & ~sim->state.reserved;
     if (fresh & ROLE(DISTANCE)) {
-        TRY(levels_reserve_solids(sim));
+        TRY(poisson_operator_reserve(&sim->poisson, POISSON_COEFFICIENTS));
         TRY(regions_reserve(sim, true));
     }
-    TRY(state_require(&sim->state, roles, &sim->grid, &sim->memory, &sim->team));
-    if (fresh & ROLE(DISTANCE)) {
-        sim->grid.row_distance = sim->levels.level[0].row_distance;
+    float *rows = NULL;
+    TRY(fresh & ROLE(DISTANCE)
+            ? memory_get_zeroed(&sim->runtime.memory, sizeof(float) * (size_t)sim->grid.row_count,
+                                &rows)
+            : FLUE_OK);
+    const flue_status status =
+        state_reserve(&sim->state, roles,
+                      2 + MAX(1, poisson_scratch_count(settings->pressure, roles & ROLE(DISTANCE))),
+                      &sim->grid, &sim->runtime.memory, &sim->runtime.team);
+    if (status != FLUE_OK) {
+        memory_release(&sim->runtime.memory, rows);
+        return status;
     }
+    sim->row_distance = rows ? rows : sim->row_distance;
     if (fresh) {
         sim_run(sim, box_volume(grid_box(&sim->grid)), start_arrays, &fresh);
     }

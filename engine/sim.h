@@ -2,18 +2,43 @@
 #ifndef ENGINE_SIM_H
 #define ENGINE_SIM_H
 
-#include "engine/core/chain.h"
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/core/runtime.h"
 #include "engine/core/state.h"
 #include "engine/fluid/boundary.h"
+#include "engine/fluid/regions.h"
 #include "engine/objects/objects.h"
-#include "engine/pressure/levels.h"
-#include "engine/pressure/regions.h"
+#include "engine/poisson/operator.h"
 
 #define SPEED_LIMIT 1e6f  /* m/s */
 #define VALUE_LIMIT 1e12f /* of smoke, heat and fuel */
 #define SOLID_BAND 12.0f  /* cells from a solid at which DISTANCE levels off */
+
+enum {
+    VELOCITY,
+    DENSITY = VELOCITY + 3,
+    TEMPERATURE,
+    FUEL,
+    COLOR,
+    FLAME = COLOR + 3,
+    PRESSURE,
+    PAINTED,
+    DISTANCE,
+    LINKS,
+    OPENING,
+    SOLID_VELOCITY = OPENING + 3,
+    SCRATCH = SOLID_VELOCITY + 3
+};
+typedef ArraySet Roles;
+#define ROLE ARRAY_BIT
+#define ROLES ARRAY_BITS
+
+static inline void state_swap(State *state, int a, int b) {
+    const int8_t slot = state->slot[a];
+    state->slot[a] = state->slot[b];
+    state->slot[b] = slot;
+}
 
 /* Results that kernels leave per row. */
 enum { ROW_SUM, ROW_SQUARES, ROW_BURNT, ROW_FASTEST, NUM_ROW_ARRAYS = ROW_FASTEST + 3 };
@@ -36,7 +61,7 @@ struct flue_sim {
 
     Grid grid;
     float cell_size;
-    const Kernels *kernels;
+    float *row_distance;
     Boundary boundary;
 
     State state;
@@ -45,13 +70,12 @@ struct flue_sim {
     struct Bodies *bodies; /* which the grid solver knows nothing of */
 
     float *rows[NUM_ROW_ARRAYS];
-    Levels levels;
+    PoissonOperator poisson;
+    Box solids_changed;
     Regions regions;
     flue_stats stats; /* of the step under way */
 
-    Memory memory;
-    Team team;
-    Chain chain;
+    Runtime runtime;
 };
 
 static inline float *array_of(const flue_sim *sim, int role) {
@@ -64,9 +88,9 @@ static inline double cell_volume(const flue_sim *sim) {
 }
 
 /* Adds a kernel from the table to the chain, on the simulation's own grid or on another. */
-#define RUN_ON(sim, on, kernel, args, ...) \
-    CHAIN_ADD(&(sim)->chain, (sim)->kernels->kernel, #kernel, args, .grid = (on), __VA_ARGS__)
-#define RUN(sim, kernel, args, ...) RUN_ON(sim, &(sim)->grid, kernel, args, __VA_ARGS__)
+#define RUN(sim, kernel, args, ...) \
+    RUN_KERNEL(&(sim)->runtime, kernel, args, .grid = &(sim)->grid, \
+               .row_distance = (sim)->row_distance, __VA_ARGS__)
 
 /* The arrays that describe the solids: all NULL while there are none. */
 Solids solids_of(const flue_sim *sim);

@@ -244,7 +244,10 @@ typedef struct Laplacian {
     /* The same along x, stored split: each cell's width, and its low and high faces' entries. */
     const float *split_width, *split_west, *split_east;
     const float *split_inverse_diagonal; /* of a plain row; NULL if the level has no such row */
-    const float *open[3];                /* as in Solids, and not split */
+    /* These are not split, and only cut rows read them. The last two may be NULL. */
+    const float *coefficient[3]; /* multiplies the flux through each face */
+    const float *open[3];        /* each face's open fraction, which weights the prolongation */
+    const float *held;           /* 1 in cells where x is held at zero, and otherwise 0 */
 } Laplacian;
 
 typedef struct RelaxArgs {

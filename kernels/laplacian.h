@@ -1,9 +1,9 @@
-/* The pressure equation's operator on split rows: (L x)_i = sum over faces of w (x_beyond - x_i),
- * where w is the face's open area over the distance across it.
+/* The Poisson operator on split rows: (L x)_i = sum over faces of w (x_beyond - x_i), where w is
+ * the face's area times its coefficient, over the distance across it.
  *
  * Most rows are plain, with every w equal to 1, and load no weights. Those at the grid's sides and
  * on odd coarse levels take theirs from one line of numbers per axis. Cut rows multiply these by
- * the open part of each face. */
+ * each face's coefficient, and may have held cells, where x and the residual are zero. */
 #ifndef KERNELS_LAPLACIAN_H
 #define KERNELS_LAPLACIAN_H
 
@@ -60,6 +60,22 @@ INLINE int half_count(const Laplacian *l, bool odd) {
     return (l->cells[0] + !odd) / 2;
 }
 
+/* The odd or even cells k and up, from a row that is not split. */
+INLINE vfloat load_split(const float *row, bool odd, ptrdiff_t k) {
+    const vfloat low = load(row + 2 * k);
+    const vfloat high = load(row + 2 * k + LANES);
+    return odd ? odd_lanes(low, high) : even_lanes(low, high);
+}
+
+/* Zeroes the lanes of held cells. `first` is the index of their row's first cell. */
+INLINE vfloat unless_held(const Laplacian *l, bool cut, ptrdiff_t first, bool odd, int k,
+                          vfloat value) {
+    if (!cut || !l->held) {
+        return value;
+    }
+    return choose(positive(load_split(l->held + first, odd, k)), splat(0), value);
+}
+
 INLINE vfloat face_weight(const Laplacian *l, const Span *s, const Row *row, RowKind kind, bool odd,
                           int k, int axis, int up) {
     const int at = half_start(l, odd) + k;
@@ -70,9 +86,8 @@ INLINE vfloat face_weight(const Laplacian *l, const Span *s, const Row *row, Row
     if (kind != ROW_CUT) {
         return weight;
     }
-    const float *open = l->open[axis] + row->first + 2 * k + up * s->stride[axis];
-    const vfloat low = load(open), high = load(open + LANES);
-    return weight * (odd ? odd_lanes(low, high) : even_lanes(low, high));
+    const float *coefficient = l->coefficient[axis] + row->first + up * s->stride[axis];
+    return weight * load_split(coefficient, odd, k);
 }
 
 /* The stencil of cells k and up, among a row's odd or even cells. */
@@ -106,7 +121,9 @@ INLINE vfloat residual_at(const Laplacian *l, const Span *s, const Row *row, Row
     const Stencil stencil = stencil_at(l, s, row, kind, odd, k, x);
     const ptrdiff_t i = row->first + half_start(l, odd) + k;
     const vfloat minus_lx = stencil.diagonal * load(x + i) - stencil.around;
-    return keep_first(b ? load(b + i) + minus_lx : minus_lx, half_count(l, odd) - k);
+    const vfloat residual = b ? load(b + i) + minus_lx : minus_lx;
+    return keep_first(unless_held(l, kind == ROW_CUT, row->first, odd, k, residual),
+                      half_count(l, odd) - k);
 }
 
 #endif

@@ -20,7 +20,8 @@ INLINE void relax_row(const RelaxArgs *a, const Laplacian *l, const Span *s, con
         const vfloat solved = kind == ROW_PLAIN ? pull * load(l->split_inverse_diagonal + at)
                                                 : choose(positive(stencil.diagonal),
                                                          pull / stencil.diagonal, splat(0));
-        store_all(a->out + i, keep_first(lerp(load(a->x + i), solved, splat(a->omega)), count - k));
+        const vfloat target = unless_held(l, kind == ROW_CUT, row->first, odd, k, solved);
+        store_all(a->out + i, keep_first(lerp(load(a->x + i), target, splat(a->omega)), count - k));
     }
 }
 

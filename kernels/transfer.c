@@ -60,7 +60,7 @@ KERNEL(restrict_residual, TransferArgs) {
 INLINE vfloat towards(const TransferArgs *a, const Laplacian *coarse, bool cut, ptrdiff_t i,
                       int axis, bool up, vfloat weight) {
     const ptrdiff_t step = axis == 0 ? 1 : a->coarse_stride[axis];
-    if (cut) {
+    if (cut && coarse->open[0]) {
         weight *= load(coarse->open[axis] + (up ? i + step : i));
     }
     return weight * (load(a->coarse_x + (up ? i + step : i - step)) - load(a->coarse_x + i));
@@ -85,8 +85,8 @@ INLINE void prolong_row(const TransferArgs *a, const Laplacian *fine, const Lapl
             const int i = half_start(fine, odd) + k;
             const vfloat parent_offset =
                 load(a->parent_offset[0] + i) * load(coarse->inverse_spacing[0] + k + odd);
-            const vfloat gain =
-                shared + towards(a, coarse, cut, parents + k, 0, odd, parent_offset);
+            vfloat gain = shared + towards(a, coarse, cut, parents + k, 0, odd, parent_offset);
+            gain = unless_held(fine, cut, row_start(s, row), odd, k, gain);
             store_all(x + i, keep_first(load(x + i) + gain, half_count(fine, odd) - k));
         }
     }

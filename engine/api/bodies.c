@@ -71,7 +71,7 @@ static flue_status copy_items(flue_sim *sim, const void *items, int count, size_
                               void *copy) {
     void *own = NULL;
     if (count > 0) {
-        TRY(memory_get(&sim->memory, (size_t)count * size, &own));
+        TRY(memory_get(&sim->runtime.memory, (size_t)count * size, &own));
         memcpy(own, items, (size_t)count * size);
     }
     memcpy(copy, &own, sizeof own);

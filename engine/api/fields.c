@@ -74,7 +74,7 @@ static void absorb_field(flue_sim *sim, void *context) {
     for (int c = 0; c < 3 && role == DENSITY && array_of(sim, COLOR); c++) {
         refresh_ghosts(sim, box_of(sim, role), output_of(sim, COLOR + c));
     }
-    if (role >= DENSITY && sim->grid.row_distance) {
+    if (role >= DENSITY && sim->row_distance) {
         solids_rebuild(sim, grid_box(&sim->grid)); /* empties the solid cells */
     }
     sim->progress.unsettled |= role < DENSITY;

@@ -29,10 +29,10 @@ static flue_status choose_kernels(flue_sim *sim) {
             sim->host.isa--;
         }
     }
-    sim->kernels = kernels_of(sim->host.isa, sim->grid.dim);
-    return sim->kernels ? FLUE_OK
-                        : report(&sim->error, FLUE_ERROR_UNSUPPORTED,
-                                 "isa: this processor lacks that instruction set");
+    sim->runtime.kernels = kernels_of(sim->host.isa, sim->grid.dim);
+    return sim->runtime.kernels ? FLUE_OK
+                                : report(&sim->error, FLUE_ERROR_UNSUPPORTED,
+                                         "isa: this processor lacks that instruction set");
 }
 
 static flue_status lay_out_grid(flue_sim *sim) {
@@ -76,20 +76,23 @@ static flue_status build(flue_sim *sim, const flue_settings *settings) {
     TRY(boundary_check(&sim->domain, &sim->error));
     TRY(lay_out_grid(sim));
     TRY(choose_kernels(sim));
-    team_resize(&sim->team, sim->host.threads);
     Roles roles = 0;
     for (int side = 0; side < 2 * sim->grid.dim; side++) {
         roles |= sim->domain.side_heated[side] ? ROLE(TEMPERATURE) : 0;
     }
     TRY(sim_reserve(sim, roles, &sim->settings));
     for (int k = 0; k < NUM_ROW_ARRAYS; k++) {
-        TRY(memory_get_zeroed(&sim->memory, sizeof(float) * (size_t)sim->grid.row_count,
+        TRY(memory_get_zeroed(&sim->runtime.memory, sizeof(float) * (size_t)sim->grid.row_count,
                               &sim->rows[k]));
     }
     sim->progress.unsettled = sim->boundary.has_inflow;
-    TRY(memory_get_zeroed(&sim->memory, sizeof *sim->bodies, &sim->bodies));
+    TRY(memory_get_zeroed(&sim->runtime.memory, sizeof *sim->bodies, &sim->bodies));
     TRY(regions_reserve(sim, false));
-    return levels_create(sim);
+    PoissonSides sides = {0};
+    for (int side = 0; side < 2 * sim->grid.dim; side++) {
+        sides.is_zero[side / 2][side % 2] = sim->domain.boundary[side] == FLUE_BOUNDARY_OPEN;
+    }
+    return poisson_operator_create(&sim->poisson, &sim->runtime, &sim->grid, &sim->state, &sides);
 }
 
 flue_status flue_create(const flue_grid *grid, const flue_settings *settings, const flue_host *host,
@@ -111,9 +114,8 @@ flue_status flue_create(const flue_grid *grid, const flue_settings *settings, co
     TRY(memory_get_zeroed(&memory, sizeof *made, &made));
     made->domain = domain;
     made->host = own_host;
-    made->memory = (Memory){&made->host, &made->error, memory.used, memory.limit};
-    made->team.host = &made->host;
-    made->chain.team = &made->team;
+    runtime_init(&made->runtime, &made->host, &made->error);
+    made->runtime.memory.used = memory.used;
     const flue_status status = build(made, settings);
     if (status != FLUE_OK) {
         report(error, status, "%s", made->error.message);
@@ -131,15 +133,16 @@ void flue_destroy(flue_sim *sim) {
     FOR_OBJECTS (object, sim) {
         object_free(sim, object);
     }
-    memory_release(&sim->memory, sim->objects.list);
+    memory_release(&sim->runtime.memory, sim->objects.list);
     for (int k = 0; k < NUM_ROW_ARRAYS; k++) {
-        memory_release(&sim->memory, sim->rows[k]);
+        memory_release(&sim->runtime.memory, sim->rows[k]);
     }
-    memory_release(&sim->memory, sim->state.block);
+    memory_release(&sim->runtime.memory, sim->state.block);
     bodies_free(sim);
     regions_free(sim);
-    levels_free(sim);
-    team_free(&sim->team);
+    poisson_operator_free(&sim->poisson);
+    memory_release(&sim->runtime.memory, sim->row_distance);
+    runtime_free(&sim->runtime);
     const flue_host host = sim->host;
     memory_release(&(Memory){.host = &host}, sim);
 }
@@ -153,7 +156,7 @@ flue_status flue_set_threads(flue_sim *sim, int32_t threads) {
     if (threads < 0 || threads > MAX_THREADS) {
         return REFUSE(&sim->error, "threads must be from 0 to %d, not %d", MAX_THREADS, threads);
     }
-    team_resize(&sim->team, threads);
+    team_resize(&sim->runtime.team, threads);
     return FLUE_OK;
 }
 
@@ -180,12 +183,12 @@ flue_status flue_get_settings(flue_sim *sim, flue_settings *settings) {
 flue_status flue_get_info(flue_sim *sim, flue_info *info) {
     NEED_SIM(sim);
     flue_info found = {.dimensions = sim->grid.dim,
-                       .threads = sim->team.size,
+                       .threads = sim->runtime.team.size,
                        .isa = sim->host.isa,
                        .cell_size = sim->cell_size,
                        .time = sim->progress.time,
                        .steps = sim->progress.steps,
-                       .bytes = sim->memory.used};
+                       .bytes = sim->runtime.memory.used};
     memcpy(found.cells, sim->grid.cells, sizeof found.cells);
     return deliver(FLUE_STRUCT_INFO, &found, info, &sim->error);
 }

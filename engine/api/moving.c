@@ -25,7 +25,7 @@ flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape) {
 }
 
 static void replace_path(flue_sim *sim, Object *object, flue_keyframe *path, size_t count) {
-    memory_release(&sim->memory, object->path);
+    memory_release(&sim->runtime.memory, object->path);
     object->path = path;
     object->keyframes = (int)count;
 }
@@ -43,7 +43,7 @@ flue_status flue_set_shape(flue_sim *sim, flue_id id, const flue_shape *shape) {
     TRY(source ? FLUE_OK : find_object(sim, id, &object));
     TRY(adopt_shape(sim, shape, &checked));
     flue_shape *old = source ? source : &object->shape;
-    memory_release(&sim->memory, (void *)old->samples);
+    memory_release(&sim->runtime.memory, (void *)old->samples);
     *old = checked;
     if (!source) {
         replace_path(sim, object, NULL, 0);
@@ -119,7 +119,7 @@ flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyfra
     }
     flue_keyframe *path = NULL;
     TRY(check_path(sim, keyframes, count, loop));
-    TRY(memory_get(&sim->memory, count * sizeof *path, &path));
+    TRY(memory_get(&sim->runtime.memory, count * sizeof *path, &path));
     replace_path(sim, object, memcpy(path, keyframes, count * sizeof *path), count);
     object->loops = loop;
     jump(sim, object, object_pose_on_path(object, sim->progress.time));

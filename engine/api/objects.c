@@ -15,7 +15,7 @@ static void rebuild(flue_sim *sim, void *box) {
 
 void solids_changed(flue_sim *sim, const Object *object, Box box) {
     if (object->is_obstacle) {
-        sim_run(sim, box_volume(box_overlap(box, grid_box(&sim->grid))), rebuild, &box);
+        sim_run(sim, box_volume(box_intersection(box, grid_box(&sim->grid))), rebuild, &box);
         sim->progress.unsettled = true;
     }
 }
@@ -59,7 +59,7 @@ flue_status adopt_shape(flue_sim *sim, const flue_shape *given_shape, flue_shape
                       &sim->error));
     TRY(check_numbers("samples", given, count, -1e9, 1e9, &sim->error));
     float *copy = NULL;
-    TRY(memory_get(&sim->memory, count * sizeof(float), &copy));
+    TRY(memory_get(&sim->runtime.memory, count * sizeof(float), &copy));
     shape->samples = memcpy(copy, given, count * sizeof(float));
     return FLUE_OK;
 }
@@ -71,7 +71,7 @@ static flue_status add(flue_sim *sim, const flue_shape *shape, Object *object, R
         return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d emitters and obstacles",
                       MAX_OBJECTS);
     }
-    TRY(memory_grow(&sim->memory, sizeof(Object), objects->count + 1, &objects->capacity,
+    TRY(memory_grow(&sim->runtime.memory, sizeof(Object), objects->count + 1, &objects->capacity,
                     &objects->list));
     TRY(adopt_shape(sim, shape, &object->shape));
     const flue_status status = sim_reserve(sim, roles, &sim->settings);

@@ -17,7 +17,7 @@ static void carve_wall(flue_sim *sim, const Painting *painting) {
     /* Any thinner, and the cell centres that it covers would not form an unbroken wall. */
     const CarveArgs args = {shape_thickened(painting->shape, dim, sqrtf((float)dim) / 2),
                             array_of(sim, PAINTED), painting->brush == FLUE_BRUSH_ERASE};
-    const Box box = box_overlap(shape_box(&args.shape, dim, SOLID_BAND), grid_box(&sim->grid));
+    const Box box = box_intersection(shape_box(&args.shape, dim, SOLID_BAND), grid_box(&sim->grid));
     RUN(sim, carve, args, .box = box);
     solids_rebuild(sim, box);
     sim->progress.unsettled = true;
@@ -49,7 +49,8 @@ flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke) {
     }
     TRY(sim_reserve(sim, s.brush == FLUE_BRUSH_WALL ? ROLE(PAINTED) : dose_roles(&painting.dose),
                     &sim->settings));
-    const Box box = box_overlap(shape_box(&painting.shape, sim->grid.dim, 0), grid_box(&sim->grid));
+    const Box box =
+        box_intersection(shape_box(&painting.shape, sim->grid.dim, 0), grid_box(&sim->grid));
     sim_run(sim, box_volume(box), paint, &painting);
     return FLUE_OK;
 }

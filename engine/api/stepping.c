@@ -18,19 +18,19 @@ static void advance(flue_sim *sim, void *frame) {
 static void share_out_time(flue_sim *sim) {
     flue_stats *stats = &sim->stats;
     double busy[FLUE_STAGE_BODIES] = {0}, total = 0;
-    for (int worker = 0; worker < sim->team.size; worker++) {
+    for (int worker = 0; worker < sim->runtime.team.size; worker++) {
         for (int stage = 0; stage < FLUE_STAGE_BODIES; stage++) {
-            busy[stage] += sim->chain.busy[worker][stage];
-            total += sim->chain.busy[worker][stage];
+            busy[stage] += sim->runtime.chain.busy[worker][stage];
+            total += sim->runtime.chain.busy[worker][stage];
         }
     }
     const double on_grid = stats->seconds - stats->stage_seconds[FLUE_STAGE_BODIES];
     for (int stage = 0; stage < FLUE_STAGE_BODIES && total > 0; stage++) {
         stats->stage_seconds[stage] = on_grid * busy[stage] / total;
     }
-    stats->serial_seconds = stats->seconds - sim->team.shared_seconds;
-    stats->syncs = sim->team.passes;
-    stats->threads = atomic_load(&sim->team.arrivals);
+    stats->serial_seconds = stats->seconds - sim->runtime.team.shared_seconds;
+    stats->syncs = sim->runtime.team.passes;
+    stats->threads = atomic_load(&sim->runtime.team.arrivals);
 }
 
 flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats) {
@@ -41,7 +41,8 @@ flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats) {
     TRY(stats ? check_size(FLUE_STRUCT_STATS, stats, &sim->error) : FLUE_OK);
     const double start = monotonic_seconds();
     sim->stats = (flue_stats){0};
-    memset(sim->chain.busy, 0, sizeof sim->chain.busy[0] * (size_t)sim->team.size);
+    memset(sim->runtime.chain.busy, 0,
+           sizeof sim->runtime.chain.busy[0] * (size_t)sim->runtime.team.size);
     sim_run(sim, box_volume(grid_box(&sim->grid)) + 10 * (double)bodies_point_count(sim), advance,
             &dt);
     sim->stats.seconds = monotonic_seconds() - start;

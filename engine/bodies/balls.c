@@ -34,8 +34,8 @@ static void for_layers(flue_sim *sim, Round round, int step, void visit(const Ro
     for (round.first_layer = 0; round.first_layer < step; round.first_layer++) {
         round.layers = (round.contacts->bins[1] - round.first_layer + step - 1) / step;
         round.tasks = CLAMP(MIN(round.contacts->count / (step * BALLS_PER_TASK), round.layers), 1,
-                            4 * sim->team.size);
-        team_run(&sim->team, visit_layers, &round, round.tasks);
+                            4 * sim->runtime.team.size);
+        team_run(&sim->runtime.team, visit_layers, &round, round.tasks);
     }
 }
 
@@ -211,8 +211,8 @@ static void fly_freely(flue_sim *sim, Round *round, int substeps_left) {
         if (body->def.kind == FLUE_BODY_BALLS) {
             pull_grabbed(sim, body, substeps_left);
             round->dt = body->now.dt;
-            round->tasks = MIN(block_count(body), 4 * sim->team.size);
-            team_run(&sim->team, fly_block, round, round->tasks);
+            round->tasks = MIN(block_count(body), 4 * sim->runtime.team.size);
+            team_run(&sim->runtime.team, fly_block, round, round->tasks);
             round->first_number += body->now.count;
         }
     }

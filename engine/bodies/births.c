@@ -23,8 +23,7 @@ static void add_particle(const flue_sim *sim, Body *body, const float cells[3], 
         velocity[axis] = body->def.velocity[axis] + 2 * body->def.spread * bell;
         is_inside &= cells[axis] >= 0 && cells[axis] <= (float)sim->grid.cells[axis];
     }
-    if (is_inside &&
-        (!sim->grid.row_distance || array_of(sim, DISTANCE)[cell_at(sim, position)] > 0)) {
+    if (is_inside && (!sim->row_distance || array_of(sim, DISTANCE)[cell_at(sim, position)] > 0)) {
         point_put(body, dim, k, position, velocity);
         body_array(body, AGE)[k] = 0;
         body_array(body, HEAT)[k] = body->def.temperature * (1 - 0.25f * next_random(random));
@@ -57,7 +56,7 @@ static void born_in_flames(flue_sim *sim, Body *body, int count) {
     const Grid *grid = &sim->grid;
     const ReduceArgs args = {array_of(sim, FLAME), NULL, sim->rows[ROW_SUM]};
     RUN(sim, sum, args, .box = grid_box(grid));
-    chain_finish(&sim->chain);
+    chain_finish(&sim->runtime.chain);
     const double total = rows_sum(grid, grid_box(grid), args.row_sums);
     double passed = 0;
     for (int n = 0, row = 0; n < count && total > 1e-3; n++) {

@@ -69,9 +69,10 @@ flue_status body_insert(flue_sim *sim, Body *body) {
     /* Arrays that the integrator does not use are never touched, so they take no real memory. */
     const size_t room = (size_t)(is_particles(body) ? body->def.capacity : body->def.point_count);
     body->stride = (room + 15) / 16 * 16 + 16;
-    TRY(memory_get(&sim->memory, sizeof(float) * BODY_ARRAYS * body->stride, &body->arrays));
-    TRY(memory_get_zeroed(&sim->memory, room / BLOCK + 1, &body->has_dead));
-    TRY(memory_grow(&sim->memory, sizeof(Body), bodies->count + 1, &bodies->capacity,
+    TRY(memory_get(&sim->runtime.memory, sizeof(float) * BODY_ARRAYS * body->stride,
+                   &body->arrays));
+    TRY(memory_get_zeroed(&sim->runtime.memory, room / BLOCK + 1, &body->has_dead));
+    TRY(memory_grow(&sim->runtime.memory, sizeof(Body), bodies->count + 1, &bodies->capacity,
                     &bodies->list));
     TRY(body->def.kind == FLUE_BODY_BALLS ? contacts_reserve(sim, (int)balls) : FLUE_OK);
     body->id = ++sim->progress.last_id;
@@ -85,7 +86,7 @@ void body_free(flue_sim *sim, Body *body) {
     const void *owned[] = {body->arrays,      body->has_dead,  body->def.points,
                            body->def.springs, body->def.faces, body->source.samples};
     for (int k = 0; k < COUNT_OF(owned); k++) {
-        memory_release(&sim->memory, (void *)owned[k]);
+        memory_release(&sim->runtime.memory, (void *)owned[k]);
     }
 }
 
@@ -103,9 +104,9 @@ void bodies_free(flue_sim *sim) {
         for (int b = 0; b < sim->bodies->count; b++) {
             body_free(sim, &sim->bodies->list[b]);
         }
-        memory_release(&sim->memory, sim->bodies->list);
-        memory_release(&sim->memory, sim->bodies->contacts.block);
-        memory_release(&sim->memory, sim->bodies);
+        memory_release(&sim->runtime.memory, sim->bodies->list);
+        memory_release(&sim->runtime.memory, sim->bodies->contacts.block);
+        memory_release(&sim->runtime.memory, sim->bodies);
     }
 }
 
@@ -156,7 +157,7 @@ static void keep_history_valid(const flue_sim *sim, Body *body, float frame) {
 
 void bodies_step(flue_sim *sim, float frame) {
     Bodies *bodies = sim->bodies;
-    sim->chain.timer = FLUE_STAGE_BODIES;
+    sim->runtime.chain.timer = FLUE_STAGE_BODIES;
     for (Body *body = bodies->list; body < bodies->list + bodies->count; body++) {
         keep_history_valid(sim, body, frame);
         if (is_particles(body)) {

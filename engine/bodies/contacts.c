@@ -22,8 +22,8 @@ flue_status contacts_reserve(flue_sim *sim, int balls) {
         const size_t each = 2 * sizeof(Ball) + 4 + sizeof(Range) +
                             CONTACTS_PER_BALL * (sizeof(Contact) + sizeof(Recollection));
         char *space = NULL;
-        TRY(memory_get(&sim->memory, room * each + 4 * bins + 2048, &space));
-        memory_release(&sim->memory, c->block);
+        TRY(memory_get(&sim->runtime.memory, room * each + 4 * bins + 2048, &space));
+        memory_release(&sim->runtime.memory, c->block);
         c->block = space;
         c->room = (int)room;
         c->loose = take(&space, room, sizeof(Ball));

@@ -21,7 +21,7 @@ static void push_air(flue_sim *sim, const flue_body *def, const float position[3
         shape_volume(&ball, dim) * cell_volume(sim) * (double)sim->settings.air_density;
     const float share = (float)MIN((double)(def->mass * drag * frame) / air, 1);
     for (int c = 0; c < dim; c++) {
-        const Box box = box_overlap(shape_box(&ball, dim, 0), box_of(sim, VELOCITY + c));
+        const Box box = box_intersection(shape_box(&ball, dim, 0), box_of(sim, VELOCITY + c));
         const float *open = array_of(sim, OPENING + c);
         float *u = array_of(sim, VELOCITY + c);
         for (int z = box.low[2]; z < box.high[2]; z++) {
@@ -53,8 +53,7 @@ static bool light_fuel(const flue_sim *sim, const float position[3], float heat)
     for (int side = 0; side < 2 * sim->grid.dim; side++) {
         float beside[3] = {position[0], position[1], position[2]};
         beside[side / 2] += side % 2 ? sim->cell_size : -sim->cell_size;
-        if (!sim->grid.row_distance ||
-            solids_of(sim).links[i] & LINK_BIT(CENTERS, side / 2, side % 2)) {
+        if (!sim->row_distance || solids_of(sim).links[i] & LINK_BIT(CENTERS, side / 2, side % 2)) {
             temperature[cell_at(sim, beside)] = MAX(temperature[cell_at(sim, beside)], heat);
         }
     }
@@ -84,5 +83,5 @@ void act_on_air(flue_sim *sim, float frame) {
             refresh_ghosts(sim, box_of(sim, role), output_of(sim, role));
         }
     }
-    chain_finish(&sim->chain);
+    chain_finish(&sim->runtime.chain);
 }

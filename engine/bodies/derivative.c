@@ -23,7 +23,7 @@ static void probe_air(const flue_sim *sim, int count, const Vector *y, const Vec
                                 1 / sim->cell_size,
                                 axis,
                                 {grid->cells[0], grid->cells[1], grid->cells[2]}};
-        sim->kernels->probe(
+        sim->runtime.kernels->probe(
             &args,
             &(Span){.stride = {1, grid->stride[1], grid->stride[2]}, .width = count, .rows = 1});
     }

@@ -67,10 +67,9 @@ static void fly_block(const Flight *flight, int block) {
                    sizeof(float) * (size_t)count);
         }
         advance_block(sim, body, block);
-        for (int k = 0,
-                 end = sim->grid.row_distance || !all_inside(sim, body, first, count) ? count : 0;
+        for (int k = 0, end = sim->row_distance || !all_inside(sim, body, first, count) ? count : 0;
              k < end; k++) {
-            if (sim->grid.row_distance || !all_inside(sim, body, first + k, 1)) {
+            if (sim->row_distance || !all_inside(sim, body, first + k, 1)) {
                 constrain(sim, body, first + k,
                           (float[3]){before[0][k], before[1][k], dim == 3 ? before[2][k] : 0});
             }
@@ -123,7 +122,7 @@ static void bury_dead(Body *body) {
 
 void move_particles(flue_sim *sim, Body *body, float frame) {
     Flight flight = {sim, body, frame, CLAMP(block_count(body), 1, MAX_BLOCKS / 8)};
-    team_run(&sim->team, fly_blocks, &flight, flight.tasks);
+    team_run(&sim->runtime.team, fly_blocks, &flight, flight.tasks);
     bury_dead(body);
     const double due = body->now.owed + (double)body->def.rate * (double)frame;
     body->now.owed = due - floor(due);

@@ -137,7 +137,7 @@ static void move_body(void *context, int index, int worker) {
 }
 
 void move_springs(flue_sim *sim) {
-    team_run(&sim->team, move_body, sim, sim->bodies->count);
+    team_run(&sim->runtime.team, move_body, sim, sim->bodies->count);
     for (int b = 0; b < sim->bodies->count; b++) {
         sim->stats.warnings |= sim->bodies->list[b].blew_up ? FLUE_WARN_BODY_RESET : 0;
     }

@@ -71,7 +71,7 @@ int solids_near(const flue_sim *sim, const float point[3], float reach, Surface 
     const float cells[3] = {point[0] / sim->cell_size, point[1] / sim->cell_size,
                             point[2] / sim->cell_size};
     reach /= sim->cell_size;
-    if (!sim->grid.row_distance || !(array_of(sim, DISTANCE)[cell_at(sim, point)] < reach + 1)) {
+    if (!sim->row_distance || !(array_of(sim, DISTANCE)[cell_at(sim, point)] < reach + 1)) {
         return 0;
     }
     int count = array_of(sim, PAINTED) ? insert(sim, NULL, cells, reach, found, 0, most) : 0;
@@ -146,9 +146,8 @@ static bool meet_solids(const flue_sim *sim, const flue_body *def, float radius,
 
 bool collide(const flue_sim *sim, const flue_body *def, float radius, unsigned walls,
              const float from[3], float position[3], float velocity[3]) {
-    bool has_met =
-        sim->grid.row_distance &&
-        meet_solids(sim, def, MAX(radius, 0.1f * sim->cell_size), from, position, velocity);
+    bool has_met = sim->row_distance && meet_solids(sim, def, MAX(radius, 0.1f * sim->cell_size),
+                                                    from, position, velocity);
     for (int side = 0; side < 2 * sim->grid.dim; side++) {
         const int axis = side / 2;
         const float extent = grid_extent(sim, axis), inset = MIN(radius, extent / 2);

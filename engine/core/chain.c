@@ -4,48 +4,20 @@
 
 #include <string.h>
 
+/* These four were tuned on the benchmark's plumes. They change the speed, and never a result. */
 enum {
-    WORTH_SHARING = 16384, /* cell updates */
-    BATCH_CELLS = 32768,   /* that a stage does at a time; shorter runs defeat prefetching */
-    BLOCKS_PER_THREAD = 8, /* wanted, for balance */
-    FEWEST_BLOCKS = 4      /* per thread: a chain is cut short rather than have fewer */
+    /* Cell updates in a chain. With fewer, handing a part to another thread costs what it saves. */
+    UPDATES_WORTH_SHARING = 16384,
+    /* Cells that a stage does before the next takes over. Shorter runs defeat prefetching, and
+     * longer ones leave the cache before the next stage reads them. */
+    CELLS_PER_TURN = 32768,
+    /* Fewer blocks leave a thread idle while the last finishes, and more add seams. */
+    BLOCKS_PER_THREAD = 8,
+    /* A deeper chain needs thicker blocks. It is ended rather than have fewer than this. */
+    FEWEST_BLOCKS_PER_THREAD = 4
 };
 
-static int slice_axis(const Grid *grid) {
-    return grid->dim - 1;
-}
-
-static void run_kernel(const Stage *stage, const void *args, int y_low, int y_high, int z) {
-    const Grid *grid = stage->grid;
-    const float *distance = stage->near > 0 ? grid->row_distance : NULL;
-    for (int y = y_low, end = y_high; y < y_high; y = end, end = y_high) {
-        const int row = grid_row(grid, y, z), x = stage->box.low[0];
-        const bool cut = distance && distance[row] < stage->near;
-        if (distance) {
-            for (end = y + 1; end < y_high && (distance[row + end - y] < stage->near) == cut;) {
-                end++;
-            }
-        }
-        const Span span = {grid_index(grid, x, y, z),
-                           {1, grid->stride[1], grid->stride[2]},
-                           x,
-                           y,
-                           z,
-                           stage->box.high[0] - x,
-                           end - y,
-                           row,
-                           cut};
-        stage->kernel(args, &span);
-    }
-}
-
-void stage_run_now(const Stage *stage, const void *args) {
-    for (int z = stage->box.low[2]; z < stage->box.high[2] && box_volume(stage->box) > 0; z++) {
-        run_kernel(stage, args, stage->box.low[1], stage->box.high[1], z);
-    }
-}
-
-/* Charges a worker's time to stages, and reads the clock only when the stage changes. */
+/* Charges a worker's time to timers, and reads the clock only when the timer changes. */
 typedef struct Stopwatch {
     Chain *chain;
     int worker, timer;
@@ -53,169 +25,205 @@ typedef struct Stopwatch {
 } Stopwatch;
 
 static Stopwatch start_watch(Chain *chain, int worker) {
-    return (Stopwatch){chain, worker, chain->links[0].timer, monotonic_seconds()};
+    return (Stopwatch){.chain = chain,
+                       .worker = worker,
+                       .timer = chain->queue[0].timer,
+                       .since = monotonic_seconds()};
 }
 
-static void charge(Stopwatch *watch, int next_timer) {
+static void charge_time(Stopwatch *watch) {
     const double now = monotonic_seconds();
     watch->chain->busy[watch->worker][watch->timer] += now - watch->since;
     watch->since = now;
-    watch->timer = next_timer;
 }
 
-static void run_link(Stopwatch *watch, const Link *link, int y_low, int y_high, int z) {
-    const Stage *stage = &link->stage;
+/* Runs one stage on those of rows y_low up to y_high of plane z that lie in its box. */
+static void run_stage(Stopwatch *watch, const QueuedStage *queued, int y_low, int y_high, int z) {
+    const Stage *stage = &queued->stage;
     const flue_host *host = watch->chain->team->host;
     y_low = MAX(y_low, stage->box.low[1]);
     y_high = MIN(y_high, stage->box.high[1]);
     if (y_low >= y_high || z < stage->box.low[2] || z >= stage->box.high[2]) {
         return;
     }
-    if (link->timer != watch->timer) {
-        charge(watch, link->timer);
+    if (queued->timer != watch->timer) {
+        charge_time(watch);
+        watch->timer = queued->timer;
     }
     const double start = host->trace ? monotonic_seconds() : 0;
     if (stage->kernel) {
-        run_kernel(stage, link->args, y_low, y_high, z);
+        stage_run_rows(stage, queued->args, y_low, y_high, z);
     }
-    for (int k = 0; k < MAX_BATCH; k++) {
-        if (stage->out[k].field && stage->out[k].halo) {
-            halo_push(stage->out[k].halo, stage->grid, stage->out[k].field, y_low, y_high, z);
-        }
-    }
+    stage_fill_ghosts(stage, y_low, y_high, z);
     if (host->trace) {
         host->trace(host->context, watch->worker, stage->name, start, monotonic_seconds());
     }
 }
 
-static int batch_rows(const Grid *grid) {
-    return MAX(2, BATCH_CELLS / grid->cells[0] & ~1);
+static int slice_count(const Grid *grid) {
+    return grid->cells[grid->dim - 1];
 }
 
-/* Stage k covers the slices from low + low_lean lag to high + high_lean lag. */
-static void sweep(Stopwatch *watch, int low, int low_lean, int high, int high_lean) {
+/* An even number, which keeps pairs of rows together for the multigrid's restriction. */
+static int rows_per_turn(const Grid *grid) {
+    return MAX(2, CELLS_PER_TURN / grid->cells[0] & ~1);
+}
+
+/* A block or a seam, as the picture in chain.h shows them. A stage covers the slices from
+ * low + low_slope lag up to high + high_slope lag. */
+typedef struct Trapezoid {
+    int low, low_slope;
+    int high, high_slope;
+} Trapezoid;
+
+static void sweep(Stopwatch *watch, Trapezoid tile) {
     const Chain *chain = watch->chain;
-    const Grid *grid = chain->links[0].stage.grid;
-    const int pace = grid->dim == 2 ? batch_rows(grid) : 1;
-    const int end = high + (high_lean + 1) * chain->links[chain->count - 1].lag;
-    for (int front = low; front < end; front += pace) {
-        for (const Link *link = chain->links; link < chain->links + chain->count; link++) {
-            const int from = MAX(front - link->lag, low + low_lean * link->lag);
-            const int to = MIN(front + pace - link->lag, high + high_lean * link->lag);
+    const QueuedStage *last = &chain->queue[chain->count - 1];
+    const Grid *grid = last->stage.grid;
+    const int slices_per_turn = grid->dim == 2 ? rows_per_turn(grid) : 1;
+    const int end = tile.high + (tile.high_slope + 1) * last->lag;
+    for (int front = tile.low; front < end; front += slices_per_turn) {
+        for (const QueuedStage *queued = chain->queue; queued <= last; queued++) {
+            const int lag = queued->lag;
+            const int from = MAX(front - lag, tile.low + tile.low_slope * lag);
+            const int to = MIN(front + slices_per_turn - lag, tile.high + tile.high_slope * lag);
             if (grid->dim == 2) {
-                run_link(watch, link, from, to, 0);
+                run_stage(watch, queued, from, to, 0);
             } else if (from < to) {
-                run_link(watch, link, 0, grid->cells[1] + 1, from);
+                run_stage(watch, queued, 0, grid->cells[1] + 1, from);
             }
         }
     }
 }
 
+/* Notes that a block beside the seam is done, and fills the seam if the other one is too. */
+static void arrive_at_seam(Stopwatch *watch, int seam, int slice) {
+    if (atomic_fetch_add(&watch->chain->finished_beside[seam], 1) == 1) {
+        sweep(watch, (Trapezoid){.low = slice, .low_slope = -1, .high = slice, .high_slope = 1});
+    }
+}
+
 static void run_block_and_seams(void *context, int block, int worker) {
     Chain *chain = context;
-    const Grid *grid = chain->links[0].stage.grid;
-    const int slices = grid->cells[slice_axis(grid)], last = chain->blocks - 1;
-    const int low = slices * block / chain->blocks, high = slices * (block + 1) / chain->blocks;
+    const int slices = slice_count(chain->queue[0].stage.grid);
+    const int low = slices * block / chain->blocks;
+    const int high = slices * (block + 1) / chain->blocks;
+    const bool is_first = block == 0;
+    const bool is_last = block == chain->blocks - 1;
     Stopwatch watch = start_watch(chain, worker);
-    sweep(&watch, low, block > 0, block < last ? high : high + 1, block < last ? -1 : 0);
-    if (block > 0 && atomic_fetch_add(&chain->seams[block - 1], 1) == 1) {
-        sweep(&watch, low, -1, low, 1);
+    /* The grid's own ends have no seam, and its last faces lie one slice past its cells. */
+    sweep(&watch, (Trapezoid){.low = low,
+                              .low_slope = is_first ? 0 : 1,
+                              .high = is_last ? high + 1 : high,
+                              .high_slope = is_last ? 0 : -1});
+    if (!is_first) {
+        arrive_at_seam(&watch, block - 1, low);
     }
-    if (block < last && atomic_fetch_add(&chain->seams[block], 1) == 1) {
-        sweep(&watch, high, -1, high, 1);
+    if (!is_last) {
+        arrive_at_seam(&watch, block, high);
     }
-    charge(&watch, 0);
+    charge_time(&watch);
 }
 
 /* With no stage lagging, any set of rows can go through the whole chain by itself. */
-static void run_rows(void *context, int block, int worker) {
+static void run_block_of_rows(void *context, int block, int worker) {
     Chain *chain = context;
-    const Grid *grid = chain->links[0].stage.grid;
+    const Grid *grid = chain->queue[0].stage.grid;
     const Box all = grid_face_box(grid);
     const int64_t rows = (int64_t)all.high[1] * all.high[2];
     const int end = (int)(rows * (block + 1) / chain->blocks);
     Stopwatch watch = start_watch(chain, worker);
     for (int row = (int)(rows * block / chain->blocks); row < end;) {
         const int y = row % all.high[1];
-        const int count = MIN(MIN(batch_rows(grid), end - row), all.high[1] - y);
+        const int z = row / all.high[1];
+        const int count = MIN(MIN(rows_per_turn(grid), end - row), all.high[1] - y);
         for (int k = 0; k < chain->count; k++) {
-            run_link(&watch, &chain->links[k], y, y + count, row / all.high[1]);
+            run_stage(&watch, &chain->queue[k], y, y + count, z);
         }
         row += count;
     }
-    charge(&watch, 0);
+    charge_time(&watch);
 }
 
-/* The slices that a seam takes from each of its blocks. */
-static int depth_of(const Link *last) {
-    return last->lag + last->stage.reach;
+static int count_blocks(const Chain *chain) {
+    const QueuedStage *last = &chain->queue[chain->count - 1];
+    double updates = 0;
+    for (int k = 0; k < chain->count; k++) {
+        updates += box_volume(chain->queue[k].stage.box);
+    }
+    const int wanted = chain->team->shared ? chain->team->size * BLOCKS_PER_THREAD : 1;
+    const int blocks = (int)CLAMP(2 * updates / UPDATES_WORTH_SHARING, 1, wanted);
+    if (last->lag == 0) {
+        return blocks;
+    }
+    /* A seam takes this many slices from each of its blocks, and two seams must not meet. */
+    const int seam_depth = last->lag + last->stage.reach;
+    return CLAMP(slice_count(last->stage.grid) / (2 * seam_depth), 1, blocks);
 }
 
 void chain_finish(Chain *chain) {
     if (chain->count == 0) {
         return;
     }
-    const Link *last = &chain->links[chain->count - 1];
-    const Grid *grid = last->stage.grid;
-    double work = 0;
-    for (int k = 0; k < chain->count; k++) {
-        work += box_volume(chain->links[k].stage.box);
-    }
-    const int wanted = chain->team->shared ? chain->team->size * BLOCKS_PER_THREAD : 1;
-    chain->blocks = (int)CLAMP(2 * work / WORTH_SHARING, 1, wanted);
-    if (last->lag > 0) {
-        const int fitting = grid->cells[slice_axis(grid)] / (2 * depth_of(last));
-        chain->blocks = CLAMP(fitting, 1, chain->blocks);
+    chain->blocks = count_blocks(chain);
+    if (chain->queue[chain->count - 1].lag == 0) {
+        team_run(chain->team, run_block_of_rows, chain, chain->blocks);
+    } else {
         for (int seam = 0; seam < chain->blocks; seam++) {
-            atomic_store_explicit(&chain->seams[seam], 0, memory_order_relaxed);
+            atomic_store_explicit(&chain->finished_beside[seam], 0, memory_order_relaxed);
         }
+        team_run(chain->team, run_block_and_seams, chain, chain->blocks);
     }
-    team_run(chain->team, last->lag > 0 ? run_block_and_seams : run_rows, chain, chain->blocks);
     chain->count = 0;
 }
 
-static int deepest_allowed(const Chain *chain, const Grid *grid) {
-    if (!chain->team->shared || box_volume(grid_box(grid)) * 4 < WORTH_SHARING) {
+static int deepest_seam_allowed(const Chain *chain, const Grid *grid) {
+    /* On a grid this small, even a chain of four stages stays on one thread. */
+    const bool is_small = 4 * box_volume(grid_box(grid)) < UPDATES_WORTH_SHARING;
+    if (!chain->team->shared || is_small) {
         return INT32_MAX;
     }
-    return grid->cells[slice_axis(grid)] / (2 * FEWEST_BLOCKS * chain->team->size);
+    return slice_count(grid) / (2 * FEWEST_BLOCKS_PER_THREAD * chain->team->size);
 }
 
-static void append(Chain *chain, const Stage *stage, const void *args, size_t args_size) {
+static void enqueue(Chain *chain, const Stage *stage, const void *args, size_t args_size) {
     int lag = 0;
     if (chain->count > 0) {
-        /* Stay behind what this stage reads, and off what the last one has yet to read. */
-        const Link *last = &chain->links[chain->count - 1];
+        /* The stage must not read what the last one has yet to write, nor write over what the last
+         * one has yet to read. */
+        const QueuedStage *last = &chain->queue[chain->count - 1];
         lag = last->lag + MAX(stage->reach, last->stage.reach);
         if (chain->count == MAX_STAGES || stage->grid != last->stage.grid ||
-            lag + stage->reach > deepest_allowed(chain, stage->grid)) {
+            lag + stage->reach > deepest_seam_allowed(chain, stage->grid)) {
             chain_finish(chain);
             lag = 0;
         }
     }
-    Link *link = &chain->links[chain->count++];
-    link->stage = *stage;
-    link->lag = lag;
-    link->timer = chain->timer;
+    QueuedStage *queued = &chain->queue[chain->count++];
+    queued->stage = *stage;
+    queued->lag = lag;
+    queued->timer = chain->timer;
     if (args) {
-        memcpy(link->args, args, args_size);
+        memcpy(queued->args, args, args_size);
     }
 }
 
 void chain_add(Chain *chain, const Stage *stage, const void *args, size_t args_size) {
-    if (box_volume(stage->box) == 0) {
+    if (box_is_empty(stage->box)) {
         return;
     }
-    if (!stage->grid->periodic[1] && !stage->grid->periodic[2]) {
-        append(chain, stage, args, args_size);
+    if (!grid_wraps_rows(stage->grid)) {
+        enqueue(chain, stage, args, args_size);
         return;
     }
-    /* These ghosts come from the far side of the grid, so each waits for all of its stage. */
-    Stage inside = *stage, ghosts = *stage;
-    memset(inside.out, 0, sizeof inside.out);
-    ghosts.kernel = NULL;
-    append(chain, &inside, args, args_size);
+    /* The ghosts come from the far side of the grid, so they wait for all of their stage. */
+    Stage interior = *stage;
+    memset(interior.out, 0, sizeof interior.out);
+    enqueue(chain, &interior, args, args_size);
     chain_finish(chain);
-    append(chain, &ghosts, NULL, 0);
+
+    Stage ghosts = *stage;
+    ghosts.kernel = NULL;
+    enqueue(chain, &ghosts, NULL, 0);
     chain_finish(chain);
 }

@@ -1,9 +1,9 @@
-/* Fuses passes without fusing code.
+/* Loop fusion without fused code, by wavefront tiling.
  *
  * The step adds one stage after another, each a kernel over a box. They are not run at once: the
  * chain collects them and then sweeps them through the grid together, each a few slices (rows in
  * 2D, planes in 3D) behind the one before, so that what one wrote is still in cache for the next.
- * The result is exactly that of running them in turn.
+ * The result is exactly that of running them in turn, provided that each states its reach.
  *
  * Threads take blocks of slices. In a block each stage covers less than the one before, by the
  * distance that it reads; whoever finishes the second of two adjacent blocks fills in the seam.
@@ -15,41 +15,29 @@
 #ifndef ENGINE_CORE_CHAIN_H
 #define ENGINE_CORE_CHAIN_H
 
-#include "engine/core/halo.h"
+#include "engine/core/stage.h"
 #include "engine/core/team.h"
-#include "kernels/kernels.h"
 
-enum { MAX_STAGES = 32, MAX_ARGS = 384, TIMERS = 16 };
+enum {
+    MAX_STAGES = 32, /* a full chain runs, and a new one starts */
+    MAX_ARGS = 384,  /* bytes of a stage's arguments */
+    TIMERS = 16
+};
 
-/* An array that a stage writes, and whose ghosts should follow. Either may be NULL. */
-typedef struct Output {
-    float *field;
-    const Halo *halo;
-} Output;
-
-typedef struct Stage {
-    Kernel *kernel; /* NULL only fills ghosts */
-    const char *name;
-    const Grid *grid;
-    Box box;
-    int reach;  /* how many slices away it reads */
-    float near; /* rows closer than this to a solid are cut */
-    Output out[MAX_BATCH];
-} Stage;
-
-typedef struct Link {
+typedef struct QueuedStage {
     Stage stage;
     int lag; /* slices behind the first stage */
     int timer;
     _Alignas(16) char args[MAX_ARGS];
-} Link;
+} QueuedStage;
 
 typedef struct Chain {
     Team *team;
     int timer; /* that stages added from now on are charged to */
-    int count, blocks;
-    Link links[MAX_STAGES];
-    atomic_int seams[MAX_BLOCKS];
+    int count; /* of stages in the queue */
+    QueuedStage queue[MAX_STAGES];
+    int blocks;                                    /* that the running chain is split into */
+    atomic_int finished_beside[MAX_BLOCKS];        /* for each seam, how many of its two blocks */
     _Alignas(64) double busy[MAX_THREADS][TIMERS]; /* seconds */
 } Chain;
 
@@ -62,12 +50,9 @@ void chain_finish(Chain *chain);
 /* chain_add, with the stage's other members given by name. */
 #define CHAIN_ADD(chain, function, label, args, ...) \
     do { \
-        _Static_assert(sizeof(args) <= MAX_ARGS, "the arguments must fit in a Link"); \
+        _Static_assert(sizeof(args) <= MAX_ARGS, "the arguments must fit in a QueuedStage"); \
         chain_add(chain, &(Stage){.kernel = (function), .name = (label), __VA_ARGS__}, &(args), \
                   sizeof(args)); \
     } while (0)
-
-/* Runs a stage's kernel here and now. Its box may lie outside the grid if it touches no array. */
-void stage_run_now(const Stage *stage, const void *args);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 flue_status report(flue_error *error, flue_status status, const char *format, ...) {
     if (error) {
@@ -11,4 +12,14 @@ flue_status report(flue_error *error, flue_status status, const char *format, ..
         va_end(values);
     }
     return status;
+}
+
+void internal_error(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    fputs("flue: internal error: ", stderr);
+    vfprintf(stderr, format, values);
+    fputc('\n', stderr);
+    va_end(values);
+    abort();
 }

@@ -8,6 +8,7 @@
 flue_status report(flue_error *error, flue_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Reports a bad argument. The status is spelt out so that static analysers can see it. */
 #define REFUSE(error, ...) \
     ((void)report(error, FLUE_ERROR_ARGUMENT, __VA_ARGS__), FLUE_ERROR_ARGUMENT)
 
@@ -19,5 +20,11 @@ flue_status report(flue_error *error, flue_status status, const char *format, ..
             return tried; \
         } \
     } while (0)
+
+/* For bugs in the engine, which no input can cause. Prints the message and aborts, since going on
+ * would corrupt memory or give a wrong result in silence. */
+_Noreturn void internal_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#define ENSURE(condition, ...) ((condition) ? (void)0 : internal_error(__VA_ARGS__))
 
 #endif

@@ -2,7 +2,13 @@
 
 #include "engine/core/numbers.h"
 
-enum { LINE = 16 }; /* floats in a cache line, and in the widest vector */
+enum {
+    LINE = 16,            /* floats in a cache line, and in the widest vector */
+    PAGE = 1024,          /* floats in a page of memory */
+    EXTRA_NODES = 3,      /* along an axis, besides its cells: two ghosts and the last face */
+    MARGIN = 3 * LINE,    /* at each end of an array, since kernels read two vectors past a row */
+    ARRAY_SKEW = 5 * LINE /* between the arrays' places in a page, to use different cache sets */
+};
 
 Grid grid_make(int dim, const int cells[3], const bool periodic[3]) {
     Grid grid = {.dim = dim, .cells = {cells[0], cells[1], dim == 3 ? cells[2] : 1}};
@@ -12,13 +18,11 @@ Grid grid_make(int dim, const int cells[3], const bool periodic[3]) {
     grid.half = (cells[0] + 2 * LINE - 1) / (2 * LINE) * LINE;
     grid.stride[0] = 1;
     grid.stride[1] = 2 * grid.half + LINE; /* an odd number of lines spreads rows over the cache */
-    const ptrdiff_t plane = grid.stride[1] * (cells[1] + 3);
+    const ptrdiff_t plane = grid.stride[1] * (cells[1] + EXTRA_NODES);
     grid.stride[2] = dim == 3 ? plane : 0;
-    /* Kernels read two vectors past a row's ends. */
-    grid.origin = (ptrdiff_t)3 * LINE + grid.stride[1] + grid.stride[2];
-    grid.length = (ptrdiff_t)6 * LINE + plane * (dim == 3 ? cells[2] + 3 : 1);
-    /* Arrays start five lines apart in a page, so that one index does not hit one cache set. */
-    grid.length += (1024 + 5 * LINE - grid.length % 1024) % 1024;
+    grid.origin = MARGIN + grid.stride[1] + grid.stride[2];
+    grid.length = MARGIN + plane * (dim == 3 ? cells[2] + EXTRA_NODES : 1) + MARGIN;
+    grid.length += (PAGE + ARRAY_SKEW - grid.length % PAGE) % PAGE;
     grid.row_count = (cells[1] + 1) * (grid.cells[2] + 1);
     return grid;
 }
@@ -27,41 +31,6 @@ Box grid_face_box(const Grid *grid) {
     Box box = grid_box(grid);
     for (int axis = 0; axis < grid->dim; axis++) {
         box.high[axis]++;
-    }
-    return box;
-}
-
-double box_volume(Box box) {
-    double volume = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        volume *= MAX(box.high[axis] - box.low[axis], 0);
-    }
-    return volume;
-}
-
-Box box_overlap(Box a, Box b) {
-    for (int axis = 0; axis < 3; axis++) {
-        a.low[axis] = MAX(a.low[axis], b.low[axis]);
-        a.high[axis] = MIN(a.high[axis], b.high[axis]);
-    }
-    return a;
-}
-
-Box box_union(Box a, Box b) {
-    if (box_volume(a) == 0 || box_volume(b) == 0) {
-        return box_volume(a) == 0 ? b : a;
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        a.low[axis] = MIN(a.low[axis], b.low[axis]);
-        a.high[axis] = MAX(a.high[axis], b.high[axis]);
-    }
-    return a;
-}
-
-Box box_grown(Box box, int dim, int margin) {
-    for (int axis = 0; axis < dim; axis++) {
-        box.low[axis] -= margin;
-        box.high[axis] += margin;
     }
     return box;
 }

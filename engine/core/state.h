@@ -1,4 +1,7 @@
-/* State[NUM_ARRAYS][N]: all of a grid's arrays in one allocation, found by role. */
+/* All arrays of one grid, in one allocation.
+ *
+ * A lasting array is found by an id that the state's owner chooses, and takes memory only once it
+ * has been reserved. A scratch array is borrowed under a name and returned. */
 #ifndef ENGINE_CORE_STATE_H
 #define ENGINE_CORE_STATE_H
 
@@ -6,51 +9,54 @@
 #include "engine/core/memory.h"
 #include "engine/core/team.h"
 
-enum { MAX_SCRATCH = 18 };
+enum { MAX_ARRAYS = 64, MAX_SCRATCH = 32 };
 
-/* A role with three axes or colours is followed by the other two. */
-enum {
-    VELOCITY,
-    DENSITY = VELOCITY + 3,
-    TEMPERATURE,
-    FUEL,
-    COLOR,
-    FLAME = COLOR + 3,
-    PRESSURE, /* the last step's impulse: its difference across a face is a velocity */
-    PAINTED,  /* distance to the painted walls, in cells */
-    DISTANCE, /* this and the next three are described by Solids */
-    LINKS,
-    OPENING,
-    SOLID_VELOCITY = OPENING + 3,
-    SCRATCH = SOLID_VELOCITY + 3,
-    NUM_ARRAYS = SCRATCH + MAX_SCRATCH
-};
+/* A bit for each id. */
+typedef uint64_t ArraySet;
+#define ARRAY_BIT(id) ((ArraySet)1 << (id))
+#define ARRAY_BITS(first, count) ((ARRAY_BIT(count) - 1) << (first))
 
-typedef uint64_t Roles;
-#define ROLE(role) ((Roles)1 << (role))
-#define ROLES(first, count) ((ROLE(count) - 1) << (first))
+typedef struct Scratch {
+    int slot;
+    const char *name; /* that it was borrowed under; NULL while it is free */
+} Scratch;
 
+/* A slot is a place in the block. Giving a scratch array an id only exchanges two slots. */
 typedef struct State {
     float *block;
-    ptrdiff_t length, origin;
-    Roles roles; /* those that take memory */
-    int8_t slot[NUM_ARRAYS];
+    int slot_count;
+    ptrdiff_t length, origin; /* as in Grid */
+    ArraySet reserved;
+    int8_t slot[MAX_ARRAYS];
+    int scratch_count;
+    Scratch scratch[MAX_SCRATCH];
 } State;
 
-/* Cell (0, 0, 0) of a role's array, or NULL if it has none. */
-static inline float *state_array(const State *state, int role) {
-    return state->roles & ROLE(role)
-               ? state->block + state->slot[role] * state->length + state->origin
-               : NULL;
+/* Makes room for the arrays in `ids` and for `scratch_count` scratch arrays, if the state lacks
+ * any. That moves every array, so none may be borrowed. New arrays are zero. */
+flue_status state_reserve(State *state, ArraySet ids, int scratch_count, const Grid *grid,
+                          Memory *memory, Team *team);
+void state_free(State *state, Memory *memory);
+
+/* Cell (0, 0, 0) of the array in a slot. */
+static inline float *state_slot(const State *state, int slot) {
+    return state->block + slot * state->length + state->origin;
 }
 
-static inline void state_swap(State *state, int a, int b) {
-    const int8_t slot = state->slot[a];
-    state->slot[a] = state->slot[b];
-    state->slot[b] = slot;
+/* Cell (0, 0, 0) of a lasting array, or NULL if it has not been reserved. */
+static inline float *state_array(const State *state, int id) {
+    return state->reserved & ARRAY_BIT(id) ? state_slot(state, state->slot[id]) : NULL;
 }
 
-/* Regrows the state if it lacks any of `roles`. New arrays are zero. */
-flue_status state_require(State *state, Roles roles, const Grid *grid, Memory *memory, Team *team);
+/* Lends an array, which may hold anything. It is never NULL: to borrow more than was reserved is a
+ * bug, and stops the program with the names of all that is out. */
+float *scratch_borrow(State *state, const char *name);
+
+/* Stages that use the array may still be waiting in the chain, since those of its next borrower
+ * will come after them. Returning NULL does nothing. */
+void scratch_return(State *state, const float *array);
+
+/* Makes a borrowed array the lasting array `id`, and returns that one's old memory in its place. */
+void scratch_keep_as(State *state, const float *array, int id);
 
 #endif

@@ -44,11 +44,12 @@ static void trace(flue_sim *sim, Stage stage, AdvectArgs *args, int stagger, int
     const Grid *grid = &sim->grid;
     const float furthest = top_speed(sim) * fabsf(dt) / sim->cell_size;
     stage.grid = grid;
+    stage.row_distance = sim->row_distance;
     stage.box = sim->boundary.nodes[stagger];
     stage.reach = (int)MIN(furthest, (float)grid->cells[grid->dim - 1] + 1) + 1;
-    stage.near = grid->periodic[1] || grid->periodic[2]
-                     ? INFINITY
-                     : sqrtf((float)grid->dim) * furthest + TRACE_CLEARANCE;
+    stage.cut_distance = grid->periodic[1] || grid->periodic[2]
+                             ? INFINITY
+                             : sqrtf((float)grid->dim) * furthest + TRACE_CLEARANCE;
     args->trace = (Trace){.dt_over_h = dt / sim->cell_size,
                           .stagger = stagger,
                           .reach = (float)stage.reach,
@@ -60,8 +61,8 @@ static void trace(flue_sim *sim, Stage stage, AdvectArgs *args, int stagger, int
         args->trace.high[axis] = sim->boundary.high[stagger][axis];
         args->trace.periodic[axis] = grid->periodic[axis];
     }
-    _Static_assert(sizeof *args <= MAX_ARGS, "the arguments must fit in a Link");
-    chain_add(&sim->chain, &stage, args, sizeof *args);
+    _Static_assert(sizeof *args <= MAX_ARGS, "the arguments must fit in a QueuedStage");
+    chain_add(&sim->runtime.chain, &stage, args, sizeof *args);
 }
 
 /* to = u(x + along dt) */
@@ -71,7 +72,7 @@ static void look_along(flue_sim *sim, int to, int along, float dt) {
                            .field = {array_of(sim, VELOCITY + c)},
                            .advected = {array_of(sim, to + c)},
                            .decay_factor = {1}};
-        const Stage stage = {sim->kernels->advect, "advect",
+        const Stage stage = {sim->runtime.kernels->advect, "advect",
                              .out = {{args.advected[0], &sim->boundary.velocity[c]}}};
         trace(sim, stage, &args, c, along, dt);
     }
@@ -102,7 +103,7 @@ static Paths find_paths(flue_sim *sim, float dt) {
     if (settings->backtrace == FLUE_BACKTRACE_EULER) {
         return (Paths){VELOCITY, VELOCITY, dt};
     }
-    const int first = SCRATCH + first_path_scratch(sim->grid.dim, sim->state.roles, settings);
+    const int first = SCRATCH + first_path_scratch(sim->grid.dim, sim->state.reserved, settings);
     const Paths paths = {first, first + sim->grid.dim, dt};
     const int ways = settings->advection == FLUE_ADVECTION_MACCORMACK ? 2 : 1;
     for (int way = 0; way < ways; way++) {
@@ -126,9 +127,9 @@ typedef struct Cargo {
 static void carry(flue_sim *sim, const Paths *paths, int stagger, const Cargo *cargo, int count,
                   int scratch) {
     AdvectArgs args = {.count = count};
-    Stage whole = {.kernel = sim->kernels->advect, .name = "advect"};
-    Stage predict = {.kernel = sim->kernels->predict, .name = "predict"};
-    Stage correct = {.kernel = sim->kernels->correct, .name = "correct"};
+    Stage whole = {.kernel = sim->runtime.kernels->advect, .name = "advect"};
+    Stage predict = {.kernel = sim->runtime.kernels->predict, .name = "predict"};
+    Stage correct = {.kernel = sim->runtime.kernels->correct, .name = "correct"};
     for (int k = 0; k < count; k++) {
         args.field[k] = array_of(sim, cargo[k].role);
         args.advected[k] = array_of(sim, scratch + 2 * k);
@@ -156,7 +157,7 @@ static float smoke_kept(const flue_sim *sim, float dt) {
 static double smoke_total(flue_sim *sim) {
     const ReduceArgs args = {array_of(sim, DENSITY), NULL, sim->rows[ROW_SUM]};
     RUN(sim, sum, args, .box = grid_box(&sim->grid));
-    chain_finish(&sim->chain);
+    chain_finish(&sim->runtime.chain);
     return rows_sum(&sim->grid, grid_box(&sim->grid), args.row_sums);
 }
 
@@ -165,10 +166,10 @@ static void restore_smoke(flue_sim *sim, double wanted) {
     const double found = smoke_total(sim);
     for (int role = DENSITY; role < FLAME && found > 0; role++) {
         const Output out = output_of(sim, role);
-        if (out.field && role != TEMPERATURE && role != FUEL) {
+        if (out.values && role != TEMPERATURE && role != FUEL) {
             const float scale = (float)MIN(wanted / found, 1e6);
-            const BlendArgs args = {out.field, out.field,    NULL,       scale,
-                                    0,         -VALUE_LIMIT, VALUE_LIMIT};
+            const BlendArgs args = {out.values, out.values,   NULL,       scale,
+                                    0,          -VALUE_LIMIT, VALUE_LIMIT};
             RUN(sim, blend, args, .box = grid_box(&sim->grid), .out = {out});
         }
     }
@@ -209,8 +210,8 @@ static void carry_velocity(flue_sim *sim, const Paths *paths, float kick) {
                                c,
                                NULL,
                                solids_of(sim)};
-        RUN(sim, kick, args, .box = box_of(sim, VELOCITY + c), .reach = 1, .near = CUT_DISTANCE,
-            .out = {{args.out, &sim->boundary.entering[c]}});
+        RUN(sim, kick, args, .box = box_of(sim, VELOCITY + c), .reach = 1,
+            .cut_distance = CUT_DISTANCE, .out = {{args.out, &sim->boundary.entering[c]}});
         const Halo *halo = &sim->boundary.velocity[c];
         carry(sim, paths, c, &(Cargo){SCRATCH + c, 1, halo, halo}, 1, SCRATCH + dim);
     }
@@ -220,7 +221,7 @@ static void carry_velocity(flue_sim *sim, const Paths *paths, float kick) {
 }
 
 void advect(flue_sim *sim, float dt, float kick) {
-    sim->chain.timer = FLUE_STAGE_ADVECT;
+    sim->runtime.chain.timer = FLUE_STAGE_ADVECT;
     const Paths paths = find_paths(sim, dt);
     carry_scalars(sim, &paths);
     carry_velocity(sim, &paths, kick);

@@ -34,13 +34,13 @@ flue_status boundary_check(const flue_grid *domain, flue_error *error) {
     return FLUE_OK;
 }
 
-static void fix(Edge *edge, float value) {
+static void fix(GhostRule *edge, float value) {
     edge->scale = 0;
     edge->offset = value;
 }
 
 /* The ghost mirrors the node, so that the side between them has this value. */
-static void mirror(Edge *edge, float value) {
+static void mirror(GhostRule *edge, float value) {
     edge->scale = -1;
     edge->offset = 2 * value;
 }
@@ -49,14 +49,14 @@ static void set_scalar_side(Boundary *b, const flue_grid *domain, int side) {
     const int axis = side / 2, up = side % 2, kind = domain->boundary[side];
     const bool inflow = kind == FLUE_BOUNDARY_INFLOW, heated = domain->side_heated[side];
     if (inflow || kind == FLUE_BOUNDARY_OPEN) {
-        fix(&b->smoke.edge[axis][up], inflow ? domain->side_density[side] : 0);
-        fix(&b->fuel.edge[axis][up], 0);
-        fix(&b->temperature.edge[axis][up], heated ? domain->side_temperature[side] : 0);
+        fix(&b->smoke.rule[axis][up], inflow ? domain->side_density[side] : 0);
+        fix(&b->fuel.rule[axis][up], 0);
+        fix(&b->temperature.rule[axis][up], heated ? domain->side_temperature[side] : 0);
     } else if (heated) {
-        mirror(&b->temperature.edge[axis][up], domain->side_temperature[side]);
+        mirror(&b->temperature.rule[axis][up], domain->side_temperature[side]);
     }
     if (kind == FLUE_BOUNDARY_OPEN) {
-        mirror(&b->pressure.edge[axis][up], 0);
+        mirror(&b->pressure.rule[axis][up], 0);
     }
 }
 
@@ -64,16 +64,16 @@ static void set_velocity_side(Boundary *b, const flue_grid *domain, int side, in
     const int axis = side / 2, up = side % 2, kind = domain->boundary[side];
     const bool driven = kind == FLUE_BOUNDARY_WALL || kind == FLUE_BOUNDARY_INFLOW;
     const float speed = driven ? domain->side_velocity[side][c] : 0;
-    Edge *edge = &b->velocity[c].edge[axis][up];
+    GhostRule *edge = &b->velocity[c].rule[axis][up];
     if (kind != FLUE_BOUNDARY_OPEN && c == axis) { /* the face on the side is itself fixed */
         fix(edge, speed);
         edge->target = up ? edge->target : 0;
     } else if (driven) {
         mirror(edge, speed);
     }
-    b->entering[c].edge[axis][up] = *edge;
+    b->entering[c].rule[axis][up] = *edge;
     if (kind == FLUE_BOUNDARY_OPEN) {
-        fix(&b->entering[c].edge[axis][up], wind);
+        fix(&b->entering[c].rule[axis][up], wind);
     }
     b->fastest = MAX(b->fastest, fabsf(kind == FLUE_BOUNDARY_OPEN ? wind : speed));
 }
@@ -94,8 +94,8 @@ static void set_trace_limits(Boundary *b, const flue_grid *domain, int side, int
 static Halo let_out(const flue_grid *domain, Halo halo) {
     for (int side = 0; side < 6; side++) {
         if (domain->boundary[side] == FLUE_BOUNDARY_OPEN) {
-            halo.edge[side / 2][side % 2].scale = 1;
-            halo.edge[side / 2][side % 2].offset = 0;
+            halo.rule[side / 2][side % 2].scale = 1;
+            halo.rule[side / 2][side % 2].offset = 0;
         }
     }
     return halo;
@@ -103,18 +103,18 @@ static Halo let_out(const flue_grid *domain, Halo halo) {
 
 Boundary boundary_make(const flue_grid *domain, const Grid *grid, const float wind[3]) {
     Boundary b = {0};
-    b.continued = halo_continued(grid->cells, grid->periodic);
-    b.unwrapped = halo_continued(grid->cells, (bool[3]){false});
+    b.continued = halo_zero_gradient(grid->cells, grid->periodic);
+    b.unwrapped = halo_zero_gradient(grid->cells, (bool[3]){false});
     b.smoke = b.temperature = b.fuel = b.pressure = b.continued;
     b.nodes[CENTERS] = grid_box(grid);
     for (int c = 0; c < grid->dim; c++) {
         b.nodes[c] = grid_box(grid);
         b.nodes[c].high[c] += domain->boundary[2 * c + 1] == FLUE_BOUNDARY_OPEN;
-        b.velocity[c] = b.entering[c] = halo_continued(b.nodes[c].high, grid->periodic);
+        b.velocity[c] = b.entering[c] = halo_zero_gradient(b.nodes[c].high, grid->periodic);
         int faces[3] = {grid->cells[0], grid->cells[1], grid->cells[2]};
         // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
         faces[c] += !grid->periodic[c];
-        b.faces[c] = halo_continued(faces, grid->periodic);
+        b.faces[c] = halo_zero_gradient(faces, grid->periodic);
     }
     for (int side = 0; side < 2 * grid->dim; side++) {
         if (grid->periodic[side / 2]) {

@@ -23,13 +23,13 @@ static void burn_fuel(flue_sim *sim, float dt) {
         args.soot_color[c] = s->soot_color[c];
     }
     const Box cells = grid_box(&sim->grid);
-    RUN(sim, ignite, args, .box = cells, .reach = 1, .near = CUT_DISTANCE,
+    RUN(sim, ignite, args, .box = cells, .reach = 1, .cut_distance = CUT_DISTANCE,
         .out = {output_of(sim, FLAME)});
     RUN(sim, burn, args, .box = cells, .out = CARRIED_OUTPUTS(sim));
 }
 
 void burn(flue_sim *sim, float dt) {
-    sim->chain.timer = FLUE_STAGE_BURN;
+    sim->runtime.chain.timer = FLUE_STAGE_BURN;
     if (array_of(sim, FLAME)) {
         burn_fuel(sim, dt);
     }

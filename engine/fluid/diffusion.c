@@ -13,7 +13,7 @@
 static void diffuse(flue_sim *sim, int role, float diffusivity, float dt) {
     const Grid *grid = &sim->grid;
     const Output field = output_of(sim, role);
-    if (!field.field || diffusivity == 0) {
+    if (!field.values || diffusivity == 0) {
         return;
     }
     const Box box = box_of(sim, role);
@@ -24,14 +24,14 @@ static void diffuse(flue_sim *sim, int role, float diffusivity, float dt) {
     const double theta = MAX(0.5, 1 - 1 / (6 * grid->dim * alpha));
     const double spread = 2 * grid->dim * theta * alpha, middle = 1 + spread;
 
-    DiffuseArgs args = {.rhs = field.field,
-                        .current = field.field,
+    DiffuseArgs args = {.rhs = field.values,
+                        .current = field.values,
                         .alpha = (float)(theta * alpha),
                         .step = (float)(1 / middle),
                         .stagger = role < DENSITY ? role : CENTERS,
                         .solids = solids_of(sim)};
     const BlendArgs copy = {
-        array_of(sim, SCRATCH + 1), field.field, NULL, 1, 0, -INFINITY, INFINITY};
+        array_of(sim, SCRATCH + 1), field.values, NULL, 1, 0, -INFINITY, INFINITY};
     RUN(sim, blend, copy, .box = box);
     double ratio =
         spread / middle; /* of successive Chebyshev polynomials; their product is the error */
@@ -44,7 +44,7 @@ static void diffuse(flue_sim *sim, int role, float diffusivity, float dt) {
             ratio = next;
         }
         args.next = array_of(sim, SCRATCH + sweep % 2);
-        RUN(sim, diffuse, args, .box = box, .reach = 1, .near = CUT_DISTANCE,
+        RUN(sim, diffuse, args, .box = box, .reach = 1, .cut_distance = CUT_DISTANCE,
             .out = {{args.next, field.halo}});
         args.current = args.next;
         error *= ratio;
@@ -52,14 +52,14 @@ static void diffuse(flue_sim *sim, int role, float diffusivity, float dt) {
     const bool is_signed = role <= TEMPERATURE && role != DENSITY;
     /* Leaning back by the error keeps the finest ripples from changing sign. */
     const double weight = (1 - error) / theta;
-    const BlendArgs finish = {field.field,   args.current,        field.field,
+    const BlendArgs finish = {field.values,  args.current,        field.values,
                               (float)weight, (float)(1 - weight), is_signed ? -VALUE_LIMIT : 0,
                               VALUE_LIMIT};
     RUN(sim, blend, finish, .box = box, .out = {field});
 }
 
 void diffuse_scalars(flue_sim *sim, float dt) {
-    sim->chain.timer = FLUE_STAGE_DIFFUSE;
+    sim->runtime.chain.timer = FLUE_STAGE_DIFFUSE;
     diffuse(sim, TEMPERATURE, sim->settings.heat_diffusion, dt);
     diffuse(sim, DENSITY, sim->settings.density_diffusion, dt);
     for (int c = 0; c < 3; c++) {
@@ -68,7 +68,7 @@ void diffuse_scalars(flue_sim *sim, float dt) {
 }
 
 void diffuse_velocity(flue_sim *sim, float dt) {
-    sim->chain.timer = FLUE_STAGE_DIFFUSE;
+    sim->runtime.chain.timer = FLUE_STAGE_DIFFUSE;
     for (int c = 0; c < sim->grid.dim; c++) {
         diffuse(sim, VELOCITY + c, sim->settings.viscosity, dt);
     }

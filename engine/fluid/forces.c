@@ -27,7 +27,7 @@ static void confine(flue_sim *sim, float dt) {
     }
     RUN(sim, curl, args, .box = cells, .reach = 1,
         .out = {{args.magnitude, &sim->boundary.continued}});
-    RUN(sim, confine, args, .box = cells, .reach = 1, .near = CUT_DISTANCE,
+    RUN(sim, confine, args, .box = cells, .reach = 1, .cut_distance = CUT_DISTANCE,
         .out = {force_output(sim, 0), force_output(sim, 1), force_output(sim, 2)});
 }
 
@@ -57,7 +57,7 @@ static void stir(flue_sim *sim, float dt, bool has_force) {
 
 void apply_forces(flue_sim *sim, float dt, float kick) {
     const flue_settings *settings = &sim->settings;
-    sim->chain.timer = FLUE_STAGE_FORCES;
+    sim->runtime.chain.timer = FLUE_STAGE_FORCES;
     if (settings->confinement > 0) {
         confine(sim, dt);
     }
@@ -85,6 +85,6 @@ void apply_forces(flue_sim *sim, float dt, float kick) {
             args.buoyant[k] = args.buoyancy[k] != 0 ? array_of(sim, DENSITY + k) : NULL;
         }
         RUN(sim, accelerate, args, .box = box_of(sim, VELOCITY + c), .reach = 1,
-            .near = CUT_DISTANCE, .out = {output_of(sim, VELOCITY + c)});
+            .cut_distance = CUT_DISTANCE, .out = {output_of(sim, VELOCITY + c)});
     }
 }

@@ -9,9 +9,9 @@
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
+#include "engine/fluid/projection.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
-#include "engine/pressure/projection.h"
 
 #include <math.h>
 

@@ -31,7 +31,7 @@ static void apply(flue_sim *sim, Stamp stamp, const Dose *dose) {
                             .solids = solids_of(sim)};
     EmitArgs args = blank;
     args.stamp.stagger = CENTERS;
-    const Roles roles = dose->erases ? sim->state.roles : dose_roles(dose);
+    const Roles roles = dose->erases ? sim->state.reserved : dose_roles(dose);
     for (int k = 0; k < 3; k++) {
         args.color[k] = roles & ROLE(DENSITY) ? array_of(sim, COLOR + k) : NULL;
         args.tint[k] = dose->color[k];
@@ -42,8 +42,8 @@ static void apply(flue_sim *sim, Stamp stamp, const Dose *dose) {
         }
     }
     if (args.count > 0) {
-        RUN(sim, emit, args, .box = box_overlap(box, grid_box(&sim->grid)), .near = CUT_DISTANCE,
-            .out = CARRIED_OUTPUTS(sim));
+        RUN(sim, emit, args, .box = box_intersection(box, grid_box(&sim->grid)),
+            .cut_distance = CUT_DISTANCE, .out = CARRIED_OUTPUTS(sim));
     }
     for (int c = 0; c < dim; c++) {
         args = blank;
@@ -52,8 +52,8 @@ static void apply(flue_sim *sim, Stamp stamp, const Dose *dose) {
         args.field[0] = array_of(sim, VELOCITY + c);
         args.hold[0] = dose->velocity[c];
         if (args.hold[0] != 0) {
-            RUN(sim, emit, args, .box = box_overlap(box, box_of(sim, VELOCITY + c)),
-                .near = CUT_DISTANCE, .out = {output_of(sim, VELOCITY + c)});
+            RUN(sim, emit, args, .box = box_intersection(box, box_of(sim, VELOCITY + c)),
+                .cut_distance = CUT_DISTANCE, .out = {output_of(sim, VELOCITY + c)});
         }
     }
 }
@@ -85,7 +85,7 @@ static double weigh(const flue_sim *sim, const Stamp *stamp, const Shape *shape)
         return shape_volume(&stamp->shape, dim); /* so large that its rim is nothing */
     }
     double total = 0;
-    stage_run_now(&(Stage){.kernel = sim->kernels->weigh, .grid = &sim->grid, .box = box},
+    stage_run_now(&(Stage){.kernel = sim->runtime.kernels->weigh, .grid = &sim->grid, .box = box},
                   &(WeighArgs){*stamp, &total});
     return total;
 }
@@ -97,7 +97,7 @@ static void pour(flue_sim *sim, Object *object, const Shape *shape, double secon
     const Shape thick = shape_thickened(*shape, dim, 1);
     const float softness = MIN(e->softness / sim->cell_size, shape_depth(&thick, dim));
     const Stamp stamp = {thick, 0.5f, 1 + softness, CENTERS};
-    if (box_volume(box_overlap(shape_box(&thick, dim, 1), grid_box(&sim->grid))) == 0) {
+    if (box_volume(box_intersection(shape_box(&thick, dim, 1), grid_box(&sim->grid))) == 0) {
         return;
     }
     if (object->rate_weight == 0) {
@@ -137,7 +137,7 @@ static void emit_at(flue_sim *sim, Object *object, double time, double seconds) 
 }
 
 bool emit(flue_sim *sim) {
-    sim->chain.timer = FLUE_STAGE_EMIT;
+    sim->runtime.chain.timer = FLUE_STAGE_EMIT;
     bool jet_started = false;
     FOR_OBJECTS (object, sim) {
         const flue_emitter *e = &object->emitter;

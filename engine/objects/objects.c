@@ -109,6 +109,6 @@ float object_velocity(const flue_sim *sim, const Object *object, const float poi
 }
 
 void object_free(flue_sim *sim, Object *object) {
-    memory_release(&sim->memory, object->path);
-    memory_release(&sim->memory, (void *)object->shape.samples);
+    memory_release(&sim->runtime.memory, object->path);
+    memory_release(&sim->runtime.memory, (void *)object->shape.samples);
 }

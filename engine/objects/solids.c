@@ -33,7 +33,7 @@ static void measure_rows(const void *args, const Span *s) {
         for (int x = 0; x < grid->cells[0]; x++) {
             least = MIN(least, distance[x]);
         }
-        grid->row_distance[grid_row(grid, y, s->z)] = least;
+        sim->row_distance[grid_row(grid, y, s->z)] = least;
     }
 }
 
@@ -162,27 +162,27 @@ static void empty_solid_cells(const void *args, const Span *s) {
 static void find_distances(flue_sim *sim, Box box) {
     const Output distance = output_of(sim, DISTANCE);
     if (array_of(sim, PAINTED)) {
-        const BlendArgs copy = {distance.field, array_of(sim, PAINTED), NULL, 1, 0, -INFINITY,
+        const BlendArgs copy = {distance.values, array_of(sim, PAINTED), NULL, 1, 0, -INFINITY,
                                 SOLID_BAND};
         RUN(sim, blend, copy, .box = box);
     } else {
-        const FillArgs far = {distance.field, SOLID_BAND};
+        const FillArgs far = {distance.values, SOLID_BAND};
         RUN(sim, fill, far, .box = box);
     }
     FOR_OBJECTS (object, sim) {
         if (object->is_obstacle) {
-            const CarveArgs args = {object->placed, distance.field, false};
-            RUN(sim, carve, args, .box = box_overlap(box, object->box));
+            const CarveArgs args = {object->placed, distance.values, false};
+            RUN(sim, carve, args, .box = box_intersection(box, object->box));
         }
     }
     refresh_ghosts(sim, box, distance);
-    chain_finish(&sim->chain);
+    chain_finish(&sim->runtime.chain);
 }
 
 void solids_rebuild(flue_sim *sim, Box changed) {
     const Grid *grid = &sim->grid;
     const Box cells = grid_box(grid);
-    changed = box_overlap(changed, cells);
+    changed = box_intersection(changed, cells);
     if (box_volume(changed) == 0) {
         return;
     }
@@ -195,28 +195,29 @@ void solids_rebuild(flue_sim *sim, Box changed) {
             around.high[axis] = cells.high[axis] + 1;
         }
     }
-    around = box_overlap(around, grid_face_box(grid));
+    around = box_intersection(around, grid_face_box(grid));
 
     SolidArgs args = {sim, 0};
-    CHAIN_ADD(&sim->chain, measure_rows, "solid rows", args, .grid = grid, .box = around);
+    CHAIN_ADD(&sim->runtime.chain, measure_rows, "solid rows", args, .grid = grid, .box = around);
     for (args.axis = 0; args.axis < grid->dim; args.axis++) {
         Box faces = cells;
         faces.high[args.axis]++;
-        CHAIN_ADD(&sim->chain, find_faces, "solid faces", args, .grid = grid,
-                  .box = box_overlap(around, faces),
+        CHAIN_ADD(&sim->runtime.chain, find_faces, "solid faces", args, .grid = grid,
+                  .box = box_intersection(around, faces),
                   .out = {{array_of(sim, OPENING + args.axis), &sim->boundary.faces[args.axis]}});
     }
-    chain_finish(&sim->chain);
-    CHAIN_ADD(&sim->chain, find_links, "solid links", args, .grid = grid, .box = around);
-    CHAIN_ADD(&sim->chain, empty_solid_cells, "empty solids", args, .grid = grid, .box = changed,
-              .near = CUT_DISTANCE, .out = CARRIED_OUTPUTS(sim));
-    chain_finish(&sim->chain);
-    sim->levels.stale = box_union(sim->levels.stale, around);
+    chain_finish(&sim->runtime.chain);
+    CHAIN_ADD(&sim->runtime.chain, find_links, "solid links", args, .grid = grid, .box = around);
+    CHAIN_ADD(&sim->runtime.chain, empty_solid_cells, "empty solids", args, .grid = grid,
+              .box = changed, .row_distance = sim->row_distance, .cut_distance = CUT_DISTANCE,
+              .out = CARRIED_OUTPUTS(sim));
+    chain_finish(&sim->runtime.chain);
+    sim->solids_changed = box_union(sim->solids_changed, around);
     sim->regions.is_current = false;
 }
 
 bool move_solids(flue_sim *sim) {
-    sim->chain.timer = FLUE_STAGE_SOLIDS;
+    sim->runtime.chain.timer = FLUE_STAGE_SOLIDS;
     Box changed = {0};
     FOR_OBJECTS (object, sim) {
         if (object->is_obstacle && (object->moved || object->had_moved)) {
@@ -229,5 +230,5 @@ bool move_solids(flue_sim *sim) {
         }
     }
     solids_rebuild(sim, changed);
-    return box_volume(box_overlap(changed, grid_box(&sim->grid))) > 0;
+    return box_volume(box_intersection(changed, grid_box(&sim->grid))) > 0;
 }

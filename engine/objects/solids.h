@@ -10,13 +10,6 @@ void solids_rebuild(flue_sim *sim, Box changed);
 /* Brings the solids to where objects_advance put the obstacles. True if any moved or stopped. */
 bool move_solids(flue_sim *sim);
 
-/* Visits a span's cells one by one: `at` is the cell and `i` its index. */
-#define FOR_CELLS(s, at, i) \
-    for (int at[3] = {(s)->x, (s)->y, (s)->z}; at[1] < (s)->y + (s)->rows; \
-         at[0] = (s)->x, at[1]++) \
-        for (ptrdiff_t i = (s)->start + (at[1] - (s)->y) * (s)->stride[1]; \
-             at[0] < (s)->x + (s)->width; at[0]++, i++)
-
 static inline void center_of(const int at[3], int dim, float point[3]) {
     for (int axis = 0; axis < 3; axis++) {
         point[axis] = axis < dim ? (float)at[axis] + 0.5f : 0;

@@ -97,7 +97,8 @@ void refill_swept_cells(flue_sim *sim, const Object *obstacle) {
     const float travel = MIN(shape_travel(&obstacle->earlier, &obstacle->placed, grid->dim), 1e6f);
     const Box swept = box_union(shape_box(&obstacle->earlier, grid->dim, 1),
                                 shape_box(&obstacle->placed, grid->dim, 1));
-    const Box sources = box_overlap(box_grown(swept, grid->dim, (int)travel + 2), grid_box(grid));
+    const Box sources =
+        box_intersection(box_grown(swept, grid->dim, (int)travel + 2), grid_box(grid));
     SweepArgs args = {.sim = sim, .obstacle = obstacle};
     for (int role = DENSITY; role < DENSITY + MAX_BATCH; role++) {
         if (array_of(sim, role)) {
@@ -113,8 +114,8 @@ void refill_swept_cells(flue_sim *sim, const Object *obstacle) {
             args.copy[args.count++] = copy.out;
         }
     }
-    chain_finish(&sim->chain);
-    CHAIN_ADD(&sim->chain, refill_span, "refill", args, .grid = grid,
-              .box = box_overlap(swept, grid_box(grid)), .out = CARRIED_OUTPUTS(sim));
-    chain_finish(&sim->chain);
+    chain_finish(&sim->runtime.chain);
+    CHAIN_ADD(&sim->runtime.chain, refill_span, "refill", args, .grid = grid,
+              .box = box_intersection(swept, grid_box(grid)), .out = CARRIED_OUTPUTS(sim));
+    chain_finish(&sim->runtime.chain);
 }

@@ -25,10 +25,10 @@ static int32_t take_count(Stream *stream, size_t item_size) {
 }
 
 static flue_status take_items(Loader *loader, int slot, size_t size, int32_t *count) {
-    memory_release(&loader->sim->memory, loader->held[slot]);
+    memory_release(&loader->sim->runtime.memory, loader->held[slot]);
     loader->held[slot] = NULL;
     *count = take_count(&loader->stream, size);
-    TRY(memory_get(&loader->sim->memory, (size_t)*count * size, &loader->held[slot]));
+    TRY(memory_get(&loader->sim->runtime.memory, (size_t)*count * size, &loader->held[slot]));
     pass_bytes(&loader->stream, loader->held[slot], (size_t)*count * size);
     return still_sound(&loader->stream, &loader->sim->error);
 }
@@ -100,7 +100,7 @@ static void derive_the_rest(flue_sim *sim, void *context) {
     for (int role = 0; role < PAINTED; role++) {
         refresh_ghosts(sim, box_of(sim, role), output_of(sim, role));
     }
-    if (sim->grid.row_distance) {
+    if (sim->row_distance) {
         solids_rebuild(sim, grid_box(&sim->grid));
     }
 }
@@ -184,7 +184,7 @@ flue_status flue_load(const void *data, size_t size, const flue_host *host, flue
 
     flue_status status = take_state(&loader);
     for (int slot = 0; slot < COUNT_OF(loader.held); slot++) {
-        memory_release(&loader.sim->memory, loader.held[slot]);
+        memory_release(&loader.sim->runtime.memory, loader.held[slot]);
     }
     if (status != FLUE_OK) {
         status = report(error, status == FLUE_ERROR_ARGUMENT ? FLUE_ERROR_FORMAT : status, "%s",

@@ -43,7 +43,7 @@ static void put_body(Stream *stream, const flue_sim *sim, Body *body) {
 static void put_all(Stream *stream, flue_sim *sim, const void *attachment, int32_t attachment_size,
                     uint64_t size) {
     uint32_t version = SAVE_VERSION;
-    Roles roles = sim->state.roles & SAVED_ROLES;
+    Roles roles = sim->state.reserved & SAVED_ROLES;
     pass_bytes(stream, (char[]){SAVE_MAGIC}, 8);
     PASS(stream, version);
     PASS(stream, size);

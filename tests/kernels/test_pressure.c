@@ -15,7 +15,8 @@ static void clear_padding(Fixture *f, int array) {
 }
 
 static Laplacian laplacian(Fixture *f, int level) {
-    Laplacian l = f->sim->levels.level[level].laplacian;
+    Laplacian l = f->sim->poisson.level[level].laplacian;
+    memcpy(l.coefficient, f->solids.open, sizeof l.coefficient);
     memcpy(l.open, f->solids.open, sizeof l.open);
     clear_padding(f, 0);
     clear_padding(f, 1);
@@ -62,9 +63,9 @@ KERNEL_TEST(relax_and_residual_apply_the_laplacian) {
 
 KERNEL_TEST(restriction_sums_the_children) {
     const Laplacian l = laplacian(f, 0);
-    const Level *coarse = &f->sim->levels.level[1];
+    const Level *coarse = &f->sim->poisson.level[1];
     const ptrdiff_t *step = coarse->grid->stride;
-    float *b = state_array(&coarse->state, LEVEL_B);
+    float *b = state_array(coarse->state, LEVEL_B);
     double sums[2048] = {0}, diagonal = 0;
     run_kernel(
         f, f->kernels->restrict_residual,
@@ -85,7 +86,7 @@ static double coarse_center(const Fixture *f, int axis, int at) {
 
 KERNEL_TEST(prolongation_continues_the_parent_linearly) {
     const Laplacian l = laplacian(f, 0), coarse = laplacian(f, 1);
-    const Level *level = f->sim->levels.level;
+    const Level *level = f->sim->poisson.level;
     const int *n = level[1].grid->cells;
     memset(f->now[2] - f->grid->origin, 0, sizeof(float) * f->grid->length);
     EACH_CELL (f, at, i) {

@@ -1,5 +1,5 @@
-#ifndef ENGINE_PRESSURE_PROJECTION_H
-#define ENGINE_PRESSURE_PROJECTION_H
+#ifndef ENGINE_FLUID_PROJECTION_H
+#define ENGINE_FLUID_PROJECTION_H
 
 #include "engine/sim.h"
 
@@ -11,7 +11,7 @@ void project(flue_sim *sim, float carried, float lasting);
 /* The same after a change from outside the step, which is no part of the carried pressure. */
 void settle(flue_sim *sim);
 
-/* The first part of a projection alone: fills POISSON_B. */
-void find_divergence(flue_sim *sim, float carried);
+/* The first part of a projection alone: fills b. */
+void find_divergence(flue_sim *sim, float carried, float *b);
 
 #endif

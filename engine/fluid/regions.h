@@ -1,7 +1,7 @@
 /* The separate bodies of air. One with no open side cannot gain or lose volume, so whatever flows
  * or expands into it is taken as compressing all of it alike. */
-#ifndef ENGINE_PRESSURE_REGIONS_H
-#define ENGINE_PRESSURE_REGIONS_H
+#ifndef ENGINE_FLUID_REGIONS_H
+#define ENGINE_FLUID_REGIONS_H
 
 #include <flue/flue.h>
 

@@ -7,21 +7,21 @@ flue_status regions_reserve(flue_sim *sim, bool with_solids) {
     Regions *regions = &sim->regions;
     const size_t rows = (size_t)sim->grid.cells[1] * (size_t)sim->grid.cells[2];
     if (!regions->first_run) {
-        TRY(memory_get(&sim->memory, sizeof(int32_t) * (rows + 1), &regions->first_run));
+        TRY(memory_get(&sim->runtime.memory, sizeof(int32_t) * (rows + 1), &regions->first_run));
     }
     /* Room for the worst case. The pages that a real scene does not reach are never touched. */
     Run *runs = NULL;
-    TRY(memory_get(&sim->memory,
+    TRY(memory_get(&sim->runtime.memory,
                    sizeof(Run) * rows * (with_solids ? (size_t)sim->grid.cells[0] : 1), &runs));
-    memory_release(&sim->memory, regions->runs);
+    memory_release(&sim->runtime.memory, regions->runs);
     regions->runs = runs;
     regions->is_current = false;
     return FLUE_OK;
 }
 
 void regions_free(flue_sim *sim) {
-    memory_release(&sim->memory, sim->regions.runs);
-    memory_release(&sim->memory, sim->regions.first_run);
+    memory_release(&sim->runtime.memory, sim->regions.runs);
+    memory_release(&sim->runtime.memory, sim->regions.first_run);
 }
 
 static int root_of(Run *runs, int run) {
@@ -40,7 +40,7 @@ static void join(Run *runs, int a, int b) {
 /* A row's links, or NULL if all are open. */
 static const int32_t *links_of_row(const flue_sim *sim, int y, int z) {
     const Grid *grid = &sim->grid;
-    if (!grid->row_distance || grid->row_distance[grid_row(grid, y, z)] >= CUT_DISTANCE) {
+    if (!sim->row_distance || sim->row_distance[grid_row(grid, y, z)] >= CUT_DISTANCE) {
         return NULL;
     }
     return solids_of(sim).links + grid_index(grid, 0, y, z);
@@ -158,8 +158,8 @@ static void visit_run(const MeanArgs *a, Run *run, float *row) {
                 cells[k] -= mean;
             }
         } else {
-            a->sim->kernels->sum(&(ReduceArgs){cells, NULL, &sums[odd]},
-                                 &(Span){.width = count, .rows = 1});
+            a->sim->runtime.kernels->sum(&(ReduceArgs){cells, NULL, &sums[odd]},
+                                         &(Span){.width = count, .rows = 1});
         }
     }
     run->sum = sums[0] + sums[1];
@@ -179,16 +179,16 @@ static void visit_rows(const void *args, const Span *s) {
 void regions_remove_means(flue_sim *sim, float *b) {
     Regions *regions = &sim->regions;
     if (!regions->is_current) {
-        chain_finish(&sim->chain);
+        chain_finish(&sim->runtime.chain);
         find_regions(sim);
     }
     if (!regions->any_sealed) {
         return;
     }
     MeanArgs args = {sim, b, false};
-    CHAIN_ADD(&sim->chain, visit_rows, "regions", args, .grid = &sim->grid,
+    CHAIN_ADD(&sim->runtime.chain, visit_rows, "regions", args, .grid = &sim->grid,
               .box = grid_box(&sim->grid));
-    chain_finish(&sim->chain);
+    chain_finish(&sim->runtime.chain);
     const int count = regions->first_run[(ptrdiff_t)sim->grid.cells[1] * sim->grid.cells[2]];
     for (Run *run = regions->runs; run < regions->runs + count; run++) {
         run->total = 0;
@@ -201,6 +201,6 @@ void regions_remove_means(flue_sim *sim, float *b) {
         }
     }
     args.subtract = true;
-    CHAIN_ADD(&sim->chain, visit_rows, "regions", args, .grid = &sim->grid,
+    CHAIN_ADD(&sim->runtime.chain, visit_rows, "regions", args, .grid = &sim->grid,
               .box = grid_box(&sim->grid));
 }

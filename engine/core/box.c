@@ -1,0 +1,38 @@
+#include "engine/core/box.h"
+
+#include "engine/core/numbers.h"
+
+double box_volume(Box box) {
+    double volume = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        volume *= MAX(box.high[axis] - box.low[axis], 0);
+    }
+    return volume;
+}
+
+Box box_intersection(Box a, Box b) {
+    for (int axis = 0; axis < 3; axis++) {
+        a.low[axis] = MAX(a.low[axis], b.low[axis]);
+        a.high[axis] = MIN(a.high[axis], b.high[axis]);
+    }
+    return a;
+}
+
+Box box_union(Box a, Box b) {
+    if (box_is_empty(a) || box_is_empty(b)) {
+        return box_is_empty(a) ? b : a;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        a.low[axis] = MIN(a.low[axis], b.low[axis]);
+        a.high[axis] = MAX(a.high[axis], b.high[axis]);
+    }
+    return a;
+}
+
+Box box_grown(Box box, int dim, int margin) {
+    for (int axis = 0; axis < dim; axis++) {
+        box.low[axis] -= margin;
+        box.high[axis] += margin;
+    }
+    return box;
+}

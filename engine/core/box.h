@@ -1,0 +1,27 @@
+/* Boxes of whole cells, or of other nodes. */
+#ifndef ENGINE_CORE_BOX_H
+#define ENGINE_CORE_BOX_H
+
+#include <stdbool.h>
+
+/* From `low` up to, but without, `high`. In 2D it is one deep along z. */
+typedef struct Box {
+    int low[3], high[3];
+} Box;
+
+/* The number of nodes in it. */
+double box_volume(Box box);
+
+static inline bool box_is_empty(Box box) {
+    return box.high[0] <= box.low[0] || box.high[1] <= box.low[1] || box.high[2] <= box.low[2];
+}
+
+Box box_intersection(Box a, Box b);
+
+/* The least box that holds both. */
+Box box_union(Box a, Box b);
+
+/* With `margin` more nodes on each side, along the first `dim` axes. */
+Box box_grown(Box box, int dim, int margin);
+
+#endif

@@ -1,0 +1,36 @@
+#include "engine/core/runtime.h"
+
+/* One thread steps this many cells, 64 by 64, in about the time that it takes to wake the rest. */
+enum { CELLS_WORTH_THREADS = 4096 };
+
+void runtime_init(Runtime *runtime, const flue_host *host, flue_error *error) {
+    runtime->memory = (Memory){.host = host, .error = error, .limit = topology_memory()};
+    runtime->team.host = host;
+    runtime->chain.team = &runtime->team;
+    team_resize(&runtime->team, host->threads);
+}
+
+void runtime_free(Runtime *runtime) {
+    team_free(&runtime->team);
+}
+
+flue_status runtime_get_rows(Runtime *runtime, const Grid *grid, float **rows) {
+    return memory_get_zeroed(&runtime->memory, sizeof(float) * (size_t)grid->row_count, rows);
+}
+
+typedef struct Job {
+    Chain *chain;
+    void (*function)(void *context);
+    void *context;
+} Job;
+
+static void run_and_finish(void *context) {
+    const Job *job = context;
+    job->function(job->context);
+    chain_finish(job->chain);
+}
+
+void runtime_run(Runtime *runtime, double cells, void job(void *context), void *context) {
+    Job whole = {.chain = &runtime->chain, .function = job, .context = context};
+    team_lead(&runtime->team, cells >= CELLS_WORTH_THREADS, run_and_finish, &whole);
+}

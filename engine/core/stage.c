@@ -1,0 +1,47 @@
+#include "engine/core/stage.h"
+
+static bool is_cut(const Stage *stage, int y, int z) {
+    return stage->row_distance[grid_row(stage->grid, y, z)] < stage->cut_distance;
+}
+
+/* A span's rows are all cut or all not, so the kernel is called once for each run of like rows. */
+void stage_run_rows(const Stage *stage, const void *args, int y_low, int y_high, int z) {
+    const Grid *grid = stage->grid;
+    const bool may_be_cut = stage->row_distance && stage->cut_distance > 0;
+    const int x = stage->box.low[0];
+    for (int y = y_low; y < y_high;) {
+        const bool cut = may_be_cut && is_cut(stage, y, z);
+        int end = may_be_cut ? y + 1 : y_high;
+        while (end < y_high && is_cut(stage, end, z) == cut) {
+            end++;
+        }
+        const Span span = {.start = grid_index(grid, x, y, z),
+                           .stride = {1, grid->stride[1], grid->stride[2]},
+                           .x = x,
+                           .y = y,
+                           .z = z,
+                           .width = stage->box.high[0] - x,
+                           .rows = end - y,
+                           .row = grid_row(grid, y, z),
+                           .cut = cut};
+        stage->kernel(args, &span);
+        y = end;
+    }
+}
+
+void stage_fill_ghosts(const Stage *stage, int y_low, int y_high, int z) {
+    for (const Output *out = stage->out; out < stage->out + MAX_BATCH; out++) {
+        if (out->values && out->halo) {
+            halo_fill(out->halo, stage->grid, out->values, y_low, y_high, z);
+        }
+    }
+}
+
+void stage_run_now(const Stage *stage, const void *args) {
+    if (box_is_empty(stage->box)) {
+        return;
+    }
+    for (int z = stage->box.low[2]; z < stage->box.high[2]; z++) {
+        stage_run_rows(stage, args, stage->box.low[1], stage->box.high[1], z);
+    }
+}

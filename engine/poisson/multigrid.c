@@ -1,0 +1,106 @@
+/* Cell-centred geometric multigrid. The smoother is red-black successive over-relaxation,
+ * restriction sums the children's residuals, and prolongation is linear. */
+#include "engine/poisson/multigrid.h"
+
+/* Red-black sweeps damp the high frequencies best when slightly over-relaxed. At 1, or above about
+ * 1.3, a cycle leaves more of the error. */
+#define OVER_RELAXATION 1.15f
+
+enum { POST_SMOOTHING_SWEEPS = 2 };
+
+/* In 3D a warm start seldom needs more cycles with one sweep on the way down than with two. An odd
+ * periodic axis does, since it puts cells of one colour side by side. */
+static int pre_smoothing_sweeps(const Level *level) {
+    return level->grid->dim == 2 || level->wraps ? 2 : 1;
+}
+
+static int axes_longer_than(const Level *level, int cells) {
+    int count = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        count += level->grid->cells[axis] > cells;
+    }
+    return count;
+}
+
+/* Along a single line of cells, plain Gauss-Seidel is the best smoother. */
+static float relaxation_factor(const Level *level) {
+    return axes_longer_than(level, 1) > 1 ? OVER_RELAXATION : 1;
+}
+
+/* Ghosts that are zero stay so, and only those that wrap have to be filled again. */
+static Output solution_output(const Level *level, float *x) {
+    return (Output){.values = x, .halo = level->wraps ? &level->split_halo : NULL};
+}
+
+void clear_solution(const PoissonOperator *op, const Level *level, float *x) {
+    const FillArgs args = {.out = x, .value = 0};
+    RUN_ON_LEVEL(op, level, fill, args, .box = grid_split_box(level->grid),
+                 .out = {{.values = x, .halo = &level->split_halo}});
+}
+
+void smooth(const PoissonOperator *op, const Level *level, float *out, const float *x,
+            const float *b, float omega) {
+    for (int color = 0; color < 2; color++) {
+        const RelaxArgs args = {.laplacian = &level->laplacian,
+                                .out = out,
+                                .x = x,
+                                .b = b,
+                                .omega = omega,
+                                .color = color};
+        RUN_ON_LEVEL(op, level, relax, args, .box = grid_box(level->grid), .reach = 1,
+                     .cut_distance = CUT_DISTANCE, .out = {solution_output(level, out)});
+    }
+}
+
+/* Cycles converge worst on a grid that is nearly a line of cells. There, every other level is
+ * visited twice, as in a W-cycle, which costs next to nothing. */
+static int visits_to(const PoissonOperator *op, const Level *coarse) {
+    const bool is_line = axes_longer_than(coarse, 3) == 1;
+    return is_line && (coarse - op->level) % 2 == 1 ? 2 : 1;
+}
+
+static void add_coarse_correction(const PoissonOperator *op, const Level *level, float *x,
+                                  const float *b) {
+    const Level *coarse = level + 1;
+    float *coarse_x = state_array(coarse->state, LEVEL_X);
+    float *coarse_b = state_array(coarse->state, LEVEL_B);
+    float *correction = state_array(coarse->state, LEVEL_X_UNSPLIT);
+    const TransferArgs transfer = {
+        .fine = &level->laplacian,
+        .coarse = &coarse->laplacian,
+        .coarse_stride = {1, coarse->grid->stride[1], coarse->grid->stride[2]},
+        .x = x,
+        .b = b,
+        .coarse_b = coarse_b,
+        .coarse_x = correction,
+        .parent_offset = {level->parent_offset[0], level->parent_offset[1],
+                          level->parent_offset[2]}};
+
+    /* A row finds its sibling's residual too, so it reads two slices away. */
+    RUN_ON_LEVEL(op, level, restrict_residual, transfer, .box = grid_box(level->grid), .reach = 2,
+                 .cut_distance = CUT_DISTANCE);
+
+    clear_solution(op, coarse, coarse_x);
+    for (int visit = 0; visit < visits_to(op, coarse); visit++) {
+        v_cycle(op, coarse, coarse_x, coarse_b);
+    }
+
+    const UnsplitArgs unsplit = {.split = coarse_x, .half = coarse->grid->half, .out = correction};
+    RUN_ON_LEVEL(
+        op, coarse, unsplit, unsplit, .box = grid_box(coarse->grid),
+        .out = {{.values = correction, .halo = coarse->wraps ? &coarse->unsplit_halo : NULL}});
+    RUN_ON_LEVEL(op, level, prolong, transfer, .box = grid_box(level->grid),
+                 .cut_distance = CUT_DISTANCE, .out = {solution_output(level, x)});
+}
+
+void v_cycle(const PoissonOperator *op, const Level *level, float *x, const float *b) {
+    for (int sweep = 0; sweep < pre_smoothing_sweeps(level); sweep++) {
+        smooth(op, level, x, x, b, relaxation_factor(level));
+    }
+    if (level + 1 < op->level + op->level_count) {
+        add_coarse_correction(op, level, x, b);
+    }
+    for (int sweep = 0; sweep < POST_SMOOTHING_SWEEPS; sweep++) {
+        smooth(op, level, x, x, b, relaxation_factor(level));
+    }
+}
