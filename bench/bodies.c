@@ -1,5 +1,5 @@
 /* The bodies' part of a frame, alone: tracers all over the developed plume, and a pile of balls. */
-#include "engine/bodies/bodies.h"
+#include "engine/api/sim.h"
 
 #include "bench/cases.h"
 #include "tools/lib/scene_file/forms.h"
@@ -9,13 +9,14 @@
 
 enum { SETTLING_FRAMES = 40 };
 
-static void advance(flue_sim *sim, void *dt) {
-    bodies_step(sim, (float)*(double *)dt);
+static void advance(void *context) {
+    const Stepper *stepper = context;
+    bodies_step(&stepper->sim->bodies, stepper->sim->gas.time, (float)stepper->dt);
 }
 
 static void run(void *state) {
     Stepper *stepper = state;
-    sim_run(stepper->sim, INFINITY, advance, &stepper->dt);
+    runtime_run(&stepper->sim->runtime, INFINITY, advance, stepper);
 }
 
 static Stepper *populate(Stepper *stepper, const Case *self, const flue_shape *source,

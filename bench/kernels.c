@@ -1,7 +1,7 @@
 /* One kernel at a time over a whole grid, unfused. Its arguments are caught from a real step of the
  * developed plume with every effect switched on, so they are never out of date. */
 #include "bench/cases.h"
-#include "engine/sim.h"
+#include "engine/api/sim.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +51,7 @@ static struct Caught {
 } caught;
 
 static void catch_args(const void *args, const Span *span) {
-    if (!caught.has_args && span->width >= caught.sim->grid.cells[0]) {
+    if (!caught.has_args && span->width >= caught.sim->gas.domain.grid.cells[0]) {
         memcpy(caught.args, args, MAX_ARGS);
         caught.has_args = true;
     }
@@ -72,13 +72,13 @@ static bool switch_everything_on(flue_sim *sim, Problem *problem) {
 
 /* The step has since used their arrays for other things. */
 static void renew_trace(flue_sim *sim, AdvectArgs *args) {
-    for (int axis = 0; axis < sim->grid.dim; axis++) {
-        args->trace.velocity[axis] = array_of(sim, VELOCITY + axis);
+    for (int axis = 0; axis < sim->gas.domain.grid.dim; axis++) {
+        args->trace.velocity[axis] = field_array(&sim->gas.domain, FIELD_VELOCITY + axis);
     }
     args->count = 1;
-    args->field[0] = array_of(sim, DENSITY);
-    args->advected[0] = array_of(sim, FUEL);
-    args->limits[0] = array_of(sim, TEMPERATURE);
+    args->field[0] = field_array(&sim->gas.domain, FIELD_DENSITY);
+    args->advected[0] = field_array(&sim->gas.domain, FIELD_FUEL);
+    args->limits[0] = field_array(&sim->gas.domain, FIELD_TEMPERATURE);
 }
 
 static void *set_up(const Case *self, Problem *problem) {
@@ -105,24 +105,24 @@ static void *set_up(const Case *self, Problem *problem) {
     return &caught;
 }
 
-static void add_stage(flue_sim *sim, void *context) {
-    (void)context;
+static void add_stage(void *context) {
+    flue_sim *sim = context;
     const Stage stage = {.kernel = caught.kernel,
                          .name = caught.cost->name,
-                         .grid = &sim->grid,
-                         .box = grid_box(&sim->grid)};
+                         .grid = &sim->gas.domain.grid,
+                         .box = grid_box(&sim->gas.domain.grid)};
     chain_add(&sim->runtime.chain, &stage, caught.args, MAX_ARGS);
 }
 
 static void run(void *state) {
     (void)state;
-    sim_run(caught.sim, cell_count(caught.sim), add_stage, NULL);
+    runtime_run(&caught.sim->runtime, cell_count(caught.sim), add_stage, caught.sim);
 }
 
 static Work tear_down(void *state) {
     (void)state;
     const double cells = cell_count(caught.sim);
-    const int which = caught.sim->grid.dim - 2;
+    const int which = caught.sim->gas.domain.grid.dim - 2;
     const Work work = {cells, 4 * cells * caught.cost->arrays[which],
                        cells * caught.cost->flops[which], caught.sim->runtime.team.size};
     flue_destroy(caught.sim);

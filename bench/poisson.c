@@ -1,6 +1,7 @@
 /* The pressure solve alone, from zero, on the whole right-hand side of a developed plume's step. */
 #include "bench/cases.h"
 
+#include "engine/api/sim.h"
 #include "engine/fluid/advection.h"
 #include "engine/fluid/forces.h"
 #include "engine/fluid/projection.h"
@@ -10,33 +11,36 @@
 
 #include <stdlib.h>
 
+/* One case is set up at a time. Both arrays stay borrowed until its simulation is destroyed. */
 static struct { float *x, *b; } poisson;
 
-static void pose_problem(flue_sim *sim, void *dt) {
-    advect(sim, (float)*(double *)dt, 0);
-    apply_forces(sim, (float)*(double *)dt, 0);
-    poisson.x = scratch_borrow(&sim->state, "solution");
-    poisson.b = scratch_borrow(&sim->state, "right-hand side");
-    find_divergence(sim, 0, poisson.b);
+/* Takes a step as far as the projection, with no pressure reused. */
+static void pose_problem(void *context) {
+    const Stepper *stepper = context;
+    flue_sim *sim = stepper->sim;
+    Domain *domain = &sim->gas.domain;
+    advect(domain, &sim->settings, (float)stepper->dt, 0);
+    apply_forces(domain, &sim->settings, sim->gas.time, (float)stepper->dt, 0);
+    poisson.x = scratch_borrow(&domain->state, "solution");
+    poisson.b = scratch_borrow(&domain->state, "right-hand side");
+    find_divergence(&sim->gas.projection, &sim->settings, 0, poisson.b);
 }
 
-static void solve_from_zero(flue_sim *sim, void *context) {
-    flue_stats *total = context;
-    const PoissonOptions options = {.method = sim->settings.pressure,
-                                    .tolerance = sim->settings.tolerance,
-                                    .max_iterations = sim->settings.max_iterations,
-                                    .reference_squares = sim->rows[ROW_SQUARES]};
-    PoissonProgress solve = {0};
-    poisson_solve(&sim->poisson, poisson.x, poisson.b, &options, &solve);
-    total->substeps++;
-    total->iterations += solve.iterations;
-    total->divergence = solve.residual / solve.reference;
+static void solve_from_zero(void *context) {
+    Stepper *stepper = context;
+    const Projection *projection = &stepper->sim->gas.projection;
+    const PoissonOptions options = projection_options(projection, &stepper->sim->settings);
+    PoissonProgress progress = {0};
+    poisson_solve(&projection->poisson, poisson.x, poisson.b, &options, &progress);
+    stepper->total.substeps++;
+    stepper->total.iterations += progress.iterations;
+    stepper->total.divergence = progress.residual / progress.reference;
 }
 
 static void *set_up(const Case *self, Problem *problem) {
     Stepper *stepper = step_method.set_up(self, problem);
     if (stepper) {
-        sim_run(stepper->sim, cell_count(stepper->sim), pose_problem, &stepper->dt);
+        runtime_run(&stepper->sim->runtime, cell_count(stepper->sim), pose_problem, stepper);
         stepper->total = (flue_stats){.threads = info_of(stepper->sim).threads, .seconds = 1};
     }
     return stepper;
@@ -44,7 +48,7 @@ static void *set_up(const Case *self, Problem *problem) {
 
 static void run(void *state) {
     Stepper *stepper = state;
-    sim_run(stepper->sim, cell_count(stepper->sim), solve_from_zero, &stepper->total);
+    runtime_run(&stepper->sim->runtime, cell_count(stepper->sim), solve_from_zero, stepper);
     stepper->frames++;
 }
 
@@ -79,7 +83,7 @@ bool plot_accuracy(const char *path, Problem *problem) {
 }
 
 static bool dump(const Stepper *stepper, const char *path, Problem *problem) {
-    const Grid *grid = &stepper->sim->grid;
+    const Grid *grid = &stepper->sim->gas.domain.grid;
     Array array = {grid->dim, {grid->cells[0], grid->cells[1], grid->cells[2]}, NULL};
     CHECK(array.values = allocate(array_size(&array), sizeof(float), problem));
     for (int k = 0; k < (int)array_size(&array); k++) {

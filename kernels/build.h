@@ -44,11 +44,11 @@ INLINE ptrdiff_t row_start(const Span *s, int row) {
     return s->start + row * s->stride[1];
 }
 
-/* Positions of a vector's nodes on a stagger. */
+/* Where a vector's nodes are in the lattice. */
 INLINE void node_positions(const Span *s, int row, ptrdiff_t n, int stagger, vfloat point[3]) {
-    point[0] = lane_positions(s->x + s->width - (int)n);
-    point[1] = splat((float)(s->y + row));
-    point[2] = splat((float)s->z);
+    point[0] = lane_positions(s->offset[0] + s->x + s->width - (int)n);
+    point[1] = splat((float)(s->offset[1] + s->y + row));
+    point[2] = splat((float)(s->offset[2] + s->z));
     FOR_AXES (axis) {
         point[axis] += axis == stagger ? 0.0f : 0.5f;
     }

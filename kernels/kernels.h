@@ -25,7 +25,8 @@ enum {
 typedef struct Span {
     ptrdiff_t start; /* index of the first node */
     ptrdiff_t stride[3];
-    int x, y, z; /* of the first node */
+    int x, y, z;   /* of the first node */
+    int offset[3]; /* added to those, it gives the lattice indices that shapes and noise use */
     int width, rows;
     int row;  /* number of the first row, for results that are kept per row */
     bool cut; /* the rows may have cut cells, so the kernel must look at the solids */
@@ -82,8 +83,8 @@ typedef struct ProbeArgs {
     const float *position[3]; /* m */
     float *out;
     float cells_per_metre;
-    int axis; /* of the component */
-    int cells[3];
+    int axis;                /* of the component */
+    int cells[3], offset[3]; /* of the grid */
 } ProbeArgs;
 
 /* ---- Whole-array arithmetic ----------------------------------------------------------------- */

@@ -20,7 +20,9 @@ INLINE uint32_t scramble(uint32_t bits) {
 
 #define EASE(t) ((t) * (t) * (3.0f - 2.0f * (t)))
 
-INLINE NoiseRow noise_row(const Noise *noise, int y, int z) {
+INLINE NoiseRow noise_row(const Noise *noise, const Span *s, int span_row) {
+    const int y = s->offset[1] + s->y + span_row;
+    const int z = s->offset[2] + s->z;
     const float along[3] = {noise->phase, ((float)y + 0.5f) * noise->frequency,
                             ((float)z + 0.5f) * noise->frequency};
     NoiseRow row = {.frequency = noise->frequency};

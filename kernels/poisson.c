@@ -26,10 +26,11 @@ INLINE void relax_row(const RelaxArgs *a, const Laplacian *l, const Span *s, con
 }
 
 KERNEL(relax, RelaxArgs) {
+    const int color = a->color + s->offset[0] + s->offset[1] + s->offset[2]; /* by lattice index */
     const Laplacian l = *a->laplacian;
     FOR_ROWS (r) {
         const Row row = row_at(&l, s, s->y + r, s->z);
-        if ((row.y + row.z + a->color) & 1) {
+        if ((row.y + row.z + color) & 1) {
             WITH_KIND(row, relax_row(a, &l, s, &row, kind, true));
         } else {
             WITH_KIND(row, relax_row(a, &l, s, &row, kind, false));

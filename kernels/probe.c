@@ -8,10 +8,12 @@ KERNEL(probe, ProbeArgs) {
         vfloat part[DIM], corner[CORNERS];
         vint offset = -LANE_INDEX;
         FOR_AXES (axis) {
-            const float shift = axis == a->axis ? 0 : 0.5f, end = (float)a->cells[axis];
-            const vfloat node =
-                vclamp(load(a->position[axis] + i) * a->cells_per_metre, 0, end) - shift;
-            const vfloat whole = vfloor(vmin(node, splat(end - 0.25f)));
+            const float first_node = (float)a->offset[axis] + (axis == a->axis ? 0 : 0.5f);
+            const float start = (float)a->offset[axis];
+            const float length = (float)a->cells[axis];
+            const vfloat position = load(a->position[axis] + i) * a->cells_per_metre;
+            const vfloat node = vclamp(position, start, start + length) - first_node;
+            const vfloat whole = vfloor(vmin(node, splat(length - 0.25f)));
             part[axis] = node - whole;
             offset += to_int(whole) * (int32_t)s->stride[axis];
         }

@@ -1,7 +1,7 @@
-/* A placed shape and its signed distance, in cells, with the grid's lower corner at the origin.
+/* A placed shape and its signed distance, in cells, with the lattice's lower corner at the origin.
  *
  * Spheres, boxes and capsules are all one rounded box: a sphere has no extent and a capsule has it
- * along one axis. Anything else is a lattice of distance samples that fills the box. */
+ * along one axis. Anything else is an array of distance samples that fills the box. */
 #ifndef KERNELS_SHAPE_H
 #define KERNELS_SHAPE_H
 

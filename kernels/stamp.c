@@ -57,8 +57,7 @@ KERNEL(emit, EmitArgs) {
     const int stagger = a->stamp.stagger;
     const float *fluid = stagger == CENTERS ? a->solids.distance : a->solids.open[stagger];
     FOR_ROWS (row) {
-        const NoiseRow noise =
-            a->noise_amount > 0 ? noise_row(&a->noise, s->y + row, s->z) : (NoiseRow){0};
+        const NoiseRow noise = a->noise_amount > 0 ? noise_row(&a->noise, s, row) : (NoiseRow){0};
         FOR_VECTORS (row, i, n) {
             vfloat point[3], flicker = splat(1);
             node_positions(s, row, n, stagger, point);

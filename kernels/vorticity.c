@@ -60,9 +60,10 @@ KERNEL(confine, VorticityArgs) {
 
 KERNEL(noise, NoiseArgs) {
     FOR_ROWS (row) {
-        const NoiseRow noise = noise_row(&a->noise, s->y + row, s->z);
+        const NoiseRow noise = noise_row(&a->noise, s, row);
         for (int x = 0; x < s->width; x += NOISE_RUN) {
-            noise_along(&noise, s->x + x, s->width - x < NOISE_RUN ? s->width - x : NOISE_RUN,
+            noise_along(&noise, s->offset[0] + s->x + x,
+                        s->width - x < NOISE_RUN ? s->width - x : NOISE_RUN,
                         a->out + row_start(s, row) + x);
         }
     }

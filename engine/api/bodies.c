@@ -5,8 +5,8 @@
 #include <string.h>
 
 static flue_status find(flue_sim *sim, flue_id id, Body **body) {
-    NEED_SIM(sim);
-    *body = body_named(sim, id);
+    REQUIRE_SIM(sim);
+    *body = body_named(&sim->bodies, id);
     return *body ? FLUE_OK : REFUSE(&sim->error, "no body has the id %u", id);
 }
 
@@ -61,7 +61,7 @@ static flue_status check_parts(flue_sim *sim, const flue_body *def) {
                           &sim->error));
     }
     for (int k = 0; k < def->face_count; k++) {
-        TRY(check_corners(sim, "face", k, def->faces[k].corners, sim->grid.dim, def->point_count));
+        TRY(check_corners(sim, "face", k, def->faces[k].corners, sim_dim(sim), def->point_count));
     }
     return FLUE_OK;
 }
@@ -84,22 +84,25 @@ static flue_status build(flue_sim *sim, const flue_shape *source, const flue_bod
     TRY(copy_items(sim, def->springs, def->spring_count, sizeof *def->springs, &body->def.springs));
     TRY(copy_items(sim, def->faces, def->face_count, sizeof *def->faces, &body->def.faces));
     flue_shape shape = {0};
-    TRY(source ? adopt_shape(sim, source, &shape) : FLUE_OK);
+    TRY(source ? copy_shape_in(sim, source, &shape) : FLUE_OK);
     body->source = shape;
-    return body_insert(sim, body);
+    body->id = sim->last_id + 1;
+    TRY(body_insert(&sim->bodies, body, sim->gas.time));
+    sim->last_id = body->id;
+    return FLUE_OK;
 }
 
 flue_status flue_add_body(flue_sim *sim, const flue_shape *source, const flue_body *body,
                           flue_id *id) {
-    NEED_SIM(sim);
+    REQUIRE_SIM(sim);
     flue_body def;
-    TRY(adopt(FLUE_STRUCT_BODY, body, &def, &sim->error));
+    TRY(copy_in(FLUE_STRUCT_BODY, body, &def, &sim->error));
     TRY(check_parts(sim, &def));
     Body made = {.def = def, .has_source = source != NULL};
     made.def.points = NULL, made.def.springs = NULL, made.def.faces = NULL;
     const flue_status status = build(sim, source, &def, &made);
     if (status != FLUE_OK) {
-        body_free(sim, &made);
+        body_free(&sim->bodies, &made);
     } else if (id) {
         *id = made.id;
     }
@@ -109,14 +112,14 @@ flue_status flue_add_body(flue_sim *sim, const flue_shape *source, const flue_bo
 flue_status flue_get_body(flue_sim *sim, flue_id id, flue_body *body) {
     Body *found = NULL;
     TRY(find(sim, id, &found));
-    return deliver(FLUE_STRUCT_BODY, &found->def, body, &sim->error);
+    return copy_out(FLUE_STRUCT_BODY, &found->def, body, &sim->error);
 }
 
 flue_status flue_set_body(flue_sim *sim, flue_id id, const flue_body *body) {
     Body *found = NULL;
     flue_body def;
     TRY(find(sim, id, &found));
-    TRY(adopt(FLUE_STRUCT_BODY, body, &def, &sim->error));
+    TRY(copy_in(FLUE_STRUCT_BODY, body, &def, &sim->error));
     const flue_body *old = &found->def;
     def.kind = old->kind, def.capacity = old->capacity, def.burst = old->burst;
     def.points = old->points, def.point_count = old->point_count;
@@ -149,19 +152,19 @@ flue_status flue_view_body(flue_sim *sim, flue_id id, flue_body_view *points) {
                            .age = body_array(body, AGE),
                            .temperature =
                                body->def.kind == FLUE_BODY_EMBERS ? body_array(body, HEAT) : NULL};
-    for (int axis = 0; axis < sim->grid.dim; axis++) {
+    for (int axis = 0; axis < sim_dim(sim); axis++) {
         view.position[axis] = body_array(body, STATE_VECTOR + axis);
         view.velocity[axis] = body->def.kind == FLUE_BODY_TRACERS
                                   ? NULL
-                                  : body_array(body, STATE_VECTOR + sim->grid.dim + axis);
+                                  : body_array(body, STATE_VECTOR + sim_dim(sim) + axis);
     }
-    return deliver(FLUE_STRUCT_BODY_VIEW, &view, points, &sim->error);
+    return copy_out(FLUE_STRUCT_BODY_VIEW, &view, points, &sim->error);
 }
 
 flue_status flue_body_energy(flue_sim *sim, flue_id id, double *energy) {
     Body *body = NULL;
     TRY(find(sim, id, &body));
-    NEED(sim, energy);
-    *energy = body_energy(sim, body);
+    REQUIRE(sim, energy);
+    *energy = body_energy(&sim->bodies, body);
     return FLUE_OK;
 }

@@ -1,13 +1,12 @@
 /* The shapes of emitters, obstacles and particle sources: where they are, and where they go. */
 #include "engine/api/objects.h"
-#include "engine/bodies/bodies.h"
 
 #include <math.h>
 #include <string.h>
 
 /* NULL unless the id names particles that are born in a shape. */
 static flue_shape *source_named(const flue_sim *sim, flue_id id) {
-    Body *body = sim ? body_named(sim, id) : NULL;
+    Body *body = sim ? body_named(&sim->bodies, id) : NULL;
     return body && body->has_source ? &body->source : NULL;
 }
 
@@ -20,35 +19,35 @@ flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape) {
         memcpy(now.center, object->pose.center, sizeof now.center);
         memcpy(now.rotation, object->pose.rotation, sizeof now.rotation);
     }
-    add_spin(now.rotation, now.spin, sim->progress.time);
-    return deliver(FLUE_STRUCT_SHAPE, &now, shape, &sim->error);
+    add_spin(now.rotation, now.spin, sim->gas.time);
+    return copy_out(FLUE_STRUCT_SHAPE, &now, shape, &sim->error);
 }
 
 static void replace_path(flue_sim *sim, Object *object, flue_keyframe *path, size_t count) {
     memory_release(&sim->runtime.memory, object->path);
     object->path = path;
-    object->keyframes = (int)count;
+    object->keyframe_count = (int)count;
 }
 
 static void jump(flue_sim *sim, Object *object, Pose pose) {
-    const Box before = object->box;
+    const Box before = object->band;
     object->has_target = false;
-    object_place(sim, object, pose);
-    solids_changed(sim, object, box_union(before, object->box));
+    object_place(&sim->objects, object, pose, sim->gas.time);
+    solids_changed(sim, object, box_union(before, object->band));
 }
 
 flue_status flue_set_shape(flue_sim *sim, flue_id id, const flue_shape *shape) {
     flue_shape *source = source_named(sim, id), checked;
     Object *object = NULL;
     TRY(source ? FLUE_OK : find_object(sim, id, &object));
-    TRY(adopt_shape(sim, shape, &checked));
+    TRY(copy_shape_in(sim, shape, &checked));
     flue_shape *old = source ? source : &object->shape;
     memory_release(&sim->runtime.memory, (void *)old->samples);
     *old = checked;
     if (!source) {
         replace_path(sim, object, NULL, 0);
         jump(sim, object, pose_make(checked.center, checked.rotation));
-        object->volume = shape_volume(&object->placed, sim->grid.dim);
+        object->volume = shape_volume(&object->placed, sim_dim(sim));
     }
     return FLUE_OK;
 }
@@ -68,15 +67,15 @@ flue_status flue_move(flue_sim *sim, flue_id id, const float center[3], const fl
                         : object->has_target ? object->target.rotation
                                              : object->pose.rotation;
     Pose target = pose_make(center, rotation ? rotation : kept);
-    add_spin(target.rotation, spin, rotation ? -sim->progress.time : 0);
+    add_spin(target.rotation, spin, rotation ? -sim->gas.time : 0);
     if (source) { /* particles are only born at a step's end */
         memcpy(source->center, target.center, sizeof target.center);
         memcpy(source->rotation, target.rotation, sizeof target.rotation);
         return FLUE_OK;
     }
     replace_path(sim, object, NULL, 0);
-    restate_angles(object->pose.rotation, target.rotation,
-                   sim->grid.dim == 3 && dot3(spin, spin) == 0);
+    unwrap_angles(object->pose.rotation, target.rotation,
+                  sim_dim(sim) == 3 && dot3(spin, spin) == 0);
     object->target = target;
     object->has_target = true;
     return FLUE_OK;
@@ -84,7 +83,7 @@ flue_status flue_move(flue_sim *sim, flue_id id, const float center[3], const fl
 
 static flue_status check_path(flue_sim *sim, const flue_keyframe *keyframes, size_t count,
                               bool loop) {
-    NEED(sim, keyframes);
+    REQUIRE(sim, keyframes);
     if (count > MAX_KEYFRAMES) {
         return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d keyframes", MAX_KEYFRAMES);
     }
@@ -98,9 +97,9 @@ static flue_status check_path(flue_sim *sim, const flue_keyframe *keyframes, siz
     }
     const flue_keyframe *first = keyframes, *last = keyframes + count - 1;
     for (int axis = 0; axis < 3 && loop; axis++) {
-        const bool turns = sim->grid.dim == 3 || axis == 2;
+        const bool turns = sim_dim(sim) == 3 || axis == 2;
         const float left_over = remainderf(last->rotation[axis] - first->rotation[axis], 360);
-        if ((axis < sim->grid.dim && first->center[axis] != last->center[axis]) ||
+        if ((axis < sim_dim(sim) && first->center[axis] != last->center[axis]) ||
             (turns && fabsf(left_over) > 0.01f)) {
             return REFUSE(&sim->error,
                           "path: one that loops must end where it starts, after whole turns");
@@ -122,6 +121,6 @@ flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyfra
     TRY(memory_get(&sim->runtime.memory, count * sizeof *path, &path));
     replace_path(sim, object, memcpy(path, keyframes, count * sizeof *path), count);
     object->loops = loop;
-    jump(sim, object, object_pose_on_path(object, sim->progress.time));
+    jump(sim, object, object_pose_on_path(object, sim->gas.time));
     return FLUE_OK;
 }

@@ -1,7 +1,6 @@
 /* Adding, listing and removing emitters and obstacles. */
 #include "engine/api/objects.h"
 
-#include "engine/bodies/bodies.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
 
@@ -9,29 +8,16 @@
 
 enum { MOST_SAMPLES = 1 << 28 };
 
-static void rebuild(flue_sim *sim, void *box) {
-    solids_rebuild(sim, *(const Box *)box);
-}
-
 void solids_changed(flue_sim *sim, const Object *object, Box box) {
     if (object->is_obstacle) {
-        sim_run(sim, box_volume(box_intersection(box, grid_box(&sim->grid))), rebuild, &box);
-        sim->progress.unsettled = true;
+        solids_rebuild_now(&sim->gas.domain, &sim->objects, box);
+        sim->gas.needs_projection = true;
     }
-}
-
-Object *object_named(const flue_sim *sim, flue_id id) {
-    FOR_OBJECTS (object, sim) {
-        if (object->id == id) {
-            return object;
-        }
-    }
-    return NULL;
 }
 
 flue_status find_object(flue_sim *sim, flue_id id, Object **object) {
-    NEED_SIM(sim);
-    *object = object_named(sim, id);
+    REQUIRE_SIM(sim);
+    *object = object_with_id(&sim->objects, id);
     return *object ? FLUE_OK : REFUSE(&sim->error, "no emitter or obstacle has the id %u", id);
 }
 
@@ -43,19 +29,19 @@ size_t shape_sample_count(const flue_shape *shape, int dim) {
     return count <= MOST_SAMPLES ? (size_t)count : 0;
 }
 
-flue_status adopt_shape(flue_sim *sim, const flue_shape *given_shape, flue_shape *shape) {
-    TRY(adopt(FLUE_STRUCT_SHAPE, given_shape, shape, &sim->error));
+flue_status copy_shape_in(flue_sim *sim, const flue_shape *given_shape, flue_shape *shape) {
+    TRY(copy_in(FLUE_STRUCT_SHAPE, given_shape, shape, &sim->error));
     const float *given = shape->samples;
-    const size_t count = shape_sample_count(shape, sim->grid.dim);
+    const size_t count = shape_sample_count(shape, sim_dim(sim));
     shape->samples = NULL;
-    add_spin(shape->rotation, shape->spin, -sim->progress.time);
+    add_spin(shape->rotation, shape->spin, -sim->gas.time);
     if (shape->kind != FLUE_SHAPE_FIELD) {
         return FLUE_OK;
     }
     if (count == 0) {
         return REFUSE(&sim->error, "sample_counts must be positive, and at most 2^28 in all");
     }
-    TRY(check_numbers("a field's extent", shape->extent, (size_t)sim->grid.dim, 1e-9, FURTHEST,
+    TRY(check_numbers("a field's extent", shape->extent, (size_t)sim_dim(sim), 1e-9, FURTHEST,
                       &sim->error));
     TRY(check_numbers("samples", given, count, -1e9, 1e9, &sim->error));
     float *copy = NULL;
@@ -64,52 +50,54 @@ flue_status adopt_shape(flue_sim *sim, const flue_shape *given_shape, flue_shape
     return FLUE_OK;
 }
 
-static flue_status add(flue_sim *sim, const flue_shape *shape, Object *object, Roles roles,
+static flue_status add(flue_sim *sim, const flue_shape *shape, Object *object, FieldSet fields,
                        flue_id *id) {
     Objects *objects = &sim->objects;
-    if (objects->count == MAX_OBJECTS || sim->progress.last_id == UINT32_MAX) {
+    if (objects->count == MAX_OBJECTS || sim->last_id == UINT32_MAX) {
         return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d emitters and obstacles",
                       MAX_OBJECTS);
     }
     TRY(memory_grow(&sim->runtime.memory, sizeof(Object), objects->count + 1, &objects->capacity,
                     &objects->list));
-    TRY(adopt_shape(sim, shape, &object->shape));
-    const flue_status status = sim_reserve(sim, roles, &sim->settings);
+    TRY(copy_shape_in(sim, shape, &object->shape));
+    const flue_status status = sim_reserve(sim, fields);
     if (status != FLUE_OK) {
-        object_free(sim, object);
+        object_free(object, &sim->runtime.memory);
         return status;
     }
-    object_place(sim, object, pose_make(object->shape.center, object->shape.rotation));
-    object->volume = shape_volume(&object->placed, sim->grid.dim);
-    object->id = ++sim->progress.last_id;
+    object_place(&sim->objects, object, pose_make(object->shape.center, object->shape.rotation),
+                 sim->gas.time);
+    object->volume = shape_volume(&object->placed, sim_dim(sim));
+    object->id = ++sim->last_id;
     objects->list[objects->count++] = *object;
-    solids_changed(sim, object, object->box);
+    solids_changed(sim, object, object->band);
     if (id) {
         *id = object->id;
     }
     return FLUE_OK;
 }
 
-static flue_status adopt_emitter(flue_sim *sim, const flue_emitter *given, flue_emitter *emitter) {
-    TRY(adopt(FLUE_STRUCT_EMITTER, given, emitter, &sim->error));
+static flue_status copy_emitter_in(flue_sim *sim, const flue_emitter *given,
+                                   flue_emitter *emitter) {
+    TRY(copy_in(FLUE_STRUCT_EMITTER, given, emitter, &sim->error));
     return emitter->stop < emitter->start ? REFUSE(&sim->error, "stop comes before start")
                                           : FLUE_OK;
 }
 
 flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape, const flue_emitter *emitter,
                              flue_id *id) {
-    NEED_SIM(sim);
+    REQUIRE_SIM(sim);
     Object object = {0};
-    TRY(adopt_emitter(sim, emitter, &object.emitter));
-    return add(sim, shape, &object, emitter_roles(&object.emitter), id);
+    TRY(copy_emitter_in(sim, emitter, &object.emitter));
+    return add(sim, shape, &object, emitter_fields(&object.emitter), id);
 }
 
 flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape, const flue_obstacle *obstacle,
                               flue_id *id) {
-    NEED_SIM(sim);
+    REQUIRE_SIM(sim);
     Object object = {.is_obstacle = true};
-    TRY(adopt(FLUE_STRUCT_OBSTACLE, obstacle, &object.obstacle, &sim->error));
-    return add(sim, shape, &object, ROLE(DISTANCE), id);
+    TRY(copy_in(FLUE_STRUCT_OBSTACLE, obstacle, &object.obstacle, &sim->error));
+    return add(sim, shape, &object, FIELD_BIT(FIELD_SOLID_DISTANCE), id);
 }
 
 static flue_status find_emitter(flue_sim *sim, flue_id id, Object **object) {
@@ -120,23 +108,23 @@ static flue_status find_emitter(flue_sim *sim, flue_id id, Object **object) {
 flue_status flue_get_emitter(flue_sim *sim, flue_id id, flue_emitter *emitter) {
     Object *object = NULL;
     TRY(find_emitter(sim, id, &object));
-    return deliver(FLUE_STRUCT_EMITTER, &object->emitter, emitter, &sim->error);
+    return copy_out(FLUE_STRUCT_EMITTER, &object->emitter, emitter, &sim->error);
 }
 
 flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emitter *emitter) {
     Object *object = NULL;
     flue_emitter checked;
     TRY(find_emitter(sim, id, &object));
-    TRY(adopt_emitter(sim, emitter, &checked));
-    TRY(sim_reserve(sim, emitter_roles(&checked), &sim->settings));
+    TRY(copy_emitter_in(sim, emitter, &checked));
+    TRY(sim_reserve(sim, emitter_fields(&checked)));
     object->emitter = checked;
-    object->rate_weight = 0;
+    object->stamp_weight = 0;
     return FLUE_OK;
 }
 
 flue_status flue_remove(flue_sim *sim, flue_id id) {
-    if (sim && body_named(sim, id)) {
-        body_remove(sim, body_named(sim, id));
+    if (sim && body_named(&sim->bodies, id)) {
+        body_remove(&sim->bodies, body_named(&sim->bodies, id));
         return FLUE_OK;
     }
     Object *object = NULL;
@@ -144,8 +132,8 @@ flue_status flue_remove(flue_sim *sim, flue_id id) {
     Object removed = *object;
     memmove(object, object + 1, sizeof *object * (size_t)(objects_end(&sim->objects) - object - 1));
     sim->objects.count--;
-    solids_changed(sim, &removed, removed.box);
-    object_free(sim, &removed);
+    solids_changed(sim, &removed, removed.band);
+    object_free(&removed, &sim->runtime.memory);
     return FLUE_OK;
 }
 
@@ -154,10 +142,10 @@ flue_id flue_next_id(const flue_sim *sim, int32_t kind, flue_id after) {
         return 0;
     }
     if (kind == FLUE_KIND_BODY) {
-        const Body *body = body_after(sim, after);
+        const Body *body = body_after(&sim->bodies, after);
         return body ? body->id : 0;
     }
-    FOR_OBJECTS (object, sim) {
+    FOR_OBJECTS (object, &sim->objects) {
         if (object->id > after &&
             kind == (object->is_obstacle ? FLUE_KIND_OBSTACLE : FLUE_KIND_EMITTER)) {
             return object->id;

@@ -2,12 +2,9 @@
 #ifndef ENGINE_API_OBJECTS_H
 #define ENGINE_API_OBJECTS_H
 
-#include "engine/api/api.h"
+#include "engine/api/sim.h"
 
-/* NULL if there is none. */
-Object *object_named(const flue_sim *sim, flue_id id);
-
-/* The same, but refuses a missing one. */
+/* Finds an emitter or an obstacle, and refuses a missing one or a NULL simulation. */
 flue_status find_object(flue_sim *sim, flue_id id, Object **object);
 
 /* Rebuilds the solids in the box, if the object is an obstacle. */
@@ -17,6 +14,6 @@ void solids_changed(flue_sim *sim, const Object *object, Box box);
 size_t shape_sample_count(const flue_shape *shape, int dim);
 
 /* Checks a shape and copies it, samples included. Its rotation is wound back to time zero. */
-flue_status adopt_shape(flue_sim *sim, const flue_shape *given_shape, flue_shape *shape);
+flue_status copy_shape_in(flue_sim *sim, const flue_shape *given_shape, flue_shape *shape);
 
 #endif

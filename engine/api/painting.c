@@ -1,56 +1,64 @@
 /* Brush strokes. They take effect at once. */
-#include "engine/api/api.h"
+#include "engine/api/sim.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
 
-#include <math.h>
-#include <string.h>
+/* The outer fraction of the radius over which a brush fades. These are a matter of taste: paint is
+ * soft, and an eraser leaves little behind. */
+#define PAINT_SOFTNESS 0.75f
+#define ERASER_SOFTNESS 0.25f
 
 typedef struct Painting {
+    flue_sim *sim;
     int32_t brush;
     Shape shape;
-    Dose dose;
+    Emission emission;
 } Painting;
 
-static void carve_wall(flue_sim *sim, const Painting *painting) {
-    const int dim = sim->grid.dim;
-    /* Any thinner, and the cell centres that it covers would not form an unbroken wall. */
-    const CarveArgs args = {shape_thickened(painting->shape, dim, sqrtf((float)dim) / 2),
-                            array_of(sim, PAINTED), painting->brush == FLUE_BRUSH_ERASE};
-    const Box box = box_intersection(shape_box(&args.shape, dim, SOLID_BAND), grid_box(&sim->grid));
-    RUN(sim, carve, args, .box = box);
-    solids_rebuild(sim, box);
-    sim->progress.unsettled = true;
+static Emission stroke_emission(const flue_stroke *stroke) {
+    Emission emission = {.erases = stroke->brush == FLUE_BRUSH_ERASE};
+    if (stroke->brush == FLUE_BRUSH_PAINT) {
+        emission.hold[FIELD_DENSITY] = stroke->density;
+        emission.hold[FIELD_TEMPERATURE] = stroke->temperature;
+        emission.hold[FIELD_FUEL] = stroke->fuel;
+        for (int k = 0; k < 3; k++) {
+            emission.hold[FIELD_VELOCITY + k] = stroke->velocity[k];
+            emission.color[k] = stroke->color[k];
+        }
+    }
+    return emission;
 }
 
-static void paint(flue_sim *sim, void *context) {
+static void paint(void *context) {
     const Painting *painting = context;
-    if (painting->brush != FLUE_BRUSH_PAINT && array_of(sim, PAINTED)) {
-        carve_wall(sim, painting);
+    Gas *gas = &painting->sim->gas;
+    const bool erases = painting->brush == FLUE_BRUSH_ERASE;
+    if (painting->brush != FLUE_BRUSH_PAINT && has_field(&gas->domain, FIELD_PAINTED_DISTANCE)) {
+        paint_wall(&gas->domain, &painting->sim->objects, &painting->shape, erases);
+        gas->needs_projection = true;
     }
     if (painting->brush != FLUE_BRUSH_WALL) {
-        const float softness = painting->shape.radius * (painting->dose.erases ? 0.25f : 0.75f);
-        press(sim, &painting->shape, softness, &painting->dose);
-        sim->progress.unsettled |= dot3(painting->dose.velocity, painting->dose.velocity) > 0;
+        const float softness = painting->shape.radius * (erases ? ERASER_SOFTNESS : PAINT_SOFTNESS);
+        const float *velocity = &painting->emission.hold[FIELD_VELOCITY];
+        emit_in_shape(&gas->domain, &painting->shape, softness, &painting->emission);
+        gas->needs_projection |= dot3(velocity, velocity) > 0;
     }
 }
 
 flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke) {
-    NEED_SIM(sim);
-    flue_stroke s;
-    TRY(adopt(FLUE_STRUCT_STROKE, stroke, &s, &sim->error));
-    Painting painting = {s.brush,
-                         place_segment(s.from, s.to, s.radius, sim->grid.dim, sim->cell_size),
-                         {.erases = s.brush == FLUE_BRUSH_ERASE}};
-    if (s.brush == FLUE_BRUSH_PAINT) {
-        painting.dose = (Dose){.hold = {s.density, s.temperature, s.fuel}};
-        memcpy(painting.dose.velocity, s.velocity, sizeof s.velocity);
-        memcpy(painting.dose.color, s.color, sizeof s.color);
-    }
-    TRY(sim_reserve(sim, s.brush == FLUE_BRUSH_WALL ? ROLE(PAINTED) : dose_roles(&painting.dose),
-                    &sim->settings));
-    const Box box =
-        box_intersection(shape_box(&painting.shape, sim->grid.dim, 0), grid_box(&sim->grid));
-    sim_run(sim, box_volume(box), paint, &painting);
+    REQUIRE_SIM(sim);
+    const Domain *domain = &sim->gas.domain;
+    const int dim = domain->grid.dim;
+    flue_stroke own;
+    TRY(copy_in(FLUE_STRUCT_STROKE, stroke, &own, &sim->error));
+    Painting painting = {.sim = sim,
+                         .brush = own.brush,
+                         .shape =
+                             place_segment(own.from, own.to, own.radius, dim, domain->cell_size),
+                         .emission = stroke_emission(&own)};
+    TRY(sim_reserve(sim, own.brush == FLUE_BRUSH_WALL ? FIELD_BIT(FIELD_PAINTED_DISTANCE)
+                                                      : emission_fields(&painting.emission)));
+    const Box covered = cells_in(domain, shape_box(&painting.shape, dim, 0));
+    runtime_run(&sim->runtime, box_volume(covered), paint, &painting);
     return FLUE_OK;
 }

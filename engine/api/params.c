@@ -83,7 +83,7 @@ flue_status check_size(int32_t which, const void *given, flue_error *error) {
     return FLUE_OK;
 }
 
-flue_status adopt(int32_t which, const void *given, void *copy, flue_error *error) {
+flue_status copy_in(int32_t which, const void *given, void *copy, flue_error *error) {
     const StructInfo *info = struct_info(which);
     TRY(check_size(which, given, error));
     TRY(flue_init(which, copy, info->size));
@@ -94,7 +94,7 @@ flue_status adopt(int32_t which, const void *given, void *copy, flue_error *erro
     return FLUE_OK;
 }
 
-flue_status deliver(int32_t which, const void *result, void *given, flue_error *error) {
+flue_status copy_out(int32_t which, const void *result, void *given, flue_error *error) {
     TRY(check_size(which, given, error));
     memcpy((char *)given + 4, (const char *)result + 4, *(const uint32_t *)given - 4);
     return FLUE_OK;

@@ -10,7 +10,7 @@ enum { STRIDE = 7, BALLS_PER_TASK = 512 };
 #define SLOP 0.002f   /* of a radius: overlap that is left, so that resting contacts stay closed */
 
 typedef struct Round {
-    const flue_sim *sim;
+    Bodies *bodies;
     Contacts *contacts;
     float dt;
     void (*visit)(const struct Round *round, int layer);
@@ -28,14 +28,14 @@ static void visit_layers(void *context, int task, int worker) {
 }
 
 /* With a step of 2, the even layers and then the odd. */
-static void for_layers(flue_sim *sim, Round round, int step, void visit(const Round *, int)) {
+static void for_layers(Bodies *bodies, Round round, int step, void visit(const Round *, int)) {
     round.visit = visit;
     round.layer_step = step;
     for (round.first_layer = 0; round.first_layer < step; round.first_layer++) {
         round.layers = (round.contacts->bins[1] - round.first_layer + step - 1) / step;
         round.tasks = CLAMP(MIN(round.contacts->count / (step * BALLS_PER_TASK), round.layers), 1,
-                            4 * sim->runtime.team.size);
-        team_run(&sim->runtime.team, visit_layers, &round, round.tasks);
+                            4 * bodies->air->runtime->team.size);
+        team_run(&bodies->air->runtime->team, visit_layers, &round, round.tasks);
     }
 }
 
@@ -78,7 +78,7 @@ static inline void exchange(const Pair *pair, const float normal[3], float push,
 }
 
 static void find_layer(const Round *round, int layer) {
-    contacts_find(round->sim, layer, round->dt);
+    contacts_find(round->bodies, layer, round->dt);
 }
 
 static void start_layer(const Round *round, int layer) {
@@ -157,33 +157,33 @@ static void remember_layer(const Round *round, int layer) {
 }
 
 static void finish_layer(const Round *round, int layer) {
-    const flue_sim *sim = round->sim;
+    const Bodies *bodies = round->bodies;
     const Contacts *contacts = round->contacts;
     remember_layer(round, layer);
     for (int place = layer_start(contacts, layer); place < layer_start(contacts, layer + 1);
          place++) {
         Ball ball = contacts->sorted[place];
-        const Body *body = &sim->bodies->list[ball.body];
+        const Body *body = &bodies->list[ball.body];
         const float speed = sqrtf(dot3(ball.velocity, ball.velocity));
         if (!ball.is_touching && speed <= body->def.max_speed) {
             continue;
         }
-        for (int axis = 0; axis < sim->grid.dim; axis++) {
+        for (int axis = 0; axis < bodies->air->grid.dim; axis++) {
             const float slowed = speed > body->def.max_speed ? body->def.max_speed / speed : 1;
             ball.velocity[axis] = speed < 1e15f ? ball.velocity[axis] * slowed : 0;
             const float moved =
                 ball.position[axis] + (ball.velocity[axis] * round->dt + ball.shift[axis]);
-            ball.position[axis] = CLAMP(moved, 0, grid_extent(sim, axis));
+            ball.position[axis] = CLAMP(moved, 0, lattice_extent(bodies->air, axis));
         }
-        point_put(body, sim->grid.dim, ball.point, ball.position, ball.velocity);
+        point_put(body, bodies->air->grid.dim, ball.point, ball.position, ball.velocity);
     }
 }
 
 static void fly_block(void *context, int task, int worker) {
     (void)worker;
     const Round *round = context;
-    const Body *body = &round->sim->bodies->list[round->body];
-    const int dim = round->sim->grid.dim, blocks = block_count(body);
+    const Body *body = &round->bodies->list[round->body];
+    const int dim = round->bodies->air->grid.dim, blocks = block_count(body);
     Ball *balls = round->contacts->loose + round->first_number;
     for (int block = blocks * task / round->tasks; block < blocks * (task + 1) / round->tasks;
          block++) {
@@ -197,36 +197,37 @@ static void fly_block(void *context, int task, int worker) {
                               .point = k};
             point_get(body, dim, k, balls[k].position, unused);
         }
-        advance_block(round->sim, body, block);
+        advance_block(round->bodies, body, block);
         for (int k = block * BLOCK; k < end; k++) {
             point_get(body, dim, k, unused, balls[k].velocity);
         }
     }
 }
 
-static void fly_freely(flue_sim *sim, Round *round, int substeps_left) {
+static void fly_freely(Bodies *bodies, Round *round, int substeps_left) {
     round->first_number = 0;
-    for (round->body = 0; round->body < sim->bodies->count; round->body++) {
-        const Body *body = &sim->bodies->list[round->body];
+    for (round->body = 0; round->body < bodies->count; round->body++) {
+        const Body *body = &bodies->list[round->body];
         if (body->def.kind == FLUE_BODY_BALLS) {
-            pull_grabbed(sim, body, substeps_left);
+            pull_grabbed(bodies, body, substeps_left);
             round->dt = body->now.dt;
-            round->tasks = MIN(block_count(body), 4 * sim->runtime.team.size);
-            team_run(&sim->runtime.team, fly_block, round, round->tasks);
+            round->tasks = MIN(block_count(body), 4 * bodies->air->runtime->team.size);
+            team_run(&bodies->air->runtime->team, fly_block, round, round->tasks);
             round->first_number += body->now.count;
         }
     }
 }
 
-void move_balls(flue_sim *sim) {
-    Round round = {.sim = sim, .contacts = &sim->bodies->contacts};
-    for (int left = round.contacts->count > 0 ? sim->settings.body_substeps : 0; left > 0; left--) {
-        fly_freely(sim, &round, left);
-        contacts_sort(sim);
-        for_layers(sim, round, 1, find_layer);
-        for_layers(sim, round, 2, start_layer);
-        for_layers(sim, round, 2, press_layer);
-        for_layers(sim, round, 2, relax_layer);
-        for_layers(sim, round, 1, finish_layer);
+void move_balls(Bodies *bodies) {
+    Round round = {.bodies = bodies, .contacts = &bodies->contacts};
+    for (int left = round.contacts->count > 0 ? bodies->settings->body_substeps : 0; left > 0;
+         left--) {
+        fly_freely(bodies, &round, left);
+        contacts_sort(bodies);
+        for_layers(bodies, round, 1, find_layer);
+        for_layers(bodies, round, 2, start_layer);
+        for_layers(bodies, round, 2, press_layer);
+        for_layers(bodies, round, 2, relax_layer);
+        for_layers(bodies, round, 1, finish_layer);
     }
 }

@@ -5,7 +5,10 @@
 
 #include "engine/bodies/contacts.h"
 #include "engine/bodies/integrators.h"
-#include "engine/sim.h"
+#include "engine/core/error.h"
+#include "engine/core/numbers.h"
+#include "engine/domain/domain.h"
+#include "engine/objects/objects.h"
 
 enum { MAX_BODIES = 4096, MAX_BALLS = 1 << 22, MAX_LINKS = 1 << 14 /* springs, or faces */ };
 
@@ -44,6 +47,12 @@ typedef struct Body {
 } Body;
 
 typedef struct Bodies {
+    Domain *air;
+    const Objects *objects;
+    const flue_settings *settings;
+    double time;       /* s, at which particles are born */
+    uint32_t warnings; /* FLUE_WARN_ bits of the frame under way */
+
     Body *list; /* in order of id */
     int count, capacity;
     Contacts contacts;
@@ -65,23 +74,29 @@ static inline int block_count(const Body *body) {
 void point_get(const Body *body, int dim, int k, float position[3], float velocity[3]);
 void point_put(const Body *body, int dim, int k, const float position[3], const float velocity[3]);
 
-/* Takes a checked body, with the memory that it owns if it succeeds. */
-flue_status body_insert(flue_sim *sim, Body *body);
-void body_remove(flue_sim *sim, Body *body);
-void body_free(flue_sim *sim, Body *body);
-void bodies_free(flue_sim *sim);
+/* Sets up a zeroed list, which keeps the pointers. */
+void bodies_init(Bodies *bodies, Domain *air, const Objects *objects,
+                 const flue_settings *settings);
+
+/* Takes a checked body at this time, with the memory that it owns if it succeeds. An id of 0 means
+ * that ids have run out. */
+flue_status body_insert(Bodies *bodies, Body *body, double time);
+void body_remove(Bodies *bodies, Body *body);
+void body_free(Bodies *bodies, Body *body);
+void bodies_free(Bodies *bodies);
 
 /* The body with the lowest id above this one, and the body with it. NULL if there is none. */
-Body *body_after(const flue_sim *sim, flue_id id);
-Body *body_named(const flue_sim *sim, flue_id id);
+Body *body_after(const Bodies *bodies, flue_id id);
+Body *body_named(const Bodies *bodies, flue_id id);
 
 /* Puts its points back where they started. */
-void body_restart(const flue_sim *sim, Body *body);
+void body_restart(const Bodies *bodies, Body *body);
 
-int64_t bodies_point_count(const flue_sim *sim);
-uint64_t bodies_hash(const flue_sim *sim);
+int64_t bodies_point_count(const Bodies *bodies);
+uint64_t bodies_hash(const Bodies *bodies);
 
-/* Advances them all by a frame. The team must be led. */
-void bodies_step(flue_sim *sim, float frame);
+/* Advances them all by a frame that ends at `time`, and returns its FLUE_WARN_ bits. Call it from
+ * within runtime_run. */
+uint32_t bodies_step(Bodies *bodies, double time, float frame);
 
 #endif

@@ -14,16 +14,16 @@ static void *take(char **space, size_t count, size_t size) {
     return start;
 }
 
-flue_status contacts_reserve(flue_sim *sim, int balls) {
-    Contacts *c = &sim->bodies->contacts;
+flue_status contacts_reserve(Bodies *bodies, int balls) {
+    Contacts *c = &bodies->contacts;
     if (balls > c->room) {
         const size_t room = (size_t)MAX(balls, c->room + c->room / 2),
                      bins = BINS_PER_BALL * room + SPARE_BINS + 2;
         const size_t each = 2 * sizeof(Ball) + 4 + sizeof(Range) +
                             CONTACTS_PER_BALL * (sizeof(Contact) + sizeof(Recollection));
         char *space = NULL;
-        TRY(memory_get(&sim->runtime.memory, room * each + 4 * bins + 2048, &space));
-        memory_release(&sim->runtime.memory, c->block);
+        TRY(memory_get(&bodies->air->runtime->memory, room * each + 4 * bins + 2048, &space));
+        memory_release(&bodies->air->runtime->memory, c->block);
         c->block = space;
         c->room = (int)room;
         c->loose = take(&space, room, sizeof(Ball));
@@ -76,8 +76,8 @@ static int bin_number(const Contacts *c, int x, int y, int z) {
     return x + c->bins[0] * (z + c->bins[2] * y);
 }
 
-void contacts_sort(flue_sim *sim) {
-    Contacts *c = &sim->bodies->contacts;
+void contacts_sort(Bodies *bodies) {
+    Contacts *c = &bodies->contacts;
     lay_out_bins(c);
     const int bins = c->bins[0] * c->bins[1] * c->bins[2];
     memset(c->bin_start, 0, sizeof(int32_t) * ((size_t)bins + 2));
@@ -96,7 +96,7 @@ void contacts_sort(flue_sim *sim) {
 }
 
 typedef struct Search {
-    const flue_sim *sim;
+    const Bodies *bodies;
     const Contacts *contacts;
     Contact *next, *end;
     float dt;
@@ -123,8 +123,8 @@ static void complete_contact(Search *search) {
     Contact *contact = search->next++;
     const Contacts *c = search->contacts;
     const Ball *a = &c->sorted[contact->a], *b = contact->b < 0 ? a : &c->sorted[contact->b];
-    const flue_body *first = &search->sim->bodies->list[a->body].def,
-                    *second = &search->sim->bodies->list[b->body].def;
+    const flue_body *first = &search->bodies->list[a->body].def,
+                    *second = &search->bodies->list[b->body].def;
     const float approach =
         dot3(a->velocity, contact->normal) -
         dot3(contact->b < 0 ? contact->surface_velocity : b->velocity, contact->normal);
@@ -148,15 +148,16 @@ static void complete_contact(Search *search) {
 }
 
 static void meet_surfaces(Search *search, int place) {
-    const flue_sim *sim = search->sim;
+    const Bodies *bodies = search->bodies;
     const Ball *ball = &search->contacts->sorted[place];
     const float reach =
         ball->radius * (1 + LOOK_AHEAD) + sqrtf(dot3(ball->velocity, ball->velocity)) * search->dt;
     Surface found[MOST_SOLIDS + 6];
-    int count = solids_near(sim, ball->position, reach, found, MOST_SOLIDS);
-    for (int side = 0; side < 2 * sim->grid.dim; side++) {
-        const float distance = side % 2 ? grid_extent(sim, side / 2) - ball->position[side / 2]
-                                        : ball->position[side / 2];
+    int count = solids_near(bodies, ball->position, reach, found, MOST_SOLIDS);
+    for (int side = 0; side < 2 * bodies->air->grid.dim; side++) {
+        const float distance =
+            side % 2 ? lattice_extent(bodies->air, side / 2) - ball->position[side / 2]
+                     : ball->position[side / 2];
         if (distance < reach) {
             found[count] = (Surface){.key = (uint32_t)side, .distance = distance};
             found[count++].normal[side / 2] = side % 2 ? -1 : 1;
@@ -194,9 +195,9 @@ static void meet_balls(Search *search, int place, int from, int to) {
     }
 }
 
-void contacts_find(const flue_sim *sim, int layer, float dt) {
-    Contacts *c = &sim->bodies->contacts;
-    Search search = {sim, c, layer_list(c, layer), layer_list(c, layer + 1), dt};
+void contacts_find(Bodies *bodies, int layer, float dt) {
+    Contacts *c = &bodies->contacts;
+    Search search = {bodies, c, layer_list(c, layer), layer_list(c, layer + 1), dt};
     for (int place = layer_start(c, layer); place < layer_start(c, layer + 1); place++) {
         const int x = bin_along(c, &c->sorted[place], 0), z = bin_along(c, &c->sorted[place], 2);
         meet_surfaces(&search, place);

@@ -11,6 +11,8 @@
 enum { CONTACTS_PER_BALL = 12, MAX_LAYERS = 4096 }; /* the first is on average, within a layer */
 #define SURFACE_KEY 0x80000000u
 
+typedef struct Bodies Bodies;
+
 /* A ball during one substep. */
 typedef struct Ball {
     float position[3], radius;    /* at the substep's start */
@@ -58,12 +60,12 @@ typedef struct Contacts {
 } Contacts;
 
 /* Both set the number of balls, and drop all recollections. */
-flue_status contacts_reserve(flue_sim *sim, int balls);
+flue_status contacts_reserve(Bodies *bodies, int balls);
 void contacts_forget(Contacts *contacts, int balls);
 
 /* Sorts the loose balls, and then lists each layer's contacts. */
-void contacts_sort(flue_sim *sim);
-void contacts_find(const flue_sim *sim, int layer, float dt);
+void contacts_sort(Bodies *bodies);
+void contacts_find(Bodies *bodies, int layer, float dt);
 
 static inline int layer_start(const Contacts *contacts, int layer) {
     return contacts->bin_start[(ptrdiff_t)layer * contacts->bins[0] * contacts->bins[2]];

@@ -9,21 +9,22 @@
 #define STIFFEST_DRAG 0.8f
 
 typedef struct Forces {
-    const flue_sim *sim;
+    const Bodies *bodies;
     const Body *body;
     int first; /* point of the block */
 } Forces;
 
-static void probe_air(const flue_sim *sim, int count, const Vector *y, const Vector *air) {
-    const Grid *grid = &sim->grid;
+static void probe_air(const Bodies *bodies, int count, const Vector *y, const Vector *air) {
+    const Grid *grid = &bodies->air->grid;
     for (int axis = 0; axis < grid->dim; axis++) {
-        const ProbeArgs args = {array_of(sim, VELOCITY + axis),
-                                {y->part[0], y->part[1], y->part[2]},
-                                air->part[axis],
-                                1 / sim->cell_size,
-                                axis,
-                                {grid->cells[0], grid->cells[1], grid->cells[2]}};
-        sim->runtime.kernels->probe(
+        const ProbeArgs args = {.velocity = field_array(bodies->air, FIELD_VELOCITY + axis),
+                                .position = {y->part[0], y->part[1], y->part[2]},
+                                .out = air->part[axis],
+                                .cells_per_metre = 1 / bodies->air->cell_size,
+                                .axis = axis,
+                                .cells = {grid->cells[0], grid->cells[1], grid->cells[2]},
+                                .offset = {grid->offset[0], grid->offset[1], grid->offset[2]}};
+        bodies->air->runtime->kernels->probe(
             &args,
             &(Span){.stride = {1, grid->stride[1], grid->stride[2]}, .width = count, .rows = 1});
     }
@@ -52,7 +53,7 @@ static void derive(const System *system, const Vector *y, const Vector *slope) {
     const Body *body = forces->body;
     const int dim = system->dim, grabbed = body->now.grabbed - forces->first;
     if (!system->has_velocity) {
-        probe_air(forces->sim, system->count, y, slope);
+        probe_air(forces->bodies, system->count, y, slope);
         return;
     }
     for (int axis = 0; axis < dim; axis++) {
@@ -62,7 +63,7 @@ static void derive(const System *system, const Vector *y, const Vector *slope) {
     }
     add_spring_forces(body, dim, y, slope);
     if (body->def.drag > 0 || body->def.quadratic_drag > 0) {
-        probe_air(forces->sim, system->count, y, slope);
+        probe_air(forces->bodies, system->count, y, slope);
         add_drag(body, system, y, slope);
     }
     for (int axis = 0; axis < dim; axis++) {
@@ -85,10 +86,10 @@ static Vector vector_at(const Body *body, int array, int first) {
     return vector;
 }
 
-void advance_block(const flue_sim *sim, const Body *body, int block) {
-    const Forces forces = {sim, body, block * BLOCK};
+void advance_block(const Bodies *bodies, const Body *body, int block) {
+    const Forces forces = {bodies, body, block * BLOCK};
     System system = {.count = MIN(body->now.count - forces.first, BLOCK),
-                     .dim = sim->grid.dim,
+                     .dim = bodies->air->grid.dim,
                      .has_velocity = body->def.kind != FLUE_BODY_TRACERS,
                      .feels_velocity = body->def.drag > 0 || body->def.quadratic_drag > 0 ||
                                        body->def.damping > 0,
@@ -102,29 +103,29 @@ void advance_block(const flue_sim *sim, const Body *body, int block) {
     integrate(&system, body->now.method, body->now.dt);
 }
 
-void pull_grabbed(const flue_sim *sim, const Body *body, int substeps_left) {
+void pull_grabbed(const Bodies *bodies, const Body *body, int substeps_left) {
     if (body->now.grabbed < 0) {
         return;
     }
     float position[3], velocity[3];
-    point_get(body, sim->grid.dim, body->now.grabbed, position, velocity);
-    for (int axis = 0; axis < sim->grid.dim; axis++) {
+    point_get(body, bodies->air->grid.dim, body->now.grabbed, position, velocity);
+    for (int axis = 0; axis < bodies->air->grid.dim; axis++) {
         velocity[axis] =
             (body->now.target[axis] - position[axis]) / (body->now.dt * (float)substeps_left);
     }
     const float excess = sqrtf(dot3(velocity, velocity)) / (0.2f * body->def.max_speed);
-    for (int axis = 0; axis < sim->grid.dim && excess > 1; axis++) {
+    for (int axis = 0; axis < bodies->air->grid.dim && excess > 1; axis++) {
         velocity[axis] /= excess;
     }
-    point_put(body, sim->grid.dim, body->now.grabbed, position, velocity);
+    point_put(body, bodies->air->grid.dim, body->now.grabbed, position, velocity);
 }
 
-double body_energy(const flue_sim *sim, const Body *body) {
+double body_energy(const Bodies *bodies, const Body *body) {
     const Vector y = vector_at(body, STATE_VECTOR, 0);
-    double energy = spring_energy(body, sim->grid.dim, &y);
+    double energy = spring_energy(body, bodies->air->grid.dim, &y);
     for (int k = 0; k < body->now.count && body->def.kind != FLUE_BODY_TRACERS; k++) {
         float position[3], velocity[3];
-        point_get(body, sim->grid.dim, k, position, velocity);
+        point_get(body, bodies->air->grid.dim, k, position, velocity);
         energy += (double)body->def.mass * ((double)dot3(velocity, velocity) / 2 +
                                             (double)(body->def.gravity * position[1]));
     }

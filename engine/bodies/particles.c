@@ -9,28 +9,28 @@
 #define COLD 200.0f   /* K below which an ember is ash */
 
 typedef struct Flight {
-    const flue_sim *sim;
+    const Bodies *bodies;
     Body *body;
     float frame;
     int tasks;
 } Flight;
 
-static void constrain(const flue_sim *sim, const Body *body, int k, const float from[3]) {
-    const int dim = sim->grid.dim;
+static void constrain(const Bodies *bodies, const Body *body, int k, const float from[3]) {
+    const int dim = bodies->air->grid.dim;
     float position[3], velocity[3];
     unsigned walls = 0;
     point_get(body, dim, k, position, velocity);
     for (int side = 0; side < 2 * dim; side++) {
-        walls |= sim->domain.boundary[side] <= FLUE_BOUNDARY_WALL ? 1u << side : 0;
+        walls |= side_is_wall(bodies->air->lattice.boundary[side]) ? 1u << side : 0;
     }
     bool is_lost = !(dot3(position, position) + dot3(velocity, velocity) < 1e30f);
-    if (!is_lost && collide(sim, &body->def, 0, walls, from, position, velocity)) {
+    if (!is_lost && collide(bodies, &body->def, 0, walls, from, position, velocity)) {
         is_lost = body->def.dies_on_hit;
         body_array(body, KNOWN)[k] = 0;
     }
     for (int axis = 0; axis < dim; axis++) {
-        const float extent = grid_extent(sim, axis);
-        if (sim->grid.periodic[axis]) {
+        const float extent = lattice_extent(bodies->air, axis);
+        if (bodies->air->grid.periodic[axis]) {
             position[axis] -= extent * floorf(position[axis] / extent);
         } else {
             is_lost |= position[axis] < 0 || position[axis] > extent;
@@ -43,11 +43,11 @@ static void constrain(const flue_sim *sim, const Body *body, int k, const float 
 }
 
 /* A loop that vectorises, to spare most blocks the one above. */
-static bool all_inside(const flue_sim *sim, const Body *body, int first, int count) {
+static bool all_inside(const Bodies *bodies, const Body *body, int first, int count) {
     int outside = 0;
-    for (int axis = 0; axis < sim->grid.dim; axis++) {
+    for (int axis = 0; axis < bodies->air->grid.dim; axis++) {
         const float *position = body_array(body, STATE_VECTOR + axis) + first,
-                    extent = grid_extent(sim, axis);
+                    extent = lattice_extent(bodies->air, axis);
         for (int k = 0; k < count; k++) {
             outside |= !(position[k] >= 0) | !(position[k] <= extent);
         }
@@ -56,21 +56,23 @@ static bool all_inside(const flue_sim *sim, const Body *body, int first, int cou
 }
 
 static void fly_block(const Flight *flight, int block) {
-    const flue_sim *sim = flight->sim;
+    const Bodies *bodies = flight->bodies;
     const Body *body = flight->body;
     const int first = block * BLOCK, count = MIN(body->now.count - first, BLOCK),
-              dim = sim->grid.dim;
-    for (int substep = 0; substep < sim->settings.particle_substeps; substep++) {
+              dim = bodies->air->grid.dim;
+    for (int substep = 0; substep < bodies->settings->particle_substeps; substep++) {
         float before[3][BLOCK];
         for (int axis = 0; axis < dim; axis++) {
             memcpy(before[axis], body_array(body, STATE_VECTOR + axis) + first,
                    sizeof(float) * (size_t)count);
         }
-        advance_block(sim, body, block);
-        for (int k = 0, end = sim->row_distance || !all_inside(sim, body, first, count) ? count : 0;
+        advance_block(bodies, body, block);
+        for (int k = 0, end = has_solids(bodies->air) || !all_inside(bodies, body, first, count)
+                                  ? count
+                                  : 0;
              k < end; k++) {
-            if (sim->row_distance || !all_inside(sim, body, first + k, 1)) {
-                constrain(sim, body, first + k,
+            if (has_solids(bodies->air) || !all_inside(bodies, body, first + k, 1)) {
+                constrain(bodies, body, first + k,
                           (float[3]){before[0][k], before[1][k], dim == 3 ? before[2][k] : 0});
             }
         }
@@ -120,11 +122,11 @@ static void bury_dead(Body *body) {
     }
 }
 
-void move_particles(flue_sim *sim, Body *body, float frame) {
-    Flight flight = {sim, body, frame, CLAMP(block_count(body), 1, MAX_BLOCKS / 8)};
-    team_run(&sim->runtime.team, fly_blocks, &flight, flight.tasks);
+void move_particles(Bodies *bodies, Body *body, float frame) {
+    Flight flight = {bodies, body, frame, CLAMP(block_count(body), 1, MAX_BLOCKS / 8)};
+    team_run(&bodies->air->runtime->team, fly_blocks, &flight, flight.tasks);
     bury_dead(body);
     const double due = body->now.owed + (double)body->def.rate * (double)frame;
     body->now.owed = due - floor(due);
-    give_birth(sim, body, (int)MIN(due, 1e9));
+    give_birth(bodies, body, (int)MIN(due, 1e9));
 }

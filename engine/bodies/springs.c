@@ -94,14 +94,14 @@ double spring_energy(const Body *body, int dim, const Vector *y) {
 }
 
 /* False if it has blown up. */
-static bool substep(const flue_sim *sim, const Body *body, int substeps_left) {
-    const int dim = sim->grid.dim;
+static bool substep(const Bodies *bodies, const Body *body, int substeps_left) {
+    const int dim = bodies->air->grid.dim;
     float before[BLOCK][3], position[3], velocity[3];
-    pull_grabbed(sim, body, substeps_left);
+    pull_grabbed(bodies, body, substeps_left);
     for (int k = 0; k < body->now.count; k++) {
         point_get(body, dim, k, before[k], velocity);
     }
-    advance_block(sim, body, 0);
+    advance_block(bodies, body, 0);
     for (int k = 0; k < body->now.count; k++) {
         point_get(body, dim, k, position, velocity);
         if (!(sqrtf(dot3(velocity, velocity)) <= body->def.max_speed &&
@@ -109,9 +109,9 @@ static bool substep(const flue_sim *sim, const Body *body, int substeps_left) {
             return false;
         }
         const bool is_pinned = body->def.points[k].pinned && k != body->now.grabbed;
-        if (is_pinned
-                ? dot3(velocity, velocity) > 0
-                : collide(sim, &body->def, body->def.radius, 63, before[k], position, velocity)) {
+        if (is_pinned ? dot3(velocity, velocity) > 0
+                      : collide(bodies, &body->def, body->def.radius, 63, before[k], position,
+                                velocity)) {
             point_put(body, dim, k, is_pinned ? before[k] : position,
                       is_pinned ? (float[3]){0} : velocity);
         }
@@ -121,13 +121,13 @@ static bool substep(const flue_sim *sim, const Body *body, int substeps_left) {
 
 static void move_body(void *context, int index, int worker) {
     (void)worker;
-    const flue_sim *sim = context;
-    Body *body = &sim->bodies->list[index];
+    const Bodies *bodies = context;
+    Body *body = &bodies->list[index];
     body->blew_up = false;
-    for (int left = sim->settings.body_substeps; body->def.kind == FLUE_BODY_SPRINGS && left > 0;
-         left--) {
-        if (!substep(sim, body, left)) {
-            body_restart(sim, body);
+    for (int left = bodies->settings->body_substeps;
+         body->def.kind == FLUE_BODY_SPRINGS && left > 0; left--) {
+        if (!substep(bodies, body, left)) {
+            body_restart(bodies, body);
             body->now.resets++;
             body->now.grabbed = -1;
             body->blew_up = true;
@@ -136,9 +136,9 @@ static void move_body(void *context, int index, int worker) {
     }
 }
 
-void move_springs(flue_sim *sim) {
-    team_run(&sim->runtime.team, move_body, sim, sim->bodies->count);
-    for (int b = 0; b < sim->bodies->count; b++) {
-        sim->stats.warnings |= sim->bodies->list[b].blew_up ? FLUE_WARN_BODY_RESET : 0;
+void move_springs(Bodies *bodies) {
+    team_run(&bodies->air->runtime->team, move_body, bodies, bodies->count);
+    for (int b = 0; b < bodies->count; b++) {
+        bodies->warnings |= bodies->list[b].blew_up ? FLUE_WARN_BODY_RESET : 0;
     }
 }

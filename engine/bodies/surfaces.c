@@ -7,8 +7,8 @@
 enum { PAINTED_KEY = 6, MOST_STRIDES = 64 }; /* keys below it are the grid's sides */
 
 /* In cells, to an obstacle, or with none to the painted walls. */
-static float distance_to(const flue_sim *sim, const Object *obstacle, const float point[3]) {
-    const Grid *grid = &sim->grid;
+static float distance_to(const Bodies *bodies, const Object *obstacle, const float point[3]) {
+    const Grid *grid = &bodies->air->grid;
     if (obstacle) {
         return shape_distance(&obstacle->placed, grid->dim, point);
     }
@@ -18,29 +18,31 @@ static float distance_to(const flue_sim *sim, const Object *obstacle, const floa
         ptrdiff_t index = 0;
         for (int axis = 0; axis < grid->dim; axis++) {
             const int last = grid->cells[axis] - 1, up = corner >> axis & 1;
-            const float along = CLAMP(point[axis] - 0.5f, 0, (float)last),
+            const float along =
+                            CLAMP(point[axis] - ((float)grid->offset[axis] + 0.5f), 0, (float)last),
                         part = along - floorf(along);
             weight *= up ? part : 1 - part;
             index += MIN((int)along + up, last) * grid->stride[axis];
         }
-        distance += weight * array_of(sim, PAINTED)[index];
+        distance += weight * field_array(bodies->air, FIELD_PAINTED_DISTANCE)[index];
     }
     return distance;
 }
 
-static Surface surface_of(const flue_sim *sim, const Object *obstacle, const float point[3],
+static Surface surface_of(const Bodies *bodies, const Object *obstacle, const float point[3],
                           float distance) {
     Surface surface = {.key = PAINTED_KEY + (obstacle ? obstacle->id : 0),
-                       .distance = distance * sim->cell_size};
+                       .distance = distance * bodies->air->cell_size};
     const float step =
         obstacle && !obstacle->placed.samples ? MIN(MAX(fabsf(distance), 2e-3f), 0.1f) : 0.25f;
-    for (int axis = 0; axis < sim->grid.dim; axis++) {
+    for (int axis = 0; axis < bodies->air->grid.dim; axis++) {
         float beside[3] = {point[0], point[1], point[2]};
         beside[axis] = point[axis] + step;
-        surface.normal[axis] = distance_to(sim, obstacle, beside);
+        surface.normal[axis] = distance_to(bodies, obstacle, beside);
         beside[axis] = point[axis] - step;
-        surface.normal[axis] -= distance_to(sim, obstacle, beside);
-        surface.velocity[axis] = obstacle ? object_velocity(sim, obstacle, point, axis) : 0;
+        surface.normal[axis] -= distance_to(bodies, obstacle, beside);
+        surface.velocity[axis] =
+            obstacle ? object_velocity(bodies->objects, obstacle, point, axis) : 0;
     }
     const float length = sqrtf(dot3(surface.normal, surface.normal));
     for (int axis = 0; axis < 3; axis++) {
@@ -49,34 +51,39 @@ static Surface surface_of(const flue_sim *sim, const Object *obstacle, const flo
     return surface;
 }
 
-static int insert(const flue_sim *sim, const Object *obstacle, const float point[3], float reach,
+static int insert(const Bodies *bodies, const Object *obstacle, const float point[3], float reach,
                   Surface *found, int count, int most) {
-    const float distance = distance_to(sim, obstacle, point);
+    const float distance = distance_to(bodies, obstacle, point);
     if (distance >= reach || (!obstacle && distance >= SOLID_BAND - 1)) {
         return count;
     }
     int place = count;
-    for (; place > 0 && found[place - 1].distance > distance * sim->cell_size; place--) {
+    for (; place > 0 && found[place - 1].distance > distance * bodies->air->cell_size; place--) {
         if (place < most) {
             found[place] = found[place - 1];
         }
     }
     if (place < most) {
-        found[place] = surface_of(sim, obstacle, point, distance);
+        found[place] = surface_of(bodies, obstacle, point, distance);
     }
     return MIN(count + 1, most);
 }
 
-int solids_near(const flue_sim *sim, const float point[3], float reach, Surface *found, int most) {
-    const float cells[3] = {point[0] / sim->cell_size, point[1] / sim->cell_size,
-                            point[2] / sim->cell_size};
-    reach /= sim->cell_size;
-    if (!sim->row_distance || !(array_of(sim, DISTANCE)[cell_at(sim, point)] < reach + 1)) {
+int solids_near(const Bodies *bodies, const float point[3], float reach, Surface *found, int most) {
+    const float cells[3] = {point[0] / bodies->air->cell_size, point[1] / bodies->air->cell_size,
+                            point[2] / bodies->air->cell_size};
+    reach /= bodies->air->cell_size;
+    if (!has_solids(bodies->air) ||
+        !(field_array(bodies->air, FIELD_SOLID_DISTANCE)[cell_at(bodies->air, point)] <
+          reach + 1)) {
         return 0;
     }
-    int count = array_of(sim, PAINTED) ? insert(sim, NULL, cells, reach, found, 0, most) : 0;
-    FOR_OBJECTS (object, sim) {
-        count = object->is_obstacle ? insert(sim, object, cells, reach, found, count, most) : count;
+    int count = field_array(bodies->air, FIELD_PAINTED_DISTANCE)
+                    ? insert(bodies, NULL, cells, reach, found, 0, most)
+                    : 0;
+    FOR_OBJECTS (object, bodies->objects) {
+        count =
+            object->is_obstacle ? insert(bodies, object, cells, reach, found, count, most) : count;
     }
     return count;
 }
@@ -100,7 +107,7 @@ static void bounce(const flue_body *def, const Surface *surface, float velocity[
 
 /* Strides no further than the nearest solid, so that no wall is too thin to meet. On touching one
  * it slides on along it. */
-static bool meet_solids(const flue_sim *sim, const flue_body *def, float radius,
+static bool meet_solids(const Bodies *bodies, const flue_body *def, float radius,
                         const float from[3], float position[3], float velocity[3]) {
     float at[3] = {from[0], from[1], from[2]};
     float rest[3] = {position[0] - from[0], position[1] - from[1], position[2] - from[2]};
@@ -108,7 +115,7 @@ static bool meet_solids(const flue_sim *sim, const flue_body *def, float radius,
     Surface near;
     for (int stride = 0; stride < MOST_STRIDES; stride++) {
         float left = sqrtf(dot3(rest, rest));
-        if (!solids_near(sim, at, left + radius, &near, 1)) {
+        if (!solids_near(bodies, at, left + radius, &near, 1)) {
             for (int axis = 0; axis < 3 && has_met; axis++) {
                 position[axis] = at[axis] + rest[axis];
             }
@@ -144,13 +151,14 @@ static bool meet_solids(const flue_sim *sim, const flue_body *def, float radius,
     return has_met;
 }
 
-bool collide(const flue_sim *sim, const flue_body *def, float radius, unsigned walls,
+bool collide(const Bodies *bodies, const flue_body *def, float radius, unsigned walls,
              const float from[3], float position[3], float velocity[3]) {
-    bool has_met = sim->row_distance && meet_solids(sim, def, MAX(radius, 0.1f * sim->cell_size),
-                                                    from, position, velocity);
-    for (int side = 0; side < 2 * sim->grid.dim; side++) {
+    bool has_met = has_solids(bodies->air) &&
+                   meet_solids(bodies, def, MAX(radius, 0.1f * bodies->air->cell_size), from,
+                               position, velocity);
+    for (int side = 0; side < 2 * bodies->air->grid.dim; side++) {
         const int axis = side / 2;
-        const float extent = grid_extent(sim, axis), inset = MIN(radius, extent / 2);
+        const float extent = lattice_extent(bodies->air, axis), inset = MIN(radius, extent / 2);
         if (walls >> side & 1 &&
             (side % 2 ? position[axis] > extent - inset : position[axis] < inset)) {
             Surface wall = {0};

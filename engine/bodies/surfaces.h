@@ -10,11 +10,11 @@ typedef struct Surface {
 } Surface;
 
 /* Lists up to `most` solids within `reach` of a point, the nearest first, and returns how many. */
-int solids_near(const flue_sim *sim, const float point[3], float reach, Surface *found, int most);
+int solids_near(const Bodies *bodies, const float point[3], float reach, Surface *found, int most);
 
 /* Stops a point of this radius at the first solid on its way from `from`, and then at the sides of
  * the grid that are in the mask `walls`, and bounces it. True if it met any. */
-bool collide(const flue_sim *sim, const flue_body *def, float radius, unsigned walls,
+bool collide(const Bodies *bodies, const flue_body *def, float radius, unsigned walls,
              const float from[3], float position[3], float velocity[3]);
 
 #endif

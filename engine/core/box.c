@@ -29,6 +29,14 @@ Box box_union(Box a, Box b) {
     return a;
 }
 
+Box box_shifted(Box box, const int shift[3], int sign) {
+    for (int axis = 0; axis < 3; axis++) {
+        box.low[axis] += sign * shift[axis];
+        box.high[axis] += sign * shift[axis];
+    }
+    return box;
+}
+
 Box box_grown(Box box, int dim, int margin) {
     for (int axis = 0; axis < dim; axis++) {
         box.low[axis] -= margin;

@@ -21,6 +21,9 @@ Box box_intersection(Box a, Box b);
 /* The least box that holds both. */
 Box box_union(Box a, Box b);
 
+/* Moved by `sign` times the shift. */
+Box box_shifted(Box box, const int shift[3], int sign);
+
 /* With `margin` more nodes on each side, along the first `dim` axes. */
 Box box_grown(Box box, int dim, int margin);
 

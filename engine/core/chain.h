@@ -47,12 +47,15 @@ void chain_add(Chain *chain, const Stage *stage, const void *args, size_t args_s
 /* Runs all that was added. Call it before reading a result. */
 void chain_finish(Chain *chain);
 
-/* chain_add, with the stage's other members given by name. */
-#define CHAIN_ADD(chain, function, label, args, ...) \
+/* chain_add, for arguments that are a variable. */
+#define CHAIN_ADD_STAGE(chain, stage, args) \
     do { \
         _Static_assert(sizeof(args) <= MAX_ARGS, "the arguments must fit in a QueuedStage"); \
-        chain_add(chain, &(Stage){.kernel = (function), .name = (label), __VA_ARGS__}, &(args), \
-                  sizeof(args)); \
+        chain_add(chain, stage, &(args), sizeof(args)); \
     } while (0)
+
+/* The same, with the stage's other members given by name. */
+#define CHAIN_ADD(chain, function, label, args, ...) \
+    CHAIN_ADD_STAGE(chain, (&(Stage){.kernel = (function), .name = (label), __VA_ARGS__}), args)
 
 #endif

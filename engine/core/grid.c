@@ -10,9 +10,12 @@ enum {
     ARRAY_SKEW = 5 * LINE /* between the arrays' places in a page, to use different cache sets */
 };
 
-Grid grid_make(int dim, const int cells[3], const bool periodic[3]) {
-    Grid grid = {.dim = dim, .cells = {cells[0], cells[1], dim == 3 ? cells[2] : 1}};
+Grid grid_make(int dim, Box window, const bool periodic[3]) {
+    Grid grid = {.dim = dim, .cells = {1, 1, 1}};
+    const int *cells = grid.cells;
     for (int axis = 0; axis < dim; axis++) {
+        grid.cells[axis] = window.high[axis] - window.low[axis];
+        grid.offset[axis] = window.low[axis];
         grid.periodic[axis] = periodic[axis];
     }
     grid.half = (cells[0] + 2 * LINE - 1) / (2 * LINE) * LINE;
@@ -35,7 +38,7 @@ Box grid_face_box(const Grid *grid) {
     return box;
 }
 
-/* Both keep four results going at once, or each addition would wait for the last. */
+/* Both reductions keep four results going at once, or each step would wait for the last. */
 double rows_sum(const Grid *grid, Box box, const float *rows) {
     double sum[4] = {0};
     for (int z = box.low[2]; z < box.high[2]; z++) {

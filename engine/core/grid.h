@@ -10,7 +10,9 @@
  * A row runs along x. */
 typedef struct Grid {
     int dim;
-    int cells[3]; /* cells[2] is 1 in 2D */
+    int cells[3];  /* cells[2] is 1 in 2D */
+    int offset[3]; /* of cell (0, 0, 0), in the lattice that the grid is a window on; not negative
+                    */
     bool periodic[3];
     ptrdiff_t stride[3]; /* stride[2] is 0 in 2D */
     ptrdiff_t origin;    /* index of cell (0, 0, 0) in an array */
@@ -19,7 +21,8 @@ typedef struct Grid {
     int row_count;       /* entries in an array that has one per row */
 } Grid;
 
-Grid grid_make(int dim, const int cells[3], const bool periodic[3]);
+/* The grid of the cells in `window`, which is a box of a lattice. */
+Grid grid_make(int dim, Box window, const bool periodic[3]);
 
 /* Of a node, from cell (0, 0, 0). */
 static inline ptrdiff_t grid_index(const Grid *grid, int x, int y, int z) {
@@ -44,6 +47,23 @@ static inline bool grid_wraps_rows(const Grid *grid) {
 /* All of the cells. */
 static inline Box grid_box(const Grid *grid) {
     return (Box){.high = {grid->cells[0], grid->cells[1], grid->cells[2]}};
+}
+
+/* The same cells in the lattice: the box that the grid owns. */
+static inline Box grid_window(const Grid *grid) {
+    return box_shifted(grid_box(grid), grid->offset, 1);
+}
+
+/* A box of the lattice, counted from the grid's corner. It may lie outside the grid. */
+static inline Box grid_from_lattice(const Grid *grid, Box box) {
+    return box_shifted(box, grid->offset, -1);
+}
+
+/* Where a cell's centre is in the lattice. In 2D its z is 0. */
+static inline void grid_cell_center(const Grid *grid, const int at[3], float point[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        point[axis] = axis < grid->dim ? (float)(at[axis] + grid->offset[axis]) + 0.5f : 0;
+    }
 }
 
 /* Both halves of every split row, padding included. */

@@ -1,228 +1,164 @@
-/* Advection, put together from straight traces.
- *
- * A Runge-Kutta trace is a straight one along the mean velocity of its path. That mean is a field,
- * found by advecting the velocity itself, so every stagger and every scalar shares the work:
- *
- *   euler  u(x)
- *   rk2    u(x - u dt / 2)
- *   rk4    (k1 + 2 k2 + 2 k3 + k4) / 6
- *
- * MacCormack's second trace runs downstream, along a mean of its own. */
+/* Semi-Lagrangian advection (Stam, 1999), and MacCormack's correction of it with a limiter (Selle,
+ * Fedkiw, Kim, Liu and Rossignac, 2008). */
 #include "engine/fluid/advection.h"
 
-#include <math.h>
+#include "engine/core/numbers.h"
+#include "engine/fluid/traces.h"
 
-/* The roles of the mean velocities, upstream and downstream. */
-typedef struct Paths {
-    int upstream, downstream;
+/* conserve_density scales by no more than this, in case nearly all of the smoke was lost. */
+#define LARGEST_RESCALE 1e6
+
+typedef struct Advection {
+    Domain *domain;
+    const flue_settings *settings;
+    Paths paths;
     float dt;
-} Paths;
+} Advection;
 
-static int carried_count(Roles roles) {
-    return __builtin_popcountll(roles & ROLES(DENSITY, MAX_BATCH));
+static float decay_factor(const Advection *advection, int field) {
+    const float rate = setting_value(advection->settings, field_table[field].decay_rate);
+    return (float)exp_negative((double)(rate * advection->dt));
 }
 
-/* The mean velocities come after the scratch arrays that everything else uses. */
-static int first_path_scratch(int dim, Roles roles, const flue_settings *settings) {
-    const int fields = MAX(dim + 2, 2 * carried_count(roles));
-    return settings->backtrace == FLUE_BACKTRACE_RK4 ? MAX(fields, 2 * dim) : fields;
-}
-
-int advection_scratch(int dim, Roles roles, const flue_settings *settings) {
-    return first_path_scratch(dim, roles, settings) +
-           (settings->backtrace == FLUE_BACKTRACE_EULER ? 0 : 2 * dim);
-}
-
-static float top_speed(const flue_sim *sim) {
-    return MAX(sim->progress.fastest, sim->boundary.fastest);
-}
-
-/* Adds one of the three advection kernels, tracing along `velocity` for `dt`, which is negative
- * to go upstream. */
-static void trace(flue_sim *sim, Stage stage, AdvectArgs *args, int stagger, int velocity,
-                  float dt) {
-    const Grid *grid = &sim->grid;
-    const float furthest = top_speed(sim) * fabsf(dt) / sim->cell_size;
-    stage.grid = grid;
-    stage.row_distance = sim->row_distance;
-    stage.box = sim->boundary.nodes[stagger];
-    stage.reach = (int)MIN(furthest, (float)grid->cells[grid->dim - 1] + 1) + 1;
-    stage.cut_distance = grid->periodic[1] || grid->periodic[2]
-                             ? INFINITY
-                             : sqrtf((float)grid->dim) * furthest + TRACE_CLEARANCE;
-    args->trace = (Trace){.dt_over_h = dt / sim->cell_size,
-                          .stagger = stagger,
-                          .reach = (float)stage.reach,
-                          .solids = solids_of(sim)};
-    for (int axis = 0; axis < grid->dim; axis++) {
-        args->trace.velocity[axis] = array_of(sim, velocity + axis);
-        args->trace.nodes[axis] = stage.box.high[axis];
-        args->trace.low[axis] = sim->boundary.low[stagger][axis];
-        args->trace.high[axis] = sim->boundary.high[stagger][axis];
-        args->trace.periodic[axis] = grid->periodic[axis];
+static AdvectArgs batch_args(const Advection *advection, FieldBatch batch, float *const values[]) {
+    AdvectArgs args = {.count = batch.count};
+    for (int k = 0; k < batch.count; k++) {
+        args.field[k] = values[k];
+        args.decay_factor[k] = decay_factor(advection, batch.field[k]);
     }
-    _Static_assert(sizeof *args <= MAX_ARGS, "the arguments must fit in a QueuedStage");
-    chain_add(&sim->runtime.chain, &stage, args, sizeof *args);
+    return args;
 }
 
-/* to = u(x + along dt) */
-static void look_along(flue_sim *sim, int to, int along, float dt) {
-    for (int c = 0; c < sim->grid.dim; c++) {
-        AdvectArgs args = {.count = 1,
-                           .field = {array_of(sim, VELOCITY + c)},
-                           .advected = {array_of(sim, to + c)},
-                           .decay_factor = {1}};
-        const Stage stage = {sim->runtime.kernels->advect, "advect",
-                             .out = {{args.advected[0], &sim->boundary.velocity[c]}}};
-        trace(sim, stage, &args, c, along, dt);
+/* Each of these two advects `values`, which stand for the fields of a batch with one stagger. This
+ * one cannot work in place, so it replaces each pointer with a scratch array that has the result.
+ */
+static void advect_semi_lagrangian(const Advection *advection, FieldBatch batch, float *values[]) {
+    Domain *domain = advection->domain;
+    AdvectArgs args = batch_args(advection, batch, values);
+    Stage stage = {.kernel = domain->runtime->kernels->advect, .name = "advect"};
+    for (int k = 0; k < batch.count; k++) {
+        values[k] = args.advected[k] = scratch_borrow(&domain->state, "advected field");
+        stage.out[k] =
+            (Output){.values = values[k], .halo = &domain->boundary.ghosts[batch.field[k]]};
+    }
+    const int stagger = field_table[batch.field[0]].stagger;
+    add_trace_stage(domain, stage, args, stagger, &advection->paths.upstream, -advection->dt);
+}
+
+static void advect_maccormack(const Advection *advection, FieldBatch batch, float *const values[]) {
+    Domain *domain = advection->domain;
+    const Boundary *boundary = &domain->boundary;
+    AdvectArgs args = batch_args(advection, batch, values);
+    Stage predict = {.kernel = domain->runtime->kernels->predict, .name = "predict"};
+    Stage correct = {.kernel = domain->runtime->kernels->correct, .name = "correct"};
+    for (int k = 0; k < batch.count; k++) {
+        const int field = batch.field[k];
+        args.advected[k] = scratch_borrow(&domain->state, "MacCormack prediction");
+        args.limits[k] = scratch_borrow(&domain->state, "MacCormack limits");
+        predict.out[k] =
+            (Output){.values = args.advected[k], .halo = &boundary->predictor_ghosts[field]};
+        correct.out[k] = (Output){.values = values[k], .halo = &boundary->ghosts[field]};
+    }
+    const int stagger = field_table[batch.field[0]].stagger;
+    add_trace_stage(domain, predict, args, stagger, &advection->paths.upstream, -advection->dt);
+    add_trace_stage(domain, correct, args, stagger, &advection->paths.downstream, advection->dt);
+    for (int k = 0; k < batch.count; k++) {
+        scratch_return(&domain->state, args.advected[k]);
+        scratch_return(&domain->state, args.limits[k]);
     }
 }
 
-static void mix_velocities(flue_sim *sim, int to, int a, float a_weight, int b, float b_weight) {
-    for (int c = 0; c < sim->grid.dim; c++) {
-        const BlendArgs args = {
-            array_of(sim, to + c), array_of(sim, a + c), array_of(sim, b + c), a_weight, b_weight,
-            -top_speed(sim),       top_speed(sim)};
-        RUN(sim, blend, args, .box = box_of(sim, VELOCITY + c),
-            .out = {{args.out, &sim->boundary.velocity[c]}});
-    }
-}
-
-static void find_rk4_mean(flue_sim *sim, int mean, float dt) {
-    const int even = SCRATCH, odd = SCRATCH + sim->grid.dim;
-    look_along(sim, even, VELOCITY, dt / 2);
-    mix_velocities(sim, mean, VELOCITY, 1.0f / 6, even, 1.0f / 3);
-    look_along(sim, odd, even, dt / 2);
-    mix_velocities(sim, mean, mean, 1, odd, 1.0f / 3);
-    look_along(sim, even, odd, dt);
-    mix_velocities(sim, mean, mean, 1, even, 1.0f / 6);
-}
-
-static Paths find_paths(flue_sim *sim, float dt) {
-    const flue_settings *settings = &sim->settings;
-    if (settings->backtrace == FLUE_BACKTRACE_EULER) {
-        return (Paths){VELOCITY, VELOCITY, dt};
-    }
-    const int first = SCRATCH + first_path_scratch(sim->grid.dim, sim->state.reserved, settings);
-    const Paths paths = {first, first + sim->grid.dim, dt};
-    const int ways = settings->advection == FLUE_ADVECTION_MACCORMACK ? 2 : 1;
-    for (int way = 0; way < ways; way++) {
-        const int mean = way ? paths.downstream : paths.upstream;
-        if (settings->backtrace == FLUE_BACKTRACE_RK4) {
-            find_rk4_mean(sim, mean, way ? dt : -dt);
+static void advect_scalars(const Advection *advection) {
+    Domain *domain = advection->domain;
+    for (FieldSet fields = present_fields(domain) & carried_fields(); fields;) {
+        const FieldBatch batch = take_batch(&fields, MAX_BATCH);
+        float *values[MAX_BATCH];
+        for (int k = 0; k < batch.count; k++) {
+            values[k] = field_array(domain, batch.field[k]);
+        }
+        if (advection->settings->advection == FLUE_ADVECTION_MACCORMACK) {
+            advect_maccormack(advection, batch, values);
         } else {
-            look_along(sim, mean, VELOCITY, (way ? dt : -dt) / 2);
+            advect_semi_lagrangian(advection, batch, values);
+            for (int k = 0; k < batch.count; k++) {
+                scratch_keep_as(&domain->state, values[k], batch.field[k]);
+            }
         }
     }
-    return paths;
-}
-
-/* A field to carry, with the ghosts that it has halfway and at the end. */
-typedef struct Cargo {
-    int role;
-    float keep;
-    const Halo *halfway, *at_end;
-} Cargo;
-
-static void carry(flue_sim *sim, const Paths *paths, int stagger, const Cargo *cargo, int count,
-                  int scratch) {
-    AdvectArgs args = {.count = count};
-    Stage whole = {.kernel = sim->runtime.kernels->advect, .name = "advect"};
-    Stage predict = {.kernel = sim->runtime.kernels->predict, .name = "predict"};
-    Stage correct = {.kernel = sim->runtime.kernels->correct, .name = "correct"};
-    for (int k = 0; k < count; k++) {
-        args.field[k] = array_of(sim, cargo[k].role);
-        args.advected[k] = array_of(sim, scratch + 2 * k);
-        args.limits[k] = array_of(sim, scratch + 2 * k + 1);
-        args.decay_factor[k] = cargo[k].keep;
-        whole.out[k] = (Output){args.advected[k], cargo[k].at_end};
-        predict.out[k] = (Output){args.advected[k], cargo[k].halfway};
-        correct.out[k] = (Output){args.field[k], cargo[k].at_end};
-    }
-    if (sim->settings.advection == FLUE_ADVECTION_MACCORMACK) {
-        trace(sim, predict, &args, stagger, paths->upstream, -paths->dt);
-        trace(sim, correct, &args, stagger, paths->downstream, paths->dt);
-        return;
-    }
-    trace(sim, whole, &args, stagger, paths->upstream, -paths->dt);
-    for (int k = 0; k < count; k++) {
-        state_swap(&sim->state, cargo[k].role, scratch + 2 * k);
-    }
-}
-
-static float smoke_kept(const flue_sim *sim, float dt) {
-    return (float)exp_negative((double)(sim->settings.density_decay * dt));
-}
-
-static double smoke_total(flue_sim *sim) {
-    const ReduceArgs args = {array_of(sim, DENSITY), NULL, sim->rows[ROW_SUM]};
-    RUN(sim, sum, args, .box = grid_box(&sim->grid));
-    chain_finish(&sim->runtime.chain);
-    return rows_sum(&sim->grid, grid_box(&sim->grid), args.row_sums);
 }
 
 /* Scales all smoke alike, so that none appears where there was none. */
-static void restore_smoke(flue_sim *sim, double wanted) {
-    const double found = smoke_total(sim);
-    for (int role = DENSITY; role < FLAME && found > 0; role++) {
-        const Output out = output_of(sim, role);
-        if (out.values && role != TEMPERATURE && role != FUEL) {
-            const float scale = (float)MIN(wanted / found, 1e6);
-            const BlendArgs args = {out.values, out.values,   NULL,       scale,
-                                    0,          -VALUE_LIMIT, VALUE_LIMIT};
-            RUN(sim, blend, args, .box = grid_box(&sim->grid), .out = {out});
+static void restore_smoke_total(const Domain *domain, double wanted) {
+    const double found = sum_field(domain, FIELD_DENSITY);
+    for (int field = 0; field < FIELD_COUNT && found > 0; field++) {
+        const bool is_smoke = field == FIELD_DENSITY || field_table[field].is_premultiplied;
+        if (is_smoke && has_field(domain, field)) {
+            const BlendArgs args = {.out = field_array(domain, field),
+                                    .a = field_array(domain, field),
+                                    .a_weight = (float)MIN(wanted / found, LARGEST_RESCALE),
+                                    .low = -VALUE_LIMIT,
+                                    .high = VALUE_LIMIT};
+            RUN(domain, blend, args, .box = grid_box(&domain->grid),
+                .out = {field_output(domain, field)});
         }
     }
 }
 
-static void carry_scalars(flue_sim *sim, const Paths *paths) {
-    const Boundary *boundary = &sim->boundary;
-    const float heat_kept = (float)exp_negative((double)(sim->settings.cooling * paths->dt));
-    Cargo cargo[MAX_BATCH];
-    int count = 0;
-    for (int role = DENSITY; role < DENSITY + MAX_BATCH; role++) {
-        if (array_of(sim, role)) {
-            const bool heat = role == TEMPERATURE;
-            cargo[count++] = (Cargo){role,
-                                     heat           ? heat_kept
-                                     : role == FUEL ? 1
-                                                    : smoke_kept(sim, paths->dt),
-                                     heat           ? &boundary->leaving_heat
-                                     : role == FUEL ? &boundary->continued
-                                                    : &boundary->leaving_smoke,
-                                     output_of(sim, role).halo};
+/* The traces may follow the old velocity, so it is replaced only when all components are done. */
+static void advect_velocity(const Advection *advection, float pressure_weight) {
+    Domain *domain = advection->domain;
+    const int dim = domain->grid.dim;
+    float *component[3] = {0};
+    for (int axis = 0; axis < dim; axis++) {
+        component[axis] = scratch_borrow(&domain->state, "new velocity");
+    }
+    for (int axis = 0; axis < dim; axis++) {
+        const int field = FIELD_VELOCITY + axis;
+        float *kicked = component[axis];
+        const KickArgs args = {.out = kicked,
+                               .velocity = field_array(domain, field),
+                               .pressure = field_array(domain, FIELD_PRESSURE),
+                               .pressure_weight = pressure_weight,
+                               .axis = axis,
+                               .solids = domain_solids(domain)};
+        RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1,
+            .cut_distance = CUT_DISTANCE,
+            .out = {{.values = kicked, .halo = &domain->boundary.upstream_velocity_ghosts[axis]}});
+
+        const FieldBatch batch = {.count = 1, .field = {field}};
+        if (advection->settings->advection == FLUE_ADVECTION_MACCORMACK) {
+            advect_maccormack(advection, batch, &component[axis]);
+        } else {
+            advect_semi_lagrangian(advection, batch, &component[axis]);
+            scratch_return(&domain->state, kicked);
         }
     }
-    const double total = sim->settings.conserve_density ? smoke_total(sim) : 0;
-    carry(sim, paths, CENTERS, cargo, count, SCRATCH);
-    if (sim->settings.conserve_density) {
-        restore_smoke(sim, total * (double)smoke_kept(sim, paths->dt));
+    for (int axis = 0; axis < dim; axis++) {
+        scratch_keep_as(&domain->state, component[axis], FIELD_VELOCITY + axis);
     }
 }
 
-static void carry_velocity(flue_sim *sim, const Paths *paths, float kick) {
-    const int dim = sim->grid.dim;
-    for (int c = 0; c < dim; c++) {
-        const KickArgs args = {array_of(sim, SCRATCH + c),
-                               array_of(sim, VELOCITY + c),
-                               array_of(sim, PRESSURE),
-                               kick,
-                               c,
-                               NULL,
-                               solids_of(sim)};
-        RUN(sim, kick, args, .box = box_of(sim, VELOCITY + c), .reach = 1,
-            .cut_distance = CUT_DISTANCE, .out = {{args.out, &sim->boundary.entering[c]}});
-        const Halo *halo = &sim->boundary.velocity[c];
-        carry(sim, paths, c, &(Cargo){SCRATCH + c, 1, halo, halo}, 1, SCRATCH + dim);
+void advect(Domain *domain, const flue_settings *settings, float dt, float pressure_weight) {
+    domain_charge_to(domain, FLUE_STAGE_ADVECT);
+    const Advection advection = {.domain = domain,
+                                 .settings = settings,
+                                 .paths = find_paths(domain, settings, dt),
+                                 .dt = dt};
+    const double smoke = settings->conserve_density ? sum_field(domain, FIELD_DENSITY) : 0;
+    advect_scalars(&advection);
+    if (settings->conserve_density) {
+        restore_smoke_total(domain, smoke * (double)decay_factor(&advection, FIELD_DENSITY));
     }
-    for (int c = 0; c < dim; c++) {
-        state_swap(&sim->state, VELOCITY + c, SCRATCH + c);
-    }
+    advect_velocity(&advection, pressure_weight);
+    return_paths(domain, &advection.paths);
 }
 
-void advect(flue_sim *sim, float dt, float kick) {
-    sim->runtime.chain.timer = FLUE_STAGE_ADVECT;
-    const Paths paths = find_paths(sim, dt);
-    carry_scalars(sim, &paths);
-    carry_velocity(sim, &paths, kick);
+int advection_scratch_count(int dim, FieldSet fields, const flue_settings *settings) {
+    fields &= carried_fields();
+    const int per_field = settings->advection == FLUE_ADVECTION_MACCORMACK ? 2 : 1;
+    const int for_scalars = per_field * take_batch(&fields, MAX_BATCH).count;
+    const int for_velocity = dim + per_field;
+    const int for_finding_paths = path_finding_scratch_count(dim, settings);
+    return paths_scratch_count(dim, settings) +
+           MAX(MAX(for_scalars, for_velocity), for_finding_paths);
 }

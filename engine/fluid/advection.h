@@ -1,13 +1,14 @@
+/* Advection: dq/dt + u . grad q = -k q, for the velocity and every carried field. */
 #ifndef ENGINE_FLUID_ADVECTION_H
 #define ENGINE_FLUID_ADVECTION_H
 
-#include "engine/sim.h"
+#include "engine/domain/domain.h"
 
-/* Carries every field along the flow for dt, and lets smoke and heat decay. The velocity first
- * takes `kick` times the carried pressure's impulse. */
-void advect(flue_sim *sim, float dt, float kick);
+/* Carries the fields along the flow for dt, and lets them decay. The velocity that is carried first
+ * takes `pressure_weight` times the gradient of the last step's pressure. */
+void advect(Domain *domain, const flue_settings *settings, float dt, float pressure_weight);
 
-/* How many scratch arrays that takes. No other stage needs more. */
-int advection_scratch(int dim, Roles roles, const flue_settings *settings);
+/* How many scratch arrays that takes, in a domain with these fields. */
+int advection_scratch_count(int dim, FieldSet fields, const flue_settings *settings);
 
 #endif

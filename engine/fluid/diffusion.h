@@ -1,9 +1,12 @@
+/* Viscosity and diffusion, at the rates that the table of fields names. */
 #ifndef ENGINE_FLUID_DIFFUSION_H
 #define ENGINE_FLUID_DIFFUSION_H
 
-#include "engine/sim.h"
+#include "engine/domain/domain.h"
 
-void diffuse_scalars(flue_sim *sim, float dt);
-void diffuse_velocity(flue_sim *sim, float dt);
+enum { DIFFUSION_SCRATCH_COUNT = 2 };
+
+void diffuse_scalars(Domain *domain, const flue_settings *settings, float dt);
+void diffuse_velocity(Domain *domain, const flue_settings *settings, float dt);
 
 #endif

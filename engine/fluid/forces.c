@@ -1,90 +1,129 @@
-/* The forces on the air. Those that act at cell centres gather in the first scratch arrays. */
 #include "engine/fluid/forces.h"
 
-#include <math.h>
+#include "engine/core/numbers.h"
 
-Noise noise_at_time(const flue_sim *sim, float size, float rate, int32_t seed, double time) {
-    const double changes = time * (double)rate, whole = floor(changes);
-    return (Noise){.frequency = MIN(sim->cell_size / size, 1.0f),
-                   .phase = MIN((float)(changes - whole), 0.999999f),
-                   .epoch = (uint32_t)fmod(whole, 4294967296.0),
-                   .seed = (uint32_t)mix_bits((uint64_t)seed + 1)};
+/* The velocity that confinement and curl noise add in this step, at cell centres. All components
+ * are NULL while both are off, and the last is in 2D. */
+typedef struct CenteredForce {
+    float *component[3];
+} CenteredForce;
+
+int forces_scratch_count(int dim) {
+    return dim + 1; /* the force, and either the vorticity's magnitude or the noise's potential */
 }
 
-static Output force_output(const flue_sim *sim, int axis) {
-    return (Output){axis < sim->grid.dim ? array_of(sim, SCRATCH + axis) : NULL,
-                    &sim->boundary.continued};
+static Output centered_output(const Domain *domain, float *values) {
+    return (Output){.values = values, .halo = &domain->boundary.zero_gradient};
 }
 
-static void confine(flue_sim *sim, float dt) {
-    const Box cells = grid_box(&sim->grid);
-    VorticityArgs args = {.magnitude = array_of(sim, SCRATCH + sim->grid.dim),
-                          .strength = sim->settings.confinement * dt,
-                          .solids = solids_of(sim)};
-    for (int axis = 0; axis < sim->grid.dim; axis++) {
-        args.velocity[axis] = array_of(sim, VELOCITY + axis);
-        args.vector[axis] = array_of(sim, SCRATCH + axis);
+/* As the initialiser of Stage.out. */
+#define FORCE_OUTPUTS(domain, force) \
+    { \
+        centered_output(domain, (force)->component[0]), \
+            centered_output(domain, (force)->component[1]), \
+            centered_output(domain, (force)->component[2]) \
     }
-    RUN(sim, curl, args, .box = cells, .reach = 1,
-        .out = {{args.magnitude, &sim->boundary.continued}});
-    RUN(sim, confine, args, .box = cells, .reach = 1, .cut_distance = CUT_DISTANCE,
-        .out = {force_output(sim, 0), force_output(sim, 1), force_output(sim, 2)});
+
+static void set_confinement(Domain *domain, const CenteredForce *force, float strength) {
+    const Box cells = grid_box(&domain->grid);
+    VorticityArgs args = {.magnitude = scratch_borrow(&domain->state, "vorticity's magnitude"),
+                          .strength = strength,
+                          .solids = domain_solids(domain)};
+    for (int axis = 0; axis < 3; axis++) {
+        args.velocity[axis] = field_array(domain, FIELD_VELOCITY + axis);
+        args.vector[axis] = force->component[axis];
+    }
+    RUN(domain, curl, args, .box = cells, .reach = 1,
+        .out = {centered_output(domain, args.magnitude)});
+    RUN(domain, confine, args, .box = cells, .reach = 1, .cut_distance = CUT_DISTANCE,
+        .out = FORCE_OUTPUTS(domain, force));
+    scratch_return(&domain->state, args.magnitude);
 }
 
-static void stir(flue_sim *sim, float dt, bool has_force) {
-    const flue_settings *settings = &sim->settings;
-    const int dim = sim->grid.dim;
-    const Box cells = grid_box(&sim->grid);
-    SwirlArgs swirl = {.potential = array_of(sim, SCRATCH + dim)};
-    for (int axis = 0; axis < dim; axis++) {
-        swirl.force[axis] = array_of(sim, SCRATCH + axis);
-        if (!has_force) {
-            const FillArgs zero = {swirl.force[axis], 0};
-            RUN(sim, fill, zero, .box = cells);
+/* Adds the curl of a random vector potential, one component at a time. In 2D it has only z. */
+static void add_curl_noise(Domain *domain, const CenteredForce *force,
+                           const flue_settings *settings, double time, float dt) {
+    const Box cells = grid_box(&domain->grid);
+    const Noise noise = noise_at_time(domain, settings->turbulence_size, settings->turbulence_rate,
+                                      settings->turbulence_seed, time);
+    float *potential = scratch_borrow(&domain->state, "curl noise's potential");
+    for (int axis = domain->grid.dim == 2 ? 2 : 0; axis < 3; axis++) {
+        NoiseArgs noise_args = {.out = potential, .noise = noise};
+        noise_args.noise.seed += (uint32_t)axis;
+        /* The noise is not periodic, so wrapping its ghosts would make a jump at the side. */
+        RUN(domain, noise, noise_args, .box = cells,
+            .out = {{.values = potential, .halo = &domain->boundary.zero_gradient_unwrapped}});
+
+        /* A central difference spans two cells, and the noise changes by about 1 in 1 / frequency.
+         */
+        const SwirlArgs args = {
+            .force = {force->component[0], force->component[1], force->component[2]},
+            .potential = potential,
+            .axis = axis,
+            .strength = settings->turbulence * dt / (2 * noise.frequency)};
+        RUN(domain, swirl, args, .box = cells, .reach = 1, .out = FORCE_OUTPUTS(domain, force));
+    }
+    scratch_return(&domain->state, potential);
+}
+
+static CenteredForce find_centered_force(Domain *domain, const flue_settings *settings, double time,
+                                         float dt) {
+    CenteredForce force = {0};
+    if (settings->confinement == 0 && settings->turbulence == 0) {
+        return force;
+    }
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        force.component[axis] = scratch_borrow(&domain->state, "force");
+        if (settings->confinement == 0) {
+            fill_array(domain, force.component[axis], 0, grid_box(&domain->grid));
         }
     }
-    for (swirl.axis = dim == 2 ? 2 : 0; swirl.axis < 3; swirl.axis++) {
-        NoiseArgs noise = {array_of(sim, SCRATCH + dim),
-                           noise_at_time(sim, settings->turbulence_size, settings->turbulence_rate,
-                                         settings->turbulence_seed, sim->progress.time)};
-        noise.noise.seed += (uint32_t)swirl.axis;
-        swirl.strength = settings->turbulence * dt / (2 * noise.noise.frequency);
-        RUN(sim, noise, noise, .box = cells, .out = {{noise.out, &sim->boundary.unwrapped}});
-        RUN(sim, swirl, swirl, .box = cells, .reach = 1,
-            .out = {force_output(sim, 0), force_output(sim, 1), force_output(sim, 2)});
-    }
-}
-
-void apply_forces(flue_sim *sim, float dt, float kick) {
-    const flue_settings *settings = &sim->settings;
-    sim->runtime.chain.timer = FLUE_STAGE_FORCES;
     if (settings->confinement > 0) {
-        confine(sim, dt);
+        set_confinement(domain, &force, settings->confinement * dt);
     }
     if (settings->turbulence > 0) {
-        stir(sim, dt, settings->confinement > 0);
+        add_curl_noise(domain, &force, settings, time, dt);
     }
+    return force;
+}
+
+static void set_buoyancy(AccelerateArgs *args, const Domain *domain, const flue_settings *settings,
+                         float dt) {
+    const int fields[2] = {FIELD_DENSITY, FIELD_TEMPERATURE};
+    const float accelerations[2] = {settings->density_buoyancy, settings->heat_buoyancy};
+    for (int k = 0; k < 2; k++) {
+        args->buoyancy[k] = accelerations[k] * dt;
+        args->buoyant[k] = args->buoyancy[k] != 0 ? field_array(domain, fields[k]) : NULL;
+    }
+}
+
+void apply_forces(Domain *domain, const flue_settings *settings, double time, float dt,
+                  float pressure_weight) {
+    domain_charge_to(domain, FLUE_STAGE_FORCES);
+    const CenteredForce force = find_centered_force(domain, settings, time, dt);
+
+    /* du/dt = -velocity_decay u + wind_drag (wind - u) is integrated exactly. */
     const float drag = settings->velocity_decay + settings->wind_drag;
-    const float keep = (float)exp_negative((double)(drag * dt));
-    for (int c = 0; c < sim->grid.dim; c++) {
-        AccelerateArgs args = {
-            .velocity = array_of(sim, VELOCITY + c),
-            .axis = c,
-            .decay_factor = keep,
-            .wind_gain = drag > 0 ? (1 - keep) * settings->wind[c] * settings->wind_drag / drag : 0,
-            .speed_limit = SPEED_LIMIT,
-            .buoyancy = {settings->density_buoyancy * dt, settings->heat_buoyancy * dt},
-            .pressure = array_of(sim, PRESSURE),
-            .pressure_weight = kick,
-            .enforces_no_slip = settings->viscosity == 0,
-            .solids = solids_of(sim)};
-        if (settings->confinement > 0 || settings->turbulence > 0) {
-            args.force = array_of(sim, SCRATCH + c);
+    const float decay_factor = (float)exp_negative((double)(drag * dt));
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        const int field = FIELD_VELOCITY + axis;
+        AccelerateArgs args = {.velocity = field_array(domain, field),
+                               .axis = axis,
+                               .decay_factor = decay_factor,
+                               .speed_limit = SPEED_LIMIT,
+                               .force = force.component[axis],
+                               .pressure = field_array(domain, FIELD_PRESSURE),
+                               .pressure_weight = pressure_weight,
+                               .enforces_no_slip = settings->viscosity == 0,
+                               .solids = domain_solids(domain)};
+        if (drag > 0) {
+            args.wind_gain = (1 - decay_factor) * settings->wind[axis] * settings->wind_drag / drag;
         }
-        for (int k = 0; k < 2 && c == 1; k++) {
-            args.buoyant[k] = args.buoyancy[k] != 0 ? array_of(sim, DENSITY + k) : NULL;
+        if (axis == 1) {
+            set_buoyancy(&args, domain, settings, dt);
         }
-        RUN(sim, accelerate, args, .box = box_of(sim, VELOCITY + c), .reach = 1,
-            .cut_distance = CUT_DISTANCE, .out = {output_of(sim, VELOCITY + c)});
+        RUN(domain, accelerate, args, .box = field_nodes(domain, field), .reach = 1,
+            .cut_distance = CUT_DISTANCE, .out = {field_output(domain, field)});
+        scratch_return(&domain->state, force.component[axis]);
     }
 }

@@ -1,12 +1,15 @@
+/* The forces on the air: buoyancy, vorticity confinement, curl noise, wind and drag. */
 #ifndef ENGINE_FLUID_FORCES_H
 #define ENGINE_FLUID_FORCES_H
 
-#include "engine/sim.h"
+#include "engine/domain/domain.h"
 
-/* Buoyancy, confinement, turbulence, wind and drag, and `kick` times the carried pressure. */
-void apply_forces(flue_sim *sim, float dt, float kick);
+/* Accelerates the air for dt from `time` on. It also applies `pressure_weight` times the gradient
+ * of the last step's pressure. */
+void apply_forces(Domain *domain, const flue_settings *settings, double time, float dt,
+                  float pressure_weight);
 
-/* Noise with features of `size` metres that change `rate` times a second, as it is at `time`. */
-Noise noise_at_time(const flue_sim *sim, float size, float rate, int32_t seed, double time);
+/* The most scratch arrays that this takes. */
+int forces_scratch_count(int dim);
 
 #endif

@@ -1,94 +1,197 @@
-/* The projection: solve L x = div u, then u -= grad x. */
 #include "engine/fluid/projection.h"
 
-#include "engine/poisson/solve.h"
+#include "engine/core/error.h"
+#include "engine/core/numbers.h"
 
 #include <math.h>
 
-/* When rounding stalls a solve, the divergence that it left is a fresh and much smaller problem. */
-enum { MOST_ROUNDS = 3 };
+/* When rounding stalls a solve, the divergence that it left is a fresh and much smaller problem, so
+ * solving again gains digits. This is iterative refinement, and the velocity's own rounding soon
+ * ends it. */
+enum { MOST_REFINEMENTS = 3 };
 
-void find_divergence(flue_sim *sim, float carried, float *b) {
-    const bool expands = sim->settings.expansion > 0 && array_of(sim, FLAME);
-    DivergenceArgs args = {.pressure = array_of(sim, PRESSURE),
-                           .pressure_weight = carried,
-                           .flame = expands ? array_of(sim, FLAME) : NULL,
-                           .expansion = sim->settings.expansion * sim->cell_size,
-                           .half = sim->grid.half,
-                           .out = b,
-                           .row_squares = sim->rows[ROW_SQUARES],
-                           .solids = solids_of(sim)};
-    for (int axis = 0; axis < sim->grid.dim; axis++) {
-        args.velocity[axis] = array_of(sim, VELOCITY + axis);
-    }
-    RUN(sim, divergence, args, .box = grid_box(&sim->grid), .reach = 1,
-        .cut_distance = CUT_DISTANCE);
-    if (expands || sim->boundary.has_inflow || objects_push(sim)) {
-        regions_remove_means(sim, args.out);
-    }
-}
+/* A uniform flow has only rounding errors to remove, and no solve can make those much smaller. So a
+ * cell's divergence counts as at least this fraction of the top speed, about ten roundings of a
+ * float, plus a speed in m/s that keeps it above zero in still air. */
+#define ROUNDING_OF_SPEED 1e-6
+#define LEAST_SPEED 1e-12
 
-static void subtract_gradient(flue_sim *sim, const float *x, float *b, float keep, float gain) {
-    const UnsplitArgs order = {x, sim->grid.half, b, array_of(sim, PRESSURE), keep, gain};
-    RUN(sim, unsplit, order, .box = grid_box(&sim->grid),
-        .out = {{order.out, &sim->boundary.pressure}, output_of(sim, PRESSURE)});
-    for (int c = 0; c < sim->grid.dim; c++) {
-        const Output u = output_of(sim, VELOCITY + c);
-        const KickArgs args = {u.values,      u.values, order.out, 1, c, sim->rows[ROW_FASTEST + c],
-                               solids_of(sim)};
-        RUN(sim, kick, args, .box = box_of(sim, VELOCITY + c), .reach = 1,
-            .cut_distance = CUT_DISTANCE, .out = {u});
-    }
-    chain_finish(&sim->runtime.chain);
-    sim->progress.fastest = 0;
-    for (int c = 0; c < sim->grid.dim; c++) {
-        const float fastest =
-            rows_largest(&sim->grid, box_of(sim, VELOCITY + c), sim->rows[ROW_FASTEST + c]);
-        sim->progress.fastest = MAX(sim->progress.fastest, fastest);
-    }
-}
+/* How the stored pressure enters a projection, and what it becomes. */
+typedef struct PressureWeights {
+    float applied;     /* of its gradient, that the velocity has already taken */
+    float old, change; /* the new pressure is these times the old one, and times the solution */
+} PressureWeights;
 
-static void remove_divergence(flue_sim *sim, float carried, float keep, float gain) {
-    sim->runtime.chain.timer = FLUE_STAGE_PROJECT;
-    if (sim->row_distance) {
-        PoissonTerms terms = {.row_distance = sim->row_distance};
-        for (int axis = 0; axis < 3; axis++) {
-            terms.coefficient[axis] = terms.open[axis] = array_of(sim, OPENING + axis);
+flue_status projection_create(Projection *projection, Domain *domain) {
+    Runtime *runtime = domain->runtime;
+    projection->domain = domain;
+    PoissonSides sides = {0};
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        for (int up = 0; up < 2; up++) {
+            sides.is_zero[axis][up] = domain->boundary.kind[2 * axis + up] == FLUE_BOUNDARY_OPEN;
         }
-        poisson_operator_set_terms(&sim->poisson, &terms, sim->solids_changed);
-        sim->solids_changed = (Box){0};
+        TRY(runtime_get_rows(runtime, &domain->grid, &projection->row_max_speeds[axis]));
     }
-    const double noise = 1e-6 * (double)sim->progress.fastest + 1e-12;
-    const PoissonOptions options = {.method = sim->settings.pressure,
-                                    .tolerance = sim->settings.tolerance,
-                                    .max_iterations = sim->settings.max_iterations,
-                                    .reference_squares = sim->rows[ROW_SQUARES],
-                                    .least_reference =
-                                        noise * sqrt(box_volume(grid_box(&sim->grid)))};
-    PoissonProgress solve = {0};
-    float *x = scratch_borrow(&sim->state, "pressure change");
-    float *b = scratch_borrow(&sim->state, "divergence");
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        find_divergence(sim, carried, b);
-        poisson_solve(&sim->poisson, x, b, &options, &solve);
-        subtract_gradient(sim, x, b, round == 0 ? keep : 1, gain);
-        if (solve.converged || solve.iterations >= sim->settings.max_iterations) {
+    TRY(runtime_get_rows(runtime, &domain->grid, &projection->row_squares));
+    TRY(regions_reserve(&projection->regions, domain, false));
+    return poisson_operator_create(&projection->poisson, runtime, &domain->grid, &domain->state,
+                                   &sides);
+}
+
+void projection_free(Projection *projection) {
+    if (!projection->domain) {
+        return;
+    }
+    Memory *memory = &projection->domain->runtime->memory;
+    poisson_operator_free(&projection->poisson);
+    regions_free(&projection->regions, memory);
+    memory_release(memory, projection->row_squares);
+    for (int axis = 0; axis < 3; axis++) {
+        memory_release(memory, projection->row_max_speeds[axis]);
+    }
+}
+
+flue_status projection_reserve_solids(Projection *projection) {
+    TRY(poisson_operator_reserve(&projection->poisson, POISSON_COEFFICIENTS));
+    return regions_reserve(&projection->regions, projection->domain, true);
+}
+
+int projection_scratch_count(const flue_settings *settings, bool with_solids) {
+    return 2 + poisson_scratch_count(settings->pressure, with_solids); /* x and b */
+}
+
+/* The gas has one density everywhere, so a face's coefficient is its open fraction. */
+static void follow_solids(Projection *projection) {
+    Domain *domain = projection->domain;
+    if (!has_solids(domain)) {
+        return;
+    }
+    PoissonTerms terms = {.row_distance = domain->row_distance};
+    for (int axis = 0; axis < 3; axis++) {
+        terms.open[axis] = field_array(domain, FIELD_OPEN_FRACTION + axis);
+        terms.coefficient[axis] = terms.open[axis];
+    }
+    poisson_operator_set_terms(&projection->poisson, &terms, domain->solids_changed);
+    if (!box_is_empty(domain->solids_changed)) {
+        projection->regions.is_current = false;
+    }
+    domain->solids_changed = (Box){0};
+}
+
+static bool expands(const Domain *domain, const flue_settings *settings) {
+    return settings->expansion > 0 && has_field(domain, FIELD_FLAME);
+}
+
+void find_divergence(const Projection *projection, const flue_settings *settings,
+                     float pressure_weight, float *b) {
+    const Domain *domain = projection->domain;
+    DivergenceArgs args = {.pressure = field_array(domain, FIELD_PRESSURE),
+                           .pressure_weight = pressure_weight,
+                           .flame =
+                               expands(domain, settings) ? field_array(domain, FIELD_FLAME) : NULL,
+                           .expansion = settings->expansion * domain->cell_size,
+                           .half = domain->grid.half,
+                           .out = b,
+                           .row_squares = projection->row_squares,
+                           .solids = domain_solids(domain)};
+    for (int axis = 0; axis < 3; axis++) {
+        args.velocity[axis] = field_array(domain, FIELD_VELOCITY + axis);
+    }
+    RUN(domain, divergence, args, .box = grid_box(&domain->grid), .reach = 1,
+        .cut_distance = CUT_DISTANCE);
+}
+
+PoissonOptions projection_options(const Projection *projection, const flue_settings *settings) {
+    const Domain *domain = projection->domain;
+    const double least_per_cell = ROUNDING_OF_SPEED * (double)domain->max_speed + LEAST_SPEED;
+    return (PoissonOptions){.method = settings->pressure,
+                            .tolerance = settings->tolerance,
+                            .max_iterations = settings->max_iterations,
+                            .reference_squares = projection->row_squares,
+                            .least_reference =
+                                least_per_cell * sqrt(box_volume(grid_box(&domain->grid)))};
+}
+
+/* Puts the solution's split rows in order in `change`, and updates the pressure and the velocity.
+ */
+static void apply_solution(const Projection *projection, const float *x, float *change,
+                           PressureWeights weights) {
+    const Domain *domain = projection->domain;
+    const Output pressure = field_output(domain, FIELD_PRESSURE);
+    const UnsplitArgs unsplit = {.split = x,
+                                 .half = domain->grid.half,
+                                 .out = change,
+                                 .total = pressure.values,
+                                 .total_weight = weights.old,
+                                 .out_weight = weights.change};
+    RUN(domain, unsplit, unsplit, .box = grid_box(&domain->grid),
+        .out = {{.values = change, .halo = pressure.halo}, pressure});
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        const int field = FIELD_VELOCITY + axis;
+        const KickArgs args = {.out = field_array(domain, field),
+                               .velocity = field_array(domain, field),
+                               .pressure = change,
+                               .pressure_weight = 1,
+                               .axis = axis,
+                               .row_max_speeds = projection->row_max_speeds[axis],
+                               .solids = domain_solids(domain)};
+        RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1,
+            .cut_distance = CUT_DISTANCE, .out = {field_output(domain, field)});
+    }
+}
+
+static void update_max_speed(const Projection *projection) {
+    Domain *domain = projection->domain;
+    domain_finish(domain);
+    domain->max_speed = 0;
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        const float speed = rows_largest(&domain->grid, field_nodes(domain, FIELD_VELOCITY + axis),
+                                         projection->row_max_speeds[axis]);
+        domain->max_speed = MAX(domain->max_speed, speed);
+    }
+}
+
+static void remove_divergence(Projection *projection, const Objects *objects,
+                              const flue_settings *settings, PressureWeights weights,
+                              flue_stats *stats) {
+    Domain *domain = projection->domain;
+    domain_charge_to(domain, FLUE_STAGE_PROJECT);
+    follow_solids(projection);
+    const bool has_volume_sources =
+        expands(domain, settings) || domain->boundary.has_inflow || any_obstacle_moved(objects);
+    const PoissonOptions options = projection_options(projection, settings);
+    PoissonProgress progress = {0};
+    float *x = scratch_borrow(&domain->state, "pressure change");
+    float *b = scratch_borrow(&domain->state, "divergence");
+    for (int round = 0; round < MOST_REFINEMENTS; round++) {
+        find_divergence(projection, settings, weights.applied, b);
+        if (has_volume_sources) {
+            stats->warnings |= balance_sealed_regions(&projection->regions, domain, b);
+        }
+        poisson_solve(&projection->poisson, x, b, &options, &progress);
+        apply_solution(projection, x, b, weights);
+        update_max_speed(projection);
+        if (progress.converged || progress.iterations >= settings->max_iterations) {
             break;
         }
+        weights.old = 1; /* the next round adds to this one's pressure */
     }
-    scratch_return(&sim->state, x);
-    scratch_return(&sim->state, b);
-    flue_stats *stats = &sim->stats;
-    stats->iterations += solve.iterations;
-    stats->divergence = MAX(stats->divergence, solve.residual / solve.reference);
-    stats->warnings |= solve.converged ? 0 : FLUE_WARN_UNCONVERGED;
+    scratch_return(&domain->state, b);
+    scratch_return(&domain->state, x);
+    stats->iterations += progress.iterations;
+    stats->divergence = MAX(stats->divergence, progress.residual / progress.reference);
+    stats->warnings |= progress.converged ? 0 : FLUE_WARN_UNCONVERGED;
 }
 
-void project(flue_sim *sim, float carried, float lasting) {
-    remove_divergence(sim, carried, carried, lasting);
+void project(Projection *projection, const Objects *objects, const flue_settings *settings,
+             float pressure_weight, float reused_fraction, flue_stats *stats) {
+    const PressureWeights weights = {
+        .applied = pressure_weight, .old = pressure_weight, .change = reused_fraction};
+    remove_divergence(projection, objects, settings, weights, stats);
 }
 
-void settle(flue_sim *sim) {
-    remove_divergence(sim, 0, 1, 0);
-    sim->progress.unsettled = false;
+void project_impulse(Projection *projection, const Objects *objects, const flue_settings *settings,
+                     flue_stats *stats) {
+    const PressureWeights weights = {.applied = 0, .old = 1, .change = 0};
+    remove_divergence(projection, objects, settings, weights, stats);
 }

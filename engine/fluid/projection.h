@@ -1,17 +1,44 @@
+/* The pressure projection: solve L x = div u - expansion, and then take grad x from u. */
 #ifndef ENGINE_FLUID_PROJECTION_H
 #define ENGINE_FLUID_PROJECTION_H
 
-#include "engine/sim.h"
+#include "engine/fluid/regions.h"
+#include "engine/objects/objects.h"
+#include "engine/poisson/solve.h"
 
-/* Removes the velocity's divergence, all but that of expansion. The velocity already has `carried`
- * times the last pressure in it; `lasting` times the pressure found now joins that for next time.
- */
-void project(flue_sim *sim, float carried, float lasting);
+typedef struct Projection {
+    Domain *domain;
+    PoissonOperator poisson;
+    Regions regions;
+    float *row_squares;       /* of the right-hand side, as the tolerance measures it */
+    float *row_max_speeds[3]; /* of each velocity component */
+} Projection;
 
-/* The same after a change from outside the step, which is no part of the carried pressure. */
-void settle(flue_sim *sim);
+/* Sets up a zeroed projection, which must not be moved, and must be freed even if this fails. */
+flue_status projection_create(Projection *projection, Domain *domain);
+void projection_free(Projection *projection);
 
-/* The first part of a projection alone: fills b. */
-void find_divergence(flue_sim *sim, float carried, float *b);
+/* Call it before the domain gets solids. */
+flue_status projection_reserve_solids(Projection *projection);
+
+/* How many scratch arrays a projection takes. */
+int projection_scratch_count(const flue_settings *settings, bool with_solids);
+
+/* Projects at the end of a step, and updates the domain's max_speed. The velocity has already taken
+ * `pressure_weight` times the gradient of the old pressure. The pressure for the next step is that
+ * much of the old one, and `reused_fraction` of the change that this finds. */
+void project(Projection *projection, const Objects *objects, const flue_settings *settings,
+             float pressure_weight, float reused_fraction, flue_stats *stats);
+
+/* Projects after a one-off impulse from outside the step, such as a brush stroke or a new obstacle.
+ * Its pressure is not reused in the next step. */
+void project_impulse(Projection *projection, const Objects *objects, const flue_settings *settings,
+                     flue_stats *stats);
+
+/* Two parts of a projection, for the benchmark of the solve alone. The first writes the right-hand
+ * side to b, as split rows. */
+void find_divergence(const Projection *projection, const flue_settings *settings,
+                     float pressure_weight, float *b);
+PoissonOptions projection_options(const Projection *projection, const flue_settings *settings);
 
 #endif

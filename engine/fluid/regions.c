@@ -1,206 +1,271 @@
-/* Regions are found by union-find over runs, of which a row without solids has one. */
-#include "engine/sim.h"
+/* Connected components, by union-find over runs. A row without solids is one run. */
+#include "engine/fluid/regions.h"
+
+#include "engine/core/error.h"
+#include "engine/core/numbers.h"
 
 #include <math.h>
 
-flue_status regions_reserve(flue_sim *sim, bool with_solids) {
-    Regions *regions = &sim->regions;
-    const size_t rows = (size_t)sim->grid.cells[1] * (size_t)sim->grid.cells[2];
+/* A sealed region's inflows count as trapped if their net flux is above this fraction of the most
+ * that they could bring. Inflows that balance leave far less, from rounding. */
+#define TRAPPED_FLUX 1e-3
+
+static int row_count(const Grid *grid) {
+    return grid->cells[1] * grid->cells[2];
+}
+
+/* Points at the number of a row's first run, which that of the next row follows. */
+static int32_t *runs_of_row(const Regions *regions, const Grid *grid, int y, int z) {
+    return regions->first_run + y + (ptrdiff_t)z * grid->cells[1];
+}
+
+flue_status regions_reserve(Regions *regions, const Domain *domain, bool with_solids) {
+    Memory *memory = &domain->runtime->memory;
+    const size_t rows = (size_t)row_count(&domain->grid);
     if (!regions->first_run) {
-        TRY(memory_get(&sim->runtime.memory, sizeof(int32_t) * (rows + 1), &regions->first_run));
+        TRY(memory_get(memory, sizeof(int32_t) * (rows + 1), &regions->first_run));
     }
     /* Room for the worst case. The pages that a real scene does not reach are never touched. */
+    const size_t runs_per_row = with_solids ? (size_t)domain->grid.cells[0] : 1;
     Run *runs = NULL;
-    TRY(memory_get(&sim->runtime.memory,
-                   sizeof(Run) * rows * (with_solids ? (size_t)sim->grid.cells[0] : 1), &runs));
-    memory_release(&sim->runtime.memory, regions->runs);
+    TRY(memory_get(memory, sizeof(Run) * rows * runs_per_row, &runs));
+    memory_release(memory, regions->runs);
     regions->runs = runs;
     regions->is_current = false;
     return FLUE_OK;
 }
 
-void regions_free(flue_sim *sim) {
-    memory_release(&sim->runtime.memory, sim->regions.runs);
-    memory_release(&sim->runtime.memory, sim->regions.first_run);
+void regions_free(Regions *regions, Memory *memory) {
+    memory_release(memory, regions->runs);
+    memory_release(memory, regions->first_run);
 }
 
-static int root_of(Run *runs, int run) {
+/* With path halving. */
+static int find_root(Run *runs, int run) {
     while (runs[run].parent != run) {
-        run = runs[run].parent = runs[runs[run].parent].parent;
+        runs[run].parent = runs[runs[run].parent].parent;
+        run = runs[run].parent;
     }
     return run;
 }
 
 static void join(Run *runs, int a, int b) {
-    a = root_of(runs, a);
-    b = root_of(runs, b);
+    a = find_root(runs, a);
+    b = find_root(runs, b);
     runs[MAX(a, b)].parent = MIN(a, b);
 }
 
-/* A row's links, or NULL if all are open. */
-static const int32_t *links_of_row(const flue_sim *sim, int y, int z) {
-    const Grid *grid = &sim->grid;
-    if (!sim->row_distance || sim->row_distance[grid_row(grid, y, z)] >= CUT_DISTANCE) {
+/* A row's links, or NULL if it is far from solids and has them all. */
+static const int32_t *links_of_row(const Domain *domain, int y, int z) {
+    const Grid *grid = &domain->grid;
+    if (!has_solids(domain) || domain->row_distance[grid_row(grid, y, z)] >= CUT_DISTANCE) {
         return NULL;
     }
-    return solids_of(sim).links + grid_index(grid, 0, y, z);
+    return domain_solids(domain).links + grid_index(grid, 0, y, z);
 }
 
+/* How many of cells `from` up to `to` are linked to their neighbour on one side. */
 static int count_links(const int32_t *links, int from, int to, int axis, int up) {
-    int count = links ? 0 : to - from;
-    for (int x = from; links && x < to; x++) {
+    if (!links) {
+        return to - from;
+    }
+    int count = 0;
+    for (int x = from; x < to; x++) {
         count += (links[x] & LINK_BIT(CENTERS, axis, up)) != 0;
     }
     return count;
 }
 
-static void note_sides(const flue_sim *sim, Run *run, const int32_t *links, int y, int z) {
+/* Notes the open sides and inflows that a run touches. */
+static void note_sides(const Domain *domain, Run *run, const int32_t *links, int y, int z) {
     const int end = run->x + run->length;
-    const int low[3] = {run->x, y, z}, high[3] = {end, y + 1, z + 1};
-    for (int side = 0; side < 2 * sim->grid.dim; side++) {
-        const int axis = side / 2, up = side % 2, kind = sim->domain.boundary[side];
-        if (up ? high[axis] == sim->grid.cells[axis] : low[axis] == 0) {
+    const Box cells = {.low = {run->x, y, z}, .high = {end, y + 1, z + 1}};
+    for (int side = 0; side < 2 * domain->grid.dim; side++) {
+        const int axis = side / 2;
+        const int up = side % 2;
+        if (up ? cells.high[axis] == domain->grid.cells[axis] : cells.low[axis] == 0) {
             const int from = axis == 0 && up ? end - 1 : run->x;
             const int faces = count_links(links, from, axis == 0 ? from + 1 : end, axis, up);
+            const int kind = domain->boundary.kind[side];
             run->is_open |= kind == FLUE_BOUNDARY_OPEN && faces > 0;
             run->inflow_faces += kind == FLUE_BOUNDARY_INFLOW ? faces : 0;
         }
     }
 }
 
-static int find_runs(const flue_sim *sim, int y, int z, int count) {
-    const int32_t *links = links_of_row(sim, y, z);
-    const int width = sim->grid.cells[0], first = count;
-    Run *runs = sim->regions.runs;
-    for (int x = 0, end = 0; x < width; x = end) {
-        for (end = links ? x + 1 : width; end < width && links[end] & LINK_BIT(CENTERS, 0, 0);) {
+/* Appends a row's runs to the `count` found so far, and returns the new count. */
+static int find_runs(Run *runs, int count, const Domain *domain, int y, int z) {
+    const int32_t *links = links_of_row(domain, y, z);
+    const int width = domain->grid.cells[0];
+    const int first = count;
+    for (int x = 0; x < width;) {
+        int end = links ? x + 1 : width;
+        while (end < width && links[end] & LINK_BIT(CENTERS, 0, 0)) {
             end++;
         }
-        if (!links || links[x] & LINKS_OF(CENTERS)) {
+        if (!links || links[x] & LINKS_OF(CENTERS)) { /* a cell with no links is in no region */
             runs[count] = (Run){.x = x, .length = end - x, .parent = count, .cells = end - x};
-            note_sides(sim, &runs[count++], links, y, z);
+            note_sides(domain, &runs[count], links, y, z);
+            count++;
         }
+        x = end;
     }
-    if (sim->grid.periodic[0] && count > first && count_links(links, 0, 1, 0, 0)) {
+    if (domain->grid.periodic[0] && count > first && count_links(links, 0, 1, 0, 0)) {
         join(runs, first, count - 1);
     }
     return count;
 }
 
 /* Joins the runs of a row to those of the row below it along `axis`. */
-static void join_rows(const flue_sim *sim, int y, int z, int axis) {
-    const Grid *grid = &sim->grid;
+static void join_rows(Regions *regions, const Domain *domain, int y, int z, int axis) {
+    const Grid *grid = &domain->grid;
     int below[3] = {0, y, z};
     // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
     if (below[axis] == 0 && !grid->periodic[axis]) {
         return;
     }
     below[axis] = (below[axis] + grid->cells[axis] - 1) % grid->cells[axis];
-    const int32_t *ours = sim->regions.first_run + y + (ptrdiff_t)z * grid->cells[1];
-    const int32_t *theirs =
-        sim->regions.first_run + below[1] + (ptrdiff_t)below[2] * grid->cells[1];
-    const int32_t *links = links_of_row(sim, y, z);
-    Run *runs = sim->regions.runs;
-    for (int a = ours[0], b = theirs[0]; a < ours[1] && b < theirs[1];) {
-        const int a_end = runs[a].x + runs[a].length, b_end = runs[b].x + runs[b].length;
+    const int32_t *upper = runs_of_row(regions, grid, y, z);
+    const int32_t *lower = runs_of_row(regions, grid, below[1], below[2]);
+    const int32_t *links = links_of_row(domain, y, z);
+    Run *runs = regions->runs;
+    for (int a = upper[0], b = lower[0]; a < upper[1] && b < lower[1];) {
+        const int a_end = runs[a].x + runs[a].length;
+        const int b_end = runs[b].x + runs[b].length;
         if (count_links(links, MAX(runs[a].x, runs[b].x), MIN(a_end, b_end), axis, 0) > 0) {
             join(runs, a, b);
         }
-        *(a_end < b_end ? &a : &b) += 1;
+        if (a_end < b_end) {
+            a++;
+        } else {
+            b++;
+        }
     }
 }
 
-static void find_regions(flue_sim *sim) {
-    Regions *regions = &sim->regions;
-    const int height = sim->grid.cells[1], rows = height * sim->grid.cells[2];
-    regions->first_run[0] = 0;
-    for (int row = 0; row < rows; row++) {
-        regions->first_run[row + 1] =
-            find_runs(sim, row % height, row / height, regions->first_run[row]);
-    }
-    for (int row = 0; row < rows; row++) {
-        for (int axis = 1; axis < sim->grid.dim; axis++) {
-            join_rows(sim, row % height, row / height, axis);
-        }
-    }
-    for (int k = 0; k < regions->first_run[rows]; k++) {
-        Run *run = &regions->runs[k];
-        run->parent = root_of(regions->runs, k);
-        Run *root = &regions->runs[run->parent];
-        if (root != run) {
-            root->cells += run->cells;
-            root->inflow_faces += run->inflow_faces;
-            root->is_open |= run->is_open;
+/* Points every run straight at its root, and gives the roots their regions' totals. */
+static void gather_at_roots(Regions *regions, int run_count) {
+    Run *runs = regions->runs;
+    for (int k = 0; k < run_count; k++) {
+        runs[k].parent = find_root(runs, k);
+        if (runs[k].parent != k) {
+            Run *root = &runs[runs[k].parent];
+            root->cells += runs[k].cells;
+            root->inflow_faces += runs[k].inflow_faces;
+            root->is_open |= runs[k].is_open;
         }
     }
     regions->any_sealed = false;
-    for (int k = 0; k < regions->first_run[rows]; k++) {
-        regions->any_sealed |= !regions->runs[regions->runs[k].parent].is_open;
+    for (int k = 0; k < run_count; k++) {
+        regions->any_sealed |= !runs[runs[k].parent].is_open;
     }
+}
+
+static void find_regions(Regions *regions, const Domain *domain) {
+    const Grid *grid = &domain->grid;
+    int run_count = 0;
+    for (int z = 0; z < grid->cells[2]; z++) {
+        for (int y = 0; y < grid->cells[1]; y++) {
+            *runs_of_row(regions, grid, y, z) = run_count;
+            run_count = find_runs(regions->runs, run_count, domain, y, z);
+        }
+    }
+    regions->first_run[row_count(grid)] = run_count;
+    for (int z = 0; z < grid->cells[2]; z++) {
+        for (int y = 0; y < grid->cells[1]; y++) {
+            for (int axis = 1; axis < grid->dim; axis++) {
+                join_rows(regions, domain, y, z, axis);
+            }
+        }
+    }
+    gather_at_roots(regions, run_count);
     regions->is_current = true;
 }
 
-typedef struct MeanArgs {
-    const flue_sim *sim;
-    float *b;
-    bool subtract; /* or else sum */
-} MeanArgs;
+/* A run's odd or even cells, which lie together in a split row. */
+typedef struct HalfRun {
+    float *values;
+    int count;
+} HalfRun;
 
-static void visit_run(const MeanArgs *a, Run *run, float *row) {
-    const Run *root = &a->sim->regions.runs[run->parent];
-    const float mean = a->subtract ? (float)(root->total / root->cells) : 0;
+typedef struct RunArgs RunArgs;
+typedef void RunVisitor(const RunArgs *args, Run *run, const HalfRun halves[2]);
+
+struct RunArgs {
+    const Regions *regions;
+    const Domain *domain;
+    float *b;
+    RunVisitor *visit;
+};
+
+static void sum_run(const RunArgs *args, Run *run, const HalfRun halves[2]) {
     float sums[2] = {0};
-    for (int odd = 0; odd < 2 && !root->is_open; odd++) {
-        const int from = (run->x + !odd) / 2, count = (run->x + run->length + !odd) / 2 - from;
-        float *cells = row + (odd ? 0 : a->sim->grid.half) + from;
-        if (a->subtract) {
-            for (int k = 0; k < count; k++) {
-                cells[k] -= mean;
-            }
-        } else {
-            a->sim->runtime.kernels->sum(&(ReduceArgs){cells, NULL, &sums[odd]},
-                                         &(Span){.width = count, .rows = 1});
-        }
+    for (int odd = 0; odd < 2; odd++) {
+        const ReduceArgs reduce = {.a = halves[odd].values, .row_sums = &sums[odd]};
+        args->domain->runtime->kernels->sum(&reduce,
+                                            &(Span){.width = halves[odd].count, .rows = 1});
     }
     run->sum = sums[0] + sums[1];
 }
 
-static void visit_rows(const void *args, const Span *s) {
-    const MeanArgs *a = args;
-    const Regions *regions = &a->sim->regions;
-    const int32_t *first = regions->first_run + s->y + (ptrdiff_t)s->z * a->sim->grid.cells[1];
-    for (int row = 0; row < s->rows; row++) {
-        for (int k = first[row]; k < first[row + 1]; k++) {
-            visit_run(a, &regions->runs[k], a->b + s->start + row * s->stride[1]);
+static void subtract_mean(const RunArgs *args, Run *run, const HalfRun halves[2]) {
+    const Run *root = &args->regions->runs[run->parent];
+    const float mean = (float)(root->total / root->cells);
+    for (int odd = 0; odd < 2; odd++) {
+        for (int k = 0; k < halves[odd].count; k++) {
+            halves[odd].values[k] -= mean;
         }
     }
 }
 
-void regions_remove_means(flue_sim *sim, float *b) {
-    Regions *regions = &sim->regions;
+static void visit_sealed_runs(const void *context, const Span *span) {
+    const RunArgs *args = context;
+    const Grid *grid = &args->domain->grid;
+    Run *runs = args->regions->runs;
+    for (int y = span->y; y < span->y + span->rows; y++) {
+        const int32_t *first = runs_of_row(args->regions, grid, y, span->z);
+        for (Run *run = runs + first[0]; run < runs + first[1]; run++) {
+            if (runs[run->parent].is_open) {
+                continue;
+            }
+            HalfRun halves[2];
+            for (int odd = 0; odd < 2; odd++) {
+                const int x = run->x % 2 == odd ? run->x : run->x + 1; /* its first such cell */
+                halves[odd] = (HalfRun){.values = args->b + grid_split_index(grid, x, y, span->z),
+                                        .count = (run->x + run->length - x + 1) / 2};
+            }
+            args->visit(args, run, halves);
+        }
+    }
+}
+
+uint32_t balance_sealed_regions(Regions *regions, const Domain *domain, float *b) {
     if (!regions->is_current) {
-        chain_finish(&sim->runtime.chain);
-        find_regions(sim);
+        domain_finish(domain);
+        find_regions(regions, domain);
     }
     if (!regions->any_sealed) {
-        return;
+        return 0;
     }
-    MeanArgs args = {sim, b, false};
-    CHAIN_ADD(&sim->runtime.chain, visit_rows, "regions", args, .grid = &sim->grid,
-              .box = grid_box(&sim->grid));
-    chain_finish(&sim->runtime.chain);
-    const int count = regions->first_run[(ptrdiff_t)sim->grid.cells[1] * sim->grid.cells[2]];
-    for (Run *run = regions->runs; run < regions->runs + count; run++) {
+    const Box cells = grid_box(&domain->grid);
+    RunArgs args = {.regions = regions, .domain = domain, .b = b, .visit = sum_run};
+    RUN_FUNCTION(domain, visit_sealed_runs, "regions", args, .box = cells);
+    domain_finish(domain);
+
+    const Run *end = regions->runs + regions->first_run[row_count(&domain->grid)];
+    for (Run *run = regions->runs; run < end; run++) { /* a root comes before its other runs */
         run->total = 0;
         regions->runs[run->parent].total += (double)run->sum;
     }
-    for (const Run *run = regions->runs; run < regions->runs + count; run++) {
-        if (run->inflow_faces > 0 &&
-            fabs(run->total) > 1e-3 * (double)sim->boundary.fastest * run->inflow_faces) {
-            sim->stats.warnings |= FLUE_WARN_TRAPPED_INFLOW;
+    uint32_t warnings = 0;
+    for (const Run *run = regions->runs; run < end; run++) {
+        const double allowed =
+            TRAPPED_FLUX * (double)domain->boundary.max_speed * run->inflow_faces;
+        if (run->inflow_faces > 0 && fabs(run->total) > allowed) {
+            warnings = FLUE_WARN_TRAPPED_INFLOW;
         }
     }
-    args.subtract = true;
-    CHAIN_ADD(&sim->runtime.chain, visit_rows, "regions", args, .grid = &sim->grid,
-              .box = grid_box(&sim->grid));
+    args.visit = subtract_mean;
+    RUN_FUNCTION(domain, visit_sealed_runs, "regions", args, .box = cells);
+    return warnings;
 }

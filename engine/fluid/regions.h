@@ -1,33 +1,37 @@
-/* The separate bodies of air. One with no open side cannot gain or lose volume, so whatever flows
- * or expands into it is taken as compressing all of it alike. */
+/* The connected regions of air that the solids leave.
+ *
+ * A sealed region, one with no open side, cannot gain or lose volume: its Poisson equation has a
+ * solution only if its right-hand side adds up to zero. So whatever flows or expands into it is
+ * taken as compressing all of it alike. */
 #ifndef ENGINE_FLUID_REGIONS_H
 #define ENGINE_FLUID_REGIONS_H
 
-#include <flue/flue.h>
+#include "engine/domain/domain.h"
 
-#include <stdbool.h>
-
-/* Linked cells of one row. The first run of a region also holds the region's totals. */
+/* Consecutive linked cells of one row. A region's first run is its root. */
 typedef struct Run {
     int32_t x, length;
     int32_t parent; /* an earlier run of the same region, or itself */
-    float sum;
+    float sum;      /* of the right-hand side */
+
+    /* In a root, these are of the whole region. */
     int32_t cells, inflow_faces;
     bool is_open;
-    double total;
+    double total; /* of the runs' sums */
 } Run;
 
 typedef struct Regions {
     Run *runs;
     int32_t *first_run; /* of each row, and one past the last */
     bool any_sealed;
-    bool is_current; /* the solids have not changed since they were found */
+    bool is_current; /* the solids have not changed since the regions were found */
 } Regions;
 
-flue_status regions_reserve(flue_sim *sim, bool with_solids);
-void regions_free(flue_sim *sim);
+flue_status regions_reserve(Regions *regions, const Domain *domain, bool with_solids);
+void regions_free(Regions *regions, Memory *memory);
 
-/* Subtracts each sealed region's mean from the split rows of b, and warns of a trapped inflow. */
-void regions_remove_means(flue_sim *sim, float *b);
+/* Subtracts each sealed region's mean from the split rows of b. Returns FLUE_WARN_TRAPPED_INFLOW if
+ * an inflow feeds such a region, and otherwise 0. */
+uint32_t balance_sealed_regions(Regions *regions, const Domain *domain, float *b);
 
 #endif

@@ -1,76 +1,104 @@
-/* The step: incompressible flow, split into stages (Stam, 1999).
+/* The step: incompressible flow by operator splitting (Stam, 1999). docs/method.md has the
+ * equations.
  *
- * The last step's pressure is carried over: half of its impulse is applied before advection and
- * half after, and the projection solves only for the change. That costs no more than the plain
- * scheme, but does not lose the energy that projecting all at once throws away. */
+ * The projection is incremental. The last step's pressure is applied again, half before advection
+ * and half after, and the solve finds only the change. That costs no more than the plain scheme,
+ * but does not lose the energy that projecting all at once throws away. */
 #include "engine/fluid/step.h"
 
+#include "engine/core/numbers.h"
 #include "engine/fluid/advection.h"
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
-#include "engine/fluid/projection.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
 
 #include <math.h>
 
-/* An impulse grows with the step. One from a far shorter step is mostly noise, hence the bound. */
-static float carried_share(const flue_sim *sim, float dt) {
-    return sim->progress.last_dt > 0 ? MIN(dt / sim->progress.last_dt, 4.0f) : 0;
+/* The stored pressure is an impulse, so it is scaled by the ratio of this step to the last. That of
+ * a far shorter step is mostly the solver's error, which a larger ratio would magnify. */
+#define LARGEST_STEP_RATIO 4.0f
+
+/* The fraction of the old pressure that acts before advection. One half is second order. With Euler
+ * traces, one half makes an inviscid vortex gain energy, and this is just low enough to stop that.
+ */
+#define EARLY_FRACTION 0.5f
+#define EARLY_FRACTION_FOR_EULER 0.485f
+
+/* A moving solid covers and uncovers cells one at a time, and each sends a spike through the
+ * pressure. If all of the change were reused, the next step would have to undo every spike. If none
+ * were, the pressure would never follow the flow. */
+#define REUSED_FRACTION_WITH_MOVING_SOLIDS 0.25f
+
+static float step_ratio(const Gas *gas, float dt) {
+    return gas->last_dt > 0 ? MIN(dt / gas->last_dt, LARGEST_STEP_RATIO) : 0;
 }
 
-/* A jolt is over by the next step, so little of the pressure that answers it should be carried. */
-static float lasting_share(bool solids_moved, bool jet_started) {
-    return jet_started ? 0 : solids_moved ? 0.25f : 1;
+static float early_fraction(const flue_settings *settings) {
+    return settings->backtrace == FLUE_BACKTRACE_EULER ? EARLY_FRACTION_FOR_EULER : EARLY_FRACTION;
 }
 
-/* Straight traces gain a little energy at exactly one half, and none just below it. */
-static float share_before_advection(const flue_sim *sim) {
-    return sim->settings.backtrace == FLUE_BACKTRACE_EULER ? 0.485f : 0.5f;
+/* Pressure from a one-off impulse, such as a jet that starts, is not reused in the next step. */
+static float reused_fraction(bool solids_moved, bool jet_started) {
+    if (jet_started) {
+        return 0;
+    }
+    return solids_moved ? REUSED_FRACTION_WITH_MOVING_SOLIDS : 1;
 }
 
-static void substep(flue_sim *sim, float dt) {
-    const float carried = carried_share(sim, dt);
-    const float early = carried * share_before_advection(sim);
-    advect(sim, dt, early);
-    const bool solids_moved = move_solids(sim);
-    diffuse_scalars(sim, dt);
-    burn(sim, dt);
-    const bool jet_started = emit(sim);
-    apply_forces(sim, dt, carried - early);
-    diffuse_velocity(sim, dt);
-    project(sim, carried, lasting_share(solids_moved, jet_started));
+static void substep(Gas *gas, Objects *objects, const flue_settings *settings, float dt,
+                    flue_stats *stats) {
+    Domain *domain = &gas->domain;
+    const float pressure_weight = step_ratio(gas, dt);
+    const float early_weight = pressure_weight * early_fraction(settings);
+
+    advect(domain, settings, dt, early_weight);
+    const bool solids_moved = move_solids(domain, objects);
+    diffuse_scalars(domain, settings, dt);
+    burn(domain, settings, dt, gas->row_burnt);
+    const bool jet_started = emit(domain, objects);
+    apply_forces(domain, settings, gas->time, dt, pressure_weight - early_weight);
+    diffuse_velocity(domain, settings, dt);
+    project(&gas->projection, objects, settings, pressure_weight,
+            reused_fraction(solids_moved, jet_started), stats);
 }
 
-/* How many equal substeps the rest of the frame takes at this speed. */
-static double substeps_for(flue_sim *sim, double cfl) {
-    const double limit = (double)sim->settings.max_cfl;
+/* How many equal substeps to split the rest of the frame into, given its Courant number. */
+static double substeps_for(double cfl, const flue_settings *settings, flue_stats *stats) {
+    const double limit = (double)settings->max_cfl;
     const double wanted = limit > 0 ? MAX(ceil(cfl / limit), 1) : 1;
-    const int allowed = sim->settings.max_substeps - sim->stats.substeps;
-    sim->stats.warnings |= wanted > allowed ? FLUE_WARN_SUBSTEPS : 0;
+    const int allowed = settings->max_substeps - stats->substeps;
+    stats->warnings |= wanted > allowed ? FLUE_WARN_SUBSTEPS : 0;
     return MIN(wanted, allowed);
 }
 
-void fluid_step(flue_sim *sim, double frame) {
-    Progress *progress = &sim->progress;
-    const double end = progress->time + frame;
-    if (progress->unsettled) {
-        settle(sim);
+void gas_step(Gas *gas, Objects *objects, const flue_settings *settings, double frame,
+              flue_stats *stats) {
+    Domain *domain = &gas->domain;
+    const double end = gas->time + frame;
+    if (gas->needs_projection) {
+        project_impulse(&gas->projection, objects, settings, stats);
+        gas->needs_projection = false;
     }
-    for (double left = frame; left > 0; sim->stats.substeps++) {
-        const float speed =
-            MAX(MAX(progress->fastest, sim->boundary.fastest), objects_speed(sim, left));
-        const double cfl = (double)speed * left / (double)sim->cell_size;
-        const double parts = substeps_for(sim, cfl), dt = left / parts;
-        objects_advance(sim, dt, left);
-        substep(sim, (float)dt);
+    for (double left = frame; left > 0;) {
+        const float obstacle_speed = fastest_obstacle_speed(objects, gas->time, left);
+        const float speed = MAX(top_speed(domain), obstacle_speed);
+        const double cfl = (double)speed * left / (double)domain->cell_size;
+        const double parts = substeps_for(cfl, settings, stats);
+        const double dt = left / parts;
+
+        objects_advance(objects, gas->time, dt, left);
+        substep(gas, objects, settings, (float)dt, stats);
+
         left = parts > 1 ? left - dt : 0;
-        progress->time = end - left;
-        progress->last_dt = (float)dt;
-        progress->steps++;
-        sim->stats.cfl = MAX(sim->stats.cfl, cfl / parts);
-        sim->stats.fuel_burnt += fuel_burnt(sim);
-        sim->stats.warnings |= progress->fastest >= SPEED_LIMIT / 2 ? FLUE_WARN_SPEED_LIMIT : 0;
+        gas->time = end - left;
+        gas->last_dt = (float)dt;
+        gas->steps++;
+        stats->substeps++;
+        stats->cfl = MAX(stats->cfl, cfl / parts);
+        stats->fuel_burnt += fuel_burnt(domain, gas->row_burnt);
+        /* The projection follows the clamp, so a flow that was clamped may end well below it. */
+        stats->warnings |= domain->max_speed >= SPEED_LIMIT / 2 ? FLUE_WARN_SPEED_LIMIT : 0;
     }
 }

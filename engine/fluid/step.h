@@ -1,9 +1,12 @@
+/* The gas's step. */
 #ifndef ENGINE_FLUID_STEP_H
 #define ENGINE_FLUID_STEP_H
 
-#include "engine/sim.h"
+#include "engine/fluid/gas.h"
 
-/* Advances the grid by one frame, in as many substeps as the flow needs. The team must be led. */
-void fluid_step(flue_sim *sim, double frame);
+/* Advances the gas and the objects by one frame of this many seconds, in as many substeps as the
+ * flow needs, and adds what it did to `stats`. Call it from within runtime_run. */
+void gas_step(Gas *gas, Objects *objects, const flue_settings *settings, double frame,
+              flue_stats *stats);
 
 #endif

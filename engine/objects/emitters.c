@@ -1,161 +1,232 @@
+/* An emitter is stamped into the fields, several times in a substep if it moves. Its held values
+ * and its rates take separate stamps, since only the rates must add up to an exact total. */
 #include "engine/objects/emitters.h"
 
-#include "engine/fluid/forces.h"
+#include "engine/core/numbers.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MOST_STAMPS = 1024 }; /* along the way that an emitter goes in one substep */
 
-Roles dose_roles(const Dose *dose) {
-    Roles roles = 0;
-    for (int k = 0; k < 3; k++) {
-        roles |= dose->hold[k] != 0 || dose->add[k] != 0 ? ROLE(DENSITY + k) : 0;
-    }
-    return roles & ROLE(DENSITY) && !is_white(dose->color) ? roles | ROLES(COLOR, 3) : roles;
-}
+/* Cells between stamps, at the least. Closer ones would only cover the same cells again. */
+#define CLOSEST_STAMPS 0.7f
 
-Roles emitter_roles(const flue_emitter *e) {
-    return dose_roles(&(Dose){.hold = {e->density, e->temperature, e->fuel},
-                              .add = {e->density_rate, e->temperature_rate, e->fuel_rate},
-                              .color = {e->color[0], e->color[1], e->color[2]}});
-}
+/* The width in cells of an edge that is not soft. A hard edge lies twice this outside the shape, so
+ * that a centre exactly on the surface counts as inside. */
+#define HARD_EDGE 1e-5f
 
-static void apply(flue_sim *sim, Stamp stamp, const Dose *dose) {
-    const int dim = sim->grid.dim;
-    const Box box = shape_box(&stamp.shape, dim, stamp.outer);
-    const EmitArgs blank = {.stamp = stamp,
-                            .noise = dose->noise,
-                            .noise_amount = dose->noise_amount,
-                            .keep = dose->erases ? 0 : 1,
-                            .solids = solids_of(sim)};
-    EmitArgs args = blank;
-    args.stamp.stagger = CENTERS;
-    const Roles roles = dose->erases ? sim->state.reserved : dose_roles(dose);
-    for (int k = 0; k < 3; k++) {
-        args.color[k] = roles & ROLE(DENSITY) ? array_of(sim, COLOR + k) : NULL;
-        args.tint[k] = dose->color[k];
-        if (roles & ROLE(DENSITY + k)) {
-            args.field[args.count] = array_of(sim, DENSITY + k);
-            args.hold[args.count] = dose->hold[k];
-            args.add[args.count++] = dose->add[k];
+/* Cells by which a shape may pass the lattice's side, from rounding, and still count as inside. */
+#define SIDE_TOLERANCE 1e-3f
+
+FieldSet emission_fields(const Emission *emission) {
+    FieldSet fields = 0;
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (emission->hold[field] != 0 || emission->add[field] != 0) {
+            fields |= FIELD_BIT(field);
         }
     }
-    if (args.count > 0) {
-        RUN(sim, emit, args, .box = box_intersection(box, grid_box(&sim->grid)),
-            .cut_distance = CUT_DISTANCE, .out = CARRIED_OUTPUTS(sim));
+    if (fields & FIELD_BIT(FIELD_DENSITY) && !is_white(emission->color)) {
+        fields |= FIELD_BITS(FIELD_COLOR, 3);
     }
-    for (int c = 0; c < dim; c++) {
-        args = blank;
-        args.stamp.stagger = c;
-        args.count = 1;
-        args.field[0] = array_of(sim, VELOCITY + c);
-        args.hold[0] = dose->velocity[c];
-        if (args.hold[0] != 0) {
-            RUN(sim, emit, args, .box = box_intersection(box, box_of(sim, VELOCITY + c)),
-                .cut_distance = CUT_DISTANCE, .out = {output_of(sim, VELOCITY + c)});
+    return fields & carried_fields();
+}
+
+static void set_held_values(Emission *emission, const flue_emitter *emitter) {
+    emission->hold[FIELD_DENSITY] = emitter->density;
+    emission->hold[FIELD_TEMPERATURE] = emitter->temperature;
+    emission->hold[FIELD_FUEL] = emitter->fuel;
+}
+
+static void set_added_values(Emission *emission, const flue_emitter *emitter, float scale) {
+    emission->add[FIELD_DENSITY] = emitter->density_rate * scale;
+    emission->add[FIELD_TEMPERATURE] = emitter->temperature_rate * scale;
+    emission->add[FIELD_FUEL] = emitter->fuel_rate * scale;
+}
+
+static bool has_rates(const flue_emitter *emitter) {
+    return emitter->density_rate != 0 || emitter->temperature_rate != 0 || emitter->fuel_rate != 0;
+}
+
+FieldSet emitter_fields(const flue_emitter *emitter) {
+    Emission emission = {0};
+    set_held_values(&emission, emitter);
+    set_added_values(&emission, emitter, 1);
+    memcpy(emission.color, emitter->color, sizeof emission.color);
+    return emission_fields(&emission);
+}
+
+/* The fields of a batch must have one stagger. The colours follow the density, which comes first in
+ * its batch because it is the first carried field. */
+static void stamp_fields(const Domain *domain, Stamp stamp, const Emission *emission,
+                         FieldBatch batch) {
+    const Box covered = shape_box(&stamp.shape, domain->grid.dim, stamp.outer);
+    stamp.stagger = field_table[batch.field[0]].stagger;
+    EmitArgs args = {.stamp = stamp,
+                     .noise = emission->noise,
+                     .noise_amount = emission->noise_amount,
+                     .count = batch.count,
+                     .keep = emission->erases ? 0 : 1,
+                     .solids = domain_solids(domain)};
+    Stage stage = {.kernel = domain->runtime->kernels->emit,
+                   .name = "emit",
+                   ON_DOMAIN(domain),
+                   .box = box_intersection(grid_from_lattice(&domain->grid, covered),
+                                           field_nodes(domain, batch.field[0])),
+                   .cut_distance = CUT_DISTANCE};
+    for (int k = 0; k < batch.count; k++) {
+        args.field[k] = field_array(domain, batch.field[k]);
+        args.hold[k] = emission->hold[batch.field[k]];
+        args.add[k] = emission->add[batch.field[k]];
+        stage.out[k] = field_output(domain, batch.field[k]);
+    }
+    for (int channel = 0; channel < 3 && batch.field[0] == FIELD_DENSITY; channel++) {
+        args.color[channel] = field_array(domain, FIELD_COLOR + channel);
+        args.tint[channel] = emission->color[channel];
+        stage.out[batch.count + channel] = field_output(domain, FIELD_COLOR + channel);
+    }
+    CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
+}
+
+static void apply_stamp(const Domain *domain, Stamp stamp, const Emission *emission) {
+    FieldSet scalars =
+        emission->erases ? present_fields(domain) & carried_fields() : emission_fields(emission);
+    scalars &= ~FIELD_BITS(FIELD_COLOR, 3);
+    while (scalars) {
+        stamp_fields(domain, stamp, emission, take_batch(&scalars, MAX_EMIT_BATCH));
+    }
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        if (emission->hold[FIELD_VELOCITY + axis] != 0) {
+            stamp_fields(domain, stamp, emission,
+                         (FieldBatch){.count = 1, .field = {FIELD_VELOCITY + axis}});
         }
     }
 }
 
-void press(flue_sim *sim, const Shape *shape, float softness, const Dose *dose) {
-    const int dim = sim->grid.dim;
+void emit_in_shape(const Domain *domain, const Shape *shape, float softness,
+                   const Emission *emission) {
+    const int dim = domain->grid.dim;
+    /* A shape smaller than a cell is made large enough to cover the nearest centre. */
     const bool is_upright_box =
         shape->radius == 0 && shape->axes[0][0] == 1 && shape->axes[1][1] == 1;
-    /* A shape smaller than a cell still holds the nearest one. */
     const Shape thick = shape_thickened(*shape, dim, is_upright_box ? 0.5f : sqrtf((float)dim) / 2);
-    const float width = CLAMP(softness, 1e-5f, shape_depth(&thick, dim));
-    apply(sim, (Stamp){thick, 2e-5f, width, CENTERS}, dose);
+    const Stamp stamp = {.shape = thick,
+                         .outer = 2 * HARD_EDGE,
+                         .width = CLAMP(softness, HARD_EDGE, shape_inradius(&thick, dim))};
+    apply_stamp(domain, stamp, emission);
 }
 
-/* The sum of a stamp's weights over all the cells that the true shape stands for. */
-static double weigh(const flue_sim *sim, const Stamp *stamp, const Shape *shape) {
-    const int dim = sim->grid.dim;
+/* The sum of a stamp's weights. What spills out of the lattice only because the stamp is wider than
+ * the true shape is left out, so that a shape inside the lattice loses none of its output. */
+static double weigh_stamp(const Domain *domain, const Stamp *stamp, const Shape *shape) {
+    const int dim = domain->grid.dim;
+    const Box lattice = lattice_box(&domain->lattice);
     Box box = shape_box(&stamp->shape, dim, stamp->outer);
-    for (int axis = 0; axis < dim; axis++) { /* only the true shape may spill out of the grid */
-        const float reach = shape_reach(shape, dim, axis) - 1e-3f;
-        if (shape->center[axis] - reach >= 0) {
+    for (int axis = 0; axis < dim; axis++) {
+        const float half_extent = shape_half_extent(shape, dim, axis) - SIDE_TOLERANCE;
+        if (shape->center[axis] - half_extent >= 0) {
             box.low[axis] = MAX(box.low[axis], 0);
         }
-        if (shape->center[axis] + reach <= (float)sim->grid.cells[axis]) {
-            box.high[axis] = MIN(box.high[axis], sim->grid.cells[axis]);
+        if (shape->center[axis] + half_extent <= (float)lattice.high[axis]) {
+            box.high[axis] = MIN(box.high[axis], lattice.high[axis]);
         }
     }
-    if (box_volume(box) > 8 * box_volume(grid_box(&sim->grid)) + 1e5) {
-        return shape_volume(&stamp->shape, dim); /* so large that its rim is nothing */
+    /* A shape far larger than the lattice would take too long, and its edge is a negligible part.
+     */
+    if (box_volume(box) > 8 * box_volume(lattice) + 1e5) {
+        return shape_volume(&stamp->shape, dim);
     }
     double total = 0;
-    stage_run_now(&(Stage){.kernel = sim->runtime.kernels->weigh, .grid = &sim->grid, .box = box},
-                  &(WeighArgs){*stamp, &total});
+    const Stage stage = {.kernel = domain->runtime->kernels->weigh,
+                         .grid = &domain->grid,
+                         .box = grid_from_lattice(&domain->grid, box)};
+    stage_run_now(&stage, &(WeighArgs){.stamp = *stamp, .total = &total});
     return total;
 }
 
-/* Adds the rates for `seconds`, spread over the cells so that their total is exact. */
-static void pour(flue_sim *sim, Object *object, const Shape *shape, double seconds, Dose dose) {
-    const flue_emitter *e = &object->emitter;
-    const int dim = sim->grid.dim;
+/* Adds the rates for `seconds`, spread over the cells so that their total is exact. The stamp is at
+ * least two cells across and has an edge one cell wide, so it glides over the grid without steps.
+ */
+static void add_rates(const Domain *domain, Object *object, const Shape *shape, double seconds,
+                      Emission emission) {
+    const int dim = domain->grid.dim;
     const Shape thick = shape_thickened(*shape, dim, 1);
-    const float softness = MIN(e->softness / sim->cell_size, shape_depth(&thick, dim));
-    const Stamp stamp = {thick, 0.5f, 1 + softness, CENTERS};
-    if (box_volume(box_intersection(shape_box(&thick, dim, 1), grid_box(&sim->grid))) == 0) {
+    if (box_is_empty(cells_in(domain, shape_box(&thick, dim, 1)))) {
         return;
     }
-    if (object->rate_weight == 0) {
-        object->rate_weight = weigh(sim, &stamp, shape);
+    const float softness =
+        MIN(object->emitter.softness / domain->cell_size, shape_inradius(&thick, dim));
+    const Stamp stamp = {.shape = thick, .outer = 0.5f, .width = 1 + softness, .stagger = CENTERS};
+    if (object->stamp_weight == 0) {
+        object->stamp_weight = weigh_stamp(domain, &stamp, shape);
     }
-    const float scale = (float)(seconds * object->volume / MAX(object->rate_weight, 1e-6));
-    dose.add[0] = e->density_rate * scale;
-    dose.add[1] = e->temperature_rate * scale;
-    dose.add[2] = e->fuel_rate * scale;
-    apply(sim, stamp, &dose);
+    const double scale = seconds * object->volume / MAX(object->stamp_weight, 1e-6);
+    set_added_values(&emission, &object->emitter, (float)scale);
+    apply_stamp(domain, stamp, &emission);
     if (object->moved) {
-        object->rate_weight = 0;
+        object->stamp_weight = 0;
     }
 }
 
-static void emit_at(flue_sim *sim, Object *object, double time, double seconds) {
-    const flue_emitter *e = &object->emitter;
-    const double part = (time - sim->objects.since) / (sim->objects.until - sim->objects.since);
-    const Pose pose = pose_between(&object->earlier_pose, &object->pose, part);
-    const Shape shape =
-        object->moved ? place_shape(&object->shape, &pose, time, sim->grid.dim, sim->cell_size)
-                      : object->placed;
-    Dose dose = {.noise = noise_at_time(sim, e->noise_size, e->noise_rate, e->seed, time),
-                 .noise_amount = e->noise};
-    memcpy(dose.color, e->color, sizeof dose.color);
-    if (e->density_rate != 0 || e->temperature_rate != 0 || e->fuel_rate != 0) {
-        pour(sim, object, &shape, seconds, dose);
+static Shape shape_at_time(const Objects *objects, const Object *object, double time) {
+    if (!object->moved) {
+        return object->placed;
     }
-    dose.hold[0] = e->density;
-    dose.hold[1] = e->temperature;
-    dose.hold[2] = e->fuel;
-    for (int k = 0; k < 9; k++) {
-        dose.velocity[k % 3] +=
-            k / 3 < sim->grid.dim ? e->velocity[k / 3] * shape.axes[k / 3][k % 3] : 0;
-    }
-    press(sim, &shape, e->softness / sim->cell_size, &dose);
+    const double fraction =
+        (time - objects->step_start) / (objects->step_end - objects->step_start);
+    const Pose pose = pose_between(&object->previous_pose, &object->pose, fraction);
+    return place_shape(&object->shape, &pose, time, objects->dim, objects->cell_size);
 }
 
-bool emit(flue_sim *sim) {
-    sim->runtime.chain.timer = FLUE_STAGE_EMIT;
+/* Stamps the emitter where it is at `time`, with what it gives in `seconds`. */
+static void emit_at(const Domain *domain, const Objects *objects, Object *object, double time,
+                    double seconds) {
+    const flue_emitter *emitter = &object->emitter;
+    const Shape shape = shape_at_time(objects, object, time);
+    Emission emission = {.noise = noise_at_time(domain, emitter->noise_size, emitter->noise_rate,
+                                                emitter->seed, time),
+                         .noise_amount = emitter->noise};
+    memcpy(emission.color, emitter->color, sizeof emission.color);
+    if (has_rates(emitter)) {
+        add_rates(domain, object, &shape, seconds, emission);
+    }
+    set_held_values(&emission, emitter);
+    for (int own_axis = 0; own_axis < domain->grid.dim; own_axis++) { /* it turns with the shape */
+        for (int axis = 0; axis < 3; axis++) {
+            emission.hold[FIELD_VELOCITY + axis] +=
+                emitter->velocity[own_axis] * shape.axes[own_axis][axis];
+        }
+    }
+    emit_in_shape(domain, &shape, emitter->softness / domain->cell_size, &emission);
+}
+
+/* Enough that each stamp lies within half of the shape's inradius of the last. */
+static int stamp_count(const Object *object, int dim) {
+    const float spacing = MAX(shape_inradius(&object->placed, dim) / 2, CLOSEST_STAMPS);
+    const float travel = shape_travel(&object->previous, &object->placed, dim);
+    return (int)MIN(travel / spacing, MOST_STAMPS - 1) + 1;
+}
+
+bool emit(const Domain *domain, Objects *objects) {
+    domain_charge_to(domain, FLUE_STAGE_EMIT);
+    const double dt = objects->step_end - objects->step_start;
     bool jet_started = false;
-    FOR_OBJECTS (object, sim) {
-        const flue_emitter *e = &object->emitter;
-        const double from = MAX((double)e->start, sim->objects.since);
-        const double seconds = MIN((double)e->stop, sim->objects.until) - from;
-        /* Times are floats, so a start on a frame's edge may lie a hair inside the frame before. */
-        const double hair = MIN(1e-7 * from, 1e-3 * (sim->objects.until - sim->objects.since));
-        if (object->is_obstacle || seconds <= hair) {
+    FOR_OBJECTS (object, objects) {
+        const flue_emitter *emitter = &object->emitter;
+        const double from = MAX((double)emitter->start, objects->step_start);
+        const double seconds = MIN((double)emitter->stop, objects->step_end) - from;
+        /* An emitter's times are floats, so one that starts exactly on a frame may seem to start a
+         * rounding error earlier. That error is 1e-7 of the time, and never much of a substep. */
+        const double rounding = MIN(1e-7 * from, 1e-3 * dt);
+        if (object->is_obstacle || seconds <= rounding) {
             continue;
         }
-        const float spacing = MAX(shape_depth(&object->placed, sim->grid.dim) / 2, 0.7f);
-        const float travel = shape_travel(&object->earlier, &object->placed, sim->grid.dim);
-        const int stamps = (int)MIN(travel / spacing, MOST_STAMPS - 1) + 1;
+        const int stamps = stamp_count(object, objects->dim);
         for (int k = 0; k < stamps; k++) {
-            emit_at(sim, object, from + seconds * (k + 0.5) / stamps, seconds / stamps);
+            emit_at(domain, objects, object, from + seconds * (k + 0.5) / stamps, seconds / stamps);
         }
-        jet_started |=
-            dot3(e->velocity, e->velocity) > 0 && (double)e->start >= sim->objects.since - hair;
+        const bool blows = dot3(emitter->velocity, emitter->velocity) > 0;
+        jet_started |= blows && (double)emitter->start >= objects->step_start - rounding;
     }
     return jet_started;
 }

@@ -2,26 +2,30 @@
 #ifndef ENGINE_OBJECTS_EMITTERS_H
 #define ENGINE_OBJECTS_EMITTERS_H
 
-#include "engine/sim.h"
+#include "engine/domain/domain.h"
+#include "engine/objects/objects.h"
 
-/* Amounts of density, temperature and fuel, in that order, to press into the fields. */
-typedef struct Dose {
-    float hold[3], add[3];
-    float velocity[3];
-    float color[3];
-    bool erases;
+/* What to put into the fields inside a shape. */
+typedef struct Emission {
+    /* By field. A carried field or a velocity component is raised to its `hold`, or lowered to it
+     * if that is negative. A carried field also gains its `add`. */
+    float hold[FIELD_COUNT];
+    float add[FIELD_COUNT];
+    float color[3]; /* of the smoke */
+    bool erases;    /* all carried fields, instead */
     Noise noise;
     float noise_amount;
-} Dose;
+} Emission;
 
-/* The arrays that a dose needs. */
-Roles dose_roles(const Dose *dose);
-Roles emitter_roles(const flue_emitter *emitter);
+/* The carried fields that an emission or an emitter needs. */
+FieldSet emission_fields(const Emission *emission);
+FieldSet emitter_fields(const flue_emitter *emitter);
 
-/* Applies a dose in full `softness` cells inside the shape, fading to nothing at its surface. */
-void press(flue_sim *sim, const Shape *shape, float softness, const Dose *dose);
+/* Applies an emission in full `softness` cells inside the shape, fading to none at its surface. */
+void emit_in_shape(const Domain *domain, const Shape *shape, float softness,
+                   const Emission *emission);
 
 /* Runs every emitter over the latest substep. True if one has just begun to blow. */
-bool emit(flue_sim *sim);
+bool emit(const Domain *domain, Objects *objects);
 
 #endif

@@ -1,87 +1,122 @@
-#include "engine/sim.h"
+#include "engine/objects/objects.h"
+
+#include "engine/core/numbers.h"
+#include "engine/domain/fields.h"
 
 #include <math.h>
 
-static Shape placed_at(const flue_sim *sim, const Object *object, const Pose *pose, double time) {
-    return place_shape(&object->shape, pose, time, sim->grid.dim, sim->cell_size);
+#define SHORTEST_STEP 1e-12 /* s; keeps a velocity finite before the first step */
+
+Object *object_with_id(const Objects *objects, flue_id id) {
+    FOR_OBJECTS (object, objects) {
+        if (object->id == id) {
+            return object;
+        }
+    }
+    return NULL;
 }
 
-void object_place(const flue_sim *sim, Object *object, Pose pose) {
-    object->pose = object->earlier_pose = pose;
-    object->placed = object->earlier = placed_at(sim, object, &pose, sim->progress.time);
-    object->box = shape_box(&object->placed, sim->grid.dim, SOLID_BAND);
+static Shape placed_at(const Objects *objects, const Object *object, const Pose *pose,
+                       double time) {
+    return place_shape(&object->shape, pose, time, objects->dim, objects->cell_size);
+}
+
+void object_place(const Objects *objects, Object *object, Pose pose, double time) {
+    object->pose = object->previous_pose = pose;
+    object->placed = object->previous = placed_at(objects, object, &pose, time);
+    object->band = shape_box(&object->placed, objects->dim, SOLID_BAND);
     object->moved = false;
-    object->rate_weight = 0;
+    object->stamp_weight = 0;
 }
 
-static Pose pose_of(const flue_keyframe *key) {
-    return pose_make(key->center, key->rotation);
+static Pose pose_of(const flue_keyframe *keyframe) {
+    return pose_make(keyframe->center, keyframe->rotation);
 }
 
 Pose object_pose_on_path(const Object *object, double time) {
-    const flue_keyframe *before = object->path, *after = object->path + object->keyframes - 1;
-    const double start = (double)before->time, length = (double)after->time - start;
+    const flue_keyframe *before = object->path;
+    const flue_keyframe *after = object->path + object->keyframe_count - 1;
+    const double start = (double)before->time;
+    const double length = (double)after->time - start;
     if (object->loops && time > start && length > 0) {
         time = start + fmod(time - start, length);
     }
     if (time <= start || length == 0) {
         return pose_of(before);
     }
-    while (after - before > 1) {
+    while (after - before > 1) { /* bisection */
         const flue_keyframe *middle = before + (after - before) / 2;
-        *((double)middle->time <= time ? &before : &after) = middle;
+        if ((double)middle->time <= time) {
+            before = middle;
+        } else {
+            after = middle;
+        }
     }
-    const Pose from = pose_of(before), to = pose_of(after);
+    const Pose from = pose_of(before);
+    const Pose to = pose_of(after);
     return pose_between(&from, &to,
                         (time - (double)before->time) / (double)(after->time - before->time));
 }
 
-static Pose pose_after(const flue_sim *sim, const Object *object, double dt, double left) {
-    return object->has_target ? pose_between(&object->pose, &object->target, dt / left)
-           : object->path     ? object_pose_on_path(object, sim->progress.time + dt)
-                              : object->pose;
+static Pose pose_after(const Object *object, double time, double dt, double frame_left) {
+    if (object->has_target) {
+        return pose_between(&object->pose, &object->target, dt / frame_left);
+    }
+    return object->path ? object_pose_on_path(object, time + dt) : object->pose;
 }
 
 static bool may_move(const Object *object) {
     return object->has_target || object->path || dot3(object->shape.spin, object->shape.spin) > 0;
 }
 
-void objects_advance(flue_sim *sim, double dt, double left) {
-    sim->objects.since = sim->progress.time;
-    sim->objects.until = sim->progress.time + dt;
-    FOR_OBJECTS (object, sim) {
-        object->earlier_pose = object->pose;
-        object->earlier = object->placed;
-        object->had_moved = object->moved;
+static void move(const Objects *objects, Object *object, double dt, double frame_left) {
+    object->pose = pose_after(object, objects->step_start, dt, frame_left);
+    if (object->path && object->loops) { /* its angles may have dropped whole turns */
+        unwrap_angles(object->previous_pose.rotation, object->pose.rotation, false);
+    }
+    object->placed = placed_at(objects, object, &object->pose, objects->step_end);
+    object->moved = shape_travel(&object->previous, &object->placed, objects->dim) > 0;
+    object->has_target &= dt < frame_left;
+    if (object->moved) {
+        object->stamp_weight = 0;
+    }
+}
+
+void objects_advance(Objects *objects, double time, double dt, double frame_left) {
+    objects->step_start = time;
+    objects->step_end = time + dt;
+    FOR_OBJECTS (object, objects) {
+        const bool was_moving = object->moved;
+        object->previous_pose = object->pose;
+        object->previous = object->placed;
         object->moved = false;
+        object->changed = (Box){0};
         if (may_move(object)) {
-            object->pose = pose_after(sim, object, dt, left);
-            if (object->path && object->loops) { /* its angles may have dropped whole turns */
-                restate_angles(object->earlier_pose.rotation, object->pose.rotation, false);
-            }
-            object->placed = placed_at(sim, object, &object->pose, sim->objects.until);
-            object->moved = shape_travel(&object->earlier, &object->placed, sim->grid.dim) > 0;
-            object->has_target &= dt < left;
-            object->rate_weight = object->moved ? 0 : object->rate_weight;
+            move(objects, object, dt, frame_left);
+        }
+        if (object->is_obstacle && (object->moved || was_moving)) {
+            const Box band = shape_box(&object->placed, objects->dim, SOLID_BAND);
+            object->changed = box_union(object->band, band);
+            object->band = band;
         }
     }
 }
 
-float objects_speed(const flue_sim *sim, double left) {
+float fastest_obstacle_speed(const Objects *objects, double time, double frame_left) {
     float fastest = 0;
-    FOR_OBJECTS (object, sim) {
+    FOR_OBJECTS (object, objects) {
         if (object->is_obstacle && may_move(object)) {
-            const Pose pose = pose_after(sim, object, left, left);
-            const Shape end = placed_at(sim, object, &pose, sim->progress.time + left);
-            const float travel = shape_travel(&object->placed, &end, sim->grid.dim);
-            fastest = MAX(fastest, travel * sim->cell_size / (float)left);
+            const Pose pose = pose_after(object, time, frame_left, frame_left);
+            const Shape end = placed_at(objects, object, &pose, time + frame_left);
+            const float travel = shape_travel(&object->placed, &end, objects->dim);
+            fastest = MAX(fastest, travel * objects->cell_size / (float)frame_left);
         }
     }
     return fastest;
 }
 
-bool objects_push(const flue_sim *sim) {
-    FOR_OBJECTS (object, sim) {
+bool any_obstacle_moved(const Objects *objects) {
+    FOR_OBJECTS (object, objects) {
         if (object->is_obstacle && object->moved) {
             return true;
         }
@@ -89,26 +124,36 @@ bool objects_push(const flue_sim *sim) {
     return false;
 }
 
-/* Half of the turn from one placing to the other, less half of the turn back, is the tangent. */
-float object_velocity(const flue_sim *sim, const Object *object, const float point[3], int axis) {
+/* With R the rotation over the substep, a point at r from the centre moves by (R - R^T) r / 2. That
+ * is along the tangent of its circle, where the chord (R - 1) r would have a divergence. */
+float object_velocity(const Objects *objects, const Object *object, const float point[3],
+                      int axis) {
     if (!object->moved) {
         return 0;
     }
-    const Shape *now = &object->placed, *then = &object->earlier;
-    const float arm[3] = {point[0] - now->center[0], point[1] - now->center[1],
-                          point[2] - now->center[2]};
-    float shift = now->center[axis] - then->center[axis];
+    const Shape *now = &object->placed;
+    const Shape *then = &object->previous;
+    const float r[3] = {point[0] - now->center[0], point[1] - now->center[1],
+                        point[2] - now->center[2]};
+    float cells = now->center[axis] - then->center[axis];
     for (int k = 0; k < 3; k++) {
-        shift += (now->axes[k][axis] * dot3(then->axes[k], arm) -
-                  then->axes[k][axis] * dot3(now->axes[k], arm)) /
-                 2;
+        const float forwards = now->axes[k][axis] * dot3(then->axes[k], r);
+        const float backwards = then->axes[k][axis] * dot3(now->axes[k], r);
+        cells += (forwards - backwards) / 2;
     }
-    const double speed =
-        (double)(shift * sim->cell_size) / MAX(sim->objects.until - sim->objects.since, 1e-12);
+    const double dt = MAX(objects->step_end - objects->step_start, SHORTEST_STEP);
+    const double speed = (double)(cells * objects->cell_size) / dt;
     return (float)CLAMP(speed, (double)-SPEED_LIMIT, (double)SPEED_LIMIT);
 }
 
-void object_free(flue_sim *sim, Object *object) {
-    memory_release(&sim->runtime.memory, object->path);
-    memory_release(&sim->runtime.memory, (void *)object->shape.samples);
+void object_free(Object *object, Memory *memory) {
+    memory_release(memory, object->path);
+    memory_release(memory, (void *)object->shape.samples);
+}
+
+void objects_free(Objects *objects, Memory *memory) {
+    FOR_OBJECTS (object, objects) {
+        object_free(object, memory);
+    }
+    memory_release(memory, objects->list);
 }

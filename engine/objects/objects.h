@@ -1,8 +1,10 @@
-/* Emitters and obstacles, and how they move. */
+/* Emitters and obstacles, and how they move. They are placed in a lattice, and every domain on that
+ * lattice can share them. */
 #ifndef ENGINE_OBJECTS_OBJECTS_H
 #define ENGINE_OBJECTS_OBJECTS_H
 
-#include "engine/objects/placing.h"
+#include "engine/core/memory.h"
+#include "engine/objects/shapes.h"
 
 enum { MAX_OBJECTS = 4096, MAX_KEYFRAMES = 1 << 20 };
 
@@ -13,53 +15,62 @@ typedef struct Object {
     flue_emitter emitter;
     flue_obstacle obstacle;
 
-    flue_keyframe *path;
-    int keyframes;
+    flue_keyframe *path; /* or NULL */
+    int keyframe_count;
     bool loops;
     bool has_target; /* to reach by the end of the next frame */
     Pose target;
 
-    Pose pose, earlier_pose; /* at the end and the start of the latest substep */
-    Shape placed, earlier;
-    bool moved, had_moved; /* in that substep, and in the one before */
+    /* At the end of the latest substep, and at its start. */
+    Pose pose, previous_pose;
+    Shape placed, previous;
+    bool moved; /* in that substep */
 
-    Box box;            /* an obstacle's cells, with the band round them */
-    double volume;      /* an emitter's, in cells */
-    double rate_weight; /* what its rates are divided by where it stands; 0 if not known */
+    Box band;    /* the cells within SOLID_BAND of an obstacle */
+    Box changed; /* those whose solids it changed in the latest substep, by moving or stopping */
+
+    double volume;       /* of an emitter, in cells */
+    double stamp_weight; /* the sum of the weights that spread its rates; 0 if not known */
 } Object;
 
-/* In order of id. */
 typedef struct Objects {
-    Object *list;
+    int dim;
+    float cell_size; /* m, of the lattice */
+    Object *list;    /* in order of id */
     int count, capacity;
-    double since, until; /* the latest substep */
+    double step_start, step_end; /* s, of the latest substep */
 } Objects;
 
-#define FOR_OBJECTS(object, sim) \
-    for (Object *object = (sim)->objects.list; object != objects_end(&(sim)->objects); object++)
+#define FOR_OBJECTS(object, objects) \
+    for (Object *object = (objects)->list; object != objects_end(objects); object++)
 
 static inline Object *objects_end(const Objects *objects) {
     return objects->list ? objects->list + objects->count : NULL;
 }
 
-/* Puts an object at rest in a pose. */
-void object_place(const flue_sim *sim, Object *object, Pose pose);
+/* NULL if there is none. */
+Object *object_with_id(const Objects *objects, flue_id id);
+
+/* Puts an object at rest in a pose, at this time. */
+void object_place(const Objects *objects, Object *object, Pose pose, double time);
 
 /* Where its path has it at `time`. */
 Pose object_pose_on_path(const Object *object, double time);
 
-/* Moves everything on by dt, of which the frame has `left`. */
-void objects_advance(flue_sim *sim, double dt, double left);
+/* Moves everything on from `time` by dt, in a frame that has `frame_left` seconds to go. */
+void objects_advance(Objects *objects, double time, double dt, double frame_left);
 
 /* How fast the fastest obstacle will go in the rest of the frame, in m/s. */
-float objects_speed(const flue_sim *sim, double left);
+float fastest_obstacle_speed(const Objects *objects, double time, double frame_left);
 
-/* Whether any obstacle is moving. */
-bool objects_push(const flue_sim *sim);
+/* In the latest substep. */
+bool any_obstacle_moved(const Objects *objects);
 
-/* The velocity of the point of an obstacle that is now at `point`, in m/s. */
-float object_velocity(const flue_sim *sim, const Object *object, const float point[3], int axis);
+/* One component of the velocity, in m/s, of the part of an object that is now at `point`. */
+float object_velocity(const Objects *objects, const Object *object, const float point[3], int axis);
 
-void object_free(flue_sim *sim, Object *object);
+/* The first frees what one object owns, and the second all of them and the list. */
+void object_free(Object *object, Memory *memory);
+void objects_free(Objects *objects, Memory *memory);
 
 #endif

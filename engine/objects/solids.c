@@ -1,22 +1,32 @@
-/* A cell is solid if its centre is. A face is closed if the segment between its two centres meets
- * a solid, which is what stops thin walls from leaking; otherwise it is open by the part of it that
- * lies outside the surface. Links follow from the faces. */
+/* Cut cells, after Batty, Bertails and Bridson (2007), with a rule that makes thin walls tight.
+ *
+ * A cell is solid if its centre is. A face is closed if the segment between its two cell centres
+ * meets a solid, which is what stops thin walls from leaking. Otherwise it is open by the fraction
+ * of its area that lies outside the surface. The links follow from the faces. */
 #include "engine/objects/solids.h"
 
-#include "engine/objects/sweeping.h"
+#include "engine/core/numbers.h"
+#include "engine/objects/swept_cells.h"
 
 #include <math.h>
 
-#define UNTOUCHED 2.0f /* cells from a solid beyond which faces and links are all open */
+/* A cell whose centre is this many cells from any solid has all of its faces fully open: the
+ * furthest corner of a neighbour across one of them is 1.7 cells away. */
+#define ALL_FACES_OPEN 2.0f
+
+/* No solid fits between two neighbouring centres whose distances add up to more than one cell. The
+ * 2% more is for distances that are interpolated from samples. */
+#define ROOM_FOR_A_WALL 1.02f
 
 typedef struct SolidArgs {
-    const flue_sim *sim;
-    int axis;
+    const Domain *domain;
+    const Objects *objects;
+    int axis; /* of the faces */
 } SolidArgs;
 
-static bool is_on_seam(const Grid *grid, const int at[3], int first_axis) {
-    for (int axis = first_axis; axis < grid->dim; axis++) {
-        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
+/* Whether a node has a neighbour at the far side of the grid, along `first_axis` or a later one. */
+static bool is_at_periodic_side(const Grid *grid, const int at[3], int first_axis) {
+    for (int axis = first_axis; axis < 3; axis++) {
         if (grid->periodic[axis] && (at[axis] == 0 || at[axis] >= grid->cells[axis] - 1)) {
             return true;
         }
@@ -24,62 +34,92 @@ static bool is_on_seam(const Grid *grid, const int at[3], int first_axis) {
     return false;
 }
 
-static void measure_rows(const void *args, const Span *s) {
-    const flue_sim *sim = ((const SolidArgs *)args)->sim;
-    const Grid *grid = &sim->grid;
-    for (int y = s->y; y < s->y + s->rows; y++) {
-        const float *distance = array_of(sim, DISTANCE) + grid_index(grid, 0, y, s->z);
-        float least = is_on_seam(grid, (int[3]){0, y, s->z}, 1) ? 0 : SOLID_BAND;
+/* False unless the object is an obstacle whose bounding box is within `margin` cells of a cell. */
+static bool is_obstacle_near(const Grid *grid, const Object *object, const int at[3], int margin) {
+    const int inset = (int)SOLID_BAND - margin;
+    bool is_near = object->is_obstacle;
+    for (int axis = 0; axis < grid->dim && is_near; axis++) {
+        const int cell = at[axis] + grid->offset[axis];
+        is_near = cell >= object->band.low[axis] + inset && cell < object->band.high[axis] - inset;
+    }
+    return is_near;
+}
+
+/* The distance does not see across a periodic side, so rows there are always cut. */
+static void find_row_distances(const void *context, const Span *span) {
+    const Domain *domain = ((const SolidArgs *)context)->domain;
+    const Grid *grid = &domain->grid;
+    for (int y = span->y; y < span->y + span->rows; y++) {
+        const float *distance =
+            field_array(domain, FIELD_SOLID_DISTANCE) + grid_index(grid, 0, y, span->z);
+        float least = is_at_periodic_side(grid, (int[3]){0, y, span->z}, 1) ? 0 : SOLID_BAND;
         for (int x = 0; x < grid->cells[0]; x++) {
             least = MIN(least, distance[x]);
         }
-        sim->row_distance[grid_row(grid, y, s->z)] = least;
+        domain->row_distance[grid_row(grid, y, span->z)] = least;
     }
 }
 
-/* Whether an obstacle lies across the part of a face's segment that is inside the grid. */
-static bool is_barred(const flue_sim *sim, const int face[3], int axis) {
-    const int dim = sim->grid.dim, n = sim->grid.cells[axis];
-    const bool on_seam = sim->grid.periodic[axis] && face[axis] % n == 0;
-    for (int image = 0; image <= on_seam; image++) {
-        int at[3] = {face[0], face[1], face[2]};
-        float from[3], to[3];
-        at[axis] = on_seam ? image * n : at[axis];
-        center_of(at, dim, from);
-        center_of(at, dim, to);
-        from[axis] = MAX(from[axis] - 1, 0);
-        to[axis] = MIN(to[axis], (float)n);
-        FOR_OBJECTS (object, sim) {
-            if (is_within(object, at, dim, 2) &&
-                shape_meets_segment(&object->placed, dim, from, to)) {
-                return true;
-            }
+/* Whether an obstacle meets the segment between a face's two centres, inside the grid. */
+static bool is_segment_blocked(const SolidArgs *args, const int face[3]) {
+    const Grid *grid = &args->domain->grid;
+    const int axis = args->axis;
+    float from[3], to[3];
+    grid_cell_center(grid, face, from);
+    grid_cell_center(grid, face, to);
+    from[axis] = MAX(from[axis] - 1, (float)grid->offset[axis]);
+    to[axis] = MIN(to[axis], (float)(grid->offset[axis] + grid->cells[axis]));
+    FOR_OBJECTS (object, args->objects) {
+        if (is_obstacle_near(grid, object, face, 2) &&
+            shape_meets_segment(&object->placed, grid->dim, from, to)) {
+            return true;
         }
     }
     return false;
 }
 
-static float opening_of(const flue_sim *sim, const int at[3], int axis, float below, float above) {
-    const bool on_side = at[axis] % sim->grid.cells[axis] == 0;
+/* The first and the last face of a periodic axis are one, with half of its segment at each end. */
+static bool is_face_blocked(const SolidArgs *args, const int face[3]) {
+    const Grid *grid = &args->domain->grid;
+    const int axis = args->axis;
+    if (!grid->periodic[axis] || face[axis] % grid->cells[axis] != 0) {
+        return is_segment_blocked(args, face);
+    }
+    int first[3] = {face[0], face[1], face[2]};
+    int last[3] = {face[0], face[1], face[2]};
+    first[axis] = 0;
+    last[axis] = grid->cells[axis];
+    return is_segment_blocked(args, first) || is_segment_blocked(args, last);
+}
+
+/* `below` and `above` are the distances at the face's two cell centres. */
+static float open_fraction(const SolidArgs *args, const int face[3], float below, float above) {
+    const int axis = args->axis;
+    const bool is_on_side = face[axis] % args->domain->grid.cells[axis] == 0;
     if (below <= 0 || above <= 0) {
         return 0;
     }
-    if (on_side && sim->domain.boundary[2 * axis + (at[axis] > 0)] <= FLUE_BOUNDARY_WALL) {
+    if (is_on_side && side_is_wall(args->domain->boundary.kind[2 * axis + (face[axis] > 0)])) {
         return 1; /* the side itself says what passes */
     }
-    if ((on_side || below + above < 1.02f) && is_barred(sim, at, axis)) {
+    if ((is_on_side || below + above < ROOM_FOR_A_WALL) && is_face_blocked(args, face)) {
         return 0;
     }
-    const float tilt = sqrtf(MAX(1 - (above - below) * (above - below), 1e-4f));
-    return MIN(0.5f + (below + above) / (2 * tilt), 1.0f);
+    /* The distance's gradient has length 1, so its slope across the face gives its slope along it.
+     * That is kept from zero, for a surface parallel to the face. */
+    const float slope_across = above - below;
+    const float slope_along = sqrtf(MAX(1 - slope_across * slope_across, 1e-4f));
+    return MIN(0.5f + (below + above) / (2 * slope_along), 1.0f);
 }
 
-static const Object *nearest_obstacle(const flue_sim *sim, const int at[3], const float point[3],
-                                      float least) {
+/* NULL if none is nearer to the point, which lies on this face, than `least`. */
+static const Object *nearest_obstacle(const SolidArgs *args, const int face[3],
+                                      const float point[3], float least) {
+    const Grid *grid = &args->domain->grid;
     const Object *nearest = NULL;
-    FOR_OBJECTS (object, sim) {
-        if (is_within(object, at, sim->grid.dim, 3)) {
-            const float distance = shape_distance(&object->placed, sim->grid.dim, point);
+    FOR_OBJECTS (object, args->objects) {
+        if (is_obstacle_near(grid, object, face, 3)) {
+            const float distance = shape_distance(&object->placed, grid->dim, point);
             nearest = distance < least ? object : nearest;
             least = MIN(least, distance);
         }
@@ -87,148 +127,196 @@ static const Object *nearest_obstacle(const flue_sim *sim, const int at[3], cons
     return nearest;
 }
 
-static void find_faces(const void *args, const Span *s) {
-    const flue_sim *sim = ((const SolidArgs *)args)->sim;
-    const int axis = ((const SolidArgs *)args)->axis;
-    const float *distance = array_of(sim, DISTANCE), *painted = array_of(sim, PAINTED);
-    float *open = array_of(sim, OPENING + axis), *velocity = array_of(sim, SOLID_VELOCITY + axis);
-    int32_t *links = (int32_t *)array_of(sim, LINKS);
-    FOR_CELLS (s, at, i) {
-        const float below = distance[i - s->stride[axis]], above = distance[i];
+/* Each face's open fraction, and the velocity and slip of the nearest solid. */
+static void find_faces(const void *context, const Span *span) {
+    const SolidArgs *args = context;
+    const Domain *domain = args->domain;
+    const int axis = args->axis;
+    const ptrdiff_t step = span->stride[axis];
+    const float *distance = field_array(domain, FIELD_SOLID_DISTANCE);
+    const float *painted = field_array(domain, FIELD_PAINTED_DISTANCE);
+    float *open = field_array(domain, FIELD_OPEN_FRACTION + axis);
+    float *velocity = field_array(domain, FIELD_SOLID_VELOCITY + axis);
+    int32_t *links = (int32_t *)field_array(domain, FIELD_SOLID_LINKS);
+    FOR_CELLS (span, face, i) {
+        const float below = distance[i - step];
+        const float above = distance[i];
         open[i] = 1;
         velocity[i] = 0;
         links[i] &= ~NO_SLIP_BIT(axis);
-        if (below < UNTOUCHED || above < UNTOUCHED) {
+        if (below < ALL_FACES_OPEN || above < ALL_FACES_OPEN) {
             float point[3];
-            center_of(at, sim->grid.dim, point);
+            grid_cell_center(&domain->grid, face, point);
             point[axis] -= 0.5f;
-            const bool is_inner = at[axis] % sim->grid.cells[axis] != 0;
-            const float wall =
-                painted && is_inner ? (painted[i] + painted[i - s->stride[axis]]) / 2 : SOLID_BAND;
-            const Object *nearest = nearest_obstacle(sim, at, point, wall);
-            open[i] = opening_of(sim, at, axis, below, above);
-            velocity[i] = nearest ? object_velocity(sim, nearest, point, axis) : 0;
+            const bool is_inner = face[axis] % domain->grid.cells[axis] != 0;
+            const float to_painted =
+                painted && is_inner ? (painted[i] + painted[i - step]) / 2 : SOLID_BAND;
+            const Object *nearest = nearest_obstacle(args, face, point, to_painted);
+            open[i] = open_fraction(args, face, below, above);
+            velocity[i] = nearest ? object_velocity(args->objects, nearest, point, axis) : 0;
             links[i] |= nearest && nearest->obstacle.no_slip ? NO_SLIP_BIT(axis) : 0;
         }
     }
 }
 
-/* Two faces are linked if both are open and air can get from one to the other. */
-static int32_t links_at(const Solids *solids, const Span *s, int dim, ptrdiff_t i) {
+/* Two centres are linked if the face between them is open. Two faces are linked if both are open
+ * and air can get from one to the other. */
+static int32_t links_at(const Solids *solids, const Span *span, int dim, ptrdiff_t i) {
     int32_t links = 0;
     for (int side = 0; side < 2 * dim; side++) {
-        const int axis = side / 2, up = side % 2;
-        const ptrdiff_t step = up ? s->stride[axis] : -s->stride[axis];
-        const float *gate = solids->open[axis] + (up ? i + step : i);
-        links |= gate[0] > 0 ? LINK_BIT(CENTERS, axis, up) : 0;
-        for (int c = 0; c < dim; c++) {
-            const bool has_way = c == axis || gate[0] > 0 || gate[-s->stride[c]] > 0;
-            if (has_way && solids->open[c][i] > 0 && solids->open[c][i + step] > 0) {
-                links |= LINK_BIT(c, axis, up);
+        const int axis = side / 2;
+        const int up = side % 2;
+        const ptrdiff_t step = up ? span->stride[axis] : -span->stride[axis];
+        const float *between = solids->open[axis] + (up ? i + step : i);
+        links |= between[0] > 0 ? LINK_BIT(CENTERS, axis, up) : 0;
+        for (int stagger = 0; stagger < dim; stagger++) {
+            const float *open = solids->open[stagger];
+            const bool has_way =
+                stagger == axis || between[0] > 0 || between[-span->stride[stagger]] > 0;
+            if (has_way && open[i] > 0 && open[i + step] > 0) {
+                links |= LINK_BIT(stagger, axis, up);
             }
         }
     }
-    for (int c = 0; c < dim; c++) {
-        if (__builtin_popcount((unsigned)(links & LINKS_OF(c))) < 2 * dim) {
-            links |= solids->links[i] & NO_SLIP_BIT(c);
+    for (int stagger = 0; stagger < dim; stagger++) { /* only a face that lacks a link touches */
+        if (__builtin_popcount((unsigned)(links & LINKS_OF(stagger))) < 2 * dim) {
+            links |= solids->links[i] & NO_SLIP_BIT(stagger);
         }
     }
     return links;
 }
 
-static void find_links(const void *args, const Span *s) {
-    const flue_sim *sim = ((const SolidArgs *)args)->sim;
-    const Solids solids = solids_of(sim);
-    int32_t *links = (int32_t *)array_of(sim, LINKS);
-    FOR_CELLS (s, at, i) {
-        const bool is_free = solids.distance[i] > UNTOUCHED + 1 && !is_on_seam(&sim->grid, at, 0);
-        links[i] = is_free ? ALL_LINKS : links_at(&solids, s, sim->grid.dim, i);
+static void find_links(const void *context, const Span *span) {
+    const Domain *domain = ((const SolidArgs *)context)->domain;
+    const Solids solids = domain_solids(domain);
+    int32_t *links = (int32_t *)field_array(domain, FIELD_SOLID_LINKS);
+    FOR_CELLS (span, at, i) {
+        const bool is_clear =
+            solids.distance[i] > ALL_FACES_OPEN + 1 && !is_at_periodic_side(&domain->grid, at, 0);
+        links[i] = is_clear ? ALL_LINKS : links_at(&solids, span, domain->grid.dim, i);
     }
 }
 
-static void empty_solid_cells(const void *args, const Span *s) {
-    const flue_sim *sim = ((const SolidArgs *)args)->sim;
-    const float *distance = array_of(sim, DISTANCE);
-    for (int role = DENSITY; role <= FLAME && s->cut; role++) {
-        float *field = array_of(sim, role);
-        if (field) {
-            FOR_CELLS (s, at, i) {
-                field[i] = distance[i] > 0 ? field[i] : 0;
-            }
+typedef struct ZeroArgs {
+    float *values;
+    const float *distance;
+} ZeroArgs;
+
+static void zero_solid_cells(const void *context, const Span *span) {
+    const ZeroArgs *args = context;
+    if (span->cut) {
+        FOR_CELLS (span, at, i) {
+            args->values[i] = args->distance[i] > 0 ? args->values[i] : 0;
         }
     }
 }
 
-static void find_distances(flue_sim *sim, Box box) {
-    const Output distance = output_of(sim, DISTANCE);
-    if (array_of(sim, PAINTED)) {
-        const BlendArgs copy = {distance.values, array_of(sim, PAINTED), NULL, 1, 0, -INFINITY,
-                                SOLID_BAND};
-        RUN(sim, blend, copy, .box = box);
+static void zero_fields_in_solids(const Domain *domain, Box box) {
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (field_table[field].is_zero_in_solids && has_field(domain, field)) {
+            const ZeroArgs args = {.values = field_array(domain, field),
+                                   .distance = field_array(domain, FIELD_SOLID_DISTANCE)};
+            RUN_FUNCTION(domain, zero_solid_cells, "empty solids", args, .box = box,
+                         .cut_distance = CUT_DISTANCE, .out = {field_output(domain, field)});
+        }
+    }
+}
+
+static void find_distances(const Domain *domain, const Objects *objects, Box box) {
+    float *distance = field_array(domain, FIELD_SOLID_DISTANCE);
+    if (has_field(domain, FIELD_PAINTED_DISTANCE)) {
+        const BlendArgs copy = {.out = distance,
+                                .a = field_array(domain, FIELD_PAINTED_DISTANCE),
+                                .a_weight = 1,
+                                .low = -INFINITY,
+                                .high = SOLID_BAND};
+        RUN(domain, blend, copy, .box = box);
     } else {
-        const FillArgs far = {distance.values, SOLID_BAND};
-        RUN(sim, fill, far, .box = box);
+        fill_array(domain, distance, SOLID_BAND, box);
     }
-    FOR_OBJECTS (object, sim) {
+    FOR_OBJECTS (object, objects) {
         if (object->is_obstacle) {
-            const CarveArgs args = {object->placed, distance.values, false};
-            RUN(sim, carve, args, .box = box_intersection(box, object->box));
+            const CarveArgs args = {.shape = object->placed, .distance = distance};
+            RUN(domain, carve, args, .box = box_intersection(box, cells_in(domain, object->band)));
         }
     }
-    refresh_ghosts(sim, box, distance);
-    chain_finish(&sim->runtime.chain);
+    fill_ghosts(domain, FIELD_SOLID_DISTANCE, box);
+    domain_finish(domain);
 }
 
-void solids_rebuild(flue_sim *sim, Box changed) {
-    const Grid *grid = &sim->grid;
-    const Box cells = grid_box(grid);
-    changed = box_intersection(changed, cells);
-    if (box_volume(changed) == 0) {
+/* The nodes whose faces and links may depend on these cells. A change at a periodic side also shows
+ * at the opposite one. */
+static Box nodes_around(const Grid *grid, Box cells) {
+    Box around = box_grown(cells, grid->dim, 1);
+    for (int axis = 0; axis < grid->dim; axis++) {
+        if (grid->periodic[axis] &&
+            (around.low[axis] < 0 || around.high[axis] > grid->cells[axis])) {
+            around.low[axis] = 0;
+            around.high[axis] = grid->cells[axis] + 1;
+        }
+    }
+    return box_intersection(around, grid_face_box(grid));
+}
+
+void solids_rebuild(Domain *domain, const Objects *objects, Box changed) {
+    const Grid *grid = &domain->grid;
+    const Box cells = cells_in(domain, changed);
+    if (box_is_empty(cells)) {
         return;
     }
-    find_distances(sim, changed);
-    Box around = box_grown(changed, grid->dim, 1);
-    for (int axis = 0; axis < grid->dim; axis++) { /* a change at a seam shows on its other side */
-        if (grid->periodic[axis] &&
-            (around.low[axis] < 0 || around.high[axis] > cells.high[axis])) {
-            around.low[axis] = 0;
-            around.high[axis] = cells.high[axis] + 1;
-        }
-    }
-    around = box_intersection(around, grid_face_box(grid));
+    const Box around = nodes_around(grid, cells);
+    SolidArgs args = {.domain = domain, .objects = objects};
 
-    SolidArgs args = {sim, 0};
-    CHAIN_ADD(&sim->runtime.chain, measure_rows, "solid rows", args, .grid = grid, .box = around);
+    find_distances(domain, objects, cells);
+    RUN_FUNCTION(domain, find_row_distances, "solid rows", args, .box = around);
     for (args.axis = 0; args.axis < grid->dim; args.axis++) {
-        Box faces = cells;
-        faces.high[args.axis]++;
-        CHAIN_ADD(&sim->runtime.chain, find_faces, "solid faces", args, .grid = grid,
-                  .box = box_intersection(around, faces),
-                  .out = {{array_of(sim, OPENING + args.axis), &sim->boundary.faces[args.axis]}});
+        RUN_FUNCTION(domain, find_faces, "solid faces", args,
+                     .box = box_intersection(around, grid_faces_across(grid, args.axis)),
+                     .reach = 1, .out = {field_output(domain, FIELD_OPEN_FRACTION + args.axis)});
     }
-    chain_finish(&sim->runtime.chain);
-    CHAIN_ADD(&sim->runtime.chain, find_links, "solid links", args, .grid = grid, .box = around);
-    CHAIN_ADD(&sim->runtime.chain, empty_solid_cells, "empty solids", args, .grid = grid,
-              .box = changed, .row_distance = sim->row_distance, .cut_distance = CUT_DISTANCE,
-              .out = CARRIED_OUTPUTS(sim));
-    chain_finish(&sim->runtime.chain);
-    sim->solids_changed = box_union(sim->solids_changed, around);
-    sim->regions.is_current = false;
+    domain_finish(domain);
+    RUN_FUNCTION(domain, find_links, "solid links", args, .box = around, .reach = 1);
+    zero_fields_in_solids(domain, cells);
+    domain_finish(domain);
+    domain->solids_changed = box_union(domain->solids_changed, around);
 }
 
-bool move_solids(flue_sim *sim) {
-    sim->runtime.chain.timer = FLUE_STAGE_SOLIDS;
+typedef struct Rebuild {
+    Domain *domain;
+    const Objects *objects;
+    Box changed;
+} Rebuild;
+
+static void run_rebuild(void *context) {
+    const Rebuild *rebuild = context;
+    solids_rebuild(rebuild->domain, rebuild->objects, rebuild->changed);
+}
+
+void solids_rebuild_now(Domain *domain, const Objects *objects, Box changed) {
+    Rebuild rebuild = {.domain = domain, .objects = objects, .changed = changed};
+    runtime_run(domain->runtime, box_volume(cells_in(domain, changed)), run_rebuild, &rebuild);
+}
+
+bool move_solids(Domain *domain, const Objects *objects) {
+    domain_charge_to(domain, FLUE_STAGE_SOLIDS);
     Box changed = {0};
-    FOR_OBJECTS (object, sim) {
-        if (object->is_obstacle && (object->moved || object->had_moved)) {
-            const Box box = shape_box(&object->placed, sim->grid.dim, SOLID_BAND);
-            changed = box_union(changed, box_union(object->box, box));
-            if (object->moved) {
-                refill_swept_cells(sim, object);
-            }
-            object->box = box;
+    FOR_OBJECTS (object, objects) {
+        changed = box_union(changed, object->changed);
+        if (object->is_obstacle && object->moved) {
+            refill_swept_cells(domain, objects, object);
         }
     }
-    solids_rebuild(sim, changed);
-    return box_volume(box_intersection(changed, grid_box(&sim->grid))) > 0;
+    solids_rebuild(domain, objects, changed);
+    return !box_is_empty(cells_in(domain, changed));
+}
+
+void paint_wall(Domain *domain, const Objects *objects, const Shape *shape, bool erases) {
+    const int dim = domain->grid.dim;
+    /* Any thinner than a cell's diagonal, and the centres that it covers would not form a wall. */
+    const CarveArgs args = {.shape = shape_thickened(*shape, dim, sqrtf((float)dim) / 2),
+                            .distance = field_array(domain, FIELD_PAINTED_DISTANCE),
+                            .erase = erases};
+    const Box band = shape_box(&args.shape, dim, SOLID_BAND);
+    RUN(domain, carve, args, .box = cells_in(domain, band));
+    solids_rebuild(domain, objects, band);
 }

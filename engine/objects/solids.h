@@ -1,29 +1,20 @@
-/* Obstacles and painted walls, turned into the arrays of Solids. */
+/* Obstacles and painted walls, rasterised into a domain's Solids. */
 #ifndef ENGINE_OBJECTS_SOLIDS_H
 #define ENGINE_OBJECTS_SOLIDS_H
 
-#include "engine/sim.h"
+#include "engine/domain/domain.h"
+#include "engine/objects/objects.h"
 
-/* Redoes the arrays in and round `changed`, and empties the cells that are now solid. */
-void solids_rebuild(flue_sim *sim, Box changed);
+/* Redoes the solids in and round a box of the lattice, and zeroes the fields inside them. */
+void solids_rebuild(Domain *domain, const Objects *objects, Box changed);
+
+/* The same from outside a run. */
+void solids_rebuild_now(Domain *domain, const Objects *objects, Box changed);
 
 /* Brings the solids to where objects_advance put the obstacles. True if any moved or stopped. */
-bool move_solids(flue_sim *sim);
+bool move_solids(Domain *domain, const Objects *objects);
 
-static inline void center_of(const int at[3], int dim, float point[3]) {
-    for (int axis = 0; axis < 3; axis++) {
-        point[axis] = axis < dim ? (float)at[axis] + 0.5f : 0;
-    }
-}
-
-/* Whether a point may be within `margin` cells of an obstacle. */
-static inline bool is_within(const Object *obstacle, const int at[3], int dim, int margin) {
-    bool within = obstacle->is_obstacle;
-    for (int axis = 0; axis < dim && within; axis++) {
-        within = at[axis] >= obstacle->box.low[axis] + (int)SOLID_BAND - margin &&
-                 at[axis] < obstacle->box.high[axis] - (int)SOLID_BAND + margin;
-    }
-    return within;
-}
+/* Adds a shape to the painted walls, which the domain must have, or erases it from them. */
+void paint_wall(Domain *domain, const Objects *objects, const Shape *shape, bool erases);
 
 #endif

@@ -132,11 +132,12 @@ static flue_status add_coarser_level(PoissonOperator *op, const PoissonSides *si
     const Grid *fine = op->level[op->level_count - 1].grid;
     const int scale = 1 << op->level_count;
     Level *level = &op->level[op->level_count++];
-    int cells[3];
+    Box window;
     for (int axis = 0; axis < 3; axis++) {
-        cells[axis] = (fine->cells[axis] + 1) / 2;
+        window.low[axis] = fine->offset[axis] / 2;
+        window.high[axis] = window.low[axis] + (fine->cells[axis] + 1) / 2;
     }
-    level->coarse_grid = grid_make(fine->dim, cells, fine->periodic);
+    level->coarse_grid = grid_make(fine->dim, window, fine->periodic);
     level->grid = &level->coarse_grid;
     level->state = &level->coarse_state;
     TRY(describe_level(op, level, sides, scale));

@@ -39,7 +39,7 @@ static flue_status take_shape(Loader *loader, flue_shape *shape) {
     PASS(&loader->stream, shape->sample_counts);
     TRY(take_items(loader, 0, sizeof(float), &count));
     shape->samples = loader->held[0];
-    loader->stream.is_bad |= (size_t)count != shape_sample_count(shape, loader->sim->grid.dim);
+    loader->stream.is_bad |= (size_t)count != shape_sample_count(shape, sim_dim(loader->sim));
     return still_sound(&loader->stream, &loader->sim->error);
 }
 
@@ -47,8 +47,9 @@ static flue_status take_shape(Loader *loader, flue_shape *shape) {
 static void take_id(Loader *loader) {
     flue_id id = 0;
     PASS(&loader->stream, id);
-    loader->stream.is_bad |= id <= loader->sim->progress.last_id || object_named(loader->sim, id);
-    loader->sim->progress.last_id = id - 1;
+    loader->stream.is_bad |=
+        id <= loader->sim->last_id || object_with_id(&loader->sim->objects, id);
+    loader->sim->last_id = id - 1;
 }
 
 static flue_status take_object(Loader *loader) {
@@ -61,14 +62,14 @@ static flue_status take_object(Loader *loader) {
     pass_params(stream, saved.is_obstacle ? FLUE_STRUCT_OBSTACLE : FLUE_STRUCT_EMITTER,
                 saved.is_obstacle ? (void *)&saved.obstacle : &saved.emitter);
     pass_flag(stream, &saved.loops);
-    TRY(take_items(loader, 1, sizeof(flue_keyframe), &saved.keyframes));
+    TRY(take_items(loader, 1, sizeof(flue_keyframe), &saved.keyframe_count));
     TRY(saved.is_obstacle ? flue_add_obstacle(sim, &saved.shape, &saved.obstacle, &saved.id)
                           : flue_add_emitter(sim, &saved.shape, &saved.emitter, &saved.id));
-    TRY(flue_set_path(sim, saved.id, loader->held[1], (size_t)saved.keyframes, saved.loops));
+    TRY(flue_set_path(sim, saved.id, loader->held[1], (size_t)saved.keyframe_count, saved.loops));
     Object *object = objects_end(&sim->objects) - 1;
     pass_motion(stream, object);
     TRY(still_sound(stream, &sim->error));
-    object->box = shape_box(&object->placed, sim->grid.dim, SOLID_BAND);
+    object->band = shape_box(&object->placed, sim_dim(sim), SOLID_BAND);
     return FLUE_OK;
 }
 
@@ -89,19 +90,23 @@ static flue_status take_body(Loader *loader) {
     const int32_t burst = def.burst; /* which has been and gone */
     def.burst = MIN(burst, 0);
     TRY(flue_add_body(sim, has_source ? &source : NULL, &def, NULL));
-    Body *body = &sim->bodies->list[sim->bodies->count - 1];
+    Body *body = &sim->bodies.list[sim->bodies.count - 1];
     body->def.burst = MIN(burst, def.capacity);
     pass_points(stream, sim, body);
     return still_sound(stream, &sim->error);
 }
 
-static void derive_the_rest(flue_sim *sim, void *context) {
-    (void)context;
-    for (int role = 0; role < PAINTED; role++) {
-        refresh_ghosts(sim, box_of(sim, role), output_of(sim, role));
+/* Ghosts and solids are not saved. */
+static void derive_the_rest(void *context) {
+    flue_sim *sim = context;
+    Domain *domain = &sim->gas.domain;
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (field_table[field].storage == STORAGE_VALUES && has_field(domain, field)) {
+            fill_ghosts(domain, field, field_nodes(domain, field));
+        }
     }
-    if (sim->row_distance) {
-        solids_rebuild(sim, grid_box(&sim->grid));
+    if (has_solids(domain)) {
+        solids_rebuild(domain, &sim->objects, grid_window(&domain->grid));
     }
 }
 
@@ -111,24 +116,22 @@ static flue_status take_state(Loader *loader) {
     for (int left = take_count(stream, 4); left > 0; left--) {
         TRY(take_object(loader));
     }
-    const flue_id last_object = sim->progress.last_id;
-    sim->progress.last_id = 0; /* each list is in order by itself */
+    const flue_id last_object = sim->last_id;
+    sim->last_id = 0; /* each list is in order by itself */
     for (int left = take_count(stream, 4); left > 0; left--) {
         TRY(take_body(loader));
     }
-    const flue_id last_id = MAX(last_object, sim->progress.last_id);
-    pass_recollections(stream, &sim->bodies->contacts);
-    Roles roles = 0;
-    PASS(stream, roles);
-    stream->is_bad |= roles & ~SAVED_ROLES || (sim->grid.dim == 2 && roles & ROLE(VELOCITY + 2)) ||
-                      (roles & ROLE(FLAME) && ~roles & (ROLE(FUEL) | ROLE(TEMPERATURE)));
+    const flue_id last_id = MAX(last_object, sim->last_id);
+    pass_recollections(stream, &sim->bodies.contacts);
+    FieldSet fields = 0;
+    pass_field_set(stream, &fields, sim_dim(sim));
     TRY(still_sound(stream, &sim->error));
-    TRY(sim_reserve(sim, roles, &sim->settings));
-    pass_fields(stream, sim, roles);
+    TRY(sim_reserve(sim, fields));
+    pass_fields(stream, &sim->gas.domain, fields);
     pass_progress(stream, sim);
-    stream->is_bad |= stream->at != stream->end || sim->progress.last_id < last_id;
+    stream->is_bad |= stream->at != stream->end || sim->last_id < last_id;
     TRY(still_sound(stream, &sim->error));
-    sim_run(sim, box_volume(grid_box(&sim->grid)), derive_the_rest, NULL);
+    runtime_run(&sim->runtime, sim_cell_count(sim), derive_the_rest, sim);
     return FLUE_OK;
 }
 

@@ -9,7 +9,7 @@ static void put_items(Stream *stream, const void *items, int32_t count, size_t s
 static void put_shape(Stream *stream, const flue_sim *sim, flue_shape *shape) {
     pass_params(stream, FLUE_STRUCT_SHAPE, shape);
     PASS(stream, shape->sample_counts);
-    put_items(stream, shape->samples, (int32_t)shape_sample_count(shape, sim->grid.dim),
+    put_items(stream, shape->samples, (int32_t)shape_sample_count(shape, sim_dim(sim)),
               sizeof(float));
 }
 
@@ -23,7 +23,7 @@ static void put_object(Stream *stream, const flue_sim *sim, Object *object) {
         pass_params(stream, FLUE_STRUCT_EMITTER, &object->emitter);
     }
     pass_flag(stream, &object->loops);
-    put_items(stream, object->path, object->keyframes, sizeof(flue_keyframe));
+    put_items(stream, object->path, object->keyframe_count, sizeof(flue_keyframe));
     pass_motion(stream, object);
 }
 
@@ -43,24 +43,24 @@ static void put_body(Stream *stream, const flue_sim *sim, Body *body) {
 static void put_all(Stream *stream, flue_sim *sim, const void *attachment, int32_t attachment_size,
                     uint64_t size) {
     uint32_t version = SAVE_VERSION;
-    Roles roles = sim->state.reserved & SAVED_ROLES;
+    FieldSet fields = present_fields(&sim->gas.domain);
     pass_bytes(stream, (char[]){SAVE_MAGIC}, 8);
     PASS(stream, version);
     PASS(stream, size);
     put_items(stream, attachment, attachment_size, 1);
-    pass_params(stream, FLUE_STRUCT_GRID, &sim->domain);
+    pass_params(stream, FLUE_STRUCT_GRID, &sim->gas.domain.lattice);
     pass_params(stream, FLUE_STRUCT_SETTINGS, &sim->settings);
     PASS(stream, sim->objects.count);
-    FOR_OBJECTS (object, sim) {
+    FOR_OBJECTS (object, &sim->objects) {
         put_object(stream, sim, object);
     }
-    PASS(stream, sim->bodies->count);
-    for (int b = 0; b < sim->bodies->count; b++) {
-        put_body(stream, sim, &sim->bodies->list[b]);
+    PASS(stream, sim->bodies.count);
+    for (int b = 0; b < sim->bodies.count; b++) {
+        put_body(stream, sim, &sim->bodies.list[b]);
     }
-    pass_recollections(stream, &sim->bodies->contacts);
-    PASS(stream, roles);
-    pass_fields(stream, sim, roles);
+    pass_recollections(stream, &sim->bodies.contacts);
+    pass_field_set(stream, &fields, sim_dim(sim));
+    pass_fields(stream, &sim->gas.domain, fields);
     pass_progress(stream, sim);
     uint32_t sum = stream->to ? checksum(stream->to, stream->at) : 0;
     PASS(stream, sum);
@@ -68,8 +68,8 @@ static void put_all(Stream *stream, flue_sim *sim, const void *attachment, int32
 
 flue_status flue_save(flue_sim *sim, const void *attachment, size_t attachment_size, void *data,
                       size_t *size) {
-    NEED_SIM(sim);
-    NEED(sim, size);
+    REQUIRE_SIM(sim);
+    REQUIRE(sim, size);
     if ((attachment_size > 0 && !attachment) || attachment_size > INT32_MAX) {
         return REFUSE(&sim->error, "the attachment is NULL, or larger than 2 GB");
     }

@@ -69,27 +69,55 @@ void pass_params(Stream *stream, int32_t which, void *data) {
 }
 
 void pass_progress(Stream *stream, flue_sim *sim) {
-    Progress *progress = &sim->progress;
-    pass_time(stream, &progress->time);
-    pass_time(stream, &sim->objects.since);
-    pass_time(stream, &sim->objects.until);
-    PASS(stream, progress->steps);
-    pass_floats(stream, &progress->last_dt, 1, 1e6f);
-    pass_floats(stream, &progress->fastest, 1, LARGEST);
-    stream->is_bad |= progress->last_dt < 0 || progress->fastest < 0;
-    pass_flag(stream, &progress->unsettled);
-    PASS(stream, progress->last_id);
+    Gas *gas = &sim->gas;
+    pass_time(stream, &gas->time);
+    pass_time(stream, &sim->objects.step_start);
+    pass_time(stream, &sim->objects.step_end);
+    PASS(stream, gas->steps);
+    pass_floats(stream, &gas->last_dt, 1, 1e6f);
+    pass_floats(stream, &gas->domain.max_speed, 1, LARGEST);
+    stream->is_bad |= gas->last_dt < 0 || gas->domain.max_speed < 0;
+    pass_flag(stream, &gas->needs_projection);
+    PASS(stream, sim->last_id);
 }
 
-void pass_fields(Stream *stream, flue_sim *sim, Roles roles) {
-    for (int role = 0; role <= PAINTED; role++) {
-        const Box box = box_of(sim, role);
-        for (int row = 0; roles & ROLE(role) && row < box.high[1] * box.high[2]; row++) {
-            float *values = array_of(sim, role) +
-                            grid_index(&sim->grid, 0, row % box.high[1], row / box.high[1]);
-            pass_floats(stream, values, (size_t)box.high[0], LARGEST);
+void pass_fields(Stream *stream, const Domain *domain, FieldSet fields) {
+    for (int file_id = 0; file_id < FILE_IDS; file_id++) {
+        const int field = field_with_file_id(file_id);
+        if (field < 0 || !(fields & FIELD_BIT(field)) ||
+            field_table[field].storage != STORAGE_VALUES) {
+            continue;
+        }
+        const Box nodes = field_nodes(domain, field);
+        for (int z = 0; z < nodes.high[2]; z++) {
+            for (int y = 0; y < nodes.high[1]; y++) {
+                float *row = field_array(domain, field) + grid_index(&domain->grid, 0, y, z);
+                pass_floats(stream, row, (size_t)nodes.high[0], LARGEST);
+            }
         }
     }
+}
+
+static uint64_t mask_of(FieldSet fields) {
+    uint64_t mask = 0;
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (fields & FIELD_BIT(field) && field_table[field].storage != STORAGE_NONE) {
+            mask |= (uint64_t)1 << field_table[field].file_id;
+        }
+    }
+    return mask;
+}
+
+void pass_field_set(Stream *stream, FieldSet *fields, int dim) {
+    uint64_t mask = mask_of(*fields);
+    PASS(stream, mask);
+    *fields = 0;
+    for (int file_id = 0; file_id < FILE_IDS; file_id++) {
+        const int field = field_with_file_id(file_id);
+        *fields |= field >= 0 && mask >> file_id & 1 ? FIELD_BIT(field) : 0;
+    }
+    /* This refuses an unknown field, one that cannot exist, and one without what it implies. */
+    stream->is_bad |= mask != mask_of(complete_fields(*fields, dim));
 }
 
 static void pass_pose(Stream *stream, Pose *pose) {
@@ -110,13 +138,13 @@ void pass_motion(Stream *stream, Object *object) {
     pass_pose(stream, &object->target);
     pass_pose(stream, &object->pose);
     pass_placing(stream, &object->placed);
-    pass_placing(stream, &object->earlier);
+    pass_placing(stream, &object->previous);
 }
 
 void pass_points(Stream *stream, const flue_sim *sim, Body *body) {
     BodyProgress *now = &body->now;
     const bool is_fixed = !is_particles(body);
-    const int parts = body->def.kind == FLUE_BODY_TRACERS ? sim->grid.dim : 2 * sim->grid.dim;
+    const int parts = body->def.kind == FLUE_BODY_TRACERS ? sim_dim(sim) : 2 * sim_dim(sim);
     pass_int(stream, &now->count, is_fixed ? body->def.point_count : 0,
              is_fixed ? body->def.point_count : body->def.capacity);
     pass_int(stream, &now->resets, 0, INT32_MAX - 1);
@@ -130,7 +158,7 @@ void pass_points(Stream *stream, const flue_sim *sim, Body *body) {
         pass_floats(stream, body_array(body, array), (size_t)now->count, 1e15f);
     }
     const bool has_history = history_length(now->method) > 0 &&
-                             (parts > sim->grid.dim || now->method != FLUE_INTEGRATOR_BEEMAN);
+                             (parts > sim_dim(sim) || now->method != FLUE_INTEGRATOR_BEEMAN);
     for (int k = 0; k < now->count && has_history; k++) {
         for (int n = 0; body_array(body, KNOWN)[k] != 0 && n < history_length(now->method) * parts;
              n++) {

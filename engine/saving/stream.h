@@ -3,11 +3,11 @@
 #ifndef ENGINE_SAVING_STREAM_H
 #define ENGINE_SAVING_STREAM_H
 
-#include "engine/bodies/bodies.h"
+#include "engine/api/sim.h"
 
 #define SAVE_MAGIC "FLUESAVE"
 enum { SAVE_VERSION = 1, SAVE_HEADER = 20 };
-#define SAVED_ROLES (ROLES(0, PAINTED + 1) | ROLE(DISTANCE)) /* the last only as a flag */
+enum { FILE_IDS = 64 }; /* bits in the mask of fields */
 
 typedef struct Stream {
     unsigned char *to;         /* if writing; with neither, it only measures */
@@ -28,7 +28,11 @@ void pass_flag(Stream *stream, bool *flag);
 void pass_params(Stream *stream, int32_t which, void *data);
 
 void pass_progress(Stream *stream, flue_sim *sim);
-void pass_fields(Stream *stream, flue_sim *sim, Roles roles);
+
+/* Which fields there are, as a mask of their file ids; and their values, in the order of those. */
+void pass_field_set(Stream *stream, FieldSet *fields, int dim);
+void pass_fields(Stream *stream, const Domain *domain, FieldSet fields);
+
 void pass_motion(Stream *stream, Object *object);
 void pass_points(Stream *stream, const flue_sim *sim, Body *body);
 void pass_recollections(Stream *stream, Contacts *contacts);

@@ -3,7 +3,7 @@
 #ifndef TESTS_KERNELS_FIXTURE_H
 #define TESTS_KERNELS_FIXTURE_H
 
-#include "engine/sim.h"
+#include "engine/api/sim.h"
 #include "tests/support.h"
 
 enum { ARRAYS = 20, DISTANCES = 12, OPEN = 13, SOLID = 16, LINK_BITS = 19 };
@@ -31,15 +31,13 @@ typedef struct Fixture {
 
 static inline void run_kernel(Fixture *f, Kernel *kernel, const void *args) {
     for (int z = 0; z < f->grid->cells[2]; z++) {
-        kernel(args, &(Span){z * f->step[2],
-                             {1, f->step[1], f->step[2]},
-                             0,
-                             0,
-                             z,
-                             f->grid->cells[0],
-                             f->grid->cells[1],
-                             grid_row(f->grid, 0, z),
-                             f->cut});
+        kernel(args, &(Span){.start = z * f->step[2],
+                             .stride = {1, f->step[1], f->step[2]},
+                             .z = z,
+                             .width = f->grid->cells[0],
+                             .rows = f->grid->cells[1],
+                             .row = grid_row(f->grid, 0, z),
+                             .cut = f->cut});
     }
 }
 
@@ -92,10 +90,10 @@ static inline void for_every_build(void check(Fixture *)) {
         flue_sim *sim = create(domain, NULL, &host);
         Fixture f = {sim,
                      NULL,
-                     &sim->grid,
-                     sim->grid.dim,
-                     sim->grid.stride,
-                     .size = sizeof(float) * ARRAYS * sim->grid.length};
+                     &sim->gas.domain.grid,
+                     sim->gas.domain.grid.dim,
+                     sim->gas.domain.grid.stride,
+                     .size = sizeof(float) * ARRAYS * sim->gas.domain.grid.length};
         f.block = malloc(f.size), f.copy = malloc(f.size);
         fill_fixture(&f, n);
         for (int k = 0; k < 8; k++) {

@@ -15,7 +15,7 @@ static void clear_padding(Fixture *f, int array) {
 }
 
 static Laplacian laplacian(Fixture *f, int level) {
-    Laplacian l = f->sim->poisson.level[level].laplacian;
+    Laplacian l = f->sim->gas.projection.poisson.level[level].laplacian;
     memcpy(l.coefficient, f->solids.open, sizeof l.coefficient);
     memcpy(l.open, f->solids.open, sizeof l.open);
     clear_padding(f, 0);
@@ -63,7 +63,7 @@ KERNEL_TEST(relax_and_residual_apply_the_laplacian) {
 
 KERNEL_TEST(restriction_sums_the_children) {
     const Laplacian l = laplacian(f, 0);
-    const Level *coarse = &f->sim->poisson.level[1];
+    const Level *coarse = &f->sim->gas.projection.poisson.level[1];
     const ptrdiff_t *step = coarse->grid->stride;
     float *b = state_array(coarse->state, LEVEL_B);
     double sums[2048] = {0}, diagonal = 0;
@@ -86,7 +86,7 @@ static double coarse_center(const Fixture *f, int axis, int at) {
 
 KERNEL_TEST(prolongation_continues_the_parent_linearly) {
     const Laplacian l = laplacian(f, 0), coarse = laplacian(f, 1);
-    const Level *level = f->sim->poisson.level;
+    const Level *level = f->sim->gas.projection.poisson.level;
     const int *n = level[1].grid->cells;
     memset(f->now[2] - f->grid->origin, 0, sizeof(float) * f->grid->length);
     EACH_CELL (f, at, i) {

@@ -1,40 +1,18 @@
-#include "engine/objects/placing.h"
+#include "engine/objects/shapes.h"
 
 #include "engine/core/numbers.h"
 
 #include <math.h>
-#include <string.h>
 
-Pose pose_between(const Pose *from, const Pose *to, double part) {
-    Pose pose = *to;
-    for (int k = 0; k < 3 && part < 1; k++) {
-        pose.center[k] = from->center[k] + (float)part * (to->center[k] - from->center[k]);
-        pose.rotation[k] = from->rotation[k] + (float)part * (to->rotation[k] - from->rotation[k]);
-    }
-    return pose;
-}
+/* A box's corners are kept within this many cells of the origin, so that they fit in an int. */
+#define FURTHEST_CELL 1e8f
 
-void add_spin(float rotation[3], const float spin[3], double seconds) {
-    for (int axis = 0; axis < 3; axis++) {
-        rotation[axis] += (float)fmod((double)spin[axis] * seconds, 360);
-    }
-}
+/* Six halvings leave pieces a sixty-fourth of a segment long. A piece is clear if its ends'
+ * distances add up to its length, with 1% to spare for rounding. */
+enum { MOST_HALVINGS = 6 };
+#define CLEARANCE_MARGIN 1.01f
 
-/* Besides whole turns, (x + 180, 180 - y, z + 180) is the same orientation as (x, y, z). */
-void restate_angles(float rotation[3], const float near[3], bool may_flip) {
-    float ways[2][3] = {{rotation[0], rotation[1], rotation[2]},
-                        {rotation[0] + 180, 180 - rotation[1], rotation[2] + 180}};
-    float travel[2] = {0};
-    for (int way = 0; way < 2; way++) {
-        for (int axis = 0; axis < 3; axis++) {
-            ways[way][axis] += 360 * roundf((near[axis] - ways[way][axis]) / 360);
-            travel[way] += fabsf(near[axis] - ways[way][axis]);
-        }
-    }
-    memcpy(rotation, ways[may_flip && travel[1] < travel[0]], sizeof ways[0]);
-}
-
-static void turn_axes(Shape *shape, int about, double degrees) {
+static void rotate_axes(Shape *shape, int about, double degrees) {
     const int b = (about + 1) % 3, c = (about + 2) % 3;
     double sine = 0, cosine = 0;
     sine_and_cosine(degrees, &sine, &cosine);
@@ -61,8 +39,8 @@ Shape place_shape(const flue_shape *shape, const Pose *pose, double time, int di
         placed.half[1] = shape->length / (2 * cell_size);
     }
     for (int about = dim == 2 ? 2 : 0; about < 3; about++) {
-        turn_axes(&placed, about,
-                  (double)pose->rotation[about] + (double)shape->spin[about] * time);
+        rotate_axes(&placed, about,
+                    (double)pose->rotation[about] + (double)shape->spin[about] * time);
     }
     return placed;
 }
@@ -76,50 +54,55 @@ Shape place_segment(const float from[3], const float to[3], float radius, int di
         along[axis] = (to[axis] - from[axis]) / (2 * cell_size);
     }
     shape.half[0] = sqrtf(dot3(along, along));
-    if (shape.half[0] > 1e-6f) { /* the reflection that takes x to the segment's line */
+    /* The Householder reflection that takes x to the segment's line. A mere point needs none. */
+    if (shape.half[0] > 1e-6f) {
         along[0] += along[0] < 0 ? -shape.half[0] : shape.half[0];
         const float scale = 2 / dot3(along, along);
-        for (int k = 0; k < 9; k++) {
-            shape.axes[k / 3][k % 3] -= scale * along[k / 3] * along[k % 3];
+        for (int row = 0; row < 3; row++) {
+            for (int column = 0; column < 3; column++) {
+                shape.axes[row][column] -= scale * along[row] * along[column];
+            }
         }
     }
     return shape;
 }
 
-float shape_reach(const Shape *shape, int dim, int axis) {
-    float reach = shape->radius;
+float shape_half_extent(const Shape *shape, int dim, int axis) {
+    float half_extent = shape->radius;
     for (int own = 0; own < dim; own++) {
-        reach += fabsf(shape->axes[own][axis]) * shape->half[own];
+        half_extent += fabsf(shape->axes[own][axis]) * shape->half[own];
     }
-    return reach;
+    return half_extent;
 }
 
 Box shape_box(const Shape *shape, int dim, float margin) {
     Box box = {{0, 0, 0}, {1, 1, 1}};
     for (int axis = 0; axis < dim; axis++) {
-        const float reach = shape_reach(shape, dim, axis) + margin;
-        box.low[axis] = (int)CLAMP(floorf(shape->center[axis] - reach), -1e8f, 1e8f);
-        box.high[axis] = (int)CLAMP(ceilf(shape->center[axis] + reach), -1e8f, 1e8f) + 1;
+        const float half_extent = shape_half_extent(shape, dim, axis) + margin;
+        box.low[axis] =
+            (int)CLAMP(floorf(shape->center[axis] - half_extent), -FURTHEST_CELL, FURTHEST_CELL);
+        box.high[axis] =
+            (int)CLAMP(ceilf(shape->center[axis] + half_extent), -FURTHEST_CELL, FURTHEST_CELL) + 1;
     }
     return box;
 }
 
-float shape_depth(const Shape *shape, int dim) {
+float shape_inradius(const Shape *shape, int dim) {
     return shape->radius + MIN(MIN(shape->half[0], shape->half[1]), shape->half[dim - 1]);
 }
 
-Shape shape_thickened(Shape shape, int dim, float depth) {
+Shape shape_thickened(Shape shape, int dim, float inradius) {
     if (shape.radius > 0 || shape.samples) {
-        shape.radius += MAX(depth - shape_depth(&shape, dim), 0);
+        shape.radius += MAX(inradius - shape_inradius(&shape, dim), 0);
         return shape;
     }
     for (int axis = 0; axis < dim; axis++) {
-        shape.half[axis] = MAX(shape.half[axis], depth);
+        shape.half[axis] = MAX(shape.half[axis], inradius);
     }
     return shape;
 }
 
-static double share_inside(const Shape *shape, int dim) {
+static double fraction_of_samples_inside(const Shape *shape, int dim) {
     const ptrdiff_t count = (ptrdiff_t)shape->sample_counts[0] * shape->sample_counts[1] *
                             (dim == 3 ? shape->sample_counts[2] : 1);
     ptrdiff_t inside = 0;
@@ -136,7 +119,7 @@ double shape_volume(const Shape *shape, int dim) {
     const double volume = dim == 2 ? x * y + 2 * r * (x + y) + PI * r * r
                                    : x * y * z + 2 * r * (x * y + y * z + z * x) +
                                          PI * r * r * (x + y + z + r * 4 / 3);
-    return shape->samples ? volume * share_inside(shape, dim) : volume;
+    return shape->samples ? volume * fraction_of_samples_inside(shape, dim) : volume;
 }
 
 static float distance_between(const float a[3], const float b[3]) {
@@ -153,14 +136,15 @@ float shape_travel(const Shape *from, const Shape *to, int dim) {
     return distance_between(from->center, to->center) + turning;
 }
 
-/* Nothing is nearer a point than its distance, so halve the segment until the ends' distances
- * cover it. That finds a wall of any thickness, and needs nothing of a shape but its distance. */
+/* A ball round each end, as large as that end's distance, is clear of the shape. So halve the
+ * segment until those balls cover each piece. That finds a wall of any thickness, and needs nothing
+ * of a shape but its distance. */
 static bool meets_between(const Shape *shape, int dim, const float from[3], float from_distance,
                           const float to[3], float to_distance, int halvings) {
     if (from_distance <= 0 || to_distance <= 0) {
         return true;
     }
-    if (from_distance + to_distance > 1.01f * distance_between(from, to)) {
+    if (from_distance + to_distance > CLEARANCE_MARGIN * distance_between(from, to)) {
         return false;
     }
     const float middle[3] = {(from[0] + to[0]) / 2, (from[1] + to[1]) / 2, (from[2] + to[2]) / 2};
@@ -172,5 +156,5 @@ static bool meets_between(const Shape *shape, int dim, const float from[3], floa
 
 bool shape_meets_segment(const Shape *shape, int dim, const float from[3], const float to[3]) {
     return meets_between(shape, dim, from, shape_distance(shape, dim, from), to,
-                         shape_distance(shape, dim, to), 6);
+                         shape_distance(shape, dim, to), MOST_HALVINGS);
 }

@@ -1,0 +1,42 @@
+/* The simulation: the top of the engine. It owns the parts, and only the API and saving see it.
+ *
+ * Each public function checks all of its input before it changes anything. */
+#ifndef ENGINE_API_SIM_H
+#define ENGINE_API_SIM_H
+
+#include "engine/api/params.h"
+#include "engine/bodies/bodies.h"
+#include "engine/core/error.h"
+#include "engine/core/numbers.h"
+#include "engine/fluid/gas.h"
+
+struct flue_sim {
+    flue_settings settings;
+    flue_host host;
+    flue_error error;
+    Runtime runtime;
+
+    Gas gas; /* its domain is the whole lattice */
+    Objects objects;
+    Bodies bodies;
+    flue_id last_id; /* given to an object or a body */
+};
+
+static inline int sim_dim(const flue_sim *sim) {
+    return sim->gas.domain.grid.dim;
+}
+
+static inline double sim_cell_count(const flue_sim *sim) {
+    return box_volume(grid_box(&sim->gas.domain.grid));
+}
+
+/* Makes room for these fields, and for all that a step needs with them. */
+static inline flue_status sim_reserve(flue_sim *sim, FieldSet fields) {
+    return gas_reserve(&sim->gas, fields, &sim->settings, &sim->objects);
+}
+
+/* Both return from the caller if the pointer is NULL. */
+#define REQUIRE_SIM(sim) TRY((sim) ? FLUE_OK : FLUE_ERROR_ARGUMENT)
+#define REQUIRE(sim, pointer) TRY((pointer) ? FLUE_OK : REFUSE(&(sim)->error, #pointer " is NULL"))
+
+#endif

@@ -1,0 +1,114 @@
+/* Viewing and writing whole fields. */
+#include "engine/api/views.h"
+
+#include "engine/objects/solids.h"
+
+#include <string.h>
+
+flue_status find_field(flue_sim *sim, int32_t public_id, int *field) {
+    REQUIRE_SIM(sim);
+    *field = field_with_public_id(public_id);
+    return *field >= 0 ? FLUE_OK : REFUSE(&sim->error, "there is no field %d", public_id);
+}
+
+/* From the stored values to the API's units. */
+static double view_scale(const Gas *gas, int field) {
+    const double cell_size = (double)gas->domain.cell_size;
+    if (field == FIELD_SOLID_DISTANCE) {
+        return cell_size;
+    }
+    return field == FIELD_PRESSURE && gas->last_dt > 0 ? cell_size / (double)gas->last_dt : 1;
+}
+
+flue_view field_view(const flue_sim *sim, int field) {
+    const Grid *grid = &sim->gas.domain.grid;
+    flue_view view = {.size = sizeof view,
+                      .data = field_array(&sim->gas.domain, field),
+                      .scale = view_scale(&sim->gas, field)};
+    for (int axis = 0; axis < 3; axis++) {
+        const bool has_last_face = axis == field_table[field].stagger && axis < grid->dim;
+        view.count[axis] = grid->cells[axis] + has_last_face;
+        view.stride[axis] = grid->stride[axis];
+    }
+    return view;
+}
+
+flue_status flue_view_field(flue_sim *sim, int32_t field, flue_view *view) {
+    int found = 0;
+    TRY(find_field(sim, field, &found));
+    const flue_view result = field_view(sim, found);
+    return copy_out(FLUE_STRUCT_VIEW, &result, view, &sim->error);
+}
+
+/* Whether writing `written` changes `field` too. */
+static bool follows(const Domain *domain, int field, int written) {
+    return written == FIELD_DENSITY && field_table[field].is_premultiplied &&
+           has_field(domain, field);
+}
+
+/* Before a row's density changes, so that its smoke keeps its colour. New smoke is white. */
+static void rescale_row(float *premultiplied, const float *old_density, const float *new_density,
+                        size_t width) {
+    for (size_t x = 0; x < width; x++) {
+        const float ratio =
+            old_density[x] > 0 ? CLAMP(premultiplied[x] / old_density[x], 0.0f, 1.0f) : 1;
+        premultiplied[x] = new_density[x] * ratio;
+    }
+}
+
+static void write_rows(const flue_sim *sim, int field, const float *values) {
+    const Domain *domain = &sim->gas.domain;
+    const flue_view view = field_view(sim, field);
+    const size_t width = (size_t)view.count[0];
+    for (int row = 0; row < view_row_count(&view); row++) {
+        const ptrdiff_t start = view_row_start(&view, row);
+        const float *given = values + (size_t)row * width;
+        for (int other = 0; other < FIELD_COUNT; other++) {
+            if (follows(domain, other, field)) {
+                rescale_row(field_array(domain, other) + start, view.data + start, given, width);
+            }
+        }
+        memcpy(field_array(domain, field) + start, given, width * sizeof(float));
+    }
+}
+
+typedef struct Written {
+    flue_sim *sim;
+    int field;
+} Written;
+
+static void apply_boundaries(void *context) {
+    const Written *written = context;
+    Domain *domain = &written->sim->gas.domain;
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (field == written->field || follows(domain, field, written->field)) {
+            fill_ghosts(domain, field, field_nodes(domain, field));
+        }
+    }
+    if (field_table[written->field].is_zero_in_solids && has_solids(domain)) {
+        solids_rebuild(domain, &written->sim->objects, grid_window(&domain->grid));
+    }
+}
+
+flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, size_t count) {
+    Written written = {.sim = sim};
+    TRY(find_field(sim, field, &written.field));
+    const FieldInfo *info = &field_table[written.field];
+    if (info->access != ACCESS_WRITE || !field_exists(written.field, sim_dim(sim))) {
+        return REFUSE(&sim->error, "field %d cannot be written", field);
+    }
+    const flue_view view = field_view(sim, written.field);
+    const size_t wanted = (size_t)view.count[0] * (size_t)view.count[1] * (size_t)view.count[2];
+    if (count != wanted) {
+        return REFUSE(&sim->error, "the field has %zu values, not %zu", wanted, count);
+    }
+    const double limit = (double)info->limit;
+    TRY(check_numbers("each value", values, count, info->is_signed ? -limit : 0, limit,
+                      &sim->error));
+    TRY(sim_reserve(sim, FIELD_BIT(written.field)));
+
+    write_rows(sim, written.field, values);
+    runtime_run(&sim->runtime, sim_cell_count(sim), apply_boundaries, &written);
+    sim->gas.needs_projection |= info->sides == SIDES_VELOCITY;
+    return FLUE_OK;
+}

@@ -1,0 +1,22 @@
+/* Fields as callers see them. */
+#ifndef ENGINE_API_VIEWS_H
+#define ENGINE_API_VIEWS_H
+
+#include "engine/api/sim.h"
+
+/* Finds the field that a FLUE_FIELD_ names, and refuses an unknown one or a NULL simulation. */
+flue_status find_field(flue_sim *sim, int32_t public_id, int *field);
+
+/* Its data are NULL if the field is absent. */
+flue_view field_view(const flue_sim *sim, int field);
+
+/* A view's rows, numbered through all of its planes. An absent field has none. */
+static inline int view_row_count(const flue_view *view) {
+    return view->data ? view->count[1] * view->count[2] : 0;
+}
+
+static inline ptrdiff_t view_row_start(const flue_view *view, int row) {
+    return row % view->count[1] * view->stride[1] + row / view->count[1] * view->stride[2];
+}
+
+#endif

@@ -1,0 +1,128 @@
+/* A domain is a grid with its place, its fields, its boundary and its solids. Stages work on one.
+ *
+ * Its grid is a window on a lattice: the whole box of cells that a flue_grid describes. Arrays and
+ * stages count cells from the window's corner. Shapes, noise and the red-black colouring count them
+ * from the lattice's, so that what a cell gets from those does not depend on the window. */
+#ifndef ENGINE_DOMAIN_DOMAIN_H
+#define ENGINE_DOMAIN_DOMAIN_H
+
+#include "engine/core/runtime.h"
+#include "engine/domain/boundary.h"
+
+typedef struct Domain {
+    Runtime *runtime;
+    flue_grid lattice;
+    Grid grid;       /* the window, with its offset */
+    float cell_size; /* m */
+    Boundary boundary;
+    State state;     /* the fields, by FIELD_, and the scratch arrays */
+    float max_speed; /* m/s, of the largest velocity component */
+
+    float *row_distance; /* cells from each row to the nearest solid; NULL without solids */
+    Box solids_changed;  /* since the projection last caught up with them */
+
+    float *row_sums; /* for any stage that reads them before the next is added */
+} Domain;
+
+/* All cells of a lattice. */
+Box lattice_box(const flue_grid *lattice);
+
+/* Makes a zeroed domain own the cells of the lattice that are in `window`, with no fields yet.
+ * Those of its sides that are not the lattice's are open. It must be freed even if this fails. */
+flue_status domain_create(Domain *domain, Runtime *runtime, const flue_grid *lattice, Box window);
+void domain_free(Domain *domain);
+
+/* The velocity of the air that enters through open sides, in m/s. It starts at zero. */
+void domain_set_wind(Domain *domain, const float wind[3]);
+
+/* Adds the fields that it lacks, with all that they imply, at their ambient values. Makes room for
+ * `scratch_count` scratch arrays. It is called between runs, and may move every array. */
+flue_status domain_reserve(Domain *domain, FieldSet fields, int scratch_count);
+
+/* Adds the kernel of this name to the chain. The Stage's other members follow, by name. */
+#define RUN(domain, kernel, args, ...) \
+    RUN_KERNEL((domain)->runtime, kernel, args, ON_DOMAIN(domain), __VA_ARGS__)
+
+/* The same for a kernel in plain C, which is not in the table. */
+#define RUN_FUNCTION(domain, function, label, args, ...) \
+    CHAIN_ADD(&(domain)->runtime->chain, function, label, args, ON_DOMAIN(domain), __VA_ARGS__)
+
+#define ON_DOMAIN(domain) .grid = &(domain)->grid, .row_distance = (domain)->row_distance
+
+/* Runs all stages that are waiting. */
+static inline void domain_finish(const Domain *domain) {
+    chain_finish(&domain->runtime->chain);
+}
+
+/* Charges the stages added from now on to a FLUE_STAGE_. */
+static inline void domain_charge_to(const Domain *domain, int stage) {
+    domain->runtime->chain.timer = stage;
+}
+
+/* ---- Geometry ------------------------------------------------------------------------------- */
+
+/* In m^3, or in m^2 in 2D. */
+static inline double cell_volume(const Domain *domain) {
+    const double h = (double)domain->cell_size;
+    return domain->grid.dim == 3 ? h * h * h : h * h;
+}
+
+/* The window's cells that lie in a box of the lattice, counted from the window's corner. */
+static inline Box cells_in(const Domain *domain, Box in_lattice) {
+    return box_intersection(grid_from_lattice(&domain->grid, in_lattice), grid_box(&domain->grid));
+}
+
+/* The largest velocity component inside the domain or at its sides, in m/s. */
+static inline float top_speed(const Domain *domain) {
+    const float at_sides = domain->boundary.max_speed;
+    return domain->max_speed > at_sides ? domain->max_speed : at_sides;
+}
+
+/* Noise with features of `size` metres that change `rate` times a second, as it is at `time`. */
+Noise noise_at_time(const Domain *domain, float size, float rate, int32_t seed, double time);
+
+/* ---- Fields --------------------------------------------------------------------------------- */
+
+static inline FieldSet present_fields(const Domain *domain) {
+    return domain->state.reserved;
+}
+
+static inline bool has_field(const Domain *domain, int field) {
+    return present_fields(domain) & FIELD_BIT(field);
+}
+
+static inline bool has_solids(const Domain *domain) {
+    return has_field(domain, FIELD_SOLID_DISTANCE);
+}
+
+/* Cell (0, 0, 0) of a field, or NULL if the domain does not have it. */
+static inline float *field_array(const Domain *domain, int field) {
+    return state_array(&domain->state, field);
+}
+
+/* The nodes of a field that the step computes. */
+static inline Box field_nodes(const Domain *domain, int field) {
+    return domain->boundary.nodes[field_table[field].stagger];
+}
+
+/* A field as a stage's output, with the ghosts that its boundary conditions give it. */
+static inline Output field_output(const Domain *domain, int field) {
+    return (Output){.values = field_array(domain, field), .halo = &domain->boundary.ghosts[field]};
+}
+
+/* The fields that describe the solids: all NULL while there are none. */
+Solids domain_solids(const Domain *domain);
+
+/* ---- Common stages -------------------------------------------------------------------------- */
+
+/* Fills the ghosts that come from a box of a field. */
+void fill_ghosts(const Domain *domain, int field, Box box);
+
+/* These two fill no ghosts. */
+void fill_array(const Domain *domain, float *array, float value, Box box);
+void copy_array(const Domain *domain, float *to, const float *from, Box box);
+
+/* The sum of a field over the cells. It finishes the chain, and leaves each row's in row_sums. */
+double sum_field(const Domain *domain, int field);
+
+#endif

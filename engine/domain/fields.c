@@ -1,0 +1,137 @@
+#include "engine/domain/fields.h"
+
+_Static_assert((int)FIELD_COUNT <= (int)MAX_ARRAYS, "a FieldSet has a bit for each field");
+
+/* clang-format off */
+#define VELOCITY_COMPONENT(axis, label, id, public) \
+    {.name = (label), .stagger = (axis), .sides = SIDES_VELOCITY, \
+     .diffusivity = SETTING(viscosity), .is_signed = true, .limit = SPEED_LIMIT, \
+     .storage = STORAGE_VALUES, .file_id = (id), .is_hashed = true, \
+     .access = ACCESS_WRITE, .public_id = (public)}
+
+#define COLOR_CHANNEL(label, id, public) \
+    {.name = (label), .stagger = CENTERS, .sides = SIDES_SMOKE, \
+     .implies = FIELD_BITS(FIELD_COLOR, 3), \
+     .is_carried = true, .is_premultiplied = true, .is_zero_in_solids = true, \
+     .decay_rate = SETTING(density_decay), .diffusivity = SETTING(density_diffusion), \
+     .limit = VALUE_LIMIT, \
+     .storage = STORAGE_VALUES, .file_id = (id), .is_hashed = true, \
+     .access = ACCESS_WRITE, .public_id = (public)}
+
+const FieldInfo field_table[FIELD_COUNT] = {
+    [FIELD_VELOCITY + 0] = VELOCITY_COMPONENT(0, "u", 0, FLUE_FIELD_U),
+    [FIELD_VELOCITY + 1] = VELOCITY_COMPONENT(1, "v", 1, FLUE_FIELD_V),
+    [FIELD_VELOCITY + 2] = VELOCITY_COMPONENT(2, "w", 2, FLUE_FIELD_W),
+
+    [FIELD_DENSITY] = {
+        .name = "density", .stagger = CENTERS, .sides = SIDES_SMOKE,
+        .is_carried = true, .is_zero_in_solids = true,
+        .decay_rate = SETTING(density_decay), .diffusivity = SETTING(density_diffusion),
+        .limit = VALUE_LIMIT,
+        .storage = STORAGE_VALUES, .file_id = 3, .is_hashed = true,
+        .access = ACCESS_WRITE, .public_id = FLUE_FIELD_DENSITY},
+
+    [FIELD_TEMPERATURE] = {
+        .name = "temperature", .stagger = CENTERS, .sides = SIDES_HEAT,
+        .is_carried = true, .is_zero_in_solids = true,
+        .decay_rate = SETTING(cooling), .diffusivity = SETTING(heat_diffusion),
+        .is_signed = true, .limit = VALUE_LIMIT,
+        .storage = STORAGE_VALUES, .file_id = 4, .is_hashed = true,
+        .access = ACCESS_WRITE, .public_id = FLUE_FIELD_TEMPERATURE},
+
+    [FIELD_FUEL] = {
+        .name = "fuel", .stagger = CENTERS, .sides = SIDES_AMBIENT,
+        .is_carried = true, .is_zero_in_solids = true,
+        .limit = VALUE_LIMIT,
+        .storage = STORAGE_VALUES, .file_id = 5, .is_hashed = true,
+        .access = ACCESS_WRITE, .public_id = FLUE_FIELD_FUEL},
+
+    [FIELD_COLOR + 0] = COLOR_CHANNEL("red", 6, FLUE_FIELD_RED),
+    [FIELD_COLOR + 1] = COLOR_CHANNEL("green", 7, FLUE_FIELD_GREEN),
+    [FIELD_COLOR + 2] = COLOR_CHANNEL("blue", 8, FLUE_FIELD_BLUE),
+
+    [FIELD_FLAME] = {
+        .name = "flame", .stagger = CENTERS,
+        .implies = FIELD_BIT(FIELD_FUEL) | FIELD_BIT(FIELD_TEMPERATURE),
+        .is_zero_in_solids = true,
+        .storage = STORAGE_VALUES, .file_id = 9, .is_hashed = true,
+        .access = ACCESS_READ, .public_id = FLUE_FIELD_FLAME},
+
+    [FIELD_PRESSURE] = {
+        .name = "pressure", .stagger = CENTERS, .sides = SIDES_PRESSURE, .is_signed = true,
+        .storage = STORAGE_VALUES, .file_id = 10, .is_hashed = true,
+        .access = ACCESS_READ, .public_id = FLUE_FIELD_PRESSURE},
+
+    [FIELD_PAINTED_DISTANCE] = {
+        .name = "painted distance", .stagger = CENTERS, .ambient = SOLID_BAND, .is_signed = true,
+        .implies = FIELD_BIT(FIELD_SOLID_DISTANCE),
+        .storage = STORAGE_VALUES, .file_id = 11},
+
+    [FIELD_SOLID_DISTANCE] = {
+        .name = "solid distance", .stagger = CENTERS, .ambient = SOLID_BAND, .is_signed = true,
+        .implies = FIELD_BIT(FIELD_SOLID_LINKS) | FIELD_BITS(FIELD_OPEN_FRACTION, 3) |
+                   FIELD_BITS(FIELD_SOLID_VELOCITY, 3),
+        .storage = STORAGE_FLAG, .file_id = 12,
+        .access = ACCESS_READ, .public_id = FLUE_FIELD_DISTANCE},
+
+    [FIELD_SOLID_LINKS] = {.name = "solid links", .stagger = CENTERS},
+    [FIELD_OPEN_FRACTION + 0] = {.name = "open x", .stagger = 0, .sides = SIDES_ALL_FACES},
+    [FIELD_OPEN_FRACTION + 1] = {.name = "open y", .stagger = 1, .sides = SIDES_ALL_FACES},
+    [FIELD_OPEN_FRACTION + 2] = {.name = "open z", .stagger = 2, .sides = SIDES_ALL_FACES},
+    [FIELD_SOLID_VELOCITY + 0] = {.name = "solid u", .stagger = 0, .is_signed = true},
+    [FIELD_SOLID_VELOCITY + 1] = {.name = "solid v", .stagger = 1, .is_signed = true},
+    [FIELD_SOLID_VELOCITY + 2] = {.name = "solid w", .stagger = 2, .is_signed = true},
+};
+/* clang-format on */
+
+FieldSet carried_fields(void) {
+    FieldSet fields = 0;
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        fields |= field_table[field].is_carried ? FIELD_BIT(field) : 0;
+    }
+    return fields;
+}
+
+FieldSet complete_fields(FieldSet fields, int dim) {
+    for (FieldSet before = 0; fields != before;) {
+        before = fields;
+        for (int field = 0; field < FIELD_COUNT; field++) {
+            fields |= fields & FIELD_BIT(field) ? field_table[field].implies : 0;
+        }
+    }
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (!field_exists(field, dim)) {
+            fields &= ~FIELD_BIT(field);
+        }
+    }
+    return fields;
+}
+
+int field_with_file_id(int file_id) {
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (field_table[field].storage != STORAGE_NONE && field_table[field].file_id == file_id) {
+            return field;
+        }
+    }
+    return -1;
+}
+
+int field_with_public_id(int32_t public_id) {
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (field_table[field].access != ACCESS_NONE && field_table[field].public_id == public_id) {
+            return field;
+        }
+    }
+    return -1;
+}
+
+FieldBatch take_batch(FieldSet *fields, int most) {
+    FieldBatch batch = {0};
+    for (int field = 0; field < FIELD_COUNT && batch.count < most; field++) {
+        if (*fields & FIELD_BIT(field)) {
+            *fields &= ~FIELD_BIT(field);
+            batch.field[batch.count++] = field;
+        }
+    }
+    return batch;
+}

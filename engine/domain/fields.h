@@ -1,0 +1,117 @@
+/* The fields that a domain can hold, and one table that says how each is treated.
+ *
+ * Advection, diffusion, boundaries, solids, erasing, checkpoints, the state hash and the API's
+ * views all follow the table. docs/architecture.md says how to add a field. */
+#ifndef ENGINE_DOMAIN_FIELDS_H
+#define ENGINE_DOMAIN_FIELDS_H
+
+#include "engine/core/state.h"
+#include "kernels/kernels.h"
+
+#define SPEED_LIMIT 1e6f  /* m/s; far past any real flow, and its square is still a small float */
+#define VALUE_LIMIT 1e12f /* the same for smoke, heat and fuel */
+
+/* The distance to solids levels off at this many cells. A wider band takes longer to redo round a
+ * moving solid, and a narrower one sends more traces down the slow path. */
+#define SOLID_BAND 12.0f
+
+/* A field with three axes or colours is followed by the other two. Files use FieldInfo.file_id, and
+ * not these numbers. */
+enum {
+    FIELD_VELOCITY,                     /* m/s */
+    FIELD_DENSITY = FIELD_VELOCITY + 3, /* of the smoke */
+    FIELD_TEMPERATURE,                  /* K above ambient */
+    FIELD_FUEL,
+    FIELD_COLOR,                   /* the smoke's red, green and blue, times its density */
+    FIELD_FLAME = FIELD_COLOR + 3, /* fuel burnt per second */
+    FIELD_PRESSURE,         /* p dt / (rho h), so that its difference across a face is a velocity */
+    FIELD_PAINTED_DISTANCE, /* cells to the painted walls */
+    FIELD_SOLID_DISTANCE,   /* this and the next three are described by Solids */
+    FIELD_SOLID_LINKS,
+    FIELD_OPEN_FRACTION,
+    FIELD_SOLID_VELOCITY = FIELD_OPEN_FRACTION + 3,
+    FIELD_COUNT = FIELD_SOLID_VELOCITY + 3
+};
+
+typedef ArraySet FieldSet;
+#define FIELD_BIT(field) ARRAY_BIT(field)
+#define FIELD_BITS(first, count) ARRAY_BITS(first, count)
+
+/* The boundary condition at a side that is not periodic. */
+typedef enum SideRule {
+    SIDES_ZERO_GRADIENT,
+    SIDES_VELOCITY, /* free slip, no slip, the inflow's velocity, or zero gradient if open */
+    SIDES_SMOKE,    /* an inflow brings its density, and air from an open side is clean */
+    SIDES_HEAT,     /* a heated side has its temperature, and other air enters at ambient */
+    SIDES_AMBIENT,  /* all air that enters has the field's ambient value */
+    SIDES_PRESSURE, /* zero at an open side */
+    SIDES_ALL_FACES /* zero gradient, for a field that has values on the sides' own faces */
+} SideRule;
+
+typedef enum Storage {
+    STORAGE_NONE,  /* it is derived from others */
+    STORAGE_FLAG,  /* a checkpoint says only that it is there */
+    STORAGE_VALUES /* a checkpoint holds all of it */
+} Storage;
+
+typedef enum Access { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE } Access;
+
+/* A float in flue_settings, or 0 for none. */
+typedef size_t SettingOffset;
+#define SETTING(member) offsetof(flue_settings, member)
+
+typedef struct FieldInfo {
+    const char *name;
+    int stagger; /* CENTERS, or the axis whose faces it lies on */
+    SideRule sides;
+    float ambient;    /* the value that it starts with */
+    FieldSet implies; /* other fields that must be there when it is */
+
+    bool is_carried;       /* it is a scalar at centres that the flow advects */
+    bool is_premultiplied; /* it is stored times the density, and is scaled along with it */
+    bool is_zero_in_solids;
+    SettingOffset decay_rate;  /* 1/s; for a carried field */
+    SettingOffset diffusivity; /* m^2/s */
+
+    bool is_signed; /* it may be negative */
+    float limit;    /* the largest magnitude that a caller may write */
+
+    Storage storage;
+    int file_id; /* its bit in a checkpoint, and its salt in the hash; never changed or reused */
+    bool is_hashed;
+
+    Access access;
+    int32_t public_id; /* its FLUE_FIELD_, unless it has no access */
+} FieldInfo;
+
+extern const FieldInfo field_table[FIELD_COUNT];
+
+/* False for a z component in 2D. */
+static inline bool field_exists(int field, int dim) {
+    return field_table[field].stagger == CENTERS || field_table[field].stagger < dim;
+}
+
+/* The value of one of the table's settings. */
+static inline float setting_value(const flue_settings *settings, SettingOffset offset) {
+    return offset ? *(const float *)((const char *)settings + offset) : 0;
+}
+
+FieldSet carried_fields(void);
+
+/* The set, with all that its fields imply, and without those that do not exist. */
+FieldSet complete_fields(FieldSet fields, int dim);
+
+/* Both return -1 if there is no such field. */
+int field_with_file_id(int file_id);
+int field_with_public_id(int32_t public_id);
+
+/* A few fields, for one stage to work on together. */
+typedef struct FieldBatch {
+    int count;
+    int field[MAX_BATCH];
+} FieldBatch;
+
+/* Removes the first `most` fields from a set, or as many as it has, and returns them. */
+FieldBatch take_batch(FieldSet *fields, int most);
+
+#endif

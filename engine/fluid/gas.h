@@ -1,0 +1,29 @@
+/* The gas: a domain, and what its step keeps from one frame to the next. */
+#ifndef ENGINE_FLUID_GAS_H
+#define ENGINE_FLUID_GAS_H
+
+#include "engine/fluid/projection.h"
+
+typedef struct Gas {
+    Domain domain;
+    Projection projection;
+    float *row_burnt; /* the fuel that each row burnt in the latest substep */
+
+    double time;           /* s */
+    uint64_t steps;        /* substeps so far */
+    float last_dt;         /* s, of the substep that left the pressure; 0 before the first */
+    bool needs_projection; /* something outside the step has changed the velocity or the solids */
+} Gas;
+
+/* Makes a zeroed gas still, clean air in a window of the lattice. It must not be moved, and must be
+ * freed even if this fails. */
+flue_status gas_create(Gas *gas, Runtime *runtime, const flue_grid *lattice, Box window,
+                       const flue_settings *settings);
+void gas_free(Gas *gas);
+
+/* Makes room for `fields`, and for all that a step needs with them and these settings. If that
+ * gives the gas its first solids, they are built from the objects. */
+flue_status gas_reserve(Gas *gas, FieldSet fields, const flue_settings *settings,
+                        const Objects *objects);
+
+#endif
