@@ -38,7 +38,7 @@ static void charge_time(Stopwatch *watch) {
 }
 
 /* Runs one stage on those of rows y_low up to y_high of plane z that lie in its box. */
-static void run_stage(Stopwatch *watch, const QueuedStage *queued, int y_low, int y_high, int z) {
+static void run_rows(Stopwatch *watch, const QueuedStage *queued, int y_low, int y_high, int z) {
     const Stage *stage = &queued->stage;
     const flue_host *host = watch->chain->team->host;
     y_low = MAX(y_low, stage->box.low[1]);
@@ -60,11 +60,26 @@ static void run_stage(Stopwatch *watch, const QueuedStage *queued, int y_low, in
     }
 }
 
+/* The same for rows of cells, with the last faces that lie beyond them. Those faces must go with
+ * the last cells, since in an array of centres they are those cells' ghosts. */
+static void run_stage(Stopwatch *watch, const QueuedStage *queued, int y_low, int y_high, int z) {
+    const Grid *grid = queued->stage.grid;
+    if (y_low >= y_high) {
+        return;
+    }
+    if (y_high == grid->cells[1]) {
+        y_high++;
+    }
+    run_rows(watch, queued, y_low, y_high, z);
+    if (z == grid->cells[2] - 1) {
+        run_rows(watch, queued, y_low, y_high, z + 1);
+    }
+}
+
 static int slice_count(const Grid *grid) {
     return grid->cells[grid->dim - 1];
 }
 
-/* An even number, which keeps pairs of rows together for the multigrid's restriction. */
 static int rows_per_turn(const Grid *grid) {
     return MAX(2, CELLS_PER_TURN / grid->cells[0] & ~1);
 }
@@ -90,7 +105,7 @@ static void sweep(Stopwatch *watch, Trapezoid tile) {
             if (grid->dim == 2) {
                 run_stage(watch, queued, from, to, 0);
             } else if (from < to) {
-                run_stage(watch, queued, 0, grid->cells[1] + 1, from);
+                run_stage(watch, queued, 0, grid->cells[1], from);
             }
         }
     }
@@ -111,10 +126,9 @@ static void run_block_and_seams(void *context, int block, int worker) {
     const bool is_first = block == 0;
     const bool is_last = block == chain->blocks - 1;
     Stopwatch watch = start_watch(chain, worker);
-    /* The grid's own ends have no seam, and its last faces lie one slice past its cells. */
     sweep(&watch, (Trapezoid){.low = low,
                               .low_slope = is_first ? 0 : 1,
-                              .high = is_last ? high + 1 : high,
+                              .high = high,
                               .high_slope = is_last ? 0 : -1});
     if (!is_first) {
         arrive_at_seam(&watch, block - 1, low);
@@ -129,14 +143,13 @@ static void run_block_and_seams(void *context, int block, int worker) {
 static void run_block_of_rows(void *context, int block, int worker) {
     Chain *chain = context;
     const Grid *grid = chain->queue[0].stage.grid;
-    const Box all = grid_face_box(grid);
-    const int64_t rows = (int64_t)all.high[1] * all.high[2];
+    const int64_t rows = (int64_t)grid->cells[1] * grid->cells[2];
     const int end = (int)(rows * (block + 1) / chain->blocks);
     Stopwatch watch = start_watch(chain, worker);
     for (int row = (int)(rows * block / chain->blocks); row < end;) {
-        const int y = row % all.high[1];
-        const int z = row / all.high[1];
-        const int count = MIN(MIN(rows_per_turn(grid), end - row), all.high[1] - y);
+        const int y = row % grid->cells[1];
+        const int z = row / grid->cells[1];
+        const int count = MIN(MIN(rows_per_turn(grid), end - row), grid->cells[1] - y);
         for (int k = 0; k < chain->count; k++) {
             run_stage(&watch, &chain->queue[k], y, y + count, z);
         }

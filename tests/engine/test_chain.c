@@ -1,0 +1,259 @@
+/* Random chains give exactly what running their stages in turn gives. This also runs under
+ * ThreadSanitizer. */
+#include "engine/core/state.h"
+#include "tests/engine/internals.h"
+
+#include <pthread.h>
+
+#ifndef CHAINS
+#define CHAINS 240
+#endif
+
+enum { ARRAYS = 4, MOST_STAGES = MAX_STAGES + 8, MOST_THREADS = 7 };
+
+/* A stage that scrambles one array with another's values from as far away as it may read. Any node
+ * that it does twice, skips, or reads too early or too late changes the result. */
+typedef struct ScrambleArgs {
+    const Grid *grid;
+    float *out;
+    const float *in;
+    int reach;
+} ScrambleArgs;
+
+static int32_t value_near(const ScrambleArgs *args, const int at[3], int axis, int distance) {
+    int node[3] = {at[0], at[1], at[2]};
+    node[axis] = CLAMP(at[axis] + distance, -1, args->grid->cells[axis] + 1);
+    return (int32_t)args->in[index_of(args->grid, node)];
+}
+
+static void scramble(const void *context, const Span *span) {
+    const ScrambleArgs *args = context;
+    const int last_axis = args->grid->dim - 1;
+    FOR_CELLS (span, at, i) {
+        int32_t sum = 3 * (int32_t)args->out[i] + (span->cut ? 2 : 1);
+        sum += 5 * value_near(args, at, 0, -1) + 7 * value_near(args, at, 0, 1);
+        sum += 11 * value_near(args, at, last_axis, -args->reach);
+        sum += 13 * value_near(args, at, last_axis, args->reach);
+        if (args->reach > 0) { /* in 3D, that allows any row of the planes within reach */
+            sum += 17 * value_near(args, at, 1, -1) + 19 * value_near(args, at, 1, 1);
+        }
+        args->out[i] = (float)(sum % 65521);
+    }
+}
+
+typedef struct RandomStage {
+    int out, in; /* arrays */
+    int reach;
+    Box box;
+    float cut_distance;
+    bool has_ghosts;
+    Halo halo;
+} RandomStage;
+
+typedef struct Trial {
+    Runtime *runtime;
+    Grid grid;
+    State chained, in_turn;
+    float *row_distance;
+    int count;
+    RandomStage stages[MOST_STAGES];
+    int blocks, lag; /* of the last chain that ran */
+} Trial;
+
+/* Long, thin grids have room for the deepest seams, and wide ones take several turns in a block. */
+static Grid random_grid(uint64_t *seed, int dim) {
+    const bool is_thin = whole_between(seed, 0, 1);
+    Box box = {.high = {whole_between(seed, 1, 5), whole_between(seed, 1, 3), 1}};
+    box.high[dim - 1] = whole_between(seed, 1, dim == 2 ? 800 : 400);
+    if (!is_thin) {
+        box.high[0] = dim == 2 ? whole_between(seed, 100, 700) : whole_between(seed, 10, 30);
+        box.high[1] = whole_between(seed, 5, 20);
+        box.high[dim - 1] = whole_between(seed, 1, 100);
+    }
+    bool periodic[3];
+    for (int axis = 0; axis < 3; axis++) {
+        periodic[axis] = whole_between(seed, 0, 11) == 0;
+    }
+    return grid_make(dim, box, periodic);
+}
+
+/* The cells or the faces across one axis, as the engine's stages have, or a part of either. */
+static RandomStage random_stage(uint64_t *seed, const Grid *grid, int longest_reach) {
+    RandomStage stage = {.out = whole_between(seed, 0, ARRAYS - 1), .box = grid_box(grid)};
+    stage.in = (stage.out + whole_between(seed, 1, ARRAYS - 1)) % ARRAYS;
+    stage.reach = whole_between(seed, 0, 1) ? whole_between(seed, 0, longest_reach) : 0;
+    stage.cut_distance = (float)whole_between(seed, 0, 3);
+    const int stagger = whole_between(seed, 0, grid->dim);
+    if (stagger < grid->dim && !grid->periodic[stagger]) {
+        stage.box = grid_faces_across(grid, stagger);
+    }
+    stage.has_ghosts = whole_between(seed, 0, 3) > 0;
+    stage.halo = halo_zero_gradient(stage.box.high, grid->periodic);
+    for (int axis = 0; axis < grid->dim; axis++) {
+        stage.halo.rule[axis][whole_between(seed, 0, 1)].offset = (float)whole_between(seed, 0, 9);
+        if (whole_between(seed, 0, 7) == 0) {
+            stage.box.low[axis] = whole_between(seed, 0, stage.box.high[axis]);
+            stage.box.high[axis] = whole_between(seed, stage.box.low[axis], stage.box.high[axis]);
+        }
+    }
+    return stage;
+}
+
+static Stage stage_on(const Trial *trial, const State *state, const RandomStage *random,
+                      ScrambleArgs *args) {
+    *args = (ScrambleArgs){.grid = &trial->grid,
+                           .out = state_array(state, random->out),
+                           .in = state_array(state, random->in),
+                           .reach = random->reach};
+    return (Stage){
+        .kernel = scramble,
+        .name = "scramble",
+        .grid = &trial->grid,
+        .box = random->box,
+        .reach = random->reach,
+        .row_distance = trial->row_distance,
+        .cut_distance = random->cut_distance,
+        .out = {{.values = args->out, .halo = random->has_ghosts ? &random->halo : NULL}}};
+}
+
+static void run_in_turn(const Trial *trial) {
+    for (int k = 0; k < trial->count; k++) {
+        ScrambleArgs args;
+        const Stage stage = stage_on(trial, &trial->in_turn, &trial->stages[k], &args);
+        stage_run_now(&stage, &args);
+        for (int z = stage.box.low[2]; z < stage.box.high[2] && !box_is_empty(stage.box); z++) {
+            stage_fill_ghosts(&stage, stage.box.low[1], stage.box.high[1], z);
+        }
+    }
+}
+
+static void run_chained(void *context) {
+    Trial *trial = context;
+    Chain *chain = &trial->runtime->chain;
+    for (int k = 0; k < trial->count; k++) {
+        ScrambleArgs args;
+        const Stage stage = stage_on(trial, &trial->chained, &trial->stages[k], &args);
+        CHAIN_ADD_STAGE(chain, &stage, args);
+    }
+    trial->lag = chain->count > 0 ? chain->queue[chain->count - 1].lag : 0;
+    chain_finish(chain);
+    trial->blocks = chain->blocks;
+}
+
+static void set_up(Trial *trial, uint64_t *seed, int dim) {
+    Runtime *runtime = trial->runtime;
+    trial->grid = random_grid(seed, dim);
+    OK(state_reserve(&trial->chained, ARRAY_BITS(0, ARRAYS), 0, &trial->grid, &runtime->memory,
+                     &runtime->team));
+    OK(state_reserve(&trial->in_turn, ARRAY_BITS(0, ARRAYS), 0, &trial->grid, &runtime->memory,
+                     &runtime->team));
+    for (ptrdiff_t k = 0; k < ARRAYS * trial->grid.length; k++) {
+        trial->chained.block[k] = trial->in_turn.block[k] = (float)whole_between(seed, 0, 999);
+    }
+    OK(runtime_get_rows(runtime, &trial->grid, &trial->row_distance));
+    for (int row = 0; row < trial->grid.row_count; row++) {
+        trial->row_distance[row] = uniform(seed, 0, 6);
+    }
+    const int longest_reach = whole_between(seed, 0, 5);
+    trial->count = whole_between(seed, 1, MOST_STAGES);
+    for (int k = 0; k < trial->count; k++) {
+        trial->stages[k] = random_stage(seed, &trial->grid, longest_reach);
+    }
+}
+
+/* How many trials were of each kind that the chain treats differently. */
+typedef struct Coverage {
+    int shared_without_lag, with_seams, with_deep_seams, periodic;
+} Coverage;
+
+static void check_random_chains(flue_host host, uint64_t first_seed, bool may_share) {
+    Coverage seen[2] = {0};
+    for (uint64_t number = first_seed; number < first_seed + CHAINS; number++) {
+        uint64_t seed = mix_bits(number);
+        const int dim = 2 + (int)(number % 2);
+        host.threads = may_share ? whole_between(&seed, 2, MOST_THREADS) : 1;
+        Trial trial = {.runtime = create_runtime(dim, &host)};
+        set_up(&trial, &seed, dim);
+        run_in_turn(&trial);
+        runtime_run(trial.runtime, INFINITY, run_chained, &trial);
+        const size_t bytes = sizeof(float) * ARRAYS * (size_t)trial.grid.length;
+        if (memcmp(trial.chained.block, trial.in_turn.block, bytes) != 0) {
+            fail_msg("chain %d differs from its stages in turn", (int)number);
+        }
+        Coverage *coverage = &seen[dim - 2];
+        coverage->shared_without_lag += trial.blocks > 1 && trial.lag == 0;
+        coverage->with_seams += trial.blocks > 1 && trial.lag > 0;
+        coverage->with_deep_seams += trial.blocks > 2 && trial.lag >= 16;
+        coverage->periodic += grid_wraps_rows(&trial.grid);
+
+        Memory *memory = &trial.runtime->memory;
+        state_free(&trial.chained, memory);
+        state_free(&trial.in_turn, memory);
+        memory_release(memory, trial.row_distance);
+        destroy_runtime(trial.runtime);
+    }
+    for (int k = 0; k < 2 && may_share; k++) {
+        assert_true(seen[k].shared_without_lag > 0);
+        assert_true(seen[k].with_seams > 0);
+        assert_true(seen[k].with_deep_seams > 0);
+        assert_true(seen[k].periodic > 0);
+    }
+}
+
+/* The first task does all of the work: its own blocks forwards, and then the others' backwards. */
+static void run_middle_task_first(void *context, flue_task *task, void *work, int32_t count) {
+    (void)context;
+    for (int k = 0; k < count; k++) {
+        task(work, (count / 2 + k) % count);
+    }
+}
+
+typedef struct Task {
+    flue_task *function;
+    void *work;
+    int32_t index;
+} Task;
+
+static void *run_task(void *context) {
+    const Task *task = context;
+    task->function(task->work, task->index);
+    return NULL;
+}
+
+static void run_on_threads(void *context, flue_task *function, void *work, int32_t count) {
+    (void)context;
+    pthread_t threads[MOST_THREADS];
+    Task tasks[MOST_THREADS];
+    for (int k = 0; k < count; k++) {
+        tasks[k] = (Task){.function = function, .work = work, .index = k};
+        assert_int_equal(pthread_create(&threads[k], NULL, run_task, &tasks[k]), 0);
+    }
+    for (int k = 0; k < count; k++) {
+        assert_int_equal(pthread_join(threads[k], NULL), 0);
+    }
+}
+
+TEST(a_chain_on_one_thread_equals_its_stages_in_turn) {
+    DEFAULT(host, host);
+    check_random_chains(host, 1000, false);
+}
+
+TEST(blocks_and_seams_may_run_in_any_order) {
+    DEFAULT(host, host);
+    host.run_tasks = run_middle_task_first;
+    check_random_chains(host, 2000, true);
+}
+
+TEST(blocks_and_seams_may_run_at_once) {
+    DEFAULT(host, host);
+    host.run_tasks = run_on_threads;
+    check_random_chains(host, 3000, true);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_chain_on_one_thread_equals_its_stages_in_turn),
+        cmocka_unit_test(blocks_and_seams_may_run_in_any_order),
+        cmocka_unit_test(blocks_and_seams_may_run_at_once)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
