@@ -1,6 +1,9 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(flue_engine OBJECT ${sources})
 target_compile_definitions(flue_engine PRIVATE FLUE_VERSION="${PROJECT_VERSION}")
+if(PROJECT_IS_TOP_LEVEL) # a host's debug build does not want the engine's own slow checks
+  target_compile_definitions(flue_engine PRIVATE $<$<CONFIG:Debug>:FLUE_DEBUG>)
+endif()
 flue_warnings(flue_engine)
 
 set(needs m)

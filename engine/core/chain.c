@@ -225,6 +225,10 @@ void chain_add(Chain *chain, const Stage *stage, const void *args, size_t args_s
     if (box_is_empty(stage->box)) {
         return;
     }
+    if (reach_check_is_due(&chain->reach_check, stage)) {
+        chain_finish(chain);
+        reach_check_run(&chain->reach_check, stage, args);
+    }
     if (!grid_wraps_rows(stage->grid)) {
         enqueue(chain, stage, args, args_size);
         return;

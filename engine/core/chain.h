@@ -15,7 +15,7 @@
 #ifndef ENGINE_CORE_CHAIN_H
 #define ENGINE_CORE_CHAIN_H
 
-#include "engine/core/stage.h"
+#include "engine/core/reach_check.h"
 #include "engine/core/team.h"
 
 enum {
@@ -36,6 +36,7 @@ typedef struct Chain {
     int timer; /* that stages added from now on are charged to */
     int count; /* of stages in the queue */
     QueuedStage queue[MAX_STAGES];
+    ReachCheck reach_check;
     int blocks;                                    /* that the running chain is split into */
     atomic_int finished_beside[MAX_BLOCKS];        /* for each seam, how many of its two blocks */
     _Alignas(64) double busy[MAX_THREADS][TIMERS]; /* seconds */

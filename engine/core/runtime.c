@@ -7,6 +7,9 @@ void runtime_init(Runtime *runtime, const flue_host *host, flue_error *error) {
     runtime->memory = (Memory){.host = host, .error = error, .limit = topology_memory()};
     runtime->team.host = host;
     runtime->chain.team = &runtime->team;
+#ifdef FLUE_DEBUG
+    runtime->chain.reach_check.is_on = true;
+#endif
     team_resize(&runtime->team, host->threads);
 }
 

@@ -3,6 +3,7 @@
 #define ENGINE_CORE_STAGE_H
 
 #include "engine/core/halo.h"
+#include "engine/core/state.h"
 #include "kernels/kernels.h"
 
 /* An array that a stage writes, with the rule for its ghosts. With either NULL, none are filled. */
@@ -10,6 +11,11 @@ typedef struct Output {
     float *values;
     const Halo *halo;
 } Output;
+
+typedef struct FloatRange {
+    float *values;
+    ptrdiff_t count;
+} FloatRange;
 
 typedef struct Stage {
     Kernel *kernel; /* NULL only fills ghosts */
@@ -27,7 +33,16 @@ typedef struct Stage {
     float cut_distance;
 
     Output out[MAX_BATCH];
+
+    /* For the check of the reach: the grid's arrays, and anything else that the kernel writes. */
+    const State *state;
+    FloatRange side_output;
 } Stage;
+
+/* An array with one result for each row, as a side output. */
+static inline FloatRange row_results(const Grid *grid, float *rows) {
+    return (FloatRange){.values = rows, .count = grid->row_count};
+}
 
 /* Runs the kernel on rows y_low up to y_high of plane z, which must lie in the stage's box. */
 void stage_run_rows(const Stage *stage, const void *args, int y_low, int y_high, int z);

@@ -47,7 +47,8 @@ flue_status domain_reserve(Domain *domain, FieldSet fields, int scratch_count);
 #define RUN_FUNCTION(domain, function, label, args, ...) \
     CHAIN_ADD(&(domain)->runtime->chain, function, label, args, ON_DOMAIN(domain), __VA_ARGS__)
 
-#define ON_DOMAIN(domain) .grid = &(domain)->grid, .row_distance = (domain)->row_distance
+#define ON_DOMAIN(domain) \
+    .grid = &(domain)->grid, .state = &(domain)->state, .row_distance = (domain)->row_distance
 
 /* Runs all stages that are waiting. */
 static inline void domain_finish(const Domain *domain) {

@@ -98,7 +98,7 @@ void find_divergence(const Projection *projection, const flue_settings *settings
         args.velocity[axis] = field_array(domain, FIELD_VELOCITY + axis);
     }
     RUN(domain, divergence, args, .box = grid_box(&domain->grid), .reach = 1,
-        .cut_distance = CUT_DISTANCE);
+        .cut_distance = CUT_DISTANCE, .side_output = row_results(&domain->grid, args.row_squares));
 }
 
 PoissonOptions projection_options(const Projection *projection, const flue_settings *settings) {

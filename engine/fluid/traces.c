@@ -19,6 +19,7 @@ void add_trace_stage(const Domain *domain, Stage stage, AdvectArgs args, int sta
     const float furthest = top_speed(domain) * fabsf(dt) / domain->cell_size; /* along any axis */
     const float slices = (float)grid->cells[grid->dim - 1];
     stage.grid = grid;
+    stage.state = &domain->state;
     stage.row_distance = domain->row_distance;
     stage.box = boundary->nodes[stagger];
     stage.reach = (int)MIN(furthest, slices + 1) + 1;

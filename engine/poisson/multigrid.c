@@ -77,8 +77,10 @@ static void add_coarse_correction(const PoissonOperator *op, const Level *level,
                           level->parent_offset[2]}};
 
     /* A row finds its sibling's residual too, so it reads two slices away. */
-    RUN_ON_LEVEL(op, level, restrict_residual, transfer, .box = grid_box(level->grid), .reach = 2,
-                 .cut_distance = CUT_DISTANCE);
+    RUN_ON_LEVEL(
+        op, level, restrict_residual, transfer, .box = grid_box(level->grid), .reach = 2,
+        .cut_distance = CUT_DISTANCE,
+        .side_output = {.values = coarse_b - coarse->grid->origin, .count = coarse->grid->length});
 
     clear_solution(op, coarse, coarse_x);
     for (int visit = 0; visit < visits_to(op, coarse); visit++) {

@@ -93,7 +93,7 @@ void poisson_operator_set_terms(PoissonOperator *op, const PoissonTerms *terms, 
 
 /* Adds the kernel of this name to the chain, on one level. */
 #define RUN_ON_LEVEL(op, level, kernel, args, ...) \
-    RUN_KERNEL((op)->runtime, kernel, args, .grid = (level)->grid, \
+    RUN_KERNEL((op)->runtime, kernel, args, .grid = (level)->grid, .state = (level)->state, \
                .row_distance = (level)->row_distance, __VA_ARGS__)
 
 #endif

@@ -52,7 +52,8 @@ static void find_residual(const Solve *solve, float *out, const float *x, const 
                                .out = out,
                                .row_squares = solve->op->row_sums};
     RUN_ON_LEVEL(solve->op, solve->finest, residual, args, .box = grid_box(solve->finest->grid),
-                 .reach = 1, .cut_distance = CUT_DISTANCE);
+                 .reach = 1, .cut_distance = CUT_DISTANCE,
+                 .side_output = row_results(solve->finest->grid, args.row_squares));
 }
 
 static void set_reference(const Solve *solve, const float *row_squares) {
