@@ -1,44 +1,90 @@
-"""Includes run one way. Only tests and benchmarks see the engine's internals."""
+#!/usr/bin/python3
+"""Checks that the product's parts stand in one order, and that includes run only downwards in it.
+
+Usage: includes.py [ROOT]. Tests and benchmarks may include anything, and are not checked.
+"""
 
 import re
 import sys
 from pathlib import Path
 
-# The longest prefix that matches a file says what it may include, besides its own folder.
-ENGINE = ["engine/sim.h", "engine/core", "kernels/kernels.h", "kernels/shape.h"]
-GRID = [*ENGINE, "engine/fluid", "engine/pressure", "engine/objects"]
-ALLOWED = {
+# The parts, lowest first, each with the others that it may include. A part is a folder or a module
+# of the viewer. One that is lower but not listed lies beside it, and is out of bounds too.
+KERNEL_INTERFACE = ["kernels/kernels.h", "kernels/shape.h"]
+CORE = [*KERNEL_INTERFACE, "engine/core"]
+OBJECTS = [*CORE, "engine/domain", "engine/objects"]
+ENGINE = [*OBJECTS, "engine/fluid", "engine/bodies"]
+SCENES = ["tools/lib/support", "tools/lib/formats", "tools/lib/scene_file"]
+PLAYBACK = [*SCENES, "tools/lib/render", "tools/lib/playback"]
+PARTS = {
+    "engine/include": [],
     "kernels": [],
-    "engine": [*GRID, "engine/bodies", "engine/api"],
-    "engine/core": ["kernels/kernels.h"],
-    "engine/sim": GRID,
-    "engine/fluid": GRID,
-    "engine/pressure": GRID,
-    "engine/objects": GRID,
-    "engine/bodies": ENGINE,
-    "engine/saving": [*GRID, "engine/bodies", "engine/api"],
+    "engine/core": KERNEL_INTERFACE,
+    "engine/poisson": CORE,
+    "engine/domain": CORE,
+    "engine/objects": [*CORE, "engine/domain"],
+    "engine/fluid": [*OBJECTS, "engine/poisson"],
+    "engine/bodies": OBJECTS,
+    "engine/api": ENGINE,
+    "engine/saving": [*ENGINE, "engine/api"],
     "tools/lib/support": [],
     "tools/lib/formats": ["tools/lib/support"],
     "tools/lib/render": ["tools/lib/support"],
     "tools/lib/scene_file": ["tools/lib/support", "tools/lib/formats", "tools/lib/render/look.h"],
-    "tools/lib/playback": ["tools/lib/support", "tools/lib/formats", "tools/lib/scene_file"],
-    "tools/lib/bake": ["tools/lib/"],
-    "tools/cli": ["tools/"],
-    "viewer": [
-        "tools/lib/support",
-        "tools/lib/formats",
-        "tools/lib/render",
-        "tools/lib/scene_file",
-        "tools/lib/playback",
-    ],
+    "tools/lib/playback": SCENES,
+    "tools/lib/bake": PLAYBACK,
+    "tools/cli": [*PLAYBACK, "tools/lib/bake"],
 }
+VIEWER = """window session metrics widgets viewer brush shapes dragging stepping settings keyboard
+    mouse panel overlay redraw event_loop main""".split()
+for place, module in enumerate(VIEWER):
+    PARTS[f"viewer/{module}"] = [*PLAYBACK, *(f"viewer/{lower}" for lower in VIEWER[:place])]
 
-wrong = []
-for path in (
-    p for top in ("engine", "kernels", "tools", "viewer") for p in Path(top).rglob("*.[ch]*")
-):
-    own = max((prefix for prefix in ALLOWED if str(path).startswith(prefix)), key=len, default=None)
-    for header in re.findall(r'#include "(.*)"', path.read_text()) if own else []:
-        if not header.startswith((own, *ALLOWED[own])):
-            wrong.append(f"{path} may not include {header}")
-sys.exit("\n".join(wrong) or None)
+CHECKED_FOLDERS = ("engine", "kernels", "tools", "viewer")
+INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])(.*?)[">]', re.MULTILINE)
+
+
+def lies_in(path, part):
+    return path == part or path.startswith((f"{part}/", f"{part}."))
+
+
+def part_of(path):
+    return next((part for part in PARTS if lies_in(path, part)), None)
+
+
+def faults_of_the_order():
+    """The table above must itself be free of circles."""
+    order = list(PARTS)
+    for part, allowed in PARTS.items():
+        for other in allowed:
+            if part_of(other) not in order[: order.index(part)]:
+                yield f"{part} lists {other}, which is not below it"
+
+
+def faults_of_file(path, text):
+    part = part_of(path)
+    if part is None:
+        yield f"{path} has no place in the order"
+        return
+    for quote, header in INCLUDE.findall(text):
+        is_from_system = quote == "<" and not header.startswith((*CHECKED_FOLDERS, "."))
+        is_allowed = any(lies_in(header, other) for other in (part, *PARTS[part]))
+        if not is_from_system and (".." in header or not is_allowed):
+            yield f"{path} may not include {header}"
+
+
+def faults(root):
+    yield from faults_of_the_order()
+    for folder in CHECKED_FOLDERS:
+        sources = [
+            path for path in (root / folder).rglob("*") if path.suffix in (".c", ".h", ".cpp")
+        ]
+        if not sources:
+            yield f"{root / folder} has no source files"
+        for path in sorted(sources):
+            yield from faults_of_file(path.relative_to(root).as_posix(), path.read_text())
+
+
+if __name__ == "__main__":
+    root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[2]
+    sys.exit("\n".join(faults(root)) or None)
