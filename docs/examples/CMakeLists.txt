@@ -6,3 +6,5 @@ foreach(example fire game host)
   flue_warnings(example-${example})
   add_test(NAME examples/${example} COMMAND example-${example})
 endforeach()
+# The fire's hottest character must show, and no error may.
+set_tests_properties(examples/fire PROPERTIES PASS_REGULAR_EXPRESSION "#" FAIL_REGULAR_EXPRESSION "fail|cannot")
