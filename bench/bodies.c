@@ -7,7 +7,12 @@
 
 #include <math.h>
 
-enum { SETTLING_FRAMES = 40 };
+enum {
+    SETTLING_FRAMES = 40,  /* for the pile to come to rest before it is timed */
+    PILE_GRID_HEIGHT = 80, /* cells in one metre */
+    BALLS_PER_COLUMN = 25  /* of cells, which with this radius makes the pile 40 balls deep */
+};
+#define BALL_RADIUS 0.009f /* m */
 
 static void advance(void *context) {
     const Stepper *stepper = context;
@@ -19,6 +24,7 @@ static void run(void *state) {
     runtime_run(&stepper->sim->runtime, INFINITY, advance, stepper);
 }
 
+/* Adds the body and lets it settle. On failure it frees the stepper, and returns NULL. */
 static Stepper *populate(Stepper *stepper, const Case *self, const flue_shape *source,
                          const flue_body *body, Problem *problem) {
     stepper->points = self->size;
@@ -36,33 +42,44 @@ static Stepper *populate(Stepper *stepper, const Case *self, const flue_shape *s
 }
 
 static void *set_up_tracers(const Case *self, Problem *problem) {
-    Stepper *stepper =
-        step_method.set_up(&(Case){.dim = 2, .size = 1024, .threads = self->threads}, problem);
+    const Case plume = {.dim = 2, .size = standard_plume_size(2), .threads = self->threads};
+    Stepper *stepper = step_method.set_up(&plume, problem);
+    if (!stepper) {
+        return NULL;
+    }
+    stepper->sim->settings.integrator = FLUE_INTEGRATOR_MIDPOINT;
+    flue_shape whole_grid;
+    flue_shape_init(&whole_grid);
+    whole_grid.kind = FLUE_SHAPE_BOX;
+    whole_grid.center[0] = whole_grid.center[1] = 0.5f;
+    whole_grid.extent[0] = whole_grid.extent[1] = 1;
     Item item;
     item_defaults(&item, ITEM_PARTICLES);
-    item.shape = (flue_shape){sizeof item.shape, FLUE_SHAPE_BOX, {0.5f, 0.5f}, 1, {1, 1}};
-    item.body.capacity = item.body.burst = self->size;
-    if (stepper) {
-        stepper->sim->settings.integrator = FLUE_INTEGRATOR_MIDPOINT;
-    }
-    return stepper ? populate(stepper, self, &item.shape, &item.body, problem) : NULL;
+    item.body.capacity = self->size;
+    item.body.burst = self->size;
+    return populate(stepper, self, &whole_grid, &item.body, problem);
 }
 
-/* The pile is 40 balls deep, and as wide as it takes. */
+/* The pile is always as deep, and as wide as it takes. */
 static void *set_up_balls(const Case *self, Problem *problem) {
-    const flue_host host = host_for(self);
     flue_grid grid;
+    flue_grid_init(&grid);
+    grid.cells[0] = self->size / BALLS_PER_COLUMN;
+    grid.cells[1] = PILE_GRID_HEIGHT;
+
+    Item item;
+    item_defaults(&item, ITEM_BALLS);
+    item.count = self->size;
+    item.size[0] = (float)grid.cells[0] / PILE_GRID_HEIGHT;
+    item.center[0] = item.size[0] / 2;
+    item.center[1] = 0.02f;
+    item.body.radius = BALL_RADIUS;
+    item.body.drag = 0.1f;
+
+    const flue_host host = host_for(self);
     flue_sim *sim = NULL;
     flue_error error;
     flue_body body;
-    Item item;
-    flue_grid_init(&grid);
-    item_defaults(&item, ITEM_BALLS);
-    grid.cells[0] = self->size / 25, grid.cells[1] = 80;
-    item.count = self->size;
-    item.size[0] = (float)grid.cells[0] / 80, item.center[0] = item.size[0] / 2,
-    item.center[1] = 0.02f;
-    item.body.radius = 0.009f, item.body.drag = 0.1f;
     Stepper *stepper = NULL;
     if (build_form(&item, 2, &body, problem) &&
         succeeded(flue_create(&grid, NULL, &host, &sim, &error), error.message, problem)) {
@@ -73,5 +90,5 @@ static void *set_up_balls(const Case *self, Problem *problem) {
     return stepper;
 }
 
-const Method tracers_method = {set_up_tracers, run, stepper_finish};
-const Method balls_method = {set_up_balls, run, stepper_finish};
+const Method tracers_method = {.set_up = set_up_tracers, .run = run, .tear_down = stepper_finish};
+const Method balls_method = {.set_up = set_up_balls, .run = run, .tear_down = stepper_finish};

@@ -9,6 +9,7 @@
 #include "tools/lib/formats/npy.h"
 #include "tools/lib/formats/plot.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* One case is set up at a time. Both arrays stay borrowed until its simulation is destroyed. */
@@ -35,6 +36,11 @@ static void solve_from_zero(void *context) {
     stepper->total.substeps++;
     stepper->total.iterations += progress.iterations;
     stepper->total.divergence = progress.residual / progress.reference;
+    if (!progress.converged && options.tolerance > 0) { /* the plot of accuracy asks for 0 */
+        stepper->has_failed = true;
+        describe(stepper->problem, RUN_FAILED, "the solve stopped above its tolerance, at %.1e",
+                 stepper->total.divergence);
+    }
 }
 
 static void *set_up(const Case *self, Problem *problem) {
@@ -52,30 +58,39 @@ static void run(void *state) {
     stepper->frames++;
 }
 
-const Method poisson_method = {set_up, run, stepper_finish};
+const Method poisson_method = {.set_up = set_up, .run = run, .tear_down = stepper_finish};
+
+/* The least of several attempts, or one attempt if they are long. */
+static double best_seconds(Stepper *stepper, int iterations) {
+    const int attempts = iterations < 1000 ? 9 : 1;
+    double least = INFINITY;
+    stepper->sim->settings.max_iterations = iterations;
+    for (int attempt = 0; attempt < attempts; attempt++) {
+        const double start = seconds_now();
+        run(stepper);
+        least = fmin(least, seconds_now() - start);
+    }
+    return least;
+}
 
 bool plot_accuracy(const char *path, Problem *problem) {
-    static const char *const names[] = {"Jacobi", "Gauss-Seidel", "multigrid"};
-    static Plot plot = {"Time to accuracy: the 512 x 512 plume's pressure, from zero",
-                        {"milliseconds", "relative residual"},
-                        {true, true}};
+    enum { MOST_CYCLES = 5, MOST_SWEEPS = 1 << 14 };
+    static const char *const names[] = {[FLUE_PRESSURE_JACOBI] = "Jacobi",
+                                        [FLUE_PRESSURE_GAUSS_SEIDEL] = "Gauss-Seidel",
+                                        [FLUE_PRESSURE_MULTIGRID] = "multigrid"};
+    static Plot plot = {.title = "Time to accuracy: the 512 x 512 plume's pressure, from zero",
+                        .labels = {"milliseconds", "relative residual"},
+                        .is_logarithmic = {true, true}};
     Stepper *stepper = set_up(&(Case){.dim = 2, .size = 512}, problem);
     CHECK(stepper);
-    flue_settings *settings = &stepper->sim->settings;
-    settings->tolerance = 0;
-    for (settings->pressure = 0; settings->pressure < COUNT_OF(names); settings->pressure++) {
-        const bool is_multigrid = settings->pressure == FLUE_PRESSURE_MULTIGRID;
-        for (int iterations = 1; iterations <= (is_multigrid ? 5 : 1 << 14);
-             iterations += is_multigrid ? 1 : iterations) {
-            double least = 1e9;
-            settings->max_iterations = iterations;
-            for (int attempt = 0; attempt < (iterations < 1000 ? 9 : 1); attempt++) {
-                const double start = seconds_now();
-                run(stepper);
-                const double seconds = seconds_now() - start;
-                least = MIN(least, seconds);
-            }
-            plot_add(&plot, names[settings->pressure], 1e3 * least, stepper->total.divergence);
+    stepper->sim->settings.tolerance = 0;
+    for (int method = 0; method < COUNT_OF(names); method++) {
+        const bool is_multigrid = method == FLUE_PRESSURE_MULTIGRID;
+        stepper->sim->settings.pressure = method;
+        for (int iterations = 1; iterations <= (is_multigrid ? MOST_CYCLES : MOST_SWEEPS);) {
+            const double seconds = best_seconds(stepper, iterations);
+            plot_add(&plot, names[method], 1e3 * seconds, stepper->total.divergence);
+            iterations = is_multigrid ? iterations + 1 : 2 * iterations;
         }
     }
     stepper_finish(stepper);
@@ -84,12 +99,16 @@ bool plot_accuracy(const char *path, Problem *problem) {
 
 static bool dump(const Stepper *stepper, const char *path, Problem *problem) {
     const Grid *grid = &stepper->sim->gas.domain.grid;
-    Array array = {grid->dim, {grid->cells[0], grid->cells[1], grid->cells[2]}, NULL};
+    Array array = {.dimensions = grid->dim,
+                   .count = {grid->cells[0], grid->cells[1], grid->cells[2]}};
     CHECK(array.values = allocate(array_size(&array), sizeof(float), problem));
-    for (int k = 0; k < (int)array_size(&array); k++) {
-        const int x = k % grid->cells[0], row = k / grid->cells[0];
-        array.values[k] = poisson.b[grid_index(grid, x / 2 + (x % 2 ? 0 : grid->half),
-                                               row % grid->cells[1], row / grid->cells[1])];
+    float *next = array.values;
+    for (int z = 0; z < grid->cells[2]; z++) {
+        for (int y = 0; y < grid->cells[1]; y++) {
+            for (int x = 0; x < grid->cells[0]; x++) {
+                *next++ = poisson.b[grid_split_index(grid, x, y, z)];
+            }
+        }
     }
     const bool ok = npy_write(path, &array, problem);
     free(array.values);
@@ -101,7 +120,7 @@ bool dump_poisson(const char *folder, Problem *problem) {
         char path[MAX_PATH];
         CHECK(make_folder(folder, problem) &&
               join_path(path, folder, dim == 2 ? "plume2d.npy" : "plume3d.npy", problem));
-        Stepper *stepper = set_up(&(Case){.dim = dim, .size = dim == 2 ? 1024 : 128}, problem);
+        Stepper *stepper = set_up(&(Case){.dim = dim, .size = standard_plume_size(dim)}, problem);
         CHECK(stepper);
         const bool ok = dump(stepper, path, problem);
         flue_destroy(stepper->sim);
