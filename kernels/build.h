@@ -1,5 +1,18 @@
-/* Opens every kernel file. Each is compiled once per build, with DIM and BUILD (such as 3d_avx2)
- * set by the compiler, and names its kernels after the build so that a profile tells them apart. */
+/* The macros and helpers that every kernel file is written with.
+ *
+ * A build is a number of dimensions and an instruction set. Each file is compiled once per build,
+ * with DIM and BUILD (such as 3d_avx2) defined, and names its kernels after the build so that a
+ * profile tells them apart. A build's files are compiled as one unit, so their names must differ.
+ *
+ * Four one-letter names mean the same in all kernels and their helpers:
+ *
+ *   a   the kernel's arguments
+ *   s   its span
+ *   i   the array index of a vector's first node
+ *   n   the number of nodes from there to the end of the row, which may be more or less than LANES
+ *
+ * A helper that takes `cut`, or another flag, is mostly called with a constant. Inlining then gives
+ * each case a loop of its own, with no test in it. */
 #ifndef KERNELS_BUILD_H
 #define KERNELS_BUILD_H
 
@@ -11,6 +24,7 @@
 #define INLINE static inline
 #endif
 
+/* BUILT(advect) is advect_3d_avx2, for example. */
 #define PASTE(name, build) name##_##build
 #define NAME_IN(name, build) PASTE(name, build)
 #define BUILT(name) NAME_IN(name, BUILD)
@@ -19,7 +33,7 @@
 EACH_KERNEL(DECLARE_KERNEL)
 
 /* Defines a kernel whose body sees its arguments as `a` and its span as `s`. They are copies, so
- * the compiler knows that stores leave them alone. */
+ * the compiler knows that stores leave them alone, and that the stride along x is 1. */
 #define KERNEL(name, Args) \
     INLINE void name##_body(const Args *a, const Span *s); \
     void BUILT(name)(const void *args, const Span *span) { \
@@ -30,21 +44,35 @@ EACH_KERNEL(DECLARE_KERNEL)
     } \
     INLINE void name##_body(const Args *a, const Span *s)
 
+/* The nodes round a point, which interpolation reads. Bit `axis` of a corner's number is set if it
+ * is the upper one along that axis. */
 enum { CORNERS = 1 << DIM };
+
+/* A point's lower corner is looked for at least this far, in cells, below the highest position
+ * allowed. A point exactly on the last node then takes it as its upper corner, and reads nothing
+ * beyond it. Limits lie on whole or half cells, so anything between 0 and 0.5 does the same. */
+#define UPPER_LIMIT_INSET 0.25f
+
+/* Larger than any value or distance. A search for a minimum or a maximum starts from it. */
+#define HUGE_FLOAT 1e30f
+
+/* Rises from 0 to 1 as t does, with no slope at either end. It takes a float or a vector. */
+#define SMOOTHSTEP(t) ((t) * (t) * (3.0f - 2.0f * (t)))
 
 #define FOR_AXES(axis) _Pragma("GCC unroll 3") for (int axis = 0; axis < DIM; axis++)
 #define FOR_CORNERS(corner) _Pragma("GCC unroll 8") for (int corner = 0; corner < CORNERS; corner++)
 #define FOR_ROWS(row) for (int row = 0; row < s->rows; row++)
 
-/* Walks a row: `i` is the vector's index and `n` the number of cells from there to the end. */
+/* Loops over one of the span's rows, a vector at a time. */
 #define FOR_VECTORS(row, i, n) \
     for (ptrdiff_t i = row_start(s, row), n = s->width; n > 0; i += LANES, n -= LANES)
 
+/* The array index of the first node in one of the span's rows. */
 INLINE ptrdiff_t row_start(const Span *s, int row) {
     return s->start + row * s->stride[1];
 }
 
-/* Where a vector's nodes are in the lattice. */
+/* Where a vector's nodes are in the lattice, in cells. */
 INLINE void node_positions(const Span *s, int row, ptrdiff_t n, int stagger, vfloat point[3]) {
     point[0] = lane_positions(s->offset[0] + s->x + s->width - (int)n);
     point[1] = splat((float)(s->offset[1] + s->y + row));

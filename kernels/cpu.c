@@ -5,13 +5,23 @@
 #include <xmmintrin.h>
 #endif
 
-#define TABLES(isa) extern const Kernels kernels_2d_##isa, kernels_3d_##isa
+/* Bits of x86's floating-point control register. Those left clear select rounding to nearest. */
+enum {
+    MXCSR_DENORMALS_ARE_ZERO = 1 << 6,
+    MXCSR_MASK_ALL_EXCEPTIONS = 0x3f << 7,
+    MXCSR_FLUSH_TO_ZERO = 1 << 15
+};
+
+/* The same on Arm, where the bits left clear also turn the traps off. */
+enum { FPCR_FLUSH_TO_ZERO = 1 << 24 };
+
+#define DECLARE_TABLES(isa) extern const Kernels kernels_2d_##isa, kernels_3d_##isa
 #define TABLE(isa, dim) ((dim) == 2 ? &kernels_2d_##isa : &kernels_3d_##isa)
 
-TABLES(baseline);
-TABLES(avx2);
-TABLES(avx512);
-TABLES(neon);
+DECLARE_TABLES(baseline);
+DECLARE_TABLES(avx2);
+DECLARE_TABLES(avx512);
+DECLARE_TABLES(neon);
 
 const Kernels *kernels_for(KernelIsa isa, int dim) {
 #if defined(__x86_64__)
@@ -34,10 +44,10 @@ uint64_t float_mode_enter(void) {
     uint64_t mode = 0;
 #if defined(__x86_64__)
     mode = _mm_getcsr();
-    float_mode_restore(0x9fc0); /* flush to zero, subnormals are zero, no traps */
+    float_mode_restore(MXCSR_FLUSH_TO_ZERO | MXCSR_DENORMALS_ARE_ZERO | MXCSR_MASK_ALL_EXCEPTIONS);
 #elif defined(__aarch64__)
     __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
-    float_mode_restore(1 << 24); /* flush to zero, no traps */
+    float_mode_restore(FPCR_FLUSH_TO_ZERO);
 #endif
     return mode;
 }

@@ -1,29 +1,31 @@
-/* One Chebyshev iteration towards (1 - alpha L) q = start, on any stagger:
+/* One Chebyshev iteration towards (1 - alpha L) q = rhs, on any stagger:
  *
- *   next = q + momentum (q - previous) + step (start - q + alpha L q)
+ *   next = q + momentum (q - previous) + step (rhs - q + alpha L q)
  *
  * Reads the ghosts of q. Nothing passes a closed link, except that a no-slip solid drags the
  * velocity: from half a cell away along its surface, and from a whole cell across it. */
 #include "kernels/build.h"
 
+/* L q: the sum of the differences from q to its neighbours. */
 INLINE vfloat laplacian(const DiffuseArgs *a, const Span *s, ptrdiff_t i, vfloat q) {
     vfloat total = splat(0);
     FOR_AXES (axis) {
-        vfloat side[2];
+        vfloat difference[2];
         for (int up = 0; up < 2; up++) {
-            side[up] = load(a->current + i + (up ? s->stride[axis] : -s->stride[axis])) - q;
+            difference[up] = load(a->current + i + (up ? s->stride[axis] : -s->stride[axis])) - q;
             if (s->cut) {
                 const vint links = load_int(a->solids.links + i);
-                vfloat drag = splat(0);
+                vfloat to_solid = splat(0); /* the difference if the link is closed */
                 if (a->stagger != CENTERS) {
                     const vfloat slip = load(a->solids.velocity[a->stagger] + i) - q;
-                    drag = choose(has_bits(links, NO_SLIP_BIT(a->stagger)),
-                                  slip * (axis == a->stagger ? 1.0f : 2.0f), drag);
+                    to_solid = choose(has_bits(links, NO_SLIP_BIT(a->stagger)),
+                                      slip * (axis == a->stagger ? 1.0f : 2.0f), to_solid);
                 }
-                side[up] = choose(has_bits(links, LINK_BIT(a->stagger, axis, up)), side[up], drag);
+                difference[up] = choose(has_bits(links, LINK_BIT(a->stagger, axis, up)),
+                                        difference[up], to_solid);
             }
         }
-        total += side[0] + side[1];
+        total += difference[0] + difference[1];
     }
     return total;
 }

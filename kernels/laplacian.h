@@ -3,7 +3,10 @@
  *
  * Most rows are plain, with every w equal to 1, and load no weights. Those at the grid's sides and
  * on odd coarse levels take theirs from one line of numbers per axis. Cut rows multiply these by
- * each face's coefficient, and may have held cells, where x and the residual are zero. */
+ * each face's coefficient, and may have held cells, where x and the residual are zero.
+ *
+ * A vector holds only odd cells or only even ones. Throughout, `odd` says which, and k counts them,
+ * so that the vector's first cell is number 2 k + odd of its row. */
 #ifndef KERNELS_LAPLACIAN_H
 #define KERNELS_LAPLACIAN_H
 
@@ -12,28 +15,33 @@
 typedef enum RowKind { ROW_PLAIN, ROW_WEIGHTED, ROW_CUT } RowKind;
 
 typedef struct Row {
-    ptrdiff_t first;
+    ptrdiff_t first; /* the array index of the row's start */
     int y, z;
     RowKind kind;
 } Row;
 
-/* Sum of w x_beyond, and sum of w. */
+/* The two parts of L x = neighbours - diagonal x. */
 typedef struct Stencil {
-    vfloat around, diagonal;
+    vfloat neighbours; /* the sum of w x_beyond */
+    vfloat diagonal;   /* the sum of w */
 } Stencil;
 
-INLINE bool is_regular(const Laplacian *l, int axis, int at) {
-    return l->inverse_spacing[axis][at] == 1 && l->inverse_spacing[axis][at + 1] == 1 &&
-           l->width[axis][at] == 1;
+/* Whether a cell's width, and the distances to both of its neighbours, are 1 along an axis. */
+INLINE bool is_regular(const Laplacian *op, int axis, int at) {
+    return op->inverse_spacing[axis][at] == 1 && op->inverse_spacing[axis][at + 1] == 1 &&
+           op->width[axis][at] == 1;
 }
 
-INLINE Row row_at(const Laplacian *l, const Span *s, int y, int z) {
+INLINE Row row_at(const Laplacian *op, const Span *s, int y, int z) {
     const bool plain =
-        l->split_inverse_diagonal && is_regular(l, 1, y) && (DIM == 2 || is_regular(l, 2, z));
-    return (Row){y * s->stride[1] + z * s->stride[2], y, z,
-                 s->cut  ? ROW_CUT
-                 : plain ? ROW_PLAIN
-                         : ROW_WEIGHTED};
+        op->split_inverse_diagonal && is_regular(op, 1, y) && (DIM == 2 || is_regular(op, 2, z));
+    Row row = {.first = y * s->stride[1] + z * s->stride[2], .y = y, .z = z};
+    if (s->cut) {
+        row.kind = ROW_CUT;
+    } else {
+        row.kind = plain ? ROW_PLAIN : ROW_WEIGHTED;
+    }
+    return row;
 }
 
 /* Runs `statement` with `kind` as a constant, so that each kind of row gets its own loop. */
@@ -52,12 +60,12 @@ INLINE Row row_at(const Laplacian *l, const Span *s, int y, int z) {
     } while (0)
 
 /* Where a row's odd or even cells start, and how many there are. */
-INLINE int half_start(const Laplacian *l, bool odd) {
-    return odd ? 0 : l->half;
+INLINE int half_start(const Laplacian *op, bool odd) {
+    return odd ? 0 : op->half;
 }
 
-INLINE int half_count(const Laplacian *l, bool odd) {
-    return (l->cells[0] + !odd) / 2;
+INLINE int half_count(const Laplacian *op, bool odd) {
+    return (op->cells[0] + !odd) / 2;
 }
 
 /* The odd or even cells k and up, from a row that is not split. */
@@ -68,62 +76,69 @@ INLINE vfloat load_split(const float *row, bool odd, ptrdiff_t k) {
 }
 
 /* Zeroes the lanes of held cells. `first` is the index of their row's first cell. */
-INLINE vfloat unless_held(const Laplacian *l, bool cut, ptrdiff_t first, bool odd, int k,
+INLINE vfloat unless_held(const Laplacian *op, bool cut, ptrdiff_t first, bool odd, int k,
                           vfloat value) {
-    if (!cut || !l->held) {
+    if (!cut || !op->held) {
         return value;
     }
-    return choose(positive(load_split(l->held + first, odd, k)), splat(0), value);
+    return choose(positive(load_split(op->held + first, odd, k)), splat(0), value);
 }
 
-INLINE vfloat face_weight(const Laplacian *l, const Span *s, const Row *row, RowKind kind, bool odd,
-                          int k, int axis, int up) {
-    const int at = half_start(l, odd) + k;
-    const float tall = axis == 1 ? l->inverse_spacing[1][row->y + up] : l->width[1][row->y];
-    const float deep = axis == 2 ? l->inverse_spacing[2][row->z + up] : l->width[2][row->z];
-    const float *along = axis != 0 ? l->split_width : up ? l->split_east : l->split_west;
-    const vfloat weight = load(along + at) * (tall * deep);
+/* w of the cells' low or high faces across an axis. It is the product of a factor for each axis:
+ * the inverse spacing across the face, and the cell's width along the other two. */
+INLINE vfloat face_weight(const Laplacian *op, const Span *s, const Row *row, RowKind kind,
+                          bool odd, int k, int axis, int up) {
+    const int at = half_start(op, odd) + k;
+    const float y_factor = axis == 1 ? op->inverse_spacing[1][row->y + up] : op->width[1][row->y];
+    const float z_factor = axis == 2 ? op->inverse_spacing[2][row->z + up] : op->width[2][row->z];
+    const float *x_factor = op->split_width;
+    if (axis == 0) {
+        x_factor = up ? op->split_east : op->split_west;
+    }
+    const vfloat weight = load(x_factor + at) * (y_factor * z_factor);
     if (kind != ROW_CUT) {
         return weight;
     }
-    const float *coefficient = l->coefficient[axis] + row->first + up * s->stride[axis];
+    const float *coefficient = op->coefficient[axis] + row->first + up * s->stride[axis];
     return weight * load_split(coefficient, odd, k);
 }
 
 /* The stencil of cells k and up, among a row's odd or even cells. */
-INLINE Stencil stencil_at(const Laplacian *l, const Span *s, const Row *row, RowKind kind, bool odd,
-                          int k, const float *x) {
-    const int at = half_start(l, odd) + k;
+INLINE Stencil stencil_at(const Laplacian *op, const Span *s, const Row *row, RowKind kind,
+                          bool odd, int k, const float *x) {
+    const int at = half_start(op, odd) + k;
     const float *here = x + row->first + at;
-    const float *west = x + row->first + half_start(l, !odd) + k - !odd;
+    /* The neighbours along x are in the row's other half. */
+    const float *west = x + row->first + half_start(op, !odd) + k - !odd;
     Stencil stencil = {0};
     FOR_AXES (axis) {
         vfloat side[2] = {load(axis == 0 ? west : here - s->stride[axis]),
                           load(axis == 0 ? west + 1 : here + s->stride[axis])};
         if (kind != ROW_PLAIN) {
-            const vfloat low = face_weight(l, s, row, kind, odd, k, axis, 0);
-            const vfloat high = face_weight(l, s, row, kind, odd, k, axis, 1);
+            const vfloat low = face_weight(op, s, row, kind, odd, k, axis, 0);
+            const vfloat high = face_weight(op, s, row, kind, odd, k, axis, 1);
             side[0] *= low;
             side[1] *= high;
             stencil.diagonal += low + high;
         }
-        stencil.around = axis == 0 ? side[0] + side[1] : stencil.around + (side[0] + side[1]);
+        stencil.neighbours =
+            axis == 0 ? side[0] + side[1] : stencil.neighbours + (side[0] + side[1]);
     }
-    if (kind == ROW_PLAIN) {
-        stencil.diagonal = load(l->split_west + at) + load(l->split_east + at) + 2.0f * (DIM - 1);
+    if (kind == ROW_PLAIN) { /* only the faces at the ends of the row can differ from 1 */
+        stencil.diagonal = load(op->split_west + at) + load(op->split_east + at) + 2.0f * (DIM - 1);
     }
     return stencil;
 }
 
 /* b - L x, and zero past the last cell. */
-INLINE vfloat residual_at(const Laplacian *l, const Span *s, const Row *row, RowKind kind, bool odd,
-                          int k, const float *x, const float *b) {
-    const Stencil stencil = stencil_at(l, s, row, kind, odd, k, x);
-    const ptrdiff_t i = row->first + half_start(l, odd) + k;
-    const vfloat minus_lx = stencil.diagonal * load(x + i) - stencil.around;
+INLINE vfloat residual_at(const Laplacian *op, const Span *s, const Row *row, RowKind kind,
+                          bool odd, int k, const float *x, const float *b) {
+    const Stencil stencil = stencil_at(op, s, row, kind, odd, k, x);
+    const ptrdiff_t i = row->first + half_start(op, odd) + k;
+    const vfloat minus_lx = stencil.diagonal * load(x + i) - stencil.neighbours;
     const vfloat residual = b ? load(b + i) + minus_lx : minus_lx;
-    return keep_first(unless_held(l, kind == ROW_CUT, row->first, odd, k, residual),
-                      half_count(l, odd) - k);
+    return keep_first(unless_held(op, kind == ROW_CUT, row->first, odd, k, residual),
+                      half_count(op, odd) - k);
 }
 
 #endif

@@ -5,25 +5,25 @@
 KERNEL(probe, ProbeArgs) {
     const ptrdiff_t rows[4] = {0, s->stride[1], s->stride[2], s->stride[1] + s->stride[2]};
     FOR_VECTORS (0, i, n) {
-        vfloat part[DIM], corner[CORNERS];
-        vint offset = -LANE_INDEX;
+        vfloat weight[DIM], corner[CORNERS];
+        vint offset = -LANE_INDEX; /* gather_pairs adds each lane's own index */
         FOR_AXES (axis) {
             const float first_node = (float)a->offset[axis] + (axis == a->axis ? 0 : 0.5f);
             const float start = (float)a->offset[axis];
             const float length = (float)a->cells[axis];
             const vfloat position = load(a->position[axis] + i) * a->cells_per_metre;
             const vfloat node = vclamp(position, start, start + length) - first_node;
-            const vfloat whole = vfloor(vmin(node, splat(length - 0.25f)));
-            part[axis] = node - whole;
-            offset += to_int(whole) * (int32_t)s->stride[axis];
+            const vfloat lower_corner = vfloor(vmin(node, splat(length - UPPER_LIMIT_INSET)));
+            weight[axis] = node - lower_corner;
+            offset += to_int(lower_corner) * (int32_t)s->stride[axis];
         }
         int32_t offsets[LANES];
         store_all(offsets, (vfloat)offset);
         gather_pairs(a->velocity, offsets, rows, CORNERS / 2, corner);
-        FOR_AXES (axis) {
+        FOR_AXES (axis) { /* each axis merges the corners in pairs */
             FOR_CORNERS (c) {
                 if (c % (2 << axis) == 0) {
-                    corner[c] = lerp(corner[c], corner[c + (1 << axis)], part[axis]);
+                    corner[c] = lerp(corner[c], corner[c + (1 << axis)], weight[axis]);
                 }
             }
         }

@@ -1,23 +1,23 @@
-/* One point's distance to a shape. The same for every build; shape_rows.h does whole vectors. */
+/* One point's distance to a shape. All builds share this file; stamp.c does whole vectors. */
 #include "kernels/shape.h"
 
 #include <math.h>
 #include <stddef.h>
 
 void shape_to_local(const Shape *shape, const float point[3], float local[3]) {
-    for (int a = 0; a < 3; a++) {
-        local[a] = 0;
-        for (int b = 0; b < 3; b++) {
-            local[a] += shape->axes[a][b] * (point[b] - shape->center[b]);
+    for (int own_axis = 0; own_axis < 3; own_axis++) {
+        local[own_axis] = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            local[own_axis] += shape->axes[own_axis][axis] * (point[axis] - shape->center[axis]);
         }
     }
 }
 
 void shape_from_local(const Shape *shape, const float local[3], float point[3]) {
-    for (int b = 0; b < 3; b++) {
-        point[b] = shape->center[b];
-        for (int a = 0; a < 3; a++) {
-            point[b] += shape->axes[a][b] * local[a];
+    for (int axis = 0; axis < 3; axis++) {
+        point[axis] = shape->center[axis];
+        for (int own_axis = 0; own_axis < 3; own_axis++) {
+            point[axis] += shape->axes[own_axis][axis] * local[own_axis];
         }
     }
 }
@@ -28,29 +28,32 @@ static float larger(float a, float b) {
 
 /* Linear interpolation, with the outermost samples continued outwards. */
 static float interpolate_samples(const Shape *shape, int dim, const float local[3]) {
-    ptrdiff_t base = 0, stride = 1, step[3];
-    float part[3], corner[8];
-    for (int a = 0; a < dim; a++) {
-        const int last = shape->sample_counts[a] - 1;
-        const float along = (local[a] / shape->half[a] + 1) * 0.5f * (float)(last + 1) - 0.5f;
-        const float clamped = -larger(-larger(along, 0), (float)-last);
+    ptrdiff_t lowest_corner = 0;
+    ptrdiff_t stride = 1;
+    ptrdiff_t step[3]; /* from a lower corner to the upper one */
+    float weight[3], corner[8];
+    for (int axis = 0; axis < dim; axis++) {
+        const int last = shape->sample_counts[axis] - 1;
+        const float position =
+            (local[axis] / shape->half[axis] + 1) * 0.5f * (float)(last + 1) - 0.5f;
+        const float clamped = -larger(-larger(position, 0), (float)-last);
         const int below = (int)clamped;
-        part[a] = clamped - (float)below;
-        step[a] = below < last ? stride : 0;
-        base += below * stride;
+        weight[axis] = clamped - (float)below;
+        step[axis] = below < last ? stride : 0;
+        lowest_corner += below * stride;
         stride *= last + 1;
     }
     for (int c = 0; c < 1 << dim; c++) {
-        ptrdiff_t at = base;
-        for (int a = 0; a < dim; a++) {
-            at += c >> a & 1 ? step[a] : 0;
+        ptrdiff_t index = lowest_corner;
+        for (int axis = 0; axis < dim; axis++) {
+            index += c >> axis & 1 ? step[axis] : 0;
         }
-        corner[c] = shape->samples[at];
+        corner[c] = shape->samples[index];
     }
-    for (int a = dim - 1; a >= 0; a--) {
+    for (int axis = dim - 1; axis >= 0; axis--) {
         // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
-        for (int c = 0; c < 1 << a; c++) {
-            corner[c] += part[a] * (corner[c + (1 << a)] - corner[c]);
+        for (int c = 0; c < 1 << axis; c++) {
+            corner[c] += weight[axis] * (corner[c + (1 << axis)] - corner[c]);
         }
     }
     // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
@@ -58,17 +61,20 @@ static float interpolate_samples(const Shape *shape, int dim, const float local[
 }
 
 float shape_distance(const Shape *shape, int dim, const float point[3]) {
-    float local[3], outside = 0, deepest = -INFINITY;
+    float local[3];
+    float outside_squared = 0;    /* the squared distance to the box, or 0 inside it */
+    float max_beyond = -INFINITY; /* inside the box, the signed distance to its nearest side */
     shape_to_local(shape, point, local);
-    for (int a = 0; a < dim; a++) {
-        const float beyond = fabsf(local[a]) - shape->half[a];
-        outside += beyond > 0 ? beyond * beyond : 0;
-        deepest = larger(deepest, beyond);
+    for (int axis = 0; axis < dim; axis++) {
+        const float beyond = fabsf(local[axis]) - shape->half[axis];
+        outside_squared += beyond > 0 ? beyond * beyond : 0;
+        max_beyond = larger(max_beyond, beyond);
     }
     if (shape->samples) {
         const float sampled = interpolate_samples(shape, dim, local);
+        /* Outside, the way to the box and the way on from there count as perpendicular. */
         const float gap = larger(sampled, 0);
-        return (outside > 0 ? sqrtf(outside + gap * gap) : sampled) - shape->radius;
+        return (outside_squared > 0 ? sqrtf(outside_squared + gap * gap) : sampled) - shape->radius;
     }
-    return (deepest > 0 ? sqrtf(outside) : deepest) - shape->radius;
+    return (max_beyond > 0 ? sqrtf(outside_squared) : max_beyond) - shape->radius;
 }

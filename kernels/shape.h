@@ -15,10 +15,11 @@ typedef struct Shape {
     float sample_scale; /* cells per unit of a sample */
 } Shape;
 
+/* These two convert between the lattice's coordinates and the shape's own, about its centre. */
 void shape_to_local(const Shape *shape, const float point[3], float local[3]);
 void shape_from_local(const Shape *shape, const float local[3], float point[3]);
 
-/* Negative inside. */
+/* The distance from a point to the shape's surface, which is negative inside. `dim` is 2 or 3. */
 float shape_distance(const Shape *shape, int dim, const float point[3]);
 
 #endif

@@ -13,6 +13,7 @@
 #define INLINE static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
+/* LANES is the number of floats in a vector. EACH_LANE(f) lists f(0), f(1) and so on for them. */
 #if defined(ISA_AVX512)
 #define LANES 16
 #define EACH_LANE(f) \
@@ -26,10 +27,12 @@
 #define EACH_LANE(f) f(0), f(1), f(2), f(3)
 #endif
 
+/* The compiler's vector extension. Operators work lane by lane, and casts keep the bits. */
 typedef float vfloat __attribute__((vector_size(4 * LANES)));
 typedef int32_t vint __attribute__((vector_size(4 * LANES)));
 typedef uint32_t vuint __attribute__((vector_size(4 * LANES)));
 
+/* A vector whose lane k is element pick(k) of `a` followed by `b`. */
 #if defined(__clang__) || __GNUC__ >= 12
 #define SHUFFLE(a, b, pick) __builtin_shufflevector(a, b, EACH_LANE(pick))
 #else
@@ -39,15 +42,17 @@ typedef uint32_t vuint __attribute__((vector_size(4 * LANES)));
 #define PICK_SAME(lane) (lane)
 #define PICK_EVEN(lane) (2 * (lane))
 #define PICK_ODD(lane) (2 * (lane) + 1)
-#define PICK_LOW(lane) ((lane) / 2 + (lane) % 2 * LANES)
-#define PICK_HIGH(lane) (PICK_LOW(lane) + LANES / 2)
+#define PICK_ZIP_LOW(lane) ((lane) / 2 + (lane) % 2 * LANES)
+#define PICK_ZIP_HIGH(lane) (PICK_ZIP_LOW(lane) + LANES / 2)
 
-#define LANE_INDEX ((vint){EACH_LANE(PICK_SAME)})
+#define LANE_INDEX ((vint){EACH_LANE(PICK_SAME)}) /* 0, 1, 2, ... */
 
+/* The same value in every lane. Subtracting zero keeps the sign of -0, which adding would lose. */
 INLINE vfloat splat(float value) {
     return value - (vfloat){0};
 }
 
+/* Loads and stores need no alignment. */
 INLINE vfloat load(const float *from) {
     vfloat value;
     memcpy(&value, from, sizeof value);
@@ -68,18 +73,27 @@ INLINE vfloat to_float(vint value) {
     return __builtin_convertvector(value, vfloat);
 }
 
+/* Rounds towards zero. */
 INLINE vint to_int(vfloat value) {
     return __builtin_convertvector(value, vint);
 }
 
-/* Each part defines `vmask` and these:
- *   less, has_bits, choose, lane_bits   comparisons, and choosing by them
- *   vmin, vmax                          the second argument on a tie or a NaN, as x86 does
- *   vfloor, vsqrt, store_first          vfloor is for magnitudes below 2^31
- *   fetch_pairs(field, offset, rows, count, out)
+/* Each part defines `vmask`, which holds a truth value for each lane, and these functions:
+ *
+ *   less(a, b)                  the lanes where a < b
+ *   has_bits(value, bits)       the lanes where any of the bits is set
+ *   choose(mask, yes, no)       `yes` in the mask's lanes, and `no` in the others
+ *   lane_bits(mask)             the mask as an integer, with lane 0 in bit 0
+ *   vmin(a, b), vmax(a, b)      these give b on a tie or a NaN, as x86 does
+ *   vfloor(value)               for magnitudes below 2^31
+ *   vsqrt(value)
+ *   store_first(to, value, count)   stores `count` lanes, which must be fewer than LANES
+ *   gather_pairs(field, offset, rows, count, out)
+ *       Loads two neighbours along x for each lane, from each of `count` rows:
  *       out[2r + k][lane] = field[lane + offset[lane] + rows[r] + k], for k = 0 and 1.
- *       Hardware gathers do the same at a third of the speed.
- *   gather_pairs    the same, for offsets that have nothing in common */
+ *   fetch_pairs(field, offset, rows, count, out)
+ *       The same, but faster where the lanes' offsets are alike, as they are in smooth flow.
+ *       Hardware gathers do the same at a third of the speed. */
 #if defined(ISA_AVX512)
 #include "kernels/simd_avx512.h"
 #else
@@ -95,11 +109,12 @@ INLINE void store(float *to, vfloat value, ptrdiff_t count) {
     }
 }
 
+/* first, first + 1, first + 2, ... */
 INLINE vfloat lane_positions(int first) {
     return to_float(LANE_INDEX + first);
 }
 
-/* Zeroes the lanes past the end of a row. */
+/* Zeroes all but the first `count` lanes: those past the end of a row. */
 INLINE vfloat keep_first(vfloat value, ptrdiff_t count) {
     if (LIKELY(count >= LANES)) {
         return value;
@@ -116,19 +131,23 @@ INLINE vfloat vclamp(vfloat value, float low, float high) {
     return vmin(vmax(value, splat(low)), splat(high));
 }
 
-INLINE vfloat lerp(vfloat from, vfloat to, vfloat part) {
-    return from + part * (to - from);
+INLINE vfloat lerp(vfloat from, vfloat to, vfloat weight) {
+    return from + weight * (to - from);
 }
 
 INLINE vmask positive(vfloat value) {
     return less(splat(0), value);
 }
 
-/* x86 and Arm flush differently at the edge of underflow, so decaying values never get there. */
+/* x86 and Arm flush to zero differently at the edge of underflow, near 1e-38, so decaying values
+ * are cut off before they get there. Even the square of this threshold is well above it. */
+#define TINY_VALUE 1e-14f
+
 INLINE vfloat zero_if_tiny(vfloat value) {
-    return choose(less(vabs(value), splat(1e-14f)), splat(0), value);
+    return choose(less(vabs(value), splat(TINY_VALUE)), splat(0), value);
 }
 
+/* These two take the even and the odd elements of two consecutive vectors. */
 INLINE vfloat even_lanes(vfloat low, vfloat high) {
     return SHUFFLE(low, high, PICK_EVEN);
 }
@@ -137,29 +156,33 @@ INLINE vfloat odd_lanes(vfloat low, vfloat high) {
     return SHUFFLE(low, high, PICK_ODD);
 }
 
+/* These two undo that: they interleave the elements, and give the first and the second vector. */
 INLINE vfloat zip_low(vfloat even, vfloat odd) {
-    return SHUFFLE(even, odd, PICK_LOW);
+    return SHUFFLE(even, odd, PICK_ZIP_LOW);
 }
 
 INLINE vfloat zip_high(vfloat even, vfloat odd) {
-    return SHUFFLE(even, odd, PICK_HIGH);
+    return SHUFFLE(even, odd, PICK_ZIP_HIGH);
 }
 
-/* A row's sum. Element x always joins virtual lane x % 16, and the lanes are folded in one order,
- * so the rounding is the same at every vector width. */
+enum { MAX_LANES = 16 }; /* of any build */
+
+/* A row's sum. Element x always joins partial sum x % MAX_LANES, and those are added up in a fixed
+ * order, so the rounding is the same at every vector width. */
 typedef struct Sum {
-    vfloat part[16 / LANES];
+    vfloat partial[MAX_LANES / LANES];
 } Sum;
 
+/* Adds the row's elements from x on, where x is a multiple of LANES. */
 INLINE void sum_add(Sum *sum, ptrdiff_t x, vfloat value) {
-    sum->part[(size_t)x / LANES % (16 / LANES)] += value;
+    sum->partial[(size_t)x / LANES % (MAX_LANES / LANES)] += value;
 }
 
 INLINE float sum_total(const Sum *sum) {
     typedef float quad __attribute__((vector_size(16)));
-    quad part[4];
-    memcpy(part, sum, sizeof part);
-    const quad folded = (part[0] + part[2]) + (part[1] + part[3]);
+    quad quads[MAX_LANES / 4];
+    memcpy(quads, sum, sizeof quads);
+    const quad folded = (quads[0] + quads[2]) + (quads[1] + quads[3]);
     return (folded[0] + folded[2]) + (folded[1] + folded[3]);
 }
 

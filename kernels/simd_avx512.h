@@ -1,10 +1,12 @@
-/* The AVX-512 part of simd.h. */
+/* The AVX-512 part of simd.h, which says what these functions do. */
 #ifndef KERNELS_SIMD_AVX512_H
 #define KERNELS_SIMD_AVX512_H
 
 #include <immintrin.h>
 
 typedef __mmask16 vmask;
+
+#define ALL_LANES 0xffff
 
 INLINE vmask less(vfloat a, vfloat b) {
     return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);
@@ -42,38 +44,45 @@ INLINE void store_first(float *to, vfloat value, int count) {
     _mm512_mask_storeu_ps(to, (vmask)((1u << count) - 1), value);
 }
 
+/* Loads each pair as one double, and then separates the first floats from the second. */
 INLINE void gather_pairs(const float *field, const int32_t *offset, const ptrdiff_t *rows,
                          int count, vfloat *out) {
 #pragma GCC unroll 4
     for (int r = 0; r < count; r++) {
-        __m512d half[2] = {{0}, {0}};
+        __m512d pairs[2] = {{0}, {0}};
 #pragma GCC unroll 16
         for (int lane = 0; lane < LANES; lane++) {
             double pair;
             memcpy(&pair, field + rows[r] + offset[lane] + lane, sizeof pair);
-            half[lane / 8] = _mm512_mask_broadcastsd_pd(half[lane / 8], (__mmask8)(1 << lane % 8),
-                                                        _mm_set_sd(pair));
+            pairs[lane / 8] = _mm512_mask_broadcastsd_pd(pairs[lane / 8], (__mmask8)(1 << lane % 8),
+                                                         _mm_set_sd(pair));
         }
-        out[2 * r] = SHUFFLE((vfloat)half[0], (vfloat)half[1], PICK_EVEN);
-        out[2 * r + 1] = SHUFFLE((vfloat)half[0], (vfloat)half[1], PICK_ODD);
+        out[2 * r] = SHUFFLE((vfloat)pairs[0], (vfloat)pairs[1], PICK_EVEN);
+        out[2 * r + 1] = SHUFFLE((vfloat)pairs[0], (vfloat)pairs[1], PICK_ODD);
     }
 }
 
-/* A window of 32 floats round the place that one lane reads. */
+/* Two vectors of consecutive floats, from which one permutation can pick any for each lane. */
 typedef struct Window {
-    int32_t start;
-    vint place; /* of each lane within it */
-    vmask holds;
+    int32_t start; /* the index of its first float in the row */
+    vint index;    /* of each lane's pair, counted from `start` */
+    vmask covered; /* the lanes whose pairs lie wholly in the window */
 } Window;
 
-INLINE Window window_at(const int32_t *offset, int lane) {
+/* A window that covers this lane, and others whose offsets differ by less than LANES / 2. */
+INLINE Window window_around(const int32_t *offset, int lane) {
     const int32_t start = offset[lane] - LANES / 2;
-    const vint place = load_int(offset) + LANE_INDEX - start;
-    return (Window){start, place, _mm512_cmplt_epu32_mask((__m512i)place, _mm512_set1_epi32(31))};
+    const vint index = load_int(offset) + LANE_INDEX - start;
+    /* The comparison is unsigned, so that a negative index fails it too. */
+    return (Window){.start = start,
+                    .index = index,
+                    .covered =
+                        _mm512_cmplt_epu32_mask((__m512i)index, _mm512_set1_epi32(2 * LANES - 1))};
 }
 
-INLINE vfloat look_through(Window window, const float *row, int shift) {
-    return _mm512_permutex2var_ps(load(row + window.start), (__m512i)(window.place + shift),
+/* Element 0 or 1 of each covered lane's pair. */
+INLINE vfloat load_from_window(Window window, const float *row, int element) {
+    return _mm512_permutex2var_ps(load(row + window.start), (__m512i)(window.index + element),
                                   load(row + window.start + LANES));
 }
 
@@ -81,24 +90,25 @@ INLINE vfloat look_through(Window window, const float *row, int shift) {
  * In turbulent flow, where they do not, more windows cost more than loading each pair. */
 INLINE void fetch_pairs(const float *field, const int32_t *offset, const ptrdiff_t *rows, int count,
                         vfloat *out) {
-    const Window first = window_at(offset, LANES / 2);
-    if (first.holds == 0xffff) {
+    const Window first = window_around(offset, LANES / 2);
+    if (first.covered == ALL_LANES) {
 #pragma GCC unroll 8
         for (int k = 0; k < 2 * count; k++) {
-            out[k] = look_through(first, field + rows[k / 2], k % 2);
+            out[k] = load_from_window(first, field + rows[k / 2], k % 2);
         }
         return;
     }
-    const Window second = window_at(offset, __builtin_ctz(~(unsigned)first.holds));
-    if ((first.holds | second.holds) != 0xffff) {
+    /* The second window goes round the lowest lane that the first one misses. */
+    const Window second = window_around(offset, __builtin_ctz(~(unsigned)first.covered));
+    if ((first.covered | second.covered) != ALL_LANES) {
         gather_pairs(field, offset, rows, count, out);
         return;
     }
 #pragma GCC unroll 8
     for (int k = 0; k < 2 * count; k++) {
         const float *row = field + rows[k / 2];
-        out[k] =
-            choose(first.holds, look_through(first, row, k % 2), look_through(second, row, k % 2));
+        out[k] = choose(first.covered, load_from_window(first, row, k % 2),
+                        load_from_window(second, row, k % 2));
     }
 }
 

@@ -1,7 +1,9 @@
-/* The part of simd.h for vectors of four or eight lanes: AVX2, SSE2, NEON and anything else. */
+/* The part of simd.h for vectors of four or eight lanes: AVX2, SSE2, NEON and anything else.
+ * simd.h says what these functions do. */
 #ifndef KERNELS_SIMD_NARROW_H
 #define KERNELS_SIMD_NARROW_H
 
+/* X86(min) is the intrinsic of that name for this build's vectors. */
 #if defined(ISA_AVX2)
 #include <immintrin.h>
 #define X86(operation) _mm256_##operation##_ps
@@ -12,7 +14,7 @@
 #include <arm_neon.h>
 #endif
 
-typedef vint vmask;
+typedef vint vmask; /* -1 in a true lane, and 0 in a false one */
 
 INLINE vmask less(vfloat a, vfloat b) {
     return a < b;
@@ -76,9 +78,11 @@ INLINE vfloat vfloor(vfloat value) {
 #elif defined(ISA_NEON)
     return vrndmq_f32(value);
 #else
+    /* Where truncation rounds up, the comparison adds -1. Copying the sign bit keeps -0 as -0, as
+     * the instructions above do. */
     const vint truncated = to_int(value);
-    const vfloat whole = to_float(truncated + (value < to_float(truncated)));
-    return (vfloat)((vint)whole | ((vint)value & INT32_MIN)); /* -0 stays -0, as above */
+    const vfloat floored = to_float(truncated + (value < to_float(truncated)));
+    return (vfloat)((vint)floored | ((vint)value & INT32_MIN));
 #endif
 }
 
@@ -92,14 +96,15 @@ INLINE void store_first(float *to, vfloat value, int count) {
 #endif
 }
 
-/* Half of the lanes' pairs of neighbours, with one 64-bit load each. They are in the order that
- * lets a shuffle within each 128 bits sort them. */
-INLINE vfloat load_pairs(const float *row, const ptrdiff_t *at) {
+/* Loads the pairs at index[0] and index[1], and with eight lanes also those at index[4] and
+ * index[5], each as one double. In that order, gather_pairs needs only shuffles within each 128
+ * bits. */
+INLINE vfloat load_pairs(const float *row, const ptrdiff_t *index) {
     typedef double pairs __attribute__((vector_size(4 * LANES)));
     double pair[4];
 #pragma GCC unroll 4
     for (int k = 0; k < LANES / 2; k++) {
-        memcpy(&pair[k], row + at[k / 2 * 4 + k % 2], sizeof(double));
+        memcpy(&pair[k], row + index[k / 2 * 4 + k % 2], sizeof(double));
     }
 #if defined(ISA_AVX2)
     const pairs low = _mm256_blend_pd(_mm256_set1_pd(pair[0]), _mm256_set1_pd(pair[1]), 2);
@@ -110,22 +115,24 @@ INLINE vfloat load_pairs(const float *row, const ptrdiff_t *at) {
 #endif
 }
 
+/* These pick the first or the second float of every pair in two results of load_pairs. */
 #define PICK_FIRST(lane) ((lane) / 4 * 4 + (lane) % 2 * 2 + (lane) / 2 % 2 * LANES)
 #define PICK_SECOND(lane) (PICK_FIRST(lane) + 1)
 
 INLINE void gather_pairs(const float *field, const int32_t *offset, const ptrdiff_t *rows,
                          int count, vfloat *out) {
 #define LANE_ADDRESS(lane) (ptrdiff_t) offset[lane] + (lane)
-    const ptrdiff_t at[LANES] = {EACH_LANE(LANE_ADDRESS)};
+    const ptrdiff_t index[LANES] = {EACH_LANE(LANE_ADDRESS)};
 #pragma GCC unroll 4
     for (int r = 0; r < count; r++) {
-        const vfloat a = load_pairs(field + rows[r], at), b = load_pairs(field + rows[r], at + 2);
-        out[2 * r] = SHUFFLE(a, b, PICK_FIRST);
-        out[2 * r + 1] = SHUFFLE(a, b, PICK_SECOND);
+        const vfloat lanes_0_1 = load_pairs(field + rows[r], index);
+        const vfloat lanes_2_3 = load_pairs(field + rows[r], index + 2);
+        out[2 * r] = SHUFFLE(lanes_0_1, lanes_2_3, PICK_FIRST);
+        out[2 * r + 1] = SHUFFLE(lanes_0_1, lanes_2_3, PICK_SECOND);
     }
 }
 
-/* In smooth flow all lanes share one offset, and plain loads do. */
+/* In smooth flow all lanes share one offset, and plain loads are enough. */
 INLINE void fetch_pairs(const float *field, const int32_t *offset, const ptrdiff_t *rows, int count,
                         vfloat *out) {
     if (lane_bits(load_int(offset) != offset[0]) == 0) {

@@ -1,52 +1,65 @@
-/* Shapes pressed into fields. No ghosts are read.
+/* Kernels that write a shape into fields. Below, w is the stamp's weight. No ghosts are read.
  *
- *   emit   with w the stamp's weight: fades a field by `keep`, holds it at w hold, adds w add
- *   weigh  sums w, so that a rate can be spread to give an exact total
- *   carve  joins a shape to a distance field, or cuts it out */
+ *   emit   scales a field by lerp(1, keep, w), raises it to w * hold, and then adds w * add
+ *   weigh  sums w, so that a rate can be spread over the shape to give an exact total
+ *   carve  joins a shape to a signed distance field, or cuts it out */
 #include "kernels/noise.h"
 
-#define MOST_EMITTED 1e12f
+/* Emission stops here, so that no rate can overflow a field. It is the engine's VALUE_LIMIT. */
+#define MAX_EMITTED_VALUE 1e12f
 
+/* Keeps 0 / 0 out of a cell that has no smoke. Any tiny number would do. */
+#define MIN_TINTED_DENSITY 1e-20f
+
+/* Blended noise seldom comes near -1 or 1, so it is amplified by this and clamped. With less gain,
+ * an emitter seldom flickers by its full amount, and with much more it jumps between extremes. */
+#define FLICKER_GAIN 2.0f
+
+/* shape_distance for a vector of points. */
 INLINE vfloat distance_to(const Shape *shape, const vfloat point[3]) {
-    vfloat outside = splat(0), deepest = splat(-1e30f);
+    vfloat distance = splat(0);
+    vfloat max_beyond = splat(-HUGE_FLOAT); /* inside the box, the signed distance to its side */
     if (shape->samples) {
         for (int lane = 0; lane < LANES; lane++) {
-            const float one[3] = {point[0][lane], point[1][lane], point[2][lane]};
-            outside[lane] = shape_distance(shape, DIM, one);
+            const float lane_point[3] = {point[0][lane], point[1][lane], point[2][lane]};
+            distance[lane] = shape_distance(shape, DIM, lane_point);
         }
-        return outside;
+        return distance;
     }
-    FOR_AXES (a) {
+    /* Sum the squared distance to the box, which is zero inside it. */
+    FOR_AXES (own_axis) {
         vfloat local = splat(0);
-        FOR_AXES (b) {
-            local += shape->axes[a][b] * (point[b] - shape->center[b]);
+        FOR_AXES (axis) {
+            local += shape->axes[own_axis][axis] * (point[axis] - shape->center[axis]);
         }
-        const vfloat beyond = vabs(local) - shape->half[a], gap = vmax(beyond, splat(0));
-        outside += gap * gap;
-        deepest = vmax(deepest, beyond);
+        const vfloat beyond = vabs(local) - shape->half[own_axis];
+        const vfloat gap = vmax(beyond, splat(0));
+        distance += gap * gap;
+        max_beyond = vmax(max_beyond, beyond);
     }
-    return choose(positive(deepest), vsqrt(outside), deepest) - shape->radius;
+    return choose(positive(max_beyond), vsqrt(distance), max_beyond) - shape->radius;
 }
 
-INLINE vfloat weight_of(const Stamp *stamp, const vfloat point[3]) {
+INLINE vfloat stamp_weight(const Stamp *stamp, const vfloat point[3]) {
     const vfloat t =
         vclamp((stamp->outer - distance_to(&stamp->shape, point)) / stamp->width, 0, 1);
-    return EASE(t);
+    return SMOOTHSTEP(t);
 }
 
-/* Raises q to at least w hold; lowers it, if `hold` is negative. What opposes it fades with w. */
-INLINE vfloat held(vfloat q, vfloat w, vfloat hold, bool rising) {
-    const vfloat opposing = rising ? vmin(q, splat(0)) : vmax(q, splat(0));
-    const vfloat floor = w * hold + (1.0f - w) * opposing;
-    return rising ? vmax(q, floor) : vmin(q, floor);
+/* Raises a value to at least weight * hold, or lowers it to at most that. A value of the opposite
+ * sign is moved only in proportion to the weight, so that it does not jump at the stamp's edge. */
+INLINE vfloat apply_hold(vfloat value, vfloat weight, vfloat hold, bool raises) {
+    const vfloat opposing = raises ? vmin(value, splat(0)) : vmax(value, splat(0));
+    const vfloat bound = weight * hold + (1.0f - weight) * opposing;
+    return raises ? vmax(value, bound) : vmin(value, bound);
 }
 
-/* Colours are stored times the density. Smoke that is held takes the tint, and so does new smoke.
- */
-INLINE void tint(const EmitArgs *a, ptrdiff_t i, ptrdiff_t n, vfloat w, vfloat before, vfloat after,
-                 vfloat target) {
-    const vfloat kept = lerp(splat(1), splat(a->keep), w);
-    const vfloat replaced = vclamp(target / vmax(before, splat(1e-20f)), 0, 1);
+/* Updates the colours, which are premultiplied by the density, as that goes from `before` to
+ * `after`. New smoke takes the tint, and so does old smoke up to `held_density`. */
+INLINE void tint_smoke(const EmitArgs *a, ptrdiff_t i, ptrdiff_t n, vfloat weight, vfloat before,
+                       vfloat after, vfloat held_density) {
+    const vfloat kept = lerp(splat(1), splat(a->keep), weight);
+    const vfloat replaced = vclamp(held_density / vmax(before, splat(MIN_TINTED_DENSITY)), 0, 1);
     for (int c = 0; c < 3; c++) {
         const vfloat color = lerp(load(a->color[c] + i) * kept, before * a->tint[c], replaced);
         store(a->color[c] + i, color + (after - before) * a->tint[c], n);
@@ -55,27 +68,33 @@ INLINE void tint(const EmitArgs *a, ptrdiff_t i, ptrdiff_t n, vfloat w, vfloat b
 
 KERNEL(emit, EmitArgs) {
     const int stagger = a->stamp.stagger;
+    /* This is positive at the nodes that are in the fluid. */
     const float *fluid = stagger == CENTERS ? a->solids.distance : a->solids.open[stagger];
     FOR_ROWS (row) {
         const NoiseRow noise = a->noise_amount > 0 ? noise_row(&a->noise, s, row) : (NoiseRow){0};
         FOR_VECTORS (row, i, n) {
-            vfloat point[3], flicker = splat(1);
+            vfloat point[3];
+            vfloat flicker = splat(1);
             node_positions(s, row, n, stagger, point);
-            vfloat w = weight_of(&a->stamp, point);
+            vfloat weight = stamp_weight(&a->stamp, point);
             if (s->cut) {
-                w = choose(positive(load(fluid + i)), w, splat(0));
+                weight = choose(positive(load(fluid + i)), weight, splat(0));
             }
             if (a->noise_amount > 0) {
-                flicker += a->noise_amount * vclamp(2.0f * noise_at(&noise, point[0]), -1, 1);
+                flicker +=
+                    a->noise_amount * vclamp(FLICKER_GAIN * noise_at(&noise, point[0]), -1, 1);
             }
             for (int f = 0; f < a->count; f++) {
-                const vfloat before = load(a->field[f] + i) * lerp(splat(1), splat(a->keep), w);
+                const vfloat before =
+                    load(a->field[f] + i) * lerp(splat(1), splat(a->keep), weight);
                 const vfloat hold = flicker * a->hold[f];
-                vfloat after = a->hold[f] != 0 ? held(before, w, hold, a->hold[f] > 0) : before;
-                after = vclamp(after + w * flicker * a->add[f], -MOST_EMITTED, MOST_EMITTED);
+                vfloat after =
+                    a->hold[f] != 0 ? apply_hold(before, weight, hold, a->hold[f] > 0) : before;
+                after = vclamp(after + weight * flicker * a->add[f], -MAX_EMITTED_VALUE,
+                               MAX_EMITTED_VALUE);
                 store(a->field[f] + i, after, n);
                 if (f == 0 && a->color[0]) {
-                    tint(a, i, n, w, before, after, w * hold);
+                    tint_smoke(a, i, n, weight, before, after, weight * hold);
                 }
             }
         }
@@ -88,7 +107,7 @@ KERNEL(weigh, WeighArgs) {
         for (ptrdiff_t n = s->width; n > 0; n -= LANES) {
             vfloat point[3];
             node_positions(s, row, n, a->stamp.stagger, point);
-            sum_add(&sum, s->width - n, keep_first(weight_of(&a->stamp, point), n));
+            sum_add(&sum, s->width - n, keep_first(stamp_weight(&a->stamp, point), n));
         }
         *a->total += (double)sum_total(&sum);
     }
@@ -99,7 +118,8 @@ KERNEL(carve, CarveArgs) {
         FOR_VECTORS (row, i, n) {
             vfloat point[3];
             node_positions(s, row, n, CENTERS, point);
-            const vfloat old = load(a->distance + i), shape = distance_to(&a->shape, point);
+            const vfloat old = load(a->distance + i);
+            const vfloat shape = distance_to(&a->shape, point);
             store(a->distance + i, a->erase ? vmax(old, -shape) : vmin(old, shape), n);
         }
     }

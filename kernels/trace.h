@@ -1,120 +1,146 @@
-/* Where traces end. A stretch of a row is traced into Footprints first and sampled afterwards, so
- * all fields on a stagger share the work, and the fetch's branches resolve early.
+/* Finds the departure points of semi-Lagrangian advection, and their interpolation weights.
  *
- * Reads the velocity's ghosts one node out. */
+ * A trace is the straight line from a node to its departure point. A chunk of a row is traced first
+ * and sampled afterwards, so that all fields on a stagger share the work, and so that the branches
+ * in fetch_pairs resolve early. Reads the velocity's ghosts one node out. */
 #ifndef KERNELS_TRACE_H
 #define KERNELS_TRACE_H
 
 #include "kernels/build.h"
 
 enum {
-    STRETCH = 256,    /* nodes traced at a time */
-    BLOCKED = 1 << 8, /* in Footprints.lost: the trace ran into a solid */
+    /* Nodes traced at a time. It does not affect results. It must be a multiple of LANES, and at
+     * this size Departures takes at most 5 KB, which stays in the first-level cache. */
+    TRACE_CHUNK = 256,
+
+    /* The bit of Departures.occlusion, above those of the corners, that says that the trace ran
+     * into a solid. */
+    TRACE_BLOCKED = 1 << 8,
 };
 
-typedef struct Footprints {
-    _Alignas(64) int32_t offset[STRETCH]; /* from the node to the lowest corner round the end */
-    float part[DIM][STRETCH];             /* the end's place among the corners */
-    int32_t lost[STRETCH];                /* near solids only: a bit per corner behind one */
-} Footprints;
+/* Along a periodic axis a displacement is clamped to this many cells, so that it is finite and its
+ * whole part is exact. No grid is this long. */
+#define MAX_PERIODIC_DISPLACEMENT 1e6f
 
-/* Redoes footprint k, of the node at `index` and `node`, by walking the links. */
+/* The departure points of a chunk of a row. Each is interpolated from the corners round it. */
+typedef struct Departures {
+    _Alignas(64) int32_t offset[TRACE_CHUNK]; /* in the array, from the node to the lowest corner */
+    float weight[DIM][TRACE_CHUNK];           /* of the upper corners along each axis, 0 to 1 */
+    /* Only set in cut spans: bit c says that corner c is behind a solid. See also TRACE_BLOCKED. */
+    int32_t occlusion[TRACE_CHUNK];
+} Departures;
+
+/* Finds departure point k again, following only open links. Its node has the array index `index`
+ * and the coordinates `node`. */
 void BUILT(walk)(const Trace *trace, const ptrdiff_t stride[3], ptrdiff_t index, const int node[3],
-                 const float shift[3], Footprints *feet, int k);
+                 const float displacement[3], Departures *departures, int k);
 
-/* Component `axis` of the velocity, averaged to a stagger's nodes, as a shift in cells. */
-INLINE vfloat shift_at(const Trace *trace, const Span *s, int stagger, int axis, ptrdiff_t i) {
+/* Component `axis` of u dt, in cells, at a stagger's nodes. A centre takes the mean of two faces,
+ * and a face across another axis takes the mean of four. */
+INLINE vfloat displacement_at(const Trace *trace, const Span *s, int stagger, int axis,
+                              ptrdiff_t i) {
     const float *u = trace->velocity[axis] + i;
     if (stagger == axis) {
         return load(u) * trace->dt_over_h;
     }
-    const vfloat across = load(u) + load(u + s->stride[axis]);
+    const vfloat two_faces = load(u) + load(u + s->stride[axis]);
     if (stagger == CENTERS) {
-        return across * (0.5f * trace->dt_over_h);
+        return two_faces * (0.5f * trace->dt_over_h);
     }
     u -= s->stride[stagger];
-    return (across + (load(u) + load(u + s->stride[axis]))) * (0.25f * trace->dt_over_h);
+    return (two_faces + (load(u) + load(u + s->stride[axis]))) * (0.25f * trace->dt_over_h);
 }
 
-/* Keeps a shift inside the grid, and splits it into whole nodes and the part left over. Working
- * relative to the node keeps the precision the same everywhere in the grid. */
-INLINE vfloat land(const Trace *trace, int axis, vfloat node, bool wraps, vfloat *shift,
-                   vfloat *part) {
-    vfloat low = trace->low[axis] - node, high = trace->high[axis] - node;
+/* Along one axis, clamps a displacement so that it ends inside the grid, and sets the interpolation
+ * weight. Returns the number of nodes from `node` to the lower corner. Working relative to the node
+ * keeps the precision the same everywhere in the grid. */
+INLINE vfloat locate_departure(const Trace *trace, int axis, vfloat node, bool wraps,
+                               vfloat *displacement, vfloat *weight) {
+    vfloat low = trace->low[axis] - node;
+    vfloat high = trace->high[axis] - node;
     if (wraps) {
-        low = splat(-1e6f), high = splat(1e6f);
+        low = splat(-MAX_PERIODIC_DISPLACEMENT);
+        high = splat(MAX_PERIODIC_DISPLACEMENT);
     } else if (axis == DIM - 1) {
-        low = vmax(low, splat(-trace->reach)), high = vmin(high, splat(trace->reach));
+        low = vmax(low, splat(-trace->reach));
+        high = vmin(high, splat(trace->reach));
     }
-    *shift = vmin(vmax(*shift, low), high);
-    vfloat whole = vfloor(vmin(*shift, high - 0.25f));
-    *part = *shift - whole;
-    if (wraps) {
+    *displacement = vmin(vmax(*displacement, low), high);
+    vfloat to_corner = vfloor(vmin(*displacement, high - UPPER_LIMIT_INSET));
+    *weight = *displacement - to_corner;
+    if (wraps) { /* adding a half keeps the quotient away from whole numbers */
         const float period = (float)trace->nodes[axis];
-        whole -= period * vfloor((node + whole + 0.5f) / period);
+        to_corner -= period * vfloor((node + to_corner + 0.5f) / period);
     }
-    return whole;
+    return to_corner;
 }
 
-/* Hands the lanes that may meet a solid to the walk. */
-INLINE void avoid_solids(const Trace *trace, const Span *s, ptrdiff_t i, const vfloat node[3],
-                         const vfloat shift[3], Footprints *feet, int k, int count) {
-    vfloat clearance = load(trace->solids.distance + i), length = splat(0);
+/* Traces again, one at a time, those of a vector's first `count` nodes that may meet a solid. */
+INLINE void retrace_near_solids(const Trace *trace, const Span *s, ptrdiff_t i,
+                                const vfloat node[3], const vfloat displacement[3],
+                                Departures *departures, int k, int count) {
+    vfloat clearance = load(trace->solids.distance + i);
+    vfloat length_squared = splat(0);
     FOR_AXES (axis) {
-        length += shift[axis] * shift[axis];
-        if (trace->periodic[axis]) { /* the distance does not see across the seam */
+        length_squared += displacement[axis] * displacement[axis];
+        if (trace->periodic[axis]) { /* the distance ignores solids across a periodic side */
             clearance = vmin(clearance, vmin(node[axis], (float)trace->nodes[axis] - node[axis]));
         }
     }
-    store_all(feet->lost + k, splat(0));
-    unsigned near = lane_bits(less(clearance, vsqrt(length) + TRACE_CLEARANCE));
-    for (near &= count < LANES ? (1u << count) - 1 : ~0u; near; near &= near - 1) {
-        const int lane = __builtin_ctz(near);
-        int from[3] = {0};
-        float by[3] = {0};
+    store_all(departures->occlusion + k, splat(0));
+    unsigned near_lanes = lane_bits(less(clearance, vsqrt(length_squared) + TRACE_CLEARANCE));
+    near_lanes &= count < LANES ? (1u << count) - 1 : ~0u;
+    for (; near_lanes; near_lanes &= near_lanes - 1) { /* each pass clears the lowest bit */
+        const int lane = __builtin_ctz(near_lanes);
+        int lane_node[3] = {0};
+        float lane_displacement[3] = {0};
         FOR_AXES (axis) {
-            from[axis] = (int)node[axis][lane];
-            by[axis] = shift[axis][lane];
+            lane_node[axis] = (int)node[axis][lane];
+            lane_displacement[axis] = displacement[axis][lane];
         }
-        BUILT(walk)(trace, s->stride, i + lane, from, by, feet, k + lane);
+        BUILT(walk)(trace, s->stride, i + lane, lane_node, lane_displacement, departures, k + lane);
     }
 }
 
-INLINE void trace_stagger(const Trace *trace, const Span *s, int stagger, bool plain, int row,
-                          int x, int count, Footprints *feet) {
+/* `is_plain` promises that the span is not cut and that no axis is periodic. */
+INLINE void trace_stagger(const Trace *trace, const Span *s, int stagger, bool is_plain, int row,
+                          int x, int count, Departures *departures) {
     const ptrdiff_t first = row_start(s, row) + x;
     vfloat node[3] = {lane_positions(s->x + x), splat((float)(s->y + row)), splat((float)s->z)};
-    for (int k = 0; k < count; k += LANES, node[0] += (float)LANES) {
-        vfloat shift[3] = {0};
+    for (int k = 0; k < count; k += LANES) {
+        vfloat displacement[3] = {0};
         vint offset = {0};
         FOR_AXES (axis) {
-            vfloat part;
-            shift[axis] = shift_at(trace, s, stagger, axis, first + k);
-            const bool wraps = !plain && trace->periodic[axis];
-            const vfloat whole = land(trace, axis, node[axis], wraps, &shift[axis], &part);
-            offset += to_int(whole) * (int32_t)s->stride[axis];
-            store_all(feet->part[axis] + k, part);
+            vfloat weight;
+            displacement[axis] = displacement_at(trace, s, stagger, axis, first + k);
+            const bool wraps = !is_plain && trace->periodic[axis];
+            const vfloat to_corner =
+                locate_departure(trace, axis, node[axis], wraps, &displacement[axis], &weight);
+            offset += to_int(to_corner) * (int32_t)s->stride[axis];
+            store_all(departures->weight[axis] + k, weight);
         }
-        store_all(feet->offset + k, (vfloat)offset);
-        if (!plain && s->cut) {
-            avoid_solids(trace, s, first + k, node, shift, feet, k, count - k);
+        store_all(departures->offset + k, (vfloat)offset);
+        if (!is_plain && s->cut) {
+            retrace_near_solids(trace, s, first + k, node, displacement, departures, k, count - k);
         }
+        node[0] += (float)LANES;
     }
 }
 
-/* Traces `count` nodes from x on. The common cases each get a loop with no decisions left in it. */
-INLINE void trace_stretch(const Trace *trace, const Span *s, int row, int x, int count,
-                          Footprints *feet) {
+/* Traces `count` nodes of a row from x on. The common cases pass constants, so that each gets a
+ * loop with no branches in it. */
+INLINE void trace_chunk(const Trace *trace, const Span *s, int row, int x, int count,
+                        Departures *departures) {
     if (s->cut || trace->periodic[0] || trace->periodic[1] || trace->periodic[2]) {
-        trace_stagger(trace, s, trace->stagger, false, row, x, count, feet);
+        trace_stagger(trace, s, trace->stagger, false, row, x, count, departures);
     } else if (trace->stagger == 0) {
-        trace_stagger(trace, s, 0, true, row, x, count, feet);
+        trace_stagger(trace, s, 0, true, row, x, count, departures);
     } else if (trace->stagger == 1) {
-        trace_stagger(trace, s, 1, true, row, x, count, feet);
+        trace_stagger(trace, s, 1, true, row, x, count, departures);
     } else if (trace->stagger == CENTERS) {
-        trace_stagger(trace, s, CENTERS, true, row, x, count, feet);
+        trace_stagger(trace, s, CENTERS, true, row, x, count, departures);
     } else {
-        trace_stagger(trace, s, 2, true, row, x, count, feet);
+        trace_stagger(trace, s, 2, true, row, x, count, departures);
     }
 }
 

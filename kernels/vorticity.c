@@ -1,38 +1,56 @@
-/* Forces that keep and make eddies. Each leaves the velocity gained in a step, at centres.
+/* Forces that keep and make eddies. Each gives the velocity gained in a step, at cell centres.
  *
- *   curl     w = h curl u, and |w|                 reads the velocity's ghosts
- *   confine  epsilon dt (N x w), N along grad |w|  reads the ghosts of |w|
- *   noise    one component of a random potential
- *   swirl    adds that component's curl            reads the potential's ghosts
+ *   curl     the vorticity w = h curl u, and |w|         reads the velocity's ghosts
+ *   confine  epsilon dt (N x w), with N along grad |w|   reads the ghosts of |w|
+ *   noise    one component of a random vector potential
+ *   swirl    adds that component's curl to the force     reads the potential's ghosts
  *
- * Confinement is that of Fedkiw, Stam and Jensen (2001); curl noise that of Bridson, Hourihan and
- * Nordenstam (2007). In 2D the curl is one number, and is kept in vector[0]. */
+ * The first two make the vorticity confinement of Fedkiw, Stam and Jensen (2001), and the last two
+ * the curl noise of Bridson, Hourihan and Nordenstam (2007). In 2D the vorticity has only a z
+ * component, which is kept in vector[0].
+ *
+ * In a curl or a cross product, b and c are the two axes after the component's, in cyclic order. */
 #include "kernels/noise.h"
 
-enum { SPINS = DIM == 2 ? 1 : 3 };
+enum { VORTICITY_COMPONENTS = DIM == 2 ? 1 : 3 };
 
-INLINE vfloat central(const float *field, ptrdiff_t step) {
-    return load(field + step) - load(field - step);
+/* Added to |grad |w||^2, so that N is zero, and not 0 / 0, where the vorticity is uniform. */
+#define MIN_GRADIENT_SQUARED 1e-30f
+
+/* There is no confinement within this many cells of a solid. Its stencil reaches that far, so it
+ * would pick up the curl of the solid's edge, or of the flow on its other side. Only cut rows are
+ * tested, so this must not be more than CUT_DISTANCE. */
+#define CONFINEMENT_CLEARANCE 2.0f
+
+/* Twice the derivative, per cell. */
+INLINE vfloat central_difference(const float *field, ptrdiff_t stride) {
+    return load(field + stride) - load(field - stride);
 }
 
-/* Four times the slope along `across` of component `axis`, at a centre. */
-INLINE vfloat shear(const VorticityArgs *a, const Span *s, int axis, int across, ptrdiff_t i) {
-    const float *u = a->velocity[axis] + i;
-    return central(u, s->stride[across]) + central(u + s->stride[axis], s->stride[across]);
+/* Four times the derivative of a velocity component along another axis, at a cell's centre: the sum
+ * of the central differences on the cell's two faces. */
+INLINE vfloat velocity_difference(const VorticityArgs *a, const Span *s, int component, int axis,
+                                  ptrdiff_t i) {
+    const float *u = a->velocity[component] + i;
+    return central_difference(u, s->stride[axis]) +
+           central_difference(u + s->stride[component], s->stride[axis]);
 }
 
 KERNEL(curl, VorticityArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
-            vfloat square = splat(0), spin;
+            vfloat magnitude_squared = splat(0);
+            vfloat vorticity;
 #pragma GCC unroll 3
-            for (int k = 0; k < SPINS; k++) {
-                const int b = DIM == 2 ? 0 : (k + 1) % 3, c = (b + 1) % 3;
-                spin = 0.25f * (shear(a, s, c, b, i) - shear(a, s, b, c, i));
-                store(a->vector[k] + i, spin, n);
-                square += spin * spin;
+            for (int k = 0; k < VORTICITY_COMPONENTS; k++) {
+                const int b = DIM == 2 ? 0 : (k + 1) % 3;
+                const int c = (b + 1) % 3;
+                vorticity = 0.25f * (velocity_difference(a, s, c, b, i) -
+                                     velocity_difference(a, s, b, c, i));
+                store(a->vector[k] + i, vorticity, n);
+                magnitude_squared += vorticity * vorticity;
             }
-            store(a->magnitude + i, DIM == 2 ? vabs(spin) : vsqrt(square), n);
+            store(a->magnitude + i, DIM == 2 ? vabs(vorticity) : vsqrt(magnitude_squared), n);
         }
     }
 }
@@ -40,19 +58,24 @@ KERNEL(curl, VorticityArgs) {
 KERNEL(confine, VorticityArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
-            vfloat slope[3] = {0}, spin[3] = {0}, square = splat(1e-30f);
+            vfloat gradient[3] = {0};
+            vfloat vorticity[3] = {0};
+            vfloat gradient_squared = splat(MIN_GRADIENT_SQUARED);
             FOR_AXES (axis) {
-                slope[axis] = central(a->magnitude + i, s->stride[axis]);
-                square += slope[axis] * slope[axis];
-                spin[DIM == 2 ? 2 : axis] = load(a->vector[DIM == 2 ? 0 : axis] + i);
+                gradient[axis] = central_difference(a->magnitude + i, s->stride[axis]);
+                gradient_squared += gradient[axis] * gradient[axis];
+                vorticity[DIM == 2 ? 2 : axis] = load(a->vector[DIM == 2 ? 0 : axis] + i);
             }
-            vfloat scale = a->strength / vsqrt(square);
-            if (s->cut) { /* here the curl is that of the solid's edge, or of its other side */
-                scale = choose(less(load(a->solids.distance + i), splat(2)), splat(0), scale);
+            vfloat scale = a->strength / vsqrt(gradient_squared);
+            if (s->cut) {
+                scale = choose(less(load(a->solids.distance + i), splat(CONFINEMENT_CLEARANCE)),
+                               splat(0), scale);
             }
             FOR_AXES (axis) {
-                const int b = (axis + 1) % 3, c = (axis + 2) % 3;
-                store(a->vector[axis] + i, (slope[b] * spin[c] - slope[c] * spin[b]) * scale, n);
+                const int b = (axis + 1) % 3;
+                const int c = (axis + 2) % 3;
+                store(a->vector[axis] + i,
+                      (gradient[b] * vorticity[c] - gradient[c] * vorticity[b]) * scale, n);
             }
         }
     }
@@ -61,23 +84,29 @@ KERNEL(confine, VorticityArgs) {
 KERNEL(noise, NoiseArgs) {
     FOR_ROWS (row) {
         const NoiseRow noise = noise_row(&a->noise, s, row);
-        for (int x = 0; x < s->width; x += NOISE_RUN) {
-            noise_along(&noise, s->offset[0] + s->x + x,
-                        s->width - x < NOISE_RUN ? s->width - x : NOISE_RUN,
+        for (int x = 0; x < s->width; x += NOISE_CHUNK) {
+            noise_chunk(&noise, s->offset[0] + s->x + x,
+                        s->width - x < NOISE_CHUNK ? s->width - x : NOISE_CHUNK,
                         a->out + row_start(s, row) + x);
         }
     }
 }
 
+/* The curl of a potential P that points along one axis is dP/dc along b, and -dP/db along c. */
 KERNEL(swirl, SwirlArgs) {
-    const int b = (a->axis + 1) % 3, c = (a->axis + 2) % 3;
-    float *along_b = a->force[b], *along_c = a->force[c];
-    const ptrdiff_t step_b = s->stride[b], step_c = s->stride[c];
+    const int b = (a->axis + 1) % 3;
+    const int c = (a->axis + 2) % 3;
+    float *force_b = a->force[b];
+    float *force_c = a->force[c];
+    const ptrdiff_t stride_b = s->stride[b];
+    const ptrdiff_t stride_c = s->stride[c];
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
             const float *potential = a->potential + i;
-            store(along_b + i, load(along_b + i) + a->strength * central(potential, step_c), n);
-            store(along_c + i, load(along_c + i) - a->strength * central(potential, step_b), n);
+            store(force_b + i,
+                  load(force_b + i) + a->strength * central_difference(potential, stride_c), n);
+            store(force_c + i,
+                  load(force_c + i) - a->strength * central_difference(potential, stride_b), n);
         }
     }
 }

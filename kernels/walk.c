@@ -4,98 +4,119 @@
 
 #include <math.h>
 
+/* The node that a walk has got to. */
 typedef struct Walker {
     const Trace *trace;
     const ptrdiff_t *stride;
-    ptrdiff_t index;
+    ptrdiff_t index; /* in the arrays */
     int node[3];
 } Walker;
 
-INLINE bool is_linked(const Walker *w, ptrdiff_t index, int axis, bool up) {
-    return w->trace->solids.links[index] & LINK_BIT(w->trace->stagger, axis, up);
+INLINE bool is_linked(const Walker *walker, ptrdiff_t index, int axis, bool up) {
+    return walker->trace->solids.links[index] & LINK_BIT(walker->trace->stagger, axis, up);
 }
 
-/* Nodes from here to the neighbour: round the seam of a periodic axis, and 0 to a ghost. */
-INLINE int hop(const Walker *w, int axis, bool up) {
-    const int last = w->trace->nodes[axis] - 1;
-    if (w->node[axis] != (up ? last : 0)) {
+/* How the coordinate changes on the way to a neighbour. Past the grid's side, that is a jump to the
+ * far side if the axis is periodic, and otherwise 0, since the walk never enters a ghost. */
+INLINE int step_to_neighbour(const Walker *walker, int axis, bool up) {
+    const int last = walker->trace->nodes[axis] - 1;
+    if (walker->node[axis] != (up ? last : 0)) {
         return up ? 1 : -1;
     }
-    return w->trace->periodic[axis] ? (up ? -last : last) : 0;
+    return walker->trace->periodic[axis] ? (up ? -last : last) : 0;
 }
 
-/* Walks to the node nearest the end, and leaves the rest of the way in `rest`. */
-INLINE bool walk_is_blocked(Walker *w, const float shift[3], float rest[3]) {
-    bool blocked = false, going[3] = {true, true, true};
+/* Walks to the node nearest the departure point, taking each step off `remaining`. Returns whether
+ * a solid blocked the way. */
+INLINE bool walk_to_nearest_node(Walker *walker, const float displacement[3], float remaining[3]) {
+    bool blocked = false;
+    bool can_move[3] = {true, true, true};
     for (;;) {
-        int next = -1;
-        float soonest = 0;
+        /* The line next passes midway between two nodes along the axis that has the largest
+         * fraction of its displacement left after that crossing. */
+        int next_axis = -1;
+        float largest_fraction = 0;
         FOR_AXES (axis) {
-            const float left = fabsf(rest[axis]) - 0.5f;
-            if (going[axis] && left > 0 && left / fabsf(shift[axis]) > soonest) {
-                soonest = left / fabsf(shift[axis]);
-                next = axis;
+            const float after_crossing = fabsf(remaining[axis]) - 0.5f;
+            if (can_move[axis] && after_crossing > 0 &&
+                after_crossing / fabsf(displacement[axis]) > largest_fraction) {
+                largest_fraction = after_crossing / fabsf(displacement[axis]);
+                next_axis = axis;
             }
         }
-        if (next < 0) {
+        if (next_axis < 0) {
             return blocked;
         }
-        const bool up = rest[next] > 0;
-        const int nodes = hop(w, next, up);
-        if (!is_linked(w, w->index, next, up)) {
-            rest[next] = 0;
+        const bool up = remaining[next_axis] > 0;
+        const int step = step_to_neighbour(walker, next_axis, up);
+        if (!is_linked(walker, walker->index, next_axis, up)) {
+            remaining[next_axis] = 0;
             blocked = true;
-        } else if (nodes == 0) {
-            going[next] = false;
+        } else if (step == 0) {
+            can_move[next_axis] = false;
         } else {
-            w->node[next] += nodes;
-            w->index += nodes * w->stride[next];
-            rest[next] -= up ? 1.0f : -1.0f;
+            walker->node[next_axis] += step;
+            walker->index += step * walker->stride[next_axis];
+            remaining[next_axis] -= up ? 1.0f : -1.0f;
         }
     }
 }
 
-/* A bit for each corner round the end that no path of links leads to. */
-INLINE int lost_corners(const Walker *w, const bool up[3]) {
-    ptrdiff_t step[3], index[CORNERS] = {w->index};
-    int home = 0, reached = 1, lost = 0;
+/* A bit for each corner round the departure point that no path of open links leads to. The walker
+ * is on one corner, and `up` says on which side of it the others lie.
+ *
+ * The search numbers the corners relative to the walker's, with a bit for each axis along which
+ * they differ from it. An exclusive or with the walker's own corner gives the usual number. */
+INLINE int occluded_corners(const Walker *walker, const bool up[3]) {
+    ptrdiff_t step[3];
+    ptrdiff_t index[CORNERS] = {walker->index};
+    int own_corner = 0;
+    int reached = 1; /* a bit for each relative corner */
+    int occluded = 0;
     FOR_AXES (axis) {
-        step[axis] = hop(w, axis, up[axis]) * w->stride[axis];
-        home |= !up[axis] << axis;
+        step[axis] = step_to_neighbour(walker, axis, up[axis]) * walker->stride[axis];
+        own_corner |= !up[axis] << axis;
     }
-    FOR_CORNERS (away) {
+    FOR_CORNERS (from) {
         FOR_AXES (axis) {
-            if (!(away >> axis & 1)) {
-                const int next = away | 1 << axis;
-                index[next] = index[away] + step[axis];
-                reached |= (reached >> away & is_linked(w, index[away], axis, up[axis])) << next;
+            if (!(from >> axis & 1)) {
+                const int to = from | 1 << axis;
+                index[to] = index[from] + step[axis];
+                reached |= (reached >> from & is_linked(walker, index[from], axis, up[axis])) << to;
             }
         }
-        lost |= (~reached >> away & 1) << (away ^ home);
+        occluded |= (~reached >> from & 1) << (from ^ own_corner);
     }
-    return lost;
+    return occluded;
+}
+
+INLINE float clamp_magnitude(float value, float limit) {
+    return value > limit ? limit : (value < -limit ? -limit : value);
 }
 
 void BUILT(walk)(const Trace *trace, const ptrdiff_t stride[3], ptrdiff_t index, const int node[3],
-                 const float shift[3], Footprints *feet, int k) {
-    Walker w = {trace, stride, index, {node[0], node[1], node[2]}};
-    float rest[3];
-    FOR_AXES (axis) { /* once round a periodic axis is far enough */
-        const float most = (float)trace->nodes[axis] + 1;
-        rest[axis] = shift[axis] > most ? most : shift[axis] < -most ? -most : shift[axis];
+                 const float displacement[3], Departures *departures, int k) {
+    Walker walker = {
+        .trace = trace, .stride = stride, .index = index, .node = {node[0], node[1], node[2]}};
+    float remaining[3];
+    FOR_AXES (axis) {
+        /* To bound its cost, a walk goes about once round a periodic axis at the most. */
+        const float longest = (float)trace->nodes[axis] + 1;
+        remaining[axis] = clamp_magnitude(displacement[axis], longest);
         if (trace->nodes[axis] == 1 && trace->periodic[axis]) {
-            rest[axis] = 0;
+            remaining[axis] = 0;
         }
     }
-    const bool blocked = walk_is_blocked(&w, shift, rest);
+    const bool blocked = walk_to_nearest_node(&walker, displacement, remaining);
     bool up[3];
-    ptrdiff_t lowest = w.index;
+    ptrdiff_t lowest_corner = walker.index;
     FOR_AXES (axis) {
-        /* With no way left to go, face the side that the trace came from: it is within reach. */
-        up[axis] = rest[axis] > 0 || (rest[axis] == 0 && w.node[axis] <= node[axis]);
-        feet->part[axis][k] = up[axis] ? rest[axis] : 1 + rest[axis];
-        lowest -= up[axis] ? 0 : stride[axis];
+        /* A point exactly on a node takes its other corners from the side that the trace came from,
+         * because those are within Trace.reach. */
+        up[axis] = remaining[axis] > 0 || (remaining[axis] == 0 && walker.node[axis] <= node[axis]);
+        departures->weight[axis][k] = up[axis] ? remaining[axis] : 1 + remaining[axis];
+        lowest_corner -= up[axis] ? 0 : stride[axis];
     }
-    feet->offset[k] = (int32_t)(lowest - index);
-    feet->lost[k] = lost_corners(&w, up) | (blocked ? BLOCKED : 0);
+    departures->offset[k] = (int32_t)(lowest_corner - index);
+    departures->occlusion[k] = occluded_corners(&walker, up) | (blocked ? TRACE_BLOCKED : 0);
 }
