@@ -1,113 +1,210 @@
 /* Runs a kernel of every build on seeded input, at widths 1 to 67, with and without solids, and
- * holds what it writes to a plain reference in double precision. All else must stay untouched. */
+ * compares what it writes with a plain reference in double precision.
+ *
+ * Each array has two copies: kernels work on `now`, and references read `old`. Checking a value
+ * puts the old one back, so any difference left at the end is a stray write. */
 #ifndef TESTS_KERNELS_FIXTURE_H
 #define TESTS_KERNELS_FIXTURE_H
 
 #include "engine/api/sim.h"
 #include "tests/support.h"
 
-enum { ARRAYS = 20, DISTANCES = 12, OPEN = 13, SOLID = 16, LINK_BITS = 19 };
+/* The arrays. A test names those below TEST_ARRAYS as it likes; they start out in [-1, 1]. */
+enum {
+    TEST_ARRAYS = 16,
+    SOLID_DISTANCE = TEST_ARRAYS, /* from -4 to 4 cells */
+    SOLID_OPEN,                   /* three arrays from 0 to 1, with a fifth of the faces closed */
+    SOLID_VELOCITY = SOLID_OPEN + 3,  /* three arrays */
+    SOLID_LINKS = SOLID_VELOCITY + 3, /* random bits */
+    ARRAY_COUNT
+};
+
+enum {
+    MAX_WIDTH = 67, /* four of the widest vectors and part of a fifth */
+    ROWS = 3,       /* along y and z, so that there is a row at each side and one between */
+    ROW_RESULTS = (ROWS + 1) * (ROWS + 1)
+};
+
+/* The three arrays of a vector field, as an initialiser. */
+#define COMPONENTS(f, first) \
+    { (f)->now[first], (f)->now[(first) + 1], (f)->now[(first) + 2] }
 
 typedef struct Fixture {
-    flue_sim *sim; /* for its grid, kernels and levels */
+    flue_sim *sim; /* for its grid and multigrid levels; open on the right and at the bottom */
     const Kernels *kernels;
     const Grid *grid;
     int dim;
-    const ptrdiff_t *step;
-    bool cut;
+    int width; /* of the grid. Tests also use it to vary their other arguments. */
+    const ptrdiff_t *stride;
+    bool cut;      /* for Span.cut */
+    int offset[3]; /* for Span.offset; zero unless a test sets it */
     Solids solids;
-    float *now[ARRAYS], *old[ARRAYS]; /* in [-1, 1] at first */
-    float *block, *copy;
-    size_t size;
-    float rows[64];
+    float *now[ARRAY_COUNT], *old[ARRAY_COUNT];
+    float *now_block, *old_block; /* these hold the arrays, with their padding */
+    size_t block_size;            /* bytes */
+    float row_results[ROW_RESULTS];
 } Fixture;
 
-#define EACH_CELL(f, at, i) \
-    for (int n_ = 0, at[3] = {0}, i = 0; \
-         at[0] = n_ % (f)->grid->cells[0], at[1] = n_ / (f)->grid->cells[0] % (f)->grid->cells[1], \
-             at[2] = n_ / (f)->grid->cells[0] / (f)->grid->cells[1], \
-             i = (int)grid_index((f)->grid, at[0], at[1], at[2]), at[2] < (f)->grid->cells[2]; \
-         n_++)
+/* Moves `at` to the next cell, x fastest, and returns that cell's index. */
+static inline int next_cell(const Grid *grid, int at[3]) {
+    at[0]++;
+    for (int axis = 0; axis < 2 && at[axis] == grid->cells[axis]; axis++) {
+        at[axis] = 0;
+        at[axis + 1]++;
+    }
+    return (int)grid_index(grid, at[0], at[1], at[2]);
+}
 
+/* Loops over the cells, with their coordinates in `at` and their array index in `i`. */
+#define EACH_CELL(f, at, i) \
+    for (int at[3] = {0}, i = 0; at[2] < (f)->grid->cells[2]; i = next_cell((f)->grid, at))
+
+/* Runs a kernel on all cells, a plane at a time. */
 static inline void run_kernel(Fixture *f, Kernel *kernel, const void *args) {
     for (int z = 0; z < f->grid->cells[2]; z++) {
-        kernel(args, &(Span){.start = z * f->step[2],
-                             .stride = {1, f->step[1], f->step[2]},
+        kernel(args, &(Span){.start = z * f->stride[2],
+                             .stride = {1, f->stride[1], f->stride[2]},
                              .z = z,
-                             .width = f->grid->cells[0],
+                             .offset = {f->offset[0], f->offset[1], f->offset[2]},
+                             .width = f->width,
                              .rows = f->grid->cells[1],
                              .row = grid_row(f->grid, 0, z),
                              .cut = f->cut});
     }
 }
 
-/* Checks one value, and puts back what was there, so that any other change shows at the end. */
-static inline void expect(Fixture *f, int array, ptrdiff_t i, double wanted, double error) {
-    NEAR(f->now[array][i], wanted, error);
-    f->now[array][i] = f->old[array][i];
+/* Checks one value that a kernel wrote, and puts back what was there. */
+#define EXPECT(f, array, i, wanted, error) \
+    do { \
+        NEAR((f)->now[array][i], wanted, error); \
+        (f)->now[array][i] = (f)->old[array][i]; \
+    } while (0)
+
+/* Call this after EXPECT has seen every value that the kernels should have written. */
+static inline void assert_nothing_else_changed(const Fixture *f) {
+    assert_int_equal(memcmp(f->now_block, f->old_block, f->block_size), 0);
 }
 
-static inline void keep_input(Fixture *f) {
-    memcpy(f->copy, f->block, f->size);
+/* Makes what a test has written to `now` part of the input. */
+static inline void keep_as_input(Fixture *f) {
+    memcpy(f->old_block, f->now_block, f->block_size);
 }
 
-static inline bool is_linked(const Fixture *f, ptrdiff_t i, int stagger, int side) {
-    return !f->cut || f->solids.links[i] & LINK_BIT(stagger, side / 2, side % 2);
+/* Sets every byte of an array, its padding included. */
+static inline void set_bytes(const Grid *grid, float *array, int byte) {
+    memset(array - grid->origin, byte, sizeof(float) * grid->length);
 }
 
-static inline ptrdiff_t beside(const Fixture *f, ptrdiff_t i, int side) {
-    return side % 2 ? i + f->step[side / 2] : i - f->step[side / 2];
+static inline double sum_of_row_results(const Fixture *f) {
+    return rows_sum(f->grid, grid_box(f->grid), f->row_results);
 }
 
-static inline void fill_fixture(Fixture *f, uint64_t seed) {
-    for (ptrdiff_t k = 0; k < ARRAYS * f->grid->length; k++) {
-        const ptrdiff_t array = k / f->grid->length;
-        const float value = uniform(&seed, -1, 1);
-        f->block[k] = array == DISTANCES               ? 4 * value
-                      : array >= OPEN && array < SOLID ? fmaxf(value + 0.6f, 0) / 1.6f
-                                                       : value;
-        if (array == LINK_BITS) {
-            memcpy(&f->block[k], &(uint32_t){(uint32_t)(seed >> 33)}, 4);
+/* The index of the neighbour below or above. */
+static inline ptrdiff_t neighbour(const Fixture *f, ptrdiff_t i, int axis, int up) {
+    return up ? i + f->stride[axis] : i - f->stride[axis];
+}
+
+/* The index of a cell's low or high face. */
+static inline ptrdiff_t face_of(const Fixture *f, ptrdiff_t i, int axis, int up) {
+    return i + up * f->stride[axis];
+}
+
+static inline bool is_linked(const Fixture *f, ptrdiff_t i, int stagger, int axis, int up) {
+    return !f->cut || f->solids.links[i] & LINK_BIT(stagger, axis, up);
+}
+
+static inline double smoothstep(double t) {
+    return t * t * (3 - 2 * t);
+}
+
+static inline void randomize_array(Fixture *f, int array, uint64_t *seed) {
+    float *values = f->now[array] - f->grid->origin;
+    for (ptrdiff_t k = 0; k < f->grid->length; k++) {
+        const float value = uniform(seed, -1, 1);
+        if (array == SOLID_DISTANCE) {
+            values[k] = 4 * value;
+        } else if (array >= SOLID_OPEN && array < SOLID_OPEN + 3) {
+            values[k] = fmaxf(value + 0.6f, 0) / 1.6f;
+        } else if (array == SOLID_LINKS) {
+            const uint32_t bits = (uint32_t)(*seed >> 33); /* the low bits are not very random */
+            memcpy(&values[k], &bits, sizeof bits);
+        } else {
+            values[k] = value;
         }
     }
-    for (int array = 0; array < ARRAYS; array++) {
-        f->now[array] = f->block + array * f->grid->length + f->grid->origin;
-        f->old[array] = f->copy + array * f->grid->length + f->grid->origin;
-    }
-    f->solids = (Solids){f->now[DISTANCES],
-                         {f->now[OPEN], f->now[OPEN + 1], f->now[OPEN + 2]},
-                         {f->now[SOLID], f->now[SOLID + 1], f->now[SOLID + 2]},
-                         (const int32_t *)f->now[LINK_BITS]};
-    keep_input(f);
 }
 
-static inline void for_every_build(void check(Fixture *)) {
+static inline Fixture create_fixture(int dim, int width) {
     DEFAULT(host, host);
     host.threads = 1;
-    for (int n = 0; n < 2 * 67; n++) {
-        flue_grid domain = grid_of(1 + n / 2, 3, n % 2 ? 3 : 0);
-        domain.boundary[FLUE_RIGHT] = domain.boundary[FLUE_BOTTOM] = FLUE_BOUNDARY_OPEN;
-        flue_sim *sim = create(domain, NULL, &host);
-        Fixture f = {sim,
-                     NULL,
-                     &sim->gas.domain.grid,
-                     sim->gas.domain.grid.dim,
-                     sim->gas.domain.grid.stride,
-                     .size = sizeof(float) * ARRAYS * sim->gas.domain.grid.length};
-        f.block = malloc(f.size), f.copy = malloc(f.size);
-        fill_fixture(&f, n);
-        for (int k = 0; k < 8; k++) {
-            f.cut = k % 2;
-            if ((f.kernels = kernels_for(k / 2, f.dim))) {
-                check(&f);
-                assert_int_equal(memcmp(f.block, f.copy, f.size), 0);
+    flue_grid lattice = grid_of(width, ROWS, dim == 3 ? ROWS : 0);
+    lattice.boundary[FLUE_RIGHT] = FLUE_BOUNDARY_OPEN;
+    lattice.boundary[FLUE_BOTTOM] = FLUE_BOUNDARY_OPEN;
+    flue_sim *sim = create(lattice, NULL, &host);
+    const Grid *grid = &sim->gas.domain.grid;
+    Fixture f = {.sim = sim,
+                 .grid = grid,
+                 .dim = dim,
+                 .width = width,
+                 .stride = grid->stride,
+                 .block_size = sizeof(float) * ARRAY_COUNT * grid->length};
+    f.now_block = malloc(f.block_size);
+    f.old_block = malloc(f.block_size);
+    assert_true(f.now_block && f.old_block);
+    uint64_t seed = 2 * width + dim;
+    for (int array = 0; array < ARRAY_COUNT; array++) {
+        f.now[array] = f.now_block + array * grid->length + grid->origin;
+        f.old[array] = f.old_block + array * grid->length + grid->origin;
+        randomize_array(&f, array, &seed);
+    }
+    f.solids = (Solids){.distance = f.now[SOLID_DISTANCE],
+                        .open = COMPONENTS(&f, SOLID_OPEN),
+                        .velocity = COMPONENTS(&f, SOLID_VELOCITY),
+                        .links = (const int32_t *)f.now[SOLID_LINKS]};
+    keep_as_input(&f);
+    return f;
+}
+
+static inline void destroy_fixture(Fixture *f) {
+    free(f->now_block);
+    free(f->old_block);
+    flue_destroy(f->sim);
+}
+
+typedef void KernelCheck(Fixture *f);
+
+static inline void run_check(KernelCheck *check, Fixture *f) {
+    /* A kernel that writes no row results must not pass on those of the build before it. They are
+     * large, and not NaN, because a maximum can skip a NaN. */
+    for (int row = 0; row < ROW_RESULTS; row++) {
+        f->row_results[row] = 1e30f;
+    }
+    check(f);
+    assert_nothing_else_changed(f);
+}
+
+static inline void for_every_build(KernelCheck *check) {
+    for (int dim = 2; dim <= 3; dim++) {
+        for (int width = 1; width <= MAX_WIDTH; width++) {
+            Fixture f = create_fixture(dim, width);
+            int builds_run = 0;
+            for (KernelIsa isa = KERNELS_BASELINE; isa <= KERNELS_NEON; isa++) {
+                f.kernels = kernels_for(isa, dim);
+                if (f.kernels) {
+                    f.cut = false;
+                    run_check(check, &f);
+                    f.cut = true;
+                    run_check(check, &f);
+                    builds_run++;
+                }
             }
+            destroy_fixture(&f);
+            assert_true(builds_run > 0);
         }
-        free(f.block), free(f.copy);
-        flue_destroy(sim);
     }
 }
 
+/* Defines a test whose body runs for every build, width and value of `cut`, with a fixture `f`. */
 #define KERNEL_TEST(name) \
     static void name##_check(Fixture *f); \
     TEST(name) { \

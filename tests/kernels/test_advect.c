@@ -1,114 +1,163 @@
+/* The kernels that interpolate: advect, predict, correct and probe. */
 #include "tests/kernels/fixture.h"
 
-typedef struct Found {
-    double value, low, high;
-} Found;
+enum { VELOCITY, FIELD = VELOCITY + 3, ADVECTED, LIMITS, POSITION, PROBED = POSITION + 3 };
 
-static Found interpolate(const Fixture *f, const float *field, const double node[3],
-                         const float high[3]) {
-    Found found = {0, 9, -9};
+#define DECAY_FACTOR 0.5f
+
+/* An interpolated value, and the range of the corners that it came from. */
+typedef struct Sample {
+    double value, low, high;
+} Sample;
+
+/* A point that lies exactly on `high` takes that node as its upper corner. */
+static Sample interpolate(const Fixture *f, const float *field, const double point[3],
+                          const float high[3]) {
+    Sample sample = {.value = 0, .low = INFINITY, .high = -INFINITY};
     for (int corner = 0; corner < 1 << f->dim; corner++) {
         double weight = 1;
         ptrdiff_t i = 0;
-        for (int a = 0; a < f->dim; a++) {
-            const double base = floor(fmin(node[a], high[a] - 0.25));
-            weight *= corner >> a & 1 ? node[a] - base : 1 - node[a] + base;
-            i += ((int)base + (corner >> a & 1)) * f->step[a];
+        for (int axis = 0; axis < f->dim; axis++) {
+            const int up = corner >> axis & 1;
+            const double below = floor(fmin(point[axis], high[axis] - 0.25));
+            weight *= up ? point[axis] - below : 1 - point[axis] + below;
+            i += ((int)below + up) * f->stride[axis];
         }
-        found = (Found){found.value + weight * field[i], fmin(found.low, field[i]),
-                        fmax(found.high, field[i])};
+        sample.value += weight * field[i];
+        sample.low = fmin(sample.low, field[i]);
+        sample.high = fmax(sample.high, field[i]);
     }
-    return found;
+    return sample;
 }
 
-static Found trace_from(const Fixture *f, const Trace *t, const float *field, const int at[3],
-                        ptrdiff_t i) {
-    double node[3] = {0};
-    for (int a = 0; a < f->dim; a++) {
-        const float *u = f->old[a] + i, *back = t->stagger == CENTERS ? u : u - f->step[t->stagger];
-        const double speed =
-            a == t->stagger ? *u : ((double)u[0] + u[f->step[a]] + back[0] + back[f->step[a]]) / 4;
-        node[a] = at[a] + speed * t->dt_over_h;
-        node[a] = t->periodic[a] ? node[a] - t->nodes[a] * floor(node[a] / t->nodes[a])
-                                 : CLAMP(node[a], t->low[a], t->high[a]);
+static double velocity_at_node(const Fixture *f, int stagger, int axis, ptrdiff_t i) {
+    const float *u = f->old[VELOCITY + axis] + i;
+    if (stagger == axis) {
+        return *u;
     }
-    return interpolate(f, field, node, t->high);
+    const float *behind = stagger == CENTERS ? u : u - f->stride[stagger];
+    return ((double)u[0] + u[f->stride[axis]] + behind[0] + behind[f->stride[axis]]) / 4;
 }
 
-/* With every link open, the walk near solids must land where the plain trace does. */
-static AdvectArgs arguments(Fixture *f) {
-    const int width = f->grid->cells[0], stagger = width % 4 < f->dim ? width % 4 : CENTERS;
-    AdvectArgs args = {{{f->now[0], f->now[1], f->now[2]},
-                        width % 3 ? -2.7f : 0.3f,
-                        stagger,
-                        .reach = 9,
-                        .solids = f->solids},
-                       1,
-                       {f->now[3]},
-                       {f->now[4]},
-                       {f->now[5]},
-                       {0.5f}};
-    for (int a = 0; a < f->dim; a++) {
-        args.trace.nodes[a] = f->grid->cells[a];
-        args.trace.periodic[a] = a == 0 && width % 5 == 0 && !f->cut;
-        args.trace.low[a] = -0.5f;
-        args.trace.high[a] = (float)f->grid->cells[a] + (args.trace.periodic[a] ? 1 : -0.5f);
+static Sample sample_at_departure(const Fixture *f, const Trace *trace, const float *field,
+                                  const int at[3]) {
+    const ptrdiff_t i = grid_index(f->grid, at[0], at[1], at[2]);
+    double point[3] = {0};
+    for (int axis = 0; axis < f->dim; axis++) {
+        const double end =
+            at[axis] + velocity_at_node(f, trace->stagger, axis, i) * trace->dt_over_h;
+        if (trace->periodic[axis]) {
+            point[axis] = end - trace->nodes[axis] * floor(end / trace->nodes[axis]);
+        } else {
+            point[axis] = CLAMP(end, trace->low[axis], trace->high[axis]);
+        }
     }
-    memset(f->now[LINK_BITS] - f->grid->origin, 0xff, sizeof(float) * f->grid->length);
-    keep_input(f);
+    return interpolate(f, field, point, trace->high);
+}
+
+/* The width picks the stagger, the length of the step, and whether x is periodic. All links are
+ * opened, so the walk near solids must end where the plain trace does. */
+static AdvectArgs prepare_advection(Fixture *f) {
+    AdvectArgs args = {.trace = {.velocity = COMPONENTS(f, VELOCITY),
+                                 .dt_over_h = f->width % 3 ? -2.7f : 0.3f,
+                                 .stagger = f->width % 4 < f->dim ? f->width % 4 : CENTERS,
+                                 .periodic = {f->width % 5 == 0 && !f->cut},
+                                 .reach = 9, /* further than any trace goes */
+                                 .solids = f->solids},
+                       .count = 1,
+                       .field = {f->now[FIELD]},
+                       .advected = {f->now[ADVECTED]},
+                       .limits = {f->now[LIMITS]},
+                       .decay_factor = {DECAY_FACTOR}};
+    for (int axis = 0; axis < f->dim; axis++) {
+        const int cells = f->grid->cells[axis];
+        args.trace.nodes[axis] = cells;
+        args.trace.low[axis] = -0.5f;
+        args.trace.high[axis] = (float)cells + (args.trace.periodic[axis] ? 1 : -0.5f);
+    }
+    set_bytes(f->grid, f->now[SOLID_LINKS], 0xff);
+    keep_as_input(f);
     return args;
 }
 
 KERNEL_TEST(advect_interpolates_upstream) {
-    const AdvectArgs args = arguments(f);
+    const AdvectArgs args = prepare_advection(f);
     run_kernel(f, f->kernels->advect, &args);
     EACH_CELL (f, at, i) {
-        expect(f, 4, i, 0.5 * trace_from(f, &args.trace, f->old[3], at, i).value, 1e-5);
+        const Sample sample = sample_at_departure(f, &args.trace, f->old[FIELD], at);
+        EXPECT(f, ADVECTED, i, DECAY_FACTOR * sample.value, 1e-5);
     }
 }
 
 KERNEL_TEST(maccormack_corrects_within_the_corners) {
-    AdvectArgs args = arguments(f);
+    AdvectArgs args = prepare_advection(f);
     const Trace upstream = args.trace;
     run_kernel(f, f->kernels->predict, &args);
     args.trace.dt_over_h *= -1;
     run_kernel(f, f->kernels->correct, &args);
     EACH_CELL (f, at, i) {
-        const Found first = trace_from(f, &upstream, f->old[3], at, i);
-        const double free =
-            first.value + (f->old[3][i] - trace_from(f, &args.trace, f->now[4], at, i).value) / 2;
-        const double wanted = CLAMP(free, first.low, first.high);
-        WITHIN_RANGE(2 * f->now[3][i], first.low - 1e-6, first.high + 1e-6);
-        expect(f, 3, i, wanted / 2,
-               1e-5 + fabs(wanted - first.value) / 256); /* the range has 8 bits */
+        const Sample predicted = sample_at_departure(f, &upstream, f->old[FIELD], at);
+        const Sample returned = sample_at_departure(f, &args.trace, f->now[ADVECTED], at);
+        const double unlimited = predicted.value + (f->old[FIELD][i] - returned.value) / 2;
+        const double wanted = CLAMP(unlimited, predicted.low, predicted.high);
+        /* The limits are stored with 7 bits after the leading one. */
+        const double truncation = fabs(wanted - predicted.value) / 128;
+        WITHIN_RANGE(f->now[FIELD][i] / DECAY_FACTOR, predicted.low - 1e-6, predicted.high + 1e-6);
+        EXPECT(f, FIELD, i, DECAY_FACTOR * wanted, 1e-5 + DECAY_FACTOR * truncation);
     }
     EACH_CELL (f, at, i) {
-        expect(f, 4, i, trace_from(f, &upstream, f->old[3], at, i).value, 1e-5);
-        f->now[5][i] = f->old[5][i];
+        const Sample predicted = sample_at_departure(f, &upstream, f->old[FIELD], at);
+        EXPECT(f, ADVECTED, i, predicted.value, 1e-5);
+        f->now[LIMITS][i] = f->old[LIMITS][i]; /* the loop above checked their effect */
+    }
+}
+
+/* Probes as many points as the grid is wide. They lie all over the grid, and some outside it. */
+static void check_probe(Fixture *f, const int offset[3]) {
+    const int *cells = f->grid->cells;
+    const ProbeArgs args = {.velocity = f->now[FIELD],
+                            .position = COMPONENTS(f, POSITION),
+                            .out = f->now[PROBED],
+                            .cells_per_metre = 4, /* a power of two, so that scaling is exact */
+                            .axis = f->width % f->dim,
+                            .cells = {cells[0], cells[1], cells[2]},
+                            .offset = {offset[0], offset[1], offset[2]}};
+    uint64_t seed = f->width;
+    for (int axis = 0; axis < f->dim; axis++) {
+        for (int k = 0; k < f->width; k++) {
+            const float margin = k % 4 == 0 ? 5 : 0;
+            const float in_grid = uniform(&seed, -margin, (float)cells[axis] + margin);
+            f->now[POSITION + axis][k] = ((float)offset[axis] + in_grid) / args.cells_per_metre;
+        }
+    }
+    keep_as_input(f);
+    const Span span = {.stride = {1, f->stride[1], f->stride[2]}, .width = f->width, .rows = 1};
+    f->kernels->probe(&args, &span);
+
+    const float high[3] = {(float)cells[0], (float)cells[1], (float)cells[2]};
+    for (int k = 0; k < f->width; k++) {
+        double point[3] = {0};
+        for (int axis = 0; axis < f->dim; axis++) {
+            const double in_lattice = (double)args.cells_per_metre * f->old[POSITION + axis][k];
+            const double first_node = axis == args.axis ? 0 : 0.5;
+            point[axis] = CLAMP(in_lattice - offset[axis], 0, cells[axis]) - first_node;
+        }
+        EXPECT(f, PROBED, k, interpolate(f, f->old[FIELD], point, high).value, 1e-5);
     }
 }
 
 KERNEL_TEST(probe_interpolates_at_points) {
-    const int *n = f->grid->cells, axis = n[0] % f->dim;
-    const ProbeArgs args = {
-        f->now[3], {f->now[0], f->now[1], f->now[2]}, f->now[4], 5, axis, {n[0], n[1], n[2]}};
-    f->kernels->probe(&args,
-                      &(Span){.stride = {1, f->step[1], f->step[2]}, .width = n[0], .rows = 1});
-    for (int k = 0; k < n[0]; k++) {
-        double node[3] = {0};
-        for (int a = 0; a < f->dim; a++) {
-            node[a] = CLAMP(5.0 * f->old[a][k], 0, n[a]) - (a == axis ? 0 : 0.5);
-        }
-        expect(f, 4, k,
-               interpolate(f, f->old[3], node, (float[3]){(float)n[0], (float)n[1], (float)n[2]})
-                   .value,
-               1e-5);
-    }
+    check_probe(f, (int[3]){0, 0, 0});
+}
+
+KERNEL_TEST(probe_takes_positions_in_the_lattice) {
+    check_probe(f, (int[3]){7, 2, 5});
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(advect_interpolates_upstream),
                                        cmocka_unit_test(maccormack_corrects_within_the_corners),
-                                       cmocka_unit_test(probe_interpolates_at_points)};
+                                       cmocka_unit_test(probe_interpolates_at_points),
+                                       cmocka_unit_test(probe_takes_positions_in_the_lattice)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,82 +1,196 @@
-/* The fixture's grid is open on the right and at the bottom. */
+/* The kernels of the Poisson solver, and those that lead into and out of its split rows. */
 #include "tests/kernels/fixture.h"
 
-static ptrdiff_t split(const Grid *grid, const int at[3]) {
+/* Kernels work on the split arrays, and references read the same values from X and B. */
+enum {
+    X,
+    B,
+    SPLIT_X,
+    SPLIT_B,
+    SPLIT_OUT,
+    HELD,
+    COARSE_X,
+    COEFFICIENT, /* three arrays */
+    COARSE_VALUES = COEFFICIENT + 3
+};
+
+/* What cut rows find in the Laplacian. Without any, its coefficients are the open fractions. */
+typedef struct Terms {
+    bool own_coefficients; /* they are unrelated to the open fractions */
+    bool no_open;          /* Laplacian.open is NULL */
+    bool held_cells;
+} Terms;
+
+static const Level *level_of(const Fixture *f, int number) {
+    return &f->sim->gas.projection.poisson.level[number];
+}
+
+static ptrdiff_t split_index(const Grid *grid, const int at[3]) {
     return grid_index(grid, at[0] / 2 + (at[0] % 2 ? 0 : grid->half), at[1], at[2]);
 }
 
-/* Zeroes all but the cells, as the solvers keep their arrays. */
-static void clear_padding(Fixture *f, int array) {
-    memset(f->now[array] - f->grid->origin, 0, sizeof(float) * f->grid->length);
+/* Splits an array's rows, with zeros in the ghosts and the padding, as the solver keeps them. */
+static void copy_split(Fixture *f, int to, int from) {
+    set_bytes(f->grid, f->now[to], 0);
     EACH_CELL (f, at, i) {
-        f->now[array][split(f->grid, at)] = f->old[array + 8][i];
+        f->now[to][split_index(f->grid, at)] = f->now[from][i];
     }
-    keep_input(f);
 }
 
-static Laplacian laplacian(Fixture *f, int level) {
-    Laplacian l = f->sim->gas.projection.poisson.level[level].laplacian;
-    memcpy(l.coefficient, f->solids.open, sizeof l.coefficient);
-    memcpy(l.open, f->solids.open, sizeof l.open);
-    clear_padding(f, 0);
-    clear_padding(f, 1);
-    return l;
+/* The kernels may write -0 to the padding of a split row. This turns it into 0. */
+static void clear_negative_zeros(const Grid *grid, float *array) {
+    for (ptrdiff_t i = -grid->origin; i < grid->length - grid->origin; i++) {
+        array[i] += 0.0f;
+    }
 }
 
-static double residual_at(const Fixture *f, const int at[3], double *diagonal) {
-    const ptrdiff_t i = grid_index(f->grid, at[0], at[1], at[2]);
-    double residual = f->old[9][i];
-    *diagonal = 0;
-    for (int side = 0; side < 2 * f->dim; side++) {
-        const int a = side / 2;
-        const bool is_inner = side % 2 ? at[a] + 1 < f->grid->cells[a] : at[a] > 0;
-        const double open = f->cut ? f->solids.open[a][i + side % 2 * f->step[a]] : 1;
-        const double weight = open * (is_inner                                    ? 1
-                                      : side == FLUE_RIGHT || side == FLUE_BOTTOM ? 2
-                                                                                  : 0);
-        residual -= weight * ((is_inner ? f->old[8][beside(f, i, side)] : 0) - f->old[8][i]);
-        *diagonal += weight;
-    }
-    return residual;
-}
-
-KERNEL_TEST(relax_and_residual_apply_the_laplacian) {
-    const Laplacian l = laplacian(f, 0);
-    double squares = 0, diagonal = 0;
-    clear_padding(f, 2);
-    run_kernel(f, f->kernels->residual,
-               &(ResidualArgs){&l, f->now[0], f->now[1], f->now[2], f->rows});
-    run_kernel(f, f->kernels->relax, &(RelaxArgs){&l, f->now[0], f->now[0], f->now[1], 1.15f, 1});
-    EACH_CELL (f, at, i) {
-        const double r = residual_at(f, at, &diagonal), x = f->old[8][i];
-        const double relaxed = diagonal > 0 ? x - 1.15 * r / diagonal : -0.15 * x;
-        expect(f, 2, split(f->grid, at), r, 1e-5);
-        expect(f, 0, split(f->grid, at), (at[0] + at[1] + at[2]) % 2 ? relaxed : x,
-               1e-5 * (1 + fabs(relaxed)));
-        squares += r * r;
-    }
-    NEAR(rows_sum(f->grid, grid_box(f->grid), f->rows), squares, 1e-5 * squares);
+/* Coefficients run up to 3, and a quarter of them are 0. A third of the cells are held. */
+static void prepare_arrays(Fixture *f) {
+    uint64_t seed = f->width;
     for (ptrdiff_t i = -f->grid->origin; i < f->grid->length - f->grid->origin; i++) {
-        f->now[2][i] += 0.0f, f->now[0][i] += 0.0f; /* the padding may hold -0 */
+        for (int axis = 0; axis < 3; axis++) {
+            f->now[COEFFICIENT + axis][i] = fmaxf(uniform(&seed, -1, 3), 0);
+        }
+        f->now[HELD][i] = uniform(&seed, 0, 3) < 1 ? 1 : 0;
     }
+    copy_split(f, SPLIT_X, X);
+    copy_split(f, SPLIT_B, B);
+    set_bytes(f->grid, f->now[SPLIT_OUT], 0);
+    keep_as_input(f);
 }
 
-KERNEL_TEST(restriction_sums_the_children) {
-    const Laplacian l = laplacian(f, 0);
-    const Level *coarse = &f->sim->gas.projection.poisson.level[1];
-    const ptrdiff_t *step = coarse->grid->stride;
-    float *b = state_array(coarse->state, LEVEL_B);
-    double sums[2048] = {0}, diagonal = 0;
-    run_kernel(
-        f, f->kernels->restrict_residual,
-        &(TransferArgs){&l, &coarse->laplacian, {1, step[1], step[2]}, f->now[0], f->now[1], b});
-    for (int pass = 0; pass < 2; pass++) {
-        EACH_CELL (f, at, i) {
-            const ptrdiff_t parent = split(coarse->grid, (int[3]){at[0] / 2, at[1] / 2, at[2] / 2});
-            sums[parent] += pass ? 0 : residual_at(f, at, &diagonal) / (f->dim - 1);
-            assert_true(!pass || fabs(b[parent] - sums[parent]) < 1e-4);
+/* A level's own geometry, with the fixture's arrays as its terms. */
+static Laplacian laplacian_with(const Fixture *f, int level, Terms terms) {
+    Laplacian op = level_of(f, level)->laplacian;
+    for (int axis = 0; axis < 3; axis++) {
+        op.coefficient[axis] = f->now[(terms.own_coefficients ? COEFFICIENT : SOLID_OPEN) + axis];
+        op.open[axis] = terms.no_open ? NULL : f->now[SOLID_OPEN + axis];
+    }
+    op.held = terms.held_cells ? f->now[HELD] : NULL;
+    return op;
+}
+
+/* x is zero on the fixture's open sides, which are the right and the bottom. */
+static bool is_open_side(int axis, int up) {
+    return (axis == 0 && up) || (axis == 1 && !up);
+}
+
+static bool is_held(const Fixture *f, const Laplacian *op, ptrdiff_t i) {
+    return f->cut && op->held && op->held[i] == 1;
+}
+
+/* One cell's equation. */
+typedef struct Equation {
+    double residual; /* b - L x, or zero if the cell is held */
+    double diagonal; /* the sum of its faces' weights */
+} Equation;
+
+static Equation equation_at(const Fixture *f, const Laplacian *op, const int at[3]) {
+    const ptrdiff_t i = grid_index(f->grid, at[0], at[1], at[2]);
+    Equation equation = {.residual = f->old[B][i]};
+    for (int axis = 0; axis < f->dim; axis++) {
+        for (int up = 0; up < 2; up++) {
+            double weight = f->cut ? op->coefficient[axis][face_of(f, i, axis, up)] : 1;
+            double beyond = 0;
+            if (up ? at[axis] + 1 < f->grid->cells[axis] : at[axis] > 0) {
+                beyond = f->old[X][neighbour(f, i, axis, up)];
+            } else {
+                weight *= is_open_side(axis, up) ? 2 : 0; /* the side is half a cell away */
+            }
+            equation.residual -= weight * (beyond - f->old[X][i]);
+            equation.diagonal += weight;
         }
     }
+    if (is_held(f, op, i)) {
+        equation.residual = 0;
+    }
+    return equation;
+}
+
+static void check_residual(Fixture *f, Terms terms) {
+    prepare_arrays(f);
+    const Laplacian op = laplacian_with(f, 0, terms);
+    const ResidualArgs args = {.laplacian = &op,
+                               .x = f->now[SPLIT_X],
+                               .b = f->now[SPLIT_B],
+                               .out = f->now[SPLIT_OUT],
+                               .row_squares = f->row_results};
+    run_kernel(f, f->kernels->residual, &args);
+    double squares = 0;
+    EACH_CELL (f, at, i) {
+        const double residual = equation_at(f, &op, at).residual;
+        EXPECT(f, SPLIT_OUT, split_index(f->grid, at), residual, 1e-5);
+        squares += residual * residual;
+    }
+    NEAR(sum_of_row_results(f), squares, 1e-5 * squares);
+    clear_negative_zeros(f->grid, f->now[SPLIT_OUT]);
+}
+
+static void check_relax(Fixture *f, Terms terms, int color) {
+    prepare_arrays(f);
+    const Laplacian op = laplacian_with(f, 0, terms);
+    const RelaxArgs args = {.laplacian = &op,
+                            .out = f->now[SPLIT_X],
+                            .x = f->now[SPLIT_X],
+                            .b = f->now[SPLIT_B],
+                            .omega = 1.15f,
+                            .color = color};
+    run_kernel(f, f->kernels->relax, &args);
+    EACH_CELL (f, at, i) {
+        const int lattice_sum = at[0] + f->offset[0] + at[1] + f->offset[1] + at[2] + f->offset[2];
+        const Equation equation = equation_at(f, &op, at);
+        const double x = f->old[X][i];
+        const bool is_free = equation.diagonal > 0 && !is_held(f, &op, i);
+        const double target = is_free ? x - equation.residual / equation.diagonal : 0;
+        const double wanted = lattice_sum % 2 == color ? x + args.omega * (target - x) : x;
+        EXPECT(f, SPLIT_X, split_index(f->grid, at), wanted, 1e-5 * (1 + fabs(wanted)));
+    }
+    clear_negative_zeros(f->grid, f->now[SPLIT_X]);
+}
+
+static void check_restriction(Fixture *f, Terms terms) {
+    prepare_arrays(f);
+    const Laplacian fine = laplacian_with(f, 0, terms);
+    const Level *coarse = level_of(f, 1);
+    const Grid *grid = coarse->grid;
+
+    /* The coarse array is not one of the fixture's, so it has its own check for stray writes. */
+    const float untouched = 123;
+    float *actual = malloc(sizeof *actual * grid->length);
+    double *wanted = malloc(sizeof *wanted * grid->length);
+    assert_true(actual && wanted);
+    for (ptrdiff_t k = 0; k < grid->length; k++) {
+        actual[k] = untouched;
+        wanted[k] = untouched;
+    }
+    const TransferArgs args = {.fine = &fine,
+                               .coarse = &coarse->laplacian,
+                               .coarse_stride = {1, grid->stride[1], grid->stride[2]},
+                               .x = f->now[SPLIT_X],
+                               .b = f->now[SPLIT_B],
+                               .coarse_b = actual + grid->origin};
+    run_kernel(f, f->kernels->restrict_residual, &args);
+
+    /* Both halves of every row are written, with zeros past the last cell. */
+    for (int z = 0; z < grid->cells[2]; z++) {
+        for (int y = 0; y < grid->cells[1]; y++) {
+            for (int k = 0; k < 2 * grid->half; k++) {
+                wanted[grid->origin + grid_index(grid, k, y, z)] = 0;
+            }
+        }
+    }
+    const double scale = 4.0 / (1 << f->dim); /* the children's mean, on cells twice as large */
+    EACH_CELL (f, at, i) {
+        const int parent[3] = {at[0] / 2, at[1] / 2, at[2] / 2};
+        wanted[grid->origin + split_index(grid, parent)] +=
+            scale * equation_at(f, &fine, at).residual;
+    }
+    for (ptrdiff_t k = 0; k < grid->length; k++) {
+        const bool is_exact = wanted[k] == 0 || wanted[k] == untouched;
+        NEAR(actual[k], wanted[k], is_exact ? 0 : 1e-4);
+    }
+    free(actual);
+    free(wanted);
 }
 
 /* In fine cells, of which a coarse one covers two, or the one that is left. */
@@ -84,81 +198,160 @@ static double coarse_center(const Fixture *f, int axis, int at) {
     return (2 * at + MIN(2 * at + 2, f->grid->cells[axis])) / 2.0;
 }
 
-KERNEL_TEST(prolongation_continues_the_parent_linearly) {
-    const Laplacian l = laplacian(f, 0), coarse = laplacian(f, 1);
-    const Level *level = f->sim->gas.projection.poisson.level;
-    const int *n = level[1].grid->cells;
-    memset(f->now[2] - f->grid->origin, 0, sizeof(float) * f->grid->length);
-    EACH_CELL (f, at, i) {
-        f->now[2][i] = at[0] < n[0] && at[1] < n[1] && at[2] < n[2] ? f->old[10][i] : 0;
-    }
-    keep_input(f);
-    run_kernel(f, f->kernels->prolong,
-               &(TransferArgs){
-                   &l,
-                   &coarse,
-                   {1, f->step[1], f->step[2]},
-                   f->now[0],
-                   NULL,
-                   NULL,
-                   f->now[2],
-                   {level->parent_offset[0], level->parent_offset[1], level->parent_offset[2]}});
-    EACH_CELL (f, at, i) {
-        const ptrdiff_t parent = grid_index(f->grid, at[0] / 2, at[1] / 2, at[2] / 2);
-        double gain = f->old[2][parent];
-        for (int a = 0; a < f->dim; a++) {
-            const int up = at[a] % 2, other = at[a] / 2 + 2 * up - 1, side = 2 * a + up;
-            const bool is_inner = other >= 0 && other < n[a];
-            const double here = coarse_center(f, a, at[a] / 2),
-                         there = is_inner ? coarse_center(f, a, other) : up * f->grid->cells[a];
-            const double open = f->cut ? f->solids.open[a][parent + up * f->step[a]] : 1;
-            if (is_inner || side == FLUE_RIGHT || side == FLUE_BOTTOM) {
-                gain += open * (f->old[2][beside(f, parent, side)] - f->old[2][parent]) *
-                        (at[a] + 0.5 - here) / (there - here);
-            }
+/* COARSE_X at a fine cell's centre: its parent's value, and a linear term along each axis. */
+static double prolonged_at(const Fixture *f, const Laplacian *coarse, const int at[3]) {
+    const float *coarse_x = f->old[COARSE_X];
+    const ptrdiff_t parent = grid_index(f->grid, at[0] / 2, at[1] / 2, at[2] / 2);
+    double value = coarse_x[parent];
+    for (int axis = 0; axis < f->dim; axis++) {
+        const int up = at[axis] % 2;
+        const int other = at[axis] / 2 + (up ? 1 : -1);
+        const bool is_inside = other >= 0 && other < coarse->cells[axis];
+        if (!is_inside && !is_open_side(axis, up)) {
+            continue;
         }
-        expect(f, 0, split(f->grid, at), f->old[8][i] + gain, 1e-5);
+        const double here = coarse_center(f, axis, at[axis] / 2);
+        const double there = is_inside ? coarse_center(f, axis, other) : up * f->grid->cells[axis];
+        const bool has_walls = f->cut && coarse->open[axis];
+        const double open = has_walls ? coarse->open[axis][face_of(f, parent, axis, up)] : 1;
+        const double difference = coarse_x[neighbour(f, parent, axis, up)] - coarse_x[parent];
+        value += open * difference * (at[axis] + 0.5 - here) / (there - here);
     }
+    return value;
+}
+
+/* The coarse cells lie in a corner of the fixture's arrays, and so have the fine grid's strides. */
+static void check_prolongation(Fixture *f, Terms terms) {
+    const Laplacian fine = laplacian_with(f, 0, terms);
+    const Laplacian coarse = laplacian_with(f, 1, terms);
+    set_bytes(f->grid, f->now[COARSE_X], 0);
+    EACH_CELL (f, at, i) {
+        if (at[0] < coarse.cells[0] && at[1] < coarse.cells[1] && at[2] < coarse.cells[2]) {
+            f->now[COARSE_X][i] = f->now[COARSE_VALUES][i];
+        }
+    }
+    prepare_arrays(f);
+    const float *const *parent_offset = level_of(f, 0)->parent_offset;
+    const TransferArgs args = {
+        .fine = &fine,
+        .coarse = &coarse,
+        .coarse_stride = {1, f->stride[1], f->stride[2]},
+        .x = f->now[SPLIT_X],
+        .coarse_x = f->now[COARSE_X],
+        .parent_offset = {parent_offset[0], parent_offset[1], parent_offset[2]}};
+    run_kernel(f, f->kernels->prolong, &args);
+    EACH_CELL (f, at, i) {
+        const double correction = is_held(f, &fine, i) ? 0 : prolonged_at(f, &coarse, at);
+        EXPECT(f, SPLIT_X, split_index(f->grid, at), f->old[X][i] + correction, 1e-5);
+    }
+}
+
+static void check_all_solver_kernels(Fixture *f, Terms terms) {
+    check_residual(f, terms);
+    assert_nothing_else_changed(f);
+    check_relax(f, terms, 1);
+    assert_nothing_else_changed(f);
+    check_restriction(f, terms);
+    assert_nothing_else_changed(f);
+    check_prolongation(f, terms);
+}
+
+KERNEL_TEST(residual_applies_the_laplacian) {
+    check_residual(f, (Terms){0});
+}
+
+KERNEL_TEST(relax_solves_for_the_cells_of_one_color) {
+    check_relax(f, (Terms){0}, 0);
+    assert_nothing_else_changed(f);
+    check_relax(f, (Terms){0}, 1);
+}
+
+KERNEL_TEST(restriction_sums_the_children) {
+    check_restriction(f, (Terms){0});
+}
+
+KERNEL_TEST(prolongation_continues_the_parent_linearly) {
+    check_prolongation(f, (Terms){0});
+}
+
+KERNEL_TEST(coefficients_weight_the_fluxes_and_open_fractions_the_prolongation) {
+    check_all_solver_kernels(f, (Terms){.own_coefficients = true});
+}
+
+KERNEL_TEST(the_open_fractions_may_be_missing) {
+    check_all_solver_kernels(f, (Terms){.own_coefficients = true, .no_open = true});
+}
+
+KERNEL_TEST(held_cells_relax_to_zero_and_have_no_residual_or_correction) {
+    check_all_solver_kernels(f, (Terms){.own_coefficients = true, .held_cells = true});
+}
+
+/* The width picks the offset, so that every combination of odd and even comes up. */
+KERNEL_TEST(relax_colors_cells_by_their_place_in_the_lattice) {
+    for (int axis = 0; axis < f->dim; axis++) {
+        f->offset[axis] = f->width >> axis;
+    }
+    check_relax(f, (Terms){0}, 1);
 }
 
 KERNEL_TEST(divergence_is_split_and_put_back_in_order) {
-    clear_padding(f, 0);
-    run_kernel(f, f->kernels->divergence,
-               &(DivergenceArgs){{f->now[1], f->now[2], f->now[3]},
-                                 f->now[4],
-                                 0.5f,
-                                 f->now[5],
-                                 0.3f,
-                                 f->grid->half,
-                                 f->now[0],
-                                 f->rows,
-                                 f->solids});
-    run_kernel(f, f->kernels->unsplit,
-               &(UnsplitArgs){f->now[0], f->grid->half, f->now[6], f->now[7], 2, 3});
+    enum { VELOCITY, PRESSURE = VELOCITY + 3, FLAME, SPLIT, UNSPLIT, TOTAL };
+    copy_split(f, SPLIT, TOTAL); /* any values will do, with zeros round them */
+    keep_as_input(f);
+    const DivergenceArgs args = {.velocity = COMPONENTS(f, VELOCITY),
+                                 .pressure = f->now[PRESSURE],
+                                 .pressure_weight = 0.5f,
+                                 .flame = f->now[FLAME],
+                                 .expansion = 0.3f,
+                                 .half = f->grid->half,
+                                 .out = f->now[SPLIT],
+                                 .row_squares = f->row_results,
+                                 .solids = f->solids};
+    const UnsplitArgs unsplit = {.split = f->now[SPLIT],
+                                 .half = f->grid->half,
+                                 .out = f->now[UNSPLIT],
+                                 .total = f->now[TOTAL],
+                                 .total_weight = 2,
+                                 .out_weight = 3};
+    run_kernel(f, f->kernels->divergence, &args);
+    run_kernel(f, f->kernels->unsplit, &unsplit);
+    const float *pressure = f->old[PRESSURE];
     double squares = 0;
     EACH_CELL (f, at, i) {
-        double b = -0.3 * f->old[5][i], carried = 0;
-        for (int side = 0; side < 2 * f->dim; side++) {
-            const int a = side / 2;
-            const ptrdiff_t face = i + side % 2 * f->step[a];
-            const double open = f->cut ? f->solids.open[a][face] : 1;
-            b += (side % 2 ? 1 : -1) *
-                 (open * f->old[1 + a][face] + (1 - open) * f->solids.velocity[a][face]);
-            carried += open * (f->old[4][beside(f, i, side)] - f->old[4][i]);
+        double b = -(double)args.expansion * f->old[FLAME][i];
+        double pressure_laplacian = 0;
+        for (int axis = 0; axis < f->dim; axis++) {
+            for (int up = 0; up < 2; up++) {
+                const ptrdiff_t face = face_of(f, i, axis, up);
+                const double open = f->cut ? f->solids.open[axis][face] : 1;
+                const double flux = open * f->old[VELOCITY + axis][face] +
+                                    (1 - open) * f->solids.velocity[axis][face];
+                b += up ? flux : -flux;
+                pressure_laplacian += open * (pressure[neighbour(f, i, axis, up)] - pressure[i]);
+            }
         }
-        b = f->cut && !(f->solids.links[i] & LINKS_OF(CENTERS)) ? 0 : b;
-        expect(f, 0, split(f->grid, at), b, 1e-5);
-        expect(f, 6, i, b, 1e-5);
-        expect(f, 7, i, 2 * f->old[7][i] + 3 * b, 1e-5);
-        squares += pow(b + 0.5 * carried, 2);
+        if (f->cut && !(f->solids.links[i] & LINKS_OF(CENTERS))) {
+            b = 0;
+        }
+        const double total = unsplit.total_weight * f->old[TOTAL][i] + unsplit.out_weight * b;
+        EXPECT(f, SPLIT, split_index(f->grid, at), b, 1e-5);
+        EXPECT(f, UNSPLIT, i, b, 1e-5);
+        EXPECT(f, TOTAL, i, total, 1e-5);
+        squares += pow(b + args.pressure_weight * pressure_laplacian, 2);
     }
-    NEAR(rows_sum(f->grid, grid_box(f->grid), f->rows), squares, 1e-5 * squares);
+    NEAR(sum_of_row_results(f), squares, 1e-5 * squares);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(relax_and_residual_apply_the_laplacian),
-                                       cmocka_unit_test(restriction_sums_the_children),
-                                       cmocka_unit_test(prolongation_continues_the_parent_linearly),
-                                       cmocka_unit_test(divergence_is_split_and_put_back_in_order)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(residual_applies_the_laplacian),
+        cmocka_unit_test(relax_solves_for_the_cells_of_one_color),
+        cmocka_unit_test(restriction_sums_the_children),
+        cmocka_unit_test(prolongation_continues_the_parent_linearly),
+        cmocka_unit_test(coefficients_weight_the_fluxes_and_open_fractions_the_prolongation),
+        cmocka_unit_test(the_open_fractions_may_be_missing),
+        cmocka_unit_test(held_cells_relax_to_zero_and_have_no_residual_or_correction),
+        cmocka_unit_test(relax_colors_cells_by_their_place_in_the_lattice),
+        cmocka_unit_test(divergence_is_split_and_put_back_in_order)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

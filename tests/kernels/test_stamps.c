@@ -1,0 +1,184 @@
+/* The kernels that depend on a cell's place in the lattice: noise, emit, weigh and carve. */
+#include "tests/kernels/fixture.h"
+
+enum { FIELD, DISTANCE };
+
+static Noise noise_of(float frequency) {
+    return (Noise){.frequency = frequency, .phase = 0.3f, .epoch = 5, .seed = 9};
+}
+
+/* Gives the spans an offset that differs along each axis. */
+static void move_window(Fixture *f) {
+    f->offset[0] = 5;
+    f->offset[1] = 2;
+    f->offset[2] = f->dim == 3 ? 1 : 0;
+}
+
+/* The noise in one cell of the lattice, from a span that has only that cell and no offset. */
+static float noise_in_cell(const Fixture *f, Noise noise, int x, int y, int z) {
+    float value = NAN;
+    const NoiseArgs args = {.out = &value, .noise = noise};
+    f->kernels->noise(&args, &(Span){.x = x, .y = y, .z = z, .width = 1, .rows = 1});
+    return value;
+}
+
+static float noise_in_window(const Fixture *f, Noise noise, const int at[3]) {
+    return noise_in_cell(f, noise, at[0] + f->offset[0], at[1] + f->offset[1],
+                         at[2] + f->offset[2]);
+}
+
+/* There are four cells between two of the noise's random values. The first and the last of them
+ * determine those values, and the other two must be their smoothstep blend. */
+KERNEL_TEST(noise_blends_smoothly_between_bounded_values) {
+    const NoiseArgs args = {.out = f->now[FIELD], .noise = noise_of(0.25f)};
+    run_kernel(f, f->kernels->noise, &args);
+    double weight[4];
+    for (int k = 0; k < 4; k++) {
+        weight[k] = smoothstep((k + 0.5) / 4);
+    }
+    double largest = 0;
+    EACH_CELL (f, at, i) {
+        const float *value = f->now[FIELD] + i;
+        if (at[0] % 4 == 0 && at[0] + 3 < f->width) {
+            const double slope = (value[3] - value[0]) / (weight[3] - weight[0]);
+            assert_true(slope != 0);
+            NEAR(value[1], value[0] + slope * (weight[1] - weight[0]), 1e-5);
+            NEAR(value[2], value[0] + slope * (weight[2] - weight[0]), 1e-5);
+        }
+        largest = fmax(largest, fabsf(*value));
+        assert_true(*value != f->old[FIELD][i]); /* what was there is within the bounds too */
+        EXPECT(f, FIELD, i, 0, 1);
+    }
+    assert_true(largest > 0.01);
+}
+
+KERNEL_TEST(a_long_row_of_noise_is_the_same_cell_by_cell) {
+    enum { LENGTH = 600 }; /* more than two of the kernel's chunks */
+    float row[LENGTH] = {0};
+    const NoiseArgs args = {.out = row, .noise = noise_of(1 / (float)f->width)};
+    f->kernels->noise(&args, &(Span){.width = LENGTH, .rows = 1});
+    float lowest = INFINITY;
+    float highest = -INFINITY;
+    for (int x = 0; x < LENGTH; x++) {
+        NEAR(row[x], noise_in_cell(f, args.noise, x, 0, 0), 0);
+        lowest = fminf(lowest, row[x]);
+        highest = fmaxf(highest, row[x]);
+    }
+    WITHIN_RANGE(lowest, -1, -0.1);
+    WITHIN_RANGE(highest, 0.1, 1);
+}
+
+KERNEL_TEST(noise_depends_on_the_place_in_the_lattice) {
+    move_window(f);
+    const NoiseArgs args = {.out = f->now[FIELD], .noise = noise_of(0.3f)};
+    run_kernel(f, f->kernels->noise, &args);
+    EACH_CELL (f, at, i) {
+        EXPECT(f, FIELD, i, noise_in_window(f, args.noise, at), 0);
+    }
+    const float at_origin = noise_in_cell(f, args.noise, 0, 0, 0);
+    assert_true(noise_in_cell(f, args.noise, 1, 0, 0) != at_origin);
+    assert_true(noise_in_cell(f, args.noise, 0, 1, 0) != at_origin);
+    assert_true(f->dim == 2 || noise_in_cell(f, args.noise, 0, 0, 1) != at_origin);
+}
+
+/* A rounded box that is turned about z, with a soft edge. */
+static Stamp turned_box(const Fixture *f) {
+    const Shape shape = {.center = {9, 1, f->dim == 3 ? 2 : 0},
+                         .axes = {{0.8f, 0.6f, 0}, {-0.6f, 0.8f, 0}, {0, 0, 1}},
+                         .half = {6, 1, f->dim == 3 ? 1 : 0},
+                         .radius = 0.5f};
+    return (Stamp){.shape = shape, .outer = 1, .width = 3, .stagger = CENTERS};
+}
+
+/* From the centre of a cell of the window. */
+static double distance_to_box(const Fixture *f, const Shape *shape, const int at[3]) {
+    double outside = 0;
+    double max_beyond = -INFINITY;
+    for (int own_axis = 0; own_axis < f->dim; own_axis++) {
+        double local = 0;
+        for (int axis = 0; axis < f->dim; axis++) {
+            const double center = at[axis] + f->offset[axis] + 0.5;
+            local += shape->axes[own_axis][axis] * (center - shape->center[axis]);
+        }
+        const double beyond = fabs(local) - shape->half[own_axis];
+        outside = hypot(outside, fmax(beyond, 0));
+        max_beyond = fmax(max_beyond, beyond);
+    }
+    return outside + fmin(max_beyond, 0) - shape->radius;
+}
+
+static double stamp_weight(const Fixture *f, const Stamp *stamp, const int at[3]) {
+    const double t = (stamp->outer - distance_to_box(f, &stamp->shape, at)) / stamp->width;
+    return smoothstep(CLAMP(t, 0, 1));
+}
+
+static void check_carve(Fixture *f, bool erase) {
+    const CarveArgs args = {
+        .shape = turned_box(f).shape, .distance = f->now[DISTANCE], .erase = erase};
+    run_kernel(f, f->kernels->carve, &args);
+    EACH_CELL (f, at, i) {
+        const double old = f->old[DISTANCE][i];
+        const double to_box = distance_to_box(f, &args.shape, at);
+        EXPECT(f, DISTANCE, i, erase ? fmax(old, -to_box) : fmin(old, to_box), 1e-5);
+    }
+}
+
+static void check_weigh(Fixture *f) {
+    double total = 0;
+    const WeighArgs args = {.stamp = turned_box(f), .total = &total};
+    run_kernel(f, f->kernels->weigh, &args);
+    double wanted = 0;
+    EACH_CELL (f, at, i) {
+        wanted += stamp_weight(f, &args.stamp, at);
+    }
+    NEAR(total, wanted, 1e-4);
+}
+
+static void check_emit(Fixture *f, float noise_amount) {
+    const EmitArgs args = {.stamp = turned_box(f),
+                           .noise = noise_of(0.3f),
+                           .noise_amount = noise_amount,
+                           .count = 1,
+                           .field = {f->now[FIELD]},
+                           .hold = {0.8f},
+                           .add = {0.3f},
+                           .keep = 1,
+                           .solids = f->solids};
+    run_kernel(f, f->kernels->emit, &args);
+    EACH_CELL (f, at, i) {
+        const bool is_in_solid = f->cut && f->solids.distance[i] <= 0;
+        const double weight = is_in_solid ? 0 : stamp_weight(f, &args.stamp, at);
+        const double noise = noise_in_window(f, args.noise, at);
+        const double flicker = 1 + noise_amount * CLAMP(2 * noise, -1, 1);
+        const double old = f->old[FIELD][i];
+        const double held = weight * flicker * args.hold[0] + (1 - weight) * fmin(old, 0);
+        EXPECT(f, FIELD, i, fmax(old, held) + weight * flicker * args.add[0], 1e-5);
+    }
+}
+
+static void check_all_stamps(Fixture *f) {
+    check_carve(f, false);
+    check_carve(f, true);
+    check_weigh(f);
+    check_emit(f, 0);
+    check_emit(f, 0.5f);
+}
+
+KERNEL_TEST(stamps_follow_a_turned_rounded_box) {
+    check_all_stamps(f);
+}
+
+KERNEL_TEST(stamps_and_their_flicker_are_placed_in_the_lattice) {
+    move_window(f);
+    check_all_stamps(f);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(noise_blends_smoothly_between_bounded_values),
+        cmocka_unit_test(a_long_row_of_noise_is_the_same_cell_by_cell),
+        cmocka_unit_test(noise_depends_on_the_place_in_the_lattice),
+        cmocka_unit_test(stamps_follow_a_turned_rounded_box),
+        cmocka_unit_test(stamps_and_their_flicker_are_placed_in_the_lattice)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
