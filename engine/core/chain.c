@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* These four were tuned on the benchmark's plumes. They change the speed, and never a result. */
+/* These four change only the speed, which flue-bench measures, and never a result. */
 enum {
     /* Cell updates in a chain. With fewer, handing a part to another thread costs what it saves. */
     UPDATES_WORTH_SHARING = 16384,

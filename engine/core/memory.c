@@ -7,7 +7,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HEADER = 64, HUGE_PAGE = 2 << 20 }; /* the header holds a block's size */
+enum {
+    HEADER = 64, /* bytes before a block that hold its size; a whole cache line keeps it aligned */
+    HUGE_PAGE = 2 << 20 /* larger blocks ask for huge pages, which spare the TLB on a 3D grid */
+};
 
 static void *system_allocate(size_t bytes) {
     const size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : HEADER;

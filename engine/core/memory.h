@@ -10,7 +10,8 @@ typedef struct Memory {
     uint64_t used, limit; /* bytes */
 } Memory;
 
-/* Sets the pointer at `pointer` to cache-aligned, uninitialised memory. */
+/* Both allocate cache-aligned memory. `pointer` is the address of a pointer of any type, which is
+ * set only on success. */
 flue_status memory_get(Memory *memory, size_t bytes, void *pointer);
 flue_status memory_get_zeroed(Memory *memory, size_t bytes, void *pointer);
 

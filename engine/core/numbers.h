@@ -14,6 +14,7 @@
 /* Returns exp(-x), for x of zero or more. */
 double exp_negative(double x);
 
+/* Exact at right angles. */
 void sine_and_cosine(double degrees, double *sine, double *cosine);
 
 double monotonic_seconds(void);

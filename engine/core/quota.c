@@ -11,7 +11,9 @@
 
 /* The nth number in a file, or 0. */
 static double read_number(const char *folder, const char *name, int nth) {
-    char path[1200], text[64] = "", *rest = text;
+    char path[1200];
+    char text[64] = "";
+    char *rest = text;
     snprintf(path, sizeof path, "%s/%s", folder, name);
     FILE *file = fopen(path, "re");
     long long number = 0;
@@ -26,18 +28,22 @@ static double read_number(const char *folder, const char *name, int nth) {
     return number > 0 ? (double)number : 0;
 }
 
+/* In cores, or 0. Version 2 of control groups has one file for it, and version 1 has two. */
 static double cpu_limit(const char *folder) {
     const double period = read_number(folder, "cpu.max", 1);
+    if (period > 0) {
+        return read_number(folder, "cpu.max", 0) / period;
+    }
     const double old_period = read_number(folder, "cpu.cfs_period_us", 0);
-    return period > 0       ? read_number(folder, "cpu.max", 0) / period
-           : old_period > 0 ? read_number(folder, "cpu.cfs_quota_us", 0) / old_period
-                            : 0;
+    return old_period > 0 ? read_number(folder, "cpu.cfs_quota_us", 0) / old_period : 0;
 }
 
+/* In bytes, or 0. A group has one of the two files. */
 static double memory_limit(const char *folder) {
     return read_number(folder, "memory.max", 0) + read_number(folder, "memory.limit_in_bytes", 0);
 }
 
+/* The lesser of two limits, where 0 is none. */
 static double tighter(double a, double b) {
     return a > 0 && (b <= 0 || a < b) ? a : b;
 }

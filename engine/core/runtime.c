@@ -1,6 +1,6 @@
 #include "engine/core/runtime.h"
 
-/* One thread steps this many cells, 64 by 64, in about the time that it takes to wake the rest. */
+/* A rough break-even point, 64 by 64. On fewer cells, waking threads costs more than it saves. */
 enum { CELLS_WORTH_THREADS = 4096 };
 
 void runtime_init(Runtime *runtime, const flue_host *host, flue_error *error) {

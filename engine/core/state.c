@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* One thread fills this much in about the time that it takes to wake the rest. */
+/* A rough break-even point. On less memory, waking threads costs more than it saves. */
 enum { BYTES_WORTH_THREADS = 1 << 20 };
 
 typedef struct Growth {

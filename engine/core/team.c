@@ -12,6 +12,15 @@
 #define HAVE_OPENMP false
 #endif
 
+enum { SPINS_BEFORE_YIELDING = 200 };
+
+/* Worker.unclaimed holds two numbers of this many bits, so that one atomic exchange covers both. */
+enum { BLOCK_BITS = 16, BLOCK_MASK = (1 << BLOCK_BITS) - 1 };
+
+static uint32_t pack_range(int first, int end) {
+    return (uint32_t)first | (uint32_t)end << BLOCK_BITS;
+}
+
 void team_resize(Team *team, int threads) {
     if (threads == 0) {
         flue_machine machine = {0};
@@ -27,32 +36,39 @@ void team_free(Team *team) {
     placement_destroy(team->placement);
 }
 
-/* Spins briefly, then offers the core to whoever we may be waiting for. */
+/* Spins briefly, since the next pass usually comes within microseconds. After that it offers the
+ * core to the thread that it may be waiting for, in case the two share one. */
 static void wait_a_little(int *spins) {
-    if (++*spins < 200) {
+    if (++*spins < SPINS_BEFORE_YIELDING) {
         cpu_relax();
     } else {
         sched_yield();
     }
 }
 
-/* The owner takes from the front and others from the back, so each keeps to adjacent rows. */
-static int claim(Worker *from, bool is_owner) {
+/* Work stealing. The owner takes blocks from the front and others from the back, so each keeps to
+ * adjacent rows. Returns -1 if none is left. */
+static int claim_block(Worker *from, bool is_owner) {
     uint32_t range = atomic_load(&from->unclaimed);
-    while ((range & 0xffff) < range >> 16) {
-        if (atomic_compare_exchange_weak(&from->unclaimed, &range,
-                                         is_owner ? range + 1 : range - 0x10000)) {
-            return (int)(is_owner ? range & 0xffff : (range >> 16) - 1);
+    for (;;) {
+        const int first = (int)(range & BLOCK_MASK);
+        const int end = (int)(range >> BLOCK_BITS);
+        if (first >= end) {
+            return -1;
+        }
+        const uint32_t rest = is_owner ? pack_range(first + 1, end) : pack_range(first, end - 1);
+        if (atomic_compare_exchange_weak(&from->unclaimed, &range, rest)) {
+            return is_owner ? first : end - 1;
         }
     }
-    return -1;
 }
 
-/* A pass cannot end while we hold one of its blocks, so only then is it safe to read. */
-static void work(Team *team, int worker) {
+/* Runs blocks until none is left. The leader may start a new pass at any time when this thread
+ * holds no block, so team->pass is read only after a block has been claimed. */
+static void run_blocks(Team *team, int worker) {
     for (int k = 0; k < team->size; k++) {
         Worker *from = &team->workers[(worker + k) % team->size];
-        for (int block; (block = claim(from, k == 0)) >= 0;) {
+        for (int block; (block = claim_block(from, k == 0)) >= 0;) {
             team->pass(team->pass_context, block, worker);
             atomic_fetch_sub(&team->unfinished, 1);
         }
@@ -66,7 +82,7 @@ static void follow(Team *team, int worker) {
         if (epoch != seen) {
             seen = epoch;
             spins = 0;
-            work(team, worker);
+            run_blocks(team, worker);
         }
     }
 }
@@ -119,12 +135,13 @@ void team_run(Team *team, Pass *pass, void *context, int blocks) {
     team->pass_context = context;
     atomic_store(&team->unfinished, blocks);
     for (int worker = 0; worker < team->size; worker++) {
-        const int first = blocks * worker / team->size, end = blocks * (worker + 1) / team->size;
-        atomic_store_explicit(&team->workers[worker].unclaimed, (uint32_t)(first | end << 16),
+        const int first = blocks * worker / team->size;
+        const int end = blocks * (worker + 1) / team->size;
+        atomic_store_explicit(&team->workers[worker].unclaimed, pack_range(first, end),
                               memory_order_release);
     }
     atomic_fetch_add(&team->epoch, 1);
-    work(team, team->leader);
+    run_blocks(team, team->leader);
     for (int spins = 0; atomic_load(&team->unfinished) > 0;) {
         wait_a_little(&spins);
     }

@@ -11,10 +11,11 @@
 
 enum { MAX_BLOCKS = 4096 };
 
+/* Work that is split into blocks, which may run in any order and at once. */
 typedef void Pass(void *context, int block, int worker);
 
 typedef struct Worker {
-    _Alignas(64) _Atomic uint32_t unclaimed; /* its own blocks: first | end << 16 */
+    _Alignas(64) _Atomic uint32_t unclaimed; /* the range of its own blocks that nobody has taken */
 } Worker;
 
 typedef struct Team {
@@ -24,22 +25,22 @@ typedef struct Team {
 
     void (*job)(void *context);
     void *job_context;
-    bool shared; /* other threads may be listening */
-    int leader;
+    bool shared; /* other threads have been woken for this job */
+    int leader;  /* the worker that runs the job */
     Pass *pass;
     void *pass_context;
 
     int passes;            /* that were shared out, since the team was last led */
     double shared_seconds; /* spent in them */
 
-    _Alignas(64) atomic_uint epoch;
-    atomic_int arrivals;
-    atomic_bool dismissed;
-    _Alignas(64) atomic_int unfinished;
+    _Alignas(64) atomic_uint epoch;     /* counts passes, so that followers see a new one */
+    atomic_int arrivals;                /* threads that have joined the job */
+    atomic_bool dismissed;              /* the job is over */
+    _Alignas(64) atomic_int unfinished; /* blocks of the pass */
     Worker workers[MAX_THREADS];
 } Team;
 
-/* A `threads` of 0 asks the topology. */
+/* With 0 threads, it takes as many as this process may use. */
 void team_resize(Team *team, int threads);
 void team_free(Team *team);
 

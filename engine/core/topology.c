@@ -36,7 +36,8 @@ static int usable_processors(void) {
 
 struct Placement {
     hwloc_topology_t topology;
-    hwloc_cpuset_t place[MAX_THREADS], former[MAX_THREADS];
+    hwloc_cpuset_t place[MAX_THREADS];  /* where each worker is pinned */
+    hwloc_cpuset_t former[MAX_THREADS]; /* where its thread could run before */
 };
 
 static hwloc_topology_t load_topology(void) {
@@ -115,11 +116,13 @@ void placement_leave(Placement *placement, int worker) {
 #else
 
 static void count_cores(flue_machine *machine) {
-    (void)machine, (void)openmp_places_threads;
+    (void)machine;
+    (void)openmp_places_threads;
 }
 
 Placement *placement_create(int pin, int threads) {
-    (void)pin, (void)threads;
+    (void)pin;
+    (void)threads;
     return NULL;
 }
 
@@ -128,11 +131,13 @@ void placement_destroy(Placement *placement) {
 }
 
 void placement_enter(Placement *placement, int worker) {
-    (void)placement, (void)worker;
+    (void)placement;
+    (void)worker;
 }
 
 void placement_leave(Placement *placement, int worker) {
-    (void)placement, (void)worker;
+    (void)placement;
+    (void)worker;
 }
 
 #endif

@@ -17,18 +17,19 @@
 #include <math.h>
 
 /* The stored pressure is an impulse, so it is scaled by the ratio of this step to the last. That of
- * a far shorter step is mostly the solver's error, which a larger ratio would magnify. */
+ * a far shorter step is mostly the solver's error, which the ratio would magnify. The bound is a
+ * judgement: it lets substeps vary freely, and stops only a sudden, large change. */
 #define LARGEST_STEP_RATIO 4.0f
 
-/* The fraction of the old pressure that acts before advection. One half is second order. With Euler
- * traces, one half makes an inviscid vortex gain energy, and this is just low enough to stop that.
- */
+/* The fraction of the old pressure that acts before advection. One half is second order. But with
+ * Euler traces, inviscid Taylor-Green vortices at CFL 2 then gain 1% of their energy in 128 steps.
+ * They lose 6% at 0.485, and 19% at 0.45. */
 #define EARLY_FRACTION 0.5f
 #define EARLY_FRACTION_FOR_EULER 0.485f
 
 /* A moving solid covers and uncovers cells one at a time, and each sends a spike through the
- * pressure. If all of the change were reused, the next step would have to undo every spike. If none
- * were, the pressure would never follow the flow. */
+ * pressure that the next solve has to undo. This is a compromise. Round a spinning plate, reusing
+ * all of the change takes 9% more cycles, and reusing none leaves the air with 15% less energy. */
 #define REUSED_FRACTION_WITH_MOVING_SOLIDS 0.25f
 
 static float step_ratio(const Gas *gas, float dt) {

@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-/* Undamped Jacobi flips the sign of a checkerboard and never shrinks it. A caller that reuses each
- * solution would then see it grow. */
+/* Undamped Jacobi flips the sign of a checkerboard and never shrinks it, so a caller that reuses
+ * each solution would see it grow. 4/5 is the textbook factor that smooths best in 2D. */
 #define JACOBI_DAMPING 0.8f
 
 /* A sound V-cycle leaves about a tenth of the residual. One that leaves more than this fraction has
