@@ -1,32 +1,37 @@
 /* The public calls on particles, balls and springs. */
 #include "engine/api/objects.h"
-#include "engine/bodies/motion.h"
+#include "engine/bodies/derivative.h"
 
 #include <string.h>
 
-static flue_status find(flue_sim *sim, flue_id id, Body **body) {
+#define MAX_POINT_SPEED 1e5 /* m/s, the largest that flue_body.max_speed can be */
+#define MAX_SPRING_SHARE 1e6
+
+static flue_status find_body(flue_sim *sim, flue_id id, Body **body) {
     REQUIRE_SIM(sim);
-    *body = body_named(&sim->bodies, id);
+    *body = body_with_id(&sim->bodies, id);
     return *body ? FLUE_OK : REFUSE(&sim->error, "no body has the id %u", id);
 }
 
-static flue_status check_count(flue_sim *sim, const char *name, const void *items, int count,
-                               int least, int most) {
-    if (count < least || count > most) {
-        return report(&sim->error,
-                      count > most && most > 0 ? FLUE_ERROR_LIMIT : FLUE_ERROR_ARGUMENT,
-                      "%s: this body can have %d to %d, not %d", name, least, most, count);
+static flue_status check_list(flue_sim *sim, const char *name, const void *items, int count,
+                              int min_count, int max_count) {
+    if (count < min_count || count > max_count) {
+        /* A list that this kind of body cannot have at all is a mistake, and not a limit. */
+        const bool is_over_limit = count > max_count && max_count > 0;
+        return report(&sim->error, is_over_limit ? FLUE_ERROR_LIMIT : FLUE_ERROR_ARGUMENT,
+                      "%s: this body can have %d to %d, not %d", name, min_count, max_count, count);
     }
     return items || count == 0 ? FLUE_OK : REFUSE(&sim->error, "%s is NULL", name);
 }
 
-static flue_status check_corners(flue_sim *sim, const char *name, int index, const int32_t *corners,
-                                 int count, int points) {
+/* Checks the ends of a spring or the corners of a face. `index` is its place in its list. */
+static flue_status check_point_indices(flue_sim *sim, const char *name, int index,
+                                       const int32_t *corners, int count, int point_count) {
     for (int k = 0; k < count; k++) {
-        if (corners[k] < 0 || corners[k] >= points) {
+        if (corners[k] < 0 || corners[k] >= point_count) {
             return REFUSE(&sim->error,
                           "%s %d goes to point %d, which is missing: the points are 0 to %d", name,
-                          index, corners[k], points - 1);
+                          index, corners[k], point_count - 1);
         }
         if (corners[k] == corners[(k + 1) % count]) {
             return REFUSE(&sim->error, "%s %d joins point %d to itself", name, index, corners[k]);
@@ -35,40 +40,51 @@ static flue_status check_corners(flue_sim *sim, const char *name, int index, con
     return FLUE_OK;
 }
 
-static flue_status check_parts(flue_sim *sim, const flue_body *def) {
-    const bool is_soft = def->kind == FLUE_BODY_SPRINGS, is_massive = def->kind >= FLUE_BODY_BALLS;
-    TRY(check_count(sim, "points", def->points, def->point_count, is_massive,
-                    is_soft      ? BLOCK
-                    : is_massive ? MAX_BALLS
-                                 : def->capacity));
-    TRY(check_count(sim, "springs", def->springs, def->spring_count, 0, is_soft ? MAX_LINKS : 0));
-    TRY(check_count(sim, "faces", def->faces, def->face_count, 0, is_soft ? MAX_LINKS : 0));
-    if (!is_massive && def->burst > def->capacity - def->point_count) {
+static int max_point_count(const flue_body *def) {
+    switch (def->kind) {
+    case FLUE_BODY_SPRINGS:
+        return BLOCK_POINTS;
+    case FLUE_BODY_BALLS:
+        return MAX_BALLS;
+    default:
+        return def->capacity;
+    }
+}
+
+/* Checks what the parameter table cannot: the lists, and the burst against the capacity. */
+static flue_status check_definition(flue_sim *sim, const flue_body *def) {
+    const bool is_soft = def->kind == FLUE_BODY_SPRINGS;
+    const bool is_particles = def->kind <= FLUE_BODY_EMBERS;
+    TRY(check_list(sim, "points", def->points, def->point_count, is_particles ? 0 : 1,
+                   max_point_count(def)));
+    TRY(check_list(sim, "springs", def->springs, def->spring_count, 0, is_soft ? MAX_SPRINGS : 0));
+    TRY(check_list(sim, "faces", def->faces, def->face_count, 0, is_soft ? MAX_FACES : 0));
+    if (is_particles && def->burst > def->capacity - def->point_count) {
         return REFUSE(&sim->error, "burst is more than the capacity of %d has room for",
                       def->capacity);
     }
     for (int k = 0; k < def->point_count; k++) {
-        TRY(check_numbers("a point's position", def->points[k].position, 3, -FURTHEST, FURTHEST,
-                          &sim->error));
-        TRY(check_numbers("a point's velocity", def->points[k].velocity, 3, -1e5, 1e5,
-                          &sim->error));
+        TRY(check_numbers("a point's position", def->points[k].position, 3, -MAX_DISTANCE,
+                          MAX_DISTANCE, &sim->error));
+        TRY(check_numbers("a point's velocity", def->points[k].velocity, 3, -MAX_POINT_SPEED,
+                          MAX_POINT_SPEED, &sim->error));
     }
     for (int k = 0; k < def->spring_count; k++) {
-        TRY(check_corners(sim, "spring", k, def->springs[k].ends, 2, def->point_count));
-        TRY(check_numbers("a spring's length", &def->springs[k].length, 1, 0, FURTHEST,
+        TRY(check_point_indices(sim, "spring", k, def->springs[k].ends, 2, def->point_count));
+        TRY(check_numbers("a spring's length", &def->springs[k].length, 1, 0, MAX_DISTANCE,
                           &sim->error));
-        TRY(check_numbers("a spring's share of the stiffness", &def->springs[k].share, 1, 0, 1e6,
-                          &sim->error));
+        TRY(check_numbers("a spring's share of the stiffness", &def->springs[k].share, 1, 0,
+                          MAX_SPRING_SHARE, &sim->error));
     }
     for (int k = 0; k < def->face_count; k++) {
-        TRY(check_corners(sim, "face", k, def->faces[k].corners, sim_dim(sim), def->point_count));
+        TRY(check_point_indices(sim, "face", k, def->faces[k].corners, sim_dim(sim),
+                                def->point_count));
     }
     return FLUE_OK;
 }
 
-/* Sets the pointer at `copy`, which stays NULL for nothing. */
-static flue_status copy_items(flue_sim *sim, const void *items, int count, size_t size,
-                              void *copy) {
+/* Sets the pointer at `copy` to a copy of the list, or to NULL if the list is empty. */
+static flue_status copy_list(flue_sim *sim, const void *items, int count, size_t size, void *copy) {
     void *own = NULL;
     if (count > 0) {
         TRY(memory_get(&sim->runtime.memory, (size_t)count * size, &own));
@@ -78,16 +94,20 @@ static flue_status copy_items(flue_sim *sim, const void *items, int count, size_
     return FLUE_OK;
 }
 
-static flue_status build(flue_sim *sim, const flue_shape *source, const flue_body *def,
-                         Body *body) {
-    TRY(copy_items(sim, def->points, def->point_count, sizeof *def->points, &body->def.points));
-    TRY(copy_items(sim, def->springs, def->spring_count, sizeof *def->springs, &body->def.springs));
-    TRY(copy_items(sim, def->faces, def->face_count, sizeof *def->faces, &body->def.faces));
+/* Gives the body its own copies of the lists and the source, and adds it. If this fails, the caller
+ * must free the body. */
+static flue_status copy_and_add_body(flue_sim *sim, const flue_shape *source, const flue_body *def,
+                                     Body *body) {
+    TRY(copy_list(sim, def->points, def->point_count, sizeof *def->points, &body->def.points));
+    TRY(copy_list(sim, def->springs, def->spring_count, sizeof *def->springs, &body->def.springs));
+    TRY(copy_list(sim, def->faces, def->face_count, sizeof *def->faces, &body->def.faces));
     flue_shape shape = {0};
-    TRY(source ? copy_shape_in(sim, source, &shape) : FLUE_OK);
+    if (source) {
+        TRY(copy_shape_in(sim, source, &shape));
+    }
     body->source = shape;
     body->id = sim->last_id + 1;
-    TRY(body_insert(&sim->bodies, body, sim->gas.time));
+    TRY(bodies_add(&sim->bodies, body, sim->gas.time));
     sim->last_id = body->id;
     return FLUE_OK;
 }
@@ -97,74 +117,84 @@ flue_status flue_add_body(flue_sim *sim, const flue_shape *source, const flue_bo
     REQUIRE_SIM(sim);
     flue_body def;
     TRY(copy_in(FLUE_STRUCT_BODY, body, &def, &sim->error));
-    TRY(check_parts(sim, &def));
-    Body made = {.def = def, .has_source = source != NULL};
-    made.def.points = NULL, made.def.springs = NULL, made.def.faces = NULL;
-    const flue_status status = build(sim, source, &def, &made);
+    TRY(check_definition(sim, &def));
+    Body added = {.def = def, .has_source = source != NULL};
+    /* body_free must never see the caller's lists. */
+    added.def.points = NULL;
+    added.def.springs = NULL;
+    added.def.faces = NULL;
+    const flue_status status = copy_and_add_body(sim, source, &def, &added);
     if (status != FLUE_OK) {
-        body_free(&sim->bodies, &made);
+        body_free(&added, &sim->runtime.memory);
     } else if (id) {
-        *id = made.id;
+        *id = added.id;
     }
     return status;
 }
 
 flue_status flue_get_body(flue_sim *sim, flue_id id, flue_body *body) {
     Body *found = NULL;
-    TRY(find(sim, id, &found));
+    TRY(find_body(sim, id, &found));
     return copy_out(FLUE_STRUCT_BODY, &found->def, body, &sim->error);
 }
 
 flue_status flue_set_body(flue_sim *sim, flue_id id, const flue_body *body) {
     Body *found = NULL;
     flue_body def;
-    TRY(find(sim, id, &found));
+    TRY(find_body(sim, id, &found));
     TRY(copy_in(FLUE_STRUCT_BODY, body, &def, &sim->error));
+    /* These members are fixed when a body is added. */
     const flue_body *old = &found->def;
-    def.kind = old->kind, def.capacity = old->capacity, def.burst = old->burst;
-    def.points = old->points, def.point_count = old->point_count;
-    def.springs = old->springs, def.spring_count = old->spring_count;
-    def.faces = old->faces, def.face_count = old->face_count;
+    def.kind = old->kind;
+    def.capacity = old->capacity;
+    def.burst = old->burst;
+    def.points = old->points;
+    def.point_count = old->point_count;
+    def.springs = old->springs;
+    def.spring_count = old->spring_count;
+    def.faces = old->faces;
+    def.face_count = old->face_count;
     found->def = def;
-    found->now.dt = 0; /* its history was made by other forces */
+    found->dt = 0; /* makes the next step discard the history, which came from other forces */
     return FLUE_OK;
 }
 
 flue_status flue_grab(flue_sim *sim, flue_id id, int32_t point, const float target[3]) {
     Body *body = NULL;
-    TRY(find(sim, id, &body));
-    if (is_particles(body) || point < 0 || point >= body->now.count) {
+    TRY(find_body(sim, id, &body));
+    if (body_is_particles(body) || point < 0 || point >= body->count) {
         return REFUSE(&sim->error, "body %u has no point %d that can be grabbed", id, point);
     }
     if (target) {
-        TRY(check_numbers("target", target, 3, -FURTHEST, FURTHEST, &sim->error));
-        memcpy(body->now.target, target, sizeof body->now.target);
+        TRY(check_numbers("target", target, 3, -MAX_DISTANCE, MAX_DISTANCE, &sim->error));
+        memcpy(body->grab_target, target, sizeof body->grab_target);
     }
-    body->now.grabbed = target ? point : -1;
+    body->grabbed_point = target ? point : NOT_GRABBED;
     return FLUE_OK;
 }
 
 flue_status flue_view_body(flue_sim *sim, flue_id id, flue_body_view *points) {
     Body *body = NULL;
-    TRY(find(sim, id, &body));
-    flue_body_view view = {.count = body->now.count,
-                           .resets = body->now.resets,
-                           .age = body_array(body, AGE),
-                           .temperature =
-                               body->def.kind == FLUE_BODY_EMBERS ? body_array(body, HEAT) : NULL};
-    for (int axis = 0; axis < sim_dim(sim); axis++) {
-        view.position[axis] = body_array(body, STATE_VECTOR + axis);
-        view.velocity[axis] = body->def.kind == FLUE_BODY_TRACERS
-                                  ? NULL
-                                  : body_array(body, STATE_VECTOR + sim_dim(sim) + axis);
+    TRY(find_body(sim, id, &body));
+    flue_body_view view = {
+        .count = body->count, .resets = body->resets, .age = body_array(body, POINT_AGE)};
+    if (body->def.kind == FLUE_BODY_EMBERS) {
+        view.temperature = body_array(body, POINT_TEMPERATURE);
+    }
+    const int dim = sim_dim(sim);
+    for (int axis = 0; axis < dim; axis++) {
+        view.position[axis] = body_array(body, POINT_STATE + axis);
+        if (body_has_velocity(body)) {
+            view.velocity[axis] = body_array(body, POINT_STATE + dim + axis);
+        }
     }
     return copy_out(FLUE_STRUCT_BODY_VIEW, &view, points, &sim->error);
 }
 
 flue_status flue_body_energy(flue_sim *sim, flue_id id, double *energy) {
     Body *body = NULL;
-    TRY(find(sim, id, &body));
+    TRY(find_body(sim, id, &body));
     REQUIRE(sim, energy);
-    *energy = body_energy(&sim->bodies, body);
+    *energy = body_energy(body, sim_dim(sim));
     return FLUE_OK;
 }

@@ -1,84 +1,128 @@
-/* The shapes of emitters, obstacles and particle sources: where they are, and where they go. */
+/* The public calls that read, replace and move the shape of an emitter, an obstacle or a source of
+ * particles. A stored rotation leaves out the spin since time zero, and a caller's includes it. */
 #include "engine/api/objects.h"
 
 #include <math.h>
 #include <string.h>
 
-/* NULL unless the id names particles that are born in a shape. */
-static flue_shape *source_named(const flue_sim *sim, flue_id id) {
-    Body *body = sim ? body_named(&sim->bodies, id) : NULL;
+#define MAX_KEYFRAME_TIME 1e9 /* s */
+
+/* Degrees by which a looping path may miss a whole number of turns, to allow for rounding. */
+#define LOOP_ANGLE_TOLERANCE 0.01f
+
+/* The shape in which a body's particles are born, or NULL if the id names no such body. */
+static flue_shape *particle_source_with_id(const flue_sim *sim, flue_id id) {
+    Body *body = sim ? body_with_id(&sim->bodies, id) : NULL;
     return body && body->has_source ? &body->source : NULL;
 }
 
 flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape) {
-    const flue_shape *source = source_named(sim, id);
-    Object *object = NULL;
-    TRY(source ? FLUE_OK : find_object(sim, id, &object));
-    flue_shape now = source ? *source : object->shape;
-    if (!source) {
-        memcpy(now.center, object->pose.center, sizeof now.center);
-        memcpy(now.rotation, object->pose.rotation, sizeof now.rotation);
+    const flue_shape *source = particle_source_with_id(sim, id);
+    flue_shape current;
+    if (source) {
+        current = *source;
+    } else {
+        Object *object = NULL;
+        TRY(find_object(sim, id, &object));
+        current = object->shape;
+        memcpy(current.center, object->pose.center, sizeof current.center);
+        memcpy(current.rotation, object->pose.rotation, sizeof current.rotation);
     }
-    add_spin(now.rotation, now.spin, sim->gas.time);
-    return copy_out(FLUE_STRUCT_SHAPE, &now, shape, &sim->error);
+    add_spin(current.rotation, current.spin, sim->gas.time);
+    return copy_out(FLUE_STRUCT_SHAPE, &current, shape, &sim->error);
 }
 
+/* The object takes ownership of `path`, which may be NULL. */
 static void replace_path(flue_sim *sim, Object *object, flue_keyframe *path, size_t count) {
     memory_release(&sim->runtime.memory, object->path);
     object->path = path;
     object->keyframe_count = (int)count;
 }
 
-static void jump(flue_sim *sim, Object *object, Pose pose) {
-    const Box before = object->band;
+/* Puts an object in a pose at once and at rest, so that it pushes no fluid. */
+static void teleport(flue_sim *sim, Object *object, Pose pose) {
+    const Box old_band = object->band;
     object->has_target = false;
     object_place(&sim->objects, object, pose, sim->gas.time);
-    solids_changed(sim, object, box_union(before, object->band));
+    rebuild_solids_for(sim, object, box_union(old_band, object->band));
+}
+
+/* Checks a caller's shape, and puts a copy of it in place of `shape`. */
+static flue_status replace_shape(flue_sim *sim, flue_shape *shape, const flue_shape *given) {
+    flue_shape checked;
+    TRY(copy_shape_in(sim, given, &checked));
+    memory_release(&sim->runtime.memory, (void *)shape->samples);
+    *shape = checked;
+    return FLUE_OK;
 }
 
 flue_status flue_set_shape(flue_sim *sim, flue_id id, const flue_shape *shape) {
-    flue_shape *source = source_named(sim, id), checked;
-    Object *object = NULL;
-    TRY(source ? FLUE_OK : find_object(sim, id, &object));
-    TRY(copy_shape_in(sim, shape, &checked));
-    flue_shape *old = source ? source : &object->shape;
-    memory_release(&sim->runtime.memory, (void *)old->samples);
-    *old = checked;
-    if (!source) {
-        replace_path(sim, object, NULL, 0);
-        jump(sim, object, pose_make(checked.center, checked.rotation));
-        object->volume = shape_volume(&object->placed, sim_dim(sim));
+    flue_shape *source = particle_source_with_id(sim, id);
+    if (source) {
+        return replace_shape(sim, source, shape);
     }
+    Object *object = NULL;
+    TRY(find_object(sim, id, &object));
+    TRY(replace_shape(sim, &object->shape, shape));
+    replace_path(sim, object, NULL, 0);
+    teleport(sim, object, pose_make(object->shape.center, object->shape.rotation));
+    object->volume = shape_volume(&object->placed, sim_dim(sim));
     return FLUE_OK;
 }
 
+/* `rotation` may be NULL. */
 static flue_status check_pose(flue_sim *sim, const float center[3], const float rotation[3]) {
-    TRY(check_numbers("center", center, 3, -FURTHEST, FURTHEST, &sim->error));
-    return rotation ? check_numbers("rotation", rotation, 3, -1e9, 1e9, &sim->error) : FLUE_OK;
+    TRY(check_numbers("center", center, 3, -MAX_DISTANCE, MAX_DISTANCE, &sim->error));
+    return rotation ? check_numbers("rotation", rotation, 3, -MAX_ANGLE, MAX_ANGLE, &sim->error)
+                    : FLUE_OK;
+}
+
+/* The pose to store for a caller's centre and rotation. A NULL rotation keeps the stored one. */
+static Pose requested_pose(const float center[3], const float rotation[3],
+                           const float stored_rotation[3], const float spin[3], double time) {
+    Pose pose = pose_make(center, rotation ? rotation : stored_rotation);
+    add_spin(pose.rotation, spin, rotation ? -time : 0);
+    return pose;
 }
 
 flue_status flue_move(flue_sim *sim, flue_id id, const float center[3], const float rotation[3]) {
-    flue_shape *source = source_named(sim, id);
-    Object *object = NULL;
-    TRY(source ? FLUE_OK : find_object(sim, id, &object));
-    TRY(check_pose(sim, center, rotation));
-    const float *spin = source ? source->spin : object->shape.spin;
-    const float *kept = source               ? source->rotation
-                        : object->has_target ? object->target.rotation
-                                             : object->pose.rotation;
-    Pose target = pose_make(center, rotation ? rotation : kept);
-    add_spin(target.rotation, spin, rotation ? -sim->gas.time : 0);
-    if (source) { /* particles are only born at a step's end */
-        memcpy(source->center, target.center, sizeof target.center);
-        memcpy(source->rotation, target.rotation, sizeof target.rotation);
+    flue_shape *source = particle_source_with_id(sim, id);
+    if (source) {
+        /* Particles are born only at the end of a step, so their source need not travel. */
+        TRY(check_pose(sim, center, rotation));
+        const Pose pose =
+            requested_pose(center, rotation, source->rotation, source->spin, sim->gas.time);
+        memcpy(source->center, pose.center, sizeof pose.center);
+        memcpy(source->rotation, pose.rotation, sizeof pose.rotation);
         return FLUE_OK;
     }
+    Object *object = NULL;
+    TRY(find_object(sim, id, &object));
+    TRY(check_pose(sim, center, rotation));
+    const float *spin = object->shape.spin;
+    const Pose *latest = object->has_target ? &object->target : &object->pose;
+    Pose target = requested_pose(center, rotation, latest->rotation, spin, sim->gas.time);
+    /* Spin is added to the Euler angles, so it would act differently on the flipped set. */
+    const bool may_flip = sim_dim(sim) == 3 && dot3(spin, spin) == 0;
+    unwrap_angles(object->pose.rotation, target.rotation, may_flip);
     replace_path(sim, object, NULL, 0);
-    unwrap_angles(object->pose.rotation, target.rotation,
-                  sim_dim(sim) == 3 && dot3(spin, spin) == 0);
     object->target = target;
     object->has_target = true;
     return FLUE_OK;
+}
+
+/* Whether two keyframes have the same centre, and angles that differ by whole turns. */
+static bool is_same_pose(const flue_keyframe *first, const flue_keyframe *last, int dim) {
+    for (int axis = 0; axis < 3; axis++) {
+        const bool can_move = axis < dim;
+        const bool can_turn = dim == 3 || axis == 2;
+        const float angle = remainderf(last->rotation[axis] - first->rotation[axis], 360);
+        if ((can_move && first->center[axis] != last->center[axis]) ||
+            (can_turn && fabsf(angle) > LOOP_ANGLE_TOLERANCE)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static flue_status check_path(flue_sim *sim, const flue_keyframe *keyframes, size_t count,
@@ -88,22 +132,17 @@ static flue_status check_path(flue_sim *sim, const flue_keyframe *keyframes, siz
         return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d keyframes", MAX_KEYFRAMES);
     }
     for (size_t k = 0; k < count; k++) {
-        TRY(check_numbers("a keyframe's time", &keyframes[k].time, 1, 0, 1e9, &sim->error));
+        TRY(check_numbers("a keyframe's time", &keyframes[k].time, 1, 0, MAX_KEYFRAME_TIME,
+                          &sim->error));
         TRY(check_pose(sim, keyframes[k].center, keyframes[k].rotation));
         if (k > 0 && keyframes[k].time <= keyframes[k - 1].time) {
             return REFUSE(&sim->error, "path: keyframe %zu is not later than the one before",
                           k + 1);
         }
     }
-    const flue_keyframe *first = keyframes, *last = keyframes + count - 1;
-    for (int axis = 0; axis < 3 && loop; axis++) {
-        const bool turns = sim_dim(sim) == 3 || axis == 2;
-        const float left_over = remainderf(last->rotation[axis] - first->rotation[axis], 360);
-        if ((axis < sim_dim(sim) && first->center[axis] != last->center[axis]) ||
-            (turns && fabsf(left_over) > 0.01f)) {
-            return REFUSE(&sim->error,
-                          "path: one that loops must end where it starts, after whole turns");
-        }
+    if (loop && !is_same_pose(&keyframes[0], &keyframes[count - 1], sim_dim(sim))) {
+        return REFUSE(&sim->error,
+                      "path: one that loops must end where it starts, after whole turns");
     }
     return FLUE_OK;
 }
@@ -119,8 +158,9 @@ flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyfra
     flue_keyframe *path = NULL;
     TRY(check_path(sim, keyframes, count, loop));
     TRY(memory_get(&sim->runtime.memory, count * sizeof *path, &path));
-    replace_path(sim, object, memcpy(path, keyframes, count * sizeof *path), count);
+    memcpy(path, keyframes, count * sizeof *path);
+    replace_path(sim, object, path, count);
     object->loops = loop;
-    jump(sim, object, object_pose_on_path(object, sim->gas.time));
+    teleport(sim, object, object_pose_on_path(object, sim->gas.time));
     return FLUE_OK;
 }

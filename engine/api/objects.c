@@ -1,4 +1,5 @@
-/* Adding, listing and removing emitters and obstacles. */
+/* The public calls that add and change emitters and obstacles, and that list and remove anything
+ * with an id. */
 #include "engine/api/objects.h"
 
 #include "engine/objects/emitters.h"
@@ -6,9 +7,12 @@
 
 #include <string.h>
 
-enum { MOST_SAMPLES = 1 << 28 };
+/* Limits on a shape that is a sampled distance field. */
+enum { MAX_SAMPLES = 1 << 28 }; /* a gigabyte of floats */
+#define MIN_FIELD_EXTENT 1e-9   /* m */
+#define MAX_SAMPLE_DISTANCE 1e9 /* m */
 
-void solids_changed(flue_sim *sim, const Object *object, Box box) {
+void rebuild_solids_for(flue_sim *sim, const Object *object, Box box) {
     if (object->is_obstacle) {
         solids_rebuild_now(&sim->gas.domain, &sim->objects, box);
         sim->gas.needs_projection = true;
@@ -22,16 +26,19 @@ flue_status find_object(flue_sim *sim, flue_id id, Object **object) {
 }
 
 size_t shape_sample_count(const flue_shape *shape, int dim) {
-    double count = shape->kind == FLUE_SHAPE_FIELD;
+    if (shape->kind != FLUE_SHAPE_FIELD) {
+        return 0;
+    }
+    double count = 1; /* the product could overflow an integer */
     for (int axis = 0; axis < dim; axis++) {
         count *= MAX(shape->sample_counts[axis], 0);
     }
-    return count <= MOST_SAMPLES ? (size_t)count : 0;
+    return count <= MAX_SAMPLES ? (size_t)count : 0;
 }
 
 flue_status copy_shape_in(flue_sim *sim, const flue_shape *given_shape, flue_shape *shape) {
     TRY(copy_in(FLUE_STRUCT_SHAPE, given_shape, shape, &sim->error));
-    const float *given = shape->samples;
+    const float *given_samples = shape->samples;
     const size_t count = shape_sample_count(shape, sim_dim(sim));
     shape->samples = NULL;
     add_spin(shape->rotation, shape->spin, -sim->gas.time);
@@ -41,17 +48,20 @@ flue_status copy_shape_in(flue_sim *sim, const flue_shape *given_shape, flue_sha
     if (count == 0) {
         return REFUSE(&sim->error, "sample_counts must be positive, and at most 2^28 in all");
     }
-    TRY(check_numbers("a field's extent", shape->extent, (size_t)sim_dim(sim), 1e-9, FURTHEST,
+    TRY(check_numbers("a field's extent", shape->extent, (size_t)sim_dim(sim), MIN_FIELD_EXTENT,
+                      MAX_DISTANCE, &sim->error));
+    TRY(check_numbers("samples", given_samples, count, -MAX_SAMPLE_DISTANCE, MAX_SAMPLE_DISTANCE,
                       &sim->error));
-    TRY(check_numbers("samples", given, count, -1e9, 1e9, &sim->error));
     float *copy = NULL;
     TRY(memory_get(&sim->runtime.memory, count * sizeof(float), &copy));
-    shape->samples = memcpy(copy, given, count * sizeof(float));
+    memcpy(copy, given_samples, count * sizeof(float));
+    shape->samples = copy;
     return FLUE_OK;
 }
 
-static flue_status add(flue_sim *sim, const flue_shape *shape, Object *object, FieldSet fields,
-                       flue_id *id) {
+/* Gives an object its shape and its id, makes room for the fields that it needs, and adds it. */
+static flue_status add_object(flue_sim *sim, const flue_shape *shape, Object *object,
+                              FieldSet fields, flue_id *id) {
     Objects *objects = &sim->objects;
     if (objects->count == MAX_OBJECTS || sim->last_id == UINT32_MAX) {
         return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d emitters and obstacles",
@@ -65,12 +75,12 @@ static flue_status add(flue_sim *sim, const flue_shape *shape, Object *object, F
         object_free(object, &sim->runtime.memory);
         return status;
     }
-    object_place(&sim->objects, object, pose_make(object->shape.center, object->shape.rotation),
+    object_place(objects, object, pose_make(object->shape.center, object->shape.rotation),
                  sim->gas.time);
     object->volume = shape_volume(&object->placed, sim_dim(sim));
     object->id = ++sim->last_id;
     objects->list[objects->count++] = *object;
-    solids_changed(sim, object, object->band);
+    rebuild_solids_for(sim, object, object->band);
     if (id) {
         *id = object->id;
     }
@@ -89,7 +99,7 @@ flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape, const flue_
     REQUIRE_SIM(sim);
     Object object = {0};
     TRY(copy_emitter_in(sim, emitter, &object.emitter));
-    return add(sim, shape, &object, emitter_fields(&object.emitter), id);
+    return add_object(sim, shape, &object, emitter_fields(&object.emitter), id);
 }
 
 flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape, const flue_obstacle *obstacle,
@@ -97,7 +107,7 @@ flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape, const flue
     REQUIRE_SIM(sim);
     Object object = {.is_obstacle = true};
     TRY(copy_in(FLUE_STRUCT_OBSTACLE, obstacle, &object.obstacle, &sim->error));
-    return add(sim, shape, &object, FIELD_BIT(FIELD_SOLID_DISTANCE), id);
+    return add_object(sim, shape, &object, FIELD_BIT(FIELD_SOLID_DISTANCE), id);
 }
 
 static flue_status find_emitter(flue_sim *sim, flue_id id, Object **object) {
@@ -118,21 +128,24 @@ flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emitter *emit
     TRY(copy_emitter_in(sim, emitter, &checked));
     TRY(sim_reserve(sim, emitter_fields(&checked)));
     object->emitter = checked;
-    object->stamp_weight = 0;
+    object->stamp_weight = 0; /* the weights depend on the softness, so they are summed again */
     return FLUE_OK;
 }
 
 flue_status flue_remove(flue_sim *sim, flue_id id) {
-    if (sim && body_named(&sim->bodies, id)) {
-        body_remove(&sim->bodies, body_named(&sim->bodies, id));
+    REQUIRE_SIM(sim);
+    Body *body = body_with_id(&sim->bodies, id);
+    if (body) {
+        bodies_remove(&sim->bodies, body);
         return FLUE_OK;
     }
     Object *object = NULL;
     TRY(find_object(sim, id, &object));
     Object removed = *object;
-    memmove(object, object + 1, sizeof *object * (size_t)(objects_end(&sim->objects) - object - 1));
+    const size_t later_objects = (size_t)(objects_end(&sim->objects) - object - 1);
+    memmove(object, object + 1, sizeof *object * later_objects);
     sim->objects.count--;
-    solids_changed(sim, &removed, removed.band);
+    rebuild_solids_for(sim, &removed, removed.band);
     object_free(&removed, &sim->runtime.memory);
     return FLUE_OK;
 }
@@ -142,7 +155,7 @@ flue_id flue_next_id(const flue_sim *sim, int32_t kind, flue_id after) {
         return 0;
     }
     if (kind == FLUE_KIND_BODY) {
-        const Body *body = body_after(&sim->bodies, after);
+        const Body *body = body_after_id(&sim->bodies, after);
         return body ? body->id : 0;
     }
     FOR_OBJECTS (object, &sim->objects) {

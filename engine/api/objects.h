@@ -1,4 +1,4 @@
-/* What the calls on emitters and obstacles share with each other, and with loading. */
+/* What the calls on emitters and obstacles share with each other, and with saving and loading. */
 #ifndef ENGINE_API_OBJECTS_H
 #define ENGINE_API_OBJECTS_H
 
@@ -7,10 +7,12 @@
 /* Finds an emitter or an obstacle, and refuses a missing one or a NULL simulation. */
 flue_status find_object(flue_sim *sim, flue_id id, Object **object);
 
-/* Rebuilds the solids in the box, if the object is an obstacle. */
-void solids_changed(flue_sim *sim, const Object *object, Box box);
+/* Call this after adding, moving or removing an object. If it is an obstacle, this rebuilds the
+ * solids in the box, and asks for a projection before the next step. */
+void rebuild_solids_for(flue_sim *sim, const Object *object, Box box);
 
-/* 0 unless it is a field with a sound number of samples. */
+/* The number of samples in a distance field. It is 0 for any other shape, and for counts that are
+ * not positive or are over the limit. */
 size_t shape_sample_count(const flue_shape *shape, int dim);
 
 /* Checks a shape and copies it, samples included. Its rotation is wound back to time zero. */

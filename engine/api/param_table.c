@@ -1,31 +1,35 @@
 /* Every parameter's name, unit, range, default and help. Validation, scene files, --set, the
- * viewer's sliders and the reference page all come from here. Rows are only ever appended. */
+ * viewer's sliders and the reference page all come from here. Checkpoints hold parameters in
+ * the order of these rows, so rows are only ever appended. */
 #include "engine/api/params.h"
 
 #include "engine/core/numbers.h"
 #include "engine/core/topology.h"
 
-/* STRUCT and SECTION are set before each group of rows. */
-#define NAMED(name, type, member, unit, min, max, initial, help) \
-    { \
-        SECTION, name, unit, help, NULL, FLUE_TYPE_##type, offsetof(STRUCT, member), 0, min, max, \
-            initial \
-    }
+/* clang-format off */
+
+/* The macros for rows. STRUCT and SECTION are defined before each group of them. */
+#define ROW(key, kind, member, units, low, high, start, text) \
+    .section = SECTION, .name = key, .type = FLUE_TYPE_##kind, .offset = offsetof(STRUCT, member), \
+    .unit = units, .min = low, .max = high, .initial = start, .help = text
+
+/* (key, type, member, unit, minimum, maximum, default, help) */
+#define NAMED(...) {ROW(__VA_ARGS__)}
+
+/* The same without the key, which is the member's name. */
 #define PARAM(type, member, ...) NAMED(#member, type, member, __VA_ARGS__)
-#define CHOICE(name, member, words, last, initial, help) \
-    { \
-        SECTION, name, "", help, words, FLUE_TYPE_CHOICE, offsetof(STRUCT, member), 0, 0, last, \
-            initial \
-    }
+
+/* One of some words. `last` and `initial` are places among them, counted from 0. */
+#define CHOICE(key, member, words, last, initial, help) \
+    {ROW(key, CHOICE, member, "", 0, last, initial, help), .choices = words}
 #define SWITCH(member, help) CHOICE(#member, member, "off|on", 1, 0, help)
 
-/* clang-format off */
 #define STRUCT flue_grid
 #define SIDE(name, side) \
     CHOICE(name, boundary[side], "slip|wall|open|periodic|inflow", 4, 0, "what the side is; a wall has no slip"), \
     NAMED(name "_velocity", VECTOR, side_velocity[side], "m/s", -1e4, 1e4, 0, "of a moving wall or an inflow"), \
-    {SECTION, name "_temperature", "K", "a fixed temperature; otherwise the side is insulated", NULL, \
-     FLUE_TYPE_FLOAT, offsetof(STRUCT, side_temperature[side]), offsetof(STRUCT, side_heated[side]), -1e6, 1e6, 0}, \
+    {ROW(name "_temperature", FLOAT, side_temperature[side], "K", -1e6, 1e6, 0, "a fixed temperature; otherwise the side is insulated"), \
+     .switch_offset = offsetof(STRUCT, side_heated[side])}, \
     NAMED(name "_density", FLOAT, side_density[side], "", 0, 1e6, 0, "of the smoke that an inflow brings")
 
 static const flue_param grid_params[] = {
@@ -53,8 +57,8 @@ static const flue_param host_params[] = {
 #define STRUCT flue_settings
 static const flue_param settings_params[] = {
 #define SECTION "time"
-    {SECTION, "max_cfl", "cells", "a frame is split into substeps that travel no further; off takes one step", "off",
-     FLUE_TYPE_FLOAT, offsetof(STRUCT, max_cfl), 0, 0.01, 1e6, 4},
+    {ROW("max_cfl", FLOAT, max_cfl, "cells", 0.01, 1e6, 4, "the furthest that the air may travel in a substep; off takes each frame in one step"),
+     .choices = "off"},
     PARAM(INT, max_substeps, "", 1, 100000, 256, "cap on the substeps of a frame; reaching it is reported"),
 #undef SECTION
 #define SECTION "fluid"
@@ -109,16 +113,17 @@ static const flue_param settings_params[] = {
 #define SECTION "shape"
 static const flue_param shape_params[] = {
     CHOICE("shape", kind, "sphere|box|capsule|field", 3, 0, "a sphere is a disc in 2D; a field comes from a file"),
-    PARAM(VECTOR, center, "m", -FURTHEST, FURTHEST, 0, "may lie outside the grid"),
-    PARAM(FLOAT, radius, "m", 1e-9, FURTHEST, 0.1, "of a sphere or a capsule"),
-    NAMED("size", VECTOR, extent, "m", 0, FURTHEST, 0.2, "the full extent of a box or a field"),
-    PARAM(FLOAT, length, "m", 0, FURTHEST, 0.2, "between a capsule's two centres, along its own y"),
-    PARAM(ANGLES, rotation, "degrees", -1e9, 1e9, 0, "about x, then y, then z; one number is about z"),
+    PARAM(VECTOR, center, "m", -MAX_DISTANCE, MAX_DISTANCE, 0, "may lie outside the grid"),
+    PARAM(FLOAT, radius, "m", 1e-9, MAX_DISTANCE, 0.1, "of a sphere or a capsule"),
+    NAMED("size", VECTOR, extent, "m", 0, MAX_DISTANCE, 0.2, "the full extent of a box or a field"),
+    PARAM(FLOAT, length, "m", 0, MAX_DISTANCE, 0.2, "between a capsule's two centres, along its own y"),
+    PARAM(ANGLES, rotation, "degrees", -MAX_ANGLE, MAX_ANGLE, 0, "about x, then y, then z; one number is about z"),
     PARAM(ANGLES, spin, "degrees/s", -1e6, 1e6, 0, "added to the rotation"),
 };
 #undef SECTION
 #undef STRUCT
 
+/* The rows that emitters and strokes share. */
 #define HELD_VALUES \
     PARAM(FLOAT, density, "", 0, 1e6, 0, "holds the smoke at no less than this"), \
     PARAM(FLOAT, temperature, "K", -1e6, 1e6, 0, "holds the temperature at no less than this; no more, if negative"), \
@@ -133,11 +138,11 @@ static const flue_param emitter_params[] = {
     PARAM(FLOAT, density_rate, "1/s", 0, 1e12, 0, "adds smoke: in all, this times the shape's volume"),
     PARAM(FLOAT, temperature_rate, "K/s", -1e12, 1e12, 0, "adds heat in the same way"),
     PARAM(FLOAT, fuel_rate, "1/s", 0, 1e12, 0, "adds fuel in the same way"),
-    PARAM(FLOAT, softness, "m", 0, FURTHEST, 0, "over which it fades towards its edge"),
+    PARAM(FLOAT, softness, "m", 0, MAX_DISTANCE, 0, "over which it fades towards its edge"),
     PARAM(FLOAT, start, "s", 0, 1e9, 0, "when it begins"),
     PARAM(FLOAT, stop, "s", 0, 1e9, 1e9, "when it ends"),
     PARAM(FLOAT, noise, "", 0, 1, 0, "how much it flickers about its values"),
-    PARAM(FLOAT, noise_size, "m", 1e-6, FURTHEST, 0.05, "of the flicker's patches"),
+    PARAM(FLOAT, noise_size, "m", 1e-6, MAX_DISTANCE, 0.05, "of the flicker's patches"),
     PARAM(FLOAT, noise_rate, "1/s", 0, 1e4, 4, "how often they change"),
     PARAM(INT, seed, "", 0, INT32_MAX, 0, "picks one of many flickers"),
 };
@@ -156,14 +161,16 @@ static const flue_param obstacle_params[] = {
 #define SECTION "stroke"
 static const flue_param stroke_params[] = {
     CHOICE("brush", brush, "paint|wall|erase", 2, 0, "what the stroke does"),
-    PARAM(VECTOR, from, "m", -FURTHEST, FURTHEST, 0, "where it starts"),
-    PARAM(VECTOR, to, "m", -FURTHEST, FURTHEST, 0, "where it ends"),
-    PARAM(FLOAT, radius, "m", 1e-9, FURTHEST, 0.03, "half of its width"),
+    PARAM(VECTOR, from, "m", -MAX_DISTANCE, MAX_DISTANCE, 0, "where it starts"),
+    PARAM(VECTOR, to, "m", -MAX_DISTANCE, MAX_DISTANCE, 0, "where it ends"),
+    PARAM(FLOAT, radius, "m", 1e-9, MAX_DISTANCE, 0.03, "half of its width"),
     HELD_VALUES,
 };
 #undef SECTION
 #undef STRUCT
 
+/* "kind", "body" and "massive" are not sections of a scene file. "body" holds the keys of all kinds
+ * of body, and "massive" those that balls and springs share. */
 #define STRUCT flue_body
 static const flue_param body_params[] = {
 #define SECTION "kind"
@@ -203,8 +210,9 @@ static const flue_param body_params[] = {
 };
 #undef STRUCT
 
-#define DESCRIBED(name) {"flue_" #name, sizeof(flue_##name), name##_params, COUNT_OF(name##_params)}
-#define RESULT(name) {"flue_" #name, sizeof(flue_##name), NULL, 0}
+#define DESCRIBED(type) \
+    {.name = "flue_" #type, .size = sizeof(flue_##type), .params = type##_params, .count = COUNT_OF(type##_params)}
+#define RESULT(type) {.name = "flue_" #type, .size = sizeof(flue_##type)}
 
 static const StructInfo structs[] = {
     [FLUE_STRUCT_GRID] = DESCRIBED(grid),

@@ -1,102 +1,57 @@
-/* The Lagrangian half: particles, balls and springs. They read the grid after its step, and only
- * coupling.c writes to it. Positions here are in metres. */
+/* The Lagrangian half of a simulation: the list of its particles, balls and soft bodies. They read
+ * the air after its step, and only coupling.c writes to it. */
 #ifndef ENGINE_BODIES_BODIES_H
 #define ENGINE_BODIES_BODIES_H
 
+#include "engine/bodies/body.h"
 #include "engine/bodies/contacts.h"
-#include "engine/bodies/integrators.h"
-#include "engine/core/error.h"
-#include "engine/core/numbers.h"
 #include "engine/domain/domain.h"
 #include "engine/objects/objects.h"
 
-enum { MAX_BODIES = 4096, MAX_BALLS = 1 << 22, MAX_LINKS = 1 << 14 /* springs, or faces */ };
-
-/* A body's arrays. The state vector and each earlier slope take six, of which 2D uses four. */
 enum {
-    AGE,
-    HEAT,
-    KNOWN,
-    STATE_VECTOR,
-    HISTORY = STATE_VECTOR + 6,
-    BODY_ARRAYS = HISTORY + 6 * MAX_HISTORY
+    MAX_BODIES = 4096,
+    MAX_BALLS = 1 << 22,   /* in all bodies together */
+    MAX_SPRINGS = 1 << 14, /* in one body */
+    MAX_FACES = 1 << 14    /* in one body */
 };
-
-/* What changes besides the arrays. */
-typedef struct BodyProgress {
-    int32_t count, resets;
-    int32_t grabbed; /* a point, or -1 */
-    float target[3];
-    int32_t method; /* that the history was made with, */
-    float dt;       /* and its step */
-    double owed;    /* the part of a particle that the rate has yet to give */
-    uint64_t born;
-} BodyProgress;
-
-typedef struct Body {
-    flue_id id;
-    flue_body def; /* owns its points, springs and faces */
-    bool has_source;
-    flue_shape source; /* owns its samples */
-    BodyProgress now;
-    float *arrays; /* [BODY_ARRAYS][stride] */
-    size_t stride;
-    bool *has_dead; /* per block */
-    float volume;   /* within the faces, at first */
-    bool blew_up;   /* in this frame */
-} Body;
 
 typedef struct Bodies {
     Domain *air;
     const Objects *objects;
     const flue_settings *settings;
-    double time;       /* s, at which particles are born */
-    uint32_t warnings; /* FLUE_WARN_ bits of the frame under way */
 
     Body *list; /* in order of id */
     int count, capacity;
-    Contacts contacts;
+    Contacts contacts; /* of the balls of all bodies */
 } Bodies;
-
-static inline float *body_array(const Body *body, int array) {
-    return body->arrays + (size_t)array * body->stride;
-}
-
-static inline bool is_particles(const Body *body) {
-    return body->def.kind <= FLUE_BODY_EMBERS;
-}
-
-static inline int block_count(const Body *body) {
-    return (body->now.count + BLOCK - 1) / BLOCK;
-}
-
-/* Copies a point out of the state vector, and back. The third numbers are zero in 2D. */
-void point_get(const Body *body, int dim, int k, float position[3], float velocity[3]);
-void point_put(const Body *body, int dim, int k, const float position[3], const float velocity[3]);
 
 /* Sets up a zeroed list, which keeps the pointers. */
 void bodies_init(Bodies *bodies, Domain *air, const Objects *objects,
                  const flue_settings *settings);
-
-/* Takes a checked body at this time, with the memory that it owns if it succeeds. An id of 0 means
- * that ids have run out. */
-flue_status body_insert(Bodies *bodies, Body *body, double time);
-void body_remove(Bodies *bodies, Body *body);
-void body_free(Bodies *bodies, Body *body);
 void bodies_free(Bodies *bodies);
 
-/* The body with the lowest id above this one, and the body with it. NULL if there is none. */
-Body *body_after(const Bodies *bodies, flue_id id);
-Body *body_named(const Bodies *bodies, flue_id id);
+/* Adds a body that has an id, a checked definition and perhaps a source, and is otherwise zero. It
+ * starts at `time`. On success the list owns its memory; on failure the caller must free it. An id
+ * of 0 means that ids have run out, and is refused. */
+flue_status bodies_add(Bodies *bodies, Body *body, double time);
 
-/* Puts its points back where they started. */
-void body_restart(const Bodies *bodies, Body *body);
+/* Frees a body of the list, and moves the later ones down. */
+void bodies_remove(Bodies *bodies, Body *body);
 
+/* The body with this id, or NULL. */
+Body *body_with_id(const Bodies *bodies, flue_id id);
+
+/* The body with the lowest id above this one, or NULL. */
+Body *body_after_id(const Bodies *bodies, flue_id id);
+
+/* The points that are alive, in all bodies. */
 int64_t bodies_point_count(const Bodies *bodies);
+
+/* A hash of every point's position and velocity. */
 uint64_t bodies_hash(const Bodies *bodies);
 
-/* Advances them all by a frame that ends at `time`, and returns its FLUE_WARN_ bits. Call it from
- * within runtime_run. */
-uint32_t bodies_step(Bodies *bodies, double time, float frame);
+/* Advances all bodies by a frame of `frame_dt` seconds that ends at `time`, and returns its
+ * FLUE_WARN_ bits. Call it from within runtime_run. */
+uint32_t bodies_step(Bodies *bodies, double time, float frame_dt);
 
 #endif

@@ -1,116 +1,176 @@
-#include "engine/bodies/motion.h"
+#include "engine/bodies/contacts.h"
+
+#include "engine/bodies/lattice.h"
 #include "engine/bodies/surfaces.h"
+#include "engine/core/error.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { BINS_PER_BALL = 8, SPARE_BINS = 64, MOST_SOLIDS = 3 };
-#define UNDERPINNING 1.5f
-#define LOOK_AHEAD 0.15f /* of two radii: balls this near get a contact before they touch */
+/* There are at most BINS_PER_BALL bins for each ball, and SPARE_BINS more. Sparse balls would
+ * otherwise need any number of empty bins, each of which takes memory and time to clear. */
+enum { BINS_PER_BALL = 8, SPARE_BINS = 64 };
+#define BIN_GROWTH 1.25f       /* widens the bins, until there are few enough */
+#define MAX_BINS_PER_AXIS 1e8f /* keeps a trial count within an int */
 
-static void *take(char **space, size_t count, size_t size) {
-    void *start = *space;
-    *space += (count * size + 63) / 64 * 64;
-    return start;
+/* A ball collides with only the nearest few solids. Three are enough to hold it in a corner. */
+enum { MAX_SOLIDS_PER_BALL = 3 };
+
+/* Balls get a speculative contact when the gap is below this fraction of their radii. An empirical
+ * value: a wider margin lists more contacts that do nothing, and a narrower one lets more balls
+ * overlap before they are seen. */
+#define SPECULATIVE_MARGIN 0.15f
+
+/* A contact bounces only if it closes faster than gravity could make it in this many substeps. With
+ * no threshold, a ball at rest on the floor would hop for ever. */
+#define BOUNCE_THRESHOLD_SUBSTEPS 4
+
+/* In a resting contact, a ball straight below another counts as 1 + this times as heavy (the mass
+ * scaling of Macklin and others, 2014). Otherwise a deep pile rings like a spring, since an impulse
+ * crosses only a ball or two in a substep. An empirical value: more hides more of the weight. */
+#define STACK_MASS_SCALING 1.5f
+
+/* ---- Memory --------------------------------------------------------------------------------- */
+
+enum {
+    CACHE_LINE = 64,
+    SPARE_CONTACTS = 8, /* the solver's strided loop points up to seven past the list's end */
+    SPARE_BYTES = 2048  /* covers those, and rounding each array up to a cache line */
+};
+
+/* Returns an array at the cursor, and moves the cursor on to the next free cache line. */
+static void *carve_array(char **cursor, size_t count, size_t item_size) {
+    void *array = *cursor;
+    *cursor += (count * item_size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    return array;
 }
 
-flue_status contacts_reserve(Bodies *bodies, int balls) {
-    Contacts *c = &bodies->contacts;
-    if (balls > c->room) {
-        const size_t room = (size_t)MAX(balls, c->room + c->room / 2),
-                     bins = BINS_PER_BALL * room + SPARE_BINS + 2;
-        const size_t each = 2 * sizeof(Ball) + 4 + sizeof(Range) +
-                            CONTACTS_PER_BALL * (sizeof(Contact) + sizeof(Recollection));
-        char *space = NULL;
-        TRY(memory_get(&bodies->air->runtime->memory, room * each + 4 * bins + 2048, &space));
-        memory_release(&bodies->air->runtime->memory, c->block);
-        c->block = space;
-        c->room = (int)room;
-        c->loose = take(&space, room, sizeof(Ball));
-        c->sorted = take(&space, room, sizeof(Ball));
-        c->bin_of = take(&space, room, 4);
-        c->bin_start = take(&space, bins, 4);
-        c->list = take(&space, room * CONTACTS_PER_BALL + 8, sizeof(Contact));
-        c->recollections = take(&space, room * CONTACTS_PER_BALL, sizeof(Recollection));
-        c->recalled = take(&space, room, sizeof(Range));
+flue_status contacts_reserve(Contacts *contacts, Memory *memory, int ball_count) {
+    if (ball_count <= contacts->ball_capacity) {
+        return FLUE_OK;
     }
-    contacts_forget(c, balls);
+    const size_t balls =
+        (size_t)MAX(ball_count, contacts->ball_capacity + contacts->ball_capacity / 2);
+    const size_t bins = BINS_PER_BALL * balls + SPARE_BINS + 2; /* the sort needs two more */
+    const size_t bytes_per_ball = 2 * sizeof(Ball) + sizeof(int32_t) + sizeof(WarmStartRange) +
+                                  CONTACTS_PER_BALL * (sizeof(Contact) + sizeof(WarmStart));
+    char *cursor = NULL;
+    TRY(memory_get(memory, balls * bytes_per_ball + bins * sizeof(int32_t) + SPARE_BYTES, &cursor));
+    memory_release(memory, contacts->allocation);
+    contacts->allocation = cursor;
+    contacts->ball_capacity = (int)balls;
+    contacts->unsorted = carve_array(&cursor, balls, sizeof(Ball));
+    contacts->sorted = carve_array(&cursor, balls, sizeof(Ball));
+    contacts->bin_of = carve_array(&cursor, balls, sizeof(int32_t));
+    contacts->bin_start = carve_array(&cursor, bins, sizeof(int32_t));
+    contacts->list =
+        carve_array(&cursor, balls * CONTACTS_PER_BALL + SPARE_CONTACTS, sizeof(Contact));
+    contacts->warm_starts = carve_array(&cursor, balls * CONTACTS_PER_BALL, sizeof(WarmStart));
+    contacts->warm_start_ranges = carve_array(&cursor, balls, sizeof(WarmStartRange));
     return FLUE_OK;
 }
 
-void contacts_forget(Contacts *contacts, int balls) {
-    contacts->count = balls;
-    memset(contacts->recalled, 0, sizeof(Range) * (size_t)balls);
+void contacts_free(Contacts *contacts, Memory *memory) {
+    memory_release(memory, contacts->allocation);
 }
 
-/* Bins as wide as the longest contact, over the box that the balls fill; wider if sparse. */
-static void lay_out_bins(Contacts *c) {
-    float high[3] = {-INFINITY, -INFINITY, -INFINITY}, radius = 0;
-    c->corner[0] = c->corner[1] = c->corner[2] = INFINITY;
-    for (const Ball *ball = c->loose; ball < c->loose + c->count; ball++) {
+void contacts_reset(Contacts *contacts, int ball_count) {
+    contacts->ball_count = ball_count;
+    memset(contacts->warm_start_ranges, 0, sizeof(WarmStartRange) * (size_t)ball_count);
+}
+
+/* ---- Broad phase ---------------------------------------------------------------------------- */
+
+/* Covers the balls' bounding box with bins that are at least as wide as the longest contact, so
+ * that a ball can touch only those in its own bin and the adjacent ones. */
+static void lay_out_bins(Contacts *contacts) {
+    float low[3] = {INFINITY, INFINITY, INFINITY};
+    float high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    float max_radius = 0;
+    for (int id = 0; id < contacts->ball_count; id++) {
+        const Ball *ball = &contacts->unsorted[id];
         for (int axis = 0; axis < 3; axis++) {
-            c->corner[axis] = MIN(c->corner[axis], ball->position[axis]);
+            low[axis] = MIN(low[axis], ball->position[axis]);
             high[axis] = MAX(high[axis], ball->position[axis]);
         }
-        radius = MAX(radius, ball->radius);
+        max_radius = MAX(max_radius, ball->radius);
     }
-    c->bin_size = 2 * radius * (1 + LOOK_AHEAD);
+    memcpy(contacts->origin, low, sizeof low);
+    contacts->bin_size = 2 * max_radius * (1 + SPECULATIVE_MARGIN);
+    const double max_bins = (double)BINS_PER_BALL * contacts->ball_count + SPARE_BINS;
     for (;;) {
-        double bins = 1;
+        double bin_count = 1;
         for (int axis = 0; axis < 3; axis++) {
-            c->bins[axis] = (int)MIN((high[axis] - c->corner[axis]) / c->bin_size, 1e8f) + 1;
-            bins *= c->bins[axis];
+            const float span = (high[axis] - low[axis]) / contacts->bin_size;
+            contacts->bins[axis] = (int)MIN(span, MAX_BINS_PER_AXIS) + 1;
+            bin_count *= contacts->bins[axis];
         }
-        if (bins <= (double)BINS_PER_BALL * c->count + SPARE_BINS && c->bins[1] <= MAX_LAYERS) {
+        if (bin_count <= max_bins && contacts->bins[1] <= MAX_LAYERS) {
             return;
         }
-        c->bin_size *= 1.25f;
+        contacts->bin_size *= BIN_GROWTH;
     }
 }
 
-static int bin_along(const Contacts *c, const Ball *ball, int axis) {
-    return MIN((int)((ball->position[axis] - c->corner[axis]) / c->bin_size), c->bins[axis] - 1);
+static int bin_coordinate(const Contacts *contacts, const Ball *ball, int axis) {
+    const int bin = (int)((ball->position[axis] - contacts->origin[axis]) / contacts->bin_size);
+    return MIN(bin, contacts->bins[axis] - 1);
 }
 
-static int bin_number(const Contacts *c, int x, int y, int z) {
-    return x + c->bins[0] * (z + c->bins[2] * y);
+/* y varies slowest, so that a layer's bins are contiguous. */
+static int bin_index(const Contacts *contacts, int x, int y, int z) {
+    return x + contacts->bins[0] * (z + contacts->bins[2] * y);
 }
 
-void contacts_sort(Bodies *bodies) {
-    Contacts *c = &bodies->contacts;
-    lay_out_bins(c);
-    const int bins = c->bins[0] * c->bins[1] * c->bins[2];
-    memset(c->bin_start, 0, sizeof(int32_t) * ((size_t)bins + 2));
-    for (int k = 0; k < c->count; k++) {
-        const Ball *ball = &c->loose[k];
-        c->bin_of[k] =
-            bin_number(c, bin_along(c, ball, 0), bin_along(c, ball, 1), bin_along(c, ball, 2));
-        c->bin_start[c->bin_of[k] + 2]++;
+/* A counting sort. The counts are stored two places on, so that their prefix sums lie one place on
+ * and can serve as cursors. Placing the balls then leaves each bin's start in its own place. */
+void contacts_sort_balls(Contacts *contacts) {
+    lay_out_bins(contacts);
+    const int bin_count = contacts->bins[0] * contacts->bins[1] * contacts->bins[2];
+    int32_t *bin_start = contacts->bin_start;
+    memset(bin_start, 0, sizeof(int32_t) * ((size_t)bin_count + 2));
+    for (int id = 0; id < contacts->ball_count; id++) {
+        const Ball *ball = &contacts->unsorted[id];
+        const int bin =
+            bin_index(contacts, bin_coordinate(contacts, ball, 0),
+                      bin_coordinate(contacts, ball, 1), bin_coordinate(contacts, ball, 2));
+        contacts->bin_of[id] = bin;
+        bin_start[bin + 2]++;
     }
-    for (int bin = 0; bin < bins; bin++) {
-        c->bin_start[bin + 2] += c->bin_start[bin + 1];
+    for (int bin = 0; bin < bin_count; bin++) {
+        bin_start[bin + 2] += bin_start[bin + 1];
     }
-    for (int k = 0; k < c->count; k++) {
-        c->sorted[c->bin_start[c->bin_of[k] + 1]++] = c->loose[k];
+    for (int id = 0; id < contacts->ball_count; id++) {
+        const int index = bin_start[contacts->bin_of[id] + 1]++;
+        contacts->sorted[index] = contacts->unsorted[id];
     }
 }
 
+/* ---- Narrow phase --------------------------------------------------------------------------- */
+
+/* The search for one layer's contacts. */
 typedef struct Search {
-    const Bodies *bodies;
     const Contacts *contacts;
-    Contact *next, *end;
-    float dt;
+    const Body *bodies;
+    const Domain *air;
+    const Objects *objects;
+    Contact *next, *end; /* the free part of the layer's list */
+    float dt;            /* s */
 } Search;
 
-static bool recall(const Contacts *c, int32_t number, uint32_t key, float sign, Contact *contact) {
-    const Range range = c->recalled[number];
-    for (const Recollection *r = c->recollections + range.first;
-         r < c->recollections + range.first + range.count; r++) {
-        if (r->key == key) {
-            const float along = sign * dot3(r->impulse, contact->normal);
-            contact->push = MAX(along, 0);
+/* Looks for `key` among the warm starts of the ball `owner`. If it is there, gives the contact that
+ * impulse times `sign`, split along its new normal, and returns true. */
+static bool load_warm_start(const Contacts *contacts, int32_t owner, uint32_t key, float sign,
+                            Contact *contact) {
+    const WarmStartRange range = contacts->warm_start_ranges[owner];
+    const WarmStart *first = contacts->warm_starts + range.first;
+    for (const WarmStart *saved = first; saved < first + range.count; saved++) {
+        if (saved->key == key) {
+            const float along_normal = sign * dot3(saved->impulse, contact->normal);
+            contact->normal_impulse = MAX(along_normal, 0);
             for (int axis = 0; axis < 3; axis++) {
-                contact->grip[axis] = sign * r->impulse[axis] - along * contact->normal[axis];
+                contact->friction_impulse[axis] =
+                    sign * saved->impulse[axis] - along_normal * contact->normal[axis];
             }
             return true;
         }
@@ -118,95 +178,129 @@ static bool recall(const Contacts *c, int32_t number, uint32_t key, float sign, 
     return false;
 }
 
-/* The next contact in the list, whose places, key, normal and gap are set. */
-static void complete_contact(Search *search) {
-    Contact *contact = search->next++;
-    const Contacts *c = search->contacts;
-    const Ball *a = &c->sorted[contact->a], *b = contact->b < 0 ? a : &c->sorted[contact->b];
-    const flue_body *first = &search->bodies->list[a->body].def,
-                    *second = &search->bodies->list[b->body].def;
-    const float approach =
-        dot3(a->velocity, contact->normal) -
-        dot3(contact->b < 0 ? contact->surface_velocity : b->velocity, contact->normal);
-    const bool is_old = recall(c, a->number, contact->key, 1, contact) ||
-                        (contact->b >= 0 && recall(c, b->number, (uint32_t)a->number, -1, contact));
-    /* A slow approach, or one that was already being held, is resting and does not bounce. */
-    if (!is_old && approach > 4 * fabsf(first->gravity) * search->dt &&
-        approach * search->dt > contact->gap) {
-        contact->arrival = contact->gap / approach;
-        contact->rebound = approach * MAX(first->restitution, second->restitution);
+/* Fills in the rest of a contact whose balls, key and geometry are set. */
+static void prepare_contact(const Search *search, Contact *contact) {
+    const Contacts *contacts = search->contacts;
+    const bool is_surface = contact->b < 0;
+    const Ball *a = &contacts->sorted[contact->a];
+    const Ball *b = is_surface ? a : &contacts->sorted[contact->b]; /* a surface has no material */
+    const flue_body *def_a = &search->bodies[a->body].def;
+    const flue_body *def_b = &search->bodies[b->body].def;
+    contact->friction = MIN(def_a->friction, def_b->friction);
+
+    /* In the last substep the balls may have been sorted the other way round. */
+    const bool was_resting =
+        load_warm_start(contacts, a->id, contact->key, 1, contact) ||
+        (!is_surface && load_warm_start(contacts, b->id, (uint32_t)a->id, -1, contact));
+
+    const float *velocity_b = is_surface ? contact->surface_velocity : b->velocity;
+    const float closing_speed =
+        dot3(a->velocity, contact->normal) - dot3(velocity_b, contact->normal);
+    if (!was_resting &&
+        closing_speed > BOUNCE_THRESHOLD_SUBSTEPS * fabsf(def_a->gravity) * search->dt &&
+        closing_speed * search->dt > contact->separation) {
+        contact->time_of_impact = contact->separation / closing_speed;
+        contact->bounce_speed = closing_speed * MAX(def_a->restitution, def_b->restitution);
     }
-    /* At rest the lower ball counts as heavier (Macklin and others, 2014). Otherwise a deep pile
-     * rings like a spring, since an impulse only crosses a ball or two in a substep. */
-    const float uphill =
-        contact->rebound > 0 || contact->b < 0
-            ? 0
-            : contact->normal[1] * (float)((first->gravity > 0) - (first->gravity < 0));
-    contact->yielding[0] = 1 / (1 + UNDERPINNING * MAX(uphill, 0));
-    contact->yielding[1] = 1 / (1 + UNDERPINNING * MAX(-uphill, 0));
-    contact->friction = MIN(first->friction, second->friction);
+
+    float b_above_a = 0; /* from 1 if straight above to -1 if straight below */
+    if (!(contact->bounce_speed > 0) && !is_surface) {
+        const int gravity_sign = (def_a->gravity > 0) - (def_a->gravity < 0);
+        b_above_a = contact->normal[1] * (float)gravity_sign;
+    }
+    contact->inverse_mass_scale[0] = 1 / (1 + STACK_MASS_SCALING * MAX(b_above_a, 0));
+    contact->inverse_mass_scale[1] = 1 / (1 + STACK_MASS_SCALING * MAX(-b_above_a, 0));
 }
 
-static void meet_surfaces(Search *search, int place) {
-    const Bodies *bodies = search->bodies;
-    const Ball *ball = &search->contacts->sorted[place];
-    const float reach =
-        ball->radius * (1 + LOOK_AHEAD) + sqrtf(dot3(ball->velocity, ball->velocity)) * search->dt;
-    Surface found[MOST_SOLIDS + 6];
-    int count = solids_near(bodies, ball->position, reach, found, MOST_SOLIDS);
-    for (int side = 0; side < 2 * bodies->air->grid.dim; side++) {
-        const float distance =
-            side % 2 ? lattice_extent(bodies->air, side / 2) - ball->position[side / 2]
-                     : ball->position[side / 2];
-        if (distance < reach) {
-            found[count] = (Surface){.key = (uint32_t)side, .distance = distance};
-            found[count++].normal[side / 2] = side % 2 ? -1 : 1;
+static Surface side_surface(int axis, bool is_high, float distance) {
+    Surface side = {.key = (uint32_t)(2 * axis + is_high), .distance = distance};
+    side.normal[axis] = is_high ? -1 : 1;
+    return side;
+}
+
+/* Lists the solids and sides that the sorted ball at `index` could reach in this substep. */
+static void find_surface_contacts(Search *search, int index) {
+    const Domain *air = search->air;
+    const Ball *ball = &search->contacts->sorted[index];
+    const float speed = sqrtf(dot3(ball->velocity, ball->velocity));
+    const float reach = ball->radius * (1 + SPECULATIVE_MARGIN) + speed * search->dt;
+    Surface found[MAX_SOLIDS_PER_BALL + SIDE_COUNT];
+    int count =
+        find_solids_near(air, search->objects, ball->position, reach, found, MAX_SOLIDS_PER_BALL);
+    for (int axis = 0; axis < air->grid.dim; axis++) {
+        const float to_low_side = ball->position[axis];
+        const float to_high_side = lattice_extent(air, axis) - ball->position[axis];
+        if (to_low_side < reach) {
+            found[count++] = side_surface(axis, false, to_low_side);
+        }
+        if (to_high_side < reach) {
+            found[count++] = side_surface(axis, true, to_high_side);
         }
     }
-    for (const Surface *s = found; s < found + count && search->next < search->end; s++) {
-        *search->next =
-            (Contact){.a = place,
-                      .b = -1,
-                      .key = SURFACE_KEY | s->key,
-                      .gap = s->distance - ball->radius,
-                      .normal = {-s->normal[0], -s->normal[1], -s->normal[2]},
-                      .surface_velocity = {s->velocity[0], s->velocity[1], s->velocity[2]}};
-        complete_contact(search);
+    for (int k = 0; k < count && search->next < search->end; k++) {
+        const Surface *surface = &found[k];
+        const float *normal = surface->normal;
+        const float *velocity = surface->velocity;
+        Contact *contact = search->next++;
+        *contact = (Contact){.a = index,
+                             .b = NO_BALL,
+                             .key = SURFACE_KEY_BIT | surface->key,
+                             .separation = surface->distance - ball->radius,
+                             .normal = {-normal[0], -normal[1], -normal[2]},
+                             .surface_velocity = {velocity[0], velocity[1], velocity[2]}};
+        prepare_contact(search, contact);
     }
 }
 
-static void meet_balls(Search *search, int place, int from, int to) {
-    const Ball *balls = search->contacts->sorted, *a = &balls[place];
-    for (const Ball *b = balls + MAX(from, place + 1); b < balls + to && search->next < search->end;
-         b++) {
-        const float apart[3] = {b->position[0] - a->position[0], b->position[1] - a->position[1],
-                                b->position[2] - a->position[2]};
-        const float square = dot3(apart, apart), reach = (a->radius + b->radius) * (1 + LOOK_AHEAD);
-        if (square < reach * reach) {
-            const float distance = sqrtf(square), scale = distance > 0 ? 1 / distance : 0;
-            *search->next = (Contact){
-                .a = place,
-                .b = (int32_t)(b - balls),
-                .key = (uint32_t)b->number,
-                .gap = distance - a->radius - b->radius,
-                .normal = {scale > 0 ? apart[0] * scale : 1, apart[1] * scale, apart[2] * scale}};
-            complete_contact(search);
+/* Lists the contacts of the sorted ball at `index` with the later ones from `first` up to `end`. */
+static void find_ball_contacts(Search *search, int index, int first, int end) {
+    const Ball *balls = search->contacts->sorted;
+    const Ball *a = &balls[index];
+    for (const Ball *b = balls + MAX(first, index + 1);
+         b < balls + end && search->next < search->end; b++) {
+        const float offset[3] = {b->position[0] - a->position[0], b->position[1] - a->position[1],
+                                 b->position[2] - a->position[2]};
+        const float distance_squared = dot3(offset, offset);
+        const float reach = (a->radius + b->radius) * (1 + SPECULATIVE_MARGIN);
+        if (distance_squared < reach * reach) {
+            const float distance = sqrtf(distance_squared);
+            const float scale = distance > 0 ? 1 / distance : 0;
+            const float normal_x = scale > 0 ? offset[0] * scale : 1; /* parts coincident balls */
+            Contact *contact = search->next++;
+            *contact = (Contact){.a = index,
+                                 .b = (int32_t)(b - balls),
+                                 .key = (uint32_t)b->id,
+                                 .separation = distance - a->radius - b->radius,
+                                 .normal = {normal_x, offset[1] * scale, offset[2] * scale}};
+            prepare_contact(search, contact);
         }
     }
 }
 
-void contacts_find(Bodies *bodies, int layer, float dt) {
-    Contacts *c = &bodies->contacts;
-    Search search = {bodies, c, layer_list(c, layer), layer_list(c, layer + 1), dt};
-    for (int place = layer_start(c, layer); place < layer_start(c, layer + 1); place++) {
-        const int x = bin_along(c, &c->sorted[place], 0), z = bin_along(c, &c->sorted[place], 2);
-        meet_surfaces(&search, place);
-        for (int y = layer; y <= MIN(layer + 1, c->bins[1] - 1); y++) {
-            for (int line = MAX(z - 1, 0); line <= MIN(z + 1, c->bins[2] - 1); line++) {
-                meet_balls(&search, place, c->bin_start[bin_number(c, MAX(x - 1, 0), y, line)],
-                           c->bin_start[bin_number(c, MIN(x + 2, c->bins[0]), y, line)]);
+void contacts_find(Contacts *contacts, const Body *bodies, const Domain *air,
+                   const Objects *objects, int layer, float dt) {
+    const int *bins = contacts->bins;
+    Search search = {.contacts = contacts,
+                     .bodies = bodies,
+                     .air = air,
+                     .objects = objects,
+                     .next = layer_contacts(contacts, layer),
+                     .end = layer_contacts(contacts, layer + 1),
+                     .dt = dt};
+    const int end_ball = layer_first_ball(contacts, layer + 1);
+    for (int index = layer_first_ball(contacts, layer); index < end_ball; index++) {
+        const int bin_x = bin_coordinate(contacts, &contacts->sorted[index], 0);
+        const int bin_z = bin_coordinate(contacts, &contacts->sorted[index], 2);
+        find_surface_contacts(&search, index);
+        for (int y = layer; y <= MIN(layer + 1, bins[1] - 1); y++) {
+            for (int z = MAX(bin_z - 1, 0); z <= MIN(bin_z + 1, bins[2] - 1); z++) {
+                /* The three bins along x hold one run of sorted balls. */
+                const int first_bin = bin_index(contacts, MAX(bin_x - 1, 0), y, z);
+                const int end_bin = bin_index(contacts, MIN(bin_x + 2, bins[0]), y, z);
+                find_ball_contacts(&search, index, contacts->bin_start[first_bin],
+                                   contacts->bin_start[end_bin]);
             }
         }
     }
-    c->layer_contacts[layer] = (int32_t)(search.next - layer_list(c, layer));
+    contacts->layer_contact_count[layer] = (int32_t)(search.next - layer_contacts(contacts, layer));
 }

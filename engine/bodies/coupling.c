@@ -1,96 +1,131 @@
-/* What bodies do to the air. It runs on one thread, in order, since neighbours share cells. */
-#include "engine/bodies/motion.h"
+#include "engine/bodies/coupling.h"
+
+#include "engine/bodies/lattice.h"
 
 #include <math.h>
 
-#define ENOUGH_FUEL 0.02f
+/* An ember lights only a cell with at least this much fuel. Advection smears traces of fuel far
+ * and wide, and without a threshold embers would leave heat wherever they flew. */
+#define MIN_FUEL_TO_LIGHT 0.02f
 
-/* The drag that a point feels is returned to the faces that it covers, as far as that does not
- * take them past the point's own velocity. */
-static void push_air(Bodies *bodies, const flue_body *def, const float position[3],
-                     const float velocity[3], float frame) {
-    const int dim = bodies->air->grid.dim;
-    const int *offset = bodies->air->grid.offset;
-    Shape ball = {.radius = MAX(def->radius / bodies->air->cell_size, 1.0f)};
-    float wind[3] = {0};
-    for (int axis = 0; axis < dim; axis++) {
-        ball.center[axis] = position[axis] / bodies->air->cell_size;
-        wind[axis] =
-            field_array(bodies->air, FIELD_VELOCITY + axis)[cell_at(bodies->air, position)] -
-            velocity[axis];
-    }
-    const float drag = def->drag + def->quadratic_drag * sqrtf(dot3(wind, wind));
-    const double air =
-        shape_volume(&ball, dim) * cell_volume(bodies->air) * (double)bodies->settings->air_density;
-    const float share = (float)MIN((double)(def->mass * drag * frame) / air, 1);
-    for (int c = 0; c < dim; c++) {
-        const Box box =
-            box_intersection(grid_from_lattice(&bodies->air->grid, shape_box(&ball, dim, 0)),
-                             field_nodes(bodies->air, FIELD_VELOCITY + c));
-        const float *open = field_array(bodies->air, FIELD_OPEN_FRACTION + c);
-        float *u = field_array(bodies->air, FIELD_VELOCITY + c);
-        for (int z = box.low[2]; z < box.high[2]; z++) {
-            for (int y = box.low[1]; y < box.high[1]; y++) {
-                for (int x = box.low[0]; x < box.high[0]; x++) {
-                    const ptrdiff_t i = grid_index(&bodies->air->grid, x, y, z);
-                    const float off[3] = {
-                        (float)(x + offset[0]) + (c == 0 ? 0 : 0.5f) - ball.center[0],
-                        (float)(y + offset[1]) + (c == 1 ? 0 : 0.5f) - ball.center[1],
-                        dim == 2 ? 0
-                                 : (float)(z + offset[2]) + (c == 2 ? 0 : 0.5f) - ball.center[2]};
-                    const float covered = CLAMP(ball.radius + 0.5f - sqrtf(dot3(off, off)), 0, 1);
-                    u[i] += !open || open[i] > 0 ? share * covered * (velocity[c] - u[i]) : 0;
-                }
+/* Cells. A smaller point pushes a ball of this radius, so that it always covers some faces. */
+#define MIN_PUSH_RADIUS 1.0f
+
+/* Moves one component of the air's velocity towards `target` on the open faces that a ball covers.
+ * A face that is wholly covered moves by the fraction `blend`. */
+static void blend_velocity(const Domain *air, const Shape *ball, int axis, float target,
+                           float blend) {
+    const Grid *grid = &air->grid;
+    const int *offset = grid->offset;
+    const Box faces = box_intersection(grid_from_lattice(grid, shape_box(ball, grid->dim, 0)),
+                                       field_nodes(air, FIELD_VELOCITY + axis));
+    const float *open_fraction = field_array(air, FIELD_OPEN_FRACTION + axis);
+    float *u = field_array(air, FIELD_VELOCITY + axis);
+    float stagger[3] = {0.5f, 0.5f, 0.5f}; /* from a cell's corner to its face */
+    stagger[axis] = 0;
+    for (int z = faces.low[2]; z < faces.high[2]; z++) {
+        for (int y = faces.low[1]; y < faces.high[1]; y++) {
+            for (int x = faces.low[0]; x < faces.high[0]; x++) {
+                const ptrdiff_t i = grid_index(grid, x, y, z);
+                const float from_center[3] = {
+                    (float)(x + offset[0]) + stagger[0] - ball->center[0],
+                    (float)(y + offset[1]) + stagger[1] - ball->center[1],
+                    grid->dim == 2 ? 0 : (float)(z + offset[2]) + stagger[2] - ball->center[2]};
+                const float distance = sqrtf(dot3(from_center, from_center));
+                const float coverage = CLAMP(ball->radius + 0.5f - distance, 0, 1);
+                const bool is_open = !open_fraction || open_fraction[i] > 0;
+                u[i] += is_open ? blend * coverage * (target - u[i]) : 0;
             }
         }
-        bodies->air->max_speed = MAX(bodies->air->max_speed, fabsf(velocity[c]));
     }
 }
 
-/* Heats a cell of unlit fuel, and those beside it, since one cell alone blurs away too soon. */
-static bool light_fuel(const Bodies *bodies, const float position[3], float heat) {
-    float *temperature = field_array(bodies->air, FIELD_TEMPERATURE);
-    const ptrdiff_t i = cell_at(bodies->air, position);
-    if (heat <= bodies->settings->ignition ||
-        field_array(bodies->air, FIELD_FUEL)[i] < ENOUGH_FUEL ||
-        temperature[i] >= bodies->settings->ignition) {
+/* Gives the air the momentum that a point lost to drag in this frame, but never so much that the
+ * air passes the point's own velocity. */
+static void apply_drag_reaction(Domain *air, float air_density, const flue_body *def,
+                                const float position[3], const float velocity[3], float frame_dt) {
+    const int dim = air->grid.dim;
+    const ptrdiff_t cell = cell_index_at(air, position);
+    Shape ball = {.radius = MAX(def->radius / air->cell_size, MIN_PUSH_RADIUS)};
+    float relative_wind[3] = {0};
+    for (int axis = 0; axis < dim; axis++) {
+        ball.center[axis] = position[axis] / air->cell_size;
+        relative_wind[axis] = field_array(air, FIELD_VELOCITY + axis)[cell] - velocity[axis];
+    }
+    const float drag = def->drag + def->quadratic_drag * sqrtf(dot3(relative_wind, relative_wind));
+    const double air_mass = shape_volume(&ball, dim) * cell_volume(air) * (double)air_density;
+    const float blend = (float)MIN((double)(def->mass * drag * frame_dt) / air_mass, 1);
+    for (int axis = 0; axis < dim; axis++) {
+        blend_velocity(air, &ball, axis, velocity[axis], blend);
+        air->max_speed = MAX(air->max_speed, fabsf(velocity[axis]));
+    }
+}
+
+/* If an ember lies in unlit fuel and is hot enough, heats that cell and returns true. It also heats
+ * the neighbours that no solid cuts off, since one hot cell alone blurs away too soon. */
+static bool light_fuel(const Domain *air, float ignition, const float position[3],
+                       float ember_temperature) {
+    float *temperature = field_array(air, FIELD_TEMPERATURE);
+    const ptrdiff_t cell = cell_index_at(air, position);
+    if (ember_temperature <= ignition || field_array(air, FIELD_FUEL)[cell] < MIN_FUEL_TO_LIGHT ||
+        temperature[cell] >= ignition) {
         return false;
     }
-    temperature[i] = heat;
-    for (int side = 0; side < 2 * bodies->air->grid.dim; side++) {
-        float beside[3] = {position[0], position[1], position[2]};
-        beside[side / 2] += side % 2 ? bodies->air->cell_size : -bodies->air->cell_size;
-        if (!has_solids(bodies->air) ||
-            domain_solids(bodies->air).links[i] & LINK_BIT(CENTERS, side / 2, side % 2)) {
-            temperature[cell_at(bodies->air, beside)] =
-                MAX(temperature[cell_at(bodies->air, beside)], heat);
+    temperature[cell] = ember_temperature;
+    for (int axis = 0; axis < air->grid.dim; axis++) {
+        for (int is_high = 0; is_high < 2; is_high++) {
+            if (has_solids(air) &&
+                !(domain_solids(air).links[cell] & LINK_BIT(CENTERS, axis, is_high))) {
+                continue;
+            }
+            float beside[3] = {position[0], position[1], position[2]};
+            beside[axis] += is_high ? air->cell_size : -air->cell_size;
+            const ptrdiff_t neighbor = cell_index_at(air, beside);
+            temperature[neighbor] = MAX(temperature[neighbor], ember_temperature);
         }
     }
     return true;
 }
 
-void act_on_air(Bodies *bodies, float frame) {
+/* This and the next return the fields that they changed. */
+static FieldSet push_air(const Body *body, Domain *air, float air_density, float frame_dt) {
+    const int dim = air->grid.dim;
+    for (int k = 0; k < body->count; k++) {
+        float position[3], velocity[3];
+        body_get_point(body, dim, k, position, velocity);
+        apply_drag_reaction(air, air_density, &body->def, position, velocity, frame_dt);
+    }
+    return FIELD_BITS(FIELD_VELOCITY, dim);
+}
+
+static FieldSet light_fuel_under_embers(const Body *body, const Domain *air, float ignition) {
+    const float *temperature = body_array(body, POINT_TEMPERATURE);
+    bool any_lit = false;
+    for (int k = 0; k < body->count; k++) {
+        float position[3], velocity[3];
+        body_get_point(body, air->grid.dim, k, position, velocity);
+        any_lit |= light_fuel(air, ignition, position, temperature[k]);
+    }
+    return any_lit ? FIELD_BIT(FIELD_TEMPERATURE) : 0;
+}
+
+void act_on_air(const Bodies *bodies, float frame_dt) {
+    Domain *air = bodies->air;
+    const flue_settings *settings = bodies->settings;
     FieldSet changed = 0;
-    for (const Body *body = bodies->list; body < bodies->list + bodies->count; body++) {
-        const bool pushes =
-            !is_particles(body) && !body->blew_up && body->def.drag + body->def.quadratic_drag > 0;
-        const bool lights =
-            body->def.kind == FLUE_BODY_EMBERS && field_array(bodies->air, FIELD_FLAME);
-        for (int k = 0; k < body->now.count && (pushes || lights); k++) {
-            float position[3], velocity[3];
-            point_get(body, bodies->air->grid.dim, k, position, velocity);
-            if (pushes) {
-                push_air(bodies, &body->def, position, velocity, frame);
-                changed |= FIELD_BITS(FIELD_VELOCITY, bodies->air->grid.dim);
-            } else if (light_fuel(bodies, position, body_array(body, HEAT)[k])) {
-                changed |= FIELD_BIT(FIELD_TEMPERATURE);
-            }
+    for (int b = 0; b < bodies->count; b++) {
+        const Body *body = &bodies->list[b];
+        if (!body_is_particles(body) && !body->blew_up &&
+            body->def.drag + body->def.quadratic_drag > 0) {
+            changed |= push_air(body, air, settings->air_density, frame_dt);
+        } else if (body->def.kind == FLUE_BODY_EMBERS && has_field(air, FIELD_FLAME)) {
+            changed |= light_fuel_under_embers(body, air, settings->ignition);
         }
     }
     for (int field = 0; field < FIELD_COUNT; field++) {
         if (changed & FIELD_BIT(field)) {
-            fill_ghosts(bodies->air, field, field_nodes(bodies->air, field));
+            fill_ghosts(air, field, field_nodes(air, field));
         }
     }
-    domain_finish(bodies->air);
+    domain_finish(air);
 }

@@ -1,133 +1,163 @@
-/* The one derivative: x' = v, v' = g + drag (u - v) + springs; or x' = u for a tracer. */
-#include "engine/bodies/motion.h"
+#include "engine/bodies/derivative.h"
+
+#include "engine/bodies/springs.h"
+#include "engine/core/numbers.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Explicit methods blow up past about this much drag in a step. Beyond it the whole acceleration is
- * scaled down, which keeps the terminal speed, and reaches it in a step or two all the same. */
-#define STIFFEST_DRAG 0.8f
+/* The largest drag rate times dt. Explicit methods blow up past about this much. Beyond it the
+ * whole acceleration is scaled down, which keeps the terminal speed and still reaches it in a step
+ * or two. */
+#define MAX_DRAG_PER_STEP 0.8f
 
-typedef struct Forces {
-    const Bodies *bodies;
+/* A grabbed point moves at no more than this fraction of max_speed. The margin is for the points
+ * that it drags along, since a soft body is reset when any of them passes max_speed. */
+#define GRAB_SPEED_FRACTION 0.2f
+
+/* The context of an OdeSystem. */
+typedef struct Block {
     const Body *body;
-    int first; /* point of the block */
-} Forces;
+    const Domain *air;
+    int first_point;
+} Block;
 
-static void probe_air(const Bodies *bodies, int count, const Vector *y, const Vector *air) {
-    const Grid *grid = &bodies->air->grid;
+/* Interpolates the air's velocity at the positions in `y`, into the first components of `out`. */
+static void sample_air_velocity(const Domain *air, int count, const StateVector *y,
+                                const StateVector *out) {
+    const Grid *grid = &air->grid;
+    const Span points = {
+        .stride = {1, grid->stride[1], grid->stride[2]}, .width = count, .rows = 1};
     for (int axis = 0; axis < grid->dim; axis++) {
-        const ProbeArgs args = {.velocity = field_array(bodies->air, FIELD_VELOCITY + axis),
-                                .position = {y->part[0], y->part[1], y->part[2]},
-                                .out = air->part[axis],
-                                .cells_per_metre = 1 / bodies->air->cell_size,
+        const ProbeArgs args = {.velocity = field_array(air, FIELD_VELOCITY + axis),
+                                .position = {y->component[0], y->component[1], y->component[2]},
+                                .out = out->component[axis],
+                                .cells_per_metre = 1 / air->cell_size,
                                 .axis = axis,
                                 .cells = {grid->cells[0], grid->cells[1], grid->cells[2]},
                                 .offset = {grid->offset[0], grid->offset[1], grid->offset[2]}};
-        bodies->air->runtime->kernels->probe(
-            &args,
-            &(Span){.stride = {1, grid->stride[1], grid->stride[2]}, .width = count, .rows = 1});
+        air->runtime->kernels->probe(&args, &points);
     }
 }
 
-/* The air's velocity comes in the first half of the slope, which is still free. */
-static void add_drag(const Body *body, const System *system, const Vector *y, const Vector *slope) {
+/* Adds drag to the accelerations. It holds the air's velocity in the position components of
+ * `derivative`, so those must be filled afterwards. */
+static void add_drag(const OdeSystem *system, const StateVector *y, const StateVector *derivative) {
+    const Block *block = system->context;
+    const Body *body = block->body;
     const int dim = system->dim;
+    sample_air_velocity(block->air, system->count, y, derivative);
     for (int k = 0; k < system->count; k++) {
-        float wind[3] = {0};
+        float relative_wind[3] = {0};
         for (int axis = 0; axis < dim; axis++) {
-            wind[axis] = slope->part[axis][k] - y->part[dim + axis][k];
+            relative_wind[axis] = derivative->component[axis][k] - y->component[dim + axis][k];
         }
-        const float quadratic = body->def.quadratic_drag * sqrtf(dot3(wind, wind));
-        const float stiffness = (body->def.drag + 2 * quadratic) * body->now.dt;
-        const float scale = stiffness > STIFFEST_DRAG ? STIFFEST_DRAG / stiffness : 1;
+        const float quadratic =
+            body->def.quadratic_drag * sqrtf(dot3(relative_wind, relative_wind));
+        /* Stability depends on the slope of the drag, in which the quadratic term counts twice. */
+        const float stiffness = (body->def.drag + 2 * quadratic) * body->dt;
+        const float scale = stiffness > MAX_DRAG_PER_STEP ? MAX_DRAG_PER_STEP / stiffness : 1;
         for (int axis = 0; axis < dim; axis++) {
-            float *acceleration = &slope->part[dim + axis][k];
-            *acceleration = (*acceleration + (body->def.drag + quadratic) * wind[axis]) * scale;
+            float *acceleration = &derivative->component[dim + axis][k];
+            *acceleration =
+                (*acceleration + (body->def.drag + quadratic) * relative_wind[axis]) * scale;
         }
     }
 }
 
-static void derive(const System *system, const Vector *y, const Vector *slope) {
-    const Forces *forces = system->context;
-    const Body *body = forces->body;
-    const int dim = system->dim, grabbed = body->now.grabbed - forces->first;
-    if (!system->has_velocity) {
-        probe_air(forces->bodies, system->count, y, slope);
-        return;
-    }
-    for (int axis = 0; axis < dim; axis++) {
-        for (int k = 0; k < system->count; k++) {
-            slope->part[dim + axis][k] = axis == 1 ? -body->def.gravity : 0;
-        }
-    }
-    add_spring_forces(body, dim, y, slope);
-    if (body->def.drag > 0 || body->def.quadratic_drag > 0) {
-        probe_air(forces->bodies, system->count, y, slope);
-        add_drag(body, system, y, slope);
-    }
-    for (int axis = 0; axis < dim; axis++) {
-        memcpy(slope->part[axis], y->part[dim + axis], sizeof(float) * (size_t)system->count);
-        for (int k = 0; body->def.kind == FLUE_BODY_SPRINGS && k < system->count; k++) {
-            slope->part[dim + axis][k] =
-                body->def.points[k].pinned ? 0 : slope->part[dim + axis][k];
+/* No force moves a point that is pinned or grabbed. */
+static void zero_held_accelerations(const OdeSystem *system, const StateVector *derivative) {
+    const Block *block = system->context;
+    const Body *body = block->body;
+    const int grabbed = body->grabbed_point - block->first_point;
+    for (int axis = 0; axis < system->dim; axis++) {
+        float *acceleration = derivative->component[system->dim + axis];
+        if (body->def.kind == FLUE_BODY_SPRINGS) {
+            for (int k = 0; k < system->count; k++) {
+                acceleration[k] = body->def.points[k].pinned ? 0 : acceleration[k];
+            }
         }
         if (grabbed >= 0 && grabbed < system->count) {
-            slope->part[dim + axis][grabbed] = 0;
+            acceleration[grabbed] = 0;
         }
     }
 }
 
-static Vector vector_at(const Body *body, int array, int first) {
-    Vector vector;
-    for (int c = 0; c < 6; c++) {
-        vector.part[c] = body_array(body, array + c) + first;
-    }
-    return vector;
-}
-
-void advance_block(const Bodies *bodies, const Body *body, int block) {
-    const Forces forces = {bodies, body, block * BLOCK};
-    System system = {.count = MIN(body->now.count - forces.first, BLOCK),
-                     .dim = bodies->air->grid.dim,
-                     .has_velocity = body->def.kind != FLUE_BODY_TRACERS,
-                     .feels_velocity = body->def.drag > 0 || body->def.quadratic_drag > 0 ||
-                                       body->def.damping > 0,
-                     .derive = derive,
-                     .context = &forces,
-                     .y = vector_at(body, STATE_VECTOR, forces.first),
-                     .known = body_array(body, KNOWN) + forces.first};
-    for (int age = 0; age < MAX_HISTORY; age++) {
-        system.history[age] = vector_at(body, HISTORY + 6 * age, forces.first);
-    }
-    integrate(&system, body->now.method, body->now.dt);
-}
-
-void pull_grabbed(const Bodies *bodies, const Body *body, int substeps_left) {
-    if (body->now.grabbed < 0) {
+static void evaluate_derivative(const OdeSystem *system, const StateVector *y,
+                                const StateVector *derivative) {
+    const Block *block = system->context;
+    const Body *body = block->body;
+    const int dim = system->dim;
+    if (!system->has_velocity) {
+        sample_air_velocity(block->air, system->count, y, derivative);
         return;
     }
-    float position[3], velocity[3];
-    point_get(body, bodies->air->grid.dim, body->now.grabbed, position, velocity);
-    for (int axis = 0; axis < bodies->air->grid.dim; axis++) {
-        velocity[axis] =
-            (body->now.target[axis] - position[axis]) / (body->now.dt * (float)substeps_left);
+    for (int axis = 0; axis < dim; axis++) {
+        const float gravity = axis == 1 ? -body->def.gravity : 0;
+        for (int k = 0; k < system->count; k++) {
+            derivative->component[dim + axis][k] = gravity;
+        }
     }
-    const float excess = sqrtf(dot3(velocity, velocity)) / (0.2f * body->def.max_speed);
-    for (int axis = 0; axis < bodies->air->grid.dim && excess > 1; axis++) {
-        velocity[axis] /= excess;
+    add_spring_accelerations(body, dim, y, derivative);
+    if (body_has_drag(body)) {
+        add_drag(system, y, derivative);
     }
-    point_put(body, bodies->air->grid.dim, body->now.grabbed, position, velocity);
+    zero_held_accelerations(system, derivative);
+    for (int axis = 0; axis < dim; axis++) {
+        memcpy(derivative->component[axis], y->component[dim + axis],
+               sizeof(float) * (size_t)system->count);
+    }
 }
 
-double body_energy(const Bodies *bodies, const Body *body) {
-    const Vector y = vector_at(body, STATE_VECTOR, 0);
-    double energy = spring_energy(body, bodies->air->grid.dim, &y);
-    for (int k = 0; k < body->now.count && body->def.kind != FLUE_BODY_TRACERS; k++) {
+void integrate_block(const Body *body, const Domain *air, int block) {
+    const int first = block * BLOCK_POINTS;
+    const Block context = {.body = body, .air = air, .first_point = first};
+    OdeSystem system = {.count = MIN(body->count - first, BLOCK_POINTS),
+                        .dim = air->grid.dim,
+                        .has_velocity = body_has_velocity(body),
+                        .force_depends_on_velocity = body_has_drag(body) || body->def.damping > 0,
+                        .evaluate = evaluate_derivative,
+                        .context = &context,
+                        .y = body_vector(body, POINT_STATE, first),
+                        .history_length = body_array(body, POINT_HISTORY_LENGTH) + first};
+    for (int age = 0; age < MAX_HISTORY; age++) {
+        system.history[age] = body_vector(body, POINT_HISTORY + MAX_COMPONENTS * age, first);
+    }
+    integrate(&system, body->integrator, body->dt);
+}
+
+void steer_grabbed_point(const Body *body, int dim, int substeps_left) {
+    if (body->grabbed_point == NOT_GRABBED) {
+        return;
+    }
+    const float time_left = body->dt * (float)substeps_left;
+    float position[3], velocity[3];
+    body_get_point(body, dim, body->grabbed_point, position, velocity);
+    for (int axis = 0; axis < dim; axis++) {
+        velocity[axis] = (body->grab_target[axis] - position[axis]) / time_left;
+    }
+    const float speed_over_limit =
+        sqrtf(dot3(velocity, velocity)) / (GRAB_SPEED_FRACTION * body->def.max_speed);
+    if (speed_over_limit > 1) {
+        for (int axis = 0; axis < dim; axis++) {
+            velocity[axis] /= speed_over_limit;
+        }
+    }
+    body_set_point(body, dim, body->grabbed_point, position, velocity);
+}
+
+double body_energy(const Body *body, int dim) {
+    const StateVector y = body_vector(body, POINT_STATE, 0);
+    double energy = spring_energy(body, dim, &y);
+    if (!body_has_velocity(body)) {
+        return energy;
+    }
+    for (int k = 0; k < body->count; k++) {
         float position[3], velocity[3];
-        point_get(body, bodies->air->grid.dim, k, position, velocity);
-        energy += (double)body->def.mass * ((double)dot3(velocity, velocity) / 2 +
-                                            (double)(body->def.gravity * position[1]));
+        body_get_point(body, dim, k, position, velocity);
+        const double kinetic = (double)dot3(velocity, velocity) / 2;
+        const double potential = (double)(body->def.gravity * position[1]);
+        energy += (double)body->def.mass * (kinetic + potential);
     }
     return energy;
 }

@@ -1,5 +1,7 @@
-/* Verlet's methods and Beeman's are for second-order equations. Points without mass have none, so
- * there they become the midpoint rule, and symplectic Euler plain Euler. */
+/* Each method is written as a sequence of whole-array updates, so that every loop vectorises.
+ *
+ * The Verlet methods and Beeman's are for second-order equations. Massless points obey a
+ * first-order one, so for them those become the midpoint rule, and symplectic Euler plain Euler. */
 #include "engine/bodies/integrators.h"
 
 #include "engine/core/numbers.h"
@@ -7,217 +9,280 @@
 #include <flue/flue.h>
 #include <string.h>
 
-enum { SLOPE, TRIAL, SECOND_SLOPE, SUM, SPARES };
+/* The work vectors of a step. */
+enum { DERIVATIVE, TRIAL_STATE, SECOND_DERIVATIVE, SUM, WORK_VECTORS };
 
 typedef struct Step {
-    const System *system;
-    const Vector *y;
+    const OdeSystem *system;
+    const StateVector *y;
     float dt;
-    int parts;
-    Vector spare[SPARES];
+    int components;
+    StateVector work[WORK_VECTORS];
 } Step;
 
-typedef enum Parts { ALL, POSITIONS, VELOCITIES } Parts;
+/* The components that an update applies to. */
+typedef enum Selection { ALL, POSITIONS, VELOCITIES } Selection;
 
-/* to = from + weight by. `by` is shifted by so many components. */
-static void add_shifted(const Step *s, Parts parts, const Vector *to, const Vector *from,
-                        float weight, const Vector *by, int shift) {
-    const int dim = s->system->dim, count = s->system->count;
-    for (int c = parts == VELOCITIES ? dim : 0; c < (parts == POSITIONS ? dim : s->parts); c++) {
-        float *out = to->part[c];
-        const float *a = from->part[c], *b = by->part[c + shift];
+/* out[c] = base[c] + weight * term[c + offset], for each selected component c. */
+static void add_offset(const Step *step, Selection selection, const StateVector *out,
+                       const StateVector *base, float weight, const StateVector *term, int offset) {
+    const int count = step->system->count;
+    const int first = selection == VELOCITIES ? step->system->dim : 0;
+    const int end = selection == POSITIONS ? step->system->dim : step->components;
+    for (int c = first; c < end; c++) {
+        float *sums = out->component[c];
+        const float *bases = base->component[c];
+        const float *terms = term->component[c + offset];
         for (int k = 0; k < count; k++) {
-            out[k] = a[k] + weight * b[k];
+            sums[k] = bases[k] + weight * terms[k];
         }
     }
 }
 
-static void add(const Step *s, Parts parts, const Vector *to, const Vector *from, float weight,
-                const Vector *by) {
-    add_shifted(s, parts, to, from, weight, by, 0);
+/* out = base + weight * term */
+static void add(const Step *step, Selection selection, const StateVector *out,
+                const StateVector *base, float weight, const StateVector *term) {
+    add_offset(step, selection, out, base, weight, term, 0);
 }
 
-/* Adds weight times the second half of `by`, velocities or accelerations, to the positions. */
-static void drift(const Step *s, float weight, const Vector *by) {
-    add_shifted(s, POSITIONS, s->y, s->y, weight, by, s->system->dim);
+/* y += dt * derivative */
+static void advance(const Step *step, float dt, const StateVector *derivative) {
+    add(step, ALL, step->y, step->y, dt, derivative);
 }
 
-static const Vector *derive(const Step *s, int into, const Vector *at) {
-    s->system->derive(s->system, at, &s->spare[into]);
-    return &s->spare[into];
+/* v += dt * a, where a is the acceleration in `derivative`. */
+static void kick(const Step *step, float dt, const StateVector *derivative) {
+    add(step, VELOCITIES, step->y, step->y, dt, derivative);
 }
 
-/* y + weight slope */
-static const Vector *trial(const Step *s, float weight, const Vector *slope) {
-    add(s, ALL, &s->spare[TRIAL], s->y, weight, slope);
-    return &s->spare[TRIAL];
+/* x += dt * v */
+static void drift(const Step *step, float dt) {
+    add_offset(step, POSITIONS, step->y, step->y, dt, step->y, step->system->dim);
 }
 
-/* The present positions, with the trial velocities. */
-static Vector with_trial_velocity(const Step *s) {
-    Vector mixed = s->spare[TRIAL];
-    memcpy(mixed.part, s->y->part, sizeof(float *) * (size_t)s->system->dim);
-    return mixed;
+/* Writes f(state) to one of the work vectors, and returns that. */
+static const StateVector *evaluate(const Step *step, int work_vector, const StateVector *state) {
+    step->system->evaluate(step->system, state, &step->work[work_vector]);
+    return &step->work[work_vector];
 }
 
-static void euler(const Step *s) {
-    add(s, ALL, s->y, s->y, s->dt, derive(s, SLOPE, s->y));
+/* Writes y + dt * derivative to TRIAL_STATE, and returns that. */
+static const StateVector *predict(const Step *step, float dt, const StateVector *derivative) {
+    add(step, ALL, &step->work[TRIAL_STATE], step->y, dt, derivative);
+    return &step->work[TRIAL_STATE];
 }
 
-static void symplectic_euler(const Step *s) {
-    add(s, VELOCITIES, s->y, s->y, s->dt, derive(s, SLOPE, s->y));
-    drift(s, s->dt, s->y);
+/* A state that shares its positions with y and its velocities with TRIAL_STATE. */
+static StateVector with_trial_velocity(const Step *step) {
+    StateVector state = step->work[TRIAL_STATE];
+    memcpy(state.component, step->y->component, sizeof(float *) * (size_t)step->system->dim);
+    return state;
 }
 
-static void midpoint(const Step *s) {
-    add(s, ALL, s->y, s->y, s->dt, derive(s, SLOPE, trial(s, s->dt / 2, derive(s, SLOPE, s->y))));
+/* ---- One-step methods ----------------------------------------------------------------------- */
+
+static void euler(const Step *step) {
+    advance(step, step->dt, evaluate(step, DERIVATIVE, step->y));
 }
 
-/* Heun's correction of a predicted end. */
-static void trapezoid(const Step *s, const Vector *slope, const Vector *predicted) {
-    add(s, ALL, s->y, s->y, s->dt / 2, derive(s, SECOND_SLOPE, predicted));
-    add(s, ALL, s->y, s->y, s->dt / 2, slope);
+static void symplectic_euler(const Step *step) {
+    kick(step, step->dt, evaluate(step, DERIVATIVE, step->y));
+    drift(step, step->dt);
 }
 
-static void heun(const Step *s) {
-    const Vector *slope = derive(s, SLOPE, s->y);
-    trapezoid(s, slope, trial(s, s->dt, slope));
+static void midpoint(const Step *step) {
+    const StateVector *start = evaluate(step, DERIVATIVE, step->y);
+    const StateVector *middle = evaluate(step, DERIVATIVE, predict(step, step->dt / 2, start));
+    advance(step, step->dt, middle);
 }
 
-/* Leaves k1 + 2 k2 + 2 k3 + k4 in SUM. */
-static const Vector *rk4_sum(const Step *s, const Vector *k1) {
-    const Vector *sum = &s->spare[SUM], *k = derive(s, SECOND_SLOPE, trial(s, s->dt / 2, k1));
-    add(s, ALL, sum, k1, 2, k);
-    add(s, ALL, sum, sum, 2, derive(s, SECOND_SLOPE, trial(s, s->dt / 2, k)));
-    add(s, ALL, sum, sum, 1, derive(s, SECOND_SLOPE, trial(s, s->dt, k)));
+/* The trapezoidal rule, from the derivative at the start and a predicted state at the end. */
+static void correct_trapezoidal(const Step *step, const StateVector *start,
+                                const StateVector *predicted) {
+    advance(step, step->dt / 2, evaluate(step, SECOND_DERIVATIVE, predicted));
+    advance(step, step->dt / 2, start);
+}
+
+static void heun(const Step *step) {
+    const StateVector *start = evaluate(step, DERIVATIVE, step->y);
+    correct_trapezoidal(step, start, predict(step, step->dt, start));
+}
+
+/* Writes k1 + 2 k2 + 2 k3 + k4 to SUM, and returns that. Each of k2 to k4 overwrites the last. */
+static const StateVector *rk4_sum(const Step *step, const StateVector *k1) {
+    const StateVector *sum = &step->work[SUM];
+    const StateVector *k2 = evaluate(step, SECOND_DERIVATIVE, predict(step, step->dt / 2, k1));
+    add(step, ALL, sum, k1, 2, k2);
+    const StateVector *k3 = evaluate(step, SECOND_DERIVATIVE, predict(step, step->dt / 2, k2));
+    add(step, ALL, sum, sum, 2, k3);
+    const StateVector *k4 = evaluate(step, SECOND_DERIVATIVE, predict(step, step->dt, k3));
+    add(step, ALL, sum, sum, 1, k4);
     return sum;
 }
 
-static void rk4(const Step *s) {
-    add(s, ALL, s->y, s->y, s->dt / 6, rk4_sum(s, derive(s, SLOPE, s->y)));
+static void rk4(const Step *step) {
+    const StateVector *k1 = evaluate(step, DERIVATIVE, step->y);
+    advance(step, step->dt / 6, rk4_sum(step, k1));
 }
 
-/* Drift, kick, drift. A force that feels the velocity is taken again at its midway value. */
-static void verlet(const Step *s) {
-    drift(s, s->dt / 2, s->y);
-    const Vector *slope = derive(s, SLOPE, s->y);
-    if (s->system->feels_velocity) {
-        const Vector midway = with_trial_velocity(s);
-        add(s, VELOCITIES, &midway, s->y, s->dt / 2, slope);
-        derive(s, SLOPE, &midway);
+/* Position Verlet: drift, kick, drift. To stay of second order, a force that depends on the
+ * velocity is evaluated again with the velocity at the middle of the step. */
+static void verlet(const Step *step) {
+    drift(step, step->dt / 2);
+    const StateVector *derivative = evaluate(step, DERIVATIVE, step->y);
+    if (step->system->force_depends_on_velocity) {
+        const StateVector middle = with_trial_velocity(step);
+        add(step, VELOCITIES, &middle, step->y, step->dt / 2, derivative);
+        derivative = evaluate(step, DERIVATIVE, &middle);
     }
-    add(s, VELOCITIES, s->y, s->y, s->dt, slope);
-    drift(s, s->dt / 2, s->y);
+    kick(step, step->dt, derivative);
+    drift(step, step->dt / 2);
 }
 
-static void velocity_verlet(const Step *s) {
-    const Vector *slope = derive(s, SLOPE, s->y), end = with_trial_velocity(s);
-    add(s, VELOCITIES, s->y, s->y, s->dt / 2, slope);
-    drift(s, s->dt, s->y);
-    add(s, VELOCITIES, &end, s->y, s->dt / 2, slope);
-    add(s, VELOCITIES, s->y, s->y, s->dt / 2, derive(s, SLOPE, &end));
+/* Kick, drift, kick. The second force is evaluated with a velocity predicted by Euler's method. */
+static void velocity_verlet(const Step *step) {
+    const StateVector *start = evaluate(step, DERIVATIVE, step->y);
+    const StateVector predicted = with_trial_velocity(step);
+    kick(step, step->dt / 2, start);
+    drift(step, step->dt);
+    add(step, VELOCITIES, &predicted, step->y, step->dt / 2, start);
+    kick(step, step->dt / 2, evaluate(step, DERIVATIVE, &predicted));
 }
 
-/* A point with no history takes the present slope for its past ones. */
-static const Vector *derive_with_history(const Step *s, int length) {
-    const System *system = s->system;
-    const Vector *slope = derive(s, SLOPE, s->y);
+/* ---- Multistep methods ---------------------------------------------------------------------- */
+
+/* Evaluates f(y), and copies it to the `length` earlier derivatives of each point that has none. */
+static const StateVector *evaluate_and_seed_history(const Step *step, int length) {
+    const OdeSystem *system = step->system;
+    const StateVector *derivative = evaluate(step, DERIVATIVE, step->y);
     for (int k = 0; k < system->count; k++) {
-        for (int n = 0; system->known[k] == 0 && n < length * s->parts; n++) {
-            system->history[n / s->parts].part[n % s->parts][k] = slope->part[n % s->parts][k];
+        if (system->history_length[k] != 0) {
+            continue;
+        }
+        for (int age = 0; age < length; age++) {
+            for (int c = 0; c < step->components; c++) {
+                system->history[age].component[c][k] = derivative->component[c][k];
+            }
         }
     }
-    return slope;
+    return derivative;
 }
 
-static void remember(const Step *s, int length, const Vector *slope) {
-    const System *system = s->system;
+/* Makes `derivative` the latest in a history of this length, and drops the oldest. */
+static void push_history(const Step *step, int length, const StateVector *derivative) {
+    const OdeSystem *system = step->system;
     for (int age = length - 1; age >= 0; age--) {
-        for (int c = 0; c < s->parts; c++) {
-            memcpy(system->history[age].part[c], (age ? &system->history[age - 1] : slope)->part[c],
+        const StateVector *newer = age > 0 ? &system->history[age - 1] : derivative;
+        for (int c = 0; c < step->components; c++) {
+            memcpy(system->history[age].component[c], newer->component[c],
                    sizeof(float) * (size_t)system->count);
         }
     }
     for (int k = 0; k < system->count; k++) {
-        system->known[k] = MIN(system->known[k] + 1, (float)length);
+        system->history_length[k] = MIN(system->history_length[k] + 1, (float)length);
     }
 }
 
-/* Its first step is then that of velocity Verlet. */
-static void beeman(const Step *s) {
-    const Vector *now = derive_with_history(s, 1), *past = s->system->history,
-                 end = with_trial_velocity(s);
-    const Vector *change = &s->spare[SUM];
-    add(s, VELOCITIES, change, now, -1, past);
-    add(s, VELOCITIES, &end, s->y, s->dt, now);
-    add(s, VELOCITIES, &end, &end, s->dt / 2, change);
-    add(s, VELOCITIES, s->y, s->y, s->dt / 2, now);
-    add(s, VELOCITIES, s->y, s->y, s->dt / 6, change);
-    drift(s, s->dt, s->y);
-    add(s, VELOCITIES, s->y, s->y, s->dt / 3, derive(s, SECOND_SLOPE, &end));
-    add(s, VELOCITIES, s->y, s->y, s->dt / 6, now);
-    remember(s, 1, now);
+/* Beeman's method, with accelerations a0 now, a- a step ago and a+ at the end:
+ *
+ *     x += dt v + dt^2 (4 a0 - a-) / 6
+ *     v += dt (2 a+ + 5 a0 - a-) / 6
+ *
+ * a+ is evaluated with the predicted velocity v + dt (3 a0 - a-) / 2. A point with no history has
+ * a- = a0, which gives the positions of velocity Verlet. */
+static void beeman(const Step *step) {
+    const StateVector *start = evaluate_and_seed_history(step, 1);
+    const StateVector *change = &step->work[SUM];
+    const StateVector predicted = with_trial_velocity(step);
+    add(step, VELOCITIES, change, start, -1, &step->system->history[0]);
+    add(step, VELOCITIES, &predicted, step->y, step->dt, start);
+    add(step, VELOCITIES, &predicted, &predicted, step->dt / 2, change);
+    kick(step, step->dt / 2, start);
+    kick(step, step->dt / 6, change);
+    drift(step, step->dt);
+    kick(step, step->dt / 3, evaluate(step, SECOND_DERIVATIVE, &predicted));
+    kick(step, step->dt / 6, start);
+    push_history(step, 1, start);
 }
 
-/* Its first step is then Heun's. */
-static void abm2(const Step *s) {
-    const Vector *now = derive_with_history(s, 1), *predicted = trial(s, 1.5f * s->dt, now);
-    add(s, ALL, predicted, predicted, -0.5f * s->dt, s->system->history);
-    trapezoid(s, now, predicted);
-    remember(s, 1, now);
+/* The Adams-Bashforth-Moulton predictor and corrector of second order. For a point with no history
+ * it is Heun's method. */
+static void abm2(const Step *step) {
+    const StateVector *start = evaluate_and_seed_history(step, 1);
+    const StateVector *predicted = predict(step, 1.5f * step->dt, start);
+    add(step, ALL, predicted, predicted, -0.5f * step->dt, &step->system->history[0]);
+    correct_trapezoidal(step, start, predicted);
+    push_history(step, 1, start);
 }
 
-/* A point takes RK4 steps until it has three slopes behind it. */
-static void abm4(const Step *s) {
-    const System *system = s->system;
-    const Vector *now = derive_with_history(s, 3), *past = system->history, *sum = &s->spare[SUM];
+/* The same of fourth order. A point takes RK4 steps until it has three earlier derivatives. */
+static void abm4(const Step *step) {
+    enum { LENGTH = 3 };
+    static const float bashforth_weights[LENGTH] = {-59, 37, -9}; /* in 24ths, after 55 */
+    const OdeSystem *system = step->system;
+    const StateVector *past = system->history;
+    const StateVector *start = evaluate_and_seed_history(step, LENGTH);
+
     bool any_starting = false;
     for (int k = 0; k < system->count; k++) {
-        any_starting |= system->known[k] < 3;
+        any_starting |= system->history_length[k] < LENGTH;
     }
-    if (any_starting) {
-        rk4_sum(s, now);
+    const StateVector *rk4_total = any_starting ? rk4_sum(step, start) : &step->work[SUM];
+
+    const StateVector *predicted = predict(step, step->dt * 55 / 24, start);
+    for (int age = 0; age < LENGTH; age++) {
+        add(step, ALL, predicted, predicted, step->dt / 24 * bashforth_weights[age], &past[age]);
     }
-    const Vector *predicted = trial(s, s->dt * 55 / 24, now);
-    for (int age = 0; age < 3; age++) {
-        add(s, ALL, predicted, predicted, s->dt / 24 * (float[]){-59, 37, -9}[age], &past[age]);
-    }
-    const Vector *end = derive(s, SECOND_SLOPE, predicted);
-    for (int c = 0; c < s->parts; c++) {
+    const StateVector *end = evaluate(step, SECOND_DERIVATIVE, predicted);
+    for (int c = 0; c < step->components; c++) {
         for (int k = 0; k < system->count; k++) {
-            const float moulton = 9 * end->part[c][k] + 19 * now->part[c][k] -
-                                  5 * past[0].part[c][k] + past[1].part[c][k];
-            s->y->part[c][k] += s->dt / 24 * (system->known[k] < 3 ? 4 * sum->part[c][k] : moulton);
+            const float moulton = 9 * end->component[c][k] + 19 * start->component[c][k] -
+                                  5 * past[0].component[c][k] + past[1].component[c][k];
+            const bool is_starting = system->history_length[k] < LENGTH;
+            step->y->component[c][k] +=
+                step->dt / 24 * (is_starting ? 4 * rk4_total->component[c][k] : moulton);
         }
     }
-    remember(s, 3, now);
+    push_history(step, LENGTH, start);
 }
 
-static const struct {
-    void (*with_mass)(const Step *), (*without)(const Step *);
-    int history;
-} methods[] = {
-    [FLUE_INTEGRATOR_EULER] = {euler, euler, 0},
-    [FLUE_INTEGRATOR_SYMPLECTIC_EULER] = {symplectic_euler, euler, 0},
-    [FLUE_INTEGRATOR_MIDPOINT] = {midpoint, midpoint, 0},
-    [FLUE_INTEGRATOR_HEUN] = {heun, heun, 0},
-    [FLUE_INTEGRATOR_RK4] = {rk4, rk4, 0},
-    [FLUE_INTEGRATOR_VERLET] = {verlet, midpoint, 0},
-    [FLUE_INTEGRATOR_VELOCITY_VERLET] = {velocity_verlet, midpoint, 0},
-    [FLUE_INTEGRATOR_BEEMAN] = {beeman, midpoint, 1},
-    [FLUE_INTEGRATOR_ABM2] = {abm2, abm2, 1},
-    [FLUE_INTEGRATOR_ABM4] = {abm4, abm4, 3},
+typedef struct Method {
+    void (*with_mass)(const Step *step);
+    void (*massless)(const Step *step);
+    int history_length;
+} Method;
+
+static const Method methods[] = {
+    [FLUE_INTEGRATOR_EULER] = {.with_mass = euler, .massless = euler},
+    [FLUE_INTEGRATOR_SYMPLECTIC_EULER] = {.with_mass = symplectic_euler, .massless = euler},
+    [FLUE_INTEGRATOR_MIDPOINT] = {.with_mass = midpoint, .massless = midpoint},
+    [FLUE_INTEGRATOR_HEUN] = {.with_mass = heun, .massless = heun},
+    [FLUE_INTEGRATOR_RK4] = {.with_mass = rk4, .massless = rk4},
+    [FLUE_INTEGRATOR_VERLET] = {.with_mass = verlet, .massless = midpoint},
+    [FLUE_INTEGRATOR_VELOCITY_VERLET] = {.with_mass = velocity_verlet, .massless = midpoint},
+    [FLUE_INTEGRATOR_BEEMAN] = {.with_mass = beeman, .massless = midpoint, .history_length = 1},
+    [FLUE_INTEGRATOR_ABM2] = {.with_mass = abm2, .massless = abm2, .history_length = 1},
+    [FLUE_INTEGRATOR_ABM4] = {.with_mass = abm4, .massless = abm4, .history_length = 3},
 };
 
-int history_length(int method) {
-    return methods[method].history;
+int integrator_history_length(int method) {
+    return methods[method].history_length;
 }
 
-void integrate(const System *system, int method, float dt) {
-    _Alignas(64) float space[SPARES][6][BLOCK];
-    Step step = {system, &system->y, dt, system->has_velocity ? 2 * system->dim : system->dim};
-    for (int k = 0; k < SPARES * 6; k++) {
-        step.spare[k / 6].part[k % 6] = space[k / 6][k % 6];
+void integrate(const OdeSystem *system, int method, float dt) {
+    _Alignas(64) float storage[WORK_VECTORS][MAX_COMPONENTS][BLOCK_POINTS];
+    Step step = {.system = system,
+                 .y = &system->y,
+                 .dt = dt,
+                 .components = system->has_velocity ? 2 * system->dim : system->dim};
+    for (int vector = 0; vector < WORK_VECTORS; vector++) {
+        for (int c = 0; c < MAX_COMPONENTS; c++) {
+            step.work[vector].component[c] = storage[vector][c];
+        }
     }
-    (system->has_velocity ? methods[method].with_mass : methods[method].without)(&step);
+    if (system->has_velocity) {
+        methods[method].with_mass(&step);
+    } else {
+        methods[method].massless(&step);
+    }
 }

@@ -1,34 +1,43 @@
-/* Ten ways to advance y' = f(y), over one block of a structure-of-arrays state vector. */
+/* Ten methods that advance y' = f(y), for one block of points in structure-of-arrays form. */
 #ifndef ENGINE_BODIES_INTEGRATORS_H
 #define ENGINE_BODIES_INTEGRATORS_H
 
 #include <stdbool.h>
 
 enum {
-    BLOCK = 512,    /* points advanced together; springs cannot reach outside a block */
-    MAX_HISTORY = 3 /* earlier derivatives that a multistep method keeps */
+    /* Points that are advanced together. A step's work arrays for this many take 48 KB of stack,
+     * and stay in cache. A spring cannot reach outside a block, so this also limits a soft body. */
+    BLOCK_POINTS = 512,
+    MAX_COMPONENTS = 6, /* of a point's state: its position and velocity in 3D */
+    MAX_HISTORY = 3     /* earlier derivatives that a multistep method keeps */
 };
 
-/* The components: positions along each axis, then velocities, unless the points have no mass. */
-typedef struct Vector {
-    float *part[6];
-} Vector;
+/* A state y or its derivative, with one array for each component. The first `dim` components are
+ * the position. The next `dim` are the velocity, unless the points are massless. */
+typedef struct StateVector {
+    float *component[MAX_COMPONENTS];
+} StateVector;
 
-typedef struct System {
-    int count, dim;
-    bool has_velocity;
-    bool feels_velocity; /* the forces depend on it */
-    void (*derive)(const struct System *system, const Vector *y, const Vector *slope);
-    const void *context;
+typedef struct OdeSystem {
+    int count; /* of points, up to BLOCK_POINTS */
+    int dim;
+    bool has_velocity; /* false for massless points, whose equation is of first order */
+    bool force_depends_on_velocity;
 
-    Vector y;
-    Vector history[MAX_HISTORY]; /* the latest first */
-    float *known;                /* how much of each point's history is valid; 0 starts it afresh */
-} System;
+    /* The right-hand side: writes f(y) to `derivative`. */
+    void (*evaluate)(const struct OdeSystem *system, const StateVector *y,
+                     const StateVector *derivative);
+    const void *context; /* for `evaluate` */
 
-/* `method` is a FLUE_INTEGRATOR_. */
-void integrate(const System *system, int method, float dt);
+    StateVector y;
+    StateVector history[MAX_HISTORY]; /* derivatives of earlier steps, the latest first */
+    float *history_length; /* how many of those are valid for each point; 0 restarts the method */
+} OdeSystem;
 
-int history_length(int method);
+/* Advances the system by dt with a FLUE_INTEGRATOR_. */
+void integrate(const OdeSystem *system, int method, float dt);
+
+/* How many earlier derivatives a FLUE_INTEGRATOR_ keeps for points that have mass. */
+int integrator_history_length(int method);
 
 #endif

@@ -1,132 +1,177 @@
-/* Particles do not meet each other, so a block goes through all of its substeps while in cache. */
-#include "engine/bodies/motion.h"
+#include "engine/bodies/particles.h"
+
+#include "engine/bodies/derivative.h"
+#include "engine/bodies/lattice.h"
 #include "engine/bodies/surfaces.h"
 
 #include <math.h>
 #include <string.h>
 
-#define DEAD INFINITY /* as an age */
-#define COLD 200.0f   /* K below which an ember is ash */
+#define DEAD_AGE INFINITY /* marks a particle for removal, since it is past any lifetime */
 
-typedef struct Flight {
-    const Bodies *bodies;
-    Body *body;
-    float frame;
+/* K above ambient. An ember dies on cooling to this, as flue.h documents. */
+#define MIN_EMBER_TEMPERATURE 200.0f
+
+/* The blocks are shared out in at most this many tasks, which is two for each possible thread. */
+enum { MAX_TASKS = MAX_BLOCKS / 8 };
+
+typedef struct ParticleStep {
+    const Body *body;
+    const Domain *air;
+    const Objects *objects;
+    int substeps;
+    float frame_dt; /* s */
     int tasks;
-} Flight;
+} ParticleStep;
 
-static void constrain(const Bodies *bodies, const Body *body, int k, const float from[3]) {
-    const int dim = bodies->air->grid.dim;
-    float position[3], velocity[3];
-    unsigned walls = 0;
-    point_get(body, dim, k, position, velocity);
-    for (int side = 0; side < 2 * dim; side++) {
-        walls |= side_is_wall(bodies->air->lattice.boundary[side]) ? 1u << side : 0;
+/* The sides of the lattice that particles cannot pass. */
+static SideSet wall_sides(const Domain *air) {
+    SideSet walls = 0;
+    for (int side = 0; side < 2 * air->grid.dim; side++) {
+        walls |= side_is_wall(air->lattice.boundary[side]) ? 1u << side : 0;
     }
-    bool is_lost = !(dot3(position, position) + dot3(velocity, velocity) < 1e30f);
-    if (!is_lost && collide(bodies, &body->def, 0, walls, from, position, velocity)) {
-        is_lost = body->def.dies_on_hit;
-        body_array(body, KNOWN)[k] = 0;
+    return walls;
+}
+
+/* Bounces particle k, which has just moved from `start`, off solids and walls. It wraps round a
+ * periodic side, and dies if it leaves through any other. */
+static void apply_boundaries(const ParticleStep *step, int k, const float start[3]) {
+    const Body *body = step->body;
+    const Domain *air = step->air;
+    const int dim = air->grid.dim;
+    float history_length = body_array(body, POINT_HISTORY_LENGTH)[k];
+    float position[3], velocity[3];
+    body_get_point(body, dim, k, position, velocity);
+
+    bool dies = !(dot3(position, position) + dot3(velocity, velocity) < BLOWN_UP_SQUARED);
+    if (!dies && collide_point(air, step->objects, &body->def, 0, wall_sides(air), start, position,
+                               velocity)) {
+        dies = body->def.dies_on_hit;
+        history_length = 0;
     }
     for (int axis = 0; axis < dim; axis++) {
-        const float extent = lattice_extent(bodies->air, axis);
-        if (bodies->air->grid.periodic[axis]) {
+        const float extent = lattice_extent(air, axis);
+        if (air->grid.periodic[axis]) {
             position[axis] -= extent * floorf(position[axis] / extent);
         } else {
-            is_lost |= position[axis] < 0 || position[axis] > extent;
+            dies |= position[axis] < 0 || position[axis] > extent;
         }
     }
-    const float known = body_array(body, KNOWN)[k];
-    point_put(body, dim, k, is_lost ? from : position, is_lost ? (float[3]){0} : velocity);
-    body_array(body, KNOWN)[k] = known;
-    body_array(body, AGE)[k] = is_lost ? DEAD : body_array(body, AGE)[k];
+    if (dies) {
+        /* It goes through the frame's remaining substeps, so it needs a harmless state. */
+        const float at_rest[3] = {0};
+        body_set_point(body, dim, k, start, at_rest);
+        body_array(body, POINT_AGE)[k] = DEAD_AGE;
+    } else {
+        body_set_point(body, dim, k, position, velocity);
+    }
+    /* Only a bounce breaks the history. Wrapping round does not. */
+    body_array(body, POINT_HISTORY_LENGTH)[k] = history_length;
 }
 
-/* A loop that vectorises, to spare most blocks the one above. */
-static bool all_inside(const Bodies *bodies, const Body *body, int first, int count) {
-    int outside = 0;
-    for (int axis = 0; axis < bodies->air->grid.dim; axis++) {
-        const float *position = body_array(body, STATE_VECTOR + axis) + first,
-                    extent = lattice_extent(bodies->air, axis);
+/* Whether these particles all lie in the lattice. It vectorises, and spares most blocks
+ * apply_boundaries. A NaN counts as outside. */
+static bool all_inside(const Body *body, const Domain *air, int first, int count) {
+    int any_outside = 0;
+    for (int axis = 0; axis < air->grid.dim; axis++) {
+        const float *position = body_array(body, POINT_STATE + axis) + first;
+        const float extent = lattice_extent(air, axis);
         for (int k = 0; k < count; k++) {
-            outside |= !(position[k] >= 0) | !(position[k] <= extent);
+            any_outside |= !(position[k] >= 0) | !(position[k] <= extent);
         }
     }
-    return !outside;
+    return !any_outside;
 }
 
-static void fly_block(const Flight *flight, int block) {
-    const Bodies *bodies = flight->bodies;
-    const Body *body = flight->body;
-    const int first = block * BLOCK, count = MIN(body->now.count - first, BLOCK),
-              dim = bodies->air->grid.dim;
-    for (int substep = 0; substep < bodies->settings->particle_substeps; substep++) {
-        float before[3][BLOCK];
-        for (int axis = 0; axis < dim; axis++) {
-            memcpy(before[axis], body_array(body, STATE_VECTOR + axis) + first,
-                   sizeof(float) * (size_t)count);
-        }
-        advance_block(bodies, body, block);
-        for (int k = 0, end = has_solids(bodies->air) || !all_inside(bodies, body, first, count)
-                                  ? count
-                                  : 0;
-             k < end; k++) {
-            if (has_solids(bodies->air) || !all_inside(bodies, body, first + k, 1)) {
-                constrain(bodies, body, first + k,
-                          (float[3]){before[0][k], before[1][k], dim == 3 ? before[2][k] : 0});
-            }
-        }
+static void take_substep(const ParticleStep *step, int block, int count) {
+    const Body *body = step->body;
+    const Domain *air = step->air;
+    const int dim = air->grid.dim;
+    const int first = block * BLOCK_POINTS;
+    float starts[3][BLOCK_POINTS];
+    for (int axis = 0; axis < dim; axis++) {
+        memcpy(starts[axis], body_array(body, POINT_STATE + axis) + first,
+               sizeof(float) * (size_t)count);
     }
-    float *age = body_array(body, AGE) + first, *heat = body_array(body, HEAT) + first;
-    if (body->def.kind == FLUE_BODY_EMBERS) {
-        const float kept = (float)exp_negative((double)(body->def.cooling * flight->frame));
-        for (int k = 0; k < count; k++) {
-            heat[k] *= kept;
-            age[k] = heat[k] < COLD ? DEAD : age[k];
-        }
+    integrate_block(body, air, block);
+    if (!has_solids(air) && all_inside(body, air, first, count)) {
+        return;
     }
-    int dead = 0;
     for (int k = 0; k < count; k++) {
-        age[k] += flight->frame;
-        dead |= age[k] > body->def.lifetime;
+        if (has_solids(air) || !all_inside(body, air, first + k, 1)) {
+            const float start[3] = {starts[0][k], starts[1][k], dim == 3 ? starts[2][k] : 0};
+            apply_boundaries(step, first + k, start);
+        }
     }
-    body->has_dead[block] = dead;
 }
 
-static void fly_blocks(void *context, int task, int worker) {
+/* Cools and ages these particles, and returns whether any is dead. */
+static bool age_particles(const Body *body, int first, int count, float frame_dt) {
+    float *age = body_array(body, POINT_AGE) + first;
+    if (body->def.kind == FLUE_BODY_EMBERS) {
+        float *temperature = body_array(body, POINT_TEMPERATURE) + first;
+        const float decay = (float)exp_negative((double)(body->def.cooling * frame_dt));
+        for (int k = 0; k < count; k++) {
+            temperature[k] *= decay;
+            age[k] = temperature[k] < MIN_EMBER_TEMPERATURE ? DEAD_AGE : age[k];
+        }
+    }
+    const float lifetime = body->def.lifetime;
+    int any_dead = 0;
+    for (int k = 0; k < count; k++) {
+        age[k] += frame_dt;
+        any_dead |= age[k] > lifetime;
+    }
+    return any_dead;
+}
+
+static void move_blocks(void *context, int task, int worker) {
     (void)worker;
-    const Flight *flight = context;
-    const int64_t blocks = block_count(flight->body);
-    for (int64_t block = blocks * task / flight->tasks; block < blocks * (task + 1) / flight->tasks;
-         block++) {
-        fly_block(flight, (int)block);
+    const ParticleStep *step = context;
+    const Body *body = step->body;
+    const int64_t blocks = body_block_count(body);
+    const int end = (int)(blocks * (task + 1) / step->tasks);
+    for (int block = (int)(blocks * task / step->tasks); block < end; block++) {
+        const int first = block * BLOCK_POINTS;
+        const int count = MIN(body->count - first, BLOCK_POINTS);
+        for (int substep = 0; substep < step->substeps; substep++) {
+            take_substep(step, block, count);
+        }
+        body->block_has_dead[block] = age_particles(body, first, count, step->frame_dt);
     }
 }
 
-/* The last particle takes each dead one's place. */
-static void bury_dead(Body *body) {
-    const int arrays = HISTORY + 6 * history_length(body->now.method);
-    const float *age = body_array(body, AGE);
-    for (int block = 0; block < block_count(body); block++) {
-        for (int k = block * BLOCK;
-             body->has_dead[block] && k < MIN((block + 1) * BLOCK, body->now.count);) {
+/* Moves the last particle into the place of each dead one, and then looks at that place again. */
+static void remove_dead(Body *body) {
+    const int arrays_in_use =
+        POINT_HISTORY + MAX_COMPONENTS * integrator_history_length(body->integrator);
+    const float *age = body_array(body, POINT_AGE);
+    for (int block = 0; block < body_block_count(body); block++) {
+        if (!body->block_has_dead[block]) {
+            continue;
+        }
+        int k = block * BLOCK_POINTS;
+        while (k < MIN((block + 1) * BLOCK_POINTS, body->count)) {
             if (age[k] <= body->def.lifetime) {
                 k++;
                 continue;
             }
-            body->now.count--;
-            for (int array = 0; array < arrays; array++) {
-                body_array(body, array)[k] = body_array(body, array)[body->now.count];
+            body->count--;
+            for (int array = 0; array < arrays_in_use; array++) {
+                body_array(body, array)[k] = body_array(body, array)[body->count];
             }
         }
     }
 }
 
-void move_particles(Bodies *bodies, Body *body, float frame) {
-    Flight flight = {bodies, body, frame, CLAMP(block_count(body), 1, MAX_BLOCKS / 8)};
-    team_run(&bodies->air->runtime->team, fly_blocks, &flight, flight.tasks);
-    bury_dead(body);
-    const double due = body->now.owed + (double)body->def.rate * (double)frame;
-    body->now.owed = due - floor(due);
-    give_birth(bodies, body, (int)MIN(due, 1e9));
+void move_particles(Body *body, const Domain *air, const Objects *objects, int substeps,
+                    float frame_dt) {
+    ParticleStep step = {.body = body,
+                         .air = air,
+                         .objects = objects,
+                         .substeps = substeps,
+                         .frame_dt = frame_dt,
+                         .tasks = CLAMP(body_block_count(body), 1, MAX_TASKS)};
+    team_run(&air->runtime->team, move_blocks, &step, step.tasks);
+    remove_dead(body);
 }

@@ -1,144 +1,123 @@
-/* Soft bodies. A spring pulls with stiffness (d - length) + damping d' + attraction / d^2, and the
- * gas within the faces keeps its pressure times its volume. */
-#include "engine/bodies/motion.h"
-#include "engine/bodies/surfaces.h"
+#include "engine/bodies/springs.h"
+
+#include "engine/core/numbers.h"
 
 #include <math.h>
 
-#define MOST_SQUEEZED 0.05f /* part of its volume below which the gas pushes no harder */
+/* Below this fraction of its rest volume the gas pushes no harder. Without a floor, the pressure
+ * of a body that is flattened or turned inside out would be infinite or negative. */
+#define MIN_VOLUME_RATIO 0.05f
 
-/* From one point's components to the other's, starting at `first`. Returns the length. */
-static float difference(const Vector *y, int dim, int first, const int32_t ends[2], float out[3]) {
+#define MIN_LENGTH 1e-12f /* m; keeps the force finite when a spring's ends coincide */
+
+/* out = the vector of point `to` minus that of point `from`. The vector starts at
+ * `first_component`, which is 0 for the position and dim for the velocity. */
+static inline void difference(const StateVector *y, int dim, int first_component, int from, int to,
+                              float out[3]) {
     for (int axis = 0; axis < 3; axis++) {
-        out[axis] =
-            axis < dim ? y->part[first + axis][ends[1]] - y->part[first + axis][ends[0]] : 0;
+        const float *values = y->component[first_component + axis];
+        out[axis] = axis < dim ? values[to] - values[from] : 0;
     }
-    return MAX(sqrtf(dot3(out, out)), 1e-12f);
 }
 
-/* A face's area times its normal. */
-static void face_area(const Vector *y, int dim, const flue_face *face, float area[3]) {
-    float a[3], b[3] = {0, 0, 2};
-    difference(y, dim, 0, face->corners, a);
+/* Returns a spring's length, and sets `span` to the vector from its first end to its second. */
+static inline float spring_length(const StateVector *y, int dim, const flue_spring *spring,
+                                  float span[3]) {
+    difference(y, dim, 0, spring->ends[0], spring->ends[1], span);
+    return MAX(sqrtf(dot3(span, span)), MIN_LENGTH);
+}
+
+/* A face's area times its normal, which is half the cross product of two edges. A segment in 2D is
+ * given a second edge of 2 along z, so that its area is its length. */
+static void face_area_vector(const StateVector *y, int dim, const flue_face *face, float area[3]) {
+    float a[3];
+    float b[3] = {0, 0, 2};
+    difference(y, dim, 0, face->corners[0], face->corners[1], a);
     if (dim == 3) {
-        difference(y, dim, 0, (int32_t[2]){face->corners[0], face->corners[2]}, b);
+        difference(y, dim, 0, face->corners[0], face->corners[2], b);
     }
-    for (int axis = 0; axis < 3; axis++) {
-        area[axis] =
-            (a[(axis + 1) % 3] * b[(axis + 2) % 3] - a[(axis + 2) % 3] * b[(axis + 1) % 3]) / 2;
-    }
+    area[0] = (a[1] * b[2] - a[2] * b[1]) / 2;
+    area[1] = (a[2] * b[0] - a[0] * b[2]) / 2;
+    area[2] = (a[0] * b[1] - a[1] * b[0]) / 2;
 }
 
-float enclosed_volume(const Body *body, int dim, const Vector *y) {
+/* Sums the signed volumes of the cones from point 0 to each face. */
+float enclosed_volume(const Body *body, int dim, const StateVector *y) {
     float volume = 0;
     for (int f = 0; f < body->def.face_count; f++) {
         const flue_face *face = &body->def.faces[f];
-        float area[3], arm[3];
-        face_area(y, dim, face, area);
-        difference(y, dim, 0, (int32_t[2]){0, face->corners[0]}, arm);
-        volume += dot3(area, arm) / (float)dim;
+        float area[3], from_apex[3];
+        face_area_vector(y, dim, face, area);
+        difference(y, dim, 0, 0, face->corners[0], from_apex);
+        volume += dot3(area, from_apex) / (float)dim;
     }
     return volume;
 }
 
-static float squeeze_of(const Body *body, int dim, const Vector *y) {
-    return MAX(enclosed_volume(body, dim, y) / body->volume, MOST_SQUEEZED);
+static float volume_ratio(const Body *body, int dim, const StateVector *y) {
+    const float ratio = enclosed_volume(body, dim, y) / body->rest_volume;
+    return MAX(ratio, MIN_VOLUME_RATIO);
 }
 
-void add_spring_forces(const Body *body, int dim, const Vector *y, const Vector *slope) {
+/* The force on each face is shared equally among its `dim` corners. */
+static void add_gas_pressure(const Body *body, int dim, const StateVector *y,
+                             const StateVector *derivative) {
+    const flue_body *def = &body->def;
+    const float acceleration_per_area = copysignf(def->pressure, body->rest_volume) /
+                                        (volume_ratio(body, dim, y) * def->mass * (float)dim);
+    for (int f = 0; f < def->face_count; f++) {
+        const flue_face *face = &def->faces[f];
+        float area[3];
+        face_area_vector(y, dim, face, area);
+        for (int corner = 0; corner < dim; corner++) {
+            for (int axis = 0; axis < dim; axis++) {
+                float *acceleration = derivative->component[dim + axis];
+                // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
+                acceleration[face->corners[corner]] += acceleration_per_area * area[axis];
+            }
+        }
+    }
+}
+
+void add_spring_accelerations(const Body *body, int dim, const StateVector *y,
+                              const StateVector *derivative) {
     const flue_body *def = &body->def;
     for (int s = 0; s < def->spring_count; s++) {
         const flue_spring *spring = &def->springs[s];
-        float along[3], parting[3];
-        const float length = difference(y, dim, 0, spring->ends, along);
-        difference(y, dim, dim, spring->ends, parting);
-        const float elastic = def->stiffness * (length - spring->length) +
-                              def->damping * dot3(parting, along) / length;
-        const float pull =
-            (spring->share * elastic + def->attraction / (length * length)) / (length * def->mass);
+        float span[3], relative_velocity[3];
+        const float length = spring_length(y, dim, spring, span);
+        difference(y, dim, dim, spring->ends[0], spring->ends[1], relative_velocity);
+        const float elastic = def->stiffness * (length - spring->length);
+        const float viscous = def->damping * dot3(relative_velocity, span) / length;
+        const float tension =
+            spring->share * (elastic + viscous) + def->attraction / (length * length);
+        const float acceleration_per_length = tension / (length * def->mass);
         for (int axis = 0; axis < dim; axis++) {
+            float *acceleration = derivative->component[dim + axis];
             // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
-            slope->part[dim + axis][spring->ends[0]] += pull * along[axis];
-            slope->part[dim + axis][spring->ends[1]] -= pull * along[axis];
+            acceleration[spring->ends[0]] += acceleration_per_length * span[axis];
+            acceleration[spring->ends[1]] -= acceleration_per_length * span[axis];
         }
     }
-    if (body->volume == 0) {
-        return;
-    }
-    const float push = copysignf(def->pressure, body->volume) /
-                       (squeeze_of(body, dim, y) * def->mass * (float)dim);
-    for (int f = 0; f < def->face_count; f++) {
-        float area[3];
-        face_area(y, dim, &def->faces[f], area);
-        for (int k = 0; k < dim * dim; k++) {
-            slope->part[dim + k % dim][def->faces[f].corners[k / dim]] += push * area[k % dim];
-        }
+    if (body->rest_volume != 0) {
+        add_gas_pressure(body, dim, y, derivative);
     }
 }
 
-double spring_energy(const Body *body, int dim, const Vector *y) {
+double spring_energy(const Body *body, int dim, const StateVector *y) {
     const flue_body *def = &body->def;
     double energy = 0;
     for (int s = 0; s < def->spring_count; s++) {
-        float along[3];
-        const float length = difference(y, dim, 0, def->springs[s].ends, along),
-                    stretch = length - def->springs[s].length;
-        energy += (double)(def->springs[s].share * def->stiffness * stretch * stretch / 2 -
-                           def->attraction / length);
+        const flue_spring *spring = &def->springs[s];
+        float span[3];
+        const float length = spring_length(y, dim, spring, span);
+        const float stretch = length - spring->length;
+        const float elastic = spring->share * def->stiffness * stretch * stretch / 2;
+        energy += (double)(elastic - def->attraction / length);
     }
-    if (body->volume != 0) {
-        energy -=
-            (double)(def->pressure * fabsf(body->volume)) * log((double)squeeze_of(body, dim, y));
+    if (body->rest_volume != 0) {
+        const float pressure_times_volume = def->pressure * fabsf(body->rest_volume);
+        energy -= (double)pressure_times_volume * log((double)volume_ratio(body, dim, y));
     }
     return energy;
-}
-
-/* False if it has blown up. */
-static bool substep(const Bodies *bodies, const Body *body, int substeps_left) {
-    const int dim = bodies->air->grid.dim;
-    float before[BLOCK][3], position[3], velocity[3];
-    pull_grabbed(bodies, body, substeps_left);
-    for (int k = 0; k < body->now.count; k++) {
-        point_get(body, dim, k, before[k], velocity);
-    }
-    advance_block(bodies, body, 0);
-    for (int k = 0; k < body->now.count; k++) {
-        point_get(body, dim, k, position, velocity);
-        if (!(sqrtf(dot3(velocity, velocity)) <= body->def.max_speed &&
-              dot3(position, position) < 1e30f)) {
-            return false;
-        }
-        const bool is_pinned = body->def.points[k].pinned && k != body->now.grabbed;
-        if (is_pinned ? dot3(velocity, velocity) > 0
-                      : collide(bodies, &body->def, body->def.radius, 63, before[k], position,
-                                velocity)) {
-            point_put(body, dim, k, is_pinned ? before[k] : position,
-                      is_pinned ? (float[3]){0} : velocity);
-        }
-    }
-    return true;
-}
-
-static void move_body(void *context, int index, int worker) {
-    (void)worker;
-    const Bodies *bodies = context;
-    Body *body = &bodies->list[index];
-    body->blew_up = false;
-    for (int left = bodies->settings->body_substeps;
-         body->def.kind == FLUE_BODY_SPRINGS && left > 0; left--) {
-        if (!substep(bodies, body, left)) {
-            body_restart(bodies, body);
-            body->now.resets++;
-            body->now.grabbed = -1;
-            body->blew_up = true;
-            return;
-        }
-    }
-}
-
-void move_springs(Bodies *bodies) {
-    team_run(&bodies->air->runtime->team, move_body, bodies, bodies->count);
-    for (int b = 0; b < bodies->count; b++) {
-        bodies->warnings |= bodies->list[b].blew_up ? FLUE_WARN_BODY_RESET : 0;
-    }
 }

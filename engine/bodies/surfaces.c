@@ -1,172 +1,241 @@
 #include "engine/bodies/surfaces.h"
 
-#include "engine/bodies/motion.h"
+#include "engine/bodies/lattice.h"
 
 #include <math.h>
 
-enum { PAINTED_KEY = 6, MOST_STRIDES = 64 }; /* keys below it are the grid's sides */
+/* Steps of the central differences that give a normal, in cells. For an exact shape the step is
+ * about the distance to it, so that it does not reach across a thin one; below the minimum,
+ * rounding swamps the difference. A sampled distance has no detail finer than its samples. */
+#define MIN_GRADIENT_STEP 2e-3f
+#define MAX_GRADIENT_STEP 0.1f
+#define SAMPLED_GRADIENT_STEP 0.25f
 
-/* In cells, to an obstacle, or with none to the painted walls. */
-static float distance_to(const Bodies *bodies, const Object *obstacle, const float point[3]) {
-    const Grid *grid = &bodies->air->grid;
-    if (obstacle) {
-        return shape_distance(&obstacle->placed, grid->dim, point);
-    }
+/* Cells. Against solids, a point has at least this radius. A sweep advances by half of the radius
+ * or more, so with none it would never reach a surface. */
+#define MIN_SWEEP_RADIUS 0.1f
+
+/* A point touches a solid within this many radii, so that rounding does not break a resting
+ * contact. */
+#define TOUCH_RADII 1.02f
+
+/* Bounds the work of a sweep along a surface. A point that needs more steps stops short. */
+enum { MAX_SWEEP_STEPS = 64 };
+
+#define MIN_SLIDING_SPEED 1e-12f /* m/s; avoids dividing by zero */
+
+/* ---- Finding solids ------------------------------------------------------------------------- */
+
+/* Interpolates the distance to the painted walls. The point and the result are in cells. */
+static float painted_distance(const Domain *air, const float point[3]) {
+    const Grid *grid = &air->grid;
+    const float *distances = field_array(air, FIELD_PAINTED_DISTANCE);
     float distance = 0;
     for (int corner = 0; corner < 1 << grid->dim; corner++) {
         float weight = 1;
         ptrdiff_t index = 0;
         for (int axis = 0; axis < grid->dim; axis++) {
-            const int last = grid->cells[axis] - 1, up = corner >> axis & 1;
-            const float along =
-                            CLAMP(point[axis] - ((float)grid->offset[axis] + 0.5f), 0, (float)last),
-                        part = along - floorf(along);
-            weight *= up ? part : 1 - part;
-            index += MIN((int)along + up, last) * grid->stride[axis];
+            const int last = grid->cells[axis] - 1;
+            const int is_high = corner >> axis & 1;
+            const float cell =
+                CLAMP(point[axis] - ((float)grid->offset[axis] + 0.5f), 0, (float)last);
+            const float fraction = cell - floorf(cell);
+            weight *= is_high ? fraction : 1 - fraction;
+            index += MIN((int)cell + is_high, last) * grid->stride[axis];
         }
-        distance += weight * field_array(bodies->air, FIELD_PAINTED_DISTANCE)[index];
+        distance += weight * distances[index];
     }
     return distance;
 }
 
-static Surface surface_of(const Bodies *bodies, const Object *obstacle, const float point[3],
-                          float distance) {
-    Surface surface = {.key = PAINTED_KEY + (obstacle ? obstacle->id : 0),
-                       .distance = distance * bodies->air->cell_size};
-    const float step =
-        obstacle && !obstacle->placed.samples ? MIN(MAX(fabsf(distance), 2e-3f), 0.1f) : 0.25f;
-    for (int axis = 0; axis < bodies->air->grid.dim; axis++) {
+/* In cells. Here and below, a NULL obstacle stands for the painted walls. */
+static float signed_distance(const Domain *air, const Object *obstacle, const float point[3]) {
+    return obstacle ? shape_distance(&obstacle->placed, air->grid.dim, point)
+                    : painted_distance(air, point);
+}
+
+/* A search for the solids nearest to a point. */
+typedef struct SolidQuery {
+    const Domain *air;
+    const Objects *objects;
+    float point[3]; /* cells */
+    float reach;    /* cells */
+    Surface *found; /* in order of distance */
+    int count, capacity;
+} SolidQuery;
+
+/* Describes a solid that is `distance` cells from the query's point. */
+static Surface describe_surface(const SolidQuery *query, const Object *obstacle, float distance) {
+    const Domain *air = query->air;
+    const float *point = query->point;
+    Surface surface = {.key = SIDE_COUNT + (obstacle ? obstacle->id : 0),
+                       .distance = distance * air->cell_size};
+    const bool is_exact = obstacle && !obstacle->placed.samples;
+    const float step = is_exact ? CLAMP(fabsf(distance), MIN_GRADIENT_STEP, MAX_GRADIENT_STEP)
+                                : SAMPLED_GRADIENT_STEP;
+    float gradient[3] = {0};
+    for (int axis = 0; axis < air->grid.dim; axis++) {
         float beside[3] = {point[0], point[1], point[2]};
         beside[axis] = point[axis] + step;
-        surface.normal[axis] = distance_to(bodies, obstacle, beside);
+        gradient[axis] = signed_distance(air, obstacle, beside);
         beside[axis] = point[axis] - step;
-        surface.normal[axis] -= distance_to(bodies, obstacle, beside);
+        gradient[axis] -= signed_distance(air, obstacle, beside);
         surface.velocity[axis] =
-            obstacle ? object_velocity(bodies->objects, obstacle, point, axis) : 0;
+            obstacle ? object_velocity(query->objects, obstacle, point, axis) : 0;
     }
-    const float length = sqrtf(dot3(surface.normal, surface.normal));
+    /* Where the gradient vanishes, as at a sphere's centre, the way out is up. */
+    const float length = sqrtf(dot3(gradient, gradient));
     for (int axis = 0; axis < 3; axis++) {
-        surface.normal[axis] = length > 0 ? surface.normal[axis] / length : (float)(axis == 1);
+        surface.normal[axis] = length > 0 ? gradient[axis] / length : (float)(axis == 1);
     }
     return surface;
 }
 
-static int insert(const Bodies *bodies, const Object *obstacle, const float point[3], float reach,
-                  Surface *found, int count, int most) {
-    const float distance = distance_to(bodies, obstacle, point);
-    if (distance >= reach || (!obstacle && distance >= SOLID_BAND - 1)) {
-        return count;
+/* Inserts a solid into the sorted list, if it is within reach and among the nearest. */
+static void consider_solid(SolidQuery *query, const Object *obstacle) {
+    const float distance = signed_distance(query->air, obstacle, query->point);
+    /* The painted distance levels off at SOLID_BAND, where it no longer points to a wall. */
+    if (distance >= query->reach || (!obstacle && distance >= SOLID_BAND - 1)) {
+        return;
     }
-    int place = count;
-    for (; place > 0 && found[place - 1].distance > distance * bodies->air->cell_size; place--) {
-        if (place < most) {
-            found[place] = found[place - 1];
+    Surface *found = query->found;
+    int index = query->count;
+    while (index > 0 && found[index - 1].distance > distance * query->air->cell_size) {
+        if (index < query->capacity) {
+            found[index] = found[index - 1];
         }
+        index--;
     }
-    if (place < most) {
-        found[place] = surface_of(bodies, obstacle, point, distance);
+    if (index < query->capacity) {
+        found[index] = describe_surface(query, obstacle, distance);
     }
-    return MIN(count + 1, most);
+    query->count = MIN(query->count + 1, query->capacity);
 }
 
-int solids_near(const Bodies *bodies, const float point[3], float reach, Surface *found, int most) {
-    const float cells[3] = {point[0] / bodies->air->cell_size, point[1] / bodies->air->cell_size,
-                            point[2] / bodies->air->cell_size};
-    reach /= bodies->air->cell_size;
-    if (!has_solids(bodies->air) ||
-        !(field_array(bodies->air, FIELD_SOLID_DISTANCE)[cell_at(bodies->air, point)] <
-          reach + 1)) {
+int find_solids_near(const Domain *air, const Objects *objects, const float point[3], float reach,
+                     Surface *found, int capacity) {
+    const float cell_size = air->cell_size;
+    const float reach_in_cells = reach / cell_size;
+    /* The distance at the nearest centre, which is less than a cell away, rules out most points. */
+    if (!has_solids(air) ||
+        !(field_array(air, FIELD_SOLID_DISTANCE)[cell_index_at(air, point)] < reach_in_cells + 1)) {
         return 0;
     }
-    int count = field_array(bodies->air, FIELD_PAINTED_DISTANCE)
-                    ? insert(bodies, NULL, cells, reach, found, 0, most)
-                    : 0;
-    FOR_OBJECTS (object, bodies->objects) {
-        count =
-            object->is_obstacle ? insert(bodies, object, cells, reach, found, count, most) : count;
+    SolidQuery query = {.air = air,
+                        .objects = objects,
+                        .point = {point[0] / cell_size, point[1] / cell_size, point[2] / cell_size},
+                        .reach = reach_in_cells,
+                        .found = found,
+                        .capacity = capacity};
+    if (has_field(air, FIELD_PAINTED_DISTANCE)) {
+        consider_solid(&query, NULL);
     }
-    return count;
+    FOR_OBJECTS (object, objects) {
+        if (object->is_obstacle) {
+            consider_solid(&query, object);
+        }
+    }
+    return query.count;
 }
 
+/* ---- Colliding ------------------------------------------------------------------------------ */
+
+/* Applies Newton's restitution and Coulomb's friction, with impulses per unit of mass. */
 static void bounce(const flue_body *def, const Surface *surface, float velocity[3]) {
-    float sliding[3];
+    float relative[3], sliding[3];
     for (int axis = 0; axis < 3; axis++) {
-        sliding[axis] = velocity[axis] - surface->velocity[axis];
+        relative[axis] = velocity[axis] - surface->velocity[axis];
     }
-    const float approach = dot3(sliding, surface->normal),
-                push = -(1 + def->restitution) * MIN(approach, 0);
+    const float normal_speed = dot3(relative, surface->normal);
+    const float normal_impulse = -(1 + def->restitution) * MIN(normal_speed, 0);
     for (int axis = 0; axis < 3; axis++) {
-        sliding[axis] -= approach * surface->normal[axis];
+        sliding[axis] = relative[axis] - normal_speed * surface->normal[axis];
     }
-    const float slowing =
-        MIN(def->friction * push / MAX(sqrtf(dot3(sliding, sliding)), 1e-12f), 1.0f);
+    const float sliding_speed = MAX(sqrtf(dot3(sliding, sliding)), MIN_SLIDING_SPEED);
+    const float fraction_lost = MIN(def->friction * normal_impulse / sliding_speed, 1.0f);
     for (int axis = 0; axis < 3; axis++) {
-        velocity[axis] += push * surface->normal[axis] - slowing * sliding[axis];
+        velocity[axis] += normal_impulse * surface->normal[axis] - fraction_lost * sliding[axis];
     }
 }
 
-/* Strides no further than the nearest solid, so that no wall is too thin to meet. On touching one
- * it slides on along it. */
-static bool meet_solids(const Bodies *bodies, const flue_body *def, float radius,
-                        const float from[3], float position[3], float velocity[3]) {
-    float at[3] = {from[0], from[1], from[2]};
-    float rest[3] = {position[0] - from[0], position[1] - from[1], position[2] - from[2]};
-    bool has_met = false;
-    Surface near;
-    for (int stride = 0; stride < MOST_STRIDES; stride++) {
-        float left = sqrtf(dot3(rest, rest));
-        if (!solids_near(bodies, at, left + radius, &near, 1)) {
-            for (int axis = 0; axis < 3 && has_met; axis++) {
-                position[axis] = at[axis] + rest[axis];
+/* Sweeps a point from `start` to `position` by conservative advancement: no step takes its centre
+ * past the nearest solid, so no wall is too thin to hit. After a hit it slides along the surface.
+ * It returns whether it hit. */
+static bool collide_with_solids(const Domain *air, const Objects *objects, const flue_body *def,
+                                float radius, const float start[3], float position[3],
+                                float velocity[3]) {
+    float point[3] = {start[0], start[1], start[2]};
+    float remaining[3] = {position[0] - start[0], position[1] - start[1], position[2] - start[2]};
+    bool has_hit = false;
+    for (int step = 0; step < MAX_SWEEP_STEPS; step++) {
+        float length = sqrtf(dot3(remaining, remaining));
+        Surface nearest;
+        if (find_solids_near(air, objects, point, length + radius, &nearest, 1) == 0) {
+            if (!has_hit) {
+                return false;
             }
-            return has_met;
-        }
-        const float inward = MIN(dot3(rest, near.normal), 0),
-                    depth = MAX(radius - near.distance, 0);
-        if (near.distance < 1.02f * radius && (inward < 0 || depth > 0)) {
-            has_met = true;
-            bounce(def, &near, velocity);
             for (int axis = 0; axis < 3; axis++) {
-                at[axis] += depth * near.normal[axis];
-                rest[axis] -= inward * near.normal[axis];
+                point[axis] += remaining[axis];
             }
-            left = sqrtf(dot3(rest, rest));
+            break;
         }
-        const float length = MAX(near.distance - radius, radius / 2),
-                    part = left > length ? length / left : 1;
+        const float inward = MIN(dot3(remaining, nearest.normal), 0);
+        const float penetration = MAX(radius - nearest.distance, 0);
+        if (nearest.distance < TOUCH_RADII * radius && (inward < 0 || penetration > 0)) {
+            has_hit = true;
+            bounce(def, &nearest, velocity);
+            for (int axis = 0; axis < 3; axis++) {
+                point[axis] += penetration * nearest.normal[axis];
+                remaining[axis] -= inward * nearest.normal[axis];
+            }
+            length = sqrtf(dot3(remaining, remaining));
+        }
+        const float safe_length = MAX(nearest.distance - radius, radius / 2);
+        const float fraction = length > safe_length ? safe_length / length : 1;
         for (int axis = 0; axis < 3; axis++) {
-            at[axis] += part * rest[axis];
-            rest[axis] -= part * rest[axis];
+            point[axis] += fraction * remaining[axis];
+            remaining[axis] -= fraction * remaining[axis];
         }
-        if (part == 1 && !has_met) {
-            return false;
-        }
-        if (part == 1) {
+        if (fraction == 1) {
+            if (!has_hit) {
+                return false;
+            }
             break;
         }
     }
     for (int axis = 0; axis < 3; axis++) {
-        position[axis] = at[axis];
+        position[axis] = point[axis];
     }
-    return has_met;
+    return has_hit;
 }
 
-bool collide(const Bodies *bodies, const flue_body *def, float radius, unsigned walls,
-             const float from[3], float position[3], float velocity[3]) {
-    bool has_met = has_solids(bodies->air) &&
-                   meet_solids(bodies, def, MAX(radius, 0.1f * bodies->air->cell_size), from,
-                               position, velocity);
-    for (int side = 0; side < 2 * bodies->air->grid.dim; side++) {
-        const int axis = side / 2;
-        const float extent = lattice_extent(bodies->air, axis), inset = MIN(radius, extent / 2);
-        if (walls >> side & 1 &&
-            (side % 2 ? position[axis] > extent - inset : position[axis] < inset)) {
-            Surface wall = {0};
-            wall.normal[axis] = side % 2 ? -1 : 1;
-            position[axis] = side % 2 ? extent - inset : inset;
-            bounce(def, &wall, velocity);
-            has_met = true;
+static void bounce_off_side(const flue_body *def, int axis, float normal, float velocity[3]) {
+    Surface side = {0};
+    side.normal[axis] = normal;
+    bounce(def, &side, velocity);
+}
+
+bool collide_point(const Domain *air, const Objects *objects, const flue_body *def, float radius,
+                   SideSet walls, const float start[3], float position[3], float velocity[3]) {
+    bool has_hit = false;
+    if (has_solids(air)) {
+        const float sweep_radius = MAX(radius, MIN_SWEEP_RADIUS * air->cell_size);
+        has_hit = collide_with_solids(air, objects, def, sweep_radius, start, position, velocity);
+    }
+    for (int axis = 0; axis < air->grid.dim; axis++) {
+        const float extent = lattice_extent(air, axis);
+        const float lowest = MIN(radius, extent / 2);
+        const float highest = extent - lowest;
+        if (walls & 1u << (2 * axis) && position[axis] < lowest) {
+            position[axis] = lowest;
+            bounce_off_side(def, axis, 1, velocity);
+            has_hit = true;
+        }
+        if (walls & 1u << (2 * axis + 1) && position[axis] > highest) {
+            position[axis] = highest;
+            bounce_off_side(def, axis, -1, velocity);
+            has_hit = true;
         }
     }
-    return has_met;
+    return has_hit;
 }

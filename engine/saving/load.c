@@ -1,103 +1,128 @@
-/* A saved simulation is rebuilt through the public calls, so it passes all of their checks. */
+/* flue_load. A saved simulation is rebuilt through the public calls, so that it passes all of their
+ * checks. Only what no call can set is then read straight into it. */
 #include "engine/api/objects.h"
 #include "engine/objects/solids.h"
-#include "engine/saving/stream.h"
+#include "engine/saving/records.h"
 
 #include <string.h>
+
+/* Every checkpoint holds two velocities, the density and the pressure for each cell. */
+#define MIN_BYTES_PER_CELL 16.0
+
+/* The kinds of list in an object or a body. */
+enum { SAMPLES, KEYFRAMES, POINTS, SPRINGS, FACES, LIST_KINDS };
 
 typedef struct Loader {
     Stream stream;
     flue_sim *sim;
-    void *held[4]; /* arrays of the object or body being read */
+    void *lists[LIST_KINDS]; /* the latest of each kind, kept until the API has copied it */
 } Loader;
 
-static flue_status still_sound(const Stream *stream, flue_error *error) {
-    return stream->is_bad ? report(error, FLUE_ERROR_FORMAT,
-                                   "it is damaged: a value before byte %zu cannot be", stream->at)
-                          : FLUE_OK;
+static flue_status check_stream(const Stream *stream, flue_error *error) {
+    if (stream->is_damaged) {
+        return report(error, FLUE_ERROR_FORMAT, "it is damaged: a value before byte %zu cannot be",
+                      stream->position);
+    }
+    return FLUE_OK;
 }
 
-static int32_t take_count(Stream *stream, size_t item_size) {
+/* Reads the length of a list, and checks that the rest of the input could hold that many items. */
+static int32_t read_count(Stream *stream, size_t item_size) {
     int32_t count = 0;
-    pass_int(stream, &count, 0, INT32_MAX);
-    stream->is_bad |= (size_t)count > (stream->end - stream->at) / item_size;
-    return stream->is_bad ? 0 : count;
+    serialize_int(stream, &count, 0, INT32_MAX);
+    stream->is_damaged |= (size_t)count > (stream->end - stream->position) / item_size;
+    return stream->is_damaged ? 0 : count;
 }
 
-static flue_status take_items(Loader *loader, int slot, size_t size, int32_t *count) {
-    memory_release(&loader->sim->runtime.memory, loader->held[slot]);
-    loader->held[slot] = NULL;
-    *count = take_count(&loader->stream, size);
-    TRY(memory_get(&loader->sim->runtime.memory, (size_t)*count * size, &loader->held[slot]));
-    pass_bytes(&loader->stream, loader->held[slot], (size_t)*count * size);
-    return still_sound(&loader->stream, &loader->sim->error);
+/* Reads a list into loader->lists[kind], in place of the one that was there. */
+static flue_status read_list(Loader *loader, int kind, size_t item_size, int32_t *count) {
+    Memory *memory = &loader->sim->runtime.memory;
+    memory_release(memory, loader->lists[kind]);
+    loader->lists[kind] = NULL;
+    *count = read_count(&loader->stream, item_size);
+    TRY(memory_get(memory, (size_t)*count * item_size, &loader->lists[kind]));
+    serialize_bytes(&loader->stream, loader->lists[kind], (size_t)*count * item_size);
+    return check_stream(&loader->stream, &loader->sim->error);
 }
 
-static flue_status take_shape(Loader *loader, flue_shape *shape) {
+static flue_status read_shape(Loader *loader, flue_shape *shape) {
     int32_t count = 0;
-    pass_params(&loader->stream, FLUE_STRUCT_SHAPE, shape);
-    PASS(&loader->stream, shape->sample_counts);
-    TRY(take_items(loader, 0, sizeof(float), &count));
-    shape->samples = loader->held[0];
-    loader->stream.is_bad |= (size_t)count != shape_sample_count(shape, sim_dim(loader->sim));
-    return still_sound(&loader->stream, &loader->sim->error);
+    serialize_params(&loader->stream, FLUE_STRUCT_SHAPE, shape);
+    SERIALIZE(&loader->stream, shape->sample_counts);
+    TRY(read_list(loader, SAMPLES, sizeof(float), &count));
+    shape->samples = loader->lists[SAMPLES];
+    loader->stream.is_damaged |= (size_t)count != shape_sample_count(shape, sim_dim(loader->sim));
+    return check_stream(&loader->stream, &loader->sim->error);
 }
 
-/* Makes the next thing added get the saved id. */
-static void take_id(Loader *loader) {
+/* Reads an id, and arranges for the next object or body that is added to get it. Ids must rise
+ * within each of the two lists, and a body cannot share one with an object. */
+static void read_id(Loader *loader) {
     flue_id id = 0;
-    PASS(&loader->stream, id);
-    loader->stream.is_bad |=
+    SERIALIZE(&loader->stream, id);
+    loader->stream.is_damaged |=
         id <= loader->sim->last_id || object_with_id(&loader->sim->objects, id);
     loader->sim->last_id = id - 1;
 }
 
-static flue_status take_object(Loader *loader) {
+static flue_status read_object(Loader *loader) {
     Stream *stream = &loader->stream;
     flue_sim *sim = loader->sim;
     Object saved = {0};
-    take_id(loader);
-    TRY(take_shape(loader, &saved.shape));
-    pass_flag(stream, &saved.is_obstacle);
-    pass_params(stream, saved.is_obstacle ? FLUE_STRUCT_OBSTACLE : FLUE_STRUCT_EMITTER,
-                saved.is_obstacle ? (void *)&saved.obstacle : &saved.emitter);
-    pass_flag(stream, &saved.loops);
-    TRY(take_items(loader, 1, sizeof(flue_keyframe), &saved.keyframe_count));
-    TRY(saved.is_obstacle ? flue_add_obstacle(sim, &saved.shape, &saved.obstacle, &saved.id)
-                          : flue_add_emitter(sim, &saved.shape, &saved.emitter, &saved.id));
-    TRY(flue_set_path(sim, saved.id, loader->held[1], (size_t)saved.keyframe_count, saved.loops));
+    read_id(loader);
+    TRY(read_shape(loader, &saved.shape));
+    serialize_flag(stream, &saved.is_obstacle);
+    if (saved.is_obstacle) {
+        serialize_params(stream, FLUE_STRUCT_OBSTACLE, &saved.obstacle);
+    } else {
+        serialize_params(stream, FLUE_STRUCT_EMITTER, &saved.emitter);
+    }
+    serialize_flag(stream, &saved.loops);
+    TRY(read_list(loader, KEYFRAMES, sizeof(flue_keyframe), &saved.keyframe_count));
+    if (saved.is_obstacle) {
+        TRY(flue_add_obstacle(sim, &saved.shape, &saved.obstacle, &saved.id));
+    } else {
+        TRY(flue_add_emitter(sim, &saved.shape, &saved.emitter, &saved.id));
+    }
+    TRY(flue_set_path(sim, saved.id, loader->lists[KEYFRAMES], (size_t)saved.keyframe_count,
+                      saved.loops));
     Object *object = objects_end(&sim->objects) - 1;
-    pass_motion(stream, object);
-    TRY(still_sound(stream, &sim->error));
+    serialize_object_motion(stream, object);
+    TRY(check_stream(stream, &sim->error));
     object->band = shape_box(&object->placed, sim_dim(sim), SOLID_BAND);
     return FLUE_OK;
 }
 
-static flue_status take_body(Loader *loader) {
+static flue_status read_body(Loader *loader) {
     Stream *stream = &loader->stream;
     flue_sim *sim = loader->sim;
     flue_shape source;
     flue_body def;
     bool has_source = false;
-    take_id(loader);
-    pass_flag(stream, &has_source);
-    TRY(has_source ? take_shape(loader, &source) : FLUE_OK);
-    pass_params(stream, FLUE_STRUCT_BODY, &def);
-    TRY(take_items(loader, 1, sizeof(flue_point), &def.point_count));
-    TRY(take_items(loader, 2, sizeof(flue_spring), &def.spring_count));
-    TRY(take_items(loader, 3, sizeof(flue_face), &def.face_count));
-    def.points = loader->held[1], def.springs = loader->held[2], def.faces = loader->held[3];
-    const int32_t burst = def.burst; /* which has been and gone */
+    read_id(loader);
+    serialize_flag(stream, &has_source);
+    if (has_source) {
+        TRY(read_shape(loader, &source));
+    }
+    serialize_params(stream, FLUE_STRUCT_BODY, &def);
+    TRY(read_list(loader, POINTS, sizeof(flue_point), &def.point_count));
+    TRY(read_list(loader, SPRINGS, sizeof(flue_spring), &def.spring_count));
+    TRY(read_list(loader, FACES, sizeof(flue_face), &def.face_count));
+    def.points = loader->lists[POINTS];
+    def.springs = loader->lists[SPRINGS];
+    def.faces = loader->lists[FACES];
+    /* The burst must not be spawned a second time. A negative one stays, to be refused. */
+    const int32_t burst = def.burst;
     def.burst = MIN(burst, 0);
     TRY(flue_add_body(sim, has_source ? &source : NULL, &def, NULL));
     Body *body = &sim->bodies.list[sim->bodies.count - 1];
     body->def.burst = MIN(burst, def.capacity);
-    pass_points(stream, sim, body);
-    return still_sound(stream, &sim->error);
+    serialize_body_state(stream, body, sim_dim(sim));
+    return check_stream(stream, &sim->error);
 }
 
-/* Ghosts and solids are not saved. */
-static void derive_the_rest(void *context) {
+/* Recomputes the ghost cells and the solids, which are not saved. */
+static void rebuild_derived_state(void *context) {
     flue_sim *sim = context;
     Domain *domain = &sim->gas.domain;
     for (int field = 0; field < FIELD_COUNT; field++) {
@@ -110,58 +135,60 @@ static void derive_the_rest(void *context) {
     }
 }
 
-static flue_status take_state(Loader *loader) {
+static flue_status read_state(Loader *loader) {
     Stream *stream = &loader->stream;
     flue_sim *sim = loader->sim;
-    for (int left = take_count(stream, 4); left > 0; left--) {
-        TRY(take_object(loader));
+    for (int left = read_count(stream, sizeof(flue_id)); left > 0; left--) {
+        TRY(read_object(loader));
     }
-    const flue_id last_object = sim->last_id;
-    sim->last_id = 0; /* each list is in order by itself */
-    for (int left = take_count(stream, 4); left > 0; left--) {
-        TRY(take_body(loader));
+    const flue_id last_object_id = sim->last_id;
+    sim->last_id = 0; /* the bodies' ids may lie between the objects' */
+    for (int left = read_count(stream, sizeof(flue_id)); left > 0; left--) {
+        TRY(read_body(loader));
     }
-    const flue_id last_id = MAX(last_object, sim->last_id);
-    pass_recollections(stream, &sim->bodies.contacts);
+    const flue_id highest_id = MAX(last_object_id, sim->last_id);
+    serialize_warm_starts(stream, &sim->bodies.contacts);
     FieldSet fields = 0;
-    pass_field_set(stream, &fields, sim_dim(sim));
-    TRY(still_sound(stream, &sim->error));
+    serialize_field_set(stream, &fields, sim_dim(sim));
+    TRY(check_stream(stream, &sim->error));
     TRY(sim_reserve(sim, fields));
-    pass_fields(stream, &sim->gas.domain, fields);
-    pass_progress(stream, sim);
-    stream->is_bad |= stream->at != stream->end || sim->last_id < last_id;
-    TRY(still_sound(stream, &sim->error));
-    runtime_run(&sim->runtime, sim_cell_count(sim), derive_the_rest, sim);
+    serialize_fields(stream, &sim->gas.domain, fields);
+    serialize_progress(stream, sim);
+    stream->is_damaged |= stream->position != stream->end || sim->last_id < highest_id;
+    TRY(check_stream(stream, &sim->error));
+    runtime_run(&sim->runtime, sim_cell_count(sim), rebuild_derived_state, sim);
     return FLUE_OK;
 }
 
-static flue_status check_envelope(const unsigned char *data, size_t size, flue_error *error) {
-    uint32_t version = 0, sum = 0;
-    uint64_t stated = 0;
-    if (size > 0 && memcmp(data, SAVE_MAGIC, MIN(size, 8)) != 0) {
+static flue_status check_header_and_checksum(const unsigned char *data, size_t size,
+                                             flue_error *error) {
+    uint32_t version = 0;
+    uint32_t crc = 0;
+    uint64_t stated_size = 0;
+    if (size > 0 && memcmp(data, CHECKPOINT_MAGIC, MIN(size, MAGIC_SIZE)) != 0) {
         return report(error, FLUE_ERROR_FORMAT,
                       "it is not a Flue checkpoint, or its start is damaged");
     }
-    if (size < SAVE_HEADER + sizeof sum) {
+    if (size < HEADER_SIZE + CHECKSUM_SIZE) {
         return report(error, FLUE_ERROR_FORMAT, "it is truncated: it has only %zu bytes", size);
     }
-    memcpy(&version, data + 8, sizeof version);
-    memcpy(&stated, data + 12, sizeof stated);
-    memcpy(&sum, data + size - sizeof sum, sizeof sum);
-    if (version > SAVE_VERSION) {
+    memcpy(&version, data + VERSION_OFFSET, sizeof version);
+    memcpy(&stated_size, data + LENGTH_OFFSET, sizeof stated_size);
+    memcpy(&crc, data + size - CHECKSUM_SIZE, sizeof crc);
+    if (version > CHECKPOINT_VERSION) {
         return report(error, FLUE_ERROR_FORMAT,
                       "it is of version %u, from a newer Flue: this one reads up to %d", version,
-                      SAVE_VERSION);
+                      CHECKPOINT_VERSION);
     }
-    if (size < stated) {
+    if (size < stated_size) {
         return report(error, FLUE_ERROR_FORMAT, "it is truncated: it has %zu of %llu bytes", size,
-                      (unsigned long long)stated);
+                      (unsigned long long)stated_size);
     }
-    if (size > stated) {
+    if (size > stated_size) {
         return report(error, FLUE_ERROR_FORMAT, "it is damaged: it should end at byte %llu of %zu",
-                      (unsigned long long)stated, size);
+                      (unsigned long long)stated_size, size);
     }
-    if (version == 0 || sum != checksum(data, size - sizeof sum)) {
+    if (version == 0 || crc != crc32_of(data, size - CHECKSUM_SIZE)) {
         return report(error, FLUE_ERROR_FORMAT, "it is damaged: its checksum does not match");
     }
     return FLUE_OK;
@@ -169,27 +196,37 @@ static flue_status check_envelope(const unsigned char *data, size_t size, flue_e
 
 flue_status flue_load(const void *data, size_t size, const flue_host *host, flue_sim **sim,
                       const void **attachment, size_t *attachment_size, flue_error *error) {
-    TRY(sim ? FLUE_OK : REFUSE(error, "sim is NULL"));
+    if (!sim) {
+        return REFUSE(error, "sim is NULL");
+    }
     *sim = NULL;
-    TRY(data ? check_envelope(data, size, error) : REFUSE(error, "data is NULL"));
-    Loader loader = {.stream = {.from = data, .at = SAVE_HEADER, .end = size - 4}};
+    if (!data) {
+        return REFUSE(error, "data is NULL");
+    }
+    TRY(check_header_and_checksum(data, size, error));
+
+    Loader loader = {
+        .stream = {.input = data, .position = HEADER_SIZE, .end = size - CHECKSUM_SIZE}};
     Stream *stream = &loader.stream;
-    const size_t attached = (size_t)take_count(stream, 1), attached_at = stream->at;
-    stream->at += attached;
+    const size_t attachment_length = (size_t)read_count(stream, 1);
+    const size_t attachment_offset = stream->position;
+    stream->position += attachment_length;
     flue_grid grid;
     flue_settings settings;
-    pass_params(stream, FLUE_STRUCT_GRID, &grid);
-    pass_params(stream, FLUE_STRUCT_SETTINGS, &settings);
-    /* A small file must not make a large grid. */
-    stream->is_bad |= 16.0 * grid.cells[0] * grid.cells[1] * MAX(grid.cells[2], 1) > (double)size;
-    TRY(still_sound(stream, error));
+    serialize_params(stream, FLUE_STRUCT_GRID, &grid);
+    serialize_params(stream, FLUE_STRUCT_SETTINGS, &settings);
+    /* A small file must not be able to allocate a large grid. */
+    const double cells = (double)grid.cells[0] * grid.cells[1] * MAX(grid.cells[2], 1);
+    stream->is_damaged |= MIN_BYTES_PER_CELL * cells > (double)size;
+    TRY(check_stream(stream, error));
     TRY(flue_create(&grid, &settings, host, &loader.sim, error));
 
-    flue_status status = take_state(&loader);
-    for (int slot = 0; slot < COUNT_OF(loader.held); slot++) {
-        memory_release(&loader.sim->runtime.memory, loader.held[slot]);
+    flue_status status = read_state(&loader);
+    for (int kind = 0; kind < LIST_KINDS; kind++) {
+        memory_release(&loader.sim->runtime.memory, loader.lists[kind]);
     }
     if (status != FLUE_OK) {
+        /* A value that the API refused is the file's fault, and not the caller's. */
         status = report(error, status == FLUE_ERROR_ARGUMENT ? FLUE_ERROR_FORMAT : status, "%s",
                         loader.sim->error.message);
         flue_destroy(loader.sim);
@@ -197,10 +234,10 @@ flue_status flue_load(const void *data, size_t size, const flue_host *host, flue
     }
     *sim = loader.sim;
     if (attachment) {
-        *attachment = stream->from + attached_at;
+        *attachment = stream->input + attachment_offset;
     }
     if (attachment_size) {
-        *attachment_size = attached;
+        *attachment_size = attachment_length;
     }
     return FLUE_OK;
 }

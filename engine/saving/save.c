@@ -1,69 +1,71 @@
+/* flue_save. It runs once to measure the checkpoint, and again to write it. */
 #include "engine/api/objects.h"
-#include "engine/saving/stream.h"
+#include "engine/saving/records.h"
 
-static void put_items(Stream *stream, const void *items, int32_t count, size_t size) {
-    PASS(stream, count);
-    pass_bytes(stream, (void *)items, (size_t)count * size);
+static void write_list(Stream *stream, const void *items, int32_t count, size_t item_size) {
+    SERIALIZE(stream, count);
+    serialize_bytes(stream, (void *)items, (size_t)count * item_size);
 }
 
-static void put_shape(Stream *stream, const flue_sim *sim, flue_shape *shape) {
-    pass_params(stream, FLUE_STRUCT_SHAPE, shape);
-    PASS(stream, shape->sample_counts);
-    put_items(stream, shape->samples, (int32_t)shape_sample_count(shape, sim_dim(sim)),
-              sizeof(float));
+static void write_shape(Stream *stream, flue_shape *shape, int dim) {
+    serialize_params(stream, FLUE_STRUCT_SHAPE, shape);
+    SERIALIZE(stream, shape->sample_counts);
+    write_list(stream, shape->samples, (int32_t)shape_sample_count(shape, dim), sizeof(float));
 }
 
-static void put_object(Stream *stream, const flue_sim *sim, Object *object) {
-    PASS(stream, object->id);
-    put_shape(stream, sim, &object->shape);
-    pass_flag(stream, &object->is_obstacle);
+static void write_object(Stream *stream, Object *object, int dim) {
+    SERIALIZE(stream, object->id);
+    write_shape(stream, &object->shape, dim);
+    serialize_flag(stream, &object->is_obstacle);
     if (object->is_obstacle) {
-        pass_params(stream, FLUE_STRUCT_OBSTACLE, &object->obstacle);
+        serialize_params(stream, FLUE_STRUCT_OBSTACLE, &object->obstacle);
     } else {
-        pass_params(stream, FLUE_STRUCT_EMITTER, &object->emitter);
+        serialize_params(stream, FLUE_STRUCT_EMITTER, &object->emitter);
     }
-    pass_flag(stream, &object->loops);
-    put_items(stream, object->path, object->keyframe_count, sizeof(flue_keyframe));
-    pass_motion(stream, object);
+    serialize_flag(stream, &object->loops);
+    write_list(stream, object->path, object->keyframe_count, sizeof(flue_keyframe));
+    serialize_object_motion(stream, object);
 }
 
-static void put_body(Stream *stream, const flue_sim *sim, Body *body) {
-    PASS(stream, body->id);
-    pass_flag(stream, &body->has_source);
+static void write_body(Stream *stream, Body *body, int dim) {
+    SERIALIZE(stream, body->id);
+    serialize_flag(stream, &body->has_source);
     if (body->has_source) {
-        put_shape(stream, sim, &body->source);
+        write_shape(stream, &body->source, dim);
     }
-    pass_params(stream, FLUE_STRUCT_BODY, &body->def);
-    put_items(stream, body->def.points, body->def.point_count, sizeof(flue_point));
-    put_items(stream, body->def.springs, body->def.spring_count, sizeof(flue_spring));
-    put_items(stream, body->def.faces, body->def.face_count, sizeof(flue_face));
-    pass_points(stream, sim, body);
+    serialize_params(stream, FLUE_STRUCT_BODY, &body->def);
+    write_list(stream, body->def.points, body->def.point_count, sizeof(flue_point));
+    write_list(stream, body->def.springs, body->def.spring_count, sizeof(flue_spring));
+    write_list(stream, body->def.faces, body->def.face_count, sizeof(flue_face));
+    serialize_body_state(stream, body, dim);
 }
 
-static void put_all(Stream *stream, flue_sim *sim, const void *attachment, int32_t attachment_size,
-                    uint64_t size) {
-    uint32_t version = SAVE_VERSION;
+static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachment,
+                             int32_t attachment_size, uint64_t file_size) {
+    const int dim = sim_dim(sim);
+    char magic[] = CHECKPOINT_MAGIC;
+    uint32_t version = CHECKPOINT_VERSION;
     FieldSet fields = present_fields(&sim->gas.domain);
-    pass_bytes(stream, (char[]){SAVE_MAGIC}, 8);
-    PASS(stream, version);
-    PASS(stream, size);
-    put_items(stream, attachment, attachment_size, 1);
-    pass_params(stream, FLUE_STRUCT_GRID, &sim->gas.domain.lattice);
-    pass_params(stream, FLUE_STRUCT_SETTINGS, &sim->settings);
-    PASS(stream, sim->objects.count);
+    serialize_bytes(stream, magic, MAGIC_SIZE);
+    SERIALIZE(stream, version);
+    SERIALIZE(stream, file_size);
+    write_list(stream, attachment, attachment_size, 1);
+    serialize_params(stream, FLUE_STRUCT_GRID, &sim->gas.domain.lattice);
+    serialize_params(stream, FLUE_STRUCT_SETTINGS, &sim->settings);
+    SERIALIZE(stream, sim->objects.count);
     FOR_OBJECTS (object, &sim->objects) {
-        put_object(stream, sim, object);
+        write_object(stream, object, dim);
     }
-    PASS(stream, sim->bodies.count);
+    SERIALIZE(stream, sim->bodies.count);
     for (int b = 0; b < sim->bodies.count; b++) {
-        put_body(stream, sim, &sim->bodies.list[b]);
+        write_body(stream, &sim->bodies.list[b], dim);
     }
-    pass_recollections(stream, &sim->bodies.contacts);
-    pass_field_set(stream, &fields, sim_dim(sim));
-    pass_fields(stream, &sim->gas.domain, fields);
-    pass_progress(stream, sim);
-    uint32_t sum = stream->to ? checksum(stream->to, stream->at) : 0;
-    PASS(stream, sum);
+    serialize_warm_starts(stream, &sim->bodies.contacts);
+    serialize_field_set(stream, &fields, dim);
+    serialize_fields(stream, &sim->gas.domain, fields);
+    serialize_progress(stream, sim);
+    uint32_t crc = stream->output ? crc32_of(stream->output, stream->position) : 0;
+    SERIALIZE(stream, crc);
 }
 
 flue_status flue_save(flue_sim *sim, const void *attachment, size_t attachment_size, void *data,
@@ -74,14 +76,15 @@ flue_status flue_save(flue_sim *sim, const void *attachment, size_t attachment_s
         return REFUSE(&sim->error, "the attachment is NULL, or larger than 2 GB");
     }
     Stream measure = {0};
-    put_all(&measure, sim, attachment, (int32_t)attachment_size, 0);
-    if (data && *size < measure.at) {
-        return REFUSE(&sim->error, "saving needs %zu bytes, and there is room for %zu", measure.at,
-                      *size);
+    write_checkpoint(&measure, sim, attachment, (int32_t)attachment_size, 0);
+    if (data && *size < measure.position) {
+        return REFUSE(&sim->error, "saving needs %zu bytes, and there is room for %zu",
+                      measure.position, *size);
     }
     if (data) {
-        put_all(&(Stream){.to = data}, sim, attachment, (int32_t)attachment_size, measure.at);
+        Stream stream = {.output = data};
+        write_checkpoint(&stream, sim, attachment, (int32_t)attachment_size, measure.position);
     }
-    *size = measure.at;
+    *size = measure.position;
     return FLUE_OK;
 }

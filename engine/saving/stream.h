@@ -1,43 +1,39 @@
-/* The saved form of a simulation, which docs/formats.md lays out. One description of each part
- * serves for measuring, writing and reading it. */
+/* A stream of bytes that is being written, read or only measured.
+ *
+ * A serialize_ function works in all three directions, so that one description of a record serves
+ * for saving and for loading. A read that fails marks the stream as damaged and later reads give
+ * zeros, so a caller need only check before it relies on what it has read. */
 #ifndef ENGINE_SAVING_STREAM_H
 #define ENGINE_SAVING_STREAM_H
 
-#include "engine/api/sim.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
-#define SAVE_MAGIC "FLUESAVE"
-enum { SAVE_VERSION = 1, SAVE_HEADER = 20 };
-enum { FILE_IDS = 64 }; /* bits in the mask of fields */
-
+/* With neither `output` nor `input`, it only counts bytes. */
 typedef struct Stream {
-    unsigned char *to;         /* if writing; with neither, it only measures */
-    const unsigned char *from; /* if reading */
-    size_t at, end;
-    bool is_bad; /* reading ran out, or met a value that cannot be */
+    unsigned char *output;
+    const unsigned char *input;
+    size_t position; /* bytes */
+    size_t end;      /* of the input */
+    bool is_damaged; /* the input ran out, or held an impossible value */
 } Stream;
 
-void pass_bytes(Stream *stream, void *bytes, size_t size);
-#define PASS(stream, value) pass_bytes(stream, &(value), sizeof(value))
+static inline bool is_reading(const Stream *stream) {
+    return stream->input != NULL;
+}
 
-/* When reading, these also check the range. */
-void pass_floats(Stream *stream, float *values, size_t count, float limit);
-void pass_int(Stream *stream, int32_t *value, int32_t low, int32_t high);
-void pass_flag(Stream *stream, bool *flag);
+/* Copies bytes to or from the stream, as they lie in memory. SERIALIZE does so for a variable. */
+void serialize_bytes(Stream *stream, void *bytes, size_t size);
+#define SERIALIZE(stream, variable) serialize_bytes(stream, &(variable), sizeof(variable))
 
-/* A struct's parameters in the order of their table. Any that are missing get their defaults. */
-void pass_params(Stream *stream, int32_t which, void *data);
-
-void pass_progress(Stream *stream, flue_sim *sim);
-
-/* Which fields there are, as a mask of their file ids; and their values, in the order of those. */
-void pass_field_set(Stream *stream, FieldSet *fields, int dim);
-void pass_fields(Stream *stream, const Domain *domain, FieldSet fields);
-
-void pass_motion(Stream *stream, Object *object);
-void pass_points(Stream *stream, const flue_sim *sim, Body *body);
-void pass_recollections(Stream *stream, Contacts *contacts);
+/* When reading, these also check the range. An int that is outside it becomes `low`. */
+void serialize_floats(Stream *stream, float *values, size_t count, float max_magnitude);
+void serialize_nonnegative_double(Stream *stream, double *value, double high);
+void serialize_int(Stream *stream, int32_t *value, int32_t low, int32_t high);
+void serialize_flag(Stream *stream, bool *flag);
 
 /* The CRC-32 of zlib and PNG. */
-uint32_t checksum(const unsigned char *bytes, size_t size);
+uint32_t crc32_of(const unsigned char *bytes, size_t size);
 
 #endif

@@ -1,0 +1,54 @@
+#include "engine/bodies/body.h"
+
+#include "engine/core/error.h"
+
+enum { FLOATS_PER_LINE = 16 }; /* in a cache line */
+
+flue_status body_allocate(Body *body, Memory *memory) {
+    const size_t capacity =
+        (size_t)(body_is_particles(body) ? body->def.capacity : body->def.point_count);
+    /* Each array starts on a cache line, and has a line of padding after it. */
+    const size_t lines = (capacity + FLOATS_PER_LINE - 1) / FLOATS_PER_LINE + 1;
+    body->stride = lines * FLOATS_PER_LINE;
+    /* Arrays that the integrator does not use are never touched, so they take no real memory. */
+    TRY(memory_get(memory, sizeof(float) * POINT_ARRAYS * body->stride, &body->arrays));
+    return memory_get_zeroed(memory, capacity / BLOCK_POINTS + 1, &body->block_has_dead);
+}
+
+void body_free(Body *body, Memory *memory) {
+    memory_release(memory, body->arrays);
+    memory_release(memory, body->block_has_dead);
+    memory_release(memory, (void *)body->def.points);
+    memory_release(memory, (void *)body->def.springs);
+    memory_release(memory, (void *)body->def.faces);
+    memory_release(memory, (void *)body->source.samples);
+}
+
+void body_get_point(const Body *body, int dim, int k, float position[3], float velocity[3]) {
+    const bool has_velocity = body_has_velocity(body);
+    for (int axis = 0; axis < 3; axis++) {
+        position[axis] = axis < dim ? body_array(body, POINT_STATE + axis)[k] : 0;
+        velocity[axis] =
+            axis < dim && has_velocity ? body_array(body, POINT_STATE + dim + axis)[k] : 0;
+    }
+}
+
+void body_set_point(const Body *body, int dim, int k, const float position[3],
+                    const float velocity[3]) {
+    for (int axis = 0; axis < dim; axis++) {
+        body_array(body, POINT_STATE + axis)[k] = position[axis];
+        body_array(body, POINT_STATE + dim + axis)[k] = velocity[axis];
+    }
+    body_array(body, POINT_HISTORY_LENGTH)[k] = 0;
+}
+
+void body_reset_points(Body *body, int dim) {
+    const float at_rest[3] = {0};
+    body->count = body->def.point_count;
+    for (int k = 0; k < body->count; k++) {
+        const flue_point *point = &body->def.points[k];
+        body_set_point(body, dim, k, point->position, point->pinned ? at_rest : point->velocity);
+        body_array(body, POINT_AGE)[k] = 0;
+        body_array(body, POINT_TEMPERATURE)[k] = body->def.temperature;
+    }
+}

@@ -1,0 +1,99 @@
+/* One body: a set of particles, a set of balls, or the points of a soft body joined by springs.
+ * Positions are in metres from the lattice's corner. */
+#ifndef ENGINE_BODIES_BODY_H
+#define ENGINE_BODIES_BODY_H
+
+#include "engine/bodies/integrators.h"
+#include "engine/core/memory.h"
+
+/* A point further out than this, or faster, has blown up. Its square is still a finite float. */
+#define BLOWN_UP 1e15f
+#define BLOWN_UP_SQUARED 1e30f
+
+/* A body's arrays, each with one float for each point. Checkpoints hold them in this order. */
+enum {
+    POINT_AGE,            /* s */
+    POINT_TEMPERATURE,    /* K above ambient */
+    POINT_HISTORY_LENGTH, /* see OdeSystem */
+    POINT_STATE,          /* a StateVector, of which 2D uses four components */
+    POINT_HISTORY = POINT_STATE + MAX_COMPONENTS, /* a StateVector for each earlier derivative */
+    POINT_ARRAYS = POINT_HISTORY + MAX_COMPONENTS * MAX_HISTORY
+};
+
+enum { NOT_GRABBED = -1 };
+
+typedef struct Body {
+    flue_id id;
+    flue_body def; /* owns its points, springs and faces */
+
+    int32_t count; /* of points that are alive */
+    float *arrays; /* [POINT_ARRAYS][stride] */
+    size_t stride;
+    int32_t integrator; /* the FLUE_INTEGRATOR_ that made the history, and takes the next step */
+    float dt;           /* s, the length of its substeps */
+
+    /* Particles. */
+    bool has_source;
+    flue_shape source;      /* owns its samples */
+    double spawn_remainder; /* the fraction of a particle that is carried over to the next frame */
+    uint64_t spawn_count;   /* attempts so far, which seeds the next */
+    bool *block_has_dead;   /* for each block, whether a particle died in this frame */
+
+    /* Balls and soft bodies. */
+    int32_t grabbed_point; /* or NOT_GRABBED */
+    float grab_target[3];  /* m */
+
+    /* Soft bodies. */
+    float rest_volume; /* m^3 inside the faces at the start; negative if they face inwards */
+    int32_t resets;    /* times that it has blown up */
+    bool blew_up;      /* in this frame */
+} Body;
+
+/* One of the POINT_ arrays. */
+static inline float *body_array(const Body *body, int array) {
+    return body->arrays + (size_t)array * body->stride;
+}
+
+/* The StateVector that begins at one of the POINT_ arrays, from the point `first` on. */
+static inline StateVector body_vector(const Body *body, int array, int first) {
+    StateVector vector;
+    for (int c = 0; c < MAX_COMPONENTS; c++) {
+        vector.component[c] = body_array(body, array + c) + first;
+    }
+    return vector;
+}
+
+static inline bool body_is_particles(const Body *body) {
+    return body->def.kind <= FLUE_BODY_EMBERS;
+}
+
+/* False for tracers, whose state is only a position. */
+static inline bool body_has_velocity(const Body *body) {
+    return body->def.kind != FLUE_BODY_TRACERS;
+}
+
+static inline bool body_has_drag(const Body *body) {
+    return body->def.drag > 0 || body->def.quadratic_drag > 0;
+}
+
+static inline int body_block_count(const Body *body) {
+    return (body->count + BLOCK_POINTS - 1) / BLOCK_POINTS;
+}
+
+/* Allocates the arrays for as many points as the definition allows. */
+flue_status body_allocate(Body *body, Memory *memory);
+
+/* Frees all that a body owns, even if it was only partly made. */
+void body_free(Body *body, Memory *memory);
+
+/* Reads point k. Components that it does not have, such as z in 2D, are zero. */
+void body_get_point(const Body *body, int dim, int k, float position[3], float velocity[3]);
+
+/* Writes point k. That breaks its smooth path, so it also restarts a multistep method. */
+void body_set_point(const Body *body, int dim, int k, const float position[3],
+                    const float velocity[3]);
+
+/* Puts the points where the definition starts them. */
+void body_reset_points(Body *body, int dim);
+
+#endif

@@ -1,0 +1,11 @@
+/* What bodies do to the air: balls and soft bodies push it, and embers light its fuel. */
+#ifndef ENGINE_BODIES_COUPLING_H
+#define ENGINE_BODIES_COUPLING_H
+
+#include "engine/bodies/bodies.h"
+
+/* Applies a frame's worth of both. It runs on one thread, in order, since neighbouring points write
+ * to the same cells. */
+void act_on_air(const Bodies *bodies, float frame_dt);
+
+#endif
