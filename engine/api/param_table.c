@@ -26,16 +26,16 @@
 
 #define STRUCT flue_grid
 #define SIDE(name, side) \
-    CHOICE(name, boundary[side], "slip|wall|open|periodic|inflow", 4, 0, "what the side is; a wall has no slip"), \
-    NAMED(name "_velocity", VECTOR, side_velocity[side], "m/s", -1e4, 1e4, 0, "of a moving wall or an inflow"), \
-    {ROW(name "_temperature", FLOAT, side_temperature[side], "K", -1e6, 1e6, 0, "a fixed temperature; otherwise the side is insulated"), \
+    CHOICE(name, boundary[side], "slip|wall|open|periodic|inflow", 4, 0, "the boundary condition on this side; wall means no slip"), \
+    NAMED(name "_velocity", VECTOR, side_velocity[side], "m/s", -1e4, 1e4, 0, "the velocity of this side, if it is a moving wall or an inflow"), \
+    {ROW(name "_temperature", FLOAT, side_temperature[side], "K", -1e6, 1e6, 0, "the fixed temperature of this side; without one it is insulated"), \
      .switch_offset = offsetof(STRUCT, side_heated[side])}, \
-    NAMED(name "_density", FLOAT, side_density[side], "", 0, 1e6, 0, "of the smoke that an inflow brings")
+    NAMED(name "_density", FLOAT, side_density[side], "", 0, 1e6, 0, "the density of the smoke that enters, if this side is an inflow")
 
 static const flue_param grid_params[] = {
 #define SECTION "grid"
-    PARAM(CELLS, cells, "", 1, 65536, 0, "along x, y and, in 3D, z"),
-    PARAM(FLOAT, height, "m", 1e-4, 1e5, 1, "extent along y; cells are cubes"),
+    PARAM(CELLS, cells, "", 1, 65536, 0, "the number of cells along x and y, and in 3D along z"),
+    PARAM(FLOAT, height, "m", 1e-4, 1e5, 1, "the grid's extent along y; cells are cubes, so this sets the other extents too"),
 #undef SECTION
 #define SECTION "boundary"
     SIDE("left", FLUE_LEFT), SIDE("right", FLUE_RIGHT), SIDE("bottom", FLUE_BOTTOM),
@@ -47,9 +47,9 @@ static const flue_param grid_params[] = {
 #define STRUCT flue_host
 #define SECTION "host"
 static const flue_param host_params[] = {
-    PARAM(INT, threads, "", 0, MAX_THREADS, 0, "0 uses the cores that this process may use"),
-    CHOICE("isa", isa, "best|baseline|avx2|avx512|neon", 4, 0, "the kernels' instruction set"),
-    CHOICE("pin", pin, "none|compact|spread|compact-smt|spread-smt", 4, 0, "where threads are pinned"),
+    PARAM(INT, threads, "", 0, MAX_THREADS, 0, "the number of threads; 0 uses the cores that this process may use"),
+    CHOICE("isa", isa, "best|baseline|avx2|avx512|neon", 4, 0, "the instruction set that the kernels use"),
+    CHOICE("pin", pin, "none|compact|spread|compact-smt|spread-smt", 4, 0, "how threads are pinned to cores"),
 };
 #undef SECTION
 #undef STRUCT
@@ -59,52 +59,52 @@ static const flue_param settings_params[] = {
 #define SECTION "time"
     {ROW("max_cfl", FLOAT, max_cfl, "cells", 0.01, 1e6, 4, "the furthest that the air may travel in a substep; off takes each frame in one step"),
      .choices = "off"},
-    PARAM(INT, max_substeps, "", 1, 100000, 256, "cap on the substeps of a frame; reaching it is reported"),
+    PARAM(INT, max_substeps, "", 1, 100000, 256, "the most substeps in a frame; reaching it is reported"),
 #undef SECTION
 #define SECTION "fluid"
-    PARAM(FLOAT, density_buoyancy, "m/s²", -1e6, 1e6, 0, "upward acceleration per unit of density; negative sinks"),
-    PARAM(FLOAT, heat_buoyancy, "m/s² per K", -1e6, 1e6, 0, "upward acceleration per kelvin"),
-    PARAM(FLOAT, confinement, "1/s", 0, 1e9, 0, "vorticity confinement: ε in the acceleration ε h (N × ω)"),
-    PARAM(FLOAT, viscosity, "m²/s", 0, 1e6, 0, "kinematic viscosity"),
-    PARAM(FLOAT, heat_diffusion, "m²/s", 0, 1e6, 0, "how fast heat spreads"),
-    PARAM(FLOAT, density_diffusion, "m²/s", 0, 1e6, 0, "how fast smoke spreads"),
-    PARAM(FLOAT, density_decay, "1/s", 0, 1e6, 0, "exponential fading of smoke"),
-    PARAM(FLOAT, velocity_decay, "1/s", 0, 1e6, 0, "exponential slowing of the air"),
-    PARAM(FLOAT, cooling, "1/s", 0, 1e6, 0, "exponential cooling"),
-    PARAM(FLOAT, radiation, "K/s", 0, 1e6, 0, "cooling at an absolute 1000 K; grows with the fourth power"),
+    PARAM(FLOAT, density_buoyancy, "m/s²", -1e6, 1e6, 0, "the upward acceleration per unit of smoke density; a negative value makes smoke sink"),
+    PARAM(FLOAT, heat_buoyancy, "m/s² per K", -1e6, 1e6, 0, "the upward acceleration per kelvin above ambient"),
+    PARAM(FLOAT, confinement, "1/s", 0, 1e9, 0, "the strength of vorticity confinement: ε in the acceleration ε h (N × ω)"),
+    PARAM(FLOAT, viscosity, "m²/s", 0, 1e6, 0, "the air's kinematic viscosity"),
+    PARAM(FLOAT, heat_diffusion, "m²/s", 0, 1e6, 0, "the air's thermal diffusivity"),
+    PARAM(FLOAT, density_diffusion, "m²/s", 0, 1e6, 0, "the diffusivity of smoke"),
+    PARAM(FLOAT, density_decay, "1/s", 0, 1e6, 0, "the exponential rate at which smoke fades"),
+    PARAM(FLOAT, velocity_decay, "1/s", 0, 1e6, 0, "the exponential rate at which the air slows"),
+    PARAM(FLOAT, cooling, "1/s", 0, 1e6, 0, "the exponential rate at which the air cools to ambient"),
+    PARAM(FLOAT, radiation, "K/s", 0, 1e6, 0, "the radiative cooling of gas at an absolute 1000 K; it grows with the fourth power of temperature"),
 #undef SECTION
 #define SECTION "wind"
-    NAMED("velocity", VECTOR, wind, "m/s", -1e4, 1e4, 0, "of the air beyond open sides"),
-    NAMED("drag", FLOAT, wind_drag, "1/s", 0, 1e6, 0, "how fast the air inside takes on the wind"),
+    NAMED("velocity", VECTOR, wind, "m/s", -1e4, 1e4, 0, "the velocity of the air beyond open sides"),
+    NAMED("drag", FLOAT, wind_drag, "1/s", 0, 1e6, 0, "the rate at which the air in the grid takes on the wind's velocity"),
 #undef SECTION
 #define SECTION "turbulence"
-    NAMED("strength", FLOAT, turbulence, "m/s²", 0, 1e6, 0, "of a random, swirling acceleration"),
-    NAMED("size", FLOAT, turbulence_size, "m", 1e-6, 1e6, 0.1, "of its eddies"),
-    NAMED("rate", FLOAT, turbulence_rate, "1/s", 0, 1e4, 1, "how often it changes"),
-    NAMED("seed", INT, turbulence_seed, "", 0, INT32_MAX, 0, "picks one of many patterns"),
+    NAMED("strength", FLOAT, turbulence, "m/s²", 0, 1e6, 0, "the strength of a random, swirling acceleration"),
+    NAMED("size", FLOAT, turbulence_size, "m", 1e-6, 1e6, 0.1, "the size of the turbulent eddies"),
+    NAMED("rate", FLOAT, turbulence_rate, "1/s", 0, 1e4, 1, "how often the pattern of turbulence changes"),
+    NAMED("seed", INT, turbulence_seed, "", 0, INT32_MAX, 0, "the random seed of the turbulence"),
 #undef SECTION
 #define SECTION "combustion"
-    PARAM(FLOAT, burn_rate, "1/s", 0, 1e6, 0, "exponential rate at which lit fuel burns"),
-    PARAM(FLOAT, ignition, "K", 0, 1e6, 300, "fuel burns from this temperature up"),
-    PARAM(FLOAT, heat, "K", 0, 1e6, 1500, "released per unit of fuel burnt"),
-    PARAM(FLOAT, soot, "", 0, 1e6, 0, "smoke made per unit of fuel burnt"),
-    PARAM(COLOR, soot_color, "", 0, 1, 1, "of that smoke"),
-    PARAM(FLOAT, expansion, "", 0, 1e3, 0, "volumes gained per unit of fuel burnt"),
-    PARAM(FLOAT, flame_speed, "m/s", 0, 1e4, 0.4, "at which fire spreads through still fuel, up to a cell a step"),
+    PARAM(FLOAT, burn_rate, "1/s", 0, 1e6, 0, "the exponential rate at which lit fuel burns"),
+    PARAM(FLOAT, ignition, "K", 0, 1e6, 300, "the temperature at which fuel starts to burn"),
+    PARAM(FLOAT, heat, "K", 0, 1e6, 1500, "the rise in temperature per unit of fuel burnt"),
+    PARAM(FLOAT, soot, "", 0, 1e6, 0, "the smoke density made per unit of fuel burnt"),
+    PARAM(COLOR, soot_color, "", 0, 1, 1, "the colour of the smoke that burning makes"),
+    PARAM(FLOAT, expansion, "", 0, 1e3, 0, "the volume that gas gains per unit of fuel burnt, as a multiple of its own"),
+    PARAM(FLOAT, flame_speed, "m/s", 0, 1e4, 0.4, "the speed at which fire spreads through still fuel, up to one cell in a substep"),
 #undef SECTION
 #define SECTION "solver"
-    CHOICE("advection", advection, "semi-lagrangian|maccormack", 1, 1, "MacCormack keeps more detail"),
-    CHOICE("backtrace", backtrace, "euler|rk2|rk4", 2, 1, "how a trace follows curved flow"),
-    CHOICE("pressure", pressure, "jacobi|gauss-seidel|multigrid", 2, 2, "the first two suit small grids and comparisons"),
-    PARAM(FLOAT, tolerance, "", 0, 1, 1e-3, "RMS divergence to leave, over the RMS of the pressure equation's right-hand side"),
-    PARAM(INT, max_iterations, "", 1, 1e7, 100, "cap on sweeps or cycles; reaching it is reported, and is not an error"),
-    SWITCH(conserve_density, "keeps the total of smoke in a closed box"),
+    CHOICE("advection", advection, "semi-lagrangian|maccormack", 1, 1, "the advection scheme; maccormack keeps more detail"),
+    CHOICE("backtrace", backtrace, "euler|rk2|rk4", 2, 1, "the integrator that traces the flow backwards in advection"),
+    CHOICE("pressure", pressure, "jacobi|gauss-seidel|multigrid", 2, 2, "the pressure solver; jacobi and gauss-seidel suit only small grids and comparisons"),
+    PARAM(FLOAT, tolerance, "", 0, 1, 1e-3, "the RMS divergence at which the pressure solve stops, relative to the RMS of its right-hand side"),
+    PARAM(INT, max_iterations, "", 1, 1e7, 100, "the most sweeps or cycles in a pressure solve; reaching it is reported, and is not an error"),
+    SWITCH(conserve_density, "keeps the total amount of smoke constant in a closed box"),
 #undef SECTION
 #define SECTION "bodies"
-    CHOICE("integrator", integrator, "euler|symplectic-euler|midpoint|heun|rk4|verlet|velocity-verlet|beeman|abm2|abm4", 9, 6, "for particles, balls and springs"),
-    NAMED("substeps", INT, body_substeps, "", 1, 10000, 8, "per frame, for balls and springs"),
-    PARAM(INT, particle_substeps, "", 1, 10000, 1, "per frame, for particles"),
-    PARAM(FLOAT, air_density, "kg/m³", 1e-6, 1e12, 1.2, "that balls and springs push against; a 2D scene is 1 m deep"),
+    CHOICE("integrator", integrator, "euler|symplectic-euler|midpoint|heun|rk4|verlet|velocity-verlet|beeman|abm2|abm4", 9, 6, "the time integrator for particles, balls and springs"),
+    NAMED("substeps", INT, body_substeps, "", 1, 10000, 8, "the number of substeps in a frame for balls and springs"),
+    PARAM(INT, particle_substeps, "", 1, 10000, 1, "the number of substeps in a frame for particles"),
+    PARAM(FLOAT, air_density, "kg/m³", 1e-6, 1e12, 1.2, "the density of the air that balls and springs push against; a 2D scene counts as 1 m deep"),
 #undef SECTION
 };
 #undef STRUCT
@@ -112,39 +112,39 @@ static const flue_param settings_params[] = {
 #define STRUCT flue_shape
 #define SECTION "shape"
 static const flue_param shape_params[] = {
-    CHOICE("shape", kind, "sphere|box|capsule|field", 3, 0, "a sphere is a disc in 2D; a field comes from a file"),
-    PARAM(VECTOR, center, "m", -MAX_DISTANCE, MAX_DISTANCE, 0, "may lie outside the grid"),
-    PARAM(FLOAT, radius, "m", 1e-9, MAX_DISTANCE, 0.1, "of a sphere or a capsule"),
+    CHOICE("shape", kind, "sphere|box|capsule|field", 3, 0, "the kind of shape; a sphere is a disc in 2D, and a field is signed distances from a file"),
+    PARAM(VECTOR, center, "m", -MAX_DISTANCE, MAX_DISTANCE, 0, "the shape's centre, which may lie outside the grid"),
+    PARAM(FLOAT, radius, "m", 1e-9, MAX_DISTANCE, 0.1, "the radius of a sphere or a capsule"),
     NAMED("size", VECTOR, extent, "m", 0, MAX_DISTANCE, 0.2, "the full extent of a box or a field"),
-    PARAM(FLOAT, length, "m", 0, MAX_DISTANCE, 0.2, "between a capsule's two centres, along its own y"),
-    PARAM(ANGLES, rotation, "degrees", -MAX_ANGLE, MAX_ANGLE, 0, "about x, then y, then z; one number is about z"),
-    PARAM(ANGLES, spin, "degrees/s", -1e6, 1e6, 0, "added to the rotation"),
+    PARAM(FLOAT, length, "m", 0, MAX_DISTANCE, 0.2, "the distance between the centres of a capsule's ends, along its own y axis"),
+    PARAM(ANGLES, rotation, "degrees", -MAX_ANGLE, MAX_ANGLE, 0, "the shape's rotation about x, then y, then z; a single number is about z"),
+    PARAM(ANGLES, spin, "degrees/s", -1e6, 1e6, 0, "the rate at which the shape's rotation angles grow"),
 };
 #undef SECTION
 #undef STRUCT
 
 /* The rows that emitters and strokes share. */
 #define HELD_VALUES \
-    PARAM(FLOAT, density, "", 0, 1e6, 0, "holds the smoke at no less than this"), \
-    PARAM(FLOAT, temperature, "K", -1e6, 1e6, 0, "holds the temperature at no less than this; no more, if negative"), \
-    PARAM(FLOAT, fuel, "", 0, 1e6, 0, "holds the fuel at no less than this"), \
-    PARAM(VECTOR, velocity, "m/s", -1e4, 1e4, 0, "blows at least this fast; an emitter's turns with its shape"), \
-    PARAM(COLOR, color, "", 0, 1, 1, "of the smoke, in linear RGB")
+    PARAM(FLOAT, density, "", 0, 1e6, 0, "raises the smoke density to at least this value"), \
+    PARAM(FLOAT, temperature, "K", -1e6, 1e6, 0, "raises the temperature to at least this value; a negative value lowers it instead"), \
+    PARAM(FLOAT, fuel, "", 0, 1e6, 0, "raises the fuel to at least this value"), \
+    PARAM(VECTOR, velocity, "m/s", -1e4, 1e4, 0, "blows the air at no less than this velocity; for an emitter, the direction turns with the shape"), \
+    PARAM(COLOR, color, "", 0, 1, 1, "the colour of the smoke, in linear RGB")
 
 #define STRUCT flue_emitter
 #define SECTION "emitter"
 static const flue_param emitter_params[] = {
     HELD_VALUES,
-    PARAM(FLOAT, density_rate, "1/s", 0, 1e12, 0, "adds smoke: in all, this times the shape's volume"),
-    PARAM(FLOAT, temperature_rate, "K/s", -1e12, 1e12, 0, "adds heat in the same way"),
-    PARAM(FLOAT, fuel_rate, "1/s", 0, 1e12, 0, "adds fuel in the same way"),
-    PARAM(FLOAT, softness, "m", 0, MAX_DISTANCE, 0, "over which it fades towards its edge"),
-    PARAM(FLOAT, start, "s", 0, 1e9, 0, "when it begins"),
-    PARAM(FLOAT, stop, "s", 0, 1e9, 1e9, "when it ends"),
-    PARAM(FLOAT, noise, "", 0, 1, 0, "how much it flickers about its values"),
-    PARAM(FLOAT, noise_size, "m", 1e-6, MAX_DISTANCE, 0.05, "of the flicker's patches"),
-    PARAM(FLOAT, noise_rate, "1/s", 0, 1e4, 4, "how often they change"),
-    PARAM(INT, seed, "", 0, INT32_MAX, 0, "picks one of many flickers"),
+    PARAM(FLOAT, density_rate, "1/s", 0, 1e12, 0, "the smoke density added per second; the total is this times the shape's volume"),
+    PARAM(FLOAT, temperature_rate, "K/s", -1e12, 1e12, 0, "the temperature added per second; the total is this times the shape's volume"),
+    PARAM(FLOAT, fuel_rate, "1/s", 0, 1e12, 0, "the fuel added per second; the total is this times the shape's volume"),
+    PARAM(FLOAT, softness, "m", 0, MAX_DISTANCE, 0, "the distance over which the emitter fades towards its edge"),
+    PARAM(FLOAT, start, "s", 0, 1e9, 0, "the time at which the emitter starts"),
+    PARAM(FLOAT, stop, "s", 0, 1e9, 1e9, "the time at which the emitter stops"),
+    PARAM(FLOAT, noise, "", 0, 1, 0, "how much the emitter flickers about its values"),
+    PARAM(FLOAT, noise_size, "m", 1e-6, MAX_DISTANCE, 0.05, "the size of the flicker's patches"),
+    PARAM(FLOAT, noise_rate, "1/s", 0, 1e4, 4, "how often the pattern of flicker changes"),
+    PARAM(INT, seed, "", 0, INT32_MAX, 0, "the random seed of the flicker"),
 };
 #undef SECTION
 #undef STRUCT
@@ -152,7 +152,7 @@ static const flue_param emitter_params[] = {
 #define STRUCT flue_obstacle
 #define SECTION "obstacle"
 static const flue_param obstacle_params[] = {
-    CHOICE("surface", no_slip, "slip|no-slip", 1, 0, "whether it drags the air along"),
+    CHOICE("surface", no_slip, "slip|no-slip", 1, 0, "the boundary condition on the obstacle; no-slip drags the air along with it"),
 };
 #undef SECTION
 #undef STRUCT
@@ -160,10 +160,10 @@ static const flue_param obstacle_params[] = {
 #define STRUCT flue_stroke
 #define SECTION "stroke"
 static const flue_param stroke_params[] = {
-    CHOICE("brush", brush, "paint|wall|erase", 2, 0, "what the stroke does"),
-    PARAM(VECTOR, from, "m", -MAX_DISTANCE, MAX_DISTANCE, 0, "where it starts"),
-    PARAM(VECTOR, to, "m", -MAX_DISTANCE, MAX_DISTANCE, 0, "where it ends"),
-    PARAM(FLOAT, radius, "m", 1e-9, MAX_DISTANCE, 0.03, "half of its width"),
+    CHOICE("brush", brush, "paint|wall|erase", 2, 0, "whether the stroke paints the fields, draws a wall or erases"),
+    PARAM(VECTOR, from, "m", -MAX_DISTANCE, MAX_DISTANCE, 0, "the point where the stroke starts"),
+    PARAM(VECTOR, to, "m", -MAX_DISTANCE, MAX_DISTANCE, 0, "the point where the stroke ends"),
+    PARAM(FLOAT, radius, "m", 1e-9, MAX_DISTANCE, 0.03, "half of the stroke's width"),
     HELD_VALUES,
 };
 #undef SECTION
@@ -174,38 +174,38 @@ static const flue_param stroke_params[] = {
 #define STRUCT flue_body
 static const flue_param body_params[] = {
 #define SECTION "kind"
-    CHOICE("kind", kind, "tracers|drops|embers|balls|springs", 4, 0, "the first three are particles"),
+    CHOICE("kind", kind, "tracers|drops|embers|balls|springs", 4, 0, "the kind of body; tracers, drops and embers are particles"),
 #undef SECTION
 #define SECTION "particles"
-    PARAM(INT, capacity, "", 1, 1 << 25, 10000, "the most alive at once; reaching it is reported"),
-    PARAM(INT, burst, "", 0, 1 << 25, 0, "born at the start"),
-    PARAM(FLOAT, rate, "1/s", 0, 1e9, 0, "born per second"),
-    PARAM(FLOAT, spread, "m/s", 0, 1e4, 0, "of random velocity at birth"),
-    PARAM(FLOAT, lifetime, "s", 0, 1e9, 1e9, "after which a particle dies"),
-    CHOICE("on_hit", dies_on_hit, "bounce|die", 1, 0, "at an obstacle or a wall"),
-    PARAM(FLOAT, temperature, "K", 0, 1e6, 1400, "of an ember at birth"),
-    PARAM(FLOAT, cooling, "1/s", 0, 1e6, 0.5, "of an ember"),
-    PARAM(INT, seed, "", 0, INT32_MAX, 0, "picks one of many random patterns"),
+    PARAM(INT, capacity, "", 1, 1 << 25, 10000, "the most particles alive at once; reaching it is reported"),
+    PARAM(INT, burst, "", 0, 1 << 25, 0, "the number of particles born at the start"),
+    PARAM(FLOAT, rate, "1/s", 0, 1e9, 0, "the number of particles born per second"),
+    PARAM(FLOAT, spread, "m/s", 0, 1e4, 0, "the spread of the random velocity that a particle gets at birth"),
+    PARAM(FLOAT, lifetime, "s", 0, 1e9, 1e9, "the age at which a particle dies"),
+    CHOICE("on_hit", dies_on_hit, "bounce|die", 1, 0, "what a particle does when it hits an obstacle or a wall"),
+    PARAM(FLOAT, temperature, "K", 0, 1e6, 1400, "the temperature of an ember at birth"),
+    PARAM(FLOAT, cooling, "1/s", 0, 1e6, 0.5, "the exponential rate at which an ember cools"),
+    PARAM(INT, seed, "", 0, INT32_MAX, 0, "the random seed of the particles' births"),
 #undef SECTION
 #define SECTION "body"
-    NAMED("point_radius", FLOAT, radius, "m", 1e-9, 1e3, 0.002, "of each ball or point; particles only look this big"),
-    PARAM(COLOR, color, "", 0, 1, 1, "in linear RGB"),
-    PARAM(VECTOR, velocity, "m/s", -1e4, 1e4, 0, "at the start"),
-    PARAM(FLOAT, gravity, "m/s²", -1e6, 1e6, 9.81, "downwards"),
-    PARAM(FLOAT, drag, "1/s", 0, 1e9, 0, "acceleration per m/s through the air"),
-    PARAM(FLOAT, quadratic_drag, "1/m", 0, 1e9, 0, "acceleration per (m/s)² through the air"),
-    PARAM(FLOAT, restitution, "", 0, 1, 0.3, "the part of its speed that a bounce keeps"),
-    PARAM(FLOAT, friction, "", 0, 10, 0.3, "Coulomb's coefficient; a deep pile needs some to come to rest"),
+    NAMED("point_radius", FLOAT, radius, "m", 1e-9, 1e3, 0.002, "the radius of each ball or point; for particles it affects only how they are drawn"),
+    PARAM(COLOR, color, "", 0, 1, 1, "the colour of the body, in linear RGB"),
+    PARAM(VECTOR, velocity, "m/s", -1e4, 1e4, 0, "the velocity with which each particle, ball or point starts"),
+    PARAM(FLOAT, gravity, "m/s²", -1e6, 1e6, 9.81, "the downward acceleration of gravity"),
+    PARAM(FLOAT, drag, "1/s", 0, 1e9, 0, "linear drag: the acceleration per m/s of speed through the air"),
+    PARAM(FLOAT, quadratic_drag, "1/m", 0, 1e9, 0, "quadratic drag: the acceleration per (m/s)² of speed through the air"),
+    PARAM(FLOAT, restitution, "", 0, 1, 0.3, "the fraction of the impact speed that a bounce keeps"),
+    PARAM(FLOAT, friction, "", 0, 10, 0.3, "the coefficient of Coulomb friction; a deep pile of balls needs some to come to rest"),
 #undef SECTION
 #define SECTION "massive"
-    PARAM(FLOAT, mass, "kg", 1e-9, 1e9, 0.01, "of each ball or point"),
-    PARAM(FLOAT, max_speed, "m/s", 1e-6, 1e5, 50, "balls are held to it; springs past it have blown up, and are reset"),
+    PARAM(FLOAT, mass, "kg", 1e-9, 1e9, 0.01, "the mass of each ball or point"),
+    PARAM(FLOAT, max_speed, "m/s", 1e-6, 1e5, 50, "the speed limit; balls are slowed to it, and springs that pass it have blown up and are reset"),
 #undef SECTION
 #define SECTION "springs"
-    PARAM(FLOAT, stiffness, "N/m", 0, 1e12, 100, "of each spring"),
-    PARAM(FLOAT, damping, "N s/m", 0, 1e12, 0, "along each spring"),
-    PARAM(FLOAT, pressure, "Pa", 0, 1e12, 0, "of the gas in a blob, at its first volume"),
-    PARAM(FLOAT, attraction, "N m²", 0, 1e12, 0, "between a spring's ends, over their distance squared"),
+    PARAM(FLOAT, stiffness, "N/m", 0, 1e12, 100, "the stiffness of each spring"),
+    PARAM(FLOAT, damping, "N s/m", 0, 1e12, 0, "the damping along each spring"),
+    PARAM(FLOAT, pressure, "Pa", 0, 1e12, 0, "the pressure of the gas in a blob, at its starting volume"),
+    PARAM(FLOAT, attraction, "N m²", 0, 1e12, 0, "the strength of an inverse-square attraction between each spring's ends"),
 #undef SECTION
 };
 #undef STRUCT

@@ -37,6 +37,7 @@ void body_set_point(const Body *body, int dim, int k, const float position[3],
                     const float velocity[3]) {
     for (int axis = 0; axis < dim; axis++) {
         body_array(body, POINT_STATE + axis)[k] = position[axis];
+        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
         body_array(body, POINT_STATE + dim + axis)[k] = velocity[axis];
     }
     body_array(body, POINT_HISTORY_LENGTH)[k] = 0;

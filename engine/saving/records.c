@@ -9,6 +9,7 @@ enum { FILE_IDS = 64 }; /* bits in the mask of fields */
 #define MAX_VALUE 1e30f           /* of a field, a speed or an impulse */
 #define MAX_TIME 1e25             /* s */
 #define MAX_DT 1e6f               /* s, the longest frame of flue_step */
+#define MAX_SPAWN_REMAINDER 1e25  /* particles; a step leaves less than one */
 #define MAX_CENTER_IN_CELLS 1e17f /* for the furthest shape on the finest grid */
 #define MAX_UNIT_COMPONENT 1.001f /* of a unit vector, with its rounding */
 
@@ -82,7 +83,7 @@ void serialize_body_state(Stream *stream, Body *body, int dim) {
     serialize_floats(stream, body->grab_target, 3, MAX_DISTANCE);
     serialize_int(stream, &body->integrator, 0, FLUE_INTEGRATOR_ABM4);
     serialize_floats(stream, &body->dt, 1, MAX_DT);
-    serialize_nonnegative_double(stream, &body->spawn_remainder, MAX_TIME);
+    serialize_nonnegative_double(stream, &body->spawn_remainder, MAX_SPAWN_REMAINDER);
     SERIALIZE(stream, body->spawn_count);
 
     const int components = body_has_velocity(body) ? 2 * dim : dim;

@@ -6,10 +6,11 @@
  *
  * A struct that starts with its own `size` must be filled by its init function first, also if it
  * only takes a result. Such structs grow in later versions, so the library must be no older than
- * this header. The other structs never change.
+ * this header. The other structs never change. In a struct of parameters, a member's comment gives
+ * its unit first and its default last.
  *
  * A call that can fail returns a status, leaves the simulation as it was, and puts the cause in
- * flue_message(). Calls on one simulation must not overlap, but for those that only read it and
+ * flue_message(). Calls on one simulation must not overlap, except for those that only read it and
  * succeed. Separate simulations share nothing. */
 #ifndef FLUE_FLUE_H
 #define FLUE_FLUE_H
@@ -46,12 +47,12 @@ enum {
     FLUE_ERROR_FORMAT       /* saved data is cut short, damaged or too new */
 };
 
-/* The cause of a failure, for calls that have no simulation to keep it. It may be NULL. */
+/* The cause of a failure, for calls that have no simulation to keep it. Pass NULL to ignore it. */
 typedef struct flue_error {
     char message[256];
 } flue_error;
 
-/* The library's, such as "1.0.0". */
+/* Returns the library's version, such as "1.0.0". */
 FLUE_API const char *flue_version(void);
 
 /* ---- Creating ------------------------------------------------------------------------------- */
@@ -72,7 +73,7 @@ typedef struct flue_grid {
     float height;              /* m, along y; 1 */
     int32_t boundary[6];       /* FLUE_BOUNDARY_SLIP */
     float side_velocity[6][3]; /* m/s, of a wall or an inflow; 0 */
-    int32_t side_heated[6];    /* 1 holds the side at its temperature; 0, insulated */
+    int32_t side_heated[6];    /* 1 holds the side at its temperature; 0, which insulates it */
     float side_temperature[6]; /* K; 0 */
     float side_density[6];     /* of the smoke in an inflow; 0 */
 } flue_grid;
@@ -82,10 +83,11 @@ enum {
     FLUE_PIN_NONE,
     FLUE_PIN_COMPACT,     /* neighbouring cores */
     FLUE_PIN_SPREAD,      /* cores as far apart as possible */
-    FLUE_PIN_COMPACT_SMT, /* the same two, over hardware threads */
+    FLUE_PIN_COMPACT_SMT, /* this and the next do the same over hardware threads */
     FLUE_PIN_SPREAD_SMT
 };
 
+/* One piece of a parallel loop, for flue_host.run_tasks. */
 typedef void flue_task(void *work, int32_t index);
 
 /* How a simulation uses the machine. None of it changes a result. */
@@ -95,27 +97,33 @@ typedef struct flue_host {
     int32_t isa;     /* FLUE_ISA_BEST */
     int32_t pin;     /* FLUE_PIN_NONE; pinning is undone before a call returns */
     void *context;   /* passed to the functions below */
-    /* Both or neither. Never called during a step. */
+    /* Your own allocator. Set both or neither. They are never called during a step. */
     void *(*allocate)(void *context, size_t bytes, size_t alignment);
     void (*release)(void *context, void *memory);
-    /* Takes OpenMP's place. Call task(work, i) once for each i below count, on any threads and in
-     * any order, and return when all have returned. They need not run at the same time. */
+    /* Your own thread pool, in place of OpenMP. Call task(work, i) once for each i below count, on
+     * any threads and in any order, and return when all have returned. They need not run at the
+     * same time. */
     void (*run_tasks)(void *context, flue_task *task, void *work, int32_t count);
-    /* Told of each piece of work by the thread that did it. Times are monotonic seconds. */
+    /* Called after each piece of work, on the thread that did it. Times are monotonic seconds. */
     void (*trace)(void *context, int32_t thread, const char *kernel, double start, double end);
 } flue_host;
 
 typedef struct flue_settings flue_settings;
 
-/* `settings` and `host` may be NULL, for the defaults. On failure *sim is NULL. */
+/* Creates a simulation. `settings` and `host` may be NULL, for the defaults. On failure *sim is
+ * NULL. */
 FLUE_API flue_status flue_create(const flue_grid *grid, const flue_settings *settings,
                                  const flue_host *host, flue_sim **sim, flue_error *error);
+
+/* Frees a simulation. It does nothing with NULL. */
 FLUE_API void flue_destroy(flue_sim *sim);
 
-/* Why the last failed call on `sim` failed. */
+/* Returns the cause of the last failure of a call on `sim`. */
 FLUE_API const char *flue_message(const flue_sim *sim);
 
 FLUE_API flue_status flue_get_grid(flue_sim *sim, flue_grid *grid);
+
+/* Changes the number of threads. 0 means flue_machine.default_threads. */
 FLUE_API flue_status flue_set_threads(flue_sim *sim, int32_t threads);
 
 /* ---- Physics and solver --------------------------------------------------------------------- */
@@ -186,6 +194,7 @@ FLUE_API flue_status flue_get_settings(flue_sim *sim, flue_settings *settings);
 
 /* ---- Stepping ------------------------------------------------------------------------------- */
 
+/* Indices of flue_stats.stage_seconds. */
 enum {
     FLUE_STAGE_ADVECT,
     FLUE_STAGE_SOLIDS,
@@ -223,7 +232,7 @@ typedef struct flue_stats {
     double stage_seconds[16]; /* the same time, shared out by FLUE_STAGE_ */
 } flue_stats;
 
-/* Advances by dt, from 1e-9 to 1e6 seconds. `stats` may be NULL. */
+/* Advances the simulation by a frame of dt, from 1e-9 to 1e6 seconds. `stats` may be NULL. */
 FLUE_API flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats);
 
 /* ---- Emitters and obstacles ----------------------------------------------------------------- */
@@ -235,12 +244,12 @@ typedef struct flue_shape {
     int32_t kind;      /* FLUE_SHAPE_SPHERE, which is a disc in 2D */
     float center[3];   /* m; 0 */
     float radius;      /* m, of a sphere or a capsule; 0.1 */
-    float extent[3];   /* m, all of a box or a field; 0.2 */
+    float extent[3];   /* m, the full size of a box or a field; 0.2 */
     float length;      /* m, between a capsule's two centres, along its own y; 0.2 */
     float rotation[3]; /* degrees about x, then y, then z; in 2D only z counts; 0 */
     float spin[3];     /* degrees per second added to the rotation from now on; 0 */
-    /* A field: signed distances in metres, negative inside, at the centres of a lattice that fills
-     * the extent, x fastest. They are copied. */
+    /* For FLUE_SHAPE_FIELD: signed distances in metres, negative inside, at the cell centres of a
+     * lattice that fills the extent. x varies fastest. They are copied. */
     int32_t sample_counts[3];
     const float *samples;
 } flue_shape;
@@ -250,7 +259,7 @@ typedef struct flue_emitter {
     /* Each field is held at no less than this inside the shape (no more, if negative); 0 */
     float density, temperature, fuel;
     float velocity[3]; /* m/s; turns with the shape */
-    /* This much is added per second; in all, the rate times the shape's volume; 0 */
+    /* Added to each field per second. The total is the rate times the shape's volume; 0 */
     float density_rate, temperature_rate, fuel_rate;
     float color[3];    /* of the smoke, linear RGB; 1 1 1 */
     float softness;    /* m over which it fades towards its edge; 0 */
@@ -266,7 +275,8 @@ typedef struct flue_obstacle {
     int32_t no_slip; /* 1 drags the fluid along its surface; 0 */
 } flue_obstacle;
 
-/* `id` may be NULL. There can be 4096 of the two together. */
+/* These add an emitter or an obstacle, and set *id unless `id` is NULL. A simulation can have 4096
+ * of the two together. */
 FLUE_API flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape,
                                       const flue_emitter *emitter, flue_id *id);
 FLUE_API flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape,
@@ -279,29 +289,30 @@ FLUE_API flue_status flue_remove(flue_sim *sim, flue_id id);
 
 enum { FLUE_KIND_EMITTER, FLUE_KIND_OBSTACLE, FLUE_KIND_BODY };
 
-/* The lowest id of that kind above `after`, or 0 if there is none. Start from 0 to list them. */
+/* Returns the lowest id of a FLUE_KIND_ above `after`, or 0 if there is none. Start from 0 to list
+ * them all. */
 FLUE_API flue_id flue_next_id(const flue_sim *sim, int32_t kind, flue_id after);
 
-/* The shape of an emitter, an obstacle or a source of particles, where it is now. The samples that
- * you get stay the simulation's. Setting it is a jump, which pushes no fluid, and leaves any path.
- */
+/* These get and set the shape of an emitter, an obstacle or a source of particles, where it is now.
+ * The samples that you get still belong to the simulation. Setting a shape moves it at once, pushes
+ * no fluid, and cancels any path. */
 FLUE_API flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape);
 FLUE_API flue_status flue_set_shape(flue_sim *sim, flue_id id, const flue_shape *shape);
 
-/* The shape travels there during the next step, pushing the fluid, and leaves any path. It turns
- * the short way round. `rotation` may be NULL to keep it. */
+/* Moves a shape to this pose during the next step, pushing the fluid, and cancels any path. It
+ * turns the short way round. A NULL `rotation` keeps the one that it has. */
 FLUE_API flue_status flue_move(flue_sim *sim, flue_id id, const float center[3],
                                const float rotation[3]);
 
 typedef struct flue_keyframe {
-    float time;
-    float center[3];
-    float rotation[3];
+    float time;        /* s */
+    float center[3];   /* m */
+    float rotation[3]; /* degrees */
 } flue_keyframe;
 
-/* An emitter or an obstacle follows straight lines between keyframes, in order of time, and jumps
- * to where they put it now. Angles count in full, so 0 to 360 is a whole turn. A path that loops
- * must end where it starts. No keyframes means no path. */
+/* Makes an emitter or an obstacle follow straight lines between keyframes, which must be in order
+ * of time. It jumps at once to where the path has it now. Angles are not wrapped, so 0 to 360 is a
+ * whole turn. A path that loops must end where it starts. A count of 0 removes the path. */
 FLUE_API flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes,
                                    size_t count, int32_t loop);
 
@@ -323,7 +334,7 @@ typedef struct flue_stroke {
 
 FLUE_API flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke);
 
-/* ---- Bodies: what rides the flow ------------------------------------------------------------ */
+/* ---- Bodies: particles, balls and springs --------------------------------------------------- */
 
 enum {
     FLUE_BODY_TRACERS, /* massless particles */
@@ -334,19 +345,20 @@ enum {
 };
 
 typedef struct flue_point {
-    float position[3], velocity[3];
-    int32_t pinned; /* 1 holds a point of springs where it is */
+    float position[3], velocity[3]; /* m and m/s */
+    int32_t pinned;                 /* 1 holds it in place, in FLUE_BODY_SPRINGS */
 } flue_point;
 
 typedef struct flue_spring {
-    int32_t ends[2];
-    float length; /* m, at rest */
-    float share;  /* of the body's stiffness and damping; usually 1 */
+    int32_t ends[2]; /* indices of points */
+    float length;    /* m, at rest */
+    float share;     /* multiplies the body's stiffness and damping; usually 1 */
 } flue_spring;
 
-/* Part of a closed skin round some gas: a triangle, or in 2D a segment. All turn the same way. */
+/* Part of a closed surface that holds gas: a triangle, or in 2D a segment. All of a body's faces
+ * must have the same winding. */
 typedef struct flue_face {
-    int32_t corners[3];
+    int32_t corners[3]; /* indices of points; 2D uses the first two */
 } flue_face;
 
 /* A set of points of one kind. Balls and springs stay inside the grid. Particles die on leaving it,
@@ -354,7 +366,7 @@ typedef struct flue_face {
 typedef struct flue_body {
     uint32_t size;
     int32_t kind;         /* FLUE_BODY_TRACERS */
-    float radius;         /* m; particles only look this big; 0.002 */
+    float radius;         /* m; particles use it only for drawing; 0.002 */
     float color[3];       /* for a renderer; 1 1 1 */
     float gravity;        /* m/s^2 downwards; 9.81 */
     float drag;           /* 1/s; 0 */
@@ -369,32 +381,33 @@ typedef struct flue_body {
     float velocity[3];   /* m/s at birth; 0 */
     float spread;        /* m/s of random velocity at birth; 0 */
     float lifetime;      /* s; 1e9 */
-    int32_t dies_on_hit; /* 1 dies at a solid; 0, bounces */
+    int32_t dies_on_hit; /* 1 kills a particle at a solid; 0, so it bounces */
     float temperature;   /* K of an ember at birth; 1400 */
     float cooling;       /* 1/s; 0.5 */
     int32_t seed;        /* 0 */
 
     /* Balls and springs. */
     float mass;       /* kg of each point; 0.01 */
-    float max_speed;  /* m/s; balls are held to it, and springs past it have blown up; 50 */
+    float max_speed;  /* m/s; faster balls are slowed, and faster springs are reset; 50 */
     float stiffness;  /* N/m; 100 */
     float damping;    /* N s/m; 0 */
-    float pressure;   /* Pa of the gas within the faces, at their first volume; 0 */
+    float pressure;   /* Pa of the gas within the faces, at their starting volume; 0 */
     float attraction; /* N m^2 between a spring's ends, over their distance squared; 0 */
 
-    /* What it starts with. They are copied. */
+    /* The points, springs and faces that it starts with. They are copied. */
     int32_t point_count, spring_count, face_count;
     const flue_point *points;
     const flue_spring *springs;
     const flue_face *faces;
 } flue_body;
 
-/* Particles are born inside `source`. If that is NULL, they are thrown off by burning cells.
- * There can be 4096 bodies. */
+/* Adds a body, and sets *id unless `id` is NULL. Particles are born inside `source`, or in burning
+ * cells if that is NULL. A simulation can have 4096 bodies. */
 FLUE_API flue_status flue_add_body(flue_sim *sim, const flue_shape *source, const flue_body *body,
                                    flue_id *id);
 
-/* Setting changes all but the kind, the capacity and what it started with. */
+/* These get and set a body's parameters. Setting leaves its kind, capacity, burst, points, springs
+ * and faces as they are. */
 FLUE_API flue_status flue_get_body(flue_sim *sim, flue_id id, flue_body *body);
 FLUE_API flue_status flue_set_body(flue_sim *sim, flue_id id, const flue_body *body);
 
@@ -402,7 +415,8 @@ FLUE_API flue_status flue_set_body(flue_sim *sim, flue_id id, const flue_body *b
  * the velocity that it has. */
 FLUE_API flue_status flue_grab(flue_sim *sim, flue_id id, int32_t point, const float target[3]);
 
-/* A body's points now. It lasts as long as a view of a field does. */
+/* A body's points, as arrays of `count` floats. They are valid until the next call that changes the
+ * simulation. */
 typedef struct flue_body_view {
     uint32_t size;
     int32_t count;
@@ -410,23 +424,24 @@ typedef struct flue_body_view {
     const float *position[3]; /* the third is NULL in 2D */
     const float *velocity[3]; /* NULL for tracers */
     const float *age;         /* s, of particles */
-    const float *temperature; /* K; NULL but for embers */
+    const float *temperature; /* K; NULL except for embers */
 } flue_body_view;
 
 FLUE_API flue_status flue_view_body(flue_sim *sim, flue_id id, flue_body_view *points);
 
-/* Kinetic and potential energy in joules, with heights from y = 0. */
+/* Gives a body's kinetic plus potential energy in joules, with heights measured from y = 0. */
 FLUE_API flue_status flue_body_energy(flue_sim *sim, flue_id id, double *energy);
 
 /* ---- Saving --------------------------------------------------------------------------------- */
 
 /* Saves the whole state, with an attachment of your own that may be empty. With a NULL `data` it
- * only sets *size to the bytes needed; otherwise *size is the room, and becomes the bytes used. */
+ * only sets *size to the bytes needed; otherwise *size is the size of `data`, and becomes the bytes
+ * used. */
 FLUE_API flue_status flue_save(flue_sim *sim, const void *attachment, size_t attachment_size,
                                void *data, size_t *size);
 
-/* Creates a simulation that goes on exactly as the saved one would. `host` may be NULL, and so may
- * the next two; *attachment points into `data`. */
+/* Creates a simulation that goes on exactly as the saved one would. `host`, `attachment` and
+ * `attachment_size` may be NULL. *attachment points into `data`. */
 FLUE_API flue_status flue_load(const void *data, size_t size, const flue_host *host, flue_sim **sim,
                                const void **attachment, size_t *attachment_size, flue_error *error);
 
@@ -443,12 +458,12 @@ enum {
     FLUE_FIELD_GREEN,
     FLUE_FIELD_BLUE,
     FLUE_FIELD_FLAME,    /* fuel burnt per second; this and those below cannot be written */
-    FLUE_FIELD_PRESSURE, /* over the air's density, m^2/s^2 */
+    FLUE_FIELD_PRESSURE, /* m^2/s^2: pressure divided by the air's density */
     FLUE_FIELD_DISTANCE  /* m to the nearest solid, negative inside; levels off a few cells out */
 };
 
 /* The value at (x, y, z) is scale * data[x * stride[0] + y * stride[1] + z * stride[2]]. The scale
- * is 1 but for pressure and distance. A view lasts until the next call that changes the
+ * is 1 except for pressure and distance. A view is valid until the next call that changes the
  * simulation. */
 typedef struct flue_view {
     uint32_t size;
@@ -465,16 +480,16 @@ FLUE_API flue_status flue_view_field(flue_sim *sim, int32_t field, flue_view *vi
 FLUE_API flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values,
                                     size_t count);
 
-/* Interpolates at `count` points of three floats each. Outside the grid the edge is continued, or
- * wrapped round if it is periodic. An absent field gives what it would hold. */
+/* Interpolates a field at `count` points of three floats each. Outside the grid the edge is
+ * continued, or wrapped round if it is periodic. An absent field gives what it would hold. */
 FLUE_API flue_status flue_sample(flue_sim *sim, int32_t field, const float *points, size_t count,
                                  float *values);
 
-/* The field's integral over the grid's volume, or its area in 2D. */
+/* Gives the field's integral over the grid's volume, or its area in 2D. */
 FLUE_API flue_status flue_total(flue_sim *sim, int32_t field, double *total);
 
-/* The part of the light that gets from one point to the other through smoke of this extinction,
- * in 1/m per unit of density. Solids cast no shadow here. */
+/* Gives the fraction of light that gets from one point to the other through smoke of this
+ * extinction, in 1/m per unit of density. Solids cast no shadow here. */
 FLUE_API flue_status flue_transmittance(flue_sim *sim, const float from[3], const float to[3],
                                         float extinction, float *transmittance);
 
@@ -492,8 +507,8 @@ typedef struct flue_info {
 
 FLUE_API flue_status flue_get_info(flue_sim *sim, flue_info *info);
 
-/* A hash of the simulated values. Within one version of Flue it is the same on any thread count
- * and instruction set. */
+/* Gives a hash of the simulated values. Within one version of Flue it is the same on any thread
+ * count and instruction set. */
 FLUE_API flue_status flue_state_hash(flue_sim *sim, uint64_t *hash);
 
 /* What this process may use of the machine. */
@@ -538,7 +553,8 @@ enum {
     FLUE_TYPE_COLOR
 };
 
-/* One member of a struct, for editors and file readers. The library owns it, and may append. */
+/* One member of a struct, for editors and file readers. The library owns it, and later versions may
+ * add members at its end. */
 typedef struct flue_param {
     const char *section, *name; /* as in a scene file */
     const char *unit, *help;
@@ -549,7 +565,7 @@ typedef struct flue_param {
     double min, max, initial;
 } flue_param;
 
-/* NULL past a struct's last parameter. */
+/* Describes a parameter of a FLUE_STRUCT_. Returns NULL past the struct's last one. */
 FLUE_API const flue_param *flue_get_param(int32_t which, int32_t index);
 
 /* Fills `size` bytes with a struct's defaults. The functions below call it for you. */

@@ -11,29 +11,29 @@
 #define ITEM_SECTION(word, item, text) {.kind = word, .item_kind = item, .help = text}
 
 const SectionType section_types[] = {
-    SETTINGS_SECTION("scene", "About the file itself."),
-    SETTINGS_SECTION("grid", "Only `cells` is required."),
-    SETTINGS_SECTION("time", "Frames and substeps."),
-    SETTINGS_SECTION("boundary", "`left` and `right` are the sides along x, `bottom` and `top` along y, `back` and `front` along z."),
-    SETTINGS_SECTION("fluid", "An effect that is not named is off."),
-    SETTINGS_SECTION("combustion", "Fuel burns only if `burn_rate` is set."),
-    SETTINGS_SECTION("wind", "Wind needs open or periodic sides to blow through."),
-    SETTINGS_SECTION("turbulence", "Curl noise."),
-    SETTINGS_SECTION("solver", "Accuracy against speed."),
-    SETTINGS_SECTION("bodies", "For all particles, balls and springs."),
-    SETTINGS_SECTION("initial", "`.npy` files, relative to the scene. A field that is not named starts at zero."),
-    SETTINGS_SECTION("render", "How it looks. Colours are linear RGB, as one number or three."),
-    SETTINGS_SECTION("camera", "For 3D."),
-    SETTINGS_SECTION("flipbook", "For `--write flipbook`."),
+    SETTINGS_SECTION("scene", "Facts about the scene file itself."),
+    SETTINGS_SECTION("grid", "The grid's resolution and size. Only `cells` is required."),
+    SETTINGS_SECTION("time", "The length and number of frames, and how they are split into substeps."),
+    SETTINGS_SECTION("boundary", "The conditions at the grid's sides. `left` and `right` are the sides along x, `bottom` and `top` along y, and `back` and `front` along z."),
+    SETTINGS_SECTION("fluid", "The physics of the air. An effect that is not named is off."),
+    SETTINGS_SECTION("combustion", "How fuel burns. It burns only if `burn_rate` is set."),
+    SETTINGS_SECTION("wind", "A steady wind. It needs open or periodic sides to blow through."),
+    SETTINGS_SECTION("turbulence", "A random force, made from curl noise, that stirs the air."),
+    SETTINGS_SECTION("solver", "The numerical methods, which trade accuracy against speed."),
+    SETTINGS_SECTION("bodies", "Settings that all particles, balls and springs share."),
+    SETTINGS_SECTION("initial", "The fields at the start, as `.npy` files with paths relative to the scene. A field that is not named starts at zero."),
+    SETTINGS_SECTION("render", "How the scene is drawn. Colours are linear RGB, as one number or three."),
+    SETTINGS_SECTION("camera", "The camera that views a 3D scene."),
+    SETTINGS_SECTION("flipbook", "The layout of the sheets that `--write flipbook` makes."),
     ITEM_SECTION("emitter", ITEM_EMITTER, "A source of smoke, heat, fuel or wind."),
-    ITEM_SECTION("obstacle", ITEM_OBSTACLE, "A solid. One thinner than a cell still blocks the flow."),
+    ITEM_SECTION("obstacle", ITEM_OBSTACLE, "A solid object. It blocks the flow even if it is thinner than a cell."),
     ITEM_SECTION("particles", ITEM_PARTICLES, "Tracers, rain, dust or embers, born in a shape or in the flames."),
     ITEM_SECTION("balls", ITEM_BALLS, "Discs or spheres that collide."),
-    ITEM_SECTION("springs", ITEM_SPRINGS, "A soft shape of up to 512 points."),
+    ITEM_SECTION("springs", ITEM_SPRINGS, "A soft body of up to 512 points, joined by springs."),
     ITEM_SECTION("stroke", ITEM_STROKE, "A brush stroke, as the viewer records them."),
     ITEM_SECTION("move", ITEM_MOVE, "Moves an emitter or an obstacle during one frame."),
     ITEM_SECTION("grab", ITEM_GRAB, "Pulls a ball, or a point of springs, until it is released."),
-    ITEM_SECTION("release", ITEM_RELEASE, "Lets it go."),
+    ITEM_SECTION("release", ITEM_RELEASE, "Releases the ball or point that a `[grab]` holds."),
     ITEM_SECTION("stiffen", ITEM_STIFFEN, "Changes the stiffness of all springs."),
     ITEM_SECTION("change", ITEM_CHANGE, "Changes settings during the run. Its other keys are `SECTION.KEY`, for any key of `fluid`, `combustion`, `wind`, `turbulence`, `solver`, `bodies`, `render` and `camera`, and for `time.max_cfl` and `time.max_substeps`."),
     {0},
@@ -43,23 +43,23 @@ const SectionType section_types[] = {
 #define STRUCT Scene
 static const flue_param scene_params[] = {
 #define SECTION "scene"
-    PARAM(INT, version, "", 1, 1e9, SCENE_VERSION, "of the format; a newer one is refused"),
+    PARAM(INT, version, "", 1, 1e9, SCENE_VERSION, "the version of the scene format; a file of a newer version is refused"),
 #undef SECTION
 #define SECTION "time"
-    TEXT(dt, "s", "the length of a frame; or give fps"),
-    TEXT(fps, "1/s", "frames per second; 60 if neither is given"),
-    PARAM(INT, frames, "", 0, 1e9, 120, "that `flue run` simulates without `--frames`"),
+    TEXT(dt, "s", "the length of a frame; give either this or `fps`"),
+    TEXT(fps, "1/s", "the number of frames per second; 60 if neither this nor `dt` is given"),
+    PARAM(INT, frames, "", 0, 1e9, 120, "the number of frames that `flue run` simulates, unless `--frames` is given"),
 #undef SECTION
 #define SECTION "boundary"
-    CHOICE(all, "slip|wall|open|periodic|inflow", 0, "for the sides that are not named"),
+    CHOICE(all, "slip|wall|open|periodic|inflow", 0, "the boundary condition on every side that is not named"),
 #undef SECTION
 #define SECTION "initial"
-    TEXT(density, "", "at cell centres, indexed [z][y][x]"),
-    TEXT(temperature, "K", "likewise"),
-    TEXT(fuel, "", "likewise"),
-    TEXT(u, "m/s", "on faces, with one more entry along x"),
-    TEXT(v, "m/s", "one more along y"),
-    TEXT(w, "m/s", "one more along z"),
+    TEXT(density, "", "a file of the smoke density at cell centres, indexed [z][y][x]"),
+    TEXT(temperature, "K", "a file of the temperature at cell centres, indexed [z][y][x]"),
+    TEXT(fuel, "", "a file of the fuel at cell centres, indexed [z][y][x]"),
+    TEXT(u, "m/s", "a file of the x velocity on cell faces, with one more entry along x than there are cells"),
+    TEXT(v, "m/s", "a file of the y velocity on cell faces, with one more entry along y than there are cells"),
+    TEXT(w, "m/s", "a file of the z velocity on cell faces, with one more entry along z than there are cells"),
 #undef SECTION
 };
 #undef STRUCT
@@ -67,14 +67,14 @@ static const flue_param scene_params[] = {
 #define STRUCT FlipbookLayout
 #define SECTION "flipbook"
 static const flue_param flipbook_params[] = {
-    PARAM(INT, columns, "", 1, 64, 8, "of tiles"),
-    PARAM(INT, rows, "", 1, 64, 8, "of tiles"),
-    PARAM(INT, tile_width, "pixels", 4, 4096, 256, "a sheet may be 8192 pixels each way"),
-    PARAM(INT, tile_height, "pixels", 4, 4096, 256, "likewise"),
-    PARAM(FLOAT, margin, "", 0, 0.5, 0.06, "the part of a tile over which its edges fade"),
-    CHOICE(loop, "off|on", 0, "blends the end into the start"),
-    PARAM(INT, overlap, "tiles", 1, 4096, 16, "that the loop blends over; at most all of them"),
-    CHOICE(alpha, "premultiplied|straight", 0, "straight alpha covers the flame too, and has colour bled outwards"),
+    PARAM(INT, columns, "", 1, 64, 8, "the number of tiles across a sheet"),
+    PARAM(INT, rows, "", 1, 64, 8, "the number of tiles down a sheet"),
+    PARAM(INT, tile_width, "pixels", 4, 4096, 256, "the width of a tile; a sheet may be up to 8192 pixels wide"),
+    PARAM(INT, tile_height, "pixels", 4, 4096, 256, "the height of a tile; a sheet may be up to 8192 pixels high"),
+    PARAM(FLOAT, margin, "", 0, 0.5, 0.06, "the fraction of a tile over which its edges fade"),
+    CHOICE(loop, "off|on", 0, "blends the end of the animation into its start, so that it loops"),
+    PARAM(INT, overlap, "tiles", 1, 4096, 16, "the number of tiles that a loop blends over, up to all of the sheet's"),
+    CHOICE(alpha, "premultiplied|straight", 0, "how alpha is stored; straight alpha covers the flame too, and has colour bled outwards"),
     CHOICE(emission, "off|on", 0, "puts the flame in a sheet of its own"),
     CHOICE(motion, "off|on", 0, "adds a sheet of motion vectors"),
     CHOICE(six_way, "off|on", 0, "adds two sheets of light maps; 3D only"),
@@ -87,52 +87,52 @@ static const flue_param flipbook_params[] = {
 #define STRUCT Item
 static const flue_param item_params[] = {
 #define SECTION "shape"
-    TEXT(file, "", "gives the shape: a PNG mask in 2D; OBJ, STL or a VDB level set in 3D; or distances as .npy"),
+    TEXT(file, "", "a file that gives the shape: a PNG mask in 2D; OBJ, STL or a VDB level set in 3D; or signed distances as .npy"),
     CHOICE(invert, "off|on", 0, "swaps a PNG mask's inside and outside"),
-    PARAM(FLOAT, scale, "", 1e-9, 1e9, 1, "metres per unit of a mesh or a level set"),
-    CHOICE(up, "auto|y|z", 0, "that file's vertical; auto is y for OBJ, and z for STL and VDB"),
+    PARAM(FLOAT, scale, "", 1e-9, 1e9, 1, "the length in metres of one unit of a mesh or a level set"),
+    CHOICE(up, "auto|y|z", 0, "the vertical axis of a mesh or a level set; auto is y for OBJ, and z for STL and VDB"),
 #undef SECTION
 #define SECTION "animated"
-    TEXT(path, "", "keyframes as `TIME: CENTER @ ROTATION`, with `|` between; `@ ROTATION` is optional"),
+    TEXT(path, "", "the keyframes that the shape follows, as `TIME: CENTER @ ROTATION` with `|` between them; `@ ROTATION` is optional"),
     CHOICE(loop, "off|on", 0, "repeats the path, which must end where it starts"),
 #undef SECTION
 #define SECTION "timed"
-    TEXT(time, "s", "it happens at the nearest start of a frame; 0 if not given"),
+    TEXT(time, "s", "the time at which this section takes effect, rounded to the nearest start of a frame; 0 if not given"),
 #undef SECTION
 #define SECTION "particles"
     {.section = SECTION, .name = "kind", .unit = "", .choices = "tracers|drops|embers",
-     .help = "massless; with gravity and drag; or glowing too",
+     .help = "the kind of particle; tracers are massless, drops feel gravity and drag, and embers are drops that glow",
      .type = FLUE_TYPE_CHOICE, .offset = offsetof(Item, body.kind)},
-    CHOICE(source, "shape|flames", 0, "where they are born"),
+    CHOICE(source, "shape|flames", 0, "whether particles are born in the shape or in the flames"),
 #undef SECTION
 #define SECTION "balls"
-    PARAM(INT, count, "", 1, 1 << 22, 1, "how many"),
-    PARAM(VECTOR, center, "m", -1e6, 1e6, 0, "of the lowest layer of the stack that they start in"),
-    PARAM(VECTOR, size, "m", 0, 1e6, 0.2, "that stack's width and depth; its height follows from the count"),
+    PARAM(INT, count, "", 1, 1 << 22, 1, "the number of balls"),
+    PARAM(VECTOR, center, "m", -1e6, 1e6, 0, "the centre of the lowest layer of the stack in which the balls start"),
+    PARAM(VECTOR, size, "m", 0, 1e6, 0.2, "the width and depth of the starting stack; its height follows from `count`"),
 #undef SECTION
 #define SECTION "springs"
-    CHOICE(form, "rope|ribbon|jelly|blob|custom", 0, "a blob holds gas; a ribbon is a cloth in 3D"),
-    PARAM(VECTOR, center, "m", -1e6, 1e6, 0, "of a jelly or a blob"),
+    CHOICE(form, "rope|ribbon|jelly|blob|custom", 0, "the form of the soft body; a blob holds gas, and a ribbon is a cloth in 3D"),
+    PARAM(VECTOR, center, "m", -1e6, 1e6, 0, "the centre of a jelly or a blob"),
     PARAM(VECTOR, from, "m", -1e6, 1e6, 0, "the start of a rope or a ribbon"),
-    PARAM(VECTOR, to, "m", -1e6, 1e6, 0, "its end"),
-    PARAM(VECTOR, size, "m", 0, 1e6, 0.2, "of a jelly or a blob; its y is the width of a 3D ribbon"),
-    PARAM(INT, segments, "", 1, 511, 20, "along a rope or a ribbon, or round a jelly or a blob"),
-    CHOICE(pin, "none|start|both", 0, "which ends are held"),
-    TEXT(points, "m", "of a custom form: positions, with `|` between"),
-    TEXT(links, "", "of a custom form: pairs of points, counted from 0, with `|` between"),
+    PARAM(VECTOR, to, "m", -1e6, 1e6, 0, "the end of a rope or a ribbon"),
+    PARAM(VECTOR, size, "m", 0, 1e6, 0.2, "the size of a jelly or a blob; for a 3D ribbon, the second number is the width"),
+    PARAM(INT, segments, "", 1, 511, 20, "the number of segments along a rope or a ribbon, or round a jelly or a blob"),
+    CHOICE(pin, "none|start|both", 0, "which ends of the soft body are held in place"),
+    TEXT(points, "m", "the positions of a custom form's points, with `|` between them"),
+    TEXT(links, "", "the springs of a custom form, as pairs of points counted from 0, with `|` between pairs"),
 #undef SECTION
 #define SECTION "targeted"
-    TEXT(target, "", "the kind and name of a section, such as `obstacle log` to move, or `balls pile` to grab"),
+    TEXT(target, "", "the kind and name of the section to act on, such as `obstacle log` to move or `balls pile` to grab"),
 #undef SECTION
 #define SECTION "move"
-    PARAM(VECTOR, to, "m", -1e6, 1e6, 0, "where its centre arrives"),
+    PARAM(VECTOR, to, "m", -1e6, 1e6, 0, "the point at which the target's centre arrives"),
 #undef SECTION
 #define SECTION "grab"
-    PARAM(INT, point, "", 0, 1 << 22, 0, "which of the body's points, counted from 0"),
-    PARAM(VECTOR, to, "m", -1e6, 1e6, 0, "where it is pulled"),
+    PARAM(INT, point, "", 0, 1 << 22, 0, "the ball or point to grab, counted from 0"),
+    PARAM(VECTOR, to, "m", -1e6, 1e6, 0, "the position towards which the ball or point is pulled"),
 #undef SECTION
 #define SECTION "stiffen"
-    PARAM(FLOAT, factor, "", 1e-6, 1e6, 1, "multiplies it"),
+    PARAM(FLOAT, factor, "", 1e-6, 1e6, 1, "the factor by which the stiffness is multiplied"),
 #undef SECTION
 };
 #undef STRUCT
