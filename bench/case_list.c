@@ -28,7 +28,8 @@ typedef struct Builder {
 
 static void append(Builder *builder, const Case *added) {
     CaseList *list = builder->list;
-    builder->ok = builder->ok && grow(&list->cases, list->count, sizeof *added, builder->problem);
+    builder->ok =
+        builder->ok && grow_array(&list->cases, list->count, sizeof *added, builder->problem);
     if (builder->ok) {
         list->cases[list->count++] = *added;
     }

@@ -110,11 +110,11 @@ static bool do_frame(Fire *fire, Problem *problem) {
     fire->frames++;
     fire->substeps += fire->play.stats.substeps;
     if (fire->renderer) {
-        const Shot shot = {.look = &fire->play.look,
-                           .quality = QUALITY_LIVE,
-                           .content = CONTENT_ALL,
-                           .canvas = &fire->canvas};
-        return render(fire->renderer, fire->play.sim, &shot, problem);
+        const RenderRequest request = {.look = &fire->play.look,
+                                       .quality = QUALITY_LIVE,
+                                       .pass = PASS_ALL,
+                                       .canvas = &fire->canvas};
+        return render(fire->renderer, fire->play.sim, &request, problem);
     }
     CHECK(bake_frame(&fire->bake, problem));
     /* Files are written in the background, so the last frame waits for them while it is timed. */

@@ -3,6 +3,7 @@
 #include "bench/case_list.h"
 #include "bench/cases.h"
 #include "bench/table.h"
+#include "tools/lib/scene_file/numbers.h"
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/support/options.h"
 

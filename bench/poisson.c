@@ -8,6 +8,7 @@
 #include "engine/poisson/solve.h"
 #include "tools/lib/formats/npy.h"
 #include "tools/lib/formats/plot.h"
+#include "tools/lib/support/clock.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,8 +39,8 @@ static void solve_from_zero(void *context) {
     stepper->total.divergence = progress.residual / progress.reference;
     if (!progress.converged && options.tolerance > 0) { /* the plot of accuracy asks for 0 */
         stepper->has_failed = true;
-        describe(stepper->problem, RUN_FAILED, "the solve stopped above its tolerance, at %.1e",
-                 stepper->total.divergence);
+        set_problem(stepper->problem, RUN_FAILED, "the solve stopped above its tolerance, at %.1e",
+                    stepper->total.divergence);
     }
 }
 

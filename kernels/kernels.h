@@ -21,6 +21,10 @@ enum {
     MAX_EMIT_BATCH = 3 /* the same for the emit kernel, which also writes three colours */
 };
 
+/* Smoke, heat and fuel are kept within this, which is far past any real value and yet leaves room
+ * to multiply two of them. */
+#define VALUE_LIMIT 1e12f
+
 /* The part of a grid that one call of a kernel covers: consecutive rows of one plane. */
 typedef struct Span {
     ptrdiff_t start; /* index of the first node */

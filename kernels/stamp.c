@@ -5,9 +5,6 @@
  *   carve  joins a shape to a signed distance field, or cuts it out */
 #include "kernels/noise.h"
 
-/* Emission stops here, so that no rate can overflow a field. It is the engine's VALUE_LIMIT. */
-#define MAX_EMITTED_VALUE 1e12f
-
 /* Keeps 0 / 0 out of a cell that has no smoke. Any tiny number would do. */
 #define MIN_TINTED_DENSITY 1e-20f
 
@@ -90,8 +87,7 @@ KERNEL(emit, EmitArgs) {
                 const vfloat hold = flicker * a->hold[f];
                 vfloat after =
                     a->hold[f] != 0 ? apply_hold(before, weight, hold, a->hold[f] > 0) : before;
-                after = vclamp(after + weight * flicker * a->add[f], -MAX_EMITTED_VALUE,
-                               MAX_EMITTED_VALUE);
+                after = vclamp(after + weight * flicker * a->add[f], -VALUE_LIMIT, VALUE_LIMIT);
                 store(a->field[f] + i, after, n);
                 if (f == 0 && a->color[0]) {
                     tint_smoke(a, i, n, weight, before, after, weight * hold);

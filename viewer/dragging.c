@@ -43,10 +43,10 @@ static float pick_radius(const flue_shape *shape) {
     }
 }
 
-/* Looks through the emitters and obstacles that the scene lists before its first event. */
+/* Looks through the emitters and obstacles, which come before all events in the list of items. */
 static void pick_object(Viewer *viewer, const Camera *camera, float *best_score) {
     const Play *play = main_play(&viewer->session);
-    for (size_t k = 0; k < play->next && play->scene->items[k].kind < ITEM_STROKE; k++) {
+    for (size_t k = 0; k < play->next_item && play->scene->items[k].kind < ITEM_STROKE; k++) {
         const ItemKind kind = play->scene->items[k].kind;
         const bool is_object = kind == ITEM_EMITTER || kind == ITEM_OBSTACLE;
         flue_shape shape;
@@ -68,7 +68,7 @@ static void pick_body_point(Viewer *viewer, const Camera *camera, float *best_sc
         if (body.kind != FLUE_BODY_BALLS && body.kind != FLUE_BODY_SPRINGS) {
             continue;
         }
-        const flue_body_view points = points_of(sim, id);
+        const flue_body_view points = body_view_of(sim, id);
         for (int k = 0; k < points.count; k++) {
             const float position[3] = {points.position[0][k], points.position[1][k],
                                        points.position[2] ? points.position[2][k] : 0};

@@ -59,7 +59,7 @@ static void save_recording(Viewer *viewer) {
     const bool ok = session_save_recording(&viewer->session, name, &viewer->notice);
     viewer_finish_action(viewer, ok);
     if (ok) {
-        const bool is_full = viewer->session.run->recording.full_at >= 0;
+        const bool is_full = viewer->session.run->recording.full_at_frame >= 0;
         viewer_notify(viewer, "saved %s%s", name, is_full ? ", cut off at its size limit" : "");
     }
 }

@@ -4,6 +4,7 @@
 
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
+#include "tools/lib/support/clock.h"
 #include "viewer/brush.h"
 #include "viewer/panel.h"
 

@@ -1,5 +1,6 @@
 #include "viewer/redraw.h"
 
+#include "tools/lib/support/clock.h"
 #include "viewer/overlay.h"
 
 /* The camera counts as moving for this long after its last change, which bridges the gaps between
@@ -31,11 +32,11 @@ static bool render_sides(Viewer *viewer, Quality quality, Problem *problem) {
     const double start = seconds_now();
     for (int side = 0; side < side_count(&viewer->session); side++) {
         const Canvas canvas = side_canvas(viewer, side);
-        const Shot shot = {.look = &main_play(&viewer->session)->look,
-                           .quality = quality,
-                           .content = CONTENT_ALL,
-                           .canvas = &canvas};
-        CHECK(render(viewer->renderer, viewer->session.run->plays[side].sim, &shot, problem));
+        const RenderRequest request = {.look = &main_play(&viewer->session)->look,
+                                       .quality = quality,
+                                       .pass = PASS_ALL,
+                                       .canvas = &canvas};
+        CHECK(render(viewer->renderer, viewer->session.run->plays[side].sim, &request, problem));
     }
     if (quality != QUALITY_FINAL) {
         metrics_add_draw(&viewer->metrics, seconds_now() - start);

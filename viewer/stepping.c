@@ -1,5 +1,6 @@
 #include "viewer/stepping.h"
 
+#include "tools/lib/support/clock.h"
 #include "viewer/brush.h"
 
 /* Shows the first of a frame's warnings, unless that would hide an error. */

@@ -1,5 +1,7 @@
 #include "viewer/viewer.h"
 
+#include "tools/lib/support/clock.h"
+
 #include <stdarg.h>
 
 /* How long a notice stays. An error may name a line of a scene file, and takes longer to act on. */

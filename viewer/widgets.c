@@ -41,7 +41,7 @@ int text_width(const Layout *layout, const char *text) {
     return canvas_text(NULL, layout->font, font_size(layout), 0, 0, 0, text);
 }
 
-void draw_box(const Layout *layout, SDL_Rect area, Ink ink) {
+void draw_box(const Layout *layout, SDL_Rect area, Color32 ink) {
     const int corner_radius = MIN(layout->line_height / 4, MIN(area.w, area.h) / 2);
     canvas_box(layout->canvas, (float)area.x, (float)area.y, (float)area.w, (float)area.h,
                (float)corner_radius, ink);
@@ -57,7 +57,7 @@ void draw_backdrop(const Layout *layout, int rows) {
     add_control(layout->controls, (Control){.area = area});
 }
 
-void draw_label(const Layout *layout, Alignment alignment, Ink ink, const char *format, ...) {
+void draw_label(const Layout *layout, Alignment alignment, Color32 ink, const char *format, ...) {
     char text[256];
     va_list values;
     va_start(values, format);

@@ -51,12 +51,12 @@ Layout layout_at(const Layout *layout, int x, int y, int width);
 int text_width(const Layout *layout, const char *text);
 
 /* Fills a rectangle with rounded corners, wherever the layout's row is. */
-void draw_box(const Layout *layout, SDL_Rect area, Ink ink);
+void draw_box(const Layout *layout, SDL_Rect area, Color32 ink);
 
 /* Draws a dark background for this row and those below it. Clicks on it do not reach the scene. */
 void draw_backdrop(const Layout *layout, int rows);
 
-void draw_label(const Layout *layout, Alignment alignment, Ink ink, const char *format, ...)
+void draw_label(const Layout *layout, Alignment alignment, Color32 ink, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
 /* Both fill in the control's area. A slider's range widens to include its value. */

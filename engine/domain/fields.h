@@ -8,8 +8,7 @@
 #include "engine/core/state.h"
 #include "kernels/kernels.h"
 
-#define SPEED_LIMIT 1e6f  /* m/s; far past any real flow, and its square is still a small float */
-#define VALUE_LIMIT 1e12f /* the same for smoke, heat and fuel */
+#define SPEED_LIMIT 1e6f /* m/s; far past any real flow, and its square is still a small float */
 
 /* The distance to solids levels off at this many cells. A wider band takes longer to redo round a
  * moving solid, and a narrower one sends more traces down the slow path. */

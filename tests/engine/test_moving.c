@@ -112,7 +112,7 @@ TEST(particles_are_born_where_their_source_was_moved) {
     OK(flue_add_body(sim, &source, &dust, &id));
     OK(flue_move(sim, id, (float[3]){0.8f, 0.6f, 0}, NULL));
     run_frames(sim, 1, 0.02);
-    const flue_body_view points = points_of(sim, id);
+    const flue_body_view points = body_view_of(sim, id);
     assert_true(points.count >= 19);
     for (int k = 0; k < points.count; k++) {
         assert_true(hypot(points.position[0][k] - 0.8, points.position[1][k] - 0.6) < 0.0501);

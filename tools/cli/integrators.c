@@ -157,7 +157,7 @@ static bool run_trial(const Trial *trial, Outcome *outcome, Problem *problem) {
         outcome->energy_drift = MAX(outcome->energy_drift, drift);
         outcome->seconds += stats.stage_seconds[FLUE_STAGE_BODIES];
     }
-    const flue_body_view points = points_of(sim, id);
+    const flue_body_view points = body_view_of(sim, id);
     outcome->error = error_at(frame_seconds * trial->frames, trial->test_case, &points);
     flue_destroy(sim);
     return true;

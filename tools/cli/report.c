@@ -2,6 +2,7 @@
 
 #include "tools/cli/json.h"
 #include "tools/lib/playback/launch.h"
+#include "tools/lib/support/clock.h"
 #include "tools/lib/support/words.h"
 
 #include <inttypes.h>

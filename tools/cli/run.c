@@ -8,6 +8,7 @@
 #include "tools/lib/scene_file/advice.h"
 #include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/scene_file/numbers.h"
+#include "tools/lib/support/clock.h"
 #include "tools/lib/support/words.h"
 
 #include <signal.h>
@@ -50,7 +51,7 @@ typedef struct Run {
     bool prints_json, prints_profile;
 
     Scene scene;
-    Identity identity;
+    CheckpointIdentity identity;
     int checkpoint_frame; /* the frame of the latest checkpoint */
     Timeline *timeline;
     Play play;
@@ -104,7 +105,7 @@ static bool take_option(void *context, const char *name, const char *value, Prob
     } else if (strcmp(name, "every") == 0) {
         CHECK(parse_integer(value, 1, MAX_FRAMES, &run->plan.every, problem));
     } else if (strcmp(name, "half") == 0) {
-        run->plan.as_halves = true;
+        run->plan.half_floats = true;
     } else if (strcmp(name, "overwrite") == 0) {
         run->plan.overwrites = true;
     } else if (strcmp(name, "checkpoint") == 0) {
@@ -246,7 +247,7 @@ static bool report_results(const Run *run, Problem *problem) {
         CHECK(timeline_write(run->timeline, run->trace_path, problem));
     }
     report_summary(&run->report);
-    if (run->bake.written > 0) {
+    if (run->bake.last_written_frame > 0) {
         fprintf(stderr, "The files are in %s\n", run->plan.folder);
     }
     if (run->prints_profile) {

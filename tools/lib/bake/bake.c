@@ -105,12 +105,12 @@ static void free_pending_frame(void *data) {
 /* Renders the whole scene to either a canvas or an image. */
 static bool render_final(const Bake *bake, const Canvas *canvas, const Image *image,
                          Problem *problem) {
-    const Shot shot = {.look = &bake->play->look,
-                       .quality = QUALITY_FINAL,
-                       .content = CONTENT_ALL,
-                       .canvas = canvas,
-                       .image = image};
-    return render(bake->renderer, bake->play->sim, &shot, problem);
+    const RenderRequest request = {.look = &bake->play->look,
+                                   .quality = QUALITY_FINAL,
+                                   .pass = PASS_ALL,
+                                   .canvas = canvas,
+                                   .image = image};
+    return render(bake->renderer, bake->play->sim, &request, problem);
 }
 
 static bool capture_pictures(PendingFrame *pending, Problem *problem) {
@@ -140,7 +140,7 @@ static bool capture_fields(PendingFrame *pending, Problem *problem) {
             views[field] = view_of(sim, field);
         }
         const flue_info info = info_of(sim);
-        pending->volumes = bake->vdb->capture_frame(views, &info, bake->plan.as_halves);
+        pending->volumes = bake->vdb->capture_frame(views, &info, bake->plan.half_floats);
         CHECK(pending->volumes || FAIL(problem, "out of memory"));
     }
     if (bake->plan.formats & (WRITE_NPY | WRITE_VTI)) {
@@ -167,7 +167,7 @@ bool bake_frame(Bake *bake, Problem *problem) {
         free_pending_frame(pending);
         return false;
     }
-    bake->written = frame;
+    bake->last_written_frame = frame;
     const Job job = {.run = write_pending_frame, .free_data = free_pending_frame, .data = pending};
     return queue_add(&bake->queue, job, problem);
 }
@@ -253,7 +253,7 @@ static bool write_whole_run_files(Bake *bake, Problem *problem) {
 }
 
 bool bake_finish(Bake *bake, bool ok, Problem *problem) {
-    const bool has_frames = bake->written > 0;
+    const bool has_frames = bake->last_written_frame > 0;
     ok = ok && queue_drain(&bake->queue, problem);
     queue_stop(&bake->queue);
     for (int k = 0; k < NUM_FILMS; k++) {

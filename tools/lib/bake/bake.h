@@ -27,7 +27,7 @@ typedef struct BakePlan {
     unsigned formats; /* WRITE_ bits */
     int every;        /* frames whose number is a multiple of this are written */
     int frames;       /* the number of the run's last frame */
-    bool as_halves;   /* VDB grids hold half floats */
+    bool half_floats; /* VDB grids hold half floats */
     bool overwrites;  /* an earlier bake's files are deleted, rather than moved aside */
 } BakePlan;
 
@@ -36,8 +36,8 @@ enum { FILM_MP4, FILM_GIF, NUM_FILMS };
 typedef struct Bake {
     BakePlan plan;
     const Play *play;
-    int width, height; /* of the pictures, in pixels */
-    int written;       /* the number of the last frame that was queued, or 0 */
+    int width, height;      /* of the pictures, in pixels */
+    int last_written_frame; /* the number of the last frame that was queued, or 0 */
     Queue queue;
     Renderer *renderer;
     const VdbModule *vdb; /* NULL unless VDB files are written */

@@ -8,6 +8,7 @@
 #include "tools/lib/bake/checkpoint.h"
 
 #include "tools/lib/scene_file/canonical.h"
+#include "tools/lib/support/text_buffer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,12 +25,13 @@ char *scene_identity(const Scene *scene, Problem *problem) {
     return text_close(&text, ok, problem);
 }
 
-static char *make_attachment(const Play *play, const Identity *identity, Problem *problem) {
+static char *make_attachment(const Play *play, const CheckpointIdentity *identity,
+                             Problem *problem) {
     TextBuffer text;
     const bool ok = text_open(&text, problem);
     if (ok) {
         fprintf(text.stream, "frame = %d\nvdb_every = %d\nids =", play->frame, identity->vdb_every);
-        for (size_t k = 0; k < play->next; k++) {
+        for (size_t k = 0; k < play->next_item; k++) {
             fprintf(text.stream, " %u", play->ids[k]);
         }
         fprintf(text.stream, "\n%s", identity->scene);
@@ -58,7 +60,7 @@ static bool save_with_attachment(const Play *play, const char *attachment, const
     return ok;
 }
 
-bool checkpoint_save(const Play *play, const Identity *identity, const char *path,
+bool checkpoint_save(const Play *play, const CheckpointIdentity *identity, const char *path,
                      Problem *problem) {
     char *attachment = make_attachment(play, identity, problem);
     CHECK(attachment);
@@ -107,9 +109,9 @@ static bool restore_items(Play *play, char *ids, Problem *problem) {
     const Scene *scene = play->scene;
     play->ids = allocate(scene->count, sizeof(flue_id), problem);
     CHECK(play->ids);
-    for (; *ids == ' ' && play->next < scene->count; play->next++) {
-        const Item *item = &scene->items[play->next];
-        play->ids[play->next] = (flue_id)strtoul(ids, &ids, 10);
+    for (; *ids == ' ' && play->next_item < scene->count; play->next_item++) {
+        const Item *item = &scene->items[play->next_item];
+        play->ids[play->next_item] = (flue_id)strtoul(ids, &ids, 10);
         if (item->kind == ITEM_CHANGE) {
             flue_settings unused = scene->settings;
             CHECK(scene_change(scene, item->section, &unused, &play->look, problem));
@@ -119,7 +121,7 @@ static bool restore_items(Play *play, char *ids, Problem *problem) {
 }
 
 static bool read_attachment(Play *play, const char *attachment, size_t size,
-                            const Identity *identity, Problem *problem) {
+                            const CheckpointIdentity *identity, Problem *problem) {
     const bool is_text = size > 0 && attachment[size - 1] == 0;
     char *rest = (char *)(is_text ? attachment : "");
     const long frame = parse_count(&rest, "frame = ");
@@ -137,7 +139,7 @@ static bool read_attachment(Play *play, const char *attachment, size_t size,
     return restore_items(play, ids, problem);
 }
 
-bool checkpoint_resume(Play *play, const Scene *scene, const Identity *identity,
+bool checkpoint_resume(Play *play, const Scene *scene, const CheckpointIdentity *identity,
                        const flue_host *host, const char *path, Problem *problem) {
     *play = (Play){.scene = scene, .look = scene->look};
     flue_stats_init(&play->stats);

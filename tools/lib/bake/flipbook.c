@@ -67,12 +67,10 @@ typedef struct TileFrame {
     float weight; /* of this frame in the tile; below 1 in a loop's cross-fade */
 } TileFrame;
 
-static bool render_pass(const TileFrame *frame, Content content, Problem *problem) {
-    const Shot shot = {.look = &frame->look,
-                       .quality = QUALITY_FINAL,
-                       .content = content,
-                       .image = &frame->book->pass};
-    return render(frame->renderer, frame->sim, &shot, problem);
+static bool render_pass(const TileFrame *frame, RenderPass pass, Problem *problem) {
+    const RenderRequest request = {
+        .look = &frame->look, .quality = QUALITY_FINAL, .pass = pass, .image = &frame->book->pass};
+    return render(frame->renderer, frame->sim, &request, problem);
 }
 
 /* Rises from 0 at a tile's edge to 1 at `margin`, which is a fraction of the tile's size. */
@@ -111,13 +109,13 @@ static bool add_color_and_emission(const TileFrame *frame, Problem *problem) {
     const rgba all_channels = {1, 1, 1, 1};
     const rgba color_channels = {1, 1, 1, 0};
     const FlipbookLayout *layout = &frame->book->layout;
-    CHECK(render_pass(frame, CONTENT_EFFECT, problem));
+    CHECK(render_pass(frame, PASS_EFFECT, problem));
     add_pass(frame, layout->emission ? SHEET_EMISSION : SHEET_COLOR, all_channels, SAME_CHANNEL);
     /* The alphas of the two light maps hold the opacity, and the flame's red. */
     add_pass(frame, SHEET_LIGHT_1, UNIT_ALPHA, CHANNEL_ALPHA);
     add_pass(frame, SHEET_LIGHT_2, UNIT_ALPHA, CHANNEL_RED);
     if (layout->emission || layout->six_way) {
-        CHECK(render_pass(frame, CONTENT_SMOKE, problem));
+        CHECK(render_pass(frame, PASS_SMOKE, problem));
         if (layout->emission) {
             add_pass(frame, SHEET_COLOR, all_channels, SAME_CHANNEL);
             add_pass(frame, SHEET_EMISSION, -color_channels, SAME_CHANNEL);
@@ -149,7 +147,7 @@ static bool add_light_maps(TileFrame frame, Problem *problem) {
             for (int axis = 0; axis < 3; axis++) {
                 look->light[axis] = sign * directions[channel][axis];
             }
-            CHECK(render_pass(&frame, CONTENT_SMOKE, problem));
+            CHECK(render_pass(&frame, PASS_SMOKE, problem));
             rgba gain = {0};
             gain[channel] = 1;
             add_pass(&frame, sheet, gain, CHANNEL_GREEN);
@@ -175,7 +173,7 @@ bool flipbook_add(Flipbook *book, Renderer *renderer, const Play *play, Problem 
     frame.look.view = VIEW_PICTURE;
     CHECK(add_color_and_emission(&frame, problem));
     if (book->layout.motion) {
-        CHECK(render_pass(&frame, CONTENT_MOTION, problem));
+        CHECK(render_pass(&frame, PASS_MOTION, problem));
         add_pass(&frame, SHEET_MOTION, (rgba){1, 1, 1, 1}, SAME_CHANNEL);
     }
     if (book->layout.six_way) {

@@ -113,7 +113,7 @@ static bool check_inputs_survive(const BakePlan *plan, const Scene *scene, int r
 static void delete_if_abandoned(DIR *folder, const char *name) {
     char final_name[256];
     snprintf(final_name, sizeof final_name, "%s", name);
-    if (is_abandoned(final_name) && frame_of_file(final_name, 1) != NOT_BAKED) {
+    if (strip_abandoned_suffix(final_name) && frame_of_file(final_name, 1) != NOT_BAKED) {
         unlinkat(dirfd(folder), name, 0);
     }
 }

@@ -27,7 +27,7 @@ bool write_paraview_index(const Bake *bake, Problem *problem) {
     CHECK(new_file_open(&file, path, problem));
     fputs("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n",
           file.stream);
-    for (int frame = 1; frame <= bake->written; frame++) {
+    for (int frame = 1; frame <= bake->last_written_frame; frame++) {
         if (has_frame(bake, "fields", frame, "vti")) {
             fprintf(file.stream, "<DataSet timestep=\"%.12g\" file=\"fields_%04d.vti\"/>\n",
                     frame * bake->play->scene->frame_seconds, frame);
@@ -48,7 +48,7 @@ static bool write_smoke_json(const Bake *bake, Problem *problem) {
         info.dimensions == 3 ? cell_size * info.cells[1] / REFERENCE_LENGTHS_PER_HEIGHT : cell_size;
 
     /* The unbroken sequence of files that ends with the last one written. */
-    const int last = bake->written / bake->plan.every;
+    const int last = bake->last_written_frame / bake->plan.every;
     int first = last;
     while (first > 1 && has_frame(bake, "smoke", first - 1, "vdb")) {
         first--;

@@ -25,7 +25,7 @@ static bool append_part(const struct aiMesh *part, const SolidRequest *request, 
         const struct aiVector3D vertex = part->mVertices[k];
         const float point[3] = {vertex.x, request->is_z_up ? vertex.z : vertex.y,
                                 request->is_z_up ? -vertex.y : vertex.z};
-        CHECK(grow(&mesh->points, mesh->point_count, sizeof point, problem));
+        CHECK(grow_array(&mesh->points, mesh->point_count, sizeof point, problem));
         for (size_t axis = 0; axis < 3; axis++) {
             CHECK(fabsf(point[axis] * request->scale) < 1e6f ||
                   REJECT(problem, "a vertex is not within 1e6 m of the origin"));
@@ -36,7 +36,8 @@ static bool append_part(const struct aiMesh *part, const SolidRequest *request, 
     }
     for (const struct aiFace *face = part->mFaces; face < part->mFaces + part->mNumFaces; face++) {
         if (face->mNumIndices == 3) {
-            CHECK(grow(&mesh->triangles, mesh->triangle_count, 3 * sizeof(uint32_t), problem));
+            CHECK(
+                grow_array(&mesh->triangles, mesh->triangle_count, 3 * sizeof(uint32_t), problem));
             for (size_t corner = 0; corner < 3; corner++) {
                 mesh->triangles[3 * mesh->triangle_count + corner] = first + face->mIndices[corner];
             }

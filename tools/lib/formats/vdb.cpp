@@ -65,8 +65,9 @@ Coord to_vdb(const Coord &cell) {
 // Builds sparse grids straight from the fields, a leaf at a time. Boxes are in Flue's cells.
 class GridBuilder {
   public:
-    GridBuilder(const flue_view *views, float cell_size, int threads, bool as_halves)
-        : views(views), cells(views[FLUE_FIELD_DENSITY]), threads(threads), as_halves(as_halves),
+    GridBuilder(const flue_view *views, float cell_size, int threads, bool half_floats)
+        : views(views), cells(views[FLUE_FIELD_DENSITY]), threads(threads),
+          half_floats(half_floats),
           transform(openvdb::math::Transform::createLinearTransform(cell_size)),
           leaves((Coord(cells.count) + Coord(LEAF_SIZE - 1)) >> LEAF_LOG2),
           velocity_boxes(size_t(leaves.x()) * size_t(leaves.y()) * size_t(leaves.z())) {
@@ -149,7 +150,7 @@ class GridBuilder {
     const flue_view *views;
     const flue_view cells; // the density's view, whose counts and strides serve every field
     [[maybe_unused]] const int threads; // unused without OpenMP
-    const bool as_halves;
+    const bool half_floats;
     const openvdb::math::Transform::Ptr transform;
     const Coord leaves;                    // how many along each axis
     std::vector<CoordBBox> velocity_boxes; // for each leaf, the cells that should have a velocity
@@ -159,7 +160,7 @@ class GridBuilder {
         auto grid = Grid::create(background);
         grid->setName(name);
         grid->setTransform(transform->copy());
-        grid->setSaveFloatAsHalf(as_halves);
+        grid->setSaveFloatAsHalf(half_floats);
         return grid;
     }
 
@@ -259,10 +260,10 @@ class GridBuilder {
     }
 };
 
-VdbFrame *capture_frame(const flue_view *views, const flue_info *info, bool as_halves) try {
+VdbFrame *capture_frame(const flue_view *views, const flue_info *info, bool half_floats) try {
     openvdb::initialize();
     auto frame = std::make_unique<VdbFrame>();
-    GridBuilder builder(views, info->cell_size, info->threads, as_halves);
+    GridBuilder builder(views, info->cell_size, info->threads, half_floats);
     const auto density = builder.scalar(DENSITY);
     frame->grids.push_back(density);
     for (const ScalarGrid &spec : {TEMPERATURE, FLAME}) {

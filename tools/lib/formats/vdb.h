@@ -31,8 +31,8 @@ typedef struct VdbModule {
     bool (*read_solid)(const SolidRequest *request, SampledSolid *solid, Problem *problem);
 
     /* Copies the fields, or returns NULL if memory runs out. `views` is indexed by FLUE_FIELD_, up
-     * to FLUE_FIELD_FLAME. With `as_halves` the file will hold half floats. */
-    VdbFrame *(*capture_frame)(const flue_view *views, const flue_info *info, bool as_halves);
+     * to FLUE_FIELD_FLAME. With `half_floats` the file will hold half floats. */
+    VdbFrame *(*capture_frame)(const flue_view *views, const flue_info *info, bool half_floats);
 
     /* A failure sets errno. */
     bool (*write_frame)(const VdbFrame *frame, const char *path);

@@ -33,6 +33,6 @@ const VdbModule *vdb_module(Problem *problem) {
             reason = dlerror();
         }
     }
-    describe(problem, RUN_FAILED, "VDB files and meshes need OpenVDB: %s", reason);
+    set_problem(problem, RUN_FAILED, "VDB files and meshes need OpenVDB: %s", reason);
     return NULL;
 }

@@ -17,7 +17,7 @@ bool take_launch_option(void *context, const char *name, const char *value, Prob
         return true;
     }
     if (strcmp(name, "set") == 0) {
-        CHECK(grow(&launch->overrides.list, launch->overrides.count, sizeof value, problem));
+        CHECK(grow_array(&launch->overrides.list, launch->overrides.count, sizeof value, problem));
         launch->overrides.list[launch->overrides.count++] = value;
         return true;
     }

@@ -14,7 +14,7 @@ const char *const stage_names[NUM_STAGES] = {"advect", "solids",  "burn",    "em
 
 bool succeeded(flue_status status, const char *message, Problem *problem) {
     if (status != FLUE_OK) {
-        describe(problem, status == FLUE_ERROR_MEMORY ? RUN_FAILED : WRONG_INPUT, "%s", message);
+        set_problem(problem, status == FLUE_ERROR_MEMORY ? RUN_FAILED : WRONG_INPUT, "%s", message);
     }
     return status == FLUE_OK;
 }
@@ -158,15 +158,15 @@ bool play_item(Play *play, const Item *item, flue_id target, flue_id *id, Proble
 
 bool play_until(Play *play, double seconds, Problem *problem) {
     const Scene *scene = play->scene;
-    while (play->next < scene->count && scene->items[play->next].seconds < seconds) {
-        const Item *item = &scene->items[play->next];
+    while (play->next_item < scene->count && scene->items[play->next_item].seconds < seconds) {
+        const Item *item = &scene->items[play->next_item];
         const flue_id target = play->ids[item->target_index];
-        if (!play_item(play, item, target, &play->ids[play->next], problem)) {
+        if (!play_item(play, item, target, &play->ids[play->next_item], problem)) {
             const Entry *entry = entry_at_fault(item->section, problem);
             return add_location(&scene->document, item->section, entry ? entry : item->file,
                                 problem);
         }
-        play->next++;
+        play->next_item++;
     }
     return true;
 }

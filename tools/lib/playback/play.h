@@ -11,7 +11,7 @@ typedef struct Play {
     flue_sim *sim;
     Look look;        /* the scene's, with the changes so far */
     flue_id *ids;     /* for each of the scene's items, the id of the object that it added, or 0 */
-    size_t next;      /* the index of the first item that has not been applied */
+    size_t next_item; /* the index of the first item that has not been applied */
     int frame;        /* the number of frames done */
     flue_stats stats; /* of the latest frame */
 } Play;

@@ -13,8 +13,10 @@
 enum { MAX_EVENT_BYTES = 48 << 20, MAX_EVENTS = 500000 };
 
 bool recording_start(Recording *recording, const Play *play, Problem *problem) {
-    *recording = (Recording){
-        .settings = settings_of(play->sim), .look = play->look, .last_frame = -1, .full_at = -1};
+    *recording = (Recording){.settings = settings_of(play->sim),
+                             .look = play->look,
+                             .last_event_frame = -1,
+                             .full_at_frame = -1};
     return text_open(&recording->events, problem);
 }
 
@@ -37,22 +39,22 @@ static bool begin_event(Recording *recording, const Play *play, ItemKind kind, f
                         Problem *problem) {
     const Scene *scene = play->scene;
     const double now = play->frame * scene->frame_seconds;
-    const double latest_item = play->next ? scene->items[play->next - 1].seconds : 0;
-    CHECK(grow(&recording->added, (size_t)recording->count, sizeof id, problem));
+    const double latest_item = play->next_item ? scene->items[play->next_item - 1].seconds : 0;
+    CHECK(grow_array(&recording->added, (size_t)recording->count, sizeof id, problem));
     fprintf(recording->events.stream, "\n[%s r%zu]\ntime = %.17g\n", type_of_item(kind)->kind,
             event_number(play, recording->count), MAX(now, latest_item));
     recording->added[recording->count++] = id;
-    recording->last_frame = play->frame;
+    recording->last_event_frame = play->frame;
     return true;
 }
 
 /* Whether another event fits. The first time that none does, this notes the frame. */
 static bool has_room(Recording *recording, const Play *play) {
-    if (recording->full_at < 0 &&
+    if (recording->full_at_frame < 0 &&
         (ftell(recording->events.stream) > MAX_EVENT_BYTES || recording->count == MAX_EVENTS)) {
-        recording->full_at = play->frame;
+        recording->full_at_frame = play->frame;
     }
-    return recording->full_at < 0;
+    return recording->full_at_frame < 0;
 }
 
 static bool differs_from_recorded(Recording *recording, flue_settings *settings, Look *look) {
@@ -84,7 +86,7 @@ bool record_changes(Recording *recording, const Play *play, Problem *problem) {
 /* Names the section that added the target: one of the scene's own, or else an earlier event. */
 static void write_target(const Recording *recording, const Play *play, flue_id target) {
     FILE *stream = recording->events.stream;
-    for (size_t k = 0; k < play->next; k++) {
+    for (size_t k = 0; k < play->next_item; k++) {
         const Section *section = play->scene->items[k].section;
         if (play->ids[k] == target) {
             fprintf(stream, "target = %s %s\n", section->kind, section->name);
@@ -121,14 +123,14 @@ bool recording_save(const Recording *recording, const Play *play, const char *pa
     CHECK(new_file_open(&file, path, problem));
     fputs("; A recording. `flue run` replays it, at any resolution with --set grid.cells=...\n",
           file.stream);
-    const bool is_complete = recording->full_at < 0;
+    const bool is_complete = recording->full_at_frame < 0;
     if (is_complete) {
         uint64_t hash = 0;
         flue_state_hash(play->sim, &hash);
         fprintf(file.stream, "; In Flue %s it ends with the state hash %016" PRIx64 "\n\n",
                 flue_version(), hash);
     }
-    write_document(file.stream, play->scene, is_complete ? play->frame : recording->full_at);
+    write_document(file.stream, play->scene, is_complete ? play->frame : recording->full_at_frame);
     fwrite(recording->events.text, 1, recording->events.size, file.stream);
     return new_file_commit(&file, true, problem);
 }

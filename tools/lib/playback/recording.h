@@ -12,8 +12,8 @@ typedef struct Recording {
     flue_id *added;         /* for each event, the id of the object that it added, or 0 */
     flue_settings settings; /* as last recorded */
     Look look;              /* as last recorded */
-    int last_frame;         /* the frame of the latest event, or -1 */
-    int full_at;            /* the frame at which it grew too large and stopped recording, or -1 */
+    int last_event_frame;   /* the frame of the latest event, or -1 */
+    int full_at_frame;      /* the frame at which it grew too large and stopped recording, or -1 */
 } Recording;
 
 /* Starts an empty recording. Call recording_free whether or not this succeeds. */

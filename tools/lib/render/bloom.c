@@ -59,7 +59,7 @@ VECTORISED static void add_emission_rows(const Frame *frame, const void *context
     const int width = frame->scattered.width;
     const float gain = exp2f(look->exposure);
     const float halo_strength = look->glow;
-    const float flame_weight = frame->shot.content == CONTENT_SMOKE ? 0 : 1;
+    const float flame_weight = frame->request.pass == PASS_SMOKE ? 0 : 1;
     /* In 2D the halo also stands for the light that the fire throws on smoke and solids. */
     const rgba reflectance =
         rgb_of(look->smoke_color) * (frame->camera.is_flat ? look->firelight : 0);

@@ -157,7 +157,7 @@ bool add_body_strokes(Frame *frame) {
     FOR_BODY_IDS (id, frame->sim) {
         const flue_body body = body_of(frame->sim, id);
         if (!is_particles(&body)) {
-            const flue_body_view points = points_of(frame->sim, id);
+            const flue_body_view points = body_view_of(frame->sim, id);
             CHECK(add_balls_and_springs(frame, &body, &points));
         }
     }
@@ -167,7 +167,7 @@ bool add_body_strokes(Frame *frame) {
     FOR_BODY_IDS (id, frame->sim) {
         const flue_body body = body_of(frame->sim, id);
         if (is_particles(&body)) {
-            const flue_body_view points = points_of(frame->sim, id);
+            const flue_body_view points = body_view_of(frame->sim, id);
             CHECK(add_particles(frame, &body, &points));
         }
     }

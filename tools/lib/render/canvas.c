@@ -5,11 +5,11 @@
 #include <math.h>
 
 /* Channels 0 to 3 are red, green, blue and alpha. Each runs from 0 to 255. */
-static float ink_channel(Ink ink, int channel) {
+static float ink_channel(Color32 ink, int channel) {
     return (float)(ink >> (24 - 8 * channel) & 255);
 }
 
-void canvas_blend(const Canvas *canvas, int x, int y, Ink ink, float coverage) {
+void canvas_blend(const Canvas *canvas, int x, int y, Color32 ink, float coverage) {
     if (x < 0 || y < 0 || x >= canvas->width || y >= canvas->height || coverage <= 0) {
         return;
     }
@@ -30,7 +30,7 @@ static float corner_offset(int pixel, float start, float length, float radius) {
 }
 
 void canvas_box(const Canvas *canvas, float x, float y, float width, float height, float radius,
-                Ink ink) {
+                Color32 ink) {
     const float right = MIN(x + width, (float)canvas->width);
     const float bottom = MIN(y + height, (float)canvas->height);
     for (int row = MAX((int)y, 0); (float)row < bottom; row++) {

@@ -13,15 +13,15 @@ typedef struct Canvas {
 } Canvas;
 
 /* A colour to draw with, as 0xRRGGBBAA. */
-typedef uint32_t Ink;
+typedef uint32_t Color32;
 
 /* Composites the ink over one pixel, with its alpha times `coverage`, from 0 to 1. A pixel outside
  * the canvas is ignored. */
-void canvas_blend(const Canvas *canvas, int x, int y, Ink ink, float coverage);
+void canvas_blend(const Canvas *canvas, int x, int y, Color32 ink, float coverage);
 
 /* Fills a rectangle whose top left is (x, y). Its corners are rounded and anti-aliased. */
 void canvas_box(const Canvas *canvas, float x, float y, float width, float height, float radius,
-                Ink ink);
+                Color32 ink);
 
 typedef struct Font Font;
 
@@ -32,7 +32,7 @@ void font_close(Font *font);
 
 /* Draws UTF-8 text, `size` pixels high, starting at x and centred on y. Returns its width in
  * pixels. With a NULL canvas it only measures. */
-int canvas_text(const Canvas *canvas, Font *font, int size, int x, int y, Ink ink,
+int canvas_text(const Canvas *canvas, Font *font, int size, int x, int y, Color32 ink,
                 const char *text);
 
 #endif

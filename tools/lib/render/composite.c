@@ -70,14 +70,14 @@ INLINE bool is_letterboxed(const Frame *frame) {
     return frame->camera.width < frame->width || frame->camera.height < frame->height;
 }
 
-/* Takes row `y` from linear light to the shot's image or canvas. */
+/* Takes row `y` from linear light to the request's image or canvas. */
 INLINE void output_row(const Frame *frame, const rgba *dither, int y, rgba *row) {
     const Camera *camera = &frame->camera;
-    const Shot *shot = &frame->shot;
-    if (frame->look.view == VIEW_PICTURE && shot->content != CONTENT_MOTION) {
+    const RenderRequest *request = &frame->request;
+    if (frame->look.view == VIEW_PICTURE && request->pass != PASS_MOTION) {
         tone_map((float *)row, 4 * frame->width);
     }
-    if (shot->content == CONTENT_ALL) {
+    if (request->pass == PASS_ALL) {
         if (y >= camera->top && y < camera->top + camera->height) {
             composite_over(row + camera->left, camera->width, background_at(frame, y));
         }
@@ -85,12 +85,12 @@ INLINE void output_row(const Frame *frame, const rgba *dither, int y, rgba *row)
             composite_over(row, frame->width, UNIT_ALPHA);
         }
     }
-    if (shot->image) {
-        memcpy(image_row(shot->image, y), row, sizeof(rgba) * (size_t)frame->width);
+    if (request->image) {
+        memcpy(image_row(request->image, y), row, sizeof(rgba) * (size_t)frame->width);
         return;
     }
     const rgba *row_dither = dither + y * DITHER_ROW_SHIFT % DITHER_PERIOD;
-    uint8_t *bytes = shot->canvas->pixels + y * shot->canvas->pitch;
+    uint8_t *bytes = request->canvas->pixels + y * request->canvas->pitch;
     for (int x = 0; x < frame->width; x += DITHER_PERIOD) {
         encode_srgb((const float *)(row + x), (const float *)row_dither, bytes + (ptrdiff_t)4 * x,
                     4 * MIN(DITHER_PERIOD, frame->width - x));

@@ -99,7 +99,8 @@ static const Glyph *cached_glyph(Font *font, uint32_t code_point, int size) {
     return glyph;
 }
 
-static void draw_glyph(const Canvas *canvas, const Glyph *glyph, int pen, int baseline, Ink ink) {
+static void draw_glyph(const Canvas *canvas, const Glyph *glyph, int pen, int baseline,
+                       Color32 ink) {
     for (int row = 0; row < glyph->height; row++) {
         for (int column = 0; column < glyph->width; column++) {
             canvas_blend(canvas, pen + glyph->left + column, baseline - glyph->top + row, ink,
@@ -108,7 +109,7 @@ static void draw_glyph(const Canvas *canvas, const Glyph *glyph, int pen, int ba
     }
 }
 
-int canvas_text(const Canvas *canvas, Font *font, int size, int x, int y, Ink ink,
+int canvas_text(const Canvas *canvas, Font *font, int size, int x, int y, Color32 ink,
                 const char *text) {
     if (!font) {
         return 0;

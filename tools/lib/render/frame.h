@@ -47,7 +47,7 @@ typedef struct Frame {
     Renderer *renderer;
     flue_sim *sim;
     Problem *problem;
-    Shot shot;
+    RenderRequest request;
     Look look;
     flue_info info;
     /* Indexed by FLUE_FIELD_. The values are as stored, so distances to solids are in cells. */
@@ -74,8 +74,8 @@ typedef void RowsJob(const Frame *frame, const void *context, int first, int end
 bool parallel_rows(Frame *frame, int rows, int batch, size_t scratch_pixels, RowsJob *job,
                    const void *context);
 
-/* Sizes the two layers for the shot's quality. `grid_width` is the width of the image of cells that
- * they are resampled from in 2D, and 0 in 3D. */
+/* Sizes the two layers for the request's quality. `grid_width` is the width of the image of cells
+ * that they are resampled from in 2D, and 0 in 3D. */
 bool allocate_layers(Frame *frame, int grid_width);
 
 /* Returns 0 for a field that the simulation does not have. */
@@ -111,10 +111,10 @@ bool add_emission_and_bloom(Frame *frame);
 bool add_body_strokes(Frame *frame);
 bool add_velocity_arrows(Frame *frame);
 
-/* Writes the shot's canvas or image from the scattered layer and the strokes. */
+/* Writes the request's canvas or image from the scattered layer and the strokes. */
 bool composite(Frame *frame);
 
-/* Draws a field view's legend on the shot's canvas. */
+/* Draws a field view's legend on the request's canvas. */
 void draw_legend(const Frame *frame);
 
 #endif

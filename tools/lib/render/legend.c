@@ -35,13 +35,13 @@ static Font *legend_font(Renderer *renderer) {
     return renderer->font;
 }
 
-static Ink opaque_ink(rgba srgb) {
+static Color32 opaque_ink(rgba srgb) {
     const rgba levels = srgb * 255;
-    return (Ink)levels[0] << 24 | (Ink)levels[1] << 16 | (Ink)levels[2] << 8 | 255;
+    return (Color32)levels[0] << 24 | (Color32)levels[1] << 16 | (Color32)levels[2] << 8 | 255;
 }
 
 void draw_legend(const Frame *frame) {
-    const Canvas *canvas = frame->shot.canvas;
+    const Canvas *canvas = frame->request.canvas;
     const Quantity *quantity = &quantities[frame->look.view];
     Font *font = legend_font(frame->renderer);
     const int size = CLAMP(MIN(frame->width, frame->height) / TEXT_LINES_PER_PICTURE,
@@ -57,7 +57,8 @@ void draw_legend(const Frame *frame) {
     canvas_box(canvas, (float)(bar_left - size), (float)(bar_top - 2 * size),
                (float)(bar_width + 2 * size), panel_height, PANEL_CORNER_PIXELS, PANEL_INK);
     for (int x = 0; x < bar_width; x++) {
-        const Ink ink = opaque_ink(colormap(lowest + (1 - lowest) * (float)x / (float)bar_width));
+        const Color32 ink =
+            opaque_ink(colormap(lowest + (1 - lowest) * (float)x / (float)bar_width));
         canvas_box(canvas, (float)(bar_left + x), (float)bar_top, 1, bar_height, 0, ink);
     }
     canvas_text(canvas, font, size, bar_left, bar_top - size, TITLE_INK, quantity->title);

@@ -93,7 +93,7 @@ INLINE rgba emission(const Frame *frame, float temperature, float burn_rate) {
     return light;
 }
 
-/* Replaces smoke_at for CONTENT_MOTION. The "colour" is the velocity in pixels per second, and the
+/* Replaces smoke_at for PASS_MOTION. The "colour" is the velocity in pixels per second, and the
  * "extinction" is a weight that counts flame as well as smoke. Ordinary shading then averages the
  * velocity of whatever is visible in a pixel. */
 INLINE rgba motion_at(const Frame *frame, ptrdiff_t i) {

@@ -272,7 +272,7 @@ INLINE void trace_packet(const Frame *frame, const Volume *volume, int x, int y,
         sample_packet(volume, frame->info.cells, is_final, packet);
         advance_packet(frame, volume, is_final, packet);
     }
-    if (frame->shot.content != CONTENT_ALL) {
+    if (frame->request.pass != PASS_ALL) {
         return;
     }
     for (unsigned k = 0; k < PACKET_RAYS; k++) {
@@ -327,7 +327,7 @@ VECTORISED static void march_rows(const Frame *shared, const void *context, int 
     for (int x = 0; x < frame->scattered.width; x += TILE_SIZE) {
         for (int y = first; y < end; y += TILE_SIZE) {
             /* Two calls, so that each is compiled for its own step and filter. */
-            if (frame->shot.quality == QUALITY_FINAL) {
+            if (frame->request.quality == QUALITY_FINAL) {
                 shade_tile(frame, &volume, x, y, true);
             } else {
                 shade_tile(frame, &volume, x, y, false);

@@ -49,11 +49,11 @@ bool parallel_rows(Frame *frame, int rows, int batch, size_t scratch_pixels, Row
 static int layer_width(const Frame *frame, int grid_width) {
     const Camera *camera = &frame->camera;
     /* Each level of quality below the final one halves the width. The 3 rounds a quarter up. */
-    const int nominal = (camera->width + 3) >> (QUALITY_FINAL - frame->shot.quality);
+    const int nominal = (camera->width + 3) >> (QUALITY_FINAL - frame->request.quality);
     if (grid_width >= nominal * 3 / 4) {
         return grid_width; /* near enough, and then the cells need no resampling */
     }
-    if (camera->is_flat || frame->shot.quality == QUALITY_FINAL) {
+    if (camera->is_flat || frame->request.quality == QUALITY_FINAL) {
         return nominal;
     }
     const float rays =
@@ -81,39 +81,39 @@ static void set_light_direction(Frame *frame) {
     }
 }
 
-bool render(Renderer *renderer, flue_sim *sim, const Shot *shot, Problem *problem) {
+bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Problem *problem) {
     Frame frame = {.renderer = renderer,
                    .sim = sim,
                    .problem = problem,
-                   .shot = *shot,
-                   .look = *shot->look,
+                   .request = *request,
+                   .look = *request->look,
                    .info = info_of(sim),
-                   .width = shot->canvas ? shot->canvas->width : shot->image->width,
-                   .height = shot->canvas ? shot->canvas->height : shot->image->height};
+                   .width = request->canvas ? request->canvas->width : request->image->width,
+                   .height = request->canvas ? request->canvas->height : request->image->height};
     for (int field = 0; field < COUNT_OF(frame.fields); field++) {
         frame.fields[field] = view_of(sim, field);
     }
     frame.camera = camera_make(&frame.look, &frame.info, frame.width, frame.height);
     set_light_direction(&frame);
 
-    const Content content = shot->content;
+    const RenderPass pass = request->pass;
     const bool is_field_view = frame.look.view != VIEW_PICTURE;
     if (is_field_view) {
         CHECK(shade_field_view(&frame));
     } else {
         CHECK(frame.camera.is_flat ? shade_2d(&frame) : shade_3d(&frame));
-        if (content != CONTENT_MOTION) {
+        if (pass != PASS_MOTION) {
             CHECK(add_emission_and_bloom(&frame));
         }
-        if (content == CONTENT_ALL || content == CONTENT_EFFECT) {
+        if (pass == PASS_ALL || pass == PASS_EFFECT) {
             CHECK(add_body_strokes(&frame));
         }
     }
-    if (content == CONTENT_ALL && (frame.look.arrows || frame.look.view == VIEW_VELOCITY)) {
+    if (pass == PASS_ALL && (frame.look.arrows || frame.look.view == VIEW_VELOCITY)) {
         CHECK(add_velocity_arrows(&frame));
     }
     CHECK(composite(&frame));
-    if (is_field_view && shot->canvas) {
+    if (is_field_view && request->canvas) {
         draw_legend(&frame);
     }
     return true;

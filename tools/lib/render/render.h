@@ -14,21 +14,21 @@ typedef enum Quality {
 } Quality;
 
 /* The render pass. All but the first have premultiplied alpha, and no background or solids. */
-typedef enum Content {
-    CONTENT_ALL,    /* the whole scene, over the background */
-    CONTENT_EFFECT, /* smoke, flame and bodies */
-    CONTENT_SMOKE,  /* smoke alone */
-    CONTENT_MOTION  /* motion vectors: red and green are pixels per second, right and down */
-} Content;
+typedef enum RenderPass {
+    PASS_ALL,    /* the whole scene, over the background */
+    PASS_EFFECT, /* smoke, flame and bodies */
+    PASS_SMOKE,  /* smoke alone */
+    PASS_MOTION  /* motion vectors: red and green are pixels per second, right and down */
+} RenderPass;
 
 /* A request for one picture. Give either a canvas or an image; its size is the picture's. */
-typedef struct Shot {
+typedef struct RenderRequest {
     const Look *look;
     Quality quality;
-    Content content;
+    RenderPass pass;
     const Canvas *canvas; /* receives dithered 8-bit sRGB */
     const Image *image;   /* receives tone-mapped linear light */
-} Shot;
+} RenderRequest;
 
 /* Holds the tables and buffers that are reused from one picture to the next. */
 typedef struct Renderer Renderer;
@@ -38,6 +38,6 @@ Renderer *renderer_create(Problem *problem);
 void renderer_destroy(Renderer *renderer);
 
 /* Draws the simulation's present state, on as many threads as the simulation uses. */
-bool render(Renderer *renderer, flue_sim *sim, const Shot *shot, Problem *problem);
+bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Problem *problem);
 
 #endif

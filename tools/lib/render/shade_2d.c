@@ -69,7 +69,7 @@ INLINE float relief_at(const Frame *frame, int x, int y, ptrdiff_t i) {
 }
 
 INLINE rgba lit_smoke(const Frame *frame, const CellImages *images, int x, int y, ptrdiff_t i) {
-    if (frame->shot.content == CONTENT_MOTION) {
+    if (frame->request.pass == PASS_MOTION) {
         return motion_at(frame, i);
     }
     const rgba smoke = smoke_at(frame, i);
@@ -97,7 +97,7 @@ VECTORISED static void light_cell_rows(const Frame *shared, const void *context,
     const CellImages images = *(const CellImages *)context;
     const flue_view *fields = frame->fields;
     const float *distance =
-        frame->shot.content == CONTENT_ALL ? fields[FLUE_FIELD_DISTANCE].data : NULL;
+        frame->request.pass == PASS_ALL ? fields[FLUE_FIELD_DISTANCE].data : NULL;
     for (int row = first; row < end; row++) {
         const int y = (images.smoke.height - 1 - row) * images.cell_step + images.cell_step / 2;
         rgba *smoke = image_row(&images.smoke, row);

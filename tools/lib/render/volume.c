@@ -69,9 +69,9 @@ INLINE void pack_row(const Frame *frame, const Volume *volume, int y, int z,
     const int *cells = frame->info.cells;
     const flue_view *fields = frame->fields;
     const Look *look = &frame->look;
-    const bool is_motion = frame->shot.content == CONTENT_MOTION;
+    const bool is_motion = frame->request.pass == PASS_MOTION;
     const float *distance =
-        frame->shot.content == CONTENT_ALL ? fields[FLUE_FIELD_DISTANCE].data : NULL;
+        frame->request.pass == PASS_ALL ? fields[FLUE_FIELD_DISTANCE].data : NULL;
     const float min_emitting_temperature =
         is_motion ? INFINITY : MIN_EMISSION_KELVIN / MAX(look->temperature_scale, 1e-9f);
     const float *sun = volume->sun_transmittance + (y + (ptrdiff_t)z * cells[1]) * cells[0];

@@ -4,6 +4,7 @@
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/support/param.h"
+#include "tools/lib/support/text_buffer.h"
 #include "tools/lib/support/words.h"
 
 #include <stdlib.h>

@@ -3,7 +3,6 @@
 #define TOOLS_LIB_SCENE_FILE_CANONICAL_H
 
 #include "tools/lib/scene_file/scene.h"
-#include "tools/lib/support/text_buffer.h"
 
 /* Writes everything that affects the simulation, in a fixed order and spelling, with a checksum in
  * place of each file. A checkpoint compares this text to tell whether it belongs to a scene. Keys

@@ -80,10 +80,10 @@ static Section *find_or_add_section(Document *document, char *header, int line, 
         }
     }
     if (document->count == MAX_SECTIONS) {
-        describe(problem, WRONG_INPUT, "the limit is %d sections", MAX_SECTIONS);
+        set_problem(problem, WRONG_INPUT, "the limit is %d sections", MAX_SECTIONS);
         return NULL;
     }
-    if (!grow(&document->sections, document->count, sizeof(Section), problem)) {
+    if (!grow_array(&document->sections, document->count, sizeof(Section), problem)) {
         return NULL;
     }
     Section *section = &document->sections[document->count];
@@ -109,7 +109,7 @@ static bool set_entry(Section *section, const char *key, char *value, int line, 
         if (section->count == MAX_ENTRIES) {
             return REJECT(problem, "the limit is %d keys in a section", MAX_ENTRIES);
         }
-        CHECK(grow(&section->entries, section->count, sizeof(Entry), problem));
+        CHECK(grow_array(&section->entries, section->count, sizeof(Entry), problem));
     }
     Entry new_entry = {.line = line};
     new_entry.key = copy_pair(key, strip_value(value), &new_entry.value, problem);

@@ -59,7 +59,8 @@ static flue_point *point_at(const Builder *builder, int index) {
 
 static bool add_point(const Builder *builder, float x, float y, float z) {
     flue_body *body = builder->body;
-    CHECK(grow(&body->points, (size_t)body->point_count, sizeof(flue_point), builder->problem));
+    CHECK(
+        grow_array(&body->points, (size_t)body->point_count, sizeof(flue_point), builder->problem));
     *point_at(builder, body->point_count++) = (flue_point){
         .position = {x, y, builder->dim == 3 ? z : 0},
         .velocity = {body->velocity[0], body->velocity[1], body->velocity[2]},
@@ -82,7 +83,8 @@ static bool add_spring(const Builder *builder, int from, int to, float stiffness
     flue_body *body = builder->body;
     const bool ends_exist = MIN(from, to) >= 0 && MAX(from, to) < body->point_count;
     const float length = ends_exist ? distance_between(&body->points[from], &body->points[to]) : 0;
-    CHECK(grow(&body->springs, (size_t)body->spring_count, sizeof(flue_spring), builder->problem));
+    CHECK(grow_array(&body->springs, (size_t)body->spring_count, sizeof(flue_spring),
+                     builder->problem));
     ((flue_spring *)body->springs)[body->spring_count++] =
         (flue_spring){.ends = {from, to}, .length = length, .share = stiffness_fraction};
     return true;
@@ -91,7 +93,7 @@ static bool add_spring(const Builder *builder, int from, int to, float stiffness
 /* In 2D a face is a segment, and `third` is ignored. */
 static bool add_face(const Builder *builder, int first, int second, int third) {
     flue_body *body = builder->body;
-    CHECK(grow(&body->faces, (size_t)body->face_count, sizeof(flue_face), builder->problem));
+    CHECK(grow_array(&body->faces, (size_t)body->face_count, sizeof(flue_face), builder->problem));
     ((flue_face *)body->faces)[body->face_count++] = (flue_face){.corners = {first, second, third}};
     return true;
 }

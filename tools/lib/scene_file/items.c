@@ -24,7 +24,7 @@ static bool parse_keyframe(Item *item, char *text, int dim, Problem *problem) {
         const flue_param *param = library_param(FLUE_STRUCT_SHAPE, "rotation");
         CHECK(parse_value(param, rotation, dim, &pose, problem));
     }
-    CHECK(grow(&item->keyframes, item->keyframe_count, sizeof(flue_keyframe), problem));
+    CHECK(grow_array(&item->keyframes, item->keyframe_count, sizeof(flue_keyframe), problem));
     flue_keyframe *keyframe = &item->keyframes[item->keyframe_count++];
     keyframe->time = (float)seconds;
     memcpy(keyframe->center, pose.center, sizeof pose.center);
@@ -62,13 +62,13 @@ static bool resolve_shape(const Scene *scene, Item *item, Problem *problem) {
         item->shape.kind = FLUE_SHAPE_FIELD;
     }
     if ((item->shape.kind == FLUE_SHAPE_FIELD) != (item->file != NULL)) {
-        describe(problem, WRONG_INPUT, "a field, and only a field, comes from a file");
+        set_problem(problem, WRONG_INPUT, "a field, and only a field, comes from a file");
         return add_location(&scene->document, item->section, shape_entry, problem);
     }
     const Entry *ignored = shape_entry ? NULL : find_ignored_entry(item);
     if (ignored) {
-        describe(problem, WRONG_INPUT, "a %s has none; name the shape",
-                 item->file ? "field" : "sphere");
+        set_problem(problem, WRONG_INPUT, "a %s has none; name the shape",
+                    item->file ? "field" : "sphere");
         return add_location(&scene->document, item->section, ignored, problem);
     }
     return true;
@@ -96,9 +96,9 @@ static bool resolve_target(const Scene *scene, Item *event, Problem *problem) {
             return true;
         }
     }
-    describe(problem, WRONG_INPUT, "target must name %s",
-             is_move ? "an emitter or an obstacle, such as 'obstacle log'"
-                     : "balls or springs that are there by then, such as 'balls pile'");
+    set_problem(problem, WRONG_INPUT, "target must name %s",
+                is_move ? "an emitter or an obstacle, such as 'obstacle log'"
+                        : "balls or springs that are there by then, such as 'balls pile'");
     return add_location(&scene->document, event->section, event->target, problem);
 }
 

@@ -48,13 +48,13 @@ static const SectionType *find_section_type(const Section *section, Problem *pro
         if (!same_word(section->kind, type->kind)) {
             suggest(&suggestion, type->kind);
         } else if (type->item_kind == NOT_AN_ITEM && *section->name) {
-            describe(problem, WRONG_INPUT, "this section takes no name");
+            set_problem(problem, WRONG_INPUT, "this section takes no name");
             return NULL;
         } else {
             return type;
         }
     }
-    describe(problem, WRONG_INPUT, "unknown section%s", suggestion.text);
+    set_problem(problem, WRONG_INPUT, "unknown section%s", suggestion.text);
     return NULL;
 }
 
@@ -116,7 +116,7 @@ bool scene_change(const Scene *scene, const Section *section, flue_settings *set
         }
         const Key key = live_key(entry->key, settings, look);
         if (!key.param) {
-            describe(problem, WRONG_INPUT, "not a SECTION.KEY that can change during a run");
+            set_problem(problem, WRONG_INPUT, "not a SECTION.KEY that can change during a run");
             return add_location(&scene->document, section, entry, problem);
         }
         if (!parse_value(key.param, entry->value, scene->dim, key.data, problem)) {
@@ -136,7 +136,7 @@ static bool read_section(Scene *scene, const Section *section, Problem *problem)
     }
     Item *item = NULL;
     if (type->item_kind != NOT_AN_ITEM) {
-        CHECK(grow(&scene->items, scene->count, sizeof(Item), problem));
+        CHECK(grow_array(&scene->items, scene->count, sizeof(Item), problem));
         item = &scene->items[scene->count++];
         item_defaults(item, (ItemKind)type->item_kind);
         item->section = section;
@@ -175,8 +175,8 @@ static bool read_sections(Scene *scene, Pass pass, Problem *problem) {
         }
         CHECK(read_section(scene, section, problem));
         if (scene->version > SCENE_VERSION) {
-            describe(problem, WRONG_INPUT, "it needs a newer Flue: this one reads up to version %d",
-                     SCENE_VERSION);
+            set_problem(problem, WRONG_INPUT,
+                        "it needs a newer Flue: this one reads up to version %d", SCENE_VERSION);
             return add_location(document, section, find_entry(section, "version"), problem);
         }
     }
@@ -191,7 +191,7 @@ static bool resolve_frame_length(Scene *scene, Problem *problem) {
     const bool dt_is_override = dt && dt->line == FROM_COMMAND_LINE;
     const bool fps_is_override = fps && fps->line == FROM_COMMAND_LINE;
     if (dt && fps && dt_is_override == fps_is_override) {
-        describe(problem, WRONG_INPUT, "give dt or fps, not both");
+        set_problem(problem, WRONG_INPUT, "give dt or fps, not both");
         return add_location(&scene->document, section, fps, problem);
     }
     if (dt && !fps_is_override) {

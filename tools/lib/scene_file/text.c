@@ -90,7 +90,7 @@ char *decode_text(const unsigned char *data, size_t size, Problem *problem) {
     }
     if (!convert_to_utf8(guess_encoding(data, size), data, size, text) &&
         !convert_to_utf8("WINDOWS-1252", data, size, text)) {
-        describe(problem, WRONG_INPUT, "not a text file in UTF-8, UTF-16 or Windows-1252");
+        set_problem(problem, WRONG_INPUT, "not a text file in UTF-8, UTF-16 or Windows-1252");
         free(text);
         return NULL;
     }

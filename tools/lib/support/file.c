@@ -121,7 +121,7 @@ static bool has_exited(pid_t process) {
     return kill(process, 0) != 0 && errno == ESRCH;
 }
 
-bool is_abandoned(char *name) {
+bool strip_abandoned_suffix(char *name) {
     if (!has_extension(name, "part")) {
         return false;
     }

@@ -45,7 +45,7 @@ bool is_same_file(const char *path, const char *other);
 
 /* Whether `name` is the temporary name of a NewFile whose process no longer exists. If it is, this
  * cuts ".PID.part" off it, which leaves the name that the file was to have. */
-bool is_abandoned(char *name);
+bool strip_abandoned_suffix(char *name);
 
 /* Creates a folder and any missing parents. The folder may exist already. */
 bool make_folder(const char *path, Problem *problem);

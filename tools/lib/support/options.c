@@ -16,8 +16,8 @@ static const Option *find_option(const char *word, const Option *options, Proble
         }
         suggest(&suggestion, option->name);
     }
-    describe(problem, WRONG_INPUT, "unknown option %.*s%s%s", dashes, word, name,
-             *suggestion.text ? suggestion.text : "; see --help");
+    set_problem(problem, WRONG_INPUT, "unknown option %.*s%s%s", dashes, word, name,
+                *suggestion.text ? suggestion.text : "; see --help");
     return NULL;
 }
 

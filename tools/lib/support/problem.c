@@ -4,9 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-void describe(Problem *problem, int status, const char *format, ...) {
+void set_problem(Problem *problem, int status, const char *format, ...) {
     va_list values;
     va_start(values, format);
     vsnprintf(problem->text, sizeof problem->text, format, values);
@@ -27,18 +26,18 @@ void add_context(Problem *problem, const char *format, ...) {
     va_start(values, format);
     vsnprintf(context, sizeof context, format, values);
     va_end(values);
-    describe(problem, inner.status, "%s: %s", context, inner.text);
+    set_problem(problem, inner.status, "%s: %s", context, inner.text);
 }
 
 void *allocate(size_t count, size_t size, Problem *problem) {
     void *memory = calloc(MAX(count, 1), size);
     if (!memory) {
-        describe(problem, RUN_FAILED, "out of memory");
+        set_problem(problem, RUN_FAILED, "out of memory");
     }
     return memory;
 }
 
-bool grow(void *array_address, size_t count, size_t element_size, Problem *problem) {
+bool grow_array(void *array_address, size_t count, size_t element_size, Problem *problem) {
     /* The caller's pointer may have any type, so it is copied as bytes. */
     char *elements = NULL;
     memcpy(&elements, array_address, sizeof elements);
@@ -52,10 +51,4 @@ bool grow(void *array_address, size_t count, size_t element_size, Problem *probl
     }
     memset(elements + count * element_size, 0, element_size);
     return true;
-}
-
-double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

@@ -23,7 +23,7 @@ typedef struct Problem {
 } Problem;
 
 /* Sets the problem's status and, as printf would, its message. */
-void describe(Problem *problem, int status, const char *format, ...)
+void set_problem(Problem *problem, int status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* Puts "CONTEXT: " before the problem's message. */
@@ -32,8 +32,8 @@ void add_context(Problem *problem, const char *format, ...) __attribute__((forma
 /* Each of these has the value false, so that a function can report and return in one statement.
  * They are macros because the static analyser does not follow calls to variadic functions.
  * FAIL is for a failure of the system, REJECT for wrong input, and WITHIN adds context. */
-#define FAIL(problem, ...) (describe(problem, RUN_FAILED, __VA_ARGS__), false)
-#define REJECT(problem, ...) (describe(problem, WRONG_INPUT, __VA_ARGS__), false)
+#define FAIL(problem, ...) (set_problem(problem, RUN_FAILED, __VA_ARGS__), false)
+#define REJECT(problem, ...) (set_problem(problem, WRONG_INPUT, __VA_ARGS__), false)
 #define WITHIN(problem, ...) (add_context(problem, __VA_ARGS__), false)
 
 /* Returns false from the enclosing function if `call` gives false or NULL. */
@@ -50,9 +50,6 @@ void *allocate(size_t count, size_t size, Problem *problem);
 /* Makes room for one more element in a dynamic array of `count` elements, and zeroes that element.
  * `array_address` is the address of the pointer to the array, which starts as NULL. The capacity is
  * not stored: it is the count rounded up to a power of two, so call this before every append. */
-bool grow(void *array_address, size_t count, size_t element_size, Problem *problem);
-
-/* Reads a monotonic clock. Only the difference between two readings has a meaning. */
-double seconds_now(void);
+bool grow_array(void *array_address, size_t count, size_t element_size, Problem *problem);
 
 #endif

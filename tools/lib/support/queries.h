@@ -39,7 +39,7 @@ static inline flue_body body_of(flue_sim *sim, flue_id id) {
 }
 
 /* Returns a view of the current positions and velocities of a body's points. */
-static inline flue_body_view points_of(flue_sim *sim, flue_id id) {
+static inline flue_body_view body_view_of(flue_sim *sim, flue_id id) {
     flue_body_view points;
     flue_body_view_init(&points);
     flue_view_body(sim, id, &points);

@@ -19,7 +19,7 @@ char *text_close(TextBuffer *buffer, bool keep, Problem *problem) {
         return buffer->text;
     }
     if (keep) {
-        describe(problem, RUN_FAILED, "out of memory");
+        set_problem(problem, RUN_FAILED, "out of memory");
     }
     free(buffer->text);
     return NULL;
