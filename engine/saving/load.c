@@ -20,8 +20,8 @@ typedef struct Loader {
 
 static flue_status check_stream(const Stream *stream, flue_error *error) {
     if (stream->is_damaged) {
-        return report(error, FLUE_ERROR_FORMAT, "it is damaged: a value before byte %zu cannot be",
-                      stream->position);
+        return report(error, FLUE_ERROR_FORMAT,
+                      "it is damaged: a value before byte %zu is impossible", stream->position);
     }
     return FLUE_OK;
 }
