@@ -1,5 +1,6 @@
 /* Several domains in one runtime, and domains that are windows on a larger lattice. */
 #include "engine/api/sim.h"
+#include "engine/fluid/combustion.h"
 #include "engine/fluid/forces.h"
 #include "engine/fluid/step.h"
 #include "engine/objects/emitters.h"
@@ -88,9 +89,10 @@ static void assert_same_fields(const Domain *a, const Domain *b, Box in_lattice,
     }
 }
 
+/* A gas that works with a simulation's objects and settings. */
 typedef struct Pair {
     flue_sim *sim;
-    Gas *window;
+    Gas *gas;
     double dt;
 } Pair;
 
@@ -98,7 +100,7 @@ typedef struct Pair {
 static void run_local_stages(void *context) {
     const Pair *pair = context;
     Objects *objects = &pair->sim->objects;
-    Domain *domains[2] = {&pair->sim->gas.domain, &pair->window->domain};
+    Domain *domains[2] = {&pair->sim->gas.domain, &pair->gas->domain};
     for (int step = 0; step < 4; step++) {
         objects_advance(objects, step * pair->dt, pair->dt, pair->dt);
         for (int k = 0; k < 2; k++) {
@@ -116,14 +118,86 @@ TEST(shapes_and_noise_do_not_depend_on_the_window) {
             const Box window = odd_window(dim, cells);
             flue_sim *sim = create_fire(dim, cells);
             Pair pair = {
-                .sim = sim, .window = create_gas(sim, &sim->runtime, window), .dt = 1.0 / fps};
+                .sim = sim, .gas = create_gas(sim, &sim->runtime, window), .dt = 1.0 / fps};
             runtime_run(&sim->runtime, INFINITY, run_local_stages, &pair);
             const FieldSet untouched = FIELD_BIT(FIELD_FLAME) | FIELD_BIT(FIELD_PRESSURE);
-            assert_same_fields(&sim->gas.domain, &pair.window->domain, box_grown(window, dim, -2),
+            assert_same_fields(&sim->gas.domain, &pair.gas->domain, box_grown(window, dim, -2),
                                ~untouched);
-            destroy_gas(pair.window);
+            destroy_gas(pair.gas);
             flue_destroy(sim);
         }
+    }
+}
+
+/* Embers from the flames, and a heavy ball that falls through the air onto a painted wall. */
+static void add_bodies(flue_sim *sim, Gas *gas) {
+    sim->bodies.air = &gas->domain;
+    OK(gas_reserve(gas, FIELD_BIT(FIELD_PAINTED_DISTANCE), &sim->settings, &sim->objects));
+    DEFAULT(body, embers);
+    embers.kind = FLUE_BODY_EMBERS;
+    embers.rate = 600;
+    embers.drag = 20;
+    OK(flue_add_body(sim, NULL, &embers, NULL));
+    DEFAULT(body, ball);
+    ball.kind = FLUE_BODY_BALLS;
+    ball.radius = 0.03f;
+    ball.drag = 2;
+    ball.point_count = 1;
+    ball.points = &(flue_point){.position = {0.42f, 0.33f, 0.5f}, .velocity = {0, -1, 0}};
+    OK(flue_add_body(sim, NULL, &ball, NULL));
+}
+
+static void run_bodies(void *context) {
+    const Pair *pair = context;
+    flue_sim *sim = pair->sim;
+    Domain *air = &pair->gas->domain;
+    const Shape wall = place_segment((float[3]){0.36f, 0.22f, 0.5f}, (float[3]){0.5f, 0.22f, 0.5f},
+                                     0.04f, air->grid.dim, air->cell_size);
+    paint_wall(air, &sim->objects, &wall, false);
+    for (int step = 0; step < 6; step++) {
+        objects_advance(&sim->objects, step * pair->dt, pair->dt, pair->dt);
+        emit(air, &sim->objects);
+        burn(air, &sim->settings, (float)pair->dt, pair->gas->row_burnt);
+        domain_finish(air);
+        bodies_step(&sim->bodies, (step + 1) * pair->dt, (float)pair->dt);
+    }
+}
+
+static void assert_same_points(const Body *a, const Body *b, int dim) {
+    assert_true(a->count > 0);
+    assert_int_equal(a->count, b->count);
+    for (int k = 0; k < a->count; k++) {
+        float position[2][3], velocity[2][3];
+        body_get_point(a, dim, k, position[0], velocity[0]);
+        body_get_point(b, dim, k, position[1], velocity[1]);
+        for (int axis = 0; axis < dim; axis++) {
+            NEAR(position[0][axis], position[1][axis], 1e-5);
+            NEAR(velocity[0][axis], velocity[1][axis], 1e-4);
+        }
+    }
+}
+
+TEST(bodies_move_in_a_window_as_in_the_whole_lattice) {
+    for (int dim = 2; dim <= 3; dim++) {
+        const int cells = dim == 2 ? 90 : 40;
+        flue_sim *whole = create_fire(dim, cells);
+        flue_sim *owner = create_fire(dim, cells);
+        Gas *window = create_gas(owner, &owner->runtime, odd_window(dim, cells));
+        Pair pairs[2] = {{.sim = whole, .gas = &whole->gas, .dt = 1.0 / 60},
+                         {.sim = owner, .gas = window, .dt = 1.0 / 60}};
+        for (int k = 0; k < 2; k++) {
+            add_bodies(pairs[k].sim, pairs[k].gas);
+            runtime_run(&pairs[k].sim->runtime, INFINITY, run_bodies, &pairs[k]);
+        }
+        for (int b = 0; b < 2; b++) {
+            assert_same_points(&whole->bodies.list[b], &owner->bodies.list[b], dim);
+        }
+        const float ball_height = body_array(&owner->bodies.list[1], POINT_STATE + 1)[0];
+        WITHIN_RANGE(ball_height, 0.27, 0.32); /* the wall stopped it */
+        owner->bodies.air = &owner->gas.domain;
+        destroy_gas(window);
+        flue_destroy(owner);
+        flue_destroy(whole);
     }
 }
 
@@ -229,6 +303,7 @@ TEST(a_window_keeps_only_the_sides_that_it_shares_with_the_lattice) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shapes_and_noise_do_not_depend_on_the_window),
+        cmocka_unit_test(bodies_move_in_a_window_as_in_the_whole_lattice),
         cmocka_unit_test(a_coarse_and_a_fine_gas_share_a_runtime_and_each_runs_as_if_alone),
         cmocka_unit_test(a_fire_in_a_window_with_open_sides_rises_as_in_the_whole_lattice),
         cmocka_unit_test(a_window_keeps_only_the_sides_that_it_shares_with_the_lattice)};
