@@ -53,7 +53,7 @@ flue_status flue_sample(flue_sim *sim, int32_t field, const float *points, size_
         const float *given = points + 3 * k;
         const double point[3] = {(double)given[0], (double)given[1], (double)given[2]};
         values[k] = (float)(view.data ? interpolate(&sim->gas.domain, &view, info->stagger, point)
-                                      : (double)info->ambient * view.scale);
+                                      : (double)info->initial_value * view.scale);
     }
     return FLUE_OK;
 }

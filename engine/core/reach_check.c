@@ -96,13 +96,13 @@ static void copy_snapshot(const Probe *probe, Direction direction, char *snapsho
     copy_bytes(direction, snapshot, probe->stage->side_output.values, side_bytes(probe));
 }
 
-/* Flips most of each exponent, and a pattern of digits that differs from entry to entry so that no
- * difference cancels it. Doing that twice puts every value back. */
+/* Flips most of each exponent. It also flips the sign and the digits in a pattern that differs from
+ * entry to entry, so that no difference cancels it. Doing all that twice puts every value back. */
 static void flip_bits(float *array, ptrdiff_t from, ptrdiff_t to) {
     for (ptrdiff_t k = from; k < to; k++) {
         uint32_t bits = 0;
         memcpy(&bits, &array[k], sizeof bits);
-        bits ^= 0x3f000000u | (uint32_t)k * 0x9e3779b1u >> 9;
+        bits ^= 0x3f000000u | ((uint32_t)k * 0x9e3779b1u & 0x807fffffu);
         memcpy(&array[k], &bits, sizeof bits);
     }
 }

@@ -90,7 +90,7 @@ static void set_rule(GhostRule *rule, const FieldInfo *info, const flue_grid *si
         break;
     case SIDES_AMBIENT:
         if (air_enters) {
-            set_ghost_value(rule, info->ambient);
+            set_ghost_value(rule, 0);
         }
         break;
     case SIDES_PRESSURE:

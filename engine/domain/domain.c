@@ -79,8 +79,8 @@ static void initialize_fields(void *context) {
                                     .low = 0,
                                     .high = VALUE_LIMIT};
             RUN(domain, blend, args, .box = nodes);
-        } else if (info->ambient != 0) {
-            fill_array(domain, values, info->ambient, nodes);
+        } else if (info->initial_value != 0) {
+            fill_array(domain, values, info->initial_value, nodes);
         }
         fill_ghosts(domain, field, nodes);
     }

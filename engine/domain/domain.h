@@ -35,7 +35,7 @@ void domain_free(Domain *domain);
 /* The velocity of the air that enters through open sides, in m/s. It starts at zero. */
 void domain_set_wind(Domain *domain, const float wind[3]);
 
-/* Adds the fields that it lacks, with all that they imply, at their ambient values. Makes room for
+/* Adds the fields that it lacks, with all that they imply, at their initial values. Makes room for
  * `scratch_count` scratch arrays. It is called between runs, and may move every array. */
 flue_status domain_reserve(Domain *domain, FieldSet fields, int scratch_count);
 

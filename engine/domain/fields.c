@@ -19,9 +19,9 @@ _Static_assert((int)FIELD_COUNT <= (int)MAX_ARRAYS, "a FieldSet has a bit for ea
      .access = ACCESS_WRITE, .public_id = (public)}
 
 const FieldInfo field_table[FIELD_COUNT] = {
-    [FIELD_VELOCITY + 0] = VELOCITY_COMPONENT(0, "u", 0, FLUE_FIELD_U),
-    [FIELD_VELOCITY + 1] = VELOCITY_COMPONENT(1, "v", 1, FLUE_FIELD_V),
-    [FIELD_VELOCITY + 2] = VELOCITY_COMPONENT(2, "w", 2, FLUE_FIELD_W),
+    [FIELD_VELOCITY] = VELOCITY_COMPONENT(0, "u", 0, FLUE_FIELD_U),
+    [FIELD_VELOCITY_Y] = VELOCITY_COMPONENT(1, "v", 1, FLUE_FIELD_V),
+    [FIELD_VELOCITY_Z] = VELOCITY_COMPONENT(2, "w", 2, FLUE_FIELD_W),
 
     [FIELD_DENSITY] = {
         .name = "density", .stagger = CENTERS, .sides = SIDES_SMOKE,
@@ -46,9 +46,9 @@ const FieldInfo field_table[FIELD_COUNT] = {
         .storage = STORAGE_VALUES, .file_id = 5, .is_hashed = true,
         .access = ACCESS_WRITE, .public_id = FLUE_FIELD_FUEL},
 
-    [FIELD_COLOR + 0] = COLOR_CHANNEL("red", 6, FLUE_FIELD_RED),
-    [FIELD_COLOR + 1] = COLOR_CHANNEL("green", 7, FLUE_FIELD_GREEN),
-    [FIELD_COLOR + 2] = COLOR_CHANNEL("blue", 8, FLUE_FIELD_BLUE),
+    [FIELD_COLOR] = COLOR_CHANNEL("red", 6, FLUE_FIELD_RED),
+    [FIELD_COLOR_GREEN] = COLOR_CHANNEL("green", 7, FLUE_FIELD_GREEN),
+    [FIELD_COLOR_BLUE] = COLOR_CHANNEL("blue", 8, FLUE_FIELD_BLUE),
 
     [FIELD_FLAME] = {
         .name = "flame", .stagger = CENTERS,
@@ -63,24 +63,24 @@ const FieldInfo field_table[FIELD_COUNT] = {
         .access = ACCESS_READ, .public_id = FLUE_FIELD_PRESSURE},
 
     [FIELD_PAINTED_DISTANCE] = {
-        .name = "painted distance", .stagger = CENTERS, .ambient = SOLID_BAND, .is_signed = true,
+        .name = "painted distance", .stagger = CENTERS, .initial_value = SOLID_BAND, .is_signed = true,
         .implies = FIELD_BIT(FIELD_SOLID_DISTANCE),
         .storage = STORAGE_VALUES, .file_id = 11},
 
     [FIELD_SOLID_DISTANCE] = {
-        .name = "solid distance", .stagger = CENTERS, .ambient = SOLID_BAND, .is_signed = true,
+        .name = "solid distance", .stagger = CENTERS, .initial_value = SOLID_BAND, .is_signed = true,
         .implies = FIELD_BIT(FIELD_SOLID_LINKS) | FIELD_BITS(FIELD_OPEN_FRACTION, 3) |
                    FIELD_BITS(FIELD_SOLID_VELOCITY, 3),
         .storage = STORAGE_FLAG, .file_id = 12,
         .access = ACCESS_READ, .public_id = FLUE_FIELD_DISTANCE},
 
     [FIELD_SOLID_LINKS] = {.name = "solid links", .stagger = CENTERS},
-    [FIELD_OPEN_FRACTION + 0] = {.name = "open x", .stagger = 0, .sides = SIDES_ALL_FACES},
-    [FIELD_OPEN_FRACTION + 1] = {.name = "open y", .stagger = 1, .sides = SIDES_ALL_FACES},
-    [FIELD_OPEN_FRACTION + 2] = {.name = "open z", .stagger = 2, .sides = SIDES_ALL_FACES},
-    [FIELD_SOLID_VELOCITY + 0] = {.name = "solid u", .stagger = 0, .is_signed = true},
-    [FIELD_SOLID_VELOCITY + 1] = {.name = "solid v", .stagger = 1, .is_signed = true},
-    [FIELD_SOLID_VELOCITY + 2] = {.name = "solid w", .stagger = 2, .is_signed = true},
+    [FIELD_OPEN_FRACTION] = {.name = "open x", .stagger = 0, .sides = SIDES_ALL_FACES},
+    [FIELD_OPEN_FRACTION_Y] = {.name = "open y", .stagger = 1, .sides = SIDES_ALL_FACES},
+    [FIELD_OPEN_FRACTION_Z] = {.name = "open z", .stagger = 2, .sides = SIDES_ALL_FACES},
+    [FIELD_SOLID_VELOCITY] = {.name = "solid u", .stagger = 0, .is_signed = true},
+    [FIELD_SOLID_VELOCITY_Y] = {.name = "solid v", .stagger = 1, .is_signed = true},
+    [FIELD_SOLID_VELOCITY_Z] = {.name = "solid w", .stagger = 2, .is_signed = true},
 };
 /* clang-format on */
 

@@ -14,22 +14,29 @@
  * moving solid, and a narrower one sends more traces down the slow path. */
 #define SOLID_BAND 12.0f
 
-/* A field with three axes or colours is followed by the other two. Files use FieldInfo.file_id, and
- * not these numbers. */
+/* Files use FieldInfo.file_id, and not these numbers. A new field goes last. */
 enum {
-    FIELD_VELOCITY,                     /* m/s */
-    FIELD_DENSITY = FIELD_VELOCITY + 3, /* of the smoke */
-    FIELD_TEMPERATURE,                  /* K above ambient */
+    FIELD_VELOCITY, /* m/s; add the axis to get a component, here and below */
+    FIELD_VELOCITY_Y,
+    FIELD_VELOCITY_Z,
+    FIELD_DENSITY,     /* of the smoke */
+    FIELD_TEMPERATURE, /* K above ambient */
     FIELD_FUEL,
-    FIELD_COLOR,                   /* the smoke's red, green and blue, times its density */
-    FIELD_FLAME = FIELD_COLOR + 3, /* fuel burnt per second */
+    FIELD_COLOR, /* the smoke's red, green and blue, times its density */
+    FIELD_COLOR_GREEN,
+    FIELD_COLOR_BLUE,
+    FIELD_FLAME,            /* fuel burnt per second */
     FIELD_PRESSURE,         /* p dt / (rho h), so that its difference across a face is a velocity */
     FIELD_PAINTED_DISTANCE, /* cells to the painted walls */
-    FIELD_SOLID_DISTANCE,   /* this and the next three are described by Solids */
+    FIELD_SOLID_DISTANCE, /* this, the links, the open fractions and the velocity make up Solids */
     FIELD_SOLID_LINKS,
     FIELD_OPEN_FRACTION,
-    FIELD_SOLID_VELOCITY = FIELD_OPEN_FRACTION + 3,
-    FIELD_COUNT = FIELD_SOLID_VELOCITY + 3
+    FIELD_OPEN_FRACTION_Y,
+    FIELD_OPEN_FRACTION_Z,
+    FIELD_SOLID_VELOCITY,
+    FIELD_SOLID_VELOCITY_Y,
+    FIELD_SOLID_VELOCITY_Z,
+    FIELD_COUNT
 };
 
 typedef ArraySet FieldSet;
@@ -42,7 +49,7 @@ typedef enum SideRule {
     SIDES_VELOCITY, /* free slip, no slip, the inflow's velocity, or zero gradient if open */
     SIDES_SMOKE,    /* an inflow brings its density, and air from an open side is clean */
     SIDES_HEAT,     /* a heated side has its temperature, and other air enters at ambient */
-    SIDES_AMBIENT,  /* all air that enters has the field's ambient value */
+    SIDES_AMBIENT,  /* zero in all air that enters */
     SIDES_PRESSURE, /* zero at an open side */
     SIDES_ALL_FACES /* zero gradient, for a field that has values on the sides' own faces */
 } SideRule;
@@ -63,10 +70,12 @@ typedef struct FieldInfo {
     const char *name;
     int stagger; /* CENTERS, or the axis whose faces it lies on */
     SideRule sides;
-    float ambient;    /* the value that it starts with */
-    FieldSet implies; /* other fields that must be there when it is */
+    float initial_value; /* which is also what it reads as while it is absent */
+    FieldSet implies;    /* other fields that must be there when it is */
 
-    bool is_carried;       /* it is a scalar at centres that the flow advects */
+    /* A scalar at centres that the flow advects. It must be zero in ambient air, as the temperature
+     * is, since it starts at zero and goes back to zero when it decays or is erased. */
+    bool is_carried;
     bool is_premultiplied; /* it is stored times the density, and is scaled along with it */
     bool is_zero_in_solids;
     SettingOffset decay_rate;  /* 1/s; for a carried field */

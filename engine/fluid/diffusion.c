@@ -1,7 +1,8 @@
 /* dq/dt = nu L q, by the theta method.
  *
  * Theta is 1/2 (Crank-Nicolson, second order) for short steps, and rises towards 1 (backward Euler)
- * so that no Fourier mode changes sign in a step. The reused pressure would make one that did grow.
+ * so that no Fourier mode changes sign in a step. If one did, the pressure that the next step
+ * reuses would amplify it.
  *
  * The implicit system's eigenvalues have known bounds, so Chebyshev iteration solves it in a number
  * of sweeps that is fixed in advance, with no reductions. The result is a polynomial in L, so it

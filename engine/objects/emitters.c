@@ -208,6 +208,7 @@ static int stamp_count(const Object *object, int dim) {
 }
 
 bool emit(const Domain *domain, Objects *objects) {
+    ensure_same_lattice(objects, domain->cell_size);
     domain_charge_to(domain, FLUE_STAGE_EMIT);
     const double dt = objects->step_end - objects->step_start;
     bool jet_started = false;

@@ -1,8 +1,9 @@
 /* Emitters and obstacles, and how they move. They are placed in a lattice, and every domain on that
- * lattice can share them. */
+ * lattice can share them. A domain with another cell size needs a list of its own. */
 #ifndef ENGINE_OBJECTS_OBJECTS_H
 #define ENGINE_OBJECTS_OBJECTS_H
 
+#include "engine/core/error.h"
 #include "engine/core/memory.h"
 #include "engine/objects/shapes.h"
 
@@ -46,6 +47,11 @@ typedef struct Objects {
 
 static inline Object *objects_end(const Objects *objects) {
     return objects->list ? objects->list + objects->count : NULL;
+}
+
+/* Stops the program if a domain with this cell size is about to use objects placed for another. */
+static inline void ensure_same_lattice(const Objects *objects, float cell_size) {
+    ENSURE(objects->cell_size == cell_size, "the objects are placed in another lattice");
 }
 
 /* NULL if there is none. */

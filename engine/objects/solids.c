@@ -178,7 +178,8 @@ static int32_t links_at(const Solids *solids, const Span *span, int dim, ptrdiff
             }
         }
     }
-    for (int stagger = 0; stagger < dim; stagger++) { /* only a face that lacks a link touches */
+    /* A face keeps its no-slip bit only if it touches the solid, which a missing link shows. */
+    for (int stagger = 0; stagger < dim; stagger++) {
         if (__builtin_popcount((unsigned)(links & LINKS_OF(stagger))) < 2 * dim) {
             links |= solids->links[i] & NO_SLIP_BIT(stagger);
         }
@@ -259,6 +260,7 @@ static Box nodes_around(const Grid *grid, Box cells) {
 }
 
 void solids_rebuild(Domain *domain, const Objects *objects, Box changed) {
+    ensure_same_lattice(objects, domain->cell_size);
     const Grid *grid = &domain->grid;
     const Box cells = cells_in(domain, changed);
     if (box_is_empty(cells)) {

@@ -31,7 +31,8 @@ typedef struct PoissonTerms {
     const float *held;
 
     /* For each row, no more than the distance to the nearest held cell, or to the nearest face
-     * whose coefficient is not 1. Rows beyond CUT_DISTANCE never read the arrays above. */
+     * whose coefficient is not 1. The kernels skip the arrays above in rows beyond CUT_DISTANCE,
+     * but the coarse levels are made from all rows, so the arrays must be right everywhere. */
     const float *row_distance;
 } PoissonTerms;
 
@@ -84,7 +85,8 @@ flue_status poisson_operator_create(PoissonOperator *op, Runtime *runtime, const
                                     State *state, const PoissonSides *sides);
 void poisson_operator_free(PoissonOperator *op);
 
-/* Makes room for terms, given as POISSON_ bits. */
+/* Makes room for terms, given as POISSON_ bits. Set the terms after it, and before the next solve.
+ */
 flue_status poisson_operator_reserve(PoissonOperator *op, unsigned terms);
 
 /* Points the operator at its terms, which must have coefficients, and brings the coarse levels up

@@ -76,7 +76,8 @@ static inline void assert_aborts(void job(void *context), void *context, const c
     message[fread(message, 1, sizeof message - 1, output)] = 0;
     fclose(output);
     if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGABRT || !strstr(message, wanted)) {
-        fail_msg("wanted an abort with \"%s\", and got status %d with \"%s\"", wanted, status, message);
+        fail_msg("wanted an abort with \"%s\", and got status %d with \"%s\"", wanted, status,
+                 message);
     }
 }
 

@@ -127,14 +127,18 @@ static void run_in_turn(const Trial *trial) {
     }
 }
 
+static void add_stages(const Trial *trial, int first, int end) {
+    for (int k = first; k < MIN(end, trial->count); k++) {
+        ScrambleArgs args;
+        const Stage stage = stage_on(trial, &trial->chained, &trial->stages[k], &args);
+        CHAIN_ADD_STAGE(&trial->runtime->chain, &stage, args);
+    }
+}
+
 static void run_chained(void *context) {
     Trial *trial = context;
     Chain *chain = &trial->runtime->chain;
-    for (int k = 0; k < trial->count; k++) {
-        ScrambleArgs args;
-        const Stage stage = stage_on(trial, &trial->chained, &trial->stages[k], &args);
-        CHAIN_ADD_STAGE(chain, &stage, args);
-    }
+    add_stages(trial, 0, trial->count);
     trial->lag = chain->count > 0 ? chain->queue[chain->count - 1].lag : 0;
     chain_finish(chain);
     trial->blocks = chain->blocks;
@@ -161,6 +165,17 @@ static void set_up(Trial *trial, uint64_t *seed, int dim) {
     }
 }
 
+static void compare_and_free(Trial *trial, uint64_t number) {
+    const size_t bytes = sizeof(float) * ARRAYS * (size_t)trial->grid.length;
+    if (memcmp(trial->chained.block, trial->in_turn.block, bytes) != 0) {
+        fail_msg("chain %d differs from its stages in turn", (int)number);
+    }
+    Memory *memory = &trial->runtime->memory;
+    state_free(&trial->chained, memory);
+    state_free(&trial->in_turn, memory);
+    memory_release(memory, trial->row_distance);
+}
+
 /* How many trials were of each kind that the chain treats differently. */
 typedef struct Coverage {
     int shared_without_lag, with_seams, with_deep_seams, periodic;
@@ -176,20 +191,12 @@ static void check_random_chains(flue_host host, uint64_t first_seed, bool may_sh
         set_up(&trial, &seed, dim);
         run_in_turn(&trial);
         runtime_run(trial.runtime, INFINITY, run_chained, &trial);
-        const size_t bytes = sizeof(float) * ARRAYS * (size_t)trial.grid.length;
-        if (memcmp(trial.chained.block, trial.in_turn.block, bytes) != 0) {
-            fail_msg("chain %d differs from its stages in turn", (int)number);
-        }
         Coverage *coverage = &seen[dim - 2];
         coverage->shared_without_lag += trial.blocks > 1 && trial.lag == 0;
         coverage->with_seams += trial.blocks > 1 && trial.lag > 0;
         coverage->with_deep_seams += trial.blocks > 2 && trial.lag >= 16;
         coverage->periodic += grid_wraps_rows(&trial.grid);
-
-        Memory *memory = &trial.runtime->memory;
-        state_free(&trial.chained, memory);
-        state_free(&trial.in_turn, memory);
-        memory_release(memory, trial.row_distance);
+        compare_and_free(&trial, number);
         destroy_runtime(trial.runtime);
     }
     for (int k = 0; k < 2 && may_share; k++) {
@@ -250,10 +257,40 @@ TEST(blocks_and_seams_may_run_at_once) {
     check_random_chains(host, 3000, true);
 }
 
+static void run_two_chains_by_turns(void *context) {
+    const Trial *trials = context;
+    for (int first = 0; first < MOST_STAGES; first += 3) {
+        add_stages(&trials[0], first, first + 3);
+        add_stages(&trials[1], first, first + 3);
+    }
+}
+
+TEST(stages_on_two_grids_may_alternate) {
+    DEFAULT(host, host);
+    host.threads = 3;
+    host.run_tasks = run_middle_task_first;
+    for (uint64_t number = 4000; number < 4020; number++) {
+        uint64_t seed = mix_bits(number);
+        const int dim = 2 + (int)(number % 2);
+        Runtime *runtime = create_runtime(dim, &host);
+        Trial trials[2] = {{.runtime = runtime}, {.runtime = runtime}};
+        for (int k = 0; k < 2; k++) {
+            set_up(&trials[k], &seed, dim);
+            run_in_turn(&trials[k]);
+        }
+        runtime_run(runtime, INFINITY, run_two_chains_by_turns, trials);
+        for (int k = 0; k < 2; k++) {
+            compare_and_free(&trials[k], number);
+        }
+        destroy_runtime(runtime);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chain_on_one_thread_equals_its_stages_in_turn),
         cmocka_unit_test(blocks_and_seams_may_run_in_any_order),
-        cmocka_unit_test(blocks_and_seams_may_run_at_once)};
+        cmocka_unit_test(blocks_and_seams_may_run_at_once),
+        cmocka_unit_test(stages_on_two_grids_may_alternate)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -284,6 +284,18 @@ TEST(a_fire_in_a_window_with_open_sides_rises_as_in_the_whole_lattice) {
     }
 }
 
+static void emit_into_another_lattice(void *context) {
+    flue_sim *const *sims = context;
+    emit(&sims[0]->gas.domain, &sims[1]->objects);
+}
+
+TEST(objects_placed_for_another_cell_size_are_refused) {
+    flue_sim *sims[2] = {create_fire(2, 16), create_fire(2, 32)};
+    assert_aborts(emit_into_another_lattice, sims, "another lattice");
+    flue_destroy(sims[0]);
+    flue_destroy(sims[1]);
+}
+
 TEST(a_window_keeps_only_the_sides_that_it_shares_with_the_lattice) {
     flue_grid lattice = grid_of(20, 20, 20);
     lattice.boundary[FLUE_LEFT] = lattice.boundary[FLUE_RIGHT] = FLUE_BOUNDARY_PERIODIC;
@@ -306,6 +318,7 @@ int main(void) {
         cmocka_unit_test(bodies_move_in_a_window_as_in_the_whole_lattice),
         cmocka_unit_test(a_coarse_and_a_fine_gas_share_a_runtime_and_each_runs_as_if_alone),
         cmocka_unit_test(a_fire_in_a_window_with_open_sides_rises_as_in_the_whole_lattice),
+        cmocka_unit_test(objects_placed_for_another_cell_size_are_refused),
         cmocka_unit_test(a_window_keeps_only_the_sides_that_it_shares_with_the_lattice)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,6 +66,7 @@ TEST(every_row_of_the_table_is_complete_and_has_ids_of_its_own) {
         assert_true(info->access != ACCESS_WRITE || info->limit > 0);
         if (info->is_carried) {
             assert_int_equal(info->stagger, CENTERS);
+            assert_true(info->initial_value == 0);
             assert_true(info->storage == STORAGE_VALUES && info->is_hashed);
             assert_true(field >= FIELD_DENSITY); /* emitters rely on that */
         }
@@ -88,8 +89,8 @@ static void check_carrying(int dim, int32_t advection, int32_t backtrace, int fp
     run_frames(sim, 5, 1.0 / fps);
     FOR_CARRIED (field) {
         FOR_BOX (cells, at) {
-            NEAR(*value_at(sim, field, at[0], at[1], at[2]),
-                 at[0] == 7 ? own_value(field) : field_table[field].ambient, 1e-3);
+            NEAR(*value_at(sim, field, at[0], at[1], at[2]), at[0] == 7 ? own_value(field) : 0,
+                 1e-3);
         }
     }
     flue_destroy(sim);
@@ -104,7 +105,7 @@ TEST(a_uniform_wind_carries_every_carried_field) {
     }
 }
 
-TEST(an_inflow_flushes_every_carried_field_to_its_ambient_value) {
+TEST(an_inflow_flushes_out_every_carried_field) {
     flue_grid grid = grid_of(SIDE, SIDE, 0);
     grid.boundary[FLUE_LEFT] = FLUE_BOUNDARY_INFLOW;
     grid.boundary[FLUE_RIGHT] = FLUE_BOUNDARY_OPEN;
@@ -113,7 +114,7 @@ TEST(an_inflow_flushes_every_carried_field_to_its_ambient_value) {
     fill_carried(sim, grid_box(&sim->gas.domain.grid));
     run_frames(sim, SIDE / 2, 1.0 / SIDE);
     FOR_CARRIED (field) {
-        NEAR(*value_at(sim, field, 1, 5, 0), field_table[field].ambient, 0.01);
+        NEAR(*value_at(sim, field, 1, 5, 0), 0, 0.01);
         NEAR(*value_at(sim, field, SIDE - 2, 5, 0), own_value(field), 0.01);
     }
     flue_destroy(sim);
@@ -196,6 +197,24 @@ TEST(a_step_needs_every_scratch_array_that_it_reserves_and_returns_them_all) {
     }
 }
 
+/* With the leanest advection, it is conjugate gradients that need the most. */
+TEST(a_solve_round_solids_has_the_scratch_arrays_that_it_needs) {
+    DEFAULT(settings, settings);
+    settings.advection = FLUE_ADVECTION_SEMI_LAGRANGIAN;
+    settings.backtrace = FLUE_BACKTRACE_EULER;
+    settings.turbulence = 1;
+    settings.tolerance = 1e-7f;
+    flue_sim *sim = create(grid_of(SIDE, SIDE, 0), &settings, NULL);
+    flue_shape wall = sphere_at(0.44f, 0.3f, 0, 0.001f);
+    wall.kind = FLUE_SHAPE_CAPSULE;
+    wall.length = 0.9f;
+    DEFAULT(obstacle, obstacle);
+    OK(flue_add_obstacle(sim, &wall, &obstacle, NULL));
+    assert_aborts(step_with_one_array_too_few, sim, "search direction");
+    run_frames(sim, 1, 0.01);
+    flue_destroy(sim);
+}
+
 static void borrow_for_ever(void *state) {
     scratch_borrow(state, "the first");
     for (int k = 0; k < MAX_SCRATCH; k++) {
@@ -228,11 +247,12 @@ int main(void) {
         cmocka_unit_test(the_file_ids_of_version_1_stay),
         cmocka_unit_test(every_row_of_the_table_is_complete_and_has_ids_of_its_own),
         cmocka_unit_test(a_uniform_wind_carries_every_carried_field),
-        cmocka_unit_test(an_inflow_flushes_every_carried_field_to_its_ambient_value),
+        cmocka_unit_test(an_inflow_flushes_out_every_carried_field),
         cmocka_unit_test(every_carried_field_is_hashed_and_survives_a_checkpoint),
         cmocka_unit_test(a_moving_solid_is_empty_and_leaves_no_hole_in_any_carried_field),
         cmocka_unit_test(the_eraser_removes_every_carried_field),
         cmocka_unit_test(a_step_needs_every_scratch_array_that_it_reserves_and_returns_them_all),
+        cmocka_unit_test(a_solve_round_solids_has_the_scratch_arrays_that_it_needs),
         cmocka_unit_test(misusing_a_scratch_array_stops_with_its_name)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

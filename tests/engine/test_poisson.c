@@ -11,7 +11,7 @@ typedef struct Problem {
     State state;
     PoissonSides sides;
     PoissonOperator op;
-    float *row_distance; /* all zero, so that every row reads the terms */
+    float *row_distance; /* zero unless a test sets it, so that every row reads the terms */
     bool has_walls, has_held_cells;
     PoissonOptions options;
     PoissonProgress progress;
@@ -214,6 +214,19 @@ TEST(cells_over_a_moving_free_surface_stay_at_zero) {
     }
 }
 
+TEST(rows_far_below_the_surface_need_not_be_cut) {
+    for (const Size *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
+        Problem *problem = create_problem(size->dim, size->height, NULL);
+        add_free_surface(problem, 0.7); /* its troughs are at 0.55 of the height */
+        FOR_BOX (grid_box(&problem->grid), at) {
+            problem->row_distance[grid_row(&problem->grid, at[1], at[2])] =
+                0.55f * (float)size->height - (float)(at[1] + 1);
+        }
+        check_solution(problem, 12);
+        destroy_problem(problem);
+    }
+}
+
 TEST(plain_sweeps_solve_the_same_operator) {
     for (int method = FLUE_PRESSURE_JACOBI; method <= FLUE_PRESSURE_GAUSS_SEIDEL; method++) {
         Problem *problem = create_problem(2, 12, NULL);
@@ -261,6 +274,7 @@ int main(void) {
         cmocka_unit_test(a_light_or_heavy_bubble_takes_few_cycles),
         cmocka_unit_test(a_thin_wall_through_hot_gas_is_solved),
         cmocka_unit_test(cells_over_a_moving_free_surface_stay_at_zero),
+        cmocka_unit_test(rows_far_below_the_surface_need_not_be_cut),
         cmocka_unit_test(plain_sweeps_solve_the_same_operator),
         cmocka_unit_test(threads_and_instruction_sets_change_no_bit)};
     return cmocka_run_group_tests(tests, NULL, NULL);

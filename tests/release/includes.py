@@ -41,6 +41,7 @@ for place, module in enumerate(VIEWER):
     PARTS[f"viewer/{module}"] = [*PLAYBACK, *(f"viewer/{lower}" for lower in VIEWER[:place])]
 
 CHECKED_FOLDERS = ("engine", "kernels", "tools", "viewer")
+OWN_PATHS = (*CHECKED_FOLDERS, "bench/", "docs/", "tests/", ".")
 INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])(.*?)[">]', re.MULTILINE)
 
 
@@ -67,7 +68,7 @@ def faults_of_file(path, text):
         yield f"{path} has no place in the order"
         return
     for quote, header in INCLUDE.findall(text):
-        is_from_system = quote == "<" and not header.startswith((*CHECKED_FOLDERS, "."))
+        is_from_system = quote == "<" and not header.startswith(OWN_PATHS)
         is_allowed = any(lies_in(header, other) for other in (part, *PARTS[part]))
         if not is_from_system and (".." in header or not is_allowed):
             yield f"{path} may not include {header}"

@@ -21,6 +21,7 @@ def test_the_projects_includes_run_downwards():
         ("engine/poisson/solve.c", '#include "engine/domain/fields.h"'),
         ("engine/domain/domain.c", '#include "engine/poisson/solve.h"'),
         ("engine/core/chain.c", '#include "kernels/simd.h"'),
+        ("engine/core/chain.c", "#include <tests/support.h>"),
         ("tools/cli/run.c", '#include "engine/core/grid.h"'),
         ("viewer/brush.c", '#include "viewer/mouse.h"'),
     ],
