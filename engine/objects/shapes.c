@@ -76,7 +76,7 @@ float shape_half_extent(const Shape *shape, int dim, int axis) {
 }
 
 Box shape_box(const Shape *shape, int dim, float margin) {
-    Box box = {{0, 0, 0}, {1, 1, 1}};
+    Box box = {.high = {1, 1, 1}};
     for (int axis = 0; axis < dim; axis++) {
         const float half_extent = shape_half_extent(shape, dim, axis) + margin;
         box.low[axis] =

@@ -39,6 +39,7 @@ static bool is_obstacle_near(const Grid *grid, const Object *object, const int a
     const int inset = (int)SOLID_BAND - margin;
     bool is_near = object->is_obstacle;
     for (int axis = 0; axis < grid->dim && is_near; axis++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
         const int cell = at[axis] + grid->offset[axis];
         is_near = cell >= object->band.low[axis] + inset && cell < object->band.high[axis] - inset;
     }

@@ -23,6 +23,7 @@ static float *array(const Problem *problem, int id) {
 
 /* A cell's centre, or with an axis its low face, as a fraction of the grid's height. */
 static double coordinate(const Problem *problem, const int at[3], int axis, int face_axis) {
+    // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
     return (at[axis] + (axis == face_axis ? 0 : 0.5)) / problem->grid.cells[1];
 }
 
