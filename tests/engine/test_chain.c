@@ -2,14 +2,13 @@
  * ThreadSanitizer. */
 #include "engine/core/state.h"
 #include "tests/engine/internals.h"
-
-#include <pthread.h>
+#include "tests/engine/task_threads.h"
 
 #ifndef CHAINS
 #define CHAINS 240
 #endif
 
-enum { ARRAYS = 4, MOST_STAGES = MAX_STAGES + 8, MOST_THREADS = 7 };
+enum { ARRAYS = 4, MOST_STAGES = MAX_STAGES + 8 };
 
 /* A stage that scrambles one array with another's values from as far away as it may read. Any node
  * that it does twice, skips, or reads too early or too late changes the result. */
@@ -186,11 +185,12 @@ static void check_random_chains(flue_host host, uint64_t first_seed, bool may_sh
     for (uint64_t number = first_seed; number < first_seed + CHAINS; number++) {
         uint64_t seed = mix_bits(number);
         const int dim = 2 + (int)(number % 2);
-        host.threads = may_share ? whole_between(&seed, 2, MOST_THREADS) : 1;
+        host.threads = may_share ? whole_between(&seed, 2, MOST_TASK_THREADS) : 1;
         Trial trial = {.runtime = create_runtime(dim, &host)};
         set_up(&trial, &seed, dim);
         run_in_turn(&trial);
         runtime_run(trial.runtime, INFINITY, run_chained, &trial);
+        assert_int_equal(atomic_load(&trial.runtime->team.arrivals), host.threads);
         Coverage *coverage = &seen[dim - 2];
         coverage->shared_without_lag += trial.blocks > 1 && trial.lag == 0;
         coverage->with_seams += trial.blocks > 1 && trial.lag > 0;
@@ -215,31 +215,6 @@ static void run_middle_task_first(void *context, flue_task *task, void *work, in
     }
 }
 
-typedef struct Task {
-    flue_task *function;
-    void *work;
-    int32_t index;
-} Task;
-
-static void *run_task(void *context) {
-    const Task *task = context;
-    task->function(task->work, task->index);
-    return NULL;
-}
-
-static void run_on_threads(void *context, flue_task *function, void *work, int32_t count) {
-    (void)context;
-    pthread_t threads[MOST_THREADS];
-    Task tasks[MOST_THREADS];
-    for (int k = 0; k < count; k++) {
-        tasks[k] = (Task){.function = function, .work = work, .index = k};
-        assert_int_equal(pthread_create(&threads[k], NULL, run_task, &tasks[k]), 0);
-    }
-    for (int k = 0; k < count; k++) {
-        assert_int_equal(pthread_join(threads[k], NULL), 0);
-    }
-}
-
 TEST(a_chain_on_one_thread_equals_its_stages_in_turn) {
     DEFAULT(host, host);
     check_random_chains(host, 1000, false);
@@ -253,7 +228,7 @@ TEST(blocks_and_seams_may_run_in_any_order) {
 
 TEST(blocks_and_seams_may_run_at_once) {
     DEFAULT(host, host);
-    host.run_tasks = run_on_threads;
+    host.run_tasks = run_tasks_together;
     check_random_chains(host, 3000, true);
 }
 

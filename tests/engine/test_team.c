@@ -1,6 +1,7 @@
 /* Threads from a host, from OpenMP, and none. This also runs under ThreadSanitizer. Code that may
  * run off the main thread asserts nothing: it returns an Outcome, which the test then checks. */
 #include "engine/core/topology.h"
+#include "tests/engine/task_threads.h"
 #include "tests/support.h"
 
 #include <errno.h>
@@ -11,37 +12,6 @@
 #include <time.h>
 
 enum { TEAM_SIZE = 3, FRAMES = 4, BALLS = 2100 };
-
-/* ---- Two hosts' ways to run tasks ----------------------------------------------------------- */
-
-typedef struct TaskThread {
-    flue_task *task;
-    void *work;
-    int32_t index;
-    pthread_t thread;
-    bool has_started;
-} TaskThread;
-
-static void *run_task(void *argument) {
-    const TaskThread *self = argument;
-    self->task(self->work, self->index);
-    return NULL;
-}
-
-/* A thread that fails to start shows as one too few in flue_stats.threads. */
-static void run_tasks_together(void *context, flue_task *task, void *work, int32_t count) {
-    TaskThread threads[TEAM_SIZE];
-    for (int k = count - 1; k >= 0; k--) {
-        TaskThread *next = &threads[k];
-        *next = (TaskThread){.task = task, .work = work, .index = k};
-        next->has_started = pthread_create(&next->thread, NULL, run_task, next) == 0;
-    }
-    for (int k = 0; k < count; k++) {
-        if (threads[k].has_started) {
-            pthread_join(threads[k].thread, NULL);
-        }
-    }
-}
 
 static void run_tasks_backwards(void *context, flue_task *task, void *work, int32_t count) {
     for (int k = count - 1; k >= 0; k--) {
