@@ -56,7 +56,13 @@ typedef struct Solids {
     const float *open[3];     /* the fraction of a face's area that fluid can pass */
     const float *velocity[3]; /* of the solid at a face, in m/s */
     const int32_t *links;
+    ptrdiff_t stride[3];
 } Solids;
+
+/* The index of a row's node 0 in `open`, `velocity` and `links`. The row may be a ghost. */
+static inline ptrdiff_t solid_row(const Solids *solids, int y, int z) {
+    return y * solids->stride[1] + z * solids->stride[2];
+}
 
 /* ---- Advection ------------------------------------------------------------------------------ */
 

@@ -124,6 +124,7 @@ Solids domain_solids(const Domain *domain) {
     Solids solids = {.distance = field_array(domain, FIELD_SOLID_DISTANCE),
                      .links = (const int32_t *)field_array(domain, FIELD_SOLID_LINKS)};
     for (int axis = 0; axis < 3; axis++) {
+        solids.stride[axis] = domain->grid.stride[axis];
         solids.open[axis] = field_array(domain, FIELD_OPEN_FRACTION + axis);
         solids.velocity[axis] = field_array(domain, FIELD_SOLID_VELOCITY + axis);
     }
