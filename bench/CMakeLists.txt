@@ -6,7 +6,9 @@ if(NOT BENCHMARK_LIBRARY OR NOT BENCHMARK_HEADERS)
 endif()
 enable_language(CXX)
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
-add_executable(flue-bench ${sources})
+flue_scene_array(effect_scenes scenes/*.ini embedded)
+file(CONFIGURE OUTPUT embedded.c CONTENT "${embedded}")
+add_executable(flue-bench ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 target_include_directories(flue-bench SYSTEM PRIVATE ${BENCHMARK_HEADERS})
 # machine.c vectorises its loops with `omp simd`, and must also build without OpenMP.
 target_compile_options(flue-bench PRIVATE -fopenmp-simd -Wno-unknown-pragmas

@@ -43,6 +43,8 @@ void set_counters(benchmark::State &state, const Work &work) {
         {"flops_per_second", benchmark::Counter(work.flops, per_second)},
         {"bytes_per_cell", work.bytes / work.cells},
         {"divergence", work.divergence},
+        {"substeps", work.substeps},
+        {"predicted_speed_up", work.prediction.speed_up},
         {"solver_iterations", work.iterations},
         {"serial_share", work.serial_share},
         {"synchronisations", work.synchronisations}};

@@ -14,7 +14,7 @@ enum {
     MACHINE_ITERATIONS = 12,
     STEP_ITERATIONS = 40,
     LARGE_STEP_ITERATIONS = 8,
-    PREDICTION_ITERATIONS = 20,
+    PREDICTION_ITERATIONS = 5,
     PREDICTION_THREADS = 64 /* of the machine that the predict/ cases imagine */
 };
 
@@ -65,10 +65,15 @@ static Case step_case(int dim, int size, PlumeVariant variant) {
                   .variant = (int)variant};
 }
 
+/* Of the cells along a side, from one plume to the next larger. */
+static int size_ratio(int dim) {
+    return dim == 2 ? 4 : 2;
+}
+
 /* Adds the standard plume, one that is smaller and one that is larger. */
 static void add_size_cases(Builder *builder, int dim) {
     const int standard = standard_plume_size(dim);
-    const int ratio = dim == 2 ? 4 : 2;
+    const int ratio = size_ratio(dim);
     const int sizes[] = {standard / ratio, standard, standard * ratio};
     for (int k = 0; k < COUNT_OF(sizes); k++) {
         add(builder, step_case(dim, sizes[k], PLUME_STANDARD), "step/plume%dd/%d", dim, sizes[k]);
@@ -88,6 +93,7 @@ static void add_variant_cases(Builder *builder, int dim) {
     add_variant(builder, "turbulent", step_case(dim, size, PLUME_TURBULENT));
     add_variant(builder, "obstacle", step_case(dim, odd_size, PLUME_OBSTACLE));
     add_variant(builder, "defaults", step_case(dim, size, PLUME_DEFAULT_SETTINGS));
+    add_variant(builder, "maccormack", step_case(dim, size, PLUME_MACCORMACK));
 }
 
 /* Adds strong and weak scaling for each way of pinning threads. */
@@ -106,16 +112,26 @@ static void add_scaling_cases(Builder *builder, int dim) {
     }
 }
 
+/* Adds the standard plume, and the smaller one, which has less to share among the threads. */
+static void add_prediction_cases(Builder *builder, int dim) {
+    const int sizes[] = {standard_plume_size(dim) / size_ratio(dim), standard_plume_size(dim)};
+    for (int k = 0; k < COUNT_OF(sizes); k++) {
+        const Case prediction = {.method = &prediction_method,
+                                 .threads = PREDICTION_THREADS,
+                                 .iterations = PREDICTION_ITERATIONS,
+                                 .dim = dim,
+                                 .size = sizes[k],
+                                 .variant = PLUME_ONE_CORE};
+        add(builder, prediction, "predict/plume%dd/%d", dim, sizes[k]);
+    }
+}
+
 static void add_plume_cases(Builder *builder, int dim) {
     const int size = standard_plume_size(dim);
     add_size_cases(builder, dim);
     add_variant_cases(builder, dim);
     add_scaling_cases(builder, dim);
-
-    Case prediction = step_case(dim, size, PLUME_ONE_CORE);
-    prediction.threads = PREDICTION_THREADS;
-    prediction.iterations = PREDICTION_ITERATIONS;
-    add(builder, prediction, "predict/plume%dd/%d", dim, size);
+    add_prediction_cases(builder, dim);
 
     const Case poisson = {.method = &poisson_method, .dim = dim, .size = size};
     add(builder, poisson, "poisson/plume%dd/%d", dim, size);
@@ -123,6 +139,20 @@ static void add_plume_cases(Builder *builder, int dim) {
     for (int number = 0; kernel_name(number); number++) {
         const Case kernel = {.method = &kernel_method, .dim = dim, .size = size, .variant = number};
         add(builder, kernel, "kernel/%s/%dd/%d", kernel_name(number), dim, size);
+    }
+}
+
+static void add_effect(Builder *builder, const BuiltinScene *scene, EffectVariant variant,
+                       const char *prefix) {
+    Case effect = {0};
+    builder->ok = builder->ok && effect_case(scene, variant, &effect, builder->problem);
+    add(builder, effect, "%s/%s", prefix, scene->name);
+}
+
+static void add_effect_cases(Builder *builder) {
+    for (const BuiltinScene *scene = effect_scenes; scene->name; scene++) {
+        add_effect(builder, scene, EFFECT_DEFAULT_SOLVER, "effect");
+        add_effect(builder, scene, EFFECT_MACCORMACK, "effect/maccormack");
     }
 }
 
@@ -171,6 +201,7 @@ bool list_cases(CaseList *list, const ThreadCounts *threads, const flue_machine 
     const Case arithmetic = {.method = &arithmetic_method, .iterations = MACHINE_ITERATIONS};
     add(&builder, bandwidth, "machine/bandwidth");
     add(&builder, arithmetic, "machine/arithmetic");
+    add_effect_cases(&builder);
     add_plume_cases(&builder, 2);
     add_plume_cases(&builder, 3);
     add_fire_cases(&builder);

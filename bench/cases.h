@@ -18,9 +18,10 @@ typedef enum PlumeVariant {
     PLUME_AVX2,             /* with the AVX2 kernels, even if the machine has wider ones */
     PLUME_TURBULENT,        /* in a box that is full of stirred smoke */
     PLUME_OBSTACLE,         /* with a ball in its way */
-    PLUME_DEFAULT_SETTINGS, /* with the library's default backtrace and CFL limit */
+    PLUME_DEFAULT_SETTINGS, /* with the library's default solver and CFL limit */
+    PLUME_MACCORMACK,       /* the same, but with MacCormack advection and rk2 */
     PLUME_WEAK_SCALING,     /* repeated along x, once for each thread */
-    PLUME_ONE_CORE          /* split among the threads, but with their tasks run in turn */
+    PLUME_ONE_CORE          /* on the default solver, with the threads' tasks run in turn */
 } PlumeVariant;
 
 /* Returns the cells along each side of the standard plume. */
@@ -57,10 +58,34 @@ Stepper *stepper_create(flue_sim *sim, double dt, Problem *problem);
 /* Frees a Stepper and its simulation, and returns the work of an average frame. */
 Work stepper_finish(void *state);
 
+/* Returns the work of an average frame, from the statistics of all of them. */
+Work work_of_frames(flue_sim *sim, const flue_stats *total, int frames);
+
+/* A step whose pressure solve gives up has not done the work that its speed would claim. */
+bool check_converged(const flue_stats *stats, Problem *problem);
+
 double cell_count(flue_sim *sim);
 
 /* Returns the default host, with the case's thread count and pinning. */
 flue_host host_for(const Case *self);
+
+/* ---- effects.c: whole runs of fires --------------------------------------------------------- */
+
+/* The `variant` of an effect: its advection. */
+typedef enum EffectVariant { EFFECT_DEFAULT_SOLVER, EFFECT_MACCORMACK } EffectVariant;
+
+/* The build generates this from bench/scenes. A NULL name ends it. */
+extern const BuiltinScene effect_scenes[];
+
+extern const Method effect_method;
+
+/* Makes the case, still without a name, that has an iteration for each of the scene's frames. */
+bool effect_case(const BuiltinScene *source, EffectVariant variant, Case *result, Problem *problem);
+
+/* ---- prediction.c: the speed-up on a larger machine ----------------------------------------- */
+
+/* The case's `variant` must be PLUME_ONE_CORE. */
+extern const Method prediction_method;
 
 /* ---- poisson.c: the pressure solve alone ---------------------------------------------------- */
 

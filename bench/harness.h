@@ -5,6 +5,15 @@
 
 #include "tools/lib/support/problem.h"
 
+/* What a substep takes on one core, and what it would take on many. */
+typedef struct Prediction {
+    double fused_seconds; /* on one thread */
+    double split_seconds; /* on one core, when it is split for many */
+    /* On many: the serial code, the critical paths of the shared passes, and synchronisation. */
+    double serial_seconds, shared_seconds, waiting_seconds;
+    double speed_up; /* the first time over the sum of the last three */
+} Prediction;
+
 /* What one timed iteration does. Counters that are zero are left out of the results. */
 typedef struct Work {
     double cells;            /* updated; or points, in a case of bodies */
@@ -12,10 +21,12 @@ typedef struct Work {
     double flops;            /* floating-point operations */
     int team;                /* threads that took part, which may be fewer than were asked for */
     double divergence;       /* relative, left by the worst pressure solve */
+    double substeps;         /* per frame */
     double iterations;       /* of the pressure solver, per substep */
     double serial_share;     /* the fraction of the time that more threads would not shorten */
     double synchronisations; /* of the threads, per substep */
-    bool has_failed;         /* the timing is void, and the problem given to set_up says why */
+    Prediction prediction;
+    bool has_failed; /* the timing is void, and the problem given to set_up says why */
 } Work;
 
 typedef struct Case Case;
@@ -38,10 +49,11 @@ struct Case {
     /* 0 lets Google Benchmark choose. A case whose simulation advances sets it, so that every run
      * times the same frames. */
     int iterations;
-    int dim;     /* 2 or 3 */
-    int size;    /* cells along a side, or the number of bodies */
-    int variant; /* its meaning depends on the method; see cases.h */
-    int pin;     /* one of FLUE_PIN_ */
+    int dim;                          /* 2 or 3 */
+    int size;                         /* cells along a side, or the number of bodies */
+    int variant;                      /* its meaning depends on the method; see cases.h */
+    const struct BuiltinScene *scene; /* of an effect */
+    int pin;                          /* one of FLUE_PIN_ */
 };
 
 typedef struct Result {

@@ -93,18 +93,29 @@ static const char *const *variant_overrides(PlumeVariant variant) {
                                             "emitter all.stop=0.3",         NULL};
     static const char *const obstacle[] = {"obstacle ball.center=0.5 0.5 0.5",
                                            "obstacle ball.radius=0.1", NULL};
-    static const char *const defaults[] = {"solver.backtrace=rk2", "time.max_cfl=4", NULL};
+    static const char *const maccormack[] = {"solver.backtrace=rk2", "time.max_cfl=4", NULL};
     static const char *const none[] = {NULL};
     switch (variant) {
     case PLUME_TURBULENT:
         return turbulent;
     case PLUME_OBSTACLE:
         return obstacle;
-    case PLUME_DEFAULT_SETTINGS:
-        return defaults;
+    case PLUME_MACCORMACK:
+        return maccormack;
     default:
         return none;
     }
+}
+
+/* The scenes name their methods, so that they stay comparable with other solvers'. */
+static void use_default_solver(flue_settings *settings) {
+    flue_settings defaults;
+    flue_settings_init(&defaults);
+    settings->advection = defaults.advection;
+    settings->backtrace = defaults.backtrace;
+    settings->pressure = defaults.pressure;
+    settings->tolerance = defaults.tolerance;
+    settings->max_cfl = defaults.max_cfl;
 }
 
 static bool load_plume_scene(const PlumeKey *key, Scene *scene, Problem *problem) {
@@ -122,7 +133,11 @@ static bool load_plume_scene(const PlumeKey *key, Scene *scene, Problem *problem
     for (const char *const *extra = variant_overrides(key->variant); *extra; extra++) {
         list[overrides.count++] = *extra;
     }
-    return scene_load(scene, key->dim == 2 ? "plume2d" : "plume3d", overrides, problem);
+    CHECK(scene_load(scene, key->dim == 2 ? "plume2d" : "plume3d", overrides, problem));
+    if (key->variant == PLUME_DEFAULT_SETTINGS) {
+        use_default_solver(&scene->settings);
+    }
+    return true;
 }
 
 static bool start_from_standard_plume(const PlumeKey *key, flue_sim *sim, Problem *problem) {
@@ -161,8 +176,10 @@ static bool save_plume(flue_sim *sim, SavedPlume *plume, Problem *problem) {
 static PlumeKey key_of(const Case *self) {
     PlumeKey key = {
         .dim = self->dim, .size = self->size, .variant = (PlumeVariant)self->variant, .copies = 1};
-    if (key.variant == PLUME_AVX2 || key.variant == PLUME_ONE_CORE) {
+    if (key.variant == PLUME_AVX2) {
         key.variant = PLUME_STANDARD;
+    } else if (key.variant == PLUME_ONE_CORE) {
+        key.variant = PLUME_DEFAULT_SETTINGS;
     } else if (key.variant == PLUME_WEAK_SCALING) {
         key.copies = self->threads;
     }
@@ -198,7 +215,7 @@ static const SavedPlume *find_or_grow_plume(PlumeKey key, Problem *problem) {
 }
 
 /* Runs every thread's task on this one core. The first task then does all the work, but split as it
- * would be for the whole team, so the step's serial share and synchronisations can be counted. */
+ * would be for the whole team, so that each piece can be timed. */
 static void run_tasks_in_turn(void *context, flue_task *task, void *work, int32_t count) {
     (void)context;
     for (int32_t index = 0; index < count; index++) {

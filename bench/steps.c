@@ -26,19 +26,31 @@ Stepper *stepper_create(flue_sim *sim, double dt, Problem *problem) {
     return stepper;
 }
 
+Work work_of_frames(flue_sim *sim, const flue_stats *total, int frames) {
+    const double substeps = total->substeps;
+    return (Work){.cells = cell_count(sim) * substeps / frames,
+                  .team = total->threads,
+                  .divergence = total->divergence,
+                  .substeps = substeps / frames,
+                  .iterations = total->iterations / substeps,
+                  .serial_share = total->threads > 1 ? total->serial_seconds / total->seconds : 0,
+                  .synchronisations = total->syncs / substeps};
+}
+
+bool check_converged(const flue_stats *stats, Problem *problem) {
+    if (stats->warnings & FLUE_WARN_UNCONVERGED) {
+        return FAIL(problem, "the pressure solve stopped above its tolerance, at %.1e",
+                    stats->divergence);
+    }
+    return true;
+}
+
 Work stepper_finish(void *state) {
     Stepper *stepper = state;
-    const flue_stats *total = &stepper->total;
-    const double substeps = total->substeps;
-    Work work = {.cells = stepper->points,
-                 .team = total->threads,
-                 .divergence = total->divergence,
-                 .iterations = total->iterations / substeps,
-                 .serial_share = total->threads > 1 ? total->serial_seconds / total->seconds : 0,
-                 .synchronisations = total->syncs / substeps,
-                 .has_failed = stepper->has_failed};
-    if (stepper->points <= 0) {
-        work.cells = cell_count(stepper->sim) * substeps / stepper->frames;
+    Work work = work_of_frames(stepper->sim, &stepper->total, stepper->frames);
+    work.has_failed = stepper->has_failed;
+    if (stepper->points > 0) {
+        work.cells = stepper->points;
     }
     flue_destroy(stepper->sim);
     free(stepper);
@@ -51,16 +63,12 @@ static void *set_up(const Case *self, Problem *problem) {
     return stepper_create(sim, dt, problem);
 }
 
-/* A step whose pressure solve gives up has not done the work that its speed would claim. */
 static bool step(Stepper *stepper, Problem *problem) {
     flue_stats stats;
     flue_stats_init(&stats);
     const flue_status status = flue_step(stepper->sim, stepper->dt, &stats);
     CHECK(succeeded(status, flue_message(stepper->sim), problem));
-    if (stats.warnings & FLUE_WARN_UNCONVERGED) {
-        return FAIL(problem, "the pressure solve stopped above its tolerance, at %.1e",
-                    stats.divergence);
-    }
+    CHECK(check_converged(&stats, problem));
     add_stats(&stepper->total, &stats);
     stepper->frames++;
     return true;

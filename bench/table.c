@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* The cost of one synchronisation among 64 threads. It is an assumption, not a measurement. */
-#define SYNCHRONISATION_SECONDS 5e-6
-
 #define SCALING_PREFIX "scaling/"
 
 void table_start(Table *table) {
@@ -47,18 +44,18 @@ static void print_roofline(Table *table, const Result *result) {
     }
 }
 
-/* Predicts the speed-up from Amdahl's law and a cost for each synchronisation. That ignores memory
- * bandwidth, so it is an upper bound. */
 static void print_prediction(const Result *result) {
-    const Work *work = &result->work;
+    const Prediction *prediction = &result->work.prediction;
     const int threads = result->bench_case->threads;
-    const double predicted_seconds =
-        result->seconds * (work->serial_share + (1 - work->serial_share) / threads) +
-        work->synchronisations * SYNCHRONISATION_SECONDS;
-    printf("%-42s %7d %9.3f  on one core, split for %d: %.1f%% serial, %.0f synchronisations; "
-           "PREDICTED speed-up at most %.0f\n",
-           result->bench_case->name, 1, 1e3 * result->seconds, threads, 100 * work->serial_share,
-           work->synchronisations, result->seconds / predicted_seconds);
+    printf("%-42s %7d %9.3f  a substep; PREDICTED speed-up on %d threads at most %.1f\n",
+           result->bench_case->name, 1, 1e3 * prediction->fused_seconds, threads,
+           prediction->speed_up);
+    printf("    split for %d: %.3f ms on one core; on all, %.3f serial + %.3f in shared passes + "
+           "%.3f in %.0f synchronisations\n",
+           threads, 1e3 * prediction->split_seconds, 1e3 * prediction->serial_seconds,
+           1e3 * prediction->shared_seconds, 1e3 * prediction->waiting_seconds,
+           result->work.synchronisations);
+    fflush(stdout);
 }
 
 static void print_measurement(Table *table, const Result *result, double speed_up) {
@@ -72,6 +69,9 @@ static void print_measurement(Table *table, const Result *result, double speed_u
         printf("  %.1f frames/s", 1 / result->seconds);
     } else if (work->divergence > 0) {
         printf("  %.1f iterations leave %.1e", work->iterations, work->divergence);
+    }
+    if (self->method == &effect_method) {
+        printf("; %.2f substeps a frame", work->substeps);
     }
     puts(self->threads > table->machine.cores ? "  (more threads than cores)" : "");
     fflush(stdout);
@@ -87,7 +87,7 @@ void table_add(void *context, const Result *result) {
     if (!previous || strcmp(previous->name, self->name) != 0) {
         table->baseline = *result;
     }
-    if (self->method == &step_method && self->variant == PLUME_ONE_CORE) {
+    if (self->method == &prediction_method) {
         print_prediction(result);
         return;
     }

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Times Flue and other solvers one after another, and prints how their speeds compare.
 
-Whole steps are compared with mantaflow, and the Poisson solve with FFTW and hypre. It exits with 1
-if any of them leaves too much divergence, since its speed would then mean nothing.
+Whole steps are compared with mantaflow, and the Poisson solve with FFTW and hypre. Flue's first row
+is its default solver. The step/ row is like for like: MacCormack advection with Euler traces.
+It exits with 1 if any solver leaves too much divergence, since its speed would then mean nothing.
 
 It needs blender, libfftw3-dev, libhypre-dev and openmpi-bin: `tools/install-packages peers`.
 """
@@ -78,6 +79,8 @@ def compare(programs: Path, dim: int, threads: int, folder: Path) -> list[Measur
 
     pattern = f"^(step/plume{dim}d/{size}|variant/.*/plume{dim}d|poisson/plume{dim}d)/"
     *steps, poisson = run_flue(programs, pattern, threads, folder)
+    # The default solver leads, since it is the one that people get. The others keep their order.
+    steps.sort(key=lambda step: not step.name.startswith("variant/defaults/"))
     for step in steps:
         ratio = step.cells_per_second / mantaflow.cells_per_second
         print_row(step, f"{ratio:.0f} times mantaflow")

@@ -113,8 +113,14 @@ static void sweep(Stopwatch *watch, Trapezoid tile) {
 
 /* Notes that a block beside the seam is done, and fills the seam if the other one is too. */
 static void arrive_at_seam(Stopwatch *watch, int seam, int slice) {
-    if (atomic_fetch_add(&watch->chain->finished_beside[seam], 1) == 1) {
-        sweep(watch, (Trapezoid){.low = slice, .low_slope = -1, .high = slice, .high_slope = 1});
+    if (atomic_fetch_add(&watch->chain->finished_beside[seam], 1) == 0) {
+        return;
+    }
+    PassObserver *observer = watch->chain->team->observer;
+    const double start = observer ? monotonic_seconds() : 0;
+    sweep(watch, (Trapezoid){.low = slice, .low_slope = -1, .high = slice, .high_slope = 1});
+    if (observer) {
+        observer->times[seam + 1].seam_seconds = monotonic_seconds() - start;
     }
 }
 

@@ -123,7 +123,25 @@ void team_lead(Team *team, bool worth_waking, void job(void *context), void *con
     }
 }
 
+static void run_observed(const Team *team, Pass *pass, void *context, int blocks) {
+    PassObserver *observer = team->observer;
+    double start = monotonic_seconds();
+    for (int block = 0; block < blocks; block++) {
+        BlockTime *time = &observer->times[block];
+        time->seam_seconds = 0;
+        pass(context, block, team->leader);
+        const double end = monotonic_seconds();
+        time->seconds = end - start - time->seam_seconds;
+        start = end;
+    }
+    observer->pass_done(observer->context, observer->times, blocks);
+}
+
 void team_run(Team *team, Pass *pass, void *context, int blocks) {
+    if (team->observer) {
+        run_observed(team, pass, context, blocks);
+        return;
+    }
     if (!team->shared || blocks == 1) {
         for (int block = 0; block < blocks; block++) {
             pass(context, block, team->leader);

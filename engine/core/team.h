@@ -14,6 +14,19 @@ enum { MAX_BLOCKS = 4096 };
 /* Work that is split into blocks, which may run in any order and at once. */
 typedef void Pass(void *context, int block, int worker);
 
+typedef struct BlockTime {
+    double seconds;      /* of the block alone */
+    double seam_seconds; /* of work that needs both this block and the one before to be done */
+} BlockTime;
+
+/* For predicting the speed on more cores than there are. While a team has an observer, its leader
+ * runs every block itself, in order, and reports the times after each pass. */
+typedef struct PassObserver {
+    void (*pass_done)(void *context, const BlockTime *times, int blocks);
+    void *context;
+    BlockTime times[MAX_BLOCKS]; /* a pass that has seams fills in their seconds */
+} PassObserver;
+
 typedef struct Worker {
     _Alignas(64) _Atomic uint32_t unclaimed; /* the range of its own blocks that nobody has taken */
 } Worker;
@@ -22,6 +35,7 @@ typedef struct Team {
     const flue_host *host;
     int size;
     Placement *placement;
+    PassObserver *observer; /* or NULL */
 
     void (*job)(void *context);
     void *job_context;

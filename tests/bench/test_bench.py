@@ -1,6 +1,7 @@
 """flue-bench, and the script that compares its results."""
 
 import json
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -46,6 +47,24 @@ def test_the_standard_plumes_keep_their_names():
     names = bench("--list")
     assert "\nstep/plume2d/1024" in names
     assert "\nstep/plume3d/128" in names
+
+
+def test_each_effect_is_timed_for_all_of_its_frames_and_has_a_maccormack_twin():
+    names = bench("--list", "--threads=1")
+    scenes = list((ROOT / "bench/scenes").glob("*.ini"))
+    assert scenes
+    for path in scenes:
+        frames = re.search(r"^frames = (\d+)", path.read_text(), re.MULTILINE)[1]
+        assert f"\neffect/{path.stem}/threads:1/iterations:{frames}/" in names
+        assert f"\neffect/maccormack/{path.stem}/threads:1/iterations:{frames}/" in names
+
+
+def test_a_prediction_counts_the_passes_that_are_shared(tmp_path):
+    path = tmp_path / "results"
+    assert "PREDICTED" in bench("--filter=predict/plume2d/256", f"--json={path}")
+    (row,) = json.loads(path.read_text())["benchmarks"]
+    assert row["synchronisations"] > 1
+    assert row["predicted_speed_up"] > 0
 
 
 def test_a_filter_that_matches_nothing_is_refused():

@@ -236,13 +236,18 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
     return resolve_items(scene, problem);
 }
 
+bool scene_parse_builtin(Scene *scene, const BuiltinScene *builtin, Overrides overrides,
+                         Problem *problem) {
+    const Bytes text = {.data = (unsigned char *)builtin->text,
+                        .size = strlen((const char *)builtin->text)};
+    return scene_parse(scene, builtin->name, &text, overrides, problem);
+}
+
 static bool load_builtin(Scene *scene, const char *name, Overrides overrides, Problem *problem) {
     Suggestion suggestion = {.typed = name};
     for (const BuiltinScene *builtin = builtin_scenes; builtin->name; builtin++) {
         if (same_word(name, builtin->name)) {
-            const Bytes text = {.data = (unsigned char *)builtin->text,
-                                .size = strlen((const char *)builtin->text)};
-            return scene_parse(scene, builtin->name, &text, overrides, problem);
+            return scene_parse_builtin(scene, builtin, overrides, problem);
         }
         suggest(&suggestion, builtin->name);
     }

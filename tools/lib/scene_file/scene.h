@@ -164,4 +164,8 @@ typedef struct BuiltinScene {
 /* The build generates this from tools/builtin_scenes. A NULL name ends it. */
 extern const BuiltinScene builtin_scenes[];
 
+/* scene_parse, for a text that is compiled in. */
+bool scene_parse_builtin(Scene *scene, const BuiltinScene *builtin, Overrides overrides,
+                         Problem *problem);
+
 #endif

@@ -1,0 +1,79 @@
+/* Times whole runs of the scenes in bench/scenes, from the first frame to the last. An effect's
+ * cost changes as it grows, so no stretch of frames would stand for the run. */
+#include "bench/cases.h"
+
+#include <stdlib.h>
+
+typedef struct Effect {
+    Scene scene;
+    Play play;
+    flue_stats total;
+    Problem *problem;
+    bool has_failed;
+} Effect;
+
+/* Free the scene whether or not this succeeds. */
+static bool load_effect(Scene *scene, const BuiltinScene *source, EffectVariant variant,
+                        Problem *problem) {
+    const char *maccormack[] = {"solver.advection=maccormack", "solver.backtrace=rk2"};
+    const Overrides overrides = {.list = maccormack,
+                                 .count = variant == EFFECT_MACCORMACK ? COUNT_OF(maccormack) : 0};
+    return scene_parse_builtin(scene, source, overrides, problem);
+}
+
+bool effect_case(const BuiltinScene *source, EffectVariant variant, Case *result,
+                 Problem *problem) {
+    Scene scene;
+    const bool ok = load_effect(&scene, source, variant, problem);
+    *result = (Case){.method = &effect_method,
+                     .iterations = scene.frames,
+                     .dim = scene.dim,
+                     .scene = source,
+                     .variant = (int)variant};
+    scene_free(&scene);
+    return ok;
+}
+
+static void free_effect(Effect *effect) {
+    play_stop(&effect->play);
+    scene_free(&effect->scene);
+    free(effect);
+}
+
+static void *set_up(const Case *self, Problem *problem) {
+    Effect *effect = allocate(1, sizeof *effect, problem);
+    if (!effect) {
+        return NULL;
+    }
+    effect->problem = problem;
+    const flue_host host = host_for(self);
+    if (!load_effect(&effect->scene, self->scene, (EffectVariant)self->variant, problem) ||
+        !play_start(&effect->play, &effect->scene, &host, problem)) {
+        free_effect(effect);
+        return NULL;
+    }
+    return effect;
+}
+
+static bool do_frame(Effect *effect, Problem *problem) {
+    CHECK(play_frame(&effect->play, problem));
+    add_stats(&effect->total, &effect->play.stats);
+    return check_converged(&effect->play.stats, problem);
+}
+
+static void run(void *state) {
+    Effect *effect = state;
+    if (!effect->has_failed && !do_frame(effect, effect->problem)) {
+        effect->has_failed = true;
+    }
+}
+
+static Work tear_down(void *state) {
+    Effect *effect = state;
+    Work work = work_of_frames(effect->play.sim, &effect->total, effect->play.frame);
+    work.has_failed = effect->has_failed;
+    free_effect(effect);
+    return work;
+}
+
+const Method effect_method = {.set_up = set_up, .run = run, .tear_down = tear_down};
