@@ -4,10 +4,14 @@
 
 #include <string.h>
 
-/* These four change only the speed, which flue-bench measures, and never a result. */
+/* These change only the speed, which flue-bench measures, and never a result. */
 enum {
     /* Cell updates in a chain. With fewer, handing a part to another thread costs what it saves. */
     UPDATES_WORTH_SHARING = 16384,
+    /* Every thread takes part in starting a pass, so a large team needs this many for each. */
+    UPDATES_WORTH_A_THREAD = 512,
+    /* A smaller block costs about as much to claim as to run. */
+    FEWEST_UPDATES_PER_BLOCK = 2048,
     /* Cells that a stage does before the next takes over. Shorter runs defeat prefetching, and
      * longer ones leave the cache before the next stage reads them. */
     CELLS_PER_TURN = 32768,
@@ -145,17 +149,34 @@ static void run_block_and_seams(void *context, int block, int worker) {
     charge_time(&watch);
 }
 
-/* With no stage lagging, any set of rows can go through the whole chain by itself. */
+/* The cells whose rows some stage covers. The last faces count as the last cells. */
+static Box covered_cells(const Chain *chain) {
+    const Grid *grid = chain->queue[0].stage.grid;
+    Box box = chain->queue[0].stage.box;
+    for (int k = 1; k < chain->count; k++) {
+        box = box_union(box, chain->queue[k].stage.box);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        box.low[axis] = CLAMP(box.low[axis], 0, grid->cells[axis] - 1);
+        box.high[axis] = CLAMP(box.high[axis], box.low[axis] + 1, grid->cells[axis]);
+    }
+    return box;
+}
+
+/* With no stage lagging, any set of rows can go through the whole chain by itself. Only the covered
+ * rows are shared out, or the work on a small object would fall to a few of the blocks. */
 static void run_block_of_rows(void *context, int block, int worker) {
     Chain *chain = context;
     const Grid *grid = chain->queue[0].stage.grid;
-    const int64_t rows = (int64_t)grid->cells[1] * grid->cells[2];
+    const Box box = chain->covered;
+    const int height = box.high[1] - box.low[1];
+    const int64_t rows = (int64_t)height * (box.high[2] - box.low[2]);
     const int end = (int)(rows * (block + 1) / chain->blocks);
     Stopwatch watch = start_watch(chain, worker);
     for (int row = (int)(rows * block / chain->blocks); row < end;) {
-        const int y = row % grid->cells[1];
-        const int z = row / grid->cells[1];
-        const int count = MIN(MIN(rows_per_turn(grid), end - row), grid->cells[1] - y);
+        const int y = box.low[1] + row % height;
+        const int z = box.low[2] + row / height;
+        const int count = MIN(MIN(rows_per_turn(grid), end - row), box.high[1] - y);
         for (int k = 0; k < chain->count; k++) {
             run_stage(&watch, &chain->queue[k], y, y + count, z);
         }
@@ -164,14 +185,28 @@ static void run_block_of_rows(void *context, int block, int worker) {
     charge_time(&watch);
 }
 
+static double updates_worth_sharing(const Team *team) {
+    return MAX(UPDATES_WORTH_SHARING, UPDATES_WORTH_A_THREAD * team->size);
+}
+
+/* A pass that is shared at all has paid for the whole team. So every thread gets the same number of
+ * blocks, unless those would be too small. */
+static int blocks_for(const Team *team, double updates) {
+    if (!team->shared || updates < updates_worth_sharing(team)) {
+        return 1;
+    }
+    const double worthwhile = 2 * updates / UPDATES_WORTH_SHARING;
+    const int per_thread = (int)CLAMP(worthwhile / team->size, 1, BLOCKS_PER_THREAD);
+    return (int)MIN(per_thread * team->size, updates / FEWEST_UPDATES_PER_BLOCK);
+}
+
 static int count_blocks(const Chain *chain) {
     const QueuedStage *last = &chain->queue[chain->count - 1];
     double updates = 0;
     for (int k = 0; k < chain->count; k++) {
         updates += box_volume(chain->queue[k].stage.box);
     }
-    const int wanted = chain->team->shared ? chain->team->size * BLOCKS_PER_THREAD : 1;
-    const int blocks = (int)CLAMP(2 * updates / UPDATES_WORTH_SHARING, 1, wanted);
+    const int blocks = blocks_for(chain->team, updates);
     if (last->lag == 0) {
         return blocks;
     }
@@ -186,6 +221,7 @@ void chain_finish(Chain *chain) {
     }
     chain->blocks = count_blocks(chain);
     if (chain->queue[chain->count - 1].lag == 0) {
+        chain->covered = covered_cells(chain);
         team_run(chain->team, run_block_of_rows, chain, chain->blocks);
     } else {
         for (int seam = 0; seam < chain->blocks; seam++) {
@@ -198,7 +234,7 @@ void chain_finish(Chain *chain) {
 
 static int deepest_seam_allowed(const Chain *chain, const Grid *grid) {
     /* On a grid this small, even a chain of four stages stays on one thread. */
-    const bool is_small = 4 * box_volume(grid_box(grid)) < UPDATES_WORTH_SHARING;
+    const bool is_small = 4 * box_volume(grid_box(grid)) < updates_worth_sharing(chain->team);
     if (!chain->team->shared || is_small) {
         return INT32_MAX;
     }

@@ -37,7 +37,8 @@ typedef struct Chain {
     int count; /* of stages in the queue */
     QueuedStage queue[MAX_STAGES];
     ReachCheck reach_check;
-    int blocks;                                    /* that the running chain is split into */
+    int blocks;  /* that the running chain is split into */
+    Box covered; /* the cells that its blocks share out, if it has no lag */
     atomic_int finished_beside[MAX_BLOCKS];        /* for each seam, how many of its two blocks */
     _Alignas(64) double busy[MAX_THREADS][TIMERS]; /* seconds */
 } Chain;

@@ -261,11 +261,119 @@ TEST(stages_on_two_grids_may_alternate) {
     }
 }
 
+/* A chain of like stages that only count their nodes, and how it was split. */
+typedef struct Census {
+    int threads;
+    Box grid, box;
+    int stages, reach;
+
+    Runtime *runtime;
+    int passes;
+    int blocks;            /* of the last pass */
+    int nodes[MAX_BLOCKS]; /* that each block did, with the seam before it */
+    PassObserver observer;
+} Census;
+
+/* No block takes this long. It marks those that the observed pass has yet to finish. */
+#define UNFINISHED (-1.0)
+
+static void count_nodes(const void *args, const Span *span) {
+    Census *census = *(Census *const *)args;
+    int block = 0;
+    while (census->observer.times[block].seconds != UNFINISHED) {
+        block++;
+    }
+    census->nodes[block] += span->width * span->rows;
+}
+
+static void mark_unfinished(PassObserver *observer) {
+    for (int block = 0; block < MAX_BLOCKS; block++) {
+        observer->times[block].seconds = UNFINISHED;
+    }
+}
+
+static void count_pass(void *context, const BlockTime *times, int blocks) {
+    Census *census = context;
+    census->passes++;
+    census->blocks = blocks;
+    mark_unfinished(&census->observer);
+}
+
+static void add_counting_stages(void *context) {
+    Census *census = context;
+    const Grid grid = grid_make(3, census->grid, (bool[3]){false});
+    for (int k = 0; k < census->stages; k++) {
+        CHAIN_ADD(&census->runtime->chain, count_nodes, "count", census, .grid = &grid,
+                  .box = census->box, .reach = census->reach);
+    }
+    chain_finish(&census->runtime->chain);
+}
+
+static void take_census(Census *census) {
+    DEFAULT(host, host);
+    host.threads = census->threads;
+    host.run_tasks = run_middle_task_first;
+    census->runtime = create_runtime(3, &host);
+    census->runtime->chain.reach_check.is_on = false; /* it would run some nodes twice */
+    census->runtime->team.observer = &census->observer;
+    census->observer.pass_done = count_pass;
+    census->observer.context = census;
+    mark_unfinished(&census->observer);
+    runtime_run(census->runtime, INFINITY, add_counting_stages, census);
+    destroy_runtime(census->runtime);
+}
+
+static Box cube(int low, int high) {
+    return (Box){.low = {low, low, low}, .high = {high, high, high}};
+}
+
+static int blocks_of_cube(int threads, int side) {
+    Census census = {.threads = threads, .grid = cube(0, side), .box = cube(0, side), .stages = 1};
+    take_census(&census);
+    return census.blocks;
+}
+
+TEST(a_shared_pass_gives_each_thread_as_many_blocks_unless_they_would_be_tiny) {
+    assert_int_equal(blocks_of_cube(1, 128), 1);
+    assert_int_equal(blocks_of_cube(2, 128), 16);
+    assert_int_equal(blocks_of_cube(64, 100), 64);
+    assert_int_equal(blocks_of_cube(64, 64), 64);
+    assert_int_equal(blocks_of_cube(64, 32), 16);
+}
+
+TEST(a_large_team_is_not_woken_for_what_a_small_one_would_share) {
+    assert_int_equal(blocks_of_cube(2, 26), 2);
+    assert_int_equal(blocks_of_cube(64, 26), 1);
+}
+
+TEST(the_work_on_a_small_box_is_shared_evenly) {
+    Census census = {.threads = 64, .grid = cube(0, 128), .box = cube(8, 40), .stages = 1};
+    take_census(&census);
+    assert_true(census.blocks > 1);
+    for (int block = 0; block < census.blocks; block++) {
+        assert_int_equal(census.nodes[block], 32 * 32 * 32 / census.blocks);
+    }
+}
+
+TEST(an_observer_sees_that_many_threads_end_fusion) {
+    Census few = {.threads = 2, .grid = cube(0, 128), .box = cube(0, 128), .stages = 3, .reach = 1};
+    Census many = few;
+    many.threads = 64;
+    take_census(&few);
+    take_census(&many);
+    assert_int_equal(few.passes, 1);
+    assert_int_equal(many.passes, 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chain_on_one_thread_equals_its_stages_in_turn),
         cmocka_unit_test(blocks_and_seams_may_run_in_any_order),
         cmocka_unit_test(blocks_and_seams_may_run_at_once),
-        cmocka_unit_test(stages_on_two_grids_may_alternate)};
+        cmocka_unit_test(stages_on_two_grids_may_alternate),
+        cmocka_unit_test(a_shared_pass_gives_each_thread_as_many_blocks_unless_they_would_be_tiny),
+        cmocka_unit_test(a_large_team_is_not_woken_for_what_a_small_one_would_share),
+        cmocka_unit_test(the_work_on_a_small_box_is_shared_evenly),
+        cmocka_unit_test(an_observer_sees_that_many_threads_end_fusion)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
