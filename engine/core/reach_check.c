@@ -89,8 +89,7 @@ static void copy_bytes(Direction direction, char *snapshot, void *live, size_t b
 static void copy_snapshot(const Probe *probe, Direction direction, char *snapshot) {
     const State *state = probe->stage->state;
     for (int slot = 0; slot < state->slot_count; slot++) {
-        copy_bytes(direction, snapshot, state->block + slot * state->length + probe->first,
-                   near_bytes(probe));
+        copy_bytes(direction, snapshot, state->slot_start[slot] + probe->first, near_bytes(probe));
         snapshot += near_bytes(probe);
     }
     copy_bytes(direction, snapshot, probe->stage->side_output.values, side_bytes(probe));
@@ -110,7 +109,7 @@ static void flip_bits(float *array, ptrdiff_t from, ptrdiff_t to) {
 static void flip_far_values(const Probe *probe) {
     const State *state = probe->stage->state;
     for (int slot = 0; slot < state->slot_count; slot++) {
-        float *array = state->block + slot * state->length;
+        float *array = state->slot_start[slot];
         flip_bits(array, 0, probe->first);
         flip_bits(array, probe->end, state->length);
     }

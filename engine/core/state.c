@@ -9,9 +9,11 @@
 /* A rough break-even point. On less memory, waking threads costs more than it saves. */
 enum { BYTES_WORTH_THREADS = 1 << 20 };
 
+enum { PAGE_BYTES = 4096 };
+
 typedef struct Growth {
-    const State *old;
-    const State *grown;
+    const State *state;
+    int first_slot; /* of those that are new */
     Team *team;
 } Growth;
 
@@ -20,21 +22,11 @@ typedef struct Growth {
 static void fill_part(void *context, int part, int worker) {
     (void)worker;
     const Growth *growth = context;
-    const State *grown = growth->grown;
-    const ptrdiff_t from = grown->length * part / growth->team->size - grown->origin;
-    const ptrdiff_t to = grown->length * (part + 1) / growth->team->size - grown->origin;
-    const size_t bytes = sizeof(float) * (size_t)(to - from);
-    for (int id = 0; id < MAX_ARRAYS; id++) {
-        float *array = state_array(grown, id);
-        const float *old = state_array(growth->old, id);
-        if (array && old) {
-            memcpy(array + from, old + from, bytes);
-        } else if (array) {
-            memset(array + from, 0, bytes);
-        }
-    }
-    for (int k = 0; k < grown->scratch_count; k++) {
-        memset(state_slot(grown, grown->scratch[k].slot) + from, 0, bytes);
+    const State *state = growth->state;
+    const ptrdiff_t from = state->length * part / growth->team->size;
+    const ptrdiff_t to = state->length * (part + 1) / growth->team->size;
+    for (int slot = growth->first_slot; slot < state->slot_count; slot++) {
+        memset(state->slot_start[slot] + from, 0, sizeof(float) * (size_t)(to - from));
     }
 }
 
@@ -43,9 +35,37 @@ static void fill_all(void *context) {
     team_run(growth->team, fill_part, growth, growth->team->size);
 }
 
+/* Arrays that lie end to end use different cache sets, by the grid's choice of their length. So a
+ * later block's first array takes the place in a page that it would have had after the last. */
+static float *continue_skew(const State *state, float *block) {
+    const float *end = state->slot_start[state->slot_count - 1] + state->length;
+    return block + ((uintptr_t)end - (uintptr_t)block) % PAGE_BYTES / sizeof(float);
+}
+
+static flue_status add_slots(State *state, int count, const Grid *grid, Memory *memory,
+                             Team *team) {
+    const bool is_first = state->slot_count == 0;
+    const size_t bytes = sizeof(float) * (size_t)grid->length * (size_t)count;
+    float *block = NULL;
+    TRY(memory_get(memory, is_first ? bytes : bytes + PAGE_BYTES, &block));
+    state->block[state->block_count++] = block;
+    state->length = grid->length;
+    state->origin = grid->origin;
+
+    Growth growth = {.state = state, .first_slot = state->slot_count, .team = team};
+    float *start = is_first ? block : continue_skew(state, block);
+    for (int k = 0; k < count; k++) {
+        state->slot_start[state->slot_count++] = start + k * grid->length;
+    }
+    team_lead(team, bytes > BYTES_WORTH_THREADS, fill_all, &growth);
+    return FLUE_OK;
+}
+
 flue_status state_reserve(State *state, ArraySet ids, int scratch_count, const Grid *grid,
                           Memory *memory, Team *team) {
-    if (!(ids & ~state->reserved) && scratch_count <= state->scratch_count) {
+    const ArraySet new_ids = ids & ~state->reserved;
+    const int new_scratch_count = MAX(scratch_count - state->scratch_count, 0);
+    if (!new_ids && new_scratch_count == 0) {
         return FLUE_OK;
     }
     ENSURE(scratch_count <= MAX_SCRATCH, "%d scratch arrays exceed MAX_SCRATCH", scratch_count);
@@ -53,29 +73,24 @@ flue_status state_reserve(State *state, ArraySet ids, int scratch_count, const G
         ENSURE(!state->scratch[k].name, "the state grows while \"%s\" is borrowed",
                state->scratch[k].name);
     }
-    State grown = {.length = grid->length,
-                   .origin = grid->origin,
-                   .reserved = ids | state->reserved,
-                   .scratch_count = MAX(scratch_count, state->scratch_count)};
+    int slot = state->slot_count;
+    TRY(add_slots(state, __builtin_popcountll(new_ids) + new_scratch_count, grid, memory, team));
     for (int id = 0; id < MAX_ARRAYS; id++) {
-        if (grown.reserved & ARRAY_BIT(id)) {
-            grown.slot[id] = (int8_t)grown.slot_count++;
+        if (new_ids & ARRAY_BIT(id)) {
+            state->slot[id] = (int8_t)slot++;
         }
     }
-    for (int k = 0; k < grown.scratch_count; k++) {
-        grown.scratch[k].slot = grown.slot_count++;
+    state->reserved |= new_ids;
+    while (slot < state->slot_count) {
+        state->scratch[state->scratch_count++] = (Scratch){.slot = slot++};
     }
-    const size_t bytes = sizeof(float) * (size_t)grid->length * (size_t)grown.slot_count;
-    TRY(memory_get(memory, bytes, &grown.block));
-    Growth growth = {.old = state, .grown = &grown, .team = team};
-    team_lead(team, bytes > BYTES_WORTH_THREADS, fill_all, &growth);
-    state_free(state, memory);
-    *state = grown;
     return FLUE_OK;
 }
 
 void state_free(State *state, Memory *memory) {
-    memory_release(memory, state->block);
+    for (int k = 0; k < state->block_count; k++) {
+        memory_release(memory, state->block[k]);
+    }
 }
 
 /* Always the first that is free, so that stages in a row reuse what is still in cache. */

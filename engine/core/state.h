@@ -1,4 +1,5 @@
-/* All arrays of one grid, in one allocation.
+/* All arrays of one grid. Those that are reserved together share an allocation, and none ever
+ * moves.
  *
  * A lasting array is found by an id that the state's owner chooses, and takes memory only once it
  * has been reserved. A scratch array is borrowed under a name and returned. */
@@ -9,7 +10,7 @@
 #include "engine/core/memory.h"
 #include "engine/core/team.h"
 
-enum { MAX_ARRAYS = 64, MAX_SCRATCH = 32 };
+enum { MAX_ARRAYS = 64, MAX_SCRATCH = 32, MAX_SLOTS = MAX_ARRAYS + MAX_SCRATCH };
 
 /* A bit for each id. */
 typedef uint64_t ArraySet;
@@ -21,10 +22,12 @@ typedef struct Scratch {
     const char *name; /* that it was borrowed under; NULL while it is free */
 } Scratch;
 
-/* A slot is a place in the block. Giving a scratch array an id only exchanges two slots. */
+/* A slot is the memory of one array. Giving a scratch array an id only exchanges two slots. */
 typedef struct State {
-    float *block;
     int slot_count;
+    float *slot_start[MAX_SLOTS]; /* before its padding */
+    int block_count;
+    float *block[MAX_SLOTS];  /* the allocations, each with one slot or more */
     ptrdiff_t length, origin; /* as in Grid */
     ArraySet reserved;
     int8_t slot[MAX_ARRAYS];
@@ -33,14 +36,14 @@ typedef struct State {
 } State;
 
 /* Makes room for the arrays in `ids` and for `scratch_count` scratch arrays, if the state lacks
- * any. That moves every array, so none may be borrowed. New arrays are zero. */
+ * any. None may be borrowed meanwhile. New arrays are zero, and a failure changes nothing. */
 flue_status state_reserve(State *state, ArraySet ids, int scratch_count, const Grid *grid,
                           Memory *memory, Team *team);
 void state_free(State *state, Memory *memory);
 
 /* Cell (0, 0, 0) of the array in a slot. */
 static inline float *state_slot(const State *state, int slot) {
-    return state->block + slot * state->length + state->origin;
+    return state->slot_start[slot] + state->origin;
 }
 
 /* Cell (0, 0, 0) of a lasting array, or NULL if it has not been reserved. */

@@ -36,7 +36,7 @@ void domain_free(Domain *domain);
 void domain_set_wind(Domain *domain, const float wind[3]);
 
 /* Adds the fields that it lacks, with all that they imply, at their initial values. Makes room for
- * `scratch_count` scratch arrays. It is called between runs, and may move every array. */
+ * `scratch_count` scratch arrays. It is called between runs. */
 flue_status domain_reserve(Domain *domain, FieldSet fields, int scratch_count);
 
 /* Adds the kernel of this name to the chain. The Stage's other members follow, by name. */

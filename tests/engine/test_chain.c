@@ -151,7 +151,8 @@ static void set_up(Trial *trial, uint64_t *seed, int dim) {
     OK(state_reserve(&trial->in_turn, ARRAY_BITS(0, ARRAYS), 0, &trial->grid, &runtime->memory,
                      &runtime->team));
     for (ptrdiff_t k = 0; k < ARRAYS * trial->grid.length; k++) {
-        trial->chained.block[k] = trial->in_turn.block[k] = (float)whole_between(seed, 0, 999);
+        trial->chained.block[0][k] = trial->in_turn.block[0][k] =
+            (float)whole_between(seed, 0, 999);
     }
     OK(runtime_get_rows(runtime, &trial->grid, &trial->row_distance));
     for (int row = 0; row < trial->grid.row_count; row++) {
@@ -166,7 +167,7 @@ static void set_up(Trial *trial, uint64_t *seed, int dim) {
 
 static void compare_and_free(Trial *trial, uint64_t number) {
     const size_t bytes = sizeof(float) * ARRAYS * (size_t)trial->grid.length;
-    if (memcmp(trial->chained.block, trial->in_turn.block, bytes) != 0) {
+    if (memcmp(trial->chained.block[0], trial->in_turn.block[0], bytes) != 0) {
         fail_msg("chain %d differs from its stages in turn", (int)number);
     }
     Memory *memory = &trial->runtime->memory;
