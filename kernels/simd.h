@@ -52,6 +52,13 @@ INLINE vfloat splat(float value) {
     return value - (vfloat){0};
 }
 
+/* The same for a value in memory, whose bits need not be a number's. */
+INLINE vfloat splat_bits(const float *from) {
+    int32_t bits;
+    memcpy(&bits, from, sizeof bits);
+    return (vfloat)(bits + (vint){0});
+}
+
 /* Loads and stores need no alignment. */
 INLINE vfloat load(const float *from) {
     vfloat value;
@@ -114,12 +121,20 @@ INLINE vfloat lane_positions(int first) {
     return to_float(LANE_INDEX + first);
 }
 
+INLINE vmask first_lanes(int count) {
+    return less(lane_positions(0), splat((float)count));
+}
+
+INLINE bool all_lanes(vmask mask) {
+    return lane_bits(mask) == (1u << LANES) - 1;
+}
+
 /* Zeroes all but the first `count` lanes: those past the end of a row. */
 INLINE vfloat keep_first(vfloat value, ptrdiff_t count) {
     if (LIKELY(count >= LANES)) {
         return value;
     }
-    return choose(less(lane_positions(0), splat((float)count)), value, splat(0));
+    return choose(first_lanes((int)count), value, splat(0));
 }
 
 INLINE vfloat vabs(vfloat value) {
@@ -186,11 +201,22 @@ INLINE float sum_total(const Sum *sum) {
     return (folded[0] + folded[2]) + (folded[1] + folded[3]);
 }
 
+/* Each of these exchanges the lanes whose numbers differ in one bit. */
+#define PICK_ACROSS_1(lane) ((lane) ^ 1)
+#define PICK_ACROSS_2(lane) ((lane) ^ 2)
+#define PICK_ACROSS_4(lane) (((lane) ^ 4) % LANES)
+#define PICK_ACROSS_8(lane) (((lane) ^ 8) % LANES)
+
+/* The least of all lanes, in every lane. */
+INLINE vfloat least_of_lanes(vfloat value) {
+    value = vmin(value, SHUFFLE(value, value, PICK_ACROSS_1));
+    value = vmin(value, SHUFFLE(value, value, PICK_ACROSS_2));
+    value = LANES > 4 ? vmin(value, SHUFFLE(value, value, PICK_ACROSS_4)) : value;
+    return LANES > 8 ? vmin(value, SHUFFLE(value, value, PICK_ACROSS_8)) : value;
+}
+
 INLINE float largest_lane(vfloat value) {
-    for (int count = LANES; count > 1; count /= 2) {
-        value = vmax(even_lanes(value, value), odd_lanes(value, value));
-    }
-    return value[0];
+    return -least_of_lanes(-value)[0];
 }
 
 #endif

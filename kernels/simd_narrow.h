@@ -25,6 +25,12 @@ INLINE vmask has_bits(vint value, int32_t bits) {
 }
 
 INLINE vfloat choose(vmask mask, vfloat yes, vfloat no) {
+#if defined(ISA_AVX2)
+    /* An and is cheaper still, and the compiler does not see that through the intrinsic. */
+    if (!__builtin_constant_p(yes[0]) && !__builtin_constant_p(no[0])) {
+        return _mm256_blendv_ps(no, yes, (vfloat)mask);
+    }
+#endif
     return (vfloat)((mask & (vint)yes) | (~mask & (vint)no));
 }
 

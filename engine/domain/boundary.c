@@ -183,7 +183,9 @@ void boundary_init(Boundary *boundary, const flue_grid *sides, const Grid *grid,
     for (int axis = 0; axis < grid->dim; axis++) {
         boundary->upstream_velocity_ghosts[axis] = boundary->ghosts[FIELD_VELOCITY + axis];
     }
+    boundary->all_ones = boundary->zero_gradient;
     for (int side = 0; side < 2 * grid->dim; side++) {
+        set_ghost_value(&boundary->all_ones.rule[side / 2][side % 2], 1);
         boundary->kind[side] = sides->boundary[side];
         if (sides->boundary[side] != FLUE_BOUNDARY_PERIODIC) {
             set_side_flow(boundary, sides, grid->dim, side, wind);

@@ -24,7 +24,7 @@ typedef struct Boundary {
     Halo upstream_velocity_ghosts[3];
 
     /* For scratch arrays at centres. The second does not wrap round a periodic axis. */
-    Halo zero_gradient, zero_gradient_unwrapped;
+    Halo zero_gradient, zero_gradient_unwrapped, all_ones;
 
     bool has_inflow;
     float max_speed; /* m/s, of the walls, the inflows and the wind that enters */

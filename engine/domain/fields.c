@@ -1,5 +1,7 @@
 #include "engine/domain/fields.h"
 
+#include "engine/core/numbers.h"
+
 _Static_assert((int)FIELD_COUNT <= (int)MAX_ARRAYS, "a FieldSet has a bit for each field");
 
 /* clang-format off */
@@ -33,7 +35,7 @@ const FieldInfo field_table[FIELD_COUNT] = {
 
     [FIELD_TEMPERATURE] = {
         .name = "temperature", .stagger = CENTERS, .sides = SIDES_HEAT,
-        .is_carried = true, .is_zero_in_solids = true,
+        .is_carried = true, .is_intensive = true, .is_zero_in_solids = true,
         .decay_rate = SETTING(cooling), .diffusivity = SETTING(heat_diffusion),
         .is_signed = true, .limit = VALUE_LIMIT,
         .storage = STORAGE_VALUES, .file_id = 4, .is_hashed = true,
@@ -83,6 +85,11 @@ const FieldInfo field_table[FIELD_COUNT] = {
     [FIELD_SOLID_VELOCITY_Z] = {.name = "solid w", .stagger = 2, .is_signed = true},
 };
 /* clang-format on */
+
+float decay_factor(const flue_settings *settings, int field, float dt) {
+    const float rate = setting_value(settings, field_table[field].decay_rate);
+    return (float)exp_negative((double)(rate * dt));
+}
 
 FieldSet carried_fields(void) {
     FieldSet fields = 0;

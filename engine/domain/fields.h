@@ -76,6 +76,9 @@ typedef struct FieldInfo {
     /* A scalar at centres that the flow advects. It must be zero in ambient air, as the temperature
      * is, since it starts at zero and goes back to zero when it decays or is erased. */
     bool is_carried;
+    /* A carried field is an amount per volume, which is conserved and which expansion dilutes,
+     * unless it is a property of the air itself, as the temperature is. */
+    bool is_intensive;
     bool is_premultiplied; /* it is stored times the density, and is scaled along with it */
     bool is_zero_in_solids;
     SettingOffset decay_rate;  /* 1/s; for a carried field */
@@ -103,6 +106,9 @@ static inline bool field_exists(int field, int dim) {
 static inline float setting_value(const flue_settings *settings, SettingOffset offset) {
     return offset ? *(const float *)((const char *)settings + offset) : 0;
 }
+
+/* The fraction of a carried field that its decay leaves after dt. */
+float decay_factor(const flue_settings *settings, int field, float dt);
 
 FieldSet carried_fields(void);
 

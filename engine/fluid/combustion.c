@@ -24,6 +24,8 @@ static float front_fuel(const Domain *domain, const flue_settings *settings, flo
 
 static void burn_fuel(const Domain *domain, const flue_settings *settings, float dt,
                       float *row_burnt) {
+    /* Split advection dilutes a cell itself, as the expansion moves the air out of it. */
+    const bool dilutes = settings->advection != FLUE_ADVECTION_SPLIT;
     BurnArgs args = {.fuel = field_array(domain, FIELD_FUEL),
                      .temperature = field_array(domain, FIELD_TEMPERATURE),
                      .density = field_array(domain, FIELD_DENSITY),
@@ -31,7 +33,7 @@ static void burn_fuel(const Domain *domain, const flue_settings *settings, float
                      .ignition = settings->ignition,
                      .heat = settings->heat,
                      .soot = settings->soot,
-                     .expansion = settings->expansion,
+                     .expansion = dilutes ? settings->expansion : 0,
                      .dt = dt,
                      .burn_fraction = (float)(1 - exp_negative((double)(settings->burn_rate * dt))),
                      .front_fuel = front_fuel(domain, settings, dt),

@@ -104,12 +104,12 @@ void apply_forces(Domain *domain, const flue_settings *settings, double time, fl
 
     /* du/dt = -velocity_decay u + wind_drag (wind - u) is integrated exactly. */
     const float drag = settings->velocity_decay + settings->wind_drag;
-    const float decay_factor = (float)exp_negative((double)(drag * dt));
+    const float drag_factor = (float)exp_negative((double)(drag * dt));
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         const int field = FIELD_VELOCITY + axis;
         AccelerateArgs args = {.velocity = field_array(domain, field),
                                .axis = axis,
-                               .decay_factor = decay_factor,
+                               .decay_factor = drag_factor,
                                .speed_limit = SPEED_LIMIT,
                                .force = force.component[axis],
                                .pressure = field_array(domain, FIELD_PRESSURE),
@@ -117,7 +117,7 @@ void apply_forces(Domain *domain, const flue_settings *settings, double time, fl
                                .enforces_no_slip = settings->viscosity == 0,
                                .solids = domain_solids(domain)};
         if (drag > 0) {
-            args.wind_gain = (1 - decay_factor) * settings->wind[axis] * settings->wind_drag / drag;
+            args.wind_gain = (1 - drag_factor) * settings->wind[axis] * settings->wind_drag / drag;
         }
         if (axis == 1) {
             set_buoyancy(&args, domain, settings, dt);
@@ -126,4 +126,17 @@ void apply_forces(Domain *domain, const flue_settings *settings, double time, fl
             .cut_distance = CUT_DISTANCE, .out = {field_output(domain, field)});
         scratch_return(&domain->state, force.component[axis]);
     }
+}
+
+void kick_before_advection(const Domain *domain, int axis, float *out, float pressure_weight) {
+    const int field = FIELD_VELOCITY + axis;
+    const KickArgs args = {.out = out,
+                           .velocity = field_array(domain, field),
+                           .pressure = field_array(domain, FIELD_PRESSURE),
+                           .pressure_weight = pressure_weight,
+                           .axis = axis,
+                           .solids = domain_solids(domain)};
+    RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1,
+        .cut_distance = CUT_DISTANCE,
+        .out = {{.values = out, .halo = &domain->boundary.upstream_velocity_ghosts[axis]}});
 }

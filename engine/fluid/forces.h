@@ -9,6 +9,10 @@
 void apply_forces(Domain *domain, const flue_settings *settings, double time, float dt,
                   float pressure_weight);
 
+/* Writes a velocity component to `out`, which may be its own array, less `pressure_weight` times
+ * that gradient. Its ghosts are those of the air that advection brings in. */
+void kick_before_advection(const Domain *domain, int axis, float *out, float pressure_weight);
+
 /* The most scratch arrays that this takes. */
 int forces_scratch_count(int dim);
 

@@ -47,12 +47,14 @@ flue_status gas_create(Gas *gas, Runtime *runtime, const flue_grid *lattice, Box
     }
     TRY(reserve_fields(gas, fields, settings));
     TRY(runtime_get_rows(runtime, &domain->grid, &gas->row_burnt));
+    TRY(transport_rows_create(&gas->transport, domain));
     return projection_create(&gas->projection, domain);
 }
 
 void gas_free(Gas *gas) {
     if (gas->domain.runtime) {
         projection_free(&gas->projection);
+        transport_rows_free(&gas->transport, &gas->domain.runtime->memory);
         memory_release(&gas->domain.runtime->memory, gas->row_burnt);
         domain_free(&gas->domain);
     }

@@ -3,10 +3,12 @@
 #define ENGINE_FLUID_GAS_H
 
 #include "engine/fluid/projection.h"
+#include "engine/fluid/transport.h"
 
 typedef struct Gas {
     Domain domain;
     Projection projection;
+    TransportRows transport;
     float *row_burnt; /* the fuel that each row burnt in the latest substep */
 
     double time;           /* s */

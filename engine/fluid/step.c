@@ -37,7 +37,9 @@ static float step_ratio(const Gas *gas, float dt) {
 }
 
 static float early_fraction(const flue_settings *settings) {
-    return settings->backtrace == FLUE_BACKTRACE_EULER ? EARLY_FRACTION_FOR_EULER : EARLY_FRACTION;
+    const bool has_euler_traces =
+        settings->advection != FLUE_ADVECTION_SPLIT && settings->backtrace == FLUE_BACKTRACE_EULER;
+    return has_euler_traces ? EARLY_FRACTION_FOR_EULER : EARLY_FRACTION;
 }
 
 /* Pressure from a one-off impulse, such as a jet that starts, is not reused in the next step. */
@@ -53,16 +55,18 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
     Domain *domain = &gas->domain;
     const float pressure_weight = step_ratio(gas, dt);
     const float early_weight = pressure_weight * early_fraction(settings);
+    const bool solids_move = solids_will_change(domain, objects);
 
-    advect(domain, settings, dt, early_weight);
-    const bool solids_moved = move_solids(domain, objects);
+    const Totals totals = advect(domain, &gas->transport, settings, dt, early_weight, solids_move);
+    move_solids(domain, objects);
+    restore_totals(domain, &totals);
     diffuse_scalars(domain, settings, dt);
     burn(domain, settings, dt, gas->row_burnt);
     const bool jet_started = emit(domain, objects);
     apply_forces(domain, settings, gas->time, dt, pressure_weight - early_weight);
     diffuse_velocity(domain, settings, dt);
     project(&gas->projection, objects, settings, pressure_weight,
-            reused_fraction(solids_moved, jet_started), stats);
+            reused_fraction(solids_move, jet_started), stats);
 }
 
 /* How many equal substeps to split the rest of the frame into, given its Courant number. */

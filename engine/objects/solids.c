@@ -300,7 +300,16 @@ void solids_rebuild_now(Domain *domain, const Objects *objects, Box changed) {
     runtime_run(domain->runtime, box_volume(cells_in(domain, changed)), run_rebuild, &rebuild);
 }
 
-bool move_solids(Domain *domain, const Objects *objects) {
+bool solids_will_change(const Domain *domain, const Objects *objects) {
+    FOR_OBJECTS (object, objects) {
+        if (!box_is_empty(cells_in(domain, object->changed))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void move_solids(Domain *domain, const Objects *objects) {
     domain_charge_to(domain, FLUE_STAGE_SOLIDS);
     Box changed = {0};
     FOR_OBJECTS (object, objects) {
@@ -310,7 +319,6 @@ bool move_solids(Domain *domain, const Objects *objects) {
         }
     }
     solids_rebuild(domain, objects, changed);
-    return !box_is_empty(cells_in(domain, changed));
 }
 
 void paint_wall(Domain *domain, const Objects *objects, const Shape *shape, bool erases) {

@@ -11,8 +11,11 @@ void solids_rebuild(Domain *domain, const Objects *objects, Box changed);
 /* The same from outside a run. */
 void solids_rebuild_now(Domain *domain, const Objects *objects, Box changed);
 
-/* Brings the solids to where objects_advance put the obstacles. True if any moved or stopped. */
-bool move_solids(Domain *domain, const Objects *objects);
+/* Whether objects_advance moved or stopped an obstacle in or near the domain. */
+bool solids_will_change(const Domain *domain, const Objects *objects);
+
+/* Brings the solids to where objects_advance put the obstacles. */
+void move_solids(Domain *domain, const Objects *objects);
 
 /* Adds a shape to the painted walls, which the domain must have, or erases it from them. */
 void paint_wall(Domain *domain, const Objects *objects, const Shape *shape, bool erases);

@@ -128,7 +128,7 @@ FLUE_API flue_status flue_set_threads(flue_sim *sim, int32_t threads);
 
 /* ---- Physics and solver --------------------------------------------------------------------- */
 
-enum { FLUE_ADVECTION_SEMI_LAGRANGIAN, FLUE_ADVECTION_MACCORMACK };
+enum { FLUE_ADVECTION_SEMI_LAGRANGIAN, FLUE_ADVECTION_MACCORMACK, FLUE_ADVECTION_SPLIT };
 enum { FLUE_BACKTRACE_EULER, FLUE_BACKTRACE_RK2, FLUE_BACKTRACE_RK4 };
 enum { FLUE_PRESSURE_JACOBI, FLUE_PRESSURE_GAUSS_SEIDEL, FLUE_PRESSURE_MULTIGRID };
 enum {

@@ -1,0 +1,273 @@
+/* The carried fields ride on the air, which is moved along x, then y, then z. Each cell starts with
+ * one volume of air, or more if it has just burnt, and a sweep passes air and fields through the
+ * same faces. A field's value is its amount per unit of air, so an even field stays even, and no
+ * value leaves the range of those upstream.
+ *
+ * The amounts are then conserved exactly if every cell ends with one volume of air. That fails by
+ * what the projection left, in a sealed region that is compressed, and where one sweep takes more
+ * air from a cell than it has. The sweeps keep a ledger of the difference, and a repair puts it
+ * back in the cells where it arose. */
+#include "engine/fluid/transport.h"
+
+#include "engine/core/error.h"
+#include "engine/core/numbers.h"
+#include "engine/fluid/combustion.h"
+#include "engine/fluid/sweeps.h"
+
+#include <string.h>
+
+/* A batch of fields on its way through the sweeps. */
+typedef struct Transport {
+    Domain *domain;
+    const TransportRows *rows;
+    FieldBatch batch;
+    float dt;
+    bool solids_move;
+    Box box; /* whole rows; outside it the fields are zero, and stay so */
+    Cargo cargo;
+    Fluxes fluxes;
+} Transport;
+
+flue_status transport_rows_create(TransportRows *rows, const Domain *domain) {
+    const size_t count = (size_t)domain->grid.row_count;
+    const size_t bytes = count * (2 * sizeof(BlockMask) + 2 * MAX_BATCH * sizeof(float));
+    TRY(memory_get_zeroed(&domain->runtime->memory, bytes, &rows->occupied));
+    rows->memory = (FloatRange){.values = (float *)rows->occupied,
+                                .count = (ptrdiff_t)(bytes / sizeof(float))};
+    rows->crossed = rows->occupied + count;
+    float *sums = (float *)(rows->crossed + count);
+    for (size_t k = 0; k < MAX_BATCH; k++) {
+        rows->ledger.missing[k] = sums + 2 * k * count;
+        rows->ledger.weight[k] = sums + (2 * k + 1) * count;
+    }
+    return FLUE_OK;
+}
+
+void transport_rows_free(TransportRows *rows, Memory *memory) {
+    memory_release(memory, rows->occupied);
+}
+
+static bool is_amount(const Transport *transport, int k) {
+    return !field_table[transport->batch.field[k]].is_intensive;
+}
+
+static bool lets_air_in(const Domain *domain, int side) {
+    const int kind = domain->boundary.kind[side];
+    return kind == FLUE_BOUNDARY_OPEN || kind == FLUE_BOUNDARY_INFLOW;
+}
+
+/* Whether the air that enters through a side brings any of the fields. */
+static bool is_fed_by(const Transport *transport, int side) {
+    const Halo *ghosts = transport->domain->boundary.ghosts;
+    bool brings_some = false;
+    for (int k = 0; k < transport->batch.count; k++) {
+        brings_some |= ghosts[transport->batch.field[k]].rule[side / 2][side % 2].offset != 0;
+    }
+    return brings_some && lets_air_in(transport->domain, side);
+}
+
+static Box occupied_rows(const Transport *transport) {
+    const Grid *grid = &transport->domain->grid;
+    RUN(transport->domain, survey, transport->cargo, .box = grid_box(grid),
+        .side_output = transport->rows->memory);
+    domain_finish(transport->domain);
+    Box box = {0};
+    for (int z = 0; z < grid->cells[2]; z++) {
+        const BlockMask *occupied = transport->rows->occupied + grid_row(grid, 0, z);
+        Box plane = {.low = {0, 0, z}, .high = {grid->cells[0], grid->cells[1], z + 1}};
+        while (plane.low[1] < plane.high[1] && !occupied[plane.low[1]]) {
+            plane.low[1]++;
+        }
+        while (plane.low[1] < plane.high[1] && !occupied[plane.high[1] - 1]) {
+            plane.high[1]--;
+        }
+        box = box_union(box, plane);
+    }
+    return box;
+}
+
+/* The rows that the fields can reach in this step, with the empty ones that their fluxes read. */
+static Box rows_in_play(const Transport *transport) {
+    const Grid *grid = &transport->domain->grid;
+    Box box = occupied_rows(transport);
+    for (int side = 0; side < 2 * grid->dim; side++) {
+        if (is_fed_by(transport, side)) {
+            return grid_box(grid);
+        }
+    }
+    if (box_is_empty(box)) {
+        return box;
+    }
+    const int reach = sweep_axis(transport->domain, 0, CENTERS, transport->dt).reach;
+    box = box_grown(box, grid->dim, reach + 2);
+    for (int axis = 0; axis < grid->dim; axis++) {
+        if (grid->periodic[axis] && (box.low[axis] < 0 || box.high[axis] > grid->cells[axis])) {
+            box.low[axis] = 0;
+            box.high[axis] = grid->cells[axis];
+        }
+    }
+    return box_intersection(box, grid_box(grid));
+}
+
+static void load_air(const Transport *transport, const flue_settings *settings) {
+    const Domain *domain = transport->domain;
+    LoadAirArgs args = {.cargo = transport->cargo,
+                        .flame = expanding_flame(domain, settings),
+                        .swelling = settings->expansion * transport->dt};
+    for (int k = 0; k < transport->batch.count; k++) {
+        args.decay_factor[k] = decay_factor(settings, transport->batch.field[k], transport->dt);
+        args.is_amount[k] = is_amount(transport, k);
+    }
+    RUN(domain, load_air, args, .box = transport->box,
+        .out = {{.values = args.cargo.air, .halo = &domain->boundary.all_ones}});
+}
+
+/* The only ghosts that are read are those of the air that enters, which never change. */
+static void find_fluxes(const Transport *transport, int axis) {
+    const Domain *domain = transport->domain;
+    const Box *box = &transport->box;
+    FluxArgs args = {
+        .cargo = transport->cargo,
+        .fluxes = transport->fluxes,
+        .along = sweep_axis(domain, axis, CENTERS, transport->dt),
+        .velocity = field_array(domain, FIELD_VELOCITY + axis),
+        .is_fed = {is_fed_by(transport, 2 * axis), is_fed_by(transport, 2 * axis + 1)}};
+    const bool spans_axis[2] = {box->low[axis] == 0, box->high[axis] == args.along.nodes};
+    args.along.first = box->low[axis] - (spans_axis[0] && lets_air_in(domain, 2 * axis));
+    args.along.last = box->high[axis] - !(spans_axis[1] && lets_air_in(domain, 2 * axis + 1));
+    args.along.periodic &= spans_axis[0] && spans_axis[1];
+    Stage stage = {.kernel = domain->runtime->kernels->flux,
+                   .name = "flux",
+                   ON_DOMAIN(domain),
+                   .box = *box,
+                   .side_output = transport->rows->memory};
+    stage.box.high[axis]++;
+    set_sweep_reach(&stage, axis, args.along.reach + 2);
+    CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
+}
+
+static void exchange(const Transport *transport, int axis) {
+    const Domain *domain = transport->domain;
+    const Ledger *ledger = &transport->rows->ledger;
+    ExchangeArgs args = {.cargo = transport->cargo,
+                         .fluxes = transport->fluxes,
+                         .axis = axis,
+                         .is_last = axis == domain->grid.dim - 1,
+                         .shares_evenly = transport->solids_move};
+    Stage stage = {.kernel = domain->runtime->kernels->exchange,
+                   .name = "exchange",
+                   ON_DOMAIN(domain),
+                   .box = transport->box,
+                   .side_output = transport->rows->memory};
+    set_sweep_reach(&stage, axis, 1);
+    stage.cut_distance = 0;
+    for (int k = 0; k < transport->batch.count; k++) {
+        const int field = transport->batch.field[k];
+        args.least[k] = field_table[field].is_signed ? -VALUE_LIMIT : 0;
+        args.ledger.missing[k] = is_amount(transport, k) ? ledger->missing[k] : NULL;
+        args.ledger.weight[k] = ledger->weight[k];
+        stage.out[k] = args.is_last ? field_output(domain, field) : (Output){0};
+    }
+    CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
+}
+
+static void sweep_fields(Transport *transport, int axis) {
+    const Grid *grid = &transport->domain->grid;
+    transport->fluxes.row_stride = grid_row(grid, axis == 1, axis == 2);
+    find_fluxes(transport, axis);
+    exchange(transport, axis);
+}
+
+/* Adds up a column of the ledger, and clears it for the next time. */
+static double close_column(const Transport *transport, float *column) {
+    const Grid *grid = &transport->domain->grid;
+    const double sum = rows_sum(grid, transport->box, column);
+    memset(column, 0, sizeof(float) * (size_t)grid->row_count);
+    return sum;
+}
+
+/* A moving solid covers and uncovers whole cells. What that costs in one step is given back in
+ * another, so it must not be repaired where it arises: that would leave ripples in even smoke. */
+static void settle_ledger(const Transport *transport, Totals *totals) {
+    const Domain *domain = transport->domain;
+    RepairArgs args = {.cargo = transport->cargo};
+    Stage stage = {.kernel = domain->runtime->kernels->repair,
+                   .name = "repair",
+                   ON_DOMAIN(domain),
+                   .box = transport->box};
+    args.cargo.count = 0;
+    domain_finish(domain);
+    for (int k = 0; k < transport->batch.count; k++) {
+        const int field = transport->batch.field[k];
+        if (!is_amount(transport, k)) {
+            continue;
+        }
+        const double missing = close_column(transport, transport->rows->ledger.missing[k]);
+        const double weight = close_column(transport, transport->rows->ledger.weight[k]);
+        if (transport->solids_move) {
+            totals->fields |= FIELD_BIT(field);
+            totals->wanted[field] = weight + missing;
+        } else if (missing != 0 && weight > 0) {
+            /* A gain of 1 gives each cell all of the amount that its own air held. */
+            const int repaired = args.cargo.count++;
+            args.cargo.field[repaired] = transport->cargo.field[k];
+            args.gain[repaired] = (float)CLAMP(missing / weight, -1, 1);
+            stage.out[repaired] = field_output(domain, field);
+        }
+    }
+    if (args.cargo.count > 0) {
+        CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
+    }
+}
+
+static void transport_batch(Transport *transport, const flue_settings *settings, Totals *totals) {
+    Domain *domain = transport->domain;
+    State *state = &domain->state;
+    const int count = transport->batch.count;
+    transport->cargo = (Cargo){
+        .count = count, .cells = domain->grid.cells[0], .occupied = transport->rows->occupied};
+    for (int k = 0; k < count; k++) {
+        transport->cargo.field[k] = field_array(domain, transport->batch.field[k]);
+    }
+    transport->box = rows_in_play(transport);
+    if (box_is_empty(transport->box)) {
+        return;
+    }
+    transport->cargo.air = scratch_borrow(state, "air in each cell");
+    transport->fluxes =
+        (Fluxes){.air = scratch_borrow(state, "flux of air"), .crossed = transport->rows->crossed};
+    for (int k = 0; k < count; k++) {
+        transport->fluxes.field[k] = scratch_borrow(state, "flux of a field");
+    }
+
+    load_air(transport, settings);
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        sweep_fields(transport, axis);
+    }
+    settle_ledger(transport, totals);
+
+    for (int k = 0; k < count; k++) {
+        scratch_return(state, transport->fluxes.field[k]);
+    }
+    scratch_return(state, transport->fluxes.air);
+    scratch_return(state, transport->cargo.air);
+}
+
+Totals transport_scalars(Domain *domain, const TransportRows *rows, const flue_settings *settings,
+                         float dt, bool solids_move) {
+    Totals totals = {0};
+    for (FieldSet fields = present_fields(domain) & carried_fields(); fields;) {
+        Transport transport = {.domain = domain,
+                               .rows = rows,
+                               .batch = take_batch(&fields, MAX_BATCH),
+                               .dt = dt,
+                               .solids_move = solids_move};
+        transport_batch(&transport, settings, &totals);
+    }
+    return totals;
+}
+
+int transport_scratch_count(FieldSet fields) {
+    fields &= carried_fields();
+    return 2 + take_batch(&fields, MAX_BATCH).count;
+}

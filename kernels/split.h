@@ -1,0 +1,108 @@
+/* The arguments of the kernels of split advection, which moves the fields one axis at a time. */
+#ifndef KERNELS_SPLIT_H
+#define KERNELS_SPLIT_H
+
+#include "kernels/kernels.h"
+
+/* Nothing moves further than this many cells along an axis in one step. It bounds a buffer. */
+enum { MAX_SWEEP_REACH = 256 };
+
+/* A link that is closed has a solid within this many cells of its nodes' cells, with a margin. */
+#define CLOSED_LINK_DISTANCE 1.5f
+
+/* The lines of nodes that a sweep runs along. */
+typedef struct SweepAxis {
+    int axis;
+    int nodes; /* that the step computes, from 0 on */
+    bool periodic;
+    int first, last; /* the nodes that may be read; those beyond repeat them, or wrap round */
+    int reach;       /* nothing moves further than this many nodes */
+    float dt_over_h;
+    Solids solids;
+} SweepAxis;
+
+/* ---- Velocity ------------------------------------------------------------------------------- */
+
+/* Where along the axis a stagger's traces may end, and what they may read. */
+typedef struct SweepLimits {
+    int stagger;
+    float low, high;             /* a trace ends between these nodes */
+    float outer_low, outer_high; /* the cubic's two outer nodes lie between these */
+} SweepLimits;
+
+typedef struct PathArgs {
+    SweepAxis along;
+    SweepLimits limits;
+    const float *velocity[3];
+    float *path; /* m/s, on the faces across the axis */
+} PathArgs;
+
+typedef struct SweepArgs {
+    SweepAxis along;
+    SweepLimits limits;
+    const float *path;
+    const float *in;
+    float *out;
+} SweepArgs;
+
+/* ---- Scalars -------------------------------------------------------------------------------- */
+
+/* A row is cut into at most 64 equal blocks, and this has a bit for each. The kernels choose the
+ * blocks' length. Outside them, only the difference between zero and other values has a meaning. */
+typedef uint64_t BlockMask;
+
+/* The fields that move together, and the air that carries them. */
+typedef struct Cargo {
+    int count; /* of fields */
+    int cells; /* in a row */
+    float *field[MAX_BATCH];
+    float *air;          /* in each cell, in cell volumes */
+    BlockMask *occupied; /* for each row, the blocks in which some field is not zero */
+} Cargo;
+
+/* What passes the faces across one axis in a step. */
+typedef struct Fluxes {
+    float *air; /* in cell volumes */
+    float *field[MAX_BATCH];
+    BlockMask *crossed; /* for each row; in other blocks, the fields' fluxes are zero and unset */
+    int row_stride;     /* from one row's entry to that of the next row along the axis */
+} Fluxes;
+
+typedef struct LoadAirArgs {
+    Cargo cargo;
+    const float *flame; /* or NULL */
+    float swelling;     /* volumes gained in this step, per unit of flame */
+    float decay_factor[MAX_BATCH];
+    bool is_amount[MAX_BATCH]; /* the field is stored per volume, and not per unit of air */
+} LoadAirArgs;
+
+typedef struct FluxArgs {
+    Cargo cargo;
+    Fluxes fluxes;
+    SweepAxis along;
+    const float *velocity;
+    bool is_fed[2]; /* some field enters through the low or the high side */
+} FluxArgs;
+
+/* For each field and row. They add up over the sweeps. */
+typedef struct Ledger {
+    float *missing[MAX_BATCH]; /* the amount that the stored values lack */
+    float *weight[MAX_BATCH];  /* the sum of the values, each times its cell's share of a repair */
+} Ledger;
+
+typedef struct ExchangeArgs {
+    Cargo cargo;
+    Fluxes fluxes;
+    Ledger ledger; /* NULL for a field that is not an amount */
+    int axis;
+    float least[MAX_BATCH]; /* value of each field */
+    bool is_last;           /* of the sweeps */
+    bool shares_evenly;     /* all cells have the same share of the repair */
+} ExchangeArgs;
+
+typedef struct RepairArgs {
+    Cargo cargo;
+    float gain[MAX_BATCH];
+} RepairArgs;
+
+#endif
