@@ -22,6 +22,8 @@ function(flue_scene_array array pattern result)
 endfunction()
 
 flue_scene_array(builtin_scenes builtin_scenes/*.ini embedded)
+flue_scene_array(released_scenes builtin_scenes/released/*/*.ini released)
+string(APPEND embedded "${released}")
 flue_bytes_of(${CMAKE_CURRENT_SOURCE_DIR}/lib/bake/open_in_blender.py bytes)
 string(APPEND embedded "const unsigned char open_in_blender_py[] = ${bytes};\n")
 file(CONFIGURE OUTPUT embedded.c CONTENT "${embedded}")

@@ -165,7 +165,7 @@ static void handle_setting_key(Viewer *viewer, SDL_Keycode key) {
         cycle_setting(viewer, "solver.advection");
         break;
     case SDLK_b:
-        cycle_setting(viewer, "solver.backtrace");
+        cycle_backtrace(viewer);
         break;
     case SDLK_i:
         cycle_setting(viewer, "bodies.integrator");

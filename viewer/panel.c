@@ -52,7 +52,9 @@ static void draw_choices(Layout *layout, flue_settings *settings, Look *look) {
         char value[32];
         char text[80];
         format_value(key.param, key.data, 3, value, sizeof value);
-        snprintf(text, sizeof text, "%s: %s", key.param->name, value);
+        const bool is_unused = strcmp(key.param->name, "backtrace") == 0 &&
+                               settings->advection == FLUE_ADVECTION_SPLIT;
+        snprintf(text, sizeof text, "%s: %s", key.param->name, is_unused ? "not for split" : value);
         draw_button(layout, text, false, (Control){.key = choices[k].key});
         layout->y += layout->line_height;
     }

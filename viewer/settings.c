@@ -34,6 +34,14 @@ void cycle_setting(Viewer *viewer, const char *name) {
     apply_settings(viewer, &settings);
 }
 
+void cycle_backtrace(Viewer *viewer) {
+    if (settings_of(selected_play(&viewer->session)->sim).advection == FLUE_ADVECTION_SPLIT) {
+        viewer_notify(viewer, "backtrace does not apply to split advection; press a first");
+    } else {
+        cycle_setting(viewer, "solver.backtrace");
+    }
+}
+
 void set_from_slider(Viewer *viewer, const Control *slider, float pixel_x) {
     flue_settings settings;
     float *value = value_of(find_key(viewer, slider->setting, &settings));

@@ -8,6 +8,9 @@
 /* Moves a setting that is a list of choices on to its next, and says which that is. */
 void cycle_setting(Viewer *viewer, const char *name);
 
+/* The same for the backtrace, unless the advection scheme has none. */
+void cycle_backtrace(Viewer *viewer);
+
 /* Gives a slider's setting the value that lies at this pixel along it. */
 void set_from_slider(Viewer *viewer, const Control *slider, float pixel_x);
 

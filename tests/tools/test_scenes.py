@@ -72,7 +72,7 @@ MISTAKES = {
     "[balls a]\nmass = 0": "mass",
     "[springs a]\nstiffness = -1": "stiffness",
     "[springs a]\nform = custom\npoints = 0 0 | 1 1\nlinks = 0 2": "point 2, which is missing",
-    "[scene]\nversion = 2\n[future]": "newer Flue",
+    "[scene]\nversion = 3\n[future]": "newer Flue",
     "[initial]\nu = gone.npy": "bad.ini:4: .*gone.npy: No such file",
     "words": "bad.ini:3: expected KEY = VALUE",
 }

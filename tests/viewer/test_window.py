@@ -143,6 +143,28 @@ def test_every_tool_and_switch_replays_exactly(display, tmp_path):
     assert (tmp_path / "flue-001.png").exists()
 
 
+def test_every_advection_scheme_replays_exactly_and_split_has_no_backtrace(display, tmp_path):
+    with viewing(display, tmp_path, "campfire", "--set=grid.cells=32 32") as viewer:
+        viewer.press(*"space b period a period a b period a period".split(), then_wait=0.3)
+    text = (tmp_path / "made.ini").read_text()
+    assert re.findall(r"(?:advection|backtrace) = (.*)", text) == [
+        "split",
+        "semi-lagrangian",
+        "maccormack",
+        "rk4",
+        "split",
+    ]
+    assert_replays_exactly(tmp_path / "made.ini")
+
+
+def test_a_recording_of_a_version_1_scene_keeps_maccormack(display, tmp_path):
+    words = ["campfire", "--set=grid.cells=32 32", "--set=scene.version=1"]
+    with viewing(display, tmp_path, *words) as viewer:
+        viewer.press("space", *["period"] * 4, then_wait=0.3)
+    assert "advection = maccormack" in (tmp_path / "made.ini").read_text()
+    assert_replays_exactly(tmp_path / "made.ini")
+
+
 def test_the_camera_orbits_and_the_brush_faces_it(display, tmp_path):
     words = ["plume3d", "--set=grid.cells=16 16 16", "--set=camera.azimuth=0"]
     with viewing(display, tmp_path, *words) as viewer:

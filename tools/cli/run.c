@@ -135,8 +135,7 @@ static int default_frames(const Run *run) {
     return (int)CLAMP(needed, run->scene.frames, MAX_FRAMES);
 }
 
-/* Reads the options and the scene, and fills in the defaults of the plan. */
-static bool read_input(Run *run, char **words, Problem *problem) {
+static bool read_options(Run *run, char **words, Problem *problem) {
     CHECK(parse_options(words, run_options, take_option, run, problem));
     if (!run->plan.formats) {
         run->plan.formats = WRITE_PNG;
@@ -145,30 +144,33 @@ static bool read_input(Run *run, char **words, Problem *problem) {
     if (!run->launch.scene) {
         return REJECT(problem, "run needs a scene: a file, or one that `flue scenes` lists");
     }
-    CHECK(scene_load(&run->scene, run->launch.scene, run->launch.overrides, problem));
-    if (run->plan.frames < 0) {
-        run->plan.frames = default_frames(run);
-    }
     return true;
 }
 
-/* Creates the simulation from the scene, or loads it from a checkpoint. */
-static bool start_simulation(Run *run, Problem *problem) {
-    flue_host *host = &run->launch.host;
-    if (run->trace_path) {
-        run->timeline = timeline_create(host, problem);
-        CHECK(run->timeline);
-    }
-    if (run->checkpoint_path || run->resume_path) {
+static bool start_from_scene(Run *run, Problem *problem) {
+    CHECK(scene_load(&run->scene, run->launch.scene, run->launch.overrides, problem));
+    if (run->checkpoint_path) {
         run->identity.scene = scene_identity(&run->scene, problem);
         CHECK(run->identity.scene);
     }
+    return play_start(&run->play, &run->scene, &run->launch.host, problem);
+}
+
+/* Reads the scene, and creates its simulation or loads that from a checkpoint. */
+static bool start_simulation(Run *run, Problem *problem) {
+    if (run->trace_path) {
+        run->timeline = timeline_create(&run->launch.host, problem);
+        CHECK(run->timeline);
+    }
     run->identity.vdb_every = run->plan.formats & WRITE_VDB ? run->plan.every : 0;
     if (run->resume_path) {
-        CHECK(checkpoint_resume(&run->play, &run->scene, &run->identity, host, run->resume_path,
-                                problem));
+        CHECK(checkpoint_resume(&run->play, &run->scene, &run->identity, &run->launch,
+                                run->resume_path, problem));
     } else {
-        CHECK(play_start(&run->play, &run->scene, host, problem));
+        CHECK(start_from_scene(run, problem));
+    }
+    if (run->plan.frames < 0) {
+        run->plan.frames = default_frames(run);
     }
     if (run->play.frame > run->plan.frames) {
         return REJECT(problem,
@@ -273,7 +275,7 @@ bool command_run(char **words, Problem *problem) {
     Run run = {.plan = {.folder = "out", .every = 1, .frames = -1},
                .checkpoint_interval = DEFAULT_CHECKPOINT_INTERVAL};
     flue_host_init(&run.launch.host);
-    bool ok = read_input(&run, words, problem) && start_simulation(&run, problem) &&
+    bool ok = read_options(&run, words, problem) && start_simulation(&run, problem) &&
               check_outputs(&run, problem) && bake_start(&run.bake, &run.plan, &run.play, problem);
     run.report = report_start(&run.play, run.plan.frames);
     ok = ok && simulate(&run, problem);

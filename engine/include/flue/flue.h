@@ -176,8 +176,8 @@ struct flue_settings {
     float expansion;     /* volumes gained per unit of fuel burnt; 0 */
     float flame_speed;   /* m/s through still fuel; 0.4 */
 
-    int32_t advection;        /* FLUE_ADVECTION_MACCORMACK */
-    int32_t backtrace;        /* FLUE_BACKTRACE_RK2 */
+    int32_t advection;        /* FLUE_ADVECTION_SPLIT; in Flue 1.0.0 it was MacCormack */
+    int32_t backtrace;        /* FLUE_BACKTRACE_RK2; split advection ignores it */
     int32_t pressure;         /* FLUE_PRESSURE_MULTIGRID */
     float tolerance;          /* relative divergence to leave; 1e-3 */
     int32_t max_iterations;   /* sweeps or cycles per solve; 100 */

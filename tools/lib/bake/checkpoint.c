@@ -7,7 +7,6 @@
  */
 #include "tools/lib/bake/checkpoint.h"
 
-#include "tools/lib/scene_file/canonical.h"
 #include "tools/lib/support/text_buffer.h"
 
 #include <stdlib.h>
@@ -16,14 +15,7 @@
 #define MAX_FILE_BYTES ((size_t)64 << 30)
 #define IDS_LABEL "\nids ="
 
-enum { MAX_COUNT = 1000000000 };  /* of frames, as for --frames and --every */
-enum { MAX_QUOTED_LENGTH = 200 }; /* of a line in a message */
-
-char *scene_identity(const Scene *scene, Problem *problem) {
-    TextBuffer text;
-    const bool ok = text_open(&text, problem) && write_canonical(text.stream, scene, problem);
-    return text_close(&text, ok, problem);
-}
+enum { MAX_COUNT = 1000000000 }; /* of frames, as for --frames and --every */
 
 static char *make_attachment(const Play *play, const CheckpointIdentity *identity,
                              Problem *problem) {
@@ -69,29 +61,6 @@ bool checkpoint_save(const Play *play, const CheckpointIdentity *identity, const
     return ok;
 }
 
-static const char *next_line(const char *text) {
-    const char *end = text + strcspn(text, "\n");
-    return *end ? end + 1 : end;
-}
-
-/* Fails, and quotes the first line that differs, unless the two canonical texts are equal. */
-static bool check_same_scene(const char *saved, const char *given, Problem *problem) {
-    while (*saved || *given) {
-        const int saved_length = (int)strcspn(saved, "\n");
-        const int given_length = (int)strcspn(given, "\n");
-        if (strncmp(saved, given, (size_t)saved_length + 1) != 0) {
-            return REJECT(problem,
-                          "its scene does not match: it has '%.*s' where this one has '%.*s'; "
-                          "resume with the same scene and --set options",
-                          MIN(saved_length, MAX_QUOTED_LENGTH), saved,
-                          MIN(given_length, MAX_QUOTED_LENGTH), given);
-        }
-        saved = next_line(saved);
-        given = next_line(given);
-    }
-    return true;
-}
-
 /* Reads a label and the count after it, and moves `text` past both. Returns a negative number if
  * the label is missing or the count is out of range. */
 static long parse_count(char **text, const char *label) {
@@ -120,38 +89,59 @@ static bool restore_items(Play *play, char *ids, Problem *problem) {
     return true;
 }
 
-static bool read_attachment(Play *play, const char *attachment, size_t size,
-                            const CheckpointIdentity *identity, Problem *problem) {
-    const bool is_text = size > 0 && attachment[size - 1] == 0;
-    char *rest = (char *)(is_text ? attachment : "");
+/* An attachment, whose texts stay in the checkpoint's bytes. */
+typedef struct Attachment {
+    int frame, vdb_every;
+    char *ids;
+    const char *scene;
+} Attachment;
+
+static bool parse_attachment(const char *text, size_t size, Attachment *attachment,
+                             Problem *problem) {
+    const bool is_text = size > 0 && text[size - 1] == 0;
+    char *rest = (char *)(is_text ? text : "");
     const long frame = parse_count(&rest, "frame = ");
     const long vdb_every = parse_count(&rest, "\nvdb_every = ");
     const bool has_ids = strncmp(rest, IDS_LABEL, strlen(IDS_LABEL)) == 0;
     char *ids = has_ids ? rest + strlen(IDS_LABEL) : NULL;
-    if (frame < 0 || vdb_every < 0 || !ids || !strchr(ids, '\n')) {
+    const char *end_of_ids = ids ? strchr(ids, '\n') : NULL;
+    if (frame < 0 || vdb_every < 0 || !end_of_ids) {
         return REJECT(problem, "it was not saved by `flue run`, so it has no scene");
     }
-    CHECK(check_same_scene(next_line(ids), identity->scene, problem));
-    if (vdb_every && identity->vdb_every && vdb_every != identity->vdb_every) {
-        return REJECT(problem, "its VDB files are numbered for --every %ld", vdb_every);
-    }
-    play->frame = (int)frame;
-    return restore_items(play, ids, problem);
+    *attachment = (Attachment){
+        .frame = (int)frame, .vdb_every = (int)vdb_every, .ids = ids, .scene = end_of_ids + 1};
+    return true;
 }
 
-bool checkpoint_resume(Play *play, const Scene *scene, const CheckpointIdentity *identity,
-                       const flue_host *host, const char *path, Problem *problem) {
-    *play = (Play){.scene = scene, .look = scene->look};
-    flue_stats_init(&play->stats);
-    Bytes bytes;
-    CHECK(read_file(path, MAX_FILE_BYTES, &bytes, problem));
-    const void *attachment = NULL;
+static bool resume_from_bytes(Play *play, Scene *scene, CheckpointIdentity *identity,
+                              const Launch *launch, const Bytes *bytes, Problem *problem) {
+    const void *text = NULL;
     size_t size = 0;
     flue_error error;
     const flue_status status =
-        flue_load(bytes.data, bytes.size, host, &play->sim, &attachment, &size, &error);
-    const bool ok = succeeded(status, error.message, problem) &&
-                    read_attachment(play, attachment, size, identity, problem);
+        flue_load(bytes->data, bytes->size, &launch->host, &play->sim, &text, &size, &error);
+    CHECK(succeeded(status, error.message, problem));
+    Attachment saved = {0};
+    CHECK(parse_attachment(text, size, &saved, problem));
+    CHECK(load_saved_scene(scene, launch, saved.scene, problem));
+    if (saved.vdb_every && identity->vdb_every && saved.vdb_every != identity->vdb_every) {
+        return REJECT(problem, "its VDB files are numbered for --every %d", saved.vdb_every);
+    }
+    identity->scene = strdup(saved.scene);
+    CHECK(identity->scene || FAIL(problem, "out of memory"));
+    play->look = scene->look;
+    play->frame = saved.frame;
+    return restore_items(play, saved.ids, problem);
+}
+
+bool checkpoint_resume(Play *play, Scene *scene, CheckpointIdentity *identity, const Launch *launch,
+                       const char *path, Problem *problem) {
+    *play = (Play){.scene = scene};
+    *scene = (Scene){0};
+    flue_stats_init(&play->stats);
+    Bytes bytes;
+    CHECK(read_file(path, MAX_FILE_BYTES, &bytes, problem));
+    const bool ok = resume_from_bytes(play, scene, identity, launch, &bytes, problem);
     free(bytes.data);
     return ok || WITHIN(problem, "cannot resume from the checkpoint %s", path);
 }

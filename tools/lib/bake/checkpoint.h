@@ -2,6 +2,7 @@
 #ifndef TOOLS_LIB_BAKE_CHECKPOINT_H
 #define TOOLS_LIB_BAKE_CHECKPOINT_H
 
+#include "tools/lib/bake/saved_scene.h"
 #include "tools/lib/playback/play.h"
 
 /* What a run that resumes must have in common with the one that saved. */
@@ -10,15 +11,14 @@ typedef struct CheckpointIdentity {
     int vdb_every; /* the --every that VDB files are numbered by; 0 if none are written */
 } CheckpointIdentity;
 
-/* Returns the scene's canonical text, to free(), or NULL on failure. */
-char *scene_identity(const Scene *scene, Problem *problem);
-
 /* Writes the checkpoint, and waits until it is on disk. A failure leaves an older one whole. */
 bool checkpoint_save(const Play *play, const CheckpointIdentity *identity, const char *path,
                      Problem *problem);
 
-/* Starts a play from a checkpoint, in place of play_start. The scene must be the same. */
-bool checkpoint_resume(Play *play, const Scene *scene, const CheckpointIdentity *identity,
-                       const flue_host *host, const char *path, Problem *problem);
+/* Starts a play from a checkpoint, in place of scene_load and play_start. The launch must name the
+ * scene that was saved. This sets identity->scene, and checks the rest of the identity. Free that
+ * text, the play and the scene whether or not it succeeds. */
+bool checkpoint_resume(Play *play, Scene *scene, CheckpointIdentity *identity, const Launch *launch,
+                       const char *path, Problem *problem);
 
 #endif

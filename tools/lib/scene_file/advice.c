@@ -105,6 +105,33 @@ static void note_blocked_wind(const Scene *scene) {
     }
 }
 
+/* A backtrace that is named while the scheme is split may still serve one that a [change] picks. */
+static void note_unused_backtrace(const Scene *scene) {
+    flue_settings settings = scene->settings;
+    Look look = scene->look;
+    const Section *section = find_section(&scene->document, "solver");
+    const char *key = "backtrace";
+    bool is_unused = find_entry(section, key) && settings.advection == FLUE_ADVECTION_SPLIT;
+    for (size_t k = 0; k < scene->count; k++) {
+        const Item *item = &scene->items[k];
+        Problem ignored; /* reading the scene has checked each change */
+        if (item->kind != ITEM_CHANGE ||
+            !scene_change(scene, item->section, &settings, &look, &ignored)) {
+            continue;
+        }
+        if (find_entry(item->section, "solver.backtrace")) {
+            section = item->section;
+            key = "solver.backtrace";
+            is_unused = true;
+        }
+        is_unused = is_unused && settings.advection == FLUE_ADVECTION_SPLIT;
+    }
+    if (is_unused) {
+        print_note(scene, section, key,
+                   "it has no effect with advection = split, which has its own trace");
+    }
+}
+
 void print_advice(const Scene *scene) {
     for (size_t k = 0; k < scene->count; k++) {
         if (!is_event(scene->items[k].kind)) {
@@ -112,4 +139,5 @@ void print_advice(const Scene *scene) {
         }
     }
     note_blocked_wind(scene);
+    note_unused_backtrace(scene);
 }

@@ -3,6 +3,7 @@
 
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
+#include "tools/lib/scene_file/versions.h"
 #include "tools/lib/support/param.h"
 #include "tools/lib/support/text_buffer.h"
 #include "tools/lib/support/words.h"
@@ -94,6 +95,7 @@ bool write_canonical(FILE *stream, const Scene *scene, Problem *problem) {
     Scene copy = *scene;
     Scene defaults = {0};
     scene_defaults(&defaults);
+    restore_first_defaults(&defaults.settings);
     /* These keys are left out by making their values the defaults. They do not affect the
      * simulation, except for `all`, which has already been applied to the six sides. */
     defaults.look = scene->look;
@@ -162,9 +164,21 @@ static void write_section(FILE *stream, const Scene *scene, const Section *secti
     }
 }
 
+/* A recording names its scheme, whatever chose it: the scene's own version is not written, and a
+ * backtrace among the events that follow would choose MacCormack. */
+static void write_unnamed_advection(FILE *stream, const Scene *scene) {
+    if (!find_entry(find_section(&scene->document, "solver"), "advection")) {
+        char scheme[MAX_VALUE_TEXT];
+        format_value(library_param(FLUE_STRUCT_SETTINGS, "advection"), &scene->settings, scene->dim,
+                     scheme, sizeof scheme);
+        fprintf(stream, "\n[solver]\nadvection = %s\n", scheme);
+    }
+}
+
 void write_document(FILE *stream, const Scene *scene, int frames) {
     fprintf(stream, "[scene]\nversion = %d\n\n[time]\ndt = %.17g\nframes = %d\n", SCENE_VERSION,
             scene->frame_seconds, frames);
+    write_unnamed_advection(stream, scene);
     for (const SectionType *type = section_types; type->item_kind == NOT_AN_ITEM; type++) {
         const Section *section = find_section(&scene->document, type->kind);
         if (section && strcmp(type->kind, "scene") != 0) {

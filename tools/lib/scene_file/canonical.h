@@ -6,7 +6,8 @@
 
 /* Writes everything that affects the simulation, in a fixed order and spelling, with a checksum in
  * place of each file. A checkpoint compares this text to tell whether it belongs to a scene. Keys
- * at their defaults are left out, so that a later release with more keys gives the same text. */
+ * at the defaults that they were first released with are left out, so that a later release gives
+ * the same text although it has more keys, or other defaults. */
 bool write_canonical(FILE *stream, const Scene *scene, Problem *problem);
 
 /* Writes a scene file that runs the scene for `frames` frames. The sections keep their original

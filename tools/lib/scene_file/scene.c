@@ -4,6 +4,7 @@
 #include "tools/lib/scene_file/items.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
+#include "tools/lib/scene_file/versions.h"
 #include "tools/lib/support/param.h"
 #include "tools/lib/support/words.h"
 
@@ -233,7 +234,9 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
     }
     resolve_boundaries(scene);
     CHECK(resolve_frame_length(scene, problem));
-    return resolve_items(scene, problem);
+    CHECK(resolve_items(scene, problem));
+    resolve_advection(scene);
+    return true;
 }
 
 bool scene_parse_builtin(Scene *scene, const BuiltinScene *builtin, Overrides overrides,

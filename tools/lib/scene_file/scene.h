@@ -8,7 +8,7 @@
 #include "tools/lib/scene_file/document.h"
 #include "tools/lib/support/file.h"
 
-enum { SCENE_VERSION = 1 }; /* the newest version of the format that this release reads */
+enum { SCENE_VERSION = 2 }; /* the newest version of the format; versions.h lists them */
 
 /* The latest time of an event or a keyframe. It is the limit of the library's own times. */
 #define MAX_SCENE_SECONDS 1e9

@@ -43,7 +43,7 @@ const SectionType section_types[] = {
 #define STRUCT Scene
 static const flue_param scene_params[] = {
 #define SECTION "scene"
-    PARAM(INT, version, "", 1, 1e9, SCENE_VERSION, "the version of the scene format; a file of a newer version is refused"),
+    PARAM(INT, version, "", 1, 1e9, SCENE_VERSION, "the version of the scene format; in 1 the default advection is maccormack, and a file of a newer version is refused"),
 #undef SECTION
 #define SECTION "time"
     TEXT(dt, "s", "the length of a frame; give either this or `fps`"),
