@@ -72,6 +72,12 @@ INLINE ptrdiff_t row_start(const Span *s, int row) {
     return s->start + row * s->stride[1];
 }
 
+/* Added to the array index of a node in one of the span's rows, this gives its index in the solids'
+ * open fractions, velocities and links. It is 0 unless the span is cut. */
+INLINE ptrdiff_t shift_to_solids(const Solids *solids, const Span *s, int row) {
+    return s->cut ? solid_row(solids, s->y + row, s->z) + s->x - row_start(s, row) : 0;
+}
+
 /* Where a vector's nodes are in the lattice, in cells. */
 INLINE void node_positions(const Span *s, int row, ptrdiff_t n, int stagger, vfloat point[3]) {
     point[0] = lane_positions(s->offset[0] + s->x + s->width - (int)n);

@@ -12,12 +12,13 @@
 #define MAX_RADIATING_TEMPERATURE 1e6f
 
 /* The highest temperature among `hottest` and the neighbours that the cell is linked to. */
-INLINE vfloat hottest_neighbour(const BurnArgs *a, const Span *s, ptrdiff_t i, vfloat hottest) {
+INLINE vfloat hottest_neighbour(const BurnArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t to_solids,
+                                vfloat hottest) {
     FOR_AXES (axis) {
         for (int up = 0; up < 2; up++) {
             vfloat neighbour = load(a->temperature + i + (up ? s->stride[axis] : -s->stride[axis]));
             if (s->cut) {
-                const vint links = load_int(a->solids.links + i);
+                const vint links = load_int(a->solids.links + i + to_solids);
                 neighbour =
                     choose(has_bits(links, LINK_BIT(CENTERS, axis, up)), neighbour, hottest);
             }
@@ -30,11 +31,12 @@ INLINE vfloat hottest_neighbour(const BurnArgs *a, const Span *s, ptrdiff_t i, v
 KERNEL(ignite, BurnArgs) {
     const vfloat ignition = splat(a->ignition);
     FOR_ROWS (row) {
+        const ptrdiff_t to_solids = shift_to_solids(&a->solids, s, row);
         FOR_VECTORS (row, i, n) {
             const vfloat temperature = load(a->temperature + i);
             const vfloat burnt_if_lit = vmax(load(a->fuel + i), splat(0)) * a->burn_fraction;
             const vfloat burnt_if_unlit =
-                choose(less(hottest_neighbour(a, s, i, temperature), ignition), splat(0),
+                choose(less(hottest_neighbour(a, s, i, to_solids, temperature), ignition), splat(0),
                        vmin(burnt_if_lit, splat(a->front_fuel)));
             store(a->flame + i,
                   choose(less(temperature, ignition), burnt_if_unlit, burnt_if_lit) / a->dt, n);

@@ -7,17 +7,18 @@
 #include "kernels/build.h"
 
 /* L q: the sum of the differences from q to its neighbours. */
-INLINE vfloat laplacian(const DiffuseArgs *a, const Span *s, ptrdiff_t i, vfloat q) {
+INLINE vfloat laplacian(const DiffuseArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t to_solids,
+                        vfloat q) {
     vfloat total = splat(0);
     FOR_AXES (axis) {
         vfloat difference[2];
         for (int up = 0; up < 2; up++) {
             difference[up] = load(a->current + i + (up ? s->stride[axis] : -s->stride[axis])) - q;
             if (s->cut) {
-                const vint links = load_int(a->solids.links + i);
+                const vint links = load_int(a->solids.links + i + to_solids);
                 vfloat to_solid = splat(0); /* the difference if the link is closed */
                 if (a->stagger != CENTERS) {
-                    const vfloat slip = load(a->solids.velocity[a->stagger] + i) - q;
+                    const vfloat slip = load(a->solids.velocity[a->stagger] + i + to_solids) - q;
                     to_solid = choose(has_bits(links, NO_SLIP_BIT(a->stagger)),
                                       slip * (axis == a->stagger ? 1.0f : 2.0f), to_solid);
                 }
@@ -32,9 +33,11 @@ INLINE vfloat laplacian(const DiffuseArgs *a, const Span *s, ptrdiff_t i, vfloat
 
 KERNEL(diffuse, DiffuseArgs) {
     FOR_ROWS (row) {
+        const ptrdiff_t to_solids = shift_to_solids(&a->solids, s, row);
         FOR_VECTORS (row, i, n) {
             const vfloat q = load(a->current + i);
-            vfloat change = a->step * (load(a->rhs + i) - q + a->alpha * laplacian(a, s, i, q));
+            vfloat change =
+                a->step * (load(a->rhs + i) - q + a->alpha * laplacian(a, s, i, to_solids, q));
             if (a->momentum != 0) {
                 change += a->momentum * (q - load(a->next + i));
             }

@@ -6,10 +6,24 @@
  *   unsplit     puts a solution back in order, and adds it to the last step's pressure. */
 #include "kernels/build.h"
 
+/* Added to a cell's array index, these give the index of its faces in the solids. */
+typedef struct FaceShifts {
+    ptrdiff_t low, high[3];
+} FaceShifts;
+
+INLINE FaceShifts face_shifts(const Solids *solids, const Span *s, int row) {
+    const int y = s->y + row;
+    const ptrdiff_t node_0 = row_start(s, row) - s->x;
+    const ptrdiff_t low = solid_row(solids, y, s->z) - node_0;
+    return (FaceShifts){.low = low,
+                        .high = {low + 1, solid_row(solids, y + 1, s->z) - node_0,
+                                 DIM == 3 ? solid_row(solids, y, s->z + 1) - node_0 : 0}};
+}
+
 /* Returns b. Adds to `squares` the square of what b would be if the velocity had none of the last
  * step's pressure gradient. */
-INLINE vfloat divergence_at(const DivergenceArgs *a, const Span *s, bool cut, ptrdiff_t i,
-                            ptrdiff_t n, Sum *squares) {
+INLINE vfloat divergence_at(const DivergenceArgs *a, const Span *s, bool cut,
+                            const FaceShifts *shifts, ptrdiff_t i, ptrdiff_t n, Sum *squares) {
     if (n <= 0) {
         return splat(0);
     }
@@ -23,8 +37,10 @@ INLINE vfloat divergence_at(const DivergenceArgs *a, const Span *s, bool cut, pt
             flux[up] = load(a->velocity[axis] + face);
             pressure_difference[up] = load(a->pressure + (up ? face : i - s->stride[axis])) - p;
             if (cut) {
-                const vfloat open = load(a->solids.open[axis] + face);
-                flux[up] = open * flux[up] + (1.0f - open) * load(a->solids.velocity[axis] + face);
+                const ptrdiff_t in_solids = i + (up ? shifts->high[axis] : shifts->low);
+                const vfloat open = load(a->solids.open[axis] + in_solids);
+                flux[up] =
+                    open * flux[up] + (1.0f - open) * load(a->solids.velocity[axis] + in_solids);
                 pressure_difference[up] *= open;
             }
         }
@@ -35,7 +51,7 @@ INLINE vfloat divergence_at(const DivergenceArgs *a, const Span *s, bool cut, pt
         b -= a->expansion * load(a->flame + i);
     }
     if (cut) { /* a cell that is closed on all sides has no equation */
-        const vint links = load_int(a->solids.links + i);
+        const vint links = load_int(a->solids.links + i + shifts->low);
         b = choose(has_bits(links, LINKS_OF(CENTERS)), b, splat(0));
     }
     const vfloat full_b = keep_first(b + a->pressure_weight * pressure_laplacian, n);
@@ -46,12 +62,13 @@ INLINE vfloat divergence_at(const DivergenceArgs *a, const Span *s, bool cut, pt
 INLINE void divergence_rows(const DivergenceArgs *a, const Span *s, bool cut) {
     FOR_ROWS (row) {
         const ptrdiff_t first = row_start(s, row);
+        const FaceShifts shifts = cut ? face_shifts(&a->solids, s, row) : (FaceShifts){0};
         Sum squares = {0};
         for (ptrdiff_t k = 0; k < a->half; k += LANES) {
             const ptrdiff_t i = first + 2 * k;
             const ptrdiff_t n = s->width - 2 * k;
-            const vfloat low = divergence_at(a, s, cut, i, n, &squares);
-            const vfloat high = divergence_at(a, s, cut, i + LANES, n - LANES, &squares);
+            const vfloat low = divergence_at(a, s, cut, &shifts, i, n, &squares);
+            const vfloat high = divergence_at(a, s, cut, &shifts, i + LANES, n - LANES, &squares);
             store_all(a->out + first + k, odd_lanes(low, high));
             store_all(a->out + first + a->half + k, even_lanes(low, high));
         }

@@ -50,18 +50,30 @@ typedef void Kernel(const void *args, const Span *span);
 /* Beyond this many cells from a solid, all links among the corners round a trace's end are open. */
 #define TRACE_CLEARANCE 3.5f
 
-/* The solids on a grid. Kernels read these arrays only in a cut span. */
+/* Where each row starts in arrays whose rows may lie anywhere, and may be shared. It has entries
+ * for y and z from -1 to cells + 1. */
+typedef struct RowTable {
+    const ptrdiff_t *start; /* the entry of row (0, 0) */
+    ptrdiff_t plane;        /* entries from one plane's rows to the next; 0 in 2D */
+} RowTable;
+
+static inline ptrdiff_t row_table_start(const RowTable *table, int y, int z) {
+    return table->start[y + z * table->plane];
+}
+
+/* The solids on a grid. Kernels read these arrays only in a cut span. The distance is an array of
+ * the grid. The others are found by solid_row, and hold no boundary conditions in their ghosts. */
 typedef struct Solids {
     const float *distance;    /* from a cell's centre to the nearest solid, negative inside */
     const float *open[3];     /* the fraction of a face's area that fluid can pass */
     const float *velocity[3]; /* of the solid at a face, in m/s */
     const int32_t *links;
-    ptrdiff_t stride[3];
+    RowTable rows;
 } Solids;
 
 /* The index of a row's node 0 in `open`, `velocity` and `links`. The row may be a ghost. */
 static inline ptrdiff_t solid_row(const Solids *solids, int y, int z) {
-    return y * solids->stride[1] + z * solids->stride[2];
+    return row_table_start(&solids->rows, y, z);
 }
 
 /* ---- Advection ------------------------------------------------------------------------------ */
@@ -259,7 +271,15 @@ typedef struct Laplacian {
     const float *coefficient[3]; /* multiplies the flux through each face */
     const float *open[3];        /* each face's open fraction, which weights the prolongation */
     const float *held;           /* 1 in cells where x is held at zero, and otherwise 0 */
+    RowTable
+        face_rows; /* of the coefficients and open fractions; zero if they have the grid's shape */
 } Laplacian;
+
+/* The index of a row's node 0 in an operator's coefficients and open fractions. */
+static inline ptrdiff_t face_row(const Laplacian *op, const ptrdiff_t stride[3], int y, int z) {
+    return op->face_rows.start ? row_table_start(&op->face_rows, y, z)
+                               : y * stride[1] + z * stride[2];
+}
 
 typedef struct RelaxArgs {
     const Laplacian *laplacian;

@@ -18,6 +18,7 @@ typedef struct Row {
     ptrdiff_t first; /* the array index of the row's start */
     int y, z;
     RowKind kind;
+    ptrdiff_t faces[3][2]; /* of a cut row: where its low and high faces' coefficients start */
 } Row;
 
 /* The two parts of L x = neighbours - diagonal x. */
@@ -38,6 +39,12 @@ INLINE Row row_at(const Laplacian *op, const Span *s, int y, int z) {
     Row row = {.first = y * s->stride[1] + z * s->stride[2], .y = y, .z = z};
     if (s->cut) {
         row.kind = ROW_CUT;
+        const ptrdiff_t low = face_row(op, s->stride, y, z);
+        FOR_AXES (axis) {
+            row.faces[axis][0] = low;
+            row.faces[axis][1] =
+                axis == 0 ? low + 1 : face_row(op, s->stride, y + (axis == 1), z + (axis == 2));
+        }
     } else {
         row.kind = plain ? ROW_PLAIN : ROW_WEIGHTED;
     }
@@ -86,8 +93,8 @@ INLINE vfloat unless_held(const Laplacian *op, bool cut, ptrdiff_t first, bool o
 
 /* w of the cells' low or high faces across an axis. It is the product of a factor for each axis:
  * the inverse spacing across the face, and the cell's width along the other two. */
-INLINE vfloat face_weight(const Laplacian *op, const Span *s, const Row *row, RowKind kind,
-                          bool odd, int k, int axis, int up) {
+INLINE vfloat face_weight(const Laplacian *op, const Row *row, RowKind kind, bool odd, int k,
+                          int axis, int up) {
     const int at = half_start(op, odd) + k;
     const float y_factor = axis == 1 ? op->inverse_spacing[1][row->y + up] : op->width[1][row->y];
     const float z_factor = axis == 2 ? op->inverse_spacing[2][row->z + up] : op->width[2][row->z];
@@ -99,8 +106,7 @@ INLINE vfloat face_weight(const Laplacian *op, const Span *s, const Row *row, Ro
     if (kind != ROW_CUT) {
         return weight;
     }
-    const float *coefficient = op->coefficient[axis] + row->first + up * s->stride[axis];
-    return weight * load_split(coefficient, odd, k);
+    return weight * load_split(op->coefficient[axis] + row->faces[axis][up], odd, k);
 }
 
 /* The stencil of cells k and up, among a row's odd or even cells. */
@@ -115,8 +121,8 @@ INLINE Stencil stencil_at(const Laplacian *op, const Span *s, const Row *row, Ro
         vfloat side[2] = {load(axis == 0 ? west : here - s->stride[axis]),
                           load(axis == 0 ? west + 1 : here + s->stride[axis])};
         if (kind != ROW_PLAIN) {
-            const vfloat low = face_weight(op, s, row, kind, odd, k, axis, 0);
-            const vfloat high = face_weight(op, s, row, kind, odd, k, axis, 1);
+            const vfloat low = face_weight(op, row, kind, odd, k, axis, 0);
+            const vfloat high = face_weight(op, row, kind, odd, k, axis, 1);
             side[0] *= low;
             side[1] *= high;
             stencil.diagonal += low + high;

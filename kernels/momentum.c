@@ -19,19 +19,21 @@ INLINE vfloat mean_at_face(const float *centers, ptrdiff_t i, ptrdiff_t stride, 
 }
 
 /* u on open faces, and the solid's velocity on closed ones. */
-INLINE vfloat unless_closed(const Solids *solids, int axis, ptrdiff_t i, vfloat u) {
-    return choose(positive(load(solids->open[axis] + i)), u, load(solids->velocity[axis] + i));
+INLINE vfloat unless_closed(const Solids *solids, int axis, ptrdiff_t face, vfloat u) {
+    return choose(positive(load(solids->open[axis] + face)), u,
+                  load(solids->velocity[axis] + face));
 }
 
 KERNEL(kick, KickArgs) {
     const ptrdiff_t stride = s->stride[a->axis];
     FOR_ROWS (row) {
+        const ptrdiff_t to_solids = shift_to_solids(&a->solids, s, row);
         vfloat max_speed = splat(0);
         FOR_VECTORS (row, i, n) {
             vfloat u = load(a->velocity + i) -
                        a->pressure_weight * gradient_at_face(a->pressure, i, stride);
             if (s->cut) {
-                u = unless_closed(&a->solids, a->axis, i, u);
+                u = unless_closed(&a->solids, a->axis, i + to_solids, u);
             }
             store(a->out + i, u, n);
             max_speed = vmax(keep_first(vabs(u), n), max_speed);
@@ -46,6 +48,7 @@ KERNEL(accelerate, AccelerateArgs) {
     const ptrdiff_t stride = s->stride[a->axis];
     const int no_slip_bit = a->enforces_no_slip ? NO_SLIP_BIT(a->axis) : 0;
     FOR_ROWS (row) {
+        const ptrdiff_t to_solids = shift_to_solids(&a->solids, s, row);
         FOR_VECTORS (row, i, n) {
             vfloat u = load(a->velocity + i) * a->decay_factor + a->wind_gain;
             if (a->force) {
@@ -57,12 +60,13 @@ KERNEL(accelerate, AccelerateArgs) {
                 }
             }
             if (s->cut) {
-                u = choose(has_bits(load_int(a->solids.links + i), no_slip_bit),
-                           load(a->solids.velocity[a->axis] + i), u);
+                u = choose(has_bits(load_int(a->solids.links + i + to_solids), no_slip_bit),
+                           load(a->solids.velocity[a->axis] + i + to_solids), u);
             }
             u = vclamp(u - a->pressure_weight * gradient_at_face(a->pressure, i, stride),
                        -a->speed_limit, a->speed_limit);
-            store(a->velocity + i, s->cut ? unless_closed(&a->solids, a->axis, i, u) : u, n);
+            store(a->velocity + i,
+                  s->cut ? unless_closed(&a->solids, a->axis, i + to_solids, u) : u, n);
         }
     }
 }

@@ -68,6 +68,7 @@ KERNEL(emit, EmitArgs) {
     /* This is positive at the nodes that are in the fluid. */
     const float *fluid = stagger == CENTERS ? a->solids.distance : a->solids.open[stagger];
     FOR_ROWS (row) {
+        const ptrdiff_t to_fluid = stagger == CENTERS ? 0 : shift_to_solids(&a->solids, s, row);
         const NoiseRow noise = a->noise_amount > 0 ? noise_row(&a->noise, s, row) : (NoiseRow){0};
         FOR_VECTORS (row, i, n) {
             vfloat point[3];
@@ -75,7 +76,7 @@ KERNEL(emit, EmitArgs) {
             node_positions(s, row, n, stagger, point);
             vfloat weight = stamp_weight(&a->stamp, point);
             if (s->cut) {
-                weight = choose(positive(load(fluid + i)), weight, splat(0));
+                weight = choose(positive(load(fluid + i + to_fluid)), weight, splat(0));
             }
             if (a->noise_amount > 0) {
                 flicker +=

@@ -8,12 +8,18 @@
 typedef struct Walker {
     const Trace *trace;
     const ptrdiff_t *stride;
-    ptrdiff_t index; /* in the arrays */
+    ptrdiff_t index;      /* in the arrays */
+    const ptrdiff_t *row; /* its row's entry in the solids' table */
     int node[3];
 } Walker;
 
-INLINE bool is_linked(const Walker *walker, ptrdiff_t index, int axis, bool up) {
-    return walker->trace->solids.links[index] & LINK_BIT(walker->trace->stagger, axis, up);
+/* From one row's entry in the solids' table to that of the next node along an axis. */
+INLINE ptrdiff_t table_stride(const Trace *trace, int axis) {
+    return axis == 2 ? trace->solids.rows.plane : axis;
+}
+
+INLINE bool is_linked(const Walker *walker, int32_t links, int axis, bool up) {
+    return links & LINK_BIT(walker->trace->stagger, axis, up);
 }
 
 /* How the coordinate changes on the way to a neighbour. Past the grid's side, that is a jump to the
@@ -49,7 +55,8 @@ INLINE bool walk_to_nearest_node(Walker *walker, const float displacement[3], fl
         }
         const bool up = remaining[next_axis] > 0;
         const int step = step_to_neighbour(walker, next_axis, up);
-        if (!is_linked(walker, walker->index, next_axis, up)) {
+        if (!is_linked(walker, walker->trace->solids.links[*walker->row + walker->node[0]],
+                       next_axis, up)) {
             remaining[next_axis] = 0;
             blocked = true;
         } else if (step == 0) {
@@ -57,6 +64,7 @@ INLINE bool walk_to_nearest_node(Walker *walker, const float displacement[3], fl
         } else {
             walker->node[next_axis] += step;
             walker->index += step * walker->stride[next_axis];
+            walker->row += step * table_stride(walker->trace, next_axis);
             remaining[next_axis] -= up ? 1.0f : -1.0f;
         }
     }
@@ -68,21 +76,23 @@ INLINE bool walk_to_nearest_node(Walker *walker, const float displacement[3], fl
  * The search numbers the corners relative to the walker's, with a bit for each axis along which
  * they differ from it. An exclusive or with the walker's own corner gives the usual number. */
 INLINE int occluded_corners(const Walker *walker, const bool up[3]) {
-    ptrdiff_t step[3];
-    ptrdiff_t index[CORNERS] = {walker->index};
+    const int32_t *links_at_x = walker->trace->solids.links + walker->node[0];
+    ptrdiff_t step[3] = {0}; /* along a row, and then through the table */
     int own_corner = 0;
     int reached = 1; /* a bit for each relative corner */
     int occluded = 0;
     FOR_AXES (axis) {
-        step[axis] = step_to_neighbour(walker, axis, up[axis]) * walker->stride[axis];
+        step[axis] = step_to_neighbour(walker, axis, up[axis]) *
+                     (axis == 0 ? 1 : table_stride(walker->trace, axis));
         own_corner |= !up[axis] << axis;
     }
     FOR_CORNERS (from) {
+        const ptrdiff_t row = walker->row[(from & 2 ? step[1] : 0) + (from & 4 ? step[2] : 0)];
+        const int32_t links = links_at_x[row + (from & 1 ? step[0] : 0)];
         FOR_AXES (axis) {
             if (!(from >> axis & 1)) {
                 const int to = from | 1 << axis;
-                index[to] = index[from] + step[axis];
-                reached |= (reached >> from & is_linked(walker, index[from], axis, up[axis])) << to;
+                reached |= (reached >> from & is_linked(walker, links, axis, up[axis])) << to;
             }
         }
         occluded |= (~reached >> from & 1) << (from ^ own_corner);
@@ -96,8 +106,11 @@ INLINE float clamp_magnitude(float value, float limit) {
 
 void BUILT(walk)(const Trace *trace, const ptrdiff_t stride[3], ptrdiff_t index, const int node[3],
                  const float displacement[3], Departures *departures, int k) {
-    Walker walker = {
-        .trace = trace, .stride = stride, .index = index, .node = {node[0], node[1], node[2]}};
+    Walker walker = {.trace = trace,
+                     .stride = stride,
+                     .index = index,
+                     .row = trace->solids.rows.start + node[1] + node[2] * trace->solids.rows.plane,
+                     .node = {node[0], node[1], node[2]}};
     float remaining[3];
     FOR_AXES (axis) {
         /* To bound its cost, a walk goes about once round a periodic axis at the most. */

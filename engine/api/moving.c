@@ -32,19 +32,44 @@ flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape) {
     return copy_out(FLUE_STRUCT_SHAPE, &current, shape, &sim->error);
 }
 
-/* The object takes ownership of `path`, which may be NULL. */
-static void replace_path(flue_sim *sim, Object *object, flue_keyframe *path, size_t count) {
-    memory_release(&sim->runtime.memory, object->path);
-    object->path = path;
-    object->keyframe_count = (int)count;
+/* Frees those of an object's path and samples that `kept` does not share. */
+static void free_unshared(flue_sim *sim, const Object *object, const Object *kept) {
+    if (object->path != kept->path) {
+        memory_release(&sim->runtime.memory, object->path);
+    }
+    if (object->shape.samples != kept->shape.samples) {
+        memory_release(&sim->runtime.memory, (void *)object->shape.samples);
+    }
 }
 
-/* Puts an object in a pose at once and at rest, so that it pushes no fluid. */
-static void teleport(flue_sim *sim, Object *object, Pose pose) {
+/* Puts a changed copy in an object's place, or discards the copy if there is no room for it. */
+static flue_status replace_object(flue_sim *sim, Object *object, Object *changed) {
+    const flue_status status = reserve_solids_for(sim, changed);
+    if (status != FLUE_OK) {
+        free_unshared(sim, changed, object);
+        return status;
+    }
+    free_unshared(sim, object, changed);
+    *object = *changed;
+    return FLUE_OK;
+}
+
+static Object with_path(const Object *object, flue_keyframe *path, size_t count) {
+    Object copy = *object;
+    copy.path = path;
+    copy.keyframe_count = (int)count;
+    return copy;
+}
+
+/* Replaces an object with a copy that is put in a pose at once and at rest, so that it pushes no
+ * fluid. */
+static flue_status teleport(flue_sim *sim, Object *object, Object *changed, Pose pose) {
     const Box old_band = object->band;
-    object->has_target = false;
-    object_place(&sim->objects, object, pose, sim->gas.time);
+    changed->has_target = false;
+    object_place(&sim->objects, changed, pose, sim->gas.time);
+    TRY(replace_object(sim, object, changed));
     rebuild_solids_for(sim, object, box_union(old_band, object->band));
+    return FLUE_OK;
 }
 
 /* Checks a caller's shape, and puts a copy of it in place of `shape`. */
@@ -63,9 +88,9 @@ flue_status flue_set_shape(flue_sim *sim, flue_id id, const flue_shape *shape) {
     }
     Object *object = NULL;
     TRY(find_object(sim, id, &object));
-    TRY(replace_shape(sim, &object->shape, shape));
-    replace_path(sim, object, NULL, 0);
-    teleport(sim, object, pose_make(object->shape.center, object->shape.rotation));
+    Object changed = with_path(object, NULL, 0);
+    TRY(copy_shape_in(sim, shape, &changed.shape));
+    TRY(teleport(sim, object, &changed, pose_make(changed.shape.center, changed.shape.rotation)));
     object->volume = shape_volume(&object->placed, sim_dim(sim));
     return FLUE_OK;
 }
@@ -104,11 +129,11 @@ flue_status flue_move(flue_sim *sim, flue_id id, const float center[3], const fl
     Pose target = requested_pose(center, rotation, latest->rotation, spin, sim->gas.time);
     /* Spin is added to the Euler angles, so it would act differently on the flipped set. */
     const bool may_flip = sim_dim(sim) == 3 && dot3(spin, spin) == 0;
-    unwrap_angles(object->pose.rotation, target.rotation, may_flip);
-    replace_path(sim, object, NULL, 0);
-    object->target = target;
-    object->has_target = true;
-    return FLUE_OK;
+    Object changed = with_path(object, NULL, 0);
+    unwrap_angles(changed.pose.rotation, target.rotation, may_flip);
+    changed.target = target;
+    changed.has_target = true;
+    return replace_object(sim, object, &changed);
 }
 
 /* Whether two keyframes have the same centre, and angles that differ by whole turns. */
@@ -152,15 +177,16 @@ flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyfra
     Object *object = NULL;
     TRY(find_object(sim, id, &object));
     if (count == 0) {
-        replace_path(sim, object, NULL, 0);
+        const Object changed = with_path(object, NULL, 0);
+        free_unshared(sim, object, &changed);
+        *object = changed;
         return FLUE_OK;
     }
     flue_keyframe *path = NULL;
     TRY(check_path(sim, keyframes, count, loop));
     TRY(memory_get(&sim->runtime.memory, count * sizeof *path, &path));
     memcpy(path, keyframes, count * sizeof *path);
-    replace_path(sim, object, path, count);
-    object->loops = loop;
-    teleport(sim, object, object_pose_on_path(object, sim->gas.time));
-    return FLUE_OK;
+    Object changed = with_path(object, path, count);
+    changed.loops = loop;
+    return teleport(sim, object, &changed, object_pose_on_path(&changed, sim->gas.time));
 }

@@ -12,6 +12,14 @@ enum { MAX_SAMPLES = 1 << 28 }; /* a gigabyte of floats */
 #define MIN_FIELD_EXTENT 1e-9   /* m */
 #define MAX_SAMPLE_DISTANCE 1e9 /* m */
 
+flue_status reserve_solids_for(flue_sim *sim, Object *object) {
+    if (!object->is_obstacle) {
+        return FLUE_OK;
+    }
+    object_bound_motion(&sim->objects, object);
+    return gas_reserve_obstacle(&sim->gas, &sim->objects, object);
+}
+
 void rebuild_solids_for(flue_sim *sim, const Object *object, Box box) {
     if (object->is_obstacle) {
         solids_rebuild_now(&sim->gas.domain, &sim->objects, box);
@@ -70,13 +78,16 @@ static flue_status add_object(flue_sim *sim, const flue_shape *shape, Object *ob
     TRY(memory_grow(&sim->runtime.memory, sizeof(Object), objects->count + 1, &objects->capacity,
                     &objects->list));
     TRY(copy_shape_in(sim, shape, &object->shape));
-    const flue_status status = sim_reserve(sim, fields);
+    object_place(objects, object, pose_make(object->shape.center, object->shape.rotation),
+                 sim->gas.time);
+    flue_status status = reserve_solids_for(sim, object);
+    if (status == FLUE_OK) {
+        status = sim_reserve(sim, fields);
+    }
     if (status != FLUE_OK) {
         object_free(object, &sim->runtime.memory);
         return status;
     }
-    object_place(objects, object, pose_make(object->shape.center, object->shape.rotation),
-                 sim->gas.time);
     object->volume = shape_volume(&object->placed, sim_dim(sim));
     object->id = ++sim->last_id;
     objects->list[objects->count++] = *object;

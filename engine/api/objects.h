@@ -7,6 +7,10 @@
 /* Finds an emitter or an obstacle, and refuses a missing one or a NULL simulation. */
 flue_status find_object(flue_sim *sim, flue_id id, Object **object);
 
+/* Call this before an object is added, or replaces the one that has its id. If it is an obstacle,
+ * this makes room for its solids, wherever its motion takes it. */
+flue_status reserve_solids_for(flue_sim *sim, Object *object);
+
 /* Call this after adding, moving or removing an object. If it is an obstacle, this rebuilds the
  * solids in the box, and asks for a projection before the next step. */
 void rebuild_solids_for(flue_sim *sim, const Object *object, Box box);

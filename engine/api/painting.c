@@ -1,6 +1,7 @@
 /* Brush strokes. They take effect at once. */
 #include "engine/api/sim.h"
 #include "engine/objects/emitters.h"
+#include "engine/objects/solid_bounds.h"
 #include "engine/objects/solids.h"
 
 /* The outer fraction of the radius over which a brush fades. These are a matter of taste: paint is
@@ -56,6 +57,10 @@ flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke) {
                          .shape =
                              place_segment(own.from, own.to, own.radius, dim, domain->cell_size),
                          .emission = stroke_emission(&own)};
+    if (own.brush == FLUE_BRUSH_WALL) {
+        const Shape wall = wall_shape(&painting.shape, dim);
+        TRY(gas_reserve_solid_rows(&sim->gas, &sim->objects, rows_for_shape(domain, &wall)));
+    }
     TRY(sim_reserve(sim, own.brush == FLUE_BRUSH_WALL ? FIELD_BIT(FIELD_PAINTED_DISTANCE)
                                                       : emission_fields(&painting.emission)));
     const Box covered = cells_in(domain, shape_box(&painting.shape, dim, 0));

@@ -19,12 +19,14 @@ static void blend_velocity(const Domain *air, const Shape *ball, int axis, float
     const int *offset = grid->offset;
     const Box faces = box_intersection(grid_from_lattice(grid, shape_box(ball, grid->dim, 0)),
                                        field_nodes(air, FIELD_VELOCITY + axis));
-    const float *open_fraction = field_array(air, FIELD_OPEN_FRACTION + axis);
+    const Solids solids = domain_solids(air);
     float *u = field_array(air, FIELD_VELOCITY + axis);
     float stagger[3] = {0.5f, 0.5f, 0.5f}; /* from a cell's corner to its face */
     stagger[axis] = 0;
     for (int z = faces.low[2]; z < faces.high[2]; z++) {
         for (int y = faces.low[1]; y < faces.high[1]; y++) {
+            const float *open =
+                has_solids(air) ? solids.open[axis] + solid_row(&solids, y, z) : NULL;
             for (int x = faces.low[0]; x < faces.high[0]; x++) {
                 const ptrdiff_t i = grid_index(grid, x, y, z);
                 const float from_center[3] = {
@@ -33,7 +35,7 @@ static void blend_velocity(const Domain *air, const Shape *ball, int axis, float
                     grid->dim == 2 ? 0 : (float)(z + offset[2]) + stagger[2] - ball->center[2]};
                 const float distance = sqrtf(dot3(from_center, from_center));
                 const float coverage = CLAMP(ball->radius + 0.5f - distance, 0, 1);
-                const bool is_open = !open_fraction || open_fraction[i] > 0;
+                const bool is_open = !open || open[x] > 0;
                 u[i] += is_open ? blend * coverage * (target - u[i]) : 0;
             }
         }
@@ -61,6 +63,16 @@ static void apply_drag_reaction(Domain *air, float air_density, const flue_body 
     }
 }
 
+/* The links of the cell that holds a point. */
+static int32_t links_at(const Domain *air, const float point[3]) {
+    if (!has_solids(air)) {
+        return ALL_LINKS;
+    }
+    const Solids solids = domain_solids(air);
+    const ptrdiff_t row = solid_row(&solids, cell_along(air, point, 1), cell_along(air, point, 2));
+    return solids.links[row + cell_along(air, point, 0)];
+}
+
 /* If an ember lies in unlit fuel and is hot enough, heats that cell and returns true. It also heats
  * the neighbours that no solid cuts off, since one hot cell alone blurs away too soon. */
 static bool light_fuel(const Domain *air, float ignition, const float position[3],
@@ -72,10 +84,10 @@ static bool light_fuel(const Domain *air, float ignition, const float position[3
         return false;
     }
     temperature[cell] = ember_temperature;
+    const int32_t links = links_at(air, position);
     for (int axis = 0; axis < air->grid.dim; axis++) {
         for (int is_high = 0; is_high < 2; is_high++) {
-            if (has_solids(air) &&
-                !(domain_solids(air).links[cell] & LINK_BIT(CENTERS, axis, is_high))) {
+            if (!(links & LINK_BIT(CENTERS, axis, is_high))) {
                 continue;
             }
             float beside[3] = {position[0], position[1], position[2]};

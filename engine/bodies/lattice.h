@@ -5,14 +5,18 @@
 #include "engine/core/numbers.h"
 #include "engine/domain/domain.h"
 
-/* The array index of the cell that holds a point, or of the nearest cell. */
+/* Along one axis, the cell that holds a point, or the nearest cell. */
+static inline int cell_along(const Domain *air, const float point[3], int axis) {
+    // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
+    const float cell = point[axis] / air->cell_size - (float)air->grid.offset[axis];
+    return (int)CLAMP(cell, 0, (float)(air->grid.cells[axis] - 1));
+}
+
+/* The array index of that cell. */
 static inline ptrdiff_t cell_index_at(const Domain *air, const float point[3]) {
-    const Grid *grid = &air->grid;
     ptrdiff_t index = 0;
-    for (int axis = 0; axis < grid->dim; axis++) {
-        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
-        const float cell = point[axis] / air->cell_size - (float)grid->offset[axis];
-        index += (ptrdiff_t)CLAMP(cell, 0, (float)(grid->cells[axis] - 1)) * grid->stride[axis];
+    for (int axis = 0; axis < air->grid.dim; axis++) {
+        index += cell_along(air, point, axis) * air->grid.stride[axis];
     }
     return index;
 }

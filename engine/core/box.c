@@ -2,6 +2,8 @@
 
 #include "engine/core/numbers.h"
 
+#include <math.h>
+
 double box_volume(Box box) {
     double volume = 1;
     for (int axis = 0; axis < 3; axis++) {
@@ -43,4 +45,24 @@ Box box_grown(Box box, int dim, int margin) {
         box.high[axis] += margin;
     }
     return box;
+}
+
+void box_list_add(BoxList *list, Box box) {
+    if (box_is_empty(box)) {
+        return;
+    }
+    int best = 0;
+    double least_growth = INFINITY;
+    for (int k = 0; k < list->count; k++) {
+        const double growth = box_volume(box_union(list->box[k], box)) - box_volume(list->box[k]);
+        if (growth < least_growth) {
+            least_growth = growth;
+            best = k;
+        }
+    }
+    if (least_growth <= box_volume(box) || list->count == MAX_LISTED_BOXES) {
+        list->box[best] = box_union(list->box[best], box);
+    } else {
+        list->box[list->count++] = box;
+    }
 }

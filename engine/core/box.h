@@ -27,4 +27,19 @@ Box box_shifted(Box box, const int shift[3], int sign);
 /* With `margin` more nodes on each side, along the first `dim` axes. */
 Box box_grown(Box box, int dim, int margin);
 
+enum { MAX_LISTED_BOXES = 16 };
+
+/* A few boxes that cover all that was added, so that places far apart can be worked on without the
+ * space between them. None is empty, but they may overlap. */
+typedef struct BoxList {
+    int count;
+    Box box[MAX_LISTED_BOXES];
+} BoxList;
+
+/* Merges the box with a listed one if that covers no more nodes, or if the list is full. */
+void box_list_add(BoxList *list, Box box);
+
+#define FOR_BOXES(each, list) \
+    for (const Box *each = (list)->box; each < (list)->box + (list)->count; each++)
+
 #endif

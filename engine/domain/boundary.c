@@ -99,7 +99,6 @@ static void set_rule(GhostRule *rule, const FieldInfo *info, const flue_grid *si
         }
         break;
     case SIDES_ZERO_GRADIENT:
-    case SIDES_ALL_FACES:
         break;
     }
 }
@@ -107,10 +106,7 @@ static void set_rule(GhostRule *rule, const FieldInfo *info, const flue_grid *si
 static void set_field_ghosts(Boundary *boundary, const flue_grid *sides, const Grid *grid,
                              int field) {
     const FieldInfo *info = &field_table[field];
-    Box nodes = boundary->nodes[info->stagger];
-    if (info->sides == SIDES_ALL_FACES && !grid->periodic[info->stagger]) {
-        nodes = grid_faces_across(grid, info->stagger);
-    }
+    const Box nodes = boundary->nodes[info->stagger];
     Halo *ghosts = &boundary->ghosts[field];
     Halo *predictor = &boundary->predictor_ghosts[field];
     *ghosts = halo_zero_gradient(nodes.high, grid->periodic);

@@ -47,6 +47,7 @@ void domain_free(Domain *domain) {
     if (domain->runtime) {
         Memory *memory = &domain->runtime->memory;
         state_free(&domain->state, memory);
+        solid_rows_free(&domain->solid_rows, memory);
         memory_release(memory, domain->row_distance);
         memory_release(memory, domain->row_sums);
     }
@@ -103,6 +104,7 @@ flue_status domain_reserve(Domain *domain, FieldSet fields, int scratch_count) {
     }
     if (row_distance) {
         domain->row_distance = row_distance;
+        box_list_add(&domain->solids_changed, grid_face_box(&domain->grid));
     }
     if (fresh.fields) {
         runtime_run(runtime, box_volume(grid_box(&domain->grid)), initialize_fields, &fresh);
@@ -121,12 +123,16 @@ Noise noise_at_time(const Domain *domain, float size, float rate, int32_t seed, 
 }
 
 Solids domain_solids(const Domain *domain) {
+    if (!has_solids(domain)) {
+        return (Solids){0};
+    }
+    const SolidRows *rows = &domain->solid_rows;
     Solids solids = {.distance = field_array(domain, FIELD_SOLID_DISTANCE),
-                     .links = (const int32_t *)field_array(domain, FIELD_SOLID_LINKS)};
+                     .links = rows->links,
+                     .rows = {.start = rows->start, .plane = rows->plane}};
     for (int axis = 0; axis < 3; axis++) {
-        solids.stride[axis] = domain->grid.stride[axis];
-        solids.open[axis] = field_array(domain, FIELD_OPEN_FRACTION + axis);
-        solids.velocity[axis] = field_array(domain, FIELD_SOLID_VELOCITY + axis);
+        solids.open[axis] = rows->open[axis];
+        solids.velocity[axis] = rows->velocity[axis];
     }
     return solids;
 }

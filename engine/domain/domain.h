@@ -8,6 +8,7 @@
 
 #include "engine/core/runtime.h"
 #include "engine/domain/boundary.h"
+#include "engine/domain/solid_rows.h"
 
 typedef struct Domain {
     Runtime *runtime;
@@ -19,7 +20,8 @@ typedef struct Domain {
     float max_speed; /* m/s, of the largest velocity component */
 
     float *row_distance; /* cells from each row to the nearest solid; NULL without solids */
-    Box solids_changed;  /* since the projection last caught up with them */
+    SolidRows solid_rows;
+    BoxList solids_changed; /* since the projection last caught up with them */
 
     float *row_sums; /* for any stage that reads them before the next is added */
 } Domain;
@@ -111,7 +113,7 @@ static inline Output field_output(const Domain *domain, int field) {
     return (Output){.values = field_array(domain, field), .halo = &domain->boundary.ghosts[field]};
 }
 
-/* The fields that describe the solids: all NULL while there are none. */
+/* All NULL while there are none. Reserving rows for the solids may move them. */
 Solids domain_solids(const Domain *domain);
 
 /* ---- Common stages -------------------------------------------------------------------------- */

@@ -71,18 +71,8 @@ const FieldInfo field_table[FIELD_COUNT] = {
 
     [FIELD_SOLID_DISTANCE] = {
         .name = "solid distance", .stagger = CENTERS, .initial_value = SOLID_BAND, .is_signed = true,
-        .implies = FIELD_BIT(FIELD_SOLID_LINKS) | FIELD_BITS(FIELD_OPEN_FRACTION, 3) |
-                   FIELD_BITS(FIELD_SOLID_VELOCITY, 3),
         .storage = STORAGE_FLAG, .file_id = 12,
         .access = ACCESS_READ, .public_id = FLUE_FIELD_DISTANCE},
-
-    [FIELD_SOLID_LINKS] = {.name = "solid links", .stagger = CENTERS},
-    [FIELD_OPEN_FRACTION] = {.name = "open x", .stagger = 0, .sides = SIDES_ALL_FACES},
-    [FIELD_OPEN_FRACTION_Y] = {.name = "open y", .stagger = 1, .sides = SIDES_ALL_FACES},
-    [FIELD_OPEN_FRACTION_Z] = {.name = "open z", .stagger = 2, .sides = SIDES_ALL_FACES},
-    [FIELD_SOLID_VELOCITY] = {.name = "solid u", .stagger = 0, .is_signed = true},
-    [FIELD_SOLID_VELOCITY_Y] = {.name = "solid v", .stagger = 1, .is_signed = true},
-    [FIELD_SOLID_VELOCITY_Z] = {.name = "solid w", .stagger = 2, .is_signed = true},
 };
 /* clang-format on */
 

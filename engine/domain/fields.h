@@ -28,14 +28,7 @@ enum {
     FIELD_FLAME,            /* fuel burnt per second */
     FIELD_PRESSURE,         /* p dt / (rho h), so that its difference across a face is a velocity */
     FIELD_PAINTED_DISTANCE, /* cells to the painted walls */
-    FIELD_SOLID_DISTANCE, /* this, the links, the open fractions and the velocity make up Solids */
-    FIELD_SOLID_LINKS,
-    FIELD_OPEN_FRACTION,
-    FIELD_OPEN_FRACTION_Y,
-    FIELD_OPEN_FRACTION_Z,
-    FIELD_SOLID_VELOCITY,
-    FIELD_SOLID_VELOCITY_Y,
-    FIELD_SOLID_VELOCITY_Z,
+    FIELD_SOLID_DISTANCE,   /* cells to the nearest solid; the rest of Solids is in SolidRows */
     FIELD_COUNT
 };
 
@@ -50,8 +43,7 @@ typedef enum SideRule {
     SIDES_SMOKE,    /* an inflow brings its density, and air from an open side is clean */
     SIDES_HEAT,     /* a heated side has its temperature, and other air enters at ambient */
     SIDES_AMBIENT,  /* zero in all air that enters */
-    SIDES_PRESSURE, /* zero at an open side */
-    SIDES_ALL_FACES /* zero gradient, for a field that has values on the sides' own faces */
+    SIDES_PRESSURE  /* zero at an open side */
 } SideRule;
 
 typedef enum Storage {

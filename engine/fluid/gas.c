@@ -6,6 +6,7 @@
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
+#include "engine/objects/solid_bounds.h"
 #include "engine/objects/solids.h"
 #include "engine/objects/swept_cells.h"
 
@@ -27,9 +28,6 @@ static flue_status reserve_fields(Gas *gas, FieldSet fields, const flue_settings
     const int dim = gas->domain.grid.dim;
     fields |= present_fields(&gas->domain);
     fields = complete_fields(fields | combustion_fields(fields, settings), dim);
-    if (fields & FIELD_BIT(FIELD_SOLID_DISTANCE) && !has_solids(&gas->domain)) {
-        TRY(projection_reserve_solids(&gas->projection));
-    }
     return domain_reserve(&gas->domain, fields, scratch_count(dim, fields, settings));
 }
 
@@ -60,12 +58,42 @@ void gas_free(Gas *gas) {
     }
 }
 
+static flue_status reserve_rows(Gas *gas, int64_t more) {
+    Domain *domain = &gas->domain;
+    SolidRows *rows = &domain->solid_rows;
+    TRY(solid_rows_reserve(rows, &domain->grid, rows->used + more, &domain->runtime->memory));
+    return projection_reserve_solids(&gas->projection);
+}
+
+flue_status gas_reserve_solid_rows(Gas *gas, const Objects *objects, int count) {
+    return reserve_rows(gas, count + rows_for_moving_obstacles(&gas->domain, objects, 0));
+}
+
+flue_status gas_reserve_obstacle(Gas *gas, const Objects *objects, const Object *obstacle) {
+    const Domain *domain = &gas->domain;
+    return reserve_rows(gas, rows_for_obstacle(domain, obstacle) +
+                                 rows_for_moving_obstacles(domain, objects, obstacle->id));
+}
+
+static flue_status reserve_all_obstacles(Gas *gas, const Objects *objects) {
+    int64_t count = 0;
+    FOR_OBJECTS (object, objects) {
+        count += object->is_obstacle ? rows_for_obstacle(&gas->domain, object) : 0;
+    }
+    return reserve_rows(gas, count);
+}
+
 flue_status gas_reserve(Gas *gas, FieldSet fields, const flue_settings *settings,
                         const Objects *objects) {
-    const bool had_solids = has_solids(&gas->domain);
+    Domain *domain = &gas->domain;
+    const bool gains_solids = !has_solids(domain) && complete_fields(fields, domain->grid.dim) &
+                                                         FIELD_BIT(FIELD_SOLID_DISTANCE);
+    if (gains_solids) {
+        TRY(reserve_all_obstacles(gas, objects));
+    }
     TRY(reserve_fields(gas, fields, settings));
-    if (has_solids(&gas->domain) && !had_solids) {
-        solids_rebuild_now(&gas->domain, objects, grid_window(&gas->domain.grid));
+    if (gains_solids) {
+        solids_rebuild_now(domain, objects, grid_window(&domain->grid));
     }
     return FLUE_OK;
 }

@@ -28,4 +28,11 @@ void gas_free(Gas *gas);
 flue_status gas_reserve(Gas *gas, FieldSet fields, const flue_settings *settings,
                         const Objects *objects);
 
+/* Makes room for `count` more rows near solids, and for all obstacles to move. Call it before a
+ * wall is painted. */
+flue_status gas_reserve_solid_rows(Gas *gas, const Objects *objects, int count);
+
+/* Makes room for an obstacle, before it joins the objects or replaces the one that has its id. */
+flue_status gas_reserve_obstacle(Gas *gas, const Objects *objects, const Object *obstacle);
+
 #endif

@@ -33,7 +33,7 @@ flue_status projection_create(Projection *projection, Domain *domain) {
         TRY(runtime_get_rows(runtime, &domain->grid, &projection->row_max_speeds[axis]));
     }
     TRY(runtime_get_rows(runtime, &domain->grid, &projection->row_squares));
-    TRY(regions_reserve(&projection->regions, domain, false));
+    TRY(regions_reserve(&projection->regions, domain));
     return poisson_operator_create(&projection->poisson, runtime, &domain->grid, &domain->state,
                                    &sides);
 }
@@ -53,7 +53,7 @@ void projection_free(Projection *projection) {
 
 flue_status projection_reserve_solids(Projection *projection) {
     TRY(poisson_operator_reserve(&projection->poisson, POISSON_COEFFICIENTS));
-    return regions_reserve(&projection->regions, projection->domain, true);
+    return regions_reserve(&projection->regions, projection->domain);
 }
 
 int projection_scratch_count(const flue_settings *settings, bool with_solids) {
@@ -66,16 +66,18 @@ static void follow_solids(Projection *projection) {
     if (!has_solids(domain)) {
         return;
     }
-    PoissonTerms terms = {.row_distance = domain->row_distance};
+    const Solids solids = domain_solids(domain);
+    PoissonTerms terms = {.face_rows = solids.rows, .row_distance = domain->row_distance};
     for (int axis = 0; axis < 3; axis++) {
-        terms.open[axis] = field_array(domain, FIELD_OPEN_FRACTION + axis);
-        terms.coefficient[axis] = terms.open[axis];
+        terms.open[axis] = solids.open[axis];
+        terms.coefficient[axis] = solids.open[axis];
     }
-    poisson_operator_set_terms(&projection->poisson, &terms, domain->solids_changed);
-    if (!box_is_empty(domain->solids_changed)) {
-        projection->regions.is_current = false;
+    poisson_operator_set_terms(&projection->poisson, &terms, (Box){0}); /* they may have moved */
+    FOR_BOXES (box, &domain->solids_changed) {
+        poisson_operator_set_terms(&projection->poisson, &terms, *box);
+        box_list_add(&projection->regions.changed, *box);
     }
-    domain->solids_changed = (Box){0};
+    domain->solids_changed.count = 0;
 }
 
 static bool expands(const Domain *domain, const flue_settings *settings) {

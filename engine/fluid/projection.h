@@ -18,7 +18,7 @@ typedef struct Projection {
 flue_status projection_create(Projection *projection, Domain *domain);
 void projection_free(Projection *projection);
 
-/* Call it before the domain gets solids. */
+/* Call it before the domain gets solids, and after reserving rows for them. */
 flue_status projection_reserve_solids(Projection *projection);
 
 /* How many scratch arrays a projection takes. */

@@ -5,6 +5,7 @@
 #include "engine/core/numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A sealed region's inflows count as trapped if their net flux is above this fraction of the most
  * that they could bring. Inflows that balance leave far less, from rounding. */
@@ -19,19 +20,26 @@ static int32_t *runs_of_row(const Regions *regions, const Grid *grid, int y, int
     return regions->first_run + y + (ptrdiff_t)z * grid->cells[1];
 }
 
-flue_status regions_reserve(Regions *regions, const Domain *domain, bool with_solids) {
+flue_status regions_reserve(Regions *regions, const Domain *domain) {
     Memory *memory = &domain->runtime->memory;
     const size_t rows = (size_t)row_count(&domain->grid);
     if (!regions->first_run) {
         TRY(memory_get(memory, sizeof(int32_t) * (rows + 1), &regions->first_run));
     }
-    /* Room for the worst case. The pages that a real scene does not reach are never touched. */
-    const size_t runs_per_row = with_solids ? (size_t)domain->grid.cells[0] : 1;
+    /* A row that owns a slot may have a run for each cell, and any other row has one. */
+    const size_t slots = MIN((size_t)domain->solid_rows.capacity, rows);
+    const size_t capacity = rows + slots * (size_t)(domain->grid.cells[0] - 1);
+    if (capacity <= regions->capacity) {
+        return FLUE_OK;
+    }
     Run *runs = NULL;
-    TRY(memory_get(memory, sizeof(Run) * rows * runs_per_row, &runs));
+    TRY(memory_get(memory, sizeof(Run) * capacity, &runs));
     memory_release(memory, regions->runs);
+    /* A real scene has about a run a row. The pages that it does not reach are never touched. */
+    memset(runs, 0, sizeof(Run) * rows);
     regions->runs = runs;
-    regions->is_current = false;
+    regions->capacity = capacity;
+    regions->is_found = false;
     return FLUE_OK;
 }
 
@@ -61,7 +69,8 @@ static const int32_t *links_of_row(const Domain *domain, int y, int z) {
     if (!has_solids(domain) || domain->row_distance[grid_row(grid, y, z)] >= CUT_DISTANCE) {
         return NULL;
     }
-    return domain_solids(domain).links + grid_index(grid, 0, y, z);
+    const SolidRows *rows = &domain->solid_rows;
+    return row_owns_slot(rows, y, z) ? rows->links + solid_row_start(rows, y, z) : NULL;
 }
 
 /* How many of cells `from` up to `to` are linked to their neighbour on one side. */
@@ -74,6 +83,16 @@ static int count_links(const int32_t *links, int from, int to, int axis, int up)
         count += (links[x] & LINK_BIT(CENTERS, axis, up)) != 0;
     }
     return count;
+}
+
+/* Whether any of cells `from` up to `to` is linked to the one below it along an axis. */
+static bool has_link_below(const int32_t *links, int from, int to, int axis) {
+    for (int x = from; x < to; x++) {
+        if (!links || links[x] & LINK_BIT(CENTERS, axis, 0)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Notes the open sides and inflows that a run touches. */
@@ -110,21 +129,22 @@ static int find_runs(Run *runs, int count, const Domain *domain, int y, int z) {
         }
         x = end;
     }
-    if (domain->grid.periodic[0] && count > first && count_links(links, 0, 1, 0, 0)) {
+    if (domain->grid.periodic[0] && count > first && has_link_below(links, 0, 1, 0)) {
         join(runs, first, count - 1);
     }
     return count;
 }
 
-/* Joins the runs of a row to those of the row below it along `axis`. */
-static void join_rows(Regions *regions, const Domain *domain, int y, int z, int axis) {
+/* Joins the runs of a row to those of the row below it along `axis`, if that is in the box. */
+static void join_rows(Regions *regions, const Domain *domain, Box box, int y, int z, int axis) {
     const Grid *grid = &domain->grid;
     int below[3] = {0, y, z};
     // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
-    if (below[axis] == 0 && !grid->periodic[axis]) {
+    const bool wraps = grid->periodic[axis] && box.high[axis] - box.low[axis] == grid->cells[axis];
+    if (below[axis] == box.low[axis] && !wraps) {
         return;
     }
-    below[axis] = (below[axis] + grid->cells[axis] - 1) % grid->cells[axis];
+    below[axis] = (below[axis] > 0 ? below[axis] : grid->cells[axis]) - 1;
     const int32_t *upper = runs_of_row(regions, grid, y, z);
     const int32_t *lower = runs_of_row(regions, grid, below[1], below[2]);
     const int32_t *links = links_of_row(domain, y, z);
@@ -132,7 +152,7 @@ static void join_rows(Regions *regions, const Domain *domain, int y, int z, int 
     for (int a = upper[0], b = lower[0]; a < upper[1] && b < lower[1];) {
         const int a_end = runs[a].x + runs[a].length;
         const int b_end = runs[b].x + runs[b].length;
-        if (count_links(links, MAX(runs[a].x, runs[b].x), MIN(a_end, b_end), axis, 0) > 0) {
+        if (has_link_below(links, MAX(runs[a].x, runs[b].x), MIN(a_end, b_end), axis)) {
             join(runs, a, b);
         }
         if (a_end < b_end) {
@@ -161,25 +181,58 @@ static void gather_at_roots(Regions *regions, int run_count) {
     }
 }
 
-static void find_regions(Regions *regions, const Domain *domain) {
+/* Finds the regions that the rows of a box would have with all other rows closed. */
+static void find_regions(Regions *regions, const Domain *domain, Box box) {
     const Grid *grid = &domain->grid;
     int run_count = 0;
-    for (int z = 0; z < grid->cells[2]; z++) {
-        for (int y = 0; y < grid->cells[1]; y++) {
-            *runs_of_row(regions, grid, y, z) = run_count;
+    for (int z = box.low[2]; z < box.high[2]; z++) {
+        for (int y = box.low[1]; y < box.high[1]; y++) {
+            int32_t *first = runs_of_row(regions, grid, y, z);
+            first[0] = run_count;
             run_count = find_runs(regions->runs, run_count, domain, y, z);
+            first[1] = run_count;
         }
     }
-    regions->first_run[row_count(grid)] = run_count;
-    for (int z = 0; z < grid->cells[2]; z++) {
-        for (int y = 0; y < grid->cells[1]; y++) {
+    for (int z = box.low[2]; z < box.high[2]; z++) {
+        for (int y = box.low[1]; y < box.high[1]; y++) {
             for (int axis = 1; axis < grid->dim; axis++) {
-                join_rows(regions, domain, y, z, axis);
+                join_rows(regions, domain, box, y, z, axis);
             }
         }
     }
     gather_at_roots(regions, run_count);
-    regions->is_current = true;
+}
+
+/* The cells of a box, stretched to the first open side. Rows already reach the sides along x. */
+static Box reaching_open_side(const Domain *domain, Box box) {
+    const Grid *grid = &domain->grid;
+    for (int side = 0; side < 2 * grid->dim; side++) {
+        if (domain->boundary.kind[side] == FLUE_BOUNDARY_OPEN) {
+            if (side % 2) {
+                box.high[side / 2] = grid->cells[side / 2];
+            } else {
+                box.low[side / 2] = 0;
+            }
+            break;
+        }
+    }
+    return box_intersection(box, grid_box(grid));
+}
+
+/* If no region was sealed, each cell had a way out. That way is either intact, or leads into a box
+ * that has changed. So if all air in those boxes can get out, still no region is sealed, and a
+ * moving obstacle costs nothing in the rest of the grid. */
+static void update_regions(Regions *regions, const Domain *domain) {
+    bool needs_all = !regions->is_found || regions->any_sealed;
+    for (int k = 0; k < regions->changed.count && !needs_all; k++) {
+        find_regions(regions, domain, reaching_open_side(domain, regions->changed.box[k]));
+        needs_all = regions->any_sealed;
+    }
+    if (needs_all) {
+        find_regions(regions, domain, grid_box(&domain->grid));
+    }
+    regions->is_found = true;
+    regions->changed.count = 0;
 }
 
 /* A run's odd or even cells, which lie together in a split row. */
@@ -240,9 +293,9 @@ static void visit_sealed_runs(const void *context, const Span *span) {
 }
 
 uint32_t balance_sealed_regions(Regions *regions, const Domain *domain, float *b) {
-    if (!regions->is_current) {
+    if (!regions->is_found || regions->changed.count > 0) {
         domain_finish(domain);
-        find_regions(regions, domain);
+        update_regions(regions, domain);
     }
     if (!regions->any_sealed) {
         return 0;

@@ -22,12 +22,15 @@ typedef struct Run {
 
 typedef struct Regions {
     Run *runs;
+    size_t capacity;    /* of runs */
     int32_t *first_run; /* of each row, and one past the last */
     bool any_sealed;
-    bool is_current; /* the solids have not changed since the regions were found */
+    bool is_found;   /* any_sealed is known, and so are the runs if it is true */
+    BoxList changed; /* the nodes whose links may have changed since then */
 } Regions;
 
-flue_status regions_reserve(Regions *regions, const Domain *domain, bool with_solids);
+/* Makes room for any solids that fit in the rows that the domain has reserved for them. */
+flue_status regions_reserve(Regions *regions, const Domain *domain);
 void regions_free(Regions *regions, Memory *memory);
 
 /* Subtracts each sealed region's mean from the split rows of b. Returns FLUE_WARN_TRAPPED_INFLOW if

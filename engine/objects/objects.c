@@ -65,8 +65,36 @@ static Pose pose_after(const Object *object, double time, double dt, double fram
     return object->path ? object_pose_on_path(object, time + dt) : object->pose;
 }
 
-static bool may_move(const Object *object) {
+bool object_may_move(const Object *object) {
     return object->has_target || object->path || dot3(object->shape.spin, object->shape.spin) > 0;
+}
+
+/* Whether one of its Euler angles changes as it moves. In 2D only the last has any effect. */
+static bool turns_about(const Object *object, int dim, int axis) {
+    const float angle = object->pose.rotation[axis];
+    bool turns = object->shape.spin[axis] != 0;
+    turns |= object->has_target && object->target.rotation[axis] != angle;
+    for (int k = 0; k < object->keyframe_count; k++) {
+        turns |= object->path[k].rotation[axis] != angle;
+    }
+    return turns && (dim == 3 || axis == 2);
+}
+
+void object_bound_motion(const Objects *objects, Object *object) {
+    const int dim = objects->dim;
+    const Shape shape = placed_at(objects, object, &object->pose, 0);
+    const bool turns[3] = {turns_about(object, dim, 0), turns_about(object, dim, 1),
+                           turns_about(object, dim, 2)};
+    for (int axis = 0; axis < dim; axis++) {
+        /* Turning about an axis keeps the extent along it, unless a later angle tilts the result.
+         */
+        bool keeps_extent = !turns[(axis + 1) % 3] && !turns[(axis + 2) % 3];
+        for (int later = axis + 1; later < 3; later++) {
+            keeps_extent &= !turns[axis] || object->pose.rotation[later] == 0;
+        }
+        object->most_half_extent[axis] =
+            keeps_extent ? shape_half_extent(&shape, dim, axis) : shape_circumradius(&shape);
+    }
 }
 
 static void move(const Objects *objects, Object *object, double dt, double frame_left) {
@@ -91,7 +119,7 @@ void objects_advance(Objects *objects, double time, double dt, double frame_left
         object->previous = object->placed;
         object->moved = false;
         object->changed = (Box){0};
-        if (may_move(object)) {
+        if (object_may_move(object)) {
             move(objects, object, dt, frame_left);
         }
         if (object->is_obstacle && (object->moved || was_moving)) {
@@ -105,7 +133,7 @@ void objects_advance(Objects *objects, double time, double dt, double frame_left
 float fastest_obstacle_speed(const Objects *objects, double time, double frame_left) {
     float fastest = 0;
     FOR_OBJECTS (object, objects) {
-        if (object->is_obstacle && may_move(object)) {
+        if (object->is_obstacle && object_may_move(object)) {
             const Pose pose = pose_after(object, time, frame_left, frame_left);
             const Shape end = placed_at(objects, object, &pose, time + frame_left);
             const float travel = shape_travel(&object->placed, &end, objects->dim);

@@ -30,6 +30,9 @@ typedef struct Object {
     Box band;    /* the cells within SOLID_BAND of an obstacle */
     Box changed; /* those whose solids it changed in the latest substep, by moving or stopping */
 
+    /* Cells that it reaches from its centre along each axis, in any pose that it is heading for. */
+    float most_half_extent[3];
+
     double volume;       /* of an emitter, in cells */
     double stamp_weight; /* the sum of the weights that spread its rates; 0 if not known */
 } Object;
@@ -59,6 +62,12 @@ Object *object_with_id(const Objects *objects, flue_id id);
 
 /* Puts an object at rest in a pose, at this time. */
 void object_place(const Objects *objects, Object *object, Pose pose, double time);
+
+/* Whether it has a target, a path or a spin. */
+bool object_may_move(const Object *object);
+
+/* Finds most_half_extent. Call it after giving the object a shape, a target or a path. */
+void object_bound_motion(const Objects *objects, Object *object);
 
 /* Where its path has it at `time`. */
 Pose object_pose_on_path(const Object *object, double time);

@@ -75,6 +75,10 @@ float shape_half_extent(const Shape *shape, int dim, int axis) {
     return half_extent;
 }
 
+float shape_circumradius(const Shape *shape) {
+    return shape->radius + sqrtf(dot3(shape->half, shape->half));
+}
+
 Box shape_box(const Shape *shape, int dim, float margin) {
     Box box = {.high = {1, 1, 1}};
     for (int axis = 0; axis < dim; axis++) {

@@ -17,6 +17,9 @@ Shape place_segment(const float from[3], const float to[3], float radius, int di
 /* How far the shape reaches from its centre along an axis of the lattice. */
 float shape_half_extent(const Shape *shape, int dim, int axis);
 
+/* How far it reaches from its centre in any direction. */
+float shape_circumradius(const Shape *shape);
+
 /* The nodes of any stagger that may be within `margin` of the shape. It can leave the lattice. */
 Box shape_box(const Shape *shape, int dim, float margin);
 

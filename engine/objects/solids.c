@@ -1,201 +1,72 @@
-/* Cut cells, after Batty, Bertails and Bridson (2007), with a rule that makes thin walls tight.
- *
- * A cell is solid if its centre is. A face is closed if the segment between its two cell centres
- * meets a solid, which is what stops thin walls from leaking. Otherwise it is open by the fraction
- * of its area that lies outside the surface. The links follow from the faces. */
+/* A rebuild finds the distance to the solids, then the rows that are near them, and then the cut
+ * cells in those rows. Each of these looks only at the boxes where something has changed. */
 #include "engine/objects/solids.h"
 
 #include "engine/core/numbers.h"
+#include "engine/objects/cut_cells.h"
+#include "engine/objects/solid_bounds.h"
 #include "engine/objects/swept_cells.h"
 
 #include <math.h>
 
-/* A cell whose centre is this many cells from any solid has all of its faces fully open: the
- * furthest corner of a neighbour across one of them is 1.7 cells away. */
-#define ALL_FACES_OPEN 2.0f
-
-/* No solid fits between two neighbouring centres whose distances add up to more than one cell. The
- * 2% more is for distances that are interpolated from samples. */
-#define ROOM_FOR_A_WALL 1.02f
-
-typedef struct SolidArgs {
+typedef struct RowArgs {
     const Domain *domain;
-    const Objects *objects;
-    int axis; /* of the faces */
-} SolidArgs;
+} RowArgs;
 
-/* Whether a node has a neighbour at the far side of the grid, along `first_axis` or a later one. */
-static bool is_at_periodic_side(const Grid *grid, const int at[3], int first_axis) {
-    for (int axis = first_axis; axis < 3; axis++) {
-        if (grid->periodic[axis] && (at[axis] == 0 || at[axis] >= grid->cells[axis] - 1)) {
-            return true;
+/* It keeps several minima going at once, which the compiler makes vectors of. */
+static float least_distance(const float *distance, int count) {
+    enum { AT_ONCE = 8 };
+    float least[AT_ONCE];
+    for (int k = 0; k < AT_ONCE; k++) {
+        least[k] = SOLID_BAND;
+    }
+    int x = 0;
+    for (; x + AT_ONCE <= count; x += AT_ONCE) {
+#pragma GCC unroll 1
+        for (int k = 0; k < AT_ONCE; k++) {
+            least[k] = MIN(least[k], distance[x + k]);
         }
     }
-    return false;
-}
-
-/* False unless the object is an obstacle whose bounding box is within `margin` cells of a cell. */
-static bool is_obstacle_near(const Grid *grid, const Object *object, const int at[3], int margin) {
-    const int inset = (int)SOLID_BAND - margin;
-    bool is_near = object->is_obstacle;
-    for (int axis = 0; axis < grid->dim && is_near; axis++) {
-        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
-        const int cell = at[axis] + grid->offset[axis];
-        is_near = cell >= object->band.low[axis] + inset && cell < object->band.high[axis] - inset;
+    for (; x < count; x++) {
+        least[0] = MIN(least[0], distance[x]);
     }
-    return is_near;
+    for (int k = 1; k < AT_ONCE; k++) {
+        least[0] = MIN(least[0], least[k]);
+    }
+    return least[0];
 }
 
 /* The distance does not see across a periodic side, so rows there are always cut. */
 static void find_row_distances(const void *context, const Span *span) {
-    const Domain *domain = ((const SolidArgs *)context)->domain;
+    const Domain *domain = ((const RowArgs *)context)->domain;
     const Grid *grid = &domain->grid;
-    for (int y = span->y; y < span->y + span->rows; y++) {
-        const float *distance =
-            field_array(domain, FIELD_SOLID_DISTANCE) + grid_index(grid, 0, y, span->z);
-        float least = is_at_periodic_side(grid, (int[3]){0, y, span->z}, 1) ? 0 : SOLID_BAND;
-        for (int x = 0; x < grid->cells[0]; x++) {
-            least = MIN(least, distance[x]);
-        }
-        domain->row_distance[grid_row(grid, y, span->z)] = least;
-    }
-}
-
-/* Whether an obstacle meets the segment between a face's two centres, inside the grid. */
-static bool is_segment_blocked(const SolidArgs *args, const int face[3]) {
-    const Grid *grid = &args->domain->grid;
-    const int axis = args->axis;
-    float from[3], to[3];
-    grid_cell_center(grid, face, from);
-    grid_cell_center(grid, face, to);
-    from[axis] = MAX(from[axis] - 1, (float)grid->offset[axis]);
-    to[axis] = MIN(to[axis], (float)(grid->offset[axis] + grid->cells[axis]));
-    FOR_OBJECTS (object, args->objects) {
-        if (is_obstacle_near(grid, object, face, 2) &&
-            shape_meets_segment(&object->placed, grid->dim, from, to)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The first and the last face of a periodic axis are one, with half of its segment at each end. */
-static bool is_face_blocked(const SolidArgs *args, const int face[3]) {
-    const Grid *grid = &args->domain->grid;
-    const int axis = args->axis;
-    if (!grid->periodic[axis] || face[axis] % grid->cells[axis] != 0) {
-        return is_segment_blocked(args, face);
-    }
-    int first[3] = {face[0], face[1], face[2]};
-    int last[3] = {face[0], face[1], face[2]};
-    first[axis] = 0;
-    last[axis] = grid->cells[axis];
-    return is_segment_blocked(args, first) || is_segment_blocked(args, last);
-}
-
-/* `below` and `above` are the distances at the face's two cell centres. */
-static float open_fraction(const SolidArgs *args, const int face[3], float below, float above) {
-    const int axis = args->axis;
-    const bool is_on_side = face[axis] % args->domain->grid.cells[axis] == 0;
-    if (below <= 0 || above <= 0) {
-        return 0;
-    }
-    if (is_on_side && side_is_wall(args->domain->boundary.kind[2 * axis + (face[axis] > 0)])) {
-        return 1; /* the side itself says what passes */
-    }
-    if ((is_on_side || below + above < ROOM_FOR_A_WALL) && is_face_blocked(args, face)) {
-        return 0;
-    }
-    /* The distance's gradient has length 1, so its slope across the face gives its slope along it.
-     * That is kept from zero, for a surface parallel to the face. */
-    const float slope_across = above - below;
-    const float slope_along = sqrtf(MAX(1 - slope_across * slope_across, 1e-4f));
-    return MIN(0.5f + (below + above) / (2 * slope_along), 1.0f);
-}
-
-/* NULL if none is nearer to the point, which lies on this face, than `least`. */
-static const Object *nearest_obstacle(const SolidArgs *args, const int face[3],
-                                      const float point[3], float least) {
-    const Grid *grid = &args->domain->grid;
-    const Object *nearest = NULL;
-    FOR_OBJECTS (object, args->objects) {
-        if (is_obstacle_near(grid, object, face, 3)) {
-            const float distance = shape_distance(&object->placed, grid->dim, point);
-            nearest = distance < least ? object : nearest;
-            least = MIN(least, distance);
-        }
-    }
-    return nearest;
-}
-
-/* Each face's open fraction, and the velocity and slip of the nearest solid. */
-static void find_faces(const void *context, const Span *span) {
-    const SolidArgs *args = context;
-    const Domain *domain = args->domain;
-    const int axis = args->axis;
-    const ptrdiff_t step = span->stride[axis];
     const float *distance = field_array(domain, FIELD_SOLID_DISTANCE);
-    const float *painted = field_array(domain, FIELD_PAINTED_DISTANCE);
-    float *open = field_array(domain, FIELD_OPEN_FRACTION + axis);
-    float *velocity = field_array(domain, FIELD_SOLID_VELOCITY + axis);
-    int32_t *links = (int32_t *)field_array(domain, FIELD_SOLID_LINKS);
-    FOR_CELLS (span, face, i) {
-        const float below = distance[i - step];
-        const float above = distance[i];
-        open[i] = 1;
-        velocity[i] = 0;
-        links[i] &= ~NO_SLIP_BIT(axis);
-        if (below < ALL_FACES_OPEN || above < ALL_FACES_OPEN) {
-            float point[3];
-            grid_cell_center(&domain->grid, face, point);
-            point[axis] -= 0.5f;
-            const bool is_inner = face[axis] % domain->grid.cells[axis] != 0;
-            const float to_painted =
-                painted && is_inner ? (painted[i] + painted[i - step]) / 2 : SOLID_BAND;
-            const Object *nearest = nearest_obstacle(args, face, point, to_painted);
-            open[i] = open_fraction(args, face, below, above);
-            velocity[i] = nearest ? object_velocity(args->objects, nearest, point, axis) : 0;
-            links[i] |= nearest && nearest->obstacle.no_slip ? NO_SLIP_BIT(axis) : 0;
-        }
+    for (int y = span->y; y < span->y + span->rows; y++) {
+        const int row = grid_row(grid, y, span->z);
+        const float least =
+            least_distance(distance + grid_index(grid, 0, y, span->z), grid->cells[0]);
+        const bool wraps = is_at_periodic_side(grid, (int[3]){0, y, span->z}, 1);
+        domain->row_distance[row] = wraps ? MIN(least, 0) : least;
+        domain->solid_rows.is_near[row] = least < CUT_DISTANCE;
     }
 }
 
-/* Two centres are linked if the face between them is open. Two faces are linked if both are open
- * and air can get from one to the other. */
-static int32_t links_at(const Solids *solids, const Span *span, int dim, ptrdiff_t i) {
-    int32_t links = 0;
-    for (int side = 0; side < 2 * dim; side++) {
-        const int axis = side / 2;
-        const int up = side % 2;
-        const ptrdiff_t step = up ? span->stride[axis] : -span->stride[axis];
-        const float *between = solids->open[axis] + (up ? i + step : i);
-        links |= between[0] > 0 ? LINK_BIT(CENTERS, axis, up) : 0;
-        for (int stagger = 0; stagger < dim; stagger++) {
-            const float *open = solids->open[stagger];
-            const bool has_way =
-                stagger == axis || between[0] > 0 || between[-span->stride[stagger]] > 0;
-            if (has_way && open[i] > 0 && open[i + step] > 0) {
-                links |= LINK_BIT(stagger, axis, up);
-            }
+/* A row wants a slot if its nodes depend on the cells of a near row. */
+static void find_wanted_rows(const void *context, const Span *span) {
+    const Domain *domain = ((const RowArgs *)context)->domain;
+    const Grid *grid = &domain->grid;
+    const SolidRows *rows = &domain->solid_rows;
+    unsigned recent = 0; /* a bit for each of the latest values of y at which some row is near */
+    for (int y = span->y - CELLS_BELOW_NODE; y < span->y + span->rows + CELLS_ABOVE_NODE; y++) {
+        const int source_y = source_node(grid, CENTERS, 1, y);
+        recent <<= 1;
+        for (int z = span->z - CELLS_BELOW_NODE; z <= span->z + CELLS_ABOVE_NODE; z++) {
+            recent |= rows->is_near[grid_row(grid, source_y, source_node(grid, CENTERS, 2, z))];
         }
-    }
-    /* A face keeps its no-slip bit only if it touches the solid, which a missing link shows. */
-    for (int stagger = 0; stagger < dim; stagger++) {
-        if (__builtin_popcount((unsigned)(links & LINKS_OF(stagger))) < 2 * dim) {
-            links |= solids->links[i] & NO_SLIP_BIT(stagger);
+        recent &= (1u << (CELLS_BELOW_NODE + 1 + CELLS_ABOVE_NODE)) - 1;
+        if (y - CELLS_ABOVE_NODE >= span->y) {
+            rows->wants_slot[grid_row(grid, y - CELLS_ABOVE_NODE, span->z)] = recent != 0;
         }
-    }
-    return links;
-}
-
-static void find_links(const void *context, const Span *span) {
-    const Domain *domain = ((const SolidArgs *)context)->domain;
-    const Solids solids = domain_solids(domain);
-    int32_t *links = (int32_t *)field_array(domain, FIELD_SOLID_LINKS);
-    FOR_CELLS (span, at, i) {
-        const bool is_clear =
-            solids.distance[i] > ALL_FACES_OPEN + 1 && !is_at_periodic_side(&domain->grid, at, 0);
-        links[i] = is_clear ? ALL_LINKS : links_at(&solids, span, domain->grid.dim, i);
     }
 }
 
@@ -206,9 +77,12 @@ typedef struct ZeroArgs {
 
 static void zero_solid_cells(const void *context, const Span *span) {
     const ZeroArgs *args = context;
-    if (span->cut) {
-        FOR_CELLS (span, at, i) {
-            args->values[i] = args->distance[i] > 0 ? args->values[i] : 0;
+    for (int row = 0; row < span->rows && span->cut; row++) {
+        float *values = args->values + span->start + row * span->stride[1];
+        const float *distance = args->distance + span->start + row * span->stride[1];
+        for (int x = 0; x < span->width; x++) {
+            const float value = values[x];
+            values[x] = distance[x] > 0 ? value : 0;
         }
     }
 }
@@ -243,45 +117,66 @@ static void find_distances(const Domain *domain, const Objects *objects, Box box
         }
     }
     fill_ghosts(domain, FIELD_SOLID_DISTANCE, box);
-    domain_finish(domain);
 }
 
-/* The nodes whose faces and links may depend on these cells. A change at a periodic side also shows
- * at the opposite one. */
-static Box nodes_around(const Grid *grid, Box cells) {
-    Box around = box_grown(cells, grid->dim, 1);
-    for (int axis = 0; axis < grid->dim; axis++) {
-        if (grid->periodic[axis] &&
-            (around.low[axis] < 0 || around.high[axis] > grid->cells[axis])) {
-            around.low[axis] = 0;
-            around.high[axis] = grid->cells[axis] + 1;
+/* Redoes the distances in these cells, and finds which rows round them want a slot. Returns the
+ * nodes that may depend on the cells. */
+static BoxList survey(const Domain *domain, const Objects *objects, const BoxList *cells) {
+    ensure_same_lattice(objects, domain->cell_size);
+    const RowArgs args = {.domain = domain};
+    BoxList nodes = {0};
+    FOR_BOXES (box, cells) {
+        find_distances(domain, objects, *box);
+        box_list_add(&nodes, nodes_around(&domain->grid, *box));
+    }
+    domain_finish(domain);
+    FOR_BOXES (box, &nodes) {
+        RUN_FUNCTION(domain, find_row_distances, "solid rows", args, .box = *box);
+    }
+    FOR_BOXES (box, &nodes) {
+        RUN_FUNCTION(domain, find_wanted_rows, "solid rows", args, .box = *box,
+                     .reach = CELLS_BELOW_NODE);
+    }
+    domain_finish(domain);
+    return nodes;
+}
+
+/* The part of a box that can change: the rows that have a slot or want one. */
+static Box changing_rows(const Domain *domain, Box box) {
+    const SolidRows *rows = &domain->solid_rows;
+    Box changing = {.low = {box.low[0], box.high[1], box.high[2]}, .high = {box.high[0]}};
+    for (int z = box.low[2]; z < box.high[2]; z++) {
+        for (int y = box.low[1]; y < box.high[1]; y++) {
+            if (rows->wants_slot[grid_row(&domain->grid, y, z)] || row_owns_slot(rows, y, z)) {
+                changing.low[1] = MIN(changing.low[1], y);
+                changing.low[2] = MIN(changing.low[2], z);
+                changing.high[1] = MAX(changing.high[1], y + 1);
+                changing.high[2] = z + 1;
+            }
         }
     }
-    return box_intersection(around, grid_face_box(grid));
+    return changing;
+}
+
+static void rebuild_cells(Domain *domain, const Objects *objects, const BoxList *cells) {
+    const BoxList nodes = survey(domain, objects, cells);
+    BoxList changing = {0};
+    FOR_BOXES (box, &nodes) {
+        box_list_add(&changing, changing_rows(domain, *box));
+    }
+    solid_rows_assign(&domain->solid_rows, &domain->grid, &changing);
+    find_cut_cells(domain, objects, &changing);
+    FOR_BOXES (box, &changing) {
+        box_list_add(&domain->solids_changed, *box);
+    }
 }
 
 void solids_rebuild(Domain *domain, const Objects *objects, Box changed) {
-    ensure_same_lattice(objects, domain->cell_size);
-    const Grid *grid = &domain->grid;
-    const Box cells = cells_in(domain, changed);
-    if (box_is_empty(cells)) {
-        return;
-    }
-    const Box around = nodes_around(grid, cells);
-    SolidArgs args = {.domain = domain, .objects = objects};
-
-    find_distances(domain, objects, cells);
-    RUN_FUNCTION(domain, find_row_distances, "solid rows", args, .box = around);
-    for (args.axis = 0; args.axis < grid->dim; args.axis++) {
-        RUN_FUNCTION(domain, find_faces, "solid faces", args,
-                     .box = box_intersection(around, grid_faces_across(grid, args.axis)),
-                     .reach = 1, .out = {field_output(domain, FIELD_OPEN_FRACTION + args.axis)});
-    }
+    BoxList cells = {0};
+    box_list_add(&cells, cells_in(domain, changed));
+    rebuild_cells(domain, objects, &cells);
+    zero_fields_in_solids(domain, cells_in(domain, changed));
     domain_finish(domain);
-    RUN_FUNCTION(domain, find_links, "solid links", args, .box = around, .reach = 1);
-    zero_fields_in_solids(domain, cells);
-    domain_finish(domain);
-    domain->solids_changed = box_union(domain->solids_changed, around);
 }
 
 typedef struct Rebuild {
@@ -300,6 +195,22 @@ void solids_rebuild_now(Domain *domain, const Objects *objects, Box changed) {
     runtime_run(domain->runtime, box_volume(cells_in(domain, changed)), run_rebuild, &rebuild);
 }
 
+static void run_survey(void *context) {
+    const Rebuild *rebuild = context;
+    survey(rebuild->domain, rebuild->objects, &(BoxList){.count = 1, .box = {rebuild->changed}});
+}
+
+int solids_count_new_rows(Domain *domain, const Objects *objects) {
+    const Grid *grid = &domain->grid;
+    Rebuild whole = {.domain = domain, .objects = objects, .changed = grid_box(grid)};
+    runtime_run(domain->runtime, box_volume(whole.changed), run_survey, &whole);
+    int wanted = 0;
+    for (int row = 0; row < grid->row_count; row++) {
+        wanted += domain->solid_rows.wants_slot[row];
+    }
+    return wanted - domain->solid_rows.used;
+}
+
 bool solids_will_change(const Domain *domain, const Objects *objects) {
     FOR_OBJECTS (object, objects) {
         if (!box_is_empty(cells_in(domain, object->changed))) {
@@ -311,20 +222,32 @@ bool solids_will_change(const Domain *domain, const Objects *objects) {
 
 void move_solids(Domain *domain, const Objects *objects) {
     domain_charge_to(domain, FLUE_STAGE_SOLIDS);
-    Box changed = {0};
+    BoxList cells = {0};
+    Box all_changed = {0};
     FOR_OBJECTS (object, objects) {
-        changed = box_union(changed, object->changed);
+        box_list_add(&cells, cells_in(domain, object->changed));
+        all_changed = box_union(all_changed, object->changed);
         if (object->is_obstacle && object->moved) {
             refill_swept_cells(domain, objects, object);
         }
     }
-    solids_rebuild(domain, objects, changed);
+    ensure_same_lattice(objects, domain->cell_size);
+    if (box_is_empty(cells_in(domain, all_changed))) {
+        return;
+    }
+    rebuild_cells(domain, objects, &cells);
+    zero_fields_in_solids(domain, cells_in(domain, all_changed));
+    domain_finish(domain);
+}
+
+Shape wall_shape(const Shape *stroke, int dim) {
+    /* Any thinner than a cell's diagonal, and the centres that it covers would not form a wall. */
+    return shape_thickened(*stroke, dim, sqrtf((float)dim) / 2);
 }
 
 void paint_wall(Domain *domain, const Objects *objects, const Shape *shape, bool erases) {
     const int dim = domain->grid.dim;
-    /* Any thinner than a cell's diagonal, and the centres that it covers would not form a wall. */
-    const CarveArgs args = {.shape = shape_thickened(*shape, dim, sqrtf((float)dim) / 2),
+    const CarveArgs args = {.shape = wall_shape(shape, dim),
                             .distance = field_array(domain, FIELD_PAINTED_DISTANCE),
                             .erase = erases};
     const Box band = shape_box(&args.shape, dim, SOLID_BAND);

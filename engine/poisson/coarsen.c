@@ -13,29 +13,73 @@ typedef struct CoarsenArgs {
     int axis; /* that the faces lie across */
 } CoarsenArgs;
 
-static float mean_of_fine_faces(const CoarsenArgs *args, const int face[3]) {
+/* The fine rows that the faces of a coarse row lie on. */
+typedef struct FineRows {
+    int count;
+    const float *values[4];
+    float area[4]; /* of their faces, but for the factor of the width along x */
+} FineRows;
+
+static FineRows fine_rows_of(const CoarsenArgs *args, int y, int z) {
     const Laplacian *fine = &args->fine->laplacian;
-    const int b = (args->axis + 1) % 3; /* the two axes in the face's plane */
-    const int c = (args->axis + 2) % 3;
-    int child[3];
-    float sum = 0;
-    float total_area = 0;
-    child[args->axis] = MIN(2 * face[args->axis], fine->cells[args->axis]);
-    for (child[c] = 2 * face[c]; child[c] < MIN(2 * face[c] + 2, fine->cells[c]); child[c]++) {
-        for (child[b] = 2 * face[b]; child[b] < MIN(2 * face[b] + 2, fine->cells[b]); child[b]++) {
-            const ptrdiff_t i = grid_index(args->fine->grid, child[0], child[1], child[2]);
-            const float area = fine->width[b][child[b]] * fine->width[c][child[c]];
-            sum += area * args->fine_values[i];
-            total_area += area;
+    const int first[3] = {0, MIN(2 * y, fine->cells[1]), MIN(2 * z, fine->cells[2])};
+    const int y_end = args->axis == 1 ? first[1] + 1 : MIN(first[1] + 2, fine->cells[1]);
+    const int z_end = args->axis == 2 ? first[2] + 1 : MIN(first[2] + 2, fine->cells[2]);
+    FineRows rows = {0};
+    for (int child_z = first[2]; child_z < z_end; child_z++) {
+        for (int child_y = first[1]; child_y < y_end; child_y++) {
+            rows.values[rows.count] =
+                args->fine_values + face_row(fine, args->fine->grid->stride, child_y, child_z);
+            rows.area[rows.count++] = (args->axis == 1 ? 1 : fine->width[1][child_y]) *
+                                      (args->axis == 2 ? 1 : fine->width[2][child_z]);
         }
     }
-    return sum / total_area;
+    return rows;
+}
+
+/* A mean that is weighted by area. */
+typedef struct Mean {
+    float sum, total_area;
+} Mean;
+
+static void add_to_mean(Mean *mean, float area, float value) {
+    mean->sum += area * value;
+    mean->total_area += area;
+}
+
+/* The faces are summed along the axis that follows their own first, and then along the next. */
+static float mean_of_fine_faces(const Laplacian *fine, const FineRows *rows, int axis, int x) {
+    const int first = MIN(2 * x, fine->cells[0]);
+    const int end = MIN(first + 2, fine->cells[0]);
+    Mean mean = {0};
+    if (axis == 0) {
+        for (int k = 0; k < rows->count; k++) {
+            add_to_mean(&mean, rows->area[k], rows->values[k][first]);
+        }
+    } else if (axis == 1) {
+        for (int child = first; child < end; child++) {
+            for (int k = 0; k < rows->count; k++) {
+                add_to_mean(&mean, rows->area[k] * fine->width[0][child], rows->values[k][child]);
+            }
+        }
+    } else {
+        for (int k = 0; k < rows->count; k++) {
+            for (int child = first; child < end; child++) {
+                add_to_mean(&mean, rows->area[k] * fine->width[0][child], rows->values[k][child]);
+            }
+        }
+    }
+    return mean.sum / mean.total_area;
 }
 
 static void average_faces(const void *context, const Span *span) {
     const CoarsenArgs *args = context;
-    FOR_CELLS (span, at, i) {
-        args->coarse_values[i] = mean_of_fine_faces(args, at);
+    for (int row = 0; row < span->rows; row++) {
+        const FineRows rows = fine_rows_of(args, span->y + row, span->z);
+        float *out = args->coarse_values + span->start + row * span->stride[1];
+        for (int k = 0; k < span->width; k++) {
+            out[k] = mean_of_fine_faces(&args->fine->laplacian, &rows, args->axis, span->x + k);
+        }
     }
 }
 
@@ -67,27 +111,22 @@ static void coarsen_faces(Chain *chain, const Level *coarse, const float *const 
     }
 }
 
-/* A coarse row is cut if any of its children is. */
-static void coarsen_row_distances(const Level *fine, const Level *coarse) {
-    for (int row = 0; row < coarse->grid->row_count; row++) {
-        coarse->coarse_row_distance[row] = CUT_DISTANCE;
-    }
-    for (int z = 0; z < fine->grid->cells[2]; z++) {
-        for (int y = 0; y < fine->grid->cells[1]; y++) {
-            float *parent = &coarse->coarse_row_distance[grid_row(coarse->grid, y / 2, z / 2)];
-            *parent = MIN(*parent, fine->row_distance[grid_row(fine->grid, y, z)]);
+/* A coarse row is cut if any of its children is. Restriction treats all children of a row alike, so
+ * it is also cut if any of its siblings is. On the finest level, CUT_DISTANCE is long enough to see
+ * to that. */
+static void coarsen_row_distances(const void *context, const Span *span) {
+    const CoarsenArgs *args = context;
+    const Grid *fine = args->fine->grid;
+    const int first_z = 2 * (span->z & ~1);
+    for (int row = 0; row < span->rows; row++) {
+        const int first_y = 2 * ((span->y + row) & ~1);
+        float least = CUT_DISTANCE;
+        for (int z = first_z; z < MIN(first_z + 4, fine->cells[2]); z++) {
+            for (int y = first_y; y < MIN(first_y + 4, fine->cells[1]); y++) {
+                least = MIN(least, args->fine_values[grid_row(fine, y, z)]);
+            }
         }
-    }
-}
-
-/* Restriction treats all children of a row alike, so each must be cut if its parent is. On the
- * finest level, CUT_DISTANCE is long enough to see to that. */
-static void cut_children_with_parents(const Level *fine, const Level *coarse) {
-    for (int z = 0; z < fine->grid->cells[2]; z++) {
-        for (int y = 0; y < fine->grid->cells[1]; y++) {
-            fine->coarse_row_distance[grid_row(fine->grid, y, z)] =
-                coarse->row_distance[grid_row(coarse->grid, y / 2, z / 2)];
-        }
+        args->coarse_values[span->row + row] = least;
     }
 }
 
@@ -122,11 +161,12 @@ static void coarsen_level(PoissonOperator *op, const Level *coarse, Box changed)
         CHAIN_ADD(chain, hold_parents, "coarsen", args, .grid = coarse->grid,
                   .box = box_intersection(changed, grid_box(coarse->grid)));
     }
+    const CoarsenArgs distances = {.fine = fine,
+                                   .fine_values = fine->row_distance,
+                                   .coarse_values = coarse->coarse_row_distance};
+    CHAIN_ADD(chain, coarsen_row_distances, "coarsen", distances, .grid = coarse->grid,
+              .box = box_intersection(changed, grid_box(coarse->grid)));
     chain_finish(chain);
-    coarsen_row_distances(fine, coarse);
-    if (fine != op->level) {
-        cut_children_with_parents(fine, coarse);
-    }
 }
 
 void poisson_operator_set_terms(PoissonOperator *op, const PoissonTerms *terms, Box changed) {
@@ -135,6 +175,7 @@ void poisson_operator_set_terms(PoissonOperator *op, const PoissonTerms *terms, 
         finest->laplacian.coefficient[axis] = terms->coefficient[axis];
         finest->laplacian.open[axis] = terms->open[axis];
     }
+    finest->laplacian.face_rows = terms->face_rows;
     finest->laplacian.held = terms->held;
     finest->row_distance = terms->row_distance;
 

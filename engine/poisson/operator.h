@@ -27,6 +27,9 @@ typedef struct PoissonTerms {
      * wall. It may be the same arrays as the coefficients, or NULL if there are no walls. */
     const float *open[3];
 
+    /* Where the rows of those two start, or zero if they are plain arrays of the grid. */
+    RowTable face_rows;
+
     /* x is held at zero in cells where this is 1, as in the air over a liquid; or NULL. */
     const float *held;
 
@@ -90,7 +93,8 @@ void poisson_operator_free(PoissonOperator *op);
 flue_status poisson_operator_reserve(PoissonOperator *op, unsigned terms);
 
 /* Points the operator at its terms, which must have coefficients, and brings the coarse levels up
- * to date in the box where they have `changed`. Call it again if their arrays move. */
+ * to date in the box where they have `changed`. Call it again if their arrays move, and for
+ * each further box. */
 void poisson_operator_set_terms(PoissonOperator *op, const PoissonTerms *terms, Box changed);
 
 /* Adds the kernel of this name to the chain, on one level. */

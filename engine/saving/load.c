@@ -89,7 +89,8 @@ static flue_status read_object(Loader *loader) {
     Object *object = objects_end(&sim->objects) - 1;
     serialize_object_motion(stream, object);
     TRY(check_stream(stream, &sim->error));
-    object->band = shape_box(&object->placed, sim_dim(sim), SOLID_BAND);
+    object_bound_motion(&sim->objects, object);
+    object->band = (Box){0}; /* it stays out of the solids until there is room for it there */
     return FLUE_OK;
 }
 
@@ -119,6 +120,19 @@ static flue_status read_body(Loader *loader) {
     body->def.burst = MIN(burst, def.capacity);
     serialize_body_state(stream, body, sim_dim(sim));
     return check_stream(stream, &sim->error);
+}
+
+/* The saved poses and painted walls may be anywhere, so the rows that they take are counted. */
+static flue_status reserve_saved_solids(flue_sim *sim) {
+    Domain *domain = &sim->gas.domain;
+    FOR_OBJECTS (object, &sim->objects) {
+        object->band = shape_box(&object->placed, sim_dim(sim), SOLID_BAND);
+    }
+    if (!has_solids(domain)) {
+        return FLUE_OK;
+    }
+    return gas_reserve_solid_rows(&sim->gas, &sim->objects,
+                                  solids_count_new_rows(domain, &sim->objects));
 }
 
 /* Recomputes the ghost cells and the solids, which are not saved. */
@@ -156,6 +170,7 @@ static flue_status read_state(Loader *loader) {
     serialize_progress(stream, sim);
     stream->is_damaged |= stream->position != stream->end || sim->last_id < highest_id;
     TRY(check_stream(stream, &sim->error));
+    TRY(reserve_saved_solids(sim));
     runtime_run(&sim->runtime, sim_cell_count(sim), rebuild_derived_state, sim);
     return FLUE_OK;
 }

@@ -5,7 +5,7 @@
 #include "engine/fluid/step.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
-#include "tests/engine/internals.h"
+#include "tests/engine/same_solids.h"
 
 static flue_settings fire_settings(void) {
     DEFAULT(settings, settings);
@@ -84,9 +84,9 @@ static void assert_same_fields(const Domain *a, const Domain *b, Box in_lattice,
             }
             nonzero += bits[0] != 0;
         }
-        const bool may_be_empty = field == FIELD_SOLID_VELOCITY + 2; /* the plate spins about z */
-        assert_true(nonzero > 0 || may_be_empty);
+        assert_true(nonzero > 0);
     }
+    assert_true(assert_same_solids(a, b, in_lattice) > 0);
 }
 
 /* A gas that works with a simulation's objects and settings. */

@@ -103,6 +103,38 @@ TEST(a_new_shape_jumps_and_pushes_nothing) {
     flue_destroy(sim);
 }
 
+/* The door is far from both the inflow and the open side. */
+TEST(a_door_that_shuts_traps_an_inflow_until_it_opens) {
+    for (int axis = 0; axis < 2; axis++) {
+        const int low_side = 2 * axis;
+        flue_grid grid = grid_of(96, 96, 0);
+        grid.boundary[low_side] = FLUE_BOUNDARY_INFLOW;
+        grid.boundary[low_side + 1] = FLUE_BOUNDARY_OPEN;
+        grid.side_velocity[low_side][axis] = 0.1f;
+        flue_sim *sim = create(grid, NULL, NULL);
+        DEFAULT(obstacle, obstacle);
+        flue_shape wall = plank(0);
+        wall.extent[axis] = 0.05f;
+        wall.extent[!axis] = 1.6f;
+        wall.center[!axis] = 0;
+        OK(flue_add_obstacle(sim, &wall, &obstacle, NULL));
+        flue_shape door = wall;
+        door.extent[!axis] = 0.3f;
+        door.center[!axis] = 0.7f;
+        flue_id id = 0;
+        OK(flue_add_obstacle(sim, &door, &obstacle, &id));
+        for (int move = 0; move < 4; move++) {
+            const bool is_shut = move % 2;
+            door.center[!axis] = is_shut ? 0.9f : 0.72f;
+            OK(flue_move(sim, id, door.center, NULL));
+            const uint32_t warnings = run_frames(sim, 2, 0.02).warnings;
+            assert_int_equal(warnings & FLUE_WARN_TRAPPED_INFLOW,
+                             is_shut ? FLUE_WARN_TRAPPED_INFLOW : 0);
+        }
+        flue_destroy(sim);
+    }
+}
+
 TEST(particles_are_born_where_their_source_was_moved) {
     flue_sim *sim = create(grid_of(8, 8, 0), NULL, NULL);
     const flue_shape source = sphere_at(0.2f, 0.2f, 0, 0.05f);
@@ -190,6 +222,7 @@ int main(void) {
         cmocka_unit_test(a_spin_counts_from_when_the_shape_is_added),
         cmocka_unit_test(a_looping_path_must_close_and_has_no_seam),
         cmocka_unit_test(a_new_shape_jumps_and_pushes_nothing),
+        cmocka_unit_test(a_door_that_shuts_traps_an_inflow_until_it_opens),
         cmocka_unit_test(particles_are_born_where_their_source_was_moved),
         cmocka_unit_test(a_loaded_simulation_tells_what_it_holds),
         cmocka_unit_test(queries_wrap_round_and_stand_in_for_absent_fields),

@@ -20,8 +20,9 @@ enum {
 };
 
 enum {
-    MAX_WIDTH = 67, /* four of the widest vectors and part of a fifth */
-    ROWS = 3,       /* along y and z, so that there is a row at each side and one between */
+    MAX_WIDTH = 67,        /* four of the widest vectors and part of a fifth */
+    ROWS = 3,              /* along y and z, so that there is a row at each side and one between */
+    TABLE_ROWS = ROWS + 3, /* with the ghosts and the last faces */
     ROW_RESULTS = (ROWS + 1) * (ROWS + 1)
 };
 
@@ -38,7 +39,9 @@ typedef struct Fixture {
     const ptrdiff_t *stride;
     bool cut;      /* for Span.cut */
     int offset[3]; /* for Span.offset; zero unless a test sets it */
-    Solids solids;
+    Solids solids; /* for kernels; references read the SOLID_ arrays, which these are copies of */
+    float *solid_block; /* holds those copies, with their rows in reverse order */
+    ptrdiff_t *row_starts;
     float *now[ARRAY_COUNT], *old[ARRAY_COUNT];
     float *now_block, *old_block; /* these hold the arrays, with their padding */
     size_t block_size;            /* bytes */
@@ -85,9 +88,35 @@ static inline void assert_nothing_else_changed(const Fixture *f) {
     assert_int_equal(memcmp(f->now_block, f->old_block, f->block_size), 0);
 }
 
+static inline float *solid_copy(const Fixture *f, int array) {
+    return f->solid_block + (array - SOLID_OPEN) * f->grid->length + f->grid->origin;
+}
+
+static inline int32_t links_at(const Fixture *f, ptrdiff_t i) {
+    int32_t links = 0;
+    memcpy(&links, &f->old[SOLID_LINKS][i], sizeof links);
+    return links;
+}
+
+/* Each array's rows go in reverse order, so a kernel that does not look them up reads wrong ones.
+ */
+static inline void copy_solids(Fixture *f) {
+    const int planes = f->dim == 3 ? TABLE_ROWS : 1;
+    for (int row = 0; row < TABLE_ROWS * planes; row++) {
+        const int other = TABLE_ROWS * planes - 1 - row;
+        const ptrdiff_t first = grid_index(f->grid, 0, -1, -1);
+        f->row_starts[row] = first + other * f->stride[1];
+        for (int array = SOLID_OPEN; array <= SOLID_LINKS; array++) {
+            memcpy(solid_copy(f, array) + f->row_starts[row] - 1,
+                   f->now[array] + first + row * f->stride[1] - 1, sizeof(float) * f->stride[1]);
+        }
+    }
+}
+
 /* Makes what a test has written to `now` part of the input. */
 static inline void keep_as_input(Fixture *f) {
     memcpy(f->old_block, f->now_block, f->block_size);
+    copy_solids(f);
 }
 
 /* Sets every byte of an array, its padding included. */
@@ -110,7 +139,7 @@ static inline ptrdiff_t face_of(const Fixture *f, ptrdiff_t i, int axis, int up)
 }
 
 static inline bool is_linked(const Fixture *f, ptrdiff_t i, int stagger, int axis, int up) {
-    return !f->cut || f->solids.links[i] & LINK_BIT(stagger, axis, up);
+    return !f->cut || links_at(f, i) & LINK_BIT(stagger, axis, up);
 }
 
 static inline double smoothstep(double t) {
@@ -150,17 +179,23 @@ static inline Fixture create_fixture(int dim, int width) {
                  .block_size = sizeof(float) * ARRAY_COUNT * grid->length};
     f.now_block = malloc(f.block_size);
     f.old_block = malloc(f.block_size);
-    assert_true(f.now_block && f.old_block);
+    f.solid_block = calloc(ARRAY_COUNT - SOLID_OPEN, sizeof(float) * grid->length);
+    f.row_starts = calloc((size_t)TABLE_ROWS * TABLE_ROWS, sizeof(ptrdiff_t));
+    assert_true(f.now_block && f.old_block && f.solid_block && f.row_starts);
     uint64_t seed = 2 * width + dim;
     for (int array = 0; array < ARRAY_COUNT; array++) {
         f.now[array] = f.now_block + array * grid->length + grid->origin;
         f.old[array] = f.old_block + array * grid->length + grid->origin;
         randomize_array(&f, array, &seed);
     }
+    const ptrdiff_t plane = dim == 3 ? TABLE_ROWS : 0;
     f.solids = (Solids){.distance = f.now[SOLID_DISTANCE],
-                        .open = COMPONENTS(&f, SOLID_OPEN),
-                        .velocity = COMPONENTS(&f, SOLID_VELOCITY),
-                        .links = (const int32_t *)f.now[SOLID_LINKS]};
+                        .links = (const int32_t *)solid_copy(&f, SOLID_LINKS),
+                        .rows = {.start = f.row_starts + 1 + plane, .plane = plane}};
+    for (int axis = 0; axis < 3; axis++) {
+        f.solids.open[axis] = solid_copy(&f, SOLID_OPEN + axis);
+        f.solids.velocity[axis] = solid_copy(&f, SOLID_VELOCITY + axis);
+    }
     keep_as_input(&f);
     return f;
 }
@@ -168,6 +203,8 @@ static inline Fixture create_fixture(int dim, int width) {
 static inline void destroy_fixture(Fixture *f) {
     free(f->now_block);
     free(f->old_block);
+    free(f->solid_block);
+    free(f->row_starts);
     flue_destroy(f->sim);
 }
 

@@ -323,14 +323,14 @@ KERNEL_TEST(divergence_is_split_and_put_back_in_order) {
         for (int axis = 0; axis < f->dim; axis++) {
             for (int up = 0; up < 2; up++) {
                 const ptrdiff_t face = face_of(f, i, axis, up);
-                const double open = f->cut ? f->solids.open[axis][face] : 1;
+                const double open = f->cut ? f->old[SOLID_OPEN + axis][face] : 1;
                 const double flux = open * f->old[VELOCITY + axis][face] +
-                                    (1 - open) * f->solids.velocity[axis][face];
+                                    (1 - open) * f->old[SOLID_VELOCITY + axis][face];
                 b += up ? flux : -flux;
                 pressure_laplacian += open * (pressure[neighbour(f, i, axis, up)] - pressure[i]);
             }
         }
-        if (f->cut && !(f->solids.links[i] & LINKS_OF(CENTERS))) {
+        if (f->cut && !(links_at(f, i) & LINKS_OF(CENTERS))) {
             b = 0;
         }
         const double total = unsplit.total_weight * f->old[TOTAL][i] + unsplit.out_weight * b;

@@ -28,7 +28,7 @@ KERNEL_TEST(algebra_fills_blends_and_sums) {
 }
 
 static double unless_closed(const Fixture *f, int axis, ptrdiff_t i, double u) {
-    return f->cut && f->solids.open[axis][i] == 0 ? f->solids.velocity[axis][i] : u;
+    return f->cut && f->old[SOLID_OPEN + axis][i] == 0 ? f->old[SOLID_VELOCITY + axis][i] : u;
 }
 
 static double gradient_at_face(const Fixture *f, int array, ptrdiff_t i, int axis) {
@@ -82,8 +82,8 @@ KERNEL_TEST(accelerate_adds_the_forces_within_the_speed_limit) {
         u += mean_at_face(f, FORCE, i, axis);
         u += args.buoyancy[0] * mean_at_face(f, DENSITY, i, axis);
         u += args.buoyancy[1] * mean_at_face(f, TEMPERATURE, i, axis);
-        if (f->cut && f->solids.links[i] & NO_SLIP_BIT(axis)) {
-            u = f->solids.velocity[axis][i];
+        if (f->cut && links_at(f, i) & NO_SLIP_BIT(axis)) {
+            u = f->old[SOLID_VELOCITY + axis][i];
         }
         u -= args.pressure_weight * gradient_at_face(f, PRESSURE, i, axis);
         u = CLAMP(u, -args.speed_limit, args.speed_limit);
@@ -191,7 +191,7 @@ KERNEL_TEST(diffuse_takes_one_chebyshev_step) {
     run_kernel(f, f->kernels->diffuse, &args);
     EACH_CELL (f, at, i) {
         const double q = f->old[CURRENT][i];
-        const bool is_no_slip = stagger != CENTERS && f->solids.links[i] & NO_SLIP_BIT(stagger);
+        const bool is_no_slip = stagger != CENTERS && links_at(f, i) & NO_SLIP_BIT(stagger);
         double laplacian = 0;
         for (int axis = 0; axis < f->dim; axis++) {
             for (int up = 0; up < 2; up++) {
@@ -199,7 +199,7 @@ KERNEL_TEST(diffuse_takes_one_chebyshev_step) {
                     laplacian += f->old[CURRENT][neighbour(f, i, axis, up)] - q;
                 } else if (is_no_slip) {
                     const double distance = axis == stagger ? 1 : 0.5;
-                    laplacian += (f->solids.velocity[stagger][i] - q) / distance;
+                    laplacian += (f->old[SOLID_VELOCITY + stagger][i] - q) / distance;
                 }
             }
         }
