@@ -147,6 +147,9 @@ flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings) {
     flue_settings checked;
     TRY(check_settings(&sim->gas.domain.lattice, settings, &checked, &sim->error));
     TRY(gas_reserve(&sim->gas, 0, &checked, &sim->objects));
+    for (int b = 0; b < sim->bodies.count && checked.integrator != sim->settings.integrator; b++) {
+        body_touch_arrays(&sim->bodies.list[b], sim_dim(sim), checked.integrator);
+    }
     sim->settings = checked;
     domain_set_wind(&sim->gas.domain, checked.wind);
     return FLUE_OK;

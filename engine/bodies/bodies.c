@@ -69,6 +69,7 @@ flue_status bodies_add(Bodies *bodies, Body *body, double time) {
     NewBody new_body = {.body = &bodies->list[bodies->count], .air = bodies->air, .time = time};
     *new_body.body = *body;
     bodies->count++;
+    body_touch_arrays(body, bodies->air->grid.dim, bodies->settings->integrator);
     runtime_run(runtime, 0, start_body, &new_body);
     return FLUE_OK;
 }

@@ -1,6 +1,7 @@
 #include "engine/bodies/body.h"
 
 #include "engine/core/error.h"
+#include "engine/core/numbers.h"
 
 enum { FLOATS_PER_LINE = 16 }; /* in a cache line */
 
@@ -13,6 +14,20 @@ flue_status body_allocate(Body *body, Memory *memory) {
     /* Arrays that the integrator does not use are never touched, so they take no real memory. */
     TRY(memory_get(memory, sizeof(float) * POINT_ARRAYS * body->stride, &body->arrays));
     return memory_get_zeroed(memory, capacity / BLOCK_POINTS + 1, &body->block_has_dead);
+}
+
+void body_touch_arrays(const Body *body, int dim, int32_t integrator) {
+    const flue_body *def = &body->def;
+    const double most_born = def->burst + (double)def->rate * (double)def->lifetime;
+    const double points =
+        body_is_particles(body) ? MIN(most_born, def->capacity) : def->point_count;
+    const int components = body_has_velocity(body) ? 2 * dim : dim;
+    const int arrays = POINT_HISTORY + MAX_COMPONENTS * integrator_history_length(integrator);
+    for (int array = 0; array < arrays; array++) {
+        if (array < POINT_STATE || (array - POINT_STATE) % MAX_COMPONENTS < components) {
+            memory_touch(body_array(body, array), sizeof(float) * (size_t)points);
+        }
+    }
 }
 
 void body_free(Body *body, Memory *memory) {

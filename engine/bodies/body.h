@@ -83,6 +83,9 @@ static inline int body_block_count(const Body *body) {
 /* Allocates the arrays for as many points as the definition allows. */
 flue_status body_allocate(Body *body, Memory *memory);
 
+/* Touches the part of its arrays that steps with this FLUE_INTEGRATOR_ are expected to use. */
+void body_touch_arrays(const Body *body, int dim, int32_t integrator);
+
 /* Frees all that a body owns, even if it was only partly made. */
 void body_free(Body *body, Memory *memory);
 

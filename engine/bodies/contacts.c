@@ -55,8 +55,10 @@ flue_status contacts_reserve(Contacts *contacts, Memory *memory, int ball_count)
     const size_t bytes_per_ball = 2 * sizeof(Ball) + sizeof(int32_t) + sizeof(WarmStartRange) +
                                   CONTACTS_PER_BALL * (sizeof(Contact) + sizeof(WarmStart));
     char *cursor = NULL;
-    TRY(memory_get(memory, balls * bytes_per_ball + bins * sizeof(int32_t) + SPARE_BYTES, &cursor));
+    const size_t bytes = balls * bytes_per_ball + bins * sizeof(int32_t) + SPARE_BYTES;
+    TRY(memory_get(memory, bytes, &cursor));
     memory_release(memory, contacts->allocation);
+    memory_touch(cursor, bytes);
     contacts->allocation = cursor;
     contacts->ball_capacity = (int)balls;
     contacts->unsorted = carve_array(&cursor, balls, sizeof(Ball));

@@ -74,6 +74,13 @@ flue_status memory_grow(Memory *memory, size_t item_size, int wanted, int *capac
     return FLUE_OK;
 }
 
+void memory_touch(void *start, size_t bytes) {
+    volatile char *memory = start;
+    for (size_t k = 0; k < bytes; k += PAGE_BYTES) {
+        memory[k] = memory[k];
+    }
+}
+
 void memory_release(Memory *memory, void *block) {
     if (!block) {
         return;

@@ -4,6 +4,8 @@
 
 #include <flue/flue.h>
 
+enum { PAGE_BYTES = 4096 }; /* or a multiple of that */
+
 typedef struct Memory {
     const flue_host *host;
     flue_error *error;
@@ -17,6 +19,10 @@ flue_status memory_get_zeroed(Memory *memory, size_t bytes, void *pointer);
 
 /* Makes room for `wanted` items in a growing array, keeping those that it has. */
 flue_status memory_grow(Memory *memory, size_t item_size, int wanted, int *capacity, void *pointer);
+
+/* Makes the system back these bytes with pages, and leaves their values alone. A step that uses
+ * them then neither waits for that, nor makes the process grow. */
+void memory_touch(void *start, size_t bytes);
 
 void memory_release(Memory *memory, void *block);
 

@@ -9,8 +9,6 @@
 /* A rough break-even point. On less memory, waking threads costs more than it saves. */
 enum { BYTES_WORTH_THREADS = 1 << 20 };
 
-enum { PAGE_BYTES = 4096 };
-
 typedef struct Growth {
     const State *state;
     int first_slot; /* of those that are new */

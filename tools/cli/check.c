@@ -1,7 +1,9 @@
 /* flue check: builds a scene's simulation and applies all its items, but takes no step. That finds
- * the errors that only the library or the scene's files can show. */
+ * the errors that only the library or the scene's files can show, and the memory that a run takes.
+ */
 #include "tools/cli/commands.h"
 #include "tools/cli/json.h"
+#include "tools/cli/peak_memory.h"
 #include "tools/lib/playback/launch.h"
 #include "tools/lib/playback/play.h"
 #include "tools/lib/scene_file/advice.h"
@@ -19,15 +21,19 @@ static bool take_option(void *launch, const char *name, const char *value, Probl
     return take_launch_option(launch, name, value, problem);
 }
 
-static void print_json(const Play *play) {
+static void print_json(const Play *play, PeakMemory peak) {
     const flue_info info = info_of(play->sim);
     printf("{\"dimensions\": %d, \"cells\": [%d, %d, %d], \"cell_size\": %.7g, \"dt\": %.12g, "
-           "\"bytes\": %llu}\n",
+           "\"bytes\": %llu",
            info.dimensions, info.cells[0], info.cells[1], info.cells[2], info.cell_size,
-           play->scene->frame_seconds, (unsigned long long)info.bytes);
+           play->scene->frame_seconds, (unsigned long long)peak.simulating);
+    if (peak.with_png > 0) {
+        printf(", \"bytes_with_png\": %llu", (unsigned long long)peak.with_png);
+    }
+    puts("}");
 }
 
-static void print_summary(const Play *play) {
+static void print_summary(const Play *play, PeakMemory peak) {
     const flue_info info = info_of(play->sim);
     printf("%s: ok.", play->scene->document.origin);
     for (int axis = 0; axis < info.dimensions; axis++) {
@@ -37,8 +43,12 @@ static void print_summary(const Play *play) {
     for (int axis = 0; axis < info.dimensions; axis++) {
         printf("%s %.4g", axis ? " x" : "", info.cell_size * (float)info.cells[axis]);
     }
-    printf(" m, %.6g frames a second, %.1f MB\n", 1 / play->scene->frame_seconds,
-           (double)info.bytes / 1e6);
+    printf(" m, %.6g frames a second, %.1f MB", 1 / play->scene->frame_seconds,
+           (double)peak.simulating / 1e6);
+    if (peak.with_png > 0) {
+        printf(", or about %.0f MB with PNG frames", (double)peak.with_png / 1e6);
+    }
+    putchar('\n');
 }
 
 static bool check_scene(char **words, Launch *launch, Scene *scene, Play *play, Problem *problem) {
@@ -48,12 +58,15 @@ static bool check_scene(char **words, Launch *launch, Scene *scene, Play *play, 
     }
     CHECK(scene_load(scene, launch->scene, launch->overrides, problem));
     CHECK(play_start(play, scene, &launch->host, problem));
+    /* A run ends before any later item, but those are checked too. */
+    CHECK(play_until(play, (scene->frames - 0.5) * scene->frame_seconds, problem));
+    const PeakMemory peak = predict_peak_memory(play);
     CHECK(play_until(play, INFINITY, problem));
     print_advice(scene);
     if (has_flag(words, "--json")) {
-        print_json(play);
+        print_json(play, peak);
     } else {
-        print_summary(play);
+        print_summary(play, peak);
     }
     return true;
 }

@@ -1,0 +1,83 @@
+"""`flue check` predicts the peak resident memory of a run."""
+
+import json
+import re
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from running import BIN, flue, sets
+
+FIRE = """
+[grid]
+cells = 80 80 80
+[time]
+frames = 3
+[boundary]
+all = open
+[combustion]
+burn_rate = 8
+[emitter fire]
+center = 0.5 0.15 0.5
+fuel = 1
+temperature = 600
+"""
+SMALL = "[grid]\ncells = 32 32\n[time]\nframes = 30\n[emitter puff]\ndensity = 1\n"
+PEBBLE = "[obstacle pebble]\ncenter = 0.3 0.5 0.3\nradius = 0.01\n"
+FAN = "[obstacle fan]\nshape = box\nsize = 0.6 0.05 0.1\nspin = 100 200 300\n"
+COLOR = "[stroke red]\ndensity = 1\ncolor = 1 0 0\ntime = {}\n"
+WALL = "[stroke wall]\nbrush = wall\nfrom = 0.1 0.1 0.1\nto = 0.9 0.9 0.9\ntime = 0.02\n"
+DROPS = "[particles rain]\nkind = drops\ncapacity = 200000\nrate = 1e6\ngravity = 0\n"
+
+SCENES = {
+    "small": SMALL,
+    "fire": FIRE,
+    "pebble": FIRE + PEBBLE,
+    "fan": FIRE + FAN,
+    "late colour and wall": FIRE + COLOR.format(0.02) + WALL,
+    "colour after the last frame": FIRE + COLOR.format(100),
+    "particles": SMALL + DROPS,
+    "particles with a history": SMALL + DROPS + "[bodies]\nintegrator = abm4\n",
+}
+
+
+def peak_of_run(*words):
+    """Follows the kernel's high-water mark until the run ends. The one that wait4 returns would
+    include the memory of this interpreter."""
+    command = [BIN / "flue", "run", *words]
+    peak = 0
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            found = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{process.pid}/status").read_text())
+            peak = 1024 * int(found[1]) if found else peak
+            time.sleep(0.0005)
+    assert process.returncode == 0
+    return peak
+
+
+def predicted(*words):
+    return json.loads(flue("check", "--json", *words).stdout)
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_check_gives_the_peak_of_a_run(name, tmp_path):
+    scene = tmp_path / "scene.ini"
+    scene.write_text(SCENES[name])
+    frames = ["--frames=3000"] if name == "small" else []  # so that it lasts long enough to watch
+    peak = peak_of_run(scene, "--write=none", *frames)
+    assert predicted(scene)["bytes"] == pytest.approx(peak, rel=0.1)
+
+
+@pytest.mark.parametrize("scene", ["campfire", "campfire3d"])
+def test_check_gives_the_peak_with_pictures(scene, tmp_path):
+    keys = sets("time.frames=6")
+    peak = peak_of_run(scene, *keys, f"--out={tmp_path}")
+    assert predicted(scene, *keys)["bytes_with_png"] == pytest.approx(peak, rel=0.2)
+
+
+def test_the_summary_gives_the_same_peaks_in_megabytes():
+    found = re.search(r"([\d.]+) MB, or about (\d+) MB with", flue("check", "campfire3d").stdout)
+    wanted = predicted("campfire3d")
+    assert 1e6 * float(found[1]) == pytest.approx(wanted["bytes"], rel=0.05)
+    assert 1e6 * float(found[2]) == pytest.approx(wanted["bytes_with_png"], rel=0.05)

@@ -1,0 +1,74 @@
+#include "tools/cli/peak_memory.h"
+
+#include "tools/lib/bake/queue.h"
+#include "tools/lib/render/render.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What the first step adds in pages of code and of stack, as measured on Linux. */
+enum { STEP_BYTES = 150000 };
+
+/* More than the renderer takes. A check must not be killed for want of memory, so it draws only if
+ * this much is there. */
+enum { MOST_RENDER_BYTES_PER_CELL = 96, MOST_RENDER_BYTES_PER_PIXEL = 192 };
+
+/* Returns 0 if the system does not say. getrusage would not do, since its maximum includes that of
+ * the program that started this one. */
+static uint64_t peak_resident_bytes(void) {
+    static const char label[] = "VmHWM:";
+    FILE *status = fopen("/proc/self/status", "r");
+    if (!status) {
+        return 0;
+    }
+    uint64_t kibibytes = 0;
+    char line[256];
+    while (fgets(line, sizeof line, status)) {
+        if (strncmp(line, label, strlen(label)) == 0) {
+            kibibytes = strtoull(line + strlen(label), NULL, 10);
+        }
+    }
+    fclose(status);
+    return kibibytes * 1024;
+}
+
+/* The peak after drawing a picture as a run does, or 0 if that fails. */
+static uint64_t peak_with_picture(const Play *play, int width, int height) {
+    Problem problem = {0};
+    const size_t picture_bytes = 4 * (size_t)width * (size_t)height;
+    const Canvas canvas = {.width = width,
+                           .height = height,
+                           .pixels = allocate(picture_bytes, 1, &problem),
+                           .pitch = (ptrdiff_t)4 * width};
+    const RenderRequest request = {
+        .look = &play->look, .quality = QUALITY_FINAL, .pass = PASS_ALL, .canvas = &canvas};
+    Renderer *renderer = renderer_create(&problem);
+    const bool ok = canvas.pixels && renderer && render(renderer, play->sim, &request, &problem);
+    const uint64_t peak = peak_resident_bytes();
+    renderer_destroy(renderer);
+    free(canvas.pixels);
+    /* How many more pictures wait for the writer depends on the disk. This takes the middle. */
+    return ok ? peak + (QUEUE_LENGTH + 1) / 2 * picture_bytes : 0;
+}
+
+PeakMemory predict_peak_memory(const Play *play) {
+    const flue_info info = info_of(play->sim);
+    const uint64_t resident = peak_resident_bytes();
+    if (resident == 0) {
+        return (PeakMemory){.simulating = info.bytes};
+    }
+    PeakMemory peak = {.simulating = resident + STEP_BYTES};
+
+    int width = 0, height = 0;
+    picture_size(&play->look, &info, &width, &height);
+    const double cells = (double)info.cells[0] * info.cells[1] * info.cells[2];
+    const double most_bytes = (double)resident + MOST_RENDER_BYTES_PER_CELL * cells +
+                              MOST_RENDER_BYTES_PER_PIXEL * (double)width * height;
+    flue_machine machine = {.size = sizeof machine};
+    if (flue_get_machine(&machine) == FLUE_OK && most_bytes < (double)machine.memory) {
+        const uint64_t drawn = peak_with_picture(play, width, height);
+        peak.with_png = drawn > 0 ? drawn + STEP_BYTES : 0;
+    }
+    return peak;
+}
