@@ -139,8 +139,8 @@ static int find_runs(Run *runs, int count, const Domain *domain, int y, int z) {
 static void join_rows(Regions *regions, const Domain *domain, Box box, int y, int z, int axis) {
     const Grid *grid = &domain->grid;
     int below[3] = {0, y, z};
-    // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
     const bool wraps = grid->periodic[axis] && box.high[axis] - box.low[axis] == grid->cells[axis];
+    // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
     if (below[axis] == box.low[axis] && !wraps) {
         return;
     }

@@ -184,6 +184,7 @@ static void link_to_side(const Domain *domain, const int first[3], int count, in
     }
     for (int stagger = 0; stagger < domain->grid.dim; stagger++) {
         int other_face[3] = {face[0], face[1], face[2]};
+        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
         other_face[stagger]--;
         const float *here = open_from(domain, stagger, first);
         const float *there = open_from(domain, stagger, neighbour);
