@@ -27,12 +27,17 @@ INLINE Line line_at(const SweepAxis *along, const Span *s, bool is_row, int row,
                   .origin = row_start(s, row) + (x - s->x) - node * stride};
 }
 
-/* Each lane's node along the axis. Lanes past the end of a row repeat the last. */
-INLINE vfloat line_positions(const SweepAxis *along, const Line *line) {
-    if (line->is_row) {
-        return vmin(lane_positions(line->node), splat((float)(along->nodes - 1)));
-    }
-    return splat((float)line->node);
+/* The same for the vector that follows in the row. */
+INLINE Line next_vector(Line line) {
+    line.at[0] += LANES;
+    line.node += line.is_row ? LANES : 0;
+    line.origin += line.is_row ? 0 : LANES;
+    return line;
+}
+
+/* Each lane's node along the axis. */
+INLINE vfloat line_positions(const Line *line) {
+    return line->is_row ? lane_positions(line->node) : splat((float)line->node);
 }
 
 /* Whether all nodes within `margin` of the vector's own lie from `first` to `last`. */

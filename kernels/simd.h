@@ -90,6 +90,7 @@ INLINE vint to_int(vfloat value) {
  *   less(a, b)                  the lanes where a < b
  *   has_bits(value, bits)       the lanes where any of the bits is set
  *   choose(mask, yes, no)       `yes` in the mask's lanes, and `no` in the others
+ *   choose_by_bit(value, bit, yes, no)   the same for the lanes that have that bit of `value`
  *   lane_bits(mask)             the mask as an integer, with lane 0 in bit 0
  *   vmin(a, b), vmax(a, b)      these give b on a tie or a NaN, as x86 does
  *   vfloor(value)               for magnitudes below 2^31
@@ -123,10 +124,6 @@ INLINE vfloat lane_positions(int first) {
 
 INLINE vmask first_lanes(int count) {
     return less(lane_positions(0), splat((float)count));
-}
-
-INLINE bool all_lanes(vmask mask) {
-    return lane_bits(mask) == (1u << LANES) - 1;
 }
 
 /* Zeroes all but the first `count` lanes: those past the end of a row. */

@@ -20,6 +20,10 @@ INLINE vfloat choose(vmask mask, vfloat yes, vfloat no) {
     return _mm512_mask_blend_ps(mask, no, yes);
 }
 
+INLINE vfloat choose_by_bit(vint value, int bit, vfloat yes, vfloat no) {
+    return choose(has_bits(value, 1 << bit), yes, no);
+}
+
 INLINE unsigned lane_bits(vmask mask) {
     return mask;
 }

@@ -34,6 +34,14 @@ INLINE vfloat choose(vmask mask, vfloat yes, vfloat no) {
     return (vfloat)((mask & (vint)yes) | (~mask & (vint)no));
 }
 
+INLINE vfloat choose_by_bit(vint value, int bit, vfloat yes, vfloat no) {
+#if defined(ISA_AVX2) /* its blend looks only at the sign, so no comparison is needed */
+    return _mm256_blendv_ps(no, yes, (vfloat)((vuint)value << (31 - bit)));
+#else
+    return choose(has_bits(value, 1 << bit), yes, no);
+#endif
+}
+
 #if defined(X86)
 
 INLINE unsigned lane_bits(vmask mask) {
