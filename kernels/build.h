@@ -78,6 +78,11 @@ INLINE ptrdiff_t shift_to_solids(const Solids *solids, const Span *s, int row) {
     return s->cut ? solid_row(solids, s->y + row, s->z) + s->x - row_start(s, row) : 0;
 }
 
+/* Twice the derivative, per cell. */
+INLINE vfloat central_difference(const float *field, ptrdiff_t stride) {
+    return load(field + stride) - load(field - stride);
+}
+
 /* Where a vector's nodes are in the lattice, in cells. */
 INLINE void node_positions(const Span *s, int row, ptrdiff_t n, int stagger, vfloat point[3]) {
     point[0] = lane_positions(s->offset[0] + s->x + s->width - (int)n);

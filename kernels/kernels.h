@@ -162,12 +162,12 @@ typedef struct NoiseArgs {
     Noise noise;
 } NoiseArgs;
 
-/* Curl noise: adds the curl of one component of a vector potential to a force. */
+/* Curl noise: the curl of a vector potential, as a force. */
 typedef struct SwirlArgs {
     float *force[3];
-    const float *potential;
-    int axis; /* of that component */
+    const float *potential[3]; /* in 2D, only the last */
     float strength;
+    bool adds_to_force; /* or else it replaces what is there */
 } SwirlArgs;
 
 typedef struct AccelerateArgs {

@@ -15,9 +15,6 @@
 /* Scales a hash, read as a signed integer, to [-1, 1]. */
 #define HASH_TO_UNIT (1.0f / 2147483648.0f)
 
-/* Cells that noise_chunk takes at a time. It only bounds a buffer, and does not affect results. */
-enum { NOISE_CHUNK = 256 };
-
 /* What a row's cells share: the hashes and interpolation weights of the lattice lines that surround
  * the row in time, y and z. */
 typedef struct NoiseRow {
@@ -33,38 +30,67 @@ INLINE uint32_t lowbias32(uint32_t bits) {
     return bits ^ bits >> 16;
 }
 
-/* Prepares the noise for one of a span's rows. */
-INLINE NoiseRow noise_row(const Noise *noise, const Span *s, int span_row) {
+/* Where a row lies among the lattice's lines. Time takes the place of x as axis 0. */
+typedef struct NoisePlace {
+    uint32_t below[3];
+    float blend[3]; /* the weight of the line above */
+} NoisePlace;
+
+INLINE NoisePlace noise_place(const Noise *noise, const Span *s, int span_row) {
     const int y = s->offset[1] + s->y + span_row;
     const int z = s->offset[2] + s->z;
-    /* Time takes the place of x as axis 0. */
     const float position[3] = {noise->phase, ((float)y + 0.5f) * noise->frequency,
                                ((float)z + 0.5f) * noise->frequency};
+    NoisePlace place = {0};
+    FOR_AXES (axis) {
+        place.below[axis] = (uint32_t)position[axis];
+        const float fraction = position[axis] - (float)place.below[axis];
+        place.blend[axis] = SMOOTHSTEP(fraction);
+    }
+    return place;
+}
+
+/* The hash and the weight of one of the lattice lines round a row. */
+INLINE uint32_t line_hash(const Noise *noise, const NoisePlace *place, int corner) {
+    uint32_t hash = noise->seed;
+    FOR_AXES (axis) {
+        const uint32_t up = (uint32_t)corner >> axis & 1;
+        hash = lowbias32(hash) + place->below[axis] + up + (axis == 0 ? noise->epoch : 0);
+    }
+    return lowbias32(hash);
+}
+
+INLINE float line_weight(const NoisePlace *place, int corner) {
+    float weight = HASH_TO_UNIT;
+    FOR_AXES (axis) {
+        weight *= corner >> axis & 1 ? place->blend[axis] : 1 - place->blend[axis];
+    }
+    return weight;
+}
+
+/* The random numbers where a line crosses these lattice planes of constant x. */
+INLINE vfloat line_values(uint32_t hash, vint planes) {
+    vuint bits = (vuint)planes * XXHASH_PRIME;
+    bits = (bits ^ bits >> 15 ^ hash) * MURMUR3_MULTIPLIER;
+    return to_float((vint)(bits ^ bits << 13));
+}
+
+/* Prepares the noise for one of a span's rows. */
+INLINE NoiseRow noise_row(const Noise *noise, const Span *s, int span_row) {
+    const NoisePlace place = noise_place(noise, s, span_row);
     NoiseRow row = {.frequency = noise->frequency};
     FOR_CORNERS (c) {
-        row.hash[c] = noise->seed;
-        row.weight[c] = HASH_TO_UNIT;
-        FOR_AXES (axis) {
-            const uint32_t below = (uint32_t)position[axis];
-            const uint32_t up = (uint32_t)c >> axis & 1;
-            const float fraction = position[axis] - (float)below;
-            row.hash[c] = lowbias32(row.hash[c]) + below + up + (axis == 0 ? noise->epoch : 0);
-            row.weight[c] *= up ? SMOOTHSTEP(fraction) : 1 - SMOOTHSTEP(fraction);
-        }
-        row.hash[c] = lowbias32(row.hash[c]);
+        row.hash[c] = line_hash(noise, &place, c);
+        row.weight[c] = line_weight(&place, c);
     }
     return row;
 }
 
 /* The noise where the row crosses these lattice planes of constant x. */
 INLINE vfloat noise_on_planes(const NoiseRow *row, vint planes) {
-    vuint plane_hash = (vuint)planes * XXHASH_PRIME;
     vfloat value = {0};
-    plane_hash ^= plane_hash >> 15;
     FOR_CORNERS (c) {
-        vuint bits = (plane_hash ^ row->hash[c]) * MURMUR3_MULTIPLIER;
-        bits ^= bits << 13;
-        value += to_float((vint)bits) * row->weight[c];
+        value += line_values(row->hash[c], planes) * row->weight[c];
     }
     return value;
 }
@@ -76,28 +102,6 @@ INLINE vfloat noise_at(const NoiseRow *row, vfloat x) {
     const vfloat fraction = position - below;
     return lerp(noise_on_planes(row, to_int(below)), noise_on_planes(row, to_int(below) + 1),
                 SMOOTHSTEP(fraction));
-}
-
-/* The same at the centres of up to NOISE_CHUNK cells from x on. It hashes each plane once. */
-INLINE void noise_chunk(const NoiseRow *row, int x, int count, float *out) {
-    /* The frequency is at most 1, so there is at most a plane for each cell. The rest is room for
-     * both loops below to end on whole vectors. */
-    float on_planes[NOISE_CHUNK + 3 * LANES];
-    const int first_plane = (int)(((float)x + 0.5f) * row->frequency);
-    const int last_plane = (int)((float)(x + count + LANES) * row->frequency) + 1;
-    for (int k = first_plane; k <= last_plane; k += LANES) {
-        store_all(on_planes + (k - first_plane), noise_on_planes(row, LANE_INDEX + k));
-    }
-    for (int k = 0; k < count; k += LANES) {
-        const vfloat position = (lane_positions(x + k) + 0.5f) * row->frequency;
-        const vfloat below = vfloor(position);
-        const vfloat fraction = position - below;
-        int32_t offset[LANES];
-        vfloat side[2];
-        store_all(offset, (vfloat)(to_int(below) - first_plane - LANE_INDEX));
-        gather_pairs(on_planes, offset, (ptrdiff_t[1]){0}, 1, side);
-        store(out + k, lerp(side[0], side[1], SMOOTHSTEP(fraction)), count - k);
-    }
 }
 
 #endif

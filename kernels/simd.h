@@ -95,6 +95,7 @@ INLINE vint to_int(vfloat value) {
  *   vmin(a, b), vmax(a, b)      these give b on a tie or a NaN, as x86 does
  *   vfloor(value)               for magnitudes below 2^31
  *   vsqrt(value)
+ *   pick_lanes(from, index)     from[index[lane]] in each lane, for indices below LANES
  *   store_first(to, value, count)   stores `count` lanes, which must be fewer than LANES
  *   gather_pairs(field, offset, rows, count, out)
  *       Loads two neighbours along x for each lane, from each of `count` rows:

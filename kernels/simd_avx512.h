@@ -44,6 +44,10 @@ INLINE vfloat vsqrt(vfloat value) {
     return _mm512_sqrt_ps(value);
 }
 
+INLINE vfloat pick_lanes(const float *from, vint index) {
+    return _mm512_permutexvar_ps((__m512i)index, load(from));
+}
+
 INLINE void store_first(float *to, vfloat value, int count) {
     _mm512_mask_storeu_ps(to, (vmask)((1u << count) - 1), value);
 }

@@ -100,6 +100,15 @@ INLINE vfloat vfloor(vfloat value) {
 #endif
 }
 
+INLINE vfloat pick_lanes(const float *from, vint index) {
+#if defined(ISA_AVX2)
+    return _mm256_permutevar8x32_ps(load(from), (__m256i)index);
+#else
+#define PICKED_LANE(lane) from[index[lane]]
+    return (vfloat){EACH_LANE(PICKED_LANE)};
+#endif
+}
+
 INLINE void store_first(float *to, vfloat value, int count) {
 #if defined(ISA_AVX2)
     _mm256_maskstore_ps(to, (__m256i)(LANE_INDEX < count), value);

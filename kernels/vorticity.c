@@ -1,16 +1,12 @@
-/* Forces that keep and make eddies. Each gives the velocity gained in a step, at cell centres.
+/* Vorticity confinement (Fedkiw, Stam and Jensen, 2001), as the velocity gained in a step at
+ * centres.
  *
  *   curl     the vorticity w = h curl u, and |w|         reads the velocity's ghosts
  *   confine  epsilon dt (N x w), with N along grad |w|   reads the ghosts of |w|
- *   noise    one component of a random vector potential
- *   swirl    adds that component's curl to the force     reads the potential's ghosts
  *
- * The first two make the vorticity confinement of Fedkiw, Stam and Jensen (2001), and the last two
- * the curl noise of Bridson, Hourihan and Nordenstam (2007). In 2D the vorticity has only a z
- * component, which is kept in vector[0].
- *
- * In a curl or a cross product, b and c are the two axes after the component's, in cyclic order. */
-#include "kernels/noise.h"
+ * In 2D the vorticity has only a z component, which is kept in vector[0]. In a curl or a cross
+ * product, b and c are the two axes after the component's, in cyclic order. */
+#include "kernels/build.h"
 
 enum { VORTICITY_COMPONENTS = DIM == 2 ? 1 : 3 };
 
@@ -21,11 +17,6 @@ enum { VORTICITY_COMPONENTS = DIM == 2 ? 1 : 3 };
  * would pick up the curl of the solid's edge, or of the flow on its other side. Only cut rows are
  * tested, so this must not be more than CUT_DISTANCE. */
 #define CONFINEMENT_CLEARANCE 2.0f
-
-/* Twice the derivative, per cell. */
-INLINE vfloat central_difference(const float *field, ptrdiff_t stride) {
-    return load(field + stride) - load(field - stride);
-}
 
 /* Four times the derivative of a velocity component along another axis, at a cell's centre: the sum
  * of the central differences on the cell's two faces. */
@@ -77,36 +68,6 @@ KERNEL(confine, VorticityArgs) {
                 store(a->vector[axis] + i,
                       (gradient[b] * vorticity[c] - gradient[c] * vorticity[b]) * scale, n);
             }
-        }
-    }
-}
-
-KERNEL(noise, NoiseArgs) {
-    FOR_ROWS (row) {
-        const NoiseRow noise = noise_row(&a->noise, s, row);
-        for (int x = 0; x < s->width; x += NOISE_CHUNK) {
-            noise_chunk(&noise, s->offset[0] + s->x + x,
-                        s->width - x < NOISE_CHUNK ? s->width - x : NOISE_CHUNK,
-                        a->out + row_start(s, row) + x);
-        }
-    }
-}
-
-/* The curl of a potential P that points along one axis is dP/dc along b, and -dP/db along c. */
-KERNEL(swirl, SwirlArgs) {
-    const int b = (a->axis + 1) % 3;
-    const int c = (a->axis + 2) % 3;
-    float *force_b = a->force[b];
-    float *force_c = a->force[c];
-    const ptrdiff_t stride_b = s->stride[b];
-    const ptrdiff_t stride_c = s->stride[c];
-    FOR_ROWS (row) {
-        FOR_VECTORS (row, i, n) {
-            const float *potential = a->potential + i;
-            store(force_b + i,
-                  load(force_b + i) + a->strength * central_difference(potential, stride_c), n);
-            store(force_c + i,
-                  load(force_c + i) - a->strength * central_difference(potential, stride_b), n);
         }
     }
 }

@@ -200,6 +200,15 @@ static int blocks_for(const Team *team, double updates) {
     return (int)MIN(per_thread * team->size, updates / FEWEST_UPDATES_PER_BLOCK);
 }
 
+static bool can_split_by_rows(const Chain *chain) {
+    bool needs_slices = chain->queue[chain->count - 1].lag > 0;
+    for (int k = 0; k < chain->count; k++) {
+        const Stage *stage = &chain->queue[k].stage;
+        needs_slices |= stage->grid->dim == 3 && stage->reads_whole_slice;
+    }
+    return !needs_slices;
+}
+
 static int count_blocks(const Chain *chain) {
     const QueuedStage *last = &chain->queue[chain->count - 1];
     double updates = 0;
@@ -207,12 +216,12 @@ static int count_blocks(const Chain *chain) {
         updates += box_volume(chain->queue[k].stage.box);
     }
     const int blocks = blocks_for(chain->team, updates);
-    if (last->lag == 0) {
+    if (can_split_by_rows(chain)) {
         return blocks;
     }
     /* A seam takes this many slices from each of its blocks, and two seams must not meet. */
-    const int seam_depth = last->lag + last->stage.reach;
-    return CLAMP(slice_count(last->stage.grid) / (2 * seam_depth), 1, blocks);
+    const int seam_depth = last->lag + last->reach;
+    return CLAMP(slice_count(last->stage.grid) / MAX(2 * seam_depth, 1), 1, blocks);
 }
 
 void chain_finish(Chain *chain) {
@@ -220,7 +229,7 @@ void chain_finish(Chain *chain) {
         return;
     }
     chain->blocks = count_blocks(chain);
-    if (chain->queue[chain->count - 1].lag == 0) {
+    if (can_split_by_rows(chain)) {
         chain->covered = covered_cells(chain);
         team_run(chain->team, run_block_of_rows, chain, chain->blocks);
     } else {
@@ -243,20 +252,26 @@ static int deepest_seam_allowed(const Chain *chain, const Grid *grid) {
 
 static void enqueue(Chain *chain, const Stage *stage, const void *args, size_t args_size) {
     int lag = 0;
+    int reach = stage->reach;
     if (chain->count > 0) {
-        /* The stage must not read what the last one has yet to write, nor write over what the last
-         * one has yet to read. */
         const QueuedStage *last = &chain->queue[chain->count - 1];
-        lag = last->lag + MAX(stage->reach, last->stage.reach);
-        if (chain->count == MAX_STAGES || stage->grid != last->stage.grid ||
-            lag + stage->reach > deepest_seam_allowed(chain, stage->grid)) {
+        const bool keeps_pace = stage->is_independent && stage->reach <= last->reach;
+        /* Otherwise the stage must not read what the last one has yet to write, nor write over what
+         * the last one has yet to read. */
+        lag = keeps_pace ? last->lag : last->lag + MAX(stage->reach, last->reach);
+        reach = keeps_pace ? last->reach : stage->reach;
+        const bool is_too_deep =
+            !keeps_pace && lag + reach > deepest_seam_allowed(chain, stage->grid);
+        if (chain->count == MAX_STAGES || stage->grid != last->stage.grid || is_too_deep) {
             chain_finish(chain);
             lag = 0;
+            reach = stage->reach;
         }
     }
     QueuedStage *queued = &chain->queue[chain->count++];
     queued->stage = *stage;
     queued->lag = lag;
+    queued->reach = reach;
     queued->timer = chain->timer;
     if (args) {
         memcpy(queued->args, args, args_size);

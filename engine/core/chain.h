@@ -26,7 +26,8 @@ enum {
 
 typedef struct QueuedStage {
     Stage stage;
-    int lag; /* slices behind the first stage */
+    int lag;   /* slices behind the first stage */
+    int reach; /* its own, or that of the stage that it keeps pace with */
     int timer;
     _Alignas(16) char args[MAX_ARGS];
 } QueuedStage;

@@ -18,7 +18,13 @@ typedef struct Halo {
 /* Ghosts at -1 and `nodes` that repeat the nearest node, or the far one on a periodic axis. */
 Halo halo_zero_gradient(const int nodes[3], const bool periodic[3]);
 
-/* Writes the ghosts that come from rows y_low up to y_high of plane z, corners included. */
-void halo_fill(const Halo *halo, const Grid *grid, float *values, int y_low, int y_high, int z);
+/* A set of axes has a bit for each. */
+#define AXIS_BIT(axis) (1u << (axis))
+#define ALL_AXES_BUT(axis) (7u & ~AXIS_BIT(axis))
+
+/* Writes the ghosts that come from rows y_low up to y_high of plane z, corners included, but for
+ * those along the axes in `skipped_axes`. */
+void halo_fill(const Halo *halo, unsigned skipped_axes, const Grid *grid, float *values, int y_low,
+               int y_high, int z);
 
 #endif

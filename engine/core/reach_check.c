@@ -52,7 +52,8 @@ static Probe choose_probe(const Stage *stage, const void *args, uint32_t uses) {
     probe.y_high = probe.y_low + 1;
     ptrdiff_t start = grid_index(grid, -ROW_LEAD, probe.y_low, probe.z);
     ptrdiff_t slice_length = grid->stride[1];
-    if (grid->dim == 3 && stage->reach > 0) { /* a whole plane, from its ghost row on */
+    if (grid->dim == 3 &&
+        (stage->reach > 0 || stage->reads_whole_slice)) { /* a whole plane, from its ghost row on */
         probe.y_low = stage->box.low[1];
         probe.y_high = stage->box.high[1];
         start = grid_index(grid, -ROW_LEAD, -1, probe.z);

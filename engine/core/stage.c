@@ -33,7 +33,7 @@ void stage_run_rows(const Stage *stage, const void *args, int y_low, int y_high,
 void stage_fill_ghosts(const Stage *stage, int y_low, int y_high, int z) {
     for (const Output *out = stage->out; out < stage->out + MAX_BATCH; out++) {
         if (out->values && out->halo) {
-            halo_fill(out->halo, stage->grid, out->values, y_low, y_high, z);
+            halo_fill(out->halo, out->skipped_axes, stage->grid, out->values, y_low, y_high, z);
         }
     }
 }

@@ -10,6 +10,7 @@
 typedef struct Output {
     float *values;
     const Halo *halo;
+    unsigned skipped_axes; /* along which nothing will read the ghosts */
 } Output;
 
 typedef struct FloatRange {
@@ -24,8 +25,13 @@ typedef struct Stage {
     Box box;
 
     /* How many slices (rows in 2D, planes in 3D) away from a node the kernel reads. 0 promises that
-     * it reads the node's own row alone, in 3D too. */
+     * it reads the node's own row alone, in 3D too, unless it `reads_whole_slice`. */
     int reach;
+    bool reads_whole_slice;
+
+    /* It neither reads nor writes what the stage before it writes, and does not write what that one
+     * reads, so it need not lag behind. In a run of such stages, this must hold for every pair. */
+    bool is_independent;
 
     /* A row whose distance is less than cut_distance goes to the kernel as cut. With no distances,
      * or a cut_distance of 0, no row does. */

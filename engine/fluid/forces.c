@@ -8,20 +8,32 @@ typedef struct CenteredForce {
     float *component[3];
 } CenteredForce;
 
-int forces_scratch_count(int dim) {
-    return dim + 1; /* the force, and either the vorticity's magnitude or the noise's potential */
+/* The first component that a vector potential has. In 2D it has only z. */
+static int first_potential(int dim) {
+    return dim == 2 ? 2 : 0;
 }
 
-static Output centered_output(const Domain *domain, float *values) {
-    return (Output){.values = values, .halo = &domain->boundary.zero_gradient};
+/* The force, and either the noise's potential or the vorticity's magnitude. */
+int forces_scratch_count(int dim, const flue_settings *settings) {
+    if (settings->turbulence > 0) {
+        return dim + 3 - first_potential(dim);
+    }
+    return settings->confinement > 0 ? dim + 1 : 0;
+}
+
+/* A face takes the mean of the force on its two sides, so a component needs ghosts along its own
+ * axis alone. */
+static Output force_output(const Domain *domain, const CenteredForce *force, int axis) {
+    return (Output){.values = force->component[axis],
+                    .halo = &domain->boundary.zero_gradient,
+                    .skipped_axes = ALL_AXES_BUT(axis)};
 }
 
 /* As the initialiser of Stage.out. */
 #define FORCE_OUTPUTS(domain, force) \
     { \
-        centered_output(domain, (force)->component[0]), \
-            centered_output(domain, (force)->component[1]), \
-            centered_output(domain, (force)->component[2]) \
+        force_output(domain, force, 0), force_output(domain, force, 1), \
+            force_output(domain, force, 2) \
     }
 
 static void set_confinement(Domain *domain, const CenteredForce *force, float strength) {
@@ -34,36 +46,37 @@ static void set_confinement(Domain *domain, const CenteredForce *force, float st
         args.vector[axis] = force->component[axis];
     }
     RUN(domain, curl, args, .box = cells, .reach = 1,
-        .out = {centered_output(domain, args.magnitude)});
+        .out = {{.values = args.magnitude, .halo = &domain->boundary.zero_gradient}});
     RUN(domain, confine, args, .box = cells, .reach = 1, .cut_distance = CUT_DISTANCE,
         .out = FORCE_OUTPUTS(domain, force));
     scratch_return(&domain->state, args.magnitude);
 }
 
-/* Adds the curl of a random vector potential, one component at a time. In 2D it has only z. */
+/* Adds the curl of a random vector potential. */
 static void add_curl_noise(Domain *domain, const CenteredForce *force,
                            const flue_settings *settings, double time, float dt) {
     const Box cells = grid_box(&domain->grid);
     const Noise noise = noise_at_time(domain, settings->turbulence_size, settings->turbulence_rate,
                                       settings->turbulence_seed, time);
-    float *potential = scratch_borrow(&domain->state, "curl noise's potential");
-    for (int axis = domain->grid.dim == 2 ? 2 : 0; axis < 3; axis++) {
-        NoiseArgs noise_args = {.out = potential, .noise = noise};
-        noise_args.noise.seed += (uint32_t)axis;
+    /* A central difference spans two cells, and the noise changes by about 1 in 1 / frequency. */
+    SwirlArgs swirl = {.force = {force->component[0], force->component[1], force->component[2]},
+                       .strength = settings->turbulence * dt / (2 * noise.frequency),
+                       .adds_to_force = settings->confinement > 0};
+    for (int axis = first_potential(domain->grid.dim); axis < 3; axis++) {
+        NoiseArgs args = {.out = scratch_borrow(&domain->state, "curl noise's potential"),
+                          .noise = noise};
+        args.noise.seed += (uint32_t)axis;
+        swirl.potential[axis] = args.out;
         /* The noise is not periodic, so wrapping its ghosts would make a jump at the side. */
-        RUN(domain, noise, noise_args, .box = cells,
-            .out = {{.values = potential, .halo = &domain->boundary.zero_gradient_unwrapped}});
-
-        /* A central difference spans two cells, and the noise changes by about 1 in 1 / frequency.
-         */
-        const SwirlArgs args = {
-            .force = {force->component[0], force->component[1], force->component[2]},
-            .potential = potential,
-            .axis = axis,
-            .strength = settings->turbulence * dt / (2 * noise.frequency)};
-        RUN(domain, swirl, args, .box = cells, .reach = 1, .out = FORCE_OUTPUTS(domain, force));
+        RUN(domain, noise, args, .box = cells,
+            .out = {{.values = args.out,
+                     .halo = &domain->boundary.zero_gradient_unwrapped,
+                     .skipped_axes = AXIS_BIT(axis)}});
     }
-    scratch_return(&domain->state, potential);
+    RUN(domain, swirl, swirl, .box = cells, .reach = 1, .out = FORCE_OUTPUTS(domain, force));
+    for (int axis = 0; axis < 3; axis++) {
+        scratch_return(&domain->state, swirl.potential[axis]);
+    }
 }
 
 static CenteredForce find_centered_force(Domain *domain, const flue_settings *settings, double time,
@@ -74,9 +87,6 @@ static CenteredForce find_centered_force(Domain *domain, const flue_settings *se
     }
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         force.component[axis] = scratch_borrow(&domain->state, "force");
-        if (settings->confinement == 0) {
-            fill_array(domain, force.component[axis], 0, grid_box(&domain->grid));
-        }
     }
     if (settings->confinement > 0) {
         set_confinement(domain, &force, settings->confinement * dt);
@@ -123,20 +133,21 @@ void apply_forces(Domain *domain, const flue_settings *settings, double time, fl
             set_buoyancy(&args, domain, settings, dt);
         }
         RUN(domain, accelerate, args, .box = field_nodes(domain, field), .reach = 1,
-            .cut_distance = CUT_DISTANCE, .out = {field_output(domain, field)});
+            .is_independent = axis > 0, .cut_distance = CUT_DISTANCE,
+            .out = {field_output(domain, field)});
         scratch_return(&domain->state, force.component[axis]);
     }
 }
 
-void kick_before_advection(const Domain *domain, int axis, float *out, float pressure_weight) {
+void kick_before_advection(const Domain *domain, int axis, float pressure_weight, Output out,
+                           bool is_independent) {
     const int field = FIELD_VELOCITY + axis;
-    const KickArgs args = {.out = out,
+    const KickArgs args = {.out = out.values,
                            .velocity = field_array(domain, field),
                            .pressure = field_array(domain, FIELD_PRESSURE),
                            .pressure_weight = pressure_weight,
                            .axis = axis,
                            .solids = domain_solids(domain)};
     RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1,
-        .cut_distance = CUT_DISTANCE,
-        .out = {{.values = out, .halo = &domain->boundary.upstream_velocity_ghosts[axis]}});
+        .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
 }

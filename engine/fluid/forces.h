@@ -10,10 +10,11 @@ void apply_forces(Domain *domain, const flue_settings *settings, double time, fl
                   float pressure_weight);
 
 /* Writes a velocity component to `out`, which may be its own array, less `pressure_weight` times
- * that gradient. Its ghosts are those of the air that advection brings in. */
-void kick_before_advection(const Domain *domain, int axis, float *out, float pressure_weight);
+ * that gradient. `is_independent` is as in Stage. */
+void kick_before_advection(const Domain *domain, int axis, float pressure_weight, Output out,
+                           bool is_independent);
 
-/* The most scratch arrays that this takes. */
-int forces_scratch_count(int dim);
+/* The most scratch arrays that the forces take. */
+int forces_scratch_count(int dim, const flue_settings *settings);
 
 #endif

@@ -15,7 +15,7 @@ static int scratch_count(int dim, FieldSet fields, const flue_settings *settings
     const bool with_solids = fields & FIELD_BIT(FIELD_SOLID_DISTANCE);
     const int counts[] = {advection_scratch_count(dim, fields, settings),
                           with_solids ? refill_scratch_count(fields) : 0, DIFFUSION_SCRATCH_COUNT,
-                          forces_scratch_count(dim),
+                          forces_scratch_count(dim, settings),
                           projection_scratch_count(settings, with_solids)};
     int most = 0;
     for (int k = 0; k < COUNT_OF(counts); k++) {

@@ -138,7 +138,8 @@ static void apply_solution(const Projection *projection, const float *x, float *
                                .row_max_speeds = projection->row_max_speeds[axis],
                                .solids = domain_solids(domain)};
         RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1,
-            .cut_distance = CUT_DISTANCE, .out = {field_output(domain, field)});
+            .is_independent = axis > 0, .cut_distance = CUT_DISTANCE,
+            .out = {field_output(domain, field)});
     }
 }
 

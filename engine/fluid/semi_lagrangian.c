@@ -91,7 +91,9 @@ static void advect_velocity(const Advection *advection, float pressure_weight) {
     for (int axis = 0; axis < dim; axis++) {
         const int field = FIELD_VELOCITY + axis;
         float *kicked = component[axis];
-        kick_before_advection(domain, axis, kicked, pressure_weight);
+        const Output out = {.values = kicked,
+                            .halo = &domain->boundary.upstream_velocity_ghosts[axis]};
+        kick_before_advection(domain, axis, pressure_weight, out, false);
 
         const FieldBatch batch = {.count = 1, .field = {field}};
         if (advection->settings->advection == FLUE_ADVECTION_MACCORMACK) {

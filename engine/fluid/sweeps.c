@@ -31,9 +31,8 @@ void set_sweep_reach(Stage *stage, int axis, int nodes) {
     const Grid *grid = stage->grid;
     if (axis == grid->dim - 1) {
         stage->reach = MIN(nodes, grid->cells[axis] + 2);
-    } else if (axis > 0) {
-        stage->reach = MAX(stage->reach, 1);
     }
+    stage->reads_whole_slice |= axis > 0;
     /* A row's distance covers all of the row, but does not see across a periodic side. */
     stage->cut_distance = axis == 0 ? CUT_DISTANCE : (float)nodes + CLOSED_LINK_DISTANCE;
     if (axis > 0 && grid->periodic[axis]) {
@@ -61,7 +60,7 @@ static SweepLimits sweep_limits(const Domain *domain, const SweepAxis *along, in
         .outer_high = (float)(along->last - (boundary->kind[low_side + 1] == FLUE_BOUNDARY_OPEN))};
 }
 
-static float *find_path(Domain *domain, int axis, float dt) {
+static float *find_path(Domain *domain, int axis, float dt, bool is_independent) {
     const int field = FIELD_VELOCITY + axis;
     PathArgs args = {.along = sweep_axis(domain, axis, axis, dt),
                      .path = scratch_borrow(&domain->state, "path of a sweep")};
@@ -75,48 +74,86 @@ static float *find_path(Domain *domain, int axis, float dt) {
                    ON_DOMAIN(domain),
                    .box = field_nodes(domain, field),
                    .reach = 1,
+                   .is_independent = is_independent,
                    .out = {{.values = args.path, .halo = &domain->boundary.ghosts[field]}}};
     set_sweep_reach(&stage, axis, args.along.reach + 1);
     CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
     return args.path;
 }
 
-static void sweep_component(Domain *domain, int component, int axis, const float *path, float dt) {
+/* A component on its way into the sweep along `axis`, which reads no other ghosts, or on its way
+ * out of the last. */
+static Output output_before(const Domain *domain, int axis, int component, float *values) {
+    if (axis == domain->grid.dim) {
+        return (Output){.values = values,
+                        .halo = &domain->boundary.ghosts[FIELD_VELOCITY + component]};
+    }
+    return (Output){.values = values,
+                    .halo = &domain->boundary.upstream_velocity_ghosts[component],
+                    .skipped_axes = ALL_AXES_BUT(axis)};
+}
+
+/* Returns the scratch array that has the result. */
+static float *sweep_component(Domain *domain, int component, int axis, const float *path, float dt,
+                              bool is_independent) {
     const int field = FIELD_VELOCITY + component;
-    const Boundary *boundary = &domain->boundary;
-    const bool is_last = axis == domain->grid.dim - 1;
     SweepArgs args = {.along = sweep_axis(domain, axis, component, dt),
                       .path = path,
                       .in = field_array(domain, field),
                       .out = scratch_borrow(&domain->state, "swept velocity")};
     args.limits = sweep_limits(domain, &args.along, component);
+    /* It reads the path in the slice below its own faces. In 2D, the loads past a row's end that it
+     * does not use may fall in the next slice. */
+    const int dim = domain->grid.dim;
     Stage stage = {.kernel = domain->runtime->kernels->sweep,
                    .name = "sweep",
                    ON_DOMAIN(domain),
                    .box = field_nodes(domain, field),
-                   .reach = component != axis,
-                   .out = {{.values = args.out,
-                            .halo = is_last ? &boundary->ghosts[field]
-                                            : &boundary->upstream_velocity_ghosts[component]}}};
+                   .reach = component == 2 || dim == 2,
+                   .reads_whole_slice = true,
+                   .is_independent = is_independent,
+                   .out = {output_before(domain, axis + 1, component, args.out)}};
     set_sweep_reach(&stage, axis, args.along.reach + 2);
     CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
-    scratch_keep_as(&domain->state, args.out, field);
+    return args.out;
+}
+
+/* Each component's result takes the place of the last one's input, which is still in cache. */
+static void sweep_in_turn(Domain *domain, int axis, const float *path, float dt) {
+    for (int k = 0; k < domain->grid.dim; k++) {
+        /* With the last component outermost, only the ends of the run lag behind the rest. */
+        const int component = axis == 0 ? domain->grid.dim - 1 - k : k;
+        const float *swept = sweep_component(domain, component, axis, path, dt, false);
+        scratch_keep_as(&domain->state, swept, FIELD_VELOCITY + component);
+    }
+}
+
+/* The last axis reaches across slices, so there the components go side by side, in one pass. */
+static void sweep_side_by_side(Domain *domain, int axis, const float *path, float dt) {
+    const float *swept[3] = {0};
+    for (int component = 0; component < domain->grid.dim; component++) {
+        swept[component] = sweep_component(domain, component, axis, path, dt, component > 0);
+    }
+    for (int component = 0; component < domain->grid.dim; component++) {
+        scratch_keep_as(&domain->state, swept[component], FIELD_VELOCITY + component);
+    }
 }
 
 void sweep_velocity(Domain *domain, float dt, float pressure_weight) {
-    const int dim = domain->grid.dim;
+    const int last_axis = domain->grid.dim - 1;
     float *path[3] = {0};
-    for (int axis = dim - 1; axis >= 0; axis--) {
-        path[axis] = find_path(domain, axis, dt);
+    for (int axis = last_axis; axis >= 0; axis--) {
+        path[axis] = find_path(domain, axis, dt, axis < last_axis);
     }
-    for (int axis = 0; axis < dim; axis++) {
-        kick_before_advection(domain, axis, field_array(domain, FIELD_VELOCITY + axis),
-                              pressure_weight);
+    for (int axis = 0; axis <= last_axis; axis++) {
+        const Output out =
+            output_before(domain, 0, axis, field_array(domain, FIELD_VELOCITY + axis));
+        kick_before_advection(domain, axis, pressure_weight, out, axis > 0);
     }
-    for (int axis = 0; axis < dim; axis++) {
-        for (int component = 0; component < dim; component++) {
-            sweep_component(domain, component, axis, path[axis], dt);
-        }
+    for (int axis = 0; axis < last_axis; axis++) {
+        sweep_in_turn(domain, axis, path[axis], dt);
         scratch_return(&domain->state, path[axis]);
     }
+    sweep_side_by_side(domain, last_axis, path[last_axis], dt);
+    scratch_return(&domain->state, path[last_axis]);
 }

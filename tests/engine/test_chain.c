@@ -17,6 +17,7 @@ typedef struct ScrambleArgs {
     float *out;
     const float *in;
     int reach;
+    bool reads_whole_slice;
 } ScrambleArgs;
 
 static int32_t value_near(const ScrambleArgs *args, const int at[3], int axis, int distance) {
@@ -33,7 +34,7 @@ static void scramble(const void *context, const Span *span) {
         sum += 5 * value_near(args, at, 0, -1) + 7 * value_near(args, at, 0, 1);
         sum += 11 * value_near(args, at, last_axis, -args->reach);
         sum += 13 * value_near(args, at, last_axis, args->reach);
-        if (args->reach > 0) { /* in 3D, that allows any row of the planes within reach */
+        if (args->reach > 0 || args->reads_whole_slice) { /* any row of the planes in reach */
             sum += 17 * value_near(args, at, 1, -1) + 19 * value_near(args, at, 1, 1);
         }
         args->out[i] = (float)(sum % 65521);
@@ -43,6 +44,7 @@ static void scramble(const void *context, const Span *span) {
 typedef struct RandomStage {
     int out, in; /* arrays */
     int reach;
+    bool reads_whole_slice, is_independent;
     Box box;
     float cut_distance;
     bool has_ghosts;
@@ -81,6 +83,7 @@ static RandomStage random_stage(uint64_t *seed, const Grid *grid, int longest_re
     RandomStage stage = {.out = whole_between(seed, 0, ARRAYS - 1), .box = grid_box(grid)};
     stage.in = (stage.out + whole_between(seed, 1, ARRAYS - 1)) % ARRAYS;
     stage.reach = whole_between(seed, 0, 1) ? whole_between(seed, 0, longest_reach) : 0;
+    stage.reads_whole_slice = grid->dim == 3 && whole_between(seed, 0, 7) == 0;
     stage.cut_distance = (float)whole_between(seed, 0, 3);
     const int stagger = whole_between(seed, 0, grid->dim);
     if (stagger < grid->dim && !grid->periodic[stagger]) {
@@ -103,13 +106,16 @@ static Stage stage_on(const Trial *trial, const State *state, const RandomStage 
     *args = (ScrambleArgs){.grid = &trial->grid,
                            .out = state_array(state, random->out),
                            .in = state_array(state, random->in),
-                           .reach = random->reach};
+                           .reach = random->reach,
+                           .reads_whole_slice = random->reads_whole_slice};
     return (Stage){
         .kernel = scramble,
         .name = "scramble",
         .grid = &trial->grid,
         .box = random->box,
         .reach = random->reach,
+        .reads_whole_slice = random->reads_whole_slice,
+        .is_independent = random->is_independent,
         .row_distance = trial->row_distance,
         .cut_distance = random->cut_distance,
         .out = {{.values = args->out, .halo = random->has_ghosts ? &random->halo : NULL}}};
@@ -143,6 +149,21 @@ static void run_chained(void *context) {
     trial->blocks = chain->blocks;
 }
 
+/* Marks each stage that shares no written array with any in the run of stages before it. */
+static void mark_independent_stages(Trial *trial) {
+    unsigned read = 0, written = 0; /* by that run, with a bit for each array */
+    for (int k = 0; k < trial->count; k++) {
+        RandomStage *stage = &trial->stages[k];
+        if (box_is_empty(stage->box)) {
+            continue;
+        }
+        stage->is_independent =
+            written && !(written >> stage->in & 1) && !((read | written) >> stage->out & 1);
+        read = (stage->is_independent ? read : 0) | 1u << stage->in;
+        written = (stage->is_independent ? written : 0) | 1u << stage->out;
+    }
+}
+
 static void set_up(Trial *trial, uint64_t *seed, int dim) {
     Runtime *runtime = trial->runtime;
     trial->grid = random_grid(seed, dim);
@@ -163,6 +184,7 @@ static void set_up(Trial *trial, uint64_t *seed, int dim) {
     for (int k = 0; k < trial->count; k++) {
         trial->stages[k] = random_stage(seed, &trial->grid, longest_reach);
     }
+    mark_independent_stages(trial);
 }
 
 static void compare_and_free(Trial *trial, uint64_t number) {

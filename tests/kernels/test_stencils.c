@@ -162,18 +162,21 @@ KERNEL_TEST(confinement_pushes_round_the_vorticity_except_near_solids) {
 KERNEL_TEST(swirl_adds_the_curl_of_a_potential) {
     enum { FORCE, POTENTIAL = FORCE + 3 };
     const SwirlArgs args = {.force = COMPONENTS(f, FORCE),
-                            .potential = f->now[POTENTIAL],
-                            .axis = f->dim == 2 ? 2 : f->width % 3,
-                            .strength = 0.25f};
+                            .potential = COMPONENTS(f, POTENTIAL),
+                            .strength = 0.25f,
+                            .adds_to_force = f->width % 2};
     run_kernel(f, f->kernels->swirl, &args);
-    const int b = (args.axis + 1) % 3;
-    const int c = (args.axis + 2) % 3;
     const double scale = 2 * args.strength; /* the strength is per difference over two cells */
     EACH_CELL (f, at, i) {
-        const double force_b = f->old[FORCE + b][i] + scale * derivative(f, POTENTIAL, i, c);
-        const double force_c = f->old[FORCE + c][i] - scale * derivative(f, POTENTIAL, i, b);
-        EXPECT(f, FORCE + b, i, force_b, 1e-6);
-        EXPECT(f, FORCE + c, i, force_c, 1e-6);
+        for (int axis = 0; axis < f->dim; axis++) {
+            const int b = (axis + 1) % 3;
+            const int c = (axis + 2) % 3;
+            /* In 2D nothing varies along z. */
+            const double curl = (b < f->dim ? derivative(f, POTENTIAL + c, i, b) : 0) -
+                                (c < f->dim ? derivative(f, POTENTIAL + b, i, c) : 0);
+            const double before = args.adds_to_force ? f->old[FORCE + axis][i] : 0;
+            EXPECT(f, FORCE + axis, i, before + scale * curl, 1e-6);
+        }
     }
 }
 
