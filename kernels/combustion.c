@@ -28,9 +28,21 @@ INLINE vfloat hottest_neighbour(const BurnArgs *a, const Span *s, ptrdiff_t i, p
     return hottest;
 }
 
+/* Most rows of most scenes have no fuel and no heat, and looking costs less than writing. */
+INLINE bool row_is_zero(const float *field, const Span *s, int row) {
+    vint any = {0};
+    FOR_VECTORS (row, i, n) {
+        any |= (vint)keep_first(load(field + i), n);
+    }
+    return !lane_bits(has_bits(any, ~0));
+}
+
 KERNEL(ignite, BurnArgs) {
     const vfloat ignition = splat(a->ignition);
     FOR_ROWS (row) {
+        if (row_is_zero(a->fuel, s, row) && row_is_zero(a->flame, s, row)) {
+            continue;
+        }
         const ptrdiff_t to_solids = shift_to_solids(&a->solids, s, row);
         FOR_VECTORS (row, i, n) {
             const vfloat temperature = load(a->temperature + i);
@@ -46,6 +58,10 @@ KERNEL(ignite, BurnArgs) {
 
 KERNEL(burn, BurnArgs) {
     FOR_ROWS (row) {
+        if (row_is_zero(a->fuel, s, row)) {
+            a->row_burnt[s->row + row] = 0;
+            continue;
+        }
         Sum sum = {0};
         FOR_VECTORS (row, i, n) {
             const vfloat fuel = vmax(load(a->fuel + i), splat(0));
@@ -67,6 +83,9 @@ KERNEL(burn, BurnArgs) {
 
 KERNEL(radiate, RadiateArgs) {
     FOR_ROWS (row) {
+        if (row_is_zero(a->temperature, s, row)) {
+            continue;
+        }
         FOR_VECTORS (row, i, n) {
             const vfloat above_ambient = load(a->temperature + i);
             const vfloat absolute =

@@ -27,23 +27,9 @@ INLINE Line line_at(const SweepAxis *along, const Span *s, bool is_row, int row,
                   .origin = row_start(s, row) + (x - s->x) - node * stride};
 }
 
-/* The same for the vector that follows in the row. */
-INLINE Line next_vector(Line line) {
-    line.at[0] += LANES;
-    line.node += line.is_row ? LANES : 0;
-    line.origin += line.is_row ? 0 : LANES;
-    return line;
-}
-
 /* Each lane's node along the axis. */
 INLINE vfloat line_positions(const Line *line) {
     return line->is_row ? lane_positions(line->node) : splat((float)line->node);
-}
-
-/* Whether all nodes within `margin` of the vector's own lie from `first` to `last`. */
-INLINE bool line_is_within(const Line *line, int margin, int first, int last) {
-    return line->node - margin >= first &&
-           line->node + (line->is_row ? LANES - 1 : 0) + margin <= last;
 }
 
 /* The node that stands for another, which may lie beyond `first` or `last`. */
@@ -77,14 +63,9 @@ INLINE vfloat load_from_row(const SweepAxis *along, const float *row, int x, int
                   choose(less(splat((float)last), position), splat_bits(row + last), values));
 }
 
-/* A field's values k nodes along from the vector's own. `is_inside` promises that they can be read
- * as they are. */
-INLINE vfloat load_along(const SweepAxis *along, const Line *line, bool is_inside,
-                         const float *field, int k) {
+/* A field's values k nodes along from the vector's own. */
+INLINE vfloat load_along(const SweepAxis *along, const Line *line, const float *field, int k) {
     const float *origin = field + line->origin;
-    if (is_inside) {
-        return load(origin + (line->node + k) * line->stride);
-    }
     if (line->is_row) {
         return load_from_row(along, origin, line->node + k, along->first, along->last);
     }

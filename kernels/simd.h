@@ -139,6 +139,11 @@ INLINE vfloat vabs(vfloat value) {
     return (vfloat)((vint)value & INT32_MAX);
 }
 
+/* `value`, negated where `sign` is negative. */
+INLINE vfloat with_sign_of(vfloat sign, vfloat value) {
+    return (vfloat)((vint)value ^ ((vint)sign & INT32_MIN));
+}
+
 /* A NaN comes out as `low`. */
 INLINE vfloat vclamp(vfloat value, float low, float high) {
     return vmin(vmax(value, splat(low)), splat(high));

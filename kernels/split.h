@@ -23,6 +23,11 @@ typedef struct SweepAxis {
 
 /* ---- Velocity ------------------------------------------------------------------------------- */
 
+/* The correction for the splitting is a Taylor series, which only holds for short steps. So it may
+ * move a trace by no more than this many cells. With no bound, a vortex at CFL 8 loses 58% of its
+ * energy in 128 steps, and with this one 21%. */
+#define LARGEST_CROSS_SHIFT 0.1f
+
 /* Where along the axis a stagger's traces may end, and what they may read. */
 typedef struct SweepLimits {
     int stagger;

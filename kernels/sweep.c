@@ -7,17 +7,6 @@
  * out. */
 #include "kernels/resample.h"
 
-/* The correction for the splitting is a Taylor series, which only holds for short steps. So it may
- * move a trace by no more than this many cells. With no bound, a vortex at CFL 8 loses 58% of its
- * energy in 128 steps, and with this one 21%. */
-#define LARGEST_CROSS_SHIFT 0.1f
-
-/* Loops over one of the span's rows a chunk at a time, with `x` counted from the span's start. */
-#define FOR_CHUNKS(x, count) \
-    for (int x = 0, count; \
-         count = s->width - x < SHIFT_CHUNK ? s->width - x : SHIFT_CHUNK, count > 0; \
-         x += SHIFT_CHUNK)
-
 /* Four times a field on the faces across `axis`, at the faces across `stagger`. */
 INLINE vfloat sum_of_four_faces(const float *field, ptrdiff_t axis_stride,
                                 ptrdiff_t stagger_stride) {
@@ -28,9 +17,8 @@ INLINE vfloat sum_of_four_faces(const float *field, ptrdiff_t axis_stride,
 /* Splitting traces along an axis from where the later sweeps' traces end, and from where the
  * earlier ones start. Both should be the midpoint. This is the difference that it makes to the
  * speed, and it lifts the scheme from first order in time to second. */
-INLINE vfloat splitting_correction(const PathArgs *a, const Span *s, const Line *line, int axis,
-                                   bool cut, ptrdiff_t i) {
-    const Solids *solids = &a->along.solids;
+INLINE vfloat splitting_correction(const PathArgs *a, const Span *s, int axis, bool cut,
+                                   ptrdiff_t i, const int32_t *links) {
     vfloat sum = splat(0);
     FOR_AXES (other) {
         if (other == axis) {
@@ -40,10 +28,8 @@ INLINE vfloat splitting_correction(const PathArgs *a, const Span *s, const Line 
         vfloat term = (load(u + s->stride[other]) - load(u - s->stride[other])) *
                       sum_of_four_faces(a->velocity[other] + i, s->stride[other], s->stride[axis]);
         if (cut) {
-            const vint links =
-                load_int(solids->links + solid_row(solids, line->at[1], line->at[2]) + line->at[0]);
             const int both = LINK_BIT(axis, other, 0) | LINK_BIT(axis, other, 1);
-            term = choose(has_bits(~links, both), splat(0), term);
+            term = choose(has_bits(~load_int(links), both), splat(0), term);
         }
         sum = other > axis ? sum + term : sum - term;
     }
@@ -52,21 +38,27 @@ INLINE vfloat splitting_correction(const PathArgs *a, const Span *s, const Line 
 }
 
 INLINE void path_rows(const PathArgs *a, const Span *s, int axis, bool cut) {
-    const float *u = a->velocity[axis];
-    Shifts to_midpoint;
-    _Alignas(64) float speed[SHIFT_CHUNK];
-    FOR_ROWS (row) {
-        FOR_CHUNKS(x, count) {
-            const ptrdiff_t i = row_start(s, row) + x;
-            Line line = line_at(&a->along, s, axis == 0, row, s->x + x);
-            find_shifts(&a->along, &a->limits, line, cut, count, u + i, NULL, 1,
-                        -0.5f * a->along.dt_over_h, &to_midpoint);
-            const int whole_vectors = (count + LANES - 1) / LANES * LANES;
-            resample(&a->along, &line, &to_midpoint, u, LINEAR, whole_vectors, speed);
-            for (int k = 0; k < count; k += LANES) {
-                const vfloat correction = splitting_correction(a, s, &line, axis, cut, i + k);
-                store(a->path + i + k, load(speed + k) + correction, count - k);
-                line = next_vector(line);
+    const SweepAxis *along = &a->along;
+    const Speeds to_midpoint = {
+        .values = a->velocity[axis], .count = 1, .scale = -0.5f * along->dt_over_h};
+    Samples samples;
+    _Alignas(64) float speed[TILE_NODES];
+    const Resampling job = {
+        .field = a->velocity[axis], .order = LINEAR, .out = speed, .out_stride = TILE_WIDTH};
+    FOR_TILES (along, tile) {
+        find_samples(along, &a->limits, s, axis == 0, cut, tile, &to_midpoint, &samples);
+        resample(along, s, tile, &samples, &job);
+        for (int row = 0; row < tile.rows; row++) {
+            const ptrdiff_t i = tile_index(s, tile, row);
+            const int32_t *links =
+                cut ? along->solids.links + solid_row(&along->solids, s->y + tile.row + row, s->z) +
+                          s->x + tile.x
+                    : NULL;
+            for (int x = 0; x < tile.width; x += LANES) {
+                const vfloat correction =
+                    splitting_correction(a, s, axis, cut, i + x, cut ? links + x : NULL);
+                store(a->path + i + x, load(speed + row * TILE_WIDTH + x) + correction,
+                      tile.width - x);
             }
         }
     }
@@ -83,28 +75,32 @@ KERNEL(path, PathArgs) {
 }
 
 /* On faces across another axis, the path's speed is the mean of the four faces round each. */
-INLINE void find_sweep_shifts(const SweepArgs *a, const Span *s, int row, int x, int count,
-                              bool is_row, bool cut, Shifts *shifts) {
-    const Line line = line_at(&a->along, s, is_row, row, s->x + x);
-    const float *path = a->path + row_start(s, row) + x;
-    const float scale = -a->along.dt_over_h;
-    if (a->limits.stagger == a->along.axis) {
-        find_shifts(&a->along, &a->limits, line, cut, count, path, NULL, 1, scale, shifts);
+INLINE void find_sweep_samples(const SweepArgs *a, const Span *s, bool is_row, bool cut, Tile tile,
+                               Samples *samples) {
+    const SweepAxis *along = &a->along;
+    if (a->limits.stagger == along->axis) {
+        const Speeds own = {.values = a->path, .count = 1, .scale = -along->dt_over_h};
+        find_samples(along, &a->limits, s, is_row, cut, tile, &own, samples);
     } else {
+        const ptrdiff_t on = s->stride[along->axis];
         const ptrdiff_t back = -s->stride[a->limits.stagger];
-        const ptrdiff_t faces[4] = {0, line.stride, back, back + line.stride};
-        find_shifts(&a->along, &a->limits, line, cut, count, path, faces, 4, scale / 4, shifts);
+        const Speeds mean = {.values = a->path,
+                             .offset = {0, on, back, back + on},
+                             .count = 4,
+                             .scale = -along->dt_over_h / 4};
+        find_samples(along, &a->limits, s, is_row, cut, tile, &mean, samples);
     }
 }
 
 KERNEL(sweep, SweepArgs) {
-    Shifts shifts;
-    FOR_ROWS (row) {
-        FOR_CHUNKS(x, count) {
-            WITH_LINE_KIND(&a->along, find_sweep_shifts(a, s, row, x, count, is_row, cut, &shifts));
-            const Line line = line_at(&a->along, s, a->along.axis == 0, row, s->x + x);
-            resample(&a->along, &line, &shifts, a->in, CUBIC, count,
-                     a->out + row_start(s, row) + x);
-        }
+    Samples samples;
+    FOR_TILES (&a->along, tile) {
+        WITH_LINE_KIND(&a->along, find_sweep_samples(a, s, is_row, cut, tile, &samples));
+        const Resampling job = {.field = a->in,
+                                .order = CUBIC,
+                                .out = a->out + tile_index(s, tile, 0),
+                                .out_stride = s->stride[1],
+                                .zeroes_tiny_values = a->along.axis == DIM - 1};
+        resample(&a->along, s, tile, &samples, &job);
     }
 }

@@ -105,152 +105,233 @@ INLINE BlockMask blocks_reached_across_rows(const FluxArgs *a, int node, int row
     return reached;
 }
 
-/* The air that passes a vector of faces, in cell volumes. It is what the projection balanced, but
- * that none passes a closed face. */
-INLINE vfloat air_flux(const FluxArgs *a, const Line *line, bool cut, ptrdiff_t i) {
-    const Solids *solids = &a->along.solids;
-    vfloat u = load(a->velocity + i);
-    if (cut) {
-        const ptrdiff_t face = solid_row(solids, line->at[1], line->at[2]) + line->at[0];
-        const vfloat open = load(solids->open[a->along.axis] + face);
-        const vfloat solid = load(solids->velocity[a->along.axis] + face);
-        u = choose(positive(open), open * u + (1.0f - open) * solid, splat(0));
+/* The air that passes a row of faces, in cell volumes. It is what the projection balanced, but that
+ * none passes a closed face. */
+INLINE void store_air_fluxes(const FluxArgs *a, const Span *s, int row) {
+    const SweepAxis *along = &a->along;
+    const float reach = (float)along->reach;
+    const ptrdiff_t faces = s->cut ? solid_row(&along->solids, s->y + row, s->z) + s->width : 0;
+    FOR_VECTORS (row, i, n) {
+        vfloat u = load(a->velocity + i);
+        if (s->cut) {
+            const vfloat open = load(along->solids.open[along->axis] + faces - n);
+            const vfloat solid = load(along->solids.velocity[along->axis] + faces - n);
+            u = choose(positive(open), open * u + (1.0f - open) * solid, splat(0));
+        }
+        store_all(a->fluxes.air + i,
+                  keep_first(zero_if_tiny(vclamp(u * along->dt_over_h, -reach, reach)), n));
     }
-    const float reach = (float)a->along.reach;
-    return zero_if_tiny(vclamp(u * a->along.dt_over_h, -reach, reach));
 }
 
-/* The way upstream from a vector of faces to the cells in which their fluxes end. */
-typedef struct Upstream {
-    vmask is_forward; /* the air moves along the axis, so that upstream is below */
-    int steps;        /* the most whole cells that any lane passes */
-    vmask hides_next; /* a closed face lies behind the last cell */
-    /* From the last cell: the air that is taken and left, and the weights of the differences to its
-     * neighbours in the parabola's flux. */
-    vfloat taken, left, downwind_weight, upwind_weight;
-} Upstream;
+/* Fields that share one walk upstream. More would not fit in the registers. */
+enum { MOST_WALKED = 3 };
 
-/* What each step upstream passed. */
-typedef struct WholeCells {
-    vmask passes[MAX_SWEEP_REACH];
-    vfloat air[MAX_SWEEP_REACH]; /* zero in the lanes that do not */
-} WholeCells;
+/* Where the cells round a row of faces are. */
+typedef struct Neighbours {
+    /* From a face to the cell that is k nodes on, at [k + NEIGHBOUR_ZERO]. Cell 0 lies above it. */
+    ptrdiff_t offset[2 * MAX_SWEEP_REACH + 4];
+    bool is_plain; /* no side is within reach */
+} Neighbours;
+
+enum { NEIGHBOUR_ZERO = MAX_SWEEP_REACH + 2 };
+
+/* Rows away from the sides all have the same offsets, and along x the sides are left to Walk. */
+INLINE void find_neighbours(const SweepAxis *along, const Line *line, Neighbours *cells) {
+    const int margin = along->reach + 2;
+    const bool is_plain = line->is_row || (line->node - margin >= along->first &&
+                                           line->node + margin - 1 <= along->last);
+    if (is_plain && cells->is_plain) {
+        return;
+    }
+    for (int k = -margin; k < margin; k++) {
+        const int node = line->node + k;
+        const int read = is_plain ? node : node_within(along, node, along->first, along->last);
+        cells->offset[k + NEIGHBOUR_ZERO] = (read - line->node) * line->stride;
+    }
+    cells->is_plain = is_plain;
+}
+
+/* A walk upstream from a vector of faces. */
+typedef struct Walk {
+    const SweepAxis *along;
+    const Neighbours *cells;
+    Line line;
+    ptrdiff_t i;
+    bool is_at_row_end; /* it runs along x, and may pass a side */
+    vmask is_forward;   /* the air moves along the axis, so that upstream is below */
+} Walk;
 
 /* Cell 0 is the first upstream of the face, and cell -1 the first downstream. */
-INLINE vfloat load_upstream(const SweepAxis *along, const Line *line, bool is_inside,
-                            vmask is_forward, const float *field, int cell) {
-    return choose(is_forward, load_along(along, line, is_inside, field, -1 - cell),
-                  load_along(along, line, is_inside, field, cell));
+INLINE vfloat load_upstream(const Walk *walk, const float *field, int cell) {
+    if (walk->is_at_row_end) {
+        return choose(walk->is_forward, load_along(walk->along, &walk->line, field, -1 - cell),
+                      load_along(walk->along, &walk->line, field, cell));
+    }
+    const ptrdiff_t *offset = walk->cells->offset + NEIGHBOUR_ZERO;
+    const ptrdiff_t below = walk->line.is_row ? -1 - cell : offset[-1 - cell];
+    const ptrdiff_t above = walk->line.is_row ? cell : offset[cell];
+    return choose(walk->is_forward, load(field + walk->i + below), load(field + walk->i + above));
 }
 
 /* The open fraction of the face behind a cell. */
-INLINE vfloat opening_behind(const SweepAxis *along, const Line *line, vmask is_forward, int cell) {
+INLINE vfloat opening_behind(const Walk *walk, int cell) {
+    const SweepAxis *along = walk->along;
     const float *open = along->solids.open[along->axis];
-    return choose(is_forward, load_solid_along(along, line, open, -1 - cell, along->nodes),
-                  load_solid_along(along, line, open, 1 + cell, along->nodes));
+    return choose(walk->is_forward,
+                  load_solid_along(along, &walk->line, open, -1 - cell, along->nodes),
+                  load_solid_along(along, &walk->line, open, 1 + cell, along->nodes));
 }
 
-/* Where a solid or the reach stops it short, the last cell gives all that is still wanted. */
-INLINE Upstream walk_upstream(const FluxArgs *a, const Line *line, bool cut, vfloat flux,
-                              WholeCells *whole) {
-    const SweepAxis *along = &a->along;
-    const vmask is_forward = positive(flux);
-    vfloat wanted = vabs(flux);
-    vfloat air = load_upstream(along, line, false, is_forward, a->cargo.air, 0);
-    vfloat opening = cut ? opening_behind(along, line, is_forward, 0) : splat(1);
-    vmask passes = less(air, wanted) & positive(opening);
-    int steps = 0;
-    while (lane_bits(passes) && steps < along->reach) {
-        whole->passes[steps] = passes;
-        whole->air[steps] = choose(passes, air, splat(0));
-        wanted -= whole->air[steps];
-        steps++;
-        air =
-            choose(passes, load_upstream(along, line, false, is_forward, a->cargo.air, steps), air);
-        if (cut) {
-            opening = choose(passes, opening_behind(along, line, is_forward, steps), opening);
-        }
-        passes &= less(air, wanted) & positive(opening);
-    }
-    const vfloat left = vmax(air - wanted, splat(0));
-    const vfloat fraction = wanted / vmax(wanted + left, splat(TINY_VALUE));
-    const vfloat bulge = fraction * left * (1.0f / 6);
-    return (Upstream){.is_forward = is_forward,
-                      .steps = steps,
-                      .hides_next = less(opening, splat(TINY_VALUE)),
-                      .taken = wanted,
-                      .left = left,
-                      .downwind_weight = bulge * (2.0f - fraction),
-                      .upwind_weight = bulge * (1.0f + fraction)};
+/* A field in the cell that a walk has got to and beside it, and its amount in the cells passed. */
+typedef struct Passing {
+    vfloat downwind, value, upwind;
+    vfloat amount;
+} Passing;
+
+/* The air that is taken from the walk's last cell and left in it, and the weights of the
+ * differences to its neighbours in the parabola's flux. */
+typedef struct Cut {
+    vfloat taken, left;
+    vfloat downwind_weight, upwind_weight;
+} Cut;
+
+INLINE Cut cut_cell(vfloat air, vfloat taken) {
+    const vfloat left = vmax(air - taken, splat(0));
+    const vfloat fraction = taken / vmax(vmax(air, taken), splat(TINY_VALUE));
+    const vfloat bulge = fraction * (left * (1.0f / 6));
+    return (Cut){.taken = taken,
+                 .left = left,
+                 .downwind_weight = bulge * (2.0f - fraction),
+                 .upwind_weight = bulge * (1.0f + fraction)};
 }
 
-/* The amount of a field in the air that is taken from a cell. The limiter keeps the mean of what
- * is taken short of the downwind value, and the mean of what is left short of the upwind value. */
-INLINE vfloat amount_taken(const Upstream *from, vfloat downwind, vfloat value, vfloat upwind) {
-    const vfloat ahead = downwind - value;
-    const vfloat behind = value - upwind;
-    const vfloat excess = from->downwind_weight * ahead + from->upwind_weight * behind;
-    const vfloat bounds[2] = {from->taken * ahead, from->left * behind};
+/* The amount of a field in all of the air that is taken. The limiter keeps the mean of the last
+ * cell's part short of the downwind value, and the mean of what is left short of the upwind one. */
+INLINE vfloat amount_taken(const Cut *cut, const Passing *field) {
+    const vfloat ahead = field->downwind - field->value;
+    const vfloat behind = field->value - field->upwind;
+    const vfloat excess = cut->downwind_weight * ahead + cut->upwind_weight * behind;
+    const vfloat bounds[2] = {cut->taken * ahead, cut->left * behind};
     const vfloat least = vmin(vmax(bounds[0], bounds[1]), splat(0));
     const vfloat most = vmax(vmin(bounds[0], bounds[1]), splat(0));
-    return from->taken * value + vmin(vmax(excess, least), most);
+    return (field->amount + cut->taken * field->value) + vmin(vmax(excess, least), most);
 }
 
-INLINE void store_field_fluxes(const FluxArgs *a, const Line *line, bool is_inside, bool cut,
-                               const Upstream *from, const WholeCells *whole, ptrdiff_t i) {
-    const SweepAxis *along = &a->along;
-    const vmask is_forward = from->is_forward;
-    for (int f = 0; f < a->cargo.count; f++) {
-        const float *field = a->cargo.field[f];
-        vfloat downwind = load_upstream(along, line, is_inside, is_forward, field, -1);
-        vfloat value = load_upstream(along, line, is_inside, is_forward, field, 0);
-        vfloat upwind = load_upstream(along, line, is_inside, is_forward, field, 1);
-        vfloat amount = splat(0);
-        for (int step = 0; step < from->steps; step++) {
-            const vmask passes = whole->passes[step];
-            const vfloat next = load_upstream(along, line, is_inside, is_forward, field, step + 2);
-            amount += whole->air[step] * value;
-            downwind = choose(passes, value, downwind);
-            value = choose(passes, upwind, value);
-            upwind = choose(passes, next, upwind);
+#define FOR_WALKED(f, count) _Pragma("GCC unroll 3") for (int f = 0; f < (count); f++)
+
+/* Stores the fluxes of `count` fields from `first` on. Where a solid or the reach stops the walk
+ * short, its last cell gives all that is still wanted. It writes whole vectors, which a row's
+ * padding has room for. */
+INLINE void walk_upstream(const FluxArgs *a, Walk walk, bool is_near_solid, int first, int count) {
+    float *const *fields = a->cargo.field + first;
+    const vfloat flux = load(a->fluxes.air + walk.i);
+    walk.is_forward = positive(flux);
+    vfloat wanted = vabs(flux);
+    vfloat air = load_upstream(&walk, a->cargo.air, 0);
+    vfloat opening = is_near_solid ? opening_behind(&walk, 0) : splat(1);
+    Passing passing[MOST_WALKED];
+    FOR_WALKED (f, count) {
+        passing[f] = (Passing){.downwind = load_upstream(&walk, fields[f], -1),
+                               .value = load_upstream(&walk, fields[f], 0),
+                               .upwind = load_upstream(&walk, fields[f], 1)};
+    }
+    vmask passes = less(air, wanted) & positive(opening);
+    for (int cell = 1; lane_bits(passes) && cell <= a->along.reach; cell++) {
+        const vfloat passed = choose(passes, air, splat(0));
+        FOR_WALKED (f, count) {
+            const Passing last = passing[f];
+            const vfloat next = load_upstream(&walk, fields[f], cell + 1);
+            passing[f] = (Passing){.downwind = choose(passes, last.value, last.downwind),
+                                   .value = choose(passes, last.upwind, last.value),
+                                   .upwind = choose(passes, next, last.upwind),
+                                   .amount = last.amount + passed * last.value};
         }
-        if (cut) {
-            upwind = choose(from->hides_next, value, upwind);
+        wanted -= passed;
+        air = choose(passes, load_upstream(&walk, a->cargo.air, cell), air);
+        if (is_near_solid) {
+            opening = choose(passes, opening_behind(&walk, cell), opening);
         }
-        amount += amount_taken(from, downwind, value, upwind);
-        store_all(a->fluxes.field[f] + i, choose(is_forward, amount, -amount));
+        passes = less(air, wanted) & positive(opening);
+    }
+    const Cut cut = cut_cell(air, wanted);
+    FOR_WALKED (f, count) {
+        if (is_near_solid) {
+            passing[f].upwind = choose(positive(opening), passing[f].upwind, passing[f].value);
+        }
+        store_all(a->fluxes.field[first + f] + walk.i,
+                  with_sign_of(flux, amount_taken(&cut, &passing[f])));
     }
 }
 
-/* It writes whole vectors, which a row's padding has room for. */
-INLINE void flux_rows(const FluxArgs *a, const Span *s, bool is_row, bool cut) {
+/* Whether a closed face may lie within reach. The distance does not see across a periodic side. */
+INLINE bool is_solid_within_reach(const SweepAxis *along, ptrdiff_t i) {
+    const vfloat reach = splat((float)along->reach + 1 + CLOSED_LINK_DISTANCE);
+    return along->periodic || lane_bits(less(load(along->solids.distance + i), reach));
+}
+
+/* The vectors that are near a solid or a row's end go a field at a time, to keep the code small. */
+INLINE void walk_row(const FluxArgs *a, const Span *s, bool is_row, int row,
+                     const Neighbours *cells, BlockMask blocks, int first, int count) {
     const SweepAxis *along = &a->along;
     const int bits = block_bits(&a->cargo);
-    WholeCells whole;
-    FOR_ROWS (row) {
-        const int node = line_at(along, s, is_row, row, 0).node;
-        const BlockMask crossed = is_row ? blocks_reached_along_row(a, bits, s->row + row)
-                                         : blocks_reached_across_rows(a, node, s->row + row);
-        a->fluxes.crossed[s->row + row] = crossed;
-        FOR_VECTORS (row, i, n) {
-            const Line line = line_at(along, s, is_row, row, s->width - (int)n);
-            const vfloat flux = keep_first(air_flux(a, &line, cut, i), n);
-            store_all(a->fluxes.air + i, flux);
-            if (!(crossed & block_of(bits, line.at[0]))) {
-                continue;
+    const int margin = along->reach + 2;
+    FOR_VECTORS (row, i, n) {
+        const int x = s->width - (int)n;
+        if (!(blocks & block_of(bits, x))) {
+            continue;
+        }
+        Walk walk = {
+            .along = along, .cells = cells, .line = line_at(along, s, is_row, row, x), .i = i};
+        if (is_row && (x - margin < along->first || x + LANES + margin - 2 > along->last)) {
+            walk.is_at_row_end = true;
+            for (int f = first; f < first + count; f++) {
+                walk_upstream(a, walk, s->cut, f, 1);
             }
-            const Upstream from = walk_upstream(a, &line, cut, flux, &whole);
-            if (LIKELY(line_is_within(&line, from.steps + 2, along->first, along->last))) {
-                store_field_fluxes(a, &line, true, cut, &from, &whole, i);
+        } else if (s->cut && is_solid_within_reach(along, i)) {
+            walk_upstream(a, walk, true, first, count);
+        } else {
+            walk_upstream(a, walk, false, first, count);
+        }
+    }
+}
+
+INLINE void flux_rows(const FluxArgs *a, const Span *s, bool is_row) {
+    const SweepAxis *along = &a->along;
+    const int bits = block_bits(&a->cargo);
+    Neighbours cells;
+    cells.is_plain = false;
+    FOR_ROWS (row) {
+        const Line line = line_at(along, s, is_row, row, 0);
+        store_air_fluxes(a, s, row);
+        BlockMask blocks = is_row ? blocks_reached_along_row(a, bits, s->row + row)
+                                  : blocks_reached_across_rows(a, line.node, s->row + row);
+        a->fluxes.crossed[s->row + row] = blocks;
+        if (!blocks) {
+            continue;
+        }
+        if (is_row) { /* a block's last cell has its high face in the next */
+            blocks |= blocks << 1;
+        } else {
+            find_neighbours(along, &line, &cells);
+        }
+        for (int first = 0; first < a->cargo.count; first += MOST_WALKED) {
+            if (a->cargo.count - first == 1) {
+                walk_row(a, s, is_row, row, &cells, blocks, first, 1);
+            } else if (a->cargo.count - first == 2) {
+                walk_row(a, s, is_row, row, &cells, blocks, first, 2);
             } else {
-                store_field_fluxes(a, &line, false, cut, &from, &whole, i);
+                walk_row(a, s, is_row, row, &cells, blocks, first, MOST_WALKED);
             }
         }
     }
 }
 
 KERNEL(flux, FluxArgs) {
-    WITH_LINE_KIND(&a->along, flux_rows(a, s, is_row, cut));
+    if (a->along.axis == 0) {
+        flux_rows(a, s, true);
+    } else {
+        flux_rows(a, s, false);
+    }
 }
 
 /* ---- Exchange ------------------------------------------------------------------------------- */
@@ -268,15 +349,9 @@ typedef struct AirChange {
     vfloat share;       /* of the repair, after the last sweep */
 } AirChange;
 
-/* The lanes of a vector of cells whose low and high faces have the fields' fluxes set. */
-typedef struct CrossedFaces {
-    vmask low, high;
-} CrossedFaces;
-
 /* Updates the fields of a vector of cells, and returns whether any is not zero. */
-INLINE bool exchange_fields(const ExchangeArgs *a, const AirChange *air, CrossedFaces crossed,
-                            ptrdiff_t stride, ptrdiff_t i, ptrdiff_t n, bool is_last,
-                            RowLedger *ledger) {
+INLINE bool exchange_fields(const ExchangeArgs *a, const AirChange *air, ptrdiff_t stride,
+                            ptrdiff_t i, ptrdiff_t n, bool is_last, RowLedger *ledger) {
     const vfloat per_air =
         choose(less(vabs(air->remaining), splat(LEAST_AIR)), splat(0), 1.0f / air->remaining);
     const bool has_entries = is_last || lane_bits(less(air->written_off, splat(0)));
@@ -284,8 +359,7 @@ INLINE bool exchange_fields(const ExchangeArgs *a, const AirChange *air, Crossed
     vint any = {0};
     for (int f = 0; f < a->cargo.count; f++) {
         const float *flux = a->fluxes.field[f] + i;
-        const vfloat inflow = choose(crossed.low, load(flux), splat(0)) -
-                              choose(crossed.high, load(flux + stride), splat(0));
+        const vfloat inflow = load(flux) - load(flux + stride);
         vfloat value = load(a->cargo.field[f] + i);
         value += (inflow + air->outflow * value) * per_air;
         value = keep_first(zero_if_tiny(vclamp(value, a->least[f], VALUE_LIMIT)), n);
@@ -318,31 +392,24 @@ INLINE void exchange_rows(const ExchangeArgs *a, const Span *s, bool is_row, boo
     const int bits = block_bits(&a->cargo);
     const ptrdiff_t stride = is_row ? 1 : s->stride[a->axis];
     FOR_ROWS (row) {
-        const BlockMask low = a->fluxes.crossed[s->row + row];
-        const BlockMask high = a->fluxes.crossed[s->row + row + a->fluxes.row_stride];
+        /* Whatever can reach a cell, or leave it, is within reach of both its faces. */
+        const BlockMask *crossed = a->fluxes.crossed + s->row + row;
+        const BlockMask blocks = crossed[0] & crossed[a->fluxes.row_stride];
         BlockMask occupied = 0;
         RowLedger ledger;
-        for (int f = 0; f < a->cargo.count && (low | high); f++) {
+        for (int f = 0; f < a->cargo.count && blocks; f++) {
             ledger.missing[f] = (Sum){0};
             ledger.weight[f] = (Sum){0};
         }
         FOR_VECTORS (row, i, n) {
             const AirChange air = exchange_air(a, stride, i, n, is_last);
             const BlockMask block = block_of(bits, s->width - n);
-            if (!((low | high) & block)) {
-                continue;
+            if (blocks & block && exchange_fields(a, &air, stride, i, n, is_last, &ledger)) {
+                occupied |= block;
             }
-            /* Along x, the last lane's high face belongs to the next vector. */
-            const bool ends_unset =
-                is_row && n >= LANES && !(low & block_of(bits, s->width - n + LANES));
-            const CrossedFaces crossed = {.low = first_lanes(low & block ? LANES : 0),
-                                          .high =
-                                              first_lanes(high & block ? LANES - ends_unset : 0)};
-            occupied |=
-                exchange_fields(a, &air, crossed, stride, i, n, is_last, &ledger) ? block : 0;
         }
         a->cargo.occupied[s->row + row] = occupied;
-        for (int f = 0; f < a->cargo.count && (low | high); f++) {
+        for (int f = 0; f < a->cargo.count && blocks; f++) {
             if (a->ledger.missing[f]) {
                 a->ledger.missing[f][s->row + row] += sum_total(&ledger.missing[f]);
                 a->ledger.weight[f][s->row + row] += sum_total(&ledger.weight[f]);

@@ -61,6 +61,7 @@ static void apply_drag_reaction(Domain *air, float air_density, const flue_body 
         blend_velocity(air, &ball, axis, velocity[axis], blend);
         air->max_speed = MAX(air->max_speed, fabsf(velocity[axis]));
     }
+    air->knows_component_speeds = false;
 }
 
 /* The links of the cell that holds a point. */

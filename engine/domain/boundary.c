@@ -156,6 +156,8 @@ static void set_side_flow(Boundary *boundary, const flue_grid *sides, int dim, i
             Halo *upstream = &boundary->upstream_velocity_ghosts[component];
             set_ghost_value(&upstream->rule[side / 2][side % 2], speed);
         }
+        boundary->component_speed[component] =
+            MAX(boundary->component_speed[component], fabsf(speed));
         boundary->max_speed = MAX(boundary->max_speed, fabsf(speed));
     }
     boundary->has_inflow |= kind == FLUE_BOUNDARY_INFLOW;

@@ -27,7 +27,8 @@ typedef struct Boundary {
     Halo zero_gradient, zero_gradient_unwrapped, all_ones;
 
     bool has_inflow;
-    float max_speed; /* m/s, of the walls, the inflows and the wind that enters */
+    float max_speed;          /* m/s, of the walls, the inflows and the wind that enters */
+    float component_speed[3]; /* the same for each component */
 } Boundary;
 
 /* Whether a FLUE_BOUNDARY_ is a wall, with slip or without. */

@@ -19,6 +19,10 @@ typedef struct Domain {
     State state;     /* the fields, by FIELD_, and the scratch arrays */
     float max_speed; /* m/s, of the largest velocity component */
 
+    /* The same for each component. A projection finds them, and a checkpoint does not hold them. */
+    float component_speed[3];
+    bool knows_component_speeds;
+
     float *row_distance; /* cells from each row to the nearest solid; NULL without solids */
     SolidRows solid_rows;
     BoxList solids_changed; /* since the projection last caught up with them */

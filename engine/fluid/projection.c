@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/fluid/combustion.h"
 
 #include <math.h>
 
@@ -80,17 +81,12 @@ static void follow_solids(Projection *projection) {
     domain->solids_changed.count = 0;
 }
 
-static bool expands(const Domain *domain, const flue_settings *settings) {
-    return settings->expansion > 0 && has_field(domain, FIELD_FLAME);
-}
-
 void find_divergence(const Projection *projection, const flue_settings *settings,
                      float pressure_weight, float *b) {
     const Domain *domain = projection->domain;
     DivergenceArgs args = {.pressure = field_array(domain, FIELD_PRESSURE),
                            .pressure_weight = pressure_weight,
-                           .flame =
-                               expands(domain, settings) ? field_array(domain, FIELD_FLAME) : NULL,
+                           .flame = expanding_flame(domain, settings),
                            .expansion = settings->expansion * domain->cell_size,
                            .half = domain->grid.half,
                            .out = b,
@@ -114,6 +110,22 @@ PoissonOptions projection_options(const Projection *projection, const flue_setti
                                 least_per_cell * sqrt(box_volume(grid_box(&domain->grid)))};
 }
 
+/* Writes a velocity component to `out`, less a gradient, and notes each row's top speed. */
+static void subtract_gradient(const Projection *projection, int axis, const float *pressure,
+                              float weight, Output out, bool is_independent) {
+    const Domain *domain = projection->domain;
+    const int field = FIELD_VELOCITY + axis;
+    const KickArgs args = {.out = out.values,
+                           .velocity = field_array(domain, field),
+                           .pressure = pressure,
+                           .pressure_weight = weight,
+                           .axis = axis,
+                           .row_max_speeds = projection->row_max_speeds[axis],
+                           .solids = domain_solids(domain)};
+    RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1,
+        .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
+}
+
 /* Puts the solution's split rows in order in `change`, and updates the pressure and the velocity.
  */
 static void apply_solution(const Projection *projection, const float *x, float *change,
@@ -129,29 +141,36 @@ static void apply_solution(const Projection *projection, const float *x, float *
     RUN(domain, unsplit, unsplit, .box = grid_box(&domain->grid),
         .out = {{.values = change, .halo = pressure.halo}, pressure});
     for (int axis = 0; axis < domain->grid.dim; axis++) {
-        const int field = FIELD_VELOCITY + axis;
-        const KickArgs args = {.out = field_array(domain, field),
-                               .velocity = field_array(domain, field),
-                               .pressure = change,
-                               .pressure_weight = 1,
-                               .axis = axis,
-                               .row_max_speeds = projection->row_max_speeds[axis],
-                               .solids = domain_solids(domain)};
-        RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1,
-            .is_independent = axis > 0, .cut_distance = CUT_DISTANCE,
-            .out = {field_output(domain, field)});
+        subtract_gradient(projection, axis, change, 1, field_output(domain, FIELD_VELOCITY + axis),
+                          axis > 0);
     }
 }
 
-static void update_max_speed(const Projection *projection) {
+/* Returns the largest of them. */
+static float gather_component_speeds(const Projection *projection) {
     Domain *domain = projection->domain;
+    float largest = 0;
     domain_finish(domain);
-    domain->max_speed = 0;
     for (int axis = 0; axis < domain->grid.dim; axis++) {
-        const float speed = rows_largest(&domain->grid, field_nodes(domain, FIELD_VELOCITY + axis),
-                                         projection->row_max_speeds[axis]);
-        domain->max_speed = MAX(domain->max_speed, speed);
+        domain->component_speed[axis] =
+            rows_largest(&domain->grid, field_nodes(domain, FIELD_VELOCITY + axis),
+                         projection->row_max_speeds[axis]);
+        largest = MAX(largest, domain->component_speed[axis]);
     }
+    domain->knows_component_speeds = true;
+    return largest;
+}
+
+/* The projection's own kernel finds them, with no gradient, so that a run that is resumed gets the
+ * same bits as one that went on. */
+void measure_component_speeds(const Projection *projection) {
+    Domain *domain = projection->domain;
+    const Output unused = {.values = scratch_borrow(&domain->state, "copy of the velocity")};
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        subtract_gradient(projection, axis, field_array(domain, FIELD_PRESSURE), 0, unused, false);
+    }
+    scratch_return(&domain->state, unused.values);
+    gather_component_speeds(projection);
 }
 
 static void remove_divergence(Projection *projection, const Objects *objects,
@@ -160,8 +179,8 @@ static void remove_divergence(Projection *projection, const Objects *objects,
     Domain *domain = projection->domain;
     domain_charge_to(domain, FLUE_STAGE_PROJECT);
     follow_solids(projection);
-    const bool has_volume_sources =
-        expands(domain, settings) || domain->boundary.has_inflow || any_obstacle_moved(objects);
+    const bool has_volume_sources = expanding_flame(domain, settings) ||
+                                    domain->boundary.has_inflow || any_obstacle_moved(objects);
     const PoissonOptions options = projection_options(projection, settings);
     PoissonProgress progress = {0};
     float *x = scratch_borrow(&domain->state, "pressure change");
@@ -173,7 +192,7 @@ static void remove_divergence(Projection *projection, const Objects *objects,
         }
         poisson_solve(&projection->poisson, x, b, &options, &progress);
         apply_solution(projection, x, b, weights);
-        update_max_speed(projection);
+        domain->max_speed = gather_component_speeds(projection);
         if (progress.converged || progress.iterations >= settings->max_iterations) {
             break;
         }

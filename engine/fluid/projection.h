@@ -35,6 +35,9 @@ void project(Projection *projection, const Objects *objects, const flue_settings
 void project_impulse(Projection *projection, const Objects *objects, const flue_settings *settings,
                      flue_stats *stats);
 
+/* Sets the domain's component speeds, as a projection does. */
+void measure_component_speeds(const Projection *projection);
+
 /* Two parts of a projection, for the benchmark of the solve alone. The first writes the right-hand
  * side to b, as split rows. */
 void find_divergence(const Projection *projection, const flue_settings *settings,

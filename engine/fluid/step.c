@@ -86,6 +86,9 @@ void gas_step(Gas *gas, Objects *objects, const flue_settings *settings, double 
         project_impulse(&gas->projection, objects, settings, stats);
         gas->needs_projection = false;
     }
+    if (settings->advection == FLUE_ADVECTION_SPLIT && !domain->knows_component_speeds) {
+        measure_component_speeds(&gas->projection);
+    }
     for (double left = frame; left > 0;) {
         const float obstacle_speed = fastest_obstacle_speed(objects, gas->time, left);
         const float speed = MAX(top_speed(domain), obstacle_speed);

@@ -10,13 +10,28 @@
 
 #include <math.h>
 
+/* A sweep of the scalars counts cells by their air, and earlier sweeps may have left some with less
+ * than one volume. So it may go this much further than the top speed goes. */
+#define THIN_AIR_ALLOWANCE 1.25f
+
+static int sweep_reach(const Domain *domain, int axis, int stagger, float dt_over_h) {
+    const float speed = MAX(domain->component_speed[axis], domain->boundary.component_speed[axis]);
+    float cells = speed * dt_over_h;
+    if (stagger != CENTERS) {
+        cells += LARGEST_CROSS_SHIFT;
+    } else if (axis > 0) {
+        cells *= THIN_AIR_ALLOWANCE;
+    }
+    return (int)MIN(cells, MAX_SWEEP_REACH - 1) + 1;
+}
+
 SweepAxis sweep_axis(const Domain *domain, int axis, int stagger, float dt) {
     const Boundary *boundary = &domain->boundary;
     const float dt_over_h = dt / domain->cell_size;
     SweepAxis along = {.axis = axis,
                        .nodes = boundary->nodes[stagger].high[axis],
                        .periodic = domain->grid.periodic[axis],
-                       .reach = (int)MIN(top_speed(domain) * dt_over_h, MAX_SWEEP_REACH - 1) + 1,
+                       .reach = sweep_reach(domain, axis, stagger, dt_over_h),
                        .dt_over_h = dt_over_h,
                        .solids = domain_solids(domain)};
     along.last = along.nodes - 1;

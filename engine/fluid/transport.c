@@ -98,9 +98,10 @@ static Box rows_in_play(const Transport *transport) {
     if (box_is_empty(box)) {
         return box;
     }
-    const int reach = sweep_axis(transport->domain, 0, CENTERS, transport->dt).reach;
-    box = box_grown(box, grid->dim, reach + 2);
     for (int axis = 0; axis < grid->dim; axis++) {
+        const int margin = sweep_axis(transport->domain, axis, CENTERS, transport->dt).reach + 2;
+        box.low[axis] -= margin;
+        box.high[axis] += margin;
         if (grid->periodic[axis] && (box.low[axis] < 0 || box.high[axis] > grid->cells[axis])) {
             box.low[axis] = 0;
             box.high[axis] = grid->cells[axis];
