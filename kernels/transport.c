@@ -177,9 +177,10 @@ INLINE vfloat load_upstream(const Walk *walk, const float *field, int cell) {
 INLINE vfloat opening_behind(const Walk *walk, int cell) {
     const SweepAxis *along = walk->along;
     const float *open = along->solids.open[along->axis];
+    const int last_face = along->periodic ? along->nodes - 1 : along->nodes;
     return choose(walk->is_forward,
-                  load_solid_along(along, &walk->line, open, -1 - cell, along->nodes),
-                  load_solid_along(along, &walk->line, open, 1 + cell, along->nodes));
+                  load_solid_along(along, &walk->line, open, -1 - cell, last_face),
+                  load_solid_along(along, &walk->line, open, 1 + cell, last_face));
 }
 
 /* A field in the cell that a walk has got to and beside it, and its amount in the cells passed. */

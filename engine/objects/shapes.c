@@ -9,7 +9,7 @@
 
 /* Six halvings leave pieces a sixty-fourth of a segment long. A piece is clear if its ends'
  * distances add up to its length, with 1% to spare for rounding. */
-enum { MOST_HALVINGS = 6 };
+enum { MOST_HALVINGS = 6, MOST_FINE_HALVINGS = 14 };
 #define CLEARANCE_MARGIN 1.01f
 
 static void rotate_axes(Shape *shape, int about, double degrees) {
@@ -156,6 +156,12 @@ static bool meets_between(const Shape *shape, int dim, const float from[3], floa
     return halvings == 0 ||
            meets_between(shape, dim, from, from_distance, middle, distance, halvings - 1) ||
            meets_between(shape, dim, middle, distance, to, to_distance, halvings - 1);
+}
+
+bool shape_surely_meets_segment(const Shape *shape, int dim, const float from[3],
+                                const float to[3]) {
+    return meets_between(shape, dim, from, shape_distance(shape, dim, from), to,
+                         shape_distance(shape, dim, to), MOST_FINE_HALVINGS);
 }
 
 bool shape_meets_segment(const Shape *shape, int dim, const float from[3], const float to[3]) {

@@ -36,4 +36,9 @@ float shape_travel(const Shape *from, const Shape *to, int dim);
 /* Whether any point of a segment lies in the shape, or within a hundredth of its length. */
 bool shape_meets_segment(const Shape *shape, int dim, const float from[3], const float to[3]);
 
+/* The same, but slower. Where that also counts a segment that passes within a hundredth of its
+ * length, this one tells it apart down to the precision of a float. */
+bool shape_surely_meets_segment(const Shape *shape, int dim, const float from[3],
+                                const float to[3]);
+
 #endif

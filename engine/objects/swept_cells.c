@@ -11,6 +11,9 @@
 #define TRAVEL_MARGIN 0.1f  /* cells, for the error in an interpolated distance */
 #define LONGEST_TRAVEL 1e6f /* cells; more than any grid has, and safe to make an int of */
 
+/* A centre this near an obstacle's surface, in cells, may round to either side of it. */
+#define SURFACE_ROUNDING 1e-3f
+
 typedef struct RefillArgs {
     const Domain *domain;
     const Objects *objects;
@@ -39,16 +42,29 @@ static bool clears_painted_walls(const Domain *domain, const float from[3], cons
     return true;
 }
 
+/* Whether the obstacle lay between a point and a cell's centre. A point on its very surface seems
+ * cut off from all of them, unless `looks_closely`. */
+static bool was_cut_off(const RefillArgs *args, const float origin[3], const float point[3],
+                        bool looks_closely) {
+    const int dim = args->domain->grid.dim;
+    Shape shape = args->obstacle->previous;
+    if (!looks_closely) {
+        return shape_meets_segment(&shape, dim, origin, point);
+    }
+    shape.radius -= MIN(2 * SURFACE_ROUNDING, shape_inradius(&shape, dim) / 2);
+    return shape_surely_meets_segment(&shape, dim, origin, point);
+}
+
 /* Whether the cell `source` is on the same side of the moving obstacle as `origin` was, and on the
  * same side of every resting solid as `center` is. */
 static bool may_draw_from(const RefillArgs *args, const int source[3], const float origin[3],
-                          const float center[3]) {
+                          const float center[3], bool looks_closely) {
     const Grid *grid = &args->domain->grid;
     const float *distance = field_array(args->domain, FIELD_SOLID_DISTANCE);
     float point[3];
     grid_cell_center(grid, source, point);
     if (distance[grid_index(grid, source[0], source[1], source[2])] <= 0 ||
-        shape_meets_segment(&args->obstacle->previous, grid->dim, origin, point)) {
+        was_cut_off(args, origin, point, looks_closely)) {
         return false;
     }
     FOR_OBJECTS (other, args->objects) {
@@ -60,9 +76,10 @@ static bool may_draw_from(const RefillArgs *args, const int source[3], const flo
     return clears_painted_walls(args->domain, center, point);
 }
 
-/* Interpolates the fields at `origin`, from the corners that it may draw from, into cell i. */
-static void refill_cell(const RefillArgs *args, ptrdiff_t i, const float center[3],
-                        const float origin[3]) {
+/* Interpolates the fields at `origin`, from the corners that it may draw from, into cell i.
+ * If there are none, it empties the cell and returns false. */
+static bool refill_cell(const RefillArgs *args, ptrdiff_t i, const float center[3],
+                        const float origin[3], bool looks_closely) {
     const Grid *grid = &args->domain->grid;
     float sum[MAX_BATCH] = {0};
     float total_weight = 0;
@@ -77,7 +94,7 @@ static void refill_cell(const RefillArgs *args, ptrdiff_t i, const float center[
             source[axis] = (int)node - grid->offset[axis];
             weight *= (1 + WEIGHT_FLOOR) - fabsf(along - node);
         }
-        if (may_draw_from(args, source, origin, center)) {
+        if (may_draw_from(args, source, origin, center, looks_closely)) {
             total_weight += weight;
             for (int k = 0; k < args->count; k++) {
                 sum[k] +=
@@ -88,6 +105,7 @@ static void refill_cell(const RefillArgs *args, ptrdiff_t i, const float center[
     for (int k = 0; k < args->count; k++) {
         args->field[k][i] = total_weight > 0 ? sum[k] / total_weight : 0;
     }
+    return total_weight > 0;
 }
 
 static void refill_span(const void *context, const Span *span) {
@@ -104,9 +122,10 @@ static void refill_span(const void *context, const Span *span) {
         grid_cell_center(grid, at, center);
         shape_to_local(&args->obstacle->placed, center, local);
         shape_from_local(previous, local, origin);
-        if (shape_distance(previous, grid->dim, origin) > 0 &&
-            shape_meets_segment(previous, grid->dim, origin, center)) {
-            refill_cell(args, i, center, origin);
+        if (shape_distance(previous, grid->dim, origin) > -SURFACE_ROUNDING &&
+            shape_meets_segment(previous, grid->dim, origin, center) &&
+            !refill_cell(args, i, center, origin, false)) {
+            refill_cell(args, i, center, origin, true);
         }
     }
 }

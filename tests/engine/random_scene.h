@@ -57,7 +57,7 @@ static inline flue_settings random_settings(uint64_t *seed) {
     settings.burn_rate = sometimes(seed, 4);
     settings.soot = sometimes(seed, 4);
     settings.expansion = sometimes(seed, 4);
-    settings.advection = pick(seed, FLUE_ADVECTION_MACCORMACK + 1);
+    settings.advection = pick(seed, FLUE_ADVECTION_SPLIT + 1);
     settings.backtrace = pick(seed, FLUE_BACKTRACE_RK4 + 1);
     settings.pressure = pick(seed, FLUE_PRESSURE_MULTIGRID + 1);
     settings.integrator = pick(seed, FLUE_INTEGRATOR_ABM4 + 1);

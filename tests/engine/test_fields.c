@@ -102,6 +102,8 @@ TEST(a_uniform_wind_carries_every_carried_field) {
             check_carrying(dim, FLUE_ADVECTION_SEMI_LAGRANGIAN, backtrace, 24);
             check_carrying(dim, FLUE_ADVECTION_MACCORMACK, backtrace, 240);
         }
+        check_carrying(dim, FLUE_ADVECTION_SPLIT, FLUE_BACKTRACE_RK2, 24);
+        check_carrying(dim, FLUE_ADVECTION_SPLIT, FLUE_BACKTRACE_RK2, 240);
     }
 }
 
@@ -181,12 +183,14 @@ static void step_with_one_array_too_few(void *context) {
 TEST(a_step_needs_every_scratch_array_that_it_reserves_and_returns_them_all) {
     DEFAULT(settings, settings);
     settings.confinement = 1;
-    for (int choice = 0; choice < 2 * 3 * 2 * 2; choice++) {
-        settings.advection = choice % 2;
-        settings.backtrace = choice / 2 % 3;
-        const int depth = choice / 6 % 2 ? 4 : 0;
+    for (int choice = 0; choice < 3 * 3 * 2 * 2 * 2; choice++) {
+        settings.advection = choice % 3;
+        settings.backtrace = choice / 3 % 3;
+        settings.turbulence = (float)(choice / 9 % 2);
+        const int depth = choice / 18 % 2 ? 4 : 0;
         flue_sim *sim = create(grid_of(8, 8, depth), &settings, NULL);
-        OK(sim_reserve(sim, choice / 12 ? carried_fields() : 0));
+        OK(sim_reserve(sim, choice / 36 ? carried_fields() : 0));
+        *value_at(sim, FIELD_DENSITY, 4, 4, 0) = 1; /* with nothing to carry, less is borrowed */
         run_frames(sim, 1, 0.01);
         const State *arrays = &sim->gas.domain.state;
         for (int k = 0; k < arrays->scratch_count; k++) {
