@@ -1,5 +1,5 @@
 # Each kernel file is compiled for 2D and 3D, times each instruction set of this architecture.
-set(sources advect.c algebra.c combustion.c diffuse.c divergence.c momentum.c poisson.c probe.c
+set(sources advect.c algebra.c combustion.c diffuse.c divergence.c flux.c momentum.c poisson.c probe.c
   stamp.c sweep.c table.c transfer.c transport.c turbulence.c vorticity.c walk.c)
 
 set(isas baseline)

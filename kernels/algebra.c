@@ -26,7 +26,7 @@ KERNEL(sum, ReduceArgs) {
         Sum sum = {0};
         FOR_VECTORS (row, i, n) {
             const vfloat value = a->b ? load(a->a + i) * load(a->b + i) : load(a->a + i);
-            sum_add(&sum, s->width - n, keep_first(value, n));
+            sum_add(&sum, keep_first(value, n));
         }
         a->row_sums[s->row + row] = sum_total(&sum);
     }

@@ -67,6 +67,22 @@ enum { CORNERS = 1 << DIM };
 #define FOR_VECTORS(row, i, n) \
     for (ptrdiff_t i = row_start(s, row), n = s->width; n > 0; i += LANES, n -= LANES)
 
+/* The same for the kernels where speed matters most. It runs `statement` with x from `from` up to
+ * `to`, in one loop for the whole vectors, where n is a constant, and once more for what is left.
+ */
+#define EACH_VECTOR(from, to, x, n, statement) \
+    do { \
+        ptrdiff_t x = (from); \
+        for (const ptrdiff_t last_whole = (to)-LANES; x <= last_whole; x += LANES) { \
+            const ptrdiff_t n = LANES; \
+            statement; \
+        } \
+        if (x < (to)) { \
+            const ptrdiff_t n = (to)-x; \
+            statement; \
+        } \
+    } while (0)
+
 /* The array index of the first node in one of the span's rows. */
 INLINE ptrdiff_t row_start(const Span *s, int row) {
     return s->start + row * s->stride[1];

@@ -75,7 +75,7 @@ KERNEL(burn, BurnArgs) {
                 store(a->color[c] + i, (load(a->color[c] + i) + soot * a->soot_color[c]) * dilution,
                       n);
             }
-            sum_add(&sum, s->width - n, keep_first(burnt, n));
+            sum_add(&sum, keep_first(burnt, n));
         }
         a->row_burnt[s->row + row] = sum_total(&sum);
     }

@@ -55,7 +55,7 @@ INLINE vfloat divergence_at(const DivergenceArgs *a, const Span *s, bool cut,
         b = choose(has_bits(links, LINKS_OF(CENTERS)), b, splat(0));
     }
     const vfloat full_b = keep_first(b + a->pressure_weight * pressure_laplacian, n);
-    sum_add(squares, s->width - n, full_b * full_b);
+    sum_add(squares, full_b * full_b);
     return keep_first(b, n);
 }
 

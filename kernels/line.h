@@ -87,22 +87,4 @@ INLINE vfloat load_solid_along(const SweepAxis *along, const Line *line, const v
     return load(values + solid_row(&along->solids, y, z) + line->at[0]);
 }
 
-/* Runs `statement` with `is_row` and `cut` as constants, so that each case gets its own loop. */
-#define WITH_LINE_KIND(along, statement) \
-    do { \
-        if ((along)->axis == 0 && s->cut) { \
-            const bool is_row = true, cut = true; \
-            statement; \
-        } else if ((along)->axis == 0) { \
-            const bool is_row = true, cut = false; \
-            statement; \
-        } else if (s->cut) { \
-            const bool is_row = false, cut = true; \
-            statement; \
-        } else { \
-            const bool is_row = false, cut = false; \
-            statement; \
-        } \
-    } while (0)
-
 #endif

@@ -53,7 +53,7 @@ INLINE void residual_row(const ResidualArgs *a, const Laplacian *op, const Span 
             store_all(a->out + row->first + k, odd);
             store_all(a->out + row->first + op->half + k, even);
         }
-        sum_add(squares, k, odd * odd + even * even);
+        sum_add(squares, odd * odd + even * even);
     }
 }
 

@@ -2,7 +2,8 @@
  *
  * A tile of a few rows is done in two loops. The first finds where each node's sample lies. The
  * second loads every line of nodes that any of those samples needs, and picks each lane's own among
- * them with blends, as a barrel shifter does. Neither loop has a branch that depends on the flow.
+ * them with blends, as a barrel shifter does. Neither loop has a branch, or knows of sides and
+ * solids. The few vectors that meet one are then done again, with care.
  *
  * A sample stops at the last node before a solid, and reads nothing beyond one. */
 #ifndef KERNELS_RESAMPLE_H
@@ -20,26 +21,13 @@ enum {
 };
 
 /* The numbers of nodes that the two interpolations read. */
-enum { LINEAR = 2, CUBIC = 4 };
+enum { LINEAR = 2, CUBIC = 4, MOST_LINES = (1 << MOST_LEVELS) + CUBIC - 1 };
 
 /* A part of a span. */
 typedef struct Tile {
     int row, x; /* of its first node, from the span's */
     int rows, width;
 } Tile;
-
-/* Where the samples of a tile lie, row after row. */
-typedef struct Samples {
-    _Alignas(64) int32_t below[TILE_NODES]; /* nodes from a sample's own to the one below it */
-    float fraction[TILE_NODES];             /* of the way on from there to the next */
-    int lowest, highest;                    /* of `below` */
-
-    /* Which of a cubic's outer nodes may not be read. It is set only for limited vectors. */
-    int32_t hidden[TILE_NODES];
-    bool is_limited[TILE_NODES / LANES];
-} Samples;
-
-enum { HIDES_LOW_BIT, HIDES_HIGH_BIT };
 
 /* The tile that starts here. The rows of a tile share their lines' offsets, so along y a row whose
  * samples may pass a side is a tile of its own. */
@@ -69,10 +57,28 @@ INLINE ptrdiff_t tile_index(const Span *s, Tile tile, int row) {
     return row_start(s, tile.row + row) + tile.x;
 }
 
-INLINE Line tile_line(const SweepAxis *along, const Span *s, bool is_row, Tile tile, int row,
-                      int x) {
-    return line_at(along, s, is_row, tile.row + row, s->x + tile.x + x);
-}
+/* The speed that shifts the samples: a sum of one or four values round each node, times a scale. */
+typedef struct Speeds {
+    const float *values;
+    ptrdiff_t offset[4];
+    int count;
+    float scale;
+} Speeds;
+
+/* What to sample, and where the samples go. */
+typedef struct Resampling {
+    const SweepAxis *along;
+    const SweepLimits *limits;
+    Speeds speeds;
+    const float *field;
+    float *out;
+} Resampling;
+
+/* The field at a tile's nodes, either in its own array or in a copy. */
+typedef struct Source {
+    const float *first;
+    ptrdiff_t row_stride;
+} Source;
 
 /* ---- Finding the samples -------------------------------------------------------------------- */
 
@@ -84,6 +90,176 @@ typedef struct Range {
 INLINE vfloat within(Range range, vfloat value) {
     return vmin(vmax(value, range.low), range.high);
 }
+
+/* Where the samples of a tile lie, row after row. */
+typedef struct Samples {
+    _Alignas(64) int32_t below[TILE_NODES]; /* nodes from a sample's own to the one below it */
+    float fraction[TILE_NODES];             /* of the way on from there to the next */
+    int lowest, highest;                    /* of `below`, as far as the reach */
+    bool is_within_reach;
+} Samples;
+
+INLINE vfloat shift_at(const Speeds *speeds, int count, ptrdiff_t i, ptrdiff_t n) {
+    const float *at = speeds->values + i;
+    vfloat sum = load(at);
+    if (count == 4) {
+        sum = (sum + load(at + speeds->offset[1])) +
+              (load(at + speeds->offset[2]) + load(at + speeds->offset[3]));
+    }
+    return keep_first(sum * speeds->scale, n);
+}
+
+INLINE void note_sample(vfloat shift, ptrdiff_t k, Samples *samples, Range *found) {
+    const vfloat below = vfloor(shift);
+    store_all(samples->below + k, (vfloat)to_int(below));
+    store_all(samples->fraction + k, shift - below);
+    *found = (Range){.low = vmin(found->low, shift), .high = vmax(found->high, shift)};
+}
+
+INLINE void find_samples(const Resampling *job, const Span *s, Tile tile, int count,
+                         Samples *samples) {
+    const Speeds speeds = job->speeds;
+    Range found = {.low = splat(HUGE_FLOAT), .high = splat(-HUGE_FLOAT)};
+    for (ptrdiff_t row = 0; row < tile.rows; row++) {
+        const ptrdiff_t i = tile_index(s, tile, (int)row);
+        EACH_VECTOR(
+            0, tile.width, x, n,
+            note_sample(shift_at(&speeds, count, i + x, n), row * TILE_WIDTH + x, samples, &found));
+    }
+    const float reach = (float)job->along->reach;
+    const vfloat lowest = least_of_lanes(found.low);
+    const vfloat highest = -least_of_lanes(-found.high);
+    samples->is_within_reach = lowest[0] >= -reach && highest[0] <= reach;
+    samples->lowest = (int)vfloor(vclamp(lowest, -reach, reach))[0];
+    samples->highest = (int)vfloor(vclamp(highest, -reach, reach))[0];
+}
+
+/* ---- Along x -------------------------------------------------------------------------------- */
+
+/* A tile's rows, continued past the grid's sides as far as any sample reads. */
+enum {
+    ROW_MARGIN = MAX_SWEEP_REACH + MAX_LANES,
+    ROW_LENGTH = TILE_WIDTH + 2 * ROW_MARGIN + MAX_LANES
+};
+
+typedef struct RowCopies {
+    _Alignas(64) float value[TILE_ROWS][ROW_LENGTH];
+} RowCopies;
+
+INLINE float copy_of_node(const SweepAxis *along, const float *row, int x) {
+    return zero_if_tiny(splat(row[node_within(along, x, 0, along->nodes - 1)]))[0];
+}
+
+/* Copies nodes `from` up to `to` of a row. `leaves` says at which ends air is leaving an open side.
+ * Zeroing tiny values here does it once in a step for each component. */
+INLINE void copy_row(const SweepAxis *along, const float *row, int from, int to,
+                     const bool leaves[2], float *copy) {
+    for (int x = from > 0 ? from : 0; x < to && x < along->nodes; x += LANES) {
+        store_all(copy + x, zero_if_tiny(load(row + x)));
+    }
+    if (along->periodic) {
+        for (int x = from; x < 0; x++) {
+            copy[x] = copy_of_node(along, row, x);
+        }
+        for (int x = along->nodes; x < to; x++) {
+            copy[x] = copy_of_node(along, row, x);
+        }
+        return;
+    }
+    for (int x = 0; x > from; x -= LANES) {
+        store_all(copy + x - LANES, splat(row[leaves[0] ? 0 : along->first]));
+    }
+    for (int x = along->nodes; x < to; x += LANES) {
+        store_all(copy + x, splat(row[leaves[1] ? along->nodes - 1 : along->last]));
+    }
+}
+
+INLINE Source copy_rows(const Resampling *job, const Span *s, Tile tile, const Samples *samples,
+                        RowCopies *copies) {
+    const SweepAxis along = *job->along;
+    const int x = s->x + tile.x;
+    const int from = x + (samples->lowest < 0 ? samples->lowest : 0) - 1;
+    const int to = x + tile.width + (samples->highest > 0 ? samples->highest : 0) + 2;
+    const bool has_open_end[2] = {job->limits->is_open[0] && x == 0,
+                                  job->limits->is_open[1] && x + tile.width == along.nodes};
+    for (ptrdiff_t row = 0; row < tile.rows; row++) {
+        const int32_t *below = samples->below + row * TILE_WIDTH;
+        const bool leaves[2] = {has_open_end[0] && below[0] >= 0,
+                                has_open_end[1] && below[tile.width - 1] < 0};
+        copy_row(&along, job->field + tile_index(s, tile, (int)row) - x, from, to, leaves,
+                 copies->value[row] + ROW_MARGIN - x);
+    }
+    return (Source){.first = copies->value[0] + ROW_MARGIN, .row_stride = ROW_LENGTH};
+}
+
+/* From a node in a Source to the one that stands k nodes along from it. */
+INLINE ptrdiff_t offset_along(const SweepAxis *along, const Line *line, int k) {
+    if (line->is_row) {
+        return k;
+    }
+    return (node_within(along, line->node + k, along->first, along->last) - line->node) *
+           line->stride;
+}
+
+/* ---- Interpolating -------------------------------------------------------------------------- */
+
+/* A fraction t of the way between the middle two of `order` nodes. The cubic is Lagrange's, written
+ * in differences from the second node, so that it keeps a constant exactly. */
+INLINE vfloat interpolate_nodes(const vfloat *nodes, int order, vfloat t) {
+    if (order == LINEAR) {
+        return lerp(nodes[0], nodes[1], t);
+    }
+    const vfloat from_first = t + 1.0f;
+    const vfloat to_last = 2.0f - t;
+    const vfloat inner = (t * 0.5f) * (from_first * to_last) * (nodes[2] - nodes[1]);
+    const vfloat outer = to_last * (nodes[0] - nodes[1]) + from_first * (nodes[3] - nodes[1]);
+    return (nodes[1] + inner) + (t * (1.0f / 6)) * (t - 1.0f) * outer;
+}
+
+/* Sample k and up, where `offset` leads to each line of nodes from the lowest on. */
+INLINE vfloat sample_by_blends(const Samples *samples, ptrdiff_t k, int lowest, const float *source,
+                               const ptrdiff_t *offset, int order, int levels) {
+    const vint steps = load_int(samples->below + k) - lowest;
+    vfloat nodes[MOST_LINES];
+#pragma GCC unroll 16
+    for (int j = 0; j < (1 << levels) + order - 1; j++) {
+        nodes[j] = load(source + offset[j]);
+    }
+#pragma GCC unroll 4
+    for (int level = levels - 1; level >= 0; level--) {
+#pragma GCC unroll 16
+        for (int j = 0; j < (1 << level) + order - 1; j++) {
+            nodes[j] = choose_by_bit(steps, level, nodes[j + (1 << level)], nodes[j]);
+        }
+    }
+    return interpolate_nodes(nodes, order, load(samples->fraction + k));
+}
+
+/* For a tile whose `below` takes at most 2^levels values. */
+INLINE void resample_by_blends(const Resampling *job, const Span *s, Tile tile, Source source,
+                               const Samples *samples, int order, int levels) {
+    const Line line = line_at(job->along, s, job->along->axis == 0, tile.row, s->x + tile.x);
+    const int lowest = samples->lowest;
+    const int last = samples->highest + order / 2; /* so that no more is fetched than is needed */
+    float *out = job->out + tile_index(s, tile, 0);
+    ptrdiff_t offset[MOST_LINES];
+#pragma GCC unroll 16
+    for (int j = 0; j < (1 << levels) + order - 1; j++) {
+        const int k = lowest + 1 - order / 2 + j;
+        offset[j] = offset_along(job->along, &line, k < last ? k : last);
+    }
+    for (ptrdiff_t k = 0; k < tile.rows * TILE_WIDTH; k += TILE_WIDTH) {
+        EACH_VECTOR(
+            0, tile.width, x, n,
+            store(out + x,
+                  sample_by_blends(samples, k + x, lowest, source.first + x, offset, order, levels),
+                  n));
+        source.first += source.row_stride;
+        out += s->stride[1];
+    }
+}
+
+/* ---- At sides and solids -------------------------------------------------------------------- */
 
 /* The lanes where a shift, or the two nodes past its end, may meet a solid. The distance to solids
  * does not see across a periodic side. */
@@ -110,203 +286,128 @@ INLINE Range linked_range(const SweepAxis *along, const Line *line, int stagger,
     return (Range){.low = -count[0], .high = count[1]};
 }
 
-/* Shortens shifts that pass a side or a solid, and notes the outer nodes that lie beyond one. */
-INLINE vfloat limit_shift(const SweepAxis *along, const SweepLimits *limits, const Line *line,
-                          bool is_near_solid, ptrdiff_t i, ptrdiff_t n, vfloat shift,
-                          int32_t *hidden) {
-    const vfloat position = line_positions(line);
-    const Range inside = {.low = limits->low - position, .high = limits->high - position};
-    Range outer = {.low = limits->outer_low - position, .high = limits->outer_high - position};
-    shift = keep_first(within(inside, shift), n);
-    if (is_near_solid) {
-        const Range linked =
-            linked_range(along, line, limits->stagger, shift, may_meet_solid(along, i, shift));
-        shift = within(linked, shift);
-        outer = (Range){.low = vmax(outer.low, linked.low), .high = vmin(outer.high, linked.high)};
-    }
+/* All lanes begin with the nodes of the lowest sample, and each slides on until it has its own. An
+ * outer node beyond `visible` takes the value of the one beside it. */
+INLINE vfloat sample_by_sliding(const SweepAxis *along, const Line *line, const float *source,
+                                vfloat shift, Range visible, int order) {
     const vfloat below = vfloor(shift);
-    const vfloat bits =
-        choose(less(outer.low, below), splat(0), splat(1 << HIDES_LOW_BIT)) +
-        choose(less(below + 1.0f, outer.high), splat(0), splat(1 << HIDES_HIGH_BIT));
-    store_all(hidden, (vfloat)to_int(bits));
-    return shift;
-}
-
-/* The speed that shifts the samples: a sum of one or four values round each node, times a scale. */
-typedef struct Speeds {
-    const float *values;
-    ptrdiff_t offset[4];
-    int count;
-    float scale;
-} Speeds;
-
-INLINE vfloat shift_at(const Speeds *speeds, ptrdiff_t i) {
-    const float *at = speeds->values + i;
-    if (speeds->count == 1) {
-        return load(at) * speeds->scale;
-    }
-    return ((load(at) + load(at + speeds->offset[1])) +
-            (load(at + speeds->offset[2]) + load(at + speeds->offset[3]))) *
-           speeds->scale;
-}
-
-INLINE void find_samples(const SweepAxis *along, const SweepLimits *limits, const Span *s,
-                         bool is_row, bool cut, Tile tile, const Speeds *speeds, Samples *samples) {
-    const Range reach = {.low = splat((float)-along->reach), .high = splat((float)along->reach)};
-    Range found = {.low = reach.high, .high = reach.low};
-    for (int row = 0; row < tile.rows; row++) {
-        /* No side limits the vectors from `free_from` up to `free_to`, and they are whole. */
-        const int node = tile_line(along, s, is_row, tile, row, 0).node;
-        const int room_below = node - along->reach - 2;
-        const int room_above = along->nodes - 1 - node - along->reach - 2;
-        const int whole = tile.width - LANES;
-        int free_from = room_below >= 0 && room_above >= 0 ? 0 : tile.width;
-        int free_to = whole;
-        if (is_row) {
-            free_from = -room_below;
-            free_to = room_above - (LANES - 1) < whole ? room_above - (LANES - 1) : whole;
-        }
-        const ptrdiff_t first = tile_index(s, tile, row);
-        for (int x = 0, k = row * TILE_WIDTH; x < tile.width; x += LANES, k += LANES) {
-            vfloat shift = within(reach, shift_at(speeds, first + x));
-            const bool is_near_solid = cut && lane_bits(may_meet_solid(along, first + x, shift));
-            const bool is_limited = is_near_solid || x < free_from || x > free_to;
-            if (is_limited) {
-                const Line line = tile_line(along, s, is_row, tile, row, x);
-                shift = limit_shift(along, limits, &line, is_near_solid, first + x, tile.width - x,
-                                    shift, samples->hidden + k);
-            }
-            const vfloat below = vfloor(shift);
-            samples->is_limited[(unsigned)k / LANES] = is_limited;
-            store_all(samples->below + k, (vfloat)to_int(below));
-            store_all(samples->fraction + k, shift - below);
-            found = (Range){.low = vmin(found.low, below), .high = vmax(found.high, below)};
-        }
-    }
-    samples->lowest = (int)least_of_lanes(found.low)[0];
-    samples->highest = (int)largest_lane(found.high);
-}
-
-/* ---- Interpolating -------------------------------------------------------------------------- */
-
-/* Lagrange's cubic, a fraction t of the way from the second node to the third. It is written in
- * differences from the second, so that it keeps a constant exactly. */
-INLINE vfloat cubic(const vfloat nodes[CUBIC], vfloat t) {
-    const vfloat from_first = t + 1.0f;
-    const vfloat to_last = 2.0f - t;
-    const vfloat inner = (t * 0.5f) * (from_first * to_last) * (nodes[2] - nodes[1]);
-    const vfloat outer = to_last * (nodes[0] - nodes[1]) + from_first * (nodes[3] - nodes[1]);
-    return (nodes[1] + inner) + (t * (1.0f / 6)) * (t - 1.0f) * outer;
-}
-
-/* Samples k and up, from the `order` nodes round each. An outer node that may not be read takes the
- * value of the one beside it. */
-INLINE vfloat sample_nodes(const Samples *samples, int k, int order, vfloat *nodes) {
-    const vfloat fraction = load(samples->fraction + k);
-    if (order == LINEAR) {
-        return lerp(nodes[0], nodes[1], fraction);
-    }
-    if (samples->is_limited[(unsigned)k / LANES]) {
-        const vint hidden = load_int(samples->hidden + k);
-        nodes[0] = choose_by_bit(hidden, HIDES_LOW_BIT, nodes[1], nodes[0]);
-        nodes[3] = choose_by_bit(hidden, HIDES_HIGH_BIT, nodes[2], nodes[3]);
-    }
-    return cubic(nodes, fraction);
-}
-
-/* What a tile's samples are taken from, and where they go. */
-typedef struct Resampling {
-    const float *field;
-    int order;
-    float *out; /* of the tile's first node */
-    ptrdiff_t out_stride;
-    bool zeroes_tiny_values;
-} Resampling;
-
-INLINE void store_sample(const Resampling *job, Tile tile, int row, int x, vfloat value) {
-    store(job->out + row * job->out_stride + x,
-          job->zeroes_tiny_values ? zero_if_tiny(value) : value, tile.width - x);
-}
-
-/* For samples whose `below` takes at most 2^levels values. */
-INLINE void resample_by_blends(const SweepAxis *along, const Span *s, Tile tile,
-                               const Samples *samples, const Resampling *job, int levels) {
-    const Line line = tile_line(along, s, along->axis == 0, tile, 0, 0);
-    const int first = line.node + samples->lowest + 1 - job->order / 2;
-    const int last = line.node + samples->highest + job->order / 2;
-    ptrdiff_t offset[(1 << MOST_LEVELS) + CUBIC - 1];
-#pragma GCC unroll 16
-    for (int j = 0; j < (1 << levels) + job->order - 1; j++) {
-        int node = first + j < last ? first + j : last; /* so that no more is fetched */
-        node = line.is_row ? node : node_within(along, node, along->first, along->last);
-        offset[j] = (node - line.node) * line.stride;
-    }
-    const int lowest = samples->lowest;
-    for (int row = 0; row < tile.rows; row++) {
-        const float *field = job->field + tile_index(s, tile, row);
-        for (int x = 0, k = row * TILE_WIDTH; x < tile.width; x += LANES, k += LANES) {
-            const vint steps = load_int(samples->below + k) - lowest;
-            vfloat nodes[(1 << MOST_LEVELS) + CUBIC - 1];
-#pragma GCC unroll 16
-            for (int j = 0; j < (1 << levels) + job->order - 1; j++) {
-                nodes[j] = load(field + x + offset[j]);
-            }
+    vfloat reached = least_of_lanes(below);
+    int next = (int)reached[0] + 1 - order / 2;
+    vfloat nodes[CUBIC];
 #pragma GCC unroll 4
-            for (int level = levels - 1; level >= 0; level--) {
-#pragma GCC unroll 16
-                for (int j = 0; j < (1 << level) + job->order - 1; j++) {
-                    nodes[j] = choose_by_bit(steps, level, nodes[j + (1 << level)], nodes[j]);
-                }
-            }
-            store_sample(job, tile, row, x, sample_nodes(samples, k, job->order, nodes));
+    for (int j = 0; j < order; j++) {
+        nodes[j] = load(source + offset_along(along, line, next++));
+    }
+    for (; lane_bits(less(reached, below)); reached += 1.0f) {
+        const vmask slides = less(reached, below);
+        const vfloat entering = load(source + offset_along(along, line, next++));
+#pragma GCC unroll 4
+        for (int j = 0; j < order; j++) {
+            nodes[j] = choose(slides, j + 1 < order ? nodes[j + 1] : entering, nodes[j]);
         }
     }
+    if (order == CUBIC) {
+        nodes[0] = choose(less(visible.low, below), nodes[0], nodes[1]);
+        nodes[3] = choose(less(below + 1.0f, visible.high), nodes[3], nodes[2]);
+    }
+    return interpolate_nodes(nodes, order, shift - below);
 }
 
-/* For any samples. All lanes of a vector begin with the nodes of its lowest sample, and each slides
- * on until it has its own. */
-INLINE void resample_by_sliding(const SweepAxis *along, const Span *s, Tile tile,
-                                const Samples *samples, const Resampling *job) {
+/* Samples the vector at x in one of a tile's rows, if it meets a side or a solid or `is_due`. */
+INLINE void resample_with_care(const Resampling *job, const Span *s, Tile tile, Source source,
+                               int row, int x, bool is_due, int order) {
+    const SweepAxis *along = job->along;
+    const SweepLimits *limits = job->limits;
+    const ptrdiff_t i = tile_index(s, tile, row) + x;
+    const Line line = line_at(along, s, along->axis == 0, tile.row + row, s->x + tile.x + x);
+    const float reach = (float)along->reach;
+    const vfloat wanted =
+        vclamp(shift_at(&job->speeds, job->speeds.count, i, tile.width - x), -reach, reach);
+    const vfloat position = line_positions(&line);
+    const Range inside = {.low = limits->low - position, .high = limits->high - position};
+    vfloat shift = keep_first(within(inside, wanted), tile.width - x);
+    const bool meets_solid = s->cut && lane_bits(may_meet_solid(along, i, shift));
+    if (!is_due && !meets_solid && !lane_bits(less(vabs(shift), vabs(wanted)))) {
+        return;
+    }
+    const bool is_at_open_side[2] = {!line.is_row && limits->is_open[0] && line.node == 0,
+                                     !line.is_row && limits->is_open[1] &&
+                                         line.node == along->nodes - 1};
+    Range visible = {.low = splat(is_at_open_side[0] ? 0 : -HUGE_FLOAT),
+                     .high = splat(is_at_open_side[1] ? 0 : HUGE_FLOAT)};
+    if (meets_solid) {
+        const Range linked =
+            linked_range(along, &line, limits->stagger, shift, may_meet_solid(along, i, shift));
+        shift = within(linked, shift);
+        visible =
+            (Range){.low = vmax(visible.low, linked.low), .high = vmin(visible.high, linked.high)};
+    }
+    const float *own_nodes = source.first + row * source.row_stride + x;
+    store(job->out + i, sample_by_sliding(along, &line, own_nodes, shift, visible, order),
+          tile.width - x);
+}
+
+/* It looks closely only at vectors that the tile's longest shifts could take to a side or a solid.
+ */
+INLINE void redo_at_sides_and_solids(const Resampling *job, const Span *s, Tile tile, Source source,
+                                     const Samples *samples, bool redoes_all, int order) {
+    const SweepAxis *along = job->along;
+    const SweepLimits *limits = job->limits;
+    const Line line = line_at(along, s, along->axis == 0, tile.row, s->x + tile.x);
+    const int last_node = line.node +
+                          (line.is_row        ? tile.width
+                           : along->axis == 1 ? tile.rows
+                                              : 1) -
+                          1;
+    const float from = limits->low - (float)samples->lowest; /* no side stops the nodes between */
+    const float to = limits->high - (float)samples->highest - 1;
+    const bool is_due =
+        redoes_all || (!line.is_row && ((limits->is_open[0] && line.node == 0) ||
+                                        (limits->is_open[1] && last_node == along->nodes - 1)));
+    const bool may_meet_side = (float)line.node < from || (float)last_node > to;
+    if (!is_due && !may_meet_side && !s->cut) {
+        return;
+    }
+    const int longest =
+        -samples->lowest > samples->highest ? -samples->lowest : samples->highest + 1;
     for (int row = 0; row < tile.rows; row++) {
-        for (int x = 0, k = row * TILE_WIDTH; x < tile.width; x += LANES, k += LANES) {
-            const Line line = tile_line(along, s, along->axis == 0, tile, row, x);
-            const vfloat below = to_float(load_int(samples->below + k));
-            vfloat reached = least_of_lanes(below);
-            int next = (int)reached[0] + 1 - job->order / 2;
-            vfloat nodes[CUBIC];
-#pragma GCC unroll 4
-            for (int j = 0; j < job->order; j++) {
-                nodes[j] = load_along(along, &line, job->field, next++);
+        for (int x = 0; x < tile.width; x += LANES) {
+            const bool is_near_side = line.is_row ? (float)(line.node + x) < from ||
+                                                        (float)(line.node + x + LANES - 1) > to
+                                                  : may_meet_side;
+            if (is_due || is_near_side ||
+                (s->cut && lane_bits(may_meet_solid(along, tile_index(s, tile, row) + x,
+                                                    splat((float)longest))))) {
+                resample_with_care(job, s, tile, source, row, x, is_due, order);
             }
-            for (; lane_bits(less(reached, below)); reached += 1.0f) {
-                const vmask slides = less(reached, below);
-                const vfloat entering = load_along(along, &line, job->field, next++);
-#pragma GCC unroll 4
-                for (int j = 0; j < job->order; j++) {
-                    nodes[j] =
-                        choose(slides, j + 1 < job->order ? nodes[j + 1] : entering, nodes[j]);
-                }
-            }
-            store_sample(job, tile, row, x, sample_nodes(samples, k, job->order, nodes));
         }
     }
 }
 
-INLINE void resample(const SweepAxis *along, const Span *s, Tile tile, const Samples *samples,
-                     const Resampling *job) {
-    const int spread = samples->highest - samples->lowest;
-    const int x = s->x + tile.x;
-    const bool wraps =
-        along->axis == 0 && along->periodic &&
-        (x + samples->lowest < 1 || x + tile.width + samples->highest + 2 > along->nodes);
-    if (wraps || spread >= 1 << MOST_LEVELS) {
-        resample_by_sliding(along, s, tile, samples, job);
-    } else if (spread < 2) {
-        resample_by_blends(along, s, tile, samples, job, 1);
-    } else if (spread < 4) {
-        resample_by_blends(along, s, tile, samples, job, 2);
-    } else {
-        resample_by_blends(along, s, tile, samples, job, MOST_LEVELS);
+/* Writes the samples of all of a span's nodes, each interpolated from `order` nodes. */
+INLINE void resample(const Resampling *job, const Span *s, int order) {
+    Samples samples;
+    RowCopies copies;
+    FOR_TILES (job->along, tile) {
+        if (order == CUBIC && job->speeds.count == 4) {
+            find_samples(job, s, tile, 4, &samples);
+        } else {
+            find_samples(job, s, tile, 1, &samples);
+        }
+        Source source = {.first = job->field + tile_index(s, tile, 0), .row_stride = s->stride[1]};
+        if (job->along->axis == 0) {
+            source = copy_rows(job, s, tile, &samples, &copies);
+        }
+        const int spread = samples.highest - samples.lowest;
+        const bool is_too_wide = !samples.is_within_reach || spread >= 1 << MOST_LEVELS;
+        if (spread < 2) {
+            resample_by_blends(job, s, tile, source, &samples, order, 1);
+        } else if (spread < 4) {
+            resample_by_blends(job, s, tile, source, &samples, order, 2);
+        } else if (!is_too_wide) {
+            resample_by_blends(job, s, tile, source, &samples, order, MOST_LEVELS);
+        }
+        redo_at_sides_and_solids(job, s, tile, source, &samples, is_too_wide, order);
     }
 }
 

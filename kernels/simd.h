@@ -185,15 +185,20 @@ INLINE vfloat zip_high(vfloat even, vfloat odd) {
 
 enum { MAX_LANES = 16 }; /* of any build */
 
-/* A row's sum. Element x always joins partial sum x % MAX_LANES, and those are added up in a fixed
- * order, so the rounding is the same at every vector width. */
+/* A row's sum. Elements that are MAX_LANES apart join the same partial sum, and those are added up
+ * in a fixed order, so the rounding is the same at every vector width. */
 typedef struct Sum {
     vfloat partial[MAX_LANES / LANES];
 } Sum;
 
-/* Adds the row's elements from x on, where x is a multiple of LANES. */
-INLINE void sum_add(Sum *sum, ptrdiff_t x, vfloat value) {
-    sum->partial[(size_t)x / LANES % (MAX_LANES / LANES)] += value;
+/* Adds the row's next vector. The partial sums take turns at the front, which keeps them in
+ * registers, and sum_total gives the same whichever is there. */
+INLINE void sum_add(Sum *sum, vfloat value) {
+    const vfloat front = sum->partial[0] + value;
+    for (int k = 1; k < MAX_LANES / LANES; k++) {
+        sum->partial[k - 1] = sum->partial[k];
+    }
+    sum->partial[MAX_LANES / LANES - 1] = front;
 }
 
 INLINE float sum_total(const Sum *sum) {

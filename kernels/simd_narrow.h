@@ -36,7 +36,10 @@ INLINE vfloat choose(vmask mask, vfloat yes, vfloat no) {
 
 INLINE vfloat choose_by_bit(vint value, int bit, vfloat yes, vfloat no) {
 #if defined(ISA_AVX2) /* its blend looks only at the sign, so no comparison is needed */
-    return _mm256_blendv_ps(no, yes, (vfloat)((vuint)value << (31 - bit)));
+    vfloat sign = (vfloat)((vuint)value << (31 - bit));
+    vfloat chosen; /* GCC adds one to the intrinsic all the same */
+    __asm__("vblendvps %3, %2, %1, %0" : "=x"(chosen) : "x"(no), "xm"(yes), "x"(sign));
+    return chosen;
 #else
     return choose(has_bits(value, 1 << bit), yes, no);
 #endif

@@ -23,23 +23,20 @@ typedef struct SweepAxis {
 
 /* ---- Velocity ------------------------------------------------------------------------------- */
 
-/* The correction for the splitting is a Taylor series, which only holds for short steps. So it may
- * move a trace by no more than this many cells. With no bound, a vortex at CFL 8 loses 58% of its
- * energy in 128 steps, and with this one 21%. */
-#define LARGEST_CROSS_SHIFT 0.1f
-
-/* Where along the axis a stagger's traces may end, and what they may read. */
+/* What the sides do to a stagger's traces. */
 typedef struct SweepLimits {
     int stagger;
-    float low, high;             /* a trace ends between these nodes */
-    float outer_low, outer_high; /* the cubic's two outer nodes lie between these */
+    float low, high; /* a trace ends between these nodes, which are infinite if nothing stops it */
+    /* The ghost of an open side is the wind, which air that is leaving must not feel. */
+    bool is_open[2];
 } SweepLimits;
 
 typedef struct PathArgs {
     SweepAxis along;
     SweepLimits limits;
     const float *velocity[3];
-    float *path; /* m/s, on the faces across the axis */
+    float largest_cross_shift; /* cells; 0 leaves out the correction for the splitting */
+    float *path;               /* m/s, on the faces across the axis */
 } PathArgs;
 
 typedef struct SweepArgs {
@@ -62,7 +59,7 @@ typedef struct Cargo {
     int cells; /* in a row */
     float *field[MAX_BATCH];
     float *air;          /* in each cell, in cell volumes */
-    BlockMask *occupied; /* for each row, the blocks in which some field is not zero */
+    BlockMask *occupied; /* for each row, the blocks outside which all fields are zero */
 } Cargo;
 
 /* What passes the faces across one axis in a step. */
@@ -75,9 +72,8 @@ typedef struct Fluxes {
 
 typedef struct LoadAirArgs {
     Cargo cargo;
-    const float *flame; /* or NULL */
-    float swelling;     /* volumes gained in this step, per unit of flame */
-    float decay_factor[MAX_BATCH];
+    const float *flame;        /* or NULL */
+    float swelling;            /* volumes gained in this step, per unit of flame */
     bool is_amount[MAX_BATCH]; /* the field is stored per volume, and not per unit of air */
 } LoadAirArgs;
 
@@ -100,9 +96,10 @@ typedef struct ExchangeArgs {
     Fluxes fluxes;
     Ledger ledger; /* NULL for a field that is not an amount */
     int axis;
-    float least[MAX_BATCH]; /* value of each field */
-    bool is_last;           /* of the sweeps */
-    bool shares_evenly;     /* all cells have the same share of the repair */
+    float decay_factor[MAX_BATCH]; /* applied in the last sweep */
+    bool is_signed[MAX_BATCH];
+    bool is_last;       /* of the sweeps */
+    bool shares_evenly; /* all cells have the same share of the repair */
 } ExchangeArgs;
 
 typedef struct RepairArgs {

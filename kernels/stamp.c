@@ -104,7 +104,7 @@ KERNEL(weigh, WeighArgs) {
         for (ptrdiff_t n = s->width; n > 0; n -= LANES) {
             vfloat point[3];
             node_positions(s, row, n, a->stamp.stagger, point);
-            sum_add(&sum, s->width - n, keep_first(stamp_weight(&a->stamp, point), n));
+            sum_add(&sum, keep_first(stamp_weight(&a->stamp, point), n));
         }
         *a->total += (double)sum_total(&sum);
     }

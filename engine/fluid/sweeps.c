@@ -10,6 +10,12 @@
 
 #include <math.h>
 
+/* The correction for the splitting is a Taylor series, which holds only for short steps. So it may
+ * move a trace by no more than this many cells, and it fades out as the Courant number rises by 1
+ * to the second figure. On longer steps it takes energy from vortices, and buys no accuracy. */
+#define LARGEST_CROSS_SHIFT 0.1f
+#define UNCORRECTED_CFL 2.5f
+
 /* A sweep of the scalars counts cells by their air, and earlier sweeps may have left some with less
  * than one volume. So it may go this much further than the top speed goes. */
 #define THIN_AIR_ALLOWANCE 1.25f
@@ -55,31 +61,30 @@ void set_sweep_reach(Stage *stage, int axis, int nodes) {
     }
 }
 
-/* The ghost of an open side is the wind. A trace may end there, but air that is leaving must not
- * feel it, so it is never one of a cubic's outer nodes. */
-static SweepLimits sweep_limits(const Domain *domain, const SweepAxis *along, int stagger) {
-    if (along->periodic) {
-        return (SweepLimits){.stagger = stagger,
-                             .low = -INFINITY,
-                             .high = INFINITY,
-                             .outer_low = -INFINITY,
-                             .outer_high = INFINITY};
-    }
+static SweepLimits sweep_limits(const Domain *domain, int axis, int stagger) {
     const Boundary *boundary = &domain->boundary;
-    const int low_side = 2 * along->axis;
-    return (SweepLimits){
-        .stagger = stagger,
-        .low = boundary->trace_low[stagger][along->axis],
-        .high = boundary->trace_high[stagger][along->axis],
-        .outer_low = (float)(along->first + (boundary->kind[low_side] == FLUE_BOUNDARY_OPEN)),
-        .outer_high = (float)(along->last - (boundary->kind[low_side + 1] == FLUE_BOUNDARY_OPEN))};
+    SweepLimits limits = {.stagger = stagger, .low = -INFINITY, .high = INFINITY};
+    for (int up = 0; up < 2; up++) {
+        limits.is_open[up] = boundary->kind[2 * axis + up] == FLUE_BOUNDARY_OPEN;
+    }
+    if (!domain->grid.periodic[axis]) {
+        limits.low = limits.is_open[0] ? -INFINITY : boundary->trace_low[stagger][axis];
+        limits.high = limits.is_open[1] ? INFINITY : boundary->trace_high[stagger][axis];
+    }
+    return limits;
+}
+
+static float largest_cross_shift(const Domain *domain, float dt) {
+    const float cfl = top_speed(domain) * dt / domain->cell_size;
+    return LARGEST_CROSS_SHIFT * CLAMP(UNCORRECTED_CFL - cfl, 0, 1);
 }
 
 static float *find_path(Domain *domain, int axis, float dt, bool is_independent) {
     const int field = FIELD_VELOCITY + axis;
     PathArgs args = {.along = sweep_axis(domain, axis, axis, dt),
+                     .limits = sweep_limits(domain, axis, axis),
+                     .largest_cross_shift = largest_cross_shift(domain, dt),
                      .path = scratch_borrow(&domain->state, "path of a sweep")};
-    args.limits = sweep_limits(domain, &args.along, axis);
     args.along.reach = (args.along.reach + 1) / 2; /* it looks only as far as the midpoint */
     for (int other = 0; other < 3; other++) {
         args.velocity[other] = field_array(domain, FIELD_VELOCITY + other);
@@ -113,18 +118,15 @@ static float *sweep_component(Domain *domain, int component, int axis, const flo
                               bool is_independent) {
     const int field = FIELD_VELOCITY + component;
     SweepArgs args = {.along = sweep_axis(domain, axis, component, dt),
+                      .limits = sweep_limits(domain, axis, component),
                       .path = path,
                       .in = field_array(domain, field),
                       .out = scratch_borrow(&domain->state, "swept velocity")};
-    args.limits = sweep_limits(domain, &args.along, component);
-    /* It reads the path in the slice below its own faces. In 2D, the loads past a row's end that it
-     * does not use may fall in the next slice. */
-    const int dim = domain->grid.dim;
     Stage stage = {.kernel = domain->runtime->kernels->sweep,
                    .name = "sweep",
                    ON_DOMAIN(domain),
                    .box = field_nodes(domain, field),
-                   .reach = component == 2 || dim == 2,
+                   .reach = component == domain->grid.dim - 1, /* for the path below its faces */
                    .reads_whole_slice = true,
                    .is_independent = is_independent,
                    .out = {output_before(domain, axis + 1, component, args.out)}};

@@ -20,6 +20,7 @@
 typedef struct Transport {
     Domain *domain;
     const TransportRows *rows;
+    const flue_settings *settings;
     FieldBatch batch;
     float dt;
     bool solids_move;
@@ -110,13 +111,13 @@ static Box rows_in_play(const Transport *transport) {
     return box_intersection(box, grid_box(grid));
 }
 
-static void load_air(const Transport *transport, const flue_settings *settings) {
+static void load_air(const Transport *transport) {
+    const flue_settings *settings = transport->settings;
     const Domain *domain = transport->domain;
     LoadAirArgs args = {.cargo = transport->cargo,
                         .flame = expanding_flame(domain, settings),
                         .swelling = settings->expansion * transport->dt};
     for (int k = 0; k < transport->batch.count; k++) {
-        args.decay_factor[k] = decay_factor(settings, transport->batch.field[k], transport->dt);
         args.is_amount[k] = is_amount(transport, k);
     }
     RUN(domain, load_air, args, .box = transport->box,
@@ -164,7 +165,8 @@ static void exchange(const Transport *transport, int axis) {
     stage.cut_distance = 0;
     for (int k = 0; k < transport->batch.count; k++) {
         const int field = transport->batch.field[k];
-        args.least[k] = field_table[field].is_signed ? -VALUE_LIMIT : 0;
+        args.decay_factor[k] = decay_factor(transport->settings, field, transport->dt);
+        args.is_signed[k] = field_table[field].is_signed;
         args.ledger.missing[k] = is_amount(transport, k) ? ledger->missing[k] : NULL;
         args.ledger.weight[k] = ledger->weight[k];
         stage.out[k] = args.is_last ? field_output(domain, field) : (Output){0};
@@ -221,7 +223,7 @@ static void settle_ledger(const Transport *transport, Totals *totals) {
     }
 }
 
-static void transport_batch(Transport *transport, const flue_settings *settings, Totals *totals) {
+static void transport_batch(Transport *transport, Totals *totals) {
     Domain *domain = transport->domain;
     State *state = &domain->state;
     const int count = transport->batch.count;
@@ -241,7 +243,7 @@ static void transport_batch(Transport *transport, const flue_settings *settings,
         transport->fluxes.field[k] = scratch_borrow(state, "flux of a field");
     }
 
-    load_air(transport, settings);
+    load_air(transport);
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         sweep_fields(transport, axis);
     }
@@ -260,10 +262,11 @@ Totals transport_scalars(Domain *domain, const TransportRows *rows, const flue_s
     for (FieldSet fields = present_fields(domain) & carried_fields(); fields;) {
         Transport transport = {.domain = domain,
                                .rows = rows,
+                               .settings = settings,
                                .batch = take_batch(&fields, MAX_BATCH),
                                .dt = dt,
                                .solids_move = solids_move};
-        transport_batch(&transport, settings, &totals);
+        transport_batch(&transport, &totals);
     }
     return totals;
 }

@@ -43,12 +43,10 @@ static double value_along(const Fixture *f, const SweepAxis *along, int array, c
 
 /* A wall below and an open side above. */
 static SweepLimits limits_of(const SweepAxis *along, int stagger) {
-    const float beyond = along->periodic ? INFINITY : 0;
     return (SweepLimits){.stagger = stagger,
-                         .low = -0.5f - beyond,
-                         .high = (float)along->nodes + beyond,
-                         .outer_low = -1 - beyond,
-                         .outer_high = (float)along->nodes - 1 + beyond};
+                         .low = along->periodic ? -INFINITY : -0.5f,
+                         .high = INFINITY,
+                         .is_open = {false, !along->periodic}};
 }
 
 static int linked_nodes(const Fixture *f, const SweepAxis *along, int stagger, const int at[3],
@@ -60,31 +58,6 @@ static int linked_nodes(const Fixture *f, const SweepAxis *along, int stagger, c
         count++;
     }
     return count;
-}
-
-/* The polynomial through `order` nodes round the point that is `shift` along from a cell. */
-static double interpolate(const Fixture *f, const SweepAxis *along, const SweepLimits *limits,
-                          int array, const int at[3], double shift, int order) {
-    const double node = at[along->axis];
-    const int linked_low = -linked_nodes(f, along, limits->stagger, at, 0);
-    const int linked_high = linked_nodes(f, along, limits->stagger, at, 1);
-    shift = CLAMP(shift, -along->reach, along->reach);
-    shift = CLAMP(shift, limits->low - node, limits->high - node);
-    shift = CLAMP(shift, linked_low, linked_high);
-    const int below = (int)floor(shift);
-    const int first = below + 1 - order / 2;
-    double sum = 0;
-    for (int j = first; j < first + order; j++) {
-        double weight = 1;
-        for (int other = first; other < first + order; other++) {
-            weight *= other == j ? 1 : (shift - other) / (j - other);
-        }
-        const bool is_hidden = j < linked_low || j > linked_high || node + j < limits->outer_low ||
-                               node + j > limits->outer_high;
-        sum +=
-            weight * value_along(f, along, array, at, is_hidden ? CLAMP(j, below, below + 1) : j);
-    }
-    return sum;
 }
 
 /* A field on the faces across `axis`, at a face across `stagger`. */
@@ -99,6 +72,38 @@ static double mean_at_face(const Fixture *f, int array, ptrdiff_t i, int axis, i
            4;
 }
 
+/* The polynomial through `order` nodes of an array, round the point that lies upstream of a cell by
+ * `fraction` of a step at the speed in another. */
+static double interpolate(const Fixture *f, const SweepAxis *along, const SweepLimits *limits,
+                          int array, int speed, double fraction, const int at[3], int order) {
+    const int axis = along->axis;
+    const int node = at[axis];
+    const ptrdiff_t i = grid_index(f->grid, at[0], at[1], at[2]);
+    const int linked_low = -linked_nodes(f, along, limits->stagger, at, 0);
+    const int linked_high = linked_nodes(f, along, limits->stagger, at, 1);
+    double shift = -fraction * along->dt_over_h * mean_at_face(f, speed, i, axis, limits->stagger);
+    shift = fmax(CLAMP(shift, -along->reach, along->reach), (double)limits->low - node);
+    shift = CLAMP(shift, linked_low, linked_high);
+
+    /* Air that leaves does not feel the ghost. Along x, that goes for all of its row. */
+    const int to_side = along->nodes - 1 - node;
+    const bool leaves =
+        limits->is_open[1] && (axis == 0 || to_side == 0) &&
+        mean_at_face(f, speed, i + to_side * f->stride[axis], axis, limits->stagger) > 0;
+    const int below = (int)floor(shift);
+    const int first = below + 1 - order / 2;
+    double sum = 0;
+    for (int j = first; j < first + order; j++) {
+        double weight = 1;
+        for (int other = first; other < first + order; other++) {
+            weight *= other == j ? 1 : (shift - other) / (j - other);
+        }
+        const int read = CLAMP(j, linked_low, leaves ? MIN(linked_high, to_side) : linked_high);
+        sum += weight * value_along(f, along, array, at, read);
+    }
+    return sum;
+}
+
 KERNEL_TEST(sweep_interpolates_a_cubic_upstream) {
     for (int axis = 0; axis < f->dim; axis++) {
         for (int stagger = 0; stagger < f->dim; stagger++) {
@@ -110,13 +115,14 @@ KERNEL_TEST(sweep_interpolates_a_cubic_upstream) {
                                     .out = f->now[OUT]};
             run_kernel(f, f->kernels->sweep, &args);
             EACH_CELL (f, at, i) {
-                const double shift = -along.dt_over_h * mean_at_face(f, PATH, i, axis, stagger);
-                EXPECT(f, OUT, i, interpolate(f, &along, &args.limits, IN, at, shift, 4), 1e-5);
+                EXPECT(f, OUT, i, interpolate(f, &along, &args.limits, IN, PATH, 1, at, 4), 1e-5);
             }
             assert_nothing_else_changed(f);
         }
     }
 }
+
+#define CROSS_SHIFT_BOUND 0.1f
 
 static double cross_shift(const Fixture *f, const SweepAxis *along, ptrdiff_t i) {
     const int axis = along->axis;
@@ -130,8 +136,8 @@ static double cross_shift(const Fixture *f, const SweepAxis *along, ptrdiff_t i)
                 (other > axis ? slope : -slope) * mean_at_face(f, VELOCITY + other, i, other, axis);
         }
     }
-    return CLAMP(sum * along->dt_over_h * along->dt_over_h / 2, -LARGEST_CROSS_SHIFT,
-                 LARGEST_CROSS_SHIFT);
+    return CLAMP(sum * along->dt_over_h * along->dt_over_h / 2, -CROSS_SHIFT_BOUND,
+                 CROSS_SHIFT_BOUND);
 }
 
 KERNEL_TEST(path_is_the_speed_at_the_midpoint) {
@@ -141,12 +147,12 @@ KERNEL_TEST(path_is_the_speed_at_the_midpoint) {
         const PathArgs args = {.along = along,
                                .limits = limits_of(&along, axis),
                                .velocity = COMPONENTS(f, VELOCITY),
+                               .largest_cross_shift = CROSS_SHIFT_BOUND,
                                .path = f->now[PATH]};
         run_kernel(f, f->kernels->path, &args);
         EACH_CELL (f, at, i) {
-            const double shift = -0.5 * along.dt_over_h * f->old[VELOCITY + axis][i];
             const double speed =
-                interpolate(f, &along, &args.limits, VELOCITY + axis, at, shift, 2);
+                interpolate(f, &along, &args.limits, VELOCITY + axis, VELOCITY + axis, 0.5, at, 2);
             EXPECT(f, PATH, i, speed + cross_shift(f, &along, i) / along.dt_over_h, 1e-5);
         }
         assert_nothing_else_changed(f);
@@ -282,15 +288,18 @@ static void check_exchange(Fixture *f, int axis) {
                          .is_last = axis == f->dim - 1,
                          .shares_evenly = f->cut};
     for (int k = 0; k < MOST_FIELDS; k++) {
-        args.least[k] = k == 1 ? 0 : -VALUE_LIMIT;
+        args.is_signed[k] = k != 1;
+        args.decay_factor[k] = 0.75f;
     }
     run_kernel(f, f->kernels->exchange, &args);
+    const double decayed =
+        args.is_last ? 0.75 : 1; /* the ledger counts the rest of the decay too */
     double wanted_missing = 0, wanted_weight = 0, size = 1;
     EACH_CELL (f, at, i) {
         const double air = f->old[AIR][i] - net_outflow(f, AIR_FLUX, i, axis);
         const double counted = args.is_last ? 1 : fmax(air, 0);
         const double share = args.shares_evenly ? 1 : fabs(air - 1);
-        wanted_missing += f->now[FIELD][i] * (air - counted);
+        wanted_missing += f->now[FIELD][i] * 0.75 / decayed * (air - counted);
         wanted_weight += args.is_last ? f->now[FIELD][i] * share : 0;
         size += fabsf(f->now[FIELD][i]);
         EXPECT(f, AIR, i, args.is_last ? share : counted, 1e-6);
@@ -298,7 +307,8 @@ static void check_exchange(Fixture *f, int axis) {
             const double old = f->old[FIELD + k][i];
             const double amount = old * f->old[AIR][i] - net_outflow(f, FLUX + k, i, axis);
             const double value = fabs(air) < 1e-3 ? old : amount / air;
-            EXPECT(f, FIELD + k, i, fmax(value, args.least[k]), 1e-5 + 2e-6 / (air * air));
+            EXPECT(f, FIELD + k, i, (args.is_signed[k] ? value : fmax(value, 0)) * decayed,
+                   1e-5 + 2e-6 / (air * air));
         }
     }
     NEAR(rows_sum(f->grid, grid_box(f->grid), missing), wanted_missing, 1e-6 * size);
@@ -333,14 +343,13 @@ KERNEL_TEST(air_is_loaded_and_amounts_are_repaired_wherever_the_survey_finds_som
 
     LoadAirArgs load = {.cargo = cargo, .flame = f->now[IN], .swelling = 0.5f};
     RepairArgs repair = {.cargo = cargo};
-    load.decay_factor[cargo.count - 1] = 0.75f;
     load.is_amount[cargo.count - 1] = f->cut;
     repair.gain[cargo.count - 1] = 0.125f;
     run_kernel(f, f->kernels->load_air, &load);
     run_kernel(f, f->kernels->repair, &repair);
     EACH_CELL (f, at, i) {
         const double air = 1 + 0.5 * f->old[IN][i];
-        const double loaded = 0.75 * f->old[array][i] / (f->cut ? air : 1);
+        const double loaded = f->old[array][i] / (f->cut ? air : 1);
         EXPECT(f, AIR, i, air, 1e-6);
         EXPECT(f, array, i, loaded * (1 + 0.125 * air), 1e-6);
     }
