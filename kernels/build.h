@@ -83,6 +83,9 @@ enum { CORNERS = 1 << DIM };
         } \
     } while (0)
 
+#define EACH_VECTOR_OF(row, i, n, statement) \
+    EACH_VECTOR(row_start(s, row), row_start(s, row) + s->width, i, n, statement)
+
 /* The array index of the first node in one of the span's rows. */
 INLINE ptrdiff_t row_start(const Span *s, int row) {
     return s->start + row * s->stride[1];

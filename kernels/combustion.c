@@ -31,9 +31,7 @@ INLINE vfloat hottest_neighbour(const BurnArgs *a, const Span *s, ptrdiff_t i, p
 /* Most rows of most scenes have no fuel and no heat, and looking costs less than writing. */
 INLINE bool row_is_zero(const float *field, const Span *s, int row) {
     vint any = {0};
-    FOR_VECTORS (row, i, n) {
-        any |= (vint)keep_first(load(field + i), n);
-    }
+    EACH_VECTOR_OF(row, i, n, any |= (vint)keep_first(load(field + i), n));
     return !lane_bits(has_bits(any, ~0));
 }
 

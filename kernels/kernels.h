@@ -264,7 +264,9 @@ typedef struct Laplacian {
     int half;
     const float *width[3];           /* of each cell: 1, but for the last one on a coarse level */
     const float *inverse_spacing[3]; /* 1 / distance across each face; 0 at a wall */
-    /* The same along x, stored split: each cell's width, and its low and high faces' entries. */
+    /* Between these, a cell's width and the distances to both of its neighbours are 1. */
+    int regular_from[3], regular_to[3];
+    /* Along x, stored split: each cell's width, and its low and high faces' entries. */
     const float *split_width, *split_west, *split_east;
     const float *split_inverse_diagonal; /* of a plain row; NULL if the level has no such row */
     /* These are not split, and only cut rows read them. The last two may be NULL. */

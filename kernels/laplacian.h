@@ -27,10 +27,8 @@ typedef struct Stencil {
     vfloat diagonal;   /* the sum of w */
 } Stencil;
 
-/* Whether a cell's width, and the distances to both of its neighbours, are 1 along an axis. */
 INLINE bool is_regular(const Laplacian *op, int axis, int at) {
-    return op->inverse_spacing[axis][at] == 1 && op->inverse_spacing[axis][at + 1] == 1 &&
-           op->width[axis][at] == 1;
+    return at >= op->regular_from[axis] && at < op->regular_to[axis];
 }
 
 INLINE Row row_at(const Laplacian *op, const Span *s, int y, int z) {
@@ -49,6 +47,13 @@ INLINE Row row_at(const Laplacian *op, const Span *s, int y, int z) {
         row.kind = plain ? ROW_PLAIN : ROW_WEIGHTED;
     }
     return row;
+}
+
+/* How many of a span's rows are plain, from one of them on. */
+INLINE int plain_rows_from(const Laplacian *op, const Span *s, int row) {
+    const int end = op->regular_to[1] - s->y;
+    const bool is_plain = row_at(op, s, s->y + row, s->z).kind == ROW_PLAIN;
+    return is_plain ? (end < s->rows ? end : s->rows) - row : 0;
 }
 
 /* Runs `statement` with `kind` as a constant, so that each kind of row gets its own loop. */
@@ -83,7 +88,7 @@ INLINE vfloat load_split(const float *row, bool odd, ptrdiff_t k) {
 }
 
 /* Zeroes the lanes of held cells. `first` is the index of their row's first cell. */
-INLINE vfloat unless_held(const Laplacian *op, bool cut, ptrdiff_t first, bool odd, int k,
+INLINE vfloat unless_held(const Laplacian *op, bool cut, ptrdiff_t first, bool odd, ptrdiff_t k,
                           vfloat value) {
     if (!cut || !op->held) {
         return value;
@@ -93,9 +98,9 @@ INLINE vfloat unless_held(const Laplacian *op, bool cut, ptrdiff_t first, bool o
 
 /* w of the cells' low or high faces across an axis. It is the product of a factor for each axis:
  * the inverse spacing across the face, and the cell's width along the other two. */
-INLINE vfloat face_weight(const Laplacian *op, const Row *row, RowKind kind, bool odd, int k,
+INLINE vfloat face_weight(const Laplacian *op, const Row *row, RowKind kind, bool odd, ptrdiff_t k,
                           int axis, int up) {
-    const int at = half_start(op, odd) + k;
+    const ptrdiff_t at = half_start(op, odd) + k;
     const float y_factor = axis == 1 ? op->inverse_spacing[1][row->y + up] : op->width[1][row->y];
     const float z_factor = axis == 2 ? op->inverse_spacing[2][row->z + up] : op->width[2][row->z];
     const float *x_factor = op->split_width;
@@ -111,8 +116,8 @@ INLINE vfloat face_weight(const Laplacian *op, const Row *row, RowKind kind, boo
 
 /* The stencil of cells k and up, among a row's odd or even cells. */
 INLINE Stencil stencil_at(const Laplacian *op, const Span *s, const Row *row, RowKind kind,
-                          bool odd, int k, const float *x) {
-    const int at = half_start(op, odd) + k;
+                          bool odd, ptrdiff_t k, const float *x) {
+    const ptrdiff_t at = half_start(op, odd) + k;
     const float *here = x + row->first + at;
     /* The neighbours along x are in the row's other half. */
     const float *west = x + row->first + half_start(op, !odd) + k - !odd;
@@ -136,15 +141,15 @@ INLINE Stencil stencil_at(const Laplacian *op, const Span *s, const Row *row, Ro
     return stencil;
 }
 
-/* b - L x, and zero past the last cell. */
+/* b - L x, and zero past the last cell. `is_whole` promises that the vector ends before that. */
 INLINE vfloat residual_at(const Laplacian *op, const Span *s, const Row *row, RowKind kind,
-                          bool odd, int k, const float *x, const float *b) {
+                          bool odd, ptrdiff_t k, const float *x, const float *b, bool is_whole) {
     const Stencil stencil = stencil_at(op, s, row, kind, odd, k, x);
     const ptrdiff_t i = row->first + half_start(op, odd) + k;
     const vfloat minus_lx = stencil.diagonal * load(x + i) - stencil.neighbours;
     const vfloat residual = b ? load(b + i) + minus_lx : minus_lx;
     return keep_first(unless_held(op, kind == ROW_CUT, row->first, odd, k, residual),
-                      half_count(op, odd) - k);
+                      is_whole ? LANES : half_count(op, odd) - k);
 }
 
 #endif

@@ -12,21 +12,34 @@
  * latency. These numbers affect only the speed. */
 enum { PREFETCH_ROWS = DIM == 2 ? 2 : 8 };
 
-/* Relaxes a row's odd or even cells. A cell with no open face is relaxed towards 0. */
+/* Relaxes cells k and up among a row's odd or even cells. A cell with no open face is relaxed
+ * towards 0. */
+INLINE void relax_vector(const RelaxArgs *a, const Laplacian *op, const Span *s, const Row *row,
+                         RowKind kind, bool odd, ptrdiff_t k, ptrdiff_t n) {
+    const ptrdiff_t at = half_start(op, odd) + k;
+    const ptrdiff_t i = row->first + at;
+    __builtin_prefetch(a->b + i + PREFETCH_ROWS * s->stride[1]);
+    const Stencil stencil = stencil_at(op, s, row, kind, odd, k, a->x);
+    const vfloat numerator = stencil.neighbours - load(a->b + i);
+    const vfloat solved = kind == ROW_PLAIN ? numerator * load(op->split_inverse_diagonal + at)
+                                            : choose(positive(stencil.diagonal),
+                                                     numerator / stencil.diagonal, splat(0));
+    const vfloat target = unless_held(op, kind == ROW_CUT, row->first, odd, k, solved);
+    store_all(a->out + i, keep_first(lerp(load(a->x + i), target, splat(a->omega)), n));
+}
+
 INLINE void relax_row(const RelaxArgs *a, const Laplacian *op, const Span *s, const Row *row,
                       RowKind kind, bool odd) {
-    const int count = half_count(op, odd);
-    for (int k = 0; k < count; k += LANES) {
-        const int at = half_start(op, odd) + k;
-        const ptrdiff_t i = row->first + at;
-        __builtin_prefetch(a->b + i + PREFETCH_ROWS * s->stride[1]);
-        const Stencil stencil = stencil_at(op, s, row, kind, odd, k, a->x);
-        const vfloat numerator = stencil.neighbours - load(a->b + i);
-        const vfloat solved = kind == ROW_PLAIN ? numerator * load(op->split_inverse_diagonal + at)
-                                                : choose(positive(stencil.diagonal),
-                                                         numerator / stencil.diagonal, splat(0));
-        const vfloat target = unless_held(op, kind == ROW_CUT, row->first, odd, k, solved);
-        store_all(a->out + i, keep_first(lerp(load(a->x + i), target, splat(a->omega)), count - k));
+    EACH_VECTOR(0, half_count(op, odd), k, n, relax_vector(a, op, s, row, kind, odd, k, n));
+}
+
+/* Plain rows have a loop of their own, since on a small grid finding out what a row needs takes as
+ * long as relaxing it. */
+INLINE void relax_plain_rows(const RelaxArgs *a, const Laplacian *op, const Span *s,
+                             ptrdiff_t first, int count, bool odd) {
+    Row row = {.first = first};
+    for (; count > 0; count--, odd = !odd, row.first += s->stride[1]) {
+        relax_row(a, op, s, &row, ROW_PLAIN, odd);
     }
 }
 
@@ -34,26 +47,46 @@ KERNEL(relax, RelaxArgs) {
     /* A cell's colour is the parity of the sum of its indices in the lattice. */
     const int color = a->color + s->offset[0] + s->offset[1] + s->offset[2];
     const Laplacian op = *a->laplacian;
-    FOR_ROWS (r) {
+    for (int r = 0; r < s->rows;) {
         const Row row = row_at(&op, s, s->y + r, s->z);
-        if ((row.y + row.z + color) & 1) {
-            WITH_KIND(row, relax_row(a, &op, s, &row, kind, true));
+        const bool odd = (row.y + row.z + color) & 1;
+        const int plain_rows = plain_rows_from(&op, s, r);
+        if (plain_rows > 0) {
+            relax_plain_rows(a, &op, s, row.first, plain_rows, odd);
+        } else if (!s->cut) {
+            relax_row(a, &op, s, &row, ROW_WEIGHTED, odd);
+        } else if (odd) {
+            relax_row(a, &op, s, &row, ROW_CUT, true);
         } else {
-            WITH_KIND(row, relax_row(a, &op, s, &row, kind, false));
+            relax_row(a, &op, s, &row, ROW_CUT, false);
         }
+        r += plain_rows > 0 ? plain_rows : 1;
     }
 }
 
+INLINE void residual_vectors(const ResidualArgs *a, const Laplacian *op, const Span *s,
+                             const Row *row, RowKind kind, ptrdiff_t k, bool is_whole,
+                             Sum *squares) {
+    const vfloat odd = residual_at(op, s, row, kind, true, k, a->x, a->b, is_whole);
+    const vfloat even = residual_at(op, s, row, kind, false, k, a->x, a->b, is_whole);
+    if (a->out) {
+        store_all(a->out + row->first + k, odd);
+        store_all(a->out + row->first + op->half + k, even);
+    }
+    sum_add(squares, odd * odd + even * even);
+}
+
+/* The check that ends each cycle stores nothing, and gets a loop with no tests in it. */
 INLINE void residual_row(const ResidualArgs *a, const Laplacian *op, const Span *s, const Row *row,
                          RowKind kind, Sum *squares) {
-    for (int k = 0; k < op->half; k += LANES) {
-        const vfloat odd = residual_at(op, s, row, kind, true, k, a->x, a->b);
-        const vfloat even = residual_at(op, s, row, kind, false, k, a->x, a->b);
-        if (a->out) {
-            store_all(a->out + row->first + k, odd);
-            store_all(a->out + row->first + op->half + k, even);
+    ptrdiff_t k = 0;
+    if (kind == ROW_PLAIN && a->b && !a->out) {
+        for (; k + LANES <= half_count(op, true); k += LANES) {
+            residual_vectors(a, op, s, row, kind, k, true, squares);
         }
-        sum_add(squares, odd * odd + even * even);
+    }
+    for (const int end = a->out ? op->half : half_count(op, false); k < end; k += LANES) {
+        residual_vectors(a, op, s, row, kind, k, false, squares);
     }
 }
 

@@ -9,13 +9,25 @@
 /* Coarse cells summed at a time. It only bounds a buffer, and must be a multiple of 2 LANES. */
 enum { RESTRICTION_CHUNK = 256 };
 
+INLINE void add_residuals(const TransferArgs *a, const Laplacian *fine, const Span *s,
+                          const Row *row, RowKind kind, ptrdiff_t k, bool is_whole, float *sum) {
+    const vfloat both = residual_at(fine, s, row, kind, true, k, a->x, a->b, is_whole) +
+                        residual_at(fine, s, row, kind, false, k, a->x, a->b, is_whole);
+    store_all(sum, load(sum) + both);
+}
+
 /* Adds a fine row's residuals to their parents' sums, for the parents from `from` up to `to`. */
 INLINE void add_row_residuals(const TransferArgs *a, const Laplacian *fine, const Span *s,
                               const Row *row, RowKind kind, int from, int to, float *sums) {
-    for (int k = from; k < to; k += LANES) {
-        const vfloat both = residual_at(fine, s, row, kind, true, k, a->x, a->b) +
-                            residual_at(fine, s, row, kind, false, k, a->x, a->b);
-        store_all(sums + k - from, load(sums + k - from) + both);
+    ptrdiff_t k = from;
+    if (kind == ROW_PLAIN && a->b) {
+        const ptrdiff_t whole_to = to < half_count(fine, true) ? to : half_count(fine, true);
+        for (; k + LANES <= whole_to; k += LANES) {
+            add_residuals(a, fine, s, row, kind, k, true, sums + k - from);
+        }
+    }
+    for (; k < to; k += LANES) {
+        add_residuals(a, fine, s, row, kind, k, false, sums + k - from);
     }
 }
 
@@ -24,12 +36,13 @@ INLINE void restrict_rows(const TransferArgs *a, const Laplacian *fine, const Sp
                           int z) {
     float *out = a->coarse_b + y / 2 * a->coarse_stride[1] + z / 2 * a->coarse_stride[2];
     const int half = a->coarse->half;
+    const int parents = half_count(fine, false);
     /* The mean of the 2^DIM children, times 4 because b includes the cell size squared. */
     const float scale = DIM == 2 ? 1.0f : 0.5f;
     for (int from = 0; from < 2 * half; from += RESTRICTION_CHUNK) {
         _Alignas(64) float sums[RESTRICTION_CHUNK];
         const int count = 2 * half - from < RESTRICTION_CHUNK ? 2 * half - from : RESTRICTION_CHUNK;
-        const int to = from + count < fine->half ? from + count : fine->half;
+        const int to = from + count < parents ? from + count : parents;
         for (int k = 0; k < count; k += 2 * LANES) {
             store_all(sums + k, splat(0));
             store_all(sums + k + LANES, splat(0));
@@ -73,32 +86,43 @@ INLINE vfloat linear_term(const TransferArgs *a, const Laplacian *coarse, bool c
     return weight * (load(a->coarse_x + (up ? i + stride : i - stride)) - load(a->coarse_x + i));
 }
 
+/* Corrects the children of parents k and up. The odd and the even child have the same parent, and
+ * the same terms along y and z, whose weights and sides are given. */
+INLINE void prolong_vectors(const TransferArgs *a, const Laplacian *fine, const Laplacian *coarse,
+                            bool cut, ptrdiff_t first, ptrdiff_t parents, const int at[3],
+                            const float weight[3], ptrdiff_t k, bool is_whole) {
+    vfloat shared = load(a->coarse_x + parents + k);
+#pragma GCC unroll 2
+    for (int axis = 1; axis < DIM; axis++) {
+        shared += linear_term(a, coarse, cut, parents + k, axis, at[axis] & 1, splat(weight[axis]));
+    }
+#pragma GCC unroll 2
+    for (int odd = 0; odd < 2; odd++) {
+        const ptrdiff_t i = half_start(fine, odd) + k;
+        const vfloat x_weight =
+            load(a->parent_offset[0] + i) * load(coarse->inverse_spacing[0] + k + odd);
+        vfloat correction = shared + linear_term(a, coarse, cut, parents + k, 0, odd, x_weight);
+        correction = unless_held(fine, cut, first, odd, k, correction);
+        store_all(a->x + first + i, keep_first(load(a->x + first + i) + correction,
+                                               is_whole ? LANES : half_count(fine, odd) - k));
+    }
+}
+
 INLINE void prolong_row(const TransferArgs *a, const Laplacian *fine, const Laplacian *coarse,
                         const Span *s, bool cut, int row) {
     const int at[3] = {0, s->y + row, s->z};
     const ptrdiff_t parents = at[1] / 2 * a->coarse_stride[1] + at[2] / 2 * a->coarse_stride[2];
-    float *x = a->x + row_start(s, row);
     float weight[3] = {0}; /* of the parent's neighbour along y and z */
     for (int axis = 1; axis < DIM; axis++) {
         weight[axis] =
             a->parent_offset[axis][at[axis]] * coarse->inverse_spacing[axis][(at[axis] + 1) / 2];
     }
-    for (int k = 0; k < coarse->cells[0]; k += LANES) {
-        /* The odd and the even child have the same parent, and the same terms along y and z. */
-        vfloat shared = load(a->coarse_x + parents + k);
-        for (int axis = 1; axis < DIM; axis++) {
-            shared +=
-                linear_term(a, coarse, cut, parents + k, axis, at[axis] & 1, splat(weight[axis]));
-        }
-#pragma GCC unroll 2
-        for (int odd = 0; odd < 2; odd++) {
-            const int i = half_start(fine, odd) + k;
-            const vfloat x_weight =
-                load(a->parent_offset[0] + i) * load(coarse->inverse_spacing[0] + k + odd);
-            vfloat correction = shared + linear_term(a, coarse, cut, parents + k, 0, odd, x_weight);
-            correction = unless_held(fine, cut, row_start(s, row), odd, k, correction);
-            store_all(x + i, keep_first(load(x + i) + correction, half_count(fine, odd) - k));
-        }
+    ptrdiff_t k = 0;
+    for (; !cut && k + LANES <= half_count(fine, true); k += LANES) {
+        prolong_vectors(a, fine, coarse, cut, row_start(s, row), parents, at, weight, k, true);
+    }
+    for (; k < coarse->cells[0]; k += LANES) {
+        prolong_vectors(a, fine, coarse, cut, row_start(s, row), parents, at, weight, k, false);
     }
 }
 

@@ -63,14 +63,10 @@ INLINE void blend_lines(const LineValues *lines, const NoisePlace *place, int pl
     }
 }
 
-INLINE void blend_planes(const float *on_planes, const PlanePlaces *places, int count, float *out) {
-    for (int k = 0; k < count; k += LANES) {
-        const float *below = on_planes + places->vector_plane[(unsigned)k / LANES];
-        const vint lanes = load_int(places->lane_plane + k);
-        store(out + k,
-              lerp(pick_lanes(below, lanes), pick_lanes(below + 1, lanes), load(places->blend + k)),
-              count - k);
-    }
+INLINE vfloat blend_planes(const float *on_planes, const PlanePlaces *places, ptrdiff_t k) {
+    const float *below = on_planes + places->vector_plane[(size_t)k / LANES];
+    const vint lanes = load_int(places->lane_plane + k);
+    return lerp(pick_lanes(below, lanes), pick_lanes(below + 1, lanes), load(places->blend + k));
 }
 
 /* A few rows are blended onto the planes before any is read, since an unaligned load of what has
@@ -91,7 +87,9 @@ INLINE void noise_columns(const Noise *noise, const Span *s, const PlanePlaces *
             blend_lines(&lines, &place, places->plane_count, on_planes[row]);
         }
         for (int row = 0; row < rows; row++) {
-            blend_planes(on_planes[row], places, count, out + row_start(s, first + row));
+            float *row_out = out + row_start(s, first + row);
+            EACH_VECTOR(0, count, k, n,
+                        store(row_out + k, blend_planes(on_planes[row], places, k), n));
         }
     }
 }
@@ -107,23 +105,25 @@ KERNEL(noise, NoiseArgs) {
 
 /* The curl of a potential P that points along one axis is dP/dc along b, and -dP/db along c, where
  * b and c are the two axes after it in cyclic order. */
+INLINE void swirl_vector(const SwirlArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
+    vfloat force[3];
+    FOR_AXES (axis) {
+        force[axis] = a->adds_to_force ? load(a->force[axis] + i) : splat(0);
+    }
+#pragma GCC unroll 3
+    for (int axis = DIM == 2 ? 2 : 0; axis < 3; axis++) {
+        const int b = (axis + 1) % 3;
+        const int c = (axis + 2) % 3;
+        force[b] += a->strength * central_difference(a->potential[axis] + i, s->stride[c]);
+        force[c] -= a->strength * central_difference(a->potential[axis] + i, s->stride[b]);
+    }
+    FOR_AXES (axis) {
+        store(a->force[axis] + i, force[axis], n);
+    }
+}
+
 KERNEL(swirl, SwirlArgs) {
     FOR_ROWS (row) {
-        FOR_VECTORS (row, i, n) {
-            vfloat force[3];
-            FOR_AXES (axis) {
-                force[axis] = a->adds_to_force ? load(a->force[axis] + i) : splat(0);
-            }
-#pragma GCC unroll 3
-            for (int axis = DIM == 2 ? 2 : 0; axis < 3; axis++) {
-                const int b = (axis + 1) % 3;
-                const int c = (axis + 2) % 3;
-                force[b] += a->strength * central_difference(a->potential[axis] + i, s->stride[c]);
-                force[c] -= a->strength * central_difference(a->potential[axis] + i, s->stride[b]);
-            }
-            FOR_AXES (axis) {
-                store(a->force[axis] + i, force[axis], n);
-            }
-        }
+        EACH_VECTOR_OF(row, i, n, swirl_vector(a, s, i, n));
     }
 }

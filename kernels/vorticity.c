@@ -27,47 +27,51 @@ INLINE vfloat velocity_difference(const VorticityArgs *a, const Span *s, int com
            central_difference(u + s->stride[component], s->stride[axis]);
 }
 
+INLINE void curl_vector(const VorticityArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
+    vfloat magnitude_squared = splat(0);
+    vfloat vorticity;
+#pragma GCC unroll 3
+    for (int k = 0; k < VORTICITY_COMPONENTS; k++) {
+        const int b = DIM == 2 ? 0 : (k + 1) % 3;
+        const int c = (b + 1) % 3;
+        vorticity =
+            0.25f * (velocity_difference(a, s, c, b, i) - velocity_difference(a, s, b, c, i));
+        store(a->vector[k] + i, vorticity, n);
+        magnitude_squared += vorticity * vorticity;
+    }
+    store(a->magnitude + i, DIM == 2 ? vabs(vorticity) : vsqrt(magnitude_squared), n);
+}
+
 KERNEL(curl, VorticityArgs) {
     FOR_ROWS (row) {
-        FOR_VECTORS (row, i, n) {
-            vfloat magnitude_squared = splat(0);
-            vfloat vorticity;
-#pragma GCC unroll 3
-            for (int k = 0; k < VORTICITY_COMPONENTS; k++) {
-                const int b = DIM == 2 ? 0 : (k + 1) % 3;
-                const int c = (b + 1) % 3;
-                vorticity = 0.25f * (velocity_difference(a, s, c, b, i) -
-                                     velocity_difference(a, s, b, c, i));
-                store(a->vector[k] + i, vorticity, n);
-                magnitude_squared += vorticity * vorticity;
-            }
-            store(a->magnitude + i, DIM == 2 ? vabs(vorticity) : vsqrt(magnitude_squared), n);
-        }
+        EACH_VECTOR_OF(row, i, n, curl_vector(a, s, i, n));
+    }
+}
+
+INLINE void confine_vector(const VorticityArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
+    vfloat gradient[3] = {0};
+    vfloat vorticity[3] = {0};
+    vfloat gradient_squared = splat(MIN_GRADIENT_SQUARED);
+    FOR_AXES (axis) {
+        gradient[axis] = central_difference(a->magnitude + i, s->stride[axis]);
+        gradient_squared += gradient[axis] * gradient[axis];
+        vorticity[DIM == 2 ? 2 : axis] = load(a->vector[DIM == 2 ? 0 : axis] + i);
+    }
+    vfloat scale = a->strength / vsqrt(gradient_squared);
+    if (s->cut) {
+        scale = choose(less(load(a->solids.distance + i), splat(CONFINEMENT_CLEARANCE)), splat(0),
+                       scale);
+    }
+    FOR_AXES (axis) {
+        const int b = (axis + 1) % 3;
+        const int c = (axis + 2) % 3;
+        store(a->vector[axis] + i,
+              (gradient[b] * vorticity[c] - gradient[c] * vorticity[b]) * scale, n);
     }
 }
 
 KERNEL(confine, VorticityArgs) {
     FOR_ROWS (row) {
-        FOR_VECTORS (row, i, n) {
-            vfloat gradient[3] = {0};
-            vfloat vorticity[3] = {0};
-            vfloat gradient_squared = splat(MIN_GRADIENT_SQUARED);
-            FOR_AXES (axis) {
-                gradient[axis] = central_difference(a->magnitude + i, s->stride[axis]);
-                gradient_squared += gradient[axis] * gradient[axis];
-                vorticity[DIM == 2 ? 2 : axis] = load(a->vector[DIM == 2 ? 0 : axis] + i);
-            }
-            vfloat scale = a->strength / vsqrt(gradient_squared);
-            if (s->cut) {
-                scale = choose(less(load(a->solids.distance + i), splat(CONFINEMENT_CLEARANCE)),
-                               splat(0), scale);
-            }
-            FOR_AXES (axis) {
-                const int b = (axis + 1) % 3;
-                const int c = (axis + 2) % 3;
-                store(a->vector[axis] + i,
-                      (gradient[b] * vorticity[c] - gradient[c] * vorticity[b]) * scale, n);
-            }
-        }
+        EACH_VECTOR_OF(row, i, n, confine_vector(a, s, i, n));
     }
 }

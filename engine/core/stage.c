@@ -4,6 +4,23 @@ static bool is_cut(const Stage *stage, int y, int z) {
     return stage->row_distance[grid_row(stage->grid, y, z)] < stage->cut_distance;
 }
 
+/* The end of the run of rows that are not cut from row y on. Most are not, and it passes them a few
+ * at a time, in a loop that compilers turn into vectors. */
+static int end_of_uncut_rows(const Stage *stage, int y, int y_high, int z) {
+    enum { ROWS_AT_ONCE = 8 };
+    const float *distance = stage->row_distance + grid_row(stage->grid, 0, z);
+    for (; y + ROWS_AT_ONCE <= y_high; y += ROWS_AT_ONCE) {
+        int cut_rows = 0;
+        for (int k = 0; k < ROWS_AT_ONCE; k++) {
+            cut_rows += distance[y + k] < stage->cut_distance;
+        }
+        if (cut_rows > 0) {
+            break;
+        }
+    }
+    return y;
+}
+
 /* A span's rows are all cut or all not, so the kernel is called once for each run of like rows. */
 void stage_run_rows(const Stage *stage, const void *args, int y_low, int y_high, int z) {
     const Grid *grid = stage->grid;
@@ -12,6 +29,9 @@ void stage_run_rows(const Stage *stage, const void *args, int y_low, int y_high,
     for (int y = y_low; y < y_high;) {
         const bool cut = may_be_cut && is_cut(stage, y, z);
         int end = may_be_cut ? y + 1 : y_high;
+        if (may_be_cut && !cut) {
+            end = end_of_uncut_rows(stage, end, y_high, z);
+        }
         while (end < y_high && is_cut(stage, end, z) == cut) {
             end++;
         }

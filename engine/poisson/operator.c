@@ -38,6 +38,23 @@ static float cell_width(const Grid *finest, int axis, int scale, int at) {
     return axis < finest->dim ? MIN(remaining, 1.0f) : 1;
 }
 
+static bool is_regular(const Laplacian *laplacian, int axis, int at) {
+    const float *inverse_spacing = laplacian->inverse_spacing[axis];
+    return inverse_spacing[at] == 1 && inverse_spacing[at + 1] == 1 &&
+           laplacian->width[axis][at] == 1;
+}
+
+/* Only the first cell and the last two can be irregular. */
+static void find_regular_cells(Laplacian *laplacian, int axis) {
+    const int from = is_regular(laplacian, axis, 0) ? 0 : 1;
+    int to = laplacian->cells[axis];
+    while (to > from && !is_regular(laplacian, axis, to - 1)) {
+        to--;
+    }
+    laplacian->regular_from[axis] = from;
+    laplacian->regular_to[axis] = to;
+}
+
 static void describe_axis(Level *level, const Grid *finest, const PoissonSides *sides, int axis,
                           int scale, float **free_space) {
     const Grid *grid = level->grid;
@@ -64,6 +81,7 @@ static void describe_axis(Level *level, const Grid *finest, const PoissonSides *
     level->laplacian.width[axis] = width;
     level->laplacian.inverse_spacing[axis] = inverse_spacing;
     level->parent_offset[axis] = parent_offset;
+    find_regular_cells(&level->laplacian, axis);
 }
 
 static void describe_split_rows(Level *level, float **free_space) {
