@@ -31,13 +31,14 @@ static int earliest_worker(const Model *model) {
     return earliest;
 }
 
-/* A worker takes its own blocks from the front, and then others' from the back. Returns -1 if none
+/* A worker takes its own blocks from one end, and then others' from the other. Returns -1 if none
  * is left. */
 static int claim_block(Model *model, int worker) {
     for (int k = 0; k < model->size; k++) {
-        ModelWorker *from = &model->workers[(worker + k) % model->size];
+        const int owner = (worker + k) % model->size;
+        ModelWorker *from = &model->workers[owner];
         if (from->first < from->end) {
-            return k == 0 ? from->first++ : --from->end;
+            return (k == 0) == works_upwards(owner) ? from->first++ : --from->end;
         }
     }
     return -1;

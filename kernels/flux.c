@@ -39,20 +39,24 @@ INLINE BlockMask blocks_reached_across_rows(const FluxArgs *a, int node, int row
     return reached;
 }
 
-/* The air that passes a row of faces, in cell volumes. It is what the projection balanced, but that
- * none passes a closed face. */
-INLINE void store_air_fluxes(const FluxArgs *a, const Span *s, int row) {
+/* The air that passes a vector of faces, in cell volumes. It is what the projection balanced, but
+ * that none passes a closed face. */
+INLINE vfloat air_flux(const FluxArgs *a, bool cut, ptrdiff_t i, ptrdiff_t to_solids) {
     const SweepAxis *along = &a->along;
-    const float reach = (float)along->reach;
-    const ptrdiff_t to_solids = shift_to_solids(&along->solids, s, row);
-    FOR_VECTORS (row, i, n) {
-        vfloat u = load(a->velocity + i);
-        if (s->cut) {
-            const vfloat open = load(along->solids.open[along->axis] + i + to_solids);
-            const vfloat solid = load(along->solids.velocity[along->axis] + i + to_solids);
-            u = choose(positive(open), open * u + (1.0f - open) * solid, splat(0));
-        }
-        store_all(a->fluxes.air + i, keep_first(vclamp(u * along->dt_over_h, -reach, reach), n));
+    vfloat u = load(a->velocity + i);
+    if (cut) {
+        const vfloat open = load(along->solids.open[along->axis] + i + to_solids);
+        const vfloat solid = load(along->solids.velocity[along->axis] + i + to_solids);
+        u = choose(positive(open), open * u + (1.0f - open) * solid, splat(0));
+    }
+    return vclamp(u * along->dt_over_h, (float)-along->reach, (float)along->reach);
+}
+
+INLINE void store_air_fluxes(const FluxArgs *a, const Span *s, bool cut) {
+    FOR_ROWS (row) {
+        const ptrdiff_t to_solids = cut ? shift_to_solids(&a->along.solids, s, row) : 0;
+        EACH_VECTOR_OF(row, i, n,
+                       store_all(a->fluxes.air + i, keep_first(air_flux(a, cut, i, to_solids), n)));
     }
 }
 
@@ -285,7 +289,6 @@ INLINE void flux_rows(const FluxArgs *a, const Span *s, bool is_row) {
     cells.is_plain = false;
     FOR_ROWS (row) {
         const Line line = line_at(along, s, is_row, row, 0);
-        store_air_fluxes(a, s, row);
         BlockMask blocks = is_row ? blocks_reached_along_row(a, bits, s->row + row)
                                   : blocks_reached_across_rows(a, line.node, s->row + row);
         a->fluxes.crossed[s->row + row] = blocks;
@@ -311,6 +314,11 @@ INLINE void flux_rows(const FluxArgs *a, const Span *s, bool is_row) {
 }
 
 KERNEL(flux, FluxArgs) {
+    if (s->cut) {
+        store_air_fluxes(a, s, true);
+    } else {
+        store_air_fluxes(a, s, false);
+    }
     if (a->along.axis == 0) {
         flux_rows(a, s, true);
     } else {

@@ -33,13 +33,52 @@ INLINE void relax_row(const RelaxArgs *a, const Laplacian *op, const Span *s, co
     EACH_VECTOR(0, half_count(op, odd), k, n, relax_vector(a, op, s, row, kind, odd, k, n));
 }
 
-/* Plain rows have a loop of their own, since on a small grid finding out what a row needs takes as
- * long as relaxing it. */
-INLINE void relax_plain_rows(const RelaxArgs *a, const Laplacian *op, const Span *s,
-                             ptrdiff_t first, int count, bool odd) {
-    Row row = {.first = first};
-    for (; count > 0; count--, odd = !odd, row.first += s->stride[1]) {
-        relax_row(a, op, s, &row, ROW_PLAIN, odd);
+/* Most of a solve is spent on plain rows, and on a small grid their set-up takes as long as their
+ * cells. So they have a function of their own, in which every load is a base and one index. */
+typedef struct PlainHalf {
+    float *out;
+    const float *x, *west, *b, *inverse_diagonal;
+} PlainHalf;
+
+INLINE void relax_plain_vector(const PlainHalf *half, const ptrdiff_t stride[3], float omega,
+                               ptrdiff_t k, ptrdiff_t n) {
+    const float *x = half->x + k;
+    vfloat neighbours = load(half->west + k) + load(half->west + k + 1);
+#pragma GCC unroll 2
+    for (int axis = 1; axis < DIM; axis++) {
+        neighbours += load(x - stride[axis]) + load(x + stride[axis]);
+    }
+    const vfloat solved = (neighbours - load(half->b + k)) * load(half->inverse_diagonal + k);
+    store_all(half->out + k, keep_first(lerp(load(x), solved, splat(omega)), n));
+}
+
+/* Every other row from `first` on, which all relax the same half. */
+INLINE void relax_plain_halves(const RelaxArgs *a, const Laplacian *op, const ptrdiff_t stride[3],
+                               ptrdiff_t first, bool odd) {
+    const ptrdiff_t i = first + half_start(op, odd);
+    const PlainHalf half = {.out = a->out + i,
+                            .x = a->x + i,
+                            .west = a->x + first + half_start(op, !odd) - !odd,
+                            .b = a->b + i,
+                            .inverse_diagonal = op->split_inverse_diagonal + half_start(op, odd)};
+    EACH_VECTOR(0, half_count(op, odd), k, n, relax_plain_vector(&half, stride, a->omega, k, n));
+}
+
+static __attribute__((noinline)) void relax_plain_rows(const RelaxArgs *args, const Span *s,
+                                                       ptrdiff_t first, int count, bool odd) {
+    const RelaxArgs a = *args;
+    const Laplacian op = *a.laplacian;
+    const ptrdiff_t stride[3] = {1, s->stride[1], s->stride[2]};
+    const ptrdiff_t end = first + count * stride[1];
+    if (!odd) {
+        relax_plain_halves(&a, &op, stride, first, false);
+        first += stride[1];
+    }
+    for (; first < end; first += 2 * stride[1]) {
+        relax_plain_halves(&a, &op, stride, first, true);
+        if (first + stride[1] < end) {
+            relax_plain_halves(&a, &op, stride, first + stride[1], false);
+        }
     }
 }
 
@@ -52,7 +91,7 @@ KERNEL(relax, RelaxArgs) {
         const bool odd = (row.y + row.z + color) & 1;
         const int plain_rows = plain_rows_from(&op, s, r);
         if (plain_rows > 0) {
-            relax_plain_rows(a, &op, s, row.first, plain_rows, odd);
+            relax_plain_rows(a, s, row.first, plain_rows, odd);
         } else if (!s->cut) {
             relax_row(a, &op, s, &row, ROW_WEIGHTED, odd);
         } else if (odd) {

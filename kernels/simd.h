@@ -59,21 +59,19 @@ INLINE vfloat splat_bits(const float *from) {
     return (vfloat)(bits + (vint){0});
 }
 
-/* Loads and stores need no alignment. */
+/* Loads and stores need no alignment, and may reach memory of any type. */
+typedef vfloat __attribute__((aligned(4), may_alias)) loose_vfloat;
+
 INLINE vfloat load(const float *from) {
-    vfloat value;
-    memcpy(&value, from, sizeof value);
-    return value;
+    return *(const loose_vfloat *)from;
 }
 
 INLINE vint load_int(const void *from) {
-    vint value;
-    memcpy(&value, from, sizeof value);
-    return value;
+    return (vint)load(from);
 }
 
 INLINE void store_all(void *to, vfloat value) {
-    memcpy(to, &value, sizeof value);
+    *(loose_vfloat *)to = value;
 }
 
 INLINE vfloat to_float(vint value) {

@@ -221,7 +221,8 @@ static int count_blocks(const Chain *chain) {
     }
     /* A seam takes this many slices from each of its blocks, and two seams must not meet. */
     const int seam_depth = last->lag + last->reach;
-    return CLAMP(slice_count(last->stage.grid) / MAX(2 * seam_depth, 1), 1, blocks);
+    const int most = CLAMP(slice_count(last->stage.grid) / MAX(2 * seam_depth, 1), 1, blocks);
+    return most > chain->team->size ? most - most % chain->team->size : most;
 }
 
 void chain_finish(Chain *chain) {

@@ -46,9 +46,9 @@ static void wait_a_little(int *spins) {
     }
 }
 
-/* Work stealing. The owner takes blocks from the front and others from the back, so each keeps to
+/* Work stealing. The owner takes blocks from one end and others from the other, so each keeps to
  * adjacent rows. Returns -1 if none is left. */
-static int claim_block(Worker *from, bool is_owner) {
+static int claim_block(Worker *from, bool takes_first) {
     uint32_t range = atomic_load(&from->unclaimed);
     for (;;) {
         const int first = (int)(range & BLOCK_MASK);
@@ -56,9 +56,9 @@ static int claim_block(Worker *from, bool is_owner) {
         if (first >= end) {
             return -1;
         }
-        const uint32_t rest = is_owner ? pack_range(first + 1, end) : pack_range(first, end - 1);
+        const uint32_t rest = takes_first ? pack_range(first + 1, end) : pack_range(first, end - 1);
         if (atomic_compare_exchange_weak(&from->unclaimed, &range, rest)) {
-            return is_owner ? first : end - 1;
+            return takes_first ? first : end - 1;
         }
     }
 }
@@ -67,8 +67,9 @@ static int claim_block(Worker *from, bool is_owner) {
  * holds no block, so team->pass is read only after a block has been claimed. */
 static void run_blocks(Team *team, int worker) {
     for (int k = 0; k < team->size; k++) {
-        Worker *from = &team->workers[(worker + k) % team->size];
-        for (int block; (block = claim_block(from, k == 0)) >= 0;) {
+        const int owner = (worker + k) % team->size;
+        const bool takes_first = (k == 0) == works_upwards(owner);
+        for (int block; (block = claim_block(&team->workers[owner], takes_first)) >= 0;) {
             team->pass(team->pass_context, block, worker);
             atomic_fetch_sub(&team->unfinished, 1);
         }

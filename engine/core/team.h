@@ -54,6 +54,12 @@ typedef struct Team {
     Worker workers[MAX_THREADS];
 } Team;
 
+/* Two neighbours start where their blocks meet and work away from each other. The seam between
+ * them is then filled early, and not by one while the other waits at the end. */
+static inline bool works_upwards(int worker) {
+    return worker % 2 == 1;
+}
+
 /* With 0 threads, it takes as many as this process may use. */
 void team_resize(Team *team, int threads);
 void team_free(Team *team);
