@@ -209,14 +209,16 @@ def pool_fire(diameter, cells_across):
 
 # ---- Conservation of smoke ----------------------------------------------------------------------
 
+SCHEMES = ["semi-lagrangian", "maccormack", "split"]
 MAX_CONSERVED_DRIFT = 1e-4
 
 
-def smoke_drift(conserve_density):
+def smoke_drift(scheme, conserve_density):
     """The relative change in the total of a blob of smoke that rises in a closed box for 4 s."""
     keys = (
         "grid.cells=96 96;fluid.density_buoyancy=1;stroke s.from=0.5 0.3;stroke s.to=0.5 0.3;"
-        f"stroke s.radius=0.2;stroke s.density=1;solver.conserve_density={conserve_density}"
+        f"stroke s.radius=0.2;stroke s.density=1;solver.conserve_density={conserve_density};"
+        f"solver.advection={scheme}"
     )
     totals = simulate(keys, 240, every=1)["density"].sum(axis=(1, 2))
     return totals[-1] / totals[0] - 1

@@ -30,7 +30,7 @@ def test_cylinder_sheds_at_williamsons_rate():
 
 @pytest.fixture(scope="module")
 def pool_fire():
-    return flows.pool_fire(diameter=1, cells_across=10)
+    return flows.pool_fire(diameter=1, cells_across=16)  # on coarser grids it stays steady
 
 
 def test_pool_fire_rises_unsteadily_at_the_buoyant_speed(pool_fire):
@@ -54,5 +54,8 @@ def test_regular_puffs_have_a_clear_peak_and_noise_has_none():
     assert not chance.matches(chance.frequency, flows.PUFFING_TOLERANCE)
 
 
-def test_smoke_is_conserved_on_request():
-    assert abs(flows.smoke_drift("on")) < flows.MAX_CONSERVED_DRIFT < abs(flows.smoke_drift("off"))
+@pytest.mark.parametrize("scheme", flows.SCHEMES)
+def test_smoke_is_conserved_by_default_or_on_request(scheme):
+    assert abs(flows.smoke_drift(scheme, "on")) < flows.MAX_CONSERVED_DRIFT
+    is_conserved = abs(flows.smoke_drift(scheme, "off")) < flows.MAX_CONSERVED_DRIFT
+    assert is_conserved == (scheme == "split")
