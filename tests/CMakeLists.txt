@@ -19,6 +19,9 @@ foreach(function calloc realloc aligned_alloc posix_memalign fflush fsync rename
   target_link_options(test_failures PRIVATE LINKER:--wrap=${function})
 endforeach()
 
+add_executable(carry physics/carry.c)
+target_link_libraries(carry PRIVATE flue::flue m)
+
 add_executable(frozen_client release/v1/client.c)
 target_link_libraries(frozen_client PRIVATE flue::flue)
 add_test(NAME release/client COMMAND frozen_client)

@@ -209,7 +209,7 @@ def pool_fire(diameter, cells_across):
 
 # ---- Conservation of smoke ----------------------------------------------------------------------
 
-SCHEMES = ["semi-lagrangian", "maccormack", "split"]
+SCHEMES = ["semi-lagrangian", "maccormack", "split"]  # in the order of FLUE_ADVECTION_
 MAX_CONSERVED_DRIFT = 1e-4
 
 
