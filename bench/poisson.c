@@ -21,7 +21,7 @@ static void pose_problem(void *context) {
     const Stepper *stepper = context;
     flue_sim *sim = stepper->sim;
     Domain *domain = &sim->gas.domain;
-    advect(domain, &sim->gas.transport, &sim->settings, (float)stepper->dt, 0, false);
+    advect(domain, &sim->gas.transport, &sim->settings, (AdvectionStep){.dt = (float)stepper->dt});
     apply_forces(domain, &sim->settings, sim->gas.time, (float)stepper->dt, 0);
     poisson.x = scratch_borrow(&domain->state, "solution");
     poisson.b = scratch_borrow(&domain->state, "right-hand side");

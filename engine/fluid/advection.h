@@ -4,11 +4,10 @@
 
 #include "engine/fluid/transport.h"
 
-/* Carries the fields along the flow for dt, and lets them decay. The velocity that is carried first
- * takes `pressure_weight` times the gradient of the last step's pressure. `solids_move` says that
- * an obstacle moves in this step or did in the last. Returns the totals to restore after that. */
-Totals advect(Domain *domain, const TransportRows *rows, const flue_settings *settings, float dt,
-              float pressure_weight, bool solids_move);
+/* Carries the fields along the flow, and lets them decay. Returns the totals to restore once the
+ * solids have moved. */
+Totals advect(Domain *domain, const TransportRows *rows, const flue_settings *settings,
+              AdvectionStep step);
 
 /* How many scratch arrays that takes, in a domain with these fields. */
 int advection_scratch_count(int dim, FieldSet fields, const flue_settings *settings);

@@ -55,9 +55,12 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
     Domain *domain = &gas->domain;
     const float pressure_weight = step_ratio(gas, dt);
     const float early_weight = pressure_weight * early_fraction(settings);
-    const bool solids_move = solids_will_change(domain, objects);
+    const AdvectionStep step = {.dt = dt,
+                                .pressure_weight = early_weight,
+                                .is_odd = gas->steps % 2 == 1,
+                                .solids_move = solids_will_change(domain, objects)};
 
-    const Totals totals = advect(domain, &gas->transport, settings, dt, early_weight, solids_move);
+    const Totals totals = advect(domain, &gas->transport, settings, step);
     move_solids(domain, objects);
     restore_totals(domain, &totals);
     diffuse_scalars(domain, settings, dt);
@@ -66,7 +69,7 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
     apply_forces(domain, settings, gas->time, dt, pressure_weight - early_weight);
     diffuse_velocity(domain, settings, dt);
     project(&gas->projection, objects, settings, pressure_weight,
-            reused_fraction(solids_move, jet_started), stats);
+            reused_fraction(step.solids_move, jet_started), stats);
 }
 
 /* How many equal substeps to split the rest of the frame into, given its Courant number. */

@@ -25,7 +25,7 @@ static int sweep_reach(const Domain *domain, int axis, int stagger, float dt_ove
     float cells = speed * dt_over_h;
     if (stagger != CENTERS) {
         cells += LARGEST_CROSS_SHIFT;
-    } else if (axis > 0) {
+    } else {
         cells *= THIN_AIR_ALLOWANCE;
     }
     return (int)MIN(cells, MAX_SWEEP_REACH - 1) + 1;

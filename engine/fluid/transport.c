@@ -1,7 +1,7 @@
-/* The carried fields ride on the air, which is moved along x, then y, then z. Each cell starts with
- * one volume of air, or more if it has just burnt, and a sweep passes air and fields through the
- * same faces. A field's value is its amount per unit of air, so an even field stays even, and no
- * value leaves the range of those upstream.
+/* The carried fields ride on the air, which is moved along one axis at a time. Each cell starts
+ * with one volume of air, or more if it has just burnt, and a sweep passes air and fields through
+ * the same faces. A field's value is its amount per unit of air, so an even field stays even, and
+ * no value leaves the range of those upstream.
  *
  * The amounts are then conserved exactly if every cell ends with one volume of air. That fails by
  * what the projection left, in a sealed region that is compressed, and where one sweep takes more
@@ -22,8 +22,7 @@ typedef struct Transport {
     const TransportRows *rows;
     const flue_settings *settings;
     FieldBatch batch;
-    float dt;
-    bool solids_move;
+    AdvectionStep step;
     Box box; /* whole rows; outside it the fields are zero, and stay so */
     Cargo cargo;
     Fluxes fluxes;
@@ -100,7 +99,8 @@ static Box rows_in_play(const Transport *transport) {
         return box;
     }
     for (int axis = 0; axis < grid->dim; axis++) {
-        const int margin = sweep_axis(transport->domain, axis, CENTERS, transport->dt).reach + 2;
+        const int margin =
+            sweep_axis(transport->domain, axis, CENTERS, transport->step.dt).reach + 2;
         box.low[axis] -= margin;
         box.high[axis] += margin;
         if (grid->periodic[axis] && (box.low[axis] < 0 || box.high[axis] > grid->cells[axis])) {
@@ -116,7 +116,7 @@ static void load_air(const Transport *transport) {
     const Domain *domain = transport->domain;
     LoadAirArgs args = {.cargo = transport->cargo,
                         .flame = expanding_flame(domain, settings),
-                        .swelling = settings->expansion * transport->dt};
+                        .swelling = settings->expansion * transport->step.dt};
     for (int k = 0; k < transport->batch.count; k++) {
         args.is_amount[k] = is_amount(transport, k);
     }
@@ -131,7 +131,7 @@ static void find_fluxes(const Transport *transport, int axis) {
     FluxArgs args = {
         .cargo = transport->cargo,
         .fluxes = transport->fluxes,
-        .along = sweep_axis(domain, axis, CENTERS, transport->dt),
+        .along = sweep_axis(domain, axis, CENTERS, transport->step.dt),
         .velocity = field_array(domain, FIELD_VELOCITY + axis),
         .is_fed = {is_fed_by(transport, 2 * axis), is_fed_by(transport, 2 * axis + 1)}};
     const bool spans_axis[2] = {box->low[axis] == 0, box->high[axis] == args.along.nodes};
@@ -148,14 +148,14 @@ static void find_fluxes(const Transport *transport, int axis) {
     CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
 }
 
-static void exchange(const Transport *transport, int axis) {
+static void exchange(const Transport *transport, int axis, bool is_last) {
     const Domain *domain = transport->domain;
     const Ledger *ledger = &transport->rows->ledger;
     ExchangeArgs args = {.cargo = transport->cargo,
                          .fluxes = transport->fluxes,
                          .axis = axis,
-                         .is_last = axis == domain->grid.dim - 1,
-                         .shares_evenly = transport->solids_move};
+                         .is_last = is_last,
+                         .shares_evenly = transport->step.solids_move};
     Stage stage = {.kernel = domain->runtime->kernels->exchange,
                    .name = "exchange",
                    ON_DOMAIN(domain),
@@ -165,7 +165,7 @@ static void exchange(const Transport *transport, int axis) {
     stage.cut_distance = 0;
     for (int k = 0; k < transport->batch.count; k++) {
         const int field = transport->batch.field[k];
-        args.decay_factor[k] = decay_factor(transport->settings, field, transport->dt);
+        args.decay_factor[k] = decay_factor(transport->settings, field, transport->step.dt);
         args.is_signed[k] = field_table[field].is_signed;
         args.ledger.missing[k] = is_amount(transport, k) ? ledger->missing[k] : NULL;
         args.ledger.weight[k] = ledger->weight[k];
@@ -174,11 +174,16 @@ static void exchange(const Transport *transport, int axis) {
     CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
 }
 
-static void sweep_fields(Transport *transport, int axis) {
+/* Odd steps take the axes in reverse. Each pair of steps is then symmetric, as in Strang's
+ * splitting, which is second order in time and favours no axis. */
+static void sweep_fields(Transport *transport) {
     const Grid *grid = &transport->domain->grid;
-    transport->fluxes.row_stride = grid_row(grid, axis == 1, axis == 2);
-    find_fluxes(transport, axis);
-    exchange(transport, axis);
+    for (int k = 0; k < grid->dim; k++) {
+        const int axis = transport->step.is_odd ? grid->dim - 1 - k : k;
+        transport->fluxes.row_stride = grid_row(grid, axis == 1, axis == 2);
+        find_fluxes(transport, axis);
+        exchange(transport, axis, k == grid->dim - 1);
+    }
 }
 
 /* Adds up a column of the ledger, and clears it for the next time. */
@@ -207,7 +212,7 @@ static void settle_ledger(const Transport *transport, Totals *totals) {
         }
         const double missing = close_column(transport, transport->rows->ledger.missing[k]);
         const double weight = close_column(transport, transport->rows->ledger.weight[k]);
-        if (transport->solids_move) {
+        if (transport->step.solids_move) {
             totals->fields |= FIELD_BIT(field);
             totals->wanted[field] = weight + missing;
         } else if (missing != 0 && weight > 0) {
@@ -244,9 +249,7 @@ static void transport_batch(Transport *transport, Totals *totals) {
     }
 
     load_air(transport);
-    for (int axis = 0; axis < domain->grid.dim; axis++) {
-        sweep_fields(transport, axis);
-    }
+    sweep_fields(transport);
     settle_ledger(transport, totals);
 
     for (int k = 0; k < count; k++) {
@@ -257,15 +260,14 @@ static void transport_batch(Transport *transport, Totals *totals) {
 }
 
 Totals transport_scalars(Domain *domain, const TransportRows *rows, const flue_settings *settings,
-                         float dt, bool solids_move) {
+                         AdvectionStep step) {
     Totals totals = {0};
     for (FieldSet fields = present_fields(domain) & carried_fields(); fields;) {
         Transport transport = {.domain = domain,
                                .rows = rows,
                                .settings = settings,
                                .batch = take_batch(&fields, MAX_BATCH),
-                               .dt = dt,
-                               .solids_move = solids_move};
+                               .step = step};
         transport_batch(&transport, &totals);
     }
     return totals;

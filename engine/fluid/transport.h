@@ -15,10 +15,18 @@ typedef struct TransportRows {
 flue_status transport_rows_create(TransportRows *rows, const Domain *domain);
 void transport_rows_free(TransportRows *rows, Memory *memory);
 
-/* Advects the carried fields for dt, and lets them decay. If solids are about to move, it does not
- * repair the amounts, but returns the totals to restore once they have. */
+/* What advection needs to know of the step that it is a part of. */
+typedef struct AdvectionStep {
+    float dt;
+    float pressure_weight; /* of the old pressure's gradient, that the velocity takes first */
+    bool is_odd;           /* in the count of substeps */
+    bool solids_move;      /* an obstacle moves in this step, or did in the last */
+} AdvectionStep;
+
+/* Advects the carried fields, and lets them decay. If solids move, it does not repair the amounts,
+ * but returns the totals to restore once they have. */
 Totals transport_scalars(Domain *domain, const TransportRows *rows, const flue_settings *settings,
-                         float dt, bool solids_move);
+                         AdvectionStep step);
 
 int transport_scratch_count(FieldSet fields);
 
