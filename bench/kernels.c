@@ -6,12 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What a kernel does for each cell, in 2D and in 3D, as counted from its source. */
+/* What a kernel does for each cell, in 2D and in 3D, as counted from its source. Those that carry
+ * the scalars in flux form have no row, since their work depends on where the smoke is. */
 typedef struct Cost {
     const char *name;
     size_t offset;   /* of its entry in Kernels */
     float arrays[2]; /* read or written */
     float flops[2];  /* additions, multiplications and comparisons */
+    bool is_split;   /* only split advection runs it */
 } Cost;
 
 #define KERNEL(kernel, ...) \
@@ -20,12 +22,14 @@ static const Cost costs[] = {
     KERNEL(advect, .arrays = {4, 5}, .flops = {32, 53}),
     KERNEL(predict, .arrays = {5, 6}, .flops = {39, 68}),
     KERNEL(correct, .arrays = {6, 7}, .flops = {37, 58}),
+    KERNEL(path, .arrays = {2, 2}, .flops = {9, 9}, .is_split = true),
+    KERNEL(sweep, .arrays = {3, 3}, .flops = {26, 26}, .is_split = true),
     KERNEL(kick, .arrays = {3, 3}, .flops = {4, 4}),
     KERNEL(accelerate, .arrays = {4, 4}, .flops = {10, 10}),
     KERNEL(curl, .arrays = {4, 7}, .flops = {8, 30}),
     KERNEL(confine, .arrays = {4, 7}, .flops = {14, 23}),
-    KERNEL(noise, .arrays = {1, 1}, .flops = {26, 42}),
-    KERNEL(swirl, .arrays = {5, 5}, .flops = {6, 6}),
+    KERNEL(noise, .arrays = {1, 1}, .flops = {4, 5}),
+    KERNEL(swirl, .arrays = {5, 9}, .flops = {6, 18}),
     KERNEL(diffuse, .arrays = {3, 3}, .flops = {13, 17}),
     KERNEL(ignite, .arrays = {3, 3}, .flops = {10, 12}),
     KERNEL(burn, .arrays = {7, 7}, .flops = {15, 15}),
@@ -62,7 +66,7 @@ static void capture_args(const void *args, const Span *span) {
     captured.kernel(args, span);
 }
 
-static bool switch_everything_on(flue_sim *sim, Problem *problem) {
+static bool switch_everything_on(flue_sim *sim, const Cost *cost, Problem *problem) {
     flue_settings settings = settings_of(sim);
     flue_stroke stroke;
     flue_stroke_init(&stroke);
@@ -72,6 +76,7 @@ static bool switch_everything_on(flue_sim *sim, Problem *problem) {
     settings.radiation = 1;
     settings.turbulence = 0.1f;
     settings.viscosity = 1e-8f;
+    settings.advection = cost->is_split ? FLUE_ADVECTION_SPLIT : FLUE_ADVECTION_MACCORMACK;
     settings.backtrace = FLUE_BACKTRACE_RK2;
     return succeeded(flue_set_settings(sim, &settings), flue_message(sim), problem) &&
            succeeded(flue_paint(sim, &stroke), flue_message(sim), problem);
@@ -87,6 +92,19 @@ static void renew_trace(flue_sim *sim, AdvectArgs *args) {
     args->field[0] = field_array(&sim->gas.domain, FIELD_DENSITY);
     args->advected[0] = field_array(&sim->gas.domain, FIELD_FUEL);
     args->limits[0] = field_array(&sim->gas.domain, FIELD_TEMPERATURE);
+}
+
+static void renew_sweep(flue_sim *sim, SweepArgs *args) {
+    args->path = field_array(&sim->gas.domain, FIELD_VELOCITY + args->along.axis);
+    args->in = field_array(&sim->gas.domain, FIELD_VELOCITY + args->limits.stagger);
+    args->out = field_array(&sim->gas.domain, FIELD_FUEL);
+}
+
+static void renew_path(flue_sim *sim, PathArgs *args) {
+    for (int axis = 0; axis < sim->gas.domain.grid.dim; axis++) {
+        args->velocity[axis] = field_array(&sim->gas.domain, FIELD_VELOCITY + axis);
+    }
+    args->path = field_array(&sim->gas.domain, FIELD_FUEL);
 }
 
 static bool capture_from_a_step(flue_sim *sim, const Cost *cost, double dt, Problem *problem) {
@@ -105,6 +123,10 @@ static bool capture_from_a_step(flue_sim *sim, const Cost *cost, double dt, Prob
     if (captured.kernel == real->advect || captured.kernel == real->predict ||
         captured.kernel == real->correct) {
         renew_trace(sim, (AdvectArgs *)captured.args);
+    } else if (captured.kernel == real->sweep) {
+        renew_sweep(sim, (SweepArgs *)captured.args);
+    } else if (captured.kernel == real->path) {
+        renew_path(sim, (PathArgs *)captured.args);
     }
     return true;
 }
@@ -113,7 +135,7 @@ static void *set_up(const Case *self, Problem *problem) {
     const Case on_one_thread = {.dim = self->dim, .size = self->size, .threads = 1};
     double dt = 0;
     flue_sim *sim = developed_plume(&on_one_thread, &dt, problem);
-    if (!sim || !switch_everything_on(sim, problem) ||
+    if (!sim || !switch_everything_on(sim, &costs[self->variant], problem) ||
         !capture_from_a_step(sim, &costs[self->variant], dt, problem) ||
         !succeeded(flue_set_threads(sim, self->threads), flue_message(sim), problem)) {
         flue_destroy(sim);
