@@ -99,6 +99,14 @@ def taylor_green_error(n):
     return np.sqrt(np.mean((u - exact) ** 2))
 
 
+def vortex_energy(cfl):
+    """The share of their energy that the same vortices have after each of 128 inviscid steps."""
+    start = taylor_green_velocity(64)
+    run = simulate(f"grid.cells=64 64;time.dt={cfl}/64;time.max_cfl=off", 128, every=1, **start)
+    energy = sum((run[name] ** 2).sum(axis=(1, 2)) for name in start)
+    return energy / sum((values**2).sum() for values in start.values())
+
+
 # ---- Frequencies --------------------------------------------------------------------------------
 
 PEAK_HALF_WIDTH = 0.15  # as a share of the peak's frequency

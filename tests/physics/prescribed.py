@@ -19,6 +19,10 @@ class Carried(NamedTuple):
     most: float
     seconds: float  # of advection, the velocity's included, on one thread
 
+    def is_whole_and_bounded(self):
+        """Both flows start with smoke from 0 to 1."""
+        return abs(self.drift) < 1e-4 and self.least >= 0 and self.most < 1.0001
+
 
 def carry(flow, scheme, n, cfl):
     steps = round(TOP_SPEEDS[flow] * n / cfl)

@@ -5,6 +5,9 @@ import pytest
 from running import centers, from_stream_function, result, simulate, taylor_green_velocity
 
 BACKTRACES = ["euler", "rk2", "rk4"]
+# The keys of split advection, and of MacCormack's with each backtrace.
+SPLIT = "solver.advection=split"
+SHARP_SCHEMES = [SPLIT, *(f"solver.advection=maccormack;solver.backtrace={b}" for b in BACKTRACES)]
 
 
 def energy(fields):
@@ -22,17 +25,17 @@ def divergence(run):
     return sum(np.diff(values, axis=-1 - axis) for axis, values in enumerate(components))
 
 
-@pytest.mark.parametrize("backtrace", BACKTRACES)
-@pytest.mark.parametrize("scheme, order", [("semi-lagrangian", 0.85), ("maccormack", 1.7)])
-def test_advection_converges_at_its_order(scheme, order, backtrace):
+@pytest.mark.parametrize(
+    "scheme, order",
+    [(f"solver.advection=semi-lagrangian;solver.backtrace={b}", 0.85) for b in BACKTRACES]
+    + [(scheme, 1.7) for scheme in SHARP_SCHEMES],
+)
+def test_advection_converges_at_its_order(scheme, order):
     errors = []
     for n in (64, 128):
         x, y = centers(n, n)
         wave = 2 + np.sin(2 * np.pi * x) * np.sin(2 * np.pi * y)
-        keys = (
-            f"grid.cells={n} {n};boundary.all=periodic;time.dt=1.6/{n};"
-            f"solver.advection={scheme};solver.backtrace={backtrace}"
-        )
+        keys = f"grid.cells={n} {n};boundary.all=periodic;time.dt=1.6/{n};{scheme}"
         frames = n * 5 // 8  # one second, which brings the wave back to its start
         run = simulate(keys, frames, density=wave, u=np.ones((n, n + 1)), v=-np.ones((n + 1, n)))
         errors.append(np.abs(run["density"][0] - wave).mean())
@@ -88,23 +91,69 @@ def test_multigrid_takes_at_most_four_cycles_on_any_grid(cells, sides):
     assert run["iterations"] >= 6
 
 
-@pytest.mark.parametrize("backtrace", BACKTRACES)
-def test_inviscid_vortices_keep_their_energy_and_gain_none(backtrace):
+@pytest.mark.parametrize("scheme", SHARP_SCHEMES)
+def test_inviscid_vortices_keep_their_energy_and_gain_none(scheme):
     start = taylor_green_velocity(64)
-    keys = f"grid.cells=64 64;time.dt=2/64;time.max_cfl=off;solver.backtrace={backtrace}"
+    keys = f"grid.cells=64 64;time.dt=2/64;time.max_cfl=off;{scheme}"
     kept = energy(simulate(keys, 128, every=1, **start)) / energy(start)
-    assert kept[-1] > 0.8
+    assert kept[-1] > (0.9 if scheme == SPLIT else 0.8)
     assert kept.max() < 1.01
 
 
-@pytest.mark.parametrize("backtrace", BACKTRACES)
-def test_tight_vortices_gain_no_energy(backtrace):
+@pytest.mark.parametrize("scheme", SHARP_SCHEMES)
+def test_tight_vortices_gain_no_energy(scheme):
     start = from_stream_function(
         lambda x, y: 0.03 * np.exp(-((x - 0.5) ** 2 + (y - 0.5) ** 2) / 0.03**2), 128
     )
-    keys = f"grid.cells=128 128;time.dt=0.03;solver.backtrace={backtrace}"
+    keys = f"grid.cells=128 128;time.dt=0.03;{scheme}"
     kept = energy(simulate(keys, 200, every=10, **start)) / energy(start)
     assert 0.1 < kept.max() < 1.01
+
+
+@pytest.mark.parametrize("cfl", [0.3, 3.7, 23])
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_a_wind_carries_a_wave_of_velocity_and_smoke_along_any_axis(axis, cfl):
+    cells = [5, 5, 5]
+    cells[axis] = 48
+    shape = cells[::-1]
+    phase = 2 * np.pi * centers(*cells)[axis] * cells[1] / 48
+    across = (axis + 1) % 3
+
+    def on_faces(values, component):
+        """With the first face repeated as the last."""
+        return np.concatenate([values, values.take([0], 2 - component)], 2 - component)
+
+    start = {
+        "uvw"[axis]: on_faces(np.full(shape, -cfl / cells[1]), axis),
+        "uvw"[across]: on_faces(0.01 * np.sin(phase), across),
+        "density": 1 + np.sin(phase),
+    }
+    keys = f"grid.cells={' '.join(map(str, cells))};boundary.all=periodic;time.fps=1"
+    run = simulate(keys + ";time.max_cfl=off", 9, **start)
+    wave = np.sin(phase + 2 * np.pi * 9 * cfl / 48)
+    assert run["uvw"[across]][0] == pytest.approx(on_faces(0.01 * wave, across), abs=1e-6)
+    assert run["density"][0] == pytest.approx(1 + wave, abs=0.01)
+
+
+@pytest.mark.parametrize("fps", [24, 240])
+@pytest.mark.parametrize("speed", [1.5, -1.5])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_air_leaves_an_open_side_without_feeling_the_wind_beyond(axis, speed, fps):
+    """All of it also drifts sideways, which the wind does not."""
+    along, across = ("uv", "vu")[axis]
+    start = {"u": np.ones((32, 33)), "v": np.ones((33, 32))}
+    start[along] *= speed
+    wind = [0, 0]
+    wind[axis] = speed
+    keys = (
+        f"grid.cells=32 32;time.fps={fps};wind.velocity={wind[0]} {wind[1]};boundary.all=periodic"
+    )
+    for side in (("left", "right"), ("bottom", "top"))[axis]:
+        keys += f";boundary.{side}=open"
+    drift = np.moveaxis(simulate(keys, fps // 4, **start)[across][0], 1 - axis, 0)
+    upstream, downstream = (drift[:4], drift[-8:]) if speed > 0 else (drift[-4:], drift[:8])
+    assert upstream == pytest.approx(0, abs=0.01)
+    assert downstream == pytest.approx(1, abs=1e-3)
 
 
 def test_mirrored_and_turned_plumes_match():

@@ -2,6 +2,7 @@
 
 import flows
 import numpy as np
+import prescribed
 import pytest
 
 
@@ -30,7 +31,7 @@ def test_cylinder_sheds_at_williamsons_rate():
 
 @pytest.fixture(scope="module")
 def pool_fire():
-    return flows.pool_fire(diameter=1, cells_across=16)  # on coarser grids it stays steady
+    return flows.pool_fire(diameter=1, cells_across=20)  # on coarser grids it stays steady
 
 
 def test_pool_fire_rises_unsteadily_at_the_buoyant_speed(pool_fire):
@@ -59,3 +60,16 @@ def test_smoke_is_conserved_by_default_or_on_request(scheme):
     assert abs(flows.smoke_drift(scheme, "on")) < flows.MAX_CONSERVED_DRIFT
     is_conserved = abs(flows.smoke_drift(scheme, "off")) < flows.MAX_CONSERVED_DRIFT
     assert is_conserved == (scheme == "split")
+
+
+@pytest.mark.parametrize("cfl", [1, 4])
+@pytest.mark.parametrize("flow", prescribed.TOP_SPEEDS)
+def test_split_advection_brings_smoke_back_best_and_whole(flow, cfl):
+    plain, maccormack, split = (prescribed.carry(flow, scheme, 64, cfl) for scheme in flows.SCHEMES)
+    assert split.error < maccormack.error < plain.error
+    assert split.is_whole_and_bounded()
+
+
+def test_the_swirl_converges_at_second_order():
+    coarse, fine = (prescribed.carry("swirl", "split", n, 2).error for n in (48, 96))
+    assert np.log2(coarse / fine) >= 1.7

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from flows import SCHEMES
 from PIL import Image
 from running import centers, flue, result, sets, simulate
 
@@ -24,10 +25,12 @@ def top_speed(run):
 @pytest.mark.parametrize("cells", [(48, 48), (16, 16, 12)])
 @pytest.mark.parametrize("angle", [0, 27, 45])
 @pytest.mark.parametrize("cfl", [0.5, 4, 20])
-def test_thin_wall_holds_smoke(cfl, angle, cells):
+@pytest.mark.parametrize("scheme", ["maccormack", "split"])
+def test_thin_wall_holds_smoke(scheme, cfl, angle, cells):
     x, y = centers(*cells)[:2]
     above_wall = (y - 0.513) * np.cos(np.radians(angle)) - (x - 0.5) * np.sin(np.radians(angle))
     keys = grid(cells) + f"time.max_cfl=off;time.dt={cfl / cells[1]};fluid.density_diffusion=1e-3;"
+    keys += f"solver.advection={scheme};"
     keys += box("w", "0.5 0.513 0.5", "9 0.0001 9", rotation=angle)
     # A jet blows at the wall from each side.
     keys += "emitter a.center=0.5 0.25 0.4;emitter a.velocity=0.5 1;"
@@ -39,10 +42,23 @@ def test_thin_wall_holds_smoke(cfl, angle, cells):
     assert smoke[above_wall < -1e-3].min() > 0.99
 
 
+@pytest.mark.parametrize("cfl", [0.5, 6])
+@pytest.mark.parametrize("cells", [(48, 48), (20, 20, 12)])
+def test_air_behind_a_thin_wall_stays_still(cells, cfl):
+    keys = grid(cells) + f"time.max_cfl=off;time.dt={cfl / cells[1]};solver.tolerance=1e-6;"
+    keys += box("w", "0.5 0.513 0.5", "9 0.0001 9")
+    keys += "emitter a.center=0.5 0.3 0.3;emitter a.radius=0.15;emitter a.velocity=0.5 1"
+    u = np.moveaxis(simulate(keys, 20)["u"][0], -2, 0)
+    first_above = round(0.513 * cells[1])
+    assert np.abs(u[first_above - 1]).max() > 0.2
+    assert np.abs(u[first_above:]).max() < 1e-4
+
+
 @pytest.mark.parametrize("frames", [4, 60])
-def test_a_moving_wall_keeps_each_side_to_itself(frames):
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_a_moving_wall_keeps_each_side_to_itself(scheme, frames):
     x, _ = centers(64, 64)
-    keys = f"grid.cells=64 64;time.fps={frames};time.max_cfl=off;"
+    keys = f"grid.cells=64 64;time.fps={frames};time.max_cfl=off;solver.advection={scheme};"
     keys += "boundary.left=open;boundary.right=open;"
     keys += box("w", "0 0", "0.001 9", path="0: 0.3 0.5 | 1: 0.7 0.5")
     run = simulate(keys, frames, density=1.0 * (x > 0.3))
@@ -51,10 +67,13 @@ def test_a_moving_wall_keeps_each_side_to_itself(frames):
     assert run["u"][0] == pytest.approx(0.4, abs=0.01)
 
 
-def test_a_moving_ball_holds_no_smoke_and_leaves_no_hole():
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_a_moving_ball_holds_no_smoke_and_leaves_no_hole(scheme):
     x, y = centers(64, 64)
     keys = "grid.cells=64 64;obstacle b.radius=0.12;obstacle b.path=0: 0.25 0.5 | 1: 0.75 0.5"
-    smoke = simulate(keys, 60, density=np.ones((64, 64)))["density"][0]
+    smoke = simulate(f"{keys};solver.advection={scheme}", 60, density=np.ones((64, 64)))["density"][
+        0
+    ]
     assert np.allclose(smoke, np.hypot(x - 0.75, y - 0.5) > 0.12, atol=1e-4)
 
 

@@ -11,6 +11,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import flows  # noqa: E402
 import numpy as np  # noqa: E402
+import prescribed  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
 from running import ROOT  # noqa: E402
 
@@ -21,7 +22,7 @@ KNOWN_FAILURES = {
 }
 
 # No paper gives this. It is a margin over the 13% measured, to show a change for the worse.
-MAX_UNCONSERVED_DRIFT = 0.2
+MAX_MACCORMACK_DRIFT = 0.2
 
 
 class Verdicts:
@@ -111,23 +112,61 @@ def check_pool_fires(verdicts, plot):
 
 
 def check_smoke_drift(verdicts):
-    drift = flows.smoke_drift("off")
-    verdicts.judge("smoke drift", f"{drift:+.1%}", abs(drift) < MAX_UNCONSERVED_DRIFT)
-    drift = flows.smoke_drift("on")
-    is_conserved = abs(drift) < flows.MAX_CONSERVED_DRIFT
-    verdicts.judge("smoke drift, conserving", f"{drift:+.0e}", is_conserved)
+    for scheme, conserves, allowed in (
+        ("split", "off", flows.MAX_CONSERVED_DRIFT),
+        ("maccormack", "off", MAX_MACCORMACK_DRIFT),
+        ("maccormack", "on", flows.MAX_CONSERVED_DRIFT),
+    ):
+        drift = flows.smoke_drift(scheme, conserves)
+        name = f"smoke drift, {scheme}, conserve_density {conserves}"
+        verdicts.judge(name, f"{drift:+.2g}", abs(drift) < allowed)
+
+
+def check_prescribed_flow(verdicts, plot, flow, title):
+    """Split advection must beat the others on each grid. Times are drawn, and not judged."""
+    sizes = [32, 64, 128, 256, 512]
+    runs = {
+        scheme: [prescribed.carry(flow, scheme, n, cfl=2) for n in sizes]
+        for scheme in flows.SCHEMES
+    }
+    for n, plain, maccormack, split in zip(sizes, *runs.values(), strict=True):
+        figures = ", ".join(
+            f"{scheme} {run.error:.4f} in {1e3 * run.seconds:.0f} ms"
+            for scheme, run in zip(runs, (plain, maccormack, split), strict=True)
+        )
+        is_best = split.error < min(plain.error, maccormack.error)
+        verdicts.judge(f"{title}, {n} cells", figures, is_best and split.is_whole_and_bounded())
+    for scheme, series in runs.items():
+        plot.loglog(
+            [run.seconds for run in series], [run.error for run in series], "o-", label=scheme
+        )
+    plot.set(title=f"{title}, 32² to 512²", xlabel="seconds of advection", ylabel="L1 error")
+    plot.legend()
+
+
+def check_vortex_energy(verdicts, plot):
+    for cfl in (2, 4, 8):
+        kept = flows.vortex_energy(cfl)
+        is_met = kept.max() <= 1 and (cfl > 2 or kept[-1] >= 0.9)
+        verdicts.judge(f"inviscid vortices, CFL {cfl}", f"{kept[-1]:.1%} of the energy", is_met)
+        plot.plot(range(1, len(kept) + 1), kept, label=f"CFL {cfl}")
+    plot.set(title="Energy kept by inviscid vortices", xlabel="steps")
+    plot.legend()
 
 
 def main():
     verdicts = Verdicts()
-    figure = Figure(figsize=(12, 6.6), layout="constrained")
-    plots = figure.subplots(2, 3).flat
+    figure = Figure(figsize=(12, 9.9), layout="constrained")
+    plots = figure.subplots(3, 3).flat
     check_cavity(verdicts, plots[0], reynolds=100, seconds=25, allowed=0.015)
     check_cavity(verdicts, plots[1], reynolds=1000, seconds=60, allowed=0.02)
     check_heated_cavity(verdicts, plots[2])
     check_taylor_green(verdicts, plots[3])
     check_cylinder(verdicts, plots[4])
     check_pool_fires(verdicts, plots[5])
+    check_prescribed_flow(verdicts, plots[6], "disc", "Slotted disc")
+    check_prescribed_flow(verdicts, plots[7], "swirl", "Reversing swirl")
+    check_vortex_energy(verdicts, plots[8])
     check_smoke_drift(verdicts)
     figure.savefig(ROOT / "docs/images/validation.png", dpi=75)
     if verdicts.problems():
