@@ -98,7 +98,7 @@ static const flue_param settings_params[] = {
     CHOICE("pressure", pressure, "jacobi|gauss-seidel|multigrid", 2, 2, "the pressure solver; jacobi and gauss-seidel suit only small grids and comparisons"),
     PARAM(FLOAT, tolerance, "", 0, 1, 1e-3, "the RMS divergence at which the pressure solve stops, relative to the RMS of its right-hand side"),
     PARAM(INT, max_iterations, "", 1, 1e7, 100, "the most sweeps or cycles in a pressure solve; reaching it is reported, and is not an error"),
-    SWITCH(conserve_density, "keeps the total amount of smoke constant in a closed box"),
+    SWITCH(conserve_density, "rescales the smoke to keep its total in a closed box, which split advection does without it"),
 #undef SECTION
 #define SECTION "bodies"
     CHOICE("integrator", integrator, "euler|symplectic-euler|midpoint|heun|rk4|verlet|velocity-verlet|beeman|abm2|abm4", 9, 6, "the time integrator for particles, balls and springs"),

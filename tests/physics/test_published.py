@@ -31,7 +31,7 @@ def test_cylinder_sheds_at_williamsons_rate():
 
 @pytest.fixture(scope="module")
 def pool_fire():
-    return flows.pool_fire(diameter=1, cells_across=20)  # on coarser grids it stays steady
+    return flows.pool_fire(diameter=0.3, cells_across=20)  # on coarser grids it stays steady
 
 
 def test_pool_fire_rises_unsteadily_at_the_buoyant_speed(pool_fire):

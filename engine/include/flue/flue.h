@@ -176,7 +176,7 @@ struct flue_settings {
     float expansion;     /* volumes gained per unit of fuel burnt; 0 */
     float flame_speed;   /* m/s through still fuel; 0.4 */
 
-    int32_t advection;        /* FLUE_ADVECTION_SPLIT; in Flue 1.0.0 it was MacCormack */
+    int32_t advection;        /* FLUE_ADVECTION_SPLIT, which conserves smoke and fuel */
     int32_t backtrace;        /* FLUE_BACKTRACE_RK2; split advection ignores it */
     int32_t pressure;         /* FLUE_PRESSURE_MULTIGRID */
     float tolerance;          /* relative divergence to leave; 1e-3 */
