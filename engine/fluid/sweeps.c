@@ -8,6 +8,7 @@
 #include "engine/core/numbers.h"
 #include "engine/fluid/forces.h"
 
+#include <float.h>
 #include <math.h>
 
 /* The correction for the splitting is a Taylor series, which holds only for short steps. So it may
@@ -19,6 +20,9 @@
 /* A sweep of the scalars counts cells by their air, and earlier sweeps may have left some with less
  * than one volume. So it may go this much further than the top speed goes. */
 #define THIN_AIR_ALLOWANCE 1.25f
+
+/* A step counts as no longer than this, so that a whole number of cells fits in an int. */
+#define LARGEST_CFL 1e6f
 
 static int sweep_reach(const Domain *domain, int axis, int stagger, float dt_over_h) {
     const float speed = MAX(domain->component_speed[axis], domain->boundary.component_speed[axis]);
@@ -33,7 +37,8 @@ static int sweep_reach(const Domain *domain, int axis, int stagger, float dt_ove
 
 SweepAxis sweep_axis(const Domain *domain, int axis, int stagger, float dt) {
     const Boundary *boundary = &domain->boundary;
-    const float dt_over_h = dt / domain->cell_size;
+    const float dt_over_h =
+        MIN(dt / domain->cell_size, LARGEST_CFL / MAX(top_speed(domain), FLT_MIN));
     SweepAxis along = {.axis = axis,
                        .nodes = boundary->nodes[stagger].high[axis],
                        .periodic = domain->grid.periodic[axis],
