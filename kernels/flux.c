@@ -110,14 +110,31 @@ INLINE vfloat load_upstream(const Walk *walk, const float *field, int cell) {
     return choose(walk->is_forward, load(field + walk->i + below), load(field + walk->i + above));
 }
 
-/* The open fraction of the face behind a cell. */
+/* Whether a walk along x that passes so many cells reads beyond `first` or `last`. */
+INLINE bool reads_past_row(const Walk *walk, int cells) {
+    const int x = walk->line.node;
+    return walk->line.is_row &&
+           (x - 2 - cells < walk->along->first || x + LANES + cells > walk->along->last);
+}
+
+/* The lanes that may have a closed face within so many cells. The distance to solids does not see
+ * across a periodic side. */
+INLINE vmask may_be_closed_within(const Walk *walk, int cells) {
+    const SweepAxis *along = walk->along;
+    return less(along->periodic ? splat(0) : load(along->solids.distance + walk->i),
+                splat((float)cells + CLOSED_LINK_DISTANCE));
+}
+
+/* The open fraction of the face behind a cell. Each lane goes by its own distance, so that a shape
+ * whose distances are wrong still gives the same bits at every vector width. */
 INLINE vfloat opening_behind(const Walk *walk, int cell) {
     const SweepAxis *along = walk->along;
     const float *open = along->solids.open[along->axis];
     const int last_face = along->periodic ? along->nodes - 1 : along->nodes;
-    return choose(walk->is_forward,
-                  load_solid_along(along, &walk->line, open, -1 - cell, last_face),
-                  load_solid_along(along, &walk->line, open, 1 + cell, last_face));
+    const vfloat opening =
+        choose(walk->is_forward, load_solid_along(along, &walk->line, open, -1 - cell, last_face),
+               load_solid_along(along, &walk->line, open, 1 + cell, last_face));
+    return choose(may_be_closed_within(walk, cell == 0 ? 1 : along->reach + 1), opening, splat(1));
 }
 
 /* A field in the cell that a walk has got to and beside it, and its amount in the cells passed. */
@@ -158,13 +175,13 @@ INLINE vfloat excess_taken(const Cut *cut, vfloat ahead, vfloat behind) {
 
 /* Stores the fluxes of `count` fields from `first` on. Where a solid or the reach stops the walk
  * short, its last cell gives all that is still wanted. */
-INLINE void walk_upstream(const FluxArgs *a, Walk walk, bool is_near_solid, int first, int count) {
+INLINE void walk_upstream(const FluxArgs *a, Walk walk, bool sees_solids, int first, int count) {
     float *const *fields = a->cargo.field + first;
     const vfloat flux = load(a->fluxes.air + walk.i);
     walk.is_forward = positive(flux);
     vfloat wanted = vabs(flux);
     vfloat air = load_upstream(&walk, a->cargo.air, 0);
-    vfloat opening = is_near_solid ? opening_behind(&walk, 0) : splat(1);
+    vfloat opening = sees_solids ? opening_behind(&walk, 0) : splat(1);
     Passing passing[MOST_WALKED];
     FOR_WALKED (f, count) {
         passing[f] = (Passing){.downwind = load_upstream(&walk, fields[f], -1),
@@ -184,7 +201,7 @@ INLINE void walk_upstream(const FluxArgs *a, Walk walk, bool is_near_solid, int 
         }
         wanted -= passed;
         air = choose(passes, load_upstream(&walk, a->cargo.air, cell), air);
-        if (is_near_solid) {
+        if (sees_solids) {
             opening = choose(passes, opening_behind(&walk, cell), opening);
         }
         passes = less(air, wanted) & positive(opening);
@@ -233,52 +250,47 @@ INLINE bool take_from_first_cell(const FluxArgs *a, const Walk *walk, const ptrd
     return true;
 }
 
-/* Whether a closed face may lie within so many cells. The distance does not see across a periodic
- * side. */
-INLINE bool may_be_closed_within(const SweepAxis *along, const Span *s, ptrdiff_t i, int cells) {
-    const vfloat clearance = splat((float)cells + CLOSED_LINK_DISTANCE);
-    return s->cut &&
-           (along->periodic || lane_bits(less(load(along->solids.distance + i), clearance)));
+INLINE bool is_near_solid(const Walk *walk, const Span *s, int cells) {
+    return s->cut && lane_bits(may_be_closed_within(walk, cells));
 }
 
-/* A walk that is near a row's end goes a field at a time, to keep the code small. */
+/* Each call passes constants, so that each case gets code of its own. Long walks near a row's end
+ * are few, and go a field at a time to keep that code small. */
+INLINE void find_fluxes(const FluxArgs *a, const Span *s, Walk inside, const ptrdiff_t offset[4],
+                        int first, int count) {
+    Walk at_end = inside;
+    at_end.is_at_row_end = true;
+    if (!is_near_solid(&inside, s, 1)) {
+        const bool is_done =
+            reads_past_row(&inside, 0)
+                ? !a->along.periodic && take_from_first_cell(a, &at_end, offset, first, count)
+                : take_from_first_cell(a, &inside, offset, first, count);
+        if (is_done) {
+            return;
+        }
+    }
+    if (reads_past_row(&inside, a->along.reach)) {
+        for (int f = first; f < first + count; f++) {
+            walk_upstream(a, at_end, s->cut, f, 1);
+        }
+    } else if (is_near_solid(&inside, s, a->along.reach + 1)) {
+        walk_upstream(a, inside, true, first, count);
+    } else {
+        walk_upstream(a, inside, false, first, count);
+    }
+}
+
 INLINE void walk_row(const FluxArgs *a, const Span *s, bool is_row, int row,
                      const Neighbours *cells, Stretch faces, int first, int count) {
-    const SweepAxis *along = &a->along;
     const ptrdiff_t *table = cells->offset + NEIGHBOUR_ZERO;
     const ptrdiff_t offset[4] = {is_row ? -2 : table[-2], is_row ? -1 : table[-1],
                                  is_row ? 0 : table[0], is_row ? 1 : table[1]};
-    const int last_inside = along->last - LANES; /* the last vector that reads nothing beyond */
     for (int x = faces.from; x < faces.to; x += LANES) {
-        Walk walk = {.along = along,
-                     .cells = cells,
-                     .line = line_at(along, s, is_row, row, x),
-                     .i = row_start(s, row) + x};
-        if (!may_be_closed_within(along, s, walk.i, 1)) {
-            if (!is_row || (x - 2 >= along->first && x <= last_inside)) {
-                if (take_from_first_cell(a, &walk, offset, first, count)) {
-                    continue;
-                }
-            } else if (!along->periodic) {
-                walk.is_at_row_end = true;
-                if (take_from_first_cell(a, &walk, offset, first, count)) {
-                    continue;
-                }
-            }
-        }
-        if (is_row && (x - 2 - along->reach < along->first || x + along->reach > last_inside)) {
-            walk.is_at_row_end = true;
-            for (int f = first; f < first + count; f++) {
-                walk_upstream(a, walk, s->cut, f, 1);
-            }
-            continue;
-        }
-        walk.is_at_row_end = false;
-        if (may_be_closed_within(along, s, walk.i, along->reach + 1)) {
-            walk_upstream(a, walk, true, first, count);
-        } else {
-            walk_upstream(a, walk, false, first, count);
-        }
+        const Walk walk = {.along = &a->along,
+                           .cells = cells,
+                           .line = line_at(&a->along, s, is_row, row, x),
+                           .i = row_start(s, row) + x};
+        find_fluxes(a, s, walk, offset, first, count);
     }
 }
 
