@@ -22,7 +22,7 @@ static const Cost costs[] = {
     KERNEL(advect, .arrays = {4, 5}, .flops = {32, 53}),
     KERNEL(predict, .arrays = {5, 6}, .flops = {39, 68}),
     KERNEL(correct, .arrays = {6, 7}, .flops = {37, 58}),
-    KERNEL(path, .arrays = {2, 2}, .flops = {9, 9}, .is_split = true),
+    KERNEL(trace_speed, .arrays = {2, 2}, .flops = {9, 9}, .is_split = true),
     KERNEL(sweep, .arrays = {3, 3}, .flops = {26, 26}, .is_split = true),
     KERNEL(kick, .arrays = {3, 3}, .flops = {4, 4}),
     KERNEL(accelerate, .arrays = {4, 4}, .flops = {10, 10}),
@@ -95,16 +95,16 @@ static void renew_trace(flue_sim *sim, AdvectArgs *args) {
 }
 
 static void renew_sweep(flue_sim *sim, SweepArgs *args) {
-    args->path = field_array(&sim->gas.domain, FIELD_VELOCITY + args->along.axis);
+    args->speed = field_array(&sim->gas.domain, FIELD_VELOCITY + args->along.axis);
     args->in = field_array(&sim->gas.domain, FIELD_VELOCITY + args->limits.stagger);
     args->out = field_array(&sim->gas.domain, FIELD_FUEL);
 }
 
-static void renew_path(flue_sim *sim, PathArgs *args) {
+static void renew_trace_speed(flue_sim *sim, TraceSpeedArgs *args) {
     for (int axis = 0; axis < sim->gas.domain.grid.dim; axis++) {
         args->velocity[axis] = field_array(&sim->gas.domain, FIELD_VELOCITY + axis);
     }
-    args->path = field_array(&sim->gas.domain, FIELD_FUEL);
+    args->speed = field_array(&sim->gas.domain, FIELD_FUEL);
 }
 
 static bool capture_from_a_step(flue_sim *sim, const Cost *cost, double dt, Problem *problem) {
@@ -125,8 +125,8 @@ static bool capture_from_a_step(flue_sim *sim, const Cost *cost, double dt, Prob
         renew_trace(sim, (AdvectArgs *)captured.args);
     } else if (captured.kernel == real->sweep) {
         renew_sweep(sim, (SweepArgs *)captured.args);
-    } else if (captured.kernel == real->path) {
-        renew_path(sim, (PathArgs *)captured.args);
+    } else if (captured.kernel == real->trace_speed) {
+        renew_trace_speed(sim, (TraceSpeedArgs *)captured.args);
     }
     return true;
 }

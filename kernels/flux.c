@@ -145,27 +145,27 @@ typedef struct Passing {
 
 /* The air that is taken from the walk's last cell and left in it, and the weights of the
  * differences to its neighbours in the parabola's flux. */
-typedef struct Cut {
+typedef struct Donor {
     vfloat taken, left;
     vfloat downwind_weight, upwind_weight;
-} Cut;
+} Donor;
 
-INLINE Cut cut_cell(vfloat air, vfloat taken) {
+INLINE Donor split_donor(vfloat air, vfloat taken) {
     const vfloat left = vmax(air - taken, splat(0));
     const vfloat fraction = taken / vmax(vmax(air, taken), splat(TINY_VALUE));
     const vfloat bulge = fraction * (left * (1.0f / 6));
-    return (Cut){.taken = taken,
-                 .left = left,
-                 .downwind_weight = bulge * (2.0f - fraction),
-                 .upwind_weight = bulge * (1.0f + fraction)};
+    return (Donor){.taken = taken,
+                   .left = left,
+                   .downwind_weight = bulge * (2.0f - fraction),
+                   .upwind_weight = bulge * (1.0f + fraction)};
 }
 
 /* How much more is taken than the cell's mean would give, from its differences to the cells
  * downwind and upwind. The limiter keeps the mean of what is taken short of the downwind value, and
  * the mean of what is left short of the upwind one. */
-INLINE vfloat excess_taken(const Cut *cut, vfloat ahead, vfloat behind) {
-    const vfloat excess = cut->downwind_weight * ahead + cut->upwind_weight * behind;
-    const vfloat bounds[2] = {cut->taken * ahead, cut->left * behind};
+INLINE vfloat excess_taken(const Donor *donor, vfloat ahead, vfloat behind) {
+    const vfloat excess = donor->downwind_weight * ahead + donor->upwind_weight * behind;
+    const vfloat bounds[2] = {donor->taken * ahead, donor->left * behind};
     const vfloat least = vmin(vmax(bounds[0], bounds[1]), splat(0));
     const vfloat most = vmax(vmin(bounds[0], bounds[1]), splat(0));
     return vmin(vmax(excess, least), most);
@@ -206,13 +206,13 @@ INLINE void walk_upstream(const FluxArgs *a, Walk walk, bool sees_solids, int fi
         }
         passes = less(air, wanted) & positive(opening);
     }
-    const Cut cut = cut_cell(air, wanted);
+    const Donor donor = split_donor(air, wanted);
     FOR_WALKED (f, count) {
         const Passing *last = &passing[f];
         const vfloat upwind = choose(positive(opening), last->upwind, last->value);
         const vfloat amount =
-            (last->amount + cut.taken * last->value) +
-            excess_taken(&cut, last->downwind - last->value, last->value - upwind);
+            (last->amount + donor.taken * last->value) +
+            excess_taken(&donor, last->downwind - last->value, last->value - upwind);
         store_all(a->fluxes.field[first + f] + walk.i, with_sign_of(flux, amount));
     }
 }
@@ -230,7 +230,7 @@ INLINE bool take_from_first_cell(const FluxArgs *a, const Walk *walk, const ptrd
     if (lane_bits(less(air, vabs(flux)))) {
         return false;
     }
-    const Cut cut = cut_cell(air, vabs(flux));
+    const Donor donor = split_donor(air, vabs(flux));
     const vfloat face = line_positions(&walk->line);
     const vfloat upwind_cell = face + choose(is_forward, splat(-2), splat(1));
     const vmask is_beyond = less(upwind_cell, splat((float)a->along.first)) |
@@ -245,7 +245,7 @@ INLINE bool take_from_first_cell(const FluxArgs *a, const Walk *walk, const ptrd
             behind = choose(is_beyond, splat(0), behind);
         }
         store_all(a->fluxes.field[first + f] + i, flux * choose(is_forward, below, above) +
-                                                      excess_taken(&cut, above - below, behind));
+                                                      excess_taken(&donor, above - below, behind));
     }
     return true;
 }

@@ -336,7 +336,7 @@ typedef struct UnsplitArgs {
 /* clang-format off */
 #define EACH_KERNEL(K) \
     K(advect) K(predict) K(correct) K(probe) \
-    K(path) K(sweep) K(survey) K(load_air) K(flux) K(exchange) K(repair) \
+    K(trace_speed) K(sweep) K(survey) K(load_air) K(flux) K(update) K(repair) \
     K(fill) K(blend) K(sum) \
     K(kick) K(accelerate) K(curl) K(confine) K(noise) K(swirl) \
     K(diffuse) K(ignite) K(burn) K(radiate) K(emit) K(weigh) K(carve) \

@@ -31,18 +31,18 @@ typedef struct SweepLimits {
     bool is_open[2];
 } SweepLimits;
 
-typedef struct PathArgs {
+typedef struct TraceSpeedArgs {
     SweepAxis along;
     SweepLimits limits;
     const float *velocity[3];
     float largest_cross_shift; /* cells; 0 leaves out the correction for the splitting */
-    float *path;               /* m/s, on the faces across the axis */
-} PathArgs;
+    float *speed;              /* m/s, on the faces across the axis */
+} TraceSpeedArgs;
 
 typedef struct SweepArgs {
     SweepAxis along;
     SweepLimits limits;
-    const float *path;
+    const float *speed;
     const float *in;
     float *out;
 } SweepArgs;
@@ -58,7 +58,7 @@ typedef struct Cargo {
     int count; /* of fields */
     int cells; /* in a row */
     float *field[MAX_BATCH];
-    float *air;          /* in each cell, in cell volumes */
+    float *air; /* in each cell, in cell volumes; after the last sweep, its share of the repair */
     BlockMask *occupied; /* for each row, the blocks outside which all fields are zero */
 } Cargo;
 
@@ -88,23 +88,22 @@ typedef struct FluxArgs {
 /* For each field and row. They add up over the sweeps. */
 typedef struct Ledger {
     float *missing[MAX_BATCH]; /* the amount that the stored values lack */
-    float *weight[MAX_BATCH];  /* the sum of the values, each times its cell's share of a repair */
+    float *weight[MAX_BATCH];  /* the amount that a repair with a gain of 1 adds */
 } Ledger;
 
-typedef struct ExchangeArgs {
+typedef struct UpdateArgs {
     Cargo cargo;
     Fluxes fluxes;
     Ledger ledger; /* NULL for a field that is not an amount */
     int axis;
     float decay_factor[MAX_BATCH]; /* applied in the last sweep */
     bool is_signed[MAX_BATCH];
-    bool is_last;       /* of the sweeps */
-    bool shares_evenly; /* all cells have the same share of the repair */
-} ExchangeArgs;
+    bool is_last; /* of the sweeps */
+} UpdateArgs;
 
 typedef struct RepairArgs {
     Cargo cargo;
-    float gain[MAX_BATCH];
+    float gain[MAX_BATCH]; /* from -1 to 1; a value is scaled by 1 + gain times its share */
 } RepairArgs;
 
 #endif

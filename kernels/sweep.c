@@ -1,10 +1,10 @@
 /* Split advection of the velocity: dq/dt + u dq/dx = 0, along one axis at a time.
  *
- *   path   the speed along the axis at which a straight trace ends in the right place
- *   sweep  q'(x) = q(x - path dt), from a cubic through the four nodes round that point
+ *   trace_speed  the speed along the axis at which a straight trace ends in the right place
+ *   sweep        q'(x) = q(x - speed dt), from a cubic through the four nodes round that point
  *
- * The path lies on the faces across the axis, and q on any faces. Both kernels read ghosts one node
- * out. */
+ * The speed lies on the faces across the axis, and q on any faces. Both kernels read ghosts one
+ * node out. */
 #include "kernels/resample.h"
 
 /* Four times a field on the faces across `axis`, at the faces across `stagger`. */
@@ -17,7 +17,7 @@ INLINE vfloat sum_of_four_faces(const float *field, ptrdiff_t axis_stride,
 /* Splitting traces along an axis from where the later sweeps' traces end, and from where the
  * earlier ones start. Both should be the midpoint. This is the difference that it makes to the
  * speed, and it lifts the scheme from first order in time to second. */
-INLINE vfloat splitting_correction(const PathArgs *a, const Span *s, int axis, ptrdiff_t i,
+INLINE vfloat splitting_correction(const TraceSpeedArgs *a, const Span *s, int axis, ptrdiff_t i,
                                    ptrdiff_t to_solids) {
     vfloat sum = splat(0);
     FOR_AXES (other) {
@@ -37,40 +37,40 @@ INLINE vfloat splitting_correction(const PathArgs *a, const Span *s, int axis, p
     return vclamp(sum * (a->along.dt_over_h / 16), -largest, largest);
 }
 
-INLINE void correct_path(const PathArgs *a, const Span *s, int axis) {
+INLINE void correct_speed(const TraceSpeedArgs *a, const Span *s, int axis) {
     FOR_ROWS (row) {
         const ptrdiff_t to_solids = shift_to_solids(&a->along.solids, s, row);
         FOR_VECTORS (row, i, n) {
-            store(a->path + i, load(a->path + i) + splitting_correction(a, s, axis, i, to_solids),
+            store(a->speed + i, load(a->speed + i) + splitting_correction(a, s, axis, i, to_solids),
                   n);
         }
     }
 }
 
-KERNEL(path, PathArgs) {
+KERNEL(trace_speed, TraceSpeedArgs) {
     const float *u = a->velocity[a->along.axis];
     const Resampling at_midpoint = {
         .along = &a->along,
         .limits = &a->limits,
         .speeds = {.values = u, .count = 1, .scale = -a->along.dt_over_h / 2},
         .field = u,
-        .out = a->path};
+        .out = a->speed};
     resample(&at_midpoint, s, LINEAR);
     FOR_AXES (axis) {
         if (axis == a->along.axis && a->largest_cross_shift > 0) {
-            correct_path(a, s, axis);
+            correct_speed(a, s, axis);
         }
     }
 }
 
-/* On faces across another axis, the path's speed is the mean of the four faces round each. */
+/* On faces across another axis, the speed is the mean of the four faces round each. */
 KERNEL(sweep, SweepArgs) {
     const ptrdiff_t on = s->stride[a->along.axis];
     const ptrdiff_t back = -s->stride[a->limits.stagger];
     const int count = a->limits.stagger == a->along.axis ? 1 : 4;
     const Resampling upstream = {.along = &a->along,
                                  .limits = &a->limits,
-                                 .speeds = {.values = a->path,
+                                 .speeds = {.values = a->speed,
                                             .offset = {0, on, back, back + on},
                                             .count = count,
                                             .scale = -a->along.dt_over_h / (float)count},

@@ -3,7 +3,7 @@
  *   survey    finds the blocks of each row in which there is anything to move
  *   load_air  gives each cell its air, and turns amounts into amounts per unit of air
  *   flux      finds what passes each face; it is in flux.c
- *   exchange  each cell takes what enters it and gives up what leaves
+ *   update    each cell takes what enters it and gives up what leaves
  *   repair    scales the amounts where a cell did not end with one volume of air
  *
  * Fields and air lie at centres, and spans cover whole rows. No ghosts are read. */
@@ -13,8 +13,11 @@
  * rounding errors. What that loses is at most this fraction of a cell's content. */
 #define LEAST_AIR 1e-3f
 
-/* Cells that are exchanged at a time. It only bounds a buffer, and must be a multiple of LANES. */
-enum { EXCHANGE_CHUNK = 256 };
+/* A repair changes no cell by more than this fraction, so that it makes no bright specks. */
+#define LARGEST_SHARE 0.25f
+
+/* Cells that are updated at a time. It only bounds a buffer, and must be a multiple of LANES. */
+enum { UPDATE_CHUNK = 256 };
 
 /* Any set bit counts, that of -0 too, since a block that is done leaves only +0. */
 INLINE bool holds_any(const Cargo *cargo, ptrdiff_t i, ptrdiff_t n) {
@@ -64,20 +67,20 @@ KERNEL(load_air, LoadAirArgs) {
 
 /* What a sweep does to the air in a chunk of a row. */
 typedef struct AirChanges {
-    _Alignas(64) float outflow[EXCHANGE_CHUNK]; /* the net air that leaves */
-    float per_air[EXCHANGE_CHUNK];              /* 1 over what remains, which may be negative */
-    float written_off[EXCHANGE_CHUNK];          /* what remains, less what counts from here on */
+    _Alignas(64) float outflow[UPDATE_CHUNK]; /* the net air that leaves */
+    float per_air[UPDATE_CHUNK];              /* 1 over what remains, which may be negative */
+    float written_off[UPDATE_CHUNK];          /* what remains, less what counts from here on */
 } AirChanges;
 
 /* Between sweeps a cell's air is kept from being negative. After the last it counts as one volume,
  * and the array holds the cell's share of the repair in its place. */
-INLINE vfloat exchange_air(const ExchangeArgs *a, ptrdiff_t stride, ptrdiff_t i, ptrdiff_t n,
-                           bool is_last, AirChanges *changes, ptrdiff_t k) {
+INLINE vfloat update_air(const UpdateArgs *a, ptrdiff_t stride, ptrdiff_t i, ptrdiff_t n,
+                         bool is_last, AirChanges *changes, ptrdiff_t k) {
     const vfloat outflow = load(a->fluxes.air + i + stride) - load(a->fluxes.air + i);
     const vfloat remaining = load(a->cargo.air + i) - outflow;
     const vfloat counted = is_last ? splat(1) : vmax(remaining, splat(0));
     const vfloat written_off = keep_first(remaining - counted, n);
-    const vfloat share = a->shares_evenly ? splat(1) : vabs(written_off);
+    const vfloat share = vmin(vabs(written_off), splat(LARGEST_SHARE));
     store(a->cargo.air + i, is_last ? share : counted, n);
     if (changes) {
         store_all(changes->outflow + k, outflow);
@@ -94,7 +97,7 @@ typedef struct FieldChunk {
     const float *low_flux, *high_flux;
     const float *share;
     float decay_factor;
-    int32_t sign_mask; /* drops the sign if it may be negative, and otherwise keeps it */
+    int32_t sign_mask; /* keeps the sign of an amount, so that a negative one counts as tiny */
 } FieldChunk;
 
 /* A field's entries in the ledger for a row. */
@@ -103,8 +106,8 @@ typedef struct RowEntries {
 } RowEntries;
 
 /* Rounding may leave an amount just below zero, and that is zeroed along with tiny values. */
-INLINE void exchange_field(const FieldChunk *field, const AirChanges *air, ptrdiff_t k, ptrdiff_t n,
-                           bool is_last, RowEntries *entries) {
+INLINE void update_field(const FieldChunk *field, const AirChanges *air, ptrdiff_t k, ptrdiff_t n,
+                         bool is_last, RowEntries *entries) {
     const vfloat inflow = load(field->low_flux + k) - load(field->high_flux + k);
     vfloat value = load(field->values + k);
     value += (inflow + load(air->outflow + k) * value) * load(air->per_air + k);
@@ -122,12 +125,12 @@ INLINE void exchange_field(const FieldChunk *field, const AirChanges *air, ptrdi
     }
 }
 
-INLINE void exchange_chunk(const ExchangeArgs *a, ptrdiff_t stride, ptrdiff_t i, int count,
-                           bool is_last, int row) {
+INLINE void update_chunk(const UpdateArgs *a, ptrdiff_t stride, ptrdiff_t i, int count,
+                         bool is_last, int row) {
     AirChanges air;
     vfloat least = splat(0);
     EACH_VECTOR(0, count, k, n,
-                least = vmin(least, exchange_air(a, stride, i + k, n, is_last, &air, k)));
+                least = vmin(least, update_air(a, stride, i + k, n, is_last, &air, k)));
     const bool has_entries = is_last || lane_bits(less(least, splat(0)));
     for (int f = 0; f < a->cargo.count; f++) {
         const FieldChunk field = {.values = a->cargo.field[f] + i,
@@ -137,18 +140,18 @@ INLINE void exchange_chunk(const ExchangeArgs *a, ptrdiff_t stride, ptrdiff_t i,
                                   .decay_factor = a->decay_factor[f],
                                   .sign_mask = a->is_signed[f] ? INT32_MAX : ~0};
         if (!has_entries || !a->ledger.missing[f]) {
-            EACH_VECTOR(0, count, k, n, exchange_field(&field, &air, k, n, is_last, NULL));
+            EACH_VECTOR(0, count, k, n, update_field(&field, &air, k, n, is_last, NULL));
             continue;
         }
         RowEntries entries = {0};
-        EACH_VECTOR(0, count, k, n, exchange_field(&field, &air, k, n, is_last, &entries));
+        EACH_VECTOR(0, count, k, n, update_field(&field, &air, k, n, is_last, &entries));
         a->ledger.missing[f][row] += sum_total(&entries.missing);
         a->ledger.weight[f][row] += sum_total(&entries.weight);
     }
 }
 
 /* Chunks end at the same cells in every build, so that the ledger's sums round alike. */
-INLINE void exchange_rows(const ExchangeArgs *a, const Span *s, bool is_last) {
+INLINE void update_rows(const UpdateArgs *a, const Span *s, bool is_last) {
     const int bits = block_bits(&a->cargo);
     const ptrdiff_t stride = s->stride[a->axis];
     FOR_ROWS (row) {
@@ -159,30 +162,29 @@ INLINE void exchange_rows(const ExchangeArgs *a, const Span *s, bool is_last) {
         const ptrdiff_t i = row_start(s, row);
         a->cargo.occupied[s->row + row] = blocks;
         for (int x = 0; x < s->width;) {
-            const int chunk_end = (x / EXCHANGE_CHUNK + 1) * EXCHANGE_CHUNK;
+            const int chunk_end = (x / UPDATE_CHUNK + 1) * UPDATE_CHUNK;
             if (x >= cells.from && x < cells.to) {
                 const int count = (chunk_end < cells.to ? chunk_end : cells.to) - x;
-                exchange_chunk(a, stride, i + x, count, is_last, s->row + row);
+                update_chunk(a, stride, i + x, count, is_last, s->row + row);
                 x += count;
             } else {
-                exchange_air(a, stride, i + x, s->width - x, is_last, NULL, 0);
+                update_air(a, stride, i + x, s->width - x, is_last, NULL, 0);
                 x += LANES;
             }
         }
     }
 }
 
-KERNEL(exchange, ExchangeArgs) {
+KERNEL(update, UpdateArgs) {
     if (a->is_last) {
-        exchange_rows(a, s, true);
+        update_rows(a, s, true);
     } else {
-        exchange_rows(a, s, false);
+        update_rows(a, s, false);
     }
 }
 
-/* No gain is below -1, but a share may be above 1. */
 INLINE void repair_vector(float *values, const float *share, float gain, ptrdiff_t n) {
-    store(values, vclamp(load(values) * (1.0f + gain * load(share)), 0, VALUE_LIMIT), n);
+    store(values, vmin(load(values) * (1.0f + gain * load(share)), splat(VALUE_LIMIT)), n);
 }
 
 KERNEL(repair, RepairArgs) {

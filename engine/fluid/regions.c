@@ -15,11 +15,6 @@ static int row_count(const Grid *grid) {
     return grid->cells[1] * grid->cells[2];
 }
 
-/* Points at the number of a row's first run, which that of the next row follows. */
-static int32_t *runs_of_row(const Regions *regions, const Grid *grid, int y, int z) {
-    return regions->first_run + y + (ptrdiff_t)z * grid->cells[1];
-}
-
 flue_status regions_reserve(Regions *regions, const Domain *domain) {
     Memory *memory = &domain->runtime->memory;
     const size_t rows = (size_t)row_count(&domain->grid);
@@ -201,6 +196,17 @@ static void find_regions(Regions *regions, const Domain *domain, Box box) {
         }
     }
     gather_at_roots(regions, run_count);
+}
+
+int find_all_regions(Regions *regions, const Domain *domain) {
+    find_regions(regions, domain, grid_box(&domain->grid));
+    regions->is_found = true;
+    regions->changed.count = 0;
+    int count = 0;
+    for (int k = 0; k < regions->first_run[row_count(&domain->grid)]; k++) {
+        count += regions->runs[k].parent == k;
+    }
+    return count;
 }
 
 /* The cells of a box, stretched to the first open side. Rows already reach the sides along x. */

@@ -17,7 +17,8 @@ typedef struct Run {
     /* In a root, these are of the whole region. */
     int32_t cells, inflow_faces;
     bool is_open;
-    double total; /* of the runs' sums */
+    bool is_marked; /* for whoever found the regions to use */
+    double total;   /* of the runs' sums */
 } Run;
 
 typedef struct Regions {
@@ -32,6 +33,15 @@ typedef struct Regions {
 /* Makes room for any solids that fit in the rows that the domain has reserved for them. */
 flue_status regions_reserve(Regions *regions, const Domain *domain);
 void regions_free(Regions *regions, Memory *memory);
+
+/* Points at the number of a row's first run, which that of the next row follows. */
+static inline int32_t *runs_of_row(const Regions *regions, const Grid *grid, int y, int z) {
+    return regions->first_run + y + (ptrdiff_t)z * grid->cells[1];
+}
+
+/* Finds all runs, with none marked, and returns the number of regions. The chain must have
+ * finished. */
+int find_all_regions(Regions *regions, const Domain *domain);
 
 /* Subtracts each sealed region's mean from the split rows of b. Returns FLUE_WARN_TRAPPED_INFLOW if
  * an inflow feeds such a region, and otherwise 0. */

@@ -62,7 +62,7 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
 
     const Totals totals = advect(domain, &gas->transport, settings, step);
     move_solids(domain, objects);
-    restore_totals(domain, &totals);
+    restore_totals(domain, &gas->projection.regions, objects, &totals);
     diffuse_scalars(domain, settings, dt);
     burn(domain, settings, dt, gas->row_burnt);
     const bool jet_started = emit(domain, objects);

@@ -11,9 +11,9 @@
 #include <float.h>
 #include <math.h>
 
-/* The correction for the splitting is a Taylor series, which holds only for short steps. So it may
- * move a trace by no more than this many cells, and it fades out as the Courant number rises by 1
- * to the second figure. On longer steps it takes energy from vortices, and buys no accuracy. */
+/* The correction for the splitting is a Taylor series, which holds only for short steps. On longer
+ * ones it takes energy from vortices, and buys no accuracy. So it moves a trace by no more than
+ * LARGEST_CROSS_SHIFT cells, and fades out between Courant numbers of 1.5 and UNCORRECTED_CFL. */
 #define LARGEST_CROSS_SHIFT 0.1f
 #define UNCORRECTED_CFL 2.5f
 
@@ -84,26 +84,26 @@ static float largest_cross_shift(const Domain *domain, float dt) {
     return LARGEST_CROSS_SHIFT * CLAMP(UNCORRECTED_CFL - cfl, 0, 1);
 }
 
-static float *find_path(Domain *domain, int axis, float dt, bool is_independent) {
+static float *find_trace_speed(Domain *domain, int axis, float dt, bool is_independent) {
     const int field = FIELD_VELOCITY + axis;
-    PathArgs args = {.along = sweep_axis(domain, axis, axis, dt),
-                     .limits = sweep_limits(domain, axis, axis),
-                     .largest_cross_shift = largest_cross_shift(domain, dt),
-                     .path = scratch_borrow(&domain->state, "path of a sweep")};
+    TraceSpeedArgs args = {.along = sweep_axis(domain, axis, axis, dt),
+                           .limits = sweep_limits(domain, axis, axis),
+                           .largest_cross_shift = largest_cross_shift(domain, dt),
+                           .speed = scratch_borrow(&domain->state, "speed of the traces")};
     args.along.reach = (args.along.reach + 1) / 2; /* it looks only as far as the midpoint */
     for (int other = 0; other < 3; other++) {
         args.velocity[other] = field_array(domain, FIELD_VELOCITY + other);
     }
-    Stage stage = {.kernel = domain->runtime->kernels->path,
-                   .name = "path",
+    Stage stage = {.kernel = domain->runtime->kernels->trace_speed,
+                   .name = "trace_speed",
                    ON_DOMAIN(domain),
                    .box = field_nodes(domain, field),
                    .reach = 1,
                    .is_independent = is_independent,
-                   .out = {{.values = args.path, .halo = &domain->boundary.ghosts[field]}}};
+                   .out = {{.values = args.speed, .halo = &domain->boundary.ghosts[field]}}};
     set_sweep_reach(&stage, axis, args.along.reach + 1);
     CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
-    return args.path;
+    return args.speed;
 }
 
 /* A component on its way into the sweep along `axis`, which reads no other ghosts, or on its way
@@ -119,19 +119,19 @@ static Output output_before(const Domain *domain, int axis, int component, float
 }
 
 /* Returns the scratch array that has the result. */
-static float *sweep_component(Domain *domain, int component, int axis, const float *path, float dt,
+static float *sweep_component(Domain *domain, int component, int axis, const float *speed, float dt,
                               bool is_independent) {
     const int field = FIELD_VELOCITY + component;
     SweepArgs args = {.along = sweep_axis(domain, axis, component, dt),
                       .limits = sweep_limits(domain, axis, component),
-                      .path = path,
+                      .speed = speed,
                       .in = field_array(domain, field),
                       .out = scratch_borrow(&domain->state, "swept velocity")};
     Stage stage = {.kernel = domain->runtime->kernels->sweep,
                    .name = "sweep",
                    ON_DOMAIN(domain),
                    .box = field_nodes(domain, field),
-                   .reach = component == domain->grid.dim - 1, /* for the path below its faces */
+                   .reach = component == domain->grid.dim - 1, /* for the speed below its faces */
                    .reads_whole_slice = true,
                    .is_independent = is_independent,
                    .out = {output_before(domain, axis + 1, component, args.out)}};
@@ -141,20 +141,20 @@ static float *sweep_component(Domain *domain, int component, int axis, const flo
 }
 
 /* Each component's result takes the place of the last one's input, which is still in cache. */
-static void sweep_in_turn(Domain *domain, int axis, const float *path, float dt) {
+static void sweep_in_turn(Domain *domain, int axis, const float *speed, float dt) {
     for (int k = 0; k < domain->grid.dim; k++) {
         /* With the last component outermost, only the ends of the run lag behind the rest. */
         const int component = axis == 0 ? domain->grid.dim - 1 - k : k;
-        const float *swept = sweep_component(domain, component, axis, path, dt, false);
+        const float *swept = sweep_component(domain, component, axis, speed, dt, false);
         scratch_keep_as(&domain->state, swept, FIELD_VELOCITY + component);
     }
 }
 
 /* The last axis reaches across slices, so there the components go side by side, in one pass. */
-static void sweep_side_by_side(Domain *domain, int axis, const float *path, float dt) {
+static void sweep_side_by_side(Domain *domain, int axis, const float *speed, float dt) {
     const float *swept[3] = {0};
     for (int component = 0; component < domain->grid.dim; component++) {
-        swept[component] = sweep_component(domain, component, axis, path, dt, component > 0);
+        swept[component] = sweep_component(domain, component, axis, speed, dt, component > 0);
     }
     for (int component = 0; component < domain->grid.dim; component++) {
         scratch_keep_as(&domain->state, swept[component], FIELD_VELOCITY + component);
@@ -163,9 +163,9 @@ static void sweep_side_by_side(Domain *domain, int axis, const float *path, floa
 
 void sweep_velocity(Domain *domain, float dt, float pressure_weight) {
     const int last_axis = domain->grid.dim - 1;
-    float *path[3] = {0};
+    float *speed[3] = {0};
     for (int axis = last_axis; axis >= 0; axis--) {
-        path[axis] = find_path(domain, axis, dt, axis < last_axis);
+        speed[axis] = find_trace_speed(domain, axis, dt, axis < last_axis);
     }
     for (int axis = 0; axis <= last_axis; axis++) {
         const Output out =
@@ -173,9 +173,9 @@ void sweep_velocity(Domain *domain, float dt, float pressure_weight) {
         kick_before_advection(domain, axis, pressure_weight, out, axis > 0);
     }
     for (int axis = 0; axis < last_axis; axis++) {
-        sweep_in_turn(domain, axis, path[axis], dt);
-        scratch_return(&domain->state, path[axis]);
+        sweep_in_turn(domain, axis, speed[axis], dt);
+        scratch_return(&domain->state, speed[axis]);
     }
-    sweep_side_by_side(domain, last_axis, path[last_axis], dt);
-    scratch_return(&domain->state, path[last_axis]);
+    sweep_side_by_side(domain, last_axis, speed[last_axis], dt);
+    scratch_return(&domain->state, speed[last_axis]);
 }

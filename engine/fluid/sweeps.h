@@ -15,7 +15,7 @@ void set_sweep_reach(Stage *stage, int axis, int nodes);
 void sweep_velocity(Domain *domain, float dt, float pressure_weight);
 
 static inline int sweep_scratch_count(int dim) {
-    return dim + 1; /* a path for each axis, and the component that is being swept */
+    return dim + 1; /* the traces' speed along each axis, and the component that is being swept */
 }
 
 #endif

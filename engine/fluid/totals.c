@@ -5,30 +5,138 @@
 /* A field is scaled by no more than this, in case nearly all of it was lost. */
 #define LARGEST_RESCALE 1e6
 
-static void scale_field(const Domain *domain, int field, float factor) {
-    const BlendArgs args = {.out = field_array(domain, field),
-                            .a = field_array(domain, field),
+/* A cell touches an obstacle if its centre is within this many cells of it. */
+#define TOUCHING 1.5f
+
+/* ---- The regions beside moving obstacles ---------------------------------------------------- */
+
+static bool run_touches(const Domain *domain, const Run *run, int y, int z, const Shape *shape,
+                        Box box) {
+    const float *distance =
+        field_array(domain, FIELD_SOLID_DISTANCE) + grid_index(&domain->grid, 0, y, z);
+    for (int x = MAX(run->x, box.low[0]); x < MIN(run->x + run->length, box.high[0]); x++) {
+        float center[3];
+        grid_cell_center(&domain->grid, (int[3]){x, y, z}, center);
+        if (distance[x] < TOUCHING && shape_distance(shape, domain->grid.dim, center) < TOUCHING) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns whether it marked any. */
+static bool mark_regions_beside(Regions *regions, const Domain *domain, const Shape *shape) {
+    const Box box = cells_in(domain, shape_box(shape, domain->grid.dim, TOUCHING));
+    bool marked_any = false;
+    for (int z = box.low[2]; z < box.high[2]; z++) {
+        for (int y = box.low[1]; y < box.high[1]; y++) {
+            const int32_t *first = runs_of_row(regions, &domain->grid, y, z);
+            for (const Run *run = regions->runs + first[0]; run < regions->runs + first[1]; run++) {
+                Run *root = &regions->runs[run->parent];
+                root->is_marked = root->is_marked || run_touches(domain, run, y, z, shape, box);
+                marked_any |= root->is_marked;
+            }
+        }
+    }
+    return marked_any;
+}
+
+/* Returns false if there is no need to tell regions apart: there is only one, or none is touched.
+ */
+static bool mark_stirred_regions(Regions *regions, const Domain *domain, const Objects *objects) {
+    domain_finish(domain);
+    if (find_all_regions(regions, domain) < 2) {
+        return false;
+    }
+    bool marked_any = false;
+    FOR_OBJECTS (object, objects) {
+        if (!box_is_empty(object->changed)) {
+            marked_any |= mark_regions_beside(regions, domain, &object->placed);
+        }
+    }
+    return marked_any;
+}
+
+typedef struct MarkedArgs {
+    const Regions *regions;
+    const Domain *domain;
+    float *values;
+    float factor; /* 1 leaves them alone */
+} MarkedArgs;
+
+/* Scales the marked regions, and leaves each row's sum over them in the domain's row_sums. */
+static void scale_marked_runs(const void *context, const Span *span) {
+    const MarkedArgs *args = context;
+    const Run *runs = args->regions->runs;
+    for (int row = 0; row < span->rows; row++) {
+        const int32_t *first =
+            runs_of_row(args->regions, &args->domain->grid, span->y + row, span->z);
+        float *values = args->values + span->start + row * span->stride[1];
+        double sum = 0;
+        for (const Run *run = runs + first[0]; run < runs + first[1]; run++) {
+            const int end = runs[run->parent].is_marked ? run->x + run->length : 0;
+            for (int x = run->x; x < end; x++) {
+                values[x] = MIN(values[x] * args->factor, VALUE_LIMIT);
+                sum += (double)values[x];
+            }
+        }
+        args->domain->row_sums[span->row + row] = (float)sum;
+    }
+}
+
+/* ---- Scaling -------------------------------------------------------------------------------- */
+
+/* `marked` is NULL for the whole grid. */
+static void scale_field(const Domain *domain, const Regions *marked, int field, float factor) {
+    const Box cells = grid_box(&domain->grid);
+    const Output out = field_output(domain, field);
+    if (marked) {
+        const MarkedArgs args = {
+            .regions = marked, .domain = domain, .values = out.values, .factor = factor};
+        RUN_FUNCTION(domain, scale_marked_runs, "totals", args, .box = cells, .out = {out},
+                     .side_output = row_results(&domain->grid, domain->row_sums));
+        return;
+    }
+    const BlendArgs args = {.out = out.values,
+                            .a = out.values,
                             .a_weight = factor,
                             .low = -VALUE_LIMIT,
                             .high = VALUE_LIMIT};
-    RUN(domain, blend, args, .box = grid_box(&domain->grid), .out = {field_output(domain, field)});
+    RUN(domain, blend, args, .box = cells, .out = {out});
 }
 
-void restore_totals(const Domain *domain, const Totals *totals) {
+static float factor_for(const Domain *domain, const Regions *marked, int field, double wanted) {
+    const double found = sum_field(domain, field);
+    double scaled = found; /* the part of it that the factor will act on */
+    if (marked) {
+        scale_field(domain, marked, field, 1);
+        domain_finish(domain);
+        scaled = rows_sum(&domain->grid, grid_box(&domain->grid), domain->row_sums);
+    }
+    const double rest = found - scaled;
+    return scaled > 0 && wanted > rest ? (float)MIN((wanted - rest) / scaled, LARGEST_RESCALE) : 1;
+}
+
+void restore_totals(const Domain *domain, Regions *regions, const Objects *objects,
+                    const Totals *totals) {
     domain_charge_to(domain, FLUE_STAGE_ADVECT);
+    const bool is_regional =
+        totals->is_for_moving_solids && mark_stirred_regions(regions, domain, objects);
+    const Regions *marked = is_regional ? regions : NULL;
     float density_factor = 1; /* the density comes before the fields that are stored times it */
     for (int field = 0; field < FIELD_COUNT; field++) {
         float factor = field_table[field].is_premultiplied ? density_factor : 1;
         if (totals->fields & FIELD_BIT(field)) {
-            const double found = sum_field(domain, field);
-            factor =
-                found > 0 ? (float)CLAMP(totals->wanted[field] / found, 0, LARGEST_RESCALE) : 1;
+            factor = factor_for(domain, marked, field, totals->wanted[field]);
         }
         if (field == FIELD_DENSITY) {
             density_factor = factor;
         }
         if (factor != 1 && has_field(domain, field)) {
-            scale_field(domain, field, factor);
+            scale_field(domain, marked, field, factor);
         }
+    }
+    if (is_regional) {
+        domain_finish(domain); /* before the projection finds the regions again */
     }
 }

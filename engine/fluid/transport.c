@@ -1,12 +1,15 @@
 /* The carried fields ride on the air, which is moved along one axis at a time. Each cell starts
  * with one volume of air, or more if it has just burnt, and a sweep passes air and fields through
- * the same faces. A field's value is its amount per unit of air, so an even field stays even, and
- * no value leaves the range of those upstream.
+ * the same faces. A field's value is its amount per unit of air, so an even field stays even, and a
+ * sweep takes no value out of the range of those upstream. In atmospheric transport the air is
+ * called a pseudo-density, and the value a mixing ratio (Easter, 1993).
  *
- * The amounts are then conserved exactly if every cell ends with one volume of air. That fails by
- * what the projection left, in a sealed region that is compressed, and where one sweep takes more
- * air from a cell than it has. The sweeps keep a ledger of the difference, and a repair puts it
- * back in the cells where it arose. */
+ * The amounts are conserved exactly if every cell ends with one volume of air. That fails by what
+ * the projection left, in a sealed region that is compressed, and where one sweep takes more air
+ * from a cell than it has. The sweeps keep a ledger of what goes missing, and a mass fixer puts it
+ * back. First a repair scales the cells whose air was off. What that cannot take is left to
+ * restore_totals.
+ */
 #include "engine/fluid/transport.h"
 
 #include "engine/core/error.h"
@@ -14,7 +17,13 @@
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/sweeps.h"
 
+#include <math.h>
 #include <string.h>
+
+/* Steps far longer than any max_cfl in use are cut into parts of this Courant number. Otherwise
+ * most cells would run out of air, and the repairs would be most of the result. */
+#define LONGEST_PART_CFL 16.0f
+enum { MOST_PARTS = 32 };
 
 /* A batch of fields on its way through the sweeps. */
 typedef struct Transport {
@@ -23,7 +32,8 @@ typedef struct Transport {
     const flue_settings *settings;
     FieldBatch batch;
     AdvectionStep step;
-    Box box; /* whole rows; outside it the fields are zero, and stay so */
+    double unrepaired[MAX_BATCH]; /* of each field, summed over the cells */
+    Box box;                      /* whole rows; outside it the fields are zero, and stay so */
     Cargo cargo;
     Fluxes fluxes;
 } Transport;
@@ -148,16 +158,13 @@ static void find_fluxes(const Transport *transport, int axis) {
     CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
 }
 
-static void exchange(const Transport *transport, int axis, bool is_last) {
+static void update(const Transport *transport, int axis, bool is_last) {
     const Domain *domain = transport->domain;
     const Ledger *ledger = &transport->rows->ledger;
-    ExchangeArgs args = {.cargo = transport->cargo,
-                         .fluxes = transport->fluxes,
-                         .axis = axis,
-                         .is_last = is_last,
-                         .shares_evenly = transport->step.solids_move};
-    Stage stage = {.kernel = domain->runtime->kernels->exchange,
-                   .name = "exchange",
+    UpdateArgs args = {
+        .cargo = transport->cargo, .fluxes = transport->fluxes, .axis = axis, .is_last = is_last};
+    Stage stage = {.kernel = domain->runtime->kernels->update,
+                   .name = "update",
                    ON_DOMAIN(domain),
                    .box = transport->box,
                    .side_output = transport->rows->memory};
@@ -182,7 +189,7 @@ static void sweep_fields(Transport *transport) {
         const int axis = transport->step.is_odd ? grid->dim - 1 - k : k;
         transport->fluxes.row_stride = grid_row(grid, axis == 1, axis == 2);
         find_fluxes(transport, axis);
-        exchange(transport, axis, k == grid->dim - 1);
+        update(transport, axis, k == grid->dim - 1);
     }
 }
 
@@ -196,7 +203,7 @@ static double close_column(const Transport *transport, float *column) {
 
 /* A moving solid covers and uncovers whole cells. What that costs in one step is given back in
  * another, so it must not be repaired where it arises: that would leave ripples in even smoke. */
-static void settle_ledger(const Transport *transport, Totals *totals) {
+static void settle_ledger(Transport *transport) {
     const Domain *domain = transport->domain;
     RepairArgs args = {.cargo = transport->cargo};
     Stage stage = {.kernel = domain->runtime->kernels->repair,
@@ -212,14 +219,17 @@ static void settle_ledger(const Transport *transport, Totals *totals) {
         }
         const double missing = close_column(transport, transport->rows->ledger.missing[k]);
         const double weight = close_column(transport, transport->rows->ledger.weight[k]);
-        if (transport->step.solids_move) {
-            totals->fields |= FIELD_BIT(field);
-            totals->wanted[field] = weight + missing;
-        } else if (missing != 0 && weight > 0) {
-            /* A gain of 1 gives each cell all of the amount that its own air held. */
+        /* A gain of 1 gives each cell all of the amount that its own air held. */
+        const bool repairs = !transport->step.solids_move && missing != 0 && weight > 0;
+        const double gain = repairs ? CLAMP(missing / weight, -1, 1) : 0;
+        const bool is_repaired = repairs && fabs(gain) < 1;
+        transport->unrepaired[k] *=
+            (double)decay_factor(transport->settings, field, transport->step.dt);
+        transport->unrepaired[k] += is_repaired ? 0 : missing - gain * weight;
+        if (repairs) {
             const int repaired = args.cargo.count++;
             args.cargo.field[repaired] = transport->cargo.field[k];
-            args.gain[repaired] = (float)CLAMP(missing / weight, -1, 1);
+            args.gain[repaired] = (float)gain;
             stage.out[repaired] = field_output(domain, field);
         }
     }
@@ -228,7 +238,7 @@ static void settle_ledger(const Transport *transport, Totals *totals) {
     }
 }
 
-static void transport_batch(Transport *transport, Totals *totals) {
+static void transport_batch(Transport *transport) {
     Domain *domain = transport->domain;
     State *state = &domain->state;
     const int count = transport->batch.count;
@@ -250,7 +260,7 @@ static void transport_batch(Transport *transport, Totals *totals) {
 
     load_air(transport);
     sweep_fields(transport);
-    settle_ledger(transport, totals);
+    settle_ledger(transport);
 
     for (int k = 0; k < count; k++) {
         scratch_return(state, transport->fluxes.field[k]);
@@ -259,16 +269,34 @@ static void transport_batch(Transport *transport, Totals *totals) {
     scratch_return(state, transport->cargo.air);
 }
 
+static void note_totals(const Transport *transport, Totals *totals) {
+    for (int k = 0; k < transport->batch.count; k++) {
+        const int field = transport->batch.field[k];
+        if (is_amount(transport, k) &&
+            (transport->step.solids_move || transport->unrepaired[k] != 0)) {
+            totals->fields |= FIELD_BIT(field);
+            totals->wanted[field] = sum_field(transport->domain, field) + transport->unrepaired[k];
+        }
+    }
+}
+
 Totals transport_scalars(Domain *domain, const TransportRows *rows, const flue_settings *settings,
                          AdvectionStep step) {
-    Totals totals = {0};
+    const float cfl = top_speed(domain) * step.dt / domain->cell_size;
+    const int parts = (int)MIN(cfl / LONGEST_PART_CFL, MOST_PARTS - 1) + 1;
+    Totals totals = {.is_for_moving_solids = step.solids_move};
+    step.dt /= (float)parts;
     for (FieldSet fields = present_fields(domain) & carried_fields(); fields;) {
         Transport transport = {.domain = domain,
                                .rows = rows,
                                .settings = settings,
                                .batch = take_batch(&fields, MAX_BATCH),
                                .step = step};
-        transport_batch(&transport, &totals);
+        for (int part = 0; part < parts; part++) {
+            transport_batch(&transport);
+            transport.step.is_odd = !transport.step.is_odd;
+        }
+        note_totals(&transport, &totals);
     }
     return totals;
 }

@@ -23,8 +23,8 @@ typedef struct AdvectionStep {
     bool solids_move;      /* an obstacle moves in this step, or did in the last */
 } AdvectionStep;
 
-/* Advects the carried fields, and lets them decay. If solids move, it does not repair the amounts,
- * but returns the totals to restore once they have. */
+/* Advects the carried fields, and lets them decay. Returns the totals that are still to be
+ * restored, which while solids move are those of all amounts. */
 Totals transport_scalars(Domain *domain, const TransportRows *rows, const flue_settings *settings,
                          AdvectionStep step);
 

@@ -2,7 +2,7 @@
 #include "kernels/split.h"
 #include "tests/kernels/fixture.h"
 
-enum { VELOCITY, PATH = VELOCITY + 3, IN, OUT, AIR = OUT + 1, AIR_FLUX, FIELD, FLUX = FIELD + 4 };
+enum { VELOCITY, SPEED = VELOCITY + 3, IN, OUT, AIR = OUT + 1, AIR_FLUX, FIELD, FLUX = FIELD + 4 };
 enum { MOST_FIELDS = FLUX - FIELD };
 
 /* The width picks the reach, so that every number of levels of blends comes up, and whether the
@@ -110,12 +110,12 @@ KERNEL_TEST(sweep_interpolates_a_cubic_upstream) {
             const SweepAxis along = lines_along(f, axis);
             const SweepArgs args = {.along = along,
                                     .limits = limits_of(&along, stagger),
-                                    .path = f->now[PATH],
+                                    .speed = f->now[SPEED],
                                     .in = f->now[IN],
                                     .out = f->now[OUT]};
             run_kernel(f, f->kernels->sweep, &args);
             EACH_CELL (f, at, i) {
-                EXPECT(f, OUT, i, interpolate(f, &along, &args.limits, IN, PATH, 1, at, 4), 1e-5);
+                EXPECT(f, OUT, i, interpolate(f, &along, &args.limits, IN, SPEED, 1, at, 4), 1e-5);
             }
             assert_nothing_else_changed(f);
         }
@@ -140,20 +140,20 @@ static double cross_shift(const Fixture *f, const SweepAxis *along, ptrdiff_t i)
                  CROSS_SHIFT_BOUND);
 }
 
-KERNEL_TEST(path_is_the_speed_at_the_midpoint) {
+KERNEL_TEST(trace_speed_is_the_speed_at_the_midpoint) {
     for (int axis = 0; axis < f->dim; axis++) {
         SweepAxis along = lines_along(f, axis);
         along.dt_over_h *= f->width % 2 ? 2 : 0.2f; /* only a short step leaves the bound unused */
-        const PathArgs args = {.along = along,
-                               .limits = limits_of(&along, axis),
-                               .velocity = COMPONENTS(f, VELOCITY),
-                               .largest_cross_shift = CROSS_SHIFT_BOUND,
-                               .path = f->now[PATH]};
-        run_kernel(f, f->kernels->path, &args);
+        const TraceSpeedArgs args = {.along = along,
+                                     .limits = limits_of(&along, axis),
+                                     .velocity = COMPONENTS(f, VELOCITY),
+                                     .largest_cross_shift = CROSS_SHIFT_BOUND,
+                                     .speed = f->now[SPEED]};
+        run_kernel(f, f->kernels->trace_speed, &args);
         EACH_CELL (f, at, i) {
             const double speed =
                 interpolate(f, &along, &args.limits, VELOCITY + axis, VELOCITY + axis, 0.5, at, 2);
-            EXPECT(f, PATH, i, speed + cross_shift(f, &along, i) / along.dt_over_h, 1e-5);
+            EXPECT(f, SPEED, i, speed + cross_shift(f, &along, i) / along.dt_over_h, 1e-5);
         }
         assert_nothing_else_changed(f);
     }
@@ -277,28 +277,27 @@ static double net_outflow(const Fixture *f, int array, ptrdiff_t i, int axis) {
     return (double)f->old[array][face_of(f, i, axis, 1)] - f->old[array][i];
 }
 
-static void check_exchange(Fixture *f, int axis) {
+static void check_update(Fixture *f, int axis) {
     BlockMask occupied[ROW_RESULTS], crossed[ROW_RESULTS];
     float missing[ROW_RESULTS] = {0}, weight[ROW_RESULTS] = {0};
     fill_masks(crossed, ~(BlockMask)0);
-    ExchangeArgs args = {.cargo = cargo_of(f, occupied),
-                         .fluxes = fluxes_of(f, axis, crossed),
-                         .ledger = {.missing = {missing}, .weight = {weight}},
-                         .axis = axis,
-                         .is_last = axis == f->dim - 1,
-                         .shares_evenly = f->cut};
+    UpdateArgs args = {.cargo = cargo_of(f, occupied),
+                       .fluxes = fluxes_of(f, axis, crossed),
+                       .ledger = {.missing = {missing}, .weight = {weight}},
+                       .axis = axis,
+                       .is_last = axis == f->dim - 1};
     for (int k = 0; k < MOST_FIELDS; k++) {
         args.is_signed[k] = k != 1;
         args.decay_factor[k] = 0.75f;
     }
-    run_kernel(f, f->kernels->exchange, &args);
+    run_kernel(f, f->kernels->update, &args);
     const double decayed =
         args.is_last ? 0.75 : 1; /* the ledger counts the rest of the decay too */
     double wanted_missing = 0, wanted_weight = 0, size = 1;
     EACH_CELL (f, at, i) {
         const double air = f->old[AIR][i] - net_outflow(f, AIR_FLUX, i, axis);
         const double counted = args.is_last ? 1 : fmax(air, 0);
-        const double share = args.shares_evenly ? 1 : fabs(air - 1);
+        const double share = fmin(fabs(air - 1), 0.25);
         wanted_missing += f->now[FIELD][i] * 0.75 / decayed * (air - counted);
         wanted_weight += args.is_last ? f->now[FIELD][i] * share : 0;
         size += fabsf(f->now[FIELD][i]);
@@ -315,9 +314,9 @@ static void check_exchange(Fixture *f, int axis) {
     NEAR(rows_sum(f->grid, grid_box(f->grid), weight), wanted_weight, 1e-6 * size);
 }
 
-KERNEL_TEST(exchange_keeps_amounts_and_books_the_air_that_it_writes_off) {
+KERNEL_TEST(update_keeps_amounts_and_books_the_air_that_it_writes_off) {
     for (int axis = 0; axis < f->dim; axis++) {
-        check_exchange(f, axis);
+        check_update(f, axis);
         assert_nothing_else_changed(f);
     }
 }
@@ -358,9 +357,9 @@ KERNEL_TEST(air_is_loaded_and_amounts_are_repaired_wherever_the_survey_finds_som
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sweep_interpolates_a_cubic_upstream),
-        cmocka_unit_test(path_is_the_speed_at_the_midpoint),
+        cmocka_unit_test(trace_speed_is_the_speed_at_the_midpoint),
         cmocka_unit_test(flux_takes_whole_cells_and_part_of_the_next),
-        cmocka_unit_test(exchange_keeps_amounts_and_books_the_air_that_it_writes_off),
+        cmocka_unit_test(update_keeps_amounts_and_books_the_air_that_it_writes_off),
         cmocka_unit_test(air_is_loaded_and_amounts_are_repaired_wherever_the_survey_finds_some)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

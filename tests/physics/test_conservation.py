@@ -108,17 +108,39 @@ def test_what_leaves_an_open_side_is_what_a_longer_channel_holds_beyond_it(fps):
     )
 
 
-def test_a_still_room_keeps_its_smoke_while_the_next_is_stirred():
+STIRRERS = {
+    "none": "",
+    "paddle": "obstacle p.shape=box;obstacle p.center=0.25 0.6;obstacle p.size=0.35 0.05;"
+    "obstacle p.spin=200",
+    "ball that enters": "obstacle b.radius=0.15;obstacle b.path=0: -0.2 0.6 | 1.5: 0.25 0.6",
+}
+
+
+@pytest.mark.parametrize("stirrer", STIRRERS)
+def test_a_still_room_keeps_its_smoke_while_the_next_is_stirred(stirrer):
     keys = box(64, 24, 2) + (
         "obstacle wall.shape=box;obstacle wall.center=0.5 0.5;obstacle wall.size=0.004 2;"
         "fluid.heat_buoyancy=0.02;time.max_cfl=8;emitter e.center=0.25 0.15;"
-        "emitter e.radius=0.06;emitter e.density_rate=5;emitter e.temperature_rate=8000"
+        "emitter e.radius=0.06;emitter e.density_rate=5;emitter e.temperature_rate=8000;"
     )
     start = np.zeros((64, 64))
     start[20:40, 32:50] = 1
-    smoke = simulate(keys, 48, density=start)["density"][0]
+    smoke = simulate(keys + STIRRERS[stirrer], 48, density=start)["density"][0]
     assert smoke[:, 32:].sum() == pytest.approx(start.sum(), rel=1e-3)
     assert smoke[:, :32].sum() / 64**2 == pytest.approx(10 * ball_volume(0.06, 2), rel=2e-3)
+
+
+@pytest.mark.parametrize("max_cfl", [4, 16, "off"])
+@pytest.mark.parametrize("n, fps, dim", SETUPS)
+def test_a_narrow_slanting_jet_makes_no_smoke(n, fps, dim, max_cfl):
+    """It strains cells so fast that one sweep takes more air from them than they have."""
+    keys = box(n, fps, dim) + (
+        f"time.max_cfl={max_cfl};emitter e.center=0.5 0.15 0.5;emitter e.radius=0.06;"
+        "emitter e.density_rate=5;emitter e.stop=0.04;emitter jet.center=0.5 0.15 0.5;"
+        "emitter jet.radius=0.02;emitter jet.velocity=-9 11 7"
+    )
+    held = totals(simulate(keys, fps // 2)["density"], dim)
+    assert held == pytest.approx(5 * 0.04 * ball_volume(0.06, dim), rel=2e-3)
 
 
 @pytest.mark.parametrize("scheme", ["semi-lagrangian", "maccormack", "split"])
