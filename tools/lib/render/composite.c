@@ -25,19 +25,23 @@ enum { DITHER_PERIOD = 2048, DITHER_TABLE_SIZE = 2 * DITHER_PERIOD, DITHER_ROW_S
 /* Alpha gets no noise. It is rounded up, so that an opaque pixel is always 255. */
 #define ALPHA_DITHER 0.99f
 
+#define MAX_LIGHT 1e6f /* the tone curve has long reached 1, and its square is still finite */
+
 /* The tone curve is 1 - exp(-light), with exp expanded to second order: linear in the shadows, and
  * levelling off towards 1. Alpha, which is every fourth value, is only clamped. */
 INLINE void tone_map(float *values, int count) {
 #pragma omp simd
     for (int k = 0; k < count; k++) {
-        const float light = MAX(values[k], 0.0f);
+        const bool is_alpha = (k & 3) == CHANNEL_ALPHA;
+        const float light = clamp_from_zero(values[k], is_alpha ? 1 : MAX_LIGHT);
         const float exp_minus_one = light * (1 + 0.5f * light);
-        const float mapped = 1 - 1 / (1 + exp_minus_one);
-        values[k] = k % 4 == CHANNEL_ALPHA ? MIN(light, 1.0f) : mapped;
+        const float mapped = exp_minus_one / (1 + exp_minus_one);
+        values[k] = is_alpha ? light : mapped;
     }
 }
 
 INLINE void composite_over(rgba *row, int width, rgba background) {
+#pragma GCC unroll 4
     for (int x = 0; x < width; x++) {
         row[x] += background * (1 - row[x][CHANNEL_ALPHA]);
     }
@@ -48,14 +52,14 @@ INLINE void composite_over(rgba *row, int width, rgba background) {
 INLINE void encode_srgb(const float *values, const float *dither, uint8_t *bytes, int count) {
 #pragma omp simd
     for (int k = 0; k < count; k++) {
-        const float light = MIN(values[k], 1.0f);
-        const float root = sqrtf(MAX(light, 0.0f));
+        const float light = clamp_from_zero(values[k], 1);
+        const float root = sqrtf(light);
         const float power_segment =
             (((-78.9068f * root + 214.8222f) * root - 240.8677f) * root + 369.1954f) * root -
             9.4351f;
-        const float linear_segment = 12.92f * 255 * root * root;
-        const float level = (root < 0.05595f ? linear_segment : power_segment) + dither[k];
-        bytes[k] = (uint8_t)(int)MIN(level, 255.0f);
+        const float linear_segment = 12.92f * 255 * light;
+        const int level = (int)((root < 0.05595f ? linear_segment : power_segment) + dither[k]);
+        bytes[k] = (uint8_t)MIN(level, 255);
     }
 }
 

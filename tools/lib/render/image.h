@@ -5,6 +5,7 @@
 #include "tools/lib/support/problem.h"
 
 #include <stdint.h> /* any header of the C library defines __GLIBC__, which the test below needs */
+#include <string.h>
 
 /* A VECTORISED function is compiled for each instruction set, and one version is picked when the
  * program starts. What it calls must be INLINE to be compiled for the same instruction set. */
@@ -41,6 +42,19 @@ INLINE rgba rgb_of(const float color[3]) {
 /* Linear interpolation: `from` at t = 0, and `to` at t = 1. */
 INLINE float mix(float from, float to, float t) {
     return from + t * (to - from);
+}
+
+/* Clamps a value between 0 and a positive limit. Positive floats are in the same order as their
+ * bits, and negative ones are negative integers. In a vectorised loop this is two instructions,
+ * where CLAMP with constant limits becomes a chain of comparisons and blends. */
+INLINE float clamp_from_zero(float value, float limit) {
+    int32_t bits = 0, limit_bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    memcpy(&limit_bits, &limit, sizeof limit_bits);
+    bits = MAX(bits, 0);
+    bits = MIN(bits, limit_bits);
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
 /* Rises smoothly from 0 at t <= 0 to 1 at t >= 1. */

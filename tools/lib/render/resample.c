@@ -65,12 +65,8 @@ INLINE const float *horizontal_pass(Resampler *resampler, int y) {
     return (const float *)row;
 }
 
-void resample_row(Resampler *resampler, int y, rgba *out) {
+VECTORISED static void filter_row(Resampler *resampler, int y, rgba *out) {
     const Image *source = resampler->source;
-    if (resampler->width == source->width && resampler->height == source->height) {
-        memcpy(out, image_row(source, y), sizeof(rgba) * (size_t)resampler->width);
-        return;
-    }
     const FilterTaps taps = taps_at(y, resampler->height, source->height, resampler->softness);
     const float *row0 = horizontal_pass(resampler, taps.first);
     const float *row1 = horizontal_pass(resampler, taps.first + 1);
@@ -82,6 +78,15 @@ void resample_row(Resampler *resampler, int y, rgba *out) {
     for (int k = 0; k < count; k++) {
         channels[k] = (row0[k] * taps.weight[0] + row1[k] * taps.weight[1]) +
                       (row2[k] * taps.weight[2] + row3[k] * taps.weight[3]);
+    }
+}
+
+void resample_row(Resampler *resampler, int y, rgba *out) {
+    const Image *source = resampler->source;
+    if (resampler->width == source->width && resampler->height == source->height) {
+        memcpy(out, image_row(source, y), sizeof(rgba) * (size_t)resampler->width);
+    } else {
+        filter_row(resampler, y, out);
     }
 }
 
