@@ -13,11 +13,6 @@ enum { SAMPLE_STEP = 2, CELLS_PER_SAMPLE = SAMPLE_STEP * SAMPLE_STEP * SAMPLE_ST
 #define MIN_RADIUS_SQUARED 4   /* cells squared; keeps a small flame from making a hot spot */
 #define FOUR_PI 12.566f
 
-/* A surface takes SURFACE_FILL + SURFACE_GAIN * cosine of the light. The fill keeps the side away
- * from the fire from being black. */
-#define SURFACE_FILL 0.1f
-#define SURFACE_GAIN 2
-
 /* Sums over the cells of a region, each weighted by the red light that it emits. */
 typedef struct Moments {
     float weight;
@@ -33,11 +28,7 @@ float firelight_at(const Volume *volume, const float position[3], const float *n
                                    light->position[1] - position[1],
                                    light->position[2] - position[2]};
         const float distance_squared = dot3(to_light, to_light) + light->radius_squared;
-        float facing = 1;
-        if (normal) {
-            facing = SURFACE_FILL +
-                     SURFACE_GAIN * MAX(dot3(to_light, normal), 0.0f) / sqrtf(distance_squared);
-        }
+        const float facing = normal ? surface_facing(dot3(to_light, normal), distance_squared) : 1;
         total += light->intensity * facing / distance_squared;
     }
     return total;

@@ -26,7 +26,10 @@ enum {
     BUFFER_CELL_EXTRAS, /* the fire and solids of each cell in 2D */
     BUFFER_SUNLIGHT,
     BUFFER_FIRELIGHT,
+    BUFFER_OCCUPIED,
     BUFFER_BRICKS,
+    BUFFER_BRICK_SPANS,
+    BUFFER_DEPTH_RANGES,
     BUFFER_STROKES,
     BUFFER_DITHER,
     BUFFER_SCRATCH,
@@ -39,6 +42,7 @@ struct Renderer {
     Buffer buffers[NUM_BUFFERS];
     Font *font; /* opened for the first legend; NULL if the system has none */
     bool has_tried_font;
+    bool skips_nothing; /* treats all of a 3D grid as occupied, as a reference for tests */
 };
 
 typedef struct Stroke Stroke;

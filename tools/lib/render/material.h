@@ -36,6 +36,10 @@ enum { REFERENCE_LENGTHS_PER_HEIGHT = 4 };
  * array is packed, x fastest, and belongs to the renderer. Returns NULL if memory runs out. */
 const float *compute_sun_transmittance(Frame *frame);
 
+/* The two halves of compute_sun_transmittance, for a caller with work to do beside the second. */
+float *allocate_sun_transmittance(Frame *frame);
+void fill_sun_transmittance(const Frame *frame, float *transmittance);
+
 /* Returns 1 - exp(-optical_depth) within 2%, from a cubic fit of exp that needs no library call. */
 INLINE float opacity_of_depth(float optical_depth) {
     const float exp_minus_one =
@@ -55,6 +59,17 @@ INLINE float boundary_fade(const Frame *frame, int axis, int coordinate) {
                : 1;
 }
 
+/* Returns the factor on the albedo of smoke at a temperature in K above ambient. */
+INLINE float soot_darkening(const Look *look, float temperature) {
+    const float kelvin = temperature * look->temperature_scale;
+    return CLAMP(SOOT_RAMP_INTERCEPT - kelvin * (1.0f / SOOT_RAMP_KELVIN), SOOT_MIN_ALBEDO, 1.0f);
+}
+
+/* Returns the extinction coefficient of unlit fuel. */
+INLINE float fuel_haze(const Look *look, float fuel, float temperature) {
+    return fuel * look->fuel_opacity * (1 - smoothstep(temperature / FUEL_HAZE_KELVIN));
+}
+
 /* Returns cell i's scattering coefficient in red, green and blue, and its extinction coefficient in
  * alpha. The first is the albedo times the second. */
 INLINE rgba smoke_at(const Frame *frame, ptrdiff_t i) {
@@ -66,16 +81,24 @@ INLINE rgba smoke_at(const Frame *frame, ptrdiff_t i) {
         smoke = (rgba){fields[FLUE_FIELD_RED].data[i], fields[FLUE_FIELD_GREEN].data[i],
                        fields[FLUE_FIELD_BLUE].data[i], density};
     }
-    const float kelvin = field_at(&fields[FLUE_FIELD_TEMPERATURE], i) * look->temperature_scale;
-    const float albedo_factor =
-        CLAMP(SOOT_RAMP_INTERCEPT - kelvin * (1.0f / SOOT_RAMP_KELVIN), SOOT_MIN_ALBEDO, 1.0f);
-    smoke *= (rgb_of(look->smoke_color) * albedo_factor + UNIT_ALPHA) * look->opacity;
+    const float temperature = field_at(&fields[FLUE_FIELD_TEMPERATURE], i);
+    smoke *= (rgb_of(look->smoke_color) * soot_darkening(look, temperature) + UNIT_ALPHA) *
+             look->opacity;
     if (look->fuel_opacity > 0 && fields[FLUE_FIELD_FUEL].data) {
-        const float unlit =
-            1 - smoothstep(field_at(&fields[FLUE_FIELD_TEMPERATURE], i) / FUEL_HAZE_KELVIN);
-        smoke += FUEL_HAZE_COLOR * (fields[FLUE_FIELD_FUEL].data[i] * look->fuel_opacity * unlit);
+        smoke += FUEL_HAZE_COLOR * fuel_haze(look, fields[FLUE_FIELD_FUEL].data[i], temperature);
     }
     return smoke;
+}
+
+/* Returns the factor on the black body's light, for gas that burns this much fuel per second. */
+INLINE float flame_strength(const Look *look, float burn_rate) {
+    return look->flame + look->reaction * CLAMP(burn_rate, 0.0f, MAX_BURN_RATE);
+}
+
+/* Returns the factor on BLUE_FLAME_COLOR. */
+INLINE float blue_strength(const Look *look, float kelvin, float burn_rate) {
+    return look->blue * CLAMP(burn_rate, 0.0f, MAX_BURN_RATE) *
+           smoothstep((BLUE_END_KELVIN - kelvin) / BLUE_FADE_KELVIN);
 }
 
 /* Returns the light that gas emits, from its temperature in K above ambient and the fuel that it
@@ -83,12 +106,10 @@ INLINE rgba smoke_at(const Frame *frame, ptrdiff_t i) {
 INLINE rgba emission(const Frame *frame, float temperature, float burn_rate) {
     const Look *look = &frame->look;
     const float kelvin = temperature * look->temperature_scale;
-    burn_rate = CLAMP(burn_rate, 0.0f, MAX_BURN_RATE);
-    rgba light = flame_light(&frame->renderer->flame_table, kelvin) *
-                 (look->flame + look->reaction * burn_rate);
+    rgba light =
+        flame_light(&frame->renderer->flame_table, kelvin) * flame_strength(look, burn_rate);
     if (look->blue > 0) {
-        light += BLUE_FLAME_COLOR * (look->blue * burn_rate *
-                                     smoothstep((BLUE_END_KELVIN - kelvin) / BLUE_FADE_KELVIN));
+        light += BLUE_FLAME_COLOR * blue_strength(look, kelvin, burn_rate);
     }
     return light;
 }

@@ -10,22 +10,22 @@
  *
  * A single ray would spend most of its time waiting for voxels. So the rays of a tile of pixels
  * advance together as a packet: their loads overlap and share cache lines, and the arithmetic
- * between the loads is vectorised. */
+ * between the loads is vectorised.
+ *
+ * A packet marches only through the depths at which its tile has anything (depth_ranges.c), and
+ * there each ray leaps over empty bricks (bricks.c). */
+#include "tools/lib/render/depth_ranges.h"
 #include "tools/lib/render/rays.h"
 
 #if defined(__SSE__)
 #include <xmmintrin.h>
 #endif
 
-enum { TILE_SIZE = 4, PACKET_RAYS = TILE_SIZE * TILE_SIZE, ROWS_PER_BATCH = 3 * TILE_SIZE };
+enum { ROWS_PER_BATCH = 2 * TILE_SIZE };
 
 /* The step in cells, for QUALITY_FINAL and for the rest. Longer steps are faster, but grainier. */
 #define FINAL_STEP 0.6f
 #define PREVIEW_STEP 1.25f
-
-/* Thin, cool smoke has no detail to miss, so a preview takes double steps below both of these. */
-#define HAZE_EXTINCTION 0.5f
-#define HAZE_KELVIN 200
 
 /* A ray ends once less than this fraction of the light behind gets through: about 1/255. */
 #define MIN_TRANSMITTANCE 0.004f
@@ -35,13 +35,11 @@ enum { TILE_SIZE = 4, PACKET_RAYS = TILE_SIZE * TILE_SIZE, ROWS_PER_BATCH = 3 * 
 #define JITTER_PER_COLUMN 0.7548777f
 #define JITTER_PER_ROW 0.5698403f
 
-enum { PREFETCH_CELLS = 5 }; /* how far ahead of a ray its voxels are prefetched */
+/* Each sample prefetches the voxels this many cells to its right, where the tiles go next. Fetching
+ * ahead along the ray itself leaves too little time to hide a load from main memory. */
+#define PREFETCH_CELLS 3.5f
 
-/* A skip ends this many cells short of an occupied brick, since a sample's filter reaches in. */
-enum { SKIP_MARGIN = 2 };
-
-/* A vectorised loop over all rays of a packet, and a scalar one over those set in a mask. */
-#define FOR_RAYS(k) _Pragma("omp simd") for (int k = 0; k < PACKET_RAYS; k++)
+/* A scalar loop over the rays that are set in a mask. */
 #define FOR_BITS(k, mask) for (unsigned remaining = (mask), k; take_lowest_bit(&remaining, &k);)
 
 /* Clears the lowest set bit and finds its index, or returns false if there is none. */
@@ -54,30 +52,29 @@ INLINE bool take_lowest_bit(unsigned *mask, unsigned *index) {
     return true;
 }
 
-/* The rays of one tile, row by row. Distances are in cells. */
+/* The rays of one tile as they march. Distances are in cells. */
 typedef struct Packet {
-    Voxel sample[PACKET_RAYS];                         /* at t */
-    rgba scattered[PACKET_RAYS], emitted[PACKET_RAYS]; /* the light gathered so far */
-    float origin[3][PACKET_RAYS], direction[3][PACKET_RAYS];
+    _Alignas(sizeof(Voxel)) float sample[VOXEL_CHANNELS][PACKET_RAYS]; /* at t */
+    TileRays rays;
+
+    /* The light gathered so far. */
+    float scattered[4][PACKET_RAYS]; /* by channel */
+    rgba flame[PACKET_RAYS];
+    float blue[PACKET_RAYS]; /* as a multiple of BLUE_FLAME_COLOR */
+
     float t[PACKET_RAYS];      /* the present distance along the ray */
-    float t_exit[PACKET_RAYS]; /* where it leaves the volume */
+    float t_exit[PACKET_RAYS]; /* beyond which it can meet nothing */
     float last_step[PACKET_RAYS];
     float skip[PACKET_RAYS];          /* the empty space ahead of t */
     float transmittance[PACKET_RAYS]; /* from t to the eye */
     float last_solid_level[PACKET_RAYS];
-    ptrdiff_t prefetch_offset[PACKET_RAYS]; /* in voxels */
+    ptrdiff_t prefetch_offset; /* in voxels */
 
     /* Masks with a bit for each ray. */
     unsigned active;     /* is still marching */
     unsigned hit_solid;  /* has ended on a solid */
     unsigned near_solid; /* has come within half a cell of one */
 } Packet;
-
-INLINE Ray packet_ray(const Packet *packet, unsigned k) {
-    return (Ray){
-        .origin = {packet->origin[0][k], packet->origin[1][k], packet->origin[2][k]},
-        .direction = {packet->direction[0][k], packet->direction[1][k], packet->direction[2][k]}};
-}
 
 /* Returns a mask of the rays whose value is above the limit. */
 INLINE unsigned mask_above(const float values[PACKET_RAYS], float limit) {
@@ -99,62 +96,96 @@ INLINE float base_step(bool is_final) {
     return is_final ? FINAL_STEP : PREVIEW_STEP;
 }
 
-/* Returns the ray through a point of the layers, given in pixels. Its origin is in the plane of the
- * camera's target, so it usually enters the volume at a negative t. */
-INLINE Ray camera_ray(const Frame *frame, float x, float y) {
+/* The step in empty space. Rays skip whole numbers of these, so they keep their jitter, and take
+ * the same samples afterwards as if they had skipped nothing. */
+INLINE float empty_step(bool is_final) {
+    return is_final ? FINAL_STEP : 2 * PREVIEW_STEP;
+}
+
+INLINE float whole_empty_steps(float distance, bool is_final) {
+    return empty_step(is_final) * (float)(int)(distance * (1 / empty_step(is_final)));
+}
+
+/* Finds the rays through the point `subpixel` of each pixel of a tile. Their origins are in the
+ * plane of the camera's target, so they usually enter the volume at a negative t. Also finds how
+ * far each goes per unit of depth. */
+INLINE void camera_rays(const Frame *frame, const float column[PACKET_RAYS],
+                        const float row[PACKET_RAYS], const float subpixel[2], TileRays *rays,
+                        float t_per_depth[PACKET_RAYS]) {
     const Camera *camera = &frame->camera;
-    const float right =
-        (x / (float)frame->scattered.width - 0.5f) * (float)camera->width / camera->scale;
-    const float up =
-        (0.5f - y / (float)frame->scattered.height) * (float)camera->height / camera->scale;
-    Ray ray;
-    for (int axis = 0; axis < 3; axis++) {
-        const float offset = right * camera->right[axis] + up * camera->up[axis];
-        ray.origin[axis] = (camera->target[axis] + offset) / frame->info.cell_size - 0.5f;
-        ray.direction[axis] = offset * camera->inverse_distance - camera->back[axis];
+    const float width = (float)camera->width / camera->scale; /* m */
+    const float height = (float)camera->height / camera->scale;
+    const float cells_per_metre = 1 / frame->info.cell_size;
+    FOR_RAYS (k) {
+        t_per_depth[k] = 0;
     }
-    const float inverse_length = 1 / sqrtf(dot3(ray.direction, ray.direction));
     for (int axis = 0; axis < 3; axis++) {
-        ray.direction[axis] *= inverse_length;
+        FOR_RAYS (k) {
+            const float right =
+                ((column[k] + subpixel[0]) / (float)frame->scattered.width - 0.5f) * width;
+            const float up =
+                (0.5f - (row[k] + subpixel[1]) / (float)frame->scattered.height) * height;
+            const float offset = right * camera->right[axis] + up * camera->up[axis];
+            const float direction = offset * camera->inverse_distance - camera->back[axis];
+            rays->origin[axis][k] = (camera->target[axis] + offset) * cells_per_metre - 0.5f;
+            rays->direction[axis][k] = direction;
+            t_per_depth[k] += direction * direction;
+        }
     }
-    return ray;
+    FOR_RAYS (k) {
+        t_per_depth[k] = sqrtf(t_per_depth[k]);
+        const float inverse_length = 1 / t_per_depth[k];
+        rays->direction[0][k] *= inverse_length;
+        rays->direction[1][k] *= inverse_length;
+        rays->direction[2][k] *= inverse_length;
+    }
 }
 
-/* Starts ray k of the packet, through the point `subpixel` of a pixel. */
-INLINE void start_ray(const Frame *frame, const Volume *volume, float column, float row,
-                      const float subpixel[2], bool is_final, int k, Packet *packet) {
-    const float jitter = JITTER_PER_COLUMN * column + JITTER_PER_ROW * row;
-    const Ray ray = camera_ray(frame, column + subpixel[0], row + subpixel[1]);
-    packet->prefetch_offset[k] = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        packet->prefetch_offset[k] +=
-            (int)(PREFETCH_CELLS * ray.direction[axis]) * volume->stride[axis];
-        packet->origin[axis][k] = ray.origin[axis];
-        packet->direction[axis][k] = ray.direction[axis];
-    }
-    float t_enter = 0;
-    const bool enters = intersect_bounds(&ray, frame->info.cells, &t_enter, &packet->t_exit[k]);
-    packet->t[k] = enters ? t_enter + (jitter - floorf(jitter)) * base_step(is_final) : 0;
-    packet->active |= (unsigned)(enters && packet->t[k] < packet->t_exit[k]) << k;
-    packet->sample[k] = (Voxel){0};
-    packet->scattered[k] = (rgba){0};
-    packet->emitted[k] = (rgba){0};
-    packet->last_step[k] = base_step(is_final);
-    packet->skip[k] = 0;
-    packet->transmittance[k] = 1;
-    packet->last_solid_level[k] = 0;
-}
-
-/* Starts the rays of the tile whose top left pixel is (x, y). */
-INLINE void start_packet(const Frame *frame, const Volume *volume, int x, int y,
+/* Starts the rays of the tile whose top left pixel is (x, y), just before the range of depths. */
+INLINE void start_packet(const Frame *frame, const Volume *volume, int x, int y, DepthRange depths,
                          const float subpixel[2], bool is_final, Packet *packet) {
+    float column[PACKET_RAYS], row[PACKET_RAYS], t_per_depth[PACKET_RAYS];
+    FOR_RAYS (k) {
+        const int row_in_tile = k / TILE_SIZE;
+        column[k] = (float)(x + k % TILE_SIZE);
+        row[k] = (float)(y + row_in_tile);
+        packet->scattered[CHANNEL_RED][k] = 0;
+        packet->scattered[CHANNEL_GREEN][k] = 0;
+        packet->scattered[CHANNEL_BLUE][k] = 0;
+        packet->scattered[CHANNEL_ALPHA][k] = 0;
+        packet->blue[k] = 0;
+        packet->last_step[k] = base_step(is_final);
+        packet->transmittance[k] = 1;
+        packet->last_solid_level[k] = 0;
+    }
+    for (int k = 0; k < PACKET_RAYS; k++) {
+        packet->flame[k] = (rgba){0};
+    }
     packet->active = 0;
     packet->hit_solid = 0;
     packet->near_solid = 0;
-    for (int k = 0; k < PACKET_RAYS; k++) {
-        const int column = x + k % TILE_SIZE;
-        const int row = y + k / TILE_SIZE;
-        start_ray(frame, volume, (float)column, (float)row, subpixel, is_final, k, packet);
+    camera_rays(frame, column, row, subpixel, &packet->rays, t_per_depth);
+    if (depths.nearest > depths.farthest) {
+        return;
+    }
+
+    float t_enter[PACKET_RAYS], distance_left[PACKET_RAYS];
+    intersect_bounds(&packet->rays, frame->info.cells, t_enter, packet->t_exit);
+    FOR_RAYS (k) {
+        const bool enters = t_enter[k] < packet->t_exit[k];
+        const float jitter = JITTER_PER_COLUMN * column[k] + JITTER_PER_ROW * row[k];
+        const float t_first = t_enter[k] + (jitter - (float)(int)jitter) * base_step(is_final);
+        const float gap = enters ? MAX(depths.nearest * t_per_depth[k] - t_first, 0.0f) : 0;
+        const float t = t_first + whole_empty_steps(gap, is_final);
+        packet->t_exit[k] = MIN(packet->t_exit[k], depths.farthest * t_per_depth[k]);
+        packet->t[k] = enters ? t : 0;
+        distance_left[k] = packet->t_exit[k] - t;
+    }
+    packet->active = mask_above(distance_left, 0);
+    packet->prefetch_offset = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        packet->prefetch_offset +=
+            (int)(PREFETCH_CELLS * frame->camera.right[axis]) * volume->stride[axis];
     }
 }
 
@@ -163,123 +194,150 @@ INLINE void sample_packet(const Volume *volume, const int cells[3], bool is_fina
     float weights[9][PACKET_RAYS]; /* three for each axis */
     int32_t first_voxel[3][PACKET_RAYS];
     int32_t brick[PACKET_RAYS] = {0};
+#pragma GCC unroll 3
     for (int axis = 2; axis >= 0; axis--) {
         const int bricks = volume->bricks[axis];
         const float upper_bound = (float)cells[axis];
+        const float *origin = packet->rays.origin[axis], *direction = packet->rays.direction[axis];
         float(*weight)[PACKET_RAYS] = weights + (ptrdiff_t)3 * axis;
         FOR_RAYS (k) {
             const float position =
-                CLAMP(packet->origin[axis][k] + packet->t[k] * packet->direction[axis][k], -1.0f,
-                      upper_bound);
+                CLAMP(origin[k] + packet->t[k] * direction[k], -1.0f, upper_bound);
             first_voxel[axis][k] =
                 filter_weights(position, is_final, &weight[0][k], &weight[1][k], &weight[2][k]);
             brick[k] = brick[k] * bricks + (int)(position * (1.0f / BRICK_SIZE));
         }
     }
-    FOR_BITS (k, packet->active) {
-        const int empty_cells = BRICK_SIZE * (volume->brick_distance[brick[k]] - 1) - SKIP_MARGIN;
-        if (empty_cells > 0) {
-            packet->skip[k] = (float)empty_cells;
-            packet->sample[k] = (Voxel){0};
+    const int32_t row_stride = (int32_t)volume->stride[1];
+    int32_t in_plane[PACKET_RAYS];
+    FOR_RAYS (k) {
+        in_plane[k] = first_voxel[0][k] + first_voxel[1][k] * row_stride;
+        packet->skip[k] = 0;
+    }
+    Voxel samples[PACKET_RAYS];
+    for (int k = 0; k < PACKET_RAYS; k++) {
+        const int distance = volume->brick_distance[brick[k]];
+        if (distance > 0 || !(packet->active >> k & 1)) {
+            if (distance > 1) {
+                packet->skip[k] = (float)(BRICK_SIZE * (distance - 1));
+            }
+            samples[k] = (Voxel){0};
             continue;
         }
-        const Voxel *first = volume->voxels + first_voxel[0][k] +
-                             first_voxel[1][k] * volume->stride[1] +
-                             first_voxel[2][k] * volume->stride[2];
-        __builtin_prefetch(first + packet->prefetch_offset[k]);
-        __builtin_prefetch(first + packet->prefetch_offset[k] + volume->stride[2]);
-        interpolate_voxels(volume, first, &weights[0][k], PACKET_RAYS, is_final,
-                           &packet->sample[k]);
+        const Voxel *first = volume->voxels + in_plane[k] + first_voxel[2][k] * volume->stride[2];
+        __builtin_prefetch(first + packet->prefetch_offset);
+        __builtin_prefetch(first + packet->prefetch_offset + volume->stride[2]);
+        interpolate_voxels(volume, first, &weights[0][k], PACKET_RAYS, is_final, &samples[k]);
     }
+    for (int k = 0; k < PACKET_RAYS; k += VOXEL_CHANNELS) {
+        transpose_voxels(&samples[k], &packet->sample[0][k], PACKET_RAYS);
+    }
+}
+
+INLINE bool is_in_empty_brick(const Volume *volume, const int cells[3], const float position[3]) {
+    ptrdiff_t brick = 0;
+    for (int axis = 2; axis >= 0; axis--) {
+        const int cell = (int)CLAMP(position[axis], 0.0f, (float)cells[axis]);
+        brick = brick * volume->bricks[axis] + cell / BRICK_SIZE;
+    }
+    return volume->brick_distance[brick] > 0;
 }
 
 /* Ends a ray that has entered a solid. The surface is interpolated between its last two samples. */
 INLINE void end_on_solid(const Frame *frame, const Volume *volume, unsigned k, Packet *packet) {
-    const float level = packet->sample[k][VOXEL_SOLID_LEVEL];
+    const float level = packet->sample[VOXEL_SOLID_LEVEL][k];
     const float overshoot = (level - SURFACE_LEVEL) / (level - packet->last_solid_level[k]);
-    const Ray ray = packet_ray(packet, k);
     float position[3];
-    point_on_ray(&ray, packet->t[k] - packet->last_step[k] * overshoot, position);
-    packet->scattered[k] += shade_solid(frame, volume, position) * packet->transmittance[k];
+    point_on_ray(&packet->rays, (int)k, packet->t[k] - packet->last_step[k] * overshoot, position);
+    /* If the level rises abruptly, that point can be so far out that it has no voxels. */
+    if (is_in_empty_brick(volume, frame->info.cells, position)) {
+        point_on_ray(&packet->rays, (int)k, packet->t[k], position);
+    }
+    const rgba color = shade_solid(frame, volume, position);
+    for (int channel = 0; channel < 4; channel++) {
+        packet->scattered[channel][k] += color[channel] * packet->transmittance[k];
+    }
     packet->transmittance[k] = 0;
     packet->hit_solid |= 1u << k;
 }
 
-/* Composites each active ray's sample, and moves the ray on by a step and any skip. */
+/* Adds the light that each ray's sample emits, times its weight. */
+INLINE void gather_emission(const Frame *frame, const float kelvin[PACKET_RAYS],
+                            const float weight[PACKET_RAYS], Packet *packet) {
+    const float *burn_rate = packet->sample[VOXEL_BURN_RATE];
+    const unsigned glowing = mask_above(kelvin, MIN_EMISSION_KELVIN);
+    if (glowing) {
+        float strength[PACKET_RAYS];
+        FOR_RAYS (k) {
+            strength[k] = flame_strength(&frame->look, burn_rate[k]) * weight[k];
+        }
+        FOR_BITS (k, glowing) {
+            packet->flame[k] += flame_light(&frame->renderer->flame_table, kelvin[k]) * strength[k];
+        }
+    }
+    if (frame->look.blue > 0 && mask_above(burn_rate, 0)) {
+        FOR_RAYS (k) {
+            packet->blue[k] += blue_strength(&frame->look, kelvin[k], burn_rate[k]) * weight[k];
+        }
+    }
+}
+
+/* Composites each ray's sample, and moves the ray on by a step and any skip. A ray that has ended
+ * has a sample of zeros, and so gathers nothing. */
 INLINE void advance_packet(const Frame *frame, const Volume *volume, bool is_final,
                            Packet *packet) {
-    const float base = base_step(is_final);
     const float cell_length = REFERENCE_LENGTHS_PER_HEIGHT / (float)frame->info.cells[1];
     const float temperature_scale = frame->look.temperature_scale;
-
-    /* Transposes the samples into an array for each channel. */
-    float extinction[PACKET_RAYS], kelvin[PACKET_RAYS], burn_rate[PACKET_RAYS];
-    float solid_level[PACKET_RAYS];
-    FOR_RAYS (k) {
-        const float *sample = (const float *)packet->sample + (ptrdiff_t)VOXEL_CHANNELS * k;
-        extinction[k] = sample[VOXEL_EXTINCTION];
-        kelvin[k] = sample[VOXEL_TEMPERATURE] * temperature_scale;
-        burn_rate[k] = sample[VOXEL_BURN_RATE];
-        solid_level[k] = sample[VOXEL_SOLID_LEVEL];
-    }
-    const unsigned in_solid = mask_above(solid_level, SURFACE_LEVEL);
+    const float *extinction = packet->sample[VOXEL_EXTINCTION];
+    const float *solid_level = packet->sample[VOXEL_SOLID_LEVEL];
     const unsigned near_solid = mask_above(solid_level, NEAR_SURFACE_LEVEL);
-    const unsigned emitting = mask_above(kelvin, MIN_EMISSION_KELVIN) | mask_above(burn_rate, 0);
-    FOR_BITS (k, in_solid & packet->active) {
-        end_on_solid(frame, volume, k, packet);
+    if (near_solid) {
+        packet->near_solid |= near_solid;
+        FOR_BITS (k, mask_above(solid_level, SURFACE_LEVEL)) {
+            end_on_solid(frame, volume, k, packet);
+        }
     }
 
-    float weight[PACKET_RAYS], distance_left[PACKET_RAYS];
+    float kelvin[PACKET_RAYS], weight[PACKET_RAYS], distance_left[PACKET_RAYS];
     FOR_RAYS (k) {
+        kelvin[k] = packet->sample[VOXEL_TEMPERATURE][k] * temperature_scale;
         /* With & rather than &&, so that the loop has no branches. */
-        const bool is_haze = !is_final & (solid_level[k] == 0) & (extinction[k] < HAZE_EXTINCTION) &
-                             (kelvin[k] < HAZE_KELVIN);
-        const float step = is_haze ? 2 * base : base;
+        const bool is_haze =
+            (solid_level[k] == 0) & (extinction[k] < HAZE_EXTINCTION) & (kelvin[k] < HAZE_KELVIN);
+        const float step = is_haze ? empty_step(is_final) : base_step(is_final);
         const float length = step * cell_length; /* in reference lengths */
-        const float step_transmittance = 1 / (1 + extinction[k] * length);
-        const float is_active = (float)(packet->active >> k & 1);
-        weight[k] = length * step_transmittance * packet->transmittance[k];
-        packet->transmittance[k] *= is_active > 0 ? step_transmittance : 1;
-        /* A skip is a whole number of steps, so that the ray keeps its jitter. */
-        const float skipped_steps = (float)(int)(packet->skip[k] * (1 / base));
-        packet->t[k] += is_active * (step + base * skipped_steps);
+        packet->transmittance[k] /= 1 + extinction[k] * length;
+        weight[k] = length * packet->transmittance[k];
+        packet->t[k] += step + whole_empty_steps(packet->skip[k], is_final);
         packet->last_step[k] = step;
-        packet->skip[k] = 0;
         packet->last_solid_level[k] = solid_level[k];
         distance_left[k] = packet->t_exit[k] - packet->t[k];
     }
     /* The extinction is summed along with the colour, and that sum is the opacity. */
-    FOR_BITS (k, packet->active) {
-        const Voxel *sample = &packet->sample[k];
-        packet->scattered[k] +=
-            (rgba){(*sample)[0], (*sample)[1], (*sample)[2], (*sample)[VOXEL_EXTINCTION]} *
-            weight[k];
+    for (int channel = 0; channel < 4; channel++) {
+        FOR_RAYS (k) {
+            packet->scattered[channel][k] += packet->sample[channel][k] * weight[k];
+        }
     }
-    FOR_BITS (k, emitting & packet->active) {
-        packet->emitted[k] += emission(frame, packet->sample[k][VOXEL_TEMPERATURE],
-                                       packet->sample[k][VOXEL_BURN_RATE]) *
-                              weight[k];
-    }
-    packet->near_solid |= near_solid & packet->active;
+    gather_emission(frame, kelvin, weight, packet);
     packet->active &=
         mask_above(distance_left, 0) & mask_above(packet->transmittance, MIN_TRANSMITTANCE);
 }
 
-INLINE void trace_packet(const Frame *frame, const Volume *volume, int x, int y,
+INLINE void trace_packet(const Frame *frame, const Volume *volume, int x, int y, DepthRange depths,
                          const float subpixel[2], bool is_final, Packet *packet) {
-    start_packet(frame, volume, x, y, subpixel, is_final, packet);
+    start_packet(frame, volume, x, y, depths, subpixel, is_final, packet);
     while (packet->active) {
         sample_packet(volume, frame->info.cells, is_final, packet);
         advance_packet(frame, volume, is_final, packet);
     }
-    if (frame->request.pass != PASS_ALL) {
-        return;
-    }
-    for (unsigned k = 0; k < PACKET_RAYS; k++) {
-        if (packet->transmittance[k] > MIN_TRANSMITTANCE) {
-            const Ray ray = packet_ray(packet, k);
-            packet->scattered[k] += shade_ground(frame, volume, &ray) * packet->transmittance[k];
+    if (frame->request.pass == PASS_ALL) {
+        float visibility[PACKET_RAYS];
+        FOR_RAYS (k) {
+            visibility[k] =
+                packet->transmittance[k] > MIN_TRANSMITTANCE ? packet->transmittance[k] : 0;
         }
+        add_ground(frame, volume, &packet->rays, visibility, packet->scattered);
     }
 }
 
@@ -288,29 +346,32 @@ INLINE void accumulate_tile(const Frame *frame, int x, int y, const Packet *pack
                             int passes) {
     const int rows = MIN(TILE_SIZE, frame->scattered.height - y);
     const int columns = MIN(TILE_SIZE, frame->scattered.width - x);
+    const float share = 1 / (float)passes;
     for (int row = 0; row < rows; row++) {
         rgba *scattered = image_row(&frame->scattered, y + row) + x;
         rgba *emitted = image_row(&frame->emitted, y + row) + x;
         for (int column = 0; column < columns; column++) {
             const int k = row * TILE_SIZE + column;
-            scattered[column] =
-                (pass ? scattered[column] : (rgba){0}) + packet->scattered[k] / (float)passes;
-            emitted[column] =
-                (pass ? emitted[column] : (rgba){0}) + packet->emitted[k] / (float)passes;
+            const rgba color = {packet->scattered[0][k], packet->scattered[1][k],
+                                packet->scattered[2][k], packet->scattered[3][k]};
+            const rgba flame = packet->flame[k] + BLUE_FLAME_COLOR * packet->blue[k];
+            scattered[column] = (pass ? scattered[column] : (rgba){0}) + color * share;
+            emitted[column] = (pass ? emitted[column] : (rgba){0}) + flame * share;
         }
     }
 }
 
 /* Adaptive supersampling: if a ray passes near a solid and misses it, the tile is on the solid's
  * silhouette, and gets five rays per pixel to anti-alias it. */
-INLINE void shade_tile(const Frame *frame, const Volume *volume, int x, int y, bool is_final) {
+INLINE void shade_tile(const Frame *frame, const Volume *volume, int x, int y, DepthRange depths,
+                       bool is_final) {
     /* The centre, then a rotated grid. No two share a row or a column. */
     static const float subpixels[][2] = {
         {0.5f, 0.5f}, {0.1f, 0.3f}, {0.7f, 0.1f}, {0.9f, 0.7f}, {0.3f, 0.9f}};
     Packet packet;
     int passes = 1;
     for (int pass = 0; pass < passes; pass++) {
-        trace_packet(frame, volume, x, y, subpixels[pass], is_final, &packet);
+        trace_packet(frame, volume, x, y, depths, subpixels[pass], is_final, &packet);
         if (pass == 0 && (packet.near_solid & ~packet.hit_solid) != 0) {
             passes = COUNT_OF(subpixels);
         }
@@ -318,27 +379,35 @@ INLINE void shade_tile(const Frame *frame, const Volume *volume, int x, int y, b
     }
 }
 
+typedef struct March {
+    Volume volume;
+    DepthRanges depths;
+} March;
+
 VECTORISED static void march_rows(const Frame *shared, const void *context, int first, int end,
                                   rgba *scratch) {
     (void)scratch;
     const Frame local = *shared; /* see RowsJob */
     const Frame *frame = &local;
-    const Volume volume = *(const Volume *)context;
+    const March *march = context;
+    const Volume volume = march->volume;
     for (int x = 0; x < frame->scattered.width; x += TILE_SIZE) {
         for (int y = first; y < end; y += TILE_SIZE) {
+            const DepthRange depths = depth_range_at(&march->depths, x, y);
             /* Two calls, so that each is compiled for its own step and filter. */
             if (frame->request.quality == QUALITY_FINAL) {
-                shade_tile(frame, &volume, x, y, true);
+                shade_tile(frame, &volume, x, y, depths, true);
             } else {
-                shade_tile(frame, &volume, x, y, false);
+                shade_tile(frame, &volume, x, y, depths, false);
             }
         }
     }
 }
 
 bool shade_3d(Frame *frame) {
-    Volume volume;
+    March march;
     CHECK(allocate_layers(frame, 0));
-    CHECK(volume_prepare(frame, &volume));
-    return parallel_rows(frame, frame->scattered.height, ROWS_PER_BATCH, 0, march_rows, &volume);
+    CHECK(volume_prepare(frame, &march.volume));
+    CHECK(find_depth_ranges(frame, &march.volume, TILE_SIZE, &march.depths));
+    return parallel_rows(frame, frame->scattered.height, ROWS_PER_BATCH, 0, march_rows, &march);
 }

@@ -11,32 +11,44 @@
 #define BOUNDS_INSET 0.01f
 #define LOWER_BOUND (BOUNDS_INSET - 1)
 
-typedef struct Ray {
-    float origin[3];
-    float direction[3]; /* a unit vector */
-} Ray;
+enum { TILE_SIZE = 4, PACKET_RAYS = TILE_SIZE * TILE_SIZE };
 
-/* Finds the point at distance t from the origin. */
-INLINE void point_on_ray(const Ray *ray, float t, float position[3]) {
+/* A vectorised loop over the rays of a tile. */
+#define FOR_RAYS(k) _Pragma("omp simd") for (int k = 0; k < PACKET_RAYS; k++)
+
+/* A ray for each pixel of a tile, row by row. */
+typedef struct TileRays {
+    float origin[3][PACKET_RAYS];
+    float direction[3][PACKET_RAYS]; /* unit vectors */
+} TileRays;
+
+/* Finds the point at distance t from the origin of ray k. */
+INLINE void point_on_ray(const TileRays *rays, int k, float t, float position[3]) {
     for (int axis = 0; axis < 3; axis++) {
-        position[axis] = ray->origin[axis] + t * ray->direction[axis];
+        position[axis] = rays->origin[axis][k] + t * rays->direction[axis][k];
     }
 }
 
-/* Finds the distances, which may be negative, at which a ray enters and leaves the volume's box, by
- * the slab method. Returns false if it misses. */
-INLINE bool intersect_bounds(const Ray *ray, const int cells[3], float *t_enter, float *t_exit) {
-    *t_enter = -1e9f;
-    *t_exit = 1e9f;
-    for (int axis = 0; axis < 3; axis++) {
-        const float direction = ray->direction[axis];
-        const float inverse = 1 / (fabsf(direction) > 1e-6f ? direction : 1e-6f);
-        const float t_lower = (LOWER_BOUND - ray->origin[axis]) * inverse;
-        const float t_upper = ((float)cells[axis] - BOUNDS_INSET - ray->origin[axis]) * inverse;
-        *t_enter = MAX(*t_enter, MIN(t_lower, t_upper));
-        *t_exit = MIN(*t_exit, MAX(t_lower, t_upper));
+/* Finds the distances, which may be negative, at which each ray enters and leaves the volume's box,
+ * by the slab method. If it misses, the first is not below the second. */
+INLINE void intersect_bounds(const TileRays *rays, const int cells[3], float t_enter[PACKET_RAYS],
+                             float t_exit[PACKET_RAYS]) {
+    FOR_RAYS (k) {
+        t_enter[k] = -1e9f;
+        t_exit[k] = 1e9f;
     }
-    return *t_enter < *t_exit;
+    for (int axis = 0; axis < 3; axis++) {
+        const float upper_bound = (float)cells[axis] - BOUNDS_INSET;
+        FOR_RAYS (k) {
+            const float direction = rays->direction[axis][k];
+            const float inverse = 1 / (fabsf(direction) > 1e-6f ? direction : 1e-6f);
+            const float t_lower = (LOWER_BOUND - rays->origin[axis][k]) * inverse;
+            const float t_upper = (upper_bound - rays->origin[axis][k]) * inverse;
+            const float t_in = MIN(t_lower, t_upper), t_out = MAX(t_lower, t_upper);
+            t_enter[k] = MAX(t_enter[k], t_in);
+            t_exit[k] = MIN(t_exit[k], t_out);
+        }
+    }
 }
 
 /* Along one axis, returns the first voxel that a sample reads, and finds the weights from there on.
@@ -82,8 +94,9 @@ INLINE void interpolate_voxels(const Volume *volume, const Voxel *first, const f
 /* Returns the opaque colour of a solid at a point on its surface. */
 rgba shade_solid(const Frame *frame, const Volume *volume, const float position[3]);
 
-/* Returns the premultiplied colour where a ray meets the ground, or 0 if it does not. The ground is
- * a disc under the grid that fades into the background. */
-rgba shade_ground(const Frame *frame, const Volume *volume, const Ray *ray);
+/* Adds the premultiplied colour where each ray meets the ground, times its visibility, to the four
+ * channels of `color`. The ground is a disc under the grid that fades into the background. */
+void add_ground(const Frame *frame, const Volume *volume, const TileRays *rays,
+                const float visibility[PACKET_RAYS], float color[4][PACKET_RAYS]);
 
 #endif

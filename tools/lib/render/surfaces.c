@@ -14,7 +14,7 @@
 #define SHADOW_FADE_CELLS 8
 
 /* Interpolates the sun's transmittance trilinearly, with the position clamped to the grid. */
-static float sun_transmittance_at(const Frame *frame, const Volume *volume,
+INLINE float sun_transmittance_at(const Frame *frame, const Volume *volume,
                                   const float position[3]) {
     const int *cells = frame->info.cells;
     const ptrdiff_t stride[3] = {1, cells[0], (ptrdiff_t)cells[0] * cells[1]};
@@ -38,13 +38,14 @@ static float sun_transmittance_at(const Frame *frame, const Volume *volume,
     return mix(planes[0], planes[1], t[2]);
 }
 
-/* Returns the ambient light, sunlight and firelight that fall on a surface. */
-static rgba incident_light(const Frame *frame, const Volume *volume, const float position[3],
-                           const float normal[3], float sun_transmittance) {
-    const float ambient = AMBIENT_SIDEWAYS + AMBIENT_UPWARD_GAIN * normal[1];
-    const float sun = sun_transmittance * MAX(dot3(normal, frame->toward_light), 0.0f);
-    return rgb_of(frame->look.ambient) * ambient + rgb_of(frame->look.light_color) * sun +
-           volume->fire_color * firelight_at(volume, position, normal);
+/* Returns the ambient light that falls on a surface. */
+INLINE rgba ambient_light(const Frame *frame, const float normal[3]) {
+    return rgb_of(frame->look.ambient) * (AMBIENT_SIDEWAYS + AMBIENT_UPWARD_GAIN * normal[1]);
+}
+
+/* Returns the sunlight that falls on a surface with no shadow. */
+INLINE rgba sunlight(const Frame *frame, const float normal[3]) {
+    return rgb_of(frame->look.light_color) * MAX(dot3(normal, frame->toward_light), 0.0f);
 }
 
 /* Always with the quadratic filter, since linear interpolation would give faceted normals. */
@@ -83,41 +84,104 @@ rgba shade_solid(const Frame *frame, const Volume *volume, const float position[
         outside[axis] = position[axis] + normal[axis];
     }
     const float sun = sun_transmittance_at(frame, volume, outside);
-    return rgb_of(frame->look.solid_color) * incident_light(frame, volume, position, normal, sun) +
-           UNIT_ALPHA;
+    const rgba light = ambient_light(frame, normal) + sunlight(frame, normal) * sun +
+                       volume->fire_color * firelight_at(volume, position, normal);
+    return rgb_of(frame->look.solid_color) * light + UNIT_ALPHA;
+}
+
+/* Finds where the rays meet the ground, as rays from there to the sun, and the ground's opacity at
+ * those points times their visibility. Returns false if none of them shows. */
+INLINE bool meet_ground(const Frame *frame, const TileRays *rays,
+                        const float visibility[PACKET_RAYS], TileRays *to_sun,
+                        float alpha[PACKET_RAYS]) {
+    const int *cells = frame->info.cells;
+    const float radius = GROUND_RADIUS * (float)MAX(MAX(cells[0], cells[1]), cells[2]);
+    int shows = 0;
+#pragma omp simd reduction(| : shows)
+    for (int k = 0; k < PACKET_RAYS; k++) {
+        const float descent = -rays->direction[1][k];
+        const float t = (rays->origin[1][k] - GROUND_HEIGHT) / MAX(descent, MIN_DESCENT);
+        to_sun->origin[0][k] = rays->origin[0][k] + t * rays->direction[0][k];
+        to_sun->origin[1][k] = GROUND_HEIGHT;
+        to_sun->origin[2][k] = rays->origin[2][k] + t * rays->direction[2][k];
+        const float dx = to_sun->origin[0][k] - (float)cells[0] / 2;
+        const float dz = to_sun->origin[2][k] - (float)cells[2] / 2;
+        const float opacity = smoothstep(1 - sqrtf(dx * dx + dz * dz) / radius) * visibility[k];
+        alpha[k] = descent < MIN_DESCENT ? 0 : opacity;
+        shows |= alpha[k] > 0;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        FOR_RAYS (k) {
+            to_sun->direction[axis][k] = frame->toward_light[axis];
+        }
+    }
+    return shows;
 }
 
 /* A point of the ground takes the transmittance from where its ray to the sun enters the grid. */
-static float sun_on_ground(const Frame *frame, const Volume *volume, const float position[3]) {
-    const float *to_sun = frame->toward_light;
-    const Ray shadow_ray = {.origin = {position[0], position[1], position[2]},
-                            .direction = {to_sun[0], to_sun[1], to_sun[2]}};
-    float t_enter = 0, t_exit = 0;
-    if (!(intersect_bounds(&shadow_ray, frame->info.cells, &t_enter, &t_exit) && t_exit > 0)) {
-        return 1;
+INLINE void sun_on_ground(const Frame *frame, const Volume *volume, const TileRays *to_sun,
+                          float sun[PACKET_RAYS]) {
+    float t_enter[PACKET_RAYS], t_exit[PACKET_RAYS];
+    intersect_bounds(to_sun, frame->info.cells, t_enter, t_exit);
+    for (int k = 0; k < PACKET_RAYS; k++) {
+        sun[k] = 1;
+        if (t_enter[k] < t_exit[k] && t_exit[k] > 0) {
+            float entry[3];
+            point_on_ray(to_sun, k, MAX(t_enter[k], 0.0f), entry);
+            sun[k] = mix(1, sun_transmittance_at(frame, volume, entry),
+                         smoothstep((t_exit[k] - t_enter[k]) / SHADOW_FADE_CELLS));
+        }
     }
-    float entry[3];
-    point_on_ray(&shadow_ray, MAX(t_enter, 0.0f), entry);
-    return mix(1, sun_transmittance_at(frame, volume, entry),
-               smoothstep((t_exit - t_enter) / SHADOW_FADE_CELLS));
 }
 
-rgba shade_ground(const Frame *frame, const Volume *volume, const Ray *ray) {
-    const int *cells = frame->info.cells;
-    if (ray->direction[1] > -MIN_DESCENT || dot3(frame->look.ground, frame->look.ground) == 0) {
-        return (rgba){0};
+/* Finds firelight_at points of the ground. */
+INLINE void firelight_on_ground(const Volume *volume, const float x[PACKET_RAYS],
+                                const float z[PACKET_RAYS], float total[PACKET_RAYS]) {
+    FOR_RAYS (k) {
+        total[k] = 0;
     }
-    float position[3];
-    point_on_ray(ray, (GROUND_HEIGHT - ray->origin[1]) / ray->direction[1], position);
-    const float radius = GROUND_RADIUS * (float)MAX(MAX(cells[0], cells[1]), cells[2]);
-    const float dx = position[0] - (float)cells[0] / 2;
-    const float dz = position[2] - (float)cells[2] / 2;
-    const float alpha = smoothstep(1 - sqrtf(dx * dx + dz * dz) / radius);
-    if (alpha == 0) {
-        return (rgba){0};
+    for (int n = 0; n < volume->light_count; n++) {
+        const FireLight light = volume->lights[n];
+        const float height = light.position[1] - GROUND_HEIGHT;
+        FOR_RAYS (k) {
+            const float dx = light.position[0] - x[k], dz = light.position[2] - z[k];
+            const float distance_squared =
+                dx * dx + dz * dz + (height * height + light.radius_squared);
+            total[k] +=
+                light.intensity * surface_facing(height, distance_squared) / distance_squared;
+        }
     }
+}
+
+VECTORISED static void shade_ground(const Frame *frame, const Volume *volume, const TileRays *rays,
+                                    const float visibility[PACKET_RAYS],
+                                    float color[4][PACKET_RAYS]) {
+    TileRays to_sun;
+    float alpha[PACKET_RAYS], sun[PACKET_RAYS], fire[PACKET_RAYS];
+    if (!meet_ground(frame, rays, visibility, &to_sun, alpha)) {
+        return;
+    }
+    sun_on_ground(frame, volume, &to_sun, sun);
+    firelight_on_ground(volume, to_sun.origin[0], to_sun.origin[2], fire);
+
     const float up[3] = {0, 1, 0};
-    const rgba light =
-        incident_light(frame, volume, position, up, sun_on_ground(frame, volume, position));
-    return (rgb_of(frame->look.ground) * light + UNIT_ALPHA) * alpha;
+    const rgba albedo = rgb_of(frame->look.ground);
+    const rgba from_ambient = albedo * ambient_light(frame, up) + UNIT_ALPHA;
+    const rgba from_sun = albedo * sunlight(frame, up);
+    const rgba from_fire = albedo * volume->fire_color;
+#pragma GCC unroll 4
+    for (int channel = 0; channel < 4; channel++) {
+        const float ambient = from_ambient[channel];
+        const float per_sun = from_sun[channel], per_fire = from_fire[channel];
+        FOR_RAYS (k) {
+            color[channel][k] += (ambient + per_sun * sun[k] + per_fire * fire[k]) * alpha[k];
+        }
+    }
+}
+
+void add_ground(const Frame *frame, const Volume *volume, const TileRays *rays,
+                const float visibility[PACKET_RAYS], float color[4][PACKET_RAYS]) {
+    if (dot3(frame->look.ground, frame->look.ground) > 0) {
+        shade_ground(frame, volume, rays, visibility, color);
+    }
 }

@@ -1,5 +1,5 @@
-/* Lights every cell and packs it into a voxel, so that a ray needs one load for each cell that it
- * samples. Also finds the empty bricks that rays can skip. */
+/* Lights each cell that a ray can sample and packs it into a voxel, so that the ray needs one load
+ * for it. */
 #include "tools/lib/render/volume.h"
 
 #include <math.h>
@@ -11,37 +11,27 @@
 #define AMBIENT_CONSTANT_SHARE 0.35f
 #define AMBIENT_SHADOWED_SHARE 0.65f
 
-/* Thinner smoke is dropped, so that rays can skip it. It would hide about 2% of the light over the
- * whole height of the grid. */
-#define MIN_EXTINCTION 6e-3f
-
 #define MAX_SOLID_LEVEL 4.0f /* 2.5 cells inside the surface, which is deeper than a ray steps */
 
-/* Distances between bricks are found up to this, which limits how far a ray skips at once. */
-enum { MAX_BRICK_DISTANCE = 4 };
+enum { PLANES_PER_BATCH = 2 };
 
-/* Scratch arrays with a value for each cell of a row. */
-typedef struct RowLighting {
-    float *ambient;   /* the fraction of the ambient light that arrives */
-    float *firelight; /* as a multiple of the fire's colour */
-    float *fade;      /* boundary_fade along x */
-} RowLighting;
+/* Scratch arrays with a value for each cell of a row. A row is worked out a channel at a time, so
+ * that every loop is vectorised, and is then transposed into voxels. */
+typedef struct RowScratch {
+    float *channels[VOXEL_CHANNELS];
+    float *firelight;   /* as a multiple of the fire's colour */
+    float *fade;        /* boundary_fade along x */
+    const float *zeros; /* stands in for a field that the simulation does not have */
+} RowScratch;
+enum { SCRATCH_ARRAYS = VOXEL_CHANNELS + 3 };
 
 /* Returns the index of the first brick in the row of bricks that holds the cells at (y, z). */
 INLINE ptrdiff_t brick_row_index(const Volume *volume, int y, int z) {
     return (ptrdiff_t)(y / BRICK_SIZE + z / BRICK_SIZE * volume->bricks[1]) * volume->bricks[0];
 }
 
-INLINE void ambient_along_row(const float *sun_transmittance, int width, float *out) {
-#pragma omp simd
-    for (int x = 0; x < width; x++) {
-        out[x] =
-            AMBIENT_CONSTANT_SHARE + AMBIENT_SHADOWED_SHARE * sqrtf(sqrtf(sun_transmittance[x]));
-    }
-}
-
 /* Interpolates the firelight trilinearly from the bricks' corners. */
-INLINE void firelight_along_row(const Volume *volume, int y, int z, float *out) {
+INLINE void firelight_along_row(const Volume *volume, int y, int z, Span span, float *out) {
     const int *bricks = volume->bricks;
     const float *corners = volume->firelight + brick_row_index(volume, y, z);
     const ptrdiff_t next_y = y / BRICK_SIZE + 1 < bricks[1] ? bricks[0] : 0;
@@ -49,13 +39,15 @@ INLINE void firelight_along_row(const Volume *volume, int y, int z, float *out) 
     const float ty = (float)(y % BRICK_SIZE) / BRICK_SIZE;
     const float tz = (float)(z % BRICK_SIZE) / BRICK_SIZE;
     float right = 0;
-    for (int k = bricks[0] - 1; k >= 0; k--) {
+    const int last = MIN((span.end - 1) / BRICK_SIZE + 1, bricks[0] - 1);
+    for (int k = last; k >= span.first / BRICK_SIZE; k--) {
         const float *corner = corners + k;
         const float left = mix(mix(corner[0], corner[next_y], ty),
                                mix(corner[next_z], corner[next_z + next_y], ty), tz);
-        if (k == bricks[0] - 1) {
+        if (k == last) {
             right = left;
         }
+#pragma omp simd
         for (int x = 0; x < BRICK_SIZE; x++) {
             out[BRICK_SIZE * k + x] = mix(left, right, (float)x / BRICK_SIZE);
         }
@@ -63,136 +55,239 @@ INLINE void firelight_along_row(const Volume *volume, int y, int z, float *out) 
     }
 }
 
-/* Fills a row of voxels, and sets the distance of each brick that has something to draw to 0. */
-INLINE void pack_row(const Frame *frame, const Volume *volume, int y, int z,
-                     const RowLighting *row) {
-    const int *cells = frame->info.cells;
-    const flue_view *fields = frame->fields;
+INLINE const float *field_row(const Frame *frame, int field, ptrdiff_t first_cell,
+                              const RowScratch *row) {
+    return frame->fields[field].data ? frame->fields[field].data + first_cell : row->zeros;
+}
+
+/* Sets the first four channels to what smoke_at returns for each cell. */
+INLINE void smoke_along_row(const Frame *frame, ptrdiff_t first_cell, Span span,
+                            const RowScratch *row) {
     const Look *look = &frame->look;
-    const bool is_motion = frame->request.pass == PASS_MOTION;
-    const float *distance =
-        frame->request.pass == PASS_ALL ? fields[FLUE_FIELD_DISTANCE].data : NULL;
-    const float min_emitting_temperature =
-        is_motion ? INFINITY : MIN_EMISSION_KELVIN / MAX(look->temperature_scale, 1e-9f);
-    const float *sun = volume->sun_transmittance + (y + (ptrdiff_t)z * cells[1]) * cells[0];
-    const float row_fade = boundary_fade(frame, 1, y) * boundary_fade(frame, 2, z);
-    const rgba sun_color = rgb_of(look->light_color);
-    const rgba ambient_color = rgb_of(look->ambient);
-    const ptrdiff_t first_cell = cell_index(frame, 0, y, z);
-    Voxel *voxels = volume->voxels + y * volume->stride[1] + z * volume->stride[2];
-    uint8_t *brick_distance = volume->brick_distance + brick_row_index(volume, y, z);
-
-    ambient_along_row(sun, cells[0], row->ambient);
-    firelight_along_row(volume, y, z, row->firelight);
-    for (ptrdiff_t x = 0; x < cells[0]; x++) {
-        const ptrdiff_t i = first_cell + x;
-        const float fade = row_fade * row->fade[x];
-        const rgba light = sun_color * sun[x] + ambient_color * row->ambient[x] +
-                           volume->fire_color * row->firelight[x] + UNIT_ALPHA;
-        rgba smoke = is_motion ? motion_at(frame, i) : smoke_at(frame, i);
-        const bool has_smoke = smoke[CHANNEL_ALPHA] > (is_motion ? 0 : MIN_EXTINCTION);
-        smoke *= (is_motion ? (rgba){1, 1, 1, 1} : light) * (fade * (float)has_smoke);
-        const float temperature = field_at(&fields[FLUE_FIELD_TEMPERATURE], i) * fade;
-        const float solid_level =
-            distance ? CLAMP(SURFACE_LEVEL + SOLID_DILATION - distance[i], 0.0f, MAX_SOLID_LEVEL)
-                     : 0;
-        rgba *halves = (rgba *)&voxels[x];
-        halves[0] = smoke;
-        halves[1] =
-            (rgba){temperature, field_at(&fields[FLUE_FIELD_FLAME], i) * fade, solid_level, 0};
-
-        /* Without a branch: the mask is 0 for an occupied cell, and otherwise all ones. */
-        const int is_occupied = has_smoke | (temperature > min_emitting_temperature) |
-                                (solid_level > NEAR_SURFACE_LEVEL);
-        brick_distance[x / BRICK_SIZE] &= (uint8_t)(is_occupied - 1);
+    const bool has_colors = frame->fields[FLUE_FIELD_RED].data != NULL;
+    const float *density = field_row(frame, FLUE_FIELD_DENSITY, first_cell, row);
+    const float *temperature = field_row(frame, FLUE_FIELD_TEMPERATURE, first_cell, row);
+    const float *red = has_colors ? field_row(frame, FLUE_FIELD_RED, first_cell, row) : density;
+    const float *green = has_colors ? field_row(frame, FLUE_FIELD_GREEN, first_cell, row) : density;
+    const float *blue = has_colors ? field_row(frame, FLUE_FIELD_BLUE, first_cell, row) : density;
+    float *const *out = row->channels;
+#pragma omp simd
+    for (int x = span.first; x < span.end; x++) {
+        const float scattering = soot_darkening(look, temperature[x]) * look->opacity;
+        out[CHANNEL_RED][x] = red[x] * look->smoke_color[CHANNEL_RED] * scattering;
+        out[CHANNEL_GREEN][x] = green[x] * look->smoke_color[CHANNEL_GREEN] * scattering;
+        out[CHANNEL_BLUE][x] = blue[x] * look->smoke_color[CHANNEL_BLUE] * scattering;
+        out[VOXEL_EXTINCTION][x] = MAX(density[x], 0.0f) * look->opacity;
+    }
+    if (look->fuel_opacity > 0) {
+        const float *fuel = field_row(frame, FLUE_FIELD_FUEL, first_cell, row);
+        const float red_share = FUEL_HAZE_COLOR[CHANNEL_RED];
+        const float green_share = FUEL_HAZE_COLOR[CHANNEL_GREEN];
+        const float blue_share = FUEL_HAZE_COLOR[CHANNEL_BLUE];
+#pragma omp simd
+        for (int x = span.first; x < span.end; x++) {
+            const float haze = fuel_haze(look, fuel[x], temperature[x]);
+            out[CHANNEL_RED][x] += red_share * haze;
+            out[CHANNEL_GREEN][x] += green_share * haze;
+            out[CHANNEL_BLUE][x] += blue_share * haze;
+            out[VOXEL_EXTINCTION][x] += haze;
+        }
     }
 }
 
-/* Returns the scratch pixels that hold one float for each cell of a row of whole bricks. */
-INLINE size_t row_scratch(const Volume *volume) {
-    return (size_t)volume->bricks[0] * BRICK_SIZE * sizeof(float) / sizeof(rgba);
+/* Lights and fades the first four channels, and drops smoke that is too thin. */
+INLINE void light_along_row(const Frame *frame, const Volume *volume, const float *sun,
+                            float row_fade, Span span, const RowScratch *row) {
+    const Look *look = &frame->look;
+    const float fire_color[3] = {volume->fire_color[0], volume->fire_color[1],
+                                 volume->fire_color[2]};
+    float *const *out = row->channels;
+#pragma omp simd
+    for (int x = span.first; x < span.end; x++) {
+        const float ambient =
+            AMBIENT_CONSTANT_SHARE + AMBIENT_SHADOWED_SHARE * sqrtf(sqrtf(sun[x]));
+        const float fade = row_fade * row->fade[x];
+        const float share = out[VOXEL_EXTINCTION][x] > MIN_EXTINCTION ? fade : 0;
+#pragma GCC unroll 3
+        for (int channel = 0; channel < 3; channel++) {
+            out[channel][x] *=
+                share * (look->light_color[channel] * sun[x] + look->ambient[channel] * ambient +
+                         fire_color[channel] * row->firelight[x]);
+        }
+        out[VOXEL_EXTINCTION][x] *= share;
+    }
 }
 
-/* A row of this job is a layer of bricks at one z, so that no two threads write to one brick. */
-VECTORISED static void pack_brick_layers(const Frame *shared, const void *context, int first,
-                                         int end, rgba *scratch) {
+/* Sets the first four channels for PASS_MOTION, which has no lighting. */
+INLINE void motion_along_row(const Frame *frame, ptrdiff_t first_cell, float row_fade, Span span,
+                             const RowScratch *row) {
+    for (int x = span.first; x < span.end; x++) {
+        const rgba motion = motion_at(frame, first_cell + x);
+        const float share = motion[CHANNEL_ALPHA] > 0 ? row_fade * row->fade[x] : 0;
+        for (int channel = 0; channel < 4; channel++) {
+            row->channels[channel][x] = motion[channel] * share;
+        }
+    }
+}
+
+/* Sets the remaining channels. */
+INLINE void fire_and_solids_along_row(const Frame *frame, ptrdiff_t first_cell, float row_fade,
+                                      Span span, const RowScratch *row) {
+    const float *temperature = field_row(frame, FLUE_FIELD_TEMPERATURE, first_cell, row);
+    const float *burn_rate = field_row(frame, FLUE_FIELD_FLAME, first_cell, row);
+    const float *distance = field_row(frame, FLUE_FIELD_DISTANCE, first_cell, row);
+    const bool draws_solids =
+        frame->request.pass == PASS_ALL && frame->fields[FLUE_FIELD_DISTANCE].data;
+    const float max_level = draws_solids ? MAX_SOLID_LEVEL : 0;
+    float *const *out = row->channels;
+#pragma omp simd
+    for (int x = span.first; x < span.end; x++) {
+        const float fade = row_fade * row->fade[x];
+        out[VOXEL_TEMPERATURE][x] = temperature[x] * fade;
+        out[VOXEL_BURN_RATE][x] = burn_rate[x] * fade;
+        out[VOXEL_SOLID_LEVEL][x] =
+            clamp_from_zero(SURFACE_LEVEL + SOLID_DILATION - distance[x], max_level);
+    }
+}
+
+INLINE void store_voxels(const RowScratch *row, Span span, Voxel *voxels) {
+    int x = span.first;
+    for (; x + VOXEL_CHANNELS <= span.end; x += VOXEL_CHANNELS) {
+        Voxel block[VOXEL_CHANNELS];
+#pragma GCC unroll 8
+        for (int channel = 0; channel < VOXEL_CHANNELS; channel++) {
+            block[channel] = *(const Voxel *)(row->channels[channel] + x);
+        }
+        transpose_voxels(block, (float *)&voxels[x], VOXEL_CHANNELS);
+    }
+    for (; x < span.end; x++) {
+        for (int channel = 0; channel < VOXEL_CHANNELS; channel++) {
+            voxels[x][channel] = row->channels[channel][x];
+        }
+    }
+}
+
+/* Returns the least multiple of the floats in a voxel that is not below `count`. */
+INLINE int whole_vectors(int count) {
+    return (count + VOXEL_CHANNELS - 1) / VOXEL_CHANNELS * VOXEL_CHANNELS;
+}
+
+/* Fills the voxels of at least a span of one row of cells. The span is widened to whole vectors,
+ * which is quicker than finishing each loop a cell at a time. */
+INLINE void pack_row(const Frame *frame, const Volume *volume, int y, int z, Span needed,
+                     const RowScratch *row) {
+    const int *cells = frame->info.cells;
+    const Span span = {.first = needed.first - needed.first % VOXEL_CHANNELS,
+                       .end = MIN(whole_vectors(needed.end), cells[0])};
+    const float row_fade = boundary_fade(frame, 1, y) * boundary_fade(frame, 2, z);
+    const ptrdiff_t first_cell = cell_index(frame, 0, y, z);
+    if (frame->request.pass == PASS_MOTION) {
+        motion_along_row(frame, first_cell, row_fade, span, row);
+    } else {
+        const float *sun = volume->sun_transmittance + (y + (ptrdiff_t)z * cells[1]) * cells[0];
+        firelight_along_row(volume, y, z, span, row->firelight);
+        smoke_along_row(frame, first_cell, span, row);
+        light_along_row(frame, volume, sun, row_fade, span, row);
+    }
+    fire_and_solids_along_row(frame, first_cell, row_fade, span, row);
+    store_voxels(row, span, volume->voxels + y * volume->stride[1] + z * volume->stride[2]);
+}
+
+/* Returns the scratch pixels of one array, which holds a float for each cell of a row of bricks. */
+INLINE size_t row_scratch(const Volume *volume) {
+    return (size_t)whole_vectors(volume->bricks[0] * BRICK_SIZE) * sizeof(float) / sizeof(rgba);
+}
+
+INLINE void clear_voxels(Voxel *first, int count) {
+    memset(first, 0, sizeof(Voxel) * (size_t)count);
+}
+
+/* Fills the voxels that can be sampled in one row, which may be in the border. */
+INLINE void fill_row(const Frame *frame, const Volume *volume, int y, int z,
+                     const RowScratch *row) {
+    const int *cells = frame->info.cells;
+    const Span span = sampled_cells(frame, volume, y, z);
+    if (span.first >= span.end) {
+        return;
+    }
+    Voxel *voxels = volume->voxels + y * volume->stride[1] + z * volume->stride[2];
+    if (span.first == 0) {
+        clear_voxels(voxels - VOXEL_BORDER, VOXEL_BORDER);
+    }
+    if (y < 0 || y >= cells[1] || z < 0 || z >= cells[2]) {
+        clear_voxels(voxels + span.first, span.end - span.first);
+    } else {
+        pack_row(frame, volume, y, z, span, row);
+    }
+    if (span.end == cells[0]) {
+        clear_voxels(voxels + cells[0], VOXEL_BORDER);
+    }
+}
+
+/* A row of this job is a plane of voxels at one z, counted from the outside of the border. */
+VECTORISED static void pack_planes(const Frame *shared, const void *context, int first, int end,
+                                   rgba *scratch) {
     const Frame local = *shared; /* see RowsJob */
     const Frame *frame = &local;
     const Volume volume = *(const Volume *)context;
     const int *cells = frame->info.cells;
-    const RowLighting row = {.ambient = (float *)scratch,
-                             .firelight = (float *)(scratch + row_scratch(&volume)),
-                             .fade = (float *)(scratch + 2 * row_scratch(&volume))};
+    const size_t pitch = row_scratch(&volume);
+    memset(scratch, 0, sizeof(rgba) * SCRATCH_ARRAYS * pitch);
+    RowScratch row = {.firelight = (float *)(scratch + VOXEL_CHANNELS * pitch),
+                      .fade = (float *)(scratch + (VOXEL_CHANNELS + 1) * pitch),
+                      .zeros = (float *)(scratch + (VOXEL_CHANNELS + 2) * pitch)};
+    for (size_t channel = 0; channel < VOXEL_CHANNELS; channel++) {
+        row.channels[channel] = (float *)(scratch + channel * pitch);
+    }
     for (int x = 0; x < cells[0]; x++) {
         row.fade[x] = boundary_fade(frame, 0, x);
     }
-    for (int z = BRICK_SIZE * first; z < MIN(BRICK_SIZE * end, cells[2]); z++) {
-        for (int y = 0; y < cells[1]; y++) {
-            pack_row(frame, &volume, y, z, &row);
-        }
-    }
-}
-
-/* Finds each brick's Chebyshev distance to an occupied one, an axis at a time. Neighbours wrap
- * round from one row to the next, which can only shorten a distance and so is safe. */
-static void find_brick_distances(const Volume *volume, uint8_t *previous) {
-    const int *bricks = volume->bricks;
-    const ptrdiff_t count = (ptrdiff_t)bricks[0] * bricks[1] * bricks[2];
-    const ptrdiff_t stride[3] = {1, bricks[0], (ptrdiff_t)bricks[0] * bricks[1]};
-    uint8_t *distance = volume->brick_distance;
-    for (int axis = 0; axis < 3; axis++) {
-        memcpy(previous, distance, (size_t)count);
-        for (int apart = 1; apart < MAX_BRICK_DISTANCE; apart++) {
-            const ptrdiff_t offset = apart * stride[axis];
-            for (ptrdiff_t k = 0; k + offset < count; k++) {
-                const ptrdiff_t other = k + offset;
-                distance[k] =
-                    (uint8_t)MIN(MIN(distance[k], MAX_BRICK_DISTANCE), MAX(previous[other], apart));
-                distance[other] =
-                    (uint8_t)MIN(MIN(distance[other], MAX_BRICK_DISTANCE), MAX(previous[k], apart));
-            }
-        }
-    }
-}
-
-static void clear_border(const Volume *volume, const int cells[3]) {
-    for (int z = -VOXEL_BORDER; z < cells[2] + VOXEL_BORDER; z++) {
+    for (int z = first - VOXEL_BORDER; z < end - VOXEL_BORDER; z++) {
         for (int y = -VOXEL_BORDER; y < cells[1] + VOXEL_BORDER; y++) {
-            Voxel *row = volume->voxels + y * volume->stride[1] + z * volume->stride[2];
-            memset(row - VOXEL_BORDER, 0, sizeof(Voxel) * VOXEL_BORDER);
-            memset(row + cells[0], 0, sizeof(Voxel) * VOXEL_BORDER);
-            if (y < 0 || y >= cells[1] || z < 0 || z >= cells[2]) {
-                memset(row, 0, sizeof(Voxel) * (size_t)cells[0]);
-            }
+            fill_row(frame, &volume, y, z, &row);
         }
     }
+}
+
+/* The shadows are one thread's work, so they are row 0 of this job. Meanwhile the other threads
+ * take the remaining rows, which each mark a plane of cells. */
+static void cast_shadows_and_mark_cells(const Frame *frame, const void *context, int first, int end,
+                                        rgba *scratch) {
+    (void)scratch;
+    const Volume *volume = context;
+    for (int row = first; row < end; row++) {
+        if (row == 0) {
+            fill_sun_transmittance(frame, volume->sun_transmittance);
+        } else {
+            mark_occupied_cells(frame, volume, row - 1);
+        }
+    }
+}
+
+static bool allocate_voxels(Frame *frame, Volume *volume) {
+    size_t count = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        volume->stride[axis] = (ptrdiff_t)count;
+        count *= (size_t)(frame->info.cells[axis] + 2 * VOXEL_BORDER);
+    }
+    Buffer *buffer = &frame->renderer->buffers[BUFFER_CELLS];
+    CHECK(buffer_reserve(buffer, count * sizeof(Voxel), frame->problem));
+    volume->voxels =
+        (Voxel *)buffer->data + VOXEL_BORDER * (1 + volume->stride[1] + volume->stride[2]);
+    return true;
 }
 
 bool volume_prepare(Frame *frame, Volume *volume) {
-    const int *cells = frame->info.cells;
-    *volume = (Volume){.sun_transmittance = compute_sun_transmittance(frame)};
+    const int planes = frame->info.cells[2];
+    *volume = (Volume){.sun_transmittance = allocate_sun_transmittance(frame)};
     CHECK(volume->sun_transmittance);
+    CHECK(allocate_voxels(frame, volume));
+    CHECK(allocate_bricks(frame, volume));
 
-    size_t voxel_count = 1, brick_count = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        volume->stride[axis] = (ptrdiff_t)voxel_count;
-        volume->bricks[axis] = cells[axis] / BRICK_SIZE + 1;
-        voxel_count *= (size_t)(cells[axis] + 2 * VOXEL_BORDER);
-        brick_count *= (size_t)volume->bricks[axis];
-    }
-    Buffer *voxels = &frame->renderer->buffers[BUFFER_CELLS];
-    Buffer *bricks = &frame->renderer->buffers[BUFFER_BRICKS];
-    CHECK(buffer_reserve(voxels, voxel_count * sizeof(Voxel), frame->problem));
-    CHECK(buffer_reserve(bricks, 2 * brick_count, frame->problem)); /* distances, and a copy */
-    volume->voxels =
-        (Voxel *)voxels->data + VOXEL_BORDER * (1 + volume->stride[1] + volume->stride[2]);
-    volume->brick_distance = bricks->data;
-    memset(volume->brick_distance, UINT8_MAX, brick_count);
-
-    clear_border(volume, cells);
+    CHECK(
+        parallel_rows(frame, 1 + planes, PLANES_PER_BATCH, 0, cast_shadows_and_mark_cells, volume));
+    CHECK(find_empty_bricks(frame, volume));
     CHECK(compute_firelight(frame, volume));
-    CHECK(parallel_rows(frame, volume->bricks[2], 1, 3 * row_scratch(volume), pack_brick_layers,
-                        volume));
-    find_brick_distances(volume, volume->brick_distance + brick_count);
-    return true;
+    return parallel_rows(frame, planes + 2 * VOXEL_BORDER, PLANES_PER_BATCH,
+                         SCRATCH_ARRAYS * row_scratch(volume), pack_planes, volume);
 }

@@ -5,6 +5,8 @@
 
 #include "tools/lib/render/material.h"
 
+#include <math.h>
+
 enum {
     BRICK_SIZE = 4, /* cells along a brick, the block in which empty space is skipped */
     VOXEL_BORDER =
@@ -24,6 +26,41 @@ enum {
     VOXEL_CHANNELS = 8    /* the last is unused */
 };
 
+/* Picks eight of the sixteen values of two voxels. */
+#if defined(__clang__)
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+typedef int32_t VoxelIndices __attribute__((vector_size(sizeof(Voxel))));
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (VoxelIndices){__VA_ARGS__})
+#endif
+
+/* Turns eight voxels into a row of eight values for each channel, or such rows back into voxels.
+ * The results are `pitch` floats apart, and aligned like voxels. The three rounds interleave single
+ * values, pairs and halves, which takes one instruction for each vector. */
+INLINE void transpose_voxels(const Voxel voxels[VOXEL_CHANNELS], float *rows, ptrdiff_t pitch) {
+    Voxel pairs[VOXEL_CHANNELS], quads[VOXEL_CHANNELS];
+#pragma GCC unroll 4
+    for (int k = 0; k < VOXEL_CHANNELS; k += 2) {
+        const Voxel a = voxels[k], b = voxels[k + 1];
+        pairs[k] = SHUFFLE(a, b, 0, 8, 1, 9, 4, 12, 5, 13);
+        pairs[k + 1] = SHUFFLE(a, b, 2, 10, 3, 11, 6, 14, 7, 15);
+    }
+#pragma GCC unroll 4
+    for (int k = 0; k < VOXEL_CHANNELS; k += 2) {
+        const int first = k / 4 * 4 + k % 4 / 2;
+        const Voxel a = pairs[first], b = pairs[first + 2];
+        quads[k] = SHUFFLE(a, b, 0, 1, 8, 9, 4, 5, 12, 13);
+        quads[k + 1] = SHUFFLE(a, b, 2, 3, 10, 11, 6, 7, 14, 15);
+    }
+#pragma GCC unroll 4
+    for (int k = 0; k < VOXEL_CHANNELS / 2; k++) {
+        const Voxel low = SHUFFLE(quads[k], quads[k + 4], 0, 1, 2, 3, 8, 9, 10, 11);
+        const Voxel high = SHUFFLE(quads[k], quads[k + 4], 4, 5, 6, 7, 12, 13, 14, 15);
+        *(Voxel *)(rows + k * pitch) = low;
+        *(Voxel *)(rows + (k + 4) * pitch) = high;
+    }
+}
+
 /* Solids are a level set that is shifted to be 0 in open air. It is this value on a solid's drawn
  * surface, and rises by 1 per cell inwards. */
 #define SURFACE_LEVEL 1.5f
@@ -33,6 +70,20 @@ enum {
  * first glow of blackbody.c. */
 #define MIN_EMISSION_KELVIN 350.0f
 
+/* Thinner smoke is dropped, so that rays can skip it. It would hide about 2% of the light over the
+ * whole height of the grid. */
+#define MIN_EXTINCTION 6e-3f
+
+/* Thin, cool smoke has no detail to miss, so a preview takes double steps below both of these.
+ * Warmer gas is never skipped either, since a flame may be near. */
+#define HAZE_EXTINCTION 0.5f
+#define HAZE_KELVIN 200
+
+/* The indices from `first` to `end - 1`. There are none unless `first` is below `end`. */
+typedef struct Span {
+    int first, end;
+} Span;
+
 /* A soft point light that stands for part of the fire. */
 typedef struct FireLight {
     float position[3];
@@ -41,12 +92,14 @@ typedef struct FireLight {
 } FireLight;
 
 typedef struct Volume {
-    Voxel *voxels;           /* points to cell (0, 0, 0), inside the border */
+    Voxel *voxels;           /* points to cell (0, 0, 0), inside the border; see sampled_cells */
     ptrdiff_t stride[3];     /* in voxels */
     int bricks[3];           /* how many along each axis; arrays of bricks are packed, x fastest */
     uint8_t *brick_distance; /* from each brick to the nearest that is not empty, in bricks */
-    const float *sun_transmittance; /* for each cell, packed */
-    float *firelight;               /* firelight_at each brick's lowest corner */
+    Span *brick_spans; /* for each row of bricks along x, from its first occupied one to its last */
+    uint8_t *occupied; /* for each cell, packed: 1 if it has anything to draw, and otherwise 0 */
+    float *sun_transmittance; /* for each cell, packed */
+    float *firelight;         /* firelight_at each brick's lowest corner */
     FireLight lights[MAX_FIRE_LIGHTS];
     int light_count;
     rgba fire_color; /* the colour of all the lights, with a red of 1 */
@@ -55,8 +108,28 @@ typedef struct Volume {
 /* Fills in a Volume. Its arrays belong to the renderer, and last until the next picture. */
 bool volume_prepare(Frame *frame, Volume *volume);
 
+/* The three stages of finding empty space: count the bricks and make room for their arrays, mark
+ * the cells of each plane, and then fill in the bricks' distances and spans. */
+bool allocate_bricks(Frame *frame, Volume *volume);
+void mark_occupied_cells(const Frame *frame, const Volume *volume, int z);
+bool find_empty_bricks(Frame *frame, const Volume *volume);
+
+/* Returns the cells of a row, which may be in the border, that samples in occupied bricks can read.
+ * Only these, and the border beside them, get voxels. The rest hold whatever was there before. */
+Span sampled_cells(const Frame *frame, const Volume *volume, int y, int z);
+
 /* Fills in the volume's lights, fire colour and firelight. Its bricks must be counted already. */
 bool compute_firelight(Frame *frame, Volume *volume);
+
+/* A surface takes SURFACE_FILL + SURFACE_GAIN * cosine of a fire light. The fill keeps the side
+ * away from the fire from being black. */
+#define SURFACE_FILL 0.1f
+#define SURFACE_GAIN 2
+
+/* Returns that factor, for a light that is `height` above the surface along its normal. */
+INLINE float surface_facing(float height, float distance_squared) {
+    return SURFACE_FILL + SURFACE_GAIN * MAX(height, 0.0f) / sqrtf(distance_squared);
+}
 
 /* Returns the fire's light on a surface, or on smoke if `normal` is NULL, as a multiple of
  * `fire_color`. The fire casts no shadows. */
