@@ -76,8 +76,11 @@ static void follow_solids(Projection *projection) {
     poisson_operator_set_terms(&projection->poisson, &terms, (Box){0}); /* they may have moved */
     FOR_BOXES (box, &domain->solids_changed) {
         poisson_operator_set_terms(&projection->poisson, &terms, *box);
-        box_list_add(&projection->regions.changed, *box);
+        if (!projection->regions.is_ahead) {
+            box_list_add(&projection->regions.changed, *box);
+        }
     }
+    projection->regions.is_ahead = false;
     domain->solids_changed.count = 0;
 }
 

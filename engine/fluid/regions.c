@@ -201,6 +201,7 @@ static void find_regions(Regions *regions, const Domain *domain, Box box) {
 int find_all_regions(Regions *regions, const Domain *domain) {
     find_regions(regions, domain, grid_box(&domain->grid));
     regions->is_found = true;
+    regions->is_ahead = true;
     regions->changed.count = 0;
     int count = 0;
     for (int k = 0; k < regions->first_run[row_count(&domain->grid)]; k++) {

@@ -27,6 +27,7 @@ typedef struct Regions {
     int32_t *first_run; /* of each row, and one past the last */
     bool any_sealed;
     bool is_found;   /* any_sealed is known, and so are the runs if it is true */
+    bool is_ahead;   /* they were found after changes that the projection has yet to hear of */
     BoxList changed; /* the nodes whose links may have changed since then */
 } Regions;
 

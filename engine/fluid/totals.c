@@ -5,6 +5,10 @@
 /* A field is scaled by no more than this, in case nearly all of it was lost. */
 #define LARGEST_RESCALE 1e6
 
+/* Regions that hold less than this fraction of a field are not scaled. The rounding of the others'
+ * sum would be too much for them. */
+#define LEAST_SCALED 1e-4
+
 /* A cell touches an obstacle if its centre is within this many cells of it. */
 #define TOUCHING 1.5f
 
@@ -57,64 +61,93 @@ static bool mark_stirred_regions(Regions *regions, const Domain *domain, const O
     return marked_any;
 }
 
-typedef struct MarkedArgs {
+typedef struct RegionArgs {
     const Regions *regions;
     const Domain *domain;
-    float *values;
-    float factor; /* 1 leaves them alone */
-} MarkedArgs;
+    BlendArgs scaling;
+} RegionArgs;
 
-/* Scales the marked regions, and leaves each row's sum over them in the domain's row_sums. */
-static void scale_marked_runs(const void *context, const Span *span) {
-    const MarkedArgs *args = context;
+/* One of a row's runs, as a span for a kernel. */
+static Span span_of_run(const Span *rows, int row, const Run *run) {
+    return (Span){
+        .start = rows->start + row * rows->stride[1] + run->x, .width = run->length, .rows = 1};
+}
+
+/* Leaves each row's sum in the domain's row_sums. */
+static void sum_unmarked_runs(const void *context, const Span *span) {
+    const RegionArgs *args = context;
     const Run *runs = args->regions->runs;
     for (int row = 0; row < span->rows; row++) {
         const int32_t *first =
             runs_of_row(args->regions, &args->domain->grid, span->y + row, span->z);
-        float *values = args->values + span->start + row * span->stride[1];
-        double sum = 0;
+        float row_sum = 0;
         for (const Run *run = runs + first[0]; run < runs + first[1]; run++) {
-            const int end = runs[run->parent].is_marked ? run->x + run->length : 0;
-            for (int x = run->x; x < end; x++) {
-                values[x] = MIN(values[x] * args->factor, VALUE_LIMIT);
-                sum += (double)values[x];
+            if (!runs[run->parent].is_marked) {
+                float sum = 0;
+                const Span cells = span_of_run(span, row, run);
+                args->domain->runtime->kernels->sum(
+                    &(ReduceArgs){.a = args->scaling.a, .row_sums = &sum}, &cells);
+                row_sum += sum;
             }
         }
-        args->domain->row_sums[span->row + row] = (float)sum;
+        args->domain->row_sums[span->row + row] = row_sum;
+    }
+}
+
+static void scale_marked_runs(const void *context, const Span *span) {
+    const RegionArgs *args = context;
+    const Run *runs = args->regions->runs;
+    for (int row = 0; row < span->rows; row++) {
+        const int32_t *first =
+            runs_of_row(args->regions, &args->domain->grid, span->y + row, span->z);
+        for (const Run *run = runs + first[0]; run < runs + first[1]; run++) {
+            if (runs[run->parent].is_marked) {
+                const Span cells = span_of_run(span, row, run);
+                args->domain->runtime->kernels->blend(&args->scaling, &cells);
+            }
+        }
     }
 }
 
 /* ---- Scaling -------------------------------------------------------------------------------- */
 
-/* `marked` is NULL for the whole grid. */
+/* `marked` is NULL for the whole grid, here and below. */
 static void scale_field(const Domain *domain, const Regions *marked, int field, float factor) {
     const Box cells = grid_box(&domain->grid);
     const Output out = field_output(domain, field);
+    const BlendArgs scaling = {.out = out.values,
+                               .a = out.values,
+                               .a_weight = factor,
+                               .low = -VALUE_LIMIT,
+                               .high = VALUE_LIMIT};
     if (marked) {
-        const MarkedArgs args = {
-            .regions = marked, .domain = domain, .values = out.values, .factor = factor};
-        RUN_FUNCTION(domain, scale_marked_runs, "totals", args, .box = cells, .out = {out},
-                     .side_output = row_results(&domain->grid, domain->row_sums));
-        return;
+        const RegionArgs args = {.regions = marked, .domain = domain, .scaling = scaling};
+        RUN_FUNCTION(domain, scale_marked_runs, "totals", args, .box = cells, .out = {out});
+    } else {
+        RUN(domain, blend, scaling, .box = cells, .out = {out});
     }
-    const BlendArgs args = {.out = out.values,
-                            .a = out.values,
-                            .a_weight = factor,
-                            .low = -VALUE_LIMIT,
-                            .high = VALUE_LIMIT};
-    RUN(domain, blend, args, .box = cells, .out = {out});
+}
+
+static double sum_of_unmarked(const Domain *domain, const Regions *marked, int field) {
+    if (!marked) {
+        return 0;
+    }
+    const Box cells = grid_box(&domain->grid);
+    const RegionArgs args = {
+        .regions = marked, .domain = domain, .scaling = {.a = field_array(domain, field)}};
+    RUN_FUNCTION(domain, sum_unmarked_runs, "totals", args, .box = cells,
+                 .side_output = row_results(&domain->grid, domain->row_sums));
+    domain_finish(domain);
+    return rows_sum(&domain->grid, cells, domain->row_sums);
 }
 
 static float factor_for(const Domain *domain, const Regions *marked, int field, double wanted) {
+    const double rest = sum_of_unmarked(domain, marked, field);
     const double found = sum_field(domain, field);
-    double scaled = found; /* the part of it that the factor will act on */
-    if (marked) {
-        scale_field(domain, marked, field, 1);
-        domain_finish(domain);
-        scaled = rows_sum(&domain->grid, grid_box(&domain->grid), domain->row_sums);
-    }
-    const double rest = found - scaled;
-    return scaled > 0 && wanted > rest ? (float)MIN((wanted - rest) / scaled, LARGEST_RESCALE) : 1;
+    const double scaled = found - rest;
+    return scaled > LEAST_SCALED * found && wanted > rest
+               ? (float)MIN((wanted - rest) / scaled, LARGEST_RESCALE)
+               : 1;
 }
 
 void restore_totals(const Domain *domain, Regions *regions, const Objects *objects,
@@ -135,8 +168,5 @@ void restore_totals(const Domain *domain, Regions *regions, const Objects *objec
         if (factor != 1 && has_field(domain, field)) {
             scale_field(domain, marked, field, factor);
         }
-    }
-    if (is_regional) {
-        domain_finish(domain); /* before the projection finds the regions again */
     }
 }
