@@ -102,12 +102,15 @@ void find_divergence(const Projection *projection, const flue_settings *settings
         .cut_distance = CUT_DISTANCE, .side_output = row_results(&domain->grid, args.row_squares));
 }
 
+/* A short finish changes the bits, and those of the other two schemes stay as they were released.
+ */
 PoissonOptions projection_options(const Projection *projection, const flue_settings *settings) {
     const Domain *domain = projection->domain;
     const double least_per_cell = ROUNDING_OF_SPEED * (double)domain->max_speed + LEAST_SPEED;
     return (PoissonOptions){.method = settings->pressure,
                             .tolerance = settings->tolerance,
                             .max_iterations = settings->max_iterations,
+                            .tries_short_finish = settings->advection == FLUE_ADVECTION_SPLIT,
                             .reference_squares = projection->row_squares,
                             .least_reference =
                                 least_per_cell * sqrt(box_volume(grid_box(&domain->grid)))};

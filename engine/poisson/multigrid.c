@@ -106,3 +106,12 @@ void v_cycle(const PoissonOperator *op, const Level *level, float *x, const floa
         smooth(op, level, x, x, b, relaxation_factor(level));
     }
 }
+
+void short_cycle(const PoissonOperator *op, float *x, const float *b, int sweeps) {
+    if (op->level_count > 1) {
+        add_coarse_correction(op, op->level, x, b);
+    }
+    for (int sweep = 0; sweep < sweeps; sweep++) {
+        smooth(op, op->level, x, x, b, relaxation_factor(op->level));
+    }
+}

@@ -15,4 +15,8 @@ void smooth(const PoissonOperator *op, const Level *level, float *out, const flo
 /* Improves x by one V-cycle from this level down. */
 void v_cycle(const PoissonOperator *op, const Level *level, float *x, const float *b);
 
+/* A V-cycle from the finest level, to follow another. That has just smoothed x, so this has no
+ * sweeps there on the way down, and as many as are given on the way up. */
+void short_cycle(const PoissonOperator *op, float *x, const float *b, int sweeps);
+
 #endif

@@ -17,6 +17,12 @@
 /* On the plain Laplacian, only rounding makes a V-cycle leave more than this fraction. */
 #define STALLED_CYCLE 0.8
 
+/* How far above the tolerance a residual may be for a short cycle to finish the solve, with one
+ * sweep and with two. On the benchmarks' fires and plumes it gains a fifth more than these. */
+#define ONE_SWEEP_GAIN 5.0
+#define TWO_SWEEP_GAIN_2D 11.0
+#define TWO_SWEEP_GAIN_3D 17.0
+
 /* Keeps the vectors of a diverging iteration finite. */
 #define LARGEST_ENTRY 1e30f
 
@@ -167,6 +173,20 @@ static void solve_by_conjugate_gradients(const Solve *solve, float *x, float *b)
     scratch_return(state, preconditioned);
 }
 
+/* Tries to finish with the least work that is likely to do it. It leaves room for a full cycle. */
+static void try_short_finish(const Solve *solve, float *x, const float *b) {
+    PoissonProgress *progress = solve->progress;
+    const double excess =
+        progress->residual / ((double)solve->options->tolerance * progress->reference);
+    const double most = solve->finest->grid->dim == 2 ? TWO_SWEEP_GAIN_2D : TWO_SWEEP_GAIN_3D;
+    if (!should_continue(solve) || iterations_left(solve) < 2 || excess > most) {
+        return;
+    }
+    short_cycle(solve->op, x, b, excess > ONE_SWEEP_GAIN ? 2 : 1);
+    progress->iterations++;
+    measure_residual(solve, x, b);
+}
+
 static void solve_by_multigrid(const Solve *solve, float *x, float *b) {
     PoissonProgress *progress = solve->progress;
     const bool has_terms = solve->finest->laplacian.coefficient[0];
@@ -180,6 +200,9 @@ static void solve_by_multigrid(const Solve *solve, float *x, float *b) {
             return;
         }
         progress->stalled = progress->residual > STALLED_CYCLE * previous_residual;
+        if (solve->options->tries_short_finish) {
+            try_short_finish(solve, x, b);
+        }
         previous_residual = progress->residual;
     } while (should_continue(solve));
 }

@@ -9,9 +9,10 @@
 #include "engine/poisson/operator.h"
 
 typedef struct PoissonOptions {
-    int32_t method;     /* a FLUE_PRESSURE_ */
-    float tolerance;    /* the residual to leave, as a fraction of the reference norm */
-    int max_iterations; /* sweeps or cycles */
+    int32_t method;          /* a FLUE_PRESSURE_ */
+    float tolerance;         /* the residual to leave, as a fraction of the reference norm */
+    int max_iterations;      /* sweeps or cycles */
+    bool tries_short_finish; /* near the tolerance, multigrid does less than a full cycle */
 
     /* The reference is the norm of b, unless this gives the squares of another norm, row by row.
      * Stages in the chain may still be computing them, so the solve need not wait for those. */

@@ -75,6 +75,22 @@ def test_each_solver_leaves_the_divergence_that_it_reports(solver, cells):
     assert rms(divergence(run)) / divergence_before == pytest.approx(run["divergence"], rel=0.02)
 
 
+@pytest.mark.parametrize("cells", ["96 80", "28 24 20"])
+def test_a_short_last_cycle_still_meets_the_tolerance(cells):
+    """Some of these tolerances lie just below what a full cycle leaves."""
+    shape = np.array(cells.split(), int)[::-1]
+    smoke = np.pad(np.random.default_rng(1).random(shape - 2), 1)
+    keys = f"grid.cells={cells};fluid.density_buoyancy=1;time.dt=1"
+    lift = (smoke + np.roll(smoke, 1, axis=-2)) / 2
+    divergence_before = rms(np.roll(lift, -1, axis=-2) - lift)
+    left = set()
+    for tolerance in np.geomspace(1e-3, 5e-2, 12):
+        run = simulate(f"{keys};solver.tolerance={tolerance}", 1, density=smoke)
+        assert rms(divergence(run)) / divergence_before <= 1.001 * tolerance
+        left.add((run["iterations"], run["divergence"]))
+    assert len(left) > len({iterations for iterations, _ in left})  # so some cycles were short
+
+
 GRIDS_2D = ["64 64", "256 256", "1024 1024", "257 129", "1025 33", "17 300", "1 90", "90 1"]
 GRIDS_3D = ["32 32 32", "97 65 33", "257 3 5", "5 200 7"]
 
