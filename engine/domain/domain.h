@@ -85,6 +85,11 @@ static inline float top_speed(const Domain *domain) {
     return domain->max_speed > at_sides ? domain->max_speed : at_sides;
 }
 
+/* The cells that the top speed crosses in dt. */
+static inline float courant_number(const Domain *domain, float dt) {
+    return top_speed(domain) * dt / domain->cell_size;
+}
+
 /* Noise with features of `size` metres that change `rate` times a second, as it is at `time`. */
 Noise noise_at_time(const Domain *domain, float size, float rate, int32_t seed, double time);
 

@@ -11,6 +11,7 @@
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
+#include "engine/fluid/sweeps.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
 
@@ -27,6 +28,10 @@
 #define EARLY_FRACTION 0.5f
 #define EARLY_FRACTION_FOR_EULER 0.485f
 
+/* The same for split advection, above the Courant number at which it is first order anyway. At one
+ * half, those vortices gain 27% in 3,000 steps at CFL 6. */
+#define EARLY_FRACTION_FOR_LONG_SWEEPS 0.499f
+
 /* A moving solid covers and uncovers cells one at a time, and each sends a spike through the
  * pressure that the next solve has to undo. This is a compromise. Round a spinning plate, reusing
  * all of the change takes 9% more cycles, and reusing none leaves the air with 15% less energy. */
@@ -36,10 +41,11 @@ static float step_ratio(const Gas *gas, float dt) {
     return gas->last_dt > 0 ? MIN(dt / gas->last_dt, LARGEST_STEP_RATIO) : 0;
 }
 
-static float early_fraction(const flue_settings *settings) {
-    const bool has_euler_traces =
-        settings->advection != FLUE_ADVECTION_SPLIT && settings->backtrace == FLUE_BACKTRACE_EULER;
-    return has_euler_traces ? EARLY_FRACTION_FOR_EULER : EARLY_FRACTION;
+static float early_fraction(const flue_settings *settings, float cfl) {
+    if (settings->advection == FLUE_ADVECTION_SPLIT) {
+        return cfl > UNCORRECTED_CFL ? EARLY_FRACTION_FOR_LONG_SWEEPS : EARLY_FRACTION;
+    }
+    return settings->backtrace == FLUE_BACKTRACE_EULER ? EARLY_FRACTION_FOR_EULER : EARLY_FRACTION;
 }
 
 /* Pressure from a one-off impulse, such as a jet that starts, is not reused in the next step. */
@@ -54,7 +60,8 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
                     flue_stats *stats) {
     Domain *domain = &gas->domain;
     const float pressure_weight = step_ratio(gas, dt);
-    const float early_weight = pressure_weight * early_fraction(settings);
+    const float early_weight =
+        pressure_weight * early_fraction(settings, courant_number(domain, dt));
     const AdvectionStep step = {.dt = dt,
                                 .pressure_weight = early_weight,
                                 .is_odd = gas->steps % 2 == 1,

@@ -11,12 +11,6 @@
 #include <float.h>
 #include <math.h>
 
-/* The correction for the splitting is a Taylor series, which holds only for short steps. On longer
- * ones it takes energy from vortices, and buys no accuracy. So it moves a trace by no more than
- * LARGEST_CROSS_SHIFT cells, and fades out between Courant numbers of 1.5 and UNCORRECTED_CFL. */
-#define LARGEST_CROSS_SHIFT 0.1f
-#define UNCORRECTED_CFL 2.5f
-
 /* A sweep of the scalars counts cells by their air, and earlier sweeps may have left some with less
  * than one volume. So it may go this much further than the top speed goes. */
 #define THIN_AIR_ALLOWANCE 1.25f
@@ -80,7 +74,7 @@ static SweepLimits sweep_limits(const Domain *domain, int axis, int stagger) {
 }
 
 static float largest_cross_shift(const Domain *domain, float dt) {
-    const float cfl = top_speed(domain) * dt / domain->cell_size;
+    const float cfl = courant_number(domain, dt);
     return LARGEST_CROSS_SHIFT * CLAMP(UNCORRECTED_CFL - cfl, 0, 1);
 }
 

@@ -282,7 +282,7 @@ static void note_totals(const Transport *transport, Totals *totals) {
 
 Totals transport_scalars(Domain *domain, const TransportRows *rows, const flue_settings *settings,
                          AdvectionStep step) {
-    const float cfl = top_speed(domain) * step.dt / domain->cell_size;
+    const float cfl = courant_number(domain, step.dt);
     const int parts = (int)MIN(cfl / LONGEST_PART_CFL, MOST_PARTS - 1) + 1;
     Totals totals = {.is_for_moving_solids = step.solids_move};
     step.dt /= (float)parts;

@@ -116,6 +116,14 @@ def test_inviscid_vortices_keep_their_energy_and_gain_none(scheme):
     assert kept.max() < 1.01
 
 
+@pytest.mark.parametrize("cfl", [4, 6, 8])
+def test_vortices_gain_no_energy_in_a_long_run_of_long_steps(cfl):
+    start = taylor_green_velocity(64)
+    keys = f"grid.cells=64 64;time.dt={cfl}/64;time.max_cfl=off"
+    kept = energy(simulate(keys, 3000, every=100, **start)) / energy(start)
+    assert 0.3 < kept.max() < 1
+
+
 @pytest.mark.parametrize("scheme", SHARP_SCHEMES)
 def test_tight_vortices_gain_no_energy(scheme):
     start = from_stream_function(
