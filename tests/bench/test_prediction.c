@@ -23,10 +23,11 @@ TEST(one_block_too_many_costs_a_whole_round) {
     assert_true(path_of_equal_blocks(65, 64) == 2);
 }
 
-TEST(an_idle_worker_steals_from_the_back) {
-    const BlockTime times[] = {{.seconds = 4}, {.seconds = 5}, {.seconds = 2},
+TEST(an_idle_worker_steals_from_the_far_end) {
+    const BlockTime times[] = {{.seconds = 2}, {.seconds = 5}, {.seconds = 4},
                                {.seconds = 1}, {.seconds = 1}, {.seconds = 1}};
-    /* The second worker is free at 3, and takes the 2. That leaves the 5 to follow the 4. */
+    /* The first worker starts with the 4. The second is free at 3, and takes the 2. That leaves the
+     * 5 to follow the 4. */
     assert_true(critical_path(times, 6, 2) == 9);
 }
 
@@ -82,7 +83,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pass_is_shared_no_more_ways_than_it_has_blocks),
         cmocka_unit_test(one_block_too_many_costs_a_whole_round),
-        cmocka_unit_test(an_idle_worker_steals_from_the_back),
+        cmocka_unit_test(an_idle_worker_steals_from_the_far_end),
         cmocka_unit_test(a_seam_waits_for_the_slower_of_its_blocks),
         cmocka_unit_test(the_last_block_to_finish_fills_both_of_its_seams),
         cmocka_unit_test(an_interruption_in_each_repeat_leaves_the_totals_alone),

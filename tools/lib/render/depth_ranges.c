@@ -7,8 +7,8 @@
 /* A block is about this many cells wide. Narrower ones would fit the bricks little better. */
 enum { BLOCK_CELLS = 2 };
 
-#define ROUNDING_MARGIN 0.05f /* cells added round a brick; far more than a ray's rounding error \
-                               */
+/* Cells added round a brick. It is far more than a ray's rounding error. */
+#define ROUNDING_MARGIN 0.05f
 
 /* A box that comes nearer to the eye than this fraction of the target's distance has no useful
  * projection, and is taken to cover every block. */
