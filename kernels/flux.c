@@ -226,6 +226,7 @@ INLINE bool take_from_first_cell(const FluxArgs *a, const Walk *walk, const ptrd
     const vfloat flux = load(a->fluxes.air + i);
     const vmask is_forward = positive(flux);
     const vfloat air =
+        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that the reach is positive
         choose(is_forward, load(a->cargo.air + i + offset[1]), load(a->cargo.air + i + offset[2]));
     if (lane_bits(less(air, vabs(flux)))) {
         return false;

@@ -326,6 +326,7 @@ static void add_counting_stages(void *context) {
     Census *census = context;
     const Grid grid = grid_make(3, census->grid, (bool[3]){false});
     for (int k = 0; k < census->stages; k++) {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the pointer itself is the argument
         CHAIN_ADD(&census->runtime->chain, count_nodes, "count", census, .grid = &grid,
                   .box = census->box, .reach = census->reach);
     }

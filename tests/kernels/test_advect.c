@@ -140,6 +140,7 @@ static void check_probe(Fixture *f, const int offset[3]) {
         for (int axis = 0; axis < f->dim; axis++) {
             const double in_lattice = (double)args.cells_per_metre * f->old[POSITION + axis][k];
             const double first_node = axis == args.axis ? 0 : 0.5;
+            // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
             point[axis] = CLAMP(in_lattice - offset[axis], 0, cells[axis]) - first_node;
         }
         EXPECT(f, PROBED, k, interpolate(f, f->old[FIELD], point, high).value, 1e-5);
