@@ -18,7 +18,6 @@ from running import ROOT  # noqa: E402
 # The cases that miss their targets, and why. Remove an entry when its case is fixed.
 KNOWN_FAILURES = {
     "pool fire of 0.3 m, puffing": flows.WHY_NO_PUFFING,
-    "pool fire of 1 m, puffing": flows.WHY_NO_PUFFING,
 }
 
 # No paper gives this. It is a margin over the 13% measured, to show a change for the worse.
