@@ -93,7 +93,7 @@ static const flue_param settings_params[] = {
     PARAM(FLOAT, flame_speed, "m/s", 0, 1e4, 0.4, "the speed at which fire spreads through still fuel, up to one cell in a substep"),
 #undef SECTION
 #define SECTION "solver"
-    CHOICE("advection", advection, "semi-lagrangian|maccormack|split", 2, 2, "the advection scheme; split is the fastest, and the only one that conserves smoke and fuel; a scene that names none gets maccormack if it names a backtrace or is of version 1"),
+    CHOICE("advection", advection, "semi-lagrangian|maccormack|split", 2, 2, "the advection scheme; only split conserves smoke and fuel; a scene that names none gets maccormack if it names a backtrace or is of version 1"),
     CHOICE("backtrace", backtrace, "euler|rk2|rk4", 2, 1, "the integrator that traces the flow backwards in advection; it does not apply to split"),
     CHOICE("pressure", pressure, "jacobi|gauss-seidel|multigrid", 2, 2, "the pressure solver; jacobi and gauss-seidel suit only small grids and comparisons"),
     PARAM(FLOAT, tolerance, "", 0, 1, 1e-3, "the RMS divergence at which the pressure solve stops, relative to the RMS of its right-hand side"),

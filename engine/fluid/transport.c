@@ -269,10 +269,32 @@ static void transport_batch(Transport *transport) {
     scratch_return(state, transport->cargo.air);
 }
 
+static bool is_closed_box(const Domain *domain) {
+    bool is_closed = true;
+    for (int side = 0; side < 2 * domain->grid.dim; side++) {
+        is_closed &= !lets_air_in(domain, side);
+    }
+    return is_closed;
+}
+
+/* Beside a moving solid the ledger can be slightly off. Nothing leaves a closed box, so there the
+ * totals are known without it. */
+static void note_exact_totals(const Domain *domain, const flue_settings *settings, float dt,
+                              Totals *totals) {
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        const FieldInfo *info = &field_table[field];
+        if (info->is_carried && !info->is_intensive && has_field(domain, field)) {
+            totals->fields |= FIELD_BIT(field);
+            totals->wanted[field] =
+                sum_field(domain, field) * (double)decay_factor(settings, field, dt);
+        }
+    }
+}
+
 static void note_totals(const Transport *transport, Totals *totals) {
     for (int k = 0; k < transport->batch.count; k++) {
         const int field = transport->batch.field[k];
-        if (is_amount(transport, k) &&
+        if (is_amount(transport, k) && !(totals->fields & FIELD_BIT(field)) &&
             (transport->step.solids_move || transport->unrepaired[k] != 0)) {
             totals->fields |= FIELD_BIT(field);
             totals->wanted[field] = sum_field(transport->domain, field) + transport->unrepaired[k];
@@ -285,6 +307,9 @@ Totals transport_scalars(Domain *domain, const TransportRows *rows, const flue_s
     const float cfl = courant_number(domain, step.dt);
     const int parts = (int)MIN(cfl / LONGEST_PART_CFL, MOST_PARTS - 1) + 1;
     Totals totals = {.is_for_moving_solids = step.solids_move};
+    if (step.solids_move && is_closed_box(domain)) {
+        note_exact_totals(domain, settings, step.dt, &totals);
+    }
     step.dt /= (float)parts;
     for (FieldSet fields = present_fields(domain) & carried_fields(); fields;) {
         Transport transport = {.domain = domain,

@@ -216,8 +216,45 @@ TEST(smoke_keeps_its_colour_when_its_density_is_set) {
     flue_destroy(sim);
 }
 
+TEST(each_colour_keeps_its_total_round_a_spinning_paddle) {
+    DEFAULT(settings, settings);
+    settings.density_buoyancy = 2;
+    flue_sim *sim = create(grid_of(48, 48, 0), &settings, NULL);
+    flue_shape paddle = sphere_at(0.5f, 0.65f, 0, 0.1f);
+    paddle.kind = FLUE_SHAPE_BOX;
+    paddle.extent[0] = 0.5f;
+    paddle.extent[1] = 0.06f;
+    paddle.spin[2] = 200;
+    DEFAULT(obstacle, obstacle);
+    OK(flue_add_obstacle(sim, &paddle, &obstacle, NULL));
+    double before[3];
+    for (int channel = 0; channel < 3; channel++) {
+        DEFAULT(stroke, puff);
+        puff.from[0] = puff.to[0] = 0.25f * (float)(channel + 1);
+        puff.from[1] = puff.to[1] = 0.2f;
+        puff.radius = 0.15f;
+        puff.density = 1;
+        for (int other = 0; other < 3; other++) {
+            puff.color[other] = other == channel ? 1 : 0;
+        }
+        OK(flue_paint(sim, &puff));
+    }
+    for (int channel = 0; channel < 3; channel++) {
+        OK(flue_total(sim, FLUE_FIELD_RED + channel, &before[channel]));
+        assert_true(before[channel] > 0.01);
+    }
+    run_frames(sim, 96, 1.0 / 24);
+    for (int channel = 0; channel < 3; channel++) {
+        double after = 0;
+        OK(flue_total(sim, FLUE_FIELD_RED + channel, &after));
+        NEAR(after / before[channel], 1, 1e-4);
+    }
+    flue_destroy(sim);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_colour_keeps_its_total_round_a_spinning_paddle),
         cmocka_unit_test(a_move_turns_the_short_way_round),
         cmocka_unit_test(a_spin_counts_from_when_the_shape_is_added),
         cmocka_unit_test(a_looping_path_must_close_and_has_no_seam),
