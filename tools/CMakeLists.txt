@@ -64,8 +64,8 @@ if(FLUE_OPENVDB)
 endif()
 if(FLUE_OPENVDB AND OPENVDB_LIBRARY AND OPENVDB_HEADERS AND BOOST_HEADERS AND VDB_NEEDS_FOUND)
   enable_language(CXX)
-  add_library(flue_vdb MODULE lib/formats/vdb.cpp lib/formats/mesh.c lib/support/file.c
-    lib/support/problem.c)
+  add_library(flue_vdb MODULE lib/formats/vdb.cpp lib/formats/vdb_solid.cpp lib/formats/mesh.c
+    lib/support/file.c lib/support/problem.c)
   set_target_properties(flue_vdb PROPERTIES OUTPUT_NAME vdb PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/flue)
   target_compile_options(flue_vdb PRIVATE -g1) # full debug data for its templates doubles the build

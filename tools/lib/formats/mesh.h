@@ -2,7 +2,7 @@
 #ifndef TOOLS_LIB_FORMATS_MESH_H
 #define TOOLS_LIB_FORMATS_MESH_H
 
-#include "tools/lib/formats/vdb.h"
+#include "tools/lib/formats/solid.h"
 
 typedef struct Mesh {
     float *points;       /* x, y and z of each, in m, with y up */

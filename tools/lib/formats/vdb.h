@@ -3,25 +3,9 @@
 #ifndef TOOLS_LIB_FORMATS_VDB_H
 #define TOOLS_LIB_FORMATS_VDB_H
 
-#include "tools/lib/formats/npy.h"
+#include "tools/lib/formats/solid.h"
 
 #include <flue/flue.h>
-
-/* A solid to read from an OBJ, STL or VDB file. */
-typedef struct SolidRequest {
-    const char *path;
-    float scale;     /* m per unit of the file */
-    bool is_z_up;    /* in the file; otherwise y is */
-    float cell_size; /* m; the simulation's, which sets how finely the solid is sampled */
-} SolidRequest;
-
-/* A solid as signed distances on a regular lattice, with y up. */
-typedef struct SampledSolid {
-    Array distances; /* m, negative inside */
-    float center[3]; /* m, of the lattice */
-    float spacing;   /* m between samples */
-    int open_edges;  /* how many of a mesh's edges border a hole */
-} SampledSolid;
 
 /* One frame's sparse grids. They are copies, so the simulation can continue. */
 typedef struct VdbFrame VdbFrame;
