@@ -9,11 +9,13 @@
 
 /* A VECTORISED function is compiled for each instruction set, and one version is picked when the
  * program starts. What it calls must be INLINE to be compiled for the same instruction set. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
-    !defined(__SANITIZE_THREAD__)
-#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
+#if !defined(__x86_64__) || !defined(__GLIBC__) || defined(__clang__) || \
+    defined(__SANITIZE_THREAD__)
 #define VECTORISED
+#elif __GNUC__ >= 12
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else /* older versions can pick only by a single feature, so their AVX2 does not fuse */
+#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #endif
 #define INLINE static inline __attribute__((always_inline))
 
