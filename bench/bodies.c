@@ -70,7 +70,7 @@ static void *set_up_balls(const Case *self, Problem *problem) {
     Item item;
     item_defaults(&item, ITEM_BALLS);
     item.count = self->size;
-    item.size[0] = (float)grid.cells[0] / PILE_GRID_HEIGHT;
+    item.size[0] = (float)grid.cells[0] / (float)PILE_GRID_HEIGHT;
     item.center[0] = item.size[0] / 2;
     item.center[1] = 0.02f;
     item.body.radius = BALL_RADIUS;

@@ -70,7 +70,7 @@ static void run_bandwidth(void *state) {
 
 static Work tear_down_bandwidth(void *state) {
     const double elements = ARRAY_LENGTH;
-    return tear_down(state, (Work){.cells = elements, .bytes = elements * TRIAD_BYTES});
+    return tear_down(state, (Work){.cells = elements, .bytes = elements * (double)TRIAD_BYTES});
 }
 
 /* Half of the chains multiply by one and half add zero, so the values never overflow. Both numbers
@@ -107,8 +107,8 @@ static void run_arithmetic(void *state) {
 }
 
 static Work tear_down_arithmetic(void *state) {
-    const double links = (double)LANES * CHUNKS * CHAIN_LENGTH;
-    return tear_down(state, (Work){.cells = links, .flops = links * CHAINS});
+    const double links = (double)LANES * (double)CHUNKS * (double)CHAIN_LENGTH;
+    return tear_down(state, (Work){.cells = links, .flops = links * (double)CHAINS});
 }
 
 const Method bandwidth_method = {

@@ -216,7 +216,7 @@ void draw_overlay(Viewer *viewer) {
     const int width = screen->width;
     const int height = screen->height;
     const int line = CLAMP(height / LINES_PER_WINDOW, MIN_LINE_HEIGHT,
-                           (int)(MAX_LINE_HEIGHT * viewer->window.pixels_per_point));
+                           (int)((float)MAX_LINE_HEIGHT * viewer->window.pixels_per_point));
     const Layout base = {
         .canvas = screen, .font = viewer->font, .controls = &viewer->controls, .line_height = line};
     memcpy(screen->pixels, viewer->window.picture.pixels, (size_t)(screen->pitch * height));

@@ -65,8 +65,8 @@ static char character_for(float temperature) {
 static flue_status draw(flue_sim *sim) {
     for (int line = 0; line < LINES; line++) {
         for (int column = 0; column < COLUMNS; column++) {
-            const float x = ((float)column + 0.5f) / COLUMNS;
-            const float y = 1 - ((float)line + 0.5f) / LINES;
+            const float x = ((float)column + 0.5f) / (float)COLUMNS;
+            const float y = 1 - ((float)line + 0.5f) / (float)LINES;
             const float point[3] = {x, y, 0};
             float temperature = 0;
             const flue_status status =

@@ -62,7 +62,7 @@ static flue_status play_frame(flue_sim *sim, flue_id player, const float positio
     const float extinction = 2; /* 1/m, in smoke of density 1 */
     flue_status status = flue_move(sim, player, position, NULL);
     if (status == FLUE_OK) {
-        status = flue_step(sim, 1.0 / FRAMES_PER_SECOND, stats);
+        status = flue_step(sim, 1.0 / (double)FRAMES_PER_SECOND, stats);
     }
     if (status == FLUE_OK) {
         status = flue_transmittance(sim, guard, position, extinction, visibility);
@@ -86,7 +86,7 @@ int main(void) {
     flue_stats_init(&stats);
     float visibility = 0;
     for (int frame = 1; frame <= FRAMES && status == FLUE_OK; frame++) {
-        position[0] += 2.0f / FRAMES_PER_SECOND; /* a brisk walk */
+        position[0] += 2.0f / (float)FRAMES_PER_SECOND; /* a brisk walk */
         status = play_frame(sim, player, position, &stats, &visibility);
         if (status == FLUE_OK && frame % 20 == 0) {
             printf("the guard sees %3.0f%%; %.1f ms left a divergence of %.0e\n", 100 * visibility,

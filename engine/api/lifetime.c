@@ -49,7 +49,7 @@ static flue_status check_grid_size(const flue_grid *grid, flue_error *error) {
     const double cells = box_volume(lattice_box(grid));
     const double planes = dimensions_of(grid) == 3 ? grid->cells[2] + 3 : 1;
     const double padded = (grid->cells[0] + 48.0) * (grid->cells[1] + 3) * planes;
-    if (cells > MOST_CELLS || padded > MOST_PADDED_CELLS) {
+    if (cells > (double)MOST_CELLS || padded > MOST_PADDED_CELLS) {
         return report(error, FLUE_ERROR_LIMIT,
                       "cells: a grid of %.3g is too large; the limit is 2^30, or 2^31 with padding",
                       cells);

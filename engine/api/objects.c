@@ -41,7 +41,7 @@ size_t shape_sample_count(const flue_shape *shape, int dim) {
     for (int axis = 0; axis < dim; axis++) {
         count *= MAX(shape->sample_counts[axis], 0);
     }
-    return count <= MAX_SAMPLES ? (size_t)count : 0;
+    return count <= (double)MAX_SAMPLES ? (size_t)count : 0;
 }
 
 flue_status copy_shape_in(flue_sim *sim, const flue_shape *given_shape, flue_shape *shape) {

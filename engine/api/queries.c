@@ -122,8 +122,9 @@ flue_status flue_transmittance(flue_sim *sim, const float from[3], const float t
     }
     const Clipped inside = clip_to_grid(domain, from, along);
     const double length = sqrt(square) * MAX(inside.leave - inside.enter, 0);
-    const int samples =
-        (int)MIN(SAMPLES_PER_CELL * length / (double)domain->cell_size, MOST_SAMPLES) + 1;
+    const int samples = (int)MIN((double)SAMPLES_PER_CELL * length / (double)domain->cell_size,
+                                 (double)MOST_SAMPLES) +
+                        1;
     double mean_density = 0;
     for (int k = 0; k < samples; k++) {
         const double t = inside.enter + (inside.leave - inside.enter) * (k + 0.5) / samples;

@@ -55,7 +55,7 @@ flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats) {
     const double points = (double)bodies_point_count(&sim->bodies);
     Frame frame = {.sim = sim, .seconds = dt};
     memset(runtime->chain.busy, 0, sizeof runtime->chain.busy[0] * (size_t)runtime->team.size);
-    runtime_run(runtime, sim_cell_count(sim) + CELLS_PER_POINT * points, advance, &frame);
+    runtime_run(runtime, sim_cell_count(sim) + (double)CELLS_PER_POINT * points, advance, &frame);
     frame.stats.seconds = monotonic_seconds() - start;
     share_out_time(runtime, &frame.stats);
     return stats ? copy_out(FLUE_STRUCT_STATS, &frame.stats, stats, &sim->error) : FLUE_OK;

@@ -99,7 +99,7 @@ static void lay_out_bins(Contacts *contacts) {
     }
     memcpy(contacts->origin, low, sizeof low);
     contacts->bin_size = 2 * max_radius * (1 + SPECULATIVE_MARGIN);
-    const double max_bins = (double)BINS_PER_BALL * contacts->ball_count + SPARE_BINS;
+    const double max_bins = (double)BINS_PER_BALL * contacts->ball_count + (double)SPARE_BINS;
     for (;;) {
         double bin_count = 1;
         for (int axis = 0; axis < 3; axis++) {

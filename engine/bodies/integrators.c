@@ -225,7 +225,7 @@ static void abm4(const Step *step) {
 
     bool any_starting = false;
     for (int k = 0; k < system->count; k++) {
-        any_starting |= system->history_length[k] < LENGTH;
+        any_starting |= system->history_length[k] < (float)LENGTH;
     }
     const StateVector *rk4_total = any_starting ? rk4_sum(step, start) : &step->work[SUM];
 
@@ -238,7 +238,7 @@ static void abm4(const Step *step) {
         for (int k = 0; k < system->count; k++) {
             const float moulton = 9 * end->component[c][k] + 19 * start->component[c][k] -
                                   5 * past[0].component[c][k] + past[1].component[c][k];
-            const bool is_starting = system->history_length[k] < LENGTH;
+            const bool is_starting = system->history_length[k] < (float)LENGTH;
             step->y->component[c][k] +=
                 step->dt / 24 * (is_starting ? 4 * rk4_total->component[c][k] : moulton);
         }

@@ -195,9 +195,9 @@ static int blocks_for(const Team *team, double updates) {
     if (!team->shared || updates < updates_worth_sharing(team)) {
         return 1;
     }
-    const double worthwhile = 2 * updates / UPDATES_WORTH_SHARING;
-    const int per_thread = (int)CLAMP(worthwhile / team->size, 1, BLOCKS_PER_THREAD);
-    return (int)MIN(per_thread * team->size, updates / FEWEST_UPDATES_PER_BLOCK);
+    const double worthwhile = 2 * updates / (double)UPDATES_WORTH_SHARING;
+    const int per_thread = (int)CLAMP(worthwhile / team->size, 1, (double)BLOCKS_PER_THREAD);
+    return (int)MIN(per_thread * team->size, updates / (double)FEWEST_UPDATES_PER_BLOCK);
 }
 
 static bool can_split_by_rows(const Chain *chain) {

@@ -35,5 +35,5 @@ static void run_and_finish(void *context) {
 
 void runtime_run(Runtime *runtime, double cells, void job(void *context), void *context) {
     Job whole = {.chain = &runtime->chain, .function = job, .context = context};
-    team_lead(&runtime->team, cells >= CELLS_WORTH_THREADS, run_and_finish, &whole);
+    team_lead(&runtime->team, cells >= (double)CELLS_WORTH_THREADS, run_and_finish, &whole);
 }

@@ -124,8 +124,8 @@ static flue_status create_simulation(const Trial *trial, flue_sim **sim, flue_id
  * the orbit. */
 static double error_at(double time, TestCase test_case, const flue_body_view *points) {
     const double y_amplitude = test_case == ORBIT ? 1 : 0;
-    const double x_error = points->position[0][0] - CENTER - cos(time);
-    const double y_error = points->position[1][0] - CENTER - y_amplitude * sin(time);
+    const double x_error = points->position[0][0] - (float)CENTER - cos(time);
+    const double y_error = points->position[1][0] - (float)CENTER - y_amplitude * sin(time);
     const double u_error = points->velocity[0][0] + sin(time);
     const double v_error = points->velocity[1][0] - y_amplitude * cos(time);
     return hypot(hypot(x_error, u_error), hypot(y_error, v_error));
@@ -221,7 +221,7 @@ static bool measure(int integrator, const char *name, Plot *plot, Measurements *
     CHECK(measure_stable_step(integrator, &row->stable_step, problem));
     const Trial long_run = {.test_case = ORBIT,
                             .integrator = integrator,
-                            .dt = 2 * M_PI / STEPS_PER_ORBIT,
+                            .dt = 2 * M_PI / (double)STEPS_PER_ORBIT,
                             .steps_per_frame = STEPS_PER_ORBIT / FRAMES_PER_ORBIT,
                             .frames = FRAMES_PER_ORBIT * ORBITS};
     Outcome outcome;

@@ -63,8 +63,8 @@ PeakMemory predict_peak_memory(const Play *play) {
     int width = 0, height = 0;
     picture_size(&play->look, &info, &width, &height);
     const double cells = (double)info.cells[0] * info.cells[1] * info.cells[2];
-    const double most_bytes = (double)resident + MOST_RENDER_BYTES_PER_CELL * cells +
-                              MOST_RENDER_BYTES_PER_PIXEL * (double)width * height;
+    const double most_bytes = (double)resident + (double)MOST_RENDER_BYTES_PER_CELL * cells +
+                              (double)MOST_RENDER_BYTES_PER_PIXEL * (double)width * height;
     flue_machine machine = {.size = sizeof machine};
     if (flue_get_machine(&machine) == FLUE_OK && most_bytes < (double)machine.memory) {
         const uint64_t drawn = peak_with_picture(play, width, height);

@@ -45,7 +45,8 @@ static bool write_smoke_json(const Bake *bake, Problem *problem) {
     /* The look's opacity and brightness are per this many metres, and Blender's are per metre. In
      * Blender a 2D scene is one cell thick. */
     const double reference_length =
-        info.dimensions == 3 ? cell_size * info.cells[1] / REFERENCE_LENGTHS_PER_HEIGHT : cell_size;
+        info.dimensions == 3 ? cell_size * info.cells[1] / (double)REFERENCE_LENGTHS_PER_HEIGHT
+                             : cell_size;
 
     /* The unbroken sequence of files that ends with the last one written. */
     const int last = bake->last_written_frame / bake->plan.every;

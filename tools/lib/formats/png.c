@@ -64,7 +64,7 @@ static bool decode(png_image *image, const Bytes *bytes, Bitmap *bitmap, Problem
     if (!png_image_begin_read_from_memory(image, bytes->data, bytes->size)) {
         return REJECT(problem, "not a sound PNG file: %s", image->message);
     }
-    if ((double)image->width * image->height > MAX_PIXELS) {
+    if ((double)image->width * image->height > (double)MAX_PIXELS) {
         return REJECT(problem, "%u by %u is past the limit of 2^26 pixels", image->width,
                       image->height);
     }

@@ -50,7 +50,8 @@ static bool is_inside_grid(const flue_info *info, const float point[3]) {
 
 bool add_velocity_arrows(Frame *frame) {
     const Camera *camera = &frame->camera;
-    const float spacing = (float)MAX(camera->width, camera->height) / ARROWS_PER_SIDE; /* pixels */
+    const float spacing =
+        (float)MAX(camera->width, camera->height) / (float)ARROWS_PER_SIDE; /* pixels */
     const float half_length_speed =
         HALF_LENGTH_SPEED * (float)frame->info.cells[1] * frame->info.cell_size;
     CHECK(reserve_strokes(frame, (size_t)2 * (ARROWS_PER_SIDE + 1) * (ARROWS_PER_SIDE + 1)));

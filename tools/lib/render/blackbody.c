@@ -48,7 +48,7 @@ void blackbody_xy(double kelvin, double *x, double *y) {
 void flame_table_fill(FlameTable *table) {
     for (int step = 0; step <= FLAME_TABLE_STEPS; step++) {
         const double kelvin =
-            fmax(AMBIENT_KELVIN + (double)step * KELVIN_PER_STEP, FIRST_GLOW_KELVIN);
+            fmax(AMBIENT_KELVIN + (double)step * (double)KELVIN_PER_STEP, FIRST_GLOW_KELVIN);
         double x = 0, y = 0;
         blackbody_xy(kelvin, &x, &y);
         const double z = 1 - x - y;

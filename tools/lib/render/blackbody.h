@@ -22,8 +22,8 @@ void flame_table_fill(FlameTable *table);
 
 /* Interpolates the table at a temperature in K above ambient, clamped to the table's range. */
 INLINE rgba flame_light(const FlameTable *table, float above_ambient) {
-    const float position =
-        CLAMP(above_ambient * (1.0f / KELVIN_PER_STEP), 0.0f, FLAME_TABLE_STEPS - 1.0f);
+    const float position = CLAMP(above_ambient * (1.0f / (float)KELVIN_PER_STEP), 0.0f,
+                                 (float)FLAME_TABLE_STEPS - 1.0f);
     const int step = (int)position;
     return table->light[step] +
            (table->light[step + 1] - table->light[step]) * (position - (float)step);

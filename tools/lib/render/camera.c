@@ -121,12 +121,12 @@ void camera_unproject(const Camera *camera, const float pixel[2], const float an
 
 /* Video encoders need even sizes. */
 static int round_to_even(double pixels) {
-    return (int)CLAMP(2 * round(pixels / 2), 2, MAX_SIDE);
+    return (int)CLAMP(2 * round(pixels / 2), 2, (double)MAX_SIDE);
 }
 
 void picture_size(const Look *look, const flue_info *info, int *width, int *height) {
     const double aspect = (double)MAX(info->cells[0], info->cells[2]) / info->cells[1];
-    double exact_height = DEFAULT_LONGER_SIDE / MAX(aspect, 1);
+    double exact_height = (double)DEFAULT_LONGER_SIDE / MAX(aspect, 1);
     if (look->height) {
         exact_height = look->height;
     } else if (look->width) {

@@ -115,7 +115,7 @@ bool find_depth_ranges(Frame *frame, const Volume *volume, int tile_size, DepthR
     const int width = frame->scattered.width, height = frame->scattered.height;
     const float pixels_per_cell =
         frame->camera.scale * frame->info.cell_size * (float)width / (float)frame->camera.width;
-    const int tiles = (int)MIN(BLOCK_CELLS * pixels_per_cell, (float)width) / tile_size;
+    const int tiles = (int)MIN((float)BLOCK_CELLS * pixels_per_cell, (float)width) / tile_size;
     const int block_size = tile_size * MAX(tiles, 1);
     *ranges = (DepthRanges){.block_size = block_size,
                             .columns = (width + block_size - 1) / block_size,

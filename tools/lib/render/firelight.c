@@ -79,8 +79,9 @@ static FireLight light_of_region(const Frame *frame, const Moments *region) {
     const float variance =
         region->position_squared / region->weight - dot3(light.position, light.position);
     light.radius_squared = MAX(variance, 0.0f) + MIN_RADIUS_SQUARED;
-    light.intensity = region->weight * CELLS_PER_SAMPLE * REFERENCE_LENGTHS_PER_HEIGHT /
-                      (float)frame->info.cells[1] * frame->look.firelight / FOUR_PI;
+    light.intensity = region->weight * (float)CELLS_PER_SAMPLE *
+                      (float)REFERENCE_LENGTHS_PER_HEIGHT / (float)frame->info.cells[1] *
+                      frame->look.firelight / FOUR_PI;
     return light;
 }
 

@@ -205,7 +205,7 @@ INLINE void sample_packet(const Volume *volume, const int cells[3], bool is_fina
                 CLAMP(origin[k] + packet->t[k] * direction[k], -1.0f, upper_bound);
             first_voxel[axis][k] =
                 filter_weights(position, is_final, &weight[0][k], &weight[1][k], &weight[2][k]);
-            brick[k] = brick[k] * bricks + (int)(position * (1.0f / BRICK_SIZE));
+            brick[k] = brick[k] * bricks + (int)(position * (1.0f / (float)BRICK_SIZE));
         }
     }
     const int32_t row_stride = (int32_t)volume->stride[1];
@@ -286,7 +286,7 @@ INLINE void gather_emission(const Frame *frame, const float kelvin[PACKET_RAYS],
  * has a sample of zeros, and so gathers nothing. */
 INLINE void advance_packet(const Frame *frame, const Volume *volume, bool is_final,
                            Packet *packet) {
-    const float cell_length = REFERENCE_LENGTHS_PER_HEIGHT / (float)frame->info.cells[1];
+    const float cell_length = (float)REFERENCE_LENGTHS_PER_HEIGHT / (float)frame->info.cells[1];
     const float temperature_scale = frame->look.temperature_scale;
     const float *extinction = packet->sample[VOXEL_EXTINCTION];
     const float *solid_level = packet->sample[VOXEL_SOLID_LEVEL];

@@ -57,7 +57,7 @@ static int layer_width(const Frame *frame, int grid_width) {
         return nominal;
     }
     const float rays =
-        RAYS_PER_CELL * (float)camera->width / (camera->scale * frame->info.cell_size);
+        (float)RAYS_PER_CELL * (float)camera->width / (camera->scale * frame->info.cell_size);
     return (int)CLAMP(rays, (float)nominal / 2, (float)nominal);
 }
 

@@ -119,8 +119,9 @@ static Sweep plan_sweep(const Frame *frame) {
     const float major = MAX(fabsf(to_sun[major_axis]), 1e-6f);
     sweep.slope[ALONG_LINE] = to_sun[sweep.axis[ALONG_LINE]] / major;
     sweep.slope[ACROSS_LINES] = to_sun[sweep.axis[ACROSS_LINES]] / major;
-    sweep.optical_depth = frame->look.opacity * frame->look.shadow * REFERENCE_LENGTHS_PER_HEIGHT /
-                          (float)cells[1] * sqrtf(dot3(to_sun, to_sun)) / major;
+    sweep.optical_depth = frame->look.opacity * frame->look.shadow *
+                          (float)REFERENCE_LENGTHS_PER_HEIGHT / (float)cells[1] *
+                          sqrtf(dot3(to_sun, to_sun)) / major;
     return sweep;
 }
 

@@ -36,8 +36,8 @@ INLINE void firelight_along_row(const Volume *volume, int y, int z, Span span, f
     const float *corners = volume->firelight + brick_row_index(volume, y, z);
     const ptrdiff_t next_y = y / BRICK_SIZE + 1 < bricks[1] ? bricks[0] : 0;
     const ptrdiff_t next_z = z / BRICK_SIZE + 1 < bricks[2] ? (ptrdiff_t)bricks[0] * bricks[1] : 0;
-    const float ty = (float)(y % BRICK_SIZE) / BRICK_SIZE;
-    const float tz = (float)(z % BRICK_SIZE) / BRICK_SIZE;
+    const float ty = (float)(y % BRICK_SIZE) / (float)BRICK_SIZE;
+    const float tz = (float)(z % BRICK_SIZE) / (float)BRICK_SIZE;
     float right = 0;
     const int last = MIN((span.end - 1) / BRICK_SIZE + 1, bricks[0] - 1);
     for (int k = last; k >= span.first / BRICK_SIZE; k--) {
@@ -49,7 +49,7 @@ INLINE void firelight_along_row(const Volume *volume, int y, int z, Span span, f
         }
 #pragma omp simd
         for (int x = 0; x < BRICK_SIZE; x++) {
-            out[BRICK_SIZE * k + x] = mix(left, right, (float)x / BRICK_SIZE);
+            out[BRICK_SIZE * k + x] = mix(left, right, (float)x / (float)BRICK_SIZE);
         }
         right = left;
     }
