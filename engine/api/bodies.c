@@ -1,6 +1,7 @@
 /* The public calls on particles, balls and springs. */
 #include "engine/api/objects.h"
 #include "engine/bodies/derivative.h"
+#include "engine/objects/solids.h"
 
 #include <string.h>
 
@@ -118,6 +119,9 @@ flue_status flue_add_body(flue_sim *sim, const flue_shape *source, const flue_bo
     flue_body def;
     TRY(copy_in(FLUE_STRUCT_BODY, body, &def, &sim->error));
     TRY(check_definition(sim, &def));
+    if (def.burst > 0) { /* none is born in a solid */
+        solids_catch_up_now(&sim->gas.domain, &sim->objects);
+    }
     Body added = {.def = def, .has_source = source != NULL};
     /* body_free must never see the caller's lists. */
     added.def.points = NULL;

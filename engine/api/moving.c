@@ -68,7 +68,7 @@ static flue_status teleport(flue_sim *sim, Object *object, Object *changed, Pose
     changed->has_target = false;
     object_place(&sim->objects, changed, pose, sim->gas.time);
     TRY(replace_object(sim, object, changed));
-    rebuild_solids_for(sim, object, box_union(old_band, object->band));
+    place_solids_for(sim, object, old_band);
     return FLUE_OK;
 }
 

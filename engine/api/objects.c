@@ -20,9 +20,10 @@ flue_status reserve_solids_for(flue_sim *sim, Object *object) {
     return gas_reserve_obstacle(&sim->gas, &sim->objects, object);
 }
 
-void rebuild_solids_for(flue_sim *sim, const Object *object, Box box) {
+void place_solids_for(flue_sim *sim, const Object *object, Box old_band) {
     if (object->is_obstacle) {
-        solids_rebuild_now(&sim->gas.domain, &sim->objects, box);
+        solids_invalidate(&sim->gas.domain, old_band);
+        solids_insert(&sim->gas.domain, object);
         sim->gas.needs_projection = true;
     }
 }
@@ -91,7 +92,7 @@ static flue_status add_object(flue_sim *sim, const flue_shape *shape, Object *ob
     object->volume = shape_volume(&object->placed, sim_dim(sim));
     object->id = ++sim->last_id;
     objects->list[objects->count++] = *object;
-    rebuild_solids_for(sim, object, object->band);
+    place_solids_for(sim, object, (Box){0});
     if (id) {
         *id = object->id;
     }
@@ -152,12 +153,15 @@ flue_status flue_remove(flue_sim *sim, flue_id id) {
     }
     Object *object = NULL;
     TRY(find_object(sim, id, &object));
-    Object removed = *object;
+    /* Any object's going moves the later ones in the list, by which the obstacles are indexed. */
+    if (has_solids(&sim->gas.domain)) {
+        solids_invalidate(&sim->gas.domain, object->is_obstacle ? object->band : (Box){0});
+    }
+    sim->gas.needs_projection |= object->is_obstacle;
+    object_free(object, &sim->runtime.memory);
     const size_t later_objects = (size_t)(objects_end(&sim->objects) - object - 1);
     memmove(object, object + 1, sizeof *object * later_objects);
     sim->objects.count--;
-    rebuild_solids_for(sim, &removed, removed.band);
-    object_free(&removed, &sim->runtime.memory);
     return FLUE_OK;
 }
 
@@ -169,9 +173,9 @@ flue_id flue_next_id(const flue_sim *sim, int32_t kind, flue_id after) {
         const Body *body = body_after_id(&sim->bodies, after);
         return body ? body->id : 0;
     }
-    FOR_OBJECTS (object, &sim->objects) {
-        if (object->id > after &&
-            kind == (object->is_obstacle ? FLUE_KIND_OBSTACLE : FLUE_KIND_EMITTER)) {
+    for (const Object *object = object_after_id(&sim->objects, after);
+         object != objects_end(&sim->objects); object++) {
+        if (kind == (object->is_obstacle ? FLUE_KIND_OBSTACLE : FLUE_KIND_EMITTER)) {
             return object->id;
         }
     }

@@ -11,9 +11,10 @@ flue_status find_object(flue_sim *sim, flue_id id, Object **object);
  * this makes room for its solids, wherever its motion takes it. */
 flue_status reserve_solids_for(flue_sim *sim, Object *object);
 
-/* Call this after adding, moving or removing an object. If it is an obstacle, this rebuilds the
- * solids in the box, and asks for a projection before the next step. */
-void rebuild_solids_for(flue_sim *sim, const Object *object, Box box);
+/* Call this after adding an object or putting it in a new place. If it is an obstacle, this has the
+ * solids follow, and asks for a projection before the next step. `old_band` is empty if it is new.
+ */
+void place_solids_for(flue_sim *sim, const Object *object, Box old_band);
 
 /* The number of samples in a distance field. It is 0 for any other shape, and for counts that are
  * not positive or are over the limit. */

@@ -52,6 +52,7 @@ flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke) {
     const int dim = domain->grid.dim;
     flue_stroke own;
     TRY(copy_in(FLUE_STRUCT_STROKE, stroke, &own, &sim->error));
+    solids_catch_up_now(&sim->gas.domain, &sim->objects);
     Painting painting = {.sim = sim,
                          .brush = own.brush,
                          .shape =

@@ -1,6 +1,7 @@
 /* flue_step, and the account that it gives of its time. */
 #include "engine/api/sim.h"
 #include "engine/fluid/step.h"
+#include "engine/objects/solids.h"
 
 #include <string.h>
 
@@ -17,6 +18,7 @@ typedef struct Frame {
 static void advance(void *context) {
     Frame *frame = context;
     flue_sim *sim = frame->sim;
+    solids_catch_up(&sim->gas.domain, &sim->objects);
     gas_step(&sim->gas, &sim->objects, &sim->settings, frame->seconds, &frame->stats);
     if (sim->bodies.count > 0) {
         const double start = monotonic_seconds();

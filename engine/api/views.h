@@ -4,7 +4,8 @@
 
 #include "engine/api/sim.h"
 
-/* Finds the field that a FLUE_FIELD_ names, and refuses an unknown one or a NULL simulation. */
+/* Finds the field that a FLUE_FIELD_ names, and refuses an unknown one or a NULL simulation.
+ * It also lets the solids catch up, for the caller to read. */
 flue_status find_field(flue_sim *sim, int32_t public_id, int *field);
 
 /* Its data are NULL if the field is absent. */

@@ -1,6 +1,7 @@
 #include "engine/bodies/surfaces.h"
 
 #include "engine/bodies/lattice.h"
+#include "engine/objects/nearby.h"
 
 #include <math.h>
 
@@ -54,6 +55,15 @@ static float signed_distance(const Domain *air, const Object *obstacle, const fl
                     : painted_distance(air, point);
 }
 
+static uint32_t key_of(const Object *obstacle) {
+    return SIDE_COUNT + (obstacle ? obstacle->id : 0);
+}
+
+/* Solids are listed by their distance in metres, and those that tie by their keys. */
+static bool comes_after(const Surface *surface, float distance, uint32_t key) {
+    return surface->distance > distance || (surface->distance == distance && surface->key > key);
+}
+
 /* A search for the solids nearest to a point. */
 typedef struct SolidQuery {
     const Domain *air;
@@ -68,8 +78,7 @@ typedef struct SolidQuery {
 static Surface describe_surface(const SolidQuery *query, const Object *obstacle, float distance) {
     const Domain *air = query->air;
     const float *point = query->point;
-    Surface surface = {.key = SIDE_COUNT + (obstacle ? obstacle->id : 0),
-                       .distance = distance * air->cell_size};
+    Surface surface = {.key = key_of(obstacle), .distance = distance * air->cell_size};
     const bool is_exact = obstacle && !obstacle->placed.samples;
     const float step = is_exact ? CLAMP(fabsf(distance), MIN_GRADIENT_STEP, MAX_GRADIENT_STEP)
                                 : SAMPLED_GRADIENT_STEP;
@@ -100,7 +109,8 @@ static void consider_solid(SolidQuery *query, const Object *obstacle) {
     }
     Surface *found = query->found;
     int index = query->count;
-    while (index > 0 && found[index - 1].distance > distance * query->air->cell_size) {
+    while (index > 0 &&
+           comes_after(&found[index - 1], distance * query->air->cell_size, key_of(obstacle))) {
         if (index < query->capacity) {
             found[index] = found[index - 1];
         }
@@ -130,10 +140,9 @@ int find_solids_near(const Domain *air, const Objects *objects, const float poin
     if (has_field(air, FIELD_PAINTED_DISTANCE)) {
         consider_solid(&query, NULL);
     }
-    FOR_OBJECTS (object, objects) {
-        if (object->is_obstacle) {
-            consider_solid(&query, object);
-        }
+    Nearby nearby = obstacles_near(air, objects, query.point, query.point, reach_in_cells);
+    FOR_NEARBY (obstacle, &nearby) {
+        consider_solid(&query, obstacle);
     }
     return query.count;
 }

@@ -47,6 +47,18 @@ Box box_grown(Box box, int dim, int margin) {
     return box;
 }
 
+static void merge_if_smaller(BoxList *list) {
+    Box all = {0};
+    double volume = 0;
+    FOR_BOXES (box, list) {
+        all = box_union(all, *box);
+        volume += box_volume(*box);
+    }
+    if (box_volume(all) <= volume) {
+        *list = (BoxList){.count = 1, .box = {all}};
+    }
+}
+
 void box_list_add(BoxList *list, Box box) {
     if (box_is_empty(box)) {
         return;
@@ -65,4 +77,5 @@ void box_list_add(BoxList *list, Box box) {
     } else {
         list->box[list->count++] = box;
     }
+    merge_if_smaller(list);
 }

@@ -9,11 +9,20 @@ typedef struct Box {
     int low[3], high[3];
 } Box;
 
+/* A box's corners are kept within this many cells of the origin, so that they fit in an int. */
+#define FURTHEST_CELL 1e8f
+
 /* The number of nodes in it. */
 double box_volume(Box box);
 
 static inline bool box_is_empty(Box box) {
     return box.high[0] <= box.low[0] || box.high[1] <= box.low[1] || box.high[2] <= box.low[2];
+}
+
+/* Neither may be empty. */
+static inline bool boxes_overlap(const Box *a, const Box *b) {
+    return a->low[0] < b->high[0] && b->low[0] < a->high[0] && a->low[1] < b->high[1] &&
+           b->low[1] < a->high[1] && a->low[2] < b->high[2] && b->low[2] < a->high[2];
 }
 
 Box box_intersection(Box a, Box b);
@@ -36,7 +45,8 @@ typedef struct BoxList {
     Box box[MAX_LISTED_BOXES];
 } BoxList;
 
-/* Merges the box with a listed one if that covers no more nodes, or if the list is full. */
+/* Merges the box with a listed one if that covers no more nodes, or if the list is full. Boxes
+ * that have come to overlap so much that one round them all is smaller become that one. */
 void box_list_add(BoxList *list, Box box);
 
 #define FOR_BOXES(each, list) \

@@ -48,6 +48,7 @@ void domain_free(Domain *domain) {
         Memory *memory = &domain->runtime->memory;
         state_free(&domain->state, memory);
         solid_rows_free(&domain->solid_rows, memory);
+        box_tree_free(&domain->obstacle_tree, memory);
         memory_release(memory, domain->row_distance);
         memory_release(memory, domain->row_sums);
     }
@@ -126,6 +127,7 @@ Solids domain_solids(const Domain *domain) {
     if (!has_solids(domain)) {
         return (Solids){0};
     }
+    ENSURE(!domain->solids_are_stale, "the solids are read before they have caught up");
     const SolidRows *rows = &domain->solid_rows;
     Solids solids = {.distance = field_array(domain, FIELD_SOLID_DISTANCE),
                      .links = rows->links,

@@ -6,6 +6,7 @@
 #ifndef ENGINE_DOMAIN_DOMAIN_H
 #define ENGINE_DOMAIN_DOMAIN_H
 
+#include "engine/core/box_tree.h"
 #include "engine/core/runtime.h"
 #include "engine/domain/boundary.h"
 #include "engine/domain/solid_rows.h"
@@ -26,6 +27,11 @@ typedef struct Domain {
     float *row_distance; /* cells from each row to the nearest solid; NULL without solids */
     SolidRows solid_rows;
     BoxList solids_changed; /* since the projection last caught up with them */
+    BoxTree obstacle_tree;  /* their bounding boxes in the lattice, with their places in the list */
+
+    /* Obstacles have come or gone since the solids were built, and these cells must be redone. */
+    bool solids_are_stale;
+    BoxList stale_cells;
 
     float *row_sums; /* for any stage that reads them before the next is added */
 } Domain;

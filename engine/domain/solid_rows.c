@@ -81,16 +81,24 @@ static flue_status grow_pool(SolidRows *rows, const Grid *grid, int capacity, Me
     return FLUE_OK;
 }
 
+static int count_all_rows(const Grid *grid) {
+    return (grid->cells[1] + 1) * (grid->dim == 3 ? grid->cells[2] + 1 : 1);
+}
+
+bool solid_rows_have_room(const SolidRows *rows, const Grid *grid, int64_t count) {
+    return rows->pool.values && MIN(count, count_all_rows(grid)) <= rows->capacity;
+}
+
 flue_status solid_rows_reserve(SolidRows *rows, const Grid *grid, int64_t count, Memory *memory) {
-    const int all_rows = (grid->cells[1] + 1) * (grid->dim == 3 ? grid->cells[2] + 1 : 1);
-    count = MIN(count, all_rows);
-    if (rows->pool.values && count <= rows->capacity) {
+    if (solid_rows_have_room(rows, grid, count)) {
         return FLUE_OK;
     }
     if (!rows->table_block) {
         TRY(create_table(rows, grid, memory));
     }
-    return grow_pool(rows, grid, next_capacity(rows->capacity, count, all_rows), memory);
+    const int all_rows = count_all_rows(grid);
+    const int capacity = next_capacity(rows->capacity, MIN(count, all_rows), all_rows);
+    return grow_pool(rows, grid, capacity, memory);
 }
 
 void solid_rows_free(SolidRows *rows, Memory *memory) {

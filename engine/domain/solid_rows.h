@@ -27,6 +27,9 @@ typedef struct SolidRows {
     FloatRange pool;   /* its block also holds the stack */
 } SolidRows;
 
+/* Whether solid_rows_reserve would have nothing to do. */
+bool solid_rows_have_room(const SolidRows *rows, const Grid *grid, int64_t count);
+
 /* Makes room for `count` rows to own a slot, or for all rows if there are fewer. It may move the
  * pool. A failure leaves all values as they were. */
 flue_status solid_rows_reserve(SolidRows *rows, const Grid *grid, int64_t count, Memory *memory);

@@ -66,20 +66,36 @@ static flue_status reserve_rows(Gas *gas, int64_t more) {
 }
 
 flue_status gas_reserve_solid_rows(Gas *gas, const Objects *objects, int count) {
-    return reserve_rows(gas, count + rows_for_moving_obstacles(&gas->domain, objects, 0));
+    gas->motion_rows = rows_for_moving_obstacles(&gas->domain, objects, 0);
+    return reserve_rows(gas, count + gas->motion_rows);
 }
 
+/* Rows that obstacles have left, and motions that have ended, are looked for only if the pool would
+ * otherwise grow. To do that in each call would take as long as there are obstacles. */
 flue_status gas_reserve_obstacle(Gas *gas, const Objects *objects, const Object *obstacle) {
-    const Domain *domain = &gas->domain;
-    return reserve_rows(gas, rows_for_obstacle(domain, obstacle) +
-                                 rows_for_moving_obstacles(domain, objects, obstacle->id));
+    Domain *domain = &gas->domain;
+    const SolidRows *rows = &domain->solid_rows;
+    TRY(box_tree_reserve(&domain->obstacle_tree, objects->count + 1, &domain->runtime->memory));
+    int own_rows = rows_for_obstacle(domain, obstacle);
+    int64_t other_rows = gas->motion_rows;
+    if (!solid_rows_have_room(rows, &domain->grid, rows->used + own_rows + other_rows)) {
+        solids_catch_up_now(domain, objects);
+        own_rows = rows_for_obstacle(domain, obstacle);
+        other_rows = rows_for_moving_obstacles(domain, objects, obstacle->id);
+    }
+    TRY(reserve_rows(gas, own_rows + other_rows));
+    gas->motion_rows = other_rows + (object_may_move(obstacle) ? own_rows : 0);
+    return FLUE_OK;
 }
 
 static flue_status reserve_all_obstacles(Gas *gas, const Objects *objects) {
+    Domain *domain = &gas->domain;
+    TRY(box_tree_reserve(&domain->obstacle_tree, objects->count, &domain->runtime->memory));
     int64_t count = 0;
     FOR_OBJECTS (object, objects) {
-        count += object->is_obstacle ? rows_for_obstacle(&gas->domain, object) : 0;
+        count += object->is_obstacle ? rows_for_obstacle(domain, object) : 0;
     }
+    gas->motion_rows += rows_for_moving_obstacles(domain, objects, 0);
     return reserve_rows(gas, count);
 }
 

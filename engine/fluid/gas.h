@@ -9,7 +9,8 @@ typedef struct Gas {
     Domain domain;
     Projection projection;
     TransportRows transport;
-    float *row_burnt; /* the fuel that each row burnt in the latest substep */
+    float *row_burnt;    /* the fuel that each row burnt in the latest substep */
+    int64_t motion_rows; /* at least as many rows of solids as the obstacles need to move in */
 
     double time;           /* s */
     uint64_t steps;        /* substeps so far */

@@ -6,6 +6,7 @@
 #include "engine/objects/cut_cells.h"
 
 #include "engine/core/numbers.h"
+#include "engine/objects/nearby.h"
 #include "engine/objects/solid_bounds.h"
 
 #include <math.h>
@@ -24,16 +25,16 @@ typedef struct SolidArgs {
     int axis; /* of the faces */
 } SolidArgs;
 
-/* False unless the object is an obstacle whose bounding box is within `margin` cells of a cell. */
-static bool is_obstacle_near(const Grid *grid, const Object *object, const int at[3], int margin) {
-    const int inset = (int)SOLID_BAND - margin;
-    bool is_near = object->is_obstacle;
-    for (int axis = 0; axis < grid->dim && is_near; axis++) {
+/* The obstacles whose bounding boxes are within `margin` cells of a cell. */
+static Nearby obstacles_round(const SolidArgs *args, const int at[3], int margin) {
+    const Grid *grid = &args->domain->grid;
+    Box box = {.high = {1, 1, 1}};
+    for (int axis = 0; axis < grid->dim; axis++) {
         // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
-        const int cell = at[axis] + grid->offset[axis];
-        is_near = cell >= object->band.low[axis] + inset && cell < object->band.high[axis] - inset;
+        box.low[axis] = at[axis] + grid->offset[axis] - margin;
+        box.high[axis] = at[axis] + grid->offset[axis] + margin + 1;
     }
-    return is_near;
+    return obstacles_in(args->domain, args->objects, box);
 }
 
 static bool is_on_side(const Grid *grid, const int face[3], int axis) {
@@ -49,9 +50,9 @@ static bool is_segment_blocked(const SolidArgs *args, const int face[3]) {
     grid_cell_center(grid, face, to);
     from[axis] = MAX(from[axis] - 1, (float)grid->offset[axis]);
     to[axis] = MIN(to[axis], (float)(grid->offset[axis] + grid->cells[axis]));
-    FOR_OBJECTS (object, args->objects) {
-        if (is_obstacle_near(grid, object, face, 2) &&
-            shape_meets_segment(&object->placed, grid->dim, from, to)) {
+    Nearby nearby = obstacles_round(args, face, 2);
+    FOR_NEARBY (obstacle, &nearby) {
+        if (shape_meets_segment(&obstacle->placed, grid->dim, from, to)) {
             return true;
         }
     }
@@ -97,11 +98,12 @@ static const Object *nearest_obstacle(const SolidArgs *args, const int face[3],
                                       const float point[3], float least) {
     const Grid *grid = &args->domain->grid;
     const Object *nearest = NULL;
-    FOR_OBJECTS (object, args->objects) {
-        if (is_obstacle_near(grid, object, face, 3)) {
-            const float distance = shape_distance(&object->placed, grid->dim, point);
-            nearest = distance < least ? object : nearest;
-            least = MIN(least, distance);
+    Nearby nearby = obstacles_round(args, face, 3);
+    FOR_NEARBY (obstacle, &nearby) {
+        const float distance = shape_distance(&obstacle->placed, grid->dim, point);
+        if (distance < least || (distance == least && nearest && obstacle->id < nearest->id)) {
+            nearest = obstacle;
+            least = distance;
         }
     }
     return nearest;

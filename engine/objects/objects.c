@@ -7,13 +7,23 @@
 
 #define SHORTEST_STEP 1e-12 /* s; keeps a velocity finite before the first step */
 
-Object *object_with_id(const Objects *objects, flue_id id) {
-    FOR_OBJECTS (object, objects) {
-        if (object->id == id) {
-            return object;
+Object *object_after_id(const Objects *objects, flue_id id) {
+    Object *low = objects->list;
+    Object *high = objects_end(objects);
+    while (low != high) { /* bisection */
+        Object *middle = low + (high - low) / 2;
+        if (middle->id > id) {
+            high = middle;
+        } else {
+            low = middle + 1;
         }
     }
-    return NULL;
+    return low;
+}
+
+Object *object_with_id(const Objects *objects, flue_id id) {
+    Object *object = object_after_id(objects, id - 1);
+    return object != objects_end(objects) && object->id == id ? object : NULL;
 }
 
 static Shape placed_at(const Objects *objects, const Object *object, const Pose *pose,

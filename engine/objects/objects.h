@@ -57,6 +57,9 @@ static inline void ensure_same_lattice(const Objects *objects, float cell_size) 
     ENSURE(objects->cell_size == cell_size, "the objects are placed in another lattice");
 }
 
+/* The object with the lowest id above this one, or objects_end. */
+Object *object_after_id(const Objects *objects, flue_id id);
+
 /* NULL if there is none. */
 Object *object_with_id(const Objects *objects, flue_id id);
 

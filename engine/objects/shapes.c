@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* A box's corners are kept within this many cells of the origin, so that they fit in an int. */
-#define FURTHEST_CELL 1e8f
-
 /* Six halvings leave pieces a sixty-fourth of a segment long. A piece is clear if its ends'
  * distances add up to its length, with 1% to spare for rounding. */
 enum { MOST_HALVINGS = 6, MOST_FINE_HALVINGS = 14 };

@@ -25,6 +25,10 @@ static float near_margin(const Shape *shape) {
     return CUT_DISTANCE + DISTANCE_ROUNDING * shape_circumradius(shape);
 }
 
+Box cells_near_shape(const Domain *domain, const Shape *shape) {
+    return cells_in(domain, shape_box(shape, domain->grid.dim, near_margin(shape)));
+}
+
 static bool depends_on_cells(const Grid *grid, Box cells, int axis, int node) {
     for (int at = node - CELLS_BELOW_NODE; at <= node + CELLS_ABOVE_NODE; at++) {
         const int cell = source_node(grid, CENTERS, axis, at);
@@ -37,7 +41,7 @@ static bool depends_on_cells(const Grid *grid, Box cells, int axis, int node) {
 
 int rows_for_shape(const Domain *domain, const Shape *shape) {
     const Grid *grid = &domain->grid;
-    const Box cells = cells_in(domain, shape_box(shape, grid->dim, near_margin(shape)));
+    const Box cells = cells_near_shape(domain, shape);
     if (box_is_empty(cells)) {
         return 0;
     }

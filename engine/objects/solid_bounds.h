@@ -28,6 +28,9 @@ static inline int source_node(const Grid *grid, int stagger, int axis, int node)
  * at the opposite one. */
 Box nodes_around(const Grid *grid, Box cells);
 
+/* A shape can make no other cell's row a near one. */
+Box cells_near_shape(const Domain *domain, const Shape *shape);
+
 /* The most rows that a resting shape can add to those that own a slot. */
 int rows_for_shape(const Domain *domain, const Shape *shape);
 

@@ -4,6 +4,7 @@
 
 #include "engine/core/numbers.h"
 #include "engine/objects/cut_cells.h"
+#include "engine/objects/nearby.h"
 #include "engine/objects/solid_bounds.h"
 #include "engine/objects/swept_cells.h"
 
@@ -98,6 +99,13 @@ static void zero_fields_in_solids(const Domain *domain, Box box) {
     }
 }
 
+/* Lowers the distances in a box of cells to those from an obstacle. */
+static void carve_obstacle(const Domain *domain, const Object *obstacle, Box box) {
+    const CarveArgs args = {.shape = obstacle->placed,
+                            .distance = field_array(domain, FIELD_SOLID_DISTANCE)};
+    RUN(domain, carve, args, .box = box_intersection(box, cells_in(domain, obstacle->band)));
+}
+
 static void find_distances(const Domain *domain, const Objects *objects, Box box) {
     float *distance = field_array(domain, FIELD_SOLID_DISTANCE);
     if (has_field(domain, FIELD_PAINTED_DISTANCE)) {
@@ -110,23 +118,21 @@ static void find_distances(const Domain *domain, const Objects *objects, Box box
     } else {
         fill_array(domain, distance, SOLID_BAND, box);
     }
-    FOR_OBJECTS (object, objects) {
-        if (object->is_obstacle) {
-            const CarveArgs args = {.shape = object->placed, .distance = distance};
-            RUN(domain, carve, args, .box = box_intersection(box, cells_in(domain, object->band)));
-        }
+    const Box in_lattice = box_shifted(box, domain->grid.offset, 1);
+    Nearby nearby =
+        obstacles_in(domain, objects, box_grown(in_lattice, domain->grid.dim, (int)SOLID_BAND));
+    FOR_NEARBY (obstacle, &nearby) {
+        carve_obstacle(domain, obstacle, box);
     }
     fill_ghosts(domain, FIELD_SOLID_DISTANCE, box);
 }
 
-/* Redoes the distances in these cells, and finds which rows round them want a slot. Returns the
- * nodes that may depend on the cells. */
-static BoxList survey(const Domain *domain, const Objects *objects, const BoxList *cells) {
-    ensure_same_lattice(objects, domain->cell_size);
+/* Finds which rows want a slot, round cells whose distances are new. Returns the nodes that may
+ * depend on those cells. */
+static BoxList survey_rows(const Domain *domain, const BoxList *cells) {
     const RowArgs args = {.domain = domain};
     BoxList nodes = {0};
     FOR_BOXES (box, cells) {
-        find_distances(domain, objects, *box);
         box_list_add(&nodes, nodes_around(&domain->grid, *box));
     }
     domain_finish(domain);
@@ -139,6 +145,15 @@ static BoxList survey(const Domain *domain, const Objects *objects, const BoxLis
     }
     domain_finish(domain);
     return nodes;
+}
+
+/* The same, but it first redoes the distances. */
+static BoxList survey(const Domain *domain, const Objects *objects, const BoxList *cells) {
+    ensure_same_lattice(objects, domain->cell_size);
+    FOR_BOXES (box, cells) {
+        find_distances(domain, objects, *box);
+    }
+    return survey_rows(domain, cells);
 }
 
 /* The part of a box that can change: the rows that have a slot or want one. */
@@ -171,10 +186,60 @@ static void rebuild_cells(Domain *domain, const Objects *objects, const BoxList 
     }
 }
 
-void solids_rebuild(Domain *domain, const Objects *objects, Box changed) {
+void solids_invalidate(Domain *domain, Box changed) {
+    domain->solids_are_stale = true;
+    box_list_add(&domain->stale_cells, cells_in(domain, changed));
+}
+
+typedef struct Insertion {
+    Domain *domain;
+    const Object *obstacle;
+    Box cells;
+} Insertion;
+
+/* Obstacles that have gone may still be in the distances, but their cells are empty already. */
+static void run_insertion(void *context) {
+    const Insertion *insertion = context;
+    Domain *domain = insertion->domain;
+    carve_obstacle(domain, insertion->obstacle, insertion->cells);
+    const BoxList nodes = survey_rows(domain, &(BoxList){.count = 1, .box = {insertion->cells}});
+    solid_rows_assign(&domain->solid_rows, &domain->grid, &nodes);
+    zero_fields_in_solids(domain, insertion->cells);
+}
+
+void solids_insert(Domain *domain, const Object *obstacle) {
+    Insertion insertion = {.domain = domain,
+                           .obstacle = obstacle,
+                           .cells = cells_near_shape(domain, &obstacle->placed)};
+    if (!box_is_empty(insertion.cells)) {
+        runtime_run(domain->runtime, box_volume(insertion.cells), run_insertion, &insertion);
+    }
+    solids_invalidate(domain, obstacle->band);
+}
+
+void solids_catch_up(Domain *domain, const Objects *objects) {
+    if (!domain->solids_are_stale) {
+        return;
+    }
+    domain->solids_are_stale = false;
+    domain_charge_to(domain, FLUE_STAGE_SOLIDS);
+    index_obstacles(domain, objects);
+    rebuild_cells(domain, objects, &domain->stale_cells);
+    domain->stale_cells.count = 0;
+}
+
+/* For obstacles that are indexed. */
+static void rebuild_box(Domain *domain, const Objects *objects, Box changed) {
     BoxList cells = {0};
     box_list_add(&cells, cells_in(domain, changed));
     rebuild_cells(domain, objects, &cells);
+    zero_fields_in_solids(domain, cells_in(domain, changed));
+    domain_finish(domain);
+}
+
+void solids_rebuild(Domain *domain, const Objects *objects, Box changed) {
+    solids_invalidate(domain, changed);
+    solids_catch_up(domain, objects);
     zero_fields_in_solids(domain, cells_in(domain, changed));
     domain_finish(domain);
 }
@@ -195,6 +260,23 @@ void solids_rebuild_now(Domain *domain, const Objects *objects, Box changed) {
     runtime_run(domain->runtime, box_volume(cells_in(domain, changed)), run_rebuild, &rebuild);
 }
 
+static void run_catch_up(void *context) {
+    const Rebuild *rebuild = context;
+    solids_catch_up(rebuild->domain, rebuild->objects);
+}
+
+void solids_catch_up_now(Domain *domain, const Objects *objects) {
+    if (!domain->solids_are_stale) {
+        return;
+    }
+    double cells = 0;
+    FOR_BOXES (box, &domain->stale_cells) {
+        cells += box_volume(*box);
+    }
+    runtime_run(domain->runtime, cells, run_catch_up,
+                &(Rebuild){.domain = domain, .objects = objects});
+}
+
 static void run_survey(void *context) {
     const Rebuild *rebuild = context;
     survey(rebuild->domain, rebuild->objects, &(BoxList){.count = 1, .box = {rebuild->changed}});
@@ -203,6 +285,7 @@ static void run_survey(void *context) {
 int solids_count_new_rows(Domain *domain, const Objects *objects) {
     const Grid *grid = &domain->grid;
     Rebuild whole = {.domain = domain, .objects = objects, .changed = grid_box(grid)};
+    index_obstacles(domain, objects);
     runtime_run(domain->runtime, box_volume(whole.changed), run_survey, &whole);
     int wanted = 0;
     for (int row = 0; row < grid->row_count; row++) {
@@ -227,6 +310,11 @@ void move_solids(Domain *domain, const Objects *objects) {
     FOR_OBJECTS (object, objects) {
         box_list_add(&cells, cells_in(domain, object->changed));
         all_changed = box_union(all_changed, object->changed);
+    }
+    if (!box_is_empty(all_changed)) {
+        index_obstacles(domain, objects);
+    }
+    FOR_OBJECTS (object, objects) {
         if (object->is_obstacle && object->moved) {
             refill_swept_cells(domain, objects, object);
         }
@@ -252,5 +340,5 @@ void paint_wall(Domain *domain, const Objects *objects, const Shape *shape, bool
                             .erase = erases};
     const Box band = shape_box(&args.shape, dim, SOLID_BAND);
     RUN(domain, carve, args, .box = cells_in(domain, band));
-    solids_rebuild(domain, objects, band);
+    rebuild_box(domain, objects, band);
 }

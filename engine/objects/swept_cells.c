@@ -1,6 +1,7 @@
 #include "engine/objects/swept_cells.h"
 
 #include "engine/core/numbers.h"
+#include "engine/objects/nearby.h"
 
 #include <math.h>
 
@@ -13,6 +14,9 @@
 
 /* A centre this near an obstacle's surface, in cells, may round to either side of it. */
 #define SURFACE_ROUNDING 1e-3f
+
+/* A segment may seem to meet a shape that it misses by up to this fraction of its length. */
+#define NEAR_MISS 0.02f
 
 typedef struct RefillArgs {
     const Domain *domain;
@@ -36,6 +40,20 @@ static bool clears_painted_walls(const Domain *domain, const float from[3], cons
             cell[axis] = (int)(from[axis] + t * along[axis]) - grid->offset[axis];
         }
         if (painted[grid_index(grid, cell[0], cell[1], cell[2])] <= 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool clears_resting_obstacles(const RefillArgs *args, const float from[3],
+                                     const float to[3]) {
+    const float along[3] = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+    const float margin = NEAR_MISS * sqrtf(dot3(along, along));
+    Nearby nearby = obstacles_near(args->domain, args->objects, from, to, margin);
+    FOR_NEARBY (other, &nearby) {
+        if (!other->moved &&
+            shape_meets_segment(&other->placed, args->domain->grid.dim, from, to)) {
             return false;
         }
     }
@@ -67,13 +85,8 @@ static bool may_draw_from(const RefillArgs *args, const int source[3], const flo
         was_cut_off(args, origin, point, looks_closely)) {
         return false;
     }
-    FOR_OBJECTS (other, args->objects) {
-        if (other->is_obstacle && !other->moved &&
-            shape_meets_segment(&other->placed, grid->dim, center, point)) {
-            return false;
-        }
-    }
-    return clears_painted_walls(args->domain, center, point);
+    return clears_resting_obstacles(args, center, point) &&
+           clears_painted_walls(args->domain, center, point);
 }
 
 /* Interpolates the fields at `origin`, from the corners that it may draw from, into cell i.

@@ -39,6 +39,7 @@ static flue_sim *create_fire(int dim, int cells) {
     shape.extent[1] = 0.01f;
     shape.spin[2] = 400;
     OK(flue_add_obstacle(sim, &shape, &obstacle, NULL));
+    solids_catch_up_now(&sim->gas.domain, &sim->objects); /* as flue_step would */
     return sim;
 }
 
