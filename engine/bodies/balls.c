@@ -75,63 +75,84 @@ static float move_freely(const Bodies *bodies, int substeps_left) {
     return dt;
 }
 
-/* ---- Passes over the layers ----------------------------------------------------------------- */
+/* ---- Passes over the layers and the slabs --------------------------------------------------- */
 
-typedef void LayerFunction(Bodies *bodies, int layer, float dt);
+typedef void Solver(const Contacts *contacts, ContactRun run, float dt);
 
-/* The stride between the layers that run at once. */
-typedef enum LayerOrder { ALL_AT_ONCE = 1, EVEN_THEN_ODD = 2 } LayerOrder;
-
-typedef struct LayerPass {
-    LayerFunction *function;
+/* What the passes of a substep work on. */
+typedef struct Substep {
     Bodies *bodies;
-    float dt; /* s */
-    int first_layer, stride, layer_count;
+    float dt;       /* s */
+    Solver *solver; /* of the current pass */
+} Substep;
+
+/* A part is a layer or a slab. */
+typedef void PartFunction(const Substep *substep, int part);
+
+/* The stride between the parts that run at once. */
+typedef enum PartOrder { ALL_AT_ONCE = 1, EVEN_THEN_ODD = 2 } PartOrder;
+
+typedef struct PartPass {
+    PartFunction *function;
+    const Substep *substep;
+    int first_part, stride, part_count;
     int tasks;
-} LayerPass;
+} PartPass;
 
-static void run_layer_task(void *context, int task, int worker) {
+static void run_part_task(void *context, int task, int worker) {
     (void)worker;
-    const LayerPass *pass = context;
-    const int end = pass->layer_count * (task + 1) / pass->tasks;
-    for (int k = pass->layer_count * task / pass->tasks; k < end; k++) {
-        pass->function(pass->bodies, pass->first_layer + k * pass->stride, pass->dt);
+    const PartPass *pass = context;
+    const int end = pass->part_count * (task + 1) / pass->tasks;
+    for (int k = pass->part_count * task / pass->tasks; k < end; k++) {
+        pass->function(pass->substep, pass->first_part + k * pass->stride);
     }
 }
 
-static void for_each_layer(Bodies *bodies, float dt, LayerOrder order, LayerFunction *function) {
-    Team *team = &bodies->air->runtime->team;
-    const Contacts *contacts = &bodies->contacts;
+static void for_each_part(const Substep *substep, int count, PartOrder order,
+                          PartFunction *function) {
+    Team *team = &substep->bodies->air->runtime->team;
+    const int ball_count = substep->bodies->contacts.ball_count;
     const int stride = (int)order;
-    for (int first_layer = 0; first_layer < stride; first_layer++) {
-        const int layer_count = (contacts->bins[1] - first_layer + stride - 1) / stride;
-        const int useful_tasks = MIN(contacts->ball_count / (stride * BALLS_PER_TASK), layer_count);
-        LayerPass pass = {.function = function,
-                          .bodies = bodies,
-                          .dt = dt,
-                          .first_layer = first_layer,
-                          .stride = stride,
-                          .layer_count = layer_count,
-                          .tasks = CLAMP(useful_tasks, 1, TASKS_PER_THREAD * team->size)};
-        team_run(team, run_layer_task, &pass, pass.tasks);
+    for (int first_part = 0; first_part < MIN(stride, count); first_part++) {
+        const int part_count = (count - first_part + stride - 1) / stride;
+        const int useful_tasks = MIN(ball_count / (stride * BALLS_PER_TASK), part_count);
+        PartPass pass = {.function = function,
+                         .substep = substep,
+                         .first_part = first_part,
+                         .stride = stride,
+                         .part_count = part_count,
+                         .tasks = CLAMP(useful_tasks, 1, TASKS_PER_THREAD * team->size)};
+        team_run(team, run_part_task, &pass, pass.tasks);
     }
 }
 
-static void detect_layer(Bodies *bodies, int layer, float dt) {
-    contacts_find(&bodies->contacts, bodies->list, bodies->air, bodies->objects, layer, dt);
+static void detect_layer(const Substep *substep, int layer) {
+    Bodies *bodies = substep->bodies;
+    contacts_find(&bodies->contacts, bodies->list, bodies->air, bodies->objects, layer,
+                  substep->dt);
 }
 
-static void warm_start_layer(Bodies *bodies, int layer, float dt) {
-    (void)dt;
-    warm_start_contacts(&bodies->contacts, layer);
+static void solve_layer(const Substep *substep, int layer) {
+    const Contacts *contacts = &substep->bodies->contacts;
+    substep->solver(contacts, contacts->layers[layer].own, substep->dt);
 }
 
-static void solve_layer(Bodies *bodies, int layer, float dt) {
-    solve_contacts(&bodies->contacts, layer, dt);
+static void solve_slab(const Substep *substep, int slab) {
+    const Contacts *contacts = &substep->bodies->contacts;
+    const BallBins *bins = &contacts->bins;
+    for (int k = 1; k < bins->class_count; k++) {
+        const int end = first_layer_in_slab(bins, &bins->classes[k], slab + 1);
+        for (int layer = first_layer_in_slab(bins, &bins->classes[k], slab); layer < end; layer++) {
+            substep->solver(contacts, contacts->layers[layer].mixed, substep->dt);
+        }
+    }
 }
 
-static void relax_layer(Bodies *bodies, int layer, float dt) {
-    relax_contacts(&bodies->contacts, layer, dt);
+static void for_all_contacts(Substep substep, Solver *solver) {
+    const BallBins *bins = &substep.bodies->contacts.bins;
+    substep.solver = solver;
+    for_each_part(&substep, bins->layer_count, EVEN_THEN_ODD, solve_layer);
+    for_each_part(&substep, bins->slab_count, EVEN_THEN_ODD, solve_slab);
 }
 
 /* Moves a ball again from its old position, if it touched something or is too fast. Any other ball
@@ -152,13 +173,14 @@ static inline void write_back(const Ball *ball, const Body *body, const Domain *
     body_set_point(body, air->grid.dim, ball->point, position, velocity);
 }
 
-static void finish_layer(Bodies *bodies, int layer, float dt) {
+static void finish_layer(const Substep *substep, int layer) {
+    const Bodies *bodies = substep->bodies;
     const Contacts *contacts = &bodies->contacts;
     store_warm_starts(contacts, layer);
     const int end = layer_first_ball(contacts, layer + 1);
     for (int index = layer_first_ball(contacts, layer); index < end; index++) {
         const Ball *ball = &contacts->sorted[index];
-        write_back(ball, &bodies->list[ball->body], bodies->air, dt);
+        write_back(ball, &bodies->list[ball->body], bodies->air, substep->dt);
     }
 }
 
@@ -167,12 +189,13 @@ void move_balls(Bodies *bodies) {
         return;
     }
     for (int left = bodies->settings->body_substeps; left > 0; left--) {
-        const float dt = move_freely(bodies, left);
+        const Substep substep = {.bodies = bodies, .dt = move_freely(bodies, left)};
         contacts_sort_balls(&bodies->contacts);
-        for_each_layer(bodies, dt, ALL_AT_ONCE, detect_layer);
-        for_each_layer(bodies, dt, EVEN_THEN_ODD, warm_start_layer);
-        for_each_layer(bodies, dt, EVEN_THEN_ODD, solve_layer);
-        for_each_layer(bodies, dt, EVEN_THEN_ODD, relax_layer);
-        for_each_layer(bodies, dt, ALL_AT_ONCE, finish_layer);
+        const int layer_count = bodies->contacts.bins.layer_count;
+        for_each_part(&substep, layer_count, ALL_AT_ONCE, detect_layer);
+        for_all_contacts(substep, warm_start_contacts);
+        for_all_contacts(substep, solve_contacts);
+        for_all_contacts(substep, relax_contacts);
+        for_each_part(&substep, layer_count, ALL_AT_ONCE, finish_layer);
     }
 }

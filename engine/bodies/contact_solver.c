@@ -17,11 +17,10 @@
  * processor overlap them. */
 enum { CONTACT_STRIDE = 7 };
 
-#define FOR_CONTACTS(contact, contacts, layer) \
-    for (int phase = 0, count = (contacts)->layer_contact_count[layer]; \
-         phase < MIN(CONTACT_STRIDE, count); phase++) \
-        for (Contact *list = layer_contacts(contacts, layer), *contact = list + phase; \
-             contact - list < count; contact += CONTACT_STRIDE)
+#define FOR_CONTACTS(contact, run) \
+    for (int phase = 0; phase < MIN(CONTACT_STRIDE, (run).count); phase++) \
+        for (Contact *contact = (run).first + phase; contact - (run).first < (run).count; \
+             contact += CONTACT_STRIDE)
 
 /* The two sides of a contact. */
 typedef struct Pair {
@@ -67,8 +66,9 @@ static inline void correct_for_time_of_impact(const Pair *pair, const Contact *c
     }
 }
 
-void warm_start_contacts(const Contacts *contacts, int layer) {
-    FOR_CONTACTS (contact, contacts, layer) {
+void warm_start_contacts(const Contacts *contacts, ContactRun run, float dt) {
+    (void)dt;
+    FOR_CONTACTS (contact, run) {
         Pair pair;
         pair_init(&pair, contacts, contact);
         apply_impulse(&pair, contact->normal, contact->normal_impulse, contact->friction_impulse,
@@ -89,8 +89,8 @@ static inline float target_speed(const Contact *contact, float radius, float dt,
 }
 
 /* It is the accumulated impulses that are clamped, so a later pass can undo an earlier one. */
-static inline void sweep(const Contacts *contacts, int layer, float dt, bool is_relaxing) {
-    FOR_CONTACTS (contact, contacts, layer) {
+static inline void sweep(const Contacts *contacts, ContactRun run, float dt, bool is_relaxing) {
+    FOR_CONTACTS (contact, run) {
         Pair pair;
         pair_init(&pair, contacts, contact);
         float relative_velocity[3];
@@ -133,34 +133,43 @@ static inline void sweep(const Contacts *contacts, int layer, float dt, bool is_
     }
 }
 
-void solve_contacts(const Contacts *contacts, int layer, float dt) {
-    sweep(contacts, layer, dt, false);
+void solve_contacts(const Contacts *contacts, ContactRun run, float dt) {
+    sweep(contacts, run, dt, false);
 }
 
-void relax_contacts(const Contacts *contacts, int layer, float dt) {
-    sweep(contacts, layer, dt, true);
+void relax_contacts(const Contacts *contacts, ContactRun run, float dt) {
+    sweep(contacts, run, dt, true);
+}
+
+/* Takes a ball's contacts off the front of a run, and stores them from warm start `next` on.
+ * Returns the next that is free. */
+static inline int32_t store_contacts_of(const Contacts *contacts, int ball, ContactRun *run,
+                                        int32_t next) {
+    for (; run->count > 0 && run->first->a == ball; run->first++, run->count--) {
+        const Contact *contact = run->first;
+        WarmStart *saved = &contacts->warm_starts[next];
+        saved->key = contact->key;
+        for (int axis = 0; axis < 3; axis++) {
+            saved->impulse[axis] =
+                contact->normal_impulse * contact->normal[axis] + contact->friction_impulse[axis];
+        }
+        /* A bounce is over at once. An entry that is not kept is overwritten by the next. */
+        const bool is_resting = contact->normal_impulse > 0 && contact->bounce_speed == 0;
+        next += is_resting;
+    }
+    return next;
 }
 
 /* A layer's warm starts take the same part of their array as its contacts do of the list. */
 void store_warm_starts(const Contacts *contacts, int layer) {
-    const Contact *contact = layer_contacts(contacts, layer);
-    const Contact *end = contact + contacts->layer_contact_count[layer];
+    LayerContacts left = contacts->layers[layer];
     const int end_ball = layer_first_ball(contacts, layer + 1);
-    int32_t next = (int32_t)(contact - contacts->list);
+    int32_t next = (int32_t)(left.mixed.first - contacts->list);
     for (int index = layer_first_ball(contacts, layer); index < end_ball; index++) {
         WarmStartRange *range = &contacts->warm_start_ranges[contacts->sorted[index].id];
         range->first = next;
-        for (; contact < end && contact->a == index; contact++) {
-            WarmStart *saved = &contacts->warm_starts[next];
-            saved->key = contact->key;
-            for (int axis = 0; axis < 3; axis++) {
-                saved->impulse[axis] = contact->normal_impulse * contact->normal[axis] +
-                                       contact->friction_impulse[axis];
-            }
-            /* A bounce is over at once. An entry that is not kept is overwritten by the next. */
-            const bool is_resting = contact->normal_impulse > 0 && contact->bounce_speed == 0;
-            next += is_resting;
-        }
+        next = store_contacts_of(contacts, index, &left.mixed, next);
+        next = store_contacts_of(contacts, index, &left.own, next);
         range->count = next - range->first;
     }
 }

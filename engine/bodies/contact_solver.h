@@ -4,21 +4,21 @@
  * relaxation without it. The last takes away the velocity that pushed overlaps apart, but keeps the
  * distance that it moved them, so a ball forced into a pile cannot blow it up.
  *
- * Each of the three changes balls in its layer and the next, so adjacent layers must not run at
- * the same time. */
+ * Each of the three changes both balls of a contact, so runs that may share a ball must not be
+ * solved at the same time. */
 #ifndef ENGINE_BODIES_CONTACT_SOLVER_H
 #define ENGINE_BODIES_CONTACT_SOLVER_H
 
 #include "engine/bodies/contacts.h"
 
 /* Applies the impulses that the contacts start with. */
-void warm_start_contacts(const Contacts *contacts, int layer);
+void warm_start_contacts(const Contacts *contacts, ContactRun run, float dt);
 
 /* One Gauss-Seidel sweep, which also pushes overlapping balls apart. */
-void solve_contacts(const Contacts *contacts, int layer, float dt);
+void solve_contacts(const Contacts *contacts, ContactRun run, float dt);
 
 /* One more sweep, which changes velocities but not where the balls end the substep. */
-void relax_contacts(const Contacts *contacts, int layer, float dt);
+void relax_contacts(const Contacts *contacts, ContactRun run, float dt);
 
 /* Keeps the impulses of resting contacts for the next substep. All layers can do this at once. */
 void store_warm_starts(const Contacts *contacts, int layer);

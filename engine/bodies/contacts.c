@@ -5,21 +5,9 @@
 #include "engine/core/error.h"
 
 #include <math.h>
-#include <string.h>
-
-/* There are at most BINS_PER_BALL bins for each ball, and SPARE_BINS more. Sparse balls would
- * otherwise need any number of empty bins, each of which takes memory and time to clear. */
-enum { BINS_PER_BALL = 8, SPARE_BINS = 64 };
-#define BIN_GROWTH 1.25f       /* widens the bins, until there are few enough */
-#define MAX_BINS_PER_AXIS 1e8f /* keeps a trial count within an int */
 
 /* A ball collides with only the nearest few solids. Three are enough to hold it in a corner. */
 enum { MAX_SOLIDS_PER_BALL = 3 };
-
-/* Balls get a speculative contact when the gap is below this fraction of their radii. An empirical
- * value: a wider margin lists more contacts that do nothing, and a narrower one lets more balls
- * overlap before they are seen. */
-#define SPECULATIVE_MARGIN 0.15f
 
 /* A contact bounces only if it closes faster than gravity could make it in this many substeps. With
  * no threshold, a ball at rest on the floor would hop for ever. */
@@ -51,7 +39,7 @@ flue_status contacts_reserve(Contacts *contacts, Memory *memory, int ball_count)
     }
     const size_t balls =
         (size_t)MAX(ball_count, contacts->ball_capacity + contacts->ball_capacity / 2);
-    const size_t bins = BINS_PER_BALL * balls + SPARE_BINS + 2; /* the sort needs two more */
+    const size_t bins = bin_start_length(balls);
     const size_t bytes_per_ball = 2 * sizeof(Ball) + sizeof(int32_t) + sizeof(WarmStartRange) +
                                   CONTACTS_PER_BALL * (sizeof(Contact) + sizeof(WarmStart));
     char *cursor = NULL;
@@ -61,10 +49,11 @@ flue_status contacts_reserve(Contacts *contacts, Memory *memory, int ball_count)
     memory_touch(cursor, bytes);
     contacts->allocation = cursor;
     contacts->ball_capacity = (int)balls;
+    contacts->empty_ranges = 0;
     contacts->unsorted = carve_array(&cursor, balls, sizeof(Ball));
     contacts->sorted = carve_array(&cursor, balls, sizeof(Ball));
-    contacts->bin_of = carve_array(&cursor, balls, sizeof(int32_t));
-    contacts->bin_start = carve_array(&cursor, bins, sizeof(int32_t));
+    contacts->bins.bin_of = carve_array(&cursor, balls, sizeof(int32_t));
+    contacts->bins.bin_start = carve_array(&cursor, bins, sizeof(int32_t));
     contacts->list =
         carve_array(&cursor, balls * CONTACTS_PER_BALL + SPARE_CONTACTS, sizeof(Contact));
     contacts->warm_starts = carve_array(&cursor, balls * CONTACTS_PER_BALL, sizeof(WarmStart));
@@ -78,74 +67,14 @@ void contacts_free(Contacts *contacts, Memory *memory) {
 
 void contacts_reset(Contacts *contacts, int ball_count) {
     contacts->ball_count = ball_count;
-    memset(contacts->warm_start_ranges, 0, sizeof(WarmStartRange) * (size_t)ball_count);
-}
-
-/* ---- Broad phase ---------------------------------------------------------------------------- */
-
-/* Covers the balls' bounding box with bins that are at least as wide as the longest contact, so
- * that a ball can touch only those in its own bin and the adjacent ones. */
-static void lay_out_bins(Contacts *contacts) {
-    float low[3] = {INFINITY, INFINITY, INFINITY};
-    float high[3] = {-INFINITY, -INFINITY, -INFINITY};
-    float max_radius = 0;
-    for (int id = 0; id < contacts->ball_count; id++) {
-        const Ball *ball = &contacts->unsorted[id];
-        for (int axis = 0; axis < 3; axis++) {
-            low[axis] = MIN(low[axis], ball->position[axis]);
-            high[axis] = MAX(high[axis], ball->position[axis]);
-        }
-        max_radius = MAX(max_radius, ball->radius);
-    }
-    memcpy(contacts->origin, low, sizeof low);
-    contacts->bin_size = 2 * max_radius * (1 + SPECULATIVE_MARGIN);
-    const double max_bins = (double)BINS_PER_BALL * contacts->ball_count + (double)SPARE_BINS;
-    for (;;) {
-        double bin_count = 1;
-        for (int axis = 0; axis < 3; axis++) {
-            const float span = (high[axis] - low[axis]) / contacts->bin_size;
-            contacts->bins[axis] = (int)MIN(span, MAX_BINS_PER_AXIS) + 1;
-            bin_count *= contacts->bins[axis];
-        }
-        if (bin_count <= max_bins && contacts->bins[1] <= MAX_LAYERS) {
-            return;
-        }
-        contacts->bin_size *= BIN_GROWTH;
+    for (; contacts->empty_ranges < ball_count; contacts->empty_ranges++) {
+        contacts->warm_start_ranges[contacts->empty_ranges] = (WarmStartRange){0};
     }
 }
 
-static int bin_coordinate(const Contacts *contacts, const Ball *ball, int axis) {
-    const int bin = (int)((ball->position[axis] - contacts->origin[axis]) / contacts->bin_size);
-    return MIN(bin, contacts->bins[axis] - 1);
-}
-
-/* y varies slowest, so that a layer's bins are contiguous. */
-static int bin_index(const Contacts *contacts, int x, int y, int z) {
-    return x + contacts->bins[0] * (z + contacts->bins[2] * y);
-}
-
-/* A counting sort. The counts are stored two places on, so that their prefix sums lie one place on
- * and can serve as cursors. Placing the balls then leaves each bin's start in its own place. */
 void contacts_sort_balls(Contacts *contacts) {
-    lay_out_bins(contacts);
-    const int bin_count = contacts->bins[0] * contacts->bins[1] * contacts->bins[2];
-    int32_t *bin_start = contacts->bin_start;
-    memset(bin_start, 0, sizeof(int32_t) * ((size_t)bin_count + 2));
-    for (int id = 0; id < contacts->ball_count; id++) {
-        const Ball *ball = &contacts->unsorted[id];
-        const int bin =
-            bin_index(contacts, bin_coordinate(contacts, ball, 0),
-                      bin_coordinate(contacts, ball, 1), bin_coordinate(contacts, ball, 2));
-        contacts->bin_of[id] = bin;
-        bin_start[bin + 2]++;
-    }
-    for (int bin = 0; bin < bin_count; bin++) {
-        bin_start[bin + 2] += bin_start[bin + 1];
-    }
-    for (int id = 0; id < contacts->ball_count; id++) {
-        const int index = bin_start[contacts->bin_of[id] + 1]++;
-        contacts->sorted[index] = contacts->unsorted[id];
-    }
+    sort_into_bins(&contacts->bins, contacts->unsorted, contacts->ball_count, contacts->sorted);
+    contacts->empty_ranges = 0; /* the substep will fill them */
 }
 
 /* ---- Narrow phase --------------------------------------------------------------------------- */
@@ -254,12 +183,11 @@ static void find_surface_contacts(Search *search, int index) {
     }
 }
 
-/* Lists the contacts of the sorted ball at `index` with the later ones from `first` up to `end`. */
-static void find_ball_contacts(Search *search, int index, int first, int end) {
+/* Lists the contacts of the sorted ball at `index` with those from `first` up to `end`. */
+static inline void find_ball_contacts(Search *search, int index, int first, int end) {
     const Ball *balls = search->contacts->sorted;
     const Ball *a = &balls[index];
-    for (const Ball *b = balls + MAX(first, index + 1);
-         b < balls + end && search->next < search->end; b++) {
+    for (const Ball *b = balls + first; b < balls + end && search->next < search->end; b++) {
         const float offset[3] = {b->position[0] - a->position[0], b->position[1] - a->position[1],
                                  b->position[2] - a->position[2]};
         const float distance_squared = dot3(offset, offset);
@@ -279,30 +207,75 @@ static void find_ball_contacts(Search *search, int index, int first, int end) {
     }
 }
 
+/* Lists the contacts of the sorted ball at `index`, in row y of its class's bins, with the later
+ * balls of that class. */
+static void find_contacts_in_class(Search *search, int index, const SizeClass *own, int own_y) {
+    const int32_t *bin_start = search->contacts->bins.bin_start;
+    const float *position = search->contacts->sorted[index].position;
+    const int bin_x = bin_along(own, position[0], 0);
+    const int bin_z = bin_along(own, position[2], 2);
+    for (int y = own_y; y <= MIN(own_y + 1, own->bins[1] - 1); y++) {
+        for (int z = MAX(bin_z - 1, 0); z <= MIN(bin_z + 1, own->bins[2] - 1); z++) {
+            /* The three bins along x hold one run of sorted balls. */
+            const int first = bin_start[bin_index(own, MAX(bin_x - 1, 0), y, z)];
+            const int end = bin_start[bin_index(own, MIN(bin_x + 2, own->bins[0]), y, z)];
+            find_ball_contacts(search, index, MAX(first, index + 1), end);
+        }
+    }
+}
+
+/* Lists those with the balls of a larger class. */
+static void find_mixed_contacts(Search *search, int index, const SizeClass *larger) {
+    const int32_t *bin_start = search->contacts->bins.bin_start;
+    const Ball *ball = &search->contacts->sorted[index];
+    const float reach = (ball->radius + larger->max_radius) * (1 + SPECULATIVE_MARGIN);
+    int first[3], last[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const float low = ball->position[axis] - reach;
+        const float high = ball->position[axis] + reach;
+        if (low > larger->high[axis] || high < larger->low[axis]) {
+            return;
+        }
+        first[axis] = bin_along(larger, low, axis);
+        last[axis] = bin_along(larger, high, axis);
+    }
+    for (int y = first[1]; y <= last[1]; y++) {
+        for (int z = first[2]; z <= last[2]; z++) {
+            find_ball_contacts(search, index, bin_start[bin_index(larger, first[0], y, z)],
+                               bin_start[bin_index(larger, last[0] + 1, y, z)]);
+        }
+    }
+}
+
+static ContactRun found_since(const Search *search, Contact *first) {
+    return (ContactRun){.first = first, .count = (int)(search->next - first)};
+}
+
 void contacts_find(Contacts *contacts, const Body *bodies, const Domain *air,
                    const Objects *objects, int layer, float dt) {
-    const int *bins = contacts->bins;
+    const SizeClass *classes = contacts->bins.classes;
+    const SizeClass *own = &classes[class_of_layer(&contacts->bins, layer)];
+    const int first_ball = layer_first_ball(contacts, layer);
+    const int end_ball = layer_first_ball(contacts, layer + 1);
     Search search = {.contacts = contacts,
                      .bodies = bodies,
                      .air = air,
                      .objects = objects,
-                     .next = layer_contacts(contacts, layer),
-                     .end = layer_contacts(contacts, layer + 1),
+                     .next = contacts->list + (ptrdiff_t)CONTACTS_PER_BALL * first_ball,
+                     .end = contacts->list + (ptrdiff_t)CONTACTS_PER_BALL * end_ball,
                      .dt = dt};
-    const int end_ball = layer_first_ball(contacts, layer + 1);
-    for (int index = layer_first_ball(contacts, layer); index < end_ball; index++) {
-        const int bin_x = bin_coordinate(contacts, &contacts->sorted[index], 0);
-        const int bin_z = bin_coordinate(contacts, &contacts->sorted[index], 2);
-        find_surface_contacts(&search, index);
-        for (int y = layer; y <= MIN(layer + 1, bins[1] - 1); y++) {
-            for (int z = MAX(bin_z - 1, 0); z <= MIN(bin_z + 1, bins[2] - 1); z++) {
-                /* The three bins along x hold one run of sorted balls. */
-                const int first_bin = bin_index(contacts, MAX(bin_x - 1, 0), y, z);
-                const int end_bin = bin_index(contacts, MIN(bin_x + 2, bins[0]), y, z);
-                find_ball_contacts(&search, index, contacts->bin_start[first_bin],
-                                   contacts->bin_start[end_bin]);
-            }
+    Contact *first_mixed = search.next;
+    for (int index = first_ball; index < end_ball; index++) {
+        for (const SizeClass *larger = classes; larger < own; larger++) {
+            find_mixed_contacts(&search, index, larger);
         }
     }
-    contacts->layer_contact_count[layer] = (int32_t)(search.next - layer_contacts(contacts, layer));
+    contacts->layers[layer].mixed = found_since(&search, first_mixed);
+
+    Contact *first_own = search.next;
+    for (int index = first_ball; index < end_ball; index++) {
+        find_surface_contacts(&search, index);
+        find_contacts_in_class(&search, index, own, layer - own->first_layer);
+    }
+    contacts->layers[layer].own = found_since(&search, first_own);
 }

@@ -1,40 +1,26 @@
 /* Collision detection for balls.
  *
- * The broad phase sorts the balls into a uniform grid of bins. A layer is the bins at one y. Each
- * contact belongs to whichever of its balls is sorted first, so a layer's contacts touch only that
- * layer and the next. All even layers can therefore be solved at once, and then all odd ones, with
- * a result that does not depend on the number of threads. */
+ * The broad phase sorts the balls into bins, layers and slabs, as ball_bins.h describes. A contact
+ * within a size class belongs to whichever of its balls is sorted first, so those of a layer touch
+ * only that layer and the next. All even layers can therefore be solved at once, and then all odd
+ * ones, with a result that does not depend on the number of threads. A mixed contact, one between
+ * two classes, belongs to the smaller ball, and those are solved in the same way by slabs. */
 #ifndef ENGINE_BODIES_CONTACTS_H
 #define ENGINE_BODIES_CONTACTS_H
 
+#include "engine/bodies/ball_bins.h"
 #include "engine/bodies/body.h"
 #include "engine/domain/domain.h"
 #include "engine/objects/objects.h"
 
-enum {
-    /* A layer has room for this many contacts for each of its balls, and drops any more. Equal
-     * spheres have at most 12 neighbours, and on average own half of those contacts. */
-    CONTACTS_PER_BALL = 12,
-    MAX_LAYERS = 4096
-};
+/* A layer has room for this many contacts for each of its balls, and drops any more. Equal spheres
+ * have at most 12 neighbours, and on average own half of those contacts. */
+enum { CONTACTS_PER_BALL = 12 };
 
 enum { NO_BALL = -1 };
 
 /* Is set in the key of a contact with a surface. */
 #define SURFACE_KEY_BIT 0x80000000u
-
-/* A ball during one substep. */
-typedef struct Ball {
-    float position[3];            /* m, at the substep's start */
-    float radius;                 /* m */
-    float velocity[3];            /* m/s, at its end */
-    float inverse_mass;           /* 1/kg */
-    float position_correction[3]; /* m, moved in addition to velocity * dt */
-    int32_t id;                   /* its index among all balls before they are sorted */
-    int32_t body;                 /* its body's index in the list */
-    int32_t point;                /* its index in that body */
-    bool is_touching;             /* some contact gave it an impulse */
-} Ball;
 
 typedef struct Contact {
     int32_t a, b;                /* indices of sorted balls; b is NO_BALL for a surface */
@@ -49,6 +35,18 @@ typedef struct Contact {
     float surface_velocity[3];   /* m/s; zero unless b is a surface */
     uint32_t key;                /* b's id, or SURFACE_KEY_BIT and the surface's key */
 } Contact;
+
+/* Consecutive contacts, in order of `a`. */
+typedef struct ContactRun {
+    Contact *first;
+    int count;
+} ContactRun;
+
+/* A layer's part of the list holds these two runs. */
+typedef struct LayerContacts {
+    ContactRun mixed;
+    ContactRun own; /* within the layer's class, and with surfaces */
+} LayerContacts;
 
 /* The impulse that a resting contact had in the last substep, from which the solver starts in the
  * next. Warm starting is what makes a deep pile stiff with so few iterations. */
@@ -66,19 +64,16 @@ typedef struct Contacts {
     int ball_count, ball_capacity;
     void *allocation; /* holds all of the arrays */
 
-    Ball *unsorted;     /* by id */
-    Ball *sorted;       /* by bin */
-    int32_t *bin_of;    /* by id */
-    int32_t *bin_start; /* for each bin, the index of its first sorted ball; then ball_count */
-    int bins[3];        /* along each axis */
-    float origin[3];    /* m, the lower corner of the bins */
-    float bin_size;     /* m */
+    Ball *unsorted; /* by id */
+    Ball *sorted;   /* by bin */
+    BallBins bins;
 
-    Contact *list; /* see layer_contacts() */
-    int32_t layer_contact_count[MAX_LAYERS];
+    Contact *list;
+    LayerContacts layers[MAX_LAYERS];
 
     WarmStart *warm_starts;
     WarmStartRange *warm_start_ranges; /* by id */
+    int empty_ranges;                  /* how many of the first are known to be empty */
 } Contacts;
 
 /* Makes room for this many balls. If it succeeds, contacts_reset must follow. */
@@ -98,12 +93,7 @@ void contacts_find(Contacts *contacts, const Body *bodies, const Domain *air,
 
 /* The index of a layer's first sorted ball. The next layer's is the end of its balls. */
 static inline int layer_first_ball(const Contacts *contacts, int layer) {
-    return contacts->bin_start[(ptrdiff_t)layer * contacts->bins[0] * contacts->bins[2]];
-}
-
-/* A layer's part of the list. Its contacts are in order of `a`. */
-static inline Contact *layer_contacts(const Contacts *contacts, int layer) {
-    return contacts->list + (ptrdiff_t)CONTACTS_PER_BALL * layer_first_ball(contacts, layer);
+    return contacts->bins.layer_start[layer];
 }
 
 #endif

@@ -101,6 +101,7 @@ void serialize_warm_starts(Stream *stream, Contacts *contacts) {
         serialize_int(stream, &range->count, 0, capacity - used);
         if (is_reading(stream)) {
             range->first = used;
+            contacts->empty_ranges = 0;
         }
         used += range->count;
         for (int k = range->first; k < range->first + range->count; k++) {
