@@ -4,6 +4,8 @@
 
 #include "tools/lib/formats/solid.h"
 
+#include <stdint.h>
+
 typedef struct Mesh {
     float *points;       /* x, y and z of each, in m, with y up */
     uint32_t *triangles; /* three indices of points for each */
