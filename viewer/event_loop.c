@@ -29,7 +29,7 @@ static void handle_event(Viewer *viewer, const SDL_Event *event) {
         viewer->should_quit = true;
         break;
     case SDL_KEYDOWN:
-        handle_key(viewer, event->key.keysym.sym);
+        handle_key_event(viewer, &event->key);
         break;
     case SDL_MOUSEMOTION:
     case SDL_MOUSEBUTTONDOWN:

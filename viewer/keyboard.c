@@ -207,3 +207,68 @@ void handle_key(Viewer *viewer, SDL_Keycode key) {
     handle_session_key(viewer, key);
     handle_setting_key(viewer, key);
 }
+
+/* Whether the viewer may have a use for a key with this character. */
+static bool is_shortcut_character(SDL_Keycode key) {
+    return (key >= SDLK_a && key <= SDLK_z) || (key >= SDLK_1 && key <= SDLK_9) ||
+           key == SDLK_PERIOD || key == SDLK_LEFTBRACKET || key == SDLK_RIGHTBRACKET;
+}
+
+/* Returns the shortcut character that a US keyboard has at a position, or SDLK_UNKNOWN. */
+static SDL_Keycode us_character_at(SDL_Scancode position) {
+    if (position >= SDL_SCANCODE_A && position <= SDL_SCANCODE_Z) {
+        return SDLK_a + (SDL_Keycode)(position - SDL_SCANCODE_A);
+    }
+    if (position >= SDL_SCANCODE_1 && position <= SDL_SCANCODE_9) {
+        return SDLK_1 + (SDL_Keycode)(position - SDL_SCANCODE_1);
+    }
+    switch (position) {
+    case SDL_SCANCODE_PERIOD:
+        return SDLK_PERIOD;
+    case SDL_SCANCODE_LEFTBRACKET:
+        return SDLK_LEFTBRACKET;
+    case SDL_SCANCODE_RIGHTBRACKET:
+        return SDLK_RIGHTBRACKET;
+    default:
+        return SDLK_UNKNOWN;
+    }
+}
+
+static bool layout_has(SDL_Keycode key) {
+    return SDL_GetScancodeFromKey(key) != SDL_SCANCODE_UNKNOWN;
+}
+
+/* A key means the character that it types. A shortcut that no key types without a modifier, such as
+ * a digit on AZERTY, is where a US keyboard has it. So are all of them on a layout without Latin
+ * letters, whose keys are printed with the US characters too. */
+static SDL_Keycode meaning_of(const SDL_Keysym *key) {
+    const SDL_Keycode us_character = us_character_at(key->scancode);
+    if (is_shortcut_character(key->sym) || us_character == SDLK_UNKNOWN) {
+        return key->sym;
+    }
+    const bool is_elsewhere = layout_has(SDLK_a) && layout_has(us_character);
+    return is_elsewhere ? key->sym : us_character;
+}
+
+/* Whether a key takes a small step, which is worth taking again and again while it is held. */
+static bool repeats(SDL_Keycode key) {
+    switch (key) {
+    case SDLK_PERIOD:
+    case SDLK_LEFTBRACKET:
+    case SDLK_RIGHTBRACKET:
+    case SDLK_UP:
+    case SDLK_DOWN:
+    case SDLK_LEFT:
+    case SDLK_RIGHT:
+        return true;
+    default:
+        return false;
+    }
+}
+
+void handle_key_event(Viewer *viewer, const SDL_KeyboardEvent *event) {
+    const SDL_Keycode key = meaning_of(&event->keysym);
+    if (!event->repeat || repeats(key)) {
+        handle_key(viewer, key);
+    }
+}

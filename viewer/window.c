@@ -23,6 +23,7 @@ bool window_open(Window *window, int width, int height, Problem *problem) {
     if (!start_video()) {
         return FAIL(problem, "there is no display; `flue run SCENE` draws pictures without one");
     }
+    SDL_StopTextInput(); /* or an input method, as for Chinese, would take the letter keys */
     SDL_Rect display = {.w = width, .h = height};
     SDL_GetDisplayUsableBounds(0, &display);
     const double fitting_scale =

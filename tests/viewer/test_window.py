@@ -34,6 +34,7 @@ class Viewer:
     def __init__(self, display, process):
         self.display = display
         self.process = process
+        self.quit_key = "q"
         found = self.xdotool("search", "--sync", "--onlyvisible", "--name", "Flue - ")
         self.window = found.split()[0]
         self.resize(640, 480)
@@ -81,7 +82,7 @@ def viewing(display, folder, *words):
             viewer = Viewer(display, process)
             yield viewer
             assert process.poll() is None, "the viewer left before it was told to"
-            viewer.press("q")
+            viewer.press(viewer.quit_key)
             assert process.wait(30) == 0
         finally:
             process.kill()
@@ -196,6 +197,48 @@ def test_a_saved_scene_reloads_and_an_error_shows(display, tmp_path):
         scene.write_text("[grid]\ncels = 32 24\n")
         wait_for(shows_red_banner)
         assert shows_smoke()  # the last good scene is still there
+
+
+def test_a_held_key_saves_once_but_steps_again_and_again(display, tmp_path):
+    hold = 1  # s; the server starts to repeat after 0.66
+    with viewing(display, tmp_path, "plume2d", "--set=grid.cells=16 16") as viewer:
+        viewer.press("space")
+        viewer.xdotool("keydown", "s", "sleep", hold, "keyup", "s")
+        viewer.xdotool("keydown", "period", "sleep", hold, "keyup", "period")
+    assert [path.name for path in tmp_path.glob("recording*")] == ["recording-001.ini"]
+    stepped = (
+        result(tmp_path / "made.ini")["frames"] - result(tmp_path / "recording-001.ini")["frames"]
+    )
+    assert stepped > 2
+
+
+# X's numbers for keys, by what a US keyboard has printed on them.
+US_KEYS = {"6": 15, "q": 24, "a": 38, "s": 39, ";": 47}
+
+
+@pytest.mark.parametrize(
+    "layout, advection_key, save_key",
+    [("ru", "a", "s"), ("fr", "q", "s"), ("us(dvorak)", "a", ";")],
+)
+def test_keys_go_by_their_latin_letters_or_else_by_their_place(
+    layout, advection_key, save_key, display, tmp_path
+):
+    def set_layout(name):
+        subprocess.run(["setxkbmap", "-display", display, name], check=True)
+
+    set_layout(layout)
+    try:
+        with viewing(display, tmp_path, "campfire", "--set=grid.cells=16 16") as viewer:
+            viewer.press(US_KEYS["6"], US_KEYS[advection_key])  # the wall tool, and the next scheme
+            viewer.drag((320, 240))
+            viewer.press(US_KEYS[save_key])
+            wait_for((tmp_path / "recording-001.ini").exists)
+            viewer.quit_key = "Escape"
+    finally:
+        set_layout("us")
+    text = (tmp_path / "made.ini").read_text()
+    assert "brush = wall" in text
+    assert "advection = semi-lagrangian" in text
 
 
 def test_a_paused_viewer_sleeps(display, tmp_path):
