@@ -1,7 +1,7 @@
 #!/usr/bin/python3
-"""Bakes a fire off to one side, renders it in headless Blender, and looks for it there.
+"""Renders bakes in headless Blender, and looks at the pictures and at what became of the scene.
 
-tests/tools/check_blender.py [PICTURE.png]
+tests/tools/check_blender.py [FOLDER_FOR_PICTURES]
 """
 
 import subprocess
@@ -19,8 +19,8 @@ VIEW = 1.35  # m of x and z that the picture covers, from the origin
 PIXELS = 200
 FIRE_X = 0.3  # m
 
-# Runs in Blender. The camera looks along +y, without perspective.
-RENDER_SCRIPT = f"""
+# These run in Blender. The camera looks along +y, without perspective.
+CAMERA_SCRIPT = f"""
 import bpy, sys
 scene = bpy.context.scene
 scene.camera.location = ({VIEW / 2}, -5, {VIEW / 2})
@@ -31,32 +31,108 @@ scene.render.engine = "CYCLES"
 scene.cycles.samples = 8
 scene.cycles.use_denoising = False
 scene.render.resolution_x = scene.render.resolution_y = {PIXELS}
-scene.render.filepath = sys.argv[-1]
-assert round(scene.render.fps / scene.render.fps_base) == 6
-assert scene.frame_end == 5
-bpy.ops.render.render(write_still=True)
+
+def render(name):
+    scene.render.filepath = sys.argv[-1] + "/" + name
+    bpy.ops.render.render(write_still=True)
 """
 
-with tempfile.TemporaryDirectory() as folder:
-    path = Path(sys.argv[1] if sys.argv[1:] else f"{folder}/fire.png").resolve()
-    words = ["--frames=50", "--every=10", "--write=vdb", f"--out={folder}"]
-    flue("run", "campfire3d", f"--set=emitter wood.center={FIRE_X} 0.1 0.45", *words)
-    scripts = ["-P", f"{folder}/open_in_blender.py", "--python-expr", RENDER_SCRIPT, "--", path]
-    subprocess.run(
-        ["blender", "-b", "--factory-startup", "--python-exit-code", "1", *scripts],
-        check=True,
-        stdout=subprocess.DEVNULL,
-    )
-    pixels = np.asarray(Image.open(path), float)
+FIRE_SCRIPT = """
+assert round(scene.render.fps / scene.render.fps_base) == 6
+assert (scene.frame_start, scene.frame_end) == (1, 5)
+render("fire.png")
+"""
 
-red, blue = pixels[..., 0], pixels[..., 2]
-rows, columns = np.nonzero((red > 150) & (red > blue + 30))
-assert len(rows) > 300, f"only {len(rows)} pixels are the colour of fire"
-x = columns * VIEW / PIXELS
-z = VIEW - rows * VIEW / PIXELS
-print(
-    f"{len(x)} pixels of fire round x = {x.mean():.2f} m, from z = {z.min():.2f} to {z.max():.2f} m"
-)
-assert abs(x.mean() - FIRE_X) < 0.08, "the fire is in the wrong place"
-assert z.min() < 0.15, "the fire is off the ground"
-assert np.ptp(z) > np.ptp(x), "the fire is not upright"
+START_SHOT_SCRIPT = """
+import bpy
+scene = bpy.context.scene
+scene.frame_start, scene.frame_end = 1001, 1100
+scene.frame_set(1003)
+scene.render.fps = 25
+"""
+
+SHOT_SCRIPT = """
+assert (scene.frame_start, scene.frame_end, scene.frame_current) == (1001, 1100, 1003)
+assert scene.render.fps / scene.render.fps_base == 25
+scene.render.use_motion_blur = True
+scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.5, 0.5, 0.5, 1)
+render("red_smoke.png")
+scene.frame_set(1001)
+render("white_smoke.png")
+"""
+
+# White smoke, which turns red in the third frame.
+LATE_COLOR_SCENE = """
+[grid]
+cells = 16 16 16
+[time]
+fps = 10
+[stroke white]
+time = 0
+from = 0.5 0.5 0.5
+to = 0.5 0.5 0.5
+radius = 0.3
+density = 1
+[stroke red]
+time = 0.2
+from = 0.5 0.5 0.5
+to = 0.5 0.5 0.5
+radius = 0.4
+density = 2
+color = 1 0 0
+"""
+
+
+def run_blender(bake, pictures, after, before="pass"):
+    """Runs the bake's script between two others, and returns what Blender prints."""
+    command = ["blender", "-b", "--factory-startup", "--python-exit-code", "1"]
+    command += ["--python-expr", before, "-P", bake / "open_in_blender.py"]
+    command += ["--python-expr", CAMERA_SCRIPT + after, "--", pictures]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert done.returncode == 0, done.stdout
+    assert "Could not find grid" not in done.stdout
+    return done.stdout
+
+
+def check_fire(bake, pictures):
+    """Bakes a fire off to one side, and looks for it there."""
+    words = ["--frames=50", "--every=10", "--write=vdb", f"--out={bake}"]
+    flue("run", "campfire3d", f"--set=emitter wood.center={FIRE_X} 0.1 0.45", *words)
+    run_blender(bake, pictures, FIRE_SCRIPT)
+    pixels = np.asarray(Image.open(pictures / "fire.png"), float)
+    red, blue = pixels[..., 0], pixels[..., 2]
+    rows, columns = np.nonzero((red > 150) & (red > blue + 30))
+    assert len(rows) > 300, f"only {len(rows)} pixels are the colour of fire"
+    x = columns * VIEW / PIXELS
+    z = VIEW - rows * VIEW / PIXELS
+    print(
+        f"{len(x)} pixels of fire round x = {x.mean():.2f} m, z = {z.min():.2f} to {z.max():.2f} m"
+    )
+    assert abs(x.mean() - FIRE_X) < 0.08, "the fire is in the wrong place"
+    assert z.min() < 0.15, "the fire is off the ground"
+    assert np.ptp(z) > np.ptp(x), "the fire is not upright"
+
+
+def check_late_color_in_a_shot(bake, pictures):
+    bake.mkdir()
+    (bake / "a.ini").write_text(LATE_COLOR_SCENE)
+    flue("run", bake / "a.ini", "--frames=4", "--write=vdb", f"--out={bake}")
+    assert "time.fps=25" in run_blender(bake, pictures, SHOT_SCRIPT, before=START_SHOT_SCRIPT)
+
+    def color_of_smoke(name):
+        column = round(0.5 / VIEW * PIXELS)
+        row = PIXELS - column
+        pixels = np.asarray(Image.open(pictures / name), float)
+        return pixels[row - 8 : row + 8, column - 8 : column + 8, :3].mean(axis=(0, 1))
+
+    red, green, _ = color_of_smoke("red_smoke.png")
+    assert red > green + 40, "the smoke is not red"
+    white = color_of_smoke("white_smoke.png")
+    assert np.ptp(white) < 5 and white[1] > green + 40, "the smoke was not white before"
+
+
+with tempfile.TemporaryDirectory() as name:
+    folder = Path(name)
+    picture_folder = Path(sys.argv[1]).resolve() if sys.argv[1:] else folder
+    check_fire(folder / "fire", picture_folder)
+    check_late_color_in_a_shot(folder / "smoke", picture_folder)

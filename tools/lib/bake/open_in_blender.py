@@ -1,8 +1,11 @@
-"""Opens the Flue bake in this folder, with a fire material and its frame rate.
+"""Opens the Flue bake in this folder, with a fire material.
 
     blender -P open_in_blender.py
 
-Or open this file in Blender's text editor and run it. It only adds to your scene.
+Or open this file in Blender's text editor and run it.
+
+A new scene takes the bake's frame rate and range. A shot of your own keeps its own, and the bake
+starts on its first frame.
 """
 
 import json
@@ -13,6 +16,12 @@ import bpy
 
 AMBIENT = 293.15  # K
 FIRST_GLOW = 650.0  # K
+
+# A scene as Blender starts with it.
+FACTORY_RANGE = (1, 250)
+FACTORY_FPS = 24
+
+FPS_TOLERANCE = 0.002  # relative; 23.976 counts as 24
 
 
 def own_folder() -> str:
@@ -61,27 +70,55 @@ def fire_material(bake: dict[str, Any], has_color: bool) -> Any:
     return material
 
 
-def main() -> None:
-    folder = own_folder()
-    with open(os.path.join(folder, "smoke.json"), encoding="utf-8") as file:
-        bake = json.load(file)
+def load_sequence(folder: str, bake: dict[str, Any]) -> Any:
     volume = bpy.data.volumes.new("Flue")
-    volume.filepath = os.path.join(folder, f"smoke_{bake['first']:04d}.vdb")
+    # If Flue 1.0.0 began the bake, its early files may lack grids that the last one has.
+    volume.filepath = os.path.join(folder, f"smoke_{bake['last']:04d}.vdb")
     volume.grids.load()
     volume.materials.append(fire_material(bake, "color" in volume.grids))
-    volume.is_sequence = True
-    volume.frame_start = bake["first"]
-    volume.frame_offset = bake["first"] - 1
-    volume.frame_duration = bake["last"] - bake["first"] + 1
+    # Blender looks for this grid among those that are loaded, and what follows unloads them.
     volume.velocity_grid = "velocity"
     volume.velocity_unit = "SECOND"
+    volume.filepath = os.path.join(folder, f"smoke_{bake['first']:04d}.vdb")
+    volume.is_sequence = True
+    volume.frame_offset = bake["first"] - 1
+    volume.frame_duration = bake["last"] - bake["first"] + 1
+    return volume
 
-    scene = bpy.context.scene
-    scene.collection.objects.link(bpy.data.objects.new("Flue", volume))
+
+def frame_rate(scene: Any) -> float:
+    return float(scene.render.fps / scene.render.fps_base)
+
+
+def has_own_timing(scene: Any) -> bool:
+    """Whether the scene has been saved, or given a frame range or a frame rate."""
+    has_own_range = (scene.frame_start, scene.frame_end) != FACTORY_RANGE
+    return bool(bpy.data.filepath) or has_own_range or frame_rate(scene) != FACTORY_FPS
+
+
+def take_timing(scene: Any, bake: dict[str, Any]) -> None:
     scene.render.fps = max(round(bake["fps"]), 1)
     scene.render.fps_base = scene.render.fps / bake["fps"]
     scene.frame_start, scene.frame_end = bake["first"], bake["last"]
     scene.frame_set(bake["last"])
+
+
+def main() -> None:
+    folder = own_folder()
+    with open(os.path.join(folder, "smoke.json"), encoding="utf-8") as file:
+        bake = json.load(file)
+    scene = bpy.context.scene
+    if not has_own_timing(scene):
+        take_timing(scene, bake)
+    elif abs(frame_rate(scene) / bake["fps"] - 1) > FPS_TOLERANCE:
+        print(
+            f"Flue: the bake has {bake['fps']:g} frames a second and this scene has "
+            f"{frame_rate(scene):g}, so it plays at another speed. To match it, bake with "
+            f"--set time.fps={frame_rate(scene):g} and without --every."
+        )
+    volume = load_sequence(folder, bake)
+    volume.frame_start = scene.frame_start
+    scene.collection.objects.link(bpy.data.objects.new("Flue", volume))
     cube = scene.objects.get("Cube")
     if cube and not bpy.data.filepath:  # the start-up cube would hide the fire
         cube.hide_viewport = cube.hide_render = True
