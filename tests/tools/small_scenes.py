@@ -1,5 +1,6 @@
 """What the tests of baking share: two quick scenes, as words for `flue run`."""
 
+import importlib.util
 import json
 
 import pytest
@@ -13,3 +14,9 @@ HAS_VDB = (BIN.parent / "lib/flue/vdb.so").exists() or json.loads(flue("info", "
     "openvdb"
 ]
 needs_vdb = pytest.mark.skipif(not HAS_VDB, reason="this build has no OpenVDB")
+
+
+def import_openvdb():
+    """OpenVDB's Python module, which was called pyopenvdb before version 12."""
+    name = "openvdb" if importlib.util.find_spec("openvdb") else "pyopenvdb"
+    return importlib.import_module(name)

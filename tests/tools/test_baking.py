@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from running import centers, flue, sets, simulate
-from small_scenes import FIRE, PLUME, needs_vdb
+from small_scenes import FIRE, PLUME, import_openvdb, needs_vdb
 
 
 def picture(path, linear=False):
@@ -76,12 +76,11 @@ def test_a_film_without_ffmpeg_fails_and_says_why(tmp_path):
 @needs_vdb
 @pytest.mark.parametrize("half", [False, True])
 def test_vdb_holds_the_fields_in_metres_with_z_up(half, tmp_path):
-    import pyopenvdb
-
+    openvdb = import_openvdb()
     words = ["--frames=12", "--every=6", "--write=vdb,npy", f"--out={tmp_path}"]
     words += ["--half"] if half else []
     flue("run", *FIRE, *sets("emitter wood.density=1;emitter wood.color=1 0.5 0"), *words)
-    grids = {grid.name: grid for grid in pyopenvdb.readAll(str(tmp_path / "smoke_0002.vdb"))[0]}
+    grids = {grid.name: grid for grid in openvdb.readAll(str(tmp_path / "smoke_0002.vdb"))[0]}
     assert set(grids) == {"density", "temperature", "flame", "color", "velocity"}
 
     smoke, heat, w = (
@@ -161,12 +160,11 @@ def write_stl(path, quads):
 @needs_vdb
 @pytest.mark.parametrize("kind", ["obj", "stl", "vdb"])
 def test_the_users_geometry_stands_where_its_file_puts_it(kind, tmp_path):
-    import pyopenvdb
-
+    openvdb = import_openvdb()
     path = tmp_path / f"a.{kind}"
     x, y, z = centers(24, 24, 24)
     if kind == "vdb":
-        pyopenvdb.write(str(path), pyopenvdb.createLevelSetSphere(0.2, (0.5, -0.7, 0.3), 0.01))
+        openvdb.write(str(path), openvdb.createLevelSetSphere(0.2, (0.5, -0.7, 0.3), 0.01))
         inside = np.sqrt((x - 0.5) ** 2 + (y - 0.3) ** 2 + (z - 0.7) ** 2) < 0.2
     else:
         write = write_obj if kind == "obj" else write_stl
@@ -241,6 +239,64 @@ def test_a_loops_seam_is_an_ordinary_step(tmp_path):
     changes = np.abs(np.roll(tiles, -1, axis=0) - tiles).mean(axis=(1, 2, 3))
     assert 0 < changes[-1] <= changes[:-1].mean()
     assert tiles[:, 0].max() == 0  # the margin is clear
+
+
+def still_flame(folder, keys):
+    """A scene in which a disc of air is held white hot, and nothing moves."""
+    (folder / "a.ini").write_text(
+        "[grid]\ncells = 32 32\n[fluid]\nheat_buoyancy = 0\n[render]\nflame = 20\n"
+        "[emitter hot]\ncenter = 0.5 0.5\nradius = 0.15\ntemperature = 1500\n"
+    )
+    return [folder / "a.ini", "--threads=1", *sets(keys)]
+
+
+def test_a_loop_mixes_the_light_of_its_frames(tmp_path):
+    # The flame is erased between the two frames that tile 8 mixes equally, which are 41 and 57.
+    erased = "emitter hot.stop=0.8;stroke a.time=0.85;stroke a.brush=erase;stroke a.radius=2"
+    looped = flipbook(tmp_path / "a", still_flame(tmp_path, erased), "flipbook.loop=on")["color"]
+    assert looped[15].max() > 0.9
+    # The frame that fades out has no flame, so half of the light is one stop less.
+    dimmer = flipbook(tmp_path / "b", still_flame(tmp_path, "render.exposure=-1"), "")["color"]
+    middle = np.s_[8, 28:36, 28:36, :3]
+    assert np.abs(looped[middle] - dimmer[middle]).max() < 0.05
+
+
+def test_a_flame_fades_into_the_margin_through_orange(tmp_path):
+    scene = still_flame(tmp_path, "emitter hot.radius=2;render.glow=0")
+    row = flipbook(tmp_path, scene, "flipbook.margin=0.25")["color"][0, TILE // 2]
+    red, _, blue, _ = row[TILE // 2]
+    assert blue > 0.7 * red
+    red, _, blue, _ = row[TILE // 8]  # halfway through the margin
+    assert 0.5 < red < 0.9
+    assert blue < 0.3 * red
+
+
+@pytest.mark.parametrize("cells, top", [("32 32", 0), ("32 24", 8)])
+def test_glow_dies_away_before_the_edge_of_a_tile_or_of_the_grid(cells, top, tmp_path):
+    scene = still_flame(tmp_path, f"grid.cells={cells};emitter hot.center=0.5 0.3")
+    red = flipbook(tmp_path, scene, "")["color"][0, ..., 0]
+    last_row = TILE - 1 - top
+    assert red[last_row:].max() == 0
+    assert red[last_row - 3].max() < 0.1  # at the inside of the margin
+    assert red[TILE // 2].max() > 0.2  # the glow above the flame
+
+
+def test_smoke_fades_at_the_edge_of_a_grid_that_does_not_fill_its_tile(tmp_path):
+    scene = still_flame(tmp_path, "grid.cells=32 16;emitter hot.radius=3;emitter hot.density=9")
+    alpha = flipbook(tmp_path, scene, "flipbook.margin=0.25")["color"][0, :, TILE // 2, 3]
+    assert alpha[TILE // 2] > 0.99
+    assert np.abs(np.diff(alpha)).max() < 0.25
+
+
+@pytest.mark.parametrize("cells", [24, 50])
+def test_no_motion_vector_is_faster_than_the_air(cells, tmp_path):
+    """The finer grid is shaded at its own size, and the coarser at the tile's."""
+    keys = f"grid.cells={cells} {cells};grid.height=1.5;flipbook.motion=on"
+    book = flipbook(tmp_path, ["campfire"], keys, "--write=npy", "--threads=1")
+    frames = range(book["first_frame"], 65)
+    speed = max(abs(np.load(tmp_path / f"{c}_{n:04d}.npy")).max() for c in "uv" for n in frames)
+    tiles_moved = speed / book["fps"] / 1.5
+    assert 0.3 * tiles_moved < book["motion_scale"] <= 1.001 * tiles_moved
 
 
 def test_motion_vectors_beat_a_cross_fade(tmp_path):

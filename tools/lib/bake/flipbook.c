@@ -4,6 +4,7 @@
  * those fade in, so that the last tile leads straight into the first. */
 #include "tools/lib/bake/flipbook.h"
 
+#include "tools/lib/bake/blending.h"
 #include "tools/lib/bake/encode.h"
 
 #include <stdlib.h>
@@ -63,17 +64,22 @@ typedef struct TileFrame {
     Renderer *renderer;
     flue_sim *sim;
     Look look;
+    Camera camera;
     int tile;     /* counted row by row from the top left */
     float weight; /* of this frame in the tile; below 1 in a loop's cross-fade */
 } TileFrame;
 
 static bool render_pass(const TileFrame *frame, RenderPass pass, Problem *problem) {
-    const RenderRequest request = {
-        .look = &frame->look, .quality = QUALITY_FINAL, .pass = pass, .image = &frame->book->pass};
+    const RenderRequest request = {.look = &frame->look,
+                                   .quality = QUALITY_FINAL,
+                                   .pass = pass,
+                                   .fades_glow = frame->book->layout.margin > 0,
+                                   .image = &frame->book->pass};
     return render(frame->renderer, frame->sim, &request, problem);
 }
 
-/* Rises from 0 at a tile's edge to 1 at `margin`, which is a fraction of the tile's size. */
+/* Rises from 0 at a viewport's edge to 1 at `margin`, which is a fraction of its size. The viewport
+ * is the tile, or in 2D the part of it that the grid fills. */
 static float edge_fade(int pixel, int size, float margin) {
     const float to_edge = (float)MIN(pixel, size - 1 - pixel);
     return margin > 0 ? smoothstep(to_edge / (margin * (float)size)) : 1;
@@ -91,23 +97,27 @@ static void add_pass(const TileFrame *frame, int sheet, rgba gain, int source) {
     const int width = book->pass.width, height = book->pass.height;
     const int left = frame->tile % book->layout.columns * width;
     const int top = frame->tile / book->layout.columns * height;
+    const Camera *camera = &frame->camera;
+    const bool holds_light = sheet < SHEET_MOTION;
     for (int y = 0; y < height; y++) {
         const rgba *from = image_row(&book->pass, y);
         rgba *to = image_row(&book->sheets[sheet], top + y) + left;
         for (int x = 0; x < width; x++) {
             const rgba value = source == SAME_CHANNEL ? from[x] * gain : from[x][source] * gain;
-            const float fade = edge_fade(x, width, book->layout.margin) *
-                               edge_fade(y, height, book->layout.margin);
-            to[x] += value * (fade * frame->weight);
+            const float fade = edge_fade(x - camera->left, camera->width, book->layout.margin) *
+                               edge_fade(y - camera->top, camera->height, book->layout.margin);
+            const rgba faded =
+                holds_light ? faded_light(light_of_color(value), fade) : value * fade;
+            to[x] += faded * frame->weight;
         }
     }
 }
 
 /* The flame alone is found as the whole effect minus the smoke. Tone mapping is not linear, and
- * only in this way do the smoke and the flame add up to the whole again. */
+ * only in this way do the smoke and the flame add up to the whole again. The emission
+ * sheet holds the whole until flipbook_write subtracts the smoke. */
 static bool add_color_and_emission(const TileFrame *frame, Problem *problem) {
     const rgba all_channels = {1, 1, 1, 1};
-    const rgba color_channels = {1, 1, 1, 0};
     const FlipbookLayout *layout = &frame->book->layout;
     CHECK(render_pass(frame, PASS_EFFECT, problem));
     add_pass(frame, layout->emission ? SHEET_EMISSION : SHEET_COLOR, all_channels, SAME_CHANNEL);
@@ -118,7 +128,6 @@ static bool add_color_and_emission(const TileFrame *frame, Problem *problem) {
         CHECK(render_pass(frame, PASS_SMOKE, problem));
         if (layout->emission) {
             add_pass(frame, SHEET_COLOR, all_channels, SAME_CHANNEL);
-            add_pass(frame, SHEET_EMISSION, -color_channels, SAME_CHANNEL);
         }
         add_pass(frame, SHEET_LIGHT_2, -UNIT_ALPHA, CHANNEL_RED);
     }
@@ -128,9 +137,8 @@ static bool add_color_and_emission(const TileFrame *frame, Problem *problem) {
 /* Six-way lighting: white smoke under a white sun, from each side in turn. The first sheet's red,
  * green and blue are lit from the right, top and back, and the second's from the opposite sides. */
 static bool add_light_maps(TileFrame frame, Problem *problem) {
-    const flue_info info = info_of(frame.sim);
     Look *look = &frame.look;
-    const Camera camera = camera_make(look, &info, frame.book->pass.width, frame.book->pass.height);
+    const Camera camera = frame.camera;
     look->exposure = 0;
     look->firelight = 0;
     for (int c = 0; c < 3; c++) {
@@ -171,6 +179,8 @@ bool flipbook_add(Flipbook *book, Renderer *renderer, const Play *play, Problem 
                        .tile = tile,
                        .weight = index < book->tiles ? fade_in : 1 - fade_in};
     frame.look.view = VIEW_PICTURE;
+    const flue_info info = info_of(play->sim);
+    frame.camera = camera_make(&frame.look, &info, book->pass.width, book->pass.height);
     CHECK(add_color_and_emission(&frame, problem));
     if (book->layout.motion) {
         CHECK(render_pass(&frame, PASS_MOTION, problem));

@@ -1,4 +1,5 @@
 /* Converts a flipbook's finished sheets to their formats, and writes them and flipbook.json. */
+#include "tools/lib/bake/blending.h"
 #include "tools/lib/bake/encode.h"
 #include "tools/lib/bake/flipbook.h"
 
@@ -28,6 +29,19 @@ static const SheetFile sheet_files[NUM_SHEETS] = {
                        .name = "flipbook_light_2.png",
                        .format = {.depth = 8, .has_alpha = true, .is_data = true}},
 };
+
+/* Applies the tone curve. With an emission sheet, that holds the whole effect, and the colour sheet
+ * holds the smoke, which this subtracts from it. */
+static void finish_colors(const Flipbook *book) {
+    const Image *sheet = &book->sheets[SHEET_COLOR];
+    rgba *emission = book->sheets[SHEET_EMISSION].pixels;
+    for (int k = 0; k < sheet->width * sheet->height; k++) {
+        sheet->pixels[k] = color_of_light(sheet->pixels[k]);
+        if (emission) {
+            emission[k] = color_of_light(emission[k]) - sheet->pixels[k];
+        }
+    }
+}
 
 /* Converts to straight alpha. Each clear texel then takes the nearest colour in its tile, by a
  * breadth-first search, so that texture filtering brings in no dark fringe. */
@@ -125,6 +139,7 @@ static bool write_json(const Flipbook *book, const char *folder, float motion_sc
 }
 
 bool flipbook_write(Flipbook *book, const char *folder, Problem *problem) {
+    finish_colors(book);
     float motion_scale = 0;
     const bool has_straight_alpha = book->layout.alpha;
     if (has_straight_alpha) {

@@ -25,6 +25,10 @@ enum { COARSEST_LEVEL_SIDE = 11, FINEST_LEVEL_SIDE = 180 };
 #define CROSSTALK_GAIN 4
 #define CROSSTALK_THRESHOLD 1.2f
 
+/* A halo that fades does so over this fraction of the picture from each edge. Over much less, its
+ * outline is a rounded box. */
+#define GLOW_FADE_WIDTH 0.45f
+
 /* For this job and the next, the context is a level of the pyramid, and level + 1 is coarser. */
 static void downsample_rows(const Frame *frame, const void *context, int first, int end,
                             rgba *scratch) {
@@ -52,6 +56,11 @@ static void blend_rows(const Frame *frame, const void *context, int first, int e
     }
 }
 
+/* Returns the factor on a fading halo at a pixel, along one axis of the layer. */
+INLINE float glow_fade(int pixel, int size) {
+    return smoothstep((float)MIN(pixel, size - 1 - pixel) / (GLOW_FADE_WIDTH * (float)size));
+}
+
 /* The context is the finished halo. */
 VECTORISED static void add_emission_rows(const Frame *frame, const void *context, int first,
                                          int end, rgba *scratch) {
@@ -59,6 +68,7 @@ VECTORISED static void add_emission_rows(const Frame *frame, const void *context
     const int width = frame->scattered.width;
     const float gain = exp2f(look->exposure);
     const float halo_strength = look->glow;
+    const bool fades_glow = frame->request.fades_glow;
     const float flame_weight = frame->request.pass == PASS_SMOKE ? 0 : 1;
     /* In 2D the halo also stands for the light that the fire throws on smoke and solids. */
     const rgba reflectance =
@@ -70,8 +80,10 @@ VECTORISED static void add_emission_rows(const Frame *frame, const void *context
         rgba *scattered = image_row(&frame->scattered, y);
         const rgba *emitted = image_row(&frame->emitted, y);
         resample_row(&halo_rows, y, halo);
+        const float row_fade = glow_fade(y, frame->scattered.height);
         for (int x = 0; x < width; x++) {
-            rgba flame = (emitted[x] + halo[x] * halo_strength) * (flame_weight * gain);
+            const float fade = fades_glow ? row_fade * glow_fade(x, width) : 1;
+            rgba flame = (emitted[x] + halo[x] * (halo_strength * fade)) * (flame_weight * gain);
             flame += CROSSTALK_COLOR *
                      MAX(flame[CHANNEL_GREEN] * CROSSTALK_GAIN - CROSSTALK_THRESHOLD, 0.0f);
             const rgba lit = scattered[x] + halo[x] * reflectance * scattered[x][CHANNEL_ALPHA];

@@ -5,6 +5,7 @@
  * background in linear light by another program, gives exactly the picture drawn here. */
 #include "tools/lib/render/resample.h"
 #include "tools/lib/render/strokes.h"
+#include "tools/lib/render/tone_curve.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,15 +28,13 @@ enum { DITHER_PERIOD = 2048, DITHER_TABLE_SIZE = 2 * DITHER_PERIOD, DITHER_ROW_S
 
 #define MAX_LIGHT 1e6f /* the tone curve has long reached 1, and its square is still finite */
 
-/* The tone curve is 1 - exp(-light), with exp expanded to second order: linear in the shadows, and
- * levelling off towards 1. Alpha, which is every fourth value, is only clamped. */
+/* Applies the tone curve. Alpha, which is every fourth value, is only clamped. */
 INLINE void tone_map(float *values, int count) {
 #pragma omp simd
     for (int k = 0; k < count; k++) {
         const bool is_alpha = (k & 3) == CHANNEL_ALPHA;
         const float light = clamp_from_zero(values[k], is_alpha ? 1 : MAX_LIGHT);
-        const float exp_minus_one = light * (1 + 0.5f * light);
-        const float mapped = exp_minus_one / (1 + exp_minus_one);
+        const float mapped = tone_curve(light);
         values[k] = is_alpha ? light : mapped;
     }
 }
@@ -105,8 +104,8 @@ VECTORISED static void composite_rows(const Frame *frame, const void *dither, in
                                       rgba *scratch) {
     const Camera *camera = &frame->camera;
     const ptrdiff_t width = frame->width;
-    const float softness =
-        frame->look.view == VIEW_PICTURE ? PICTURE_SOFTNESS : FIELD_VIEW_SOFTNESS;
+    const float softness = softness_for_pass(
+        frame, frame->look.view == VIEW_PICTURE ? PICTURE_SOFTNESS : FIELD_VIEW_SOFTNESS);
     rgba *band = scratch;
     Resampler layer_rows = resampler_make(&frame->scattered, camera->width, camera->height,
                                           softness, scratch + BAND_ROWS * width);

@@ -99,6 +99,13 @@ INLINE float velocity_at(const Frame *frame, int axis, ptrdiff_t index) {
     return (field_at(view, index) + field_at(view, index + view->stride[axis])) / 2;
 }
 
+/* Returns the resampler's softness, given the one that suits a picture. A motion vector is a sum of
+ * weighted velocities over the sum of the weights. It stays within the velocities' range only with
+ * the softest filter, since the others have negative weights. */
+INLINE float softness_for_pass(const Frame *frame, float softness) {
+    return frame->request.pass == PASS_MOTION ? 1 : softness;
+}
+
 /* The stages, in order. Each that can run out of memory then returns false. */
 
 /* Fill both layers from a 2D or a 3D scene. */

@@ -26,6 +26,7 @@ typedef struct RenderRequest {
     const Look *look;
     Quality quality;
     RenderPass pass;
+    bool fades_glow;      /* the halo round flames dies away before the picture's edges */
     const Canvas *canvas; /* receives dithered 8-bit sRGB */
     const Image *image;   /* receives tone-mapped linear light */
 } RenderRequest;

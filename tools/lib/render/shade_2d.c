@@ -125,7 +125,8 @@ VECTORISED static void shade_pixel_rows(const Frame *shared, const void *context
     const CellImages *images = context;
     const int width = frame->scattered.width, height = frame->scattered.height;
     const float magnification = (float)width / (float)images->smoke.width;
-    const float softness = smoothstep(magnification / SOFTEST_MAGNIFICATION);
+    const float softness =
+        softness_for_pass(frame, smoothstep(magnification / SOFTEST_MAGNIFICATION));
     Resampler smoke_rows = resampler_make(&images->smoke, width, height, softness, scratch);
     Resampler extras_rows = resampler_make(&images->extras, width, height, softness,
                                            scratch + resampler_scratch(width));
