@@ -153,3 +153,15 @@ def test_an_interrupted_flipbook_resumes_to_the_same_sheet(tmp_path):
     assert not (tmp_path / "flipbook.png").exists()
     flue(*words, f"--resume={tmp_path}/saved")
     assert (tmp_path / "flipbook.png").read_bytes() == whole.read_bytes()
+
+
+def test_a_long_list_of_formats_is_read_to_its_end(tmp_path):
+    words = ["run", *PLUME, "--frames=1", f"--out={tmp_path}"]
+    flue(*words, "--write=" + "vti," * 50 + "npy")
+    assert (tmp_path / "u_0001.npy").exists()
+    assert "'jpeg'" in flue(*words, "--write=" + "vti," * 50 + "jpeg", status=2).stderr
+
+
+def test_a_run_that_ends_before_its_first_written_frame_says_so(tmp_path):
+    done = flue("run", *PLUME, "--frames=3", "--every=4", f"--out={tmp_path}")
+    assert "--every 4 writes none of frames 1 to 3" in done.stderr

@@ -4,6 +4,7 @@
 #include "tools/cli/timeline.h"
 #include "tools/lib/bake/bake.h"
 #include "tools/lib/bake/checkpoint.h"
+#include "tools/lib/bake/lock.h"
 #include "tools/lib/playback/launch.h"
 #include "tools/lib/scene_file/advice.h"
 #include "tools/lib/scene_file/inputs.h"
@@ -50,6 +51,7 @@ typedef struct Run {
     double checkpoint_interval; /* s of wall time */
     bool prints_json, prints_profile;
 
+    Lock folder_lock, checkpoint_lock;
     Scene scene;
     CheckpointIdentity identity;
     int checkpoint_frame; /* the frame of the latest checkpoint */
@@ -66,17 +68,25 @@ static void on_interrupt(int signal_number) {
     is_interrupted = 1;
 }
 
-/* Adds a list such as "png,vdb" to the WRITE_ bits of any earlier --write. If either of the two is
- * `none`, the later one replaces the earlier. */
-static bool parse_formats(const char *text, unsigned *formats, Problem *problem) {
-    char list[200];
-    unsigned named = 0;
-    snprintf(list, sizeof list, "%s", text);
-    for (char *rest = list; rest;) {
+/* Sets a WRITE_ bit for each word of a list such as "png,vdb". */
+static bool parse_format_list(const char *text, unsigned *named, Problem *problem) {
+    char *list = strdup(text);
+    CHECK(list || FAIL(problem, "out of memory"));
+    bool ok = true;
+    for (char *rest = list; ok && rest;) {
         int format = 0;
-        CHECK(parse_choice(trim(strsep(&rest, ",")), FORMAT_NAMES, &format, problem));
-        named |= 1u << format;
+        ok = parse_choice(trim(strsep(&rest, ",")), FORMAT_NAMES, &format, problem);
+        *named |= 1u << format;
     }
+    free(list);
+    return ok;
+}
+
+/* Adds a list to the WRITE_ bits of any earlier --write. If either of the two is `none`, the later
+ * one replaces the earlier. */
+static bool parse_formats(const char *text, unsigned *formats, Problem *problem) {
+    unsigned named = 0;
+    CHECK(parse_format_list(text, &named, problem));
     if ((named & WRITE_NONE) && named != WRITE_NONE) {
         return REJECT(problem, "none goes with no other format");
     }
@@ -181,12 +191,29 @@ static bool start_simulation(Run *run, Problem *problem) {
     return true;
 }
 
+/* Refuses to share the folder or the checkpoint with another run. This is called before anything
+ * is read or created, and again for the locks that had no folder to be in. */
+static bool lock_outputs(Run *run, Problem *problem) {
+    if (run->plan.formats) {
+        CHECK(lock_folder(&run->folder_lock, run->plan.folder, problem));
+    }
+    return !run->checkpoint_path || lock_file(&run->checkpoint_lock, run->checkpoint_path, problem);
+}
+
+static void note_if_unlocked(const Lock *lock, const char *path) {
+    if (lock->error != 0) {
+        fprintf(stderr, "note: cannot lock %s, so another run could write there too: %s\n", path,
+                strerror(lock->error));
+    }
+}
+
 /* Checks before the first step that the outputs can be written. The folder is created first,
  * because the checkpoint and the trace may go in it. */
-static bool check_outputs(const Run *run, Problem *problem) {
+static bool check_outputs(Run *run, Problem *problem) {
     if (run->plan.formats) {
         CHECK(make_folder(run->plan.folder, problem));
     }
+    CHECK(lock_outputs(run, problem));
     if (run->checkpoint_path) {
         CHECK(check_output(&run->scene, run->checkpoint_path, problem));
         if (!run->resume_path && access(run->checkpoint_path, F_OK) == 0) {
@@ -200,6 +227,16 @@ static bool check_outputs(const Run *run, Problem *problem) {
     return true;
 }
 
+static bool start_run(Run *run, Problem *problem) {
+    CHECK(lock_outputs(run, problem));
+    CHECK(start_simulation(run, problem));
+    CHECK(check_outputs(run, problem));
+    CHECK(bake_start(&run->bake, &run->plan, &run->play, problem));
+    note_if_unlocked(&run->folder_lock, run->plan.folder);
+    note_if_unlocked(&run->checkpoint_lock, run->checkpoint_path);
+    return true;
+}
+
 /* Saves a checkpoint, if one was asked for. The queued frames are written first, so that a run that
  * resumes from it leaves no gap in the sequence. */
 static bool save_checkpoint(Run *run, Problem *problem) {
@@ -208,7 +245,9 @@ static bool save_checkpoint(Run *run, Problem *problem) {
     }
     run->checkpoint_frame = run->play.frame;
     CHECK(queue_drain(&run->bake.queue, problem));
-    return checkpoint_save(&run->play, &run->identity, run->checkpoint_path, problem);
+    CHECK(checkpoint_save(&run->play, &run->identity, run->checkpoint_path, problem));
+    run->bake.has_checkpointed_frames = run->bake.last_written_frame > 0;
+    return true;
 }
 
 /* A run cannot resume from the middle of a flipbook. So no checkpoint is saved there, and one is
@@ -275,12 +314,13 @@ bool command_run(char **words, Problem *problem) {
     Run run = {.plan = {.folder = "out", .every = 1, .frames = -1},
                .checkpoint_interval = DEFAULT_CHECKPOINT_INTERVAL};
     flue_host_init(&run.launch.host);
-    bool ok = read_options(&run, words, problem) && start_simulation(&run, problem) &&
-              check_outputs(&run, problem) && bake_start(&run.bake, &run.plan, &run.play, problem);
+    bool ok = read_options(&run, words, problem) && start_run(&run, problem);
     run.report = report_start(&run.play, run.plan.frames);
     ok = ok && simulate(&run, problem);
     report_clear(&run.report);
     ok = bake_finish(&run.bake, ok, problem) && report_results(&run, problem);
+    lock_release(&run.checkpoint_lock);
+    lock_release(&run.folder_lock);
     play_stop(&run.play);
     scene_free(&run.scene);
     free(run.identity.scene);

@@ -135,16 +135,17 @@ static bool capture_fields(PendingFrame *pending, Problem *problem) {
     const Bake *bake = pending->bake;
     flue_sim *sim = bake->play->sim;
     if (bake->plan.formats & WRITE_VDB) {
-        flue_view views[FLUE_FIELD_FLAME + 1];
+        flue_view views[NUM_BAKED_FIELDS];
         for (int field = 0; field < COUNT_OF(views); field++) {
             views[field] = view_of(sim, field);
         }
         const flue_info info = info_of(sim);
-        pending->volumes = bake->vdb->capture_frame(views, &info, bake->plan.half_floats);
+        pending->volumes =
+            bake->vdb->capture_frame(views, bake->uses_field, &info, bake->plan.half_floats);
         CHECK(pending->volumes || FAIL(problem, "out of memory"));
     }
     if (bake->plan.formats & (WRITE_NPY | WRITE_VTI)) {
-        CHECK(snapshot_take(&pending->snapshot, sim, problem));
+        CHECK(snapshot_take(&pending->snapshot, sim, bake->uses_field, problem));
     }
     return true;
 }
@@ -170,21 +171,6 @@ bool bake_frame(Bake *bake, Problem *problem) {
     bake->last_written_frame = frame;
     const Job job = {.run = write_pending_frame, .free_data = free_pending_frame, .data = pending};
     return queue_add(&bake->queue, job, problem);
-}
-
-/* A resumed run cannot add to a film, so it starts another, named after its first frame. */
-static bool open_film(Bake *bake, Film *film, const char *extension, Problem *problem) {
-    const int resumed_frame = bake->play->frame;
-    char path[MAX_PATH];
-    if (resumed_frame > 0) {
-        CHECK(frame_path(path, bake->plan.folder, "film", resumed_frame + 1, extension, problem));
-    } else {
-        char name[16];
-        snprintf(name, sizeof name, "film.%s", extension);
-        CHECK(join_path(path, bake->plan.folder, name, problem));
-    }
-    const double rate = 1 / (bake->play->scene->frame_seconds * bake->plan.every);
-    return film_open(film, path, bake->width, bake->height, rate, problem);
 }
 
 /* Makes malloc keep freed blocks, so that each frame reuses the memory of the last. Otherwise the
@@ -214,22 +200,23 @@ bool bake_start(Bake *bake, const BakePlan *plan, const Play *play, Problem *pro
         bake->vdb = vdb_module(problem);
         CHECK(bake->vdb);
     }
+    if (plan->formats & (WRITE_VDB | WRITE_NPY | WRITE_VTI)) {
+        CHECK(find_scene_fields(play->scene, bake->uses_field, problem));
+    }
     if (plan->formats & WRITE_FLIPBOOK) {
         CHECK(flipbook_start(&bake->flipbook, play, plan->frames, plan->every, problem));
     }
     CHECK(make_writable_folder(plan->folder, problem));
     bake->renderer = renderer_create(problem);
     CHECK(bake->renderer);
-    if (plan->formats & WRITE_MP4) {
-        CHECK(open_film(bake, &bake->films[FILM_MP4], "mp4", problem));
-    }
-    if (plan->formats & WRITE_GIF) {
-        CHECK(open_film(bake, &bake->films[FILM_GIF], "gif", problem));
-    }
+    CHECK(start_films(bake, problem));
     /* An earlier bake is disturbed last of all, and only if this one has a frame to write. */
     const bool has_frames_to_write = plan->frames / plan->every > play->frame / plan->every;
     if (has_frames_to_write) {
         CHECK(clear_folder(plan, play->scene, play->frame, problem));
+    } else if (plan->frames > play->frame) {
+        fprintf(stderr, "note: --every %d writes none of frames %d to %d\n", plan->every,
+                play->frame + 1, plan->frames);
     }
     return queue_start(&bake->queue, problem);
 }
@@ -253,15 +240,10 @@ static bool write_whole_run_files(Bake *bake, Problem *problem) {
 }
 
 bool bake_finish(Bake *bake, bool ok, Problem *problem) {
-    const bool has_frames = bake->last_written_frame > 0;
     ok = ok && queue_drain(&bake->queue, problem);
     queue_stop(&bake->queue);
-    for (int k = 0; k < NUM_FILMS; k++) {
-        if (!film_close(&bake->films[k], ok && has_frames, problem)) {
-            ok = false;
-        }
-    }
-    if (ok && has_frames) {
+    ok = finish_films(bake, ok, problem);
+    if (ok && bake->last_written_frame > 0) {
         ok = write_whole_run_files(bake, problem);
     }
     flipbook_free(&bake->flipbook);

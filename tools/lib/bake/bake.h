@@ -5,6 +5,7 @@
 
 #include "tools/lib/bake/flipbook.h"
 #include "tools/lib/bake/queue.h"
+#include "tools/lib/bake/scene_fields.h"
 #include "tools/lib/formats/film.h"
 #include "tools/lib/formats/vdb.h"
 
@@ -36,8 +37,10 @@ enum { FILM_MP4, FILM_GIF, NUM_FILMS };
 typedef struct Bake {
     BakePlan plan;
     const Play *play;
-    int width, height;      /* of the pictures, in pixels */
-    int last_written_frame; /* the number of the last frame that was queued, or 0 */
+    int width, height;            /* of the pictures, in pixels */
+    int last_written_frame;       /* the number of the last frame that was queued, or 0 */
+    bool has_checkpointed_frames; /* a checkpoint was saved after a frame of this run was written */
+    bool uses_field[NUM_BAKED_FIELDS]; /* by FLUE_FIELD_, at any time in the scene */
     Queue queue;
     Renderer *renderer;
     const VdbModule *vdb; /* NULL unless VDB files are written */
@@ -62,6 +65,13 @@ bool bake_finish(Bake *bake, bool ok, Problem *problem);
 /* Moves aside, or deletes, an earlier bake's files. A resumed run keeps those up to
  * `resumed_frame`, which is 0 for a fresh run. */
 bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed_frame, Problem *problem);
+
+/* Recovers any film that the run before the checkpoint left, and opens those of the plan. */
+bool start_films(Bake *bake, Problem *problem);
+
+/* Completes the films if `ok`, and returns whether all is still well. After a failure they are left
+ * for a resumed run to recover, or deleted if no checkpoint follows any of their frames. */
+bool finish_films(Bake *bake, bool ok, Problem *problem);
 
 /* Makes a path such as FOLDER/STEM_0001.EXTENSION. */
 bool frame_path(char path[MAX_PATH], const char *folder, const char *stem, int number,

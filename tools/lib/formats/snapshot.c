@@ -17,7 +17,8 @@ static void copy_packed(const flue_view *view, float *out) {
     }
 }
 
-bool snapshot_take(Snapshot *snapshot, flue_sim *sim, Problem *problem) {
+bool snapshot_take(Snapshot *snapshot, flue_sim *sim, const bool is_required[SNAPSHOT_FIELDS],
+                   Problem *problem) {
     const flue_info info = info_of(sim);
     *snapshot = (Snapshot){.cell_size = info.cell_size};
     for (int field = 0; field < SNAPSHOT_FIELDS; field++) {
@@ -25,9 +26,11 @@ bool snapshot_take(Snapshot *snapshot, flue_sim *sim, Problem *problem) {
         Array *array = &snapshot->fields[field];
         *array = (Array){.dimensions = info.dimensions,
                          .count = {view.count[0], view.count[1], view.count[2]}};
-        if (view.data) {
+        if (view.data || is_required[field]) {
             array->values = allocate(array_size(array), sizeof(float), problem);
             CHECK(array->values);
+        }
+        if (view.data) {
             copy_packed(&view, array->values);
         }
     }

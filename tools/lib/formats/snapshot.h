@@ -13,12 +13,14 @@ enum { SNAPSHOT_FIELDS = FLUE_FIELD_FUEL + 1 };
 extern const char *const field_names[SNAPSHOT_FIELDS];
 
 typedef struct Snapshot {
-    Array fields[SNAPSHOT_FIELDS]; /* with NULL values where the simulation has none */
+    Array fields[SNAPSHOT_FIELDS]; /* with NULL values where a field is left out */
     float cell_size;               /* m */
 } Snapshot;
 
-/* Copies the fields. Free the snapshot whether or not this succeeds. */
-bool snapshot_take(Snapshot *snapshot, flue_sim *sim, Problem *problem);
+/* Copies the fields. One that the simulation lacks is all zeros if `is_required` is set for it.
+ * Free the snapshot whether or not this succeeds. */
+bool snapshot_take(Snapshot *snapshot, flue_sim *sim, const bool is_required[SNAPSHOT_FIELDS],
+                   Problem *problem);
 void snapshot_free(Snapshot *snapshot);
 
 /* Writes VTK image data, with the velocity averaged to the cells' centres. */

@@ -72,6 +72,9 @@ class GridBuilder {
         auto grid = make_grid<FloatGrid>(spec.name, spec.background);
         grid->setGridClass(openvdb::GRID_FOG_VOLUME);
         const float *data = views[spec.field].data;
+        if (data == nullptr) {
+            return grid;
+        }
         const float threshold = spec.threshold;
         const float gain = spec.gain;
         const float background = spec.background;
@@ -98,7 +101,6 @@ class GridBuilder {
         return grid;
     }
 
-    // The colour fields hold colour times density, so this divides by the density.
     Vec3SGrid::Ptr color(const FloatGrid &density) {
         auto grid = make_grid<Vec3SGrid>("color", Vec3s(1));
         const auto smoke_in = [&](const CoordBBox &box) {
@@ -110,11 +112,7 @@ class GridBuilder {
                 const auto *smoke = smoke_in(box);
                 each_cell(box, [&](const Coord &, ptrdiff_t i, openvdb::Index slot) {
                     if (smoke->isValueOn(slot)) {
-                        const Vec3s weighted(views[FLUE_FIELD_RED].data[i],
-                                             views[FLUE_FIELD_GREEN].data[i],
-                                             views[FLUE_FIELD_BLUE].data[i]);
-                        leaf.setValueOn(
-                            slot, openvdb::math::minComponent(weighted / cells.data[i], Vec3s(1)));
+                        leaf.setValueOn(slot, smoke_color(i));
                     }
                 });
             });
@@ -156,6 +154,17 @@ class GridBuilder {
         grid->setTransform(transform->copy());
         grid->setSaveFloatAsHalf(half_floats);
         return grid;
+    }
+
+    // The colour fields hold colour times density. Without them, all smoke is white.
+    Vec3s smoke_color(ptrdiff_t i) const {
+        const Vec3s white(1);
+        if (views[FLUE_FIELD_RED].data == nullptr) {
+            return white;
+        }
+        const Vec3s weighted(views[FLUE_FIELD_RED].data[i], views[FLUE_FIELD_GREEN].data[i],
+                             views[FLUE_FIELD_BLUE].data[i]);
+        return openvdb::math::minComponent(weighted / cells.data[i], white);
     }
 
     float centered_velocity(int axis, ptrdiff_t i) const {
@@ -254,18 +263,19 @@ class GridBuilder {
     }
 };
 
-VdbFrame *capture_frame(const flue_view *views, const flue_info *info, bool half_floats) try {
+VdbFrame *capture_frame(const flue_view *views, const bool *is_required, const flue_info *info,
+                        bool half_floats) try {
     openvdb::initialize();
     auto frame = std::make_unique<VdbFrame>();
     GridBuilder builder(views, info->cell_size, info->threads, half_floats);
     const auto density = builder.scalar(DENSITY);
     frame->grids.push_back(density);
     for (const ScalarGrid &spec : {TEMPERATURE, FLAME}) {
-        if (views[spec.field].data != nullptr) {
+        if (views[spec.field].data != nullptr || is_required[spec.field]) {
             frame->grids.push_back(builder.scalar(spec));
         }
     }
-    if (views[FLUE_FIELD_RED].data != nullptr) {
+    if (views[FLUE_FIELD_RED].data != nullptr || is_required[FLUE_FIELD_RED]) {
         frame->grids.push_back(builder.color(*density));
     }
     frame->grids.push_back(builder.velocity());

@@ -14,9 +14,11 @@ typedef struct VdbModule {
     /* Fills a zeroed solid. The caller frees its distances. */
     bool (*read_solid)(const SolidRequest *request, SampledSolid *solid, Problem *problem);
 
-    /* Copies the fields, or returns NULL if memory runs out. `views` is indexed by FLUE_FIELD_, up
-     * to FLUE_FIELD_FLAME. With `half_floats` the file will hold half floats. */
-    VdbFrame *(*capture_frame)(const flue_view *views, const flue_info *info, bool half_floats);
+    /* Copies the fields, or returns NULL if memory runs out. `views` and `is_required` are indexed
+     * by FLUE_FIELD_, up to FLUE_FIELD_FLAME. A required field has a grid even if its view has no
+     * data. With `half_floats` the file will hold half floats. */
+    VdbFrame *(*capture_frame)(const flue_view *views, const bool *is_required,
+                               const flue_info *info, bool half_floats);
 
     /* A failure sets errno. */
     bool (*write_frame)(const VdbFrame *frame, const char *path);
