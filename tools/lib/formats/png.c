@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PIXELS = 1 << 26 };
-#define MAX_FILE_BYTES ((size_t)1 << 30)
-
 /* Of zlib's 9. Higher levels take far longer, and a dithered picture hardly shrinks. */
 enum { COMPRESSION_LEVEL = 2 };
 
@@ -58,39 +55,4 @@ bool png_save(const char *path, const Bitmap *bitmap, Problem *problem) {
         return FAIL(problem, "cannot write %s: %s", path, strerror(error));
     }
     return new_file_commit(&file, false, problem);
-}
-
-static bool decode(png_image *image, const Bytes *bytes, Bitmap *bitmap, Problem *problem) {
-    if (!png_image_begin_read_from_memory(image, bytes->data, bytes->size)) {
-        return REJECT(problem, "not a sound PNG file: %s", image->message);
-    }
-    if ((double)image->width * image->height > (double)MAX_PIXELS) {
-        return REJECT(problem, "%u by %u is past the limit of 2^26 pixels", image->width,
-                      image->height);
-    }
-    *bitmap = (Bitmap){.width = (int)image->width,
-                       .height = (int)image->height,
-                       .depth = 8,
-                       .has_alpha = image->format & PNG_FORMAT_FLAG_ALPHA};
-    image->format = PNG_FORMAT_RGBA;
-    image->flags |= PNG_IMAGE_FLAG_16BIT_sRGB; /* so that a grey means the same at both depths */
-    bitmap->pixels = allocate((size_t)image->width * image->height, 4, problem);
-    CHECK(bitmap->pixels);
-    return png_image_finish_read(image, NULL, bitmap->pixels, 0, NULL) ||
-           REJECT(problem, "not a sound PNG file: %s", image->message);
-}
-
-bool png_load(const char *path, Bitmap *bitmap, Problem *problem) {
-    Bytes bytes;
-    png_image image = {.version = PNG_IMAGE_VERSION};
-    *bitmap = (Bitmap){0};
-    CHECK(read_file(path, MAX_FILE_BYTES, &bytes, problem));
-    const bool ok = decode(&image, &bytes, bitmap, problem);
-    png_image_free(&image);
-    free(bytes.data);
-    if (!ok) {
-        free(bitmap->pixels);
-        bitmap->pixels = NULL;
-    }
-    return ok || WITHIN(problem, "%s", path);
 }

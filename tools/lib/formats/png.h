@@ -15,7 +15,8 @@ typedef struct Bitmap {
 
 bool png_save(const char *path, const Bitmap *bitmap, Problem *problem);
 
-/* Reads a PNG of any colour type and depth as 8 bits per channel. The caller frees the pixels. */
+/* Reads a PNG of any colour type and depth as 8 bits per channel. The values are those that the
+ * file stores, whatever gamma or colour profile it names. The caller frees the pixels. */
 bool png_load(const char *path, Bitmap *bitmap, Problem *problem);
 
 #endif
