@@ -322,7 +322,7 @@ static bool build_sphere(const Builder *builder) {
 
 /* One element of a custom form's `points` or `links`. */
 typedef struct Tuple {
-    char text[200];
+    char text[61]; /* its start, for messages */
     double numbers[3];
     int count;
 } Tuple;
@@ -331,13 +331,17 @@ typedef struct Tuple {
 static bool read_tuple(const Entry *entry, const char **rest, Tuple *tuple, Problem *problem) {
     const size_t length = strcspn(*rest, "|");
     *tuple = (Tuple){0};
-    snprintf(tuple->text, sizeof tuple->text, "%.*s", (int)length, *rest);
+    char *whole = allocate(length + 1, 1, problem);
+    CHECK(whole);
+    memcpy(whole, *rest, length);
+    snprintf(tuple->text, sizeof tuple->text, "%s", whole);
     *rest += length;
     if (**rest == '|') {
         *rest += 1;
     }
-    return parse_numbers(tuple->text, tuple->numbers, 3, &tuple->count, problem) ||
-           WITHIN(problem, "%s", entry->key);
+    const bool ok = parse_numbers(whole, tuple->numbers, 3, &tuple->count, problem);
+    free(whole);
+    return ok || WITHIN(problem, "%s", entry->key);
 }
 
 static bool is_too_large(const double numbers[3]) {
