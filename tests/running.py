@@ -13,11 +13,11 @@ ROOT = Path(__file__).resolve().parent.parent
 BIN = Path(os.environ.get("FLUE_BUILD", ROOT / "build")).resolve() / "bin"
 
 
-def flue(*words, status=0, **options):
+def flue(*words, status=0, timeout=900, **options):
     """Runs `flue`, and checks its exit status. The options go to subprocess.run."""
     command = [BIN / "flue", *map(str, words)]
     done = subprocess.run(
-        command, capture_output=True, text=True, errors="replace", timeout=900, **options
+        command, capture_output=True, text=True, errors="replace", timeout=timeout, **options
     )
     assert done.returncode == status, done.stderr
     return done

@@ -30,7 +30,6 @@ file(CONFIGURE OUTPUT embedded.c CONTENT "${embedded}")
 
 # What the programs share. Whoever links it also links one of the engine's libraries.
 file(GLOB sources CONFIGURE_DEPENDS lib/*/*.c)
-list(FILTER sources EXCLUDE REGEX "/mesh\\.c$")
 add_library(flue_tools STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(flue_tools PRIVATE FLUE_MODULES="${libraries}/flue")
@@ -60,12 +59,12 @@ if(FLUE_OPENVDB)
   find_library(OPENVDB_LIBRARY openvdb)
   find_path(OPENVDB_HEADERS openvdb/openvdb.h)
   find_path(BOOST_HEADERS boost/version.hpp)
-  pkg_check_modules(VDB_NEEDS IMPORTED_TARGET tbb Imath assimp)
+  pkg_check_modules(VDB_NEEDS IMPORTED_TARGET tbb Imath)
 endif()
 if(FLUE_OPENVDB AND OPENVDB_LIBRARY AND OPENVDB_HEADERS AND BOOST_HEADERS AND VDB_NEEDS_FOUND)
   enable_language(CXX)
-  add_library(flue_vdb MODULE lib/formats/vdb.cpp lib/formats/vdb_solid.cpp lib/formats/mesh.c
-    lib/support/file.c lib/support/problem.c)
+  add_library(flue_vdb MODULE lib/formats/vdb.cpp lib/formats/level_set.cpp lib/formats/solid.c
+    lib/support/problem.c)
   set_target_properties(flue_vdb PROPERTIES OUTPUT_NAME vdb PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/flue)
   target_compile_options(flue_vdb PRIVATE -g1) # full debug data for its templates doubles the build
@@ -77,5 +76,5 @@ if(FLUE_OPENVDB AND OPENVDB_LIBRARY AND OPENVDB_HEADERS AND BOOST_HEADERS AND VD
   endif()
   flue_warnings(flue_vdb)
 else()
-  message(STATUS "Flue: building without OpenVDB, so with no VDB files and no meshes")
+  message(STATUS "Flue: building without OpenVDB, so with no VDB files")
 endif()

@@ -43,7 +43,8 @@ static float pick_radius(const flue_shape *shape) {
     }
 }
 
-/* Looks through the emitters and obstacles, which come before all events in the list of items. */
+/* Looks through the emitters and obstacles, which come before all events in the list of items. A
+ * cropped mesh stays where it is, since the rest of it was never loaded. */
 static void pick_object(Viewer *viewer, const Camera *camera, float *best_score) {
     const Play *play = main_play(&viewer->session);
     for (size_t k = 0; k < play->next_item && play->scene->items[k].kind < ITEM_STROKE; k++) {
@@ -51,7 +52,8 @@ static void pick_object(Viewer *viewer, const Camera *camera, float *best_score)
         const bool is_object = kind == ITEM_EMITTER || kind == ITEM_OBSTACLE;
         flue_shape shape;
         flue_shape_init(&shape);
-        if (is_object && flue_get_shape(play->sim, play->ids[k], &shape) == FLUE_OK &&
+        if (is_object && !play->is_cropped[k] &&
+            flue_get_shape(play->sim, play->ids[k], &shape) == FLUE_OK &&
             pick_sphere(viewer, camera, shape.center, pick_radius(&shape), best_score)) {
             viewer->pointer.gesture = GESTURE_DRAG_OBJECT;
             viewer->pointer.dragged_id = play->ids[k];

@@ -1,5 +1,7 @@
 #include "viewer/session.h"
 
+#include "tools/lib/playback/notes.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -43,6 +45,7 @@ bool session_open(Session *session, const char *name, Problem *problem) {
     Run *run = allocate(1, sizeof *run, problem);
     if (!run || !scene_load(&run->scene, name, overrides, problem) ||
         !play_start(&run->plays[0], &run->scene, &session->launch.host, problem) ||
+        !print_notes(&run->plays[0], problem) ||
         !recording_start(&run->recording, &run->plays[0], problem)) {
         free_run(run);
         return false;

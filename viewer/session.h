@@ -12,7 +12,7 @@
 /* All that is replaced when a scene is opened or reset. */
 typedef struct Run {
     Scene scene;
-    Play plays[2];       /* by side; the second borrows the first's `ids` */
+    Play plays[2];       /* by side; the second borrows the first's arrays */
     Recording recording; /* of side 0 */
 } Run;
 

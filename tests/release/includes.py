@@ -14,7 +14,8 @@ KERNEL_INTERFACE = ["kernels/kernels.h", "kernels/shape.h", "kernels/split.h"]
 CORE = [*KERNEL_INTERFACE, "engine/core"]
 OBJECTS = [*CORE, "engine/domain", "engine/objects"]
 ENGINE = [*OBJECTS, "engine/fluid", "engine/bodies"]
-SCENES = ["tools/lib/support", "tools/lib/formats", "tools/lib/scene_file"]
+FILES = ["tools/lib/support", "tools/lib/formats", "tools/lib/solids"]
+SCENES = [*FILES, "tools/lib/scene_file"]
 PLAYBACK = [*SCENES, "tools/lib/render", "tools/lib/playback"]
 PARTS = {
     "engine/include": [],
@@ -29,8 +30,9 @@ PARTS = {
     "engine/saving": [*ENGINE, "engine/api"],
     "tools/lib/support": [],
     "tools/lib/formats": ["tools/lib/support"],
+    "tools/lib/solids": ["tools/lib/support", "tools/lib/formats"],
     "tools/lib/render": ["tools/lib/support"],
-    "tools/lib/scene_file": ["tools/lib/support", "tools/lib/formats", "tools/lib/render/look.h"],
+    "tools/lib/scene_file": [*FILES, "tools/lib/render/look.h"],
     "tools/lib/playback": SCENES,
     "tools/lib/bake": PLAYBACK,
     "tools/cli": [*PLAYBACK, "tools/lib/bake"],

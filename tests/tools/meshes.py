@@ -1,5 +1,7 @@
 """Small meshes for the tests, as lists of faces. A face is a list of its corners, with y up."""
 
+from itertools import pairwise
+
 import numpy as np
 from running import simulate
 
@@ -8,7 +10,7 @@ BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4
 
 def box(low, high):
     """It is wound to look outwards. A single number serves for all three axes."""
-    xs, ys, zs = zip(np.broadcast_to(low, 3), np.broadcast_to(high, 3))
+    xs, ys, zs = zip(np.broadcast_to(low, 3), np.broadcast_to(high, 3), strict=True)
     corners = np.array([(x, y, z) for x in xs for y in ys for z in zs], float)
     return [corners[list(face)] for face in BOX_FACES]
 
@@ -19,7 +21,7 @@ def lathe(profile, segments=24):
     rings = [[(0.5 + r * np.cos(a), y, 0.5 + r * np.sin(a)) for a in angles] for r, y in profile]
     return [
         np.array([below[k], above[k], above[k + 1], below[k + 1]])
-        for below, above in zip(rings, rings[1:])
+        for below, above in pairwise(rings)
         for k in range(segments)
     ]
 
@@ -44,7 +46,7 @@ def obj_text(faces):
     """The faces share no vertices."""
     lines = [f"v {x:.7g} {y:.7g} {z:.7g}" for face in faces for x, y, z in face]
     ends = np.cumsum([len(face) for face in faces])
-    for face, end in zip(faces, ends):
+    for face, end in zip(faces, ends, strict=True):
         lines.append("f " + " ".join(str(k + 1) for k in range(end - len(face), end)))
     return "\n".join(lines) + "\n"
 

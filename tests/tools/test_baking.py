@@ -175,7 +175,6 @@ def test_the_users_geometry_stands_where_its_file_puts_it(kind, tmp_path):
     assert ((smoke == 0) != inside).sum() < 0.02 * inside.sum()
 
 
-@needs_vdb
 def test_a_mesh_with_holes_is_named_and_still_blocks(tmp_path):
     def roof_height(x):
         return 0.3 + 0.3 * x

@@ -5,8 +5,8 @@
 #include "tools/cli/json.h"
 #include "tools/cli/peak_memory.h"
 #include "tools/lib/playback/launch.h"
+#include "tools/lib/playback/notes.h"
 #include "tools/lib/playback/play.h"
-#include "tools/lib/scene_file/advice.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,7 +62,7 @@ static bool check_scene(char **words, Launch *launch, Scene *scene, Play *play, 
     CHECK(play_until(play, (scene->frames - 0.5) * scene->frame_seconds, problem));
     const PeakMemory peak = predict_peak_memory(play);
     CHECK(play_until(play, INFINITY, problem));
-    print_advice(scene);
+    CHECK(print_notes(play, problem));
     if (has_flag(words, "--json")) {
         print_json(play, peak);
     } else {

@@ -6,7 +6,7 @@
 #include "tools/lib/bake/checkpoint.h"
 #include "tools/lib/bake/lock.h"
 #include "tools/lib/playback/launch.h"
-#include "tools/lib/scene_file/advice.h"
+#include "tools/lib/playback/notes.h"
 #include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/scene_file/numbers.h"
 #include "tools/lib/support/clock.h"
@@ -187,8 +187,7 @@ static bool start_simulation(Run *run, Problem *problem) {
                       "the checkpoint is at frame %d, past --frames %d, which is the total",
                       run->play.frame, run->plan.frames);
     }
-    print_advice(&run->scene);
-    return true;
+    return print_notes(&run->play, problem);
 }
 
 /* Refuses to share the folder or the checkpoint with another run. This is called before anything

@@ -1,118 +1,307 @@
-/* Assimp parses the files. */
+/* OBJ and text STL are read as words, in any letter case. Words that give no point and no face are
+ * passed over, but a point or a face that cannot be read is an error that names its line. */
 #include "tools/lib/formats/mesh.h"
 
-#include "tools/lib/support/file.h"
+#include "tools/lib/formats/polygon.h"
+#include "tools/lib/support/text.h"
 
-#include <assimp/cimport.h>
-#include <assimp/postprocess.h>
-#include <assimp/scene.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_FILE_BYTES ((size_t)1 << 30)
+#define BLANKS " \t\v"
 
-/* Its ends are positions, in sorted order, because STL does not share points among triangles. */
-typedef struct Edge {
-    float ends[2][3];
-} Edge;
+enum { MAX_NUMBER_TEXT = 400 }; /* characters; a double without an exponent has up to 309 digits */
+enum { MAX_QUOTED_TEXT = 40 };  /* characters of a word in a message */
 
-/* Appends one of the file's meshes, scaled and turned so that y is up. */
-static bool append_part(const struct aiMesh *part, const SolidRequest *request, Mesh *mesh,
-                        Problem *problem) {
-    const uint32_t first = (uint32_t)mesh->point_count;
-    for (unsigned k = 0; k < part->mNumVertices; k++) {
-        const struct aiVector3D vertex = part->mVertices[k];
-        const float point[3] = {vertex.x, request->is_z_up ? vertex.z : vertex.y,
-                                request->is_z_up ? -vertex.y : vertex.z};
-        CHECK(grow_array(&mesh->points, mesh->point_count, sizeof point, problem));
-        for (size_t axis = 0; axis < 3; axis++) {
-            CHECK(fabsf(point[axis] * request->scale) < 1e6f ||
-                  REJECT(problem, "a vertex is not within 1e6 m of the origin"));
-            /* Adding 0 turns -0 into 0. */
-            mesh->points[3 * mesh->point_count + axis] = point[axis] * request->scale + 0.0f;
-        }
-        mesh->point_count++;
+typedef struct Word {
+    const char *text; /* not terminated */
+    size_t length;    /* 0 at the end of a line */
+} Word;
+
+typedef struct Parser {
+    const char *next;
+    int line;
+    uint32_t *corners; /* of the face that is being read */
+    size_t corner_count;
+    Mesh *mesh;
+    Problem *problem;
+} Parser;
+
+static bool add_point(Mesh *mesh, MeshPoint point, Problem *problem) {
+    CHECK(grow_array(&mesh->points, mesh->point_count, sizeof point, problem));
+    mesh->points[mesh->point_count++] = point;
+    return true;
+}
+
+/* ---- Words ---------------------------------------------------------------------------------- */
+
+static bool is_word(Word word, const char *text) {
+    return word.length == strlen(text) && strncasecmp(word.text, text, word.length) == 0;
+}
+
+static int quoted_length(Word word) {
+    return (int)MIN(word.length, MAX_QUOTED_TEXT);
+}
+
+static void skip_line(Parser *parser) {
+    parser->next += strcspn(parser->next, "\n");
+    if (*parser->next) {
+        parser->next++;
+        parser->line++;
     }
-    for (const struct aiFace *face = part->mFaces; face < part->mFaces + part->mNumFaces; face++) {
-        if (face->mNumIndices == 3) {
-            CHECK(
-                grow_array(&mesh->triangles, mesh->triangle_count, 3 * sizeof(uint32_t), problem));
-            for (size_t corner = 0; corner < 3; corner++) {
-                mesh->triangles[3 * mesh->triangle_count + corner] = first + face->mIndices[corner];
+}
+
+static bool is_continuation(const char *text) {
+    return *text == '\\' && text[1 + strspn(text + 1, BLANKS)] == '\n';
+}
+
+/* Takes the line's next word. A # ends the line, and a backslash at its end continues it. */
+static Word take_word(Parser *parser) {
+    parser->next += strspn(parser->next, BLANKS);
+    while (is_continuation(parser->next)) {
+        skip_line(parser);
+        parser->next += strspn(parser->next, BLANKS);
+    }
+    Word word = {.text = parser->next, .length = strcspn(parser->next, BLANKS "\n#")};
+    if (word.length > 0 && is_continuation(word.text + word.length - 1)) {
+        word.length--;
+    }
+    parser->next += word.length;
+    return word;
+}
+
+/* Takes the next word on any line. It is empty only at the end of the text. */
+static Word take_word_from_any_line(Parser *parser) {
+    Word word = take_word(parser);
+    while (word.length == 0 && *parser->next) {
+        skip_line(parser);
+        word = take_word(parser);
+    }
+    return word;
+}
+
+/* Exporters that follow their locale write a decimal comma. Blanks separate the numbers, so a comma
+ * within one can mean nothing else. */
+static bool parse_coordinate(Word word, float *coordinate, Problem *problem) {
+    if (word.length == 0) {
+        return REJECT(problem, "a vertex needs three numbers");
+    }
+    char text[MAX_NUMBER_TEXT + 1] = "";
+    memcpy(text, word.text, MIN(word.length, MAX_NUMBER_TEXT));
+    char *comma = strchr(text, ',');
+    if (comma) {
+        *comma = '.';
+    }
+    char *end = NULL;
+    *coordinate = strtof(text, &end);
+    return end == text + word.length ||
+           REJECT(problem, "'%.*s' is not a number", quoted_length(word), word.text);
+}
+
+static bool read_point(Parser *parser, Word (*take)(Parser *)) {
+    MeshPoint point;
+    for (int axis = 0; axis < 3; axis++) {
+        CHECK(parse_coordinate(take(parser), &point.position[axis], parser->problem));
+    }
+    return add_point(parser->mesh, point, parser->problem);
+}
+
+static bool add_corner(Parser *parser, size_t point) {
+    CHECK(grow_array(&parser->corners, parser->corner_count, sizeof(uint32_t), parser->problem));
+    parser->corners[parser->corner_count++] = (uint32_t)point;
+    return true;
+}
+
+static bool end_face(Parser *parser) {
+    const size_t count = parser->corner_count;
+    parser->corner_count = 0;
+    return add_polygon(parser->mesh, parser->corners, count, parser->problem);
+}
+
+/* ---- OBJ ------------------------------------------------------------------------------------ */
+
+/* A corner is VERTEX, perhaps with /TEXTURE/NORMAL after it. Vertices count from 1, or back from
+ * the latest of the `points_so_far` if the number is negative. */
+static bool read_obj_face(Parser *parser, size_t points_so_far) {
+    const size_t total = parser->mesh->point_count;
+    for (Word word = take_word(parser); word.length > 0; word = take_word(parser)) {
+        char *end = NULL;
+        const long long number = strtoll(word.text, &end, 10);
+        if (end == word.text || (end != word.text + word.length && *end != '/')) {
+            return REJECT(parser->problem, "'%.*s' is not the number of a vertex",
+                          quoted_length(word), word.text);
+        }
+        const long long index = number < 0 ? (long long)points_so_far + number : number - 1;
+        if (index < 0 || index >= (long long)total) {
+            return REJECT(parser->problem, "there is no vertex %lld: the file has %zu, from 1 on",
+                          number, total);
+        }
+        CHECK(add_corner(parser, (size_t)index));
+    }
+    return end_face(parser);
+}
+
+/* Whatever follows a vertex's three numbers, such as a weight or a colour, is left unread. */
+static bool read_obj_points(Parser *parser) {
+    for (; *parser->next; skip_line(parser)) {
+        if (is_word(take_word(parser), "v")) {
+            CHECK(read_point(parser, take_word));
+        }
+    }
+    return true;
+}
+
+static bool read_obj_faces(Parser *parser) {
+    size_t points_so_far = 0;
+    for (; *parser->next; skip_line(parser)) {
+        const Word keyword = take_word(parser);
+        if (is_word(keyword, "v")) {
+            points_so_far++;
+        } else if (is_word(keyword, "f")) {
+            CHECK(read_obj_face(parser, points_so_far));
+        }
+    }
+    return true;
+}
+
+/* A face may come before its vertices, so the text is read twice. */
+static bool read_obj(Parser *parser) {
+    const Parser start = *parser;
+    CHECK(read_obj_points(parser));
+    *parser = start;
+    return read_obj_faces(parser);
+}
+
+/* ---- STL ------------------------------------------------------------------------------------ */
+
+/* A solid's name may have any words in it. It ends with its line, or at "facet normal" in a file
+ * that is all one line. */
+static void skip_solid_name(Parser *parser) {
+    Word previous = {0};
+    Word word = take_word(parser);
+    while (word.length > 0 && !(is_word(previous, "facet") && is_word(word, "normal"))) {
+        previous = word;
+        word = take_word(parser);
+    }
+}
+
+static bool end_facet(Parser *parser) {
+    if (parser->corner_count == 1 || parser->corner_count == 2) {
+        return REJECT(parser->problem, "a facet needs three vertices");
+    }
+    return end_face(parser);
+}
+
+static bool read_text_stl(Parser *parser) {
+    for (Word word = take_word_from_any_line(parser); word.length > 0;
+         word = take_word_from_any_line(parser)) {
+        if (is_word(word, "vertex")) {
+            CHECK(add_corner(parser, parser->mesh->point_count));
+            CHECK(read_point(parser, take_word_from_any_line));
+        } else if (is_word(word, "solid") || is_word(word, "endsolid")) {
+            skip_solid_name(parser);
+        } else if (is_word(word, "facet") || is_word(word, "endloop")) {
+            CHECK(end_facet(parser));
+        }
+    }
+    return end_facet(parser);
+}
+
+/* Binary STL is 80 bytes of any text, a count, and for each triangle a normal, three points and two
+ * bytes of attributes. Numbers have four bytes, and are little-endian. */
+enum { STL_COUNT_OFFSET = 80, STL_HEADER_BYTES = 84, STL_NORMAL_BYTES = 12, STL_FACET_BYTES = 50 };
+
+static uint32_t little_endian(const unsigned char *bytes) {
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+/* The word "solid" proves nothing, since binary files start with it too. But four bytes of text
+ * make a count that no file has room for. Only in UTF-16 can it fit, so there it must fit exactly.
+ */
+static bool is_binary_stl(const Bytes *bytes) {
+    CHECK(bytes->size >= STL_HEADER_BYTES);
+    const uint64_t count = little_endian(bytes->data + STL_COUNT_OFFSET);
+    const uint64_t size = STL_HEADER_BYTES + count * STL_FACET_BYTES;
+    const bool has_byte_order_mark = memcmp(bytes->data, "\xff\xfe", 2) == 0;
+    return has_byte_order_mark ? size == bytes->size : size <= bytes->size;
+}
+
+static bool read_binary_stl(const Bytes *bytes, Mesh *mesh, Problem *problem) {
+    size_t count = little_endian(bytes->data + STL_COUNT_OFFSET);
+    if (count == 0) { /* a program that writes to a pipe cannot go back to fill it in */
+        count = (bytes->size - STL_HEADER_BYTES) / STL_FACET_BYTES;
+    }
+    for (size_t k = 0; k < count; k++) {
+        const unsigned char *next =
+            bytes->data + STL_HEADER_BYTES + k * STL_FACET_BYTES + STL_NORMAL_BYTES;
+        uint32_t corners[3];
+        for (int corner = 0; corner < 3; corner++) {
+            MeshPoint point;
+            for (int axis = 0; axis < 3; axis++) {
+                const uint32_t bits = little_endian(next);
+                memcpy(&point.position[axis], &bits, sizeof bits);
+                next += sizeof bits;
             }
-            mesh->triangle_count++;
+            corners[corner] = (uint32_t)mesh->point_count;
+            CHECK(add_point(mesh, point, problem));
         }
+        CHECK(add_polygon(mesh, corners, 3, problem));
     }
     return true;
 }
 
-/* Compares two arrays in lexicographic order. */
-static int compare_floats(const float *a, const float *b, int count) {
-    for (int k = 0; k < count; k++) {
-        if (a[k] != b[k]) {
-            return a[k] < b[k] ? -1 : 1;
-        }
+/* ---- Either --------------------------------------------------------------------------------- */
+
+static bool read_text(const Bytes *bytes, MeshFormat format, Mesh *mesh, Problem *problem) {
+    char *text = decode_text_leniently(bytes->data, bytes->size, problem);
+    CHECK(text);
+    Parser parser = {.next = text, .line = 1, .mesh = mesh, .problem = problem};
+    const bool ok = format == MESH_OBJ ? read_obj(&parser) : read_text_stl(&parser);
+    free(parser.corners);
+    free(text);
+    return ok || WITHIN(problem, "line %d", parser.line);
+}
+
+static bool reject_faceless(const Bytes *bytes, MeshFormat format, const Mesh *mesh,
+                            Problem *problem) {
+    if (mesh->point_count > 0) {
+        return REJECT(problem, "the mesh has no faces, only points or lines");
     }
-    return 0;
-}
-
-static int compare_edges(const void *a, const void *b) {
-    return compare_floats(a, b, 6);
-}
-
-static Edge edge_between(const Mesh *mesh, size_t from, size_t to) {
-    const float *a = mesh->points + 3 * from;
-    const float *b = mesh->points + 3 * to;
-    const bool is_sorted = compare_floats(a, b, 3) <= 0;
-    Edge edge;
-    memcpy(edge.ends[0], is_sorted ? a : b, sizeof edge.ends[0]);
-    memcpy(edge.ends[1], is_sorted ? b : a, sizeof edge.ends[1]);
-    return edge;
-}
-
-/* In a closed surface each edge is used an even number of times. So equal edges are sorted
- * together and paired off, and those left over are open. */
-static bool count_open_edges(const Mesh *mesh, int *open_edges, Problem *problem) {
-    const size_t count = 3 * mesh->triangle_count;
-    Edge *edges = allocate(count, sizeof *edges, problem);
-    CHECK(edges);
-    for (size_t k = 0; k < mesh->triangle_count; k++) {
-        const uint32_t *corners = mesh->triangles + 3 * k;
-        edges[3 * k] = edge_between(mesh, corners[0], corners[1]);
-        edges[3 * k + 1] = edge_between(mesh, corners[1], corners[2]);
-        edges[3 * k + 2] = edge_between(mesh, corners[2], corners[0]);
+    const bool is_cut_short = format == MESH_STL && bytes->size >= STL_HEADER_BYTES &&
+                              !is_binary_stl(bytes) && bytes->data[STL_HEADER_BYTES - 1] == 0;
+    if (is_cut_short) {
+        return REJECT(problem, "it is cut short: it should have %u triangles, and has %zu",
+                      little_endian(bytes->data + STL_COUNT_OFFSET),
+                      (bytes->size - STL_HEADER_BYTES) / STL_FACET_BYTES);
     }
-    qsort(edges, count, sizeof *edges, compare_edges);
-    for (size_t k = 0; k < count;) {
-        if (k + 1 < count && compare_edges(&edges[k], &edges[k + 1]) == 0) {
-            k += 2;
-        } else {
-            *open_edges += 1;
-            k += 1;
-        }
-    }
-    free(edges);
-    return true;
+    return REJECT(problem, "the mesh has no faces, or this is not an %s file",
+                  format == MESH_OBJ ? "OBJ" : "STL");
 }
 
-bool mesh_read(const SolidRequest *request, Mesh *mesh, int *open_edges, Problem *problem) {
+bool mesh_parse(const Bytes *bytes, MeshFormat format, Mesh *mesh, Problem *problem) {
+    if (bytes->size == 0) {
+        return REJECT(problem, "the file is empty");
+    }
+    if (format == MESH_STL && is_binary_stl(bytes)) {
+        CHECK(read_binary_stl(bytes, mesh, problem));
+    } else {
+        CHECK(read_text(bytes, format, mesh, problem));
+    }
+    return mesh->triangle_count > 0 || reject_faceless(bytes, format, mesh, problem);
+}
+
+bool mesh_read(const char *path, Mesh *mesh, Problem *problem) {
     Bytes bytes;
-    CHECK(read_file(request->path, MAX_FILE_BYTES, &bytes, problem));
-    /* Assimp reads from memory, so that it opens no other file that the mesh names. */
-    const struct aiScene *scene =
-        aiImportFileFromMemory((const char *)bytes.data, (unsigned)bytes.size,
-                               aiProcess_Triangulate | aiProcess_ValidateDataStructure,
-                               has_extension(request->path, "obj") ? "obj" : "stl");
+    CHECK(read_file(path, MAX_FILE_BYTES, &bytes, problem));
+    const bool ok =
+        mesh_parse(&bytes, has_extension(path, "obj") ? MESH_OBJ : MESH_STL, mesh, problem);
     free(bytes.data);
-    bool ok = scene || REJECT(problem, "not a mesh that can be read: %s", aiGetErrorString());
-    for (unsigned k = 0; ok && k < scene->mNumMeshes; k++) {
-        ok = append_part(scene->mMeshes[k], request, mesh, problem);
-    }
-    aiReleaseImport(scene);
-    CHECK(ok);
-    if (mesh->triangle_count == 0) {
-        return REJECT(problem, "the mesh has no faces");
-    }
-    return count_open_edges(mesh, open_edges, problem);
+    return ok || WITHIN(problem, "%s", path);
+}
+
+void mesh_free(Mesh *mesh) {
+    free(mesh->points);
+    free(mesh->triangles);
+    *mesh = (Mesh){0};
 }

@@ -1,19 +1,52 @@
-/* Triangle meshes from OBJ and STL files. Only the OpenVDB module has this code. */
+/* Triangle meshes from OBJ and STL files. Only points and faces are read, so no other file that a
+ * mesh names is opened. */
 #ifndef TOOLS_LIB_FORMATS_MESH_H
 #define TOOLS_LIB_FORMATS_MESH_H
 
-#include "tools/lib/formats/solid.h"
+#include "tools/lib/support/file.h"
+#include "tools/lib/support/vector.h"
 
 #include <stdint.h>
 
+typedef struct MeshPoint {
+    float position[3];
+} MeshPoint;
+
+typedef struct Triangle {
+    uint32_t corners[3]; /* indices of points */
+} Triangle;
+
+/* Some points may belong to no triangle. They mean nothing, and need not be finite. */
 typedef struct Mesh {
-    float *points;       /* x, y and z of each, in m, with y up */
-    uint32_t *triangles; /* three indices of points for each */
+    MeshPoint *points;
+    Triangle *triangles;
     size_t point_count, triangle_count;
 } Mesh;
 
-/* Fills a zeroed mesh, and adds the number of edges that border a hole to `open_edges`. Free the
- * mesh's arrays whether or not this succeeds. */
-bool mesh_read(const SolidRequest *request, Mesh *mesh, int *open_edges, Problem *problem);
+typedef enum MeshFormat { MESH_OBJ, MESH_STL } MeshFormat;
+
+/* These fill a zeroed mesh, in the file's own units and axes, from a file's bytes or its path. On
+ * success there is at least one triangle. Free the mesh whether or not they succeed. */
+bool mesh_parse(const Bytes *bytes, MeshFormat format, Mesh *mesh, Problem *problem);
+bool mesh_read(const char *path, Mesh *mesh, Problem *problem);
+
+void mesh_free(Mesh *mesh);
+
+static inline Vector mesh_corner(const Mesh *mesh, size_t triangle, int corner) {
+    return vector_of(mesh->points[mesh->triangles[triangle].corners[corner]].position);
+}
+
+/* A triangle's normal by the right-hand rule. Its length is twice the area. */
+static inline Vector mesh_normal(const Mesh *mesh, size_t triangle) {
+    const Vector first = mesh_corner(mesh, triangle, 0);
+    return vector_cross(vector_subtract(mesh_corner(mesh, triangle, 1), first),
+                        vector_subtract(mesh_corner(mesh, triangle, 2), first));
+}
+
+static inline Vector mesh_centroid(const Mesh *mesh, size_t triangle) {
+    const Vector middle =
+        vector_lerp(mesh_corner(mesh, triangle, 0), mesh_corner(mesh, triangle, 1), 0.5);
+    return vector_lerp(middle, mesh_corner(mesh, triangle, 2), 1.0 / 3);
+}
 
 #endif

@@ -1,27 +1,74 @@
-/* Solids from OBJ, STL and VDB files. */
+/* What the readers of meshes and level sets share: the request, and the lattice that they fill. */
 #ifndef TOOLS_LIB_FORMATS_SOLID_H
 #define TOOLS_LIB_FORMATS_SOLID_H
 
 #include "tools/lib/formats/npy.h"
+#include "tools/lib/support/vector.h"
 
-/* A solid to read from an OBJ, STL or VDB file. */
+/* A solid to read from an OBJ, STL or VDB file, and where in the grid it will stand. */
 typedef struct SolidRequest {
     const char *path;
-    float scale;     /* m per unit of the file */
-    bool is_z_up;    /* in the file; otherwise y is */
-    float cell_size; /* m; the simulation's, which sets how finely the solid is sampled */
+    float scale;         /* m per unit of the file */
+    bool is_z_up;        /* in the file; otherwise y is */
+    float cell_size;     /* m; the simulation's, which sets how finely the solid is sampled */
+    Vector grid_size;    /* m */
+    bool may_crop;       /* whether the parts that start outside the grid will never matter */
+    const float *center; /* m, where the middle of its bounds goes; NULL if it stays where it is */
+    Rotation rotation;   /* about that middle */
 } SolidRequest;
 
-/* A solid as signed distances on a regular lattice, with y up. */
+/* A solid as signed distances on a regular lattice. Positions are the file's, in m and with y up.
+ */
 typedef struct SampledSolid {
     Array distances; /* m, negative inside */
-    float center[3]; /* m, of the lattice */
-    float spacing;   /* m between samples */
+    Vector origin;   /* the position of the first sample */
+    double spacing;  /* m between samples */
+    Bounds bounds;   /* of the whole solid */
+    bool is_cropped; /* if so, the lattice covers only what is in or near the grid */
     int open_edges;  /* how many of a mesh's edges border a hole */
 } SampledSolid;
 
-/* Fills a zeroed solid. The caller frees its distances. Only the OpenVDB module has this code, so
- * the programs call it through VdbModule. */
-bool solid_read(const SolidRequest *request, SampledSolid *solid, Problem *problem);
+/* A solid this many times the grid's length is cropped if it may be. Sampling the whole of it would
+ * take over 64 times as many samples as the grid has cells, or would blur it. */
+#define OVERSIZE_RATIO 4
+
+static inline bool is_oversize(const Bounds *bounds, Vector grid_size) {
+    return vector_largest(bounds_size(bounds)) > OVERSIZE_RATIO * vector_largest(grid_size);
+}
+
+/* Chooses the lattice for a solid with these bounds, and allocates its distances. */
+bool solid_make_lattice(const SolidRequest *request, const Bounds *bounds, SampledSolid *solid,
+                        Problem *problem);
+
+static inline Vector sample_position(const SampledSolid *solid, const int at[3]) {
+    const Vector steps = {{(double)at[0], (double)at[1], (double)at[2]}};
+    return vector_add_scaled(solid->origin, solid->spacing, steps);
+}
+
+static inline size_t sample_index(const SampledSolid *solid, const int at[3]) {
+    const int *count = solid->distances.count;
+    return ((size_t)at[2] * (size_t)count[1] + (size_t)at[1]) * (size_t)count[0] + (size_t)at[0];
+}
+
+/* The inverse of sample_index. */
+static inline void sample_coordinates(const SampledSolid *solid, size_t index, int at[3]) {
+    const int *count = solid->distances.count;
+    const int row = (int)index / count[0];
+    at[0] = (int)index % count[0];
+    at[1] = row % count[1];
+    at[2] = row / count[1];
+}
+
+static inline Vector sample_position_at(const SampledSolid *solid, size_t index) {
+    int at[3];
+    sample_coordinates(solid, index, at);
+    return sample_position(solid, at);
+}
+
+/* The box from the first sample to the last. */
+static inline Bounds lattice_bounds(const SampledSolid *solid) {
+    const size_t last = array_size(&solid->distances) - 1;
+    return (Bounds){.low = solid->origin, .high = sample_position_at(solid, last)};
+}
 
 #endif

@@ -9,7 +9,7 @@
 #include <fstream>
 
 extern "C" {
-#include "tools/lib/formats/solid.h"
+#include "tools/lib/formats/level_set.h"
 #include "tools/lib/formats/vdb.h"
 }
 
@@ -310,4 +310,4 @@ void free_frame(VdbFrame *frame) {
 } // namespace
 
 extern "C" __attribute__((visibility("default")))
-const VdbModule flue_vdb_module = {solid_read, capture_frame, write_frame, free_frame};
+const VdbModule flue_vdb_module = {level_set_read, capture_frame, write_frame, free_frame};

@@ -1,4 +1,4 @@
-/* Writes OpenVDB volumes, and reads solids from level sets and triangle meshes. The code is in a
+/* Writes OpenVDB volumes, and reads solids from level sets. The code is in a
  * module that is loaded on first use, since its libraries are optional, large and slow to start. */
 #ifndef TOOLS_LIB_FORMATS_VDB_H
 #define TOOLS_LIB_FORMATS_VDB_H
@@ -11,8 +11,8 @@
 typedef struct VdbFrame VdbFrame;
 
 typedef struct VdbModule {
-    /* Fills a zeroed solid. The caller frees its distances. */
-    bool (*read_solid)(const SolidRequest *request, SampledSolid *solid, Problem *problem);
+    /* Fills a zeroed solid. Free its distances whether or not this succeeds. */
+    bool (*read_level_set)(const SolidRequest *request, SampledSolid *solid, Problem *problem);
 
     /* Copies the fields, or returns NULL if memory runs out. `views` and `is_required` are indexed
      * by FLUE_FIELD_, up to FLUE_FIELD_FLAME. A required field has a grid even if its view has no

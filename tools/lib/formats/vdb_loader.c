@@ -20,8 +20,8 @@ static bool find_program_folder(char folder[MAX_PATH]) {
 const VdbModule *vdb_module(Problem *problem) {
     /* Relative to the program: where the build puts the module, and where installing does. */
     static const char *const locations[] = {"../lib/flue/vdb.so", FLUE_MODULES "/vdb.so"};
-    const char *reason = "this build has no OpenVDB; install libopenvdb-dev, libboost-dev and "
-                         "libassimp-dev, and build again";
+    const char *reason = "this build has no OpenVDB; install libopenvdb-dev and libboost-dev, "
+                         "and build again";
     char folder[MAX_PATH], path[MAX_PATH];
     const bool has_folder = find_program_folder(folder);
     for (int k = 0; has_folder && k < COUNT_OF(locations); k++) {
@@ -33,6 +33,6 @@ const VdbModule *vdb_module(Problem *problem) {
             reason = dlerror();
         }
     }
-    set_problem(problem, RUN_FAILED, "VDB files and meshes need OpenVDB: %s", reason);
+    set_problem(problem, RUN_FAILED, "VDB files need OpenVDB: %s", reason);
     return NULL;
 }

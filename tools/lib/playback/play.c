@@ -92,7 +92,11 @@ static flue_status add_with_shape(flue_sim *sim, const Item *item, const flue_sh
 /* Adds an emitter, an obstacle or particles. */
 static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem *problem) {
     flue_shape shape = item->shape;
-    bool ok = !item->file || load_geometry(play->scene, item, &shape, problem);
+    bool is_cropped = false;
+    bool ok = !item->file || load_geometry(play->scene, item, &shape, &is_cropped, problem);
+    if (is_cropped && play->is_cropped) {
+        play->is_cropped[item - play->scene->items] = true;
+    }
     /* An object on a path is added at its first keyframe. An obstacle that was added anywhere else
      * would clear the smoke from that place before it moved. */
     if (item->keyframes) {
@@ -181,7 +185,8 @@ bool play_start(Play *play, const Scene *scene, const flue_host *host, Problem *
         return locate_creation_error(scene, status, problem);
     }
     play->ids = allocate(scene->count, sizeof(flue_id), problem);
-    CHECK(play->ids);
+    play->is_cropped = allocate(scene->count, sizeof(bool), problem);
+    CHECK(play->ids && play->is_cropped);
     for (int field = 0; field < COUNT_OF(scene->initial); field++) {
         const Entry *entry = scene->initial[field];
         if (entry && !load_initial_field(play, field, entry, problem)) {
@@ -195,6 +200,7 @@ bool play_start(Play *play, const Scene *scene, const flue_host *host, Problem *
 void play_stop(Play *play) {
     flue_destroy(play->sim);
     free(play->ids);
+    free(play->is_cropped);
     *play = (Play){0};
 }
 

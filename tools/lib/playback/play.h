@@ -11,6 +11,7 @@ typedef struct Play {
     flue_sim *sim;
     Look look;        /* the scene's, with the changes so far */
     flue_id *ids;     /* for each of the scene's items, the id of the object that it added, or 0 */
+    bool *is_cropped; /* for each item, whether load_geometry cropped it; NULL after a resume */
     size_t next_item; /* the index of the first item that has not been applied */
     int frame;        /* the number of frames done */
     flue_stats stats; /* of the latest frame */

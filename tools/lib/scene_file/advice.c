@@ -1,21 +1,8 @@
 #include "tools/lib/scene_file/advice.h"
 
+#include "tools/lib/scene_file/note.h"
+#include "tools/lib/scene_file/placement.h"
 #include "tools/lib/support/words.h"
-
-#include <math.h>
-#include <stdarg.h>
-
-/* Prints a note with the location of `key`, or that of the section if `key` is NULL. */
-__attribute__((format(printf, 4, 5))) static void
-print_note(const Scene *scene, const Section *section, const char *key, const char *format, ...) {
-    Problem note = {0};
-    va_list values;
-    va_start(values, format);
-    vsnprintf(note.text, sizeof note.text, format, values);
-    va_end(values);
-    add_location(&scene->document, section, key ? find_entry(section, key) : NULL, &note);
-    fprintf(stderr, "note: %s\n", note.text);
-}
 
 /* Whether any [change] section sets this SECTION.KEY. */
 static bool is_changed_later(const Scene *scene, const char *key) {
@@ -47,37 +34,12 @@ static void note_misspelt_name(const Scene *scene, const Item *item) {
     }
 }
 
-/* The radius, in metres, of a sphere about the shape's centre that holds it at any rotation. */
-static float bounding_radius(const flue_shape *shape) {
-    if (shape->kind == FLUE_SHAPE_BOX) {
-        return hypotf(hypotf(shape->extent[0], shape->extent[1]), shape->extent[2]) / 2;
-    }
-    if (shape->kind == FLUE_SHAPE_CAPSULE) {
-        return shape->radius + shape->length / 2;
-    }
-    return shape->radius;
-}
-
-static void note_outside_grid(const Scene *scene, const Item *item) {
-    const float cell_size = scene->grid.height / (float)scene->grid.cells[1];
-    const float radius = bounding_radius(&item->shape);
-    for (int axis = 0; axis < scene->dim; axis++) {
-        const float extent = cell_size * (float)scene->grid.cells[axis];
-        if (fabsf(item->shape.center[axis] - extent / 2) > extent / 2 + radius) {
-            print_note(scene, item->section, "center",
-                       "it is outside the grid, whose %c is 0 to %.4g m", "xyz"[axis],
-                       (double)extent);
-            return;
-        }
-    }
-}
-
 static void advise_on_object(const Scene *scene, const Item *item) {
     if (item->section->line == FROM_COMMAND_LINE) {
         note_misspelt_name(scene, item);
     }
-    if (is_emitter_or_obstacle(item->kind) && !item->path && !item->file) {
-        note_outside_grid(scene, item);
+    if (takes_shape(item->kind) && !item->file) { /* a file's shape is checked as it is loaded */
+        note_misplaced_shape(scene, item, &item->shape, NULL);
     }
     const bool emits_fuel =
         item->kind == ITEM_EMITTER && (item->emitter.fuel > 0 || item->emitter.fuel_rate > 0);
@@ -136,6 +98,9 @@ void print_advice(const Scene *scene) {
     for (size_t k = 0; k < scene->count; k++) {
         if (!is_event(scene->items[k].kind)) {
             advise_on_object(scene, &scene->items[k]);
+        } else if (starts_a_stroke(scene, k)) {
+            const flue_shape shape = stroke_shape(&scene->items[k].stroke, scene->dim);
+            note_misplaced_shape(scene, &scene->items[k], &shape, NULL);
         }
     }
     note_blocked_wind(scene);

@@ -3,7 +3,7 @@
  * time, and section headers and values are taken from the whole line here. */
 #include "tools/lib/scene_file/document.h"
 
-#include "tools/lib/scene_file/text.h"
+#include "tools/lib/support/text.h"
 #include "tools/lib/support/words.h"
 
 #include <ini.h>

@@ -2,8 +2,12 @@
 
 #include "tools/lib/formats/mask.h"
 #include "tools/lib/formats/vdb.h"
+#include "tools/lib/scene_file/note.h"
+#include "tools/lib/scene_file/placement.h"
+#include "tools/lib/solids/mesh_solid.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The two thresholds of thicken_sheets. Both are chosen by eye. */
@@ -29,7 +33,7 @@ static void place_over_grid(const Scene *scene, const Item *item, flue_shape *sh
     }
 }
 
-/* A sheet that is thinner than the spacing can pass between two samples, so that no sample is
+/* A level set that is thinner than the spacing can pass between two samples, so that no sample is
  * inside it and the flow would not see it. Along a line through such a sheet the distance is a V:
  * it falls at a constant slope to zero and rises again. The two samples beside the sheet then add
  * up to that slope, where a line that only passes near a surface gives more. This finds such pairs
@@ -63,55 +67,92 @@ static bool is_z_up(const Item *item, const char *path) {
     return item->up == UP_Z;
 }
 
-/* A mesh or a level set stays where its file puts it, unless the item gives a centre. */
+static bool read_mesh(const SolidRequest *request, SampledSolid *solid, Problem *problem) {
+    Mesh mesh = {0};
+    const bool ok =
+        mesh_read(request->path, &mesh, problem) &&
+        (sample_mesh(request, &mesh, solid, problem) || WITHIN(problem, "%s", request->path));
+    mesh_free(&mesh);
+    return ok;
+}
+
+static bool read_level_set(const SolidRequest *request, SampledSolid *solid, Problem *problem) {
+    const VdbModule *module = vdb_module(problem);
+    CHECK(module);
+    if (!module->read_level_set(request, solid, problem)) {
+        return WITHIN(problem, "%s", request->path);
+    }
+    thicken_sheets(&solid->distances, (float)solid->spacing);
+    return true;
+}
+
+/* A mesh or a level set stays where its file puts it, unless the item gives a centre. It turns
+ * about the middle of its bounds, which is not the middle of a lattice that has been cropped. */
+static void place_solid(const SolidRequest *request, const SampledSolid *solid, flue_shape *shape) {
+    const Vector middle = bounds_center(&solid->bounds);
+    Vector center = request->center ? vector_of(request->center) : middle;
+    if (solid->is_cropped) {
+        const Bounds lattice = lattice_bounds(solid);
+        const Vector offset = vector_subtract(bounds_center(&lattice), middle);
+        center = vector_add_scaled(center, 1, rotate_vector(&request->rotation, offset));
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        shape->center[axis] = (float)center.v[axis];
+        shape->extent[axis] = (float)solid->spacing * (float)solid->distances.count[axis];
+    }
+}
+
+/* Fills a zeroed solid. Free its distances whether or not this succeeds. */
 static bool load_solid(const Scene *scene, const Item *item, const char *path, flue_shape *shape,
-                       Array *array, Problem *problem) {
+                       SampledSolid *solid, Problem *problem) {
+    if (scene->dim != 3) {
+        return REJECT(problem, "%s is 3D, and the grid is 2D", path);
+    }
     if (find_entry(item->section, "size")) {
         return REJECT(problem, "size: a mesh or a level set takes scale instead");
     }
-    const VdbModule *module = vdb_module(problem);
-    CHECK(module);
     const SolidRequest request = {
         .path = path,
         .scale = item->scale,
         .is_z_up = is_z_up(item, path),
-        .cell_size = scene->grid.height / (float)scene->grid.cells[1],
+        .cell_size = scene_cell_size(scene),
+        .grid_size = scene_grid_size(scene),
+        /* Particles are shared out over the whole shape, so all of it matters. */
+        .may_crop = stands_still(item) && item->kind != ITEM_PARTICLES,
+        .center = find_entry(item->section, "center") ? item->shape.center : NULL,
+        .rotation = rotation_of(item->shape.rotation),
     };
-    SampledSolid solid = {0};
-    if (!module->read_solid(&request, &solid, problem)) {
-        return WITHIN(problem, "%s", path);
-    }
-    *array = solid.distances;
-    thicken_sheets(array, solid.spacing);
-    for (int axis = 0; axis < 3; axis++) {
-        if (!find_entry(item->section, "center")) {
-            shape->center[axis] = solid.center[axis];
-        }
-        shape->extent[axis] = solid.spacing * (float)array->count[axis];
-    }
-    if (solid.open_edges > 0) {
-        fprintf(stderr, "note: %s has holes (%d open edges), so it may count as a thin shell\n",
-                path, solid.open_edges);
+    CHECK(has_extension(path, "vdb") ? read_level_set(&request, solid, problem)
+                                     : read_mesh(&request, solid, problem));
+    place_solid(&request, solid, shape);
+    if (solid->open_edges > 0) {
+        print_note(scene, item->section, "file",
+                   "%s has holes (%d open edges), so it may count as a thin shell", path,
+                   solid->open_edges);
     }
     return true;
 }
 
-bool load_geometry(const Scene *scene, const Item *item, flue_shape *shape, Problem *problem) {
+bool load_geometry(const Scene *scene, const Item *item, flue_shape *shape, bool *is_cropped,
+                   Problem *problem) {
     char path[MAX_PATH];
-    Array array = {0};
     CHECK(join_path(path, scene->folder, item->file->value, problem));
+    const bool is_solid =
+        has_extension(path, "obj") || has_extension(path, "stl") || has_extension(path, "vdb");
+    SampledSolid solid = {0};
+    Array array = {0};
     if (has_extension(path, "png")) {
         place_over_grid(scene, item, shape);
         CHECK(mask_read(path, item->invert, shape->extent, &array, problem));
     } else if (has_extension(path, "npy")) {
         place_over_grid(scene, item, shape);
         CHECK(npy_read(path, &array, problem));
-    } else if (has_extension(path, "obj") || has_extension(path, "stl") ||
-               has_extension(path, "vdb")) {
-        if (scene->dim != 3) {
-            return REJECT(problem, "%s is 3D, and the grid is 2D", path);
+    } else if (is_solid) {
+        if (!load_solid(scene, item, path, shape, &solid, problem)) {
+            free(solid.distances.values);
+            return false;
         }
-        CHECK(load_solid(scene, item, path, shape, &array, problem));
+        array = solid.distances;
     } else {
         return REJECT(problem, "%s: a shape's file is .png, .obj, .stl, .vdb or .npy", path);
     }
@@ -121,5 +162,7 @@ bool load_geometry(const Scene *scene, const Item *item, flue_shape *shape, Prob
         return REJECT(problem, "%s is %dD, and the grid is %dD", path, array.dimensions,
                       scene->dim);
     }
+    *is_cropped = solid.is_cropped;
+    note_misplaced_shape(scene, item, shape, is_solid ? &solid : NULL);
     return true;
 }

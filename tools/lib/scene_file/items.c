@@ -7,6 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void add_destination(Item *item, const float center[3]) {
+    if (!item->travels) {
+        item->travels = true;
+        item->destinations = bounds_empty();
+    }
+    bounds_include(&item->destinations, vector_of(center));
+}
+
 /* Parses "TIME: CENTER" or "TIME: CENTER @ ROTATION", and appends it to the item's keyframes. With
  * no rotation, the keyframe has that of the item's shape. */
 static bool parse_keyframe(Item *item, char *text, int dim, Problem *problem) {
@@ -29,6 +37,7 @@ static bool parse_keyframe(Item *item, char *text, int dim, Problem *problem) {
     keyframe->time = (float)seconds;
     memcpy(keyframe->center, pose.center, sizeof pose.center);
     memcpy(keyframe->rotation, pose.rotation, sizeof pose.rotation);
+    add_destination(item, pose.center);
     return true;
 }
 
@@ -93,6 +102,9 @@ static bool resolve_target(const Scene *scene, Item *event, Problem *problem) {
                                            : is_balls_or_springs(candidate->kind);
         if (is_right_kind && names_section(event->target->value, candidate->section)) {
             event->target_index = k;
+            if (is_move) {
+                add_destination(&scene->items[k], event->to);
+            }
             return true;
         }
     }

@@ -1,5 +1,5 @@
-/* A scene that has been read and checked. Reading has four stages: text.h decodes the file,
- * document.h splits it into sections and entries, scene.c parses the values by the tables in
+/* A scene that has been read and checked. Reading has four stages: support/text.h decodes the
+ * file, document.h splits it into sections and entries, scene.c parses the values by the tables in
  * schema.h, and items.h resolves times, paths and targets. playback/play.h runs the result. */
 #ifndef TOOLS_LIB_SCENE_FILE_SCENE_H
 #define TOOLS_LIB_SCENE_FILE_SCENE_H
@@ -7,6 +7,7 @@
 #include "tools/lib/render/look.h"
 #include "tools/lib/scene_file/document.h"
 #include "tools/lib/support/file.h"
+#include "tools/lib/support/vector.h"
 
 enum { SCENE_VERSION = 2 }; /* the newest version of the format; versions.h lists them */
 
@@ -93,6 +94,8 @@ typedef struct Item {
     size_t keyframe_count;
     double seconds;      /* when the item is applied; negative if before the first frame */
     size_t target_index; /* in the scene's items */
+    bool travels;        /* whether a path or a [move] takes its centre anywhere */
+    Bounds destinations; /* if so, the bounds of those places */
 } Item;
 
 /* The keys of [flipbook]. */
@@ -135,6 +138,22 @@ typedef struct Scene {
     Item *items; /* sorted by time, and then by their order in the file */
     size_t count;
 } Scene;
+
+/* Whether an object keeps the place and the rotation that it starts with. */
+static inline bool stands_still(const Item *item) {
+    return !item->travels && vector_length(vector_of(item->shape.spin)) == 0;
+}
+
+static inline float scene_cell_size(const Scene *scene) {
+    return scene->grid.height / (float)scene->grid.cells[1];
+}
+
+/* In m. In 2D its z is 0. */
+static inline Vector scene_grid_size(const Scene *scene) {
+    const int32_t *cells = scene->grid.cells;
+    return vector_scale((Vector){{cells[0], cells[1], cells[2]}},
+                        (double)scene->grid.height / cells[1]);
+}
 
 /* The arguments of --set, each of the form SECTION.KEY=VALUE. A later one wins. */
 typedef struct Overrides {

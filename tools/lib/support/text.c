@@ -1,4 +1,4 @@
-#include "tools/lib/scene_file/text.h"
+#include "tools/lib/support/text.h"
 
 #include <iconv.h>
 #include <stdlib.h>
@@ -95,5 +95,44 @@ char *decode_text(const unsigned char *data, size_t size, Problem *problem) {
         return NULL;
     }
     apply_replacements(text);
+    return text;
+}
+
+/* Returns the number of bytes written to `text`, which may include null characters. */
+static size_t convert_leniently(iconv_t converter, size_t unit_size, const unsigned char *data,
+                                size_t size, char *text) {
+    char *from = (char *)data;
+    char *to = text;
+    size_t bytes_free = MAX_EXPANSION * size;
+    while (iconv(converter, &from, &size, &to, &bytes_free) == (size_t)-1 && size >= unit_size) {
+        from += unit_size;
+        size -= unit_size;
+        *to++ = '?';
+        bytes_free--;
+    }
+    return (size_t)(to - text);
+}
+
+char *decode_text_leniently(const unsigned char *data, size_t size, Problem *problem) {
+    const char *encoding = guess_encoding(data, size);
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (converter == (iconv_t)-1) { // NOLINT(performance-no-int-to-ptr): iconv's way to fail
+        set_problem(problem, RUN_FAILED, "cannot convert text from %s", encoding);
+        return NULL;
+    }
+    char *text = allocate(MAX_EXPANSION * size + 1, 1, problem);
+    if (text) {
+        const size_t unit_size = strcmp(encoding, "UTF-8") == 0 ? 1 : 2;
+        const size_t length = convert_leniently(converter, unit_size, data, size, text);
+        char *end = text;
+        for (size_t k = 0; k < length; k++) {
+            if (text[k]) {
+                *end++ = text[k];
+            }
+        }
+        *end = 0;
+        apply_replacements(text);
+    }
+    iconv_close(converter);
     return text;
 }

@@ -1,0 +1,12 @@
+/* A note tells the user of something in a valid scene that is probably a mistake. */
+#ifndef TOOLS_LIB_SCENE_FILE_NOTE_H
+#define TOOLS_LIB_SCENE_FILE_NOTE_H
+
+#include "tools/lib/scene_file/scene.h"
+
+/* Prints a note on standard error, with the location of `key`, or that of the section if `key` is
+ * NULL or is not given in it. */
+void print_note(const Scene *scene, const Section *section, const char *key, const char *format,
+                ...) __attribute__((format(printf, 4, 5)));
+
+#endif

@@ -1,0 +1,18 @@
+/* Notes about a shape that does nothing because of where it is, or because its file is empty. */
+#ifndef TOOLS_LIB_SCENE_FILE_PLACEMENT_H
+#define TOOLS_LIB_SCENE_FILE_PLACEMENT_H
+
+#include "tools/lib/formats/solid.h"
+#include "tools/lib/scene_file/placed_shape.h"
+#include "tools/lib/scene_file/scene.h"
+
+/* `shape` is the item's, with its samples if it has a file. `solid` is NULL unless that file is a
+ * mesh or a level set. */
+void note_misplaced_shape(const Scene *scene, const Item *item, const flue_shape *shape,
+                          const SampledSolid *solid);
+
+/* Whether the item at this index is a stroke that does not go on from the end of an earlier one. A
+ * drag in the viewer is recorded as many strokes, and it is no mistake if some stray. */
+bool starts_a_stroke(const Scene *scene, size_t index);
+
+#endif

@@ -1,0 +1,115 @@
+/* A mesh may be closed, cracked, hollow, one-sided, or any mixture of those. The stages are:
+ *
+ *   1. find its connected parts (parts.c);
+ *   2. measure each sample's distance to the nearest triangle (tree.c);
+ *   3. decide which samples are inside (regions.c and nesting.c);
+ *   4. thicken what is too thin for the lattice (walls.c);
+ *   5. hide the faces that are buried in the solid. */
+#include "tools/lib/solids/mesh_solid.h"
+
+#include "tools/lib/solids/regions.h"
+#include "tools/lib/solids/walls.h"
+
+#include <stdlib.h>
+
+#define MAX_COORDINATE 1e6f /* m; the limit of a shape's centre */
+
+/* How far from the surface the distances are exact, in spacings. Beyond that they are constant. */
+enum { EXTERIOR_BAND = 8, INTERIOR_BAND = 4 };
+
+/* Scales the points, and turns them so that y is up. */
+static bool convert_points(const SolidRequest *request, Mesh *mesh, Problem *problem) {
+    for (size_t k = 0; k < mesh->point_count; k++) {
+        const MeshPoint stored = mesh->points[k];
+        float *position = mesh->points[k].position;
+        position[0] = request->scale * stored.position[0];
+        position[1] = request->scale * (request->is_z_up ? stored.position[2] : stored.position[1]);
+        position[2] =
+            request->scale * (request->is_z_up ? -stored.position[1] : stored.position[2]);
+    }
+    for (size_t k = 0; k < 3 * mesh->triangle_count; k++) {
+        const float *position = mesh->points[mesh->triangles[k / 3].corners[k % 3]].position;
+        for (int axis = 0; axis < 3; axis++) {
+            CHECK(fabsf(position[axis]) < MAX_COORDINATE ||
+                  REJECT(problem, "a vertex is not within 1e6 m of the origin"));
+        }
+    }
+    return true;
+}
+
+static void measure_distances(SampledSolid *solid, const Tree *tree) {
+    Nearest nearest = {0};
+    for (size_t k = 0; k < array_size(&solid->distances); k++) {
+        tree_find_nearest(tree, sample_position_at(solid, k), EXTERIOR_BAND * solid->spacing,
+                          &nearest);
+        solid->distances.values[k] = (float)nearest.distance;
+    }
+}
+
+/* Lowers each count to one more than that of the sample before it or after it along an axis. */
+static void spread_steps(const SampledSolid *solid, int axis, uint8_t *steps) {
+    const Array *array = &solid->distances;
+    size_t stride = 1;
+    for (int lower = 0; lower < axis; lower++) {
+        stride *= (size_t)array->count[lower];
+    }
+    const size_t block_size = stride * (size_t)array->count[axis];
+    for (uint8_t *block = steps; block < steps + array_size(array); block += block_size) {
+        for (size_t k = stride; k < block_size; k++) {
+            block[k] = (uint8_t)MIN(block[k], block[k - stride] + 1);
+        }
+        for (size_t k = block_size - stride; k-- > 0;) {
+            block[k] = (uint8_t)MIN(block[k], block[k + stride] + 1);
+        }
+    }
+}
+
+/* Where parts overlap, a sample deep in the solid may be next to a face, and an emitter would fade
+ * there. But a sample that is n steps along the axes from any air is in an octahedron of solid, so
+ * it is at least (n - 1) / sqrt(3) spacings deep. */
+static bool hide_buried_faces(SampledSolid *solid, Problem *problem) {
+    const size_t total = array_size(&solid->distances);
+    float *distances = solid->distances.values;
+    uint8_t *steps = allocate(total, sizeof(uint8_t), problem);
+    CHECK(steps);
+    for (size_t k = 0; k < total; k++) {
+        steps[k] = distances[k] < 0 ? UINT8_MAX : 0;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        spread_steps(solid, axis, steps);
+    }
+    for (size_t k = 0; k < total; k++) {
+        if (steps[k] > 0) {
+            const double depth =
+                MAX(-(double)distances[k], (steps[k] - 1) * solid->spacing / sqrt(3));
+            distances[k] = -(float)MIN(depth, INTERIOR_BAND * solid->spacing);
+        }
+    }
+    free(steps);
+    return true;
+}
+
+static bool sample_parts(const SolidRequest *request, const Tree *tree, Parts *parts,
+                         SampledSolid *solid, Problem *problem) {
+    if (parts->count == 0) {
+        return REJECT(problem, "none of the mesh's faces has any area");
+    }
+    const Bounds bounds = parts_bounds(parts);
+    solid->open_edges = parts->open_edges;
+    CHECK(solid_make_lattice(request, &bounds, solid, problem));
+    measure_distances(solid, tree);
+    CHECK(sign_distances(solid, tree, parts, problem));
+    CHECK(thicken_walls(solid, tree, (double)request->cell_size, problem));
+    return hide_buried_faces(solid, problem);
+}
+
+bool sample_mesh(const SolidRequest *request, Mesh *mesh, SampledSolid *solid, Problem *problem) {
+    Parts parts = {0};
+    Tree tree = {0};
+    const bool ok = convert_points(request, mesh, problem) && find_parts(mesh, &parts, problem) &&
+                    tree_build(&tree, mesh, NULL, problem) &&
+                    sample_parts(request, &tree, &parts, solid, problem);
+    tree_free(&tree);
+    parts_free(&parts);
+    return ok;
+}

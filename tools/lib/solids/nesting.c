@@ -1,0 +1,238 @@
+/* A part surrounds a point if a ray from there crosses it an odd number of times. Several rays
+ * vote, since one may leave through a hole or graze an edge. A point is solid if more solid parts
+ * than cavities surround it, so parts that overlap make their union.
+ *
+ * Winding is often wrong, so it does not decide what is a cavity: a part that lies clear inside a
+ * solid is one. Only if it touches or cuts another part does its winding count. */
+#include "tools/lib/solids/nesting.h"
+
+#include <stdlib.h>
+
+/* They are spread round the sphere, and lie along no axis or diagonal that a model would favour. */
+static const Vector ray_directions[] = {
+    {{0.871, 0.317, 0.376}},   {{-0.829, -0.443, 0.341}}, {{-0.293, 0.907, -0.302}},
+    {{0.389, -0.853, -0.348}}, {{0.211, -0.397, 0.893}},  {{-0.431, -0.173, -0.886}},
+    {{-0.523, 0.587, 0.618}},
+};
+enum { RAY_COUNT = COUNT_OF(ray_directions), VOTES_NEEDED = RAY_COUNT - 2 };
+
+/* Two hits this close, as a fraction of the ray, are on copies of one face. */
+#define SAME_HIT 1e-7
+
+struct Tally {
+    bool is_met; /* by any of the rays */
+    int votes;   /* the rays that found the point inside */
+
+    /* Along the latest ray. */
+    int hits;
+    int winding; /* hits from behind, less those from the front */
+    double first_fraction;
+    int hits_at_first; /* how many of the hits are at that fraction */
+};
+
+typedef struct Ray {
+    Nesting *nesting;
+    Vector direction;
+    double first_fraction;
+    const Part *first_part; /* NULL if it meets none */
+} Ray;
+
+static bool count_hit(void *context, uint32_t triangle, double fraction) {
+    Ray *ray = context;
+    Nesting *nesting = ray->nesting;
+    const uint32_t index = nesting->parts->of_triangle[triangle];
+    Tally *tally = &nesting->tallies[index];
+    if (!tally->is_met) {
+        tally->is_met = true;
+        nesting->met[nesting->met_count++] = index;
+    }
+    if (tally->hits == 0 || fraction < tally->first_fraction - SAME_HIT) {
+        tally->first_fraction = fraction;
+        tally->hits_at_first = 0;
+    }
+    tally->hits_at_first += fraction <= tally->first_fraction + SAME_HIT;
+    tally->hits++;
+    const Vector normal = mesh_normal(nesting->tree->mesh, triangle);
+    tally->winding += vector_dot(normal, ray->direction) > 0 ? 1 : -1;
+    if (!ray->first_part || fraction < ray->first_fraction) {
+        ray->first_fraction = fraction;
+        ray->first_part = &nesting->parts->list[index];
+    }
+    return false;
+}
+
+static bool is_inside_by_ray(const Part *part, const Tally *tally) {
+    /* Where a part overlaps itself the hits are even, and only the winding shows the inside. */
+    const bool is_wound_round = !part->is_misoriented && tally->winding != 0;
+    /* A two-sided surface has every face twice, so its hits count in pairs. */
+    const bool is_in_two_sided = tally->hits_at_first == 2 && tally->hits % 4 == 2;
+    return tally->hits % 2 != 0 || is_wound_round || is_in_two_sided;
+}
+
+/* Fills the tallies for a point. Returns how many of the rays first meet a part that has holes. */
+static int cast_rays(Nesting *nesting, Vector point) {
+    for (size_t k = 0; k < nesting->met_count; k++) {
+        nesting->tallies[nesting->met[k]] = (Tally){0};
+    }
+    nesting->met_count = 0;
+    int rays_to_open_parts = 0;
+    for (int r = 0; r < RAY_COUNT; r++) {
+        Ray ray = {.nesting = nesting, .direction = ray_directions[r]};
+        const Vector end = vector_add_scaled(point, nesting->ray_length, ray.direction);
+        tree_trace(nesting->tree, point, end, count_hit, &ray);
+        rays_to_open_parts += ray.first_part && ray.first_part->is_open;
+        for (size_t k = 0; k < nesting->met_count; k++) {
+            Tally *tally = &nesting->tallies[nesting->met[k]];
+            const bool is_inside = is_inside_by_ray(&nesting->parts->list[nesting->met[k]], tally);
+            *tally = (Tally){.is_met = true, .votes = tally->votes + is_inside};
+        }
+    }
+    return rays_to_open_parts;
+}
+
+/* The parts that surround a point. */
+typedef struct Surroundings {
+    int solids, cavities;
+    const Part *outermost; /* NULL if there is none */
+} Surroundings;
+
+static double bounds_volume(const Bounds *bounds) {
+    const Vector size = bounds_size(bounds);
+    return size.v[0] * size.v[1] * size.v[2];
+}
+
+/* Reads the tallies. If `inner` is not NULL, only parts whose bounds hold it are counted. */
+static Surroundings count_surroundings(const Nesting *nesting, const Part *inner) {
+    Surroundings around = {0};
+    for (size_t k = 0; k < nesting->met_count; k++) {
+        const Part *part = &nesting->parts->list[nesting->met[k]];
+        if (nesting->tallies[nesting->met[k]].votes < VOTES_NEEDED || part->role == PART_SHEET) {
+            continue;
+        }
+        if (inner && !(bounds_hold(&part->bounds, inner->bounds.low) &&
+                       bounds_hold(&part->bounds, inner->bounds.high))) {
+            continue;
+        }
+        around.solids += part->role == PART_SOLID;
+        around.cavities += part->role == PART_CAVITY;
+        if (!around.outermost ||
+            bounds_volume(&part->bounds) > bounds_volume(&around.outermost->bounds)) {
+            around.outermost = part;
+        }
+    }
+    return around;
+}
+
+bool is_in_solid(Nesting *nesting, Vector point, bool is_enclosed) {
+    const int rays_to_open_parts = cast_rays(nesting, point);
+    const Surroundings around = count_surroundings(nesting, NULL);
+    if (around.solids > 0) {
+        return around.solids > around.cavities;
+    }
+    /* Loose faces that close a space between them are a solid with cracks. Closed parts that do so
+     * are the walls of a room. */
+    return is_enclosed && 2 * rays_to_open_parts > RAY_COUNT;
+}
+
+typedef struct Contact {
+    const Parts *parts;
+    const Part *part;
+} Contact;
+
+static bool is_of_another_part(void *context, uint32_t triangle, double fraction) {
+    (void)fraction;
+    const Contact *contact = context;
+    return part_of(contact->parts, triangle) != contact->part;
+}
+
+/* Sets the flag of each part that is not exposed and has an edge that meets another part. */
+static void find_contacts(const Nesting *nesting, bool *touches_another) {
+    const Mesh *mesh = nesting->tree->mesh;
+    for (size_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
+        Contact contact = {.parts = nesting->parts, .part = part_of(nesting->parts, triangle)};
+        bool *touches = &touches_another[nesting->parts->of_triangle[triangle]];
+        for (int corner = 0; corner < 3 && !*touches && !contact.part->is_exposed; corner++) {
+            *touches = tree_trace(nesting->tree, mesh_corner(mesh, triangle, corner),
+                                  mesh_corner(mesh, triangle, (corner + 1) % 3), is_of_another_part,
+                                  &contact);
+        }
+    }
+}
+
+/* The parts round this one must have their roles, and it must still be a sheet itself. */
+static PartRole choose_role(Nesting *nesting, const Part *part, bool touches_another) {
+    if (part->is_exposed) {
+        return PART_SOLID;
+    }
+    cast_rays(nesting, mesh_centroid(nesting->tree->mesh, part->triangle));
+    const Surroundings around = count_surroundings(nesting, part);
+    if (!around.outermost) {
+        return PART_SOLID;
+    }
+    const bool is_buried = around.solids > around.cavities;
+    const bool is_wound_as_cavity = part->signed_volume * around.outermost->signed_volume < 0;
+    if (is_buried && (!touches_another || is_wound_as_cavity)) {
+        return PART_CAVITY;
+    }
+    return part->is_open ? PART_SHEET : PART_SOLID;
+}
+
+typedef struct Rank {
+    double volume; /* of a part's bounds */
+    size_t index;
+} Rank;
+
+static int compare_largest_first(const void *a, const void *b) {
+    const Rank *first = a;
+    const Rank *second = b;
+    if (first->volume != second->volume) {
+        return first->volume > second->volume ? -1 : 1;
+    }
+    return first->index < second->index ? -1 : 1;
+}
+
+static void assign_roles(Nesting *nesting, const bool *touches_another, bool holes_are_open,
+                         Rank *order) {
+    Parts *parts = nesting->parts;
+    for (size_t k = 0; k < parts->count; k++) {
+        parts->list[k].role = PART_SHEET;
+        order[k] = (Rank){.volume = bounds_volume(&parts->list[k].bounds), .index = k};
+    }
+    qsort(order, parts->count, sizeof(Rank), compare_largest_first);
+    for (size_t k = 0; k < parts->count; k++) {
+        Part *part = &parts->list[order[k].index];
+        if (!(part->is_open && holes_are_open)) {
+            part->role = choose_role(nesting, part, touches_another[order[k].index]);
+        }
+    }
+}
+
+bool nesting_find(Nesting *nesting, const Tree *tree, Parts *parts, bool holes_are_open,
+                  Problem *problem) {
+    const Bounds bounds = parts_bounds(parts);
+    *nesting = (Nesting){
+        .tree = tree,
+        .parts = parts,
+        .ray_length = 2 * vector_length(bounds_size(&bounds)),
+        .tallies = allocate(parts->count, sizeof(Tally), problem),
+        .met = allocate(parts->count, sizeof(uint32_t), problem),
+    };
+    bool *touches_another = allocate(parts->count, sizeof(bool), problem);
+    Rank *order = allocate(parts->count, sizeof(Rank), problem);
+    const bool ok = nesting->tallies && nesting->met && touches_another && order;
+    if (ok) {
+        if (parts->count > 1) {
+            find_contacts(nesting, touches_another);
+        }
+        assign_roles(nesting, touches_another, holes_are_open, order);
+    }
+    free(touches_another);
+    free(order);
+    return ok;
+}
+
+void nesting_free(Nesting *nesting) {
+    free(nesting->tallies);
+    free(nesting->met);
+    *nesting = (Nesting){0};
+}

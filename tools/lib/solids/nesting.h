@@ -1,0 +1,28 @@
+/* Which of a mesh's parts are cavities in others, and whether a point is in the solid. */
+#ifndef TOOLS_LIB_SOLIDS_NESTING_H
+#define TOOLS_LIB_SOLIDS_NESTING_H
+
+#include "tools/lib/solids/parts.h"
+#include "tools/lib/solids/tree.h"
+
+typedef struct Tally Tally;
+
+typedef struct Nesting {
+    const Tree *tree;
+    Parts *parts;
+    double ray_length; /* m; enough to leave the mesh from any point in its bounds */
+    Tally *tallies;    /* for each part, what the rays from the latest point found */
+    uint32_t *met;     /* the parts that those rays met */
+    size_t met_count;
+} Nesting;
+
+/* Gives each part its role, for which it reads `is_exposed`. If `holes_are_open`, any part with a
+ * hole is a sheet. Free the nesting whether or not this succeeds. */
+bool nesting_find(Nesting *nesting, const Tree *tree, Parts *parts, bool holes_are_open,
+                  Problem *problem);
+void nesting_free(Nesting *nesting);
+
+/* Whether a point is in the solid. `is_enclosed` says that no air from outside can reach it. */
+bool is_in_solid(Nesting *nesting, Vector point, bool is_enclosed);
+
+#endif

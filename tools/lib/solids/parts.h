@@ -1,0 +1,44 @@
+/* The connected parts of a mesh, and whether each is closed. */
+#ifndef TOOLS_LIB_SOLIDS_PARTS_H
+#define TOOLS_LIB_SOLIDS_PARTS_H
+
+#include "tools/lib/formats/mesh.h"
+
+typedef enum PartRole {
+    PART_SOLID,  /* what it surrounds is solid */
+    PART_CAVITY, /* what it surrounds is taken out of a solid */
+    PART_SHEET   /* it surrounds nothing */
+} PartRole;
+
+typedef struct Part {
+    Bounds bounds;
+    double signed_volume; /* m^3; positive if its faces are wound to look outwards */
+    uint32_t triangle;    /* one of its own */
+    bool is_open;         /* some edge borders a hole */
+    bool is_misoriented;  /* some neighbouring faces are wound opposite ways */
+
+    /* What regions.c and nesting.c find. */
+    bool is_exposed; /* the air round the mesh reaches it */
+    PartRole role;
+} Part;
+
+typedef struct Parts {
+    Part *list;
+    size_t count;
+    uint32_t *of_triangle; /* the index of each triangle's part */
+    int open_edges;        /* in all of the parts */
+} Parts;
+
+/* Makes triangles share the points that are at the same place, and removes those with no area. Then
+ * finds the parts. The triangles' points must be finite. Free the parts whether or not this
+ * succeeds. */
+bool find_parts(Mesh *mesh, Parts *parts, Problem *problem);
+void parts_free(Parts *parts);
+
+Bounds parts_bounds(const Parts *parts);
+
+static inline Part *part_of(const Parts *parts, size_t triangle) {
+    return &parts->list[parts->of_triangle[triangle]];
+}
+
+#endif

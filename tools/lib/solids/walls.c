@@ -1,0 +1,199 @@
+/* The engine interpolates between samples, so a wall that passes between them is not there. On a
+ * flat sheet the interpolated distance is at most half a spacing, at any tilt. At a crease it is at
+ * most 0.61, and at the corner of a box 0.63. So a wall has no gap if each of its faces is moved
+ * out until it is that far from the wall's middle.
+ *
+ * The thickness is measured along the normal, so thick solids keep their size. */
+#include "tools/lib/solids/walls.h"
+
+#include "tools/lib/solids/regions.h"
+
+#include <stdlib.h>
+
+#define HALF_WALL 0.65 /* spacings; see above */
+
+/* A sheet is also made just over a cell thick, so that an emitter always covers cell centres. But
+ * it must fit in the lattice's padding. */
+#define HALF_SHEET_CELLS 0.51
+#define MAX_HALF_SHEET 2.0 /* spacings */
+
+/* Two faces make a wall if the cosine of the angle between them is above this, which is about 37
+ * degrees. A blunter wedge is the edge of a thick solid, and padding would put a bead along it. */
+#define PARALLEL_COSINE 0.8
+
+/* Spacings. Faces nearer to each other than this are at the same place. */
+#define SAME_PLACE 1e-4
+
+/* Spacings by which a probe keeps from a triangle's edges, so that it does not run along the next
+ * face. */
+#define EDGE_INSET 0.05
+
+/* Spacings. Further from a wall than this, the distance does not shape the flow, and is left. */
+#define WALL_REACH 4.0
+
+enum { OUTSIDE, INSIDE, ON_NEITHER_SIDE };
+
+typedef struct Walls {
+    const SampledSolid *solid;
+    const Tree *tree;
+    uint8_t *sides;    /* for each sample, before any padding */
+    double thickness;  /* m; the least that a wall needs */
+    double half_sheet; /* m; the padding of a sheet */
+} Walls;
+
+/* Finds one of the eight samples round a point. Beyond the lattice they are the nearest ones. */
+static void sample_near(const SampledSolid *solid, Vector point, int corner, int at[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        const double below = floor((point.v[axis] - solid->origin.v[axis]) / solid->spacing);
+        at[axis] = (int)CLAMP(below + (corner >> axis & 1), 0, solid->distances.count[axis] - 1);
+    }
+}
+
+/* A point is what a sample that it can see is. If it sees none, it is within a thin solid. */
+static bool is_point_inside(const Walls *walls, Vector point) {
+    for (int corner = 0; corner < 8; corner++) {
+        int at[3];
+        sample_near(walls->solid, point, corner, at);
+        const uint8_t side = walls->sides[sample_index(walls->solid, at)];
+        if (side != ON_NEITHER_SIDE &&
+            !tree_blocks(walls->tree, point, sample_position(walls->solid, at))) {
+            return side == INSIDE;
+        }
+    }
+    return true;
+}
+
+typedef struct FirstHit {
+    double after; /* only hits beyond this fraction count */
+    double fraction;
+    uint32_t triangle;
+} FirstHit;
+
+static bool keep_first_hit(void *context, uint32_t triangle, double fraction) {
+    FirstHit *hit = context;
+    if (fraction > hit->after && fraction < hit->fraction) {
+        hit->fraction = fraction;
+        hit->triangle = triangle;
+    }
+    return false;
+}
+
+/* Returns how far the solid goes on from a point of the surface in a direction, up to the thickness
+ * of a wall. It passes through faces that are buried in the solid. */
+static double solid_depth(const Walls *walls, Vector point, Vector direction) {
+    const Vector end = vector_add_scaled(point, walls->thickness, direction);
+    double reached = 0; /* as a fraction of the way to the end */
+    bool is_wedge = false;
+    while (reached < 1) {
+        FirstHit hit = {.after = reached + SAME_PLACE, .fraction = 1};
+        tree_trace(walls->tree, point, end, keep_first_hit, &hit);
+        if (!is_point_inside(walls, vector_lerp(point, end, (reached + hit.fraction) / 2))) {
+            break;
+        }
+        const Vector normal = vector_normalize(mesh_normal(walls->tree->mesh, hit.triangle));
+        is_wedge = fabs(vector_dot(normal, direction)) < PARALLEL_COSINE;
+        reached = hit.fraction;
+    }
+    return walls->thickness * (is_wedge ? 1 : reached);
+}
+
+/* Returns how far a triangle must move out at one of its points, in m. */
+static double padding_at(const Walls *walls, uint32_t triangle, Vector point) {
+    const Mesh *mesh = walls->tree->mesh;
+    const Vector centroid = mesh_centroid(mesh, triangle);
+    const double inset = EDGE_INSET * walls->solid->spacing;
+    const Vector probe =
+        vector_lerp(point, centroid, inset / MAX(vector_distance(point, centroid), inset));
+    const Vector normal = vector_normalize(mesh_normal(mesh, triangle));
+    double thickness = solid_depth(walls, probe, vector_scale(normal, -1));
+    if (thickness < walls->thickness) {
+        thickness += solid_depth(walls, probe, normal);
+    }
+    return thickness == 0 ? walls->half_sheet : MAX(walls->thickness - thickness, 0) / 2;
+}
+
+/* Probes a triangle at its centroid and, if it is larger than a spacing, halfway to each corner. On
+ * a cropped lattice, a probe that would be outside moves to the point nearest to the middle. */
+static bool is_thin(const Walls *walls, uint32_t triangle, const Bounds *lattice) {
+    const Mesh *mesh = walls->tree->mesh;
+    Bounds bounds = bounds_empty();
+    for (int corner = 0; corner < 3; corner++) {
+        bounds_include(&bounds, mesh_corner(mesh, triangle, corner));
+    }
+    if (!bounds_overlap(&bounds, lattice)) {
+        return false;
+    }
+    const Vector centroid = mesh_centroid(mesh, triangle);
+    const int probes = vector_largest(bounds_size(&bounds)) > walls->solid->spacing ? 4 : 1;
+    for (int k = 0; k < probes; k++) {
+        Vector probe =
+            k == 0 ? centroid : vector_lerp(centroid, mesh_corner(mesh, triangle, k - 1), 0.5);
+        if (!bounds_hold(lattice, probe)) {
+            probe = nearest_point_on_triangle(mesh, triangle, bounds_center(lattice));
+        }
+        if (padding_at(walls, triangle, probe) > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void pad_samples(const Walls *walls, const Tree *thin) {
+    const SampledSolid *solid = walls->solid;
+    const double reach = WALL_REACH * solid->spacing + walls->half_sheet;
+    Nearest nearest = {0};
+    for (size_t k = 0; k < array_size(&solid->distances); k++) {
+        const double distance = (double)solid->distances.values[k];
+        if (distance >= reach) {
+            continue;
+        }
+        const double search = MIN(fabs(distance) + walls->half_sheet, reach);
+        tree_find_nearest(thin, sample_position_at(solid, k), search, &nearest);
+        const double padding =
+            nearest.is_found ? padding_at(walls, nearest.triangle, nearest.point) : 0;
+        if (padding > 0) {
+            const bool is_in_this_wall = nearest.distance < SAME_PLACE * solid->spacing - distance;
+            const double to_wall = is_in_this_wall ? distance : nearest.distance;
+            solid->distances.values[k] = (float)MIN(distance, to_wall - padding);
+        }
+    }
+}
+
+static bool pad_thin_triangles(const Walls *walls, bool *is_chosen, Problem *problem) {
+    const Mesh *mesh = walls->tree->mesh;
+    const Bounds lattice = lattice_bounds(walls->solid);
+    for (size_t k = 0; k < mesh->triangle_count; k++) {
+        is_chosen[k] = is_thin(walls, (uint32_t)k, &lattice);
+    }
+    Tree thin;
+    const bool ok = tree_build(&thin, mesh, is_chosen, problem);
+    if (ok && thin.triangle_count > 0) {
+        pad_samples(walls, &thin);
+    }
+    tree_free(&thin);
+    return ok;
+}
+
+bool thicken_walls(SampledSolid *solid, const Tree *tree, double cell_size, Problem *problem) {
+    const size_t total = array_size(&solid->distances);
+    const Walls walls = {
+        .solid = solid,
+        .tree = tree,
+        .sides = allocate(total, sizeof(uint8_t), problem),
+        .thickness = 2 * HALF_WALL * solid->spacing,
+        .half_sheet = CLAMP(HALF_SHEET_CELLS * cell_size, HALF_WALL * solid->spacing,
+                            MAX_HALF_SHEET * solid->spacing),
+    };
+    bool *is_chosen = allocate(tree->mesh->triangle_count, sizeof(bool), problem);
+    const float on_surface = (float)(ON_SURFACE * solid->spacing);
+    bool ok = walls.sides && is_chosen;
+    for (size_t k = 0; ok && k < total; k++) {
+        const float distance = solid->distances.values[k];
+        const uint8_t side = distance < 0 ? INSIDE : OUTSIDE;
+        walls.sides[k] = fabsf(distance) <= on_surface ? ON_NEITHER_SIDE : side;
+    }
+    ok = ok && pad_thin_triangles(&walls, is_chosen, problem);
+    free(walls.sides);
+    free(is_chosen);
+    return ok;
+}
