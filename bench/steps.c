@@ -1,5 +1,6 @@
 /* Times whole steps of the plume. Other cases that advance a simulation share its Stepper. */
 #include "bench/cases.h"
+#include "tools/lib/support/thread_pool.h"
 
 #include <stdlib.h>
 
@@ -9,8 +10,7 @@ double cell_count(flue_sim *sim) {
 }
 
 flue_host host_for(const Case *self) {
-    flue_host host;
-    flue_host_init(&host);
+    flue_host host = program_host();
     host.threads = self->threads;
     host.pin = self->pin;
     return host;

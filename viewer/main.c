@@ -1,5 +1,6 @@
 /* flue-view: its command line, starting up and shutting down. */
 #include "tools/lib/scene_file/inputs.h"
+#include "tools/lib/support/thread_pool.h"
 #include "viewer/event_loop.h"
 
 #include <signal.h>
@@ -52,7 +53,7 @@ static bool run(Program *program, char **arguments, Problem *problem) {
     Viewer *viewer = &program->viewer;
     Session *session = &viewer->session;
     Launch *launch = &session->launch;
-    flue_host_init(&launch->host);
+    launch->host = program_host();
     CHECK(parse_options(arguments, options, take_option, program, problem));
     CHECK(session_open(session, launch->scene ? launch->scene : DEFAULT_SCENE, problem));
     if (program->record_path) {

@@ -7,6 +7,7 @@
 #include "tools/lib/playback/launch.h"
 #include "tools/lib/playback/notes.h"
 #include "tools/lib/playback/play.h"
+#include "tools/lib/support/thread_pool.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -75,7 +76,7 @@ bool command_check(char **words, Problem *problem) {
     Launch launch = {0};
     Scene scene = {0};
     Play play = {0};
-    flue_host_init(&launch.host);
+    launch.host = program_host();
     const bool ok = check_scene(words, &launch, &scene, &play, problem);
     play_stop(&play);
     scene_free(&scene);

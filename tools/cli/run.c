@@ -10,6 +10,7 @@
 #include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/scene_file/numbers.h"
 #include "tools/lib/support/clock.h"
+#include "tools/lib/support/thread_pool.h"
 #include "tools/lib/support/words.h"
 
 #include <signal.h>
@@ -312,7 +313,7 @@ static bool report_results(const Run *run, Problem *problem) {
 bool command_run(char **words, Problem *problem) {
     Run run = {.plan = {.folder = "out", .every = 1, .frames = -1},
                .checkpoint_interval = DEFAULT_CHECKPOINT_INTERVAL};
-    flue_host_init(&run.launch.host);
+    run.launch.host = program_host();
     bool ok = read_options(&run, words, problem) && start_run(&run, problem);
     run.report = report_start(&run.play, run.plan.frames);
     ok = ok && simulate(&run, problem);

@@ -11,6 +11,7 @@
 extern "C" {
 #include "tools/lib/formats/level_set.h"
 #include "tools/lib/formats/vdb.h"
+#include "tools/lib/support/thread_pool.h"
 }
 
 using openvdb::Coord;
@@ -141,7 +142,7 @@ class GridBuilder {
   private:
     const flue_view *views;
     const flue_view cells; // the density's view, whose counts and strides serve every field
-    [[maybe_unused]] const int threads; // unused without OpenMP
+    const int threads;
     const bool half_floats;
     const openvdb::math::Transform::Ptr transform;
     const Coord leaves;                    // how many along each axis
@@ -190,26 +191,29 @@ class GridBuilder {
         using Leaf = typename Grid::TreeType::LeafNodeType;
         std::vector<std::unique_ptr<Leaf>> new_leaves(velocity_boxes.size());
         std::atomic<bool> is_out_of_memory = false;
-        const int layers = leaves.z();
-        const int rows = leaves.y();
-#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads)
-        for (int z = 0; z < layers; z++) {
-            for (int y = 0; y < rows; y++) {
-                try { // an exception must not leave an OpenMP loop
+        std::atomic<int> next_row = 0;
+        auto take_rows = [&] {
+            try { // an exception must not leave a task
+                for (int row = next_row++; row < leaves.y() * leaves.z(); row = next_row++) {
                     for (int x = 0; x < leaves.x(); x++) {
-                        const CoordBBox box = box_of({x, y, z});
-                        const size_t number = number_of({x, y, z});
+                        const Coord leaf(x, row % leaves.y(), row / leaves.y());
+                        const CoordBBox box = box_of(leaf);
+                        const size_t number = number_of(leaf);
                         if (is_needed(box, number)) {
                             new_leaves[number] =
                                 std::make_unique<Leaf>(to_vdb(box.min()), grid.background());
                             fill(*new_leaves[number], box, number);
                         }
                     }
-                } catch (const std::bad_alloc &) {
-                    is_out_of_memory = true;
                 }
+            } catch (const std::bad_alloc &) {
+                is_out_of_memory = true;
             }
-        }
+        };
+        const auto task = [](void *work, int32_t /*unused*/) {
+            (*static_cast<decltype(take_rows) *>(work))();
+        };
+        run_in_parallel(task, &take_rows, threads);
         if (is_out_of_memory) {
             throw std::bad_alloc();
         }

@@ -1,4 +1,5 @@
 #include "tools/lib/render/frame.h"
+#include "tools/lib/support/thread_pool.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -25,6 +26,26 @@ void renderer_destroy(Renderer *renderer) {
     }
 }
 
+typedef struct RowsPass {
+    Frame *frame;
+    RowsJob *job;
+    const void *context;
+    int rows, batch;
+    size_t pixels_per_thread; /* of scratch */
+    atomic_int next_row;
+} RowsPass;
+
+static void take_batches(void *work, int32_t thread) {
+    RowsPass *pass = work;
+    rgba *all_scratch = pass->frame->renderer->buffers[BUFFER_SCRATCH].data;
+    rgba *scratch = all_scratch + pass->pixels_per_thread * (size_t)thread;
+    int first = atomic_fetch_add(&pass->next_row, pass->batch);
+    while (first < pass->rows) {
+        pass->job(pass->frame, pass->context, first, MIN(first + pass->batch, pass->rows), scratch);
+        first = atomic_fetch_add(&pass->next_row, pass->batch);
+    }
+}
+
 bool parallel_rows(Frame *frame, int rows, int batch, size_t scratch_pixels, RowsJob *job,
                    const void *context) {
     const int threads = CLAMP((rows + batch - 1) / batch, 1, frame->info.threads);
@@ -32,17 +53,13 @@ bool parallel_rows(Frame *frame, int rows, int batch, size_t scratch_pixels, Row
     const size_t per_thread = (scratch_pixels + 7) & ~(size_t)3;
     Buffer *buffer = &frame->renderer->buffers[BUFFER_SCRATCH];
     CHECK(buffer_reserve(buffer, sizeof(rgba) * per_thread * (size_t)threads, frame->problem));
-    atomic_int next_row = 0, next_thread = 0;
-#pragma omp parallel num_threads(threads)
-    {
-        const size_t thread = (size_t)atomic_fetch_add(&next_thread, 1);
-        rgba *scratch = (rgba *)buffer->data + per_thread * thread;
-        int first = atomic_fetch_add(&next_row, batch);
-        while (first < rows) {
-            job(frame, context, first, MIN(first + batch, rows), scratch);
-            first = atomic_fetch_add(&next_row, batch);
-        }
-    }
+    RowsPass pass = {.frame = frame,
+                     .job = job,
+                     .context = context,
+                     .rows = rows,
+                     .batch = batch,
+                     .pixels_per_thread = per_thread};
+    run_in_parallel(take_batches, &pass, threads);
     return true;
 }
 
