@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 extern "C" {
@@ -87,7 +88,16 @@ bool run_registered_cases(char **flags, ForwardingReporter &reporter, Problem *p
     return true;
 }
 
+// The header gives no version, but this member came in the same release as the unit.
+template <class Reporter, class = void> constexpr bool has_runs_config = false;
+template <class Reporter>
+constexpr bool has_runs_config<Reporter, std::void_t<decltype(&Reporter::ReportRunsConfig)>> = true;
+
 } // namespace
+
+const char *min_time_unit(void) {
+    return has_runs_config<benchmark::BenchmarkReporter> ? "s" : "";
+}
 
 bool run_cases(const Case *cases, size_t count, char **flags, ResultHandler *handle, void *context,
                Problem *problem) {

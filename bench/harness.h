@@ -62,6 +62,10 @@ typedef struct Result {
     Work work;
 } Result;
 
+/* What must follow the seconds in --benchmark_min_time. Google Benchmark wants "s" from version 1.8
+ * on, and refuses it before. */
+const char *min_time_unit(void);
+
 typedef void ResultHandler(void *context, const Result *result);
 
 /* Runs the cases, and gives each result to `handle` as it comes. `flags` is a command line for

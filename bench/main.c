@@ -11,7 +11,7 @@
 #include <string.h>
 
 #define BENCHMARK_PREFIX "--benchmark_"
-#define DEFAULT_MIN_SECONDS "0.1" /* for each case that has no fixed number of iterations */
+#define DEFAULT_MIN_SECONDS 0.1 /* for each case that has no fixed number of iterations */
 #define MAX_LOOP_SECONDS 1e6
 
 enum { MAX_FLAGS = 32 };
@@ -106,10 +106,24 @@ static bool add_flag(Program *program, const char *prefix, const char *value, Pr
     return true;
 }
 
+static bool add_min_time(Program *program, double seconds, Problem *problem) {
+    char value[32];
+    snprintf(value, sizeof value, "%g%s", seconds, min_time_unit());
+    return add_flag(program, "--benchmark_min_time=", value, problem);
+}
+
+static bool add_loop_time(Program *program, const char *text, Problem *problem) {
+    double seconds = 0;
+    if (!parse_number(text, 0, MAX_LOOP_SECONDS, &seconds, problem)) {
+        return WITHIN(problem, "--loop");
+    }
+    return add_min_time(program, seconds, problem);
+}
+
 /* Moves Google Benchmark's flags out of `arguments`, and parses the rest. */
 static bool parse_command_line(Program *program, char **arguments, Problem *problem) {
     CHECK(add_flag(program, "", "flue-bench", problem));
-    CHECK(add_flag(program, "--benchmark_min_time=", DEFAULT_MIN_SECONDS, problem));
+    CHECK(add_min_time(program, DEFAULT_MIN_SECONDS, problem));
     int kept = 0;
     for (int k = 0; arguments[k]; k++) {
         if (strncmp(arguments[k], BENCHMARK_PREFIX, strlen(BENCHMARK_PREFIX)) == 0) {
@@ -130,11 +144,6 @@ static bool check_options(const char *const values[NUM_OPTIONS], Problem *proble
     if (values[OPTION_PLOT]) {
         CHECK(check_writable(values[OPTION_PLOT], problem));
     }
-    double seconds = 0;
-    if (values[OPTION_LOOP] &&
-        !parse_number(values[OPTION_LOOP], 0, MAX_LOOP_SECONDS, &seconds, problem)) {
-        return WITHIN(problem, "--loop");
-    }
     return true;
 }
 
@@ -145,7 +154,9 @@ static bool run_benchmarks(Program *program, Problem *problem) {
     CHECK(add_flag(program, "--benchmark_filter=", values[OPTION_FILTER], problem));
     CHECK(add_flag(program, "--benchmark_out=", values[OPTION_JSON], problem));
     CHECK(add_flag(program, "--benchmark_list_tests=", values[OPTION_LIST], problem));
-    CHECK(add_flag(program, "--benchmark_min_time=", values[OPTION_LOOP], problem));
+    if (values[OPTION_LOOP]) {
+        CHECK(add_loop_time(program, values[OPTION_LOOP], problem));
+    }
     CHECK(list_cases(&program->list, &program->threads, &table->machine, problem));
 
     /* Google Benchmark removes the flags that it knows, so it gets a copy of the list. */
