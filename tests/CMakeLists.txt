@@ -1,6 +1,7 @@
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
-if(NOT CMOCKA_FOUND)
-  message(STATUS "Flue: building without cmocka, so with no tests")
+flue_try_optional(FLUE_HAS_CMOCKA NAME cmocka LOSS "no tests" NEEDS CMOCKA_FOUND LANGUAGE C
+  SOURCES support.h HEADERS "setjmp|std|cmocka" CALL "print_message(\" \")" LIBRARIES PkgConfig::CMOCKA)
+if(NOT FLUE_HAS_CMOCKA)
   return()
 endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -36,4 +37,7 @@ foreach(script ${scripts})
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${script} PROPERTIES
     ENVIRONMENT "FLUE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+  if((script MATCHES "^viewer/" AND NOT TARGET flue-view) OR (script MATCHES "^bench/" AND NOT TARGET flue-bench))
+    set_tests_properties(${script} PROPERTIES DISABLED TRUE)
+  endif()
 endforeach()

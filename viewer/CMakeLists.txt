@@ -1,9 +1,10 @@
 pkg_check_modules(SDL2 IMPORTED_TARGET sdl2)
-if(NOT SDL2_FOUND)
-  message(STATUS "Flue: building without SDL2, so with no viewer")
+file(GLOB sources CONFIGURE_DEPENDS *.c *.h)
+flue_try_optional(FLUE_HAS_SDL2 NAME SDL2 LOSS "no viewer" NEEDS SDL2_FOUND LANGUAGE C
+  SOURCES ${sources} HEADERS SDL CALL "SDL_Quit()" LIBRARIES PkgConfig::SDL2)
+if(NOT FLUE_HAS_SDL2)
   return()
 endif()
-file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(flue-view ${sources})
 target_link_libraries(flue-view PRIVATE flue_tools flue::flue PkgConfig::SDL2)
 flue_warnings(flue-view)

@@ -17,6 +17,10 @@ needs_vdb = pytest.mark.skipif(not HAS_VDB, reason="this build has no OpenVDB")
 
 
 def import_openvdb():
-    """OpenVDB's Python module, which was called pyopenvdb before version 12."""
+    """OpenVDB's Python module, which was called pyopenvdb before version 12.
+
+    It is an optional package, so the test is skipped if it has neither name."""
     name = "openvdb" if importlib.util.find_spec("openvdb") else "pyopenvdb"
+    if not importlib.util.find_spec(name):
+        pytest.skip("OpenVDB's Python module is not installed")
     return importlib.import_module(name)

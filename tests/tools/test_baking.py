@@ -1,5 +1,6 @@
 """The pictures, volumes, films and flipbooks that a run writes, and the meshes that it reads."""
 
+import importlib.util
 import json
 import subprocess
 from xml.etree import ElementTree
@@ -107,6 +108,7 @@ def test_vdb_holds_the_fields_in_metres_with_z_up(half, tmp_path):
     assert json.loads((tmp_path / "smoke.json").read_text())["fps"] == 10
 
 
+@pytest.mark.skipif(not importlib.util.find_spec("vtkmodules"), reason="VTK is not installed")
 def test_vtk_reads_the_sequence(tmp_path):
     from vtkmodules.util.numpy_support import vtk_to_numpy
     from vtkmodules.vtkIOXML import vtkXMLImageDataReader
