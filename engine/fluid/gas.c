@@ -10,6 +10,10 @@
 #include "engine/objects/solids.h"
 #include "engine/objects/swept_cells.h"
 
+/* The most audits in a round of calls that changes each object once. With more, the pool is a
+ * little tighter and the round takes longer. */
+enum { AUDITS_PER_ROUND = 8 };
+
 /* Each stage returns its scratch arrays, so the step needs as many as the stage that needs most. */
 static int scratch_count(int dim, FieldSet fields, const flue_settings *settings) {
     const bool with_solids = fields & FIELD_BIT(FIELD_SOLID_DISTANCE);
@@ -65,26 +69,46 @@ static flue_status reserve_rows(Gas *gas, int64_t more) {
     return projection_reserve_solids(&gas->projection);
 }
 
-flue_status gas_reserve_solid_rows(Gas *gas, const Objects *objects, int count) {
-    gas->motion_rows = rows_for_moving_obstacles(&gas->domain, objects, 0);
-    return reserve_rows(gas, count + gas->motion_rows);
+static void count_rows_for_motion(Gas *gas, const Objects *objects) {
+    gas->row_budget = (RowBudget){.for_motion = rows_for_moving_obstacles(&gas->domain, objects),
+                                  .audit_step = gas->steps};
 }
 
-/* Rows that obstacles have left, and motions that have ended, are looked for only if the pool would
- * otherwise grow. To do that in each call would take as long as there are obstacles. */
+flue_status gas_reserve_solid_rows(Gas *gas, const Objects *objects, int count) {
+    count_rows_for_motion(gas, objects);
+    return reserve_rows(gas, count + gas->row_budget.for_motion);
+}
+
+/* The budget for motion, without the obstacle that has this id. */
+static int64_t rows_for_others(const Gas *gas, const Objects *objects, flue_id id) {
+    const Object *old = object_with_id(objects, id);
+    const bool is_counted = old && object_may_move(old);
+    return gas->row_budget.for_motion - (is_counted ? rows_for_obstacle(&gas->domain, old) : 0);
+}
+
+/* An audit finds the rows that obstacles have left, and the motions that have ended. It looks at
+ * every object, so it comes only when the pool would otherwise grow, and a few times a step. */
+static bool is_audit_due(const Gas *gas, const Objects *objects, const Object *obstacle) {
+    const Domain *domain = &gas->domain;
+    const RowBudget *budget = &gas->row_budget;
+    const int64_t wanted = domain->solid_rows.used + rows_for_obstacle(domain, obstacle) +
+                           rows_for_others(gas, objects, obstacle->id);
+    return !solid_rows_have_room(&domain->solid_rows, &domain->grid, wanted) &&
+           (budget->audit_step != gas->steps || budget->calls * AUDITS_PER_ROUND >= objects->count);
+}
+
 flue_status gas_reserve_obstacle(Gas *gas, const Objects *objects, const Object *obstacle) {
     Domain *domain = &gas->domain;
-    const SolidRows *rows = &domain->solid_rows;
     TRY(box_tree_reserve(&domain->obstacle_tree, objects->count + 1, &domain->runtime->memory));
-    int own_rows = rows_for_obstacle(domain, obstacle);
-    int64_t other_rows = gas->motion_rows;
-    if (!solid_rows_have_room(rows, &domain->grid, rows->used + own_rows + other_rows)) {
+    gas->row_budget.calls = MIN(gas->row_budget.calls + 1, MAX_OBJECTS);
+    if (is_audit_due(gas, objects, obstacle)) {
         solids_catch_up_now(domain, objects);
-        own_rows = rows_for_obstacle(domain, obstacle);
-        other_rows = rows_for_moving_obstacles(domain, objects, obstacle->id);
+        count_rows_for_motion(gas, objects);
     }
+    const int own_rows = rows_for_obstacle(domain, obstacle);
+    const int64_t other_rows = rows_for_others(gas, objects, obstacle->id);
     TRY(reserve_rows(gas, own_rows + other_rows));
-    gas->motion_rows = other_rows + (object_may_move(obstacle) ? own_rows : 0);
+    gas->row_budget.for_motion = other_rows + (object_may_move(obstacle) ? own_rows : 0);
     return FLUE_OK;
 }
 
@@ -95,7 +119,7 @@ static flue_status reserve_all_obstacles(Gas *gas, const Objects *objects) {
     FOR_OBJECTS (object, objects) {
         count += object->is_obstacle ? rows_for_obstacle(domain, object) : 0;
     }
-    gas->motion_rows += rows_for_moving_obstacles(domain, objects, 0);
+    gas->row_budget.for_motion += rows_for_moving_obstacles(domain, objects);
     return reserve_rows(gas, count);
 }
 

@@ -5,12 +5,19 @@
 #include "engine/fluid/projection.h"
 #include "engine/fluid/transport.h"
 
+/* What lets a call reserve rows of solids for one obstacle without looking at all the others. */
+typedef struct RowBudget {
+    int64_t for_motion;  /* at least as many rows as the obstacles need to move in */
+    uint64_t audit_step; /* the gas's steps when that was last exact */
+    int calls;           /* since then */
+} RowBudget;
+
 typedef struct Gas {
     Domain domain;
     Projection projection;
     TransportRows transport;
-    float *row_burnt;    /* the fuel that each row burnt in the latest substep */
-    int64_t motion_rows; /* at least as many rows of solids as the obstacles need to move in */
+    float *row_burnt; /* the fuel that each row burnt in the latest substep */
+    RowBudget row_budget;
 
     double time;           /* s */
     uint64_t steps;        /* substeps so far */

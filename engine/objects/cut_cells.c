@@ -19,6 +19,13 @@
  * 2% more is for distances that are interpolated from samples. */
 #define ROOM_FOR_A_WALL 1.02f
 
+/* Cells round a face in which an obstacle can give it its velocity and slip. */
+enum { WIDEST_MARGIN = 3 };
+
+/* An obstacle that a margin leaves out is half a cell further than that from the face. Half of that
+ * is kept for rounding. */
+#define BEYOND_MARGIN 0.25f
+
 typedef struct SolidArgs {
     const Domain *domain;
     const Objects *objects;
@@ -93,20 +100,38 @@ static float open_fraction(const SolidArgs *args, const int face[3], float below
     return MIN(0.5f + (below + above) / (2 * slope_along), 1.0f);
 }
 
-/* NULL if none is nearer to the point, which lies on this face, than `least`. */
-static const Object *nearest_obstacle(const SolidArgs *args, const int face[3],
-                                      const float point[3], float least) {
-    const Grid *grid = &args->domain->grid;
+typedef struct Nearest {
+    const Object
+        *obstacle; /* NULL if none is nearer than the distance that the search began with */
+    float distance;
+} Nearest;
+
+static Nearest nearest_within(const SolidArgs *args, const int face[3], const float point[3],
+                              int margin, float least) {
     const Object *nearest = NULL;
-    Nearby nearby = obstacles_round(args, face, 3);
+    Nearby nearby = obstacles_round(args, face, margin);
     FOR_NEARBY (obstacle, &nearby) {
-        const float distance = shape_distance(&obstacle->placed, grid->dim, point);
+        const float distance = shape_distance(&obstacle->placed, args->domain->grid.dim, point);
         if (distance < least || (distance == least && nearest && obstacle->id < nearest->id)) {
             nearest = obstacle;
             least = distance;
         }
     }
-    return nearest;
+    return (Nearest){.obstacle = nearest, .distance = least};
+}
+
+/* NULL if none is nearer to the point, which lies on this face, than `least`. Among crowded
+ * obstacles most of those within the widest margin cannot be the nearest. So it first tries the
+ * margin that the expected distance suggests, and keeps what it finds if nothing outside that can
+ * be nearer. */
+static const Object *nearest_obstacle(const SolidArgs *args, const int face[3],
+                                      const float point[3], float expected, float least) {
+    const int margin = (int)CLAMP(expected + 1, 0, (float)WIDEST_MARGIN);
+    Nearest nearest = nearest_within(args, face, point, margin, least);
+    if (margin < WIDEST_MARGIN && nearest.distance > (float)margin + BEYOND_MARGIN) {
+        nearest = nearest_within(args, face, point, WIDEST_MARGIN, least);
+    }
+    return nearest.obstacle;
 }
 
 /* Each face's open fraction, and the velocity and slip of the nearest solid. */
@@ -143,7 +168,8 @@ static void find_faces_in_row(const SolidArgs *args, const Span *span, int y) {
             const float to_painted = painted && !is_on_side(grid, face, axis)
                                          ? (painted[i] + painted[i - step]) / 2
                                          : SOLID_BAND;
-            const Object *nearest = nearest_obstacle(args, face, point, to_painted);
+            const Object *nearest =
+                nearest_obstacle(args, face, point, (below + above) / 2, to_painted);
             open[x] = open_fraction(args, face, below, above);
             velocity[x] = nearest ? object_velocity(args->objects, nearest, point, axis) : 0;
             links[x] |= nearest && nearest->obstacle.no_slip ? NO_SLIP_BIT(axis) : 0;

@@ -72,10 +72,10 @@ int rows_for_obstacle(const Domain *domain, const Object *obstacle) {
     return count;
 }
 
-int64_t rows_for_moving_obstacles(const Domain *domain, const Objects *objects, flue_id except) {
+int64_t rows_for_moving_obstacles(const Domain *domain, const Objects *objects) {
     int64_t count = 0;
     FOR_OBJECTS (object, objects) {
-        if (object->is_obstacle && object->id != except && object_may_move(object)) {
+        if (object->is_obstacle && object_may_move(object)) {
             count += rows_for_obstacle(domain, object);
         }
     }

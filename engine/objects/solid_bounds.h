@@ -37,7 +37,7 @@ int rows_for_shape(const Domain *domain, const Shape *shape);
 /* The same for an obstacle, wherever it goes until a call changes its motion. */
 int rows_for_obstacle(const Domain *domain, const Object *obstacle);
 
-/* That, summed over the obstacles that may move, but for the one whose id is `except`. */
-int64_t rows_for_moving_obstacles(const Domain *domain, const Objects *objects, flue_id except);
+/* That, summed over the obstacles that may move. */
+int64_t rows_for_moving_obstacles(const Domain *domain, const Objects *objects);
 
 #endif
