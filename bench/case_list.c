@@ -15,6 +15,7 @@ enum {
     STEP_ITERATIONS = 40,
     LARGE_STEP_ITERATIONS = 8,
     PREDICTION_ITERATIONS = 5,
+    GROWTH_SIZES = 3,
     PREDICTION_THREADS = 64 /* of the machine that the predict/ cases imagine */
 };
 
@@ -192,6 +193,17 @@ static void add_body_cases(Builder *builder) {
     }
 }
 
+static void add_growth_cases(Builder *builder, int dim) {
+    Case growth;
+    const char *name = NULL;
+    for (int number = 0; (name = growth_case(number, dim, &growth)); number++) {
+        for (int k = 0; k < GROWTH_SIZES; k++) {
+            add(builder, growth, "growth/%s/%dd/%d", name, dim, growth.size);
+            growth.size *= GROWTH_FACTOR;
+        }
+    }
+}
+
 bool list_cases(CaseList *list, const ThreadCounts *threads, const flue_machine *machine,
                 Problem *problem) {
     Builder builder = {
@@ -206,5 +218,7 @@ bool list_cases(CaseList *list, const ThreadCounts *threads, const flue_machine 
     add_plume_cases(&builder, 3);
     add_fire_cases(&builder);
     add_body_cases(&builder);
+    add_growth_cases(&builder, 2);
+    add_growth_cases(&builder, 3);
     return builder.ok;
 }

@@ -117,4 +117,14 @@ extern const Method fire_method;
 extern const Method tracers_method;
 extern const Method balls_method;
 
+/* ---- growth.c: the cost of ten times the objects -------------------------------------------- */
+
+enum { GROWTH_FACTOR = 10 }; /* from one case's number of objects to the next's */
+
+extern const Method growth_method;
+
+/* Makes the case with the fewest objects, still without a name, and returns what it times. Returns
+ * NULL for a number past the last. */
+const char *growth_case(int number, int dim, Case *result);
+
 #endif

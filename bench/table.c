@@ -44,6 +44,18 @@ static void print_roofline(Table *table, const Result *result) {
     }
 }
 
+/* Compares a result with that for a tenth of the objects, if that has just run. */
+static void print_growth(Table *table, const Result *result) {
+    const Case *self = result->bench_case;
+    Result *latest = &table->latest_growth[self->threads];
+    const Case *fewer = latest->bench_case;
+    if (fewer && fewer->variant == self->variant && fewer->dim == self->dim &&
+        fewer->size * GROWTH_FACTOR == self->size) {
+        printf("  %.1f times the cost of %d", result->seconds / latest->seconds, fewer->size);
+    }
+    *latest = *result;
+}
+
 static void print_prediction(const Result *result) {
     const Prediction *prediction = &result->work.prediction;
     const int threads = result->bench_case->threads;
@@ -69,6 +81,9 @@ static void print_measurement(Table *table, const Result *result, double speed_u
         printf("  %.1f frames/s", 1 / result->seconds);
     } else if (work->divergence > 0) {
         printf("  %.1f iterations leave %.1e", work->iterations, work->divergence);
+    }
+    if (self->method == &growth_method) {
+        print_growth(table, result);
     }
     if (self->method == &effect_method) {
         printf("; %.2f substeps a frame", work->substeps);

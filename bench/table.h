@@ -11,6 +11,7 @@ typedef struct Table {
     double peak_bytes_per_second[MAX_BENCH_THREADS + 1];
     double peak_flops_per_second[MAX_BENCH_THREADS + 1];
     Result baseline; /* the current case's first result, against which speed-up is measured */
+    Result latest_growth[MAX_BENCH_THREADS + 1]; /* of a growth/ case, by thread count */
     Plot scaling_plot;
 } Table;
 

@@ -67,5 +67,14 @@ def test_a_prediction_counts_the_passes_that_are_shared(tmp_path):
     assert row["predicted_speed_up"] > 0
 
 
+def test_growth_is_the_ratio_of_two_times_and_every_kind_of_crowd_runs(tmp_path):
+    path = tmp_path / "results"
+    table = bench("--threads=1", "--filter=growth/scene/obstacles/2d/400?/", f"--json={path}")
+    few, many = (row["real_time"] for row in json.loads(path.read_text())["benchmarks"])
+    assert f"  {many / few:.1f} times the cost of 40\n" in table
+    fewest = ["--threads=1", "--filter=growth/.*/2d/(40|1000)/"]
+    assert bench(*fewest).count("growth/") == bench(*fewest, "--list").count("growth/")
+
+
 def test_a_filter_that_matches_nothing_is_refused():
     bench("--filter=nothing", status=2)
