@@ -64,6 +64,17 @@ static size_t hash_name(const char *name) {
     return hash;
 }
 
+const Section *find_named_section(const Document *document, const char *kind, const char *name) {
+    size_t link = document->buckets[hash_name(name) % BUCKET_COUNT];
+    for (; link > 0; link = document->sections[link - 1].next_in_bucket) {
+        const Section *section = &document->sections[link - 1];
+        if (same_word(section->kind, kind) && same_word(section->name, name)) {
+            return section;
+        }
+    }
+    return NULL;
+}
+
 /* `header` is "kind", or a kind and a name with a blank, a dot or a colon between them. */
 static Section *find_or_add_section(Document *document, char *header, int line, Problem *problem) {
     char *kind = trim(header);
@@ -72,12 +83,9 @@ static Section *find_or_add_section(Document *document, char *header, int line, 
         *name = 0;
         name = strip_value(name + 1);
     }
-    size_t *bucket = &document->buckets[hash_name(name) % BUCKET_COUNT];
-    for (size_t link = *bucket; link > 0; link = document->sections[link - 1].next_in_bucket) {
-        Section *existing = &document->sections[link - 1];
-        if (same_word(existing->kind, kind) && same_word(existing->name, name)) {
-            return existing;
-        }
+    Section *existing = (Section *)find_named_section(document, kind, name);
+    if (existing) {
+        return existing;
     }
     if (document->count == MAX_SECTIONS) {
         set_problem(problem, WRONG_INPUT, "the limit is %d sections", MAX_SECTIONS);
@@ -92,6 +100,7 @@ static Section *find_or_add_section(Document *document, char *header, int line, 
         return NULL;
     }
     section->line = line;
+    size_t *bucket = &document->buckets[hash_name(name) % BUCKET_COUNT];
     section->next_in_bucket = *bucket;
     document->count++;
     *bucket = document->count;

@@ -43,6 +43,9 @@ void document_free(Document *document);
 /* Returns the first section of this kind, or NULL. */
 const Section *find_section(const Document *document, const char *kind);
 
+/* Returns the section with this kind and name, or NULL. */
+const Section *find_named_section(const Document *document, const char *kind, const char *name);
+
 /* Returns the entry with this key, or NULL if there is none or `section` is NULL. */
 const Entry *find_entry(const Section *section, const char *key);
 

@@ -83,35 +83,50 @@ static bool resolve_shape(const Scene *scene, Item *item, Problem *problem) {
     return true;
 }
 
-/* Whether text such as "obstacle log" gives this section's kind and name. */
-static bool names_section(const char *text, const Section *section) {
-    const size_t kind_length = strlen(section->kind);
-    if (strncasecmp(text, section->kind, kind_length) != 0) {
-        return false;
+/* Returns the section of an item that text such as "obstacle log" names, or NULL. */
+static const Section *section_named_by(const Document *document, const char *text) {
+    for (const SectionType *type = section_types; type->kind; type++) {
+        const size_t kind_length = strlen(type->kind);
+        if (type->item_kind != NOT_AN_ITEM && strncasecmp(text, type->kind, kind_length) == 0) {
+            const char *name = text + kind_length;
+            return find_named_section(document, type->kind, name + strspn(name, " \t"));
+        }
     }
-    const char *name = text + kind_length;
-    return same_word(name + strspn(name, " \t"), section->name);
+    return NULL;
 }
 
-/* The items are sorted, so a target must be one of those before the event. */
-static bool resolve_target(const Scene *scene, Item *event, Problem *problem) {
+/* The items are sorted, so a target must be one of those before the event. `items` has those, by
+ * the index of their section. */
+static bool resolve_target(const Scene *scene, Item *const *items, Item *event, Problem *problem) {
+    const Document *document = &scene->document;
     const bool is_move = event->kind == ITEM_MOVE;
-    for (size_t k = 0; event->target && &scene->items[k] < event; k++) {
-        const Item *candidate = &scene->items[k];
-        const bool is_right_kind = is_move ? is_emitter_or_obstacle(candidate->kind)
-                                           : is_balls_or_springs(candidate->kind);
-        if (is_right_kind && names_section(event->target->value, candidate->section)) {
-            event->target_index = k;
-            if (is_move) {
-                add_destination(&scene->items[k], event->to);
-            }
-            return true;
+    const Section *section =
+        event->target ? section_named_by(document, event->target->value) : NULL;
+    Item *target = section ? items[section - document->sections] : NULL;
+    if (target &&
+        (is_move ? is_emitter_or_obstacle(target->kind) : is_balls_or_springs(target->kind))) {
+        event->target_index = (size_t)(target - scene->items);
+        if (is_move) {
+            add_destination(target, event->to);
         }
+        return true;
     }
     set_problem(problem, WRONG_INPUT, "target must name %s",
                 is_move ? "an emitter or an obstacle, such as 'obstacle log'"
                         : "balls or springs that are there by then, such as 'balls pile'");
     return add_location(&scene->document, event->section, event->target, problem);
+}
+
+static bool resolve_targets(const Scene *scene, Problem *problem) {
+    Item **by_section = allocate(scene->document.count, sizeof(Item *), problem);
+    bool ok = by_section != NULL;
+    for (size_t k = 0; ok && k < scene->count; k++) {
+        Item *item = &scene->items[k];
+        ok = !takes_target(item->kind) || resolve_target(scene, by_section, item, problem);
+        by_section[item->section - scene->document.sections] = item;
+    }
+    free(by_section);
+    return ok;
 }
 
 /* Items with the same time keep the order of their sections, which qsort alone does not promise. */
@@ -142,10 +157,5 @@ bool resolve_items(Scene *scene, Problem *problem) {
     if (scene->count > 0) {
         qsort(scene->items, scene->count, sizeof(Item), compare_by_time);
     }
-    for (size_t k = 0; k < scene->count; k++) {
-        if (takes_target(scene->items[k].kind)) {
-            CHECK(resolve_target(scene, &scene->items[k], problem));
-        }
-    }
-    return true;
+    return resolve_targets(scene, problem);
 }
