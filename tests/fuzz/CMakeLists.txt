@@ -1,6 +1,6 @@
 # With -DFLUE_SANITIZE=fuzzer-no-link,address,undefined these are libFuzzer's targets. Otherwise
 # they replay the files that they are given, which keeps each finding as a test.
-foreach(target scene recording npy checkpoint)
+foreach(target scene recording npy mesh checkpoint)
   add_executable(fuzz_${target} ${target}.c)
   target_link_libraries(fuzz_${target} PRIVATE flue_tools flue_internals)
   if(FLUE_SANITIZE MATCHES fuzzer)

@@ -48,6 +48,7 @@ FILES = {
     "continued lines.obj": each_line(r"^(\w \S+) (\S+) ", r"\1 \\\n\2\\ \n", OBJ),
     "no leading zero.obj": OBJ.replace(" 0.", " ."),
     "plus signs.obj": OBJ.replace(" 0.", " +0."),
+    "commas between numbers.obj": each_line(r"(\.\d+) ", r"\1, ", OBJ),
     "weights.obj": each_line("^v.*", r"\g<0> 1.0", OBJ),
     "colours.obj": each_line("^v.*", r"\g<0> 0.5 0.2 1 1", OBJ),
     "textures and normals.obj": "vt 0 0\nvn nan 0 0\n"

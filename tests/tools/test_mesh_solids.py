@@ -6,7 +6,7 @@ import os
 import numpy as np
 import pytest
 from meshes import box, flipped, lathe, obj_text, solid_cells, sphere, turned
-from running import centers, flue, sets, simulate
+from running import centers, flue, result, sets, simulate
 
 CELLS = (16, 16, 16)
 X, Y, Z = centers(*CELLS)
@@ -205,3 +205,10 @@ def test_a_mesh_in_millimetres_takes_little_memory_and_gets_a_note(key, tmp_path
     assert not flue(
         "run", os.devnull, "--frames=0", "--write=none", *sets(keys + ";obstacle a.scale=0.001")
     ).stderr.count("note")
+
+
+def test_a_mesh_gives_the_same_bits_on_any_number_of_threads(tmp_path):
+    path = saved(turned(OPEN_BOX + sphere(0.2, 12), 2), tmp_path)
+    keys = f"grid.cells=16 16 16;obstacle a.file={path};emitter source.center=0.5 0.05 0.5"
+    runs = [result("plume3d", keys, "--frames=2", f"--threads={n}") for n in (1, 3)]
+    assert runs[0]["state_hash"] == runs[1]["state_hash"]

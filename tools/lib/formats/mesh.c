@@ -82,10 +82,13 @@ static Word take_word_from_any_line(Parser *parser) {
 }
 
 /* Exporters that follow their locale write a decimal comma. Blanks separate the numbers, so a comma
- * within one can mean nothing else. */
+ * within one can mean nothing else. One at its end is ignored. */
 static bool parse_coordinate(Word word, float *coordinate, Problem *problem) {
     if (word.length == 0) {
         return REJECT(problem, "a vertex needs three numbers");
+    }
+    if (word.length > 1 && word.text[word.length - 1] == ',') {
+        word.length--;
     }
     char text[MAX_NUMBER_TEXT + 1] = "";
     memcpy(text, word.text, MIN(word.length, MAX_NUMBER_TEXT));

@@ -15,6 +15,7 @@ typedef struct SolidRequest {
     bool may_crop;       /* whether the parts that start outside the grid will never matter */
     const float *center; /* m, where the middle of its bounds goes; NULL if it stays where it is */
     Rotation rotation;   /* about that middle */
+    int threads;         /* that may share the work */
 } SolidRequest;
 
 /* A solid as signed distances on a regular lattice. Positions are the file's, in m and with y up.
@@ -48,6 +49,12 @@ static inline Vector sample_position(const SampledSolid *solid, const int at[3])
 static inline size_t sample_index(const SampledSolid *solid, const int at[3]) {
     const int *count = solid->distances.count;
     return ((size_t)at[2] * (size_t)count[1] + (size_t)at[1]) * (size_t)count[0] + (size_t)at[0];
+}
+
+/* The index of the first sample at this z. */
+static inline size_t layer_start(const SampledSolid *solid, int z) {
+    const int at[3] = {0, 0, z};
+    return sample_index(solid, at);
 }
 
 /* The inverse of sample_index. */

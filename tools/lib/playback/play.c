@@ -93,7 +93,8 @@ static flue_status add_with_shape(flue_sim *sim, const Item *item, const flue_sh
 static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem *problem) {
     flue_shape shape = item->shape;
     bool is_cropped = false;
-    bool ok = !item->file || load_geometry(play->scene, item, &shape, &is_cropped, problem);
+    bool ok = !item->file || load_geometry(play->scene, item, info_of(play->sim).threads, &shape,
+                                           &is_cropped, problem);
     if (is_cropped && play->is_cropped) {
         play->is_cropped[item - play->scene->items] = true;
     }

@@ -103,8 +103,8 @@ static void place_solid(const SolidRequest *request, const SampledSolid *solid, 
 }
 
 /* Fills a zeroed solid. Free its distances whether or not this succeeds. */
-static bool load_solid(const Scene *scene, const Item *item, const char *path, flue_shape *shape,
-                       SampledSolid *solid, Problem *problem) {
+static bool load_solid(const Scene *scene, const Item *item, const char *path, int threads,
+                       flue_shape *shape, SampledSolid *solid, Problem *problem) {
     if (scene->dim != 3) {
         return REJECT(problem, "%s is 3D, and the grid is 2D", path);
     }
@@ -121,6 +121,7 @@ static bool load_solid(const Scene *scene, const Item *item, const char *path, f
         .may_crop = stands_still(item) && item->kind != ITEM_PARTICLES,
         .center = find_entry(item->section, "center") ? item->shape.center : NULL,
         .rotation = rotation_of(item->shape.rotation),
+        .threads = threads,
     };
     CHECK(has_extension(path, "vdb") ? read_level_set(&request, solid, problem)
                                      : read_mesh(&request, solid, problem));
@@ -133,8 +134,8 @@ static bool load_solid(const Scene *scene, const Item *item, const char *path, f
     return true;
 }
 
-bool load_geometry(const Scene *scene, const Item *item, flue_shape *shape, bool *is_cropped,
-                   Problem *problem) {
+bool load_geometry(const Scene *scene, const Item *item, int threads, flue_shape *shape,
+                   bool *is_cropped, Problem *problem) {
     char path[MAX_PATH];
     CHECK(join_path(path, scene->folder, item->file->value, problem));
     const bool is_solid =
@@ -148,7 +149,7 @@ bool load_geometry(const Scene *scene, const Item *item, flue_shape *shape, bool
         place_over_grid(scene, item, shape);
         CHECK(npy_read(path, &array, problem));
     } else if (is_solid) {
-        if (!load_solid(scene, item, path, shape, &solid, problem)) {
+        if (!load_solid(scene, item, path, threads, shape, &solid, problem)) {
             free(solid.distances.values);
             return false;
         }

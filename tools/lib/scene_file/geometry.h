@@ -8,7 +8,7 @@
  * and sets its centre and extent. `is_cropped` is set if the samples cover only the part that is in
  * the grid, so that the shape must not be moved. It prints notes if the shape is empty or out of
  * place. Free shape->samples whether or not this succeeds. */
-bool load_geometry(const Scene *scene, const Item *item, flue_shape *shape, bool *is_cropped,
-                   Problem *problem);
+bool load_geometry(const Scene *scene, const Item *item, int threads, flue_shape *shape,
+                   bool *is_cropped, Problem *problem);
 
 #endif

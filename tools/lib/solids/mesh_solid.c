@@ -37,12 +37,17 @@ static bool convert_points(const SolidRequest *request, Mesh *mesh, Problem *pro
     return true;
 }
 
-static void measure_distances(SampledSolid *solid, const Tree *tree) {
-    Nearest nearest = {0};
-    for (size_t k = 0; k < array_size(&solid->distances); k++) {
-        tree_find_nearest(tree, sample_position_at(solid, k), EXTERIOR_BAND * solid->spacing,
-                          &nearest);
-        solid->distances.values[k] = (float)nearest.distance;
+/* Each layer's search starts afresh, so that no result depends on the threads. */
+static void measure_distances(SampledSolid *solid, const Tree *tree, int threads) {
+    (void)threads; /* without OpenMP */
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (int z = 0; z < solid->distances.count[2]; z++) {
+        Nearest nearest = {0};
+        for (size_t k = layer_start(solid, z); k < layer_start(solid, z + 1); k++) {
+            tree_find_nearest(tree, sample_position_at(solid, k), EXTERIOR_BAND * solid->spacing,
+                              &nearest);
+            solid->distances.values[k] = (float)nearest.distance;
+        }
     }
 }
 
@@ -97,9 +102,9 @@ static bool sample_parts(const SolidRequest *request, const Tree *tree, Parts *p
     const Bounds bounds = parts_bounds(parts);
     solid->open_edges = parts->open_edges;
     CHECK(solid_make_lattice(request, &bounds, solid, problem));
-    measure_distances(solid, tree);
+    measure_distances(solid, tree, request->threads);
     CHECK(sign_distances(solid, tree, parts, problem));
-    CHECK(thicken_walls(solid, tree, (double)request->cell_size, problem));
+    CHECK(thicken_walls(request, tree, solid, problem));
     return hide_buried_faces(solid, problem);
 }
 

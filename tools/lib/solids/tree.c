@@ -129,6 +129,12 @@ static double square_distance_to_node(const TreeNode *node, Vector point) {
 }
 
 static void try_triangle(const Tree *tree, uint32_t triangle, Vector point, Nearest *nearest) {
+    const Vector normal = mesh_normal(tree->mesh, triangle);
+    const double height =
+        vector_dot(vector_subtract(point, mesh_corner(tree->mesh, triangle, 0)), normal);
+    if (height * height > nearest->distance * nearest->distance * vector_dot(normal, normal)) {
+        return; /* even its plane is further */
+    }
     const Vector candidate = nearest_point_on_triangle(tree->mesh, triangle, point);
     const double distance = vector_distance(point, candidate);
     if (distance < nearest->distance) {

@@ -36,6 +36,7 @@ enum { OUTSIDE, INSIDE, ON_NEITHER_SIDE };
 typedef struct Walls {
     const SampledSolid *solid;
     const Tree *tree;
+    int threads;
     uint8_t *sides;    /* for each sample, before any padding */
     double thickness;  /* m; the least that a wall needs */
     double half_sheet; /* m; the padding of a sheet */
@@ -138,11 +139,11 @@ static bool is_thin(const Walls *walls, uint32_t triangle, const Bounds *lattice
     return false;
 }
 
-static void pad_samples(const Walls *walls, const Tree *thin) {
+static void pad_layer(const Walls *walls, const Tree *thin, int z) {
     const SampledSolid *solid = walls->solid;
     const double reach = WALL_REACH * solid->spacing + walls->half_sheet;
     Nearest nearest = {0};
-    for (size_t k = 0; k < array_size(&solid->distances); k++) {
+    for (size_t k = layer_start(solid, z); k < layer_start(solid, z + 1); k++) {
         const double distance = (double)solid->distances.values[k];
         if (distance >= reach) {
             continue;
@@ -162,27 +163,33 @@ static void pad_samples(const Walls *walls, const Tree *thin) {
 static bool pad_thin_triangles(const Walls *walls, bool *is_chosen, Problem *problem) {
     const Mesh *mesh = walls->tree->mesh;
     const Bounds lattice = lattice_bounds(walls->solid);
+#pragma omp parallel for num_threads(walls->threads)
     for (size_t k = 0; k < mesh->triangle_count; k++) {
         is_chosen[k] = is_thin(walls, (uint32_t)k, &lattice);
     }
     Tree thin;
     const bool ok = tree_build(&thin, mesh, is_chosen, problem);
     if (ok && thin.triangle_count > 0) {
-        pad_samples(walls, &thin);
+#pragma omp parallel for schedule(dynamic) num_threads(walls->threads)
+        for (int z = 0; z < walls->solid->distances.count[2]; z++) {
+            pad_layer(walls, &thin, z);
+        }
     }
     tree_free(&thin);
     return ok;
 }
 
-bool thicken_walls(SampledSolid *solid, const Tree *tree, double cell_size, Problem *problem) {
+bool thicken_walls(const SolidRequest *request, const Tree *tree, SampledSolid *solid,
+                   Problem *problem) {
     const size_t total = array_size(&solid->distances);
     const Walls walls = {
         .solid = solid,
         .tree = tree,
+        .threads = request->threads,
         .sides = allocate(total, sizeof(uint8_t), problem),
         .thickness = 2 * HALF_WALL * solid->spacing,
-        .half_sheet = CLAMP(HALF_SHEET_CELLS * cell_size, HALF_WALL * solid->spacing,
-                            MAX_HALF_SHEET * solid->spacing),
+        .half_sheet = CLAMP(HALF_SHEET_CELLS * (double)request->cell_size,
+                            HALF_WALL * solid->spacing, MAX_HALF_SHEET * solid->spacing),
     };
     bool *is_chosen = allocate(tree->mesh->triangle_count, sizeof(bool), problem);
     const float on_surface = (float)(ON_SURFACE * solid->spacing);

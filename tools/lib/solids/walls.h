@@ -6,6 +6,7 @@
 #include "tools/lib/solids/tree.h"
 
 /* The solid holds the signed distances to the tree's mesh. This lowers those near a thin wall. */
-bool thicken_walls(SampledSolid *solid, const Tree *tree, double cell_size, Problem *problem);
+bool thicken_walls(const SolidRequest *request, const Tree *tree, SampledSolid *solid,
+                   Problem *problem);
 
 #endif
