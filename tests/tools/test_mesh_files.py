@@ -49,6 +49,7 @@ FILES = {
     "no leading zero.obj": OBJ.replace(" 0.", " ."),
     "plus signs.obj": OBJ.replace(" 0.", " +0."),
     "commas between numbers.obj": each_line(r"(\.\d+) ", r"\1, ", OBJ),
+    "source code.obj": each_line("^v.*", r"\g<0>f;", OBJ),
     "weights.obj": each_line("^v.*", r"\g<0> 1.0", OBJ),
     "colours.obj": each_line("^v.*", r"\g<0> 0.5 0.2 1 1", OBJ),
     "textures and normals.obj": "vt 0 0\nvn nan 0 0\n"
@@ -58,8 +59,9 @@ FILES = {
     "loose lines and points.obj": OBJ
     + "v 50 50 50\nv 51 50 50\nv nan 0 0\nl 25 26\np 25\nf 25 26\n",
     "a face with no area.obj": OBJ + "v 50 50 50\nv 51 50 50\nv 52 50 50\nf 25 26 27\n",
-    "one line.stl": STL.replace("\n", " "),
+    "one line.stl": STL.replace("\n", " ").replace("part", "#1"),
     "keywords in the name.stl": STL.replace("part", "vertex of a facet"),
+    "padded name.stl": STL.replace("part", "part" + "\0" * 80, 1),
     "two solids.stl": stl_text(BOX[:2]) + stl_text(BOX[2:]),
     "binary.stl": BINARY,
     "binary that starts with solid.stl": b"solid part\n" + BINARY[11:],

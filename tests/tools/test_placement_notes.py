@@ -1,12 +1,13 @@
 """Things that do nothing because of where they are get a note, and right scenes get none."""
 
 import os
+import subprocess
 
 import numpy as np
 import pytest
 from meshes import box, obj_text
 from PIL import Image
-from running import ROOT, flue, result
+from running import BIN, ROOT, flue, result, wait_for
 
 FLAT = "[grid]\ncells = 16 16\n"
 DEEP = "[grid]\ncells = 16 16 16\n"
@@ -102,6 +103,21 @@ def test_check_prints_the_notes_that_run_does(folder):
     text = FLAT + ROCK + SMOKE + "center = 0.5 0.5\n[obstacle b]\nfile = white.png"
     assert len(notes(text, folder)) == 2
     assert notes(text, folder, ["check"]) == notes(text, folder)
+
+
+@pytest.mark.skipif(not (BIN / "flue-view").exists(), reason="this build has no viewer")
+def test_the_viewer_prints_them_too(tmp_path):
+    (tmp_path / "a.ini").write_text(FLAT + ROCK + SMOKE + "center = 0.5 0.5")
+    command = [BIN / "flue-view", tmp_path / "a.ini", "--threads=1"]
+    with (tmp_path / "log").open("w") as log:
+        viewer = subprocess.Popen(
+            command, stderr=log, env={**os.environ, "SDL_VIDEODRIVER": "dummy"}
+        )
+    try:
+        wait_for(lambda: BURIED in (tmp_path / "log").read_text())
+    finally:
+        viewer.kill()
+        viewer.wait()
 
 
 @pytest.mark.parametrize(

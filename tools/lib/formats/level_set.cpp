@@ -17,7 +17,7 @@ FloatGrid::Ptr find_level_set(const char *path) {
     file.open(/*delayLoad=*/false);
     const auto grids = file.getGrids();
     for (const auto &any : *grids) {
-        const auto grid = openvdb::gridPtrCast<FloatGrid>(any);
+        auto grid = openvdb::gridPtrCast<FloatGrid>(any);
         if (grid && grid->getGridClass() == openvdb::GRID_LEVEL_SET) {
             return grid;
         }

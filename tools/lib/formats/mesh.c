@@ -82,24 +82,22 @@ static Word take_word_from_any_line(Parser *parser) {
 }
 
 /* Exporters that follow their locale write a decimal comma. Blanks separate the numbers, so a comma
- * within one can mean nothing else. One at its end is ignored. */
+ * within one can mean nothing else. A number that a script printed as source code may end in
+ * a comma, a semicolon or an f. */
 static bool parse_coordinate(Word word, float *coordinate, Problem *problem) {
     if (word.length == 0) {
         return REJECT(problem, "a vertex needs three numbers");
     }
-    if (word.length > 1 && word.text[word.length - 1] == ',') {
-        word.length--;
-    }
     char text[MAX_NUMBER_TEXT + 1] = "";
     memcpy(text, word.text, MIN(word.length, MAX_NUMBER_TEXT));
     char *comma = strchr(text, ',');
-    if (comma) {
+    if (comma && comma[1]) {
         *comma = '.';
     }
     char *end = NULL;
     *coordinate = strtof(text, &end);
-    return end == text + word.length ||
-           REJECT(problem, "'%.*s' is not a number", quoted_length(word), word.text);
+    const bool is_whole = end > text && end + strspn(end, ",;f") == text + word.length;
+    return is_whole || REJECT(problem, "'%.*s' is not a number", quoted_length(word), word.text);
 }
 
 static bool read_point(Parser *parser, Word (*take)(Parser *)) {
@@ -181,11 +179,10 @@ static bool read_obj(Parser *parser) {
 /* A solid's name may have any words in it. It ends with its line, or at "facet normal" in a file
  * that is all one line. */
 static void skip_solid_name(Parser *parser) {
-    Word previous = {0};
-    Word word = take_word(parser);
-    while (word.length > 0 && !(is_word(previous, "facet") && is_word(word, "normal"))) {
-        previous = word;
-        word = take_word(parser);
+    static const char first_facet[] = "facet normal";
+    while (*parser->next && *parser->next != '\n' &&
+           strncasecmp(parser->next, first_facet, strlen(first_facet)) != 0) {
+        parser->next++;
     }
 }
 
@@ -227,6 +224,9 @@ static bool is_binary_stl(const Bytes *bytes) {
     const uint64_t count = little_endian(bytes->data + STL_COUNT_OFFSET);
     const uint64_t size = STL_HEADER_BYTES + count * STL_FACET_BYTES;
     const bool has_byte_order_mark = memcmp(bytes->data, "\xff\xfe", 2) == 0;
+    if (count == 0) { /* text can have zeros there too, as padding after the solid's name */
+        return (bytes->size - STL_HEADER_BYTES) % STL_FACET_BYTES == 0;
+    }
     return has_byte_order_mark ? size == bytes->size : size <= bytes->size;
 }
 
@@ -272,7 +272,8 @@ static bool reject_faceless(const Bytes *bytes, MeshFormat format, const Mesh *m
         return REJECT(problem, "the mesh has no faces, only points or lines");
     }
     const bool is_cut_short = format == MESH_STL && bytes->size >= STL_HEADER_BYTES &&
-                              !is_binary_stl(bytes) && bytes->data[STL_HEADER_BYTES - 1] == 0;
+                              !is_binary_stl(bytes) && bytes->data[STL_HEADER_BYTES - 1] == 0 &&
+                              little_endian(bytes->data + STL_COUNT_OFFSET) > 0;
     if (is_cut_short) {
         return REJECT(problem, "it is cut short: it should have %u triangles, and has %zu",
                       little_endian(bytes->data + STL_COUNT_OFFSET),
