@@ -34,7 +34,7 @@ static void note_misspelt_name(const Scene *scene, const Item *item) {
     }
 }
 
-static void advise_on_object(const Scene *scene, const Item *item) {
+static void advise_on_object(const Scene *scene, const Item *item, bool fuel_burns) {
     if (item->section->line == FROM_COMMAND_LINE) {
         note_misspelt_name(scene, item);
     }
@@ -43,8 +43,7 @@ static void advise_on_object(const Scene *scene, const Item *item) {
     }
     const bool emits_fuel =
         item->kind == ITEM_EMITTER && (item->emitter.fuel > 0 || item->emitter.fuel_rate > 0);
-    if (emits_fuel && scene->settings.burn_rate == 0 &&
-        !is_changed_later(scene, "combustion.burn_rate")) {
+    if (emits_fuel && !fuel_burns) {
         print_note(scene, item->section, NULL,
                    "its fuel will not burn without [combustion] burn_rate");
     }
@@ -95,9 +94,11 @@ static void note_unused_backtrace(const Scene *scene) {
 }
 
 void print_advice(const Scene *scene) {
+    const bool fuel_burns =
+        scene->settings.burn_rate != 0 || is_changed_later(scene, "combustion.burn_rate");
     for (size_t k = 0; k < scene->count; k++) {
         if (!is_event(scene->items[k].kind)) {
-            advise_on_object(scene, &scene->items[k]);
+            advise_on_object(scene, &scene->items[k], fuel_burns);
         } else if (starts_a_stroke(scene, k)) {
             const flue_shape shape = stroke_shape(&scene->items[k].stroke, scene->dim);
             note_misplaced_shape(scene, &scene->items[k], &shape, NULL);
