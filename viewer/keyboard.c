@@ -110,7 +110,7 @@ static void handle_interface_key(Viewer *viewer, SDL_Keycode key) {
         viewer->should_quit = true;
         break;
     default:
-        if (key >= SDLK_1 && key < SDLK_1 + NUM_TOOLS) {
+        if (key >= SDLK_1 && key < SDLK_1 + (SDL_Keycode)NUM_TOOLS) {
             viewer->tool = (Tool)(key - SDLK_1);
         }
         break;

@@ -146,8 +146,8 @@ static bool start_with_pipe(Film *film, FfmpegCommand *command, Problem *problem
 
 static bool start_encoder(Film *film, FilmFormat format, Problem *problem) {
     const bool is_gif = has_extension(film->file.path, "gif");
-    if (is_gif && format.rate > MAX_GIF_RATE) {
-        film->kept_fraction = MAX_GIF_RATE / format.rate;
+    if (is_gif && format.rate > (double)MAX_GIF_RATE) {
+        film->kept_fraction = (double)MAX_GIF_RATE / format.rate;
         format.rate = MAX_GIF_RATE;
     }
     const FormatWords words = format_words(format);

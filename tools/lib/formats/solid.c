@@ -36,10 +36,10 @@ static Bounds crop(const Bounds *bounds, const Bounds *window) {
 
 /* As fine as the cells, within the limits above. */
 static double choose_spacing(double length, double cell_size) {
-    if (length / MAX_SAMPLES > HOPELESS_SPACING * cell_size) {
-        return length / HOPELESS_SAMPLES;
+    if (length / (double)MAX_SAMPLES > (double)HOPELESS_SPACING * cell_size) {
+        return length / (double)HOPELESS_SAMPLES;
     }
-    return CLAMP(cell_size, length / MAX_SAMPLES, length / MIN_SAMPLES);
+    return CLAMP(cell_size, length / (double)MAX_SAMPLES, length / (double)MIN_SAMPLES);
 }
 
 bool solid_make_lattice(const SolidRequest *request, const Bounds *bounds, SampledSolid *solid,
@@ -54,7 +54,7 @@ bool solid_make_lattice(const SolidRequest *request, const Bounds *bounds, Sampl
     }
     const Vector size = bounds_size(&covered);
     const double length = MAX(vector_largest(size), MIN_LENGTH);
-    const float spacing = (float)(solid->is_cropped ? MAX(cell_size, length / MAX_SAMPLES)
+    const float spacing = (float)(solid->is_cropped ? MAX(cell_size, length / (double)MAX_SAMPLES)
                                                     : choose_spacing(length, cell_size));
     solid->spacing = (double)spacing;
     solid->origin = bounds_center(&covered);

@@ -118,7 +118,8 @@ static Counts count_points(const Burial *burial, const PlacedShape *source) {
         if (cover) {
             cover->points++;
             counts.covered_points++;
-        } else if (counts.points - counts.covered_points > (1 - BURIED_FRACTION) * WANTED_POINTS) {
+        } else if (counts.points - counts.covered_points >
+                   (1 - BURIED_FRACTION) * (double)WANTED_POINTS) {
             break;
         }
         if (move_to_surface(source, burial->tolerance, &point) && bounds_hold(&grid, point)) {

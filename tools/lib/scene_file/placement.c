@@ -165,7 +165,7 @@ static void note_units_and_axes(const Scene *scene, const Item *item, const Samp
     const double shortest = -vector_largest(vector_scale(size, -1));
     const double grid_length = vector_largest(scene_grid_size(scene));
     const bool is_suspect = !find_entry(item->section, "scale") && solid->open_edges == 0 &&
-                            longest > WRONG_UNITS_RATIO * grid_length &&
+                            longest > (double)WRONG_UNITS_RATIO * grid_length &&
                             shortest > OVERSIZE_RATIO * grid_length;
     if (is_suspect || (is_misplaced && is_oversize(&solid->bounds, scene_grid_size(scene)))) {
         print_note(scene, item->section, "file",

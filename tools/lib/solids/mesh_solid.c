@@ -44,8 +44,8 @@ static void measure_distances(SampledSolid *solid, const Tree *tree, int threads
     for (int z = 0; z < solid->distances.count[2]; z++) {
         Nearest nearest = {0};
         for (size_t k = layer_start(solid, z); k < layer_start(solid, z + 1); k++) {
-            tree_find_nearest(tree, sample_position_at(solid, k), EXTERIOR_BAND * solid->spacing,
-                              &nearest);
+            tree_find_nearest(tree, sample_position_at(solid, k),
+                              (double)EXTERIOR_BAND * solid->spacing, &nearest);
             solid->distances.values[k] = (float)nearest.distance;
         }
     }
@@ -87,7 +87,7 @@ static bool hide_buried_faces(SampledSolid *solid, Problem *problem) {
         if (steps[k] > 0) {
             const double depth =
                 MAX(-(double)distances[k], (steps[k] - 1) * solid->spacing / sqrt(3));
-            distances[k] = -(float)MIN(depth, INTERIOR_BAND * solid->spacing);
+            distances[k] = -(float)MIN(depth, (double)INTERIOR_BAND * solid->spacing);
         }
     }
     free(steps);
