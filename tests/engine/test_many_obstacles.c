@@ -173,6 +173,32 @@ TEST(a_point_finds_the_nearest_of_many_spheres) {
     flue_destroy(sim);
 }
 
+/* Spheres without slip, and then perhaps the same again with slip. */
+static flue_sim *create_twins(bool has_twins) {
+    flue_sim *sim = create_smoky_box(2, FLUE_BOUNDARY_OPEN);
+    DEFAULT(obstacle, obstacle);
+    for (int round = 0; round <= has_twins; round++) {
+        obstacle.no_slip = round == 0;
+        uint64_t seed = 9;
+        for (int k = 0; k < 40; k++) {
+            const float x = uniform(&seed, 0, 1);
+            const flue_shape sphere = sphere_at(x, uniform(&seed, 0, 1), 0, 0.03f);
+            OK(flue_add_obstacle(sim, &sphere, &obstacle, NULL));
+        }
+    }
+    solids_catch_up_now(&sim->gas.domain, &sim->objects);
+    return sim;
+}
+
+TEST(of_two_obstacles_in_one_place_the_older_counts) {
+    flue_sim *single = create_twins(false);
+    flue_sim *twins = create_twins(true);
+    const Domain *domain = &single->gas.domain;
+    assert_same_solids(domain, &twins->gas.domain, grid_box(&domain->grid));
+    flue_destroy(single);
+    flue_destroy(twins);
+}
+
 static void count_work(void *context, int32_t thread, const char *kernel, double start,
                        double end) {
     (void)thread;
@@ -210,6 +236,7 @@ int main(void) {
         cmocka_unit_test(a_tree_finds_each_overlapping_box_once),
         cmocka_unit_test(changes_that_are_built_together_match_a_whole_rebuild_after_each),
         cmocka_unit_test(a_point_finds_the_nearest_of_many_spheres),
+        cmocka_unit_test(of_two_obstacles_in_one_place_the_older_counts),
         cmocka_unit_test(adding_an_obstacle_does_not_redo_its_neighbours),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
