@@ -30,6 +30,7 @@ typedef struct Writer {
 static void write_vector(const Writer *writer, const char *before, const double vector[3]) {
     fputs(before, writer->text);
     for (int axis = 0; axis < writer->dim; axis++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
         fprintf(writer->text, " %.5f", vector[axis]);
     }
 }

@@ -49,7 +49,8 @@ def main() -> None:
             [seconds_for(arguments.flue.resolve(), words, copies) for copies in (1, 2)]
             for _ in range(arguments.rounds)
         ]
-        alone, together = map(statistics.median, zip(*rounds, strict=True))
+        alone = statistics.median(times[0] for times in rounds)
+        together = statistics.median(times[1] for times in rounds)
         print(f"{name:14} {alone:9.3f} {together:9.3f} {together / alone:6.2f}", flush=True)
 
 

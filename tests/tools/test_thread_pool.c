@@ -76,7 +76,7 @@ static void hold_thread(int signal_number) {
 TEST(nobody_waits_for_a_worker_that_gets_no_core) {
     Meeting meeting = {0};
     run_in_parallel(meet, &meeting, MOST_TASKS);
-    signal(SIGUSR1, hold_thread);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = hold_thread}, NULL);
     pthread_kill(meeting.threads[1], SIGUSR1);
     assert_true(wait_until(&is_held, 1));
     int calls[MOST_TASKS] = {0};
