@@ -28,6 +28,12 @@ def sets(keys):
     return [f"--set={key.strip()}" for key in keys.split(";") if key.strip()]
 
 
+def section(name, keys):
+    """Puts KEY=VALUE pairs, with semicolons between them, in a section. The result can be added to
+    other keys."""
+    return "".join(f";{name}.{key}" for key in keys.split(";") if key)
+
+
 def result(scene, keys="", *words):
     """Runs a scene with these keys set, and returns what --json prints."""
     return json.loads(flue("run", scene, "--json", "--write=none", *sets(keys), *words).stdout)

@@ -11,11 +11,10 @@
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
+#include "engine/fluid/substeps.h"
 #include "engine/fluid/sweeps.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
-
-#include <math.h>
 
 /* The stored pressure is an impulse, so it is scaled by the ratio of this step to the last. That of
  * a far shorter step is mostly the solver's error, which the ratio would magnify. The bound is a
@@ -79,15 +78,6 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
             reused_fraction(step.solids_move, jet_started), stats);
 }
 
-/* How many equal substeps to split the rest of the frame into, given its Courant number. */
-static double substeps_for(double cfl, const flue_settings *settings, flue_stats *stats) {
-    const double limit = (double)settings->max_cfl;
-    const double wanted = limit > 0 ? MAX(ceil(cfl / limit), 1) : 1;
-    const int allowed = settings->max_substeps - stats->substeps;
-    stats->warnings |= wanted > allowed ? FLUE_WARN_SUBSTEPS : 0;
-    return MIN(wanted, allowed);
-}
-
 void gas_step(Gas *gas, Objects *objects, const flue_settings *settings, double frame,
               flue_stats *stats) {
     Domain *domain = &gas->domain;
@@ -100,10 +90,7 @@ void gas_step(Gas *gas, Objects *objects, const flue_settings *settings, double 
         measure_component_speeds(&gas->projection);
     }
     for (double left = frame; left > 0;) {
-        const float obstacle_speed = fastest_obstacle_speed(objects, gas->time, left);
-        const float speed = MAX(top_speed(domain), obstacle_speed);
-        const double cfl = (double)speed * left / (double)domain->cell_size;
-        const double parts = substeps_for(cfl, settings, stats);
+        const double parts = substep_count(gas, objects, settings, left, stats);
         const double dt = left / parts;
 
         objects_advance(objects, gas->time, dt, left);
@@ -114,7 +101,6 @@ void gas_step(Gas *gas, Objects *objects, const flue_settings *settings, double 
         gas->last_dt = (float)dt;
         gas->steps++;
         stats->substeps++;
-        stats->cfl = MAX(stats->cfl, cfl / parts);
         stats->fuel_burnt += fuel_burnt(domain, gas->row_burnt);
         /* The projection follows the clamp, so a flow that was clamped may end well below it. */
         stats->warnings |= domain->max_speed >= SPEED_LIMIT / 2 ? FLUE_WARN_SPEED_LIMIT : 0;

@@ -3,6 +3,7 @@
 #include "engine/objects/emitters.h"
 
 #include "engine/core/numbers.h"
+#include "engine/objects/motion.h"
 
 #include <math.h>
 #include <string.h>
@@ -163,26 +164,16 @@ static void add_rates(const Domain *domain, Object *object, const Shape *shape, 
     const double scale = seconds * object->volume / MAX(object->stamp_weight, 1e-6);
     set_added_values(&emission, &object->emitter, (float)scale);
     apply_stamp(domain, stamp, &emission);
-    if (object->moved) {
+    if (object->moved || object_may_move(object)) {
         object->stamp_weight = 0;
     }
-}
-
-static Shape shape_at_time(const Objects *objects, const Object *object, double time) {
-    if (!object->moved) {
-        return object->placed;
-    }
-    const double fraction =
-        (time - objects->step_start) / (objects->step_end - objects->step_start);
-    const Pose pose = pose_between(&object->previous_pose, &object->pose, fraction);
-    return place_shape(&object->shape, &pose, time, objects->dim, objects->cell_size);
 }
 
 /* Stamps the emitter where it is at `time`, with what it gives in `seconds`. */
 static void emit_at(const Domain *domain, const Objects *objects, Object *object, double time,
                     double seconds) {
     const flue_emitter *emitter = &object->emitter;
-    const Shape shape = shape_at_time(objects, object, time);
+    const Shape shape = object_shape_at(objects, object, time);
     Emission emission = {.noise = noise_at_time(domain, emitter->noise_size, emitter->noise_rate,
                                                 emitter->seed, time),
                          .noise_amount = emitter->noise};
@@ -201,10 +192,23 @@ static void emit_at(const Domain *domain, const Objects *objects, Object *object
 }
 
 /* Enough that each stamp lies within half of the shape's inradius of the last. */
-static int stamp_count(const Object *object, int dim) {
-    const float spacing = MAX(shape_inradius(&object->placed, dim) / 2, CLOSEST_STAMPS);
-    const float travel = shape_travel(&object->previous, &object->placed, dim);
+static int stamp_count(const Objects *objects, const Object *object) {
+    const float spacing = MAX(shape_inradius(&object->placed, objects->dim) / 2, CLOSEST_STAMPS);
+    const float travel = object_travel(objects, object);
     return (int)MIN(travel / spacing, MOST_STAMPS - 1) + 1;
+}
+
+float fastest_jet_speed(const Objects *objects, double from, double to) {
+    float squared = 0;
+    FOR_OBJECTS (object, objects) {
+        const flue_emitter *emitter = &object->emitter;
+        if (!object->is_obstacle && (double)emitter->start < to && (double)emitter->stop > from) {
+            const float depth = objects->dim == 3 ? emitter->velocity[2] : 0;
+            const float velocity[3] = {emitter->velocity[0], emitter->velocity[1], depth};
+            squared = MAX(squared, dot3(velocity, velocity));
+        }
+    }
+    return sqrtf(squared);
 }
 
 bool emit(const Domain *domain, Objects *objects) {
@@ -222,7 +226,7 @@ bool emit(const Domain *domain, Objects *objects) {
         if (object->is_obstacle || seconds <= rounding) {
             continue;
         }
-        const int stamps = stamp_count(object, objects->dim);
+        const int stamps = stamp_count(objects, object);
         for (int k = 0; k < stamps; k++) {
             emit_at(domain, objects, object, from + seconds * (k + 0.5) / stamps, seconds / stamps);
         }

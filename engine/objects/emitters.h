@@ -25,6 +25,9 @@ FieldSet emitter_fields(const flue_emitter *emitter);
 void emit_in_shape(const Domain *domain, const Shape *shape, float softness,
                    const Emission *emission);
 
+/* The highest speed that an emitter holds at some time between these two, in m/s. */
+float fastest_jet_speed(const Objects *objects, double from, double to);
+
 /* Runs every emitter over the latest substep. True if one has just begun to blow. */
 bool emit(const Domain *domain, Objects *objects);
 

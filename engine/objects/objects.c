@@ -26,14 +26,13 @@ Object *object_with_id(const Objects *objects, flue_id id) {
     return object != objects_end(objects) && object->id == id ? object : NULL;
 }
 
-static Shape placed_at(const Objects *objects, const Object *object, const Pose *pose,
-                       double time) {
+Shape object_shape_in(const Objects *objects, const Object *object, const Pose *pose, double time) {
     return place_shape(&object->shape, pose, time, objects->dim, objects->cell_size);
 }
 
 void object_place(const Objects *objects, Object *object, Pose pose, double time) {
     object->pose = object->previous_pose = pose;
-    object->placed = object->previous = placed_at(objects, object, &pose, time);
+    object->placed = object->previous = object_shape_in(objects, object, &pose, time);
     object->band = shape_box(&object->placed, objects->dim, SOLID_BAND);
     object->moved = false;
     object->stamp_weight = 0;
@@ -92,7 +91,7 @@ static bool turns_about(const Object *object, int dim, int axis) {
 
 void object_bound_motion(const Objects *objects, Object *object) {
     const int dim = objects->dim;
-    const Shape shape = placed_at(objects, object, &object->pose, 0);
+    const Shape shape = object_shape_in(objects, object, &object->pose, 0);
     const bool turns[3] = {turns_about(object, dim, 0), turns_about(object, dim, 1),
                            turns_about(object, dim, 2)};
     for (int axis = 0; axis < dim; axis++) {
@@ -112,7 +111,7 @@ static void move(const Objects *objects, Object *object, double dt, double frame
     if (object->path && object->loops) { /* its angles may have dropped whole turns */
         unwrap_angles(object->previous_pose.rotation, object->pose.rotation, false);
     }
-    object->placed = placed_at(objects, object, &object->pose, objects->step_end);
+    object->placed = object_shape_in(objects, object, &object->pose, objects->step_end);
     object->moved = shape_travel(&object->previous, &object->placed, objects->dim) > 0;
     object->has_target &= dt < frame_left;
     if (object->moved) {
@@ -138,19 +137,6 @@ void objects_advance(Objects *objects, double time, double dt, double frame_left
             object->band = band;
         }
     }
-}
-
-float fastest_obstacle_speed(const Objects *objects, double time, double frame_left) {
-    float fastest = 0;
-    FOR_OBJECTS (object, objects) {
-        if (object->is_obstacle && object_may_move(object)) {
-            const Pose pose = pose_after(object, time, frame_left, frame_left);
-            const Shape end = placed_at(objects, object, &pose, time + frame_left);
-            const float travel = shape_travel(&object->placed, &end, objects->dim);
-            fastest = MAX(fastest, travel * objects->cell_size / (float)frame_left);
-        }
-    }
-    return fastest;
 }
 
 bool any_obstacle_moved(const Objects *objects) {

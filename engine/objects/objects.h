@@ -63,6 +63,9 @@ Object *object_after_id(const Objects *objects, flue_id id);
 /* NULL if there is none. */
 Object *object_with_id(const Objects *objects, flue_id id);
 
+/* Its shape in this pose, with the spin that it has made by `time`. */
+Shape object_shape_in(const Objects *objects, const Object *object, const Pose *pose, double time);
+
 /* Puts an object at rest in a pose, at this time. */
 void object_place(const Objects *objects, Object *object, Pose pose, double time);
 
@@ -77,9 +80,6 @@ Pose object_pose_on_path(const Object *object, double time);
 
 /* Moves everything on from `time` by dt, in a frame that has `frame_left` seconds to go. */
 void objects_advance(Objects *objects, double time, double dt, double frame_left);
-
-/* How fast the fastest obstacle will go in the rest of the frame, in m/s. */
-float fastest_obstacle_speed(const Objects *objects, double time, double frame_left);
 
 /* In the latest substep. */
 bool any_obstacle_moved(const Objects *objects);

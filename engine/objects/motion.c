@@ -1,0 +1,197 @@
+#include "engine/objects/motion.h"
+
+#include "engine/core/numbers.h"
+
+#include <math.h>
+
+/* A speed is measured between two placings at most this many degrees apart. The chord is then
+ * within 1.2% of the arc. */
+#define LONGEST_CHORD_DEGREES 30.0
+
+/* A keyframe's time is a float. One that is within this fraction of its time from an end of the
+ * span was meant to lie on that end. */
+#define KEYFRAME_ROUNDING 2e-7
+
+/* A stretch of time in which an object goes straight from one pose to another. */
+typedef struct Leg {
+    Pose from, to;
+    double start, seconds;
+} Leg;
+
+/* Visits the keyframes that lie strictly inside a span of time. */
+typedef struct KeyframeWalk {
+    const Object *object;
+    double end; /* s */
+    int next;
+    double lap_start; /* s, added to a looping path's own times */
+    int left;         /* one lap is enough, since the next repeats it */
+} KeyframeWalk;
+
+static double path_duration(const Object *object) {
+    return (double)object->path[object->keyframe_count - 1].time - (double)object->path[0].time;
+}
+
+static KeyframeWalk keyframes_between(const Object *object, double start, double end) {
+    KeyframeWalk walk = {.object = object, .end = end * (1 - KEYFRAME_ROUNDING)};
+    if (!object->path) {
+        return walk;
+    }
+    start *= 1 + KEYFRAME_ROUNDING;
+    const double since_first = start - (double)object->path[0].time;
+    if (object->loops && since_first > 0 && path_duration(object) > 0) {
+        walk.lap_start = since_first - fmod(since_first, path_duration(object));
+    }
+    for (int after = object->keyframe_count; walk.next < after;) { /* bisection */
+        const int middle = (walk.next + after) / 2;
+        if (walk.lap_start + (double)object->path[middle].time <= start) {
+            walk.next = middle + 1;
+        } else {
+            after = middle;
+        }
+    }
+    walk.left = object->keyframe_count + 1;
+    return walk;
+}
+
+/* Gives the next keyframe's time, or returns false if there is none. */
+static bool next_keyframe(KeyframeWalk *walk, double *time) {
+    const Object *object = walk->object;
+    if (walk->left == 0) {
+        return false;
+    }
+    if (walk->next == object->keyframe_count) {
+        if (!object->loops || object->keyframe_count == 1) {
+            return false;
+        }
+        walk->lap_start += path_duration(object);
+        walk->next = 1;
+    }
+    *time = walk->lap_start + (double)object->path[walk->next].time;
+    walk->next++;
+    walk->left--;
+    return *time < walk->end;
+}
+
+static Leg leg_on_path(const Object *object, double start, double end) {
+    Leg leg = {.from = object_pose_on_path(object, start),
+               .to = object_pose_on_path(object, end),
+               .start = start,
+               .seconds = end - start};
+    if (object->loops) {
+        /* An end that lies on the seam between two laps may have come out in the other one, whole
+         * turns away. The middle half of the leg is in the right lap, and says where it is. */
+        const Pose early = object_pose_on_path(object, start + leg.seconds / 4);
+        const Pose late = object_pose_on_path(object, end - leg.seconds / 4);
+        unwrap_angles(leg.from.rotation, pose_between(&early, &late, -0.5).rotation, false);
+        unwrap_angles(leg.to.rotation, pose_between(&late, &early, -0.5).rotation, false);
+    }
+    return leg;
+}
+
+static Shape shape_on_leg(const Objects *objects, const Object *object, const Leg *leg,
+                          double fraction) {
+    const Pose pose = pose_between(&leg->from, &leg->to, fraction);
+    return object_shape_in(objects, object, &pose, leg->start + fraction * leg->seconds);
+}
+
+/* Raises `most` to what the object does on a leg. */
+static void measure_leg(const Objects *objects, const Object *object, Leg leg, Motion *most) {
+    if (!(leg.seconds > 0)) {
+        return;
+    }
+    double squares = 0;
+    for (int axis = objects->dim == 2 ? 2 : 0; axis < 3; axis++) {
+        const double turn = (double)(leg.to.rotation[axis] - leg.from.rotation[axis]) +
+                            (double)object->shape.spin[axis] * leg.seconds;
+        squares += turn * turn;
+    }
+    const double degrees = sqrt(squares);
+    const double fraction = degrees > LONGEST_CHORD_DEGREES ? LONGEST_CHORD_DEGREES / degrees : 1;
+    const Shape from = shape_on_leg(objects, object, &leg, 0);
+    const Shape to = shape_on_leg(objects, object, &leg, fraction);
+    const float travel = shape_travel(&from, &to, objects->dim);
+    most->speed = MAX(most->speed, travel * objects->cell_size / (float)(fraction * leg.seconds));
+    most->turn_rate = MAX(most->turn_rate, (float)(degrees / leg.seconds));
+}
+
+static void measure_path(const Objects *objects, const Object *object, double start, double end,
+                         Motion *most) {
+    KeyframeWalk walk = keyframes_between(object, start, end);
+    for (double time = 0; next_keyframe(&walk, &time); start = time) {
+        measure_leg(objects, object, leg_on_path(object, start, time), most);
+    }
+    if (walk.left > 0) {
+        measure_leg(objects, object, leg_on_path(object, start, end), most);
+    }
+}
+
+Motion fastest_obstacle_motion(const Objects *objects, double time, double frame_left) {
+    Motion most = {0};
+    FOR_OBJECTS (object, objects) {
+        if (!object->is_obstacle || !object_may_move(object)) {
+            continue;
+        }
+        if (object->path) {
+            measure_path(objects, object, time, time + frame_left, &most);
+        } else {
+            const Leg leg = {.from = object->pose,
+                             .to = object->has_target ? object->target : object->pose,
+                             .start = time,
+                             .seconds = frame_left};
+            measure_leg(objects, object, leg, &most);
+        }
+    }
+    return most;
+}
+
+float largest_shortcut(const Objects *objects, double time, double dt) {
+    float largest = 0;
+    FOR_OBJECTS (object, objects) {
+        if (!object->is_obstacle) {
+            continue;
+        }
+        KeyframeWalk walk = keyframes_between(object, time, time + dt);
+        for (double corner = 0; next_keyframe(&walk, &corner);) {
+            Leg chord = {.from = object->pose,
+                         .to = object_pose_on_path(object, time + dt),
+                         .start = time,
+                         .seconds = dt};
+            unwrap_angles(chord.to.rotation, chord.from.rotation, false);
+            const Pose pose = object_pose_on_path(object, corner);
+            const Shape on_path = object_shape_in(objects, object, &pose, corner);
+            const Shape on_chord = shape_on_leg(objects, object, &chord, (corner - time) / dt);
+            largest = MAX(largest, shape_travel(&on_path, &on_chord, objects->dim));
+        }
+    }
+    return largest;
+}
+
+static Leg latest_leg(const Objects *objects, const Object *object) {
+    return (Leg){.from = object->previous_pose,
+                 .to = object->pose,
+                 .start = objects->step_start,
+                 .seconds = objects->step_end - objects->step_start};
+}
+
+float object_travel(const Objects *objects, const Object *object) {
+    const Leg leg = latest_leg(objects, object);
+    Motion most = {0};
+    if (object->path) {
+        measure_path(objects, object, objects->step_start, objects->step_end, &most);
+    } else if (object->moved || object_may_move(object)) {
+        measure_leg(objects, object, leg, &most);
+    }
+    return most.speed * (float)leg.seconds / objects->cell_size;
+}
+
+Shape object_shape_at(const Objects *objects, const Object *object, double time) {
+    if (object->path) {
+        const Pose pose = object_pose_on_path(object, time);
+        return object_shape_in(objects, object, &pose, time);
+    }
+    if (!object->moved && !object_may_move(object)) {
+        return object->placed;
+    }
+    const Leg leg = latest_leg(objects, object);
+    return shape_on_leg(objects, object, &leg, (time - leg.start) / leg.seconds);
+}
