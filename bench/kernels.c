@@ -31,9 +31,9 @@ static const Cost costs[] = {
     KERNEL(noise, .arrays = {1, 1}, .flops = {4, 5}),
     KERNEL(swirl, .arrays = {5, 9}, .flops = {6, 18}),
     KERNEL(diffuse, .arrays = {3, 3}, .flops = {13, 17}),
-    KERNEL(ignite, .arrays = {3, 3}, .flops = {10, 12}),
-    KERNEL(burn, .arrays = {7, 7}, .flops = {15, 15}),
-    KERNEL(radiate, .arrays = {2, 2}, .flops = {10, 10}),
+    KERNEL(ignite, .arrays = {2, 2}, .flops = {4, 4}),
+    KERNEL(burn, .arrays = {7, 7}, .flops = {33, 33}),
+    KERNEL(radiate, .arrays = {2, 2}, .flops = {23, 23}),
     KERNEL(divergence, .arrays = {4, 5}, .flops = {16, 22}),
     KERNEL(relax, .arrays = {2, 2}, .flops = {4, 5}),
     KERNEL(residual, .arrays = {2, 2}, .flops = {10, 12}),
@@ -70,7 +70,7 @@ static bool switch_everything_on(flue_sim *sim, const Cost *cost, Problem *probl
     flue_settings settings = settings_of(sim);
     flue_stroke stroke;
     flue_stroke_init(&stroke);
-    stroke.fuel = 1;
+    stroke.fuel = cost->offset == offsetof(Kernels, radiate) ? 0 : 1; /* it runs with no fire */
     stroke.temperature = 1;
     settings.burn_rate = 1;
     settings.radiation = 1;

@@ -1,6 +1,6 @@
 # Each kernel file is compiled for 2D and 3D, times each instruction set of this architecture.
-set(sources advect.c algebra.c combustion.c diffuse.c divergence.c flux.c momentum.c poisson.c probe.c
-  stamp.c sweep.c table.c transfer.c transport.c turbulence.c vorticity.c walk.c)
+set(sources advect.c algebra.c combustion.c diffuse.c divergence.c flame_front.c flux.c momentum.c
+  poisson.c probe.c stamp.c sweep.c table.c transfer.c transport.c turbulence.c vorticity.c walk.c)
 
 set(isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")

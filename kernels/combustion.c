@@ -1,32 +1,20 @@
-/* Fire, at cell centres.
+/* Burning and cooling, at cell centres. No ghosts are read.
  *
- *   ignite   flame = fuel burnt per second. A cell above the ignition temperature burns part of
- *            its fuel; one beside such a cell burns just enough for the front to keep its speed.
- *            Reads the temperature's ghosts.
- *   burn     turns that fuel into heat and soot, and dilutes what the expansion spreads out.
- *   radiate  dT/dt = -k ((T + ambient)^4 - ambient^4), implicitly, so that T keeps its sign. */
-#include "kernels/build.h"
+ *   dF/dt = -k F, where T is at or above the ignition temperature
+ *   dT/dt = heat k F - cooling T - radiation ((T + ambient)^4 - ambient^4)
+ *
+ *   burn     does both
+ *   radiate  does the second alone, where there is no fire
+ *
+ * The fuel's equation is integrated exactly. The temperature takes one step of the linearly
+ * implicit midpoint rule, with all three terms at once. That is second order, and a steady flame
+ * has the same temperature with any step, which it would not if it were first heated and then
+ * cooled. */
+#include "kernels/burning.h"
 
 /* The radiative loss is evaluated at no more than this absolute temperature, in K. It is far above
  * any flame's, and keeps the cube from overflowing. */
 #define MAX_RADIATING_TEMPERATURE 1e6f
-
-/* The highest temperature among `hottest` and the neighbours that the cell is linked to. */
-INLINE vfloat hottest_neighbour(const BurnArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t to_solids,
-                                vfloat hottest) {
-    FOR_AXES (axis) {
-        for (int up = 0; up < 2; up++) {
-            vfloat neighbour = load(a->temperature + i + (up ? s->stride[axis] : -s->stride[axis]));
-            if (s->cut) {
-                const vint links = load_int(a->solids.links + i + to_solids);
-                neighbour =
-                    choose(has_bits(links, LINK_BIT(CENTERS, axis, up)), neighbour, hottest);
-            }
-            hottest = vmax(hottest, neighbour);
-        }
-    }
-    return hottest;
-}
 
 /* Most rows of most scenes have no fuel and no heat, and looking costs less than writing. */
 INLINE bool row_is_zero(const float *field, const Span *s, int row) {
@@ -35,63 +23,63 @@ INLINE bool row_is_zero(const float *field, const Span *s, int row) {
     return !lane_bits(has_bits(any, ~0));
 }
 
-KERNEL(ignite, BurnArgs) {
-    const vfloat ignition = splat(a->ignition);
-    FOR_ROWS (row) {
-        if (row_is_zero(a->fuel, s, row) && row_is_zero(a->flame, s, row)) {
-            continue;
-        }
-        const ptrdiff_t to_solids = shift_to_solids(&a->solids, s, row);
-        FOR_VECTORS (row, i, n) {
-            const vfloat temperature = load(a->temperature + i);
-            const vfloat burnt_if_lit = vmax(load(a->fuel + i), splat(0)) * a->burn_fraction;
-            const vfloat burnt_if_unlit =
-                choose(less(hottest_neighbour(a, s, i, to_solids, temperature), ignition), splat(0),
-                       vmin(burnt_if_lit, splat(a->front_fuel)));
-            store(a->flame + i,
-                  choose(less(temperature, ignition), burnt_if_unlit, burnt_if_lit) / a->dt, n);
-        }
+/* The temperature after it has gained `heating` and cooled. Cooling never changes its sign. */
+INLINE vfloat heat_and_cool(const BurnArgs *a, vfloat temperature, vfloat heating) {
+    const vfloat absolute = vclamp(temperature + a->ambient, 0, MAX_RADIATING_TEMPERATURE);
+    const vfloat squared = absolute * absolute;
+    /* (absolute^4 - ambient^4) / temperature, factorised. */
+    const vfloat radiated = (absolute + a->ambient) * (squared + a->ambient * a->ambient);
+    const vfloat loss_per_kelvin = a->cooling + a->radiation * radiated;
+    const vfloat half_slope = 0.5f * a->cooling + (2 * a->radiation) * (squared * absolute);
+    const vfloat weight = 1.0f / vmax(1.0f + half_slope, loss_per_kelvin);
+    const vfloat kept = vmax(1.0f - loss_per_kelvin * weight, splat(0));
+    return zero_if_tiny(vmin(temperature * kept + heating * weight, splat(VALUE_LIMIT)));
+}
+
+/* Returns the fuel that burnt. */
+INLINE vfloat burn_vector(const BurnArgs *a, ptrdiff_t i, ptrdiff_t n) {
+    const Fire *fire = &a->fire;
+    const vfloat temperature = load(fire->temperature + i);
+    const vfloat fuel = vmax(load(fire->fuel + i), splat(0));
+    const vfloat burnt =
+        choose(less(temperature, splat(fire->ignition)), splat(0), fuel * a->burn_fraction);
+    const vfloat earlier = a->starts_substep ? splat(0) : load(fire->flame + i);
+    store(fire->flame + i, earlier + burnt * fire->per_substep, n);
+    store(fire->temperature + i, heat_and_cool(a, temperature, burnt * fire->heat), n);
+    consume_fuel(fire, i, n, fuel, burnt);
+    return keep_first(burnt, n);
+}
+
+INLINE void cool_row(const BurnArgs *a, const Span *s, int row) {
+    float *temperature = a->fire.temperature;
+    if (!row_is_zero(temperature, s, row)) {
+        EACH_VECTOR_OF(
+            row, i, n,
+            store(temperature + i, heat_and_cool(a, load(temperature + i), splat(0)), n));
     }
 }
 
 KERNEL(burn, BurnArgs) {
+    const Fire *fire = &a->fire;
     FOR_ROWS (row) {
-        if (row_is_zero(a->fuel, s, row)) {
-            a->row_burnt[s->row + row] = 0;
-            continue;
-        }
-        Sum sum = {0};
-        FOR_VECTORS (row, i, n) {
-            const vfloat fuel = vmax(load(a->fuel + i), splat(0));
-            const vfloat burnt = vmin(load(a->flame + i) * a->dt, fuel);
-            const vfloat soot = burnt * a->soot;
-            const vfloat dilution = 1.0f / (1.0f + burnt * a->expansion);
-            store(a->fuel + i, zero_if_tiny((fuel - burnt) * dilution), n);
-            store(a->temperature + i, load(a->temperature + i) + burnt * a->heat, n);
-            store(a->density + i, (load(a->density + i) + soot) * dilution, n);
-            for (int c = 0; c < 3 && a->color[0]; c++) {
-                store(a->color[c] + i, (load(a->color[c] + i) + soot * a->soot_color[c]) * dilution,
-                      n);
+        float burnt = 0;
+        if (!row_is_zero(fire->fuel, s, row)) {
+            Sum sum = {0};
+            EACH_VECTOR_OF(row, i, n, sum_add(&sum, burn_vector(a, i, n)));
+            burnt = sum_total(&sum);
+        } else {
+            cool_row(a, s, row);
+            if (a->starts_substep && !row_is_zero(fire->flame, s, row)) {
+                EACH_VECTOR_OF(row, i, n, store(fire->flame + i, splat(0), n));
             }
-            sum_add(&sum, keep_first(burnt, n));
         }
-        a->row_burnt[s->row + row] = sum_total(&sum);
+        float *row_burnt = fire->row_burnt + s->row + row;
+        *row_burnt = a->starts_substep ? burnt : *row_burnt + burnt;
     }
 }
 
-KERNEL(radiate, RadiateArgs) {
+KERNEL(radiate, BurnArgs) {
     FOR_ROWS (row) {
-        if (row_is_zero(a->temperature, s, row)) {
-            continue;
-        }
-        FOR_VECTORS (row, i, n) {
-            const vfloat above_ambient = load(a->temperature + i);
-            const vfloat absolute =
-                vclamp(above_ambient + a->ambient, 0, MAX_RADIATING_TEMPERATURE);
-            /* (absolute^4 - ambient^4) / above_ambient, factorised. */
-            const vfloat loss_per_kelvin =
-                (absolute + a->ambient) * (absolute * absolute + a->ambient * a->ambient);
-            store(a->temperature + i, above_ambient / (1.0f + a->strength * loss_per_kelvin), n);
-        }
+        cool_row(a, s, row);
     }
 }

@@ -196,26 +196,6 @@ typedef struct DiffuseArgs {
     Solids solids;
 } DiffuseArgs;
 
-/* ---- Combustion ----------------------------------------------------------------------------- */
-
-typedef struct BurnArgs {
-    float *fuel, *temperature, *density, *flame;
-    float *color[3];                       /* or NULL */
-    float ignition, heat, soot, expansion; /* as in flue_settings */
-    float dt;
-    float burn_fraction; /* of a lit cell's fuel that burns in this step */
-    float front_fuel;    /* the most fuel that burns in this step in a cell beside a lit one */
-    float soot_color[3];
-    float *row_burnt; /* fuel burnt in each row */
-    Solids solids;
-} BurnArgs;
-
-typedef struct RadiateArgs {
-    float *temperature;
-    float strength; /* per K^3, for this step */
-    float ambient;  /* K, absolute */
-} RadiateArgs;
-
 /* ---- Shapes --------------------------------------------------------------------------------- */
 
 /* A shape with a soft edge. Its weight falls from 1 to 0 as the signed distance from the shape goes
@@ -339,7 +319,8 @@ typedef struct UnsplitArgs {
     K(trace_speed) K(sweep) K(survey) K(load_air) K(flux) K(update) K(repair) \
     K(fill) K(blend) K(sum) \
     K(kick) K(accelerate) K(curl) K(confine) K(noise) K(swirl) \
-    K(diffuse) K(ignite) K(burn) K(radiate) K(emit) K(weigh) K(carve) \
+    K(diffuse) K(burn) K(radiate) K(find_flammable) K(locate_front) K(ignite) \
+    K(emit) K(weigh) K(carve) \
     K(divergence) K(relax) K(residual) K(restrict_residual) K(prolong) K(unsplit)
 /* clang-format on */
 

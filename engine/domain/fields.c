@@ -76,6 +76,12 @@ const FieldInfo field_table[FIELD_COUNT] = {
 };
 /* clang-format on */
 
+float mean_decay_factor(float rate, float dt) {
+    const double exponent = (double)rate * (double)dt;
+    /* The series is exact to a float's precision where the difference would lose digits. */
+    return (float)(exponent < 1e-4 ? 1 - exponent / 2 : (1 - exp_negative(exponent)) / exponent);
+}
+
 float decay_factor(const flue_settings *settings, int field, float dt) {
     const float rate = setting_value(settings, field_table[field].decay_rate);
     return (float)exp_negative((double)(rate * dt));

@@ -99,6 +99,14 @@ static inline float setting_value(const flue_settings *settings, SettingOffset o
     return offset ? *(const float *)((const char *)settings + offset) : 0;
 }
 
+static inline float *setting_address(flue_settings *settings, SettingOffset offset) {
+    return (float *)((char *)settings + offset);
+}
+
+/* What is left after dt of something that was added evenly in that time, and decays at this rate.
+ */
+float mean_decay_factor(float rate, float dt);
+
 /* The fraction of a carried field that its decay leaves after dt. */
 float decay_factor(const flue_settings *settings, int field, float dt);
 

@@ -1,11 +1,32 @@
 #include "engine/fluid/combustion.h"
 
 #include "engine/core/numbers.h"
+#include "kernels/combustion.h"
+
+#include <math.h>
 
 #define AMBIENT_KELVIN 293.15f /* 20 degrees Celsius */
 
 /* flue_settings.radiation is the loss at 1000 K, so this turns it into the factor of T^4. */
 #define PER_1000_KELVIN_TO_THE_FOURTH 1e-12f
+
+/* K above ambient. The rate of radiative cooling is judged at the temperature of a typical flame.
+ */
+#define TYPICAL_FLAME_KELVIN 1200.0f
+
+/* The front's passes in one cycle are bounded, which limits its speed to 146 cells in that time. */
+enum { MOST_FRONT_PASSES = 256 };
+
+/* Cooling is undone by no more than this factor. Fuel that cools faster puts the front out. */
+#define MOST_REHEATING 2.0f
+
+/* As the initialiser of Stage.out. It has no room for the flame, whose ghosts are filled apart. */
+#define FIRE_OUTPUTS(domain) \
+    { \
+        field_output(domain, FIELD_DENSITY), field_output(domain, FIELD_TEMPERATURE), \
+            field_output(domain, FIELD_FUEL), field_output(domain, FIELD_COLOR), \
+            field_output(domain, FIELD_COLOR + 1), field_output(domain, FIELD_COLOR + 2) \
+    }
 
 FieldSet combustion_fields(FieldSet fields, const flue_settings *settings) {
     if (!(fields & FIELD_BIT(FIELD_FUEL)) || settings->burn_rate == 0) {
@@ -15,59 +36,124 @@ FieldSet combustion_fields(FieldSet fields, const flue_settings *settings) {
     return FIELD_BIT(FIELD_FLAME) | (colors_smoke ? FIELD_BITS(FIELD_COLOR, 3) : 0);
 }
 
-/* A cell beside a flame burns enough to reach ignition in the time that the front takes to cross
- * it. */
-static float front_fuel(const Domain *domain, const flue_settings *settings, float dt) {
-    const float fuel_to_ignite = settings->ignition / MAX(settings->heat, 1.0f);
-    return fuel_to_ignite * settings->flame_speed * dt / domain->cell_size;
+bool has_reactions(const Domain *domain, const flue_settings *settings) {
+    return has_field(domain, FIELD_FLAME) ||
+           (settings->radiation > 0 && has_field(domain, FIELD_TEMPERATURE));
 }
 
-static void burn_fuel(const Domain *domain, const flue_settings *settings, float dt,
-                      float *row_burnt) {
+/* The fraction of its heat that gas loses in a second, at this temperature above ambient. */
+static float cooling_rate_at(const flue_settings *settings, float temperature) {
+    const float absolute = temperature + AMBIENT_KELVIN;
+    return settings->cooling + settings->radiation * PER_1000_KELVIN_TO_THE_FOURTH *
+                                   (absolute + AMBIENT_KELVIN) *
+                                   (absolute * absolute + AMBIENT_KELVIN * AMBIENT_KELVIN);
+}
+
+float reaction_rate(const Domain *domain, const flue_settings *settings) {
+    const float burning = has_field(domain, FIELD_FLAME) ? settings->burn_rate : 0;
+    return MAX(burning, cooling_rate_at(settings, TYPICAL_FLAME_KELVIN));
+}
+
+static Fire describe_fire(const Domain *domain, const flue_settings *settings,
+                          const Burning *burning) {
     /* Split advection dilutes a cell itself, as the expansion moves the air out of it. */
     const bool dilutes = settings->advection != FLUE_ADVECTION_SPLIT;
-    BurnArgs args = {.fuel = field_array(domain, FIELD_FUEL),
-                     .temperature = field_array(domain, FIELD_TEMPERATURE),
-                     .density = field_array(domain, FIELD_DENSITY),
-                     .flame = field_array(domain, FIELD_FLAME),
-                     .ignition = settings->ignition,
-                     .heat = settings->heat,
-                     .soot = settings->soot,
-                     .expansion = dilutes ? settings->expansion : 0,
-                     .dt = dt,
-                     .burn_fraction = (float)(1 - exp_negative((double)(settings->burn_rate * dt))),
-                     .front_fuel = front_fuel(domain, settings, dt),
-                     .row_burnt = row_burnt,
-                     .solids = domain_solids(domain)};
+    Fire fire = {.fuel = field_array(domain, FIELD_FUEL),
+                 .temperature = field_array(domain, FIELD_TEMPERATURE),
+                 .density = field_array(domain, FIELD_DENSITY),
+                 .flame = field_array(domain, FIELD_FLAME),
+                 .ignition = settings->ignition,
+                 .heat = settings->heat,
+                 .soot = settings->soot * mean_decay_factor(settings->density_decay, burning->dt),
+                 .expansion = dilutes ? settings->expansion : 0,
+                 .per_substep = 1 / burning->substep,
+                 .row_burnt = burning->row_burnt};
     for (int channel = 0; channel < 3; channel++) {
-        args.color[channel] = field_array(domain, FIELD_COLOR + channel);
-        args.soot_color[channel] = settings->soot_color[channel];
+        fire.color[channel] = field_array(domain, FIELD_COLOR + channel);
+        fire.soot_color[channel] = settings->soot_color[channel];
     }
-    const Box cells = grid_box(&domain->grid);
-    RUN(domain, ignite, args, .box = cells, .reach = 1, .cut_distance = CUT_DISTANCE,
-        .out = {field_output(domain, FIELD_FLAME)});
-    RUN(domain, burn, args, .box = cells,
-        .out = {field_output(domain, FIELD_DENSITY), field_output(domain, FIELD_TEMPERATURE),
-                field_output(domain, FIELD_FUEL), field_output(domain, FIELD_COLOR),
-                field_output(domain, FIELD_COLOR + 1), field_output(domain, FIELD_COLOR + 2)});
+    return fire;
 }
 
-static void radiate(const Domain *domain, const flue_settings *settings, float dt) {
-    const RadiateArgs args = {.temperature = field_array(domain, FIELD_TEMPERATURE),
-                              .strength = settings->radiation * dt * PER_1000_KELVIN_TO_THE_FOURTH,
-                              .ambient = AMBIENT_KELVIN};
-    RUN(domain, radiate, args, .box = grid_box(&domain->grid),
-        .out = {field_output(domain, FIELD_TEMPERATURE)});
+/* The whole rows that the front can cross. In most fires they are a few round the source. */
+static Box flammable_rows(const Domain *domain, const FrontArgs *args) {
+    const Grid *grid = &domain->grid;
+    RUN(domain, find_flammable, *args, .box = grid_box(grid),
+        .side_output = row_results(grid, args->row_flammable));
+    domain_finish(domain);
+    Box box = {0};
+    for (int z = 0; z < grid->cells[2]; z++) {
+        const float *flammable = args->row_flammable + grid_row(grid, 0, z);
+        for (int y = 0; y < grid->cells[1]; y++) {
+            if (flammable[y] > 0) {
+                box =
+                    box_union(box, (Box){.low = {0, y, z}, .high = {grid->cells[0], y + 1, z + 1}});
+            }
+        }
+    }
+    return box;
 }
 
-void burn(const Domain *domain, const flue_settings *settings, float dt, float *row_burnt) {
+/* A box of whole rows, with the rows next to them. */
+static Box with_neighbours(const Grid *grid, Box rows) {
+    for (int axis = 1; axis < grid->dim; axis++) {
+        rows.low[axis]--;
+        rows.high[axis]++;
+        if (grid->periodic[axis] && (rows.low[axis] < 0 || rows.high[axis] > grid->cells[axis])) {
+            rows.low[axis] = 0;
+            rows.high[axis] = grid->cells[axis];
+        }
+    }
+    return box_intersection(rows, grid_box(grid));
+}
+
+static void move_flame_front(Domain *domain, const flue_settings *settings, const Fire *fire,
+                             float dt) {
+    FrontArgs args = {
+        .fire = *fire, .row_flammable = domain->row_sums, .solids = domain_solids(domain)};
+    const Box rows = flammable_rows(domain, &args);
+    if (box_is_empty(rows)) {
+        return;
+    }
+    const float cells = settings->flame_speed * dt / domain->cell_size;
+    const int passes = (int)MIN(cells / MOST_FRONT_ADVANCE, MOST_FRONT_PASSES - 1) + 1;
+    const float cooled = cooling_rate_at(settings, settings->ignition / 2) * dt;
+    args.advance = MIN(cells / (float)passes, MOST_FRONT_ADVANCE);
+    args.reheating = 1 / MAX((float)exp_negative((double)cooled), 1 / MOST_REHEATING);
+    args.distance = scratch_borrow(&domain->state, "distance to the flame front");
+    for (int pass = 0; pass < passes; pass++) {
+        RUN(domain, locate_front, args, .box = with_neighbours(&domain->grid, rows), .reach = 1,
+            .cut_distance = CUT_DISTANCE,
+            .out = {{.values = args.distance, .halo = &domain->boundary.zero_gradient}});
+        RUN(domain, ignite, args, .box = rows, .reach = 1, .cut_distance = CUT_DISTANCE,
+            .side_output = row_results(&domain->grid, fire->row_burnt),
+            .out = FIRE_OUTPUTS(domain));
+        args.reheating = 1;
+    }
+    scratch_return(&domain->state, args.distance);
+}
+
+void burn(Domain *domain, const flue_settings *settings, const Burning *burning) {
     domain_charge_to(domain, FLUE_STAGE_BURN);
-    if (has_field(domain, FIELD_FLAME)) {
-        burn_fuel(domain, settings, dt, row_burnt);
+    const float dt = burning->dt;
+    const BurnArgs args = {.fire = describe_fire(domain, settings, burning),
+                           .starts_substep = burning->starts_substep,
+                           .burn_fraction =
+                               (float)(1 - exp_negative((double)(settings->burn_rate * dt))),
+                           .cooling = settings->cooling * dt,
+                           .radiation = settings->radiation * dt * PER_1000_KELVIN_TO_THE_FOURTH,
+                           .ambient = AMBIENT_KELVIN};
+    const Box cells = grid_box(&domain->grid);
+    if (!has_field(domain, FIELD_FLAME)) {
+        RUN(domain, radiate, args, .box = cells, .out = {field_output(domain, FIELD_TEMPERATURE)});
+        return;
     }
-    if (settings->radiation > 0 && has_field(domain, FIELD_TEMPERATURE)) {
-        radiate(domain, settings, dt);
+    RUN(domain, burn, args, .box = cells,
+        .side_output = row_results(&domain->grid, burning->row_burnt), .out = FIRE_OUTPUTS(domain));
+    if (settings->burn_rate > 0 && settings->flame_speed > 0) {
+        move_flame_front(domain, settings, &args.fire, dt);
     }
+    fill_ghosts(domain, FIELD_FLAME, cells);
 }
 
 double fuel_burnt(const Domain *domain, const float *row_burnt) {

@@ -7,16 +7,29 @@
 /* The fields that burning needs, in a domain that has these. */
 FieldSet combustion_fields(FieldSet fields, const flue_settings *settings);
 
-/* Burns fuel for dt and cools hot gas. It leaves the burning rate in FIELD_FLAME, from which the
- * projection takes the expansion, and the fuel that each row burnt in `row_burnt`. */
-void burn(const Domain *domain, const flue_settings *settings, float dt, float *row_burnt);
+/* Whether there is any burning or radiation. If so, `burn` also applies `cooling`. */
+bool has_reactions(const Domain *domain, const flue_settings *settings);
+
+/* The faster of burning and of a typical flame's cooling, in 1/s. */
+float reaction_rate(const Domain *domain, const flue_settings *settings);
+
+/* One of the cycles in which a substep burns. */
+typedef struct Burning {
+    float dt, substep; /* s */
+    bool starts_substep;
+    float *row_burnt; /* the fuel that each row has burnt in the substep */
+} Burning;
+
+/* Burns fuel, cools hot gas and moves the flame front. After the last cycle FIELD_FLAME holds the
+ * substep's mean burning rate, from which the projection takes the expansion. */
+void burn(Domain *domain, const flue_settings *settings, const Burning *burning);
 
 /* The flame, if burning makes the gas expand, and otherwise NULL. */
 static inline const float *expanding_flame(const Domain *domain, const flue_settings *settings) {
     return settings->expansion > 0 ? field_array(domain, FIELD_FLAME) : NULL;
 }
 
-/* Fuel times volume that the last burn used. The chain must have finished. */
+/* Fuel times volume that the last substep burnt. The chain must have finished. */
 double fuel_burnt(const Domain *domain, const float *row_burnt);
 
 #endif

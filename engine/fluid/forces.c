@@ -97,45 +97,76 @@ static CenteredForce find_centered_force(Domain *domain, const flue_settings *se
     return force;
 }
 
+/* In 1/s. du/dt = f - velocity_decay u + wind_drag (wind - u) is integrated exactly. */
+static float drag_rate(const flue_settings *settings) {
+    return settings->velocity_decay + settings->wind_drag;
+}
+
+/* Arguments that leave a velocity component as it is, but for what solids and the limit ask. */
+static AccelerateArgs no_acceleration(const Domain *domain, const flue_settings *settings,
+                                      int axis) {
+    return (AccelerateArgs){.velocity = field_array(domain, FIELD_VELOCITY + axis),
+                            .axis = axis,
+                            .decay_factor = 1,
+                            .speed_limit = SPEED_LIMIT,
+                            .pressure = field_array(domain, FIELD_PRESSURE),
+                            .enforces_no_slip = settings->viscosity == 0,
+                            .solids = domain_solids(domain)};
+}
+
+/* The velocity that a cycle's buoyancy gives, less what drag takes before the substep ends. */
 static void set_buoyancy(AccelerateArgs *args, const Domain *domain, const flue_settings *settings,
-                         float dt) {
+                         const ForceStep *step, int cycle) {
     const int fields[2] = {FIELD_DENSITY, FIELD_TEMPERATURE};
     const float accelerations[2] = {settings->density_buoyancy, settings->heat_buoyancy};
+    const float drag = drag_rate(settings);
+    const float dt = step->dt / (float)step->cycles;
+    const float later = dt * (float)(step->cycles - 1 - cycle);
+    const float seconds =
+        dt * mean_decay_factor(drag, dt) * (float)exp_negative((double)(drag * later));
     for (int k = 0; k < 2; k++) {
-        args->buoyancy[k] = accelerations[k] * dt;
+        args->buoyancy[k] = accelerations[k] * seconds;
         args->buoyant[k] = args->buoyancy[k] != 0 ? field_array(domain, fields[k]) : NULL;
     }
 }
 
-void apply_forces(Domain *domain, const flue_settings *settings, double time, float dt,
-                  float pressure_weight) {
-    domain_charge_to(domain, FLUE_STAGE_FORCES);
-    const CenteredForce force = find_centered_force(domain, settings, time, dt);
+static void accelerate(const Domain *domain, AccelerateArgs args, bool is_independent) {
+    const int field = FIELD_VELOCITY + args.axis;
+    RUN(domain, accelerate, args, .box = field_nodes(domain, field), .reach = 1,
+        .is_independent = is_independent, .cut_distance = CUT_DISTANCE,
+        .out = {field_output(domain, field)});
+}
 
-    /* du/dt = -velocity_decay u + wind_drag (wind - u) is integrated exactly. */
-    const float drag = settings->velocity_decay + settings->wind_drag;
-    const float drag_factor = (float)exp_negative((double)(drag * dt));
+void apply_forces(Domain *domain, const flue_settings *settings, const ForceStep *step) {
+    domain_charge_to(domain, FLUE_STAGE_FORCES);
+    const float drag = drag_rate(settings);
+    const float drag_factor = (float)exp_negative((double)(drag * step->dt));
+    const CenteredForce force =
+        find_centered_force(domain, settings, step->time + (double)step->dt / 2,
+                            step->dt * mean_decay_factor(drag, step->dt));
     for (int axis = 0; axis < domain->grid.dim; axis++) {
-        const int field = FIELD_VELOCITY + axis;
-        AccelerateArgs args = {.velocity = field_array(domain, field),
-                               .axis = axis,
-                               .decay_factor = drag_factor,
-                               .speed_limit = SPEED_LIMIT,
-                               .force = force.component[axis],
-                               .pressure = field_array(domain, FIELD_PRESSURE),
-                               .pressure_weight = pressure_weight,
-                               .enforces_no_slip = settings->viscosity == 0,
-                               .solids = domain_solids(domain)};
+        AccelerateArgs args = no_acceleration(domain, settings, axis);
+        args.decay_factor = drag_factor;
+        args.force = force.component[axis];
+        args.pressure_weight = step->pressure_weight;
         if (drag > 0) {
             args.wind_gain = (1 - drag_factor) * settings->wind[axis] * settings->wind_drag / drag;
         }
         if (axis == 1) {
-            set_buoyancy(&args, domain, settings, dt);
+            set_buoyancy(&args, domain, settings, step, 0);
         }
-        RUN(domain, accelerate, args, .box = field_nodes(domain, field), .reach = 1,
-            .is_independent = axis > 0, .cut_distance = CUT_DISTANCE,
-            .out = {field_output(domain, field)});
+        accelerate(domain, args, axis > 0);
         scratch_return(&domain->state, force.component[axis]);
+    }
+}
+
+void add_buoyancy(const Domain *domain, const flue_settings *settings, const ForceStep *step,
+                  int cycle) {
+    domain_charge_to(domain, FLUE_STAGE_FORCES);
+    AccelerateArgs args = no_acceleration(domain, settings, 1);
+    set_buoyancy(&args, domain, settings, step, cycle);
+    if (args.buoyant[0] || args.buoyant[1]) {
+        accelerate(domain, args, false);
     }
 }
 

@@ -4,10 +4,20 @@
 
 #include "engine/domain/domain.h"
 
-/* Accelerates the air for dt from `time` on. It also applies `pressure_weight` times the gradient
- * of the last step's pressure. */
-void apply_forces(Domain *domain, const flue_settings *settings, double time, float dt,
-                  float pressure_weight);
+/* A substep, as the forces see it. */
+typedef struct ForceStep {
+    double time;           /* s, at its start */
+    float dt;              /* s */
+    int cycles;            /* of the sources, in each of which the buoyancy is different */
+    float pressure_weight; /* of the last step's pressure, whose gradient is applied too */
+} ForceStep;
+
+/* Accelerates the air for the whole substep, but by the buoyancy of its first cycle alone. */
+void apply_forces(Domain *domain, const flue_settings *settings, const ForceStep *step);
+
+/* Adds the buoyancy of a later cycle. */
+void add_buoyancy(const Domain *domain, const flue_settings *settings, const ForceStep *step,
+                  int cycle);
 
 /* Writes a velocity component to `out`, which may be its own array, less `pressure_weight` times
  * that gradient. `is_independent` is as in Stage. */

@@ -11,6 +11,7 @@
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
+#include "engine/fluid/sources.h"
 #include "engine/fluid/substeps.h"
 #include "engine/fluid/sweeps.h"
 #include "engine/objects/emitters.h"
@@ -66,13 +67,24 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
                                 .is_odd = gas->steps % 2 == 1,
                                 .solids_move = solids_will_change(domain, objects)};
 
-    const Totals totals = advect(domain, &gas->transport, settings, step);
+    const Sources sources = plan_sources(domain, objects, settings, gas->row_burnt);
+    const flue_settings advection_settings = settings_for_advection(&sources);
+    const ForceStep forces = {.time = gas->time,
+                              .dt = dt,
+                              .cycles = sources.cycles,
+                              .pressure_weight = pressure_weight - early_weight};
+
+    const Totals totals = advect(domain, &gas->transport, &advection_settings, step);
     move_solids(domain, objects);
     restore_totals(domain, &gas->projection.regions, objects, &totals);
     diffuse_scalars(domain, settings, dt);
-    burn(domain, settings, dt, gas->row_burnt);
-    const bool jet_started = emit(domain, objects);
-    apply_forces(domain, settings, gas->time, dt, pressure_weight - early_weight);
+    run_sources(&sources, 0);
+    const bool jet_started = blow(domain, objects);
+    apply_forces(domain, settings, &forces);
+    for (int cycle = 1; cycle < sources.cycles; cycle++) {
+        run_sources(&sources, cycle);
+        add_buoyancy(domain, settings, &forces, cycle);
+    }
     diffuse_velocity(domain, settings, dt);
     project(&gas->projection, objects, settings, pressure_weight,
             reused_fraction(step.solids_move, jet_started), stats);

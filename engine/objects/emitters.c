@@ -149,7 +149,7 @@ static double weigh_stamp(const Domain *domain, const Stamp *stamp, const Shape 
  * least two cells across and has an edge one cell wide, so it glides over the grid without steps.
  */
 static void add_rates(const Domain *domain, Object *object, const Shape *shape, double seconds,
-                      Emission emission) {
+                      const float decayed[FIELD_COUNT], Emission emission) {
     const int dim = domain->grid.dim;
     const Shape thick = shape_thickened(*shape, dim, 1);
     if (box_is_empty(cells_in(domain, shape_box(&thick, dim, 1)))) {
@@ -163,39 +163,120 @@ static void add_rates(const Domain *domain, Object *object, const Shape *shape, 
     }
     const double scale = seconds * object->volume / MAX(object->stamp_weight, 1e-6);
     set_added_values(&emission, &object->emitter, (float)scale);
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        emission.add[field] *= 1 - decayed[field];
+    }
     apply_stamp(domain, stamp, &emission);
     if (object->moved || object_may_move(object)) {
         object->stamp_weight = 0;
     }
 }
 
-/* Stamps the emitter where it is at `time`, with what it gives in `seconds`. */
-static void emit_at(const Domain *domain, const Objects *objects, Object *object, double time,
-                    double seconds) {
-    const flue_emitter *emitter = &object->emitter;
-    const Shape shape = object_shape_at(objects, object, time);
+/* The stamps that an emitter takes in a span of time. */
+typedef struct Trail {
+    double from, seconds; /* for which it is on */
+    int stamps;           /* 0 if it is off */
+} Trail;
+
+/* An emitter's times are floats, so one that starts exactly on a frame may seem to start a rounding
+ * error earlier. That error is 1e-7 of the time, and never much of a span. */
+static double time_rounding(double time, double span) {
+    return MIN(1e-7 * time, 1e-3 * span);
+}
+
+/* There are enough stamps that each lies within half of the shape's inradius of the last. */
+static Trail trail_between(const Objects *objects, const Object *object, double from, double to) {
+    Trail trail = {.from = MAX((double)object->emitter.start, from)};
+    trail.seconds = MIN((double)object->emitter.stop, to) - trail.from;
+    if (!object->is_obstacle && trail.seconds > time_rounding(trail.from, to - from)) {
+        const float spacing =
+            MAX(shape_inradius(&object->placed, objects->dim) / 2, CLOSEST_STAMPS);
+        const double share = (to - from) / (objects->step_end - objects->step_start);
+        const float travel = object_travel(objects, object) * (float)share;
+        trail.stamps = (int)MIN(travel / spacing, MOST_STAMPS - 1) + 1;
+    }
+    return trail;
+}
+
+static double stamp_time(const Trail *trail, int stamp) {
+    return trail->from + trail->seconds * (stamp + 0.5) / trail->stamps;
+}
+
+/* An emission with the emitter's colour and its noise at this time, and nothing to give yet. */
+static Emission emission_at(const Domain *domain, const flue_emitter *emitter, double time) {
     Emission emission = {.noise = noise_at_time(domain, emitter->noise_size, emitter->noise_rate,
                                                 emitter->seed, time),
                          .noise_amount = emitter->noise};
     memcpy(emission.color, emitter->color, sizeof emission.color);
-    if (has_rates(emitter)) {
-        add_rates(domain, object, &shape, seconds, emission);
-    }
-    set_held_values(&emission, emitter);
-    for (int own_axis = 0; own_axis < domain->grid.dim; own_axis++) { /* it turns with the shape */
-        for (int axis = 0; axis < 3; axis++) {
-            emission.hold[FIELD_VELOCITY + axis] +=
-                emitter->velocity[own_axis] * shape.axes[own_axis][axis];
-        }
-    }
-    emit_in_shape(domain, &shape, emitter->softness / domain->cell_size, &emission);
+    return emission;
 }
 
-/* Enough that each stamp lies within half of the shape's inradius of the last. */
-static int stamp_count(const Objects *objects, const Object *object) {
-    const float spacing = MAX(shape_inradius(&object->placed, objects->dim) / 2, CLOSEST_STAMPS);
-    const float travel = object_travel(objects, object);
-    return (int)MIN(travel / spacing, MOST_STAMPS - 1) + 1;
+void emit(const Domain *domain, Objects *objects, const EmissionSpan *span) {
+    ensure_same_lattice(objects, domain->cell_size);
+    domain_charge_to(domain, FLUE_STAGE_EMIT);
+    FOR_OBJECTS (object, objects) {
+        const flue_emitter *emitter = &object->emitter;
+        const Trail trail = trail_between(objects, object, span->from, span->to);
+        for (int k = 0; k < trail.stamps; k++) {
+            const Shape shape = object_shape_at(objects, object, stamp_time(&trail, k));
+            Emission emission = emission_at(domain, emitter, stamp_time(&trail, k));
+            if (has_rates(emitter)) {
+                add_rates(domain, object, &shape, trail.seconds / trail.stamps, span->decayed,
+                          emission);
+            }
+            set_held_values(&emission, emitter);
+            emit_in_shape(domain, &shape, emitter->softness / domain->cell_size, &emission);
+        }
+    }
+}
+
+bool blow(const Domain *domain, const Objects *objects) {
+    ensure_same_lattice(objects, domain->cell_size);
+    domain_charge_to(domain, FLUE_STAGE_EMIT);
+    const double start = objects->step_start;
+    const double rounding = time_rounding(start, objects->step_end - start);
+    bool jet_started = false;
+    FOR_OBJECTS (object, objects) {
+        const flue_emitter *emitter = &object->emitter;
+        if (dot3(emitter->velocity, emitter->velocity) == 0) {
+            continue;
+        }
+        const Trail trail = trail_between(objects, object, start, objects->step_end);
+        for (int k = 0; k < trail.stamps; k++) {
+            const Shape shape = object_shape_at(objects, object, stamp_time(&trail, k));
+            Emission emission = emission_at(domain, emitter, stamp_time(&trail, k));
+            for (int own_axis = 0; own_axis < domain->grid.dim; own_axis++) {
+                for (int axis = 0; axis < 3; axis++) { /* the velocity turns with the shape */
+                    emission.hold[FIELD_VELOCITY + axis] +=
+                        emitter->velocity[own_axis] * shape.axes[own_axis][axis];
+                }
+            }
+            emit_in_shape(domain, &shape, emitter->softness / domain->cell_size, &emission);
+        }
+        jet_started |= trail.stamps > 0 && (double)emitter->start >= start - rounding;
+    }
+    return jet_started;
+}
+
+EmitterActivity emitter_activity(const Objects *objects) {
+    const double dt = objects->step_end - objects->step_start;
+    EmitterActivity activity = {0};
+    FOR_OBJECTS (object, objects) {
+        const flue_emitter *emitter = &object->emitter;
+        const Trail trail = trail_between(objects, object, objects->step_start, objects->step_end);
+        if (trail.stamps == 0 || !emitter_fields(emitter)) {
+            continue;
+        }
+        const float travel = object_travel(objects, object);
+        const float noise_rate = emitter->noise > 0 ? emitter->noise_rate : 0;
+        const bool starts_or_stops = trail.seconds < dt - time_rounding(objects->step_end, dt);
+        activity.any_is_on = true;
+        activity.any_changes |=
+            has_rates(emitter) || noise_rate > 0 || travel > 0 || starts_or_stops;
+        activity.travel = MAX(activity.travel, travel);
+        activity.noise_rate = MAX(activity.noise_rate, noise_rate);
+    }
+    return activity;
 }
 
 float fastest_jet_speed(const Objects *objects, double from, double to) {
@@ -209,29 +290,4 @@ float fastest_jet_speed(const Objects *objects, double from, double to) {
         }
     }
     return sqrtf(squared);
-}
-
-bool emit(const Domain *domain, Objects *objects) {
-    ensure_same_lattice(objects, domain->cell_size);
-    domain_charge_to(domain, FLUE_STAGE_EMIT);
-    const double dt = objects->step_end - objects->step_start;
-    bool jet_started = false;
-    FOR_OBJECTS (object, objects) {
-        const flue_emitter *emitter = &object->emitter;
-        const double from = MAX((double)emitter->start, objects->step_start);
-        const double seconds = MIN((double)emitter->stop, objects->step_end) - from;
-        /* An emitter's times are floats, so one that starts exactly on a frame may seem to start a
-         * rounding error earlier. That error is 1e-7 of the time, and never much of a substep. */
-        const double rounding = MIN(1e-7 * from, 1e-3 * dt);
-        if (object->is_obstacle || seconds <= rounding) {
-            continue;
-        }
-        const int stamps = stamp_count(objects, object);
-        for (int k = 0; k < stamps; k++) {
-            emit_at(domain, objects, object, from + seconds * (k + 0.5) / stamps, seconds / stamps);
-        }
-        const bool blows = dot3(emitter->velocity, emitter->velocity) > 0;
-        jet_started |= blows && (double)emitter->start >= objects->step_start - rounding;
-    }
-    return jet_started;
 }

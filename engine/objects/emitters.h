@@ -28,7 +28,26 @@ void emit_in_shape(const Domain *domain, const Shape *shape, float softness,
 /* The highest speed that an emitter holds at some time between these two, in m/s. */
 float fastest_jet_speed(const Objects *objects, double from, double to);
 
-/* Runs every emitter over the latest substep. True if one has just begun to blow. */
-bool emit(const Domain *domain, Objects *objects);
+/* What the emitters do in the latest substep. */
+typedef struct EmitterActivity {
+    bool any_is_on;
+    bool any_changes; /* it has rates or noise, or it moves, starts or stops */
+    float travel;     /* cells; the furthest that one goes */
+    float noise_rate; /* 1/s; the highest */
+} EmitterActivity;
+
+EmitterActivity emitter_activity(const Objects *objects);
+
+/* A part of the latest substep. */
+typedef struct EmissionSpan {
+    double from, to;            /* s */
+    float decayed[FIELD_COUNT]; /* the fraction of what a rate adds that has gone by the end */
+} EmissionSpan;
+
+/* Gives the smoke, heat and fuel of every emitter. */
+void emit(const Domain *domain, Objects *objects, const EmissionSpan *span);
+
+/* Holds the velocity of every emitter in the latest substep. True if one has just begun to blow. */
+bool blow(const Domain *domain, const Objects *objects);
 
 #endif

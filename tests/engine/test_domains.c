@@ -1,7 +1,7 @@
 /* Several domains in one runtime, and domains that are windows on a larger lattice. */
 #include "engine/api/sim.h"
-#include "engine/fluid/combustion.h"
 #include "engine/fluid/forces.h"
+#include "engine/fluid/sources.h"
 #include "engine/fluid/step.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
@@ -104,10 +104,13 @@ static void run_local_stages(void *context) {
     Domain *domains[2] = {&pair->sim->gas.domain, &pair->gas->domain};
     for (int step = 0; step < 4; step++) {
         objects_advance(objects, step * pair->dt, pair->dt, pair->dt);
+        const EmissionSpan span = {.from = objects->step_start, .to = objects->step_end};
+        const ForceStep forces = {.time = span.from, .dt = (float)pair->dt, .cycles = 1};
         for (int k = 0; k < 2; k++) {
             move_solids(domains[k], objects);
-            emit(domains[k], objects);
-            apply_forces(domains[k], &pair->sim->settings, step * pair->dt, (float)pair->dt, 0);
+            emit(domains[k], objects, &span);
+            blow(domains[k], objects);
+            apply_forces(domains[k], &pair->sim->settings, &forces);
         }
     }
 }
@@ -157,8 +160,12 @@ static void run_bodies(void *context) {
     paint_wall(air, &sim->objects, &wall, false);
     for (int step = 0; step < 6; step++) {
         objects_advance(&sim->objects, step * pair->dt, pair->dt, pair->dt);
-        emit(air, &sim->objects);
-        burn(air, &sim->settings, (float)pair->dt, pair->gas->row_burnt);
+        const Sources sources =
+            plan_sources(air, &sim->objects, &sim->settings, pair->gas->row_burnt);
+        for (int cycle = 0; cycle < sources.cycles; cycle++) {
+            run_sources(&sources, cycle);
+        }
+        blow(air, &sim->objects);
         domain_finish(air);
         bodies_step(&sim->bodies, (step + 1) * pair->dt, (float)pair->dt);
     }
@@ -287,7 +294,7 @@ TEST(a_fire_in_a_window_with_open_sides_rises_as_in_the_whole_lattice) {
 
 static void emit_into_another_lattice(void *context) {
     flue_sim *const *sims = context;
-    emit(&sims[0]->gas.domain, &sims[1]->objects);
+    emit(&sims[0]->gas.domain, &sims[1]->objects, &(EmissionSpan){0});
 }
 
 TEST(objects_placed_for_another_cell_size_are_refused) {

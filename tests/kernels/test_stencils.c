@@ -1,4 +1,4 @@
-/* The kernels for arithmetic, forces, diffusion and fire. */
+/* The kernels for arithmetic, forces and diffusion. */
 #include "tests/kernels/fixture.h"
 
 KERNEL_TEST(algebra_fills_blends_and_sums) {
@@ -212,73 +212,6 @@ KERNEL_TEST(diffuse_takes_one_chebyshev_step) {
     }
 }
 
-static bool has_lit_neighbour(const Fixture *f, const float *temperature, ptrdiff_t i,
-                              float ignition) {
-    for (int axis = 0; axis < f->dim; axis++) {
-        for (int up = 0; up < 2; up++) {
-            if (is_linked(f, i, CENTERS, axis, up) &&
-                temperature[neighbour(f, i, axis, up)] >= ignition) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-KERNEL_TEST(fuel_ignites_and_burns) {
-    enum { FUEL, TEMPERATURE, DENSITY, FLAME, COLOR };
-    const BurnArgs args = {.fuel = f->now[FUEL],
-                           .temperature = f->now[TEMPERATURE],
-                           .density = f->now[DENSITY],
-                           .flame = f->now[FLAME],
-                           .color = COMPONENTS(f, COLOR),
-                           .ignition = 0.7f,
-                           .heat = 3,
-                           .soot = 0.4f,
-                           .expansion = 2,
-                           .dt = 0.5f,
-                           .burn_fraction = 0.6f,
-                           .front_fuel = 0.1f,
-                           .soot_color = {0.2f, 0.5f, 0.9f},
-                           .row_burnt = f->row_results,
-                           .solids = f->solids};
-    run_kernel(f, f->kernels->ignite, &args);
-    run_kernel(f, f->kernels->burn, &args);
-    double total_burnt = 0;
-    EACH_CELL (f, at, i) {
-        const double fuel = fmax(f->old[FUEL][i], 0);
-        double burnt = 0;
-        if (f->old[TEMPERATURE][i] >= args.ignition) {
-            burnt = args.burn_fraction * fuel;
-        } else if (has_lit_neighbour(f, f->old[TEMPERATURE], i, args.ignition)) {
-            burnt = fmin(args.burn_fraction * fuel, args.front_fuel);
-        }
-        const double volume = 1 + args.expansion * burnt;
-        const double soot = args.soot * burnt;
-        EXPECT(f, FLAME, i, burnt / args.dt, 1e-6);
-        EXPECT(f, FUEL, i, (fuel - burnt) / volume, 1e-6);
-        EXPECT(f, TEMPERATURE, i, f->old[TEMPERATURE][i] + args.heat * burnt, 1e-6);
-        EXPECT(f, DENSITY, i, (f->old[DENSITY][i] + soot) / volume, 1e-6);
-        for (int channel = 0; channel < 3; channel++) {
-            const double color = f->old[COLOR + channel][i] + soot * args.soot_color[channel];
-            EXPECT(f, COLOR + channel, i, color / volume, 1e-6);
-        }
-        total_burnt += burnt;
-    }
-    NEAR(sum_of_row_results(f), total_burnt, 1e-4);
-}
-
-KERNEL_TEST(radiation_cools_by_the_fourth_power) {
-    enum { TEMPERATURE };
-    const RadiateArgs args = {.temperature = f->now[TEMPERATURE], .strength = 0.01f, .ambient = 2};
-    run_kernel(f, f->kernels->radiate, &args);
-    EACH_CELL (f, at, i) {
-        const double t = f->old[TEMPERATURE][i];
-        const double loss = args.strength * (pow(t + args.ambient, 4) - pow(args.ambient, 4));
-        EXPECT(f, TEMPERATURE, i, t / (1 + loss / t), 1e-6);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(algebra_fills_blends_and_sums),
@@ -287,8 +220,6 @@ int main(void) {
         cmocka_unit_test(curl_finds_the_vorticity_and_its_magnitude),
         cmocka_unit_test(confinement_pushes_round_the_vorticity_except_near_solids),
         cmocka_unit_test(swirl_adds_the_curl_of_a_potential),
-        cmocka_unit_test(diffuse_takes_one_chebyshev_step),
-        cmocka_unit_test(fuel_ignites_and_burns),
-        cmocka_unit_test(radiation_cools_by_the_fourth_power)};
+        cmocka_unit_test(diffuse_takes_one_chebyshev_step)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -289,7 +289,8 @@ def test_burning_gas_expands_even_in_a_sealed_box(top):
         "emitter e.center=0.5 0.3;emitter e.fuel=1;emitter e.temperature=900"
     )
     run = simulate(keys, 2)
-    outflow = expansion * run["fuel_burnt"] * fps if top == "open" else 0
+    burnt_in_last_frame = run["fuel_burnt"] - simulate(keys, 1)["fuel_burnt"]
+    outflow = expansion * burnt_in_last_frame * fps if top == "open" else 0
     assert run["unconverged_frames"] == 0
     assert run["u"][0, 9, 19] > 0.1  # at the fire's right edge
     assert run["v"][0, -1].mean() == pytest.approx(outflow, rel=0.01)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 # The parts, lowest first, each with the others that it may include. A part is a folder or a module
 # of the viewer. One that is lower but not listed lies beside it, and is out of bounds too.
-KERNEL_INTERFACE = ["kernels/kernels.h", "kernels/shape.h", "kernels/split.h"]
+KERNEL_INTERFACE = [f"kernels/{name}.h" for name in ("kernels", "combustion", "shape", "split")]
 CORE = [*KERNEL_INTERFACE, "engine/core"]
 OBJECTS = [*CORE, "engine/domain", "engine/objects"]
 ENGINE = [*OBJECTS, "engine/fluid", "engine/bodies"]

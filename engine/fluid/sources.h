@@ -1,0 +1,31 @@
+/* What happens in each cell by itself: emission, burning, cooling and decay.
+ *
+ * These can be far quicker than the flow, and each changes what the next has to work on. So a
+ * substep runs them in several short cycles where it must, which costs much less than more
+ * substeps would. */
+#ifndef ENGINE_FLUID_SOURCES_H
+#define ENGINE_FLUID_SOURCES_H
+
+#include "engine/domain/domain.h"
+#include "engine/objects/objects.h"
+
+/* The plan for the latest substep of the objects. */
+typedef struct Sources {
+    Domain *domain;
+    Objects *objects;
+    const flue_settings *settings;
+    float *row_burnt; /* receives the fuel that each row burns */
+    int cycles;
+} Sources;
+
+Sources plan_sources(Domain *domain, Objects *objects, const flue_settings *settings,
+                     float *row_burnt);
+
+/* The settings without the decay that the cycles see to. Advection applies what is left, at no
+ * cost. */
+flue_settings settings_for_advection(const Sources *sources);
+
+/* Runs one of the cycles, which count from 0. */
+void run_sources(const Sources *sources, int cycle);
+
+#endif
