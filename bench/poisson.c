@@ -22,7 +22,10 @@ static void pose_problem(void *context) {
     flue_sim *sim = stepper->sim;
     Domain *domain = &sim->gas.domain;
     advect(domain, &sim->gas.transport, &sim->settings, (AdvectionStep){.dt = (float)stepper->dt});
-    const ForceStep step = {.time = sim->gas.time, .dt = (float)stepper->dt, .cycles = 1};
+    const ForceStep step = {.time = sim->gas.time,
+                            .dt = (float)stepper->dt,
+                            .cycles = 1,
+                            .confinement = &sim->gas.confinement};
     apply_forces(domain, &sim->settings, &step);
     poisson.x = scratch_borrow(&domain->state, "solution");
     poisson.b = scratch_borrow(&domain->state, "right-hand side");

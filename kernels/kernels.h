@@ -144,9 +144,10 @@ typedef struct KickArgs {
 
 typedef struct VorticityArgs {
     const float *velocity[3];
-    float *vector[3]; /* the vorticity, and then the confinement force in its place */
-    float *magnitude; /* of the vorticity */
-    float strength;   /* epsilon dt */
+    float *vector[3];             /* the vorticity, and then the confinement force in its place */
+    float *magnitude;             /* of the vorticity */
+    float strength;               /* epsilon dt */
+    float *row_energy, *row_work; /* each row's sum of u^2 / 2, and what the force adds to it */
     Solids solids;
 } VorticityArgs;
 

@@ -35,8 +35,9 @@ typedef struct TraceSpeedArgs {
     SweepAxis along;
     SweepLimits limits;
     const float *velocity[3];
-    float largest_cross_shift; /* cells; 0 leaves out the correction for the splitting */
-    float *speed;              /* m/s, on the faces across the axis */
+    float
+        largest_cross_shift; /* cells by which the correction for the splitting may move a trace */
+    float *speed;            /* m/s, on the faces across the axis */
 } TraceSpeedArgs;
 
 typedef struct SweepArgs {

@@ -57,7 +57,7 @@ KERNEL(trace_speed, TraceSpeedArgs) {
         .out = a->speed};
     resample(&at_midpoint, s, LINEAR);
     FOR_AXES (axis) {
-        if (axis == a->along.axis && a->largest_cross_shift > 0) {
+        if (axis == a->along.axis) {
             correct_speed(a, s, axis);
         }
     }

@@ -2,7 +2,10 @@
  * centres.
  *
  *   curl     the vorticity w = h curl u, and |w|         reads the velocity's ghosts
- *   confine  epsilon dt (N x w), with N along grad |w|   reads the ghosts of |w|
+ *   confine  epsilon dt (N x w), with N along grad |w|   reads the ghosts of |w|, and the last
+ * faces
+ *
+ * The first also sums the kinetic energy on the cells' low faces, and the second the force's work.
  *
  * In 2D the vorticity has only a z component, which is kept in vector[0]. In a curl or a cross
  * product, b and c are the two axes after the component's, in cyclic order. */
@@ -27,7 +30,8 @@ INLINE vfloat velocity_difference(const VorticityArgs *a, const Span *s, int com
            central_difference(u + s->stride[component], s->stride[axis]);
 }
 
-INLINE void curl_vector(const VorticityArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
+/* Returns twice the kinetic energy. */
+INLINE vfloat curl_vector(const VorticityArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
     vfloat magnitude_squared = splat(0);
     vfloat vorticity;
 #pragma GCC unroll 3
@@ -39,16 +43,24 @@ INLINE void curl_vector(const VorticityArgs *a, const Span *s, ptrdiff_t i, ptrd
         store(a->vector[k] + i, vorticity, n);
         magnitude_squared += vorticity * vorticity;
     }
+    vfloat speed_squared = splat(0);
+    FOR_AXES (axis) {
+        speed_squared += load(a->velocity[axis] + i) * load(a->velocity[axis] + i);
+    }
     store(a->magnitude + i, DIM == 2 ? vabs(vorticity) : vsqrt(magnitude_squared), n);
+    return keep_first(speed_squared, n);
 }
 
 KERNEL(curl, VorticityArgs) {
     FOR_ROWS (row) {
-        EACH_VECTOR_OF(row, i, n, curl_vector(a, s, i, n));
+        Sum sum = {0};
+        EACH_VECTOR_OF(row, i, n, sum_add(&sum, curl_vector(a, s, i, n)));
+        a->row_energy[s->row + row] = 0.5f * sum_total(&sum);
     }
 }
 
-INLINE void confine_vector(const VorticityArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
+/* Returns twice the work, which is f (2 u + f) with u at the centre. */
+INLINE vfloat confine_vector(const VorticityArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
     vfloat gradient[3] = {0};
     vfloat vorticity[3] = {0};
     vfloat gradient_squared = splat(MIN_GRADIENT_SQUARED);
@@ -62,16 +74,22 @@ INLINE void confine_vector(const VorticityArgs *a, const Span *s, ptrdiff_t i, p
         scale = choose(less(load(a->solids.distance + i), splat(CONFINEMENT_CLEARANCE)), splat(0),
                        scale);
     }
+    vfloat work = splat(0);
     FOR_AXES (axis) {
         const int b = (axis + 1) % 3;
         const int c = (axis + 2) % 3;
-        store(a->vector[axis] + i,
-              (gradient[b] * vorticity[c] - gradient[c] * vorticity[b]) * scale, n);
+        const vfloat force = (gradient[b] * vorticity[c] - gradient[c] * vorticity[b]) * scale;
+        const float *u = a->velocity[axis] + i;
+        work += force * (load(u) + load(u + s->stride[axis]) + force);
+        store(a->vector[axis] + i, force, n);
     }
+    return keep_first(work, n);
 }
 
 KERNEL(confine, VorticityArgs) {
     FOR_ROWS (row) {
-        EACH_VECTOR_OF(row, i, n, confine_vector(a, s, i, n));
+        Sum sum = {0};
+        EACH_VECTOR_OF(row, i, n, sum_add(&sum, confine_vector(a, s, i, n)));
+        a->row_work[s->row + row] = 0.5f * sum_total(&sum);
     }
 }

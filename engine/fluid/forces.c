@@ -36,22 +36,6 @@ static Output force_output(const Domain *domain, const CenteredForce *force, int
             force_output(domain, force, 2) \
     }
 
-static void set_confinement(Domain *domain, const CenteredForce *force, float strength) {
-    const Box cells = grid_box(&domain->grid);
-    VorticityArgs args = {.magnitude = scratch_borrow(&domain->state, "vorticity's magnitude"),
-                          .strength = strength,
-                          .solids = domain_solids(domain)};
-    for (int axis = 0; axis < 3; axis++) {
-        args.velocity[axis] = field_array(domain, FIELD_VELOCITY + axis);
-        args.vector[axis] = force->component[axis];
-    }
-    RUN(domain, curl, args, .box = cells, .reach = 1,
-        .out = {{.values = args.magnitude, .halo = &domain->boundary.zero_gradient}});
-    RUN(domain, confine, args, .box = cells, .reach = 1, .cut_distance = CUT_DISTANCE,
-        .out = FORCE_OUTPUTS(domain, force));
-    scratch_return(&domain->state, args.magnitude);
-}
-
 /* Adds the curl of a random vector potential. */
 static void add_curl_noise(Domain *domain, const CenteredForce *force,
                            const flue_settings *settings, double time, float dt) {
@@ -79,8 +63,9 @@ static void add_curl_noise(Domain *domain, const CenteredForce *force,
     }
 }
 
-static CenteredForce find_centered_force(Domain *domain, const flue_settings *settings, double time,
-                                         float dt) {
+/* `seconds` is the time for which the force counts, after drag has taken its part. */
+static CenteredForce find_centered_force(Domain *domain, const flue_settings *settings,
+                                         const ForceStep *step, float seconds) {
     CenteredForce force = {0};
     if (settings->confinement == 0 && settings->turbulence == 0) {
         return force;
@@ -89,10 +74,11 @@ static CenteredForce find_centered_force(Domain *domain, const flue_settings *se
         force.component[axis] = scratch_borrow(&domain->state, "force");
     }
     if (settings->confinement > 0) {
-        set_confinement(domain, &force, settings->confinement * dt);
+        const Output outputs[3] = FORCE_OUTPUTS(domain, &force);
+        find_confinement_force(step->confinement, domain, settings, seconds, outputs);
     }
     if (settings->turbulence > 0) {
-        add_curl_noise(domain, &force, settings, time, dt);
+        add_curl_noise(domain, &force, settings, step->time + (double)step->dt / 2, seconds);
     }
     return force;
 }
@@ -141,15 +127,15 @@ void apply_forces(Domain *domain, const flue_settings *settings, const ForceStep
     domain_charge_to(domain, FLUE_STAGE_FORCES);
     const float drag = drag_rate(settings);
     const float drag_factor = (float)exp_negative((double)(drag * step->dt));
-    const CenteredForce force =
-        find_centered_force(domain, settings, step->time + (double)step->dt / 2,
-                            step->dt * mean_decay_factor(drag, step->dt));
+    const float seconds = step->dt * mean_decay_factor(drag, step->dt);
+    const CenteredForce force = find_centered_force(domain, settings, step, seconds);
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         AccelerateArgs args = no_acceleration(domain, settings, axis);
         args.decay_factor = drag_factor;
         args.force = force.component[axis];
         args.pressure_weight = step->pressure_weight;
-        if (drag > 0) {
+        args.wind_gain = step->wind_push[axis] * mean_decay_factor(drag, step->dt);
+        if (settings->wind_drag > 0) {
             args.wind_gain = (1 - drag_factor) * settings->wind[axis] * settings->wind_drag / drag;
         }
         if (axis == 1) {

@@ -2,7 +2,7 @@
 #ifndef ENGINE_FLUID_FORCES_H
 #define ENGINE_FLUID_FORCES_H
 
-#include "engine/domain/domain.h"
+#include "engine/fluid/confinement.h"
 
 /* A substep, as the forces see it. */
 typedef struct ForceStep {
@@ -10,6 +10,8 @@ typedef struct ForceStep {
     float dt;              /* s */
     int cycles;            /* of the sources, in each of which the buoyancy is different */
     float pressure_weight; /* of the last step's pressure, whose gradient is applied too */
+    float wind_push[3];    /* m/s */
+    const Confinement *confinement;
 } ForceStep;
 
 /* Accelerates the air for the whole substep, but by the buoyancy of its first cycle alone. */

@@ -6,6 +6,7 @@
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
+#include "engine/fluid/wind.h"
 #include "engine/objects/solid_bounds.h"
 #include "engine/objects/solids.h"
 #include "engine/objects/swept_cells.h"
@@ -40,7 +41,6 @@ flue_status gas_create(Gas *gas, Runtime *runtime, const flue_grid *lattice, Box
     Domain *domain = &gas->domain;
     TRY(domain_create(domain, runtime, lattice, window));
     domain_set_wind(domain, settings->wind);
-    gas->needs_projection = domain->boundary.has_inflow;
 
     FieldSet fields =
         FIELD_BITS(FIELD_VELOCITY, 3) | FIELD_BIT(FIELD_DENSITY) | FIELD_BIT(FIELD_PRESSURE);
@@ -50,6 +50,8 @@ flue_status gas_create(Gas *gas, Runtime *runtime, const flue_grid *lattice, Box
     TRY(reserve_fields(gas, fields, settings));
     TRY(runtime_get_rows(runtime, &domain->grid, &gas->row_burnt));
     TRY(transport_rows_create(&gas->transport, domain));
+    TRY(confinement_create(&gas->confinement, domain));
+    gas->needs_projection = start_wind(domain, settings) || domain->boundary.has_inflow;
     return projection_create(&gas->projection, domain);
 }
 
@@ -57,6 +59,7 @@ void gas_free(Gas *gas) {
     if (gas->domain.runtime) {
         projection_free(&gas->projection);
         transport_rows_free(&gas->transport, &gas->domain.runtime->memory);
+        confinement_free(&gas->confinement, &gas->domain.runtime->memory);
         memory_release(&gas->domain.runtime->memory, gas->row_burnt);
         domain_free(&gas->domain);
     }

@@ -2,6 +2,7 @@
 #ifndef ENGINE_FLUID_GAS_H
 #define ENGINE_FLUID_GAS_H
 
+#include "engine/fluid/confinement.h"
 #include "engine/fluid/projection.h"
 #include "engine/fluid/transport.h"
 
@@ -16,12 +17,14 @@ typedef struct Gas {
     Domain domain;
     Projection projection;
     TransportRows transport;
+    Confinement confinement;
     float *row_burnt; /* the fuel that each row burnt in the latest substep */
     RowBudget row_budget;
 
-    double time;           /* s */
-    uint64_t steps;        /* substeps so far */
-    float last_dt;         /* s, of the substep that left the pressure; 0 before the first */
+    double time;              /* s */
+    uint64_t steps;           /* substeps so far */
+    float last_dt;            /* s, of the substep that left the pressure; 0 before the first */
+    bool pressure_is_impulse; /* that substep started a jet or an obstacle */
     bool needs_projection; /* something outside the step has changed the velocity or the solids */
 } Gas;
 

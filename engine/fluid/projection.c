@@ -212,9 +212,9 @@ static void remove_divergence(Projection *projection, const Objects *objects,
 }
 
 void project(Projection *projection, const Objects *objects, const flue_settings *settings,
-             float pressure_weight, float reused_fraction, flue_stats *stats) {
+             float pressure_weight, flue_stats *stats) {
     const PressureWeights weights = {
-        .applied = pressure_weight, .old = pressure_weight, .change = reused_fraction};
+        .applied = pressure_weight, .old = pressure_weight, .change = 1};
     remove_divergence(projection, objects, settings, weights, stats);
 }
 

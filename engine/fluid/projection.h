@@ -25,10 +25,10 @@ flue_status projection_reserve_solids(Projection *projection);
 int projection_scratch_count(const flue_settings *settings, bool with_solids);
 
 /* Projects at the end of a step, and updates the domain's max_speed. The velocity has already taken
- * `pressure_weight` times the gradient of the old pressure. The pressure for the next step is that
- * much of the old one, and `reused_fraction` of the change that this finds. */
+ * `pressure_weight` times the gradient of the old pressure. The new pressure is that much of the
+ * old one, and the change that this finds. */
 void project(Projection *projection, const Objects *objects, const flue_settings *settings,
-             float pressure_weight, float reused_fraction, flue_stats *stats);
+             float pressure_weight, flue_stats *stats);
 
 /* Projects after a one-off impulse from outside the step, such as a brush stroke or a new obstacle.
  * Its pressure is not reused in the next step. */

@@ -13,7 +13,7 @@
 #include "engine/fluid/forces.h"
 #include "engine/fluid/sources.h"
 #include "engine/fluid/substeps.h"
-#include "engine/fluid/sweeps.h"
+#include "engine/fluid/wind.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
 
@@ -28,40 +28,34 @@
 #define EARLY_FRACTION 0.5f
 #define EARLY_FRACTION_FOR_EULER 0.485f
 
-/* The same for split advection, above the Courant number at which it is first order anyway. At one
- * half, those vortices gain 27% in 3,000 steps at CFL 6. */
-#define EARLY_FRACTION_FOR_LONG_SWEEPS 0.499f
-
-/* A moving solid covers and uncovers cells one at a time, and each sends a spike through the
- * pressure that the next solve has to undo. This is a compromise. Round a spinning plate, reusing
- * all of the change takes 9% more cycles, and reusing none leaves the air with 15% less energy. */
-#define REUSED_FRACTION_WITH_MOVING_SOLIDS 0.25f
-
-static float step_ratio(const Gas *gas, float dt) {
-    return gas->last_dt > 0 ? MIN(dt / gas->last_dt, LARGEST_STEP_RATIO) : 0;
-}
-
-static float early_fraction(const flue_settings *settings, float cfl) {
-    if (settings->advection == FLUE_ADVECTION_SPLIT) {
-        return cfl > UNCORRECTED_CFL ? EARLY_FRACTION_FOR_LONG_SWEEPS : EARLY_FRACTION;
-    }
-    return settings->backtrace == FLUE_BACKTRACE_EULER ? EARLY_FRACTION_FOR_EULER : EARLY_FRACTION;
-}
-
 /* Pressure from a one-off impulse, such as a jet that starts, is not reused in the next step. */
-static float reused_fraction(bool solids_moved, bool jet_started) {
-    if (jet_started) {
+static float step_ratio(const Gas *gas, float dt) {
+    if (gas->last_dt == 0 || gas->pressure_is_impulse) {
         return 0;
     }
-    return solids_moved ? REUSED_FRACTION_WITH_MOVING_SOLIDS : 1;
+    return MIN(dt / gas->last_dt, LARGEST_STEP_RATIO);
+}
+
+static float early_fraction(const flue_settings *settings) {
+    const bool has_euler_traces =
+        settings->advection != FLUE_ADVECTION_SPLIT && settings->backtrace == FLUE_BACKTRACE_EULER;
+    return has_euler_traces ? EARLY_FRACTION_FOR_EULER : EARLY_FRACTION;
+}
+
+/* Whether something keeps feeding the flow, as the latest substep shows. */
+static bool is_driven(const Gas *gas, const Objects *objects, const flue_settings *settings) {
+    const bool has_wind = settings->wind_drag > 0 && dot3(settings->wind, settings->wind) > 0;
+    return has_wind || settings->turbulence > 0 || gas->domain.boundary.max_speed > 0 ||
+           any_obstacle_moved(objects) ||
+           fastest_jet_speed(objects, objects->step_start, objects->step_end) > 0 ||
+           emitter_activity(objects).any_is_on || fuel_burnt(&gas->domain, gas->row_burnt) > 0;
 }
 
 static void substep(Gas *gas, Objects *objects, const flue_settings *settings, float dt,
                     flue_stats *stats) {
     Domain *domain = &gas->domain;
     const float pressure_weight = step_ratio(gas, dt);
-    const float early_weight =
-        pressure_weight * early_fraction(settings, courant_number(domain, dt));
+    const float early_weight = pressure_weight * early_fraction(settings);
     const AdvectionStep step = {.dt = dt,
                                 .pressure_weight = early_weight,
                                 .is_odd = gas->steps % 2 == 1,
@@ -72,7 +66,11 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
     const ForceStep forces = {.time = gas->time,
                               .dt = dt,
                               .cycles = sources.cycles,
-                              .pressure_weight = pressure_weight - early_weight};
+                              .pressure_weight = pressure_weight - early_weight,
+                              .wind_push = {wind_push(domain, settings, 0, dt),
+                                            wind_push(domain, settings, 1, dt),
+                                            wind_push(domain, settings, 2, dt)},
+                              .confinement = &gas->confinement};
 
     const Totals totals = advect(domain, &gas->transport, &advection_settings, step);
     move_solids(domain, objects);
@@ -86,8 +84,10 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
         add_buoyancy(domain, settings, &forces, cycle);
     }
     diffuse_velocity(domain, settings, dt);
-    project(&gas->projection, objects, settings, pressure_weight,
-            reused_fraction(step.solids_move, jet_started), stats);
+    project(&gas->projection, objects, settings, pressure_weight, stats);
+    update_confinement_budget(&gas->confinement, domain, settings,
+                              is_driven(gas, objects, settings));
+    gas->pressure_is_impulse = jet_started || objects->obstacle_started;
 }
 
 void gas_step(Gas *gas, Objects *objects, const flue_settings *settings, double frame,

@@ -15,6 +15,11 @@
  * than one volume. So it may go this much further than the top speed goes. */
 #define THIN_AIR_ALLOWANCE 1.25f
 
+/* The correction for the splitting is a Taylor series, which holds only for short steps, so it
+ * moves a trace by no more than this many cells. With less, or with none, a tight vortex that
+ * travels along a wall at CFL 3 to 4 can double its energy. With more, vortices lose more. */
+#define LARGEST_CROSS_SHIFT 0.5f
+
 /* A step counts as no longer than this, so that a whole number of cells fits in an int. */
 #define LARGEST_CFL 1e6f
 
@@ -73,16 +78,11 @@ static SweepLimits sweep_limits(const Domain *domain, int axis, int stagger) {
     return limits;
 }
 
-static float largest_cross_shift(const Domain *domain, float dt) {
-    const float cfl = courant_number(domain, dt);
-    return LARGEST_CROSS_SHIFT * CLAMP(UNCORRECTED_CFL - cfl, 0, 1);
-}
-
 static float *find_trace_speed(Domain *domain, int axis, float dt, bool is_independent) {
     const int field = FIELD_VELOCITY + axis;
     TraceSpeedArgs args = {.along = sweep_axis(domain, axis, axis, dt),
                            .limits = sweep_limits(domain, axis, axis),
-                           .largest_cross_shift = largest_cross_shift(domain, dt),
+                           .largest_cross_shift = LARGEST_CROSS_SHIFT,
                            .speed = scratch_borrow(&domain->state, "speed of the traces")};
     args.along.reach = (args.along.reach + 1) / 2; /* it looks only as far as the midpoint */
     for (int other = 0; other < 3; other++) {

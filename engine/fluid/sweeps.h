@@ -5,12 +5,6 @@
 #include "engine/domain/domain.h"
 #include "kernels/split.h"
 
-/* The correction for the splitting is a Taylor series, which holds only for short steps. On longer
- * ones it takes energy from vortices, and buys no accuracy. So it moves a trace by no more than
- * LARGEST_CROSS_SHIFT cells, and fades out between Courant numbers of 1.5 and UNCORRECTED_CFL. */
-#define LARGEST_CROSS_SHIFT 0.1f
-#define UNCORRECTED_CFL 2.5f
-
 /* The lines along an axis of the nodes of a stagger, for a step of dt. */
 SweepAxis sweep_axis(const Domain *domain, int axis, int stagger, float dt);
 

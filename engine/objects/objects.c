@@ -122,6 +122,7 @@ static void move(const Objects *objects, Object *object, double dt, double frame
 void objects_advance(Objects *objects, double time, double dt, double frame_left) {
     objects->step_start = time;
     objects->step_end = time + dt;
+    objects->obstacle_started = false;
     FOR_OBJECTS (object, objects) {
         const bool was_moving = object->moved;
         object->previous_pose = object->pose;
@@ -135,6 +136,7 @@ void objects_advance(Objects *objects, double time, double dt, double frame_left
             const Box band = shape_box(&object->placed, objects->dim, SOLID_BAND);
             object->changed = box_union(object->band, band);
             object->band = band;
+            objects->obstacle_started |= !was_moving;
         }
     }
 }

@@ -43,6 +43,7 @@ typedef struct Objects {
     Object *list;    /* in order of id */
     int count, capacity;
     double step_start, step_end; /* s, of the latest substep */
+    bool obstacle_started;       /* from rest, in that substep */
 } Objects;
 
 #define FOR_OBJECTS(object, objects) \

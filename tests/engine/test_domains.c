@@ -105,7 +105,10 @@ static void run_local_stages(void *context) {
     for (int step = 0; step < 4; step++) {
         objects_advance(objects, step * pair->dt, pair->dt, pair->dt);
         const EmissionSpan span = {.from = objects->step_start, .to = objects->step_end};
-        const ForceStep forces = {.time = span.from, .dt = (float)pair->dt, .cycles = 1};
+        const ForceStep forces = {.time = span.from,
+                                  .dt = (float)pair->dt,
+                                  .cycles = 1,
+                                  .confinement = &pair->sim->gas.confinement};
         for (int k = 0; k < 2; k++) {
             move_solids(domains[k], objects);
             emit(domains[k], objects, &span);

@@ -115,8 +115,10 @@ KERNEL_TEST(curl_finds_the_vorticity_and_its_magnitude) {
     const VorticityArgs args = {.velocity = COMPONENTS(f, VELOCITY),
                                 .vector = COMPONENTS(f, VORTICITY),
                                 .magnitude = f->now[MAGNITUDE],
+                                .row_energy = f->row_results,
                                 .solids = f->solids};
     run_kernel(f, f->kernels->curl, &args);
+    double energy = 0;
     const int first_axis = f->dim == 2 ? 2 : 0; /* in 2D, the first array holds the z component */
     EACH_CELL (f, at, i) {
         double magnitude_squared = 0;
@@ -129,16 +131,23 @@ KERNEL_TEST(curl_finds_the_vorticity_and_its_magnitude) {
             magnitude_squared += vorticity * vorticity;
         }
         EXPECT(f, MAGNITUDE, i, sqrt(magnitude_squared), 1e-6);
+        for (int axis = 0; axis < f->dim; axis++) {
+            energy += pow(f->old[VELOCITY + axis][i], 2) / 2;
+        }
     }
+    NEAR(sum_of_row_results(f), energy, 1e-4);
 }
 
 KERNEL_TEST(confinement_pushes_round_the_vorticity_except_near_solids) {
-    enum { VECTOR, MAGNITUDE = VECTOR + 3 };
-    const VorticityArgs args = {.vector = COMPONENTS(f, VECTOR),
+    enum { VECTOR, MAGNITUDE = VECTOR + 3, VELOCITY };
+    const VorticityArgs args = {.velocity = COMPONENTS(f, VELOCITY),
+                                .row_work = f->row_results,
+                                .vector = COMPONENTS(f, VECTOR),
                                 .magnitude = f->now[MAGNITUDE],
                                 .strength = 0.7f,
                                 .solids = f->solids};
     run_kernel(f, f->kernels->confine, &args);
+    double work = 0;
     const int first_axis = f->dim == 2 ? 2 : 0;
     EACH_CELL (f, at, i) {
         double gradient[3];
@@ -155,8 +164,12 @@ KERNEL_TEST(confinement_pushes_round_the_vorticity_except_near_solids) {
             const int c = (axis + 2) % 3;
             const double cross = gradient[b] * vorticity[c] - gradient[c] * vorticity[b];
             EXPECT(f, VECTOR + axis, i, scale * cross, 1e-5);
+            const float *faces = f->old[VELOCITY + axis];
+            const double u = (faces[i] + faces[face_of(f, i, axis, 1)]) / 2;
+            work += (pow(u + scale * cross, 2) - u * u) / 2;
         }
     }
+    NEAR(sum_of_row_results(f), work, 1e-3);
 }
 
 KERNEL_TEST(swirl_adds_the_curl_of_a_potential) {

@@ -1,0 +1,81 @@
+#include "engine/fluid/wind.h"
+
+#include "engine/core/numbers.h"
+
+#include <math.h>
+
+static bool has_sides_of_kind(const Domain *domain, int axis, int kind) {
+    const int low_side = 2 * axis;
+    return domain->boundary.kind[low_side] == kind && domain->boundary.kind[low_side + 1] == kind;
+}
+
+static bool blows_freely(const flue_settings *settings, int axis) {
+    return settings->wind[axis] != 0 && settings->wind_drag == 0;
+}
+
+typedef struct Start {
+    const Domain *domain;
+    int field;
+    float speed;
+} Start;
+
+static void fill_component(void *context) {
+    const Start *start = context;
+    const Box nodes = field_nodes(start->domain, start->field);
+    fill_array(start->domain, field_array(start->domain, start->field), start->speed, nodes);
+    fill_ghosts(start->domain, start->field, nodes);
+}
+
+bool start_wind(Domain *domain, const flue_settings *settings) {
+    bool blows = false;
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        if (blows_freely(settings, axis) &&
+            (domain->grid.periodic[axis] || has_sides_of_kind(domain, axis, FLUE_BOUNDARY_OPEN))) {
+            Start start = {
+                .domain = domain, .field = FIELD_VELOCITY + axis, .speed = settings->wind[axis]};
+            runtime_run(domain->runtime, box_volume(grid_box(&domain->grid)), fill_component,
+                        &start);
+            blows = true;
+        }
+    }
+    return blows;
+}
+
+/* The mean velocity through the part of a side that no solid covers, or `otherwise`. */
+static float mean_through_side(const Domain *domain, int axis, int up, float otherwise) {
+    const Grid *grid = &domain->grid;
+    const float *velocity = field_array(domain, FIELD_VELOCITY + axis) + up * grid->stride[axis];
+    const float *distance = field_array(domain, FIELD_SOLID_DISTANCE);
+    Box cells = grid_box(grid);
+    cells.low[axis] = up ? cells.high[axis] - 1 : 0;
+    cells.high[axis] = cells.low[axis] + 1;
+    double sum = 0;
+    double count = 0;
+    for (int z = cells.low[2]; z < cells.high[2]; z++) {
+        for (int y = cells.low[1]; y < cells.high[1]; y++) {
+            for (int x = cells.low[0]; x < cells.high[0]; x++) {
+                const ptrdiff_t i = grid_index(grid, x, y, z);
+                if (!distance || distance[i] > 0) {
+                    sum += (double)velocity[i];
+                    count++;
+                }
+            }
+        }
+    }
+    return count > 0 ? (float)(sum / count) : otherwise;
+}
+
+/* By Bernoulli's equation, a wind W that slows to U at the upwind side has a pressure of
+ * (W^2 - U^2) / 2 there. That acts over the grid's length. */
+float wind_push(const Domain *domain, const flue_settings *settings, int axis, float dt) {
+    if (axis >= domain->grid.dim || !blows_freely(settings, axis) ||
+        !has_sides_of_kind(domain, axis, FLUE_BOUNDARY_OPEN)) {
+        return 0;
+    }
+    const float wind = settings->wind[axis];
+    const float speed = fabsf(wind);
+    const float entering = mean_through_side(domain, axis, wind < 0, wind) * copysignf(1, wind);
+    const float length = (float)domain->grid.cells[axis] * domain->cell_size;
+    const float gain = (speed * speed - entering * fabsf(entering)) / (2 * length) * dt;
+    return copysignf(MAX(MIN(gain, speed - entering), 0), wind);
+}

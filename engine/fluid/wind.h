@@ -1,0 +1,16 @@
+/* How a wind with no drag enters the grid. With drag, the air takes on the wind everywhere. */
+#ifndef ENGINE_FLUID_WIND_H
+#define ENGINE_FLUID_WIND_H
+
+#include "engine/domain/domain.h"
+
+/* Sets the air of a new domain moving with the wind, along each axis that lets it through. Returns
+ * whether there is such an axis. */
+bool start_wind(Domain *domain, const flue_settings *settings);
+
+/* The velocity along an axis that all of the air gains in dt from the wind's dynamic pressure. Air
+ * that enters through an open side brings the wind's momentum, but none enters while the air is
+ * still. It reads the velocity, so the chain must have finished. */
+float wind_push(const Domain *domain, const flue_settings *settings, int axis, float dt);
+
+#endif
