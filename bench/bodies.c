@@ -16,7 +16,9 @@ enum {
 
 static void advance(void *context) {
     const Stepper *stepper = context;
-    bodies_step(&stepper->sim->bodies, stepper->sim->gas.time, (float)stepper->dt);
+    const float dt = (float)stepper->dt;
+    bodies_step(&stepper->sim->bodies,
+                (BodyStep){.end = stepper->sim->gas.time, .dt = dt, .frame = dt});
 }
 
 static void run(void *state) {

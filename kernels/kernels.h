@@ -44,6 +44,10 @@ typedef void Kernel(const void *args, const Span *span);
 #define ALL_LINKS 0xffffff
 #define NO_SLIP_BIT(axis) (1 << (24 + (axis))) /* the face touches a no-slip solid */
 
+/* A cell whose centre is within this many cells of a solid counts as solid. Nearer than half of
+ * this, the search for thin walls would close all of its faces, and seal in whatever it held. */
+#define SOLID_SKIN (1.0f / 64)
+
 /* Beyond this many cells from a solid, all faces round a row and round its neighbours are open. */
 #define CUT_DISTANCE 2.5f
 
@@ -224,6 +228,7 @@ typedef struct EmitArgs {
 /* Adds the sum of a stamp's weights to *total. */
 typedef struct WeighArgs {
     Stamp stamp;
+    const float *solid_distance; /* if not NULL, cells in solids are left out */
     double *total;
 } WeighArgs;
 

@@ -101,10 +101,14 @@ KERNEL(emit, EmitArgs) {
 KERNEL(weigh, WeighArgs) {
     FOR_ROWS (row) {
         Sum sum = {0};
-        for (ptrdiff_t n = s->width; n > 0; n -= LANES) {
+        FOR_VECTORS (row, i, n) {
             vfloat point[3];
             node_positions(s, row, n, a->stamp.stagger, point);
-            sum_add(&sum, keep_first(stamp_weight(&a->stamp, point), n));
+            vfloat weight = stamp_weight(&a->stamp, point);
+            if (a->solid_distance) {
+                weight = choose(positive(load(a->solid_distance + i)), weight, splat(0));
+            }
+            sum_add(&sum, keep_first(weight, n));
         }
         *a->total += (double)sum_total(&sum);
     }
@@ -117,7 +121,9 @@ KERNEL(carve, CarveArgs) {
             node_positions(s, row, n, CENTERS, point);
             const vfloat old = load(a->distance + i);
             const vfloat shape = distance_to(&a->shape, point);
-            store(a->distance + i, a->erase ? vmax(old, -shape) : vmin(old, shape), n);
+            const vfloat skinned =
+                choose(less(shape, splat(SOLID_SKIN)), vmin(shape, splat(0)), shape);
+            store(a->distance + i, a->erase ? vmax(old, -shape) : vmin(old, skinned), n);
         }
     }
 }

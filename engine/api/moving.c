@@ -10,17 +10,17 @@
 /* Degrees by which a looping path may miss a whole number of turns, to allow for rounding. */
 #define LOOP_ANGLE_TOLERANCE 0.01f
 
-/* The shape in which a body's particles are born, or NULL if the id names no such body. */
-static flue_shape *particle_source_with_id(const flue_sim *sim, flue_id id) {
+/* The body with this id, if its particles are born in a shape, and otherwise NULL. */
+static Body *body_with_source(const flue_sim *sim, flue_id id) {
     Body *body = sim ? body_with_id(&sim->bodies, id) : NULL;
-    return body && body->has_source ? &body->source : NULL;
+    return body && body->has_source ? body : NULL;
 }
 
 flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape) {
-    const flue_shape *source = particle_source_with_id(sim, id);
+    const Body *body = body_with_source(sim, id);
     flue_shape current;
-    if (source) {
-        current = *source;
+    if (body) {
+        current = body->source;
     } else {
         Object *object = NULL;
         TRY(find_object(sim, id, &object));
@@ -82,9 +82,11 @@ static flue_status replace_shape(flue_sim *sim, flue_shape *shape, const flue_sh
 }
 
 flue_status flue_set_shape(flue_sim *sim, flue_id id, const flue_shape *shape) {
-    flue_shape *source = particle_source_with_id(sim, id);
-    if (source) {
-        return replace_shape(sim, source, shape);
+    Body *body = body_with_source(sim, id);
+    if (body) {
+        TRY(replace_shape(sim, &body->source, shape));
+        body->source_moves = false;
+        return FLUE_OK;
     }
     Object *object = NULL;
     TRY(find_object(sim, id, &object));
@@ -110,15 +112,32 @@ static Pose requested_pose(const float center[3], const float rotation[3],
     return pose;
 }
 
+/* Spin is added to the Euler angles, so it would act differently on the flipped set. */
+static bool may_flip_angles(const flue_sim *sim, const float spin[3]) {
+    return sim_dim(sim) == 3 && dot3(spin, spin) == 0;
+}
+
+/* A source reads as being in its new pose at once, and gives particles all along the way to it. One
+ * that has yet to take a step is only being put in its place. */
+static void move_source(const flue_sim *sim, Body *body, const float center[3],
+                        const float rotation[3]) {
+    flue_shape *source = &body->source;
+    if (!body->source_moves && body->dt > 0) {
+        body->source_start = pose_make(source->center, source->rotation);
+        body->source_moves = true;
+    }
+    const Pose pose =
+        requested_pose(center, rotation, source->rotation, source->spin, sim->gas.time);
+    memcpy(source->center, pose.center, sizeof pose.center);
+    memcpy(source->rotation, pose.rotation, sizeof pose.rotation);
+    unwrap_angles(body->source_start.rotation, pose.rotation, may_flip_angles(sim, source->spin));
+}
+
 flue_status flue_move(flue_sim *sim, flue_id id, const float center[3], const float rotation[3]) {
-    flue_shape *source = particle_source_with_id(sim, id);
-    if (source) {
-        /* Particles are born only at the end of a step, so their source need not travel. */
+    Body *body = body_with_source(sim, id);
+    if (body) {
         TRY(check_pose(sim, center, rotation));
-        const Pose pose =
-            requested_pose(center, rotation, source->rotation, source->spin, sim->gas.time);
-        memcpy(source->center, pose.center, sizeof pose.center);
-        memcpy(source->rotation, pose.rotation, sizeof pose.rotation);
+        move_source(sim, body, center, rotation);
         return FLUE_OK;
     }
     Object *object = NULL;
@@ -127,10 +146,8 @@ flue_status flue_move(flue_sim *sim, flue_id id, const float center[3], const fl
     const float *spin = object->shape.spin;
     const Pose *latest = object->has_target ? &object->target : &object->pose;
     Pose target = requested_pose(center, rotation, latest->rotation, spin, sim->gas.time);
-    /* Spin is added to the Euler angles, so it would act differently on the flipped set. */
-    const bool may_flip = sim_dim(sim) == 3 && dot3(spin, spin) == 0;
     Object changed = with_path(object, NULL, 0);
-    unwrap_angles(changed.pose.rotation, target.rotation, may_flip);
+    unwrap_angles(changed.pose.rotation, target.rotation, may_flip_angles(sim, spin));
     changed.target = target;
     changed.has_target = true;
     return replace_object(sim, object, &changed);

@@ -41,7 +41,8 @@ static void paint(void *context) {
     if (painting->brush != FLUE_BRUSH_WALL) {
         const float softness = painting->shape.radius * (erases ? ERASER_SOFTNESS : PAINT_SOFTNESS);
         const float *velocity = &painting->emission.hold[FIELD_VELOCITY];
-        emit_in_shape(&gas->domain, &painting->shape, softness, &painting->emission);
+        emit_in_shape(&gas->domain, &painting->sim->objects, &painting->shape, softness,
+                      &painting->emission);
         gas->needs_projection |= dot3(velocity, velocity) > 0;
     }
 }

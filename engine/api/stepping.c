@@ -19,11 +19,20 @@ static void advance(void *context) {
     Frame *frame = context;
     flue_sim *sim = frame->sim;
     solids_catch_up(&sim->gas.domain, &sim->objects);
-    gas_step(&sim->gas, &sim->objects, &sim->settings, frame->seconds, &frame->stats);
-    if (sim->bodies.count > 0) {
-        const double start = monotonic_seconds();
-        frame->stats.warnings |= bodies_step(&sim->bodies, sim->gas.time, (float)frame->seconds);
-        frame->stats.stage_seconds[FLUE_STAGE_BODIES] = monotonic_seconds() - start;
+    flue_stats *stats = &frame->stats;
+    FrameClock clock =
+        gas_start_frame(&sim->gas, &sim->objects, &sim->settings, frame->seconds, stats);
+    while (clock.left > 0) {
+        const double dt = gas_substep(&sim->gas, &sim->objects, &sim->settings, &clock, stats);
+        if (sim->bodies.count > 0) {
+            const double start = monotonic_seconds();
+            const BodyStep step = {.end = sim->gas.time,
+                                   .dt = (float)dt,
+                                   .frame = (float)frame->seconds,
+                                   .frame_left = (float)clock.left};
+            stats->warnings |= bodies_step(&sim->bodies, step);
+            stats->stage_seconds[FLUE_STAGE_BODIES] += monotonic_seconds() - start;
+        }
     }
 }
 

@@ -61,7 +61,8 @@ static float move_freely(const Bodies *bodies, int substeps_left) {
         if (body->def.kind != FLUE_BODY_BALLS) {
             continue;
         }
-        steer_grabbed_point(body, air->grid.dim, substeps_left);
+        steer_grabbed_point(body, air->grid.dim,
+                            body->dt * (float)substeps_left + bodies->frame_left);
         FreeMotion motion = {.body = body,
                              .air = air,
                              .balls = bodies->contacts.unsorted + first_id,
@@ -188,7 +189,7 @@ void move_balls(Bodies *bodies) {
     if (bodies->contacts.ball_count == 0) {
         return;
     }
-    for (int left = bodies->settings->body_substeps; left > 0; left--) {
+    for (int left = bodies->substeps; left > 0; left--) {
         const Substep substep = {.bodies = bodies, .dt = move_freely(bodies, left)};
         contacts_sort_balls(&bodies->contacts);
         const int layer_count = bodies->contacts.bins.layer_count;

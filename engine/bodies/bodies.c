@@ -9,7 +9,17 @@
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
 
+#include <math.h>
 #include <string.h>
+
+/* Two lengths of time that differ by less than this fraction differ only by rounding. */
+#define TIME_ROUNDING 1e-4f
+
+/* Particles take more substeps where drag would take more than this much of their speed in one. But
+ * for that reason they take no more than so many in a second, or in one step of the air. */
+#define MOST_DRAG_PER_SUBSTEP 0.4f
+#define MOST_SUBSTEPS_FOR_DRAG 240.0f
+#define MOST_SUBSTEPS_IN_STEP 10.0f
 
 void bodies_init(Bodies *bodies, Domain *air, const Objects *objects,
                  const flue_settings *settings) {
@@ -33,6 +43,7 @@ void bodies_free(Bodies *bodies) {
 typedef struct NewBody {
     Body *body;
     const Domain *air;
+    const Objects *objects;
     double time; /* s */
 } NewBody;
 
@@ -46,8 +57,7 @@ static void start_body(void *context) {
     const StateVector y = body_vector(body, POINT_STATE, 0);
     body->rest_volume = enclosed_volume(body, dim, &y);
     if (body_is_particles(body)) {
-        /* The API has checked that the burst fits, so there can be no warning. */
-        spawn_particles(body, new_body->air, new_body->time, body->def.burst);
+        spawn_burst(body, new_body->air, new_body->objects, new_body->time);
     }
 }
 
@@ -66,7 +76,10 @@ flue_status bodies_add(Bodies *bodies, Body *body, double time) {
         TRY(contacts_reserve(&bodies->contacts, memory, ball_count));
         contacts_reset(&bodies->contacts, ball_count);
     }
-    NewBody new_body = {.body = &bodies->list[bodies->count], .air = bodies->air, .time = time};
+    NewBody new_body = {.body = &bodies->list[bodies->count],
+                        .air = bodies->air,
+                        .objects = bodies->objects,
+                        .time = time};
     *new_body.body = *body;
     bodies->count++;
     body_touch_arrays(body, bodies->air->grid.dim, bodies->settings->integrator);
@@ -130,32 +143,58 @@ uint64_t bodies_hash(const Bodies *bodies) {
 
 /* A multistep history is valid only for the method and the step length that made it, so a change
  * of either discards it. */
-static void set_integrator(Body *body, const flue_settings *settings, float frame_dt) {
-    const int substeps =
-        body_is_particles(body) ? settings->particle_substeps : settings->body_substeps;
-    const float dt = frame_dt / (float)substeps;
-    if (dt != body->dt || settings->integrator != body->integrator) {
+static void set_integrator(Body *body, int32_t integrator, float dt) {
+    if (fabsf(dt - body->dt) > TIME_ROUNDING * dt || integrator != body->integrator) {
         memset(body_array(body, POINT_HISTORY_LENGTH), 0, sizeof(float) * (size_t)body->count);
-        body->dt = dt;
-        body->integrator = settings->integrator;
+        body->integrator = integrator;
     }
+    body->dt = dt;
 }
 
-uint32_t bodies_step(Bodies *bodies, double time, float frame_dt) {
-    Domain *air = bodies->air;
+/* This step's share of the substeps in a frame, rounded up. */
+static int share_of_substeps(int per_frame, const BodyStep *step) {
+    const float share = (float)per_frame * (step->dt / step->frame);
+    return (int)MAX(ceilf(share * (1 - TIME_ROUNDING / (float)per_frame)), 1);
+}
+
+static int particle_substeps(const Body *body, const flue_settings *settings,
+                             const BodyStep *step) {
+    const flue_body *def = &body->def;
+    const float speed = sqrtf(dot3(def->velocity, def->velocity)) + def->spread;
+    const float drag = body_has_velocity(body) ? def->drag + 2 * def->quadratic_drag * speed : 0;
+    const float per_second = MIN(drag / MOST_DRAG_PER_SUBSTEP, MOST_SUBSTEPS_FOR_DRAG);
+    const int for_drag =
+        (int)MIN(ceilf(per_second * step->dt - TIME_ROUNDING), MOST_SUBSTEPS_IN_STEP);
+    return MAX(share_of_substeps(settings->particle_substeps, step), for_drag);
+}
+
+static uint32_t step_particles(const Bodies *bodies, Body *body, const BodyStep *step) {
+    const int substeps = particle_substeps(body, bodies->settings, step);
+    set_integrator(body, bodies->settings->integrator, step->dt / (float)substeps);
+    move_particles(body, bodies->air, bodies->objects, substeps, step->dt);
+    const int first_new = body->count;
+    const uint32_t warnings = spawn_at_rate(body, bodies->air, bodies->objects, step);
+    move_new_particles(body, bodies->air, bodies->objects, first_new);
+    body->source_moves &= step->frame_left > 0;
+    return warnings;
+}
+
+uint32_t bodies_step(Bodies *bodies, BodyStep step) {
     const flue_settings *settings = bodies->settings;
     uint32_t warnings = 0;
-    domain_charge_to(air, FLUE_STAGE_BODIES);
+    domain_charge_to(bodies->air, FLUE_STAGE_BODIES);
+    bodies->substeps = share_of_substeps(settings->body_substeps, &step);
+    bodies->frame_left = step.frame_left;
     for (int b = 0; b < bodies->count; b++) {
         Body *body = &bodies->list[b];
-        set_integrator(body, settings, frame_dt);
         if (body_is_particles(body)) {
-            move_particles(body, air, bodies->objects, settings->particle_substeps, frame_dt);
-            warnings |= spawn_at_rate(body, air, time, frame_dt);
+            warnings |= step_particles(bodies, body, &step);
+        } else {
+            set_integrator(body, settings->integrator, step.dt / (float)bodies->substeps);
         }
     }
     move_balls(bodies);
     warnings |= move_soft_bodies(bodies);
-    act_on_air(bodies, frame_dt);
+    act_on_air(bodies, step.dt);
     return warnings;
 }

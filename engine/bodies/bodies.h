@@ -23,6 +23,10 @@ typedef struct Bodies {
     Body *list; /* in order of id */
     int count, capacity;
     Contacts contacts; /* of the balls of all bodies */
+
+    /* Of the step that is under way. */
+    int substeps;     /* that balls and soft bodies take in it */
+    float frame_left; /* s, after it */
 } Bodies;
 
 /* Sets up a zeroed list, which keeps the pointers. */
@@ -50,8 +54,8 @@ int64_t bodies_point_count(const Bodies *bodies);
 /* A hash of every point's position and velocity. */
 uint64_t bodies_hash(const Bodies *bodies);
 
-/* Advances all bodies by a frame of `frame_dt` seconds that ends at `time`, and returns its
- * FLUE_WARN_ bits. Call it from within runtime_run. */
-uint32_t bodies_step(Bodies *bodies, double time, float frame_dt);
+/* Advances all bodies through a substep that the air has just taken, and returns its FLUE_WARN_
+ * bits. Call it from within runtime_run. */
+uint32_t bodies_step(Bodies *bodies, BodyStep step);
 
 #endif

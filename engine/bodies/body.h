@@ -5,6 +5,7 @@
 
 #include "engine/bodies/integrators.h"
 #include "engine/core/memory.h"
+#include "engine/objects/pose.h"
 
 /* A point further out than this, or faster, has blown up. Its square is still a finite float. */
 #define BLOWN_UP 1e15f
@@ -22,6 +23,13 @@ enum {
 
 enum { NOT_GRABBED = -1 };
 
+/* A substep of the air, which the bodies follow. All are in seconds. */
+typedef struct BodyStep {
+    double end;
+    float dt;
+    float frame, frame_left; /* the frame's length, and how much of it comes after this substep */
+} BodyStep;
+
 typedef struct Body {
     flue_id id;
     flue_body def; /* owns its points, springs and faces */
@@ -34,10 +42,12 @@ typedef struct Body {
 
     /* Particles. */
     bool has_source;
-    flue_shape source;      /* owns its samples */
-    double spawn_remainder; /* the fraction of a particle that is carried over to the next frame */
+    flue_shape source; /* owns its samples */
+    bool source_moves; /* in this frame or the next, from source_start to where it is */
+    Pose source_start;
+    double spawn_remainder; /* the fraction of a particle that is carried over to the next step */
     uint64_t spawn_count;   /* attempts so far, which seeds the next */
-    bool *block_has_dead;   /* for each block, whether a particle died in this frame */
+    bool *block_has_dead;   /* for each block, whether a particle has died and is still there */
 
     /* Balls and soft bodies. */
     int32_t grabbed_point; /* or NOT_GRABBED */
@@ -46,7 +56,7 @@ typedef struct Body {
     /* Soft bodies. */
     float rest_volume; /* m^3 inside the faces at the start; negative if they face inwards */
     int32_t resets;    /* times that it has blown up */
-    bool blew_up;      /* in this frame */
+    bool blew_up;      /* in this step */
 } Body;
 
 /* One of the POINT_ arrays. */

@@ -8,6 +8,11 @@
  * and wide, and without a threshold embers would leave heat wherever they flew. */
 #define MIN_FUEL_TO_LIGHT 0.02f
 
+/* An ember's trail is followed for at most so many cells, and only from a cell so far from solids
+ * that one more step cannot cross any. */
+#define MOST_TRAIL_CELLS 256.0f
+#define TRAIL_CLEARANCE 2.0f
+
 /* Cells. A smaller point pushes a ball of this radius, so that it always covers some faces. */
 #define MIN_PUSH_RADIUS 1.0f
 
@@ -42,10 +47,10 @@ static void blend_velocity(const Domain *air, const Shape *ball, int axis, float
     }
 }
 
-/* Gives the air the momentum that a point lost to drag in this frame, but never so much that the
+/* Gives the air the momentum that a point lost to drag in this step, but never so much that the
  * air passes the point's own velocity. */
 static void apply_drag_reaction(Domain *air, float air_density, const flue_body *def,
-                                const float position[3], const float velocity[3], float frame_dt) {
+                                const float position[3], const float velocity[3], float dt) {
     const int dim = air->grid.dim;
     const ptrdiff_t cell = cell_index_at(air, position);
     Shape ball = {.radius = MAX(def->radius / air->cell_size, MIN_PUSH_RADIUS)};
@@ -56,7 +61,7 @@ static void apply_drag_reaction(Domain *air, float air_density, const flue_body 
     }
     const float drag = def->drag + def->quadratic_drag * sqrtf(dot3(relative_wind, relative_wind));
     const double air_mass = shape_volume(&ball, dim) * cell_volume(air) * (double)air_density;
-    const float blend = (float)MIN((double)(def->mass * drag * frame_dt) / air_mass, 1);
+    const float blend = (float)MIN((double)(def->mass * drag * dt) / air_mass, 1);
     for (int axis = 0; axis < dim; axis++) {
         blend_velocity(air, &ball, axis, velocity[axis], blend);
         air->max_speed = MAX(air->max_speed, fabsf(velocity[axis]));
@@ -101,28 +106,49 @@ static bool light_fuel(const Domain *air, float ignition, const float position[3
 }
 
 /* This and the next return the fields that they changed. */
-static FieldSet push_air(const Body *body, Domain *air, float air_density, float frame_dt) {
+static FieldSet push_air(const Body *body, Domain *air, float air_density, float dt) {
     const int dim = air->grid.dim;
     for (int k = 0; k < body->count; k++) {
         float position[3], velocity[3];
         body_get_point(body, dim, k, position, velocity);
-        apply_drag_reaction(air, air_density, &body->def, position, velocity, frame_dt);
+        apply_drag_reaction(air, air_density, &body->def, position, velocity, dt);
     }
     return FIELD_BITS(FIELD_VELOCITY, dim);
 }
 
-static FieldSet light_fuel_under_embers(const Body *body, const Domain *air, float ignition) {
-    const float *temperature = body_array(body, POINT_TEMPERATURE);
+/* Goes back along the way that an ember came in dt, a cell at a time, so that it cannot jump over a
+ * thin layer of fuel. It stops near a solid, off which the ember may have bounced. */
+static bool light_fuel_on_trail(const Body *body, const Domain *air, int k, float ignition,
+                                float dt) {
+    float position[3], velocity[3];
+    body_get_point(body, air->grid.dim, k, position, velocity);
+    const float seconds = MIN(dt, body_array(body, POINT_AGE)[k]);
+    const float cells = sqrtf(dot3(velocity, velocity)) * seconds / air->cell_size;
+    const int points = (int)MIN(cells, MOST_TRAIL_CELLS) + 1;
+    const float *solid_distance = field_array(air, FIELD_SOLID_DISTANCE);
+    bool any_lit = false;
+    for (int point = 0; point < points; point++) {
+        any_lit |= light_fuel(air, ignition, position, body_array(body, POINT_TEMPERATURE)[k]);
+        if (solid_distance && solid_distance[cell_index_at(air, position)] < TRAIL_CLEARANCE) {
+            break;
+        }
+        for (int axis = 0; axis < 3; axis++) {
+            position[axis] -= velocity[axis] * (seconds / (float)points);
+        }
+    }
+    return any_lit;
+}
+
+static FieldSet light_fuel_under_embers(const Body *body, const Domain *air, float ignition,
+                                        float dt) {
     bool any_lit = false;
     for (int k = 0; k < body->count; k++) {
-        float position[3], velocity[3];
-        body_get_point(body, air->grid.dim, k, position, velocity);
-        any_lit |= light_fuel(air, ignition, position, temperature[k]);
+        any_lit |= light_fuel_on_trail(body, air, k, ignition, dt);
     }
     return any_lit ? FIELD_BIT(FIELD_TEMPERATURE) : 0;
 }
 
-void act_on_air(const Bodies *bodies, float frame_dt) {
+void act_on_air(const Bodies *bodies, float dt) {
     Domain *air = bodies->air;
     const flue_settings *settings = bodies->settings;
     FieldSet changed = 0;
@@ -130,9 +156,9 @@ void act_on_air(const Bodies *bodies, float frame_dt) {
         const Body *body = &bodies->list[b];
         if (!body_is_particles(body) && !body->blew_up &&
             body->def.drag + body->def.quadratic_drag > 0) {
-            changed |= push_air(body, air, settings->air_density, frame_dt);
+            changed |= push_air(body, air, settings->air_density, dt);
         } else if (body->def.kind == FLUE_BODY_EMBERS && has_field(air, FIELD_FLAME)) {
-            changed |= light_fuel_under_embers(body, air, settings->ignition);
+            changed |= light_fuel_under_embers(body, air, settings->ignition, dt);
         }
     }
     for (int field = 0; field < FIELD_COUNT; field++) {

@@ -4,8 +4,8 @@
 
 #include "engine/bodies/bodies.h"
 
-/* Applies a frame's worth of both. It runs on one thread, in order, since neighbouring points write
+/* Applies both for dt. It runs on one thread, in order, since neighbouring points write
  * to the same cells. */
-void act_on_air(const Bodies *bodies, float frame_dt);
+void act_on_air(const Bodies *bodies, float dt);
 
 #endif

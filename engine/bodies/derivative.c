@@ -20,6 +20,7 @@ typedef struct Block {
     const Body *body;
     const Domain *air;
     int first_point;
+    float dt; /* s */
 } Block;
 
 /* Interpolates the air's velocity at the positions in `y`, into the first components of `out`. */
@@ -55,7 +56,7 @@ static void add_drag(const OdeSystem *system, const StateVector *y, const StateV
         const float quadratic =
             body->def.quadratic_drag * sqrtf(dot3(relative_wind, relative_wind));
         /* Stability depends on the slope of the drag, in which the quadratic term counts twice. */
-        const float stiffness = (body->def.drag + 2 * quadratic) * body->dt;
+        const float stiffness = (body->def.drag + 2 * quadratic) * block->dt;
         const float scale = stiffness > MAX_DRAG_PER_STEP ? MAX_DRAG_PER_STEP / stiffness : 1;
         for (int axis = 0; axis < dim; axis++) {
             float *acceleration = &derivative->component[dim + axis][k];
@@ -109,10 +110,10 @@ static void evaluate_derivative(const OdeSystem *system, const StateVector *y,
     }
 }
 
-void integrate_block(const Body *body, const Domain *air, int block) {
-    const int first = block * BLOCK_POINTS;
-    const Block context = {.body = body, .air = air, .first_point = first};
-    OdeSystem system = {.count = MIN(body->count - first, BLOCK_POINTS),
+static void integrate_points(const Body *body, const Domain *air, int first, int count,
+                             int32_t integrator, float dt) {
+    const Block context = {.body = body, .air = air, .first_point = first, .dt = dt};
+    OdeSystem system = {.count = count,
                         .dim = air->grid.dim,
                         .has_velocity = body_has_velocity(body),
                         .force_depends_on_velocity = body_has_drag(body) || body->def.damping > 0,
@@ -123,14 +124,25 @@ void integrate_block(const Body *body, const Domain *air, int block) {
     for (int age = 0; age < MAX_HISTORY; age++) {
         system.history[age] = body_vector(body, POINT_HISTORY + MAX_COMPONENTS * age, first);
     }
-    integrate(&system, body->integrator, body->dt);
+    integrate(&system, integrator, dt);
 }
 
-void steer_grabbed_point(const Body *body, int dim, int substeps_left) {
+void integrate_block(const Body *body, const Domain *air, int block) {
+    const int first = block * BLOCK_POINTS;
+    integrate_points(body, air, first, MIN(body->count - first, BLOCK_POINTS), body->integrator,
+                     body->dt);
+}
+
+/* A multistep method's history would not fit the length of the next step. */
+void integrate_particle(const Body *body, const Domain *air, int k, float dt) {
+    const bool is_multistep = integrator_history_length(body->integrator) > 0;
+    integrate_points(body, air, k, 1, is_multistep ? FLUE_INTEGRATOR_RK4 : body->integrator, dt);
+}
+
+void steer_grabbed_point(const Body *body, int dim, float time_left) {
     if (body->grabbed_point == NOT_GRABBED) {
         return;
     }
-    const float time_left = body->dt * (float)substeps_left;
     float position[3], velocity[3];
     body_get_point(body, dim, body->grabbed_point, position, velocity);
     for (int axis = 0; axis < dim; axis++) {

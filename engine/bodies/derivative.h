@@ -13,8 +13,11 @@
 /* Advances one block of a body's points by one substep. */
 void integrate_block(const Body *body, const Domain *air, int block);
 
-/* If a point is grabbed, gives it the velocity that reaches its target in this many substeps. */
-void steer_grabbed_point(const Body *body, int dim, int substeps_left);
+/* Advances one particle by a step of its own length. */
+void integrate_particle(const Body *body, const Domain *air, int k, float dt);
+
+/* If a point is grabbed, gives it the velocity that reaches its target in this many seconds. */
+void steer_grabbed_point(const Body *body, int dim, float time_left);
 
 /* Kinetic and potential energy in joules, with heights from y = 0. */
 double body_energy(const Body *body, int dim);

@@ -20,7 +20,7 @@ typedef struct ParticleStep {
     const Domain *air;
     const Objects *objects;
     int substeps;
-    float frame_dt; /* s */
+    float dt; /* s */
     int tasks;
 } ParticleStep;
 
@@ -58,7 +58,7 @@ static void apply_boundaries(const ParticleStep *step, int k, const float start[
         }
     }
     if (dies) {
-        /* It goes through the frame's remaining substeps, so it needs a harmless state. */
+        /* It goes through the remaining substeps, so it needs a harmless state. */
         const float at_rest[3] = {0};
         body_set_point(body, dim, k, start, at_rest);
         body_array(body, POINT_AGE)[k] = DEAD_AGE;
@@ -106,11 +106,11 @@ static void take_substep(const ParticleStep *step, int block, int count) {
 }
 
 /* Cools and ages these particles, and returns whether any is dead. */
-static bool age_particles(const Body *body, int first, int count, float frame_dt) {
+static bool age_particles(const Body *body, int first, int count, float dt) {
     float *age = body_array(body, POINT_AGE) + first;
     if (body->def.kind == FLUE_BODY_EMBERS) {
         float *temperature = body_array(body, POINT_TEMPERATURE) + first;
-        const float decay = (float)exp_negative((double)(body->def.cooling * frame_dt));
+        const float decay = (float)exp_negative((double)(body->def.cooling * dt));
         for (int k = 0; k < count; k++) {
             temperature[k] *= decay;
             age[k] = temperature[k] < MIN_EMBER_TEMPERATURE ? DEAD_AGE : age[k];
@@ -119,7 +119,7 @@ static bool age_particles(const Body *body, int first, int count, float frame_dt
     const float lifetime = body->def.lifetime;
     int any_dead = 0;
     for (int k = 0; k < count; k++) {
-        age[k] += frame_dt;
+        age[k] += dt;
         any_dead |= age[k] > lifetime;
     }
     return any_dead;
@@ -137,7 +137,7 @@ static void move_blocks(void *context, int task, int worker) {
         for (int substep = 0; substep < step->substeps; substep++) {
             take_substep(step, block, count);
         }
-        body->block_has_dead[block] = age_particles(body, first, count, step->frame_dt);
+        body->block_has_dead[block] = age_particles(body, first, count, step->dt);
     }
 }
 
@@ -150,6 +150,7 @@ static void remove_dead(Body *body) {
         if (!body->block_has_dead[block]) {
             continue;
         }
+        body->block_has_dead[block] = false;
         int k = block * BLOCK_POINTS;
         while (k < MIN((block + 1) * BLOCK_POINTS, body->count)) {
             if (age[k] <= body->def.lifetime) {
@@ -164,14 +165,39 @@ static void remove_dead(Body *body) {
     }
 }
 
-void move_particles(Body *body, const Domain *air, const Objects *objects, int substeps,
-                    float frame_dt) {
+void move_particles(Body *body, const Domain *air, const Objects *objects, int substeps, float dt) {
     ParticleStep step = {.body = body,
                          .air = air,
                          .objects = objects,
                          .substeps = substeps,
-                         .frame_dt = frame_dt,
+                         .dt = dt,
                          .tasks = CLAMP(body_block_count(body), 1, MAX_TASKS)};
     team_run(&air->runtime->team, move_blocks, &step, step.tasks);
+    remove_dead(body);
+}
+
+static void move_new_particle(const ParticleStep *step, int k) {
+    const Body *body = step->body;
+    const Domain *air = step->air;
+    float *age = body_array(body, POINT_AGE);
+    const float seconds = age[k];
+    const int substeps = (int)ceilf(seconds / body->dt);
+    age[k] = 0;
+    for (int substep = 0; substep < substeps; substep++) {
+        float start[3], velocity[3];
+        body_get_point(body, air->grid.dim, k, start, velocity);
+        integrate_particle(body, air, k, seconds / (float)substeps);
+        if (has_solids(air) || !all_inside(body, air, k, 1)) {
+            apply_boundaries(step, k, start);
+        }
+    }
+    body->block_has_dead[k / BLOCK_POINTS] |= age_particles(body, k, 1, seconds);
+}
+
+void move_new_particles(Body *body, const Domain *air, const Objects *objects, int first) {
+    const ParticleStep step = {.body = body, .air = air, .objects = objects};
+    for (int k = first; k < body->count; k++) {
+        move_new_particle(&step, k);
+    }
     remove_dead(body);
 }

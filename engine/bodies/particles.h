@@ -7,8 +7,11 @@
 #include "engine/domain/domain.h"
 #include "engine/objects/objects.h"
 
-/* Moves, cools and ages a body's particles for a frame, and removes those that die. */
-void move_particles(Body *body, const Domain *air, const Objects *objects, int substeps,
-                    float frame_dt);
+/* Moves, cools and ages a body's particles for dt, and removes those that die. */
+void move_particles(Body *body, const Domain *air, const Objects *objects, int substeps, float dt);
+
+/* Does the same for the particles from `first` on, which have just been put where they were born,
+ * for as long as their ages say. */
+void move_new_particles(Body *body, const Domain *air, const Objects *objects, int first);
 
 #endif

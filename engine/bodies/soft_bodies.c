@@ -14,12 +14,12 @@ static bool has_blown_up(const flue_body *def, const float position[3], const fl
 
 /* Returns false if the body blows up. */
 static bool take_substep(const Body *body, const Domain *air, const Objects *objects,
-                         int substeps_left) {
+                         float time_left) {
     const flue_body *def = &body->def;
     const int dim = air->grid.dim;
     const float at_rest[3] = {0};
     float start[BLOCK_POINTS][3], position[3], velocity[3];
-    steer_grabbed_point(body, dim, substeps_left);
+    steer_grabbed_point(body, dim, time_left);
     for (int k = 0; k < body->count; k++) {
         body_get_point(body, dim, k, start[k], velocity);
     }
@@ -50,8 +50,9 @@ static void move_soft_body(void *context, int index, int worker) {
         return;
     }
     body->blew_up = false;
-    for (int left = bodies->settings->body_substeps; left > 0; left--) {
-        if (!take_substep(body, bodies->air, bodies->objects, left)) {
+    for (int left = bodies->substeps; left > 0; left--) {
+        if (!take_substep(body, bodies->air, bodies->objects,
+                          body->dt * (float)left + bodies->frame_left)) {
             body_reset_points(body, bodies->air->grid.dim);
             body->resets++;
             body->grabbed_point = NOT_GRABBED;

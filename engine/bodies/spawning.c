@@ -1,7 +1,7 @@
 #include "engine/bodies/spawning.h"
 
 #include "engine/bodies/lattice.h"
-#include "engine/objects/shapes.h"
+#include "engine/objects/clearance.h"
 
 #include <math.h>
 
@@ -19,7 +19,21 @@ enum { MAX_ATTEMPTS = 200 };
 /* A fire whose flame field sums to no more than this is out, and spawns nothing. */
 #define MIN_TOTAL_FLAME 1e-3
 
-#define MAX_PER_FRAME 1e9 /* more than any capacity, and still fits an int */
+#define MAX_PER_STEP 1e9 /* more than any capacity, and still fits an int */
+
+/* Particles that are born at even intervals during a step. */
+typedef struct Births {
+    const Domain *air;
+    const Objects *objects;
+    BodyStep step;
+    int count;
+    double first_age, interval; /* s */
+} Births;
+
+/* At the end of the step. */
+static float age_of(const Births *births, int n) {
+    return (float)CLAMP(births->first_age - n * births->interval, 0, (double)births->step.dt);
+}
 
 /* SplitMix64. Its top 24 bits give a float in [0, 1). */
 static float random_uniform(uint64_t *random) {
@@ -40,7 +54,9 @@ static uint64_t seed_next_particle(Body *body) {
 }
 
 /* Adds a particle at a point that is given in cells, unless it is outside or in a solid. */
-static void add_particle(Body *body, const Domain *air, const float point[3], uint64_t *random) {
+static void add_particle(Body *body, const Births *births, const float point[3], float age,
+                         uint64_t *random) {
+    const Domain *air = births->air;
     const flue_body *def = &body->def;
     const int dim = air->grid.dim;
     float position[3] = {0};
@@ -51,22 +67,37 @@ static void add_particle(Body *body, const Domain *air, const float point[3], ui
         velocity[axis] = def->velocity[axis] + 2 * def->spread * random_triangular(random);
         is_inside &= point[axis] >= 0 && point[axis] <= (float)air->lattice.cells[axis];
     }
-    const float *solid_distance = field_array(air, FIELD_SOLID_DISTANCE);
-    if (is_inside && (!solid_distance || solid_distance[cell_index_at(air, position)] > 0)) {
+    if (is_inside && !is_inside_solid(air, births->objects, point)) {
         const int k = body->count++;
         body_set_point(body, dim, k, position, velocity);
-        body_array(body, POINT_AGE)[k] = 0;
+        body_array(body, POINT_AGE)[k] = age;
         body_array(body, POINT_TEMPERATURE)[k] =
             def->temperature * (1 - TEMPERATURE_SPREAD * random_uniform(random));
     }
 }
 
+/* The source as it was `age` seconds before the step's end. */
+static Shape source_at(const Body *body, const Births *births, float age) {
+    const BodyStep *step = &births->step;
+    Pose pose = pose_make(body->source.center, body->source.rotation);
+    if (body->source_moves) {
+        const double fraction = 1 - (double)((step->frame_left + age) / step->frame);
+        pose = pose_between(&body->source_start, &pose, fraction);
+    }
+    return place_shape(&body->source, &pose, step->end - (double)age, births->air->grid.dim,
+                       births->air->cell_size);
+}
+
 /* Samples the source uniformly, by rejection from its bounding box. */
-static void spawn_in_source(Body *body, const Domain *air, double time, int count) {
-    const int dim = air->grid.dim;
-    const Pose pose = pose_make(body->source.center, body->source.rotation);
-    const Shape shape = place_shape(&body->source, &pose, time, dim, air->cell_size);
-    for (int n = 0; n < count; n++) {
+static void spawn_in_source(Body *body, const Births *births) {
+    const int dim = births->air->grid.dim;
+    const bool moves = body->source_moves || dot3(body->source.spin, body->source.spin) > 0;
+    Shape shape = source_at(body, births, 0);
+    for (int n = 0; n < births->count; n++) {
+        const float age = age_of(births, n);
+        if (moves) {
+            shape = source_at(body, births, age);
+        }
         uint64_t random = seed_next_particle(body);
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             float local[3] = {0};
@@ -76,7 +107,7 @@ static void spawn_in_source(Body *body, const Domain *air, double time, int coun
             }
             shape_from_local(&shape, local, point);
             if (shape_distance(&shape, dim, point) <= SURFACE_TOLERANCE) {
-                add_particle(body, air, point, &random);
+                add_particle(body, births, point, age, &random);
                 break;
             }
         }
@@ -116,8 +147,11 @@ static int seek_flame(const Domain *air, RowCursor *row, double target) {
 }
 
 /* Picks cells in proportion to their burning rate, by stratified sampling: the running sum of the
- * flame field is cut into `count` equal parts, and each gives one particle. */
-static void spawn_in_flames(Body *body, const Domain *air, int count) {
+ * flame field is cut into `count` equal parts, and each gives one particle. The parts are in
+ * order of place, so the times of birth are random. */
+static void spawn_in_flames(Body *body, const Births *births) {
+    const Domain *air = births->air;
+    const int count = births->count;
     const Grid *grid = &air->grid;
     const double total = sum_field(air, FIELD_FLAME);
     if (!(total > MIN_TOTAL_FLAME)) {
@@ -133,23 +167,41 @@ static void spawn_in_flames(Body *body, const Domain *air, int count) {
             // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
             point[axis] += random_uniform(&random);
         }
-        add_particle(body, air, point, &random);
+        const float age = births->step.dt * random_uniform(&random);
+        add_particle(body, births, point, age, &random);
     }
 }
 
-uint32_t spawn_particles(Body *body, const Domain *air, double time, int count) {
-    const int room = body->def.capacity - body->count;
-    const int allowed = MIN(count, room);
+static void spawn(Body *body, const Births *births) {
+    if (births->count == 0) {
+        return;
+    }
     if (body->has_source) {
-        spawn_in_source(body, air, time, allowed);
-    } else if (allowed > 0 && has_field(air, FIELD_FLAME)) {
-        spawn_in_flames(body, air, allowed);
+        spawn_in_source(body, births);
+    } else if (has_field(births->air, FIELD_FLAME)) {
+        spawn_in_flames(body, births);
     }
-    return count > room ? FLUE_WARN_PARTICLE_CAP : 0;
 }
 
-uint32_t spawn_at_rate(Body *body, const Domain *air, double time, float frame_dt) {
-    const double due = body->spawn_remainder + (double)body->def.rate * (double)frame_dt;
+void spawn_burst(Body *body, const Domain *air, const Objects *objects, double time) {
+    spawn(body,
+          &(Births){.air = air, .objects = objects, .step.end = time, .count = body->def.burst});
+}
+
+uint32_t spawn_at_rate(Body *body, const Domain *air, const Objects *objects,
+                       const BodyStep *step) {
+    const double rate = (double)body->def.rate;
+    const double due = body->spawn_remainder + rate * (double)step->dt;
     body->spawn_remainder = due - floor(due);
-    return spawn_particles(body, air, time, (int)MIN(due, MAX_PER_FRAME));
+    const int wanted = (int)MIN(due, MAX_PER_STEP);
+    Births births = {.air = air,
+                     .objects = objects,
+                     .step = *step,
+                     .count = MIN(wanted, body->def.capacity - body->count)};
+    if (births.count > 0 && rate > 0) { /* those that fit are spread over the whole step */
+        births.first_age = (due - 1) / rate;
+        births.interval = floor(due) / births.count / rate;
+    }
+    spawn(body, &births);
+    return births.count < wanted ? FLUE_WARN_PARTICLE_CAP : 0;
 }

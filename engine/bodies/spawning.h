@@ -6,12 +6,15 @@
 
 #include "engine/bodies/body.h"
 #include "engine/domain/domain.h"
+#include "engine/objects/objects.h"
 
-/* Tries to add `count` particles at this time. Those that fall in a solid or outside the lattice
- * are dropped. Returns FLUE_WARN_PARTICLE_CAP if the body lacks the room, and otherwise 0. */
-uint32_t spawn_particles(Body *body, const Domain *air, double time, int count);
+/* Adds the body's burst at this time, which must fit. Particles that fall in a solid or outside the
+ * lattice are dropped. */
+void spawn_burst(Body *body, const Domain *air, const Objects *objects, double time);
 
-/* The same for the particles that the body's rate gives in a frame that ends at `time`. */
-uint32_t spawn_at_rate(Body *body, const Domain *air, double time, float frame_dt);
+/* The same for the particles that the body's rate gives in a step. Each is put where it was born,
+ * with the age that it has at the step's end. Returns FLUE_WARN_PARTICLE_CAP if the body lacks the
+ * room, and otherwise 0. */
+uint32_t spawn_at_rate(Body *body, const Domain *air, const Objects *objects, const BodyStep *step);
 
 #endif

@@ -1,6 +1,7 @@
 #include "engine/bodies/surfaces.h"
 
 #include "engine/bodies/lattice.h"
+#include "engine/objects/clearance.h"
 #include "engine/objects/nearby.h"
 
 #include <math.h>
@@ -26,28 +27,6 @@ enum { MAX_SWEEP_STEPS = 64 };
 #define MIN_SLIDING_SPEED 1e-12f /* m/s; avoids dividing by zero */
 
 /* ---- Finding solids ------------------------------------------------------------------------- */
-
-/* Interpolates the distance to the painted walls. The point and the result are in cells. */
-static float painted_distance(const Domain *air, const float point[3]) {
-    const Grid *grid = &air->grid;
-    const float *distances = field_array(air, FIELD_PAINTED_DISTANCE);
-    float distance = 0;
-    for (int corner = 0; corner < 1 << grid->dim; corner++) {
-        float weight = 1;
-        ptrdiff_t index = 0;
-        for (int axis = 0; axis < grid->dim; axis++) {
-            const int last = grid->cells[axis] - 1;
-            const int is_high = corner >> axis & 1;
-            const float cell =
-                CLAMP(point[axis] - ((float)grid->offset[axis] + 0.5f), 0, (float)last);
-            const float fraction = cell - floorf(cell);
-            weight *= is_high ? fraction : 1 - fraction;
-            index += MIN((int)cell + is_high, last) * grid->stride[axis];
-        }
-        distance += weight * distances[index];
-    }
-    return distance;
-}
 
 /* In cells. Here and below, a NULL obstacle stands for the painted walls. */
 static float signed_distance(const Domain *air, const Object *obstacle, const float point[3]) {

@@ -26,8 +26,9 @@ typedef struct Domain {
 
     float *row_distance; /* cells from each row to the nearest solid; NULL without solids */
     SolidRows solid_rows;
-    BoxList solids_changed; /* since the projection last caught up with them */
-    BoxTree obstacle_tree;  /* their bounding boxes in the lattice, with their places in the list */
+    BoxList solids_changed;  /* since the projection last caught up with them */
+    uint64_t solids_version; /* counts their changes */
+    BoxTree obstacle_tree; /* their bounding boxes in the lattice, with their places in the list */
 
     /* Obstacles have come or gone since the solids were built, and these cells must be redone. */
     bool solids_are_stale;

@@ -21,10 +21,11 @@ typedef struct Gas {
     float *row_burnt; /* the fuel that each row burnt in the latest substep */
     RowBudget row_budget;
 
-    double time;              /* s */
-    uint64_t steps;           /* substeps so far */
-    float last_dt;            /* s, of the substep that left the pressure; 0 before the first */
-    bool pressure_is_impulse; /* that substep started a jet or an obstacle */
+    double time;               /* s */
+    uint64_t steps;            /* substeps so far */
+    float last_dt;             /* s, of the substep that left the pressure; 0 before the first */
+    bool pressure_is_impulse;  /* that substep started a jet or an obstacle */
+    bool solids_need_emptying; /* their cells may hold smoke, heat or fuel */
     bool needs_projection; /* something outside the step has changed the velocity or the solids */
 } Gas;
 

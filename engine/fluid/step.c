@@ -90,31 +90,38 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
     gas->pressure_is_impulse = jet_started || objects->obstacle_started;
 }
 
-void gas_step(Gas *gas, Objects *objects, const flue_settings *settings, double frame,
-              flue_stats *stats) {
-    Domain *domain = &gas->domain;
-    const double end = gas->time + frame;
+FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings *settings,
+                           double seconds, flue_stats *stats) {
+    if (gas->solids_need_emptying) {
+        solids_rebuild(&gas->domain, objects, grid_window(&gas->domain.grid));
+        gas->solids_need_emptying = false;
+    }
     if (gas->needs_projection) {
         project_impulse(&gas->projection, objects, settings, stats);
         gas->needs_projection = false;
     }
+    return (FrameClock){.end = gas->time + seconds, .left = seconds};
+}
+
+double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, FrameClock *clock,
+                   flue_stats *stats) {
+    Domain *domain = &gas->domain;
     if (settings->advection == FLUE_ADVECTION_SPLIT && !domain->knows_component_speeds) {
         measure_component_speeds(&gas->projection);
     }
-    for (double left = frame; left > 0;) {
-        const double parts = substep_count(gas, objects, settings, left, stats);
-        const double dt = left / parts;
+    const double parts = substep_count(gas, objects, settings, clock->left, stats);
+    const double dt = clock->left / parts;
 
-        objects_advance(objects, gas->time, dt, left);
-        substep(gas, objects, settings, (float)dt, stats);
+    objects_advance(objects, gas->time, dt, clock->left);
+    substep(gas, objects, settings, (float)dt, stats);
 
-        left = parts > 1 ? left - dt : 0;
-        gas->time = end - left;
-        gas->last_dt = (float)dt;
-        gas->steps++;
-        stats->substeps++;
-        stats->fuel_burnt += fuel_burnt(domain, gas->row_burnt);
-        /* The projection follows the clamp, so a flow that was clamped may end well below it. */
-        stats->warnings |= domain->max_speed >= SPEED_LIMIT / 2 ? FLUE_WARN_SPEED_LIMIT : 0;
-    }
+    clock->left = parts > 1 ? clock->left - dt : 0;
+    gas->time = clock->end - clock->left;
+    gas->last_dt = (float)dt;
+    gas->steps++;
+    stats->substeps++;
+    stats->fuel_burnt += fuel_burnt(domain, gas->row_burnt);
+    /* The projection follows the clamp, so a flow that was clamped may end well below it. */
+    stats->warnings |= domain->max_speed >= SPEED_LIMIT / 2 ? FLUE_WARN_SPEED_LIMIT : 0;
+    return dt;
 }

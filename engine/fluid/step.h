@@ -4,10 +4,20 @@
 
 #include "engine/fluid/gas.h"
 
-/* Advances the gas and the objects by one frame of this many seconds, in as many substeps as the
- * flow needs, and adds what it did to `stats`. Call it from within runtime_run. It moves the
- * objects on, so only one gas may be stepped with them. */
-void gas_step(Gas *gas, Objects *objects, const flue_settings *settings, double frame,
-              flue_stats *stats);
+/* A frame that is being stepped. */
+typedef struct FrameClock {
+    double end;  /* s */
+    double left; /* s to go; exactly 0 once it is done */
+} FrameClock;
+
+/* Starts a frame of this many seconds. Call this and the next from within runtime_run. Both add
+ * what they did to `stats`. */
+FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings *settings,
+                           double seconds, flue_stats *stats);
+
+/* Advances the gas and the objects by as much of the frame as the flow allows, and returns that
+ * time. It moves the objects on, so only one gas may be stepped with them. */
+double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, FrameClock *clock,
+                   flue_stats *stats);
 
 #endif

@@ -3,6 +3,7 @@
 #include "engine/objects/emitters.h"
 
 #include "engine/core/numbers.h"
+#include "engine/objects/clearance.h"
 #include "engine/objects/motion.h"
 
 #include <math.h>
@@ -104,21 +105,33 @@ static void apply_stamp(const Domain *domain, Stamp stamp, const Emission *emiss
     }
 }
 
-void emit_in_shape(const Domain *domain, const Shape *shape, float softness,
+void emit_in_shape(const Domain *domain, const Objects *objects, const Shape *shape, float softness,
                    const Emission *emission) {
     const int dim = domain->grid.dim;
     /* A shape smaller than a cell is made large enough to cover the nearest centre. */
     const bool is_upright_box =
         shape->radius == 0 && shape->axes[0][0] == 1 && shape->axes[1][1] == 1;
     const Shape thick = shape_thickened(*shape, dim, is_upright_box ? 0.5f : sqrtf((float)dim) / 2);
-    const Stamp stamp = {.shape = thick,
+    const Stamp stamp = {.shape = lifted_off_solids(domain, objects, shape, thick, 0),
                          .outer = 2 * HARD_EDGE,
                          .width = CLAMP(softness, HARD_EDGE, shape_inradius(&thick, dim))};
     apply_stamp(domain, stamp, emission);
 }
 
-/* The sum of a stamp's weights. What spills out of the lattice only because the stamp is wider than
- * the true shape is left out, so that a shape inside the lattice loses none of its output. */
+/* `solid_distance` is NULL, unless the box lies inside the grid. */
+static double sum_weights(const Domain *domain, const Stamp *stamp, Box box,
+                          const float *solid_distance) {
+    double total = 0;
+    const Stage stage = {
+        .kernel = domain->runtime->kernels->weigh, .grid = &domain->grid, .box = box};
+    stage_run_now(&stage,
+                  &(WeighArgs){.stamp = *stamp, .solid_distance = solid_distance, .total = &total});
+    return total;
+}
+
+/* The sum of a stamp's weights outside solids. What spills out of the lattice only because the
+ * stamp is wider than the true shape is left out too, so that a shape inside the lattice loses none
+ * of its output. */
 static double weigh_stamp(const Domain *domain, const Stamp *stamp, const Shape *shape) {
     const int dim = domain->grid.dim;
     const Box lattice = lattice_box(&domain->lattice);
@@ -137,19 +150,26 @@ static double weigh_stamp(const Domain *domain, const Stamp *stamp, const Shape 
     if (box_volume(box) > 8 * box_volume(lattice) + 1e5) {
         return shape_volume(&stamp->shape, dim);
     }
-    double total = 0;
-    const Stage stage = {.kernel = domain->runtime->kernels->weigh,
-                         .grid = &domain->grid,
-                         .box = grid_from_lattice(&domain->grid, box)};
-    stage_run_now(&stage, &(WeighArgs){.stamp = *stamp, .total = &total});
-    return total;
+    const Box all = grid_from_lattice(&domain->grid, box);
+    const Box in_grid = cells_in(domain, box);
+    if (!has_solids(domain) || box_is_empty(in_grid)) {
+        return sum_weights(domain, stamp, all, NULL);
+    }
+    const double in_air =
+        sum_weights(domain, stamp, in_grid, field_array(domain, FIELD_SOLID_DISTANCE));
+    if (box_volume(in_grid) == box_volume(all)) {
+        return in_air;
+    }
+    return in_air +
+           (sum_weights(domain, stamp, all, NULL) - sum_weights(domain, stamp, in_grid, NULL));
 }
 
 /* Adds the rates for `seconds`, spread over the cells so that their total is exact. The stamp is at
  * least two cells across and has an edge one cell wide, so it glides over the grid without steps.
  */
-static void add_rates(const Domain *domain, Object *object, const Shape *shape, double seconds,
-                      const float decayed[FIELD_COUNT], Emission emission) {
+static void add_rates(const Domain *domain, const Objects *objects, Object *object,
+                      const Shape *shape, double seconds, const float decayed[FIELD_COUNT],
+                      Emission emission) {
     const int dim = domain->grid.dim;
     const Shape thick = shape_thickened(*shape, dim, 1);
     if (box_is_empty(cells_in(domain, shape_box(&thick, dim, 1)))) {
@@ -157,11 +177,17 @@ static void add_rates(const Domain *domain, Object *object, const Shape *shape, 
     }
     const float softness =
         MIN(object->emitter.softness / domain->cell_size, shape_inradius(&thick, dim));
-    const Stamp stamp = {.shape = thick, .outer = 0.5f, .width = 1 + softness, .stagger = CENTERS};
-    if (object->stamp_weight == 0) {
+    const Stamp stamp = {.shape = lifted_off_solids(domain, objects, shape, thick, 0.5f),
+                         .outer = 0.5f,
+                         .width = 1 + softness,
+                         .stagger = CENTERS};
+    if (object->stamp_weight == 0 || object->weighed_solids != domain->solids_version) {
         object->stamp_weight = weigh_stamp(domain, &stamp, shape);
+        object->exposed = has_solids(domain) ? exposed_fraction(domain, objects, shape) : 1;
+        object->weighed_solids = domain->solids_version;
     }
-    const double scale = seconds * object->volume / MAX(object->stamp_weight, 1e-6);
+    const double volume = object->volume * (double)object->exposed;
+    const double scale = seconds * volume / MAX(object->stamp_weight, 1e-6);
     set_added_values(&emission, &object->emitter, (float)scale);
     for (int field = 0; field < FIELD_COUNT; field++) {
         emission.add[field] *= 1 - decayed[field];
@@ -221,11 +247,12 @@ void emit(const Domain *domain, Objects *objects, const EmissionSpan *span) {
             const Shape shape = object_shape_at(objects, object, stamp_time(&trail, k));
             Emission emission = emission_at(domain, emitter, stamp_time(&trail, k));
             if (has_rates(emitter)) {
-                add_rates(domain, object, &shape, trail.seconds / trail.stamps, span->decayed,
-                          emission);
+                add_rates(domain, objects, object, &shape, trail.seconds / trail.stamps,
+                          span->decayed, emission);
             }
             set_held_values(&emission, emitter);
-            emit_in_shape(domain, &shape, emitter->softness / domain->cell_size, &emission);
+            emit_in_shape(domain, objects, &shape, emitter->softness / domain->cell_size,
+                          &emission);
         }
     }
 }
@@ -251,7 +278,8 @@ bool blow(const Domain *domain, const Objects *objects) {
                         emitter->velocity[own_axis] * shape.axes[own_axis][axis];
                 }
             }
-            emit_in_shape(domain, &shape, emitter->softness / domain->cell_size, &emission);
+            emit_in_shape(domain, objects, &shape, emitter->softness / domain->cell_size,
+                          &emission);
         }
         jet_started |= trail.stamps > 0 && (double)emitter->start >= start - rounding;
     }

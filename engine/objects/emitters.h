@@ -22,7 +22,7 @@ FieldSet emission_fields(const Emission *emission);
 FieldSet emitter_fields(const flue_emitter *emitter);
 
 /* Applies an emission in full `softness` cells inside the shape, fading to none at its surface. */
-void emit_in_shape(const Domain *domain, const Shape *shape, float softness,
+void emit_in_shape(const Domain *domain, const Objects *objects, const Shape *shape, float softness,
                    const Emission *emission);
 
 /* The highest speed that an emitter holds at some time between these two, in m/s. */

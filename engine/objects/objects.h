@@ -33,8 +33,10 @@ typedef struct Object {
     /* Cells that it reaches from its centre along each axis, in any pose that it is heading for. */
     float most_half_extent[3];
 
-    double volume;       /* of an emitter, in cells */
-    double stamp_weight; /* the sum of the weights that spread its rates; 0 if not known */
+    double volume;           /* of an emitter, in cells */
+    double stamp_weight;     /* the sum of the weights that spread its rates; 0 if not known */
+    float exposed;           /* the fraction of its volume that is outside solids */
+    uint64_t weighed_solids; /* the solids_version for which those two were found */
 } Object;
 
 typedef struct Objects {

@@ -174,6 +174,7 @@ static Box changing_rows(const Domain *domain, Box box) {
 }
 
 static void rebuild_cells(Domain *domain, const Objects *objects, const BoxList *cells) {
+    domain->solids_version++;
     const BoxList nodes = survey(domain, objects, cells);
     BoxList changing = {0};
     FOR_BOXES (box, &nodes) {

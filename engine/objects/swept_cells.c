@@ -135,8 +135,10 @@ static void refill_span(const void *context, const Span *span) {
         grid_cell_center(grid, at, center);
         shape_to_local(&args->obstacle->placed, center, local);
         shape_from_local(previous, local, origin);
+        const bool was_in_skin = distance[i] == 0 && shape_distance(previous, grid->dim, center) <
+                                                         SOLID_SKIN + SURFACE_ROUNDING;
         if (shape_distance(previous, grid->dim, origin) > -SURFACE_ROUNDING &&
-            shape_meets_segment(previous, grid->dim, origin, center) &&
+            (was_in_skin || shape_meets_segment(previous, grid->dim, origin, center)) &&
             !refill_cell(args, i, center, origin, false)) {
             refill_cell(args, i, center, origin, true);
         }

@@ -145,7 +145,10 @@ static void rebuild_derived_state(void *context) {
         }
     }
     if (has_solids(domain)) {
-        solids_rebuild(domain, &sim->objects, grid_window(&domain->grid));
+        solids_invalidate(domain, grid_window(&domain->grid));
+        solids_catch_up(domain, &sim->objects);
+        /* Version 1 may hold smoke in a solid's skin. It opens whole, and a step removes that. */
+        sim->gas.solids_need_emptying = true;
     }
 }
 
@@ -168,6 +171,11 @@ static flue_status read_state(Loader *loader) {
     TRY(sim_reserve(sim, fields));
     serialize_fields(stream, &sim->gas.domain, fields);
     serialize_progress(stream, sim);
+    uint32_t version = 0;
+    memcpy(&version, stream->input + VERSION_OFFSET, sizeof version);
+    if (version >= 2) {
+        serialize_version_2(stream, sim);
+    }
     stream->is_damaged |= stream->position != stream->end || sim->last_id < highest_id;
     TRY(check_stream(stream, &sim->error));
     TRY(reserve_saved_solids(sim));

@@ -7,6 +7,7 @@ enum { FILE_IDS = 64 }; /* bits in the mask of fields */
 /* Limits on what is read. They are loose: they only keep out NaNs, infinities and numbers that are
  * far beyond what the API accepts. */
 #define MAX_VALUE 1e30f           /* of a field, a speed or an impulse */
+#define MAX_ENERGY 1e100          /* summed over the faces */
 #define MAX_TIME 1e25             /* s */
 #define MAX_DT 1e6f               /* s, the longest frame of flue_step */
 #define MAX_SPAWN_REMAINDER 1e25  /* particles; a step leaves less than one */
@@ -165,4 +166,20 @@ void serialize_progress(Stream *stream, flue_sim *sim) {
     stream->is_damaged |= gas->last_dt < 0 || gas->domain.max_speed < 0;
     serialize_flag(stream, &gas->needs_projection);
     SERIALIZE(stream, sim->last_id);
+}
+
+void serialize_version_2(Stream *stream, flue_sim *sim) {
+    Confinement *confinement = &sim->gas.confinement;
+    serialize_flag(stream, &sim->gas.pressure_is_impulse);
+    serialize_nonnegative_double(stream, &confinement->energy, MAX_ENERGY);
+    serialize_nonnegative_double(stream, &confinement->unaided, MAX_ENERGY);
+    serialize_nonnegative_double(stream, &confinement->reference, MAX_ENERGY);
+    serialize_nonnegative_double(stream, &confinement->ceiling, MAX_ENERGY);
+    for (int b = 0; b < sim->bodies.count; b++) {
+        Body *body = &sim->bodies.list[b];
+        serialize_flag(stream, &body->source_moves);
+        if (body->source_moves) {
+            serialize_pose(stream, &body->source_start);
+        }
+    }
 }

@@ -7,7 +7,7 @@
 #include "engine/saving/stream.h"
 
 #define CHECKPOINT_MAGIC "FLUESAVE"
-enum { CHECKPOINT_VERSION = 1 };
+enum { CHECKPOINT_VERSION = 2 };
 
 /* In bytes. The header is the magic, a 32-bit version, and the file's length in 64 bits. */
 enum {
@@ -39,5 +39,8 @@ void serialize_fields(Stream *stream, const Domain *domain, FieldSet fields);
 
 /* The clock, the counters, and the other scalars that one step leaves for the next. */
 void serialize_progress(Stream *stream, flue_sim *sim);
+
+/* What version 2 added at the end. Without it, each value is as it would be in a new simulation. */
+void serialize_version_2(Stream *stream, flue_sim *sim);
 
 #endif

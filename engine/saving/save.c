@@ -64,6 +64,7 @@ static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachme
     serialize_field_set(stream, &fields, dim);
     serialize_fields(stream, &sim->gas.domain, fields);
     serialize_progress(stream, sim);
+    serialize_version_2(stream, sim);
     uint32_t crc = stream->output ? crc32_of(stream->output, stream->position) : 0;
     SERIALIZE(stream, crc);
 }

@@ -170,7 +170,8 @@ static void run_bodies(void *context) {
         }
         blow(air, &sim->objects);
         domain_finish(air);
-        bodies_step(&sim->bodies, (step + 1) * pair->dt, (float)pair->dt);
+        const float dt = (float)pair->dt;
+        bodies_step(&sim->bodies, (BodyStep){.end = (step + 1) * pair->dt, .dt = dt, .frame = dt});
     }
 }
 
@@ -225,7 +226,12 @@ static void step_all(void *context) {
     for (int k = 0; k < ensemble->count; k++) {
         flue_stats stats = {0};
         flue_sim *owner = ensemble->owner[k];
-        gas_step(ensemble->gas[k], &owner->objects, &owner->settings, ensemble->dt, &stats);
+        Gas *gas = ensemble->gas[k];
+        FrameClock clock =
+            gas_start_frame(gas, &owner->objects, &owner->settings, ensemble->dt, &stats);
+        while (clock.left > 0) {
+            gas_substep(gas, &owner->objects, &owner->settings, &clock, &stats);
+        }
     }
 }
 

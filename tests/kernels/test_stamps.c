@@ -119,17 +119,20 @@ static void check_carve(Fixture *f, bool erase) {
     EACH_CELL (f, at, i) {
         const double old = f->old[DISTANCE][i];
         const double to_box = distance_to_box(f, &args.shape, at);
-        EXPECT(f, DISTANCE, i, erase ? fmax(old, -to_box) : fmin(old, to_box), 1e-5);
+        const double skinned = to_box > 0 && to_box < SOLID_SKIN ? 0 : to_box;
+        EXPECT(f, DISTANCE, i, erase ? fmax(old, -to_box) : fmin(old, skinned), 1e-5);
     }
 }
 
 static void check_weigh(Fixture *f) {
     double total = 0;
-    const WeighArgs args = {.stamp = turned_box(f), .total = &total};
+    const WeighArgs args = {.stamp = turned_box(f),
+                            .solid_distance = f->cut ? f->solids.distance : NULL,
+                            .total = &total};
     run_kernel(f, f->kernels->weigh, &args);
     double wanted = 0;
     EACH_CELL (f, at, i) {
-        wanted += stamp_weight(f, &args.stamp, at);
+        wanted += f->cut && f->solids.distance[i] <= 0 ? 0 : stamp_weight(f, &args.stamp, at);
     }
     NEAR(total, wanted, 1e-4);
 }

@@ -33,7 +33,8 @@ def test_fire_spreads_as_a_circle_at_the_flame_speed(cells, fps, keys):
     directions = np.array([(1, 0, 0), (0, -1, 0), (5, 2, 0), (-1, 1, 0), (1, 1, 1), (2, -1, 4)])
     directions = directions[:, : len(cells)]
     early, late = (front_radii(run["fuel"][k], directions) for k in (0, 2))
-    assert late.max() < 1.05 * late.min()
+    # Fast marching is first order, so a diagonal lags by about a cell in 3D.
+    assert np.ptp(late) < (0.04 * late.min() if len(cells) == 2 else 1.5 / cells[0])
     assert (late - early).mean() / 0.5 == pytest.approx(FLAME_SPEED, rel=0.04)
 
 

@@ -313,7 +313,8 @@ def test_embers_light_fuel():
     ["time.dt=1e6", "time.dt=1e3;time.max_cfl=off", "fluid.confinement=1e9", "fluid.viscosity=1e6"],
 )
 def test_absurd_settings_stay_finite(keys):
-    run = simulate("grid.cells=24 24;time.max_substeps=8;" + keys, 25, scene="campfire")
+    keys = f"grid.cells=24 24;time.max_substeps=8;particles sparks.capacity=50;{keys}"
+    run = simulate(keys, 25, scene="campfire")
     for field in ("u", "v", "density", "temperature", "fuel"):
         assert np.isfinite(run[field]).all(), field
     assert run["fuel"].min() >= 0

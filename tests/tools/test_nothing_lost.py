@@ -47,7 +47,7 @@ def test_a_bad_checkpoint_is_refused_with_its_cause(checkpoint):
     bad_by_cause = {
         "truncated": good[:-9],
         "damaged": good[:-9] + b"?" + good[-8:],
-        "newer": good[:8] + b"\2" + good[9:],  # the format's version
+        "newer": good[:8] + bytes([good[8] + 1]) + good[9:],  # the format's version
     }
     for cause, data in bad_by_cause.items():
         checkpoint.write_bytes(data)

@@ -1,0 +1,24 @@
+/* How points and shapes lie against the solids' true surfaces, which are finer than the cells.
+ * Lengths are in cells, and the solids must not be stale. */
+#ifndef ENGINE_OBJECTS_CLEARANCE_H
+#define ENGINE_OBJECTS_CLEARANCE_H
+
+#include "engine/domain/domain.h"
+#include "engine/objects/objects.h"
+
+/* Interpolates the distance to the painted walls, which the domain must have. */
+float painted_distance(const Domain *domain, const float point[3]);
+
+/* Whether a point lies inside a solid, and not just on its surface. */
+bool is_inside_solid(const Domain *domain, const Objects *objects, const float point[3]);
+
+/* The fraction of a shape's volume that no solid covers, to about 1%. */
+float exposed_fraction(const Domain *domain, const Objects *objects, const Shape *shape);
+
+/* A shape that is thinner than a cell is stamped as a thicker one, with an `edge` beyond that. This
+ * moves the thick shape away from the nearest solid, until its stamp goes no further in than the
+ * true shape does. It then covers cells of air, and none behind a thin wall. */
+Shape lifted_off_solids(const Domain *domain, const Objects *objects, const Shape *shape,
+                        Shape thick, float edge);
+
+#endif
