@@ -222,6 +222,8 @@ typedef struct EmitArgs {
     float keep;                 /* the fraction of the old value that stays: 1, or 0 to erase */
     float *color[3];            /* premultiplied by field[0]; or NULL */
     float tint[3];              /* the colour of what is emitted */
+    const float *pressure;      /* for a velocity; or NULL */
+    float pressure_weight;      /* of its gradient, which is taken off the held value */
     Solids solids;
 } EmitArgs;
 

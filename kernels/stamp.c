@@ -1,4 +1,5 @@
-/* Kernels that write a shape into fields. Below, w is the stamp's weight. No ghosts are read.
+/* Kernels that write a shape into fields. Below, w is the stamp's weight. No ghosts are read
+ * but those of the pressure.
  *
  *   emit   scales a field by lerp(1, keep, w), raises it to w * hold, and then adds w * add
  *   weigh  sums w, so that a rate can be spread over the shape to give an exact total
@@ -85,7 +86,11 @@ KERNEL(emit, EmitArgs) {
             for (int f = 0; f < a->count; f++) {
                 const vfloat before =
                     load(a->field[f] + i) * lerp(splat(1), splat(a->keep), weight);
-                const vfloat hold = flicker * a->hold[f];
+                vfloat hold = flicker * a->hold[f];
+                if (a->pressure) {
+                    const float *p = a->pressure + i;
+                    hold -= a->pressure_weight * (load(p) - load(p - s->stride[stagger]));
+                }
                 vfloat after =
                     a->hold[f] != 0 ? apply_hold(before, weight, hold, a->hold[f] > 0) : before;
                 after = vclamp(after + weight * flicker * a->add[f], -VALUE_LIMIT, VALUE_LIMIT);

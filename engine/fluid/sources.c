@@ -21,6 +21,10 @@
  * the heat is changing, there are at least this many cycles in a second. */
 #define CYCLES_FOR_BUOYANCY 60.0f
 
+/* All that an emitter gives in a cycle counts as having been there for the whole of it. So a
+ * substep in which one starts or stops has this many cycles in a second. */
+#define CYCLES_FOR_SWITCHING 240.0f
+
 /* These two bound the cost of rates that are meant as "at once", and of very long substeps. */
 #define MOST_CYCLES_PER_SECOND 960.0f
 #define MOST_CYCLES 128.0f
@@ -65,6 +69,9 @@ static int count_cycles(const Domain *domain, const Objects *objects,
     if (is_buoyant && (rate > 0 || emitters.any_changes)) {
         per_second = MAX(per_second, CYCLES_FOR_BUOYANCY);
         along_trail = MAX(along_trail, MOST_CYCLES_PER_SECOND);
+    }
+    if (emitters.any_switches && (is_buoyant || rate > 0)) {
+        per_second = MAX(per_second, CYCLES_FOR_SWITCHING);
     }
     /* Bands that are thinner than a cell cannot be seen. */
     per_second = MAX(per_second, MIN(along_trail, emitters.travel / dt));

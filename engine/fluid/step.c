@@ -28,6 +28,11 @@
 #define EARLY_FRACTION 0.5f
 #define EARLY_FRACTION_FOR_EULER 0.485f
 
+/* A jet's velocity gives way by this fraction of the old pressure's impulse. With none, a jet that
+ * has no way out would raise the pressure for ever, and one that starts would overshoot. More makes
+ * a jet weaker on long steps. */
+#define JET_YIELD 0.35f
+
 /* Pressure from a one-off impulse, such as a jet that starts, is not reused in the next step. */
 static float step_ratio(const Gas *gas, float dt) {
     if (gas->last_dt == 0 || gas->pressure_is_impulse) {
@@ -44,11 +49,11 @@ static float early_fraction(const flue_settings *settings) {
 
 /* Whether something keeps feeding the flow, as the latest substep shows. */
 static bool is_driven(const Gas *gas, const Objects *objects, const flue_settings *settings) {
+    const EmitterActivity emitters = emitter_activity(objects);
     const bool has_wind = settings->wind_drag > 0 && dot3(settings->wind, settings->wind) > 0;
     return has_wind || settings->turbulence > 0 || gas->domain.boundary.max_speed > 0 ||
-           any_obstacle_moved(objects) ||
-           fastest_jet_speed(objects, objects->step_start, objects->step_end) > 0 ||
-           emitter_activity(objects).any_is_on || fuel_burnt(&gas->domain, gas->row_burnt) > 0;
+           any_obstacle_moved(objects) || emitters.any_is_on || emitters.any_blows ||
+           fuel_burnt(&gas->domain, gas->row_burnt) > 0;
 }
 
 static void substep(Gas *gas, Objects *objects, const flue_settings *settings, float dt,
@@ -77,13 +82,13 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
     restore_totals(domain, &gas->projection.regions, objects, &totals);
     diffuse_scalars(domain, settings, dt);
     run_sources(&sources, 0);
-    const bool jet_started = blow(domain, objects);
     apply_forces(domain, settings, &forces);
     for (int cycle = 1; cycle < sources.cycles; cycle++) {
         run_sources(&sources, cycle);
         add_buoyancy(domain, settings, &forces, cycle);
     }
     diffuse_velocity(domain, settings, dt);
+    const bool jet_started = blow(domain, objects, JET_YIELD * pressure_weight);
     project(&gas->projection, objects, settings, pressure_weight, stats);
     update_confinement_budget(&gas->confinement, domain, settings,
                               is_driven(gas, objects, settings));

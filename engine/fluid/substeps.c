@@ -2,7 +2,6 @@
 
 #include "engine/core/numbers.h"
 #include "engine/fluid/combustion.h"
-#include "engine/objects/emitters.h"
 #include "engine/objects/motion.h"
 
 #include <math.h>
@@ -19,19 +18,38 @@
  * burn_rate dt, and it burns too hot by half of the volume that it gains. Confinement is explicit,
  * and curl noise is sampled once. */
 #define MOST_BURNT_WHILE_SWELLING 0.15f
-#define MOST_SWELLING 0.2f
+#define MOST_SWELLING 0.17f
 #define MOST_CONFINEMENT 0.5f
-#define MOST_NOISE_CHANGES 0.5f
+#define MOST_NOISE_CHANGES 0.4f
+
+/* An emitter renews what it holds once in a substep. In that time, drag and diffusion may wear away
+ * this much of it. Diffusion wears at a shape of inradius R at about six times diffusivity / R^2.
+ */
+#define MOST_WEAR 0.15f
+#define WEAR_BY_DIFFUSION 6.0f
+
+/* In a substep, a jet may go this many of its inradii for each cell of max_cfl. */
+#define JET_RADII_PER_CFL 0.05f
 
 /* Those rates ask for no more substeps in a second than this, so that a huge one, which is meant as
  * "at once", has a bounded cost. */
 #define MOST_SUBSTEPS_FOR_RATES 240.0f
 
+/* A jet takes a few substeps to reach its speed, however long they are, since the projection takes
+ * back part of each push. So they are as short as the above allows for this long after it starts,
+ * and in a frame in which it stops. */
+#define JET_SETTLING_SECONDS (1.0 / 60)
+
 /* A frame that is longer than a limit by no more than rounding is not split for it. */
 #define ROUNDING 1e-4
 
-/* The substeps in a second that the settings' rates ask for. */
-static float substeps_for_rates(const Domain *domain, const flue_settings *settings) {
+/* What the air and the emitters ask of the rest of a frame. */
+typedef struct Demands {
+    float speed;      /* m/s */
+    float per_second; /* substeps */
+} Demands;
+
+static Demands demands_of_air(const Domain *domain, const flue_settings *settings) {
     float most = settings->confinement / MOST_CONFINEMENT;
     if (settings->turbulence > 0) {
         most = MAX(most, settings->turbulence_rate / MOST_NOISE_CHANGES);
@@ -40,21 +58,58 @@ static float substeps_for_rates(const Domain *domain, const flue_settings *setti
         most = MAX(most, settings->burn_rate / MOST_BURNT_WHILE_SWELLING);
         most = MAX(most, settings->burn_rate * settings->expansion / MOST_SWELLING);
     }
-    return MIN(most, MOST_SUBSTEPS_FOR_RATES);
+    return (Demands){.speed = top_speed(domain), .per_second = most};
+}
+
+/* Raises the demands to those of an emitter between two times. */
+static void add_demands_of_emitter(Demands *demands, const Objects *objects, const Object *object,
+                                   const flue_settings *settings, double from, double to) {
+    const flue_emitter *emitter = &object->emitter;
+    const double rounding = ROUNDING * (to - from) + 1e-7 * to; /* its times are floats */
+    if ((double)emitter->start >= to - rounding || (double)emitter->stop <= from + rounding) {
+        return;
+    }
+    const float radius = MAX(shape_inradius(&object->placed, objects->dim), 1) * objects->cell_size;
+    const float wear_per_diffusivity = WEAR_BY_DIFFUSION / (radius * radius);
+    const float diffusivity = MAX(emitter->density != 0 ? settings->density_diffusion : 0,
+                                  emitter->temperature != 0 ? settings->heat_diffusion : 0);
+    float per_second = wear_per_diffusivity * diffusivity / MOST_WEAR;
+
+    const float depth = objects->dim == 3 ? emitter->velocity[2] : 0;
+    const float velocity[3] = {emitter->velocity[0], emitter->velocity[1], depth};
+    const float speed = sqrtf(dot3(velocity, velocity));
+    if (speed > 0 && settings->max_cfl > 0) {
+        const float wear = settings->velocity_decay + settings->wind_drag +
+                           wear_per_diffusivity * settings->viscosity;
+        per_second = MAX(per_second, wear / MOST_WEAR);
+        per_second = MAX(per_second, speed / (radius * JET_RADII_PER_CFL * settings->max_cfl));
+        if ((double)emitter->start + JET_SETTLING_SECONDS > from + rounding ||
+            (double)emitter->stop < to - rounding) {
+            per_second = MOST_SUBSTEPS_FOR_RATES;
+        }
+    }
+    demands->speed = MAX(demands->speed, speed);
+    demands->per_second = MAX(demands->per_second, per_second);
 }
 
 double substep_count(const Gas *gas, const Objects *objects, const flue_settings *settings,
                      double frame_left, flue_stats *stats) {
     const Domain *domain = &gas->domain;
     const Motion obstacles = fastest_obstacle_motion(objects, gas->time, frame_left);
-    const float jets = fastest_jet_speed(objects, gas->time, gas->time + frame_left);
-    const float speed = MAX(top_speed(domain), MAX(obstacles.speed, jets));
+    Demands demands = demands_of_air(domain, settings);
+    FOR_OBJECTS (object, objects) {
+        if (!object->is_obstacle) {
+            add_demands_of_emitter(&demands, objects, object, settings, gas->time,
+                                   gas->time + frame_left);
+        }
+    }
+    const float speed = MAX(demands.speed, obstacles.speed);
     const double cfl = (double)speed * frame_left / (double)domain->cell_size;
     double count = 1;
     if (settings->max_cfl > 0) {
         const int allowed = settings->max_substeps - stats->substeps;
         const double for_cfl = ceil(cfl / (double)settings->max_cfl);
-        const double per_second = MAX((double)substeps_for_rates(domain, settings),
+        const double per_second = MAX((double)MIN(demands.per_second, MOST_SUBSTEPS_FOR_RATES),
                                       (double)obstacles.turn_rate / LARGEST_TURN_DEGREES);
         count = MAX(MAX(for_cfl, ceil(per_second * frame_left - ROUNDING)), 1);
         while (count < allowed &&

@@ -76,6 +76,11 @@ static void stamp_fields(const Domain *domain, Stamp stamp, const Emission *emis
                    .box = box_intersection(grid_from_lattice(&domain->grid, covered),
                                            field_nodes(domain, batch.field[0])),
                    .cut_distance = CUT_DISTANCE};
+    if (stamp.stagger != CENTERS && emission->pressure_weight != 0) {
+        args.pressure = field_array(domain, FIELD_PRESSURE);
+        args.pressure_weight = emission->pressure_weight;
+        stage.reach = 1;
+    }
     for (int k = 0; k < batch.count; k++) {
         args.field[k] = field_array(domain, batch.field[k]);
         args.hold[k] = emission->hold[batch.field[k]];
@@ -257,7 +262,7 @@ void emit(const Domain *domain, Objects *objects, const EmissionSpan *span) {
     }
 }
 
-bool blow(const Domain *domain, const Objects *objects) {
+bool blow(const Domain *domain, const Objects *objects, float pressure_weight) {
     ensure_same_lattice(objects, domain->cell_size);
     domain_charge_to(domain, FLUE_STAGE_EMIT);
     const double start = objects->step_start;
@@ -272,6 +277,7 @@ bool blow(const Domain *domain, const Objects *objects) {
         for (int k = 0; k < trail.stamps; k++) {
             const Shape shape = object_shape_at(objects, object, stamp_time(&trail, k));
             Emission emission = emission_at(domain, emitter, stamp_time(&trail, k));
+            emission.pressure_weight = pressure_weight;
             for (int own_axis = 0; own_axis < domain->grid.dim; own_axis++) {
                 for (int axis = 0; axis < 3; axis++) { /* the velocity turns with the shape */
                     emission.hold[FIELD_VELOCITY + axis] +=
@@ -292,30 +298,17 @@ EmitterActivity emitter_activity(const Objects *objects) {
     FOR_OBJECTS (object, objects) {
         const flue_emitter *emitter = &object->emitter;
         const Trail trail = trail_between(objects, object, objects->step_start, objects->step_end);
+        activity.any_blows |= trail.stamps > 0 && dot3(emitter->velocity, emitter->velocity) > 0;
         if (trail.stamps == 0 || !emitter_fields(emitter)) {
             continue;
         }
         const float travel = object_travel(objects, object);
         const float noise_rate = emitter->noise > 0 ? emitter->noise_rate : 0;
-        const bool starts_or_stops = trail.seconds < dt - time_rounding(objects->step_end, dt);
+        activity.any_switches |= trail.seconds < dt - time_rounding(objects->step_end, dt);
         activity.any_is_on = true;
-        activity.any_changes |=
-            has_rates(emitter) || noise_rate > 0 || travel > 0 || starts_or_stops;
+        activity.any_changes |= has_rates(emitter) || noise_rate > 0 || travel > 0;
         activity.travel = MAX(activity.travel, travel);
         activity.noise_rate = MAX(activity.noise_rate, noise_rate);
     }
     return activity;
-}
-
-float fastest_jet_speed(const Objects *objects, double from, double to) {
-    float squared = 0;
-    FOR_OBJECTS (object, objects) {
-        const flue_emitter *emitter = &object->emitter;
-        if (!object->is_obstacle && (double)emitter->start < to && (double)emitter->stop > from) {
-            const float depth = objects->dim == 3 ? emitter->velocity[2] : 0;
-            const float velocity[3] = {emitter->velocity[0], emitter->velocity[1], depth};
-            squared = MAX(squared, dot3(velocity, velocity));
-        }
-    }
-    return sqrtf(squared);
 }

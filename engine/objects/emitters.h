@@ -15,6 +15,7 @@ typedef struct Emission {
     bool erases;    /* all carried fields, instead */
     Noise noise;
     float noise_amount;
+    float pressure_weight; /* a held velocity yields by this much of the pressure's gradient */
 } Emission;
 
 /* The carried fields that an emission or an emitter needs. */
@@ -25,15 +26,14 @@ FieldSet emitter_fields(const flue_emitter *emitter);
 void emit_in_shape(const Domain *domain, const Objects *objects, const Shape *shape, float softness,
                    const Emission *emission);
 
-/* The highest speed that an emitter holds at some time between these two, in m/s. */
-float fastest_jet_speed(const Objects *objects, double from, double to);
-
 /* What the emitters do in the latest substep. */
 typedef struct EmitterActivity {
-    bool any_is_on;
-    bool any_changes; /* it has rates or noise, or it moves, starts or stops */
-    float travel;     /* cells; the furthest that one goes */
-    float noise_rate; /* 1/s; the highest */
+    bool any_is_on; /* that gives smoke, heat or fuel; all but the next member are of these */
+    bool any_blows;
+    bool any_changes;  /* it has rates or noise, or it moves */
+    bool any_switches; /* it starts or stops inside the substep */
+    float travel;      /* cells; the furthest that one goes */
+    float noise_rate;  /* 1/s; the highest */
 } EmitterActivity;
 
 EmitterActivity emitter_activity(const Objects *objects);
@@ -47,7 +47,8 @@ typedef struct EmissionSpan {
 /* Gives the smoke, heat and fuel of every emitter. */
 void emit(const Domain *domain, Objects *objects, const EmissionSpan *span);
 
-/* Holds the velocity of every emitter in the latest substep. True if one has just begun to blow. */
-bool blow(const Domain *domain, const Objects *objects);
+/* Holds the velocity of every emitter in the latest substep, less `pressure_weight` times the
+ * gradient of the pressure. True if one has just begun to blow. */
+bool blow(const Domain *domain, const Objects *objects, float pressure_weight);
 
 #endif
