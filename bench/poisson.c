@@ -24,7 +24,7 @@ static void pose_problem(void *context) {
     advect(domain, &sim->gas.transport, &sim->settings, (AdvectionStep){.dt = (float)stepper->dt});
     const ForceStep step = {.time = sim->gas.time,
                             .dt = (float)stepper->dt,
-                            .cycles = 1,
+                            .parts = 1,
                             .confinement = &sim->gas.confinement};
     apply_forces(domain, &sim->settings, &step);
     poisson.x = scratch_borrow(&domain->state, "solution");

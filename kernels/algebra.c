@@ -31,3 +31,11 @@ KERNEL(sum, ReduceArgs) {
         a->row_sums[s->row + row] = sum_total(&sum);
     }
 }
+
+KERNEL(largest, ReduceArgs) {
+    FOR_ROWS (row) {
+        vfloat most = splat(0);
+        EACH_VECTOR_OF(row, i, n, most = vmax(keep_first(load(a->a + i), n), most));
+        a->row_sums[s->row + row] = largest_lane(most);
+    }
+}

@@ -28,6 +28,9 @@ typedef struct FrontArgs {
     float *row_flammable; /* 1 for a row with unlit fuel that is rich enough to light, or else 0 */
     float *distance;      /* cells from the front, in the unlit cells that it is crossing */
     float advance;        /* cells that the front moves; at most MOST_FRONT_ADVANCE */
+    float later_advance;  /* cells that it will go on to move in this cycle */
+    float burn_per_cell;  /* the fraction of lit fuel that burns while it moves a cell */
+    float burn_fraction;  /* and in the whole cycle */
     float reheating;      /* the factor that undoes the cooling since the front last moved */
     Solids solids;
 } FrontArgs;

@@ -112,8 +112,13 @@ INLINE vfloat preheat(const FrontArgs *a, const Span *s, int row, ptrdiff_t i, p
         return splat(0);
     }
     const vfloat fuel = load(fire->fuel + i);
-    const vfloat burnt = choose(is_heated, vmin((wanted - before) / fire->heat, fuel), splat(0));
-    store(fire->temperature + i, choose(is_heated, wanted, before), n);
+    const vfloat preheating = vmin((wanted - before) / fire->heat, fuel);
+    /* A cell that lights also burns for the rest of the cycle. */
+    const vfloat fraction =
+        vmin((a->later_advance - distance) * a->burn_per_cell, splat(a->burn_fraction));
+    const vfloat flaming = choose(positive(distance), splat(0), fraction * (fuel - preheating));
+    const vfloat burnt = choose(is_heated, preheating + flaming, splat(0));
+    store(fire->temperature + i, choose(is_heated, wanted + flaming * fire->heat, before), n);
     store(fire->flame + i, load(fire->flame + i) + burnt * fire->per_substep, n);
     consume_fuel(fire, i, n, fuel, burnt);
     return burnt;

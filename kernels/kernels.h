@@ -128,7 +128,7 @@ typedef struct FillArgs {
     float value;
 } FillArgs;
 
-/* Each row's sum of a b, or of a if b is NULL. */
+/* Each row's sum of a b, or of a if b is NULL. Or its largest a, if that is above zero. */
 typedef struct ReduceArgs {
     const float *a, *b;
     float *row_sums;
@@ -222,8 +222,11 @@ typedef struct EmitArgs {
     float keep;                 /* the fraction of the old value that stays: 1, or 0 to erase */
     float *color[3];            /* premultiplied by field[0]; or NULL */
     float tint[3];              /* the colour of what is emitted */
-    const float *pressure;      /* for a velocity; or NULL */
-    float pressure_weight;      /* of its gradient, which is taken off the held value */
+    float hold_if_lit[MAX_EMIT_BATCH]; /* if not 0, it replaces `hold` where the gas is lit */
+    const float *temperature;
+    float ignition;
+    const float *pressure; /* for a velocity; or NULL */
+    float pressure_weight; /* of its gradient, which is taken off the held value */
     Solids solids;
 } EmitArgs;
 
@@ -325,7 +328,7 @@ typedef struct UnsplitArgs {
 #define EACH_KERNEL(K) \
     K(advect) K(predict) K(correct) K(probe) \
     K(trace_speed) K(sweep) K(survey) K(load_air) K(flux) K(update) K(repair) \
-    K(fill) K(blend) K(sum) \
+    K(fill) K(blend) K(sum) K(largest) \
     K(kick) K(accelerate) K(curl) K(confine) K(noise) K(swirl) \
     K(diffuse) K(burn) K(radiate) K(find_flammable) K(locate_front) K(ignite) \
     K(emit) K(weigh) K(carve) \

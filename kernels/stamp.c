@@ -87,6 +87,10 @@ KERNEL(emit, EmitArgs) {
                 const vfloat before =
                     load(a->field[f] + i) * lerp(splat(1), splat(a->keep), weight);
                 vfloat hold = flicker * a->hold[f];
+                if (a->hold_if_lit[f] != 0) {
+                    hold = choose(less(load(a->temperature + i), splat(a->ignition)), hold,
+                                  flicker * a->hold_if_lit[f]);
+                }
                 if (a->pressure) {
                     const float *p = a->pressure + i;
                     hold -= a->pressure_weight * (load(p) - load(p - s->stride[stagger]));

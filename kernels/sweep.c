@@ -17,8 +17,8 @@ INLINE vfloat sum_of_four_faces(const float *field, ptrdiff_t axis_stride,
 /* Splitting traces along an axis from where the later sweeps' traces end, and from where the
  * earlier ones start. Both should be the midpoint. This is the difference that it makes to the
  * speed, and it lifts the scheme from first order in time to second. */
-INLINE vfloat splitting_correction(const TraceSpeedArgs *a, const Span *s, int axis, ptrdiff_t i,
-                                   ptrdiff_t to_solids) {
+INLINE vfloat splitting_correction(const TraceSpeedArgs *a, const Span *s, bool cut, int axis,
+                                   ptrdiff_t i, ptrdiff_t to_solids) {
     vfloat sum = splat(0);
     FOR_AXES (other) {
         if (other == axis) {
@@ -26,7 +26,7 @@ INLINE vfloat splitting_correction(const TraceSpeedArgs *a, const Span *s, int a
         }
         vfloat term = central_difference(a->velocity[axis] + i, s->stride[other]) *
                       sum_of_four_faces(a->velocity[other] + i, s->stride[other], s->stride[axis]);
-        if (s->cut) {
+        if (cut) {
             const int both = LINK_BIT(axis, other, 0) | LINK_BIT(axis, other, 1);
             term = choose(has_bits(~load_int(a->along.solids.links + i + to_solids), both),
                           splat(0), term);
@@ -37,13 +37,13 @@ INLINE vfloat splitting_correction(const TraceSpeedArgs *a, const Span *s, int a
     return vclamp(sum * (a->along.dt_over_h / 16), -largest, largest);
 }
 
-INLINE void correct_speed(const TraceSpeedArgs *a, const Span *s, int axis) {
+INLINE void correct_speed(const TraceSpeedArgs *a, const Span *s, bool cut, int axis) {
     FOR_ROWS (row) {
-        const ptrdiff_t to_solids = shift_to_solids(&a->along.solids, s, row);
-        FOR_VECTORS (row, i, n) {
-            store(a->speed + i, load(a->speed + i) + splitting_correction(a, s, axis, i, to_solids),
-                  n);
-        }
+        const ptrdiff_t to_solids = cut ? shift_to_solids(&a->along.solids, s, row) : 0;
+        EACH_VECTOR_OF(
+            row, i, n,
+            store(a->speed + i,
+                  load(a->speed + i) + splitting_correction(a, s, cut, axis, i, to_solids), n));
     }
 }
 
@@ -57,8 +57,10 @@ KERNEL(trace_speed, TraceSpeedArgs) {
         .out = a->speed};
     resample(&at_midpoint, s, LINEAR);
     FOR_AXES (axis) {
-        if (axis == a->along.axis) {
-            correct_speed(a, s, axis);
+        if (axis == a->along.axis && s->cut) {
+            correct_speed(a, s, true, axis);
+        } else if (axis == a->along.axis) {
+            correct_speed(a, s, false, axis);
         }
     }
 }

@@ -163,3 +163,12 @@ double sum_field(const Domain *domain, int field) {
     domain_finish(domain);
     return rows_sum(&domain->grid, cells, domain->row_sums);
 }
+
+float largest_in_field(const Domain *domain, int field) {
+    const Box cells = grid_box(&domain->grid);
+    const ReduceArgs args = {.a = field_array(domain, field), .row_sums = domain->row_sums};
+    RUN(domain, largest, args, .box = cells,
+        .side_output = row_results(&domain->grid, domain->row_sums));
+    domain_finish(domain);
+    return rows_largest(&domain->grid, cells, domain->row_sums);
+}

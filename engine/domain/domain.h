@@ -144,4 +144,7 @@ void copy_array(const Domain *domain, float *to, const float *from, Box box);
 /* The sum of a field over the cells. It finishes the chain, and leaves each row's in row_sums. */
 double sum_field(const Domain *domain, int field);
 
+/* The same for its largest value, or 0. */
+float largest_in_field(const Domain *domain, int field);
+
 #endif

@@ -3,7 +3,7 @@
 #include "engine/core/numbers.h"
 #include "kernels/combustion.h"
 
-#include <math.h>
+#include <float.h>
 
 #define AMBIENT_KELVIN 293.15f /* 20 degrees Celsius */
 
@@ -49,9 +49,8 @@ static float cooling_rate_at(const flue_settings *settings, float temperature) {
                                    (absolute * absolute + AMBIENT_KELVIN * AMBIENT_KELVIN);
 }
 
-float reaction_rate(const Domain *domain, const flue_settings *settings) {
-    const float burning = has_field(domain, FIELD_FLAME) ? settings->burn_rate : 0;
-    return MAX(burning, cooling_rate_at(settings, TYPICAL_FLAME_KELVIN));
+float flame_cooling_rate(const flue_settings *settings) {
+    return cooling_rate_at(settings, TYPICAL_FLAME_KELVIN);
 }
 
 static Fire describe_fire(const Domain *domain, const flue_settings *settings,
@@ -107,8 +106,9 @@ static Box with_neighbours(const Grid *grid, Box rows) {
     return box_intersection(rows, grid_box(grid));
 }
 
-static void move_flame_front(Domain *domain, const flue_settings *settings, const Fire *fire,
+static void move_flame_front(Domain *domain, const flue_settings *settings, const BurnArgs *burning,
                              float dt) {
+    const Fire *fire = &burning->fire;
     FrontArgs args = {
         .fire = *fire, .row_flammable = domain->row_sums, .solids = domain_solids(domain)};
     const Box rows = flammable_rows(domain, &args);
@@ -120,8 +120,11 @@ static void move_flame_front(Domain *domain, const flue_settings *settings, cons
     const float cooled = cooling_rate_at(settings, settings->ignition / 2) * dt;
     args.advance = MIN(cells / (float)passes, MOST_FRONT_ADVANCE);
     args.reheating = 1 / MAX((float)exp_negative((double)cooled), 1 / MOST_REHEATING);
+    args.burn_fraction = burning->burn_fraction;
+    args.burn_per_cell = burning->burn_fraction / MAX(args.advance * (float)passes, FLT_MIN);
     args.distance = scratch_borrow(&domain->state, "distance to the flame front");
     for (int pass = 0; pass < passes; pass++) {
+        args.later_advance = args.advance * (float)(passes - 1 - pass);
         RUN(domain, locate_front, args, .box = with_neighbours(&domain->grid, rows), .reach = 1,
             .cut_distance = CUT_DISTANCE,
             .out = {{.values = args.distance, .halo = &domain->boundary.zero_gradient}});
@@ -151,7 +154,7 @@ void burn(Domain *domain, const flue_settings *settings, const Burning *burning)
     RUN(domain, burn, args, .box = cells,
         .side_output = row_results(&domain->grid, burning->row_burnt), .out = FIRE_OUTPUTS(domain));
     if (settings->burn_rate > 0 && settings->flame_speed > 0) {
-        move_flame_front(domain, settings, &args.fire, dt);
+        move_flame_front(domain, settings, &args, dt);
     }
     fill_ghosts(domain, FIELD_FLAME, cells);
 }

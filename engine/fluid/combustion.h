@@ -10,8 +10,8 @@ FieldSet combustion_fields(FieldSet fields, const flue_settings *settings);
 /* Whether there is any burning or radiation. If so, `burn` also applies `cooling`. */
 bool has_reactions(const Domain *domain, const flue_settings *settings);
 
-/* The faster of burning and of a typical flame's cooling, in 1/s. */
-float reaction_rate(const Domain *domain, const flue_settings *settings);
+/* The fraction of its heat that a typical flame loses in a second. */
+float flame_cooling_rate(const flue_settings *settings);
 
 /* One of the cycles in which a substep burns. */
 typedef struct Burning {

@@ -100,14 +100,14 @@ static AccelerateArgs no_acceleration(const Domain *domain, const flue_settings 
                             .solids = domain_solids(domain)};
 }
 
-/* The velocity that a cycle's buoyancy gives, less what drag takes before the substep ends. */
+/* The velocity that a part's buoyancy gives, less what drag takes before the substep ends. */
 static void set_buoyancy(AccelerateArgs *args, const Domain *domain, const flue_settings *settings,
-                         const ForceStep *step, int cycle) {
+                         const ForceStep *step, int part) {
     const int fields[2] = {FIELD_DENSITY, FIELD_TEMPERATURE};
     const float accelerations[2] = {settings->density_buoyancy, settings->heat_buoyancy};
     const float drag = drag_rate(settings);
-    const float dt = step->dt / (float)step->cycles;
-    const float later = dt * (float)(step->cycles - 1 - cycle);
+    const float dt = step->dt / (float)step->parts;
+    const float later = dt * (float)(step->parts - 1 - part);
     const float seconds =
         dt * mean_decay_factor(drag, dt) * (float)exp_negative((double)(drag * later));
     for (int k = 0; k < 2; k++) {
@@ -147,10 +147,10 @@ void apply_forces(Domain *domain, const flue_settings *settings, const ForceStep
 }
 
 void add_buoyancy(const Domain *domain, const flue_settings *settings, const ForceStep *step,
-                  int cycle) {
+                  int part) {
     domain_charge_to(domain, FLUE_STAGE_FORCES);
     AccelerateArgs args = no_acceleration(domain, settings, 1);
-    set_buoyancy(&args, domain, settings, step, cycle);
+    set_buoyancy(&args, domain, settings, step, part);
     if (args.buoyant[0] || args.buoyant[1]) {
         accelerate(domain, args, false);
     }

@@ -8,18 +8,18 @@
 typedef struct ForceStep {
     double time;           /* s, at its start */
     float dt;              /* s */
-    int cycles;            /* of the sources, in each of which the buoyancy is different */
+    int parts;             /* equal ones, in each of which the buoyancy is different */
     float pressure_weight; /* of the last step's pressure, whose gradient is applied too */
     float wind_push[3];    /* m/s */
     const Confinement *confinement;
 } ForceStep;
 
-/* Accelerates the air for the whole substep, but by the buoyancy of its first cycle alone. */
+/* Accelerates the air for the whole substep, but by the buoyancy of its first part alone. */
 void apply_forces(Domain *domain, const flue_settings *settings, const ForceStep *step);
 
-/* Adds the buoyancy of a later cycle. */
+/* Adds the buoyancy of a later part. */
 void add_buoyancy(const Domain *domain, const flue_settings *settings, const ForceStep *step,
-                  int cycle);
+                  int part);
 
 /* Writes a velocity component to `out`, which may be its own array, less `pressure_weight` times
  * that gradient. `is_independent` is as in Stage. */

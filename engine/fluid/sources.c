@@ -6,20 +6,24 @@
 
 #include <math.h>
 
-/* The fastest rate times a cycle's length is at most this. Fuel that an emitter holds is topped up
- * once in a cycle, so it burns too slowly by half of this. */
-#define MOST_CHANGE 0.1f
+/* A rate of cooling or decay times a cycle's length is at most the first of these, and the burn
+ * rate times it the second. Each keeps its error near 5%. */
+#define MOST_DECAY 0.1f
+#define MOST_BURNT 0.15f
 
-/* The same along the trail of a moving emitter, where each cycle leaves a band that differs from
- * the next by this much. More than this shows. */
+/* The same for both along the trail of a moving emitter, where each cycle leaves a band that
+ * differs from the next by this much. More than this shows. */
 #define MOST_CHANGE_ALONG_TRAIL 0.012f
 
 /* An emitter's noise takes new values no more than this many times in a cycle. */
 #define MOST_NOISE_CHANGES 0.25f
 
-/* Buoyancy is taken from the end of each cycle, so it comes half a cycle early. While the smoke or
- * the heat is changing, there are at least this many cycles in a second. */
-#define CYCLES_FOR_BUOYANCY 60.0f
+/* Buoyancy is taken from between each pair of cycles, which is the midpoint rule. With one cycle it
+ * is taken from the end, and comes half a substep early. So while the smoke or the heat is
+ * changing, only a short substep may have one cycle, and a longer one has at least so many in a
+ * second. */
+#define LONGEST_SINGLE_CYCLE (1.0f / 60)
+#define CYCLES_FOR_BUOYANCY 48.0f
 
 /* All that an emitter gives in a cycle counts as having been there for the whole of it. So a
  * substep in which one starts or stops has this many cycles in a second. */
@@ -44,9 +48,9 @@ static FieldSet decaying_fields(const Domain *domain, const flue_settings *setti
     return has_reactions(domain, settings) ? fields & ~FIELD_BIT(FIELD_TEMPERATURE) : fields;
 }
 
-/* The fastest rate at which a cell's content changes by itself, in 1/s. */
-static float fastest_rate(const Domain *domain, const flue_settings *settings) {
-    float rate = has_reactions(domain, settings) ? reaction_rate(domain, settings) : 0;
+/* The fastest rate at which a field cools or decays, in 1/s. */
+static float fastest_decay(const Domain *domain, const flue_settings *settings) {
+    float rate = has_reactions(domain, settings) ? flame_cooling_rate(settings) : 0;
     for (int field = 0; field < FIELD_COUNT; field++) {
         if (has_field(domain, field)) {
             rate = MAX(rate, setting_value(settings, field_table[field].decay_rate));
@@ -59,15 +63,20 @@ static int count_cycles(const Domain *domain, const Objects *objects,
                         const flue_settings *settings) {
     const float dt = (float)(objects->step_end - objects->step_start);
     const EmitterActivity emitters = emitter_activity(objects);
-    const float rate = fastest_rate(domain, settings);
+    const float decay_rate = fastest_decay(domain, settings);
+    const float burn_rate = has_field(domain, FIELD_FLAME) ? settings->burn_rate : 0;
+    const float rate = MAX(decay_rate, burn_rate);
     const bool is_buoyant = settings->density_buoyancy != 0 || settings->heat_buoyancy != 0;
     if (!emitters.any_is_on && !is_buoyant && !has_reactions(domain, settings)) {
         return 1; /* decay alone is exact */
     }
-    float per_second = MAX(rate / MOST_CHANGE, emitters.noise_rate / MOST_NOISE_CHANGES);
+    float per_second = MAX(decay_rate / MOST_DECAY, burn_rate / MOST_BURNT);
+    per_second = MAX(per_second, emitters.noise_rate / MOST_NOISE_CHANGES);
     float along_trail = rate / MOST_CHANGE_ALONG_TRAIL;
     if (is_buoyant && (rate > 0 || emitters.any_changes)) {
-        per_second = MAX(per_second, CYCLES_FOR_BUOYANCY);
+        if (dt > LONGEST_SINGLE_CYCLE * (1 + ROUNDING)) {
+            per_second = MAX(per_second, MAX(CYCLES_FOR_BUOYANCY, 2 / dt));
+        }
         along_trail = MAX(along_trail, MOST_CYCLES_PER_SECOND);
     }
     if (emitters.any_switches && (is_buoyant || rate > 0)) {
@@ -76,7 +85,7 @@ static int count_cycles(const Domain *domain, const Objects *objects,
     /* Bands that are thinner than a cell cannot be seen. */
     per_second = MAX(per_second, MIN(along_trail, emitters.travel / dt));
     const float cycles = ceilf(MIN(per_second, MOST_CYCLES_PER_SECOND) * dt - ROUNDING);
-    return (int)CLAMP(cycles, 1, MOST_CYCLES);
+    return cycles > 1 ? 2 * (int)ceilf(MIN(cycles, MOST_CYCLES) / 2) : 1;
 }
 
 Sources plan_sources(Domain *domain, Objects *objects, const flue_settings *settings,
@@ -116,6 +125,16 @@ static void decay(const Domain *domain, const flue_settings *settings, FieldSet 
     }
 }
 
+/* Fuel that is held at F burns burn_rate F dt in a cycle. It takes this fraction more than F to
+ * burn that much with no top-up. */
+static float fuel_top_up(const Domain *domain, const flue_settings *settings, float dt) {
+    if (!has_field(domain, FIELD_FLAME)) {
+        return 0;
+    }
+    const float rate = MIN(settings->burn_rate, MOST_CYCLES_PER_SECOND);
+    return 1 / mean_decay_factor(rate, MIN(dt, 1 / CYCLES_FOR_BUOYANCY)) - 1;
+}
+
 /* Emitters run for half of the cycle before burning and half after, as in Strang's splitting. Fuel
  * then meets the heat that comes with it, and a held value is what a user reads. */
 void run_sources(const Sources *sources, int cycle) {
@@ -144,10 +163,13 @@ void run_sources(const Sources *sources, int cycle) {
                                  .starts_substep = cycle == 0,
                                  .row_burnt = sources->row_burnt};
         span.to = start + dt / 2;
+        span.top_up = fuel_top_up(domain, settings, (float)dt);
+        span.ignition = settings->ignition;
         emit(domain, objects, &span);
         burn(domain, settings, &burning);
         span.from = span.to;
         span.to = end;
+        span.top_up = 0;
     }
     emit(domain, objects, &span);
 }

@@ -15,7 +15,7 @@ typedef struct Sources {
     Objects *objects;
     const flue_settings *settings;
     float *row_burnt; /* receives the fuel that each row burns */
-    int cycles;
+    int cycles;       /* 1, or an even number */
 } Sources;
 
 Sources plan_sources(Domain *domain, Objects *objects, const flue_settings *settings,

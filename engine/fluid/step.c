@@ -70,7 +70,7 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
     const flue_settings advection_settings = settings_for_advection(&sources);
     const ForceStep forces = {.time = gas->time,
                               .dt = dt,
-                              .cycles = sources.cycles,
+                              .parts = MAX(sources.cycles / 2, 1),
                               .pressure_weight = pressure_weight - early_weight,
                               .wind_push = {wind_push(domain, settings, 0, dt),
                                             wind_push(domain, settings, 1, dt),
@@ -85,7 +85,9 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
     apply_forces(domain, settings, &forces);
     for (int cycle = 1; cycle < sources.cycles; cycle++) {
         run_sources(&sources, cycle);
-        add_buoyancy(domain, settings, &forces, cycle);
+        if (cycle % 2 == 0) {
+            add_buoyancy(domain, settings, &forces, cycle / 2);
+        }
     }
     diffuse_velocity(domain, settings, dt);
     const bool jet_started = blow(domain, objects, JET_YIELD * pressure_weight);

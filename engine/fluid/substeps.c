@@ -22,6 +22,9 @@
 #define MOST_CONFINEMENT 0.5f
 #define MOST_NOISE_CHANGES 0.4f
 
+/* With no more fuel than this in any cell, a fire is over. */
+#define NEGLIGIBLE_FUEL 0.01f
+
 /* An emitter renews what it holds once in a substep. In that time, drag and diffusion may wear away
  * this much of it. Diffusion wears at a shape of inradius R at about six times diffusivity / R^2.
  */
@@ -47,16 +50,13 @@
 typedef struct Demands {
     float speed;      /* m/s */
     float per_second; /* substeps */
+    bool gives_fuel;
 } Demands;
 
 static Demands demands_of_air(const Domain *domain, const flue_settings *settings) {
     float most = settings->confinement / MOST_CONFINEMENT;
     if (settings->turbulence > 0) {
         most = MAX(most, settings->turbulence_rate / MOST_NOISE_CHANGES);
-    }
-    if (expanding_flame(domain, settings)) {
-        most = MAX(most, settings->burn_rate / MOST_BURNT_WHILE_SWELLING);
-        most = MAX(most, settings->burn_rate * settings->expansion / MOST_SWELLING);
     }
     return (Demands){.speed = top_speed(domain), .per_second = most};
 }
@@ -89,7 +89,25 @@ static void add_demands_of_emitter(Demands *demands, const Objects *objects, con
         }
     }
     demands->speed = MAX(demands->speed, speed);
+    demands->gives_fuel |= emitter->fuel > 0 || emitter->fuel_rate > 0;
     demands->per_second = MAX(demands->per_second, per_second);
+}
+
+/* The substeps in a second that swelling asks for. The settings' rates hold for one unit of fuel,
+ * and are scaled down once there is less. That takes a look at the fuel, but only if the answer
+ * could be more than `enough`. */
+static float demand_of_swelling(const Domain *domain, const flue_settings *settings, bool is_fed,
+                                double enough) {
+    if (!expanding_flame(domain, settings)) {
+        return 0;
+    }
+    const float for_lag = settings->burn_rate / MOST_BURNT_WHILE_SWELLING;
+    const float for_volume = settings->burn_rate * settings->expansion / MOST_SWELLING;
+    if (is_fed || (double)MAX(for_lag, for_volume) <= enough) {
+        return MAX(for_lag, for_volume);
+    }
+    const float fuel = MIN(largest_in_field(domain, FIELD_FUEL), 1);
+    return fuel > NEGLIGIBLE_FUEL ? MAX(for_lag, fuel * for_volume) : 0;
 }
 
 double substep_count(const Gas *gas, const Objects *objects, const flue_settings *settings,
@@ -109,8 +127,11 @@ double substep_count(const Gas *gas, const Objects *objects, const flue_settings
     if (settings->max_cfl > 0) {
         const int allowed = settings->max_substeps - stats->substeps;
         const double for_cfl = ceil(cfl / (double)settings->max_cfl);
-        const double per_second = MAX((double)MIN(demands.per_second, MOST_SUBSTEPS_FOR_RATES),
-                                      (double)obstacles.turn_rate / LARGEST_TURN_DEGREES);
+        const float for_swelling =
+            demand_of_swelling(domain, settings, demands.gives_fuel, MAX(for_cfl, 1) / frame_left);
+        const float for_rates = MIN(MAX(demands.per_second, for_swelling), MOST_SUBSTEPS_FOR_RATES);
+        const double per_second =
+            MAX((double)for_rates, (double)obstacles.turn_rate / LARGEST_TURN_DEGREES);
         count = MAX(MAX(for_cfl, ceil(per_second * frame_left - ROUNDING)), 1);
         while (count < allowed &&
                largest_shortcut(objects, gas->time, frame_left / count) > LARGEST_SHORTCUT) {

@@ -68,6 +68,8 @@ static void stamp_fields(const Domain *domain, Stamp stamp, const Emission *emis
                      .noise = emission->noise,
                      .noise_amount = emission->noise_amount,
                      .count = batch.count,
+                     .temperature = field_array(domain, FIELD_TEMPERATURE),
+                     .ignition = emission->ignition,
                      .keep = emission->erases ? 0 : 1,
                      .solids = domain_solids(domain)};
     Stage stage = {.kernel = domain->runtime->kernels->emit,
@@ -84,6 +86,7 @@ static void stamp_fields(const Domain *domain, Stamp stamp, const Emission *emis
     for (int k = 0; k < batch.count; k++) {
         args.field[k] = field_array(domain, batch.field[k]);
         args.hold[k] = emission->hold[batch.field[k]];
+        args.hold_if_lit[k] = batch.field[k] == FIELD_FUEL ? emission->lit_fuel : 0;
         args.add[k] = emission->add[batch.field[k]];
         stage.out[k] = field_output(domain, batch.field[k]);
     }
@@ -256,6 +259,8 @@ void emit(const Domain *domain, Objects *objects, const EmissionSpan *span) {
                           span->decayed, emission);
             }
             set_held_values(&emission, emitter);
+            emission.lit_fuel = span->top_up > 0 ? emitter->fuel * (1 + span->top_up) : 0;
+            emission.ignition = span->ignition;
             emit_in_shape(domain, objects, &shape, emitter->softness / domain->cell_size,
                           &emission);
         }

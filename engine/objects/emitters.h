@@ -15,6 +15,8 @@ typedef struct Emission {
     bool erases;    /* all carried fields, instead */
     Noise noise;
     float noise_amount;
+    float lit_fuel; /* if not 0, the fuel is held at this where the gas is at `ignition` or above */
+    float ignition;
     float pressure_weight; /* a held velocity yields by this much of the pressure's gradient */
 } Emission;
 
@@ -42,6 +44,11 @@ EmitterActivity emitter_activity(const Objects *objects);
 typedef struct EmissionSpan {
     double from, to;            /* s */
     float decayed[FIELD_COUNT]; /* the fraction of what a rate adds that has gone by the end */
+
+    /* Held fuel that is lit is raised by this fraction more, to stand for what the emitter would
+     * top up while it burns. */
+    float top_up;
+    float ignition; /* K */
 } EmissionSpan;
 
 /* Gives the smoke, heat and fuel of every emitter. */

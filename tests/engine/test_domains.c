@@ -107,7 +107,7 @@ static void run_local_stages(void *context) {
         const EmissionSpan span = {.from = objects->step_start, .to = objects->step_end};
         const ForceStep forces = {.time = span.from,
                                   .dt = (float)pair->dt,
-                                  .cycles = 1,
+                                  .parts = 1,
                                   .confinement = &pair->sim->gas.confinement};
         for (int k = 0; k < 2; k++) {
             move_solids(domains[k], objects);

@@ -154,6 +154,9 @@ KERNEL_TEST(the_front_heats_two_layers_of_cells_by_their_distance) {
                             .row_flammable = row_flammable,
                             .distance = f->now[DISTANCE],
                             .advance = 0.4f,
+                            .later_advance = 0.4f,
+                            .burn_per_cell = 0.2f,
+                            .burn_fraction = 0.13f,
                             .solids = f->solids};
     run_kernel(f, f->kernels->ignite, &args);
     double total = 0;
@@ -164,6 +167,10 @@ KERNEL_TEST(the_front_heats_two_layers_of_cells_by_their_distance) {
         double heating = 0;
         if (is_flammable(f, &args.fire, i) && distance < 1) {
             heating = fmax(args.fire.ignition - fmax(distance, 0) - temperature, 0);
+        }
+        if (heating > 0 && distance <= 0) {
+            const double fuel_left = f->old[FUEL][i] - heating / args.fire.heat;
+            heating += args.fire.heat * fuel_left * fmin(0.2 * (0.4 - distance), 0.13);
         }
         const double burnt = heating / args.fire.heat;
         expect_burnt(f, &args.fire, i, burnt);

@@ -77,7 +77,7 @@ def test_held_fuel_lights_and_settles_where_heating_balances_cooling(held, fps):
     kelvin = np.arange(5000.0)
     loss = cooling * kelvin + radiation * ((kelvin + ambient) ** 4 - ambient**4) / 1e12
     assert run["temperature"].max() == pytest.approx(
-        np.interp(burn_rate * heat, loss, kelvin), rel=0.03
+        np.interp(burn_rate * heat, loss, kelvin), rel=0.01
     )
     assert run["fuel"].max() == 1
 
