@@ -56,6 +56,31 @@ static bool is_driven(const Gas *gas, const Objects *objects, const flue_setting
            fuel_burnt(&gas->domain, gas->row_burnt) > 0;
 }
 
+static ForceStep plan_forces(const Gas *gas, const Sources *sources, float dt,
+                             float pressure_weight) {
+    ForceStep forces = {.time = gas->time,
+                        .dt = dt,
+                        .parts = MAX(sources->cycles / 2, 1),
+                        .pressure_weight = pressure_weight,
+                        .confinement = &gas->confinement};
+    for (int axis = 0; axis < 3; axis++) {
+        forces.wind_push[axis] = wind_push(&gas->domain, sources->settings, axis, dt);
+    }
+    return forces;
+}
+
+/* The smoke and the heat between each pair of cycles give the buoyancy for that pair. */
+static void apply_sources_and_forces(const Sources *sources, const ForceStep *forces) {
+    run_sources(sources, 0);
+    apply_forces(sources->domain, sources->settings, forces);
+    for (int cycle = 1; cycle < sources->cycles; cycle++) {
+        run_sources(sources, cycle);
+        if (cycle % 2 == 0) {
+            add_buoyancy(sources->domain, sources->settings, forces, cycle / 2);
+        }
+    }
+}
+
 static void substep(Gas *gas, Objects *objects, const flue_settings *settings, float dt,
                     flue_stats *stats) {
     Domain *domain = &gas->domain;
@@ -65,30 +90,15 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
                                 .pressure_weight = early_weight,
                                 .is_odd = gas->steps % 2 == 1,
                                 .solids_move = solids_will_change(domain, objects)};
-
     const Sources sources = plan_sources(domain, objects, settings, gas->row_burnt);
     const flue_settings advection_settings = settings_for_advection(&sources);
-    const ForceStep forces = {.time = gas->time,
-                              .dt = dt,
-                              .parts = MAX(sources.cycles / 2, 1),
-                              .pressure_weight = pressure_weight - early_weight,
-                              .wind_push = {wind_push(domain, settings, 0, dt),
-                                            wind_push(domain, settings, 1, dt),
-                                            wind_push(domain, settings, 2, dt)},
-                              .confinement = &gas->confinement};
+    const ForceStep forces = plan_forces(gas, &sources, dt, pressure_weight - early_weight);
 
     const Totals totals = advect(domain, &gas->transport, &advection_settings, step);
     move_solids(domain, objects);
     restore_totals(domain, &gas->projection.regions, objects, &totals);
     diffuse_scalars(domain, settings, dt);
-    run_sources(&sources, 0);
-    apply_forces(domain, settings, &forces);
-    for (int cycle = 1; cycle < sources.cycles; cycle++) {
-        run_sources(&sources, cycle);
-        if (cycle % 2 == 0) {
-            add_buoyancy(domain, settings, &forces, cycle / 2);
-        }
-    }
+    apply_sources_and_forces(&sources, &forces);
     diffuse_velocity(domain, settings, dt);
     const bool jet_started = blow(domain, objects, JET_YIELD * pressure_weight);
     project(&gas->projection, objects, settings, pressure_weight, stats);
