@@ -91,6 +91,8 @@ NOTES = {
     "emitter source.fuel=1": "will not burn",
     "particles a.center=0.5 0.5": "none are born",
     "wind.velocity=1 0": "a wall stops it along x",
+    "change c.time=1;change c.wind.velocity=0 1": "a wall stops it along y",
+    "boundary.all=periodic;change c.time=1;change c.wind.velocity=1 0": "only wind.drag",
 }
 
 
