@@ -57,14 +57,14 @@ static const flue_param host_params[] = {
 #define STRUCT flue_settings
 static const flue_param settings_params[] = {
 #define SECTION "time"
-    {ROW("max_cfl", FLOAT, max_cfl, "cells", 0.01, 1e6, 4, "the furthest that the air may travel in a substep; off takes each frame in one step"),
+    {ROW("max_cfl", FLOAT, max_cfl, "cells", 0.01, 1e6, 4, "the furthest that the air may travel in a substep; off takes each frame in one step, whatever else would split it"),
      .choices = "off"},
     PARAM(INT, max_substeps, "", 1, 100000, 256, "the most substeps in a frame; reaching it is reported"),
 #undef SECTION
 #define SECTION "fluid"
     PARAM(FLOAT, density_buoyancy, "m/s²", -1e6, 1e6, 0, "the upward acceleration per unit of smoke density; a negative value makes smoke sink"),
     PARAM(FLOAT, heat_buoyancy, "m/s² per K", -1e6, 1e6, 0, "the upward acceleration per kelvin above ambient"),
-    PARAM(FLOAT, confinement, "1/s", 0, 1e9, 0, "the strength of vorticity confinement: ε in the acceleration ε h (N × ω)"),
+    PARAM(FLOAT, confinement, "1/s", 0, 1e9, 0, "the strength of vorticity confinement: ε in the acceleration ε h (N × ω); it fades when it would run away"),
     PARAM(FLOAT, viscosity, "m²/s", 0, 1e6, 0, "the air's kinematic viscosity"),
     PARAM(FLOAT, heat_diffusion, "m²/s", 0, 1e6, 0, "the air's thermal diffusivity"),
     PARAM(FLOAT, density_diffusion, "m²/s", 0, 1e6, 0, "the diffusivity of smoke"),
@@ -74,7 +74,7 @@ static const flue_param settings_params[] = {
     PARAM(FLOAT, radiation, "K/s", 0, 1e6, 0, "the radiative cooling of gas at an absolute 1000 K; it grows with the fourth power of temperature"),
 #undef SECTION
 #define SECTION "wind"
-    NAMED("velocity", VECTOR, wind, "m/s", -1e4, 1e4, 0, "the velocity of the air beyond open sides"),
+    NAMED("velocity", VECTOR, wind, "m/s", -1e4, 1e4, 0, "the velocity of the air beyond open sides; with no drag, the air in the grid starts with it too"),
     NAMED("drag", FLOAT, wind_drag, "1/s", 0, 1e6, 0, "the rate at which the air in the grid takes on the wind's velocity"),
 #undef SECTION
 #define SECTION "turbulence"
@@ -90,7 +90,7 @@ static const flue_param settings_params[] = {
     PARAM(FLOAT, soot, "", 0, 1e6, 0, "the smoke density made per unit of fuel burnt"),
     PARAM(COLOR, soot_color, "", 0, 1, 1, "the colour of the smoke that burning makes"),
     PARAM(FLOAT, expansion, "", 0, 1e3, 0, "the volume that gas gains per unit of fuel burnt, as a multiple of its own"),
-    PARAM(FLOAT, flame_speed, "m/s", 0, 1e4, 0.4, "the speed at which fire spreads through still fuel, up to one cell in a substep"),
+    PARAM(FLOAT, flame_speed, "m/s", 0, 1e4, 0.4, "the speed at which fire spreads through cold, still fuel"),
 #undef SECTION
 #define SECTION "solver"
     CHOICE("advection", advection, "semi-lagrangian|maccormack|split", 2, 2, "the advection scheme; only split conserves smoke and fuel; a scene that names none gets maccormack if it names a backtrace or is of version 1"),
@@ -102,8 +102,8 @@ static const flue_param settings_params[] = {
 #undef SECTION
 #define SECTION "bodies"
     CHOICE("integrator", integrator, "euler|symplectic-euler|midpoint|heun|rk4|verlet|velocity-verlet|beeman|abm2|abm4", 9, 6, "the time integrator for particles, balls and springs"),
-    NAMED("substeps", INT, body_substeps, "", 1, 10000, 8, "the number of substeps in a frame for balls and springs"),
-    PARAM(INT, particle_substeps, "", 1, 10000, 1, "the number of substeps in a frame for particles"),
+    NAMED("substeps", INT, body_substeps, "", 1, 10000, 8, "the least number of substeps in a frame for balls and springs"),
+    PARAM(INT, particle_substeps, "", 1, 10000, 1, "the least number of substeps in a frame for particles"),
     PARAM(FLOAT, air_density, "kg/m³", 1e-6, 1e12, 1.2, "the density of the air that balls and springs push against; a 2D scene counts as 1 m deep"),
 #undef SECTION
 };
@@ -135,9 +135,9 @@ static const flue_param shape_params[] = {
 #define SECTION "emitter"
 static const flue_param emitter_params[] = {
     HELD_VALUES,
-    PARAM(FLOAT, density_rate, "1/s", 0, 1e12, 0, "the smoke density added per second; the total is this times the shape's volume"),
-    PARAM(FLOAT, temperature_rate, "K/s", -1e12, 1e12, 0, "the temperature added per second; the total is this times the shape's volume"),
-    PARAM(FLOAT, fuel_rate, "1/s", 0, 1e12, 0, "the fuel added per second; the total is this times the shape's volume"),
+    PARAM(FLOAT, density_rate, "1/s", 0, 1e12, 0, "the smoke density added per second; the total is this times the shape's volume outside solids"),
+    PARAM(FLOAT, temperature_rate, "K/s", -1e12, 1e12, 0, "the temperature added per second; the total is this times the shape's volume outside solids"),
+    PARAM(FLOAT, fuel_rate, "1/s", 0, 1e12, 0, "the fuel added per second; the total is this times the shape's volume outside solids"),
     PARAM(FLOAT, softness, "m", 0, MAX_DISTANCE, 0, "the distance over which the emitter fades towards its edge"),
     PARAM(FLOAT, start, "s", 0, 1e9, 0, "the time at which the emitter starts"),
     PARAM(FLOAT, stop, "s", 0, 1e9, 1e9, "the time at which the emitter stops"),

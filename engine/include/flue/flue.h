@@ -174,7 +174,7 @@ struct flue_settings {
     float soot;          /* density per unit of fuel burnt; 0 */
     float soot_color[3]; /* 1 1 1 */
     float expansion;     /* volumes gained per unit of fuel burnt; 0 */
-    float flame_speed;   /* m/s through still fuel; 0.4 */
+    float flame_speed;   /* m/s through cold, still fuel; 0.4 */
 
     int32_t advection;        /* FLUE_ADVECTION_SPLIT, which conserves smoke and fuel */
     int32_t backtrace;        /* FLUE_BACKTRACE_RK2; split advection ignores it */
@@ -184,7 +184,7 @@ struct flue_settings {
     int32_t conserve_density; /* 1 keeps the total of smoke in a closed box; 0 */
 
     int32_t integrator;        /* FLUE_INTEGRATOR_VELOCITY_VERLET */
-    int32_t body_substeps;     /* per frame, for balls and springs; 8 */
+    int32_t body_substeps;     /* the least in a frame, for balls and springs; 8 */
     int32_t particle_substeps; /* 1 */
     float air_density;         /* kg/m^3, that balls and springs push against; 1.2 */
 };
@@ -259,7 +259,8 @@ typedef struct flue_emitter {
     /* Each field is held at no less than this inside the shape (no more, if negative); 0 */
     float density, temperature, fuel;
     float velocity[3]; /* m/s; turns with the shape */
-    /* Added to each field per second. The total is the rate times the shape's volume; 0 */
+    /* Added to each field per second. The total is the rate times the volume that the shape
+     * has outside solids; 0 */
     float density_rate, temperature_rate, fuel_rate;
     float color[3];    /* of the smoke, linear RGB; 1 1 1 */
     float softness;    /* m over which it fades towards its edge; 0 */
