@@ -175,7 +175,8 @@ static double force_per_volume(flue_sim *sim, const float center[3], float radiu
 TEST(the_pressure_round_an_accelerating_disc_gives_its_added_mass_at_once_and_after_a_load) {
     for (int run = 0; run < 2 * FRAME_RATES; run++) {
         const int cells = run % 2 ? 256 : 160;
-        const float dt = 1.0f / (float)frame_rates[run / 2];
+        const int fps = frame_rates[run / 2];
+        const float dt = 1.0f / (float)fps;
         flue_sim *sim = create(grid_of(cells, cells, 0), NULL, NULL);
         DEFAULT(obstacle, obstacle);
         flue_shape disc = sphere_at(0.5f, 0.5f, 0, 0.04f);

@@ -116,7 +116,9 @@ def draw(key, template):
 
 def measure(keys, n, fps):
     """Speeds, the peak temperature and totals at the end of a run."""
-    values = dict(pair.split("=") for pair in keys.split(";"))  # the last counts, unless it is empty
+    values = dict(
+        pair.split("=") for pair in keys.split(";")
+    )  # the last counts, unless it is empty
     keys = ";".join(f"{key}={value}" for key, value in values.items() if value)
     run = simulate(f"{keys};grid.cells={n} {n};time.fps={fps}", round(SECONDS * fps))
     u = (run["u"][0, :, 1:] + run["u"][0, :, :-1]) / 2
@@ -132,7 +134,9 @@ def measure(keys, n, fps):
 
 def test_there_is_a_case_for_every_key():
     keys = set()
-    for heading, table in re.findall(r"^## `\[(\w+)(.*?)(?=^## |\Z)", flue("keys").stdout, re.M | re.S):
+    for heading, table in re.findall(
+        r"^## `\[(\w+)(.*?)(?=^## |\Z)", flue("keys").stdout, re.M | re.S
+    ):
         if heading in ("emitter", "fluid", "wind", "turbulence", "combustion"):
             keys |= {f"{heading}.{key}" for key in re.findall(r"^\| `(\w+)`", table, re.M)}
     assert keys - FILE_KEYS == {key.replace(" e.", ".") for key, _, _ in CASES}
