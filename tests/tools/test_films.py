@@ -130,6 +130,12 @@ def test_the_films_of_a_killed_run_are_recovered_up_to_the_checkpoint(tmp_path):
     assert not list(tmp_path.glob("*.part"))
 
 
+def test_a_fresh_bake_keeps_the_film_of_a_killed_one(tmp_path):
+    (tmp_path / "film.mp4.99999999.part").write_text("frames")  # no process has so high an id
+    flue("run", *SMALL_PLUME, "--frames=1", f"--out={tmp_path}")
+    assert [path.read_text() for path in tmp_path.glob("earlier-1/*")] == ["frames"]
+
+
 def test_the_film_of_a_resumed_run_that_failed_is_recovered(tmp_path):
     words = [*SMALL_PLUME, f"--out={tmp_path}", f"--checkpoint={tmp_path}/saved"]
     flue("run", *words, "--frames=2", "--write=none")

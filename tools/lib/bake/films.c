@@ -61,18 +61,19 @@ static bool recover_film(const Bake *bake, const char *name, int kind, int first
     if (frames == 0 || access(path, F_OK) == 0) {
         return true;
     }
+    /* It gets its name only once it is cut, in case this run is stopped too. */
+    char remains[MAX_PATH];
+    CHECK(film_path(remains, bake, "unfinished_film", kind, first_frame, problem));
     film_wait_for_encoder(temporary);
-    CHECK(rename_file(temporary, path, problem));
+    CHECK(rename_file(temporary, remains, problem));
     /* The cut is midway between two frames, where rounding cannot move it past either. */
     Problem cause;
-    if (film_trim(path, (frames - 0.5) / film_rate(bake), &cause)) {
+    if (film_trim(remains, (frames - 0.5) / film_rate(bake), &cause)) {
+        CHECK(rename_file(remains, path, problem));
         fprintf(stderr, "Recovered frames %d to %d of the stopped run as %s.\n", first_frame,
                 last_frame, path);
         return true;
     }
-    char remains[MAX_PATH];
-    CHECK(film_path(remains, bake, "unfinished_film", kind, first_frame, problem));
-    CHECK(rename_file(path, remains, problem));
     fprintf(stderr,
             "note: cannot recover frames %d to %d of the stopped run's film: %s; "
             "what there is of it is in %s\n",

@@ -118,6 +118,14 @@ static void delete_if_abandoned(DIR *folder, const char *name) {
     }
 }
 
+/* Whether it is the film of a killed bake, which plays up to where that stopped. */
+static bool is_abandoned_film(const char *name) {
+    char final_name[256];
+    snprintf(final_name, sizeof final_name, "%s", name);
+    return strip_abandoned_suffix(final_name) && fnmatch("film*", final_name, 0) == 0 &&
+           frame_of_file(final_name, 1) != NOT_BAKED;
+}
+
 bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed_frame, Problem *problem) {
     CHECK(check_inputs_survive(plan, scene, resumed_frame, problem));
     DIR *folder = opendir(plan->folder);
@@ -128,7 +136,8 @@ bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed_frame, P
     for (const struct dirent *entry; ok && (entry = readdir(folder));) {
         const long frame =
             entry->d_type == DT_DIR ? NOT_BAKED : frame_of_file(entry->d_name, plan->every);
-        if (must_clear(frame, resumed_frame)) {
+        if (must_clear(frame, resumed_frame) ||
+            (resumed_frame == 0 && is_abandoned_film(entry->d_name))) {
             ok = clear_file(plan, entry->d_name, backup, problem);
             cleared++;
         } else {
