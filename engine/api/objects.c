@@ -2,6 +2,7 @@
  * with an id. */
 #include "engine/api/objects.h"
 
+#include "engine/fluid/frame_pressure.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
 
@@ -15,6 +16,10 @@ enum { MAX_SAMPLES = 1 << 28 }; /* a gigabyte of floats */
 flue_status reserve_solids_for(flue_sim *sim, Object *object) {
     if (!object->is_obstacle) {
         return FLUE_OK;
+    }
+    if (object_may_move(object) && !has_field(&sim->gas.domain, FIELD_FRAME_PRESSURE)) {
+        TRY(sim_reserve(sim, FIELD_BIT(FIELD_FRAME_PRESSURE)));
+        reset_frame_pressure(&sim->gas);
     }
     object_bound_motion(&sim->objects, object);
     return gas_reserve_obstacle(&sim->gas, &sim->objects, object);

@@ -9,6 +9,9 @@ flue_status find_field(flue_sim *sim, int32_t public_id, int *field) {
     REQUIRE_SIM(sim);
     solids_catch_up_now(&sim->gas.domain, &sim->objects);
     *field = field_with_public_id(public_id);
+    if (*field == FIELD_PRESSURE && has_field(&sim->gas.domain, FIELD_FRAME_PRESSURE)) {
+        *field = FIELD_FRAME_PRESSURE;
+    }
     return *field >= 0 ? FLUE_OK : REFUSE(&sim->error, "there is no field %d", public_id);
 }
 

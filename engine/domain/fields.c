@@ -73,6 +73,10 @@ const FieldInfo field_table[FIELD_COUNT] = {
         .name = "solid distance", .stagger = CENTERS, .initial_value = SOLID_BAND, .is_signed = true,
         .storage = STORAGE_FLAG, .file_id = 12,
         .access = ACCESS_READ, .public_id = FLUE_FIELD_DISTANCE},
+
+    [FIELD_FRAME_PRESSURE] = {
+        .name = "frame's pressure", .stagger = CENTERS, .sides = SIDES_PRESSURE, .is_signed = true,
+        .storage = STORAGE_VALUES, .file_id = 13},
 };
 /* clang-format on */
 

@@ -29,6 +29,8 @@ enum {
     FIELD_PRESSURE,         /* p dt / (rho h), so that its difference across a face is a velocity */
     FIELD_PAINTED_DISTANCE, /* cells to the painted walls */
     FIELD_SOLID_DISTANCE,   /* cells to the nearest solid; the rest of Solids is in SolidRows */
+    FIELD_FRAME_PRESSURE, /* p / rho, the mean over the latest frame; only while obstacles can move
+                           */
     FIELD_COUNT
 };
 

@@ -11,6 +11,7 @@
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
+#include "engine/fluid/frame_pressure.h"
 #include "engine/fluid/sources.h"
 #include "engine/fluid/substeps.h"
 #include "engine/fluid/wind.h"
@@ -117,7 +118,7 @@ FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings
         project_impulse(&gas->projection, objects, settings, stats);
         gas->needs_projection = false;
     }
-    return (FrameClock){.end = gas->time + seconds, .left = seconds};
+    return (FrameClock){.seconds = seconds, .end = gas->time + seconds, .left = seconds};
 }
 
 double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, FrameClock *clock,
@@ -131,6 +132,7 @@ double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, Fr
 
     objects_advance(objects, gas->time, dt, clock->left);
     substep(gas, objects, settings, (float)dt, stats);
+    add_to_frame_pressure(gas, clock->seconds, clock->left == clock->seconds);
 
     clock->left = parts > 1 ? clock->left - dt : 0;
     gas->time = clock->end - clock->left;

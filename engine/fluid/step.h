@@ -6,6 +6,7 @@
 
 /* A frame that is being stepped. */
 typedef struct FrameClock {
+    double seconds;
     double end;  /* s */
     double left; /* s to go; exactly 0 once it is done */
 } FrameClock;

@@ -1,6 +1,7 @@
 /* flue_load. A saved simulation is rebuilt through the public calls, so that it passes all of their
  * checks. Only what no call can set is then read straight into it. */
 #include "engine/api/objects.h"
+#include "engine/fluid/frame_pressure.h"
 #include "engine/objects/solids.h"
 #include "engine/saving/records.h"
 
@@ -180,6 +181,9 @@ static flue_status read_state(Loader *loader) {
     TRY(check_stream(stream, &sim->error));
     TRY(reserve_saved_solids(sim));
     runtime_run(&sim->runtime, sim_cell_count(sim), rebuild_derived_state, sim);
+    if (!(fields & FIELD_BIT(FIELD_FRAME_PRESSURE))) {
+        reset_frame_pressure(&sim->gas);
+    }
     return FLUE_OK;
 }
 

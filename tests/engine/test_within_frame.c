@@ -177,7 +177,10 @@ TEST(the_pressure_round_an_accelerating_disc_gives_its_added_mass_at_once_and_af
         const int cells = run % 2 ? 256 : 160;
         const int fps = frame_rates[run / 2];
         const float dt = 1.0f / (float)fps;
-        flue_sim *sim = create(grid_of(cells, cells, 0), NULL, NULL);
+        DEFAULT(settings, settings);
+        settings.turbulence = 1e-9f;
+        settings.turbulence_rate = 50; /* which gives the longer frames several substeps */
+        flue_sim *sim = create(grid_of(cells, cells, 0), &settings, NULL);
         DEFAULT(obstacle, obstacle);
         flue_shape disc = sphere_at(0.5f, 0.5f, 0, 0.04f);
         flue_id id = 0;

@@ -459,7 +459,7 @@ enum {
     FLUE_FIELD_GREEN,
     FLUE_FIELD_BLUE,
     FLUE_FIELD_FLAME,    /* fuel burnt per second; this and those below cannot be written */
-    FLUE_FIELD_PRESSURE, /* m^2/s^2: pressure divided by the air's density */
+    FLUE_FIELD_PRESSURE, /* m^2/s^2, over the air's density; the frame's mean if obstacles move */
     FLUE_FIELD_DISTANCE  /* m to the nearest solid, negative inside; levels off a few cells out */
 };
 
