@@ -2,11 +2,13 @@
 
 #include "engine/core/numbers.h"
 #include "engine/fluid/combustion.h"
+#include "engine/objects/emitters.h"
 #include "engine/objects/motion.h"
 
 #include <math.h>
 
-/* An obstacle's velocity comes from two placings. This far apart, they make it 2% too slow. */
+/* An obstacle's velocity comes from two placings. This far apart, they make it 2% too slow. A
+ * jet turns by no more either. */
 #define LARGEST_TURN_DEGREES 20.0
 
 /* Cells by which an obstacle may cut a corner of its path. */
@@ -16,11 +18,16 @@
  *
  * The air swells in the substep after the one that burnt, so its speed lags by half of
  * burn_rate dt, and it burns too hot by half of the volume that it gains. Confinement is explicit,
- * and curl noise is sampled once. */
+ * and noise is sampled once. */
 #define MOST_BURNT_WHILE_SWELLING 0.15f
 #define MOST_SWELLING 0.17f
 #define MOST_CONFINEMENT 0.5f
 #define MOST_NOISE_CHANGES 0.4f
+#define MOST_JET_NOISE_CHANGES 0.25f
+
+/* And for each cell of max_cfl, the air may cross this much of an emitter's half width. Past about
+ * twice the whole of it, the trail breaks into dashes. */
+#define CROSSING_PER_CFL 0.3f
 
 /* With no more fuel than this in any cell, a fire is over. */
 #define NEGLIGIBLE_FUEL 0.01f
@@ -50,20 +57,58 @@
 typedef struct Demands {
     float speed;      /* m/s */
     float per_second; /* substeps */
+    float turn_rate;  /* degrees per second */
     bool gives_fuel;
 } Demands;
 
+/* The fastest decay of anything that a side brings, in 1/s. */
+static float decay_at_sides(const Domain *domain, const flue_settings *settings) {
+    const flue_grid *sides = &domain->lattice;
+    float rate = 0;
+    for (int side = 0; side < 2 * domain->grid.dim; side++) {
+        const bool brings_smoke =
+            sides->boundary[side] == FLUE_BOUNDARY_INFLOW && sides->side_density[side] != 0;
+        rate = MAX(rate, brings_smoke ? settings->density_decay : 0);
+        rate = MAX(rate, sides->side_heated[side] ? settings->cooling : 0);
+    }
+    return rate;
+}
+
 static Demands demands_of_air(const Domain *domain, const flue_settings *settings) {
     float most = settings->confinement / MOST_CONFINEMENT;
+    most = MAX(most, decay_at_sides(domain, settings) / MOST_WEAR);
     if (settings->turbulence > 0) {
         most = MAX(most, settings->turbulence_rate / MOST_NOISE_CHANGES);
     }
     return (Demands){.speed = top_speed(domain), .per_second = most};
 }
 
+/* How many of a shape's half widths the air at its centre crosses in a second, along the shape's
+ * own axis for which that is most. */
+static float crossing_rate(const Domain *domain, const Shape *shape) {
+    const Grid *grid = &domain->grid;
+    ptrdiff_t i = 0;
+    for (int axis = 0; axis < grid->dim; axis++) {
+        const float cell = shape->center[axis] - (float)grid->offset[axis];
+        i += (int)CLAMP(cell, 0, (float)(grid->cells[axis] - 1)) * grid->stride[axis];
+    }
+    float velocity[3] = {0};
+    for (int axis = 0; axis < grid->dim; axis++) {
+        const float *faces = field_array(domain, FIELD_VELOCITY + axis) + i;
+        velocity[axis] = (faces[0] + faces[grid->stride[axis]]) / (2 * domain->cell_size);
+    }
+    float most = 0;
+    for (int axis = 0; axis < grid->dim; axis++) {
+        const float half_width = MAX(shape->half[axis] + shape->radius, 0.5f);
+        most = MAX(most, fabsf(dot3(velocity, shape->axes[axis])) / half_width);
+    }
+    return most;
+}
+
 /* Raises the demands to those of an emitter between two times. */
-static void add_demands_of_emitter(Demands *demands, const Objects *objects, const Object *object,
-                                   const flue_settings *settings, double from, double to) {
+static void add_demands_of_emitter(Demands *demands, const Domain *domain, const Objects *objects,
+                                   const Object *object, const flue_settings *settings, double from,
+                                   double to) {
     const flue_emitter *emitter = &object->emitter;
     const double rounding = ROUNDING * (to - from) + 1e-7 * to; /* its times are floats */
     if ((double)emitter->start >= to - rounding || (double)emitter->stop <= from + rounding) {
@@ -74,6 +119,10 @@ static void add_demands_of_emitter(Demands *demands, const Objects *objects, con
     const float diffusivity = MAX(emitter->density != 0 ? settings->density_diffusion : 0,
                                   emitter->temperature != 0 ? settings->heat_diffusion : 0);
     float per_second = wear_per_diffusivity * diffusivity / MOST_WEAR;
+    if (emitter_fields(emitter) && settings->max_cfl > 0) {
+        const float crossing = crossing_rate(domain, &object->placed);
+        per_second = MAX(per_second, crossing / (CROSSING_PER_CFL * settings->max_cfl));
+    }
 
     const float depth = objects->dim == 3 ? emitter->velocity[2] : 0;
     const float velocity[3] = {emitter->velocity[0], emitter->velocity[1], depth};
@@ -81,7 +130,11 @@ static void add_demands_of_emitter(Demands *demands, const Objects *objects, con
     if (speed > 0 && settings->max_cfl > 0) {
         const float wear = settings->velocity_decay + settings->wind_drag +
                            wear_per_diffusivity * settings->viscosity;
+        const float noise_rate = emitter->noise > 0 ? emitter->noise_rate : 0;
+        const Motion motion = object_motion(objects, object, from, to - from);
+        demands->turn_rate = MAX(demands->turn_rate, motion.turn_rate);
         per_second = MAX(per_second, wear / MOST_WEAR);
+        per_second = MAX(per_second, noise_rate / MOST_JET_NOISE_CHANGES);
         per_second = MAX(per_second, speed / (radius * JET_RADII_PER_CFL * settings->max_cfl));
         if ((double)emitter->start + JET_SETTLING_SECONDS > from + rounding ||
             (double)emitter->stop < to - rounding) {
@@ -113,16 +166,18 @@ static float demand_of_swelling(const Domain *domain, const flue_settings *setti
 double substep_count(const Gas *gas, const Objects *objects, const flue_settings *settings,
                      double frame_left, flue_stats *stats) {
     const Domain *domain = &gas->domain;
-    const Motion obstacles = fastest_obstacle_motion(objects, gas->time, frame_left);
     Demands demands = demands_of_air(domain, settings);
     FOR_OBJECTS (object, objects) {
-        if (!object->is_obstacle) {
-            add_demands_of_emitter(&demands, objects, object, settings, gas->time,
+        if (object->is_obstacle) {
+            const Motion motion = object_motion(objects, object, gas->time, frame_left);
+            demands.speed = MAX(demands.speed, motion.speed);
+            demands.turn_rate = MAX(demands.turn_rate, motion.turn_rate);
+        } else {
+            add_demands_of_emitter(&demands, domain, objects, object, settings, gas->time,
                                    gas->time + frame_left);
         }
     }
-    const float speed = MAX(demands.speed, obstacles.speed);
-    const double cfl = (double)speed * frame_left / (double)domain->cell_size;
+    const double cfl = (double)demands.speed * frame_left / (double)domain->cell_size;
     double count = 1;
     if (settings->max_cfl > 0) {
         const int allowed = settings->max_substeps - stats->substeps;
@@ -131,7 +186,7 @@ double substep_count(const Gas *gas, const Objects *objects, const flue_settings
             demand_of_swelling(domain, settings, demands.gives_fuel, MAX(for_cfl, 1) / frame_left);
         const float for_rates = MIN(MAX(demands.per_second, for_swelling), MOST_SUBSTEPS_FOR_RATES);
         const double per_second =
-            MAX((double)for_rates, (double)obstacles.turn_rate / LARGEST_TURN_DEGREES);
+            MAX((double)for_rates, (double)demands.turn_rate / LARGEST_TURN_DEGREES);
         count = MAX(MAX(for_cfl, ceil(per_second * frame_left - ROUNDING)), 1);
         while (count < allowed &&
                largest_shortcut(objects, gas->time, frame_left / count) > LARGEST_SHORTCUT) {

@@ -125,21 +125,16 @@ static void measure_path(const Objects *objects, const Object *object, double st
     }
 }
 
-Motion fastest_obstacle_motion(const Objects *objects, double time, double frame_left) {
+Motion object_motion(const Objects *objects, const Object *object, double time, double frame_left) {
     Motion most = {0};
-    FOR_OBJECTS (object, objects) {
-        if (!object->is_obstacle || !object_may_move(object)) {
-            continue;
-        }
-        if (object->path) {
-            measure_path(objects, object, time, time + frame_left, &most);
-        } else {
-            const Leg leg = {.from = object->pose,
-                             .to = object->has_target ? object->target : object->pose,
-                             .start = time,
-                             .seconds = frame_left};
-            measure_leg(objects, object, leg, &most);
-        }
+    if (object->path) {
+        measure_path(objects, object, time, time + frame_left, &most);
+    } else if (object_may_move(object)) {
+        const Leg leg = {.from = object->pose,
+                         .to = object->has_target ? object->target : object->pose,
+                         .start = time,
+                         .seconds = frame_left};
+        measure_leg(objects, object, leg, &most);
     }
     return most;
 }

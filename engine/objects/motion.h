@@ -12,9 +12,8 @@ typedef struct Motion {
     float turn_rate; /* degrees per second */
 } Motion;
 
-/* The fastest that any obstacle will go and turn, in a frame that has `frame_left` seconds to go.
- */
-Motion fastest_obstacle_motion(const Objects *objects, double time, double frame_left);
+/* The fastest that it will go and turn, in a frame that has `frame_left` seconds to go. */
+Motion object_motion(const Objects *objects, const Object *object, double time, double frame_left);
 
 /* How far an obstacle would stray from its path, in cells, if all went straight for dt. */
 float largest_shortcut(const Objects *objects, double time, double dt);

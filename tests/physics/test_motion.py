@@ -50,3 +50,18 @@ def test_an_emitter_that_turns_once_in_a_frame_fills_its_circle(fps):
     x, y = centers(64, 64)
     assert (smoke[np.hypot(x - 0.5, y - 0.5) < 0.29] == 1).all()
     assert (smoke[np.hypot(x - 0.5, y - 0.5) > 0.31] == 0).all()
+
+
+@pytest.mark.parametrize("fps", [24, 240])
+@pytest.mark.parametrize("shape", ["radius=0.02", "shape=box;size=0.02 0.2"])
+def test_a_small_emitter_in_a_wind_leaves_an_unbroken_trail(shape, fps):
+    keys = f"grid.cells=64 64;time.fps={fps};boundary.all=open;wind.velocity=1.4 0"
+    keys += section("emitter e", f"center=0.2 0.5;density=1;{shape}")
+    assert simulate(keys, fps // 2)["density"][0, 32, 14:50].min() > 0.9
+
+
+@pytest.mark.parametrize("fps", [24, 240])
+def test_smoke_from_an_inflow_decays_for_as_long_as_it_has_been_inside(fps):
+    keys = f"grid.cells=64 64;time.fps={fps};fluid.density_decay=10"
+    keys += section("boundary", "left=inflow;left_velocity=1 0;left_density=1;right=open")
+    assert simulate(keys, fps // 2)["density"].mean() == pytest.approx(-np.expm1(-5) / 10, rel=0.08)
