@@ -193,14 +193,18 @@ uint32_t spawn_at_rate(Body *body, const Domain *air, const Objects *objects,
     const double rate = (double)body->def.rate;
     const double due = body->spawn_remainder + rate * (double)step->dt;
     body->spawn_remainder = due - floor(due);
-    const int wanted = (int)MIN(due, MAX_PER_STEP);
+    /* The last is born spawn_remainder / rate before the end. Those that would have died by then
+     * are left out, so that they take no room. */
+    const double alive = floor((double)body->def.lifetime * rate - body->spawn_remainder) + 1;
+    const double number = body->has_source ? CLAMP(alive, 0, floor(due)) : floor(due);
+    const int wanted = (int)MIN(number, MAX_PER_STEP);
     Births births = {.air = air,
                      .objects = objects,
                      .step = *step,
                      .count = MIN(wanted, body->def.capacity - body->count)};
-    if (births.count > 0 && rate > 0) { /* those that fit are spread over the whole step */
-        births.first_age = (due - 1) / rate;
-        births.interval = floor(due) / births.count / rate;
+    if (births.count > 0 && rate > 0) { /* those that fit are spread evenly */
+        births.first_age = (body->spawn_remainder + number - 1) / rate;
+        births.interval = number / births.count / rate;
     }
     spawn(body, &births);
     return births.count < wanted ? FLUE_WARN_PARTICLE_CAP : 0;

@@ -61,6 +61,17 @@ TEST(a_nozzle_sprays_an_even_stream_of_drops_that_age) {
     }
 }
 
+TEST(drops_that_die_within_the_frame_of_their_birth_take_no_room) {
+    flue_sim *sim = create(grid_of(8, 8, 0), NULL, NULL);
+    flue_body body = weightless_drops(10000);
+    body.lifetime = 0.01f;
+    body.capacity = 110;
+    const flue_id id = add_body(sim, sphere_at(0.5f, 0.5f, 0, 0.1f), &body);
+    assert_int_equal(run_frames(sim, 3, 1.0 / 24).warnings, 0);
+    NEAR(points_of(sim, id).count, 100, 1);
+    flue_destroy(sim);
+}
+
 TEST(a_source_that_moves_leaves_particles_along_its_way_also_after_a_load) {
     DEFAULT(settings, settings);
     settings.confinement = 100; /* which splits the frame into substeps */
@@ -202,6 +213,7 @@ TEST(the_pressure_round_an_accelerating_disc_gives_its_added_mass_at_once_and_af
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_nozzle_sprays_an_even_stream_of_drops_that_age),
+        cmocka_unit_test(drops_that_die_within_the_frame_of_their_birth_take_no_room),
         cmocka_unit_test(a_source_that_moves_leaves_particles_along_its_way_also_after_a_load),
         cmocka_unit_test(strong_drag_stops_a_drop_in_the_same_distance),
         cmocka_unit_test(particles_are_born_right_on_a_table_and_not_in_it),
