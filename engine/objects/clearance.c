@@ -4,6 +4,7 @@
 #include "engine/objects/nearby.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Cells by which a point may lie inside a solid, from rounding, and count as on its surface. */
 #define SURFACE_TOLERANCE 1e-3f
@@ -14,6 +15,14 @@
 #define MAX_GRADIENT_STEP 0.1f
 
 enum { EXPOSURE_SAMPLES = 512 };
+
+/* The room on each side of a plate is measured at so many points of it. */
+enum { PLATE_PROBES = 15 };
+
+/* A probe has met a solid once it is this near, in cells. It starts twice as far along its way, so
+ * that it can leave a surface that it lies on. One that grazes a solid gives up. */
+#define PROBE_HIT 5e-3f
+enum { MOST_PROBE_STEPS = 32 };
 
 float painted_distance(const Domain *domain, const float point[3]) {
     const Grid *grid = &domain->grid;
@@ -52,6 +61,13 @@ static float distance_to_solids(const Domain *domain, const Objects *objects, co
     return least;
 }
 
+static bool may_be_near_solid(const Domain *domain, const Objects *objects, const float point[3],
+                              float reach) {
+    /* The painted distance levels off, and says nothing of walls that are further away. */
+    return (reach >= SOLID_BAND - 1 && has_field(domain, FIELD_PAINTED_DISTANCE)) ||
+           distance_to_solids(domain, objects, point, reach) < reach;
+}
+
 bool is_inside_solid(const Domain *domain, const Objects *objects, const float point[3]) {
     return has_solids(domain) && distance_to_solids(domain, objects, point, 0) < -SURFACE_TOLERANCE;
 }
@@ -80,9 +96,8 @@ float exposed_fraction(const Domain *domain, const Objects *objects, const Shape
     const int dim = domain->grid.dim;
     int in_shape = 0;
     int covered = 0;
-    const float reach = shape_circumradius(shape);
-    const bool may_touch = has_field(domain, FIELD_PAINTED_DISTANCE) ||
-                           distance_to_solids(domain, objects, shape->center, reach) < reach;
+    const bool may_touch =
+        may_be_near_solid(domain, objects, shape->center, shape_circumradius(shape));
     for (int k = 1; k <= EXPOSURE_SAMPLES && may_touch; k++) {
         float local[3] = {0};
         float point[3];
@@ -127,27 +142,117 @@ static bool find_normal(const Domain *domain, const Objects *objects, const floa
     return length > 0;
 }
 
+/* How far it is from a point to a solid, along a unit vector times `sign`, up to `reach`. */
+static float room_along(const Domain *domain, const Objects *objects, const float start[3],
+                        const float direction[3], float sign, float reach) {
+    float gone = 2 * PROBE_HIT;
+    for (int step = 0; step < MOST_PROBE_STEPS && gone < reach; step++) {
+        float point[3];
+        for (int axis = 0; axis < 3; axis++) {
+            point[axis] = start[axis] + sign * gone * direction[axis];
+        }
+        const float distance = distance_to_solids(domain, objects, point, reach);
+        if (distance < PROBE_HIT) {
+            return gone + MAX(distance, -2 * PROBE_HIT);
+        }
+        gone += distance;
+    }
+    return reach;
+}
+
+/* The room on one side of a shape at each probe, from the least to the most. */
+typedef struct Rooms {
+    float room[PLATE_PROBES];
+    int count;
+    int cramped; /* how many have less than the stamp needs */
+} Rooms;
+
+static void add_room(Rooms *rooms, float room, float needed) {
+    int k = rooms->count++;
+    for (; k > 0 && rooms->room[k - 1] > room; k--) {
+        rooms->room[k] = rooms->room[k - 1];
+    }
+    rooms->room[k] = room;
+    rooms->cramped += room < needed;
+}
+
+/* The own axis along which a box is thinner than its stamp, or -1 unless there is exactly one. */
+static int plate_axis(const Shape *shape, const Shape *thick, int dim) {
+    int found = -1;
+    int count = 0;
+    for (int axis = 0; axis < dim; axis++) {
+        if (thick->half[axis] > shape->half[axis]) {
+            found = axis;
+            count++;
+        }
+    }
+    return count == 1 ? found : -1;
+}
+
+/* One of the points that are spread over the middle plane of a plate. */
+static void place_probe(const Shape *shape, int dim, int thin_axis, int probe, float point[3]) {
+    float local[3] = {0};
+    for (int k = 1; k < dim; k++) {
+        const int axis = (thin_axis + k) % dim;
+        const float fraction =
+            k == 1 ? ((float)probe + 0.5f) / (float)PLATE_PROBES : radical_inverse(probe + 1, 2);
+        local[axis] = (2 * fraction - 1) * shape->half[axis];
+    }
+    shape_from_local(shape, local, point);
+}
+
+/* How far to move a stamp along a direction. It leaves the side on which more of the shape is
+ * cramped, but only as far as most of the shape has room on the other. */
+static float lift_between(const Rooms sides[2], float extent, float needed) {
+    if (sides[0].cramped == sides[1].cramped) {
+        return 0;
+    }
+    const int from = sides[1].cramped > sides[0].cramped;
+    const Rooms *ahead = &sides[1 - from];
+    const float wanted = needed - MAX(sides[from].room[0], extent);
+    const float lift = MAX(MIN(wanted, ahead->room[ahead->count / 2] - needed), 0);
+    return from == 0 ? lift : -lift;
+}
+
+/* A plate moves along its own normal, and any other shape along that of the nearest solid. */
 Shape lifted_off_solids(const Domain *domain, const Objects *objects, const Shape *shape,
                         Shape thick, float edge) {
     const int dim = domain->grid.dim;
     const bool has_grown = edge > 0 || shape_inradius(&thick, dim) > shape_inradius(shape, dim);
-    if (!has_solids(domain) || !has_grown) {
+    const float reach = shape_circumradius(&thick) + edge + 1;
+    if (!has_solids(domain) || !has_grown ||
+        !may_be_near_solid(domain, objects, shape->center, reach)) {
         return thick;
     }
-    const float reach = MIN(shape_circumradius(&thick) + edge + 1, SOLID_BAND);
-    const float distance = distance_to_solids(domain, objects, shape->center, reach);
-    float normal[3] = {0};
-    if (distance >= reach || !find_normal(domain, objects, shape->center, distance, normal)) {
+    const int thin_axis = plate_axis(shape, &thick, dim);
+    float direction[3] = {0};
+    if (thin_axis >= 0) {
+        memcpy(direction, shape->axes[thin_axis], sizeof direction);
+    } else if (!find_normal(domain, objects, shape->center,
+                            distance_to_solids(domain, objects, shape->center, reach), direction)) {
         return thick;
     }
-    const float extent = extent_along(shape, normal);
-    if (distance < -extent) { /* it is buried */
-        return thick;
+    const float extent = extent_along(shape, direction);
+    const float needed = extent_along(&thick, direction) + edge + 2 * SOLID_SKIN;
+    Rooms sides[2] = {0};
+    for (int probe = 0; probe < (thin_axis >= 0 ? PLATE_PROBES : 1); probe++) {
+        float point[3] = {shape->center[0], shape->center[1], shape->center[2]};
+        if (thin_axis >= 0) {
+            place_probe(shape, dim, thin_axis, probe, point);
+        }
+        for (int side = 0; side < 2; side++) {
+            /* It starts on the shape's own surface, so that a half-buried shape has room above. */
+            const float sign = side ? 1 : -1;
+            const float start[3] = {point[0] + sign * extent * direction[0],
+                                    point[1] + sign * extent * direction[1],
+                                    point[2] + sign * extent * direction[2]};
+            const float room = room_along(domain, objects, start, direction, sign, 2 * needed);
+            add_room(&sides[side], extent + room, needed);
+        }
     }
-    const float stamp_extent = extent_along(&thick, normal) + edge + 2 * SOLID_SKIN;
-    const float lift = MAX(stamp_extent - MAX(distance, extent), 0);
+    const float lift = lift_between(sides, extent, needed);
     for (int axis = 0; axis < 3; axis++) {
-        thick.center[axis] += lift * normal[axis];
+        thick.center[axis] += lift * direction[axis];
     }
     return thick;
 }

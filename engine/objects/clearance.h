@@ -17,7 +17,8 @@ float exposed_fraction(const Domain *domain, const Objects *objects, const Shape
 
 /* A shape that is thinner than a cell is stamped as a thicker one, with an `edge` beyond that. This
  * moves the thick shape away from the nearest solid, until its stamp goes no further in than the
- * true shape does. It then covers cells of air, and none behind a thin wall. */
+ * true shape does, or until it would meet another. It then covers cells of air, and none behind a
+ * thin wall. */
 Shape lifted_off_solids(const Domain *domain, const Objects *objects, const Shape *shape,
                         Shape thick, float edge);
 

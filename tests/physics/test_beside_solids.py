@@ -53,6 +53,30 @@ def test_a_burner_gives_its_all_when_a_table_appears_under_it():
     assert totals[2] - totals[1] == pytest.approx(2 * BURNER_AREA / 4, rel=1e-3)
 
 
+BURNER = "shape=box;center=0.5 0.305;size=0.6 0.01"
+TABLE = section("obstacle table", "shape=box;center=0.5 0.15;size=3 0.3")
+FURNITURE = {
+    "pot": TABLE + section("obstacle pot", "shape=box;center=0.5 0.41;size=0.06 0.2"),
+    "supports": section("obstacle a", "shape=box;center=0.2 0.15;size=0.4 0.3")
+    + section("obstacle b", "shape=box;center=0.8 0.15;size=0.4 0.3"),
+}
+
+
+@pytest.mark.parametrize("n", [22, 32])
+@pytest.mark.parametrize("furniture", FURNITURE)
+def test_a_thin_burner_holds_its_value_wherever_there_is_air_above_it(furniture, n):
+    keys = f"grid.cells={n} {n}{FURNITURE[furniture]}" + section("emitter e", f"{BURNER};density=1")
+    assert simulate(keys, 1)["density"].sum() >= 0.54 * n - 1
+
+
+def test_a_burner_under_a_thin_lid_gives_nothing_above_it():
+    keys = f"grid.cells=50 50{TABLE}" + section("emitter e", f"{BURNER};density_rate=1")
+    keys += section("obstacle lid", "shape=box;center=0.5 0.34;size=3 0.002")
+    smoke = simulate(keys, 60)["density"][0]
+    assert smoke.mean() == pytest.approx(0.6 * 0.01, rel=1e-3)
+    assert not smoke[17:].any()
+
+
 # Each has cell centres on its surface, or within a few thousandths of a cell outside it.
 GRAZING = {
     "cylinder": "center=0.6 0.51;radius=0.1",
