@@ -1,5 +1,6 @@
 /* Creating, configuring and destroying a simulation. */
 #include "engine/api/sim.h"
+#include "engine/fluid/wind.h"
 
 #include <string.h>
 
@@ -152,6 +153,9 @@ flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings) {
     }
     sim->settings = checked;
     domain_set_wind(&sim->gas.domain, checked.wind);
+    if (sim->gas.steps == 0) {
+        sim->gas.needs_projection |= start_wind(&sim->gas.domain, &checked);
+    }
     return FLUE_OK;
 }
 

@@ -26,10 +26,24 @@ static void fill_component(void *context) {
     fill_ghosts(start->domain, start->field, nodes);
 }
 
+static bool is_still(const Domain *domain, int axis) {
+    const Grid *grid = &domain->grid;
+    const float *velocity = field_array(domain, FIELD_VELOCITY + axis);
+    bool moves = false;
+    for (int z = 0; z < grid->cells[2]; z++) {
+        for (int y = 0; y < grid->cells[1]; y++) {
+            for (int x = 0; x < grid->cells[0]; x++) {
+                moves |= velocity[grid_index(grid, x, y, z)] != 0;
+            }
+        }
+    }
+    return !moves;
+}
+
 bool start_wind(Domain *domain, const flue_settings *settings) {
     bool blows = false;
     for (int axis = 0; axis < domain->grid.dim; axis++) {
-        if (blows_freely(settings, axis) &&
+        if (blows_freely(settings, axis) && is_still(domain, axis) &&
             (domain->grid.periodic[axis] || has_sides_of_kind(domain, axis, FLUE_BOUNDARY_OPEN))) {
             Start start = {
                 .domain = domain, .field = FIELD_VELOCITY + axis, .speed = settings->wind[axis]};

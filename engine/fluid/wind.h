@@ -4,8 +4,8 @@
 
 #include "engine/domain/domain.h"
 
-/* Sets the air of a new domain moving with the wind, along each axis that lets it through. Returns
- * whether there is such an axis. */
+/* Sets the air of a domain that has yet to take a step moving with the wind, along each axis that
+ * lets it through and along which it is still. Returns whether there is such an axis. */
 bool start_wind(Domain *domain, const flue_settings *settings);
 
 /* The velocity along an axis that all of the air gains in dt from the wind's dynamic pressure. Air

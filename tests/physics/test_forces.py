@@ -86,6 +86,13 @@ def test_a_wind_that_rises_later_blows_through(obstacle, fps):
     assert entering[-1] == pytest.approx(2, rel=0.1)
 
 
+def test_a_wind_that_is_set_before_the_first_step_blows_at_once():
+    keys = f"grid.cells=16 8;grid.height=20;{WIND}" + section(
+        "change c", "time=0;wind.velocity=2 0"
+    )
+    assert simulate(keys, 1)["u"] == pytest.approx(2)
+
+
 def test_a_wind_against_a_wall_that_closes_the_grid_stays_bounded():
     keys = "grid.cells=48 24;boundary.left=open;boundary.right=open;wind.velocity=2 0"
     keys += section("obstacle wall", "shape=box;center=1 0.5;size=0.1 2")

@@ -93,6 +93,7 @@ NOTES = {
     "wind.velocity=1 0": "a wall stops it along x",
     "change c.time=1;change c.wind.velocity=0 1": "a wall stops it along y",
     "boundary.all=periodic;change c.time=1;change c.wind.velocity=1 0": "only wind.drag",
+    "boundary.left=inflow;boundary.right=open;wind.velocity=1 0": "no velocity of its own",
 }
 
 

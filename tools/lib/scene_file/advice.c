@@ -56,16 +56,29 @@ static bool is_wall(int32_t boundary) {
     return boundary == FLUE_BOUNDARY_SLIP || boundary == FLUE_BOUNDARY_WALL;
 }
 
-/* `section` is [wind], or a [change] that has led to these settings. */
+static bool is_shut_inflow(const Scene *scene, int axis, bool is_high) {
+    const int side = 2 * axis + is_high;
+    return scene->grid.boundary[side] == FLUE_BOUNDARY_INFLOW &&
+           scene->grid.side_velocity[side][axis] == 0;
+}
+
+/* `section` is [wind], or that of the change that has led to these settings. */
 static void note_wind(const Scene *scene, const flue_settings *settings, const Section *section,
-                      bool is_change) {
-    const char *key = is_change ? "wind.velocity" : "velocity";
+                      const Item *change) {
+    const bool is_later = change && change->seconds >= scene->frame_seconds / 2;
+    const char *key = change ? "wind.velocity" : "velocity";
     for (int axis = 0; axis < scene->dim; axis++) {
         const int32_t *sides = scene->grid.boundary + (ptrdiff_t)2 * axis;
         if (settings->wind[axis] != 0 && (is_wall(sides[0]) || is_wall(sides[1]))) {
             print_note(scene, section, key,
                        "a wall stops it along %c; make those sides open or periodic", "xyz"[axis]);
-        } else if (is_change && sides[0] == FLUE_BOUNDARY_PERIODIC && settings->wind_drag == 0 &&
+        } else if (settings->wind[axis] != 0 &&
+                   is_shut_inflow(scene, axis, settings->wind[axis] < 0)) {
+            print_note(scene, section, key,
+                       "the inflow that it comes through along %c has no velocity of its own; give "
+                       "it one, or make that side open",
+                       "xyz"[axis]);
+        } else if (is_later && sides[0] == FLUE_BOUNDARY_PERIODIC && settings->wind_drag == 0 &&
                    settings->wind[axis] != scene->settings.wind[axis]) {
             print_note(scene, section, key,
                        "the sides along %c are periodic, so only wind.drag can pass a change of "
@@ -78,14 +91,14 @@ static void note_wind(const Scene *scene, const flue_settings *settings, const S
 static void note_blocked_wind(const Scene *scene) {
     flue_settings settings = scene->settings;
     Look look = scene->look;
-    note_wind(scene, &settings, find_section(&scene->document, "wind"), false);
+    note_wind(scene, &settings, find_section(&scene->document, "wind"), NULL);
     for (size_t k = 0; k < scene->count; k++) {
         const Item *item = &scene->items[k];
         Problem ignored; /* reading the scene has checked each change */
         if (item->kind == ITEM_CHANGE &&
             scene_change(scene, item->section, &settings, &look, &ignored) &&
             find_entry(item->section, "wind.velocity")) {
-            note_wind(scene, &settings, item->section, true);
+            note_wind(scene, &settings, item->section, item);
         }
     }
 }
