@@ -7,9 +7,10 @@
 
 #include <math.h>
 
-/* An obstacle's velocity comes from two placings. This far apart, they make it 2% too slow. A
- * jet turns by no more either. */
-#define LARGEST_TURN_DEGREES 20.0
+/* Degrees in a substep. An obstacle's velocity comes from two placings, which at this angle make it
+ * 2% too slow. A jet that turns by more than its own limit is over 5% off. */
+#define LARGEST_TURN 20.0f
+#define LARGEST_JET_TURN 6.0f
 
 /* Cells by which an obstacle may cut a corner of its path. */
 #define LARGEST_SHORTCUT 0.25f
@@ -55,9 +56,9 @@
 
 /* What the air and the emitters ask of the rest of a frame. */
 typedef struct Demands {
-    float speed;      /* m/s */
-    float per_second; /* substeps */
-    float turn_rate;  /* degrees per second */
+    float speed;       /* m/s */
+    float per_second;  /* substeps */
+    float for_turning; /* substeps in a second too, but with no bound */
     bool gives_fuel;
 } Demands;
 
@@ -132,7 +133,7 @@ static void add_demands_of_emitter(Demands *demands, const Domain *domain, const
                            wear_per_diffusivity * settings->viscosity;
         const float noise_rate = emitter->noise > 0 ? emitter->noise_rate : 0;
         const Motion motion = object_motion(objects, object, from, to - from);
-        demands->turn_rate = MAX(demands->turn_rate, motion.turn_rate);
+        demands->for_turning = MAX(demands->for_turning, motion.turn_rate / LARGEST_JET_TURN);
         per_second = MAX(per_second, wear / MOST_WEAR);
         per_second = MAX(per_second, noise_rate / MOST_JET_NOISE_CHANGES);
         per_second = MAX(per_second, speed / (radius * JET_RADII_PER_CFL * settings->max_cfl));
@@ -171,7 +172,7 @@ double substep_count(const Gas *gas, const Objects *objects, const flue_settings
         if (object->is_obstacle) {
             const Motion motion = object_motion(objects, object, gas->time, frame_left);
             demands.speed = MAX(demands.speed, motion.speed);
-            demands.turn_rate = MAX(demands.turn_rate, motion.turn_rate);
+            demands.for_turning = MAX(demands.for_turning, motion.turn_rate / LARGEST_TURN);
         } else {
             add_demands_of_emitter(&demands, domain, objects, object, settings, gas->time,
                                    gas->time + frame_left);
@@ -185,8 +186,7 @@ double substep_count(const Gas *gas, const Objects *objects, const flue_settings
         const float for_swelling =
             demand_of_swelling(domain, settings, demands.gives_fuel, MAX(for_cfl, 1) / frame_left);
         const float for_rates = MIN(MAX(demands.per_second, for_swelling), MOST_SUBSTEPS_FOR_RATES);
-        const double per_second =
-            MAX((double)for_rates, (double)demands.turn_rate / LARGEST_TURN_DEGREES);
+        const double per_second = (double)MAX(for_rates, demands.for_turning);
         count = MAX(MAX(for_cfl, ceil(per_second * frame_left - ROUNDING)), 1);
         while (count < allowed &&
                largest_shortcut(objects, gas->time, frame_left / count) > LARGEST_SHORTCUT) {

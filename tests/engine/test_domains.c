@@ -127,7 +127,8 @@ TEST(shapes_and_noise_do_not_depend_on_the_window) {
             Pair pair = {
                 .sim = sim, .gas = create_gas(sim, &sim->runtime, window), .dt = 1.0 / fps};
             runtime_run(&sim->runtime, INFINITY, run_local_stages, &pair);
-            const FieldSet untouched = FIELD_BIT(FIELD_FLAME) | FIELD_BIT(FIELD_PRESSURE);
+            const FieldSet untouched = FIELD_BIT(FIELD_FLAME) | FIELD_BIT(FIELD_PRESSURE) |
+                                       FIELD_BIT(FIELD_FRAME_PRESSURE);
             assert_same_fields(&sim->gas.domain, &pair.gas->domain, box_grown(window, dim, -2),
                                ~untouched);
             destroy_gas(pair.gas);
