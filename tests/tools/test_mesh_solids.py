@@ -6,7 +6,7 @@ import os
 import numpy as np
 import pytest
 from meshes import box, flipped, lathe, obj_text, solid_cells, sphere, turned
-from running import centers, flue, result, sets, simulate
+from running import centers, flue, result, section, sets, simulate
 
 CELLS = (16, 16, 16)
 X, Y, Z = centers(*CELLS)
@@ -193,6 +193,32 @@ def test_a_corner_of_a_huge_mesh_is_sharp_and_in_its_place(tmp_path):
     path = saved(box(0, (100, 200, 300)), tmp_path)
     keys = "obstacle a.rotation=90;obstacle a.center=100.25 50.5 -149.25"
     assert np.array_equal(solid_cells(path, CELLS, keys), (X > 0.25) & (Y > 0.5) & (Z < 0.75))
+
+
+def test_a_huge_floor_on_a_path_stays_thin(tmp_path):
+    path = saved([box(-100, (100, 0, 100))[3]], tmp_path)
+    solid = solid_cells(path, CELLS, "obstacle a.path=0: 0.5 0.25 0.5 | 1: 1 0.25 0.5")
+    assert np.array_equal(solid, abs(Y - 0.25) < 1 / 16)
+
+
+@pytest.mark.parametrize(
+    "motion, expected",
+    [
+        ("path=0: 3 -0.25 0 | 0.1: -3 0 0", Y < 0.25),
+        ("path=0: 0 0.5 0.5 @ 0 0 80 | 0.1: 0 0.5 0.5 @ 0 0 90", X < 0.25),
+    ],
+)
+def test_a_huge_slab_ends_where_its_path_does(motion, expected, tmp_path):
+    path = saved(box((-200, 0, -200), (200, 0.5, 200)), tmp_path)
+    emitter = section("emitter a", f"file={path};density=1;start=0.15;{motion}")
+    smoke = simulate("grid.cells=16 16 16;time.dt=0.1" + emitter, 3)["density"][0]
+    assert np.array_equal(smoke > 0.5, expected)
+
+
+def test_a_path_too_long_to_crop_to_keeps_384_samples_and_gets_a_note(tmp_path):
+    path = saved(box(0, (384, 1, 1)), tmp_path)
+    keys = f"grid.cells=16 16 16;obstacle a.file={path};obstacle a.path=0: -200 0 0 | 9: 200 0 0"
+    assert "samples are 1 m apart, or 16 cells" in flue("check", os.devnull, *sets(keys)).stderr
 
 
 @pytest.mark.parametrize("key", ["", "obstacle a.spin=10"])

@@ -12,10 +12,13 @@ typedef struct SolidRequest {
     bool is_z_up;        /* in the file; otherwise y is */
     float cell_size;     /* m; the simulation's, which sets how finely the solid is sampled */
     Vector grid_size;    /* m */
-    bool may_crop;       /* whether the parts that start outside the grid will never matter */
+    bool may_crop;       /* whether the parts that never come into the grid may be left out */
     const float *center; /* m, where the middle of its bounds goes; NULL if it stays where it is */
     Rotation rotation;   /* about that middle */
-    int threads;         /* that may share the work */
+    const Bounds *destinations; /* m; the places that the middle moves to, or NULL if none */
+    bool has_path;              /* if so, it starts at one of those, and not at `center` */
+    bool turns;                 /* whether its rotation ever changes */
+    int threads;                /* that may share the work */
 } SolidRequest;
 
 /* A solid as signed distances on a regular lattice. Positions are the file's, in m and with y up.
@@ -25,7 +28,7 @@ typedef struct SampledSolid {
     Vector origin;   /* the position of the first sample */
     double spacing;  /* m between samples */
     Bounds bounds;   /* of the whole solid */
-    bool is_cropped; /* if so, the lattice covers only what is in or near the grid */
+    bool is_cropped; /* if so, the lattice covers only what comes in or near the grid */
     int open_edges;  /* how many of a mesh's edges border a hole */
 } SampledSolid;
 

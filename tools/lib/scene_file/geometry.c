@@ -118,9 +118,12 @@ static bool load_solid(const Scene *scene, const Item *item, const char *path, i
         .cell_size = scene_cell_size(scene),
         .grid_size = scene_grid_size(scene),
         /* Particles are shared out over the whole shape, so all of it matters. */
-        .may_crop = stands_still(item) && item->kind != ITEM_PARTICLES,
+        .may_crop = item->kind != ITEM_PARTICLES,
         .center = find_entry(item->section, "center") ? item->shape.center : NULL,
         .rotation = rotation_of(item->shape.rotation),
+        .destinations = item->travels ? &item->destinations : NULL,
+        .has_path = item->keyframes != NULL,
+        .turns = !keeps_its_rotation(item),
         .threads = threads,
     };
     CHECK(has_extension(path, "vdb") ? read_level_set(&request, solid, problem)

@@ -5,9 +5,9 @@
 #include "tools/lib/scene_file/scene.h"
 
 /* Reads the item's `file` into the samples of `shape`, which starts as a copy of the item's shape,
- * and sets its centre and extent. `is_cropped` is set if the samples cover only the part that is in
- * the grid, so that the shape must not be moved. It prints notes if the shape is empty or out of
- * place. Free shape->samples whether or not this succeeds. */
+ * and sets its centre and extent. `is_cropped` is set if the samples cover only the part that comes
+ * into the grid, so that only the scene may move the shape. It prints notes if the shape is empty
+ * or out of place. Free shape->samples whether or not this succeeds. */
 bool load_geometry(const Scene *scene, const Item *item, int threads, flue_shape *shape,
                    bool *is_cropped, Problem *problem);
 

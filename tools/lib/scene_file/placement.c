@@ -11,10 +11,13 @@
 /* A closed mesh this many times the grid's length is probably in millimetres or centimetres. */
 enum { WRONG_UNITS_RATIO = 50 };
 
+/* Samples this many cells apart make a wall about four cells thick, which shows in the flow. */
+enum { COARSE_SPACING = 3 };
+
 /* A recorded frame has few other events between the pieces of a drag. */
 enum { ITEMS_BETWEEN_STROKES = 4 };
 
-static bool keeps_its_rotation(const Item *item) {
+bool keeps_its_rotation(const Item *item) {
     for (size_t k = 0; k < item->keyframe_count; k++) {
         const Vector rotation = vector_of(item->keyframes[k].rotation);
         if (vector_distance(rotation, vector_of(item->shape.rotation)) > 0) {
@@ -162,7 +165,7 @@ static void note_units_and_axes(const Scene *scene, const Item *item, const Samp
                                 bool is_misplaced) {
     const Vector size = bounds_size(&solid->bounds);
     const double longest = vector_largest(size);
-    const double shortest = -vector_largest(vector_scale(size, -1));
+    const double shortest = vector_smallest(size);
     const double grid_length = vector_largest(scene_grid_size(scene));
     const bool is_suspect = !find_entry(item->section, "scale") && solid->open_edges == 0 &&
                             longest > (double)WRONG_UNITS_RATIO * grid_length &&
@@ -183,16 +186,30 @@ static void note_units_and_axes(const Scene *scene, const Item *item, const Samp
     }
 }
 
+static void note_coarse_samples(const Scene *scene, const Item *item, const SampledSolid *solid) {
+    const double cells = solid->spacing / (double)scene_cell_size(scene);
+    if (cells >= (double)COARSE_SPACING) {
+        print_note(scene, item->section, "file",
+                   "it is so large that its samples are %.3g m apart, or %.0f cells; finer detail "
+                   "is lost, and thin parts grow at least that thick",
+                   solid->spacing, cells);
+    }
+}
+
 void note_misplaced_shape(const Scene *scene, const Item *item, const flue_shape *shape,
                           const SampledSolid *solid) {
     if (item->kind == ITEM_PARTICLES && item->source == SOURCE_FLAMES) {
         return;
     }
-    const PlacedShape placed = placed_shape_of(shape, scene->dim);
+    PlacedShape placed = placed_shape_of(shape, scene->dim);
     const bool is_cropped = solid && solid->is_cropped;
     if (placed.is_empty && !is_cropped) {
         note_empty_file(scene, item);
         return;
+    }
+    if (is_cropped && !stands_still(item)) { /* it is the whole solid that sweeps */
+        placed.bounds = whole_solid_bounds(item, solid);
+        placed.half_size = vector_scale(bounds_size(&solid->bounds), 0.5);
     }
     const Bounds bounds =
         solid && stands_still(item) ? whole_solid_bounds(item, solid) : swept_bounds(item, &placed);
@@ -200,6 +217,7 @@ void note_misplaced_shape(const Scene *scene, const Item *item, const flue_shape
                               (stands_still(item) && note_still_shape(scene, item, &placed));
     if (solid) {
         note_units_and_axes(scene, item, solid, is_misplaced);
+        note_coarse_samples(scene, item, solid);
     }
 }
 

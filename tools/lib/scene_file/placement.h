@@ -6,6 +6,9 @@
 #include "tools/lib/scene_file/placed_shape.h"
 #include "tools/lib/scene_file/scene.h"
 
+/* Whether neither a spin nor a path ever turns the item from the rotation of its shape. */
+bool keeps_its_rotation(const Item *item);
+
 /* `shape` is the item's, with its samples if it has a file. `solid` is NULL unless that file is a
  * mesh or a level set. */
 void note_misplaced_shape(const Scene *scene, const Item *item, const flue_shape *shape,

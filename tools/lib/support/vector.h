@@ -64,6 +64,10 @@ static inline double vector_largest(Vector a) {
     return a.v[vector_largest_axis(a)];
 }
 
+static inline double vector_smallest(Vector a) {
+    return -vector_largest(vector_scale(a, -1));
+}
+
 /* A box whose sides lie along the axes. */
 typedef struct Bounds {
     Vector low, high;
