@@ -51,6 +51,12 @@ FILES = {
     "commas between numbers.obj": each_line(r"(\.\d+) ", r"\1, ", OBJ),
     "source code.obj": each_line("^v.*", r"\g<0>f;", OBJ),
     "weights.obj": each_line("^v.*", r"\g<0> 1.0", OBJ),
+    "homogeneous.obj": each_line(
+        "^v (.*)", lambda v: f"v {' '.join(str(-2 * float(x)) for x in v[1].split())} -2", OBJ
+    ),
+    "weights of zero.obj": each_line("^v.*", r"\g<0> 0", OBJ),
+    "infinite weights.obj": each_line("^v.*", r"\g<0> inf", OBJ),
+    "unused bad vertices.obj": OBJ + "v 1 2\nv -1.#IND00 1.#QNAN0 0\nv a b c\n",
     "colours.obj": each_line("^v.*", r"\g<0> 0.5 0.2 1 1", OBJ),
     "textures and normals.obj": "vt 0 0\nvn nan 0 0\n"
     + re.sub(r"(?m) \d+(?= |$)", r"\g<0>/1/1", OBJ),

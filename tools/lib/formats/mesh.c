@@ -1,5 +1,6 @@
 /* OBJ and text STL are read as words, in any letter case. Words that give no point and no face are
- * passed over, but a point or a face that cannot be read is an error that names its line. */
+ * passed over, but a face, or a point of one, that cannot be read is an error that names its line.
+ */
 #include "tools/lib/formats/mesh.h"
 
 #include "tools/lib/formats/polygon.h"
@@ -100,12 +101,12 @@ static bool parse_coordinate(Word word, float *coordinate, Problem *problem) {
     return is_whole || REJECT(problem, "'%.*s' is not a number", quoted_length(word), word.text);
 }
 
-static bool read_point(Parser *parser, Word (*take)(Parser *)) {
-    MeshPoint point;
+static bool parse_point(Parser *parser, Word (*take)(Parser *), MeshPoint *point,
+                        Problem *problem) {
     for (int axis = 0; axis < 3; axis++) {
-        CHECK(parse_coordinate(take(parser), &point.position[axis], parser->problem));
+        CHECK(parse_coordinate(take(parser), &point->position[axis], problem));
     }
-    return add_point(parser->mesh, point, parser->problem);
+    return true;
 }
 
 static bool add_corner(Parser *parser, size_t point) {
@@ -143,11 +144,44 @@ static bool read_obj_face(Parser *parser, size_t points_so_far) {
     return end_face(parser);
 }
 
-/* Whatever follows a vertex's three numbers, such as a weight or a colour, is left unread. */
+/* A fourth and last number is a homogeneous coordinate. More, such as a colour, are ignored. */
+static void divide_by_weight(Parser *parser, MeshPoint *point) {
+    const Word word = take_word(parser);
+    if (word.length == 0 || take_word(parser).length > 0) {
+        return;
+    }
+    Problem ignored = {0};
+    float weight = 0;
+    if (parse_coordinate(word, &weight, &ignored) && isfinite(weight) && weight != 0) {
+        for (int axis = 0; axis < 3; axis++) {
+            point->position[axis] /= weight;
+        }
+    }
+}
+
+/* A vertex that cannot be read keeps its number, and is marked by a NaN. */
 static bool read_obj_points(Parser *parser) {
+    Problem ignored = {0};
     for (; *parser->next; skip_line(parser)) {
         if (is_word(take_word(parser), "v")) {
-            CHECK(read_point(parser, take_word));
+            MeshPoint point = {0};
+            if (parse_point(parser, take_word, &point, &ignored)) {
+                divide_by_weight(parser, &point);
+            } else {
+                point.position[0] = NAN;
+            }
+            CHECK(add_point(parser->mesh, point, parser->problem));
+        }
+    }
+    return true;
+}
+
+/* Reads the vertex with this index again, to report what is wrong with it. */
+static bool check_obj_point(Parser *parser, size_t index) {
+    for (size_t passed = 0; *parser->next; skip_line(parser)) {
+        if (is_word(take_word(parser), "v") && passed++ == index) {
+            MeshPoint point;
+            return parse_point(parser, take_word, &point, parser->problem);
         }
     }
     return true;
@@ -171,7 +205,17 @@ static bool read_obj(Parser *parser) {
     const Parser start = *parser;
     CHECK(read_obj_points(parser));
     *parser = start;
-    return read_obj_faces(parser);
+    CHECK(read_obj_faces(parser));
+    const Mesh *mesh = parser->mesh;
+    for (size_t k = 0; k < 3 * mesh->triangle_count; k++) {
+        const uint32_t index = mesh->triangles[k / 3].corners[k % 3];
+        if (isnan(mesh->points[index].position[0])) {
+            parser->next = start.next;
+            parser->line = start.line;
+            return check_obj_point(parser, index);
+        }
+    }
+    return true;
 }
 
 /* ---- STL ------------------------------------------------------------------------------------ */
@@ -198,7 +242,9 @@ static bool read_text_stl(Parser *parser) {
          word = take_word_from_any_line(parser)) {
         if (is_word(word, "vertex")) {
             CHECK(add_corner(parser, parser->mesh->point_count));
-            CHECK(read_point(parser, take_word_from_any_line));
+            MeshPoint point;
+            CHECK(parse_point(parser, take_word_from_any_line, &point, parser->problem));
+            CHECK(add_point(parser->mesh, point, parser->problem));
         } else if (is_word(word, "solid") || is_word(word, "endsolid")) {
             skip_solid_name(parser);
         } else if (is_word(word, "facet") || is_word(word, "endloop")) {
