@@ -64,6 +64,18 @@ static bool is_point_inside(const Walls *walls, Vector point) {
     return true;
 }
 
+/* If all the samples round a point are inside, the engine already sees solid there. */
+static bool is_buried(const Walls *walls, Vector point) {
+    for (int corner = 0; corner < 8; corner++) {
+        int at[3];
+        sample_near(walls->solid, point, corner, at);
+        if (walls->sides[sample_index(walls->solid, at)] != INSIDE) {
+            return false;
+        }
+    }
+    return true;
+}
+
 typedef struct FirstHit {
     double after; /* only hits beyond this fraction count */
     double fraction;
@@ -100,6 +112,9 @@ static double solid_depth(const Walls *walls, Vector point, Vector direction) {
 
 /* Returns how far a triangle must move out at one of its points, in m. */
 static double padding_at(const Walls *walls, uint32_t triangle, Vector point) {
+    if (is_buried(walls, point)) {
+        return 0;
+    }
     const Mesh *mesh = walls->tree->mesh;
     const Vector centroid = mesh_centroid(mesh, triangle);
     const double inset = EDGE_INSET * walls->solid->spacing;
