@@ -31,13 +31,13 @@ def welded_bar():
     return box(0.125, 0.625) + box(0.375, 0.875) + box(0.125, 0.375)
 
 
-def slabs():
-    """Six closed slabs that overlap at the edges of a room."""
+def slabs(stagger=1e-3):
+    """Six closed slabs that overlap at the edges of a room. With no stagger they share corners."""
     faces = []
     for axis in range(3):
         for start in (0.125, 0.75):
-            low, high = np.full(3, 0.125 + 1e-3 * axis), np.full(3, 0.875 - 1e-3 * axis)
-            low[axis], high[axis] = start - 1e-4, start + 0.1251
+            low, high = np.full(3, 0.125 + stagger * axis), np.full(3, 0.875 - stagger * axis)
+            low[axis], high[axis] = start - stagger / 10, start + 0.125 + stagger / 10
             faces += box(low, high)
     return faces
 
@@ -62,6 +62,7 @@ SOLIDS = {
     "hollow with a core": (OUTER + INNER + CORE, ROOM | within(0.375, 0.625)),
     "a table sunk in the floor": (OUTER + flipped(INNER) + box(*TABLE), ROOM | within(*TABLE)),
     "a room of slabs": (slabs(), ROOM),
+    "slabs, one with a face twice": (slabs(0) + slabs(0)[:1], ROOM),
     "overlapping": (box(0.125, 0.625) + box(0.375, 0.875), PAIR),
     "overlapping, one inside out": (box(0.125, 0.625) + flipped(box(0.375, 0.875)), PAIR),
     "overlapping itself": (welded_bar(), PAIR),
@@ -82,6 +83,13 @@ def test_a_small_hole_leaves_a_mesh_solid(tmp_path):
     assert solid_cells(saved(faces, tmp_path), CELLS)[
         np.hypot(np.hypot(X - 0.5, Y - 0.5), Z - 0.5) < 0.33
     ].all()
+
+
+@pytest.mark.parametrize("slab", range(6))
+def test_a_room_of_slabs_stays_hollow_without_an_outer_face(slab, tmp_path):
+    faces = slabs(0)
+    del faces[6 * slab + slab]
+    assert not solid_cells(saved(faces, tmp_path), CELLS)[within(0.3125, 0.6875)].any()
 
 
 def test_a_solid_in_an_open_box_is_no_cavity(tmp_path):
@@ -193,6 +201,28 @@ def test_a_corner_of_a_huge_mesh_is_sharp_and_in_its_place(tmp_path):
     path = saved(box(0, (100, 200, 300)), tmp_path)
     keys = "obstacle a.rotation=90;obstacle a.center=100.25 50.5 -149.25"
     assert np.array_equal(solid_cells(path, CELLS, keys), (X > 0.25) & (Y > 0.5) & (Z < 0.75))
+
+
+GROUND = box((-3, -1, -3), (3, 0.5, 3))
+TOP = GROUND[3]
+FLAWED_GROUNDS = {
+    "a T-junction": [*GROUND[:3], np.insert(TOP, 1, (TOP[0] + TOP[1]) / 2, axis=0), *GROUND[4:]],
+    "a face twice": GROUND + GROUND[:1],
+    "a pinhole": lathe([(0.02, -1), (4, -1), (4, 0.5), (0, 0.5)]),
+    "loose faces": [face + 1e-4 * np.sin(k + np.arange(3)) for k, face in enumerate(GROUND)],
+}
+
+
+@pytest.mark.parametrize("name", FLAWED_GROUNDS)
+def test_a_small_flaw_leaves_a_huge_mesh_solid(name, tmp_path):
+    assert np.array_equal(solid_cells(saved(FLAWED_GROUNDS[name], tmp_path), CELLS), Y < 0.5)
+
+
+@pytest.mark.parametrize(
+    "profile", [[(0.3, -3), (4, -3), (4, 4), (0, 4)], [(0.3, -3), (4, -3), (4, 4), (0.3, 4)]]
+)
+def test_a_huge_hall_with_one_hatch_or_two_holds_air(profile, tmp_path):
+    assert not solid_cells(saved(lathe(profile), tmp_path), CELLS).any()
 
 
 def test_a_huge_floor_on_a_path_stays_thin(tmp_path):

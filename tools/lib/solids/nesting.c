@@ -35,7 +35,14 @@ typedef struct Ray {
     Vector direction;
     double first_fraction;
     const Part *first_part; /* NULL if it meets none */
+    int open_hits;          /* on parts that have holes */
 } Ray;
+
+/* How many of a point's rays meet parts that have holes. */
+typedef struct OpenVotes {
+    int first; /* before any other part */
+    int odd;   /* an odd number of times */
+} OpenVotes;
 
 static bool count_hit(void *context, uint32_t triangle, double fraction) {
     Ray *ray = context;
@@ -52,6 +59,7 @@ static bool count_hit(void *context, uint32_t triangle, double fraction) {
     }
     tally->hits_at_first += fraction <= tally->first_fraction + SAME_HIT;
     tally->hits++;
+    ray->open_hits += nesting->parts->list[index].is_open;
     const Vector normal = mesh_normal(nesting->tree->mesh, triangle);
     tally->winding += vector_dot(normal, ray->direction) > 0 ? 1 : -1;
     if (!ray->first_part || fraction < ray->first_fraction) {
@@ -69,25 +77,26 @@ static bool is_inside_by_ray(const Part *part, const Tally *tally) {
     return tally->hits % 2 != 0 || is_wound_round || is_in_two_sided;
 }
 
-/* Fills the tallies for a point. Returns how many of the rays first meet a part that has holes. */
-static int cast_rays(Nesting *nesting, Vector point) {
+/* Fills the tallies for a point. */
+static OpenVotes cast_rays(Nesting *nesting, Vector point) {
     for (size_t k = 0; k < nesting->met_count; k++) {
         nesting->tallies[nesting->met[k]] = (Tally){0};
     }
     nesting->met_count = 0;
-    int rays_to_open_parts = 0;
+    OpenVotes open = {0};
     for (int r = 0; r < RAY_COUNT; r++) {
         Ray ray = {.nesting = nesting, .direction = ray_directions[r]};
         const Vector end = vector_add_scaled(point, nesting->ray_length, ray.direction);
         tree_trace(nesting->tree, point, end, count_hit, &ray);
-        rays_to_open_parts += ray.first_part && ray.first_part->is_open;
+        open.first += ray.first_part && ray.first_part->is_open;
+        open.odd += ray.open_hits % 2;
         for (size_t k = 0; k < nesting->met_count; k++) {
             Tally *tally = &nesting->tallies[nesting->met[k]];
             const bool is_inside = is_inside_by_ray(&nesting->parts->list[nesting->met[k]], tally);
             *tally = (Tally){.is_met = true, .votes = tally->votes + is_inside};
         }
     }
-    return rays_to_open_parts;
+    return open;
 }
 
 /* The parts that surround a point. */
@@ -124,14 +133,16 @@ static Surroundings count_surroundings(const Nesting *nesting, const Part *inner
 }
 
 bool is_in_solid(Nesting *nesting, Vector point, bool is_enclosed) {
-    const int rays_to_open_parts = cast_rays(nesting, point);
+    const OpenVotes open = cast_rays(nesting, point);
     const Surroundings around = count_surroundings(nesting, NULL);
     if (around.solids > 0) {
         return around.solids > around.cavities;
     }
     /* Loose faces that close a space between them are a solid with cracks. Closed parts that do so
      * are the walls of a room. */
-    return is_enclosed && 2 * rays_to_open_parts > RAY_COUNT;
+    const bool is_sealed =
+        is_enclosed || (nesting->parts->open_parts_close && open.odd >= VOTES_NEEDED);
+    return is_sealed && 2 * open.first > RAY_COUNT;
 }
 
 typedef struct Contact {
@@ -191,8 +202,7 @@ static int compare_largest_first(const void *a, const void *b) {
     return first->index < second->index ? -1 : 1;
 }
 
-static void assign_roles(Nesting *nesting, const bool *touches_another, bool holes_are_open,
-                         Rank *order) {
+static void assign_roles(Nesting *nesting, const bool *touches_another, Rank *order) {
     Parts *parts = nesting->parts;
     for (size_t k = 0; k < parts->count; k++) {
         parts->list[k].role = PART_SHEET;
@@ -201,14 +211,13 @@ static void assign_roles(Nesting *nesting, const bool *touches_another, bool hol
     qsort(order, parts->count, sizeof(Rank), compare_largest_first);
     for (size_t k = 0; k < parts->count; k++) {
         Part *part = &parts->list[order[k].index];
-        if (!(part->is_open && holes_are_open)) {
+        if (!part->has_wide_holes) {
             part->role = choose_role(nesting, part, touches_another[order[k].index]);
         }
     }
 }
 
-bool nesting_find(Nesting *nesting, const Tree *tree, Parts *parts, bool holes_are_open,
-                  Problem *problem) {
+bool nesting_find(Nesting *nesting, const Tree *tree, Parts *parts, Problem *problem) {
     const Bounds bounds = parts_bounds(parts);
     *nesting = (Nesting){
         .tree = tree,
@@ -224,7 +233,7 @@ bool nesting_find(Nesting *nesting, const Tree *tree, Parts *parts, bool holes_a
         if (parts->count > 1) {
             find_contacts(nesting, touches_another);
         }
-        assign_roles(nesting, touches_another, holes_are_open, order);
+        assign_roles(nesting, touches_another, order);
     }
     free(touches_another);
     free(order);

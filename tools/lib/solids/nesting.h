@@ -16,10 +16,9 @@ typedef struct Nesting {
     size_t met_count;
 } Nesting;
 
-/* Gives each part its role, for which it reads `is_exposed`. If `holes_are_open`, any part with a
- * hole is a sheet. Free the nesting whether or not this succeeds. */
-bool nesting_find(Nesting *nesting, const Tree *tree, Parts *parts, bool holes_are_open,
-                  Problem *problem);
+/* Gives each part its role, for which it reads `is_exposed`. A part that `has_wide_holes` is a
+ * sheet. Free the nesting whether or not this succeeds. */
+bool nesting_find(Nesting *nesting, const Tree *tree, Parts *parts, Problem *problem);
 void nesting_free(Nesting *nesting);
 
 /* Whether a point is in the solid. `is_enclosed` says that no air from outside can reach it. */

@@ -127,23 +127,29 @@ static void list_edges(const Mesh *mesh, Edge *edges) {
     qsort(edges, 3 * mesh->triangle_count, sizeof(Edge), compare_edges);
 }
 
-static void inspect_edges(const Edge *edges, size_t count, uint32_t *parents,
+static void inspect_edges(const Mesh *mesh, const Edge *edges, size_t count, uint32_t *parents,
                           const uint32_t *part_of_root, Parts *parts) {
     for (size_t k = 0; k < count;) {
         const Edge *edge = &edges[k];
         int balance = 0;
+        int uses = 0;
         for (; k < count && compare_edges(edge, &edges[k]) == 0; k++) {
             balance += edges[k].direction;
+            uses++;
         }
         const uint32_t index = part_of_root[find_root(parents, edge->low)];
         if (index == NONE || balance == 0) {
             continue;
         }
-        if (balance % 2 != 0) {
-            parts->list[index].is_open = true;
+        Part *part = &parts->list[index];
+        if (uses == 1) {
+            const double length = vector_distance(vector_of(mesh->points[edge->low].position),
+                                                  vector_of(mesh->points[edge->high].position));
+            part->is_open = true;
+            part->rim_square += length * length;
             parts->open_edges++;
-        } else {
-            parts->list[index].is_misoriented = true;
+        } else if (balance % 2 == 0) { /* an odd use beyond the second is a spare face or a fin */
+            part->is_misoriented = true;
         }
     }
 }
@@ -163,7 +169,7 @@ bool find_parts(Mesh *mesh, Parts *parts, Problem *problem) {
         ok = collect_parts(mesh, parents, part_of_root, parts, problem);
     }
     if (ok) {
-        inspect_edges(edges, edge_count, parents, part_of_root, parts);
+        inspect_edges(mesh, edges, edge_count, parents, part_of_root, parts);
     }
     free(edges);
     free(parents);

@@ -14,11 +14,13 @@ typedef struct Part {
     Bounds bounds;
     double signed_volume; /* m^3; positive if its faces are wound to look outwards */
     uint32_t triangle;    /* one of its own */
-    bool is_open;         /* some edge borders a hole */
+    bool is_open;         /* some edge has only one face, and so borders a hole or a crack */
+    double rim_square;    /* m^2; the sum of the squares of those edges' lengths */
     bool is_misoriented;  /* some neighbouring faces are wound opposite ways */
 
-    /* What regions.c and nesting.c find. */
-    bool is_exposed; /* the air round the mesh reaches it */
+    /* What regions.c, holes.c and nesting.c find. */
+    bool is_exposed;     /* the air round the mesh reaches it */
+    bool has_wide_holes; /* set only for a cropped lattice */
     PartRole role;
 } Part;
 
@@ -27,6 +29,7 @@ typedef struct Parts {
     size_t count;
     uint32_t *of_triangle; /* the index of each triangle's part */
     int open_edges;        /* in all of the parts */
+    bool open_parts_close; /* together they have no wide hole; set as `has_wide_holes` is */
 } Parts;
 
 /* Makes triangles share the points that are at the same place, and removes those with no area. Then

@@ -6,6 +6,7 @@
  * in thin parts and narrow gaps, and is filled last. */
 #include "tools/lib/solids/regions.h"
 
+#include "tools/lib/solids/holes.h"
 #include "tools/lib/solids/nesting.h"
 
 #include <stdlib.h>
@@ -118,12 +119,12 @@ static void grow_to_surface(Regions *regions) {
 }
 
 static bool label_samples(Regions *regions, Parts *parts, Problem *problem) {
-    const bool is_cropped = regions->solid->is_cropped;
-    if (!is_cropped) {
+    if (regions->solid->is_cropped) { /* it does not show whether air gets in through a hole */
+        CHECK(measure_holes(regions->tree->mesh, regions->solid->spacing, parts, problem));
+    } else {
         fill_outer_air(regions, parts);
     }
-    /* A cropped lattice does not show whether air gets in through a hole. */
-    CHECK(nesting_find(&regions->nesting, regions->tree, parts, is_cropped, problem));
+    CHECK(nesting_find(&regions->nesting, regions->tree, parts, problem));
     fill_other_regions(regions, CLEARANCE);
     grow_to_surface(regions);
     fill_other_regions(regions, ON_SURFACE);
