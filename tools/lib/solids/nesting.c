@@ -19,53 +19,29 @@ enum { RAY_COUNT = COUNT_OF(ray_directions), VOTES_NEEDED = RAY_COUNT - 2 };
 /* Two hits this close, as a fraction of the ray, are on copies of one face. */
 #define SAME_HIT 1e-7
 
-struct Tally {
-    bool is_met; /* by any of the rays */
-    int votes;   /* the rays that found the point inside */
+/* The search for a ray's first hit starts with this fraction of it, and doubles that. Among many
+ * faces it then ends long before it has met them all. */
+#define FIRST_STRETCH (1.0 / 256)
 
-    /* Along the latest ray. */
+/* What one ray finds of one part. */
+typedef struct Tally {
+    const Mesh *mesh;
+    Vector direction;
     int hits;
     int winding; /* hits from behind, less those from the front */
     double first_fraction;
     int hits_at_first; /* how many of the hits are at that fraction */
-};
-
-typedef struct Ray {
-    Nesting *nesting;
-    Vector direction;
-    double first_fraction;
-    const Part *first_part; /* NULL if it meets none */
-    int open_hits;          /* on parts that have holes */
-} Ray;
-
-/* How many of a point's rays meet parts that have holes. */
-typedef struct OpenVotes {
-    int first; /* before any other part */
-    int odd;   /* an odd number of times */
-} OpenVotes;
+} Tally;
 
 static bool count_hit(void *context, uint32_t triangle, double fraction) {
-    Ray *ray = context;
-    Nesting *nesting = ray->nesting;
-    const uint32_t index = nesting->parts->of_triangle[triangle];
-    Tally *tally = &nesting->tallies[index];
-    if (!tally->is_met) {
-        tally->is_met = true;
-        nesting->met[nesting->met_count++] = index;
-    }
+    Tally *tally = context;
     if (tally->hits == 0 || fraction < tally->first_fraction - SAME_HIT) {
         tally->first_fraction = fraction;
         tally->hits_at_first = 0;
     }
     tally->hits_at_first += fraction <= tally->first_fraction + SAME_HIT;
     tally->hits++;
-    ray->open_hits += nesting->parts->list[index].is_open;
-    const Vector normal = mesh_normal(nesting->tree->mesh, triangle);
-    tally->winding += vector_dot(normal, ray->direction) > 0 ? 1 : -1;
-    if (!ray->first_part || fraction < ray->first_fraction) {
-        ray->first_fraction = fraction;
-        ray->first_part = &nesting->parts->list[index];
-    }
+    tally->winding += vector_dot(mesh_normal(tally->mesh, triangle), tally->direction) > 0 ? 1 : -1;
     return false;
 }
 
@@ -77,30 +53,22 @@ static bool is_inside_by_ray(const Part *part, const Tally *tally) {
     return tally->hits % 2 != 0 || is_wound_round || is_in_two_sided;
 }
 
-/* Fills the tallies for a point. */
-static OpenVotes cast_rays(Nesting *nesting, Vector point) {
-    for (size_t k = 0; k < nesting->met_count; k++) {
-        nesting->tallies[nesting->met[k]] = (Tally){0};
+static bool surrounds(const Nesting *nesting, size_t part, Vector point) {
+    int votes = 0;
+    for (int r = 0; votes < VOTES_NEEDED && votes + RAY_COUNT - r >= VOTES_NEEDED; r++) {
+        Tally tally = {.mesh = nesting->tree->mesh, .direction = ray_directions[r]};
+        const Vector end = vector_add_scaled(point, nesting->ray_length, tally.direction);
+        tree_trace(&nesting->part_trees.of_part[part], point, end, count_hit, &tally);
+        votes += is_inside_by_ray(&nesting->parts->list[part], &tally);
     }
-    nesting->met_count = 0;
-    OpenVotes open = {0};
-    for (int r = 0; r < RAY_COUNT; r++) {
-        Ray ray = {.nesting = nesting, .direction = ray_directions[r]};
-        const Vector end = vector_add_scaled(point, nesting->ray_length, ray.direction);
-        tree_trace(nesting->tree, point, end, count_hit, &ray);
-        open.first += ray.first_part && ray.first_part->is_open;
-        open.odd += ray.open_hits % 2;
-        for (size_t k = 0; k < nesting->met_count; k++) {
-            Tally *tally = &nesting->tallies[nesting->met[k]];
-            const bool is_inside = is_inside_by_ray(&nesting->parts->list[nesting->met[k]], tally);
-            *tally = (Tally){.is_met = true, .votes = tally->votes + is_inside};
-        }
-    }
-    return open;
+    return votes >= VOTES_NEEDED;
 }
 
 /* The parts that surround a point. */
 typedef struct Surroundings {
+    const Nesting *nesting;
+    Vector point;
+    const Part *inner; /* if not NULL, only parts whose bounds hold this one are counted */
     int solids, cavities;
     const Part *outermost; /* NULL if there is none */
 } Surroundings;
@@ -110,39 +78,90 @@ static double bounds_volume(const Bounds *bounds) {
     return size.v[0] * size.v[1] * size.v[2];
 }
 
-/* Reads the tallies. If `inner` is not NULL, only parts whose bounds hold it are counted. */
-static Surroundings count_surroundings(const Nesting *nesting, const Part *inner) {
-    Surroundings around = {0};
-    for (size_t k = 0; k < nesting->met_count; k++) {
-        const Part *part = &nesting->parts->list[nesting->met[k]];
-        if (nesting->tallies[nesting->met[k]].votes < VOTES_NEEDED || part->role == PART_SHEET) {
-            continue;
-        }
-        if (inner && !(bounds_hold(&part->bounds, inner->bounds.low) &&
-                       bounds_hold(&part->bounds, inner->bounds.high))) {
-            continue;
-        }
-        around.solids += part->role == PART_SOLID;
-        around.cavities += part->role == PART_CAVITY;
-        if (!around.outermost ||
-            bounds_volume(&part->bounds) > bounds_volume(&around.outermost->bounds)) {
-            around.outermost = part;
-        }
+static void count_part(void *context, uint32_t index) {
+    Surroundings *around = context;
+    const Part *part = &around->nesting->parts->list[index];
+    const Part *inner = around->inner;
+    if (inner && !(bounds_hold(&part->bounds, inner->bounds.low) &&
+                   bounds_hold(&part->bounds, inner->bounds.high))) {
+        return;
     }
+    if (part->role == PART_SHEET || !surrounds(around->nesting, index, around->point)) {
+        return;
+    }
+    around->solids += part->role == PART_SOLID;
+    around->cavities += part->role == PART_CAVITY;
+    if (!around->outermost ||
+        bounds_volume(&part->bounds) > bounds_volume(&around->outermost->bounds)) {
+        around->outermost = part;
+    }
+}
+
+static Surroundings count_surroundings(const Nesting *nesting, Vector point, const Part *inner) {
+    Surroundings around = {.nesting = nesting, .point = point, .inner = inner};
+    tree_visit_bounds(&nesting->part_trees.of_bounds, point, count_part, &around);
     return around;
 }
 
-bool is_in_solid(Nesting *nesting, Vector point, bool is_enclosed) {
-    const OpenVotes open = cast_rays(nesting, point);
-    const Surroundings around = count_surroundings(nesting, NULL);
+/* What a ray through the whole mesh finds of the parts that have holes. */
+typedef struct OpenHits {
+    const Parts *parts;
+    int count;
+    const Part *first_part; /* open or not; NULL if it meets none */
+    double first_fraction;
+} OpenHits;
+
+static bool count_open_hit(void *context, uint32_t triangle, double fraction) {
+    OpenHits *hits = context;
+    const Part *part = part_of(hits->parts, triangle);
+    hits->count += part->is_open;
+    if (!hits->first_part || fraction < hits->first_fraction) {
+        hits->first_fraction = fraction;
+        hits->first_part = part;
+    }
+    return false;
+}
+
+static OpenHits trace_open_parts(const Nesting *nesting, Vector point, int ray, double fraction) {
+    OpenHits hits = {.parts = nesting->parts};
+    const Vector end =
+        vector_add_scaled(point, fraction * nesting->ray_length, ray_directions[ray]);
+    tree_trace(nesting->tree, point, end, count_open_hit, &hits);
+    return hits;
+}
+
+static bool is_within_open_parts(const Nesting *nesting, Vector point) {
+    int votes = 0;
+    for (int r = 0; r < RAY_COUNT; r++) {
+        votes += trace_open_parts(nesting, point, r, 1).count % 2;
+    }
+    return votes >= VOTES_NEEDED;
+}
+
+static bool sees_mostly_open_parts(const Nesting *nesting, Vector point) {
+    int votes = 0;
+    for (int r = 0; r < RAY_COUNT && 2 * votes < RAY_COUNT; r++) {
+        const Part *first = NULL;
+        double fraction = FIRST_STRETCH;
+        while (!first && fraction <= 1) {
+            first = trace_open_parts(nesting, point, r, fraction).first_part;
+            fraction *= 2;
+        }
+        votes += first && first->is_open;
+    }
+    return 2 * votes > RAY_COUNT;
+}
+
+bool is_in_solid(const Nesting *nesting, Vector point, bool is_enclosed) {
+    const Surroundings around = count_surroundings(nesting, point, NULL);
     if (around.solids > 0) {
         return around.solids > around.cavities;
     }
     /* Loose faces that close a space between them are a solid with cracks. Closed parts that do so
      * are the walls of a room. */
     const bool is_sealed =
-        is_enclosed || (nesting->parts->open_parts_close && open.odd >= VOTES_NEEDED);
-    return is_sealed && 2 * open.first > RAY_COUNT;
+        is_enclosed || (nesting->parts->open_parts_close && is_within_open_parts(nesting, point));
+    return is_sealed && sees_mostly_open_parts(nesting, point);
 }
 
 typedef struct Contact {
@@ -171,12 +190,12 @@ static void find_contacts(const Nesting *nesting, bool *touches_another) {
 }
 
 /* The parts round this one must have their roles, and it must still be a sheet itself. */
-static PartRole choose_role(Nesting *nesting, const Part *part, bool touches_another) {
+static PartRole choose_role(const Nesting *nesting, const Part *part, bool touches_another) {
     if (part->is_exposed) {
         return PART_SOLID;
     }
-    cast_rays(nesting, mesh_centroid(nesting->tree->mesh, part->triangle));
-    const Surroundings around = count_surroundings(nesting, part);
+    const Vector point = mesh_centroid(nesting->tree->mesh, part->triangle);
+    const Surroundings around = count_surroundings(nesting, point, part);
     if (!around.outermost) {
         return PART_SOLID;
     }
@@ -223,12 +242,11 @@ bool nesting_find(Nesting *nesting, const Tree *tree, Parts *parts, Problem *pro
         .tree = tree,
         .parts = parts,
         .ray_length = 2 * vector_length(bounds_size(&bounds)),
-        .tallies = allocate(parts->count, sizeof(Tally), problem),
-        .met = allocate(parts->count, sizeof(uint32_t), problem),
     };
     bool *touches_another = allocate(parts->count, sizeof(bool), problem);
     Rank *order = allocate(parts->count, sizeof(Rank), problem);
-    const bool ok = nesting->tallies && nesting->met && touches_another && order;
+    const bool ok =
+        touches_another && order && part_trees_build(&nesting->part_trees, tree, parts, problem);
     if (ok) {
         if (parts->count > 1) {
             find_contacts(nesting, touches_another);
@@ -241,7 +259,6 @@ bool nesting_find(Nesting *nesting, const Tree *tree, Parts *parts, Problem *pro
 }
 
 void nesting_free(Nesting *nesting) {
-    free(nesting->tallies);
-    free(nesting->met);
+    part_trees_free(&nesting->part_trees);
     *nesting = (Nesting){0};
 }

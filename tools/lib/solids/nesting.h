@@ -2,18 +2,13 @@
 #ifndef TOOLS_LIB_SOLIDS_NESTING_H
 #define TOOLS_LIB_SOLIDS_NESTING_H
 
-#include "tools/lib/solids/parts.h"
-#include "tools/lib/solids/tree.h"
-
-typedef struct Tally Tally;
+#include "tools/lib/solids/part_trees.h"
 
 typedef struct Nesting {
     const Tree *tree;
     Parts *parts;
     double ray_length; /* m; enough to leave the mesh from any point in its bounds */
-    Tally *tallies;    /* for each part, what the rays from the latest point found */
-    uint32_t *met;     /* the parts that those rays met */
-    size_t met_count;
+    PartTrees part_trees;
 } Nesting;
 
 /* Gives each part its role, for which it reads `is_exposed`. A part that `has_wide_holes` is a
@@ -22,6 +17,6 @@ bool nesting_find(Nesting *nesting, const Tree *tree, Parts *parts, Problem *pro
 void nesting_free(Nesting *nesting);
 
 /* Whether a point is in the solid. `is_enclosed` says that no air from outside can reach it. */
-bool is_in_solid(Nesting *nesting, Vector point, bool is_enclosed);
+bool is_in_solid(const Nesting *nesting, Vector point, bool is_enclosed);
 
 #endif

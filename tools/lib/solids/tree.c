@@ -3,6 +3,7 @@
 #include "tools/lib/solids/tree.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { LEAF_TRIANGLES = 4 }; /* at most; smaller leaves take more memory, and are no faster */
 
@@ -66,6 +67,16 @@ static void build_node(Tree *tree, TreeNode *node, size_t first, size_t count) {
     }
 }
 
+static bool build_nodes(Tree *tree, Problem *problem) {
+    tree->nodes = allocate(2 * tree->triangle_count, sizeof(TreeNode), problem);
+    CHECK(tree->nodes);
+    if (tree->triangle_count > 0) {
+        tree->node_count = 1;
+        build_node(tree, tree->nodes, 0, tree->triangle_count);
+    }
+    return true;
+}
+
 bool tree_build(Tree *tree, const Mesh *mesh, const bool *is_chosen, Problem *problem) {
     *tree = (Tree){.mesh = mesh};
     tree->triangles = allocate(mesh->triangle_count, sizeof(uint32_t), problem);
@@ -75,13 +86,16 @@ bool tree_build(Tree *tree, const Mesh *mesh, const bool *is_chosen, Problem *pr
             tree->triangles[tree->triangle_count++] = (uint32_t)k;
         }
     }
-    tree->nodes = allocate(2 * tree->triangle_count, sizeof(TreeNode), problem);
-    CHECK(tree->nodes);
-    if (tree->triangle_count > 0) {
-        tree->node_count = 1;
-        build_node(tree, tree->nodes, 0, tree->triangle_count);
-    }
-    return true;
+    return build_nodes(tree, problem);
+}
+
+bool tree_build_from_list(Tree *tree, const Mesh *mesh, const uint32_t *triangles, size_t count,
+                          Problem *problem) {
+    *tree = (Tree){.mesh = mesh, .triangle_count = count};
+    tree->triangles = allocate(count, sizeof(uint32_t), problem);
+    CHECK(tree->triangles);
+    memcpy(tree->triangles, triangles, count * sizeof(uint32_t));
+    return build_nodes(tree, problem);
 }
 
 void tree_free(Tree *tree) {
@@ -170,6 +184,36 @@ void tree_find_nearest(const Tree *tree, Vector point, double reach, Nearest *ne
     }
     if (tree->node_count > 0) {
         search_node(tree, tree->nodes, point, nearest);
+    }
+}
+
+/* ---- Bounds that hold a point --------------------------------------------------------------- */
+
+static void visit_node(const Tree *tree, const TreeNode *node, Vector point, TriangleVisitor *visit,
+                       void *context) {
+    const Bounds bounds = node_bounds(node);
+    if (!bounds_hold(&bounds, point)) {
+        return;
+    }
+    if (node->count == 0) {
+        visit_node(tree, &tree->nodes[node->first], point, visit, context);
+        visit_node(tree, &tree->nodes[node->first + 1], point, visit, context);
+    }
+    for (uint32_t k = 0; k < node->count; k++) {
+        const uint32_t triangle = tree->triangles[node->first + k];
+        Bounds own = bounds_empty();
+        for (int corner = 0; corner < 3; corner++) {
+            bounds_include(&own, mesh_corner(tree->mesh, triangle, corner));
+        }
+        if (bounds_hold(&own, point)) {
+            visit(context, triangle);
+        }
+    }
+}
+
+void tree_visit_bounds(const Tree *tree, Vector point, TriangleVisitor *visit, void *context) {
+    if (tree->node_count > 0) {
+        visit_node(tree, tree->nodes, point, visit, context);
     }
 }
 

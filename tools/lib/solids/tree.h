@@ -8,7 +8,7 @@
 typedef struct TreeNode TreeNode;
 
 typedef struct Tree {
-    const Mesh *mesh;    /* must outlive the tree; each of its triangles must have an area */
+    const Mesh *mesh;    /* must outlive the tree; a search or a trace needs triangles with area */
     uint32_t *triangles; /* indices in the mesh, leaf by leaf */
     TreeNode *nodes;     /* the first is the root */
     size_t triangle_count, node_count;
@@ -17,6 +17,11 @@ typedef struct Tree {
 /* Takes the triangles whose flag in `is_chosen` is set, or all if that is NULL. Free the tree
  * whether or not this succeeds. */
 bool tree_build(Tree *tree, const Mesh *mesh, const bool *is_chosen, Problem *problem);
+
+/* The same, for the triangles with these indices. */
+bool tree_build_from_list(Tree *tree, const Mesh *mesh, const uint32_t *triangles, size_t count,
+                          Problem *problem);
+
 void tree_free(Tree *tree);
 
 Vector nearest_point_on_triangle(const Mesh *mesh, size_t triangle, Vector point);
@@ -39,6 +44,10 @@ typedef bool HitVisitor(void *context, uint32_t triangle, double fraction);
 /* Visits each triangle that a segment meets, if only by an edge, in no particular order. Returns
  * true if the visitor ended the search. With a NULL visitor, any hit does. */
 bool tree_trace(const Tree *tree, Vector from, Vector to, HitVisitor *visit, void *context);
+
+/* Visits each triangle whose bounds hold a point. */
+typedef void TriangleVisitor(void *context, uint32_t triangle);
+void tree_visit_bounds(const Tree *tree, Vector point, TriangleVisitor *visit, void *context);
 
 static inline bool tree_blocks(const Tree *tree, Vector from, Vector to) {
     return tree_trace(tree, from, to, NULL, NULL);
