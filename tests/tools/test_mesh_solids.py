@@ -77,6 +77,15 @@ def test_the_solid_is_what_was_modelled(name, tmp_path):
     assert np.array_equal(solid_cells(saved(faces, tmp_path), CELLS), expected)
 
 
+def test_a_pile_of_boxes_is_their_union(tmp_path):
+    """Each face is a quarter to half a cell from the nearest centres, and most are buried."""
+    random = np.random.default_rng(1)
+    lows = (random.integers(2, 8, (300, 3)) + random.uniform(-0.25, 0.25, (300, 3))) / 16
+    faces = [face for low in lows for face in box(low, low + 0.375)]
+    union = np.any([within(low, low + 0.375) for low in lows], axis=0)
+    assert np.array_equal(solid_cells(saved(faces, tmp_path), CELLS), union)
+
+
 def test_a_small_hole_leaves_a_mesh_solid(tmp_path):
     faces = sphere(0.35, 48)
     del faces[len(faces) // 2]

@@ -31,6 +31,8 @@
 /* Spacings. Further from a wall than this, the distance does not shape the flow, and is left. */
 #define WALL_REACH 4.0
 
+enum { HITS_PER_TRACE = 32 }; /* a probe that meets more faces is traced again */
+
 enum { OUTSIDE, INSIDE, ON_NEITHER_SIDE };
 
 typedef struct Walls {
@@ -50,15 +52,21 @@ static void sample_near(const SampledSolid *solid, Vector point, int corner, int
     }
 }
 
-/* A point is what a sample that it can see is. If it sees none, it is within a thin solid. */
+/* A point is what the first sample that it can see is. If it sees none, it is within a thin solid.
+ * So the samples after the last one that is outside need no trace. */
 static bool is_point_inside(const Walls *walls, Vector point) {
+    int at[8][3];
+    uint8_t sides[8];
+    int last_outside = -1;
     for (int corner = 0; corner < 8; corner++) {
-        int at[3];
-        sample_near(walls->solid, point, corner, at);
-        const uint8_t side = walls->sides[sample_index(walls->solid, at)];
-        if (side != ON_NEITHER_SIDE &&
-            !tree_blocks(walls->tree, point, sample_position(walls->solid, at))) {
-            return side == INSIDE;
+        sample_near(walls->solid, point, corner, at[corner]);
+        sides[corner] = walls->sides[sample_index(walls->solid, at[corner])];
+        last_outside = sides[corner] == OUTSIDE ? corner : last_outside;
+    }
+    for (int corner = 0; corner <= last_outside; corner++) {
+        if (sides[corner] != ON_NEITHER_SIDE &&
+            !tree_blocks(walls->tree, point, sample_position(walls->solid, at[corner]))) {
+            return sides[corner] == INSIDE;
         }
     }
     return true;
@@ -76,19 +84,55 @@ static bool is_buried(const Walls *walls, Vector point) {
     return true;
 }
 
-typedef struct FirstHit {
-    double after; /* only hits beyond this fraction count */
+typedef struct Hit {
     double fraction;
     uint32_t triangle;
-} FirstHit;
+} Hit;
 
-static bool keep_first_hit(void *context, uint32_t triangle, double fraction) {
-    FirstHit *hit = context;
-    if (fraction > hit->after && fraction < hit->fraction) {
-        hit->fraction = fraction;
-        hit->triangle = triangle;
+/* The nearest hits along a segment, in order, so that one trace serves for many steps. */
+typedef struct Hits {
+    Vector from, to;
+    double after;     /* only hits beyond this fraction are kept */
+    bool is_complete; /* the list has all of those */
+    int count;
+    Hit list[HITS_PER_TRACE];
+} Hits;
+
+static bool keep_hit(void *context, uint32_t triangle, double fraction) {
+    Hits *hits = context;
+    if (fraction <= hits->after || fraction >= 1) {
+        return false;
     }
+    if (hits->count == HITS_PER_TRACE) {
+        hits->is_complete = false;
+        if (fraction >= hits->list[HITS_PER_TRACE - 1].fraction) {
+            return false;
+        }
+        hits->count--;
+    }
+    int place = hits->count++;
+    for (; place > 0 && hits->list[place - 1].fraction > fraction; place--) {
+        hits->list[place] = hits->list[place - 1];
+    }
+    hits->list[place] = (Hit){.fraction = fraction, .triangle = triangle};
     return false;
+}
+
+/* Returns the first hit beyond a fraction, or the segment's end. `after` must never decrease. */
+static Hit next_hit(const Tree *tree, Hits *hits, double after) {
+    const bool is_used_up = hits->count == 0 || hits->list[hits->count - 1].fraction <= after;
+    if (is_used_up && !hits->is_complete) {
+        hits->after = after;
+        hits->count = 0;
+        hits->is_complete = true;
+        tree_trace(tree, hits->from, hits->to, keep_hit, hits);
+    }
+    for (int k = 0; k < hits->count; k++) {
+        if (hits->list[k].fraction > after) {
+            return hits->list[k];
+        }
+    }
+    return (Hit){.fraction = 1};
 }
 
 /* Returns how far the solid goes on from a point of the surface in a direction, up to the thickness
@@ -97,9 +141,9 @@ static double solid_depth(const Walls *walls, Vector point, Vector direction) {
     const Vector end = vector_add_scaled(point, walls->thickness, direction);
     double reached = 0; /* as a fraction of the way to the end */
     bool is_wedge = false;
+    Hits hits = {.from = point, .to = end};
     while (reached < 1) {
-        FirstHit hit = {.after = reached + SAME_PLACE, .fraction = 1};
-        tree_trace(walls->tree, point, end, keep_first_hit, &hit);
+        const Hit hit = next_hit(walls->tree, &hits, reached + SAME_PLACE);
         if (!is_point_inside(walls, vector_lerp(point, end, (reached + hit.fraction) / 2))) {
             break;
         }
