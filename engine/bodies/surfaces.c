@@ -6,11 +6,7 @@
 
 #include <math.h>
 
-/* Steps of the central differences that give a normal, in cells. For an exact shape the step is
- * about the distance to it, so that it does not reach across a thin one; below the minimum,
- * rounding swamps the difference. A sampled distance has no detail finer than its samples. */
-#define MIN_GRADIENT_STEP 2e-3f
-#define MAX_GRADIENT_STEP 0.1f
+/* Cells. The step that gives the normal of a sampled distance, which has no finer detail. */
 #define SAMPLED_GRADIENT_STEP 0.25f
 
 /* Cells. Against solids, a point has at least this radius. A sweep advances by half of the radius
@@ -59,8 +55,7 @@ static Surface describe_surface(const SolidQuery *query, const Object *obstacle,
     const float *point = query->point;
     Surface surface = {.key = key_of(obstacle), .distance = distance * air->cell_size};
     const bool is_exact = obstacle && !obstacle->placed.samples;
-    const float step = is_exact ? CLAMP(fabsf(distance), MIN_GRADIENT_STEP, MAX_GRADIENT_STEP)
-                                : SAMPLED_GRADIENT_STEP;
+    const float step = is_exact ? gradient_step(distance) : SAMPLED_GRADIENT_STEP;
     float gradient[3] = {0};
     for (int axis = 0; axis < air->grid.dim; axis++) {
         float beside[3] = {point[0], point[1], point[2]};

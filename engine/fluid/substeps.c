@@ -17,27 +17,28 @@
 
 /* A rate times dt may be at most these. Each keeps its error near 7%.
  *
- * The air swells in the substep after the one that burnt, so its speed lags by half of
+ * The gas expands in the substep after the one that burnt, so its speed lags by half of
  * burn_rate dt, and it burns too hot by half of the volume that it gains. Confinement is explicit,
  * and noise is sampled once. */
-#define MOST_BURNT_WHILE_SWELLING 0.15f
-#define MOST_SWELLING 0.17f
+#define MOST_BURNT_WHILE_EXPANDING 0.15f
+#define MOST_EXPANSION 0.17f
 #define MOST_CONFINEMENT 0.5f
 #define MOST_NOISE_CHANGES 0.4f
 #define MOST_JET_NOISE_CHANGES 0.25f
 
-/* And for each cell of max_cfl, the air may cross this much of an emitter's half width. Past about
- * twice the whole of it, the trail breaks into dashes. */
+/* In a substep, and for each cell of max_cfl, the air may cross this much of an emitter's half
+ * width. Past about twice the whole of it, the trail breaks into dashes. */
 #define CROSSING_PER_CFL 0.3f
 
 /* With no more fuel than this in any cell, a fire is over. */
 #define NEGLIGIBLE_FUEL 0.01f
 
-/* An emitter renews what it holds once in a substep. In that time, drag and diffusion may wear away
- * this much of it. Diffusion wears at a shape of inradius R at about six times diffusivity / R^2.
+/* An emitter renews what it holds once in a substep. In that time, drag and diffusion may remove
+ * this fraction of it. Diffusion empties a shape of inradius R at a rate of about 6 diffusivity /
+ * R^2.
  */
-#define MOST_WEAR 0.15f
-#define WEAR_BY_DIFFUSION 6.0f
+#define MOST_HELD_LOSS 0.15f
+#define DIFFUSION_RATE_FACTOR 6.0f
 
 /* In a substep, a jet may go this many of its inradii for each cell of max_cfl. */
 #define JET_RADII_PER_CFL 0.05f
@@ -77,7 +78,7 @@ static float decay_at_sides(const Domain *domain, const flue_settings *settings)
 
 static Demands demands_of_air(const Domain *domain, const flue_settings *settings) {
     float most = settings->confinement / MOST_CONFINEMENT;
-    most = MAX(most, decay_at_sides(domain, settings) / MOST_WEAR);
+    most = MAX(most, decay_at_sides(domain, settings) / MOST_HELD_LOSS);
     if (settings->turbulence > 0) {
         most = MAX(most, settings->turbulence_rate / MOST_NOISE_CHANGES);
     }
@@ -116,10 +117,10 @@ static void add_demands_of_emitter(Demands *demands, const Domain *domain, const
         return;
     }
     const float radius = MAX(shape_inradius(&object->placed, objects->dim), 1) * objects->cell_size;
-    const float wear_per_diffusivity = WEAR_BY_DIFFUSION / (radius * radius);
+    const float rate_per_diffusivity = DIFFUSION_RATE_FACTOR / (radius * radius);
     const float diffusivity = MAX(emitter->density != 0 ? settings->density_diffusion : 0,
                                   emitter->temperature != 0 ? settings->heat_diffusion : 0);
-    float per_second = wear_per_diffusivity * diffusivity / MOST_WEAR;
+    float per_second = rate_per_diffusivity * diffusivity / MOST_HELD_LOSS;
     if (emitter_fields(emitter) && settings->max_cfl > 0) {
         const float crossing = crossing_rate(domain, &object->placed);
         per_second = MAX(per_second, crossing / (CROSSING_PER_CFL * settings->max_cfl));
@@ -129,12 +130,12 @@ static void add_demands_of_emitter(Demands *demands, const Domain *domain, const
     const float velocity[3] = {emitter->velocity[0], emitter->velocity[1], depth};
     const float speed = sqrtf(dot3(velocity, velocity));
     if (speed > 0 && settings->max_cfl > 0) {
-        const float wear = settings->velocity_decay + settings->wind_drag +
-                           wear_per_diffusivity * settings->viscosity;
+        const float loss_rate = settings->velocity_decay + settings->wind_drag +
+                                rate_per_diffusivity * settings->viscosity;
         const float noise_rate = emitter->noise > 0 ? emitter->noise_rate : 0;
         const Motion motion = object_motion(objects, object, from, to - from);
         demands->for_turning = MAX(demands->for_turning, motion.turn_rate / LARGEST_JET_TURN);
-        per_second = MAX(per_second, wear / MOST_WEAR);
+        per_second = MAX(per_second, loss_rate / MOST_HELD_LOSS);
         per_second = MAX(per_second, noise_rate / MOST_JET_NOISE_CHANGES);
         per_second = MAX(per_second, speed / (radius * JET_RADII_PER_CFL * settings->max_cfl));
         if ((double)emitter->start + JET_SETTLING_SECONDS > from + rounding ||
@@ -147,16 +148,16 @@ static void add_demands_of_emitter(Demands *demands, const Domain *domain, const
     demands->per_second = MAX(demands->per_second, per_second);
 }
 
-/* The substeps in a second that swelling asks for. The settings' rates hold for one unit of fuel,
+/* The substeps in a second that expansion asks for. The settings' rates hold for one unit of fuel,
  * and are scaled down once there is less. That takes a look at the fuel, but only if the answer
  * could be more than `enough`. */
-static float demand_of_swelling(const Domain *domain, const flue_settings *settings, bool is_fed,
-                                double enough) {
+static float demand_of_expansion(const Domain *domain, const flue_settings *settings, bool is_fed,
+                                 double enough) {
     if (!expanding_flame(domain, settings)) {
         return 0;
     }
-    const float for_lag = settings->burn_rate / MOST_BURNT_WHILE_SWELLING;
-    const float for_volume = settings->burn_rate * settings->expansion / MOST_SWELLING;
+    const float for_lag = settings->burn_rate / MOST_BURNT_WHILE_EXPANDING;
+    const float for_volume = settings->burn_rate * settings->expansion / MOST_EXPANSION;
     if (is_fed || (double)MAX(for_lag, for_volume) <= enough) {
         return MAX(for_lag, for_volume);
     }
@@ -183,9 +184,10 @@ double substep_count(const Gas *gas, const Objects *objects, const flue_settings
     if (settings->max_cfl > 0) {
         const int allowed = settings->max_substeps - stats->substeps;
         const double for_cfl = ceil(cfl / (double)settings->max_cfl);
-        const float for_swelling =
-            demand_of_swelling(domain, settings, demands.gives_fuel, MAX(for_cfl, 1) / frame_left);
-        const float for_rates = MIN(MAX(demands.per_second, for_swelling), MOST_SUBSTEPS_FOR_RATES);
+        const float for_expansion =
+            demand_of_expansion(domain, settings, demands.gives_fuel, MAX(for_cfl, 1) / frame_left);
+        const float for_rates =
+            MIN(MAX(demands.per_second, for_expansion), MOST_SUBSTEPS_FOR_RATES);
         const double per_second = (double)MAX(for_rates, demands.for_turning);
         count = MAX(MAX(for_cfl, ceil(per_second * frame_left - ROUNDING)), 1);
         while (count < allowed &&

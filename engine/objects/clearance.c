@@ -9,8 +9,7 @@
 /* Cells by which a point may lie inside a solid, from rounding, and count as on its surface. */
 #define SURFACE_TOLERANCE 1e-3f
 
-/* The step of the differences that give a normal is the distance to the solid, so that it does not
- * reach across a thin one, but within these bounds. Below the first, rounding swamps it. */
+/* Cells. Below the first, rounding swamps a difference. */
 #define MIN_GRADIENT_STEP 2e-3f
 #define MAX_GRADIENT_STEP 0.1f
 
@@ -123,10 +122,14 @@ static float extent_along(const Shape *shape, const float direction[3]) {
     return extent;
 }
 
+float gradient_step(float distance) {
+    return CLAMP(fabsf(distance), MIN_GRADIENT_STEP, MAX_GRADIENT_STEP);
+}
+
 /* The direction out of the solid that is `distance` from a point. False if there is none. */
 static bool find_normal(const Domain *domain, const Objects *objects, const float point[3],
                         float distance, float normal[3]) {
-    const float step = CLAMP(fabsf(distance), MIN_GRADIENT_STEP, MAX_GRADIENT_STEP);
+    const float step = gradient_step(distance);
     const float reach = fabsf(distance) + 1;
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         float beside[3] = {point[0], point[1], point[2]};

@@ -9,6 +9,10 @@
 /* Interpolates the distance to the painted walls, which the domain must have. */
 float painted_distance(const Domain *domain, const float point[3]);
 
+/* The step of the central differences that give the normal at this distance from an exact shape.
+ * It is about that distance, so that it does not reach across a thin one. */
+float gradient_step(float distance);
+
 /* Whether a point lies inside a solid, and not just on its surface. */
 bool is_inside_solid(const Domain *domain, const Objects *objects, const float point[3]);
 
