@@ -1,6 +1,15 @@
 # Each kernel file is compiled for 2D and 3D, times each instruction set of this architecture.
 set(sources advect.c algebra.c combustion.c diffuse.c divergence.c flame_front.c flux.c momentum.c
-  poisson.c probe.c stamp.c sweep.c table.c transfer.c transport.c turbulence.c vorticity.c walk.c)
+  poisson.c probe.c stamp.c sweep.c transfer.c transport.c turbulence.c vorticity.c walk.c)
+
+# Each folder is one unit, since reading the intrinsics' header takes longer than most kernels do.
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP air)
+list(APPEND sources table.c)
+foreach(family liquid flip sph waves)
+  file(GLOB members CONFIGURE_DEPENDS ${family}/*.c)
+  set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${family})
+  list(APPEND sources ${members})
+endforeach()
 
 set(isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
@@ -19,8 +28,7 @@ foreach(dim 2 3)
     set(target flue_kernels_${dim}d_${isa})
     string(TOUPPER ${isa} upper)
     add_library(${target} OBJECT ${sources})
-    # As one unit, since reading the intrinsics' header takes longer than most kernels do.
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
     target_compile_definitions(${target} PRIVATE DIM=${dim} ISA_${upper} BUILD=${dim}d_${isa})
     target_compile_options(${target} PRIVATE ${flags_${isa}})
     if(FLUE_SANITIZE)

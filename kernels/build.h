@@ -2,7 +2,8 @@
  *
  * A build is a number of dimensions and an instruction set. Each file is compiled once per build,
  * with DIM and BUILD (such as 3d_avx2) defined, and names its kernels after the build so that a
- * profile tells them apart. A build's files are compiled as one unit, so their names must differ.
+ * profile tells them apart. The files of a folder are compiled as one unit, so their names must
+ * differ.
  *
  * Four one-letter names mean the same in all kernels and their helpers:
  *
@@ -31,6 +32,9 @@
 
 #define DECLARE_KERNEL(name) Kernel BUILT(name);
 EACH_KERNEL(DECLARE_KERNEL)
+
+/* A kernel's entry in its table. */
+#define TABLE_ENTRY(name) .name = BUILT(name),
 
 /* Defines a kernel whose body sees its arguments as `a` and its span as `s`. They are copies, so
  * the compiler knows that stores leave them alone, and that the stride along x is 1. */

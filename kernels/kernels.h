@@ -335,10 +335,16 @@ typedef struct UnsplitArgs {
     K(divergence) K(relax) K(residual) K(restrict_residual) K(prolong) K(unsplit)
 /* clang-format on */
 
-typedef struct Kernels {
 #define KERNEL_MEMBER(name) Kernel *name;
+
+typedef struct Kernels {
     EACH_KERNEL(KERNEL_MEMBER)
-#undef KERNEL_MEMBER
+
+    /* The kernels for water are in families, each with a folder and a table of its own. */
+    const struct LiquidKernels *liquid;
+    const struct FlipKernels *flip;
+    const struct SphKernels *sph;
+    const struct WaveKernels *waves;
 } Kernels;
 
 typedef enum KernelIsa { KERNELS_BASELINE, KERNELS_AVX2, KERNELS_AVX512, KERNELS_NEON } KernelIsa;
