@@ -14,7 +14,7 @@ enum { MAX_SAMPLES = 1 << 28 }; /* a gigabyte of floats */
 #define MAX_SAMPLE_DISTANCE 1e9 /* m */
 
 flue_status reserve_solids_for(flue_sim *sim, Object *object) {
-    if (!object->is_obstacle) {
+    if (!is_obstacle(object)) {
         return FLUE_OK;
     }
     if (object_may_move(object) && !has_field(&sim->gas.domain, FIELD_FRAME_PRESSURE)) {
@@ -26,7 +26,7 @@ flue_status reserve_solids_for(flue_sim *sim, Object *object) {
 }
 
 void place_solids_for(flue_sim *sim, const Object *object, Box old_band) {
-    if (object->is_obstacle) {
+    if (is_obstacle(object)) {
         solids_invalidate(&sim->gas.domain, old_band);
         solids_insert(&sim->gas.domain, object);
         sim->gas.needs_projection = true;
@@ -114,7 +114,7 @@ static flue_status copy_emitter_in(flue_sim *sim, const flue_emitter *given,
 flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape, const flue_emitter *emitter,
                              flue_id *id) {
     REQUIRE_SIM(sim);
-    Object object = {0};
+    Object object = {.kind = FLUE_KIND_EMITTER};
     TRY(copy_emitter_in(sim, emitter, &object.emitter));
     return add_object(sim, shape, &object, emitter_fields(&object.emitter), id);
 }
@@ -122,14 +122,14 @@ flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape, const flue_
 flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape, const flue_obstacle *obstacle,
                               flue_id *id) {
     REQUIRE_SIM(sim);
-    Object object = {.is_obstacle = true};
+    Object object = {.kind = FLUE_KIND_OBSTACLE};
     TRY(copy_in(FLUE_STRUCT_OBSTACLE, obstacle, &object.obstacle, &sim->error));
     return add_object(sim, shape, &object, FIELD_BIT(FIELD_SOLID_DISTANCE), id);
 }
 
 static flue_status find_emitter(flue_sim *sim, flue_id id, Object **object) {
     TRY(find_object(sim, id, object));
-    return (*object)->is_obstacle ? REFUSE(&sim->error, "id %u is an obstacle", id) : FLUE_OK;
+    return is_obstacle(*object) ? REFUSE(&sim->error, "id %u is an obstacle", id) : FLUE_OK;
 }
 
 flue_status flue_get_emitter(flue_sim *sim, flue_id id, flue_emitter *emitter) {
@@ -160,9 +160,9 @@ flue_status flue_remove(flue_sim *sim, flue_id id) {
     TRY(find_object(sim, id, &object));
     /* Any object's going moves the later ones in the list, by which the obstacles are indexed. */
     if (has_solids(&sim->gas.domain)) {
-        solids_invalidate(&sim->gas.domain, object->is_obstacle ? object->band : (Box){0});
+        solids_invalidate(&sim->gas.domain, is_obstacle(object) ? object->band : (Box){0});
     }
-    sim->gas.needs_projection |= object->is_obstacle;
+    sim->gas.needs_projection |= is_obstacle(object);
     object_free(object, &sim->runtime.memory);
     const size_t later_objects = (size_t)(objects_end(&sim->objects) - object - 1);
     memmove(object, object + 1, sizeof *object * later_objects);
@@ -180,7 +180,7 @@ flue_id flue_next_id(const flue_sim *sim, int32_t kind, flue_id after) {
     }
     for (const Object *object = object_after_id(&sim->objects, after);
          object != objects_end(&sim->objects); object++) {
-        if (kind == (object->is_obstacle ? FLUE_KIND_OBSTACLE : FLUE_KIND_EMITTER)) {
+        if (object->kind == kind) {
             return object->id;
         }
     }

@@ -106,6 +106,14 @@ static const flue_param settings_params[] = {
     PARAM(INT, particle_substeps, "", 1, 10000, 1, "the least number of substeps in a frame for particles"),
     PARAM(FLOAT, air_density, "kg/m³", 1e-6, 1e12, 1.2, "the density of the air that balls and springs push against; a 2D scene counts as 1 m deep"),
 #undef SECTION
+#define SECTION "liquids"
+    CHOICE("method", liquid_method, "flip|sph", 1, 0, "how liquids are simulated: flip solves for the pressure on the grid, and sph among the particles"),
+    NAMED("gravity", FLOAT, liquid_gravity, "m/s²", -1e4, 1e4, 9.81, "the downward acceleration of liquids"),
+    NAMED("smoothing", FLOAT, liquid_smoothing, "", 0, 100, 1, "scales the damping of noise in the particles' velocities; less is livelier, and more is calmer"),
+    NAMED("confinement", FLOAT, liquid_confinement, "1/s", 0, 1e4, 0, "the strength of vorticity confinement with sph"),
+    NAMED("compression", FLOAT, liquid_compression, "", 1e-5, 0.1, 0.002, "the mean compression at which the pressure solve of sph stops"),
+    PARAM(INT, max_particles, "", 1, 1 << 28, 2e7, "the most particles of all liquids together; a full cell has 4 in 2D and 8 in 3D"),
+#undef SECTION
 };
 #undef STRUCT
 
@@ -160,11 +168,13 @@ static const flue_param obstacle_params[] = {
 #define STRUCT flue_stroke
 #define SECTION "stroke"
 static const flue_param stroke_params[] = {
-    CHOICE("brush", brush, "paint|wall|erase", 2, 0, "whether the stroke paints the fields, draws a wall or erases"),
+    CHOICE("brush", brush, "paint|wall|erase|pour", 3, 0, "whether the stroke paints the fields, draws a wall, erases or pours a liquid"),
     PARAM(VECTOR, from, "m", -MAX_DISTANCE, MAX_DISTANCE, 0, "the point where the stroke starts"),
     PARAM(VECTOR, to, "m", -MAX_DISTANCE, MAX_DISTANCE, 0, "the point where the stroke ends"),
     PARAM(FLOAT, radius, "m", 1e-9, MAX_DISTANCE, 0.03, "half of the stroke's width"),
     HELD_VALUES,
+    PARAM(INT, liquid, "", 0, FLUE_MAX_LIQUIDS - 1, 0, "the liquid to pour, counted from 0 in the order in which different liquids first appear"),
+    PARAM(FLOAT, dent, "m", -1e4, 1e4, 0, "how far the stroke presses the surface of waves down; a negative value lifts it"),
 };
 #undef SECTION
 #undef STRUCT
@@ -210,6 +220,58 @@ static const flue_param body_params[] = {
 };
 #undef STRUCT
 
+/* "material" is not a section of a scene file. It holds the keys that liquids and taps share. */
+#define STRUCT flue_liquid
+#define SECTION "material"
+static const flue_param liquid_params[] = {
+    PARAM(FLOAT, density, "kg/m³", 1e-3, 1e6, 1000, "the liquid's density"),
+    PARAM(FLOAT, viscosity, "m²/s", 0, 1e4, 0, "the liquid's kinematic viscosity; honey has about 0.007"),
+    PARAM(FLOAT, surface_tension, "N/m", 0, 1e6, 0, "the tension of the liquid's surface against the air; between two liquids it is the sum of theirs"),
+    PARAM(FLOAT, elasticity, "Pa", 0, 1e9, 0, "the shear modulus, which makes a liquid a springy goo"),
+    PARAM(FLOAT, relaxation, "1/s", 0, 1e6, 1, "the exponential rate at which elastic stress fades; at 0 a goo keeps its shape"),
+    PARAM(COLOR, color, "", 0, 1, 1, "the tint of the liquid, in linear RGB; white is drawn as plain water"),
+    {ROW("clarity", FLOAT, clarity, "m", 1e-6, 1e6, 0, "the depth of liquid over which light takes on its tint; auto suits the size of the grid"),
+     .choices = "auto"},
+};
+#undef SECTION
+#undef STRUCT
+
+#define STRUCT flue_tap
+static const flue_param tap_params[] = {
+#define SECTION "kind"
+    PARAM(INT, liquid, "", 0, FLUE_MAX_LIQUIDS - 1, 0, "the number of the liquid that the tap gives"),
+#undef SECTION
+#define SECTION "tap"
+    PARAM(VECTOR, velocity, "m/s", -1e4, 1e4, 0, "the velocity at which liquid flows through the shape, and which turns with it; with none, it runs down at the speed of a fall through the shape's width"),
+    PARAM(FLOAT, start, "s", 0, 1e9, 0, "the time at which the tap opens"),
+    PARAM(FLOAT, stop, "s", 0, 1e9, 1e9, "the time at which the tap closes"),
+#undef SECTION
+};
+#undef STRUCT
+
+#define STRUCT flue_drain
+#define SECTION "drain"
+static const flue_param drain_params[] = {
+    PARAM(FLOAT, start, "s", 0, 1e9, 0, "the time at which the drain opens"),
+    PARAM(FLOAT, stop, "s", 0, 1e9, 1e9, "the time at which the drain closes"),
+};
+#undef SECTION
+#undef STRUCT
+
+#define STRUCT flue_waves
+#define SECTION "waves"
+static const flue_param waves_params[] = {
+    PARAM(FLOAT, depth, "m", 1e-6, 1e5, 1, "the depth of the water at rest, where the bed is 0"),
+    PARAM(FLOAT, gravity, "m/s²", 1e-6, 1e4, 9.81, "the acceleration of gravity"),
+    PARAM(FLOAT, drag, "1/s", 0, 1e6, 0, "the exponential rate at which the water slows"),
+    PARAM(FLOAT, rain, "1/s", 0, 1e6, 0, "the number of drops that fall in a second, over the whole grid"),
+    PARAM(FLOAT, drop_radius, "m", 1e-6, 1e5, 0.05, "the radius of the dent that a drop makes"),
+    PARAM(FLOAT, drop_dent, "m", 0, 1e4, 0.01, "the depth of the dent that a drop makes"),
+    PARAM(INT, seed, "", 0, INT32_MAX, 0, "the random seed of the rain"),
+};
+#undef SECTION
+#undef STRUCT
+
 #define DESCRIBED(type) \
     {.name = "flue_" #type, .size = sizeof(flue_##type), .params = type##_params, .count = COUNT_OF(type##_params)}
 #define RESULT(type) {.name = "flue_" #type, .size = sizeof(flue_##type)}
@@ -228,6 +290,11 @@ static const StructInfo structs[] = {
     [FLUE_STRUCT_MACHINE] = RESULT(machine),
     [FLUE_STRUCT_BODY] = DESCRIBED(body),
     [FLUE_STRUCT_BODY_VIEW] = RESULT(body_view),
+    [FLUE_STRUCT_LIQUID] = DESCRIBED(liquid),
+    [FLUE_STRUCT_TAP] = DESCRIBED(tap),
+    [FLUE_STRUCT_DRAIN] = DESCRIBED(drain),
+    [FLUE_STRUCT_LIQUID_VIEW] = RESULT(liquid_view),
+    [FLUE_STRUCT_WAVES] = DESCRIBED(waves),
 };
 /* clang-format on */
 

@@ -9,6 +9,7 @@
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
 #include "engine/fluid/gas.h"
+#include "engine/liquid/liquids.h"
 
 struct flue_sim {
     flue_settings settings;
@@ -19,6 +20,10 @@ struct flue_sim {
     Gas gas; /* its domain is the whole lattice */
     Objects objects;
     Bodies bodies;
+    Liquids liquids;
+    struct Flip *flip; /* NULL until it is needed, as the next two are */
+    struct Sph *sph;
+    struct Waves *waves;
     flue_id last_id; /* given to an object or a body */
 };
 

@@ -18,7 +18,8 @@ flue_status find_field(flue_sim *sim, int32_t public_id, int *field) {
 /* From the stored values to the API's units. */
 static double view_scale(const Gas *gas, int field) {
     const double cell_size = (double)gas->domain.cell_size;
-    if (field == FIELD_SOLID_DISTANCE) {
+    const bool is_level_set = field >= FIELD_LEVEL_SET && field <= FIELD_LAST_LEVEL_SET;
+    if (field == FIELD_SOLID_DISTANCE || field == FIELD_LIQUID_DISTANCE || is_level_set) {
         return cell_size;
     }
     return field == FIELD_PRESSURE && gas->last_dt > 0 ? cell_size / (double)gas->last_dt : 1;

@@ -20,6 +20,17 @@ _Static_assert((int)FIELD_COUNT <= (int)MAX_ARRAYS, "a FieldSet has a bit for ea
      .storage = STORAGE_VALUES, .file_id = (id), .is_hashed = true, \
      .access = ACCESS_WRITE, .public_id = (public)}
 
+#define LIQUID_VELOCITY_COMPONENT(axis, label, id) \
+    {.name = (label), .stagger = (axis), .sides = SIDES_VELOCITY, .is_signed = true, \
+     .implies = FIELD_BITS(FIELD_LIQUID_VELOCITY, 3), \
+     .storage = STORAGE_VALUES, .file_id = (id), .is_hashed = true}
+
+#define LEVEL_SET(number) \
+    [FIELD_LEVEL_SET + (number)] = { \
+        .name = "level set " #number, .stagger = CENTERS, .initial_value = LIQUID_BAND, .is_signed = true, \
+        .storage = STORAGE_VALUES, .file_id = 23 + (number), \
+        .access = ACCESS_READ, .public_id = FLUE_FIELD_DISTANCE_TO_LIQUID + (number)}
+
 const FieldInfo field_table[FIELD_COUNT] = {
     [FIELD_VELOCITY] = VELOCITY_COMPONENT(0, "u", 0, FLUE_FIELD_U),
     [FIELD_VELOCITY_Y] = VELOCITY_COMPONENT(1, "v", 1, FLUE_FIELD_V),
@@ -77,6 +88,43 @@ const FieldInfo field_table[FIELD_COUNT] = {
     [FIELD_FRAME_PRESSURE] = {
         .name = "frame's pressure", .stagger = CENTERS, .sides = SIDES_PRESSURE, .is_signed = true,
         .storage = STORAGE_VALUES, .file_id = 13},
+
+    [FIELD_HEIGHT] = {
+        .name = "height", .stagger = CENTERS, .is_signed = true, .limit = 1e5f,
+        .storage = STORAGE_VALUES, .file_id = 14, .is_hashed = true,
+        .access = ACCESS_WRITE, .public_id = FLUE_FIELD_HEIGHT},
+
+    [FIELD_BED] = {
+        .name = "bed", .stagger = CENTERS, .is_signed = true, .limit = 1e5f,
+        .storage = STORAGE_VALUES, .file_id = 15, .is_hashed = true,
+        .access = ACCESS_WRITE, .public_id = FLUE_FIELD_BED},
+
+    [FIELD_LIQUID] = {
+        .name = "liquid", .stagger = CENTERS,
+        .storage = STORAGE_VALUES, .file_id = 16, .is_hashed = true,
+        .access = ACCESS_READ, .public_id = FLUE_FIELD_LIQUID},
+
+    [FIELD_LIQUID_DISTANCE] = {
+        .name = "liquid distance", .stagger = CENTERS, .initial_value = LIQUID_BAND, .is_signed = true,
+        .storage = STORAGE_VALUES, .file_id = 17,
+        .access = ACCESS_READ, .public_id = FLUE_FIELD_LIQUID_DISTANCE},
+
+    [FIELD_LIQUID_PRESSURE] = {
+        .name = "liquid pressure", .stagger = CENTERS, .sides = SIDES_PRESSURE, .is_signed = true,
+        .storage = STORAGE_VALUES, .file_id = 18, .is_hashed = true,
+        .access = ACCESS_READ, .public_id = FLUE_FIELD_LIQUID_PRESSURE},
+
+    [FIELD_FOAM] = {
+        .name = "foam", .stagger = CENTERS,
+        .storage = STORAGE_VALUES, .file_id = 19, .is_hashed = true,
+        .access = ACCESS_READ, .public_id = FLUE_FIELD_FOAM},
+
+    [FIELD_LIQUID_VELOCITY] = LIQUID_VELOCITY_COMPONENT(0, "liquid u", 20),
+    [FIELD_LIQUID_VELOCITY_Y] = LIQUID_VELOCITY_COMPONENT(1, "liquid v", 21),
+    [FIELD_LIQUID_VELOCITY_Z] = LIQUID_VELOCITY_COMPONENT(2, "liquid w", 22),
+
+    LEVEL_SET(0), LEVEL_SET(1), LEVEL_SET(2), LEVEL_SET(3),
+    LEVEL_SET(4), LEVEL_SET(5), LEVEL_SET(6), LEVEL_SET(7),
 };
 /* clang-format on */
 

@@ -14,6 +14,9 @@
  * moving solid, and a narrower one sends more traces down the slow path. */
 #define SOLID_BAND 12.0f
 
+/* The distance to a liquid's surface levels off at this many cells, on either side. */
+#define LIQUID_BAND 3.0f
+
 /* Files use FieldInfo.file_id, and not these numbers. A new field goes last. */
 enum {
     FIELD_VELOCITY, /* m/s; add the axis to get a component, here and below */
@@ -29,8 +32,19 @@ enum {
     FIELD_PRESSURE,         /* p dt / (rho h), so that its difference across a face is a velocity */
     FIELD_PAINTED_DISTANCE, /* cells to the painted walls */
     FIELD_SOLID_DISTANCE,   /* cells to the nearest solid; the rest of Solids is in SolidRows */
-    FIELD_FRAME_PRESSURE, /* p / rho, the mean over the latest frame; only while obstacles can move
-                           */
+    FIELD_FRAME_PRESSURE,  /* p / rho, the mean over the latest frame; only while obstacles can move
+                            */
+    FIELD_HEIGHT,          /* m of the waves' surface above rest */
+    FIELD_BED,             /* m of their bed above the level floor */
+    FIELD_LIQUID,          /* the fraction of a cell that any liquid fills */
+    FIELD_LIQUID_DISTANCE, /* cells to the surface of all liquids together, negative inside */
+    FIELD_LIQUID_PRESSURE, /* Pa */
+    FIELD_FOAM,
+    FIELD_LIQUID_VELOCITY, /* only beside air that moves; otherwise liquids have FIELD_VELOCITY */
+    FIELD_LIQUID_VELOCITY_Y,
+    FIELD_LIQUID_VELOCITY_Z,
+    FIELD_LEVEL_SET, /* cells to one liquid of several; add its number */
+    FIELD_LAST_LEVEL_SET = FIELD_LEVEL_SET + FLUE_MAX_LIQUIDS - 1,
     FIELD_COUNT
 };
 

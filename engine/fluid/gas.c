@@ -120,7 +120,7 @@ static flue_status reserve_all_obstacles(Gas *gas, const Objects *objects) {
     TRY(box_tree_reserve(&domain->obstacle_tree, objects->count, &domain->runtime->memory));
     int64_t count = 0;
     FOR_OBJECTS (object, objects) {
-        count += object->is_obstacle ? rows_for_obstacle(domain, object) : 0;
+        count += is_obstacle(object) ? rows_for_obstacle(domain, object) : 0;
     }
     gas->row_budget.for_motion += rows_for_moving_obstacles(domain, objects);
     return reserve_rows(gas, count);

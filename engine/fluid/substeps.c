@@ -170,11 +170,11 @@ double substep_count(const Gas *gas, const Objects *objects, const flue_settings
     const Domain *domain = &gas->domain;
     Demands demands = demands_of_air(domain, settings);
     FOR_OBJECTS (object, objects) {
-        if (object->is_obstacle) {
+        if (is_obstacle(object)) {
             const Motion motion = object_motion(objects, object, gas->time, frame_left);
             demands.speed = MAX(demands.speed, motion.speed);
             demands.for_turning = MAX(demands.for_turning, motion.turn_rate / LARGEST_TURN);
-        } else {
+        } else if (object->kind == FLUE_KIND_EMITTER) {
             add_demands_of_emitter(&demands, domain, objects, object, settings, gas->time,
                                    gas->time + frame_left);
         }

@@ -222,7 +222,7 @@ static double time_rounding(double time, double span) {
 static Trail trail_between(const Objects *objects, const Object *object, double from, double to) {
     Trail trail = {.from = MAX((double)object->emitter.start, from)};
     trail.seconds = MIN((double)object->emitter.stop, to) - trail.from;
-    if (!object->is_obstacle && trail.seconds > time_rounding(trail.from, to - from)) {
+    if (object->kind == FLUE_KIND_EMITTER && trail.seconds > time_rounding(trail.from, to - from)) {
         const float spacing =
             MAX(shape_inradius(&object->placed, objects->dim) / 2, CLOSEST_STAMPS);
         const double share = (to - from) / (objects->step_end - objects->step_start);

@@ -142,7 +142,7 @@ Motion object_motion(const Objects *objects, const Object *object, double time, 
 float largest_shortcut(const Objects *objects, double time, double dt) {
     float largest = 0;
     FOR_OBJECTS (object, objects) {
-        if (!object->is_obstacle) {
+        if (!is_obstacle(object)) {
             continue;
         }
         KeyframeWalk walk = keyframes_between(object, time, time + dt);

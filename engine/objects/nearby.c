@@ -5,7 +5,7 @@
 void index_obstacles(Domain *domain, const Objects *objects) {
     FOR_OBJECTS (object, objects) {
         const Box bounds = box_grown(object->band, objects->dim, -(int)SOLID_BAND);
-        if (object->is_obstacle && !box_is_empty(bounds)) {
+        if (is_obstacle(object) && !box_is_empty(bounds)) {
             box_tree_add(&domain->obstacle_tree, bounds, (int)(object - objects->list));
         }
     }

@@ -132,7 +132,7 @@ void objects_advance(Objects *objects, double time, double dt, double frame_left
         if (object_may_move(object)) {
             move(objects, object, dt, frame_left);
         }
-        if (object->is_obstacle && (object->moved || was_moving)) {
+        if (is_obstacle(object) && (object->moved || was_moving)) {
             const Box band = shape_box(&object->placed, objects->dim, SOLID_BAND);
             object->changed = box_union(object->band, band);
             object->band = band;
@@ -143,7 +143,7 @@ void objects_advance(Objects *objects, double time, double dt, double frame_left
 
 bool any_obstacle_moved(const Objects *objects) {
     FOR_OBJECTS (object, objects) {
-        if (object->is_obstacle && object->moved) {
+        if (is_obstacle(object) && object->moved) {
             return true;
         }
     }

@@ -1,5 +1,6 @@
-/* Emitters and obstacles, and how they move. They are placed in a lattice, and every domain on that
- * lattice can share them. A domain with another cell size needs a list of its own. */
+/* Emitters, obstacles, taps and drains, and how they move. They are placed in a lattice, and every
+ * domain on that lattice can share them. A domain with another cell size needs a list of its own.
+ */
 #ifndef ENGINE_OBJECTS_OBJECTS_H
 #define ENGINE_OBJECTS_OBJECTS_H
 
@@ -11,10 +12,12 @@ enum { MAX_OBJECTS = 4096, MAX_KEYFRAMES = 1 << 20 };
 
 typedef struct Object {
     flue_id id;
-    bool is_obstacle;
+    int32_t kind;     /* a FLUE_KIND_ */
     flue_shape shape; /* owns its samples; `pose` replaces its centre and rotation */
     flue_emitter emitter;
     flue_obstacle obstacle;
+    flue_tap tap;
+    flue_drain drain;
 
     flue_keyframe *path; /* or NULL */
     int keyframe_count;
@@ -50,6 +53,10 @@ typedef struct Objects {
 
 #define FOR_OBJECTS(object, objects) \
     for (Object *object = (objects)->list; object != objects_end(objects); object++)
+
+static inline bool is_obstacle(const Object *object) {
+    return object->kind == FLUE_KIND_OBSTACLE;
+}
 
 static inline Object *objects_end(const Objects *objects) {
     return objects->list ? objects->list + objects->count : NULL;

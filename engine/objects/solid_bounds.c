@@ -75,7 +75,7 @@ int rows_for_obstacle(const Domain *domain, const Object *obstacle) {
 int64_t rows_for_moving_obstacles(const Domain *domain, const Objects *objects) {
     int64_t count = 0;
     FOR_OBJECTS (object, objects) {
-        if (object->is_obstacle && object_may_move(object)) {
+        if (is_obstacle(object) && object_may_move(object)) {
             count += rows_for_obstacle(domain, object);
         }
     }

@@ -316,7 +316,7 @@ void move_solids(Domain *domain, const Objects *objects) {
         index_obstacles(domain, objects);
     }
     FOR_OBJECTS (object, objects) {
-        if (object->is_obstacle && object->moved) {
+        if (is_obstacle(object) && object->moved) {
             refill_swept_cells(domain, objects, object);
         }
     }

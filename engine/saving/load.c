@@ -72,15 +72,15 @@ static flue_status read_object(Loader *loader) {
     Object saved = {0};
     read_id(loader);
     TRY(read_shape(loader, &saved.shape));
-    serialize_flag(stream, &saved.is_obstacle);
-    if (saved.is_obstacle) {
+    serialize_int(stream, &saved.kind, FLUE_KIND_EMITTER, FLUE_KIND_OBSTACLE);
+    if (is_obstacle(&saved)) {
         serialize_params(stream, FLUE_STRUCT_OBSTACLE, &saved.obstacle);
     } else {
         serialize_params(stream, FLUE_STRUCT_EMITTER, &saved.emitter);
     }
     serialize_flag(stream, &saved.loops);
     TRY(read_list(loader, KEYFRAMES, sizeof(flue_keyframe), &saved.keyframe_count));
-    if (saved.is_obstacle) {
+    if (is_obstacle(&saved)) {
         TRY(flue_add_obstacle(sim, &saved.shape, &saved.obstacle, &saved.id));
     } else {
         TRY(flue_add_emitter(sim, &saved.shape, &saved.emitter, &saved.id));

@@ -16,8 +16,8 @@ static void write_shape(Stream *stream, flue_shape *shape, int dim) {
 static void write_object(Stream *stream, Object *object, int dim) {
     SERIALIZE(stream, object->id);
     write_shape(stream, &object->shape, dim);
-    serialize_flag(stream, &object->is_obstacle);
-    if (object->is_obstacle) {
+    serialize_int(stream, &object->kind, FLUE_KIND_EMITTER, FLUE_KIND_OBSTACLE);
+    if (is_obstacle(object)) {
         serialize_params(stream, FLUE_STRUCT_OBSTACLE, &object->obstacle);
     } else {
         serialize_params(stream, FLUE_STRUCT_EMITTER, &object->emitter);

@@ -1,4 +1,4 @@
-/* Flue: smoke and fire on the CPU.
+/* Flue: smoke, fire and water on the CPU.
  *
  * Units are metres, seconds, degrees, and kelvin above ambient. y is up, and the origin is the
  * grid's lower corner. Times count from the simulation's start, as flue_info.time does. A 2D
@@ -34,7 +34,8 @@ extern "C" {
 
 typedef struct flue_sim flue_sim;
 
-/* Names an emitter, an obstacle or a body. Never 0, and never used twice in a simulation. */
+/* Names an emitter, an obstacle, a tap, a drain or a body. Never 0, and never used twice in a
+ * simulation. */
 typedef uint32_t flue_id;
 
 typedef int32_t flue_status;
@@ -143,8 +144,9 @@ enum {
     FLUE_INTEGRATOR_ABM2,
     FLUE_INTEGRATOR_ABM4
 };
+enum { FLUE_LIQUIDS_FLIP, FLUE_LIQUIDS_SPH };
 
-/* What may change between steps. Every physical effect starts off. */
+/* What may change between steps. Every physical effect on the air starts off. */
 struct flue_settings {
     uint32_t size;
     float max_cfl;        /* cells travelled per substep; 4, and 0 for no substeps */
@@ -187,6 +189,13 @@ struct flue_settings {
     int32_t body_substeps;     /* the least in a frame, for balls and springs; 8 */
     int32_t particle_substeps; /* 1 */
     float air_density;         /* kg/m^3, that balls and springs push against; 1.2 */
+
+    int32_t liquid_method;    /* FLUE_LIQUIDS_FLIP */
+    float liquid_gravity;     /* m/s^2 downwards; 9.81 */
+    float liquid_smoothing;   /* scales the damping of noise in the particles' velocities; 1 */
+    float liquid_confinement; /* 1/s, with SPH; 0 */
+    float liquid_compression; /* the mean that SPH may leave, as a fraction; 0.002 */
+    int32_t max_particles;    /* of all liquids together; 20000000 */
 };
 
 FLUE_API flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings);
@@ -203,7 +212,9 @@ enum {
     FLUE_STAGE_FORCES,
     FLUE_STAGE_DIFFUSE,
     FLUE_STAGE_PROJECT,
-    FLUE_STAGE_BODIES
+    FLUE_STAGE_BODIES,
+    FLUE_STAGE_LIQUIDS,
+    FLUE_STAGE_WAVES
 };
 
 /* Bits of flue_stats.warnings. */
@@ -213,7 +224,9 @@ enum {
     FLUE_WARN_TRAPPED_INFLOW = 1 << 2, /* an inflow feeds a region with no way out */
     FLUE_WARN_SPEED_LIMIT = 1 << 3,    /* the flow reached 1e6 m/s and was held there */
     FLUE_WARN_PARTICLE_CAP = 1 << 4,   /* a body had no room for a new particle */
-    FLUE_WARN_BODY_RESET = 1 << 5      /* springs blew up, and went back to where they started */
+    FLUE_WARN_BODY_RESET = 1 << 5,     /* springs blew up, and went back to where they started */
+    FLUE_WARN_LIQUID_CAP = 1 << 6,     /* a tap was held back by max_particles */
+    FLUE_WARN_OVERFILLED = 1 << 7      /* a tap was held back, since its sealed space is full */
 };
 
 /* What one call of flue_step did. */
@@ -230,6 +243,9 @@ typedef struct flue_stats {
     double seconds;           /* of wall-clock time */
     double serial_seconds;    /* the part of it that more threads would not shorten */
     double stage_seconds[16]; /* the same time, shared out by FLUE_STAGE_ */
+    double compression;       /* the mean that SPH left in its worst substep, as a fraction */
+    flue_id held_tap;         /* the first tap that was held back, or 0 */
+    int32_t liquid_steps;     /* that the liquids or the waves took, over all substeps */
 } flue_stats;
 
 /* Advances the simulation by a frame of dt, from 1e-9 to 1e6 seconds. `stats` may be NULL. */
@@ -277,7 +293,7 @@ typedef struct flue_obstacle {
 } flue_obstacle;
 
 /* These add an emitter or an obstacle, and set *id unless `id` is NULL. A simulation can have 4096
- * of the two together. */
+ * of them, taps and drains together. */
 FLUE_API flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape,
                                       const flue_emitter *emitter, flue_id *id);
 FLUE_API flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape,
@@ -285,16 +301,16 @@ FLUE_API flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape,
 FLUE_API flue_status flue_get_emitter(flue_sim *sim, flue_id id, flue_emitter *emitter);
 FLUE_API flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emitter *emitter);
 
-/* Removes an emitter, an obstacle or a body. */
+/* Removes anything that has an id. */
 FLUE_API flue_status flue_remove(flue_sim *sim, flue_id id);
 
-enum { FLUE_KIND_EMITTER, FLUE_KIND_OBSTACLE, FLUE_KIND_BODY };
+enum { FLUE_KIND_EMITTER, FLUE_KIND_OBSTACLE, FLUE_KIND_BODY, FLUE_KIND_TAP, FLUE_KIND_DRAIN };
 
 /* Returns the lowest id of a FLUE_KIND_ above `after`, or 0 if there is none. Start from 0 to list
  * them all. */
 FLUE_API flue_id flue_next_id(const flue_sim *sim, int32_t kind, flue_id after);
 
-/* These get and set the shape of an emitter, an obstacle or a source of particles, where it is now.
+/* These get and set the shape of anything but balls or springs, where it is now.
  * The samples that you get still belong to the simulation. Setting a shape moves it at once, pushes
  * no fluid, and cancels any path. */
 FLUE_API flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape);
@@ -311,7 +327,7 @@ typedef struct flue_keyframe {
     float rotation[3]; /* degrees */
 } flue_keyframe;
 
-/* Makes an emitter or an obstacle follow straight lines between keyframes, which must be in order
+/* Makes anything but a body follow straight lines between keyframes, which must be in order
  * of time. It jumps at once to where the path has it now. Angles are not wrapped, so 0 to 360 is a
  * whole turn. A path that loops must end where it starts. A count of 0 removes the path. */
 FLUE_API flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes,
@@ -319,10 +335,11 @@ FLUE_API flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyfram
 
 /* ---- Painting ------------------------------------------------------------------------------- */
 
-enum { FLUE_BRUSH_PAINT, FLUE_BRUSH_WALL, FLUE_BRUSH_ERASE };
+enum { FLUE_BRUSH_PAINT, FLUE_BRUSH_WALL, FLUE_BRUSH_ERASE, FLUE_BRUSH_POUR };
 
 /* Painting raises the fields to the stroke's values along its middle, and less towards its edge.
- * Erasing removes smoke, heat, fuel and painted walls. */
+ * Its velocity stirs liquids too, and on waves it makes ripples. Erasing removes smoke, heat, fuel,
+ * liquid and painted walls. Pouring is flue_pour in the stroke's shape. */
 typedef struct flue_stroke {
     uint32_t size;
     int32_t brush;                    /* FLUE_BRUSH_PAINT */
@@ -331,6 +348,8 @@ typedef struct flue_stroke {
     float density, temperature, fuel; /* 0 */
     float velocity[3];                /* m/s; 0 */
     float color[3];                   /* 1 1 1 */
+    int32_t liquid;                   /* the number of the one to pour; 0 */
+    float dent;                       /* m by which it presses waves down; 0 */
 } flue_stroke;
 
 FLUE_API flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke);
@@ -433,6 +452,101 @@ FLUE_API flue_status flue_view_body(flue_sim *sim, flue_id id, flue_body_view *p
 /* Gives a body's kinetic plus potential energy in joules, with heights measured from y = 0. */
 FLUE_API flue_status flue_body_energy(flue_sim *sim, flue_id id, double *energy);
 
+/* ---- Liquids -------------------------------------------------------------------------------- */
+
+enum { FLUE_MAX_LIQUIDS = 8 };
+
+/* What a liquid is made of. Two liquids never mix, even if they are made of the same. */
+typedef struct flue_liquid {
+    uint32_t size;
+    float density;         /* kg/m^3; 1000 */
+    float viscosity;       /* m^2/s; 0 */
+    float surface_tension; /* N/m against the air; between two liquids, the sum of theirs; 0 */
+    float elasticity;      /* Pa, the shear modulus; 0 */
+    float relaxation;      /* 1/s at which the elastic stress fades; 1 */
+    float color[3];        /* for a renderer: its tint; 1 1 1, which is drawn as plain water */
+    float clarity; /* for a renderer: m over which light takes the tint; 0, to suit the grid */
+} flue_liquid;
+
+/* Adds a liquid, with none of it in the grid yet. Liquids are numbered from 0 in the order of these
+ * calls, and *number is set unless `number` is NULL. */
+FLUE_API flue_status flue_add_liquid(flue_sim *sim, const flue_liquid *liquid, int32_t *number);
+FLUE_API flue_status flue_get_liquid(flue_sim *sim, int32_t number, flue_liquid *liquid);
+FLUE_API flue_status flue_set_liquid(flue_sim *sim, int32_t number, const flue_liquid *liquid);
+
+/* Fills a shape with a liquid at once, where it is inside the grid and outside solids. It replaces
+ * any liquid that is there. `velocity` is in m/s, or NULL for rest. */
+FLUE_API flue_status flue_pour(flue_sim *sim, const flue_shape *shape, int32_t liquid,
+                               const float velocity[3]);
+
+/* Liquid flows through a tap's shape at this velocity, so the volume that it gives in a second is
+ * the speed times the shape's cross-section. With no velocity, it runs down at the speed of a fall
+ * through the shape's own width. */
+typedef struct flue_tap {
+    uint32_t size;
+    int32_t liquid;    /* its number; 0 */
+    float velocity[3]; /* m/s; turns with the shape; 0 */
+    float start, stop; /* s; 0 and 1e9 */
+} flue_tap;
+
+/* A drain removes all liquid that enters its shape. */
+typedef struct flue_drain {
+    uint32_t size;
+    float start, stop; /* s; 0 and 1e9 */
+} flue_drain;
+
+/* These add a tap or a drain, and set *id unless `id` is NULL. Both move as emitters do. */
+FLUE_API flue_status flue_add_tap(flue_sim *sim, const flue_shape *shape, const flue_tap *tap,
+                                  flue_id *id);
+FLUE_API flue_status flue_add_drain(flue_sim *sim, const flue_shape *shape, const flue_drain *drain,
+                                    flue_id *id);
+FLUE_API flue_status flue_get_tap(flue_sim *sim, flue_id id, flue_tap *tap);
+FLUE_API flue_status flue_set_tap(flue_sim *sim, flue_id id, const flue_tap *tap);
+FLUE_API flue_status flue_get_drain(flue_sim *sim, flue_id id, flue_drain *drain);
+FLUE_API flue_status flue_set_drain(flue_sim *sim, flue_id id, const flue_drain *drain);
+
+/* The particles of all liquids, as arrays of `count` floats. Their order changes in every step. The
+ * arrays are valid until the next call that changes the simulation. */
+typedef struct flue_liquid_view {
+    uint32_t size;
+    int32_t liquid_count;     /* of those that have been added */
+    int32_t count;            /* of particles */
+    float spacing;            /* m; each particle stands for a cube, or a square, of this side */
+    const float *position[3]; /* m; the third is NULL in 2D */
+    const float *velocity[3]; /* m/s */
+    const float *liquid;      /* the number of each one's liquid; NULL while there is only one */
+    const float *foam;        /* from 0 to 1 */
+} flue_liquid_view;
+
+FLUE_API flue_status flue_view_liquids(flue_sim *sim, flue_liquid_view *particles);
+
+/* Gives the swirl round each of the `count` particles, in m/s. It needs no grid. Each neighbour's
+ * relative speed is scored on a bell curve, which peaks where that velocity is at right angles to
+ * the line between the two. `width` is the bell's standard deviation, from 1 to 90 degrees. This
+ * call uses the simulation's memory, so it must not overlap with any other. */
+FLUE_API flue_status flue_liquid_swirl(flue_sim *sim, float width, float *swirl, size_t count);
+
+/* ---- Waves ---------------------------------------------------------------------------------- */
+
+/* Shallow water over the bed in FLUE_FIELD_BED. */
+typedef struct flue_waves {
+    uint32_t size;
+    float depth;       /* m at rest, where the bed is 0; 1 */
+    float gravity;     /* m/s^2; 9.81 */
+    float drag;        /* 1/s at which the water slows; 0 */
+    float rain;        /* drops per second, over the whole grid; 0 */
+    float drop_radius; /* m, of the dent that a drop makes; 0.05 */
+    float drop_dent;   /* m, its depth; 0.01 */
+    int32_t seed;      /* of the rain; 0 */
+} flue_waves;
+
+/* The first call makes a 2D grid a water surface, seen from above, for good. It then has no air and
+ * no liquids, and FLUE_FIELD_U and FLUE_FIELD_V are the water's. Later calls change the waves. */
+FLUE_API flue_status flue_set_waves(flue_sim *sim, const flue_waves *waves);
+
+/* Gives a depth of 0 if the simulation has no waves. */
+FLUE_API flue_status flue_get_waves(flue_sim *sim, flue_waves *waves);
+
 /* ---- Saving --------------------------------------------------------------------------------- */
 
 /* Saves the whole state, with an attachment of your own that may be empty. With a NULL `data` it
@@ -449,7 +563,7 @@ FLUE_API flue_status flue_load(const void *data, size_t size, const flue_host *h
 /* ---- Fields and queries --------------------------------------------------------------------- */
 
 enum {
-    FLUE_FIELD_U, /* m/s, on the faces across x; one more entry along that axis */
+    FLUE_FIELD_U, /* m/s of air or liquid, on the faces across x; one more entry along that axis */
     FLUE_FIELD_V,
     FLUE_FIELD_W,
     FLUE_FIELD_DENSITY,
@@ -458,13 +572,25 @@ enum {
     FLUE_FIELD_RED, /* the smoke's colour times its density; absent while all smoke is white */
     FLUE_FIELD_GREEN,
     FLUE_FIELD_BLUE,
-    FLUE_FIELD_FLAME,    /* fuel burnt per second; this and those below cannot be written */
+    FLUE_FIELD_FLAME,    /* fuel burnt per second; this and the next two cannot be written */
     FLUE_FIELD_PRESSURE, /* m^2/s^2, over the air's density; the frame's mean if obstacles move */
-    FLUE_FIELD_DISTANCE  /* m to the nearest solid, negative inside; levels off a few cells out */
+    FLUE_FIELD_DISTANCE, /* m to the nearest solid, negative inside; levels off a few cells out */
+
+    FLUE_FIELD_HEIGHT, /* m of the waves' surface above rest; where it is dry, that of the bed */
+    FLUE_FIELD_BED,    /* m above the level floor, which lies flue_waves.depth below rest */
+
+    /* These cannot be written. */
+    FLUE_FIELD_LIQUID,          /* the fraction of a cell that any liquid fills */
+    FLUE_FIELD_LIQUID_DISTANCE, /* m to their surface, negative inside; levels off a few cells out
+                                 */
+    FLUE_FIELD_LIQUID_PRESSURE, /* Pa above the air's */
+    FLUE_FIELD_FOAM,            /* from 0 to 1 */
+    /* Add a liquid's number, for its own distance. Absent while there is only one liquid. */
+    FLUE_FIELD_DISTANCE_TO_LIQUID = 1000
 };
 
 /* The value at (x, y, z) is scale * data[x * stride[0] + y * stride[1] + z * stride[2]]. The scale
- * is 1 except for pressure and distance. A view is valid until the next call that changes the
+ * is 1 except for pressures and distances. A view is valid until the next call that changes the
  * simulation. */
 typedef struct flue_view {
     uint32_t size;
@@ -541,7 +667,12 @@ enum {
     FLUE_STRUCT_INFO,
     FLUE_STRUCT_MACHINE,
     FLUE_STRUCT_BODY,
-    FLUE_STRUCT_BODY_VIEW
+    FLUE_STRUCT_BODY_VIEW,
+    FLUE_STRUCT_LIQUID,
+    FLUE_STRUCT_TAP,
+    FLUE_STRUCT_DRAIN,
+    FLUE_STRUCT_LIQUID_VIEW,
+    FLUE_STRUCT_WAVES
 };
 
 enum {
@@ -589,6 +720,11 @@ FLUE_DEFINE_INIT(info, FLUE_STRUCT_INFO)
 FLUE_DEFINE_INIT(machine, FLUE_STRUCT_MACHINE)
 FLUE_DEFINE_INIT(body, FLUE_STRUCT_BODY)
 FLUE_DEFINE_INIT(body_view, FLUE_STRUCT_BODY_VIEW)
+FLUE_DEFINE_INIT(liquid, FLUE_STRUCT_LIQUID)
+FLUE_DEFINE_INIT(tap, FLUE_STRUCT_TAP)
+FLUE_DEFINE_INIT(drain, FLUE_STRUCT_DRAIN)
+FLUE_DEFINE_INIT(liquid_view, FLUE_STRUCT_LIQUID_VIEW)
+FLUE_DEFINE_INIT(waves, FLUE_STRUCT_WAVES)
 #undef FLUE_DEFINE_INIT
 
 #ifdef __cplusplus
