@@ -343,6 +343,7 @@ typedef struct Kernels {
     /* The kernels for water are in families, each with a folder and a table of its own. */
     const struct LiquidKernels *liquid;
     const struct FlipKernels *flip;
+    const struct FreeSurfaceKernels *free_surface;
     const struct SphKernels *sph;
     const struct WaveKernels *waves;
 } Kernels;
