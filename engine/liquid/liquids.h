@@ -36,6 +36,14 @@ static inline float particle_spacing(const Liquids *liquids) {
     return liquids->domain->cell_size / PARTICLES_PER_AXIS;
 }
 
+/* Where a particle is, in cells. In 2D its z is 0. */
+static inline void particle_in_cells(const Liquids *liquids, int particle, float point[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        const float *position = liquids->particles.array[PARTICLE_POSITION + axis];
+        point[axis] = position ? position[particle] / liquids->domain->cell_size : 0;
+    }
+}
+
 /* Until something moves the air or puts smoke in it, it is not simulated at all. */
 static inline bool air_is_simulated(const Liquids *liquids) {
     return liquids->count == 0 || has_field(liquids->domain, FIELD_LIQUID_VELOCITY);
@@ -45,5 +53,18 @@ static inline bool air_is_simulated(const Liquids *liquids) {
 static inline int liquid_velocity_field(const Liquids *liquids) {
     return air_is_simulated(liquids) ? FIELD_LIQUID_VELOCITY : FIELD_VELOCITY;
 }
+
+/* The fields that describe the liquids, apart from their velocity. */
+FieldSet liquid_fields(const Liquids *liquids);
+
+/* Taps stop at this many particles: max_particles, or those of a full grid if that is less. */
+int tap_particle_limit(const Liquids *liquids);
+
+/* Makes room for `capacity` particles, and for all that the methods share. */
+flue_status liquids_reserve(Liquids *liquids, int capacity);
+void liquids_free(Liquids *liquids, Memory *memory);
+
+/* Sorts the particles and builds their surface, after something outside a step has changed them. */
+void liquids_catch_up(Liquids *liquids);
 
 #endif

@@ -69,7 +69,7 @@ void particles_append(Particles *particles, const float position[3], const float
 void particles_compact(Particles *particles) {
     int kept = 0;
     for (int k = 0; k < particles->count; k++) {
-        if (particles->array[PARTICLE_POSITION][k] == PARTICLE_REMOVED) {
+        if (is_removed(particles, k)) {
             continue;
         }
         for (int array = 0; array < PARTICLE_ARRAY_COUNT && kept < k; array++) {

@@ -43,6 +43,10 @@ static inline int particles_per_cell(int dim) {
     return PARTICLES_PER_AXIS * PARTICLES_PER_AXIS * (dim == 3 ? PARTICLES_PER_AXIS : 1);
 }
 
+static inline bool is_removed(const Particles *particles, int particle) {
+    return particles->array[PARTICLE_POSITION][particle] == PARTICLE_REMOVED;
+}
+
 ParticleArrays present_arrays(const Particles *particles);
 
 /* Makes room for `capacity` particles in the arrays that there are and in those that are wanted.
