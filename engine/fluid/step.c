@@ -121,18 +121,30 @@ FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings
     return (FrameClock){.seconds = seconds, .end = gas->time + seconds, .left = seconds};
 }
 
+FrameClock gas_start_still_frame(Gas *gas, double seconds) {
+    gas->needs_projection = false;
+    return (FrameClock){
+        .seconds = seconds, .end = gas->time + seconds, .left = seconds, .air_is_still = true};
+}
+
 double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, FrameClock *clock,
                    flue_stats *stats) {
     Domain *domain = &gas->domain;
-    if (settings->advection == FLUE_ADVECTION_SPLIT && !domain->knows_component_speeds) {
+    const bool needs_speeds = settings->advection == FLUE_ADVECTION_SPLIT && !clock->air_is_still;
+    if (needs_speeds && !domain->knows_component_speeds) {
         measure_component_speeds(&gas->projection);
     }
-    const double parts = substep_count(gas, objects, settings, clock->left, stats);
+    const double parts =
+        substep_count(gas, objects, settings, clock->left, clock->least_substeps, stats);
     const double dt = clock->left / parts;
 
     objects_advance(objects, gas->time, dt, clock->left);
-    substep(gas, objects, settings, (float)dt, stats);
-    add_to_frame_pressure(gas, clock->seconds, clock->left == clock->seconds);
+    if (clock->air_is_still) {
+        move_solids(domain, objects);
+    } else {
+        substep(gas, objects, settings, (float)dt, stats);
+        add_to_frame_pressure(gas, clock->seconds, clock->left == clock->seconds);
+    }
 
     clock->left = parts > 1 ? clock->left - dt : 0;
     gas->time = clock->end - clock->left;

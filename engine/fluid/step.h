@@ -9,12 +9,19 @@ typedef struct FrameClock {
     double seconds;
     double end;  /* s */
     double left; /* s to go; exactly 0 once it is done */
+
+    /* What liquids ask for. Without them both are zero. */
+    double least_substeps; /* in the rest of the frame */
+    bool air_is_still;     /* so only the objects and the solids are moved on */
 } FrameClock;
 
 /* Starts a frame of this many seconds. Call this and the next from within runtime_run. Both add
  * what they did to `stats`. */
 FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings *settings,
                            double seconds, flue_stats *stats);
+
+/* The same for air that is still, and is not simulated. */
+FrameClock gas_start_still_frame(Gas *gas, double seconds);
 
 /* Advances the gas and the objects by as much of the frame as the flow allows, and returns that
  * time. It moves the objects on, so only one gas may be stepped with them. */

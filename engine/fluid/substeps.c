@@ -166,7 +166,7 @@ static float demand_of_expansion(const Domain *domain, const flue_settings *sett
 }
 
 double substep_count(const Gas *gas, const Objects *objects, const flue_settings *settings,
-                     double frame_left, flue_stats *stats) {
+                     double frame_left, double least, flue_stats *stats) {
     const Domain *domain = &gas->domain;
     Demands demands = demands_of_air(domain, settings);
     FOR_OBJECTS (object, objects) {
@@ -183,7 +183,7 @@ double substep_count(const Gas *gas, const Objects *objects, const flue_settings
     double count = 1;
     if (settings->max_cfl > 0) {
         const int allowed = settings->max_substeps - stats->substeps;
-        const double for_cfl = ceil(cfl / (double)settings->max_cfl);
+        const double for_cfl = MAX(ceil(cfl / (double)settings->max_cfl), ceil(least - ROUNDING));
         const float for_expansion =
             demand_of_expansion(domain, settings, demands.gives_fuel, MAX(for_cfl, 1) / frame_left);
         const float for_rates =

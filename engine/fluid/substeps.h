@@ -4,10 +4,11 @@
 
 #include "engine/fluid/gas.h"
 
-/* How many equal substeps to split the rest of a frame into. The caller takes the first of them,
- * and asks again. Notes its Courant number in `stats`, with a warning if max_substeps is too few.
+/* How many equal substeps to split the rest of a frame into: at least `least`, unless max_cfl is
+ * off. The caller takes the first of them, and asks again. Notes its Courant number in `stats`,
+ * with a warning if max_substeps is too few.
  */
 double substep_count(const Gas *gas, const Objects *objects, const flue_settings *settings,
-                     double frame_left, flue_stats *stats);
+                     double frame_left, double least, flue_stats *stats);
 
 #endif
