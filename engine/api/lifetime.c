@@ -1,5 +1,6 @@
 /* Creating, configuring and destroying a simulation. */
 #include "engine/api/sim.h"
+#include "engine/api/water.h"
 #include "engine/fluid/wind.h"
 
 #include <string.h>
@@ -82,7 +83,14 @@ static flue_status create_parts(flue_sim *sim, const flue_grid *grid,
     sim->objects.dim = domain->grid.dim;
     sim->objects.cell_size = domain->cell_size;
     bodies_init(&sim->bodies, &sim->gas.domain, &sim->objects, &sim->settings);
+    sim->liquids =
+        (Liquids){.domain = &sim->gas.domain, .objects = &sim->objects, .settings = &sim->settings};
     return FLUE_OK;
+}
+
+flue_status sim_reserve(flue_sim *sim, FieldSet fields) {
+    TRY(gas_reserve(&sim->gas, fields, &sim->settings, &sim->objects));
+    return reserve_liquids(sim, 0);
 }
 
 flue_status flue_create(const flue_grid *grid, const flue_settings *settings, const flue_host *host,
@@ -122,6 +130,7 @@ void flue_destroy(flue_sim *sim) {
     if (!sim) {
         return;
     }
+    free_liquids(sim);
     bodies_free(&sim->bodies);
     objects_free(&sim->objects, &sim->runtime.memory);
     gas_free(&sim->gas);
@@ -148,6 +157,7 @@ flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings) {
     flue_settings checked;
     TRY(check_settings(&sim->gas.domain.lattice, settings, &checked, &sim->error));
     TRY(gas_reserve(&sim->gas, 0, &checked, &sim->objects));
+    TRY(reserve_liquids_for_settings(sim, &checked));
     for (int b = 0; b < sim->bodies.count && checked.integrator != sim->settings.integrator; b++) {
         body_touch_arrays(&sim->bodies.list[b], sim_dim(sim), checked.integrator);
     }

@@ -2,6 +2,7 @@
  * with an id. */
 #include "engine/api/objects.h"
 
+#include "engine/api/still_air.h"
 #include "engine/fluid/frame_pressure.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
@@ -36,7 +37,21 @@ void place_solids_for(flue_sim *sim, const Object *object, Box old_band) {
 flue_status find_object(flue_sim *sim, flue_id id, Object **object) {
     REQUIRE_SIM(sim);
     *object = object_with_id(&sim->objects, id);
-    return *object ? FLUE_OK : REFUSE(&sim->error, "no emitter or obstacle has the id %u", id);
+    return *object ? FLUE_OK
+                   : REFUSE(&sim->error,
+                            "no emitter or obstacle has the id %u, nor any tap or drain", id);
+}
+
+flue_status find_object_of_kind(flue_sim *sim, flue_id id, int32_t kind, Object **object) {
+    static const char *const names[] = {[FLUE_KIND_EMITTER] = "an emitter",
+                                        [FLUE_KIND_OBSTACLE] = "an obstacle",
+                                        [FLUE_KIND_TAP] = "a tap",
+                                        [FLUE_KIND_DRAIN] = "a drain"};
+    TRY(find_object(sim, id, object));
+    if ((*object)->kind != kind) {
+        return REFUSE(&sim->error, "id %u is %s, not %s", id, names[(*object)->kind], names[kind]);
+    }
+    return FLUE_OK;
 }
 
 size_t shape_sample_count(const flue_shape *shape, int dim) {
@@ -73,13 +88,12 @@ flue_status copy_shape_in(flue_sim *sim, const flue_shape *given_shape, flue_sha
     return FLUE_OK;
 }
 
-/* Gives an object its shape and its id, makes room for the fields that it needs, and adds it. */
-static flue_status add_object(flue_sim *sim, const flue_shape *shape, Object *object,
-                              FieldSet fields, flue_id *id) {
+flue_status add_object(flue_sim *sim, const flue_shape *shape, Object *object, FieldSet fields,
+                       flue_id *id) {
     Objects *objects = &sim->objects;
     if (objects->count == MAX_OBJECTS || sim->last_id == UINT32_MAX) {
-        return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d emitters and obstacles",
-                      MAX_OBJECTS);
+        return report(&sim->error, FLUE_ERROR_LIMIT,
+                      "the limit is %d emitters and obstacles, with taps and drains", MAX_OBJECTS);
     }
     TRY(memory_grow(&sim->runtime.memory, sizeof(Object), objects->count + 1, &objects->capacity,
                     &objects->list));
@@ -89,6 +103,9 @@ static flue_status add_object(flue_sim *sim, const flue_shape *shape, Object *ob
     flue_status status = reserve_solids_for(sim, object);
     if (status == FLUE_OK) {
         status = sim_reserve(sim, fields);
+    }
+    if (status == FLUE_OK && object->kind == FLUE_KIND_EMITTER) {
+        status = wake_air(sim);
     }
     if (status != FLUE_OK) {
         object_free(object, &sim->runtime.memory);
@@ -104,11 +121,14 @@ static flue_status add_object(flue_sim *sim, const flue_shape *shape, Object *ob
     return FLUE_OK;
 }
 
+flue_status check_period(flue_sim *sim, float start, float stop) {
+    return stop < start ? REFUSE(&sim->error, "stop comes before start") : FLUE_OK;
+}
+
 static flue_status copy_emitter_in(flue_sim *sim, const flue_emitter *given,
                                    flue_emitter *emitter) {
     TRY(copy_in(FLUE_STRUCT_EMITTER, given, emitter, &sim->error));
-    return emitter->stop < emitter->start ? REFUSE(&sim->error, "stop comes before start")
-                                          : FLUE_OK;
+    return check_period(sim, emitter->start, emitter->stop);
 }
 
 flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape, const flue_emitter *emitter,
@@ -127,21 +147,16 @@ flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape, const flue
     return add_object(sim, shape, &object, FIELD_BIT(FIELD_SOLID_DISTANCE), id);
 }
 
-static flue_status find_emitter(flue_sim *sim, flue_id id, Object **object) {
-    TRY(find_object(sim, id, object));
-    return is_obstacle(*object) ? REFUSE(&sim->error, "id %u is an obstacle", id) : FLUE_OK;
-}
-
 flue_status flue_get_emitter(flue_sim *sim, flue_id id, flue_emitter *emitter) {
     Object *object = NULL;
-    TRY(find_emitter(sim, id, &object));
+    TRY(find_object_of_kind(sim, id, FLUE_KIND_EMITTER, &object));
     return copy_out(FLUE_STRUCT_EMITTER, &object->emitter, emitter, &sim->error);
 }
 
 flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emitter *emitter) {
     Object *object = NULL;
     flue_emitter checked;
-    TRY(find_emitter(sim, id, &object));
+    TRY(find_object_of_kind(sim, id, FLUE_KIND_EMITTER, &object));
     TRY(copy_emitter_in(sim, emitter, &checked));
     TRY(sim_reserve(sim, emitter_fields(&checked)));
     object->emitter = checked;

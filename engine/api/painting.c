@@ -1,5 +1,7 @@
 /* Brush strokes. They take effect at once. */
-#include "engine/api/sim.h"
+#include "engine/api/still_air.h"
+#include "engine/api/water.h"
+#include "engine/liquid/pouring.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solid_bounds.h"
 #include "engine/objects/solids.h"
@@ -38,12 +40,21 @@ static void paint(void *context) {
         paint_wall(&gas->domain, &painting->sim->objects, &painting->shape, erases);
         gas->needs_projection = true;
     }
-    if (painting->brush != FLUE_BRUSH_WALL) {
+    if (painting->brush != FLUE_BRUSH_WALL && air_is_simulated(&painting->sim->liquids)) {
         const float softness = painting->shape.radius * (erases ? ERASER_SOFTNESS : PAINT_SOFTNESS);
         const float *velocity = &painting->emission.hold[FIELD_VELOCITY];
         emit_in_shape(&gas->domain, &painting->sim->objects, &painting->shape, softness,
                       &painting->emission);
         gas->needs_projection |= dot3(velocity, velocity) > 0;
+    }
+}
+
+static void paint_liquids(flue_sim *sim, const flue_stroke *stroke, const Shape *shape) {
+    if (stroke->brush == FLUE_BRUSH_ERASE) {
+        erase_liquid(&sim->liquids, shape);
+        catch_up_with_particles(sim);
+    } else if (stroke->brush == FLUE_BRUSH_PAINT && dot3(stroke->velocity, stroke->velocity) > 0) {
+        stir_liquid(&sim->liquids, shape, shape->radius * PAINT_SOFTNESS, stroke->velocity);
     }
 }
 
@@ -59,13 +70,18 @@ flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke) {
                          .shape =
                              place_segment(own.from, own.to, own.radius, dim, domain->cell_size),
                          .emission = stroke_emission(&own)};
+    if (own.brush == FLUE_BRUSH_POUR) {
+        return pour_in_shape(sim, &painting.shape, own.liquid, own.velocity);
+    }
     if (own.brush == FLUE_BRUSH_WALL) {
         const Shape wall = wall_shape(&painting.shape, dim);
         TRY(gas_reserve_solid_rows(&sim->gas, &sim->objects, rows_for_shape(domain, &wall)));
     }
     TRY(sim_reserve(sim, own.brush == FLUE_BRUSH_WALL ? FIELD_BIT(FIELD_PAINTED_DISTANCE)
                                                       : emission_fields(&painting.emission)));
+    TRY(emission_fields(&painting.emission) ? wake_air(sim) : FLUE_OK);
     const Box covered = cells_in(domain, shape_box(&painting.shape, dim, 0));
     runtime_run(&sim->runtime, box_volume(covered), paint, &painting);
+    paint_liquids(sim, &own, &painting.shape);
     return FLUE_OK;
 }

@@ -156,7 +156,7 @@ static uint64_t hash_field(const flue_sim *sim, int field) {
 flue_status flue_state_hash(flue_sim *sim, uint64_t *hash) {
     REQUIRE_SIM(sim);
     REQUIRE(sim, hash);
-    *hash = 1 + bodies_hash(&sim->bodies);
+    *hash = 1 + bodies_hash(&sim->bodies) + particles_hash(&sim->liquids.particles);
     for (int axis = 0; axis < 3; axis++) {
         *hash = mix_bits(*hash + (uint64_t)sim->gas.domain.grid.cells[axis]);
     }

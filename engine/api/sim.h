@@ -36,9 +36,7 @@ static inline double sim_cell_count(const flue_sim *sim) {
 }
 
 /* Makes room for these fields, and for all that a step needs with them. */
-static inline flue_status sim_reserve(flue_sim *sim, FieldSet fields) {
-    return gas_reserve(&sim->gas, fields, &sim->settings, &sim->objects);
-}
+flue_status sim_reserve(flue_sim *sim, FieldSet fields);
 
 /* Both return from the caller if the pointer is NULL. */
 #define REQUIRE_SIM(sim) TRY((sim) ? FLUE_OK : FLUE_ERROR_ARGUMENT)

@@ -1,5 +1,5 @@
 /* flue_step, and the account that it gives of its time. */
-#include "engine/api/sim.h"
+#include "engine/api/water.h"
 #include "engine/fluid/step.h"
 #include "engine/objects/solids.h"
 
@@ -7,7 +7,7 @@
 
 enum {
     CELLS_PER_POINT = 10
-}; /* a rough cost of a body's point, to judge whether to wake threads */
+}; /* a rough cost of a point or a particle, to judge whether to wake threads */
 
 typedef struct Frame {
     flue_sim *sim;
@@ -15,23 +15,39 @@ typedef struct Frame {
     flue_stats stats;
 } Frame;
 
+static void step_bodies(flue_sim *sim, const FrameClock *clock, double dt, flue_stats *stats) {
+    const double start = monotonic_seconds();
+    const BodyStep step = {.end = sim->gas.time,
+                           .dt = (float)dt,
+                           .frame = (float)clock->seconds,
+                           .frame_left = (float)clock->left};
+    stats->warnings |= bodies_step(&sim->bodies, step);
+    stats->stage_seconds[FLUE_STAGE_BODIES] += monotonic_seconds() - start;
+}
+
 static void advance(void *context) {
     Frame *frame = context;
     flue_sim *sim = frame->sim;
-    solids_catch_up(&sim->gas.domain, &sim->objects);
     flue_stats *stats = &frame->stats;
+    const bool has_liquids = sim->liquids.count > 0;
+    const bool has_bodies = sim->bodies.count > 0;
+    const bool has_air = air_is_simulated(&sim->liquids);
+    solids_catch_up(&sim->gas.domain, &sim->objects);
     FrameClock clock =
-        gas_start_frame(&sim->gas, &sim->objects, &sim->settings, frame->seconds, stats);
+        has_air ? gas_start_frame(&sim->gas, &sim->objects, &sim->settings, frame->seconds, stats)
+                : gas_start_still_frame(&sim->gas, frame->seconds);
     while (clock.left > 0) {
+        LiquidStep step = {.time = sim->gas.time};
+        clock.least_substeps =
+            has_liquids ? clock.left / longest_liquid_substep(sim, clock.left) : 0;
         const double dt = gas_substep(&sim->gas, &sim->objects, &sim->settings, &clock, stats);
-        if (sim->bodies.count > 0) {
-            const double start = monotonic_seconds();
-            const BodyStep step = {.end = sim->gas.time,
-                                   .dt = (float)dt,
-                                   .frame = (float)frame->seconds,
-                                   .frame_left = (float)clock.left};
-            stats->warnings |= bodies_step(&sim->bodies, step);
-            stats->stage_seconds[FLUE_STAGE_BODIES] += monotonic_seconds() - start;
+        if (has_liquids) {
+            step.dt = (float)dt;
+            step.needs_grid = clock.left == 0 || has_air || has_bodies;
+            step_liquids(sim, step, stats);
+        }
+        if (has_bodies) {
+            step_bodies(sim, &clock, dt, stats);
         }
     }
 }
@@ -46,7 +62,10 @@ static void share_out_time(Runtime *runtime, flue_stats *stats) {
             total += runtime->chain.busy[worker][stage];
         }
     }
-    const double on_grid = stats->seconds - stats->stage_seconds[FLUE_STAGE_BODIES];
+    double on_grid = stats->seconds;
+    for (int stage = FLUE_STAGE_BODIES; stage < COUNT_OF(stats->stage_seconds); stage++) {
+        on_grid -= stats->stage_seconds[stage]; /* these are timed by the wall clock already */
+    }
     for (int stage = 0; stage < FLUE_STAGE_BODIES && total > 0; stage++) {
         stats->stage_seconds[stage] = on_grid * busy[stage] / total;
     }
@@ -63,7 +82,7 @@ flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats) {
     TRY(stats ? check_size(FLUE_STRUCT_STATS, stats, &sim->error) : FLUE_OK);
     Runtime *runtime = &sim->runtime;
     const double start = monotonic_seconds();
-    const double points = (double)bodies_point_count(&sim->bodies);
+    const double points = (double)bodies_point_count(&sim->bodies) + sim->liquids.particles.count;
     Frame frame = {.sim = sim, .seconds = dt};
     memset(runtime->chain.busy, 0, sizeof runtime->chain.busy[0] * (size_t)runtime->team.size);
     runtime_run(runtime, sim_cell_count(sim) + (double)CELLS_PER_POINT * points, advance, &frame);

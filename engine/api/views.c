@@ -1,6 +1,7 @@
 /* Viewing and writing whole fields. */
 #include "engine/api/views.h"
 
+#include "engine/api/still_air.h"
 #include "engine/objects/solids.h"
 
 #include <string.h>
@@ -111,6 +112,7 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
     TRY(check_numbers("each value", values, count, info->is_signed ? -limit : 0, limit,
                       &sim->error));
     TRY(sim_reserve(sim, FIELD_BIT(written.field)));
+    TRY(wake_air(sim));
 
     write_rows(sim, written.field, values);
     runtime_run(&sim->runtime, sim_cell_count(sim), apply_boundaries, &written);

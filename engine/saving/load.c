@@ -1,6 +1,7 @@
 /* flue_load. A saved simulation is rebuilt through the public calls, so that it passes all of their
  * checks. Only what no call can set is then read straight into it. */
 #include "engine/api/objects.h"
+#include "engine/api/water.h"
 #include "engine/fluid/frame_pressure.h"
 #include "engine/objects/solids.h"
 #include "engine/saving/records.h"
@@ -66,25 +67,29 @@ static void read_id(Loader *loader) {
     loader->sim->last_id = id - 1;
 }
 
+static flue_status add_saved_object(flue_sim *sim, Object *saved) {
+    switch (saved->kind) {
+    case FLUE_KIND_OBSTACLE:
+        return flue_add_obstacle(sim, &saved->shape, &saved->obstacle, &saved->id);
+    case FLUE_KIND_TAP:
+        return flue_add_tap(sim, &saved->shape, &saved->tap, &saved->id);
+    case FLUE_KIND_DRAIN:
+        return flue_add_drain(sim, &saved->shape, &saved->drain, &saved->id);
+    default:
+        return flue_add_emitter(sim, &saved->shape, &saved->emitter, &saved->id);
+    }
+}
+
 static flue_status read_object(Loader *loader) {
     Stream *stream = &loader->stream;
     flue_sim *sim = loader->sim;
     Object saved = {0};
     read_id(loader);
     TRY(read_shape(loader, &saved.shape));
-    serialize_int(stream, &saved.kind, FLUE_KIND_EMITTER, FLUE_KIND_OBSTACLE);
-    if (is_obstacle(&saved)) {
-        serialize_params(stream, FLUE_STRUCT_OBSTACLE, &saved.obstacle);
-    } else {
-        serialize_params(stream, FLUE_STRUCT_EMITTER, &saved.emitter);
-    }
+    serialize_object_kind(stream, &saved);
     serialize_flag(stream, &saved.loops);
     TRY(read_list(loader, KEYFRAMES, sizeof(flue_keyframe), &saved.keyframe_count));
-    if (is_obstacle(&saved)) {
-        TRY(flue_add_obstacle(sim, &saved.shape, &saved.obstacle, &saved.id));
-    } else {
-        TRY(flue_add_emitter(sim, &saved.shape, &saved.emitter, &saved.id));
-    }
+    TRY(add_saved_object(sim, &saved));
     TRY(flue_set_path(sim, saved.id, loader->lists[KEYFRAMES], (size_t)saved.keyframe_count,
                       saved.loops));
     Object *object = objects_end(&sim->objects) - 1;
@@ -123,6 +128,36 @@ static flue_status read_body(Loader *loader) {
     return check_stream(stream, &sim->error);
 }
 
+static flue_status read_particles(Stream *stream, flue_sim *sim) {
+    Particles *particles = &sim->liquids.particles;
+    ParticleArrays possible = PARTICLE_BITS(0, PARTICLE_ARRAY_COUNT);
+    if (sim_dim(sim) == 2) {
+        possible &=
+            ~(PARTICLE_BITS(PARTICLE_POSITION + 2, 1) | PARTICLE_BITS(PARTICLE_VELOCITY + 2, 1));
+    }
+    ParticleArrays arrays = 0;
+    SERIALIZE(stream, arrays);
+    const int32_t count = read_count(stream, 2 * (size_t)sim_dim(sim) * sizeof(float));
+    stream->is_damaged |= arrays & ~possible || present_arrays(particles) & ~arrays;
+    TRY(check_stream(stream, &sim->error));
+    TRY(particles_reserve(particles, arrays, count, &sim->runtime.memory));
+    TRY(reserve_liquids(sim, count));
+    particles->count = count;
+    serialize_particle_arrays(stream, &sim->liquids, arrays);
+    return check_stream(stream, &sim->error);
+}
+
+static flue_status read_liquids(Stream *stream, flue_sim *sim) {
+    int32_t count = 0;
+    serialize_int(stream, &count, 0, FLUE_MAX_LIQUIDS);
+    for (int number = 0; number < count; number++) {
+        flue_liquid material;
+        serialize_params(stream, FLUE_STRUCT_LIQUID, &material);
+        TRY(flue_add_liquid(sim, &material, NULL));
+    }
+    return count > 0 ? read_particles(stream, sim) : FLUE_OK;
+}
+
 /* The saved poses and painted walls may be anywhere, so the rows that they take are counted. */
 static flue_status reserve_saved_solids(flue_sim *sim) {
     Domain *domain = &sim->gas.domain;
@@ -156,6 +191,11 @@ static void rebuild_derived_state(void *context) {
 static flue_status read_state(Loader *loader) {
     Stream *stream = &loader->stream;
     flue_sim *sim = loader->sim;
+    uint32_t version = 0;
+    memcpy(&version, stream->input + VERSION_OFFSET, sizeof version);
+    if (version >= 3) {
+        TRY(read_liquids(stream, sim));
+    }
     for (int left = read_count(stream, sizeof(flue_id)); left > 0; left--) {
         TRY(read_object(loader));
     }
@@ -172,8 +212,6 @@ static flue_status read_state(Loader *loader) {
     TRY(sim_reserve(sim, fields));
     serialize_fields(stream, &sim->gas.domain, fields);
     serialize_progress(stream, sim);
-    uint32_t version = 0;
-    memcpy(&version, stream->input + VERSION_OFFSET, sizeof version);
     if (version >= 2) {
         serialize_version_2(stream, sim);
     }

@@ -2,6 +2,8 @@
 
 #include "engine/api/params.h"
 
+#include <math.h>
+
 enum { FILE_IDS = 64 }; /* bits in the mask of fields */
 
 /* Limits on what is read. They are loose: they only keep out NaNs, infinities and numbers that are
@@ -12,6 +14,7 @@ enum { FILE_IDS = 64 }; /* bits in the mask of fields */
 #define MAX_DT 1e6f               /* s, the longest frame of flue_step */
 #define MAX_SPAWN_REMAINDER 1e25  /* particles; a step leaves less than one */
 #define MAX_CENTER_IN_CELLS 1e17f /* for the furthest shape on the finest grid */
+#define MAX_PARTICLE_SPEED 1e12f  /* m/s */
 #define MAX_UNIT_COMPONENT 1.001f /* of a unit vector, with its rounding */
 
 void serialize_params(Stream *stream, int32_t which, void *data) {
@@ -30,6 +33,27 @@ void serialize_params(Stream *stream, int32_t which, void *data) {
 }
 
 /* ---- Objects -------------------------------------------------------------------------------- */
+
+void serialize_object_kind(Stream *stream, Object *object) {
+    serialize_int(stream, &object->kind, FLUE_KIND_EMITTER, FLUE_KIND_DRAIN);
+    switch (object->kind) {
+    case FLUE_KIND_EMITTER:
+        serialize_params(stream, FLUE_STRUCT_EMITTER, &object->emitter);
+        break;
+    case FLUE_KIND_OBSTACLE:
+        serialize_params(stream, FLUE_STRUCT_OBSTACLE, &object->obstacle);
+        break;
+    case FLUE_KIND_TAP:
+        serialize_params(stream, FLUE_STRUCT_TAP, &object->tap);
+        break;
+    case FLUE_KIND_DRAIN:
+        serialize_params(stream, FLUE_STRUCT_DRAIN, &object->drain);
+        break;
+    default:
+        stream->is_damaged = true;
+        break;
+    }
+}
 
 static void serialize_pose(Stream *stream, Pose *pose) {
     serialize_floats(stream, pose->center, 3, 2 * MAX_DISTANCE);
@@ -108,6 +132,37 @@ void serialize_warm_starts(Stream *stream, Contacts *contacts) {
         for (int k = range->first; k < range->first + range->count; k++) {
             SERIALIZE(stream, contacts->warm_starts[k].key);
             serialize_floats(stream, contacts->warm_starts[k].impulse, 3, MAX_VALUE);
+        }
+    }
+}
+
+/* ---- Liquids -------------------------------------------------------------------------------- */
+
+/* Whether an array of the particles can hold this value. Kernels use some as indices. */
+static bool is_possible(const Liquids *liquids, int array, float value) {
+    if (array < PARTICLE_VELOCITY) {
+        const Domain *domain = liquids->domain;
+        const float cells = (float)domain->grid.cells[array - PARTICLE_POSITION];
+        return value >= 0 && value <= cells * domain->cell_size;
+    }
+    if (array < PARTICLE_FOAM) {
+        return fabsf(value) <= MAX_PARTICLE_SPEED;
+    }
+    if (array == PARTICLE_LIQUID) {
+        return value >= 0 && value < (float)liquids->count && value == floorf(value);
+    }
+    return true;
+}
+
+void serialize_particle_arrays(Stream *stream, Liquids *liquids, ParticleArrays arrays) {
+    const Particles *particles = &liquids->particles;
+    for (int array = 0; array < PARTICLE_ARRAY_COUNT; array++) {
+        if (!(arrays & PARTICLE_BITS(array, 1))) {
+            continue;
+        }
+        serialize_floats(stream, particles->array[array], (size_t)particles->count, MAX_VALUE);
+        for (int k = 0; k < particles->count && is_reading(stream); k++) {
+            stream->is_damaged |= !is_possible(liquids, array, particles->array[array][k]);
         }
     }
 }

@@ -7,7 +7,7 @@
 #include "engine/saving/stream.h"
 
 #define CHECKPOINT_MAGIC "FLUESAVE"
-enum { CHECKPOINT_VERSION = 2 };
+enum { CHECKPOINT_VERSION = 3 };
 
 /* In bytes. The header is the magic, a 32-bit version, and the file's length in 64 bits. */
 enum {
@@ -22,7 +22,10 @@ enum {
  * their defaults. Their ranges are not checked here. */
 void serialize_params(Stream *stream, int32_t which, void *data);
 
-/* Where an emitter or an obstacle is, was a substep ago, and is going. */
+/* An object's kind, and the parameters of that kind. */
+void serialize_object_kind(Stream *stream, Object *object);
+
+/* Where an object is, was a substep ago, and is going. */
 void serialize_object_motion(Stream *stream, Object *object);
 
 /* All of a body that changes in a step. A body that is being read must already have its arrays. */
@@ -30,6 +33,9 @@ void serialize_body_state(Stream *stream, Body *body, int dim);
 
 /* The impulses with which the contacts of balls start the next substep. */
 void serialize_warm_starts(Stream *stream, Contacts *contacts);
+
+/* The values of the arrays of the liquids' particles, which must have room for their count. */
+void serialize_particle_arrays(Stream *stream, Liquids *liquids, ParticleArrays arrays);
 
 /* Which fields there are, as a mask of their file ids. */
 void serialize_field_set(Stream *stream, FieldSet *fields, int dim);

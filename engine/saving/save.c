@@ -16,12 +16,7 @@ static void write_shape(Stream *stream, flue_shape *shape, int dim) {
 static void write_object(Stream *stream, Object *object, int dim) {
     SERIALIZE(stream, object->id);
     write_shape(stream, &object->shape, dim);
-    serialize_int(stream, &object->kind, FLUE_KIND_EMITTER, FLUE_KIND_OBSTACLE);
-    if (is_obstacle(object)) {
-        serialize_params(stream, FLUE_STRUCT_OBSTACLE, &object->obstacle);
-    } else {
-        serialize_params(stream, FLUE_STRUCT_EMITTER, &object->emitter);
-    }
+    serialize_object_kind(stream, object);
     serialize_flag(stream, &object->loops);
     write_list(stream, object->path, object->keyframe_count, sizeof(flue_keyframe));
     serialize_object_motion(stream, object);
@@ -40,6 +35,19 @@ static void write_body(Stream *stream, Body *body, int dim) {
     serialize_body_state(stream, body, dim);
 }
 
+static void write_liquids(Stream *stream, Liquids *liquids) {
+    SERIALIZE(stream, liquids->count);
+    for (int number = 0; number < liquids->count; number++) {
+        serialize_params(stream, FLUE_STRUCT_LIQUID, &liquids->material[number]);
+    }
+    if (liquids->count > 0) {
+        ParticleArrays arrays = present_arrays(&liquids->particles);
+        SERIALIZE(stream, arrays);
+        SERIALIZE(stream, liquids->particles.count);
+        serialize_particle_arrays(stream, liquids, arrays);
+    }
+}
+
 static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachment,
                              int32_t attachment_size, uint64_t file_size) {
     const int dim = sim_dim(sim);
@@ -52,6 +60,7 @@ static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachme
     write_list(stream, attachment, attachment_size, 1);
     serialize_params(stream, FLUE_STRUCT_GRID, &sim->gas.domain.lattice);
     serialize_params(stream, FLUE_STRUCT_SETTINGS, &sim->settings);
+    write_liquids(stream, &sim->liquids);
     SERIALIZE(stream, sim->objects.count);
     FOR_OBJECTS (object, &sim->objects) {
         write_object(stream, object, dim);

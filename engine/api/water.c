@@ -1,0 +1,75 @@
+#include "engine/api/water.h"
+
+#include "engine/api/still_air.h"
+#include "engine/liquid/room.h"
+#include "engine/liquid/taps.h"
+#include "engine/objects/solids.h"
+
+/* ---- The methods ---------------------------------------------------------------------------- */
+
+static flue_status reserve_method(flue_sim *sim) {
+    (void)sim;
+    return FLUE_OK;
+}
+
+void free_liquids(flue_sim *sim) {
+    liquids_free(&sim->liquids, &sim->runtime.memory);
+}
+
+double longest_liquid_substep(const flue_sim *sim, double frame_left) {
+    const Liquids *liquids = &sim->liquids;
+    if (liquids->count == 0) {
+        return frame_left;
+    }
+    const double for_method = frame_left;
+    const float tap_speed = fastest_tap(liquids, sim->gas.time, sim->gas.time + frame_left);
+    const float furthest = sim->settings.max_cfl * liquids->domain->cell_size;
+    return tap_speed > 0 ? MIN(for_method, (double)furthest / (double)tap_speed) : for_method;
+}
+
+void step_liquids(flue_sim *sim, LiquidStep step, flue_stats *stats) {
+    Liquids *liquids = &sim->liquids;
+    domain_finish(liquids->domain);
+    domain_charge_to(liquids->domain, FLUE_STAGE_LIQUIDS);
+    const double start = monotonic_seconds();
+    run_taps_and_drains(liquids, step, stats);
+    liquids_catch_up(liquids);
+    domain_finish(liquids->domain);
+    stats->stage_seconds[FLUE_STAGE_LIQUIDS] += monotonic_seconds() - start;
+}
+
+/* ---- Room ----------------------------------------------------------------------------------- */
+
+flue_status reserve_liquids(flue_sim *sim, int capacity) {
+    Liquids *liquids = &sim->liquids;
+    if (liquids->count == 0) {
+        return FLUE_OK;
+    }
+    if (flue_next_id(sim, FLUE_KIND_TAP, 0)) {
+        capacity = MAX(capacity, tap_particle_limit(liquids));
+    }
+    TRY(domain_reserve(liquids->domain, 0, ROOM_SCRATCH_COUNT));
+    TRY(liquids_reserve(liquids, capacity));
+    return reserve_method(sim);
+}
+
+flue_status reserve_liquids_for_settings(flue_sim *sim, const flue_settings *settings) {
+    const flue_settings present = sim->settings;
+    sim->settings = *settings;
+    const flue_status status = reserve_liquids(sim, 0);
+    sim->settings = present;
+    TRY(status);
+    return settings_move_air(settings) ? wake_air(sim) : FLUE_OK;
+}
+
+static void catch_up(void *context) {
+    flue_sim *sim = context;
+    solids_catch_up(&sim->gas.domain, &sim->objects);
+    liquids_catch_up(&sim->liquids);
+}
+
+void catch_up_with_particles(flue_sim *sim) {
+    if (sim->liquids.count > 0) {
+        runtime_run(&sim->runtime, sim_cell_count(sim), catch_up, sim);
+    }
+}
