@@ -53,11 +53,10 @@ def simulate(keys, frames, every=None, scene=None, **initial):
             keys += f";initial.{field}={folder}/{field}.npy"
         words = ["--write=npy", f"--frames={frames}", f"--every={every}", f"--out={folder}/out"]
         run = result(scene or folder / "empty.ini", keys, *words, "--threads=1")
-        for field in ("u", "v", "w", "density", "temperature", "fuel"):
+        # A simulation writes only the fields that it has, but those in every snapshot.
+        for field in {path.name.partition("_")[0] for path in folder.glob("out/*.npy")}:
             paths = [folder / f"out/{field}_{n:04d}.npy" for n in range(every, frames + 1, every)]
-            # A simulation writes only the fields that it has, but those in every snapshot.
-            if any(path.exists() for path in paths):
-                run[field] = np.array([np.load(path) for path in paths], dtype=float)
+            run[field] = np.array([np.load(path) for path in paths], dtype=float)
     return run
 
 

@@ -54,8 +54,8 @@ static bool write_fields(const PendingFrame *pending, Problem *problem) {
     for (int field = 0; field < SNAPSHOT_FIELDS; field++) {
         const Array *array = &pending->snapshot.fields[field];
         if ((plan->formats & WRITE_NPY) && array->values) {
-            CHECK(
-                frame_path(path, plan->folder, field_names[field], pending->frame, "npy", problem));
+            CHECK(frame_path(path, plan->folder, snapshot_fields[field].name, pending->frame, "npy",
+                             problem));
             CHECK(npy_write(path, array, problem));
         }
     }
@@ -145,7 +145,8 @@ static bool capture_fields(PendingFrame *pending, Problem *problem) {
         CHECK(pending->volumes || FAIL(problem, "out of memory"));
     }
     if (bake->plan.formats & (WRITE_NPY | WRITE_VTI)) {
-        CHECK(snapshot_take(&pending->snapshot, sim, bake->uses_field, problem));
+        CHECK(snapshot_take(&pending->snapshot, sim, bake->uses_field,
+                            bake->play->scene->liquid_count, problem));
     }
     return true;
 }

@@ -18,9 +18,10 @@ enum { NOT_BAKED = -1, WHOLE_RUN = 0 };
 /* frame_path pads a number to 4 digits. Up to 9 fit in an int. */
 enum { MIN_DIGITS = 4, MAX_DIGITS = 9 };
 
-static const char *const numbered_patterns[] = {"frame_*.png", "density_*.npy", "temperature_*.npy",
-                                                "fuel_*.npy",  "[uvw]_*.npy",   "fields_*.vti",
-                                                "smoke_*.vdb", "film_*.mp4",    "film_*.gif"};
+static const char *const numbered_patterns[] = {
+    "frame_*.png",    "density_*.npy", "temperature_*.npy", "fuel_*.npy", "[uvw]_*.npy",
+    "fields_*.vti",   "smoke_*.vdb",   "film_*.mp4",        "film_*.gif", "liquid_*.npy",
+    "pressure_*.npy", "surface_*.npy", "surface[0-7]_*.npy"};
 
 static const char *const whole_run_patterns[] = {"film.mp4",
                                                  "film.gif",

@@ -43,7 +43,8 @@ static bool add_item_fields(Play *probe, const Item *item, Problem *problem) {
     bool ok = true;
     if (item->kind == ITEM_EMITTER) {
         ok = add_emitter_fields(probe, &item->emitter, problem);
-    } else if (item->kind == ITEM_STROKE || item->kind == ITEM_CHANGE) {
+    } else if ((item->kind == ITEM_STROKE && !is_pouring_stroke(item)) ||
+               item->kind == ITEM_CHANGE) {
         ok = play_item(probe, item, 0, NULL, problem);
     }
     /* The run itself reports a wrong item, with its place in the scene, if it gets that far. */

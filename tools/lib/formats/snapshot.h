@@ -6,20 +6,32 @@
 
 #include <flue/flue.h>
 
-/* Indexed by FLUE_FIELD_, they are the face velocities, density, temperature and fuel. */
-enum { SNAPSHOT_FIELDS = FLUE_FIELD_FUEL + 1 };
+/* A snapshot's fields. Up to the fuel, they are numbered as FLUE_FIELD_ does. */
+enum {
+    SNAPSHOT_LIQUID = FLUE_FIELD_FUEL + 1,
+    SNAPSHOT_PRESSURE,
+    SNAPSHOT_SURFACE,
+    SNAPSHOT_OWN_SURFACE, /* add a liquid's number */
+    SNAPSHOT_FIELDS = SNAPSHOT_OWN_SURFACE + FLUE_MAX_LIQUIDS
+};
 
-/* Their names, in file names and in VTK files. */
-extern const char *const field_names[SNAPSHOT_FIELDS];
+typedef struct SnapshotField {
+    const char *name; /* in file names and in VTK files; it has no underscore */
+    int32_t id;       /* one of FLUE_FIELD_ */
+} SnapshotField;
+
+extern const SnapshotField snapshot_fields[SNAPSHOT_FIELDS];
 
 typedef struct Snapshot {
     Array fields[SNAPSHOT_FIELDS]; /* with NULL values where a field is left out */
-    float cell_size;               /* m */
+    int dimensions, cells[3];
+    float cell_size; /* m */
 } Snapshot;
 
-/* Copies the fields. One that the simulation lacks is all zeros if `is_required` is set for it.
- * Free the snapshot whether or not this succeeds. */
-bool snapshot_take(Snapshot *snapshot, flue_sim *sim, const bool is_required[SNAPSHOT_FIELDS],
+/* Copies the fields, in the API's units. Some are there, empty, even if the simulation lacks them
+ * so far: those of the air for which `is_required` is set, by FLUE_FIELD_, and those that
+ * `liquid_count` liquids have. Free the snapshot whether or not this succeeds. */
+bool snapshot_take(Snapshot *snapshot, flue_sim *sim, const bool *is_required, int liquid_count,
                    Problem *problem);
 void snapshot_free(Snapshot *snapshot);
 

@@ -15,7 +15,7 @@ static float centered_velocity(const Snapshot *snapshot, int axis, int x, int y,
 }
 
 static void write_velocity(FILE *stream, const Snapshot *snapshot) {
-    const int *cells = snapshot->fields[FLUE_FIELD_DENSITY].count;
+    const int *cells = snapshot->cells;
     for (int z = 0; z < cells[2]; z++) {
         for (int y = 0; y < cells[1]; y++) {
             for (int x = 0; x < cells[0]; x++) {
@@ -38,13 +38,14 @@ static void declare_array(FILE *stream, const char *name, int components, size_t
 }
 
 bool vti_write(const char *path, const Snapshot *snapshot, Problem *problem) {
-    const Array *cells = &snapshot->fields[FLUE_FIELD_DENSITY];
-    const uint64_t scalar_bytes = sizeof(float) * array_size(cells);
+    const int *cells = snapshot->cells;
+    const uint64_t scalar_bytes =
+        sizeof(float) * (size_t)cells[0] * (size_t)cells[1] * (size_t)cells[2];
     const uint64_t vector_bytes = 3 * scalar_bytes;
     const double spacing = snapshot->cell_size;
     char extent[64];
-    snprintf(extent, sizeof extent, "0 %d 0 %d 0 %d", cells->count[0], cells->count[1],
-             cells->dimensions == 3 ? cells->count[2] : 0);
+    snprintf(extent, sizeof extent, "0 %d 0 %d 0 %d", cells[0], cells[1],
+             snapshot->dimensions == 3 ? cells[2] : 0);
     NewFile file;
     CHECK(new_file_open(&file, path, problem));
     fprintf(file.stream,
@@ -57,7 +58,7 @@ bool vti_write(const char *path, const Snapshot *snapshot, Problem *problem) {
     size_t offset = 0;
     for (int field = FLUE_FIELD_DENSITY; field < SNAPSHOT_FIELDS; field++) {
         if (snapshot->fields[field].values) {
-            declare_array(file.stream, field_names[field], 1, offset);
+            declare_array(file.stream, snapshot_fields[field].name, 1, offset);
             offset += sizeof scalar_bytes + scalar_bytes;
         }
     }

@@ -3,14 +3,15 @@
 #include "tools/lib/formats/npy.h"
 #include "tools/lib/scene_file/forms.h"
 #include "tools/lib/scene_file/geometry.h"
+#include "tools/lib/scene_file/materials.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_STIFFNESS 1e12f /* N/m, the most that the library accepts */
 
-const char *const stage_names[NUM_STAGES] = {"advect", "solids",  "burn",    "emit",
-                                             "forces", "diffuse", "project", "bodies"};
+const char *const stage_names[NUM_STAGES] = {"advect",  "solids",  "burn",   "emit",    "forces",
+                                             "diffuse", "project", "bodies", "liquids", "waves"};
 
 bool succeeded(flue_status status, const char *message, Problem *problem) {
     if (status != FLUE_OK) {
@@ -78,8 +79,42 @@ static bool load_initial_field(Play *play, int32_t field, const Entry *entry, Pr
     return ok || WITHIN(problem, "%s", path);
 }
 
+int32_t find_liquid(flue_sim *sim, const flue_liquid *material) {
+    const int32_t count = liquid_view_of(sim).liquid_count;
+    for (int32_t number = 0; number < count; number++) {
+        const flue_liquid added = material_of(sim, number);
+        if (is_same_material(&added, material)) {
+            return number;
+        }
+    }
+    return -1;
+}
+
+/* Pours a liquid or adds a tap. A simulation gains a liquid only when it is first needed. */
+static flue_status add_with_material(flue_sim *sim, const Item *item, const flue_shape *shape,
+                                     flue_id *id) {
+    int32_t number = find_liquid(sim, &item->material);
+    const flue_status status =
+        number < 0 ? flue_add_liquid(sim, &item->material, &number) : FLUE_OK;
+    if (status != FLUE_OK) {
+        return status;
+    }
+    if (item->kind == ITEM_LIQUID) {
+        return flue_pour(sim, shape, number, item->velocity);
+    }
+    flue_tap tap = item->tap;
+    tap.liquid = number;
+    return flue_add_tap(sim, shape, &tap, id);
+}
+
 static flue_status add_with_shape(flue_sim *sim, const Item *item, const flue_shape *shape,
                                   flue_id *id) {
+    if (takes_material(item->kind)) {
+        return add_with_material(sim, item, shape, id);
+    }
+    if (item->kind == ITEM_DRAIN) {
+        return flue_add_drain(sim, shape, &item->drain, id);
+    }
     if (item->kind == ITEM_EMITTER) {
         return flue_add_emitter(sim, shape, &item->emitter, id);
     }
@@ -89,7 +124,7 @@ static flue_status add_with_shape(flue_sim *sim, const Item *item, const flue_sh
     return flue_add_body(sim, item->source == SOURCE_FLAMES ? NULL : shape, &item->body, id);
 }
 
-/* Adds an emitter, an obstacle or particles. */
+/* Adds anything that takes a shape. */
 static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem *problem) {
     flue_shape shape = item->shape;
     bool is_cropped = false;
@@ -133,6 +168,13 @@ static bool stiffen_springs(Play *play, float factor, Problem *problem) {
     return true;
 }
 
+static bool apply_stroke(Play *play, const Item *item, Problem *problem) {
+    if (is_pouring_stroke(item) && liquid_view_of(play->sim).liquid_count == 0) {
+        CHECK(play_check(play, flue_add_liquid(play->sim, &item->material, NULL), problem));
+    }
+    return play_check(play, flue_paint(play->sim, &item->stroke), problem);
+}
+
 static bool change_settings(Play *play, const Section *section, Problem *problem) {
     flue_settings settings = settings_of(play->sim);
     CHECK(scene_change(play->scene, section, &settings, &play->look, problem));
@@ -145,7 +187,7 @@ bool play_item(Play *play, const Item *item, flue_id target, flue_id *id, Proble
     case ITEM_SPRINGS:
         return add_balls_or_springs(play, item, id, problem);
     case ITEM_STROKE:
-        return play_check(play, flue_paint(play->sim, &item->stroke), problem);
+        return apply_stroke(play, item, problem);
     case ITEM_MOVE:
         return play_check(play, flue_move(play->sim, target, item->to, NULL), problem);
     case ITEM_GRAB:
@@ -222,6 +264,8 @@ void add_stats(flue_stats *total, const flue_stats *stats) {
     total->threads = MAX(total->threads, stats->threads);
     total->divergence = MAX(total->divergence, stats->divergence);
     total->cfl = MAX(total->cfl, stats->cfl);
+    total->compression = MAX(total->compression, stats->compression);
+    total->liquid_steps += stats->liquid_steps;
     total->fuel_burnt += stats->fuel_burnt;
     total->seconds += stats->seconds;
     total->serial_seconds += stats->serial_seconds;
@@ -242,6 +286,10 @@ const char *warning_text(uint32_t warning) {
         return "some particles were not born, because their capacity was reached";
     case FLUE_WARN_BODY_RESET:
         return "a body blew up and was reset; try more bodies.substeps, or another integrator";
+    case FLUE_WARN_LIQUID_CAP:
+        return "a tap is held back, because the liquids have reached liquids.max_particles";
+    case FLUE_WARN_OVERFILLED:
+        return "a tap is held back, because the sealed space that it fills is full";
     default:
         return "the flow reached the speed limit of 1e6 m/s";
     }

@@ -32,6 +32,9 @@ bool play_until(Play *play, double seconds, Problem *problem);
  * grab or a release acts on. If the item adds an object, `id` receives its id. */
 bool play_item(Play *play, const Item *item, flue_id target, flue_id *id, Problem *problem);
 
+/* Returns the number of the simulation's liquid that is made of this material, or -1. */
+int32_t find_liquid(flue_sim *sim, const flue_liquid *material);
+
 /* Whether a call to the library succeeded. If it did not, its message becomes the problem. */
 bool succeeded(flue_status status, const char *message, Problem *problem);
 
@@ -39,11 +42,11 @@ bool succeeded(flue_status status, const char *message, Problem *problem);
 bool play_check(const Play *play, flue_status status, Problem *problem);
 
 /* The stages of a step, indexed by FLUE_STAGE_, as profiles and JSON results name them. */
-enum { NUM_STAGES = FLUE_STAGE_BODIES + 1 };
+enum { NUM_STAGES = FLUE_STAGE_WAVES + 1 };
 extern const char *const stage_names[NUM_STAGES];
 
 /* Adds a frame's statistics to a total. Counts and times are summed, and warnings are combined. The
- * thread count, the divergence and the CFL number keep their maximum. */
+ * thread count, the divergence, the compression and the CFL number keep their maximum. */
 void add_stats(flue_stats *total, const flue_stats *stats);
 
 /* Returns the message for one FLUE_WARN_ bit. */

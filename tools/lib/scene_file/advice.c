@@ -134,7 +134,7 @@ void print_advice(const Scene *scene) {
     const bool fuel_burns =
         scene->settings.burn_rate != 0 || is_changed_later(scene, "combustion.burn_rate");
     for (size_t k = 0; k < scene->count; k++) {
-        if (!is_event(scene->items[k].kind)) {
+        if (!is_event(scene->items[k].kind) || scene->items[k].kind == ITEM_LIQUID) {
             advise_on_object(scene, &scene->items[k], fuel_burns);
         } else if (starts_a_stroke(scene, k)) {
             const flue_shape shape = stroke_shape(&scene->items[k].stroke, scene->dim);

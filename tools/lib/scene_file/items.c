@@ -1,5 +1,6 @@
 #include "tools/lib/scene_file/items.h"
 
+#include "tools/lib/scene_file/materials.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/support/words.h"
@@ -103,8 +104,7 @@ static bool resolve_target(const Scene *scene, Item *const *items, Item *event, 
     const Section *section =
         event->target ? section_named_by(document, event->target->value) : NULL;
     Item *target = section ? items[section - document->sections] : NULL;
-    if (target &&
-        (is_move ? is_emitter_or_obstacle(target->kind) : is_balls_or_springs(target->kind))) {
+    if (target && (is_move ? is_movable(target->kind) : is_balls_or_springs(target->kind))) {
         event->target_index = (size_t)(target - scene->items);
         if (is_move) {
             add_destination(target, event->to);
@@ -112,7 +112,7 @@ static bool resolve_target(const Scene *scene, Item *const *items, Item *event, 
         return true;
     }
     set_problem(problem, WRONG_INPUT, "target must name %s",
-                is_move ? "an emitter or an obstacle, such as 'obstacle log'"
+                is_move ? "an emitter, an obstacle, a tap or a drain, such as 'obstacle log'"
                         : "balls or springs that are there by then, such as 'balls pile'");
     return add_location(&scene->document, event->section, event->target, problem);
 }
@@ -157,5 +157,5 @@ bool resolve_items(Scene *scene, Problem *problem) {
     if (scene->count > 0) {
         qsort(scene->items, scene->count, sizeof(Item), compare_by_time);
     }
-    return resolve_targets(scene, problem);
+    return resolve_targets(scene, problem) && resolve_liquids(scene, problem);
 }

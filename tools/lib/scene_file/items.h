@@ -4,8 +4,8 @@
 
 #include "tools/lib/scene_file/scene.h"
 
-/* Checks each item's shape, parses its path and time, sorts the items by time, and finds the item
- * that each `target` names. */
+/* Checks each item's shape, parses its path and time, sorts the items by time, finds the item
+ * that each `target` names, and lists the liquids. */
 bool resolve_items(Scene *scene, Problem *problem);
 
 #endif

@@ -21,7 +21,10 @@ typedef enum ItemKind {
     ITEM_PARTICLES,
     ITEM_BALLS,
     ITEM_SPRINGS,
+    ITEM_TAP,
+    ITEM_DRAIN,
     /* Events, which happen once. */
+    ITEM_LIQUID,
     ITEM_STROKE,
     ITEM_MOVE,
     ITEM_GRAB,
@@ -31,11 +34,12 @@ typedef enum ItemKind {
 } ItemKind;
 
 static inline bool is_event(ItemKind kind) {
-    return kind >= ITEM_STROKE;
+    return kind >= ITEM_LIQUID;
 }
 
-static inline bool is_emitter_or_obstacle(ItemKind kind) {
-    return kind == ITEM_EMITTER || kind == ITEM_OBSTACLE;
+/* Whether it can follow a path, or be the target of a [move]. */
+static inline bool is_movable(ItemKind kind) {
+    return kind == ITEM_EMITTER || kind == ITEM_OBSTACLE || kind == ITEM_TAP || kind == ITEM_DRAIN;
 }
 
 static inline bool is_balls_or_springs(ItemKind kind) {
@@ -43,7 +47,11 @@ static inline bool is_balls_or_springs(ItemKind kind) {
 }
 
 static inline bool takes_shape(ItemKind kind) {
-    return is_emitter_or_obstacle(kind) || kind == ITEM_PARTICLES;
+    return is_movable(kind) || kind == ITEM_PARTICLES || kind == ITEM_LIQUID;
+}
+
+static inline bool takes_material(ItemKind kind) {
+    return kind == ITEM_LIQUID || kind == ITEM_TAP;
 }
 
 static inline bool takes_target(ItemKind kind) {
@@ -66,7 +74,11 @@ typedef struct Item {
         flue_obstacle obstacle;
         flue_stroke stroke;
         flue_body body; /* of particles, balls or springs */
+        flue_tap tap;   /* its liquid's number is found when it is added */
+        flue_drain drain;
     };
+    flue_liquid material; /* of a liquid or a tap */
+    float velocity[3];    /* m/s, of a liquid */
 
     /* Keys that are kept as text. Each is NULL if it was not given. */
     const Entry *file, *path, *time, *target, *points, *links;
@@ -97,6 +109,10 @@ typedef struct Item {
     bool travels;        /* whether a path or a [move] takes its centre anywhere */
     Bounds destinations; /* if so, the bounds of those places */
 } Item;
+
+static inline bool is_pouring_stroke(const Item *item) {
+    return item->kind == ITEM_STROKE && item->stroke.brush == FLUE_BRUSH_POUR;
+}
 
 /* The keys of [flipbook]. */
 typedef struct FlipbookLayout {
@@ -137,6 +153,9 @@ typedef struct Scene {
 
     Item *items; /* sorted by time, and then by their order in the file */
     size_t count;
+
+    const Item *liquids[FLUE_MAX_LIQUIDS]; /* by its number, the item that first gives a liquid */
+    int liquid_count;
 } Scene;
 
 /* Whether an object keeps the place and the rotation that it starts with. */

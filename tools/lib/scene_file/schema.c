@@ -21,6 +21,7 @@ const SectionType section_types[] = {
     SETTINGS_SECTION("turbulence", "A random force, made from curl noise, that stirs the air."),
     SETTINGS_SECTION("solver", "The numerical methods, which trade accuracy against speed."),
     SETTINGS_SECTION("bodies", "Settings that all particles, balls and springs share."),
+    SETTINGS_SECTION("liquids", "Settings that all liquids share."),
     SETTINGS_SECTION("initial", "The fields at the start, as `.npy` files with paths relative to the scene. A field that is not named starts at zero."),
     SETTINGS_SECTION("render", "How the scene is drawn. Colours are linear RGB, as one number or three."),
     SETTINGS_SECTION("camera", "The camera that views a 3D scene."),
@@ -30,12 +31,15 @@ const SectionType section_types[] = {
     ITEM_SECTION("particles", ITEM_PARTICLES, "Tracers, rain, dust or embers, born in a shape or in the flames."),
     ITEM_SECTION("balls", ITEM_BALLS, "Discs or spheres that collide."),
     ITEM_SECTION("springs", ITEM_SPRINGS, "A soft body of up to 512 points, joined by springs."),
+    ITEM_SECTION("liquid", ITEM_LIQUID, "Fills a shape with a liquid, where it is inside the grid and outside solids, in place of any liquid that is there. Sections with the same material and colour are one liquid, and a scene may have 8 different ones."),
+    ITEM_SECTION("tap", ITEM_TAP, "A source of liquid, which flows through its shape."),
+    ITEM_SECTION("drain", ITEM_DRAIN, "Removes all liquid that enters its shape."),
     ITEM_SECTION("stroke", ITEM_STROKE, "A brush stroke, as the viewer records them."),
-    ITEM_SECTION("move", ITEM_MOVE, "Moves an emitter or an obstacle during one frame."),
+    ITEM_SECTION("move", ITEM_MOVE, "Moves an emitter, an obstacle, a tap or a drain during one frame."),
     ITEM_SECTION("grab", ITEM_GRAB, "Pulls a ball, or a point of springs, until it is released."),
     ITEM_SECTION("release", ITEM_RELEASE, "Releases the ball or point that a `[grab]` holds."),
     ITEM_SECTION("stiffen", ITEM_STIFFEN, "Changes the stiffness of all springs."),
-    ITEM_SECTION("change", ITEM_CHANGE, "Changes settings during the run. Its other keys are `SECTION.KEY`, for any key of `fluid`, `combustion`, `wind`, `turbulence`, `solver`, `bodies`, `render` and `camera`, and for `time.max_cfl` and `time.max_substeps`."),
+    ITEM_SECTION("change", ITEM_CHANGE, "Changes settings during the run. Its other keys are `SECTION.KEY`, for any key of `fluid`, `combustion`, `wind`, `turbulence`, `solver`, `bodies`, `liquids`, `render` and `camera`, and for `time.max_cfl` and `time.max_substeps`."),
     {0},
 };
 
@@ -121,6 +125,9 @@ static const flue_param item_params[] = {
     TEXT(points, "m", "the positions of a custom form's points, with `|` between them"),
     TEXT(links, "", "the springs of a custom form, as pairs of points counted from 0, with `|` between pairs"),
 #undef SECTION
+#define SECTION "liquid"
+    PARAM(VECTOR, velocity, "m/s", -1e4, 1e4, 0, "the velocity that the liquid starts with"),
+#undef SECTION
 #define SECTION "targeted"
     TEXT(target, "", "the kind and name of the section to act on, such as `obstacle log` to move or `balls pile` to grab"),
 #undef SECTION
@@ -179,7 +186,7 @@ static void add_item_group(Keys *keys, const char *group, Item *item) {
 /* The order of the keys is part of a checkpoint's canonical text, so it must not change. */
 static void add_keys_of_item(Keys *keys, const SectionType *type, Item *item) {
     const ItemKind kind = (ItemKind)type->item_kind;
-    add_item_group(keys, is_emitter_or_obstacle(kind) ? "animated" : "timed", item);
+    add_item_group(keys, is_movable(kind) ? "animated" : "timed", item);
     if (takes_target(kind)) {
         add_item_group(keys, "targeted", item);
     }
@@ -188,11 +195,16 @@ static void add_keys_of_item(Keys *keys, const SectionType *type, Item *item) {
         add_library_keys(keys, FLUE_STRUCT_SHAPE, NULL, &item->shape);
         add_item_group(keys, "shape", item);
     }
-    /* At most one of these four structs has rows for this section. */
+    /* At most one of these structs has rows for this section. */
     add_library_keys(keys, FLUE_STRUCT_EMITTER, type->kind, &item->emitter);
     add_library_keys(keys, FLUE_STRUCT_OBSTACLE, type->kind, &item->obstacle);
     add_library_keys(keys, FLUE_STRUCT_STROKE, type->kind, &item->stroke);
     add_library_keys(keys, FLUE_STRUCT_BODY, type->kind, &item->body);
+    add_library_keys(keys, FLUE_STRUCT_TAP, type->kind, &item->tap);
+    add_library_keys(keys, FLUE_STRUCT_DRAIN, type->kind, &item->drain);
+    if (takes_material(kind)) {
+        add_library_keys(keys, FLUE_STRUCT_LIQUID, "material", &item->material);
+    }
     if (kind == ITEM_PARTICLES || is_balls_or_springs(kind)) {
         add_library_keys(keys, FLUE_STRUCT_BODY, "body", &item->body);
     }
@@ -257,10 +269,21 @@ void scene_defaults(Scene *scene) {
     set_defaults(scene_params, COUNT_OF(scene_params), scene);
 }
 
+/* What has a negative time is there before the first frame. Liquids come after the other objects,
+ * so that they are poured round every obstacle. Taps come with them, so that liquids are numbered
+ * in the order of the file. */
+static double default_seconds(ItemKind kind) {
+    if (takes_material(kind)) {
+        return -1;
+    }
+    return is_event(kind) ? 0 : -2;
+}
+
 void item_defaults(Item *item, ItemKind kind) {
-    *item = (Item){.kind = kind, .seconds = is_event(kind) ? 0 : -1};
+    *item = (Item){.kind = kind, .seconds = default_seconds(kind)};
     set_defaults(item_params, COUNT_OF(item_params), item);
     flue_shape_init(&item->shape);
+    flue_liquid_init(&item->material);
     switch (kind) {
     case ITEM_EMITTER:
         flue_emitter_init(&item->emitter);
@@ -279,6 +302,12 @@ void item_defaults(Item *item, ItemKind kind) {
     case ITEM_SPRINGS:
         flue_body_init(&item->body);
         item->body.kind = FLUE_BODY_SPRINGS;
+        break;
+    case ITEM_TAP:
+        flue_tap_init(&item->tap);
+        break;
+    case ITEM_DRAIN:
+        flue_drain_init(&item->drain);
         break;
     default:
         flue_stroke_init(&item->stroke);

@@ -46,6 +46,28 @@ static inline flue_body_view body_view_of(flue_sim *sim, flue_id id) {
     return points;
 }
 
+/* Returns a view of the particles of all liquids. */
+static inline flue_liquid_view liquid_view_of(flue_sim *sim) {
+    flue_liquid_view particles;
+    flue_liquid_view_init(&particles);
+    flue_view_liquids(sim, &particles);
+    return particles;
+}
+
+static inline flue_liquid material_of(flue_sim *sim, int32_t number) {
+    flue_liquid material;
+    flue_liquid_init(&material);
+    flue_get_liquid(sim, number, &material);
+    return material;
+}
+
+/* Returns the distance to one liquid's surface. The only liquid has no field of its own. */
+static inline flue_view own_distance_view(flue_sim *sim, int32_t number) {
+    const bool is_only = number == 0 && liquid_view_of(sim).liquid_count == 1;
+    return view_of(sim,
+                   is_only ? FLUE_FIELD_LIQUID_DISTANCE : FLUE_FIELD_DISTANCE_TO_LIQUID + number);
+}
+
 static inline flue_machine this_machine(void) {
     flue_machine machine;
     flue_machine_init(&machine);

@@ -1,0 +1,56 @@
+#include "tools/lib/scene_file/materials.h"
+
+#include "tools/lib/scene_file/values.h"
+#include "tools/lib/support/words.h"
+
+bool is_same_material(const flue_liquid *material, const flue_liquid *other) {
+    for (int k = 0; flue_get_param(FLUE_STRUCT_LIQUID, k); k++) {
+        if (values_differ(flue_get_param(FLUE_STRUCT_LIQUID, k), material, other)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool list_material(Scene *scene, const Item *item, Problem *problem) {
+    for (int number = 0; number < scene->liquid_count; number++) {
+        if (is_same_material(&item->material, &scene->liquids[number]->material)) {
+            return true;
+        }
+    }
+    if (scene->liquid_count == FLUE_MAX_LIQUIDS) {
+        set_problem(problem, WRONG_INPUT,
+                    "a scene may have %d different liquids, and this is one more; sections with "
+                    "the same material and colour count as one",
+                    FLUE_MAX_LIQUIDS);
+        return add_location(&scene->document, item->section, NULL, problem);
+    }
+    scene->liquids[scene->liquid_count++] = item;
+    return true;
+}
+
+/* If there is no liquid yet, a stroke pours plain water, which its own material is. */
+static bool resolve_pouring_stroke(Scene *scene, const Item *item, Problem *problem) {
+    if (scene->liquid_count == 0) {
+        CHECK(list_material(scene, item, problem));
+    }
+    if (item->stroke.liquid < scene->liquid_count) {
+        return true;
+    }
+    set_problem(problem, WRONG_INPUT, "the scene has only %d liquid%s by then, counted from 0",
+                scene->liquid_count, plural(scene->liquid_count));
+    return add_location(&scene->document, item->section, find_entry(item->section, "liquid"),
+                        problem);
+}
+
+bool resolve_liquids(Scene *scene, Problem *problem) {
+    for (size_t k = 0; k < scene->count; k++) {
+        const Item *item = &scene->items[k];
+        if (takes_material(item->kind)) {
+            CHECK(list_material(scene, item, problem));
+        } else if (is_pouring_stroke(item)) {
+            CHECK(resolve_pouring_stroke(scene, item, problem));
+        }
+    }
+    return true;
+}
