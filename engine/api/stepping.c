@@ -1,6 +1,7 @@
 /* flue_step, and the account that it gives of its time. */
 #include "engine/api/water.h"
 #include "engine/fluid/step.h"
+#include "engine/liquid/walls.h"
 #include "engine/objects/solids.h"
 
 #include <string.h>
@@ -33,6 +34,10 @@ static void advance(void *context) {
     const bool has_bodies = sim->bodies.count > 0;
     const bool has_air = air_is_simulated(&sim->liquids);
     solids_catch_up(&sim->gas.domain, &sim->objects);
+    if (has_liquids && sim->gas.needs_projection) { /* a solid may have been put in the liquid */
+        push_liquid_out_of_solids(&sim->liquids);
+        liquids_catch_up(&sim->liquids);
+    }
     FrameClock clock =
         has_air ? gas_start_frame(&sim->gas, &sim->objects, &sim->settings, frame->seconds, stats)
                 : gas_start_still_frame(&sim->gas, frame->seconds);

@@ -8,6 +8,7 @@
 
 #include "engine/core/numbers.h"
 #include "engine/liquid/room.h"
+#include "engine/liquid/walls.h"
 #include "engine/objects/clearance.h"
 #include "engine/objects/motion.h"
 
@@ -103,6 +104,8 @@ static void append_newborn(const Stream *stream, const float point[3], float sec
     }
     particles_append(&liquids->particles, position, stream->spout.velocity,
                      stream->tap->tap.liquid);
+    const float *const start[3] = {&birth[0], &birth[1], &birth[2]};
+    keep_within_walls(liquids, liquids->particles.count - 1, 1, start, 0);
 }
 
 /* Gives a particle at a site, if that enters the tap. Returns a FLUE_WARN_ if it cannot. */

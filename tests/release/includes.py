@@ -27,7 +27,7 @@ PARTS = {
     "engine/poisson": CORE,
     "engine/domain": CORE,
     "engine/objects": [*CORE, "engine/domain"],
-    "engine/liquid": LIQUID,
+    "engine/liquid": [*OBJECTS, FAMILIES["liquid"]],
     "engine/flip": [*LIQUID, FAMILIES["flip"], "engine/poisson"],
     "engine/sph": [*LIQUID, FAMILIES["sph"]],
     "engine/waves": [*OBJECTS, FAMILIES["waves"]],
