@@ -24,7 +24,7 @@ PARTS = {
     "engine/include": [],
     "kernels": [],
     "engine/core": KERNEL_INTERFACE,
-    "engine/poisson": CORE,
+    "engine/poisson": [*CORE, "kernels/free_surface/kernels.h"],
     "engine/domain": CORE,
     "engine/objects": [*CORE, "engine/domain"],
     "engine/liquid": [*OBJECTS, FAMILIES["liquid"]],
