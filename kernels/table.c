@@ -1,9 +1,12 @@
 /* One build's table of kernels. */
 #include "kernels/build.h"
 #include "kernels/free_surface/kernels.h"
+#include "kernels/liquid/kernels.h"
 
 extern const FreeSurfaceKernels BUILT(free_surface_kernels);
+extern const LiquidKernels BUILT(liquid_kernels);
 
 extern const Kernels BUILT(kernels);
 const Kernels BUILT(kernels) = {.free_surface = &BUILT(free_surface_kernels),
+                                .liquid = &BUILT(liquid_kernels),
                                 EACH_KERNEL(TABLE_ENTRY)};

@@ -1,6 +1,8 @@
 #include "engine/liquid/liquids.h"
 
 #include "engine/core/numbers.h"
+#include "engine/liquid/bins.h"
+#include "engine/liquid/surface.h"
 
 FieldSet liquid_fields(const Liquids *liquids) {
     const FieldSet shared = FIELD_BIT(FIELD_LIQUID) | FIELD_BIT(FIELD_LIQUID_DISTANCE) |
@@ -35,13 +37,15 @@ flue_status liquids_reserve(Liquids *liquids, int capacity) {
     TRY(domain_reserve(liquids->domain, liquid_fields(liquids), 0));
     TRY(particles_reserve(&liquids->particles, needed_arrays(liquids), capacity,
                           &liquids->domain->runtime->memory));
-    return FLUE_OK;
+    return surface_reserve(liquids);
 }
 
 void liquids_free(Liquids *liquids, Memory *memory) {
+    surface_free(liquids);
     particles_free(&liquids->particles, memory);
 }
 
 void liquids_catch_up(Liquids *liquids) {
-    particles_compact(&liquids->particles);
+    sort_particles(liquids);
+    build_surface(liquids);
 }

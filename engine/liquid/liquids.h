@@ -10,6 +10,17 @@
 #include "engine/liquid/particles.h"
 #include "engine/objects/objects.h"
 
+/* Where the latest sort left the particles; see bins.h. */
+typedef struct Bins {
+    /* Those of cell c = x + nx (y + ny z) are the ones from start[c] up to start[c + 1]. */
+    int32_t *start;
+    Box box; /* the least box of cells round them all */
+
+    int capacity; /* of particles, in the sort's own two arrays */
+    struct NodeRange *chunk_bounds;
+    int32_t *source;
+} Bins;
+
 typedef struct Liquids {
     Domain *domain;
     const Objects *objects;
@@ -18,6 +29,10 @@ typedef struct Liquids {
     int count; /* of materials; 0 in a simulation without liquids */
     flue_liquid material[FLUE_MAX_LIQUIDS];
     Particles particles;
+    Bins bins;
+
+    uint8_t *solid_sites;   /* for each cell, a bit for each site in a solid; see shores.h */
+    uint64_t sites_version; /* one more than the solids_version that they are for */
 } Liquids;
 
 /* A substep of the simulation. The objects and the solids are already where they are at its end. */

@@ -1,0 +1,92 @@
+#include "engine/liquid/surface.h"
+
+#include "engine/core/error.h"
+#include "engine/liquid/bins.h"
+#include "engine/liquid/extension.h"
+#include "engine/liquid/shores.h"
+#include "engine/liquid/splat.h"
+
+/* Cells by which the distance goes on into solids. A renderer's normals read two. */
+enum { LAYERS_IN_SOLIDS = 2 };
+
+flue_status surface_reserve(Liquids *liquids) {
+    const FieldSet fields =
+        FIELD_BIT(FIELD_LIQUID) | FIELD_BIT(FIELD_LIQUID_DISTANCE) | FIELD_BIT(FIELD_FOAM);
+    TRY(domain_reserve(liquids->domain, fields, SURFACE_SCRATCH_COUNT));
+    TRY(shores_reserve(liquids));
+    return bins_reserve(liquids);
+}
+
+void surface_free(Liquids *liquids) {
+    shores_free(liquids);
+    bins_free(liquids);
+}
+
+static float *cleared_field(const Domain *domain, int field) {
+    float *values = field_array(domain, field);
+    fill_array(domain, values, field_table[field].initial_value, grid_box(&domain->grid));
+    return values;
+}
+
+/* Leaves the particles' weights in `weight`. */
+static void find_foam(const Liquids *liquids, Box cells, float *weight, float *spare) {
+    const Domain *domain = liquids->domain;
+    const Splat splat = {.value = liquids->particles.array[PARTICLE_FOAM],
+                         .stagger = CENTERS,
+                         .sum = spare,
+                         .weight = weight};
+    splat_particles(liquids, &splat, 1, cells);
+    take_weighted_mean(domain, &splat, cells, 0, cleared_field(domain, FIELD_FOAM));
+}
+
+/* The weights in `density` become what its name says. */
+static void find_levels(const Liquids *liquids, float *density, Extension *level) {
+    const LevelArgs args = {.weight = density, .density = density, .level = level->values};
+    RUN(liquids->domain, liquid->find_level, args, .box = level->box);
+    if (has_solids(liquids->domain)) {
+        correct_levels_at_shores(liquids, density, level);
+    }
+}
+
+static void find_distance(const Domain *domain, Extension *level) {
+    redistance(level);
+    extend_sideways(level, has_solids(domain) ? LAYERS_IN_SOLIDS : 0);
+    copy_known_values(level, cleared_field(domain, FIELD_LIQUID_DISTANCE));
+}
+
+static void find_fraction(const Liquids *liquids, Box cells, const float *density, float *spare) {
+    const Domain *domain = liquids->domain;
+    const SharpenArgs args = {.range = node_range(cells),
+                              .density = density,
+                              .share = spare,
+                              .fraction = cleared_field(domain, FIELD_LIQUID)};
+    RUN(domain, liquid->find_shares, args, .box = cells, .reach = 1);
+    RUN(domain, liquid->sharpen, args, .box = cells, .reach = 1);
+    if (has_solids(domain)) {
+        correct_fractions_at_shores(liquids, cells);
+    }
+}
+
+float *build_surface_and_density(Liquids *liquids) {
+    Domain *domain = liquids->domain;
+    float *density = scratch_borrow(&domain->state, "density of particles");
+    Extension level = {.domain = domain,
+                       .box = cells_near_liquid(liquids, SURFACE_MARGIN),
+                       .values = scratch_borrow(&domain->state, "level"),
+                       .spare = scratch_borrow(&domain->state, "next level")};
+    follow_solid_sites(liquids);
+    find_foam(liquids, level.box, density, level.spare);
+    find_levels(liquids, density, &level);
+    find_distance(domain, &level);
+    find_fraction(liquids, cells_near_liquid(liquids, 1), density, level.spare);
+    fill_ghosts(domain, FIELD_LIQUID, grid_box(&domain->grid));
+    fill_ghosts(domain, FIELD_LIQUID_DISTANCE, grid_box(&domain->grid));
+    fill_ghosts(domain, FIELD_FOAM, grid_box(&domain->grid));
+    scratch_return(&domain->state, level.spare);
+    scratch_return(&domain->state, level.values);
+    return density;
+}
+
+void build_surface(Liquids *liquids) {
+    scratch_return(&liquids->domain->state, build_surface_and_density(liquids));
+}

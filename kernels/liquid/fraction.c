@@ -1,0 +1,79 @@
+/* From the particles' weights at centres to a level and a filled fraction. No ghosts are read.
+ *
+ *   find_level   Poured particles lie in layers half a cell apart, and the four layers round a
+ *                centre have 1/8, 3/8, 3/8 and 1/8 of its weight. Inverting that sum gives the
+ *                height of a flat surface exactly.
+ *   sharpen      The weights blur a surface over two cells. Across each face on the surface, the
+ *                fuller cell takes back what it lacks, which leaves the total as it was. */
+#include "kernels/liquid/nodes.h"
+
+#define HALF_FULL 0.5f
+
+KERNEL(find_level, LevelArgs) {
+    FOR_ROWS (row) {
+        FOR_VECTORS (row, i, n) {
+            const vfloat density = load(a->weight + i) * (1.0f / CORNERS);
+            const vfloat lack = HALF_FULL - density;
+            const vfloat in_inner_layer = vabs(lack) * (4.0f / 3);
+            const vfloat in_outer_layer = vabs(lack) * 4.0f - 1.0f;
+            const vfloat distance = vmin(vmax(in_inner_layer, in_outer_layer), splat(1));
+            store(a->density + i, density, n);
+            store(a->level + i, with_sign_of(lack, distance), n);
+        }
+    }
+}
+
+INLINE vmask is_mostly_full(vfloat density) {
+    return less(splat(HALF_FULL), density);
+}
+
+/* Whether the surface lies between a cell and its neighbour. */
+INLINE vmask is_across_surface(vfloat density, vfloat beyond) {
+    return (is_mostly_full(density) ^ is_mostly_full(beyond)) & is_known(beyond);
+}
+
+/* A cell with no face on the surface gets an unknown share. */
+KERNEL(find_shares, SharpenArgs) {
+    FOR_ROWS (row) {
+        FOR_VECTORS (row, i, n) {
+            const vfloat density = load(a->density + i);
+            vfloat faces = splat(0);
+            FOR_AXES (axis) {
+                FOR_SIDES(up) {
+                    const vfloat beyond =
+                        neighbour_in(&a->range, s, row, i, n, a->density, axis, up);
+                    faces += choose(is_across_surface(density, beyond), splat(1), splat(0));
+                }
+            }
+            const vfloat amount = vmax(vmin(density, 1.0f - density), splat(0));
+            const vfloat share = amount / vmax(faces, splat(1));
+            store(a->share + i, choose(positive(faces), share, splat(UNKNOWN_VALUE)), n);
+        }
+    }
+}
+
+/* A cell under the surface is full, however its particles happen to lie. */
+KERNEL(sharpen, SharpenArgs) {
+    FOR_ROWS (row) {
+        FOR_VECTORS (row, i, n) {
+            const vfloat density = load(a->density + i);
+            const vfloat share = load(a->share + i);
+            vfloat moved = splat(0);
+            if (any_of_first(is_known(share), n)) {
+                FOR_AXES (axis) {
+                    FOR_SIDES(up) {
+                        const vfloat beyond =
+                            neighbour_in(&a->range, s, row, i, n, a->density, axis, up);
+                        const vfloat other =
+                            neighbour_in(&a->range, s, row, i, n, a->share, axis, up);
+                        moved += choose(is_across_surface(density, beyond), vmin(share, other),
+                                        splat(0));
+                    }
+                }
+            }
+            const vfloat if_full = choose(is_known(share), density + moved, splat(1));
+            const vfloat fraction = choose(is_mostly_full(density), if_full, density - moved);
+            store(a->fraction + i, choose(is_known(density), vclamp(fraction, 0, 1), splat(0)), n);
+        }
+    }
+}

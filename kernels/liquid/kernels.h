@@ -1,0 +1,87 @@
+/* The kernels that FLIP and SPH share: sorting particles, spreading them over the grid, and making
+ * a surface of them. The span of a kernel over particles has their number as its width. */
+#ifndef KERNELS_LIQUID_KERNELS_H
+#define KERNELS_LIQUID_KERNELS_H
+
+#include "kernels/kernels.h"
+
+/* Marks a node that has no value yet. It is larger than any value. */
+#define UNKNOWN_VALUE 1e30f
+
+/* Where particles are, and the cells that they lie among. */
+typedef struct Places {
+    const float *position[3]; /* m */
+    float cells_per_metre;
+    int cells[3];
+} Places;
+
+/* The nodes from `low` up to, but without, `high`. A kernel that has one reads nothing beyond it.
+ */
+typedef struct NodeRange {
+    int low[3], high[3];
+} NodeRange;
+
+/* The number of each particle's cell, x + nx (y + ny z), or -1 if it has been removed. */
+typedef struct FindCellsArgs {
+    Places places;
+    float *cell;       /* holds integers */
+    NodeRange *bounds; /* the cells round them all */
+} FindCellsArgs;
+
+/* Adds the particles in the span's cells to the nodes round them. */
+typedef struct SplatArgs {
+    Places places;
+    const int32_t *start; /* of each cell's particles */
+    const float *value;   /* of each particle */
+    int stagger;
+    float *sum, *weight;
+} SplatArgs;
+
+/* out = sum / weight, or `if_empty` where no particle is near. */
+typedef struct MeanArgs {
+    float *out;
+    const float *sum, *weight;
+    float if_empty;
+} MeanArgs;
+
+typedef struct LevelArgs {
+    const float *weight; /* of the particles at centres */
+    float *density;      /* 1 where the liquid is at rest */
+    float *level;        /* cells above the surface, from -1 to 1 */
+} LevelArgs;
+
+typedef struct SharpenArgs {
+    NodeRange range;
+    const float *density;
+    float *share; /* what a cell can take or give through each face on the surface */
+    float *fraction;
+} SharpenArgs;
+
+/* One pass from `in` to `out`, which differ. */
+typedef struct SpreadArgs {
+    NodeRange range;
+    const float *in;
+    float *out;
+    float vertical_weight; /* of the neighbours along y, in extend */
+    float band;            /* at which distances level off */
+} SpreadArgs;
+
+/* How particles gain foam and lose it in one step; see foam.h. */
+typedef struct FoamRule {
+    float calm_change; /* m/s of change in velocity that makes none */
+    float gain;        /* per m/s of change beyond that */
+    float decay_factor;
+} FoamRule;
+
+/* clang-format off */
+#define EACH_LIQUID_KERNEL(K) \
+    K(find_cells) K(splat_cells) K(weighted_mean) \
+    K(find_level) K(find_shares) K(sharpen) \
+    K(seed_distance) K(spread_distance) K(extend) K(copy_known)
+/* clang-format on */
+
+typedef struct LiquidKernels {
+    EACH_LIQUID_KERNEL(KERNEL_MEMBER)
+} LiquidKernels;
+
+#endif
