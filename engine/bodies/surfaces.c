@@ -24,12 +24,7 @@ enum { MAX_SWEEP_STEPS = 64 };
 
 /* ---- Finding solids ------------------------------------------------------------------------- */
 
-/* In cells. Here and below, a NULL obstacle stands for the painted walls. */
-static float signed_distance(const Domain *air, const Object *obstacle, const float point[3]) {
-    return obstacle ? shape_distance(&obstacle->placed, air->grid.dim, point)
-                    : painted_distance(air, point);
-}
-
+/* Here and below, a NULL obstacle stands for the painted walls. */
 static uint32_t key_of(const Object *obstacle) {
     return SIDE_COUNT + (obstacle ? obstacle->id : 0);
 }
@@ -56,27 +51,16 @@ static Surface describe_surface(const SolidQuery *query, const Object *obstacle,
     Surface surface = {.key = key_of(obstacle), .distance = distance * air->cell_size};
     const bool is_exact = obstacle && !obstacle->placed.samples;
     const float step = is_exact ? gradient_step(distance) : SAMPLED_GRADIENT_STEP;
-    float gradient[3] = {0};
-    for (int axis = 0; axis < air->grid.dim; axis++) {
-        float beside[3] = {point[0], point[1], point[2]};
-        beside[axis] = point[axis] + step;
-        gradient[axis] = signed_distance(air, obstacle, beside);
-        beside[axis] = point[axis] - step;
-        gradient[axis] -= signed_distance(air, obstacle, beside);
-        surface.velocity[axis] =
-            obstacle ? object_velocity(query->objects, obstacle, point, axis) : 0;
-    }
-    /* Where the gradient vanishes, as at a sphere's centre, the way out is up. */
-    const float length = sqrtf(dot3(gradient, gradient));
-    for (int axis = 0; axis < 3; axis++) {
-        surface.normal[axis] = length > 0 ? gradient[axis] / length : (float)(axis == 1);
+    solid_normal(air, obstacle, point, step, surface.normal);
+    for (int axis = 0; axis < air->grid.dim && obstacle; axis++) {
+        surface.velocity[axis] = object_velocity(query->objects, obstacle, point, axis);
     }
     return surface;
 }
 
 /* Inserts a solid into the sorted list, if it is within reach and among the nearest. */
 static void consider_solid(SolidQuery *query, const Object *obstacle) {
-    const float distance = signed_distance(query->air, obstacle, query->point);
+    const float distance = solid_distance(query->air, obstacle, query->point);
     /* The painted distance levels off at SOLID_BAND, where it no longer points to a wall. */
     if (distance >= query->reach || (!obstacle && distance >= SOLID_BAND - 1)) {
         return;

@@ -126,6 +126,28 @@ float gradient_step(float distance) {
     return CLAMP(fabsf(distance), MIN_GRADIENT_STEP, MAX_GRADIENT_STEP);
 }
 
+float solid_distance(const Domain *domain, const Object *obstacle, const float point[3]) {
+    return obstacle ? shape_distance(&obstacle->placed, domain->grid.dim, point)
+                    : painted_distance(domain, point);
+}
+
+void solid_normal(const Domain *domain, const Object *obstacle, const float point[3], float step,
+                  float normal[3]) {
+    float gradient[3] = {0};
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        float beside[3] = {point[0], point[1], point[2]};
+        beside[axis] = point[axis] + step;
+        gradient[axis] = solid_distance(domain, obstacle, beside);
+        beside[axis] = point[axis] - step;
+        gradient[axis] -= solid_distance(domain, obstacle, beside);
+    }
+    /* Where the gradient vanishes, as at a sphere's centre, the way out is up. */
+    const float length = sqrtf(dot3(gradient, gradient));
+    for (int axis = 0; axis < 3; axis++) {
+        normal[axis] = length > 0 ? gradient[axis] / length : (float)(axis == 1);
+    }
+}
+
 /* The direction out of the solid that is `distance` from a point. False if there is none. */
 static bool find_normal(const Domain *domain, const Objects *objects, const float point[3],
                         float distance, float normal[3]) {

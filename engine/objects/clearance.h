@@ -9,6 +9,13 @@
 /* Interpolates the distance to the painted walls, which the domain must have. */
 float painted_distance(const Domain *domain, const float point[3]);
 
+/* The signed distance to one obstacle, or to the painted walls if `obstacle` is NULL. */
+float solid_distance(const Domain *domain, const Object *obstacle, const float point[3]);
+
+/* The direction out of the same, from differences over `step` on either side of a point. */
+void solid_normal(const Domain *domain, const Object *obstacle, const float point[3], float step,
+                  float normal[3]);
+
 /* The step of the central differences that give the normal at this distance from an exact shape.
  * It is about that distance, so that it does not reach across a thin one. */
 float gradient_step(float distance);

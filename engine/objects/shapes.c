@@ -123,7 +123,7 @@ double shape_volume(const Shape *shape, int dim) {
     return shape->samples ? volume * fraction_of_samples_inside(shape, dim) : volume;
 }
 
-static float distance_between(const float a[3], const float b[3]) {
+float distance_between(const float a[3], const float b[3]) {
     const float apart[3] = {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
     return sqrtf(dot3(apart, apart));
 }
@@ -135,6 +135,28 @@ float shape_travel(const Shape *from, const Shape *to, int dim) {
         turning += (to->half[axis] + to->radius / (float)dim) * moved;
     }
     return distance_between(from->center, to->center) + turning;
+}
+
+float shape_distance_and_normal(const Shape *shape, int dim, const float point[3],
+                                float normal[3]) {
+    float local[3];
+    float outside[3] = {0}; /* from the nearest point of the box */
+    float max_beyond = -INFINITY;
+    int nearest_side = 0;
+    shape_to_local(shape, point, local);
+    for (int axis = 0; axis < MIN(dim, 3); axis++) {
+        const float beyond = fabsf(local[axis]) - shape->half[axis];
+        outside[axis] = copysignf(MAX(beyond, 0), local[axis]);
+        nearest_side = beyond > max_beyond ? axis : nearest_side;
+        max_beyond = MAX(beyond, max_beyond);
+    }
+    const float length = sqrtf(dot3(outside, outside));
+    for (int axis = 0; axis < 3; axis++) {
+        const float column[3] = {shape->axes[0][axis], shape->axes[1][axis], shape->axes[2][axis]};
+        normal[axis] = length > 0 ? dot3(column, outside) / length
+                                  : copysignf(1, local[nearest_side]) * column[nearest_side];
+    }
+    return (length > 0 ? length : max_beyond) - shape->radius;
 }
 
 /* A ball round each end, as large as that end's distance, is clear of the shape. So halve the

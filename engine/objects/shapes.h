@@ -30,8 +30,13 @@ Shape shape_thickened(Shape shape, int dim, float inradius);
 /* In cells. */
 double shape_volume(const Shape *shape, int dim);
 
+float distance_between(const float a[3], const float b[3]);
+
 /* No point of the shape goes further than this from one placing to the other. */
 float shape_travel(const Shape *from, const Shape *to, int dim);
+
+/* For a shape without samples: the signed distance to it, and the exact direction out of it. */
+float shape_distance_and_normal(const Shape *shape, int dim, const float point[3], float normal[3]);
 
 /* Whether any point of a segment lies in the shape, or within a hundredth of its length. */
 bool shape_meets_segment(const Shape *shape, int dim, const float from[3], const float to[3]);
