@@ -8,6 +8,9 @@
  * The first two leave unknown nodes as they are, and take nothing from them. */
 #include "kernels/liquid/nodes.h"
 
+/* A node this many cells from the surface is on it, even if a solid hides the other side. */
+#define ON_SURFACE 0.01f
+
 INLINE vmask is_negative(vfloat value) {
     return less(value, splat(0));
 }
@@ -20,7 +23,7 @@ KERNEL(seed_distance, SpreadArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
             const vfloat own = load(a->in + i);
-            vmask keeps = is_unknown(own);
+            vmask keeps = is_unknown(own) | less(vabs(own), splat(ON_SURFACE));
             FOR_AXES (axis) {
                 FOR_SIDES(up) {
                     keeps |=
