@@ -9,6 +9,7 @@ enum { MAX_PARTICLES_DRAWN = 1 << 20 }; /* of one body, which bounds the time an
 
 enum { OCCLUSION_STEP = 2 }; /* cells between samples on the way from a point to the eye */
 #define OPAQUE_DEPTH 1e3f    /* the optical depth that stands for a solid */
+#define LIQUID_DEPTH 0.9f    /* and for any liquid, since a stroke cannot be refracted */
 
 /* Particles. */
 #define SHUTTER_SECONDS 0.02f    /* the motion blur: a streak covers this much of the path */
@@ -42,14 +43,14 @@ static void point_position(const flue_body_view *points, int k, float seconds_ag
     }
 }
 
-/* Returns the fraction of a point's light that gets through the smoke and solids in front of it. */
-static float transmittance_to_eye(const Frame *frame, const float position[3]) {
+float transmittance_to_eye(const Frame *frame, const float position[3]) {
     if (frame->camera.is_flat) {
         return 1;
     }
     const flue_view *distance = &frame->fields[FLUE_FIELD_DISTANCE];
     const float *density = frame->fields[FLUE_FIELD_DENSITY].data;
-    float optical_depth = 0;
+    float optical_depth =
+        is_behind_surface(frame, position, frame->info.cell_size) ? LIQUID_DEPTH : 0;
     for (int t = 1; optical_depth < OPAQUE_DEPTH; t += OCCLUSION_STEP) {
         int cell[3];
         for (int axis = 0; axis < 3; axis++) {
@@ -108,7 +109,7 @@ static bool add_particles(Frame *frame, const flue_body *body, const flue_body_v
     return true;
 }
 
-static float ball_brightness(int k) {
+float ball_brightness(int k) {
     const uint32_t random_byte = (uint32_t)k * 2654435761u >> 24; /* a multiplicative hash */
     return BALL_MIN_BRIGHTNESS + (float)random_byte / BALL_BRIGHTNESS_DIVISOR;
 }
@@ -156,7 +157,8 @@ static bool is_particles(const flue_body *body) {
 bool add_body_strokes(Frame *frame) {
     FOR_BODY_IDS (id, frame->sim) {
         const flue_body body = body_of(frame->sim, id);
-        if (!is_particles(&body)) {
+        const bool is_traced = frame->depths && body.kind == FLUE_BODY_BALLS;
+        if (!is_particles(&body) && !is_traced) {
             const flue_body_view points = body_view_of(frame->sim, id);
             CHECK(add_balls_and_springs(frame, &body, &points));
         }

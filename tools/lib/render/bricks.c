@@ -133,16 +133,15 @@ static void take_shorter_distances(uint8_t *restrict distance, const uint8_t *re
     }
 }
 
-/* Finds each brick's Chebyshev distance to an occupied one, an axis at a time. Neighbours wrap
- * round from one row to the next, which can only shorten a distance and so is safe. */
-static void find_brick_distances(const Volume *volume, uint8_t *previous) {
-    const int *bricks = volume->bricks;
+/* It works an axis at a time. Neighbours wrap round from one row to the next, which can only
+ * shorten a distance and so is safe. */
+void find_brick_distances(const int bricks[3], int limit, uint8_t *distance) {
     const ptrdiff_t count = (ptrdiff_t)bricks[0] * bricks[1] * bricks[2];
     const ptrdiff_t stride[3] = {1, bricks[0], (ptrdiff_t)bricks[0] * bricks[1]};
-    uint8_t *distance = volume->brick_distance;
+    uint8_t *previous = distance + count;
     for (int axis = 0; axis < 3; axis++) {
         memcpy(previous, distance, (size_t)count);
-        for (int apart = 1; apart < MIN(MAX_BRICK_DISTANCE, bricks[axis]); apart++) {
+        for (int apart = 1; apart < MIN(limit, bricks[axis]); apart++) {
             const ptrdiff_t offset = apart * stride[axis];
             take_shorter_distances(distance, previous + offset, count - offset, (uint8_t)apart);
             take_shorter_distances(distance + offset, previous, count - offset, (uint8_t)apart);
@@ -174,8 +173,7 @@ bool find_empty_bricks(Frame *frame, const Volume *volume) {
     const size_t scratch = (size_t)frame->info.cells[0] / sizeof(rgba) + 1;
     CHECK(
         parallel_rows(frame, bricks[2], BRICK_LAYERS_PER_BATCH, scratch, classify_bricks, volume));
-    find_brick_distances(volume,
-                         volume->brick_distance + (ptrdiff_t)bricks[0] * bricks[1] * bricks[2]);
+    find_brick_distances(bricks, MAX_BRICK_DISTANCE, volume->brick_distance);
     return true;
 }
 

@@ -55,6 +55,12 @@ static float divergence_at(const Frame *frame, ptrdiff_t i) {
     return outflow / frame->info.cell_size;
 }
 
+static float pressure_at(const Frame *frame, ptrdiff_t i) {
+    const flue_view *pressure =
+        &frame->fields[has_liquids(frame) ? FLUE_FIELD_LIQUID_PRESSURE : FLUE_FIELD_PRESSURE];
+    return field_at(pressure, i) * (float)pressure->scale;
+}
+
 static float value_at(const Frame *frame, const int cell[3], ptrdiff_t i) {
     const flue_view *fields = frame->fields;
     switch (frame->look.view) {
@@ -63,7 +69,9 @@ static float value_at(const Frame *frame, const int cell[3], ptrdiff_t i) {
     case VIEW_VORTICITY:
         return vorticity_at(frame, cell, i);
     case VIEW_PRESSURE:
-        return fields[FLUE_FIELD_PRESSURE].data[i] * (float)fields[FLUE_FIELD_PRESSURE].scale;
+        return pressure_at(frame, i);
+    case VIEW_PARTICLES:
+        return 0; /* the field is only the background of the dots */
     case VIEW_DIVERGENCE:
         return divergence_at(frame, i);
     case VIEW_TEMPERATURE:
@@ -93,11 +101,6 @@ static void sample_rows(const Frame *frame, const void *context, int first, int 
             samples[column] = (rgba){value_at(frame, cell, i), fluid_fraction, 0, 0};
         }
     }
-}
-
-/* A cubic that is near enough to the sRGB curve for a colour map. */
-static rgba approximate_linear(rgba srgb) {
-    return srgb * srgb * (0.75f + 0.25f * srgb);
 }
 
 /* The context is the value at the middle of the colour map. */
@@ -137,18 +140,18 @@ static float round_up_range(double range) {
 /* The range is the largest magnitude, but at most twice the typical one, so that a few extreme
  * cells do not leave the rest black. "Typical" is the mean of the magnitudes, each weighted by
  * itself, which empty space does not lower. */
-static float automatic_range(const Image *samples, float center) {
+float automatic_range(const Magnitudes *magnitudes) {
+    const double typical = magnitudes->sum_of_squares / (magnitudes->sum + 1e-30);
+    return round_up_range(MIN(magnitudes->largest, 2 * typical));
+}
+
+static float range_of_samples(const Image *samples, float center) {
     const ptrdiff_t count = (ptrdiff_t)samples->width * samples->height;
-    double sum = 1e-30; /* not 0, since it divides */
-    double sum_of_squares = 0;
-    double largest = 0;
+    Magnitudes magnitudes = {0};
     for (ptrdiff_t k = 0; k < count; k++) {
-        const double magnitude = fabsf(samples->pixels[k][SAMPLE_VALUE] - center);
-        sum += magnitude;
-        sum_of_squares += magnitude * magnitude;
-        largest = MAX(largest, magnitude);
+        add_magnitude(&magnitudes, fabsf(samples->pixels[k][SAMPLE_VALUE] - center));
     }
-    return round_up_range(MIN(largest, 2 * sum_of_squares / sum));
+    return automatic_range(&magnitudes);
 }
 
 bool shade_field_view(Frame *frame) {
@@ -157,9 +160,10 @@ bool shade_field_view(Frame *frame) {
     CHECK(image_in_buffer(layer, &frame->renderer->buffers[BUFFER_SCATTERED], cells[axes[0]],
                           cells[axes[1]], frame->problem));
     CHECK(parallel_rows(frame, layer->height, ROWS_PER_BATCH, 0, sample_rows, NULL));
-    /* Only differences of pressure mean anything, so it is shown relative to its mean. */
-    const float center = frame->look.view == VIEW_PRESSURE ? mean_value(layer) : 0;
+    /* Only differences of the air's pressure mean anything, so it is shown relative to its mean. */
+    const float center =
+        frame->look.view == VIEW_PRESSURE && !has_liquids(frame) ? mean_value(layer) : 0;
     frame->legend_range =
-        frame->look.range > 0 ? frame->look.range : automatic_range(layer, center);
+        frame->look.range > 0 ? frame->look.range : range_of_samples(layer, center);
     return parallel_rows(frame, layer->height, ROWS_PER_BATCH, 0, color_rows, &center);
 }

@@ -2,8 +2,9 @@
  *
  * 1. Shading fills two layers, which may be coarser than the picture: the light that smoke and
  *    solids scatter, and the light that flames emit (shade_2d.c, ray_march.c or field_view.c).
+ *    Liquids are drawn behind those in 2D (liquid_2d.c), and ray traced in 3D (liquid_3d.c).
  * 2. The emitted light gets its bloom, and is added to the scattered light (bloom.c).
- * 3. Bodies and velocity arrows become a list of strokes (bodies.c, arrows.c).
+ * 3. Bodies, spray and velocity arrows become a list of strokes (bodies.c, spray.c, arrows.c).
  * 4. Compositing upsamples the layer, draws the strokes, tone-maps and dithers (composite.c).
  *
  * Unless its comment derives it, a constant that shapes the picture was chosen for its look, and
@@ -17,6 +18,7 @@
 #include "tools/lib/support/queries.h"
 
 enum { BLOOM_LEVELS = 7 }; /* the most times that the emitted layer is halved */
+enum { SLAB_FIELDS = 5 };  /* that shade a 2D liquid: three of light, and two of velocity */
 
 /* The renderer's buffers, by use. */
 enum {
@@ -33,7 +35,20 @@ enum {
     BUFFER_STROKES,
     BUFFER_DITHER,
     BUFFER_SCRATCH,
-    BUFFER_BLOOM, /* the first of BLOOM_LEVELS */
+    BUFFER_SURFACE, /* this and the rest up to the bloom serve only scenes with liquids */
+    BUFFER_FOAM,
+    BUFFER_SOLIDS,
+    BUFFER_HALF_BLURRED,
+    BUFFER_CLEAR_BRICKS,
+    BUFFER_BALLS,
+    BUFFER_PHOTONS,
+    BUFFER_FLOOR_LIGHT,
+    BUFFER_DAYLIGHT,
+    BUFFER_DEPTHS,
+    BUFFER_PARTICLES,
+    BUFFER_SLAB,                                           /* the first of SLAB_FIELDS */
+    BUFFER_OWN_SURFACES = BUFFER_SLAB + SLAB_FIELDS,       /* one for each liquid */
+    BUFFER_BLOOM = BUFFER_OWN_SURFACES + FLUE_MAX_LIQUIDS, /* the first of BLOOM_LEVELS */
     NUM_BUFFERS = BUFFER_BLOOM + BLOOM_LEVELS
 };
 
@@ -55,7 +70,7 @@ typedef struct Frame {
     Look look;
     flue_info info;
     /* Indexed by FLUE_FIELD_. The values are as stored, so distances to solids are in cells. */
-    flue_view fields[FLUE_FIELD_DISTANCE + 1];
+    flue_view fields[FLUE_FIELD_FOAM + 1];
     Camera camera;
     int width, height;     /* of the picture, in pixels */
     float toward_light[3]; /* a unit vector towards the sun, the one directional light */
@@ -65,7 +80,14 @@ typedef struct Frame {
     float legend_range; /* in a field view, the value at the top of the colour map */
     Stroke *strokes;    /* in drawing order */
     size_t stroke_count;
+    /* With liquids in 3D, and otherwise NULL: for each pixel of the layers, the depth of its first
+     * surface, as a Stroke has it. */
+    float *depths;
 } Frame;
+
+INLINE bool has_liquids(const Frame *frame) {
+    return frame->fields[FLUE_FIELD_LIQUID_DISTANCE].data != NULL;
+}
 
 /* Works on rows `first` to `end - 1`. No other thread uses `scratch`.
  *
@@ -121,6 +143,7 @@ bool add_emission_and_bloom(Frame *frame);
 /* Append to the frame's strokes. */
 bool add_body_strokes(Frame *frame);
 bool add_velocity_arrows(Frame *frame);
+bool add_particle_dots(Frame *frame); /* also sets the legend's range */
 
 /* Writes the request's canvas or image from the scattered layer and the strokes. */
 bool composite(Frame *frame);

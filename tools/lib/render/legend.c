@@ -25,7 +25,10 @@ static const Quantity quantities[NUM_VIEWS] = {
     [VIEW_TEMPERATURE] = {.title = "temperature, K", .is_signed = true},
     [VIEW_FUEL] = {.title = "fuel"},
     [VIEW_DENSITY] = {.title = "density"},
+    [VIEW_PARTICLES] = {.title = "particles' speed, m/s"},
 };
+
+static const Quantity liquid_pressure = {.title = "liquid's pressure, Pa", .is_signed = true};
 
 static Font *legend_font(Renderer *renderer) {
     if (!renderer->has_tried_font) {
@@ -42,7 +45,9 @@ static Color32 opaque_ink(rgba srgb) {
 
 void draw_legend(const Frame *frame) {
     const Canvas *canvas = frame->request.canvas;
-    const Quantity *quantity = &quantities[frame->look.view];
+    const Quantity *quantity = frame->look.view == VIEW_PRESSURE && has_liquids(frame)
+                                   ? &liquid_pressure
+                                   : &quantities[frame->look.view];
     Font *font = legend_font(frame->renderer);
     const int size = CLAMP(MIN(frame->width, frame->height) / TEXT_LINES_PER_PICTURE,
                            MIN_TEXT_PIXELS, MAX_TEXT_PIXELS);
@@ -57,8 +62,9 @@ void draw_legend(const Frame *frame) {
     canvas_box(canvas, (float)(bar_left - size), (float)(bar_top - 2 * size),
                (float)(bar_width + 2 * size), panel_height, PANEL_CORNER_PIXELS, PANEL_INK);
     for (int x = 0; x < bar_width; x++) {
+        const float value = lowest + (1 - lowest) * (float)x / (float)bar_width;
         const Color32 ink =
-            opaque_ink(colormap(lowest + (1 - lowest) * (float)x / (float)bar_width));
+            opaque_ink(is_particle_view(&frame->look) ? particle_colormap(value) : colormap(value));
         canvas_box(canvas, (float)(bar_left + x), (float)bar_top, 1, bar_height, 0, ink);
     }
     canvas_text(canvas, font, size, bar_left, bar_top - size, TITLE_INK, quantity->title);

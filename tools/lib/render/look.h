@@ -5,6 +5,8 @@
 
 #include <flue/flue.h>
 
+#include <stdbool.h>
+
 /* The values of Look.view: the shaded picture, or one field as a colour map. */
 enum {
     VIEW_PICTURE,
@@ -15,6 +17,7 @@ enum {
     VIEW_TEMPERATURE,
     VIEW_FUEL,
     VIEW_DENSITY,
+    VIEW_PARTICLES,
     NUM_VIEWS
 };
 
@@ -33,10 +36,20 @@ typedef struct Look {
     float range;
     int32_t arrows, slice_axis;
     float slice;
+    float foam, tiles;
+    int32_t tank;
 
     /* [camera] */
     float azimuth, elevation, zoom, field_of_view, aim, orbit;
 } Look;
+
+/* Whether the view shows the liquids' particles, rather than a field. */
+static inline bool is_particle_view(const Look *look) {
+    return look->view == VIEW_PARTICLES;
+}
+
+/* Changes the defaults to those of a scene with liquids. */
+void suit_look_to_liquids(Look *look, int dimensions);
 
 /* One row for each member of Look. */
 extern const flue_param look_params[];

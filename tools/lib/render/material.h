@@ -114,6 +114,13 @@ INLINE rgba emission(const Frame *frame, float temperature, float burn_rate) {
     return light;
 }
 
+/* Returns a velocity in pixels per second, right and down, with an alpha of 1. */
+INLINE rgba motion_in_pixels(const Frame *frame, const float velocity[3]) {
+    const Camera *camera = &frame->camera;
+    return (rgba){dot3(velocity, camera->right) * camera->scale,
+                  -dot3(velocity, camera->up) * camera->scale, 0, 1};
+}
+
 /* Replaces smoke_at for PASS_MOTION. The "colour" is the velocity in pixels per second, and the
  * "extinction" is a weight that counts flame as well as smoke. Ordinary shading then averages the
  * velocity of whatever is visible in a pixel. */
@@ -123,10 +130,7 @@ INLINE rgba motion_at(const Frame *frame, ptrdiff_t i) {
     const float weight = smoke_at(frame, i)[CHANNEL_ALPHA] +
                          emission(frame, field_at(&frame->fields[FLUE_FIELD_TEMPERATURE], i),
                                   field_at(&frame->fields[FLUE_FIELD_FLAME], i))[CHANNEL_RED];
-    const Camera *camera = &frame->camera;
-    const rgba motion = {dot3(velocity, camera->right) * camera->scale,
-                         -dot3(velocity, camera->up) * camera->scale, 0, 1};
-    return motion * MIN(weight, MAX_MOTION_WEIGHT);
+    return motion_in_pixels(frame, velocity) * MIN(weight, MAX_MOTION_WEIGHT);
 }
 
 #endif

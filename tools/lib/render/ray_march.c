@@ -23,34 +23,9 @@
 
 enum { ROWS_PER_BATCH = 2 * TILE_SIZE };
 
-/* The step in cells, for QUALITY_FINAL and for the rest. Longer steps are faster, but grainier. */
-#define FINAL_STEP 0.6f
-#define PREVIEW_STEP 1.25f
-
-/* A ray ends once less than this fraction of the light behind gets through: about 1/255. */
-#define MIN_TRANSMITTANCE 0.004f
-
-/* Each ray starts a different fraction of a step in, which turns banding into fine grain. These are
- * 1/p and 1/p^2 for the plastic number p, and make the low-discrepancy sequence known as R2. */
-#define JITTER_PER_COLUMN 0.7548777f
-#define JITTER_PER_ROW 0.5698403f
-
 /* Each sample prefetches the voxels this many cells to its right, where the tiles go next. Fetching
  * ahead along the ray itself leaves too little time to hide a load from main memory. */
 #define PREFETCH_CELLS 3.5f
-
-/* A scalar loop over the rays that are set in a mask. */
-#define FOR_BITS(k, mask) for (unsigned remaining = (mask), k; take_lowest_bit(&remaining, &k);)
-
-/* Clears the lowest set bit and finds its index, or returns false if there is none. */
-INLINE bool take_lowest_bit(unsigned *mask, unsigned *index) {
-    if (*mask == 0) {
-        return false;
-    }
-    *index = (unsigned)__builtin_ctz(*mask);
-    *mask &= *mask - 1;
-    return true;
-}
 
 /* The rays of one tile as they march. Distances are in cells. */
 typedef struct Packet {
@@ -321,7 +296,7 @@ INLINE void advance_packet(const Frame *frame, const Volume *volume, bool is_fin
     }
     gather_emission(frame, kelvin, weight, packet);
     packet->active &=
-        mask_above(distance_left, 0) & mask_above(packet->transmittance, MIN_TRANSMITTANCE);
+        mask_above(distance_left, 0) & mask_above(packet->transmittance, MIN_RAY_TRANSMITTANCE);
 }
 
 INLINE void trace_packet(const Frame *frame, const Volume *volume, int x, int y, DepthRange depths,
@@ -335,7 +310,7 @@ INLINE void trace_packet(const Frame *frame, const Volume *volume, int x, int y,
         float visibility[PACKET_RAYS];
         FOR_RAYS (k) {
             visibility[k] =
-                packet->transmittance[k] > MIN_TRANSMITTANCE ? packet->transmittance[k] : 0;
+                packet->transmittance[k] > MIN_RAY_TRANSMITTANCE ? packet->transmittance[k] : 0;
         }
         add_ground(frame, volume, &packet->rays, visibility, packet->scattered);
     }
@@ -365,9 +340,6 @@ INLINE void accumulate_tile(const Frame *frame, int x, int y, const Packet *pack
  * silhouette, and gets five rays per pixel to anti-alias it. */
 INLINE void shade_tile(const Frame *frame, const Volume *volume, int x, int y, DepthRange depths,
                        bool is_final) {
-    /* The centre, then a rotated grid. No two share a row or a column. */
-    static const float subpixels[][2] = {
-        {0.5f, 0.5f}, {0.1f, 0.3f}, {0.7f, 0.1f}, {0.9f, 0.7f}, {0.3f, 0.9f}};
     Packet packet;
     int passes = 1;
     for (int pass = 0; pass < passes; pass++) {

@@ -16,6 +16,36 @@ enum { TILE_SIZE = 4, PACKET_RAYS = TILE_SIZE * TILE_SIZE };
 /* A vectorised loop over the rays of a tile. */
 #define FOR_RAYS(k) _Pragma("omp simd") for (int k = 0; k < PACKET_RAYS; k++)
 
+/* The step in cells, for QUALITY_FINAL and for the rest. Longer steps are faster, but grainier. */
+#define FINAL_STEP 0.6f
+#define PREVIEW_STEP 1.25f
+
+/* A ray ends once less than this fraction of the light behind gets through: about 1/255. */
+#define MIN_RAY_TRANSMITTANCE 0.004f
+
+/* Each ray starts a different fraction of a step in, which turns banding into fine grain. These are
+ * 1/p and 1/p^2 for the plastic number p, and make the low-discrepancy sequence known as R2. */
+#define JITTER_PER_COLUMN 0.7548777f
+#define JITTER_PER_ROW 0.5698403f
+
+/* A scalar loop over the rays that are set in a mask. */
+#define FOR_BITS(k, mask) for (unsigned remaining = (mask), k; take_lowest_bit(&remaining, &k);)
+
+/* Clears the lowest set bit and finds its index, or returns false if there is none. */
+INLINE bool take_lowest_bit(unsigned *mask, unsigned *index) {
+    if (*mask == 0) {
+        return false;
+    }
+    *index = (unsigned)__builtin_ctz(*mask);
+    *mask &= *mask - 1;
+    return true;
+}
+
+/* The points of a pixel that anti-alias it: the centre, then a rotated grid. No two share a row or
+ * a column. */
+static const float subpixels[][2] = {
+    {0.5f, 0.5f}, {0.1f, 0.3f}, {0.7f, 0.1f}, {0.9f, 0.7f}, {0.3f, 0.9f}};
+
 /* A ray for each pixel of a tile, row by row. */
 typedef struct TileRays {
     float origin[3][PACKET_RAYS];
@@ -89,6 +119,11 @@ INLINE void interpolate_voxels(const Volume *volume, const Voxel *first, const f
         total = z > 0 ? total + plane : plane;
     }
     *result = total;
+}
+
+/* Hemisphere lighting: a surface takes all the ambient light if it faces up, and 40% if down. */
+INLINE float hemisphere_share(float normal_y) {
+    return 0.7f + 0.3f * normal_y;
 }
 
 /* Returns the opaque colour of a solid at a point on its surface. */

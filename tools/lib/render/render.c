@@ -1,4 +1,4 @@
-#include "tools/lib/render/frame.h"
+#include "tools/lib/render/liquids.h"
 #include "tools/lib/support/thread_pool.h"
 
 #include <math.h>
@@ -70,7 +70,8 @@ static int layer_width(const Frame *frame, int grid_width) {
     if (grid_width >= nominal * 3 / 4) {
         return grid_width; /* near enough, and then the cells need no resampling */
     }
-    if (camera->is_flat || frame->request.quality == QUALITY_FINAL) {
+    /* A liquid's outline is sharp, however coarse the grid. */
+    if (camera->is_flat || frame->request.quality == QUALITY_FINAL || has_liquids(frame)) {
         return nominal;
     }
     const float rays =
@@ -98,6 +99,25 @@ static void set_light_direction(Frame *frame) {
     }
 }
 
+static bool shade_picture(Frame *frame) {
+    const RenderPass pass = frame->request.pass;
+    DrawnLiquids liquids;
+    if (!has_liquids(frame)) {
+        CHECK(frame->camera.is_flat ? shade_2d(frame) : shade_3d(frame));
+    } else {
+        CHECK(prepare_liquids(frame, &liquids));
+        CHECK(frame->camera.is_flat ? shade_2d(frame) && shade_liquids_2d(frame, &liquids)
+                                    : shade_liquids_3d(frame, &liquids));
+    }
+    if (pass != PASS_MOTION) {
+        CHECK(add_emission_and_bloom(frame));
+    }
+    if (pass == PASS_ALL || pass == PASS_EFFECT) {
+        CHECK(add_body_strokes(frame));
+    }
+    return !has_liquids(frame) || add_spray(frame, &liquids);
+}
+
 bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Problem *problem) {
     Frame frame = {.renderer = renderer,
                    .sim = sim,
@@ -115,16 +135,9 @@ bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Pro
 
     const RenderPass pass = request->pass;
     const bool is_field_view = frame.look.view != VIEW_PICTURE;
-    if (is_field_view) {
-        CHECK(shade_field_view(&frame));
-    } else {
-        CHECK(frame.camera.is_flat ? shade_2d(&frame) : shade_3d(&frame));
-        if (pass != PASS_MOTION) {
-            CHECK(add_emission_and_bloom(&frame));
-        }
-        if (pass == PASS_ALL || pass == PASS_EFFECT) {
-            CHECK(add_body_strokes(&frame));
-        }
+    CHECK(is_field_view ? shade_field_view(&frame) : shade_picture(&frame));
+    if (is_particle_view(&frame.look)) {
+        CHECK(add_particle_dots(&frame));
     }
     if (pass == PASS_ALL && (frame.look.arrows || frame.look.view == VIEW_VELOCITY)) {
         CHECK(add_velocity_arrows(&frame));

@@ -16,8 +16,8 @@ typedef enum Quality {
 /* The render pass. All but the first have premultiplied alpha, and no background or solids. */
 typedef enum RenderPass {
     PASS_ALL,    /* the whole scene, over the background */
-    PASS_EFFECT, /* smoke, flame and bodies */
-    PASS_SMOKE,  /* smoke alone */
+    PASS_EFFECT, /* smoke, liquids, flame and bodies */
+    PASS_SMOKE,  /* smoke and liquids */
     PASS_MOTION  /* motion vectors: red and green are pixels per second, right and down */
 } RenderPass;
 

@@ -38,6 +38,19 @@ Stroke *add_stroke(Frame *frame, const float from[3], const float to[3], float r
     return stroke;
 }
 
+bool is_behind_surface(const Frame *frame, const float position[3], float margin) {
+    float pixel[2];
+    if (!frame->depths || camera_project(&frame->camera, position, pixel) == 0) {
+        return false;
+    }
+    const Image *layer = &frame->scattered;
+    const float x = pixel[0] * (float)layer->width / (float)frame->width;
+    const float y = pixel[1] * (float)layer->height / (float)frame->height;
+    const bool is_in_view = x >= 0 && x < (float)layer->width && y >= 0 && y < (float)layer->height;
+    return is_in_view && dot3(position, frame->camera.back) + margin <
+                             frame->depths[(ptrdiff_t)y * layer->width + (ptrdiff_t)x];
+}
+
 /* Returns the colour at (dx, dy) pixels from the sphere's centre. */
 INLINE rgba shade_sphere(const Frame *frame, const Stroke *stroke, float dx, float dy) {
     const Camera *camera = &frame->camera;

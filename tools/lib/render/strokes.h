@@ -21,6 +21,15 @@ bool reserve_strokes(Frame *frame, size_t count);
 Stroke *add_stroke(Frame *frame, const float from[3], const float to[3], float radius,
                    float min_pixels, rgba color);
 
+/* Whether a point is more than `margin` metres behind the first surface that was ray traced. */
+bool is_behind_surface(const Frame *frame, const float position[3], float margin);
+
+/* Returns the fraction of a point's light that gets through what is in front of it. */
+float transmittance_to_eye(const Frame *frame, const float position[3]);
+
+/* Returns the factor on the colour of a body's ball k. */
+float ball_brightness(int k);
+
 /* Draws every stroke on the picture's rows `first` to `end - 1`, which `rows` holds. */
 void draw_strokes(const Frame *frame, int first, int end, rgba *rows);
 

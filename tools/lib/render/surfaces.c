@@ -1,10 +1,6 @@
 /* Diffuse shading of the surfaces on which a ray can end in 3D: solids and the ground. */
 #include "tools/lib/render/rays.h"
 
-/* Hemisphere lighting: a surface takes all the ambient light if it faces up, and 40% if down. */
-#define AMBIENT_SIDEWAYS 0.7f
-#define AMBIENT_UPWARD_GAIN 0.3f
-
 #define GROUND_HEIGHT (-0.5f) /* in cells: the grid's floor */
 #define GROUND_RADIUS 1.3f    /* in the grid's longest sides; it has faded out completely there */
 #define MIN_DESCENT 1e-4f     /* a ray that falls less steeply misses the ground */
@@ -40,7 +36,7 @@ INLINE float sun_transmittance_at(const Frame *frame, const Volume *volume,
 
 /* Returns the ambient light that falls on a surface. */
 INLINE rgba ambient_light(const Frame *frame, const float normal[3]) {
-    return rgb_of(frame->look.ambient) * (AMBIENT_SIDEWAYS + AMBIENT_UPWARD_GAIN * normal[1]);
+    return rgb_of(frame->look.ambient) * hemisphere_share(normal[1]);
 }
 
 /* Returns the sunlight that falls on a surface with no shadow. */

@@ -114,6 +114,10 @@ bool allocate_bricks(Frame *frame, Volume *volume);
 void mark_occupied_cells(const Frame *frame, const Volume *volume, int z);
 bool find_empty_bricks(Frame *frame, const Volume *volume);
 
+/* Finds each brick's Chebyshev distance to an occupied one. Those start at 0, and the others at the
+ * limit. The array must be followed by room for a copy. */
+void find_brick_distances(const int bricks[3], int limit, uint8_t *distance);
+
 /* Returns the cells of a row, which may be in the border, that samples in occupied bricks can read.
  * Only these, and the border beside them, get voxels. The rest hold whatever was there before. */
 Span sampled_cells(const Frame *frame, const Volume *volume, int y, int z);

@@ -218,6 +218,16 @@ static void resolve_boundaries(Scene *scene) {
     }
 }
 
+static bool starts_with_liquids(const Document *document) {
+    for (size_t s = 0; s < document->count; s++) {
+        const char *kind = document->sections[s].kind;
+        if (same_word(kind, "liquid") || same_word(kind, "tap")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides overrides,
                  Problem *problem) {
     *scene = (Scene){.dim = 2};
@@ -228,6 +238,9 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
     }
     CHECK(read_sections(scene, VERSION_AND_GRID, problem));
     scene->dim = scene->grid.cells[2] > 0 ? 3 : 2;
+    if (starts_with_liquids(&scene->document)) {
+        suit_look_to_liquids(&scene->look, scene->dim);
+    }
     CHECK(read_sections(scene, OTHER_SECTIONS, problem));
     if (scene->grid.cells[0] == 0) {
         return REJECT(problem, "%s: [grid] cells is required, as in cells = 128 128", origin);

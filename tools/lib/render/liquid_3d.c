@@ -1,0 +1,158 @@
+/* Shading in 3D with liquids: sets the Tracer up, and sends a ray through each pixel of the layers.
+ * At the final quality, a pixel that differs sharply from a neighbour then gets four more. */
+#include "tools/lib/render/rays.h"
+#include "tools/lib/render/tone_curve.h"
+#include "tools/lib/render/tracer.h"
+
+enum { ROWS_PER_BATCH = 4 };
+
+#define EDGE_CONTRAST 0.07f /* in the square root of the tone-mapped light, which is near to sRGB \
+                             */
+
+/* A glint is far brighter than white. It is limited to this, or one ray would fill its pixel. */
+#define MAX_SAMPLE_LIGHT 5.0f
+
+/* Rays start this far from the target, in the grid's diagonals, or at the eye if that is nearer. */
+#define START_DISTANCE 2
+
+typedef struct Shading {
+    Tracer tracer;
+    Vec3 target;
+    float pixel;          /* the width of one at the target, in cells */
+    float start_distance; /* in cells */
+    uint8_t *is_edge;     /* for each pixel */
+} Shading;
+
+/* Traces the ray through a point of the layers, and turns its `t` into a depth for the Frame. */
+INLINE TracedPixel trace_point(const Frame *frame, const Shading *shading, int x, int y,
+                               const float subpixel[2]) {
+    const Camera *camera = &frame->camera;
+    const Image *layer = &frame->scattered;
+    const float cells_per_pixel = 1 / (camera->scale * frame->info.cell_size);
+    const float right =
+        (((float)x + subpixel[0]) / (float)layer->width - 0.5f) * (float)camera->width;
+    const float up =
+        (0.5f - ((float)y + subpixel[1]) / (float)layer->height) * (float)camera->height;
+    const Vec3 offset =
+        (vec3_of(camera->right) * right + vec3_of(camera->up) * up) * cells_per_pixel;
+    const Vec3 forward =
+        offset * (camera->inverse_distance * frame->info.cell_size) - vec3_of(camera->back);
+    const Ray ray = {.origin = shading->target + offset - forward * shading->start_distance,
+                     .direction = normalize(forward)};
+    const float jitter = JITTER_PER_COLUMN * (float)x + JITTER_PER_ROW * (float)y + subpixel[0];
+    TracedPixel pixel =
+        trace_pixel(&shading->tracer, ray, shading->pixel, jitter - (float)(int)jitter);
+    const float light = brightest(pixel.scattered);
+    if (light > MAX_SAMPLE_LIGHT && frame->request.pass != PASS_MOTION) {
+        pixel.scattered *= WHITE * (MAX_SAMPLE_LIGHT / light) + UNIT_ALPHA;
+    }
+    pixel.t = dot(point_along(ray, pixel.t) + WHITE * 0.5f, vec3_of(camera->back)) *
+              frame->info.cell_size;
+    return pixel;
+}
+
+VECTORISED static void trace_rows(const Frame *frame, const void *context, int first, int end,
+                                  rgba *scratch) {
+    (void)scratch;
+    for (int y = first; y < end; y++) {
+        for (int x = 0; x < frame->scattered.width; x++) {
+            const TracedPixel pixel = trace_point(frame, context, x, y, subpixels[0]);
+            image_row(&frame->scattered, y)[x] = pixel.scattered;
+            image_row(&frame->emitted, y)[x] = pixel.emitted;
+            frame->depths[(ptrdiff_t)y * frame->scattered.width + x] = pixel.t;
+        }
+    }
+}
+
+INLINE bool differ(rgba a, rgba b) {
+    bool differs = false;
+    for (int channel = 0; channel < 4; channel++) {
+        differs |= fabsf(sqrtf(tone_curve(fabsf(a[channel]))) -
+                         sqrtf(tone_curve(fabsf(b[channel])))) > EDGE_CONTRAST;
+    }
+    return differs;
+}
+
+VECTORISED static void mark_edges(const Frame *frame, const void *context, int first, int end,
+                                  rgba *scratch) {
+    (void)scratch;
+    const Shading *shading = context;
+    const Image *layer = &frame->scattered;
+    for (int y = first; y < end; y++) {
+        const rgba *above = image_row(layer, MAX(y - 1, 0)), *row = image_row(layer, y);
+        const rgba *below = image_row(layer, MIN(y + 1, layer->height - 1));
+        for (int x = 0; x < layer->width; x++) {
+            shading->is_edge[(ptrdiff_t)y * layer->width + x] =
+                differ(row[x], above[x]) || differ(row[x], below[x]) ||
+                differ(row[x], row[MAX(x - 1, 0)]) ||
+                differ(row[x], row[MIN(x + 1, layer->width - 1)]);
+        }
+    }
+}
+
+VECTORISED static void refine_edges(const Frame *frame, const void *context, int first, int end,
+                                    rgba *scratch) {
+    (void)scratch;
+    const Shading *shading = context;
+    for (int y = first; y < end; y++) {
+        rgba *scattered = image_row(&frame->scattered, y), *emitted = image_row(&frame->emitted, y);
+        for (int x = 0; x < frame->scattered.width; x++) {
+            if (!shading->is_edge[(ptrdiff_t)y * frame->scattered.width + x]) {
+                continue;
+            }
+            for (int k = 1; k < COUNT_OF(subpixels); k++) {
+                const TracedPixel pixel = trace_point(frame, shading, x, y, subpixels[k]);
+                scattered[x] = mix_colors(scattered[x], pixel.scattered, 1 / (float)(k + 1));
+                emitted[x] = mix_colors(emitted[x], pixel.emitted, 1 / (float)(k + 1));
+            }
+        }
+    }
+}
+
+static bool prepare_tracer(Frame *frame, const DrawnLiquids *liquids, Volume *gas, Tracer *tracer) {
+    const Look *look = &frame->look;
+    const RenderPass pass = frame->request.pass;
+    *tracer = (Tracer){.frame = frame,
+                       .liquids = *liquids,
+                       .toward_sun = vec3_of(frame->toward_light),
+                       .grid_end = liquids->surface.last_cell + WHITE * 0.5f,
+                       .has_floor = pass == PASS_ALL && dot3(look->ground, look->ground) > 0,
+                       .backdrop = {light_of_background(frame, look->background),
+                                    light_of_background(frame, look->background_top)}};
+    if (has_gas(frame)) {
+        CHECK(volume_prepare(frame, gas));
+        tracer->gas = gas;
+    }
+    if (pass == PASS_ALL) {
+        CHECK(smooth_field_make(frame, view_of(frame->sim, FLUE_FIELD_DISTANCE), 0,
+                                &frame->renderer->buffers[BUFFER_SOLIDS], &tracer->solids));
+    }
+    if (pass == PASS_ALL || pass == PASS_EFFECT) {
+        CHECK(gather_balls(frame, &tracer->balls));
+    }
+    return find_clear_bricks(frame, tracer) && light_liquids(frame, tracer);
+}
+
+bool shade_liquids_3d(Frame *frame, const DrawnLiquids *liquids) {
+    const Camera *camera = &frame->camera;
+    const float cell_size = frame->info.cell_size;
+    CHECK(allocate_layers(frame, 0));
+    const int width = frame->scattered.width, height = frame->scattered.height;
+    const size_t pixels = (size_t)width * (size_t)height;
+    Buffer *buffer = &frame->renderer->buffers[BUFFER_DEPTHS];
+    CHECK(buffer_reserve(buffer, pixels * (sizeof(float) + 1), frame->problem));
+    frame->depths = buffer->data;
+
+    Volume gas;
+    Shading shading = {.target = position_in_cells(frame, camera->target),
+                       .pixel = (float)camera->width / ((float)width * camera->scale * cell_size),
+                       .is_edge = (uint8_t *)(frame->depths + pixels)};
+    CHECK(prepare_tracer(frame, liquids, &gas, &shading.tracer));
+    const Vec3 size = shading.tracer.grid_end + WHITE * 0.5f;
+    shading.start_distance = 1 / MAX(camera->inverse_distance * cell_size,
+                                     1 / (START_DISTANCE * sqrtf(dot(size, size))));
+    CHECK(parallel_rows(frame, height, ROWS_PER_BATCH, 0, trace_rows, &shading));
+    return frame->request.quality != QUALITY_FINAL ||
+           (parallel_rows(frame, height, ROWS_PER_BATCH, 0, mark_edges, &shading) &&
+            parallel_rows(frame, height, ROWS_PER_BATCH, 0, refine_edges, &shading));
+}

@@ -1,0 +1,87 @@
+/* A liquid absorbs so that light takes on its tint over a path as long as its clarity. It also
+ * scatters a little, alike in every colour. So a clear liquid is seen by what lies behind it, and
+ * one with little clarity, such as milk or paint, is opaque and has its own colour. */
+#include "tools/lib/render/liquids.h"
+
+#include "tools/lib/render/tone_curve.h"
+
+/* What white stands for. Real water is far clearer, and a tankful would hardly show. */
+#define WATER_TINT ((rgba){0.2f, 0.66f, 0.82f, 0})
+#define MIN_TINT 1e-3f /* keeps the absorption finite */
+
+#define SCATTERING 0.3f /* the optical depth over a path as long as the clarity */
+
+/* The clarity that suits a grid, in its heights. A dye or an oil is denser in colour than water. */
+#define WATER_CLARITY 0.6f
+#define TINTED_CLARITY 0.25f
+
+/* A tinted liquid bends light as oil and honey do. */
+#define WATER_INDEX 1.333f
+#define TINTED_INDEX 1.47f
+
+/* Blurring takes the particles' lumps out of the surface, but also thins its sheets and drops. */
+enum { SURFACE_BLURS = 1 };
+
+#define FOAM_GAIN 1.6f /* foam hides everything well before its field reaches 1 */
+
+/* In a pass with alpha, a liquid has the tint that it would have before a background this light. */
+#define ASSUMED_BACKGROUND 0.4f
+
+static Medium medium_of(const Frame *frame, int number) {
+    const flue_liquid liquid = material_of(frame->sim, number);
+    const bool is_water = dimmest(rgb_of(liquid.color)) >= 1;
+    const float suitable =
+        (is_water ? WATER_CLARITY : TINTED_CLARITY) * (float)frame->info.cells[1];
+    const float clarity = liquid.clarity > 0 ? liquid.clarity / frame->info.cell_size : suitable;
+    Medium medium = {.tint = is_water ? WATER_TINT : rgb_of(liquid.color),
+                     .refractive_index = is_water ? WATER_INDEX : TINTED_INDEX};
+    for (int channel = 0; channel < 3; channel++) {
+        const float tint = MAX(medium.tint[channel], MIN_TINT);
+        const float optical_depth = SCATTERING - logf(tint);
+        medium.extinction[channel] = optical_depth / clarity;
+        medium.albedo[channel] = sqrtf(tint) * SCATTERING / optical_depth;
+    }
+    return medium;
+}
+
+bool prepare_liquids(Frame *frame, DrawnLiquids *liquids) {
+    Buffer *buffers = frame->renderer->buffers;
+    *liquids = (DrawnLiquids){.particles = liquid_view_of(frame->sim)};
+    liquids->count = liquids->particles.liquid_count;
+    for (int k = 0; k < liquids->count; k++) {
+        liquids->media[k] = medium_of(frame, k);
+        CHECK(smooth_field_make(frame, view_of(frame->sim, FLUE_FIELD_DISTANCE_TO_LIQUID + k),
+                                SURFACE_BLURS, &buffers[BUFFER_OWN_SURFACES + k],
+                                &liquids->own[k]));
+    }
+    return smooth_field_make(frame, view_of(frame->sim, FLUE_FIELD_LIQUID_DISTANCE), SURFACE_BLURS,
+                             &buffers[BUFFER_SURFACE], &liquids->surface) &&
+           smooth_field_make(frame, view_of(frame->sim, FLUE_FIELD_FOAM), 0, &buffers[BUFFER_FOAM],
+                             &liquids->foam);
+}
+
+rgba light_of_background(const Frame *frame, const float color[3]) {
+    const rgba light = {inverse_tone_curve(color[0]), inverse_tone_curve(color[1]),
+                        inverse_tone_curve(color[2]), 0};
+    return light / exp2f(frame->look.exposure);
+}
+
+float foam_cover(const Frame *frame, float foam) {
+    return smoothstep(foam * frame->look.foam * FOAM_GAIN);
+}
+
+rgba liquid_motion(const Frame *frame, Vec3 position) {
+    int cell[3];
+    for (int axis = 0; axis < 3; axis++) {
+        cell[axis] = (int)CLAMP(position[axis] + 0.5f, 0.0f, (float)(frame->info.cells[axis] - 1));
+    }
+    const ptrdiff_t i = cell_index(frame, cell[0], cell[1], cell[2]);
+    const float velocity[3] = {velocity_at(frame, 0, i), velocity_at(frame, 1, i),
+                               velocity_at(frame, 2, i)};
+    return motion_in_pixels(frame, velocity);
+}
+
+rgba see_through(rgba transmittance) {
+    const float untinted = dimmest(transmittance);
+    return (transmittance - untinted) * WHITE * ASSUMED_BACKGROUND + UNIT_ALPHA * (1 - untinted);
+}

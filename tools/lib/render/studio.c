@@ -1,0 +1,109 @@
+/* What surrounds a 3D scene with liquids. A clear liquid has no look of its own, so it needs a
+ * floor to refract, and a sky with bright shapes in it to mirror. */
+#include "tools/lib/render/tiles.h"
+#include "tools/lib/render/tracer.h"
+
+/* The floor is whole out to the first of these, in the grid's longest sides, and gone at the last.
+ */
+#define FLOOR_FADE_START 0.55f
+#define FLOOR_FADE_END 2.1f
+
+/* The sky's brightness, as a multiple of the ambient light. Water mirrors only 2% of it head on. */
+#define SKY_COLOR ((rgba){2.6f, 3.3f, 4.2f, 0})
+#define SKY_RISE 0.45f /* the sine of the height at which the backdrop has given way to it */
+
+/* The sun is a disc with a halo, as a multiple of its light. The sizes are 1 - cos(angle). */
+#define SUN_BRIGHTNESS 160
+#define SUN_SIZE 0.004f
+#define HALO_BRIGHTNESS 5
+#define HALO_SIZE 0.12f
+
+/* Two soft lamps stand behind the scene, to the camera's left and right, and a little higher than a
+ * level surface would mirror. So it is the slopes of waves that catch them. */
+#define LAMP_BRIGHTNESS 7
+#define LAMP_SIZE 0.075f
+#define LAMP_EDGE 0.5f /* the share of that over which it fades */
+static const float lamps[][3] = {{0.52f, 0.62f, -0.59f}, {-0.72f, 0.5f, -0.48f}};
+
+#define EDGE_WIDTH 0.004f /* of the tank's edges, in its heights */
+#define EDGE_COLOR ((rgba){0.22f, 0.29f, 0.3f, 0.45f})
+
+rgba backdrop_light(const Tracer *tracer, Vec3 direction) {
+    /* The picture's top is at about the horizon. */
+    return mix_colors(tracer->backdrop[1], tracer->backdrop[0], smoothstep(-1.5f * direction[1]));
+}
+
+VECTORISED rgba sky_light(const Tracer *tracer, Vec3 direction) {
+    const Look *look = &tracer->frame->look;
+    const rgba sky =
+        mix_colors(backdrop_light(tracer, direction), rgb_of(look->ambient) * SKY_COLOR,
+                   smoothstep(direction[1] / SKY_RISE));
+    const float from_sun = 1 - dot(direction, tracer->toward_sun);
+    const float halo = MAX(1 - from_sun / HALO_SIZE, 0.0f);
+    float brightness =
+        SUN_BRIGHTNESS * smoothstep(1 - from_sun / SUN_SIZE) + HALO_BRIGHTNESS * halo * halo * halo;
+    const Vec3 right = vec3_of(tracer->frame->camera.right);
+    const Vec3 from_camera = {dot(direction, right), direction[1],
+                              direction[2] * right[0] - direction[0] * right[2], 0};
+    for (int k = 0; k < COUNT_OF(lamps); k++) {
+        const float from_lamp = 1 - dot(from_camera, vec3_of(lamps[k]));
+        brightness += LAMP_BRIGHTNESS * smoothstep((1 - from_lamp / LAMP_SIZE) / LAMP_EDGE);
+    }
+    return sky + rgb_of(look->light_color) * brightness;
+}
+
+VECTORISED rgba shade_floor(const Tracer *tracer, Vec3 position, float blur) {
+    const Frame *frame = tracer->frame;
+    const Look *look = &frame->look;
+    const Vec3 size = tracer->grid_end + WHITE * 0.5f;
+    const Vec3 from_corner = position + WHITE * 0.5f;
+    const Vec3 from_middle = (from_corner - size / 2) * (Vec3){1, 0, 1, 0};
+    const float distance = sqrtf(dot(from_middle, from_middle)) / brightest(size);
+    const float fade =
+        smoothstep((FLOOR_FADE_END - distance) / (FLOOR_FADE_END - FLOOR_FADE_START));
+    if (!(fade > 0)) {
+        return (rgba){0};
+    }
+    rgba light = rgb_of(look->ambient) + rgb_of(look->light_color) * tracer->toward_sun[1] *
+                                             sunlight_on_floor(tracer, position);
+    if (tracer->gas) {
+        light += fire_on_surface(tracer, position, UPWARDS);
+    }
+    if (look->tiles > 0) {
+        const float scale = look->tiles / size[1];
+        light *= tile_pattern(from_corner[0] * scale, from_corner[2] * scale, blur * scale);
+    }
+    return (rgb_of(look->ground) * light + UNIT_ALPHA) * (fade * fade);
+}
+
+/* Returns how much of a ray an edge covers, where it crosses the side that faces along an axis. */
+INLINE float edge_cover(const Tracer *tracer, Ray ray, float t, int axis, float blur) {
+    const Vec3 position = point_along(ray, t);
+    const float width = MAX(EDGE_WIDTH * tracer->grid_end[1], blur);
+    float cover = 0;
+    for (int k = 1; k < 3; k++) {
+        const int across = (axis + k) % 3;
+        const float gap = MIN(position[across] + 0.5f, tracer->grid_end[across] - position[across]);
+        /* The distance between two lines: the ray, and the edge along the third axis. */
+        const float a = ray.direction[axis], b = ray.direction[across];
+        const float distance = fabsf(gap * a) / sqrtf(a * a + b * b + 1e-12f);
+        cover = MAX(cover, smoothstep(1 - distance / width));
+    }
+    return cover * EDGE_WIDTH * tracer->grid_end[1] / width;
+}
+
+VECTORISED rgba tank_edges(const Tracer *tracer, Ray ray, float length, float blur) {
+    const Crossing grid = cross_grid(tracer, ray);
+    if (grid.enter > grid.leave + 4 * blur + 1) {
+        return (rgba){0};
+    }
+    const float slack = 1; /* the ray may end on the very side that it crosses */
+    float cover = 0;
+    if (grid.enter > 0 && grid.enter < length + slack) {
+        cover = edge_cover(tracer, ray, grid.enter, grid.enter_axis, blur);
+    }
+    if (grid.leave > slack && grid.leave < length + slack) {
+        cover = MAX(cover, edge_cover(tracer, ray, grid.leave, grid.leave_axis, blur));
+    }
+    return EDGE_COLOR * (diffuse_light(tracer->frame, WHITE) + UNIT_ALPHA) * cover;
+}
