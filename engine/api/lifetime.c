@@ -132,6 +132,7 @@ void flue_destroy(flue_sim *sim) {
     }
     free_liquids(sim);
     bodies_free(&sim->bodies);
+    memory_release(&sim->runtime.memory, sim->waves);
     objects_free(&sim->objects, &sim->runtime.memory);
     gas_free(&sim->gas);
     runtime_free(&sim->runtime);

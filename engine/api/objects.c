@@ -91,6 +91,9 @@ flue_status copy_shape_in(flue_sim *sim, const flue_shape *given_shape, flue_sha
 flue_status add_object(flue_sim *sim, const flue_shape *shape, Object *object, FieldSet fields,
                        flue_id *id) {
     Objects *objects = &sim->objects;
+    if (sim->waves && !is_obstacle(object)) {
+        return REFUSE(&sim->error, "a surface of waves cannot have emitters, taps or drains");
+    }
     if (objects->count == MAX_OBJECTS || sim->last_id == UINT32_MAX) {
         return report(&sim->error, FLUE_ERROR_LIMIT,
                       "the limit is %d emitters and obstacles, with taps and drains", MAX_OBJECTS);

@@ -1,6 +1,7 @@
 /* Brush strokes. They take effect at once. */
 #include "engine/api/still_air.h"
 #include "engine/api/water.h"
+#include "engine/api/waves.h"
 #include "engine/liquid/pouring.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solid_bounds.h"
@@ -65,6 +66,12 @@ flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke) {
     flue_stroke own;
     TRY(copy_in(FLUE_STRUCT_STROKE, stroke, &own, &sim->error));
     solids_catch_up_now(&sim->gas.domain, &sim->objects);
+    if (sim->waves) { /* there is no air to hold these */
+        own.density = own.temperature = own.fuel = 0;
+    }
+    if (sim->waves && domain->grid.cells[1] == 1) { /* a row is drawn from the side */
+        own.from[1] = own.to[1] = domain->cell_size / 2;
+    }
     Painting painting = {.sim = sim,
                          .brush = own.brush,
                          .shape =
@@ -83,5 +90,8 @@ flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke) {
     const Box covered = cells_in(domain, shape_box(&painting.shape, dim, 0));
     runtime_run(&sim->runtime, box_volume(covered), paint, &painting);
     paint_liquids(sim, &own, &painting.shape);
+    if (sim->waves && own.brush == FLUE_BRUSH_PAINT) {
+        ripple_with_stroke(sim, &own);
+    }
     return FLUE_OK;
 }

@@ -1,5 +1,6 @@
 /* flue_step, and the account that it gives of its time. */
 #include "engine/api/water.h"
+#include "engine/api/waves.h"
 #include "engine/fluid/step.h"
 #include "engine/liquid/walls.h"
 #include "engine/objects/solids.h"
@@ -57,6 +58,20 @@ static void advance(void *context) {
     }
 }
 
+static void advance_waves(void *context) {
+    Frame *frame = context;
+    flue_sim *sim = frame->sim;
+    solids_catch_up(&sim->gas.domain, &sim->objects);
+    FrameClock clock = gas_start_still_frame(&sim->gas, frame->seconds);
+    while (clock.left > 0) {
+        const double dt = step_waves(sim, &clock, &frame->stats);
+        if (sim->bodies.count > 0) {
+            step_bodies(sim, &clock, dt, &frame->stats);
+            land_new_drops(sim, dt);
+        }
+    }
+}
+
 /* Stages overlap in the chain, so each gets the share of the wall clock that it had of the work. */
 static void share_out_time(Runtime *runtime, flue_stats *stats) {
     double busy[FLUE_STAGE_BODIES] = {0};
@@ -90,7 +105,8 @@ flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats) {
     const double points = (double)bodies_point_count(&sim->bodies) + sim->liquids.particles.count;
     Frame frame = {.sim = sim, .seconds = dt};
     memset(runtime->chain.busy, 0, sizeof runtime->chain.busy[0] * (size_t)runtime->team.size);
-    runtime_run(runtime, sim_cell_count(sim) + (double)CELLS_PER_POINT * points, advance, &frame);
+    runtime_run(runtime, sim_cell_count(sim) + (double)CELLS_PER_POINT * points,
+                sim->waves ? advance_waves : advance, &frame);
     frame.stats.seconds = monotonic_seconds() - start;
     share_out_time(runtime, &frame.stats);
     return stats ? copy_out(FLUE_STRUCT_STATS, &frame.stats, stats, &sim->error) : FLUE_OK;

@@ -2,6 +2,7 @@
 #include "engine/api/views.h"
 
 #include "engine/api/still_air.h"
+#include "engine/api/waves.h"
 #include "engine/objects/solids.h"
 
 #include <string.h>
@@ -103,6 +104,7 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
     if (info->access != ACCESS_WRITE || !field_exists(written.field, sim_dim(sim))) {
         return REFUSE(&sim->error, "field %d cannot be written", field);
     }
+    TRY(check_field_suits_waves(sim, written.field));
     const flue_view view = field_view(sim, written.field);
     const size_t wanted = (size_t)view.count[0] * (size_t)view.count[1] * (size_t)view.count[2];
     if (count != wanted) {
@@ -114,7 +116,13 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
     TRY(sim_reserve(sim, FIELD_BIT(written.field)));
     TRY(wake_air(sim));
 
+    if (written.field == FIELD_BED) {
+        prepare_for_new_bed(sim);
+    }
     write_rows(sim, written.field, values);
+    if (written.field == FIELD_BED || written.field == FIELD_HEIGHT) {
+        settle_waves_on_bed(sim);
+    }
     runtime_run(&sim->runtime, sim_cell_count(sim), apply_boundaries, &written);
     sim->gas.needs_projection |= info->sides == SIDES_VELOCITY;
     return FLUE_OK;

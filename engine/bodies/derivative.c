@@ -93,8 +93,9 @@ static void evaluate_derivative(const OdeSystem *system, const StateVector *y,
         sample_air_velocity(block->air, system->count, y, derivative);
         return;
     }
+    const bool is_seen_from_above = has_field(block->air, FIELD_HEIGHT); /* as waves are */
     for (int axis = 0; axis < dim; axis++) {
-        const float gravity = axis == 1 ? -body->def.gravity : 0;
+        const float gravity = axis == 1 && !is_seen_from_above ? -body->def.gravity : 0;
         for (int k = 0; k < system->count; k++) {
             derivative->component[dim + axis][k] = gravity;
         }

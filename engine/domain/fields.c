@@ -94,6 +94,10 @@ const FieldInfo field_table[FIELD_COUNT] = {
         .storage = STORAGE_VALUES, .file_id = 14, .is_hashed = true,
         .access = ACCESS_WRITE, .public_id = FLUE_FIELD_HEIGHT},
 
+    [FIELD_HEIGHT_REMAINDER] = {
+        .name = "height's remainder", .stagger = CENTERS, .is_signed = true,
+        .storage = STORAGE_VALUES, .file_id = 40},
+
     [FIELD_BED] = {
         .name = "bed", .stagger = CENTERS, .is_signed = true, .limit = 1e5f,
         .storage = STORAGE_VALUES, .file_id = 15, .is_hashed = true,

@@ -45,6 +45,7 @@ enum {
     FIELD_LIQUID_VELOCITY_Z,
     FIELD_LEVEL_SET, /* cells to one liquid of several; add its number */
     FIELD_LAST_LEVEL_SET = FIELD_LEVEL_SET + FLUE_MAX_LIQUIDS - 1,
+    FIELD_HEIGHT_REMAINDER, /* m that rounding has left out of the waves' height */
     FIELD_COUNT
 };
 

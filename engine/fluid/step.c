@@ -127,6 +127,15 @@ FrameClock gas_start_still_frame(Gas *gas, double seconds) {
         .seconds = seconds, .end = gas->time + seconds, .left = seconds, .air_is_still = true};
 }
 
+void gas_count_substep(Gas *gas, FrameClock *clock, double parts, flue_stats *stats) {
+    const double dt = clock->left / parts;
+    clock->left = parts > 1 ? clock->left - dt : 0;
+    gas->time = clock->end - clock->left;
+    gas->last_dt = (float)dt;
+    gas->steps++;
+    stats->substeps++;
+}
+
 double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, FrameClock *clock,
                    flue_stats *stats) {
     Domain *domain = &gas->domain;
@@ -146,11 +155,7 @@ double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, Fr
         add_to_frame_pressure(gas, clock->seconds, clock->left == clock->seconds);
     }
 
-    clock->left = parts > 1 ? clock->left - dt : 0;
-    gas->time = clock->end - clock->left;
-    gas->last_dt = (float)dt;
-    gas->steps++;
-    stats->substeps++;
+    gas_count_substep(gas, clock, parts, stats);
     stats->fuel_burnt += fuel_burnt(domain, gas->row_burnt);
     /* The projection follows the clamp, so a flow that was clamped may end well below it. */
     stats->warnings |= domain->max_speed >= SPEED_LIMIT / 2 ? FLUE_WARN_SPEED_LIMIT : 0;

@@ -23,6 +23,9 @@ FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings
 /* The same for air that is still, and is not simulated. */
 FrameClock gas_start_still_frame(Gas *gas, double seconds);
 
+/* Moves the clocks on by the first of `parts` equal substeps in the rest of the frame. */
+void gas_count_substep(Gas *gas, FrameClock *clock, double parts, flue_stats *stats);
+
 /* Advances the gas and the objects by as much of the frame as the flow allows, and returns that
  * time. It moves the objects on, so only one gas may be stepped with them. */
 double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, FrameClock *clock,

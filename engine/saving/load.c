@@ -5,6 +5,7 @@
 #include "engine/fluid/frame_pressure.h"
 #include "engine/objects/solids.h"
 #include "engine/saving/records.h"
+#include "engine/waves/waves.h"
 
 #include <string.h>
 
@@ -158,6 +159,17 @@ static flue_status read_liquids(Stream *stream, flue_sim *sim) {
     return count > 0 ? read_particles(stream, sim) : FLUE_OK;
 }
 
+static flue_status read_waves(Stream *stream, flue_sim *sim) {
+    bool has_waves = false;
+    serialize_flag(stream, &has_waves);
+    if (!has_waves) {
+        return FLUE_OK;
+    }
+    flue_waves waves;
+    serialize_params(stream, FLUE_STRUCT_WAVES, &waves);
+    return flue_set_waves(sim, &waves);
+}
+
 /* The saved poses and painted walls may be anywhere, so the rows that they take are counted. */
 static flue_status reserve_saved_solids(flue_sim *sim) {
     Domain *domain = &sim->gas.domain;
@@ -195,6 +207,7 @@ static flue_status read_state(Loader *loader) {
     memcpy(&version, stream->input + VERSION_OFFSET, sizeof version);
     if (version >= 3) {
         TRY(read_liquids(stream, sim));
+        TRY(read_waves(stream, sim));
     }
     for (int left = read_count(stream, sizeof(flue_id)); left > 0; left--) {
         TRY(read_object(loader));
@@ -211,6 +224,8 @@ static flue_status read_state(Loader *loader) {
     TRY(check_stream(stream, &sim->error));
     TRY(sim_reserve(sim, fields));
     serialize_fields(stream, &sim->gas.domain, fields);
+    stream->is_damaged |=
+        sim->waves ? !waves_are_possible(sim->waves) : has_field(&sim->gas.domain, FIELD_HEIGHT);
     serialize_progress(stream, sim);
     if (version >= 2) {
         serialize_version_2(stream, sim);

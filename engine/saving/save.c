@@ -1,6 +1,7 @@
 /* flue_save. It runs once to measure the checkpoint, and again to write it. */
 #include "engine/api/objects.h"
 #include "engine/saving/records.h"
+#include "engine/waves/waves.h"
 
 static void write_list(Stream *stream, const void *items, int32_t count, size_t item_size) {
     SERIALIZE(stream, count);
@@ -48,6 +49,14 @@ static void write_liquids(Stream *stream, Liquids *liquids) {
     }
 }
 
+static void write_waves(Stream *stream, Waves *waves) {
+    bool has_waves = waves != NULL;
+    serialize_flag(stream, &has_waves);
+    if (waves) {
+        serialize_params(stream, FLUE_STRUCT_WAVES, &waves->def);
+    }
+}
+
 static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachment,
                              int32_t attachment_size, uint64_t file_size) {
     const int dim = sim_dim(sim);
@@ -61,6 +70,7 @@ static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachme
     serialize_params(stream, FLUE_STRUCT_GRID, &sim->gas.domain.lattice);
     serialize_params(stream, FLUE_STRUCT_SETTINGS, &sim->settings);
     write_liquids(stream, &sim->liquids);
+    write_waves(stream, sim->waves);
     SERIALIZE(stream, sim->objects.count);
     FOR_OBJECTS (object, &sim->objects) {
         write_object(stream, object, dim);

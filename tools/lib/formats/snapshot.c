@@ -18,6 +18,8 @@ const SnapshotField snapshot_fields[SNAPSHOT_FIELDS] = {
     [FLUE_FIELD_DENSITY] = {.name = "density", .id = FLUE_FIELD_DENSITY},
     [FLUE_FIELD_TEMPERATURE] = {.name = "temperature", .id = FLUE_FIELD_TEMPERATURE},
     [FLUE_FIELD_FUEL] = {.name = "fuel", .id = FLUE_FIELD_FUEL},
+    [SNAPSHOT_HEIGHT] = {.name = "height", .id = FLUE_FIELD_HEIGHT},
+    [SNAPSHOT_BED] = {.name = "bed", .id = FLUE_FIELD_BED},
     [SNAPSHOT_LIQUID] = {.name = "liquid", .id = FLUE_FIELD_LIQUID},
     [SNAPSHOT_PRESSURE] = {.name = "pressure", .id = FLUE_FIELD_LIQUID_PRESSURE},
     [SNAPSHOT_SURFACE] = {.name = "surface", .id = FLUE_FIELD_LIQUID_DISTANCE},
@@ -54,7 +56,8 @@ static bool is_expected(int field, const bool *is_required, int liquid_count) {
     if (field >= SNAPSHOT_OWN_SURFACE) {
         return liquid_count > 1 && field - SNAPSHOT_OWN_SURFACE < liquid_count;
     }
-    return field >= SNAPSHOT_LIQUID ? liquid_count > 0 : is_required[field];
+    return field >= SNAPSHOT_LIQUID ? liquid_count > 0
+                                    : field <= FLUE_FIELD_FUEL && is_required[field];
 }
 
 bool snapshot_take(Snapshot *snapshot, flue_sim *sim, const bool *is_required, int liquid_count,

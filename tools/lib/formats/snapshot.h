@@ -8,7 +8,9 @@
 
 /* A snapshot's fields. Up to the fuel, they are numbered as FLUE_FIELD_ does. */
 enum {
-    SNAPSHOT_LIQUID = FLUE_FIELD_FUEL + 1,
+    SNAPSHOT_HEIGHT = FLUE_FIELD_FUEL + 1,
+    SNAPSHOT_BED,
+    SNAPSHOT_LIQUID,
     SNAPSHOT_PRESSURE,
     SNAPSHOT_SURFACE,
     SNAPSHOT_OWN_SURFACE, /* add a liquid's number */

@@ -1,6 +1,7 @@
 #include "tools/lib/playback/play.h"
 
 #include "tools/lib/formats/npy.h"
+#include "tools/lib/scene_file/bed.h"
 #include "tools/lib/scene_file/forms.h"
 #include "tools/lib/scene_file/geometry.h"
 #include "tools/lib/scene_file/materials.h"
@@ -77,6 +78,25 @@ static bool load_initial_field(Play *play, int32_t field, const Entry *entry, Pr
     const bool ok = set_field(play, field, &array, problem);
     free(array.values);
     return ok || WITHIN(problem, "%s", path);
+}
+
+/* `entry` is one of [initial], or NULL. */
+static bool load_if_named(Play *play, int32_t field, const Entry *entry, Problem *problem) {
+    const Document *document = &play->scene->document;
+    return !entry || load_initial_field(play, field, entry, problem) ||
+           add_location(document, find_section(document, "initial"), entry, problem);
+}
+
+static bool start_waves(Play *play, Problem *problem) {
+    const Scene *scene = play->scene;
+    Array bed = {0};
+    bool ok = play_check(play, flue_set_waves(play->sim, &scene->waves), problem);
+    if (ok && has_shaped_bed(scene) && !scene->initial_bed) {
+        ok = make_bed(scene, &bed, problem) && set_field(play, FLUE_FIELD_BED, &bed, problem);
+    }
+    free(bed.values);
+    return ok ||
+           add_location(&scene->document, find_section(&scene->document, "waves"), NULL, problem);
 }
 
 int32_t find_liquid(flue_sim *sim, const flue_liquid *material) {
@@ -230,12 +250,11 @@ bool play_start(Play *play, const Scene *scene, const flue_host *host, Problem *
     play->ids = allocate(scene->count, sizeof(flue_id), problem);
     play->is_cropped = allocate(scene->count, sizeof(bool), problem);
     CHECK(play->ids && play->is_cropped);
+    CHECK(!scene->has_waves || start_waves(play, problem));
+    CHECK(load_if_named(play, FLUE_FIELD_BED, scene->initial_bed, problem));
+    CHECK(load_if_named(play, FLUE_FIELD_HEIGHT, scene->initial_height, problem));
     for (int field = 0; field < COUNT_OF(scene->initial); field++) {
-        const Entry *entry = scene->initial[field];
-        if (entry && !load_initial_field(play, field, entry, problem)) {
-            const Section *section = find_section(&scene->document, "initial");
-            return add_location(&scene->document, section, entry, problem);
-        }
+        CHECK(load_if_named(play, field, scene->initial[field], problem));
     }
     return play_until(play, 0, problem);
 }

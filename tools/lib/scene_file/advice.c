@@ -2,6 +2,7 @@
 
 #include "tools/lib/scene_file/note.h"
 #include "tools/lib/scene_file/placement.h"
+#include "tools/lib/scene_file/wave_advice.h"
 #include "tools/lib/support/words.h"
 
 /* Whether any [change] section sets this SECTION.KEY. */
@@ -143,4 +144,5 @@ void print_advice(const Scene *scene) {
     }
     note_blocked_wind(scene);
     note_unused_backtrace(scene);
+    print_wave_advice(scene);
 }

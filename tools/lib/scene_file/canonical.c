@@ -105,6 +105,9 @@ bool write_canonical(FILE *stream, const Scene *scene, Problem *problem) {
     defaults.all = scene->all;
 
     fprintf(stream, "dt = %.17g\n", scene->frame_seconds);
+    if (scene->has_waves) {
+        fputs("[waves]\n", stream);
+    }
     for (const SectionType *type = section_types; type->item_kind == NOT_AN_ITEM; type++) {
         const Keys keys = keys_of(type, &copy, NULL);
         const Keys default_keys = keys_of(type, &defaults, NULL);

@@ -245,6 +245,7 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
     if (scene->grid.cells[0] == 0) {
         return REJECT(problem, "%s: [grid] cells is required, as in cells = 128 128", origin);
     }
+    scene->has_waves = find_section(&scene->document, "waves") != NULL;
     resolve_boundaries(scene);
     CHECK(resolve_frame_length(scene, problem));
     CHECK(resolve_items(scene, problem));

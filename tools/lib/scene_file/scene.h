@@ -127,6 +127,16 @@ typedef struct FlipbookLayout {
     int32_t six_way;                 /* 1 adds two sheets of six-way light maps */
 } FlipbookLayout;
 
+/* The keys of [waves] that shape its bed. */
+typedef struct BedShape {
+    float slope[3];         /* m of rise per metre */
+    float bowl;             /* m */
+    float bumps, bump_size; /* m */
+    int32_t bump_seed;
+} BedShape;
+
+enum { BUMPS_ACROSS = 5 }; /* the grid's width, unless they are given a size */
+
 typedef struct Scene {
     Document document;     /* owns every Section and Entry that the scene points to */
     char folder[MAX_PATH]; /* where relative paths start; empty for the working directory */
@@ -150,6 +160,11 @@ typedef struct Scene {
         };
         const Entry *initial[FLUE_FIELD_FUEL + 1];
     };
+
+    bool has_waves;
+    flue_waves waves;
+    BedShape bed;
+    const Entry *initial_height, *initial_bed; /* NULL if not given */
 
     Item *items; /* sorted by time, and then by their order in the file */
     size_t count;

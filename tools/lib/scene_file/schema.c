@@ -22,6 +22,7 @@ const SectionType section_types[] = {
     SETTINGS_SECTION("solver", "The numerical methods, which trade accuracy against speed."),
     SETTINGS_SECTION("bodies", "Settings that all particles, balls and springs share."),
     SETTINGS_SECTION("liquids", "Settings that all liquids share."),
+    SETTINGS_SECTION("waves", "Makes a 2D grid the surface of shallow water, seen from above. With `cells = N 1` it is one row, seen from the side, and `height` is the size of a cell."),
     SETTINGS_SECTION("initial", "The fields at the start, as `.npy` files with paths relative to the scene. A field that is not named starts at zero."),
     SETTINGS_SECTION("render", "How the scene is drawn. Colours are linear RGB, as one number or three."),
     SETTINGS_SECTION("camera", "The camera that views a 3D scene."),
@@ -64,8 +65,24 @@ static const flue_param scene_params[] = {
     TEXT(u, "m/s", "a file of the x velocity on cell faces, with one more entry along x than there are cells"),
     TEXT(v, "m/s", "a file of the y velocity on cell faces, with one more entry along y than there are cells"),
     TEXT(w, "m/s", "a file of the z velocity on cell faces, with one more entry along z than there are cells"),
+    {.section = SECTION, .name = "height", .unit = "m", .type = FLUE_TYPE_TEXT, .offset = offsetof(Scene, initial_height),
+     .help = "a file of the height of the waves' surface above rest, indexed [y][x]; where that is below the bed, it is dry"},
+    {.section = SECTION, .name = "bed", .unit = "m", .type = FLUE_TYPE_TEXT, .offset = offsetof(Scene, initial_bed),
+     .help = "a file of the height of the waves' bed, indexed [y][x]; where that is more than `depth`, it is land"},
 #undef SECTION
 };
+#undef STRUCT
+
+#define STRUCT BedShape
+#define SECTION "waves"
+static const flue_param bed_params[] = {
+    PARAM(VECTOR, slope, "", -100, 100, 0, "how far the bed rises in a metre along x and along y, from 0 at the grid's lower corner"),
+    PARAM(FLOAT, bowl, "m", -1e4, 1e4, 0, "how far the bed rises, as a parabola, from the grid's centre to the middle of each side; more than `depth` gives a shore all round"),
+    PARAM(FLOAT, bumps, "m", 0, 1e4, 0, "the height of random bumps and hollows in the bed"),
+    PARAM(FLOAT, bump_size, "m", 0, 1e6, 0, "the width of those bumps; 0 is a fifth of the grid's"),
+    PARAM(INT, bump_seed, "", 0, INT32_MAX, 0, "the random seed of the bumps"),
+};
+#undef SECTION
 #undef STRUCT
 
 #define STRUCT FlipbookLayout
@@ -222,6 +239,8 @@ Keys keys_of(const SectionType *type, Scene *scene, Item *item) {
     add_keys(&keys, scene_params, COUNT_OF(scene_params), type->kind, scene);
     add_library_keys(&keys, FLUE_STRUCT_GRID, type->kind, &scene->grid);
     add_library_keys(&keys, FLUE_STRUCT_SETTINGS, type->kind, &scene->settings);
+    add_library_keys(&keys, FLUE_STRUCT_WAVES, type->kind, &scene->waves);
+    add_keys(&keys, bed_params, COUNT_OF(bed_params), type->kind, &scene->bed);
     add_keys(&keys, flipbook_params, COUNT_OF(flipbook_params), type->kind, &scene->flipbook);
     add_keys(&keys, look_params, look_param_count, type->kind, &scene->look);
     return keys;
@@ -264,6 +283,7 @@ static void set_defaults(const flue_param *table, int count, void *data) {
 void scene_defaults(Scene *scene) {
     flue_grid_init(&scene->grid);
     flue_settings_init(&scene->settings);
+    flue_waves_init(&scene->waves);
     set_defaults(look_params, look_param_count, &scene->look);
     set_defaults(flipbook_params, COUNT_OF(flipbook_params), &scene->flipbook);
     set_defaults(scene_params, COUNT_OF(scene_params), scene);

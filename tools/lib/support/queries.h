@@ -68,6 +68,14 @@ static inline flue_view own_distance_view(flue_sim *sim, int32_t number) {
                    is_only ? FLUE_FIELD_LIQUID_DISTANCE : FLUE_FIELD_DISTANCE_TO_LIQUID + number);
 }
 
+/* Its depth is 0 if the simulation has no waves. */
+static inline flue_waves waves_of(flue_sim *sim) {
+    flue_waves waves;
+    flue_waves_init(&waves);
+    flue_get_waves(sim, &waves);
+    return waves;
+}
+
 static inline flue_machine this_machine(void) {
     flue_machine machine;
     flue_machine_init(&machine);
