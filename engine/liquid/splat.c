@@ -31,6 +31,8 @@ static void splat_slab(const Splatting *job, int slab) {
         const SplatArgs args = {.places = particle_places(job->liquids),
                                 .start = job->liquids->bins.start,
                                 .value = splat->value,
+                                .counts_matches = splat->counts_matches,
+                                .match = splat->match,
                                 .stagger = splat->stagger,
                                 .sum = splat->sum,
                                 .weight = splat->weight};

@@ -5,7 +5,9 @@
 #include "engine/liquid/liquids.h"
 
 typedef struct Splat {
-    const float *value; /* of each particle */
+    const float *value;  /* of each particle */
+    bool counts_matches; /* a value counts as 1 if it is `match`, and otherwise as 0 */
+    float match;
     int stagger;
     float *sum, *weight; /* arrays of the grid; a full cell's particles weigh 4, or 8 in 3D */
 } Splat;

@@ -3,11 +3,9 @@
 #include "engine/core/error.h"
 #include "engine/liquid/bins.h"
 #include "engine/liquid/extension.h"
+#include "engine/liquid/level_sets.h"
 #include "engine/liquid/shores.h"
 #include "engine/liquid/splat.h"
-
-/* Cells by which the distance goes on into solids. A renderer's normals read two. */
-enum { LAYERS_IN_SOLIDS = 2 };
 
 flue_status surface_reserve(Liquids *liquids) {
     const FieldSet fields =
@@ -84,6 +82,7 @@ float *build_surface_and_density(Liquids *liquids) {
     fill_ghosts(domain, FIELD_FOAM, grid_box(&domain->grid));
     scratch_return(&domain->state, level.spare);
     scratch_return(&domain->state, level.values);
+    build_level_sets(liquids);
     return density;
 }
 

@@ -13,6 +13,9 @@ enum { SURFACE_SCRATCH_COUNT = 3 };
 /* Cells round the particles' box beyond which the fields have their initial values. */
 enum { SURFACE_MARGIN = 4 };
 
+/* Cells by which the distance goes on into solids. A renderer's normals read two. */
+enum { LAYERS_IN_SOLIDS = 2 };
+
 /* Makes room for the fields, their scratch arrays and the sort. */
 flue_status surface_reserve(Liquids *liquids);
 void surface_free(Liquids *liquids);

@@ -7,18 +7,12 @@
  *                fuller cell takes back what it lacks, which leaves the total as it was. */
 #include "kernels/liquid/nodes.h"
 
-#define HALF_FULL 0.5f
-
 KERNEL(find_level, LevelArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
             const vfloat density = load(a->weight + i) * (1.0f / CORNERS);
-            const vfloat lack = HALF_FULL - density;
-            const vfloat in_inner_layer = vabs(lack) * (4.0f / 3);
-            const vfloat in_outer_layer = vabs(lack) * 4.0f - 1.0f;
-            const vfloat distance = vmin(vmax(in_inner_layer, in_outer_layer), splat(1));
             store(a->density + i, density, n);
-            store(a->level + i, with_sign_of(lack, distance), n);
+            store(a->level + i, level_of_density(density), n);
         }
     }
 }

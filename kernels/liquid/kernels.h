@@ -33,6 +33,8 @@ typedef struct SplatArgs {
     Places places;
     const int32_t *start; /* of each cell's particles */
     const float *value;   /* of each particle */
+    bool counts_matches;  /* a value counts as 1 if it is `match`, and otherwise as 0 */
+    float match;
     int stagger;
     float *sum, *weight;
 } SplatArgs;
@@ -66,6 +68,21 @@ typedef struct SpreadArgs {
     float band;            /* at which distances level off */
 } SpreadArgs;
 
+enum { MAX_LEVEL_SETS = 8 };
+
+/* Cells from each centre to each liquid, and to all of them together. */
+typedef struct LevelSets {
+    int count;
+    float *distance[MAX_LEVEL_SETS];
+    const float *surface;
+} LevelSets;
+
+typedef struct LevelSetArgs {
+    LevelSets sets; /* find_own_levels finds the liquids' weights in all but the last */
+    const float *total_weight;
+    float band;
+} LevelSetArgs;
+
 /* How particles gain foam and lose it in one step; see foam.h. */
 typedef struct FoamRule {
     float calm_change; /* m/s of change in velocity that makes none */
@@ -76,7 +93,7 @@ typedef struct FoamRule {
 /* clang-format off */
 #define EACH_LIQUID_KERNEL(K) \
     K(find_cells) K(splat_cells) K(weighted_mean) \
-    K(find_level) K(find_shares) K(sharpen) \
+    K(find_level) K(find_shares) K(sharpen) K(find_own_levels) K(project_level_sets) \
     K(seed_distance) K(spread_distance) K(extend) K(copy_known)
 /* clang-format on */
 

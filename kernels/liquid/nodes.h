@@ -18,6 +18,23 @@ INLINE vmask is_unknown(vfloat value) {
     return less(splat(UNKNOWN_VALUE / 2), value);
 }
 
+INLINE vmask is_negative(vfloat value) {
+    return less(value, splat(0));
+}
+
+/* A node with less weight than this, of one particle, has only rounding errors. */
+#define LEAST_WEIGHT 1e-6f
+
+#define HALF_FULL 0.5f
+
+/* The cells above a flat surface at which particles have this density, from -1 to 1. */
+INLINE vfloat level_of_density(vfloat density) {
+    const vfloat lack = HALF_FULL - density;
+    const vfloat in_inner_layer = vabs(lack) * (4.0f / 3);
+    const vfloat in_outer_layer = vabs(lack) * 4.0f - 1.0f;
+    return with_sign_of(lack, vmin(vmax(in_inner_layer, in_outer_layer), splat(1)));
+}
+
 /* Whether any of the first n lanes is set. */
 INLINE bool any_of_first(vmask mask, ptrdiff_t n) {
     return lane_bits(mask) & ((1u << (n < LANES ? n : LANES)) - 1);

@@ -36,6 +36,7 @@ typedef struct Strip {
 typedef struct Batch {
     _Alignas(64) float fraction[DIM][BATCH_PARTICLES];
     int32_t voxel[BATCH_PARTICLES];
+    float matches[BATCH_PARTICLES];
 } Batch;
 
 INLINE void locate_batch(const SplatArgs *a, const Strip *strip, int first, int count,
@@ -51,6 +52,18 @@ INLINE void locate_batch(const SplatArgs *a, const Strip *strip, int first, int 
         const vint row = (below[1] & 1) * VOXEL_PLANES + (below[2] - strip->z);
         store_all(batch->voxel + k, (vfloat)(row * STRIP_VOXELS + (below[0] - strip->x)));
     }
+}
+
+/* The values to add for a batch. Those that are matched are whole numbers. */
+INLINE const float *batch_values(const SplatArgs *a, int first, int count, Batch *batch) {
+    if (!a->counts_matches) {
+        return a->value + first;
+    }
+    for (int k = 0; k < count; k += LANES) {
+        const vfloat difference = vabs(load(a->value + first + k) - a->match);
+        store_all(batch->matches + k, vmax(1.0f - difference, splat(0)));
+    }
+    return batch->matches;
 }
 
 INLINE void add_batch(const Batch *batch, const float *value, int count, Voxel *voxels) {
@@ -140,7 +153,7 @@ INLINE void splat_strip(const SplatArgs *a, const Span *s, int x, int width, Str
             const int count = end - first < BATCH_PARTICLES ? end - first : BATCH_PARTICLES;
             Batch batch;
             locate_batch(a, strip, first, count, &batch);
-            add_batch(&batch, a->value + first, count, (Voxel *)strip->voxel);
+            add_batch(&batch, batch_values(a, first, count, &batch), count, (Voxel *)strip->voxel);
         }
         flush_voxels(a, s, strip, y - 1);
     }
@@ -155,9 +168,6 @@ KERNEL(splat_cells, SplatArgs) {
                     &strip);
     }
 }
-
-/* A node with less weight than this, of one particle, has only rounding errors. */
-#define LEAST_WEIGHT 1e-6f
 
 KERNEL(weighted_mean, MeanArgs) {
     FOR_ROWS (row) {

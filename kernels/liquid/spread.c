@@ -11,10 +11,6 @@
 /* A node this many cells from the surface is on it, even if a solid hides the other side. */
 #define ON_SURFACE 0.01f
 
-INLINE vmask is_negative(vfloat value) {
-    return less(value, splat(0));
-}
-
 INLINE vmask changes_sign(vfloat own, vfloat beyond) {
     return (is_negative(own) ^ is_negative(beyond)) & is_known(beyond);
 }
