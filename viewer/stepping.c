@@ -4,12 +4,14 @@
 #include "viewer/brush.h"
 
 /* Shows the first of a frame's warnings, unless that would hide an error. */
-static void show_warning(Viewer *viewer, uint32_t warnings) {
-    warnings &= ~(uint32_t)FLUE_WARN_UNCONVERGED; /* The status line already gives the residual. */
+static void show_warning(Viewer *viewer, const Play *play) {
+    /* The status line already gives the residual. */
+    const uint32_t warnings = play->stats.warnings & ~(uint32_t)FLUE_WARN_UNCONVERGED;
     const bool shows_error = viewer->notice.status != 0 && seconds_now() <= viewer->notice_until;
     if (warnings && !shows_error) {
         const uint32_t lowest_bit = warnings & -warnings;
-        viewer_notify(viewer, "%s", warning_text(lowest_bit));
+        const Problem message = describe_warning(play, lowest_bit, play->stats.held_tap);
+        viewer_notify(viewer, "%s", message.text);
     }
 }
 
@@ -22,7 +24,7 @@ void step_one_frame(Viewer *viewer) {
     }
     const Play *play = selected_play(&viewer->session);
     metrics_add_step(&viewer->metrics, play);
-    show_warning(viewer, play->stats.warnings);
+    show_warning(viewer, play);
 }
 
 double step_due_frames(Viewer *viewer, double due_at) {

@@ -2,6 +2,8 @@
 
 #include "tools/cli/json.h"
 #include "tools/lib/playback/launch.h"
+#include "tools/lib/playback/volumes.h"
+#include "tools/lib/scene_file/materials.h"
 #include "tools/lib/support/clock.h"
 #include "tools/lib/support/words.h"
 
@@ -74,10 +76,12 @@ void report_frame(Report *report) {
     const flue_stats *stats = &report->play->stats;
     flue_stats *total = &report->total;
     const uint32_t new_warnings = stats->warnings & ~total->warnings;
-    for (uint32_t warning = 1; warning != 0; warning <<= 1) {
-        if (new_warnings & warning) {
+    for (int bit = 0; bit < WARNING_BITS; bit++) {
+        if (new_warnings & (1u << bit)) {
+            const Problem message = describe_warning(report->play, 1u << bit, stats->held_tap);
+            report->held_taps[bit] = stats->held_tap;
             report_clear(report);
-            fprintf(stderr, "warning: frame %d: %s\n", report->play->frame, warning_text(warning));
+            fprintf(stderr, "warning: frame %d: %s\n", report->play->frame, message.text);
         }
     }
     if (stats->warnings & FLUE_WARN_UNCONVERGED) {
@@ -85,6 +89,22 @@ void report_frame(Report *report) {
     }
     add_stats(total, stats);
     show_progress(report);
+}
+
+static void summarize_liquids(const Report *report) {
+    const Play *play = report->play;
+    const int count = liquid_view_of(play->sim).count;
+    LiquidAmount amounts[FLUE_MAX_LIQUIDS];
+    measure_liquids(play->sim, amounts);
+    fprintf(stderr, "%d particle%s: ", count, plural(count));
+    for (int liquid = 0; liquid < play->scene->liquid_count; liquid++) {
+        fprintf(stderr, "%s%.4g m%s of %.60s", liquid ? ", " : "", amounts[liquid].volume,
+                play->scene->dim == 3 ? "³" : "²", liquid_name(play->scene, liquid));
+    }
+    if (report->total.compression > 0) {
+        fprintf(stderr, "; compressed by up to %.2g%%", 100 * report->total.compression);
+    }
+    fputc('\n', stderr);
 }
 
 void report_summary(const Report *report) {
@@ -98,6 +118,9 @@ void report_summary(const Report *report) {
             frames, plural(frames), seconds_now() - report->start_time,
             cells_per_second(report) / 1e6, isa, info.threads, plural(info.threads),
             report->total.divergence);
+    if (report->play->scene->liquid_count > 0) {
+        summarize_liquids(report);
+    }
 }
 
 void report_profile(const Report *report) {
@@ -114,6 +137,22 @@ void report_profile(const Report *report) {
     }
     fprintf(stderr, "per step: %.2f solver iterations, %.1f synchronisations, %.1f%% serial\n",
             total->iterations / steps, total->syncs / steps, 100 * total->serial_seconds / seconds);
+}
+
+static void print_liquids_json(const Report *report) {
+    const Play *play = report->play;
+    LiquidAmount amounts[FLUE_MAX_LIQUIDS];
+    measure_liquids(play->sim, amounts);
+    printf(", \"particles\": %d", liquid_view_of(play->sim).count);
+    printf(", \"compression\": %.6g", report->total.compression);
+    fputs(", \"liquids\": [", stdout);
+    for (int liquid = 0; liquid < play->scene->liquid_count; liquid++) {
+        printf("%s{\"name\": ", liquid ? ", " : "");
+        print_json_string(liquid_name(play->scene, liquid));
+        printf(", \"particles\": %d, \"volume\": %.9g}", amounts[liquid].particles,
+               amounts[liquid].volume);
+    }
+    putchar(']');
 }
 
 void report_json(const Report *report) {
@@ -137,6 +176,10 @@ void report_json(const Report *report) {
     printf(", \"unconverged_frames\": %d", report->unconverged_frames);
     printf(", \"cfl\": %.6g", total->cfl);
     printf(", \"fuel_burnt\": %.9g", total->fuel_burnt);
+    printf(", \"liquid_steps\": %d", total->liquid_steps);
+    if (report->play->scene->liquid_count > 0) {
+        print_liquids_json(report);
+    }
     fputs(", \"stage_seconds\": {", stdout);
     for (int stage = 0; stage < NUM_STAGES; stage++) {
         printf("%s\"%s\": %.6f", stage ? ", " : "", stage_names[stage],
@@ -144,10 +187,12 @@ void report_json(const Report *report) {
     }
     fputs("}, \"warnings\": [", stdout);
     const char *separator = "";
-    for (uint32_t warning = 1; warning != 0; warning <<= 1) {
-        if (total->warnings & warning) {
+    for (int bit = 0; bit < WARNING_BITS; bit++) {
+        if (total->warnings & (1u << bit)) {
+            const Problem message =
+                describe_warning(report->play, 1u << bit, report->held_taps[bit]);
             fputs(separator, stdout);
-            print_json_string(warning_text(warning));
+            print_json_string(message.text);
             separator = ", ";
         }
     }

@@ -5,6 +5,8 @@
 
 #include "tools/lib/playback/play.h"
 
+enum { WARNING_BITS = 32 };
+
 typedef struct Report {
     const Play *play;
     int first_frame;   /* the number of frames done before this run, if it resumed */
@@ -14,6 +16,8 @@ typedef struct Report {
     bool is_bar_visible;
     flue_stats total; /* over this run's frames */
     int unconverged_frames;
+    flue_id
+        held_taps[WARNING_BITS]; /* for each warning, the tap that was held when it first came */
 } Report;
 
 /* Starts the clock for a run from the play's current frame to `last_frame`. */
@@ -25,7 +29,7 @@ void report_frame(Report *report);
 /* Takes the progress bar off the terminal, so that something else can be printed. */
 void report_clear(Report *report);
 
-/* Prints one line with the run's length, speed and worst divergence. */
+/* Prints one line with the run's length, speed and worst divergence, and one about its liquids. */
 void report_summary(const Report *report);
 
 /* Prints a table of the time in each stage of a step. */

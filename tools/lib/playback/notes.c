@@ -1,6 +1,6 @@
-/* A source is an emitter, a shape in which particles are born, or a stroke of paint. Points are
- * spread through it, and tested against the obstacles whose bounds meet its own. Whatever moves is
- * left out, since it may come clear later. */
+/* A source is an emitter, a tap, a shape in which particles are born, or a stroke of paint. Points
+ * are spread through it, and tested against the obstacles whose bounds meet its own. Whatever moves
+ * is left out, since it may come clear later. */
 #include "tools/lib/playback/notes.h"
 
 #include "tools/lib/scene_file/advice.h"
@@ -52,7 +52,7 @@ static bool place_item(const Play *play, size_t index, PlacedShape *placed) {
 
 static bool is_source(const Scene *scene, size_t index) {
     const Item *item = &scene->items[index];
-    return item->kind == ITEM_EMITTER ||
+    return item->kind == ITEM_EMITTER || item->kind == ITEM_TAP ||
            (item->kind == ITEM_PARTICLES && item->source == SOURCE_SHAPE) ||
            (starts_a_stroke(scene, index) && item->stroke.brush == FLUE_BRUSH_PAINT);
 }

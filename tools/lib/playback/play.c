@@ -5,11 +5,15 @@
 #include "tools/lib/scene_file/forms.h"
 #include "tools/lib/scene_file/geometry.h"
 #include "tools/lib/scene_file/materials.h"
+#include "tools/lib/scene_file/note.h"
+#include "tools/lib/scene_file/placement.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_STIFFNESS 1e12f /* N/m, the most that the library accepts */
+
+enum { TAP_WARNINGS = FLUE_WARN_LIQUID_CAP | FLUE_WARN_OVERFILLED };
 
 const char *const stage_names[NUM_STAGES] = {"advect",  "solids",  "burn",   "emit",    "forces",
                                              "diffuse", "project", "bodies", "liquids", "waves"};
@@ -144,6 +148,29 @@ static flue_status add_with_shape(flue_sim *sim, const Item *item, const flue_sh
     return flue_add_body(sim, item->source == SOURCE_FLAMES ? NULL : shape, &item->body, id);
 }
 
+static bool has_particle_in(const flue_liquid_view *particles, const PlacedShape *placed) {
+    for (int k = 0; k < particles->count; k++) {
+        Vector point = {0};
+        for (int axis = 0; axis < placed->dim; axis++) {
+            point.v[axis] = particles->position[axis][k];
+        }
+        if (bounds_hold(&placed->bounds, point) && placed_shape_distance(placed, point) < 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Only the pouring can tell this, since any solid counts, where it is by then. */
+static void note_if_poured_in_solids(const Play *play, const Item *item, const flue_shape *shape) {
+    const flue_liquid_view particles = liquid_view_of(play->sim);
+    const PlacedShape placed = placed_shape_of(shape, play->scene->dim);
+    if (!has_particle_in(&particles, &placed) && holds_a_particle(play->scene, &placed)) {
+        print_note(play->scene, item->section, NULL,
+                   "it is wholly inside obstacles or walls, so none of it is poured");
+    }
+}
+
 /* Adds anything that takes a shape. */
 static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem *problem) {
     flue_shape shape = item->shape;
@@ -160,6 +187,9 @@ static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem
         memcpy(shape.rotation, item->keyframes[0].rotation, sizeof shape.rotation);
     }
     ok = ok && play_check(play, add_with_shape(play->sim, item, &shape, id), problem);
+    if (ok && item->kind == ITEM_LIQUID && item->section) {
+        note_if_poured_in_solids(play, item, &shape);
+    }
     free((void *)shape.samples);
     if (!ok || !item->keyframes) {
         return ok;
@@ -293,7 +323,7 @@ void add_stats(flue_stats *total, const flue_stats *stats) {
     }
 }
 
-const char *warning_text(uint32_t warning) {
+static const char *warning_text(uint32_t warning) {
     switch (warning) {
     case FLUE_WARN_UNCONVERGED:
         return "the pressure solve did not reach the tolerance within max_iterations";
@@ -306,10 +336,24 @@ const char *warning_text(uint32_t warning) {
     case FLUE_WARN_BODY_RESET:
         return "a body blew up and was reset; try more bodies.substeps, or another integrator";
     case FLUE_WARN_LIQUID_CAP:
-        return "a tap is held back, because the liquids have reached liquids.max_particles";
+        return "the tap is held back, because the liquids have as many particles as [liquids] "
+               "max_particles allows";
     case FLUE_WARN_OVERFILLED:
-        return "a tap is held back, because the sealed space that it fills is full";
+        return "the tap is held back, because the sealed space that it fills is full; an open side "
+               "or a [drain] would make room";
     default:
         return "the flow reached the speed limit of 1e6 m/s";
     }
+}
+
+Problem describe_warning(const Play *play, uint32_t warning, flue_id held_tap) {
+    Problem message = {0};
+    snprintf(message.text, sizeof message.text, "%s", warning_text(warning));
+    for (size_t k = 0; k < play->next_item && (warning & TAP_WARNINGS); k++) {
+        const Item *item = &play->scene->items[k];
+        if (item->kind == ITEM_TAP && play->ids[k] == held_tap) {
+            add_location(&play->scene->document, item->section, NULL, &message);
+        }
+    }
+    return message;
 }

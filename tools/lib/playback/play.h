@@ -49,7 +49,7 @@ extern const char *const stage_names[NUM_STAGES];
  * thread count, the divergence, the compression and the CFL number keep their maximum. */
 void add_stats(flue_stats *total, const flue_stats *stats);
 
-/* Returns the message for one FLUE_WARN_ bit. */
-const char *warning_text(uint32_t warning);
+/* Returns the message for one FLUE_WARN_ bit. If it is about a tap, it names `held_tap`. */
+Problem describe_warning(const Play *play, uint32_t warning, flue_id held_tap);
 
 #endif

@@ -12,6 +12,11 @@ bool is_same_material(const flue_liquid *material, const flue_liquid *other) {
     return true;
 }
 
+const char *liquid_name(const Scene *scene, int number) {
+    const Item *item = scene->liquids[number];
+    return takes_material(item->kind) && *item->section->name ? item->section->name : "liquid";
+}
+
 static bool list_material(Scene *scene, const Item *item, Problem *problem) {
     for (int number = 0; number < scene->liquid_count; number++) {
         if (is_same_material(&item->material, &scene->liquids[number]->material)) {

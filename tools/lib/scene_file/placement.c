@@ -14,6 +14,9 @@ enum { WRONG_UNITS_RATIO = 50 };
 /* Samples this many cells apart make a wall about four cells thick, which shows in the flow. */
 enum { COARSE_SPACING = 3 };
 
+/* Liquids are poured as this many particles along each side of a cell. */
+enum { PARTICLES_PER_CELL_SIDE = 2 };
+
 /* A recorded frame has few other events between the pieces of a drag. */
 enum { ITEMS_BETWEEN_STROKES = 4 };
 
@@ -83,14 +86,14 @@ static bool note_beyond_a_side(const Scene *scene, const Item *item, const Bound
 typedef enum Comparison { NEARER, FURTHER } Comparison;
 
 /* Whether the centre of any cell in or next to `bounds` is nearer to the shape, or further from it,
- * than a signed distance. */
-static bool has_cell(const Scene *scene, const Bounds *bounds, const PlacedShape *placed,
-                     Comparison comparison, double distance) {
-    const double cell_size = (double)scene_cell_size(scene);
+ * than a signed distance. The cells are the grid's, cut into `parts` along each axis. */
+static bool has_fine_cell(const Scene *scene, int parts, const Bounds *bounds,
+                          const PlacedShape *placed, Comparison comparison, double distance) {
+    const double cell_size = (double)scene_cell_size(scene) / parts;
     int first[3] = {0};
     int last[3] = {0};
     for (int axis = 0; axis < scene->dim; axis++) {
-        const int last_cell = scene->grid.cells[axis] - 1;
+        const int last_cell = parts * scene->grid.cells[axis] - 1;
         first[axis] = (int)CLAMP(bounds->low.v[axis] / cell_size - 1, 0, last_cell);
         last[axis] = (int)CLAMP(bounds->high.v[axis] / cell_size + 1, 0, last_cell);
     }
@@ -106,6 +109,17 @@ static bool has_cell(const Scene *scene, const Bounds *bounds, const PlacedShape
         }
     }
     return false;
+}
+
+static bool has_cell(const Scene *scene, const Bounds *bounds, const PlacedShape *placed,
+                     Comparison comparison, double distance) {
+    return has_fine_cell(scene, 1, bounds, placed, comparison, distance);
+}
+
+bool holds_a_particle(const Scene *scene, const PlacedShape *placed) {
+    const double inside = -SIDE_TOLERANCE * (double)scene_cell_size(scene);
+    return !placed->is_empty &&
+           has_fine_cell(scene, PARTICLES_PER_CELL_SIDE, &placed->bounds, placed, NEARER, inside);
 }
 
 static double half_cell_diagonal(const Scene *scene) {
@@ -141,6 +155,9 @@ static bool note_still_shape(const Scene *scene, const Item *item, const PlacedS
         text = "it fills the whole grid, and leaves no air";
     } else if (misses_every_center(scene, item, placed)) {
         text = "it is too thin to cover the centre of any cell; use a finer grid, or give a rate";
+    } else if (item->kind == ITEM_LIQUID && !holds_a_particle(scene, placed)) {
+        text = "its part in the grid is too thin to hold a particle, as they are half a cell "
+               "apart; make it larger, or use a finer grid";
     }
     if (text) {
         print_note(scene, item->section, place_key(item), "%s", text);

@@ -6,6 +6,9 @@
 #include "tools/lib/scene_file/placed_shape.h"
 #include "tools/lib/scene_file/scene.h"
 
+/* Whether a liquid that is poured in this shape would get any particle, if no solid were there. */
+bool holds_a_particle(const Scene *scene, const PlacedShape *placed);
+
 /* Whether neither a spin nor a path ever turns the item from the rotation of its shape. */
 bool keeps_its_rotation(const Item *item);
 

@@ -295,6 +295,19 @@ bool scene_load(Scene *scene, const char *name, Overrides overrides, Problem *pr
     return load_builtin(scene, name, overrides, problem);
 }
 
+bool has_smoke(const Scene *scene) {
+    for (size_t k = 0; k < scene->count; k++) {
+        const Item *item = &scene->items[k];
+        const flue_stroke *stroke = &item->stroke;
+        const bool paints = item->kind == ITEM_STROKE && stroke->brush == FLUE_BRUSH_PAINT &&
+                            (stroke->density != 0 || stroke->temperature != 0 || stroke->fuel != 0);
+        if (paints || item->kind == ITEM_EMITTER) {
+            return true;
+        }
+    }
+    return scene->density || scene->temperature || scene->fuel;
+}
+
 void scene_free(Scene *scene) {
     for (size_t k = 0; k < scene->count; k++) {
         free(scene->items[k].keyframes);

@@ -189,6 +189,9 @@ static inline Vector scene_grid_size(const Scene *scene) {
                         (double)scene->grid.height / cells[1]);
 }
 
+/* Whether anything in the scene puts smoke, heat or fuel in the air. */
+bool has_smoke(const Scene *scene);
+
 /* The arguments of --set, each of the form SECTION.KEY=VALUE. A later one wins. */
 typedef struct Overrides {
     const char **list;

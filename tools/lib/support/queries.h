@@ -4,6 +4,7 @@
 #define TOOLS_LIB_SUPPORT_QUERIES_H
 
 #include <flue/flue.h>
+#include <stdbool.h>
 
 static inline flue_info info_of(flue_sim *sim) {
     flue_info info;
