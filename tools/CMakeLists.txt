@@ -56,8 +56,8 @@ target_link_libraries(flue_cli PRIVATE flue_commands flue::flue)
 flue_warnings(flue_cli)
 
 if(FLUE_OPENVDB)
-  set(sources lib/formats/vdb.cpp lib/formats/level_set.cpp lib/formats/solid.c
-    lib/support/problem.c lib/support/thread_pool.c)
+  set(sources lib/formats/vdb.cpp lib/formats/level_set.cpp lib/formats/mesher.cpp
+    lib/formats/solid.c lib/support/problem.c lib/support/thread_pool.c)
   find_library(OPENVDB_LIBRARY openvdb)
   find_path(OPENVDB_HEADERS openvdb/openvdb.h)
   pkg_check_modules(VDB_NEEDS IMPORTED_TARGET tbb)

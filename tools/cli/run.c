@@ -26,7 +26,7 @@ const Option run_options[] = {
     {.name = "out", .argument = "DIR", .help = "where files go; by default out"},
     {.name = "write",
      .argument = "LIST",
-     .help = "png (the default), png16, npy, vdb, vti, mp4, gif, flipbook, or none"},
+     .help = "png (the default), png16, npy, vdb, mesh, vti, mp4, gif, flipbook, or none"},
     {.name = "every", .argument = "K", .help = "write frames K, 2K, and so on"},
     {.name = "half", .help = "store VDB grids as half floats"},
     {.name = "overwrite", .help = "delete an earlier bake's files, rather than set them aside"},
@@ -173,7 +173,7 @@ static bool start_simulation(Run *run, Problem *problem) {
         run->timeline = timeline_create(&run->launch.host, problem);
         CHECK(run->timeline);
     }
-    run->identity.vdb_every = run->plan.formats & WRITE_VDB ? run->plan.every : 0;
+    run->identity.vdb_every = run->plan.formats & (WRITE_VDB | WRITE_MESH) ? run->plan.every : 0;
     if (run->resume_path) {
         CHECK(checkpoint_resume(&run->play, &run->scene, &run->identity, &run->launch,
                                 run->resume_path, problem));

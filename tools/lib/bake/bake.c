@@ -3,6 +3,7 @@
 #include "tools/lib/bake/bake.h"
 
 #include "tools/lib/bake/encode.h"
+#include "tools/lib/bake/meshes.h"
 #include "tools/lib/formats/snapshot.h"
 
 #include <errno.h>
@@ -21,6 +22,7 @@ typedef struct PendingFrame {
     Image linear_picture; /* for 16-bit PNG */
     Snapshot snapshot;
     VdbFrame *volumes;
+    MeshSources mesh_sources;
 } PendingFrame;
 
 bool frame_path(char path[MAX_PATH], const char *folder, const char *stem, int number,
@@ -66,16 +68,20 @@ static bool write_fields(const PendingFrame *pending, Problem *problem) {
     return true;
 }
 
+/* VDB files and meshes are numbered consecutively, because Blender ends a sequence at its first
+ * gap. */
+static int sequence_number(const PendingFrame *pending) {
+    return pending->frame / pending->bake->plan.every;
+}
+
 static bool write_volumes(const PendingFrame *pending, Problem *problem) {
     if (!pending->volumes) {
         return true;
     }
     const Bake *bake = pending->bake;
-    /* VDB files are numbered consecutively, because Blender ends a sequence at its first gap. */
-    const int number = pending->frame / bake->plan.every;
     char path[MAX_PATH];
     NewFile file;
-    CHECK(frame_path(path, bake->plan.folder, "smoke", number, "vdb", problem));
+    CHECK(frame_path(path, bake->plan.folder, "smoke", sequence_number(pending), "vdb", problem));
     CHECK(new_file_open(&file, path, problem));
     if (!bake->vdb->write_frame(pending->volumes, file.temporary)) {
         const int error = errno;
@@ -88,7 +94,8 @@ static bool write_volumes(const PendingFrame *pending, Problem *problem) {
 static bool write_pending_frame(void *data, Problem *problem) {
     const PendingFrame *pending = data;
     return write_pictures(pending, problem) && write_fields(pending, problem) &&
-           write_volumes(pending, problem);
+           write_volumes(pending, problem) &&
+           write_meshes(pending->bake, &pending->mesh_sources, sequence_number(pending), problem);
 }
 
 static void free_pending_frame(void *data) {
@@ -96,6 +103,7 @@ static void free_pending_frame(void *data) {
     if (pending->volumes) {
         pending->bake->vdb->free_frame(pending->volumes);
     }
+    free_mesh_sources(&pending->mesh_sources);
     snapshot_free(&pending->snapshot);
     free(pending->picture.pixels);
     free(pending->linear_picture.pixels);
@@ -144,6 +152,9 @@ static bool capture_fields(PendingFrame *pending, Problem *problem) {
             bake->vdb->capture_frame(views, bake->uses_field, &info, bake->plan.half_floats);
         CHECK(pending->volumes || FAIL(problem, "out of memory"));
     }
+    if (bake->plan.formats & WRITE_MESH) {
+        CHECK(capture_meshes(bake, &pending->mesh_sources, problem));
+    }
     if (bake->plan.formats & (WRITE_NPY | WRITE_VTI)) {
         CHECK(snapshot_take(&pending->snapshot, sim, bake->uses_field,
                             bake->play->scene->liquid_count, problem));
@@ -189,15 +200,36 @@ static bool make_writable_folder(const char *folder, Problem *problem) {
            check_writable(probe, problem);
 }
 
-bool bake_start(Bake *bake, const BakePlan *plan, const Play *play, Problem *problem) {
-    *bake = (Bake){.plan = *plan, .play = play};
+/* Whoever asks for VDB files wants the scene in Blender. Its water goes there as meshes, and if
+ * that is all that it has, the volumes would be empty. */
+static bool plan_meshes(Bake *bake, Problem *problem) {
+    unsigned *formats = &bake->plan.formats;
+    const int count = mesh_count(bake->play);
+    if (count == 0) {
+        return !(*formats & WRITE_MESH) ||
+               REJECT(problem, "--write mesh needs a scene with liquids or waves; smoke and fire "
+                               "go to Blender with --write vdb");
+    }
+    if (*formats & WRITE_VDB) {
+        *formats |= WRITE_MESH;
+        *formats &= has_smoke(bake->play->scene) ? ~0u : ~(unsigned)WRITE_VDB;
+    }
+    bake->mesh_count = *formats & WRITE_MESH ? count : 0;
+    return true;
+}
+
+bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *problem) {
+    *bake = (Bake){.plan = *asked, .play = play};
+    const BakePlan *plan = &bake->plan;
     if (!plan->formats) {
         return true;
     }
+    CHECK(plan_meshes(bake, problem));
     keep_freed_memory();
     const flue_info info = info_of(play->sim);
     picture_size(&play->look, &info, &bake->width, &bake->height);
-    if (plan->formats & WRITE_VDB) {
+    if ((plan->formats & WRITE_VDB) ||
+        ((plan->formats & WRITE_MESH) && play->scene->liquid_count > 0)) {
         bake->vdb = vdb_module(problem);
         CHECK(bake->vdb);
     }
@@ -231,7 +263,7 @@ static bool write_whole_run_files(Bake *bake, Problem *problem) {
     if (plan->formats & WRITE_VTI) {
         CHECK(write_paraview_index(bake, problem));
     }
-    if (plan->formats & WRITE_VDB) {
+    if (plan->formats & (WRITE_VDB | WRITE_MESH)) {
         CHECK(write_blender_files(bake, problem));
     }
     if ((plan->formats & WRITE_FLIPBOOK) && bake->play->frame == plan->frames) {

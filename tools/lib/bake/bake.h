@@ -1,5 +1,5 @@
-/* A bake is everything that a run writes to its output folder: pictures, fields, volumes, films and
- * flipbooks. docs/baking.md describes the files. */
+/* A bake is everything that a run writes to its output folder: pictures, fields, volumes, meshes,
+ * films and flipbooks. docs/baking.md describes the files. */
 #ifndef TOOLS_LIB_BAKE_BAKE_H
 #define TOOLS_LIB_BAKE_BAKE_H
 
@@ -10,7 +10,7 @@
 #include "tools/lib/formats/vdb.h"
 
 /* The words of --write, in the order of their bits. */
-#define FORMAT_NAMES "png|png16|npy|vdb|vti|mp4|gif|flipbook|none"
+#define FORMAT_NAMES "png|png16|npy|vdb|vti|mp4|gif|flipbook|mesh|none"
 enum {
     WRITE_PNG = 1 << 0,
     WRITE_PNG16 = 1 << 1,
@@ -20,7 +20,8 @@ enum {
     WRITE_MP4 = 1 << 5,
     WRITE_GIF = 1 << 6,
     WRITE_FLIPBOOK = 1 << 7,
-    WRITE_NONE = 1 << 8
+    WRITE_MESH = 1 << 8,
+    WRITE_NONE = 1 << 9
 };
 
 typedef struct BakePlan {
@@ -41,16 +42,17 @@ typedef struct Bake {
     int last_written_frame;       /* the number of the last frame that was queued, or 0 */
     bool has_checkpointed_frames; /* a checkpoint was saved after a frame of this run was written */
     bool uses_field[NUM_BAKED_FIELDS]; /* by FLUE_FIELD_, at any time in the scene */
+    int mesh_count;                    /* in each frame */
     Queue queue;
     Renderer *renderer;
-    const VdbModule *vdb; /* NULL unless VDB files are written */
+    const VdbModule *vdb; /* NULL unless VDB files or the meshes of liquids are written */
     Film films[NUM_FILMS];
     Flipbook flipbook;
 } Bake;
 
 /* Prepares the folder and the writers, so that what can fail does so before the first step. Call
  * bake_finish whether or not this succeeds. */
-bool bake_start(Bake *bake, const BakePlan *plan, const Play *play, Problem *problem);
+bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *problem);
 
 /* Queues the current frame for writing, if it is due. */
 bool bake_frame(Bake *bake, Problem *problem);

@@ -125,7 +125,8 @@ static bool resume_from_bytes(Play *play, Scene *scene, CheckpointIdentity *iden
     CHECK(parse_attachment(text, size, &saved, problem));
     CHECK(load_saved_scene(scene, launch, saved.scene, problem));
     if (saved.vdb_every && identity->vdb_every && saved.vdb_every != identity->vdb_every) {
-        return REJECT(problem, "its VDB files are numbered for --every %d", saved.vdb_every);
+        return REJECT(problem, "its VDB files and meshes are numbered for --every %d",
+                      saved.vdb_every);
     }
     identity->scene = strdup(saved.scene);
     CHECK(identity->scene || FAIL(problem, "out of memory"));

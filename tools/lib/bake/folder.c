@@ -19,14 +19,16 @@ enum { NOT_BAKED = -1, WHOLE_RUN = 0 };
 enum { MIN_DIGITS = 4, MAX_DIGITS = 9 };
 
 static const char *const numbered_patterns[] = {
-    "frame_*.png",    "density_*.npy", "temperature_*.npy",  "fuel_*.npy",   "[uvw]_*.npy",
-    "fields_*.vti",   "smoke_*.vdb",   "film_*.mp4",         "film_*.gif",   "liquid_*.npy",
-    "pressure_*.npy", "surface_*.npy", "surface[0-7]_*.npy", "height_*.npy", "bed_*.npy"};
+    "frame_*.png",    "density_*.npy",  "temperature_*.npy",  "fuel_*.npy",   "[uvw]_*.npy",
+    "fields_*.vti",   "smoke_*.vdb",    "film_*.mp4",         "film_*.gif",   "liquid_*.npy",
+    "pressure_*.npy", "surface_*.npy",  "surface[0-7]_*.npy", "height_*.npy", "bed_*.npy",
+    "mesh_*.ply",     "mesh[0-7]_*.ply"};
 
 static const char *const whole_run_patterns[] = {"film.mp4",
                                                  "film.gif",
                                                  "fields.pvd",
                                                  "smoke.json",
+                                                 "mesh.json",
                                                  "open_in_blender.py",
                                                  "flipbook.png",
                                                  "flipbook.json",
@@ -58,7 +60,8 @@ static long frame_of_file(const char *name, int every) {
         return NOT_BAKED;
     }
     const long number = strtol(digits, NULL, 10);
-    return has_extension(name, "vdb") ? number * every : number; /* VDB files count 1, 2, 3 */
+    const bool is_consecutive = has_extension(name, "vdb") || has_extension(name, "ply");
+    return is_consecutive ? number * every : number;
 }
 
 /* Creates the first of earlier-1, earlier-2 and so on that does not exist. */

@@ -1,8 +1,9 @@
 /* The files that describe a baked sequence to ParaView and to Blender.
  *
- * The Blender script is the same for every bake and reads its numbers from smoke.json, so that
- * nothing from a scene ever becomes code. */
+ * The Blender script is the same for every bake and reads its numbers from smoke.json and
+ * mesh.json, so that nothing from a scene ever becomes code. */
 #include "tools/lib/bake/bake.h"
+#include "tools/lib/bake/meshes.h"
 #include "tools/lib/render/material.h"
 
 #include <math.h>
@@ -37,32 +38,37 @@ bool write_paraview_index(const Bake *bake, Problem *problem) {
     return new_file_commit(&file, false, problem);
 }
 
+/* Starts a JSON file about the unbroken sequence of files that ends with the last one written. */
+static bool begin_sequence_json(NewFile *file, const Bake *bake, const char *name, const char *stem,
+                                const char *extension, Problem *problem) {
+    const int last = bake->last_written_frame / bake->plan.every;
+    int first = last;
+    while (first > 1 && has_frame(bake, stem, first - 1, extension)) {
+        first--;
+    }
+    char path[MAX_PATH];
+    CHECK(join_path(path, bake->plan.folder, name, problem));
+    CHECK(new_file_open(file, path, problem));
+    fputs("{\n  \"version\": 1,\n", file->stream);
+    fprintf(file->stream, "  \"first\": %d,\n", first);
+    fprintf(file->stream, "  \"last\": %d,\n", last);
+    fprintf(file->stream, "  \"fps\": %.9g,\n",
+            1 / (bake->play->scene->frame_seconds * bake->plan.every));
+    return true;
+}
+
 static bool write_smoke_json(const Bake *bake, Problem *problem) {
     const Look *look = &bake->play->look;
     const flue_info info = info_of(bake->play->sim);
     const double cell_size = info.cell_size;
-    const double fps = 1 / (bake->play->scene->frame_seconds * bake->plan.every);
     /* The look's opacity and brightness are per this many metres, and Blender's are per metre. In
      * Blender a 2D scene is one cell thick. */
     const double reference_length =
         info.dimensions == 3 ? cell_size * info.cells[1] / (double)REFERENCE_LENGTHS_PER_HEIGHT
                              : cell_size;
 
-    /* The unbroken sequence of files that ends with the last one written. */
-    const int last = bake->last_written_frame / bake->plan.every;
-    int first = last;
-    while (first > 1 && has_frame(bake, "smoke", first - 1, "vdb")) {
-        first--;
-    }
-
-    char path[MAX_PATH];
     NewFile file;
-    CHECK(join_path(path, bake->plan.folder, "smoke.json", problem));
-    CHECK(new_file_open(&file, path, problem));
-    fputs("{\n  \"version\": 1,\n", file.stream);
-    fprintf(file.stream, "  \"first\": %d,\n", first);
-    fprintf(file.stream, "  \"last\": %d,\n", last);
-    fprintf(file.stream, "  \"fps\": %.9g,\n", fps);
+    CHECK(begin_sequence_json(&file, bake, "smoke.json", "smoke", "vdb", problem));
     fprintf(file.stream, "  \"size\": [%.7g, %.7g, %.7g],\n", cell_size * info.cells[0],
             cell_size * info.cells[2], cell_size * info.cells[1]); /* with z up */
     fprintf(file.stream, "  \"extinction\": %.7g,\n", look->opacity / reference_length);
@@ -74,9 +80,33 @@ static bool write_smoke_json(const Bake *bake, Problem *problem) {
     return new_file_commit(&file, false, problem);
 }
 
+static void describe_mesh(FILE *stream, const Bake *bake, int index) {
+    const Scene *scene = bake->play->scene;
+    const flue_liquid *material = &scene->liquids[index]->material;
+    char stem[MAX_MESH_STEM];
+    mesh_stem(index, bake->mesh_count, stem);
+    fprintf(stream, "    {\"files\": \"%s\", \"color\": [%.7g, %.7g, %.7g], \"clarity\": %.7g}",
+            stem, material->color[0], material->color[1], material->color[2],
+            material->clarity > 0 ? material->clarity : scene->grid.height / 4);
+}
+
+static bool write_mesh_json(const Bake *bake, Problem *problem) {
+    char stem[MAX_MESH_STEM];
+    mesh_stem(0, bake->mesh_count, stem);
+    NewFile file;
+    CHECK(begin_sequence_json(&file, bake, "mesh.json", stem, "ply", problem));
+    fputs("  \"meshes\": [\n", file.stream);
+    for (int index = 0; index < bake->mesh_count; index++) {
+        describe_mesh(file.stream, bake, index);
+        fputs(index + 1 < bake->mesh_count ? ",\n" : "\n  ]\n}\n", file.stream);
+    }
+    return new_file_commit(&file, false, problem);
+}
+
 bool write_blender_files(const Bake *bake, Problem *problem) {
     char path[MAX_PATH];
-    CHECK(write_smoke_json(bake, problem));
+    CHECK(!(bake->plan.formats & WRITE_VDB) || write_smoke_json(bake, problem));
+    CHECK(!(bake->plan.formats & WRITE_MESH) || write_mesh_json(bake, problem));
     CHECK(join_path(path, bake->plan.folder, "open_in_blender.py", problem));
     return write_file(path, open_in_blender_py, strlen((const char *)open_in_blender_py), problem);
 }

@@ -1,5 +1,5 @@
-/* Triangle meshes from OBJ and STL files. Only points and faces are read, so no other file that a
- * mesh names is opened. */
+/* Triangle meshes, from OBJ and STL files and to PLY files. Only points and faces are read, so no
+ * other file that a mesh names is opened. */
 #ifndef TOOLS_LIB_FORMATS_MESH_H
 #define TOOLS_LIB_FORMATS_MESH_H
 
@@ -29,6 +29,8 @@ typedef enum MeshFormat { MESH_OBJ, MESH_STL } MeshFormat;
  * success there is at least one triangle. Free the mesh whether or not they succeed. */
 bool mesh_parse(const Bytes *bytes, MeshFormat format, Mesh *mesh, Problem *problem);
 bool mesh_read(const char *path, Mesh *mesh, Problem *problem);
+
+bool ply_write(const char *path, const Mesh *mesh, Problem *problem);
 
 void mesh_free(Mesh *mesh);
 

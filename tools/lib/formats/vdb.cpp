@@ -10,6 +10,7 @@
 
 extern "C" {
 #include "tools/lib/formats/level_set.h"
+#include "tools/lib/formats/mesher.h"
 #include "tools/lib/formats/vdb.h"
 #include "tools/lib/support/thread_pool.h"
 }
@@ -313,5 +314,5 @@ void free_frame(VdbFrame *frame) {
 
 } // namespace
 
-extern "C" __attribute__((visibility("default")))
-const VdbModule flue_vdb_module = {level_set_read, capture_frame, write_frame, free_frame};
+extern "C" __attribute__((visibility("default"))) const VdbModule flue_vdb_module = {
+    level_set_read, capture_frame, write_frame, free_frame, level_set_mesh};

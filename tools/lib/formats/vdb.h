@@ -1,8 +1,10 @@
-/* Writes OpenVDB volumes, and reads solids from level sets. The code is in a
- * module that is loaded on first use, since its libraries are optional, large and slow to start. */
+/* Writes OpenVDB volumes, reads solids from level sets, and makes meshes of level sets. The code is
+ * in a module that is loaded on first use, since its libraries are optional, large and slow to
+ * start. */
 #ifndef TOOLS_LIB_FORMATS_VDB_H
 #define TOOLS_LIB_FORMATS_VDB_H
 
+#include "tools/lib/formats/mesh.h"
 #include "tools/lib/formats/solid.h"
 
 #include <flue/flue.h>
@@ -23,6 +25,9 @@ typedef struct VdbModule {
     /* A failure sets errno. */
     bool (*write_frame)(const VdbFrame *frame, const char *path);
     void (*free_frame)(VdbFrame *frame);
+
+    /* This is level_set_mesh, in mesher.h. */
+    bool (*mesh_level_set)(const Array *distances, int threads, Mesh *mesh, Problem *problem);
 } VdbModule;
 
 /* Loads the module. If it cannot, returns NULL, and the problem says what is missing. */

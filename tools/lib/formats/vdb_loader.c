@@ -33,6 +33,7 @@ const VdbModule *vdb_module(Problem *problem) {
             reason = dlerror();
         }
     }
-    set_problem(problem, RUN_FAILED, "VDB files need OpenVDB: %s", reason);
+    set_problem(problem, RUN_FAILED, "VDB files and the meshes of liquids need OpenVDB: %s",
+                reason);
     return NULL;
 }

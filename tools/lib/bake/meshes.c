@@ -1,0 +1,53 @@
+#include "tools/lib/bake/meshes.h"
+
+#include "tools/lib/bake/liquid_mesh.h"
+
+#include <stdlib.h>
+
+int mesh_count(const Play *play) {
+    return play->scene->liquid_count;
+}
+
+void mesh_stem(int index, int count, char stem[MAX_MESH_STEM]) {
+    if (count > 1) {
+        snprintf(stem, MAX_MESH_STEM, "mesh%d", index);
+    } else {
+        snprintf(stem, MAX_MESH_STEM, "mesh");
+    }
+}
+
+bool capture_meshes(const Bake *bake, MeshSources *sources, Problem *problem) {
+    const Play *play = bake->play;
+    sources->info = info_of(play->sim);
+    for (int liquid = 0; liquid < play->scene->liquid_count; liquid++) {
+        CHECK(capture_liquid(play->sim, liquid, &sources->liquids[liquid], problem));
+    }
+    return true;
+}
+
+void free_mesh_sources(MeshSources *sources) {
+    for (int liquid = 0; liquid < FLUE_MAX_LIQUIDS; liquid++) {
+        free(sources->liquids[liquid].values);
+    }
+}
+
+static bool write_mesh(const Bake *bake, const Mesh *mesh, int index, int number,
+                       Problem *problem) {
+    char stem[MAX_MESH_STEM];
+    char path[MAX_PATH];
+    mesh_stem(index, bake->mesh_count, stem);
+    return frame_path(path, bake->plan.folder, stem, number, "ply", problem) &&
+           ply_write(path, mesh, problem);
+}
+
+bool write_meshes(const Bake *bake, const MeshSources *sources, int number, Problem *problem) {
+    bool ok = true;
+    for (int liquid = 0; ok && liquid < bake->mesh_count; liquid++) {
+        Mesh mesh = {0};
+        ok = make_liquid_mesh(bake->vdb, &sources->liquids[liquid], &sources->info, &mesh,
+                              problem) &&
+             write_mesh(bake, &mesh, liquid, number, problem);
+        mesh_free(&mesh);
+    }
+    return ok;
+}
