@@ -3,17 +3,16 @@
 #include "viewer/brush.h"
 
 #include "tools/lib/scene_file/schema.h"
+#include "viewer/liquids.h"
 
 #include <math.h>
 #include <string.h>
 
 /* The fraction of the pointer's velocity that each tool gives to the air. Fuel gets little, so that
  * a trail stays where it is laid. */
-static const float stir_fractions[NUM_TOOLS] = {[TOOL_SMOKE] = 0.4f,
-                                                [TOOL_COLOR] = 0.4f,
-                                                [TOOL_FIRE] = 0.4f,
-                                                [TOOL_FUEL] = 0.03f,
-                                                [TOOL_WIND] = 1};
+static const float stir_fractions[NUM_TOOLS] = {
+    [TOOL_SMOKE] = 0.4f, [TOOL_COLOR] = 0.4f, [TOOL_FIRE] = 0.4f,
+    [TOOL_FUEL] = 0.03f, [TOOL_WIND] = 1,     [TOOL_POUR] = 0.4f};
 
 /* The pointer's speed counts for less as it grows, and never for more than one grid height in this
  * time. Otherwise a flick of the mouse would cost many substeps. */
@@ -77,8 +76,12 @@ static void set_stroke_contents(flue_stroke *stroke, Tool tool, flue_sim *sim) {
     }
 }
 
+static bool is_pouring(const Viewer *viewer) {
+    return viewer->pointer.tool == TOOL_POUR;
+}
+
 void brush_paint_to(Viewer *viewer, const float point[3]) {
-    const Pointer *pointer = &viewer->pointer;
+    Pointer *pointer = &viewer->pointer;
     const Play *play = main_play(&viewer->session);
     const float height = play->scene->grid.height;
     const float speed = sqrtf(dot3(pointer->velocity, pointer->velocity));
@@ -89,23 +92,37 @@ void brush_paint_to(Viewer *viewer, const float point[3]) {
     flue_stroke *stroke = &item.stroke;
     stroke->radius = brush_radius(viewer);
     for (int axis = 0; axis < play->scene->dim; axis++) {
-        stroke->from[axis] = pointer->last_point[axis];
+        stroke->from[axis] = pointer->painted_to[axis];
         stroke->to[axis] = point[axis];
         stroke->velocity[axis] =
             CLAMP(stir * pointer->velocity[axis], -MAX_STROKE_VELOCITY, MAX_STROKE_VELOCITY);
     }
-    set_stroke_contents(stroke, pointer->tool, play->sim);
-    viewer_apply(viewer, &item, 0);
+    memcpy(pointer->painted_to, point, sizeof pointer->painted_to);
+    if (is_pouring(viewer)) {
+        pour_along(viewer, stroke);
+    } else {
+        set_stroke_contents(stroke, pointer->tool, play->sim);
+        viewer_apply(viewer, &item, 0);
+    }
 }
 
-void brush_paint_if_still(Viewer *viewer) {
+/* Each pour rebuilds the liquid's surface, which is too much work for every event from a mouse. */
+void brush_move_to(Viewer *viewer, const float point[3]) {
+    if (!is_pouring(viewer) || viewer->is_paused) {
+        brush_paint_to(viewer, point);
+    }
+}
+
+void brush_keep_flowing(Viewer *viewer) {
     Pointer *pointer = &viewer->pointer;
     const Tool tool = pointer->tool;
     const bool flows =
         tool == TOOL_SMOKE || tool == TOOL_COLOR || tool == TOOL_FIRE || tool == TOOL_FUEL;
     const bool is_still = SDL_GetTicks() - pointer->moved_at_ms > STILL_AFTER_MS;
-    if (pointer->gesture == GESTURE_PAINT && flows && is_still) {
-        memset(pointer->velocity, 0, sizeof pointer->velocity);
+    if (pointer->gesture == GESTURE_PAINT && (is_pouring(viewer) || (flows && is_still))) {
+        if (is_still) {
+            memset(pointer->velocity, 0, sizeof pointer->velocity);
+        }
         brush_paint_to(viewer, pointer->last_point);
     }
 }

@@ -1,4 +1,5 @@
-/* The painting tools, from smoke to the eraser. Each movement becomes a stroke event. */
+/* The painting tools, from smoke to the eraser, and pouring. Each movement becomes a stroke event.
+ */
 #ifndef VIEWER_BRUSH_H
 #define VIEWER_BRUSH_H
 
@@ -7,11 +8,15 @@
 /* Returns the radius in metres. */
 float brush_radius(const Viewer *viewer);
 
-/* Paints from the pointer's last point to this one, with the gesture's tool. */
+/* Paints from the end of the latest stroke to this point, with the gesture's tool. */
 void brush_paint_to(Viewer *viewer, const float point[3]);
 
-/* Keeps smoke, fire or fuel flowing from a brush that is held still. Call it before each frame. */
-void brush_paint_if_still(Viewer *viewer);
+/* The same for a movement of the pointer, which may wait for the next frame. */
+void brush_move_to(Viewer *viewer, const float point[3]);
+
+/* Keeps smoke, fire or fuel flowing from a brush that is held still, and liquid from any. Call it
+ * before each frame. */
+void brush_keep_flowing(Viewer *viewer);
 
 /* Gives a bright colour in linear RGB. The hue goes once round the colour wheel from 0 to 1. */
 void color_from_hue(double hue, float color[3]);

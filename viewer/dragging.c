@@ -43,16 +43,14 @@ static float pick_radius(const flue_shape *shape) {
     }
 }
 
-/* Looks through the emitters and obstacles, which come before all events in the list of items. A
+/* Looks through the emitters, obstacles, taps and drains, which are there from the start. A
  * cropped mesh stays where it is, since the rest of it was never loaded. */
 static void pick_object(Viewer *viewer, const Camera *camera, float *best_score) {
     const Play *play = main_play(&viewer->session);
-    for (size_t k = 0; k < play->next_item && play->scene->items[k].kind < ITEM_STROKE; k++) {
-        const ItemKind kind = play->scene->items[k].kind;
-        const bool is_object = kind == ITEM_EMITTER || kind == ITEM_OBSTACLE;
+    for (size_t k = 0; k < play->next_item && play->scene->items[k].seconds < 0; k++) {
         flue_shape shape;
         flue_shape_init(&shape);
-        if (is_object && !play->is_cropped[k] &&
+        if (is_movable(play->scene->items[k].kind) && !play->is_cropped[k] &&
             flue_get_shape(play->sim, play->ids[k], &shape) == FLUE_OK &&
             pick_sphere(viewer, camera, shape.center, pick_radius(&shape), best_score)) {
             viewer->pointer.gesture = GESTURE_DRAG_OBJECT;

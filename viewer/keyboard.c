@@ -2,6 +2,7 @@
 
 #include "tools/lib/formats/png.h"
 #include "tools/lib/scene_file/schema.h"
+#include "viewer/liquids.h"
 #include "viewer/settings.h"
 #include "viewer/stepping.h"
 
@@ -109,9 +110,12 @@ static void handle_interface_key(Viewer *viewer, SDL_Keycode key) {
     case SDLK_q:
         viewer->should_quit = true;
         break;
+    case SDLK_l:
+        cycle_liquid(viewer);
+        break;
     default:
-        if (key >= SDLK_1 && key < SDLK_1 + (SDL_Keycode)NUM_TOOLS) {
-            viewer->tool = (Tool)(key - SDLK_1);
+        for (int tool = 0; tool < NUM_TOOLS; tool++) {
+            viewer->tool = key == tool_key((Tool)tool) ? (Tool)tool : viewer->tool;
         }
         break;
     }
@@ -167,6 +171,9 @@ static void handle_setting_key(Viewer *viewer, SDL_Keycode key) {
     case SDLK_b:
         cycle_backtrace(viewer);
         break;
+    case SDLK_m:
+        cycle_setting(viewer, "liquids.method");
+        break;
     case SDLK_i:
         cycle_setting(viewer, "bodies.integrator");
         break;
@@ -210,7 +217,7 @@ void handle_key(Viewer *viewer, SDL_Keycode key) {
 
 /* Whether the viewer may have a use for a key with this character. */
 static bool is_shortcut_character(SDL_Keycode key) {
-    return (key >= SDLK_a && key <= SDLK_z) || (key >= SDLK_1 && key <= SDLK_9) ||
+    return (key >= SDLK_a && key <= SDLK_z) || (key >= SDLK_0 && key <= SDLK_9) ||
            key == SDLK_PERIOD || key == SDLK_LEFTBRACKET || key == SDLK_RIGHTBRACKET;
 }
 
@@ -223,6 +230,8 @@ static SDL_Keycode us_character_at(SDL_Scancode position) {
         return SDLK_1 + (SDL_Keycode)(position - SDL_SCANCODE_1);
     }
     switch (position) {
+    case SDL_SCANCODE_0:
+        return SDLK_0;
     case SDL_SCANCODE_PERIOD:
         return SDLK_PERIOD;
     case SDL_SCANCODE_LEFTBRACKET:

@@ -60,6 +60,7 @@ static bool run(Program *program, char **arguments, Problem *problem) {
         CHECK(check_output(main_play(session)->scene, program->record_path, problem));
     }
     CHECK(open_window_for_scene(&viewer->window, main_play(session), problem));
+    viewer->tool = first_tool(main_play(session)->scene);
     viewer->font = font_open();
     viewer->renderer = renderer_create(problem);
     CHECK(viewer->renderer);
@@ -78,7 +79,8 @@ int main(int argc, char **argv) {
         return printf("flue-view %s\n", flue_version()) < 0;
     }
     if (has_flag(argv, "--help") || has_flag(argv, "-h")) {
-        puts("flue-view [SCENE]: paint smoke and fire. Press h in the window for the keys.\n");
+        puts("flue-view [SCENE]: paint smoke and fire, and pour water. Press h in the window for "
+             "the keys.\n");
         print_options(stdout, options);
         return 0;
     }

@@ -70,6 +70,7 @@ static void press_in_scene(Viewer *viewer, int button) {
         }
     } else {
         pointer->gesture = GESTURE_PAINT;
+        memcpy(pointer->painted_to, pointer->last_point, sizeof pointer->painted_to);
         brush_paint_to(viewer, pointer->last_point);
     }
 }
@@ -119,7 +120,7 @@ static void continue_gesture(Viewer *viewer, const float last_pixel[2], uint32_t
     switch (pointer->gesture) {
     case GESTURE_PAINT:
         update_velocity(pointer, point, time_ms);
-        brush_paint_to(viewer, point);
+        brush_move_to(viewer, point);
         break;
     case GESTURE_DRAG_OBJECT:
     case GESTURE_DRAG_BODY:

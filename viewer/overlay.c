@@ -22,9 +22,14 @@ enum {
 };
 
 static const char *const tool_names[NUM_TOOLS] = {
-    [TOOL_SMOKE] = "smoke", [TOOL_COLOR] = "colour", [TOOL_FIRE] = "fire",
-    [TOOL_FUEL] = "fuel",   [TOOL_WIND] = "wind",    [TOOL_WALL] = "wall",
-    [TOOL_ERASE] = "erase", [TOOL_DRAG] = "drag",    [TOOL_SHAPE] = "shape"};
+    [TOOL_SMOKE] = "smoke", [TOOL_COLOR] = "colour", [TOOL_FIRE] = "fire",   [TOOL_FUEL] = "fuel",
+    [TOOL_WIND] = "wind",   [TOOL_WALL] = "wall",    [TOOL_ERASE] = "erase", [TOOL_DRAG] = "drag",
+    [TOOL_SHAPE] = "shape", [TOOL_POUR] = "pour"};
+
+static const char *tool_name(const Viewer *viewer, Tool tool) {
+    return tool == TOOL_WIND && has_liquids(main_play(&viewer->session)) ? "stir"
+                                                                         : tool_names[tool];
+}
 
 /* Gives the word for the current value of one of the library's settings, such as "multigrid". */
 static void format_choice(const Play *play, const char *name, char *text, size_t size) {
@@ -46,8 +51,23 @@ static void format_speed(const Viewer *viewer, char *text, size_t size) {
     snprintf(text, size, "%.0f fps   %.0f Mcells/s   ", frames_per_second, cells_per_second / 1e6);
 }
 
-/* Gives each side's pressure solver and the divergence that it leaves, and the selected side's
- * speed. */
+/* Names the method, and the error that it leaves: the divergence, or with SPH the compression. */
+static void format_method(const Play *play, char *text, size_t size) {
+    char method[32];
+    format_choice(play, has_liquids(play) ? "method" : "pressure", method, sizeof method);
+    const int particles = liquid_view_of(play->sim).count;
+    if (!has_liquids(play)) {
+        snprintf(text, size, "%s leaves %.1e", method, play->stats.divergence);
+    } else if (settings_of(play->sim).liquid_method == FLUE_LIQUIDS_SPH) {
+        snprintf(text, size, "%d particles   %s compresses %.2f%%", particles, method,
+                 100 * play->stats.compression);
+    } else {
+        snprintf(text, size, "%d particles   %s leaves %.1e", particles, method,
+                 play->stats.divergence);
+    }
+}
+
+/* Gives each side's method, and the selected side's speed. */
 static void draw_status(const Viewer *viewer, Layout layout) {
     const int sides = side_count(&viewer->session);
     layout.width /= sides;
@@ -55,13 +75,13 @@ static void draw_status(const Viewer *viewer, Layout layout) {
         const Play *play = &viewer->session.run->plays[side];
         const bool is_selected = side == viewer->session.selected_side;
         char speed[64] = "";
-        char solver[32];
+        char method[80];
         char text[160];
         if (is_selected) {
             format_speed(viewer, speed, sizeof speed);
         }
-        format_choice(play, "pressure", solver, sizeof solver);
-        snprintf(text, sizeof text, "  %s%s leaves %.1e  ", speed, solver, play->stats.divergence);
+        format_method(play, method, sizeof method);
+        snprintf(text, sizeof text, "  %s%s  ", speed, method);
 
         layout.x = side * layout.width;
         const SDL_Rect background = {.x = layout.x + 2,
@@ -93,7 +113,8 @@ static void draw_toolbar(const Viewer *viewer, Layout layout) {
     layout.width = spacing - gap;
     for (int tool = 0; tool < NUM_TOOLS; tool++) {
         const bool is_selected = tool == (int)viewer->tool;
-        draw_button(&layout, tool_names[tool], is_selected, (Control){.key = SDLK_1 + tool});
+        draw_button(&layout, tool_name(viewer, (Tool)tool), is_selected,
+                    (Control){.key = tool_key((Tool)tool)});
         layout.x += spacing;
     }
     for (int k = 0; k < COUNT_OF(toggles); k++) {
@@ -156,7 +177,8 @@ static void draw_help(Layout layout) {
         const char *input, *effect;
     } rows[] = {
         {.input = "left drag / right drag", .effect = "use the tool / paint fire"},
-        {.input = "1 to 9 / wheel", .effect = "pick a tool / size the brush"},
+        {.input = "1 to 9 and 0 / wheel", .effect = "pick a tool / size the brush"},
+        {.input = "l / m", .effect = "the liquid to pour / FLIP or SPH"},
         {.input = "shift drag / shift wheel", .effect = "orbit / zoom, in 3D"},
         {.input = "space / period / r", .effect = "pause / one step / reset"},
         {.input = "o / page up and down", .effect = "pick a scene / the next one"},

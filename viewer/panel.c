@@ -2,11 +2,12 @@
 
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
+#include "viewer/liquids.h"
 
 #include <string.h>
 
 /* The ranges cover what is useful to play with, which is far less than a scene file allows. */
-static const Control sliders[] = {
+static const Control air_sliders[] = {
     {.setting = "fluid.density_buoyancy", .low = -2, .high = 2},
     {.setting = "fluid.heat_buoyancy", .high = 0.015f},
     {.setting = "fluid.confinement", .high = 30},
@@ -21,43 +22,78 @@ static const Control sliders[] = {
     {.setting = "render.glow", .high = 1},
 };
 
-/* Each is a button that shows a setting, and stands for the key that cycles it. */
-static const struct {
+static const Control liquid_sliders[] = {
+    {.setting = "liquids.gravity", .low = -10, .high = 30},
+    {.setting = "liquids.smoothing", .high = 10},
+    {.setting = "liquids.confinement", .high = 30},
+    {.setting = "render.exposure", .low = -4, .high = 4},
+};
+
+/* A button that shows a setting, and stands for the key that cycles it. */
+typedef struct Choice {
     const char *setting;
     SDL_Keycode key;
-} choices[] = {
+} Choice;
+
+static const Choice air_choices[] = {
     {.setting = "solver.pressure", .key = SDLK_j},  {.setting = "solver.advection", .key = SDLK_a},
     {.setting = "solver.backtrace", .key = SDLK_b}, {.setting = "bodies.integrator", .key = SDLK_i},
     {.setting = "render.view", .key = SDLK_c},
 };
 
+static const Choice liquid_choices[] = {
+    {.setting = "liquids.method", .key = SDLK_m},
+    {.setting = "bodies.integrator", .key = SDLK_i},
+    {.setting = "render.view", .key = SDLK_c},
+};
+
+typedef struct Rows {
+    const Control *sliders;
+    const Choice *choices;
+    int slider_count, choice_count;
+} Rows;
+
+#define ROWS(name) \
+    ((Rows){.sliders = name##_sliders, \
+            .choices = name##_choices, \
+            .slider_count = COUNT_OF(name##_sliders), \
+            .choice_count = COUNT_OF(name##_choices)})
+
 /* The stages' times are in two columns, with one more row below them for the drawing time. */
 enum { STAGE_COLUMNS = 2, STAGE_ROWS = NUM_STAGES / STAGE_COLUMNS };
 _Static_assert(NUM_STAGES % STAGE_COLUMNS == 0, "the stages must fill their rows");
 
-static void draw_sliders(Layout *layout, flue_settings *settings, Look *look) {
-    for (int k = 0; k < COUNT_OF(sliders); k++) {
-        const Key key = live_key(sliders[k].setting, settings, look);
+static void draw_sliders(Layout *layout, const Rows *rows, flue_settings *settings, Look *look) {
+    for (int k = 0; k < rows->slider_count; k++) {
+        const Key key = live_key(rows->sliders[k].setting, settings, look);
         const float value = *(const float *)((const char *)key.data + key.param->offset);
         /* "strength" alone says nothing, so that slider takes its section's name. */
         const bool uses_section = strcmp(key.param->name, "strength") == 0;
-        draw_slider(layout, uses_section ? key.param->section : key.param->name, value, sliders[k]);
+        draw_slider(layout, uses_section ? key.param->section : key.param->name, value,
+                    rows->sliders[k]);
         layout->y += layout->line_height;
     }
 }
 
-static void draw_choices(Layout *layout, flue_settings *settings, Look *look) {
-    for (int k = 0; k < COUNT_OF(choices); k++) {
-        const Key key = live_key(choices[k].setting, settings, look);
+static void draw_choices(Layout *layout, const Rows *rows, flue_settings *settings, Look *look) {
+    for (int k = 0; k < rows->choice_count; k++) {
+        const Key key = live_key(rows->choices[k].setting, settings, look);
         char value[32];
         char text[80];
         format_value(key.param, key.data, 3, value, sizeof value);
         const bool is_unused = strcmp(key.param->name, "backtrace") == 0 &&
                                settings->advection == FLUE_ADVECTION_SPLIT;
         snprintf(text, sizeof text, "%s: %s", key.param->name, is_unused ? "not for split" : value);
-        draw_button(layout, text, false, (Control){.key = choices[k].key});
+        draw_button(layout, text, false, (Control){.key = rows->choices[k].key});
         layout->y += layout->line_height;
     }
+}
+
+static void draw_liquid_choice(Layout *layout, const Viewer *viewer) {
+    char text[32];
+    snprintf(text, sizeof text, "pour: %.20s", chosen_liquid(viewer).name);
+    draw_button(layout, text, false, (Control){.key = SDLK_l});
+    layout->y += layout->line_height;
 }
 
 static void draw_thread_count(Layout *layout, int threads) {
@@ -84,15 +120,27 @@ static void draw_timings(Layout *layout, const Metrics *metrics) {
                1e3 * metrics->draw_seconds);
 }
 
+/* There is no room for the air's settings as well, so the tools that both share go by the scene. */
+static bool shows_liquid_settings(const Viewer *viewer) {
+    const Scene *scene = &viewer->session.run->scene;
+    const bool paints_air = viewer->tool <= TOOL_FUEL;
+    return viewer->tool == TOOL_POUR || (!paints_air && scene->liquid_count > 0);
+}
+
 void draw_panel(const Viewer *viewer, Layout layout) {
     flue_sim *sim = selected_play(&viewer->session)->sim;
     flue_settings settings = settings_of(sim);
     Look *look = &main_play(&viewer->session)->look;
-    const int button_rows = COUNT_OF(choices) + 1;
+    const bool is_for_liquids = shows_liquid_settings(viewer);
+    const Rows rows = is_for_liquids ? ROWS(liquid) : ROWS(air);
+    const int button_rows = rows.choice_count + is_for_liquids + 1;
     const int timing_rows = STAGE_ROWS + 1;
-    draw_backdrop(&layout, COUNT_OF(sliders) + button_rows + timing_rows);
-    draw_sliders(&layout, &settings, look);
-    draw_choices(&layout, &settings, look);
+    draw_backdrop(&layout, rows.slider_count + button_rows + timing_rows);
+    draw_sliders(&layout, &rows, &settings, look);
+    draw_choices(&layout, &rows, &settings, look);
+    if (is_for_liquids) {
+        draw_liquid_choice(&layout, viewer);
+    }
     draw_thread_count(&layout, info_of(sim).threads);
     draw_timings(&layout, &viewer->metrics);
 }

@@ -123,8 +123,13 @@ bool session_toggle_split(Session *session, Problem *problem) {
     right->sim = NULL;
     CHECK(clone_sim(left, &session->launch.host, &right->sim, problem));
     flue_settings settings = settings_of(right->sim);
-    settings.pressure = FLUE_PRESSURE_JACOBI;
-    settings.max_iterations = JACOBI_SWEEPS;
+    if (has_liquids(left)) {
+        settings.liquid_method =
+            settings.liquid_method == FLUE_LIQUIDS_FLIP ? FLUE_LIQUIDS_SPH : FLUE_LIQUIDS_FLIP;
+    } else {
+        settings.pressure = FLUE_PRESSURE_JACOBI;
+        settings.max_iterations = JACOBI_SWEEPS;
+    }
     session->selected_side = 1;
     return play_check(right, flue_set_settings(right->sim, &settings), problem);
 }

@@ -33,6 +33,10 @@ static inline Play *selected_play(const Session *session) {
     return &session->run->plays[session->selected_side];
 }
 
+static inline bool has_liquids(const Play *play) {
+    return liquid_view_of(play->sim).liquid_count > 0;
+}
+
 static inline int side_count(const Session *session) {
     return session->run->plays[1].sim ? 2 : 1;
 }
@@ -51,7 +55,7 @@ bool session_step(Session *session, Problem *problem);
 bool session_apply(Session *session, const Item *item, flue_id target, Problem *problem);
 
 /* Splits the screen, or ends the split. The right side starts as a copy of the left, but with the
- * Jacobi pressure solver. */
+ * Jacobi pressure solver or, if there are liquids, with their other method. */
 bool session_toggle_split(Session *session, Problem *problem);
 
 /* Saves the recording as a scene file. This steps one more frame if events are waiting for it. */

@@ -16,7 +16,7 @@ static void show_warning(Viewer *viewer, const Play *play) {
 }
 
 void step_one_frame(Viewer *viewer) {
-    brush_paint_if_still(viewer);
+    brush_keep_flowing(viewer);
     const bool ok = session_step(&viewer->session, &viewer->notice);
     viewer_finish_action(viewer, ok);
     if (!ok) {

@@ -3,6 +3,7 @@
 #include "tools/lib/support/clock.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 /* How long a notice stays. An error may name a line of a scene file, and takes longer to act on. */
 #define MESSAGE_SECONDS 3
@@ -46,12 +47,22 @@ void viewer_apply(Viewer *viewer, const Item *item, flue_id target) {
     viewer_finish_action(viewer, session_apply(&viewer->session, item, target, &viewer->notice));
 }
 
+Tool first_tool(const Scene *scene) {
+    return scene->liquid_count > 0 ? TOOL_POUR : TOOL_SMOKE;
+}
+
 void viewer_open_scene(Viewer *viewer, const char *name) {
+    const Tool old_first_tool = first_tool(&viewer->session.run->scene);
+    const bool is_another = strcmp(name, viewer->session.scene_name) != 0;
     const bool ok = session_open(&viewer->session, name, &viewer->notice);
     viewer_finish_action(viewer, ok);
     if (ok) {
         viewer->notice_until = 0;
         viewer->pointer.gesture = GESTURE_NONE;
         viewer->metrics.energy_count = 0;
+        viewer->liquid_choice = is_another ? 0 : viewer->liquid_choice;
+        if (viewer->tool == old_first_tool) {
+            viewer->tool = first_tool(&viewer->session.run->scene);
+        }
     }
 }

@@ -10,7 +10,7 @@
 #include "viewer/widgets.h"
 #include "viewer/window.h"
 
-/* What the left mouse button does, in the order of the keys 1 to 9. */
+/* What the left mouse button does, in the order of the keys 1 to 9 and 0. */
 typedef enum Tool {
     TOOL_SMOKE,
     TOOL_COLOR,
@@ -21,14 +21,19 @@ typedef enum Tool {
     TOOL_ERASE,
     TOOL_DRAG,
     TOOL_SHAPE,
+    TOOL_POUR, /* on waves, it makes ripples */
     NUM_TOOLS
 } Tool;
+
+static inline SDL_Keycode tool_key(Tool tool) {
+    return SDLK_0 + ((SDL_Keycode)tool + 1) % 10;
+}
 
 /* What the mouse is doing between a press and its release. */
 typedef enum Gesture {
     GESTURE_NONE,
     GESTURE_PAINT,
-    GESTURE_DRAG_OBJECT, /* an emitter or an obstacle */
+    GESTURE_DRAG_OBJECT, /* an emitter, an obstacle, a tap or a drain */
     GESTURE_DRAG_BODY,   /* a ball, or one point of a body of springs */
     GESTURE_ORBIT,
     GESTURE_SLIDER
@@ -45,6 +50,7 @@ typedef struct Pointer {
     int side;             /* of a split screen, where the gesture began */
     float plane_point[3]; /* m, any point of the plane */
     float last_point[3];  /* m, where the pointer last was in the plane */
+    float painted_to[3];  /* m, the end of the latest stroke */
     float velocity[3];    /* m/s, smoothed, while it paints */
 
     flue_id dragged_id;
@@ -65,6 +71,7 @@ typedef struct Viewer {
     Tool tool;
     float brush_size; /* the radius, as a fraction of the grid's height */
     int shapes_added;
+    int liquid_choice; /* how many times the next liquid to pour has been chosen */
 
     ControlList controls; /* as last drawn */
     bool shows_panel, shows_help, shows_scenes;
@@ -92,6 +99,9 @@ void viewer_notify(Viewer *viewer, const char *format, ...) __attribute__((forma
 /* Call this after an action that was given `&viewer->notice` for its problem. It shows and prints
  * the error unless `ok`, and in either case has the picture drawn again. */
 void viewer_finish_action(Viewer *viewer, bool ok);
+
+/* Returns the tool that a scene is best begun with. */
+Tool first_tool(const Scene *scene);
 
 /* These are session_apply and session_open, with any error shown in the window. */
 void viewer_apply(Viewer *viewer, const Item *item, flue_id target);

@@ -44,8 +44,8 @@ PARTS = {
     "tools/lib/bake": PLAYBACK,
     "tools/cli": [*PLAYBACK, "tools/lib/bake"],
 }
-VIEWER = """window session metrics widgets viewer brush shapes dragging stepping settings keyboard
-    mouse panel overlay redraw event_loop main""".split()
+VIEWER = """window session metrics widgets viewer liquids brush shapes dragging stepping settings
+    keyboard mouse panel overlay redraw event_loop main""".split()
 for place, module in enumerate(VIEWER):
     PARTS[f"viewer/{module}"] = [*PLAYBACK, *(f"viewer/{lower}" for lower in VIEWER[:place])]
 
