@@ -4,15 +4,20 @@
 #include "engine/liquid/room.h"
 #include "engine/liquid/taps.h"
 #include "engine/objects/solids.h"
+#include "engine/sph/sph.h"
 
 /* ---- The methods ---------------------------------------------------------------------------- */
 
+static bool uses_sph(const flue_sim *sim) {
+    return sim->settings.liquid_method == FLUE_LIQUIDS_SPH;
+}
+
 static flue_status reserve_method(flue_sim *sim) {
-    (void)sim;
-    return FLUE_OK;
+    return uses_sph(sim) ? sph_reserve(&sim->sph, &sim->liquids) : FLUE_OK;
 }
 
 void free_liquids(flue_sim *sim) {
+    sph_free(sim->sph, &sim->runtime.memory);
     liquids_free(&sim->liquids, &sim->runtime.memory);
 }
 
@@ -21,7 +26,7 @@ double longest_liquid_substep(const flue_sim *sim, double frame_left) {
     if (liquids->count == 0) {
         return frame_left;
     }
-    const double for_method = frame_left;
+    const double for_method = uses_sph(sim) ? sph_longest_step(sim->sph, liquids) : frame_left;
     const float tap_speed = fastest_tap(liquids, sim->gas.time, sim->gas.time + frame_left);
     const float furthest = sim->settings.max_cfl * liquids->domain->cell_size;
     return tap_speed > 0 ? MIN(for_method, (double)furthest / (double)tap_speed) : for_method;
@@ -32,8 +37,12 @@ void step_liquids(flue_sim *sim, LiquidStep step, flue_stats *stats) {
     domain_finish(liquids->domain);
     domain_charge_to(liquids->domain, FLUE_STAGE_LIQUIDS);
     const double start = monotonic_seconds();
-    run_taps_and_drains(liquids, step, stats);
-    liquids_catch_up(liquids);
+    if (uses_sph(sim)) {
+        sph_step(sim->sph, liquids, step, stats);
+    } else {
+        run_taps_and_drains(liquids, step, stats);
+        liquids_catch_up(liquids);
+    }
     domain_finish(liquids->domain);
     stats->stage_seconds[FLUE_STAGE_LIQUIDS] += monotonic_seconds() - start;
 }

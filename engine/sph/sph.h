@@ -1,0 +1,23 @@
+/* Liquids by smoothed particle hydrodynamics: the pressure is solved for among the particles, and
+ * the grid only sorts them. */
+#ifndef ENGINE_SPH_SPH_H
+#define ENGINE_SPH_SPH_H
+
+#include "engine/liquid/liquids.h"
+
+typedef struct Sph Sph;
+
+/* Creates it if it is NULL, and makes room for the liquids' capacity, materials and settings. A
+ * failure loses nothing. */
+flue_status sph_reserve(Sph **sph, Liquids *liquids);
+void sph_free(Sph *sph, Memory *memory);
+
+/* In s. Both are called from within a run, and a substep is cut into shorter steps of SPH's own. */
+double sph_longest_step(const Sph *sph, const Liquids *liquids);
+void sph_step(Sph *sph, Liquids *liquids, LiquidStep substep, flue_stats *stats);
+
+/* From within a run, under either method: fills a number for each particle, as flue_liquid_swirl
+ * does. `width` is in degrees. */
+void measure_swirl(const Liquids *liquids, float width, float *swirl);
+
+#endif

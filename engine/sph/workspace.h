@@ -1,0 +1,75 @@
+/* The arrays that a step of SPH works in, and how its stages run. Nothing in them outlasts a step.
+ * Their units are those of kernels/sph/kernels.h. */
+#ifndef ENGINE_SPH_WORKSPACE_H
+#define ENGINE_SPH_WORKSPACE_H
+
+#include "engine/sph/sph.h"
+#include "kernels/sph/kernels.h"
+
+/* What only some scenes need. */
+typedef struct SphFeatures {
+    bool has_masses, has_viscosity, has_tension, has_confinement;
+} SphFeatures;
+
+struct Sph {
+    void *block; /* holds all of the arrays */
+    int capacity;
+    SphFeatures room_for;
+
+    Links links;
+    WallTerms walls;
+    Pairs position, velocity, pressure;
+    Pairs material, cohesion, curl, iterate[2];
+    float *own_gradient[3], *predicted[3];
+    float *bias, *step_size, *virial;
+
+    /* By block. */
+    SphSurvey *survey;
+    SphResidual *residual;
+    float *block_values;
+};
+
+/* One of the steps into which a substep is cut. */
+typedef struct SphStep {
+    Sph *sph;
+    Liquids *liquids;
+    const SphKernels *kernels;
+    SphFeatures features;
+    float dt;         /* s */
+    float spacing;    /* m */
+    float solids_dt;  /* s that the obstacles took to get where they are; 0 after the first step */
+    float flow_speed; /* spacings in a step: the speed that limits the step */
+    float load_speed; /* the same for a fall through the liquid's depth */
+    FoamRule foam_rule;
+} SphStep;
+
+SphFeatures features_of(const Liquids *liquids);
+SortedParticles sorted_particles(const Liquids *liquids);
+
+static inline const SphKernels *sph_kernels(const Liquids *liquids) {
+    return liquids->domain->runtime->kernels->sph;
+}
+
+static inline int block_count(const Liquids *liquids) {
+    return (liquids->particles.count + SPH_BLOCK - 1) / SPH_BLOCK;
+}
+
+/* Runs a kernel on every block of the particles, on all threads, and returns when it is done. */
+void run_on_blocks(const Liquids *liquids, Kernel *kernel, const void *args);
+
+/* The masses, if they differ. */
+static inline Pairs masses_of(const SphStep *step) {
+    return step->features.has_masses ? step->sph->material : (Pairs){0};
+}
+
+/* The Pa in a unit of the step's pressure. */
+static inline float pressure_unit(const SphStep *step) {
+    const float speed = step->spacing / step->dt;
+    return step->liquids->material[0].density * speed * speed;
+}
+
+/* Lists an array of three, for a kernel's arguments. */
+#define EACH_AXIS_OF(array) \
+    { (array)[0], (array)[1], (array)[2] }
+
+#endif

@@ -1,0 +1,71 @@
+/* Surface tension and vorticity confinement, which both add to the predicted velocity. */
+#include "kernels/sph/links.h"
+
+/* Particles of one liquid attract each other with a force of (r - 1) (2 - r) beyond a spacing. To
+ * part two halves of a liquid then takes work, which is twice its surface tension (Rayleigh, 1890).
+ * That is the integral of r^3 / 3 times the force in 2D, and of pi r^4 / 8 times it in 3D. */
+#define TENSION_OF_UNIT_FORCE (DIM == 2 ? 0.2f : 0.3759f)
+
+KERNEL(sph_cohesion, SphCohesionArgs) {
+    FOR_VECTORS (0, i, n) {
+        const Vector position = load_planes(a->position, PLANES, i);
+        const Vector own = load_planes(a->cohesion, 1, i);
+        Vector pull = {0};
+        FOR_LINKS(link, i) {
+            const Separation apart =
+                separation(position, a->position, a->per_spacing, &a->links, link, i);
+            const vfloat liquid = gather_planes(a->cohesion, 1, &a->links, link).along[0];
+            const vfloat force = vmax((apart.distance - 1.0f) * (2.0f - apart.distance), splat(0));
+            pull = plus_scaled(pull, apart.direction,
+                               choose(positive(vabs(liquid - own.along[0])), splat(0), force));
+        }
+        const vfloat strength = own.along[1] * (-1 / TENSION_OF_UNIT_FORCE);
+        store_vector(a->predicted, i, plus_scaled(load_vector(a->predicted, i), pull, strength));
+    }
+}
+
+/* Where a curl keeps its length. In 2D its only component is the first. */
+enum { CURL_LENGTH = 2 * PLANES - 1 };
+
+INLINE Vector cross(Vector a, Vector b) {
+    Vector product = {0};
+    for (int k = 0; k < CURL_LENGTH; k++) {
+        const int next = DIM == 2 ? 0 : (k + 1) % 3, last = DIM == 2 ? 1 : (k + 2) % 3;
+        product.along[k] = a.along[next] * b.along[last] - a.along[last] * b.along[next];
+    }
+    return product;
+}
+
+/* curl_i = sum_j (u_i - u_j) x grad W_ij */
+KERNEL(sph_curl, SphCurlArgs) {
+    FOR_VECTORS (0, i, n) {
+        const Vector velocity = load_planes(a->velocity, PLANES, i);
+        Vector curl = {0};
+        FOR_LINKS(link, i) {
+            const Vector relative =
+                minus(velocity, gather_planes(a->velocity, PLANES, &a->links, link));
+            curl = plus_scaled(curl, cross(relative, link_gradient(&a->links, link)), splat(1));
+        }
+        curl.along[CURL_LENGTH] = vsqrt(dot(curl, curl));
+        store_planes(a->curl, PLANES, i, curl);
+    }
+}
+
+/* Adds strength N x curl, where N is the direction in which the curl's length grows (Fedkiw, Stam
+ * and Jensen, 2001; for particles, Macklin and Müller, 2013). */
+KERNEL(sph_confine, SphCurlArgs) {
+    const Pairs lengths = {.values = a->curl.values + (PLANES - 1) * a->curl.plane};
+    FOR_VECTORS (0, i, n) {
+        const Vector curl = load_planes(a->curl, PLANES, i);
+        Vector growth = {0};
+        FOR_LINKS(link, i) {
+            const vfloat other = gather_planes(lengths, 1, &a->links, link).along[1];
+            growth = plus_scaled(growth, link_gradient(&a->links, link),
+                                 other - curl.along[CURL_LENGTH]);
+        }
+        const Vector turned = {.along = {growth.along[1], -growth.along[0]}};
+        const Vector push = DIM == 2 ? scaled(turned, curl.along[0]) : cross(growth, curl);
+        const vfloat strength = a->strength / vmax(vsqrt(dot(growth, growth)), splat(TINY_VALUE));
+        store_vector(a->predicted, i, plus_scaled(load_vector(a->predicted, i), push, strength));
+    }
+}

@@ -1,0 +1,131 @@
+/* Density and pressure. The density is the number of particles in a volume, so that it is the same
+ * on both sides of the surface between two liquids (Solenthaler and Pajarola, 2008):
+ *
+ *     compression_i = sum_j W_ij + walls_i - rest
+ *     u_i = predicted_i - (sum_j (p_i + p_j) grad W_ij + p_i grad walls_i) / m_i
+ *     residual_i = bias_i + sum_j (u_i - u_j) . grad W_ij + u_i . grad walls_i
+ *
+ * The pressure is to make each residual zero, or to be zero where the residual is negative. */
+#include "kernels/sph/links.h"
+
+/* The sum of W over a particle's neighbours, on the lattice on which liquid is poured. */
+#define REST_DENSITY (DIM == 2 ? 0.54613343f : 0.68166258f)
+
+/* The least diagonal that a step size is taken from, for a mass of 1. Half that of the lattice. */
+#define LEAST_DIAGONAL 0.2f
+
+/* The most of its velocity that smoothing may take from a particle, so that it never overshoots. */
+#define MOST_SMOOTHING 0.5f
+
+typedef struct DensitySums {
+    vfloat density, diagonal, virial, friction;
+    Vector gradient, drag;
+} DensitySums;
+
+INLINE DensitySums sum_over_links(const SphDensityArgs *a, const Span *s, ptrdiff_t i, vfloat mass,
+                                  bool has_masses) {
+    const Vector position = load_planes(a->position, PLANES, i);
+    const Vector velocity = load_planes(a->velocity, PLANES, i);
+    DensitySums sums = {0};
+    FOR_LINKS(link, i) {
+        const Separation apart =
+            separation(position, a->position, a->per_spacing, &a->links, link, i);
+        const Weight weight = smoothing_kernel(apart.distance);
+        const Vector gradient =
+            store_link_gradient(&a->links, link, scaled(apart.direction, -weight.steepness));
+        sums.gradient = plus_scaled(sums.gradient, gradient, splat(1));
+        vfloat diagonal = weight.steepness * weight.steepness;
+        vfloat friction = weight.steepness;
+        if (has_masses) {
+            const vfloat other_mass = gather_planes(a->material, 1, &a->links, link).along[0];
+            diagonal /= other_mass;
+            friction *= 2.0f * other_mass / (mass + other_mass);
+        }
+        const Vector relative =
+            minus(gather_planes(a->velocity, PLANES, &a->links, link), velocity);
+        sums.drag =
+            plus_scaled(sums.drag, apart.direction, friction * dot(relative, apart.direction));
+        sums.friction += friction;
+        sums.density += weight.value;
+        sums.diagonal += diagonal;
+        sums.virial += weight.steepness * apart.distance;
+    }
+    return sums;
+}
+
+INLINE void find_densities(const SphDensityArgs *a, const Span *s, bool has_masses) {
+    Sum total = {0};
+    FOR_VECTORS (0, i, n) {
+        const vfloat mass = has_masses ? load_planes(a->material, 1, i).along[0] : splat(1);
+        const DensitySums sums = sum_over_links(a, s, i, mass, has_masses);
+        const Vector wall_gradient = load_vector(a->walls.gradient, i);
+        const Vector gradient = plus_scaled(sums.gradient, wall_gradient, splat(1));
+        const vfloat compression = sums.density + load(a->walls.density + i) - REST_DENSITY;
+        const vfloat to_undo = a->push_rate * vmin(compression, splat(a->deepest));
+        const vfloat diagonal = sums.diagonal + dot(gradient, gradient) / mass;
+        store_vector(a->own_gradient, i, gradient);
+        store_all(a->bias + i, vmin(compression, to_undo) + load(a->walls.approach + i));
+        store_all(a->step_size + i, 1.0f / vmax(diagonal, LEAST_DIAGONAL / mass));
+        /* A wall is half a spacing away. */
+        const vfloat wall_virial = 0.5f * vsqrt(dot(wall_gradient, wall_gradient));
+        store_all(a->virial + i, (sums.virial + wall_virial) * (1.0f / DIM));
+
+        const vfloat smoothing = vmin(splat(FRICTION_SCALE * a->smoothing),
+                                      MOST_SMOOTHING / vmax(sums.friction, splat(TINY_VALUE)));
+        Vector predicted = plus_scaled(load_planes(a->velocity, PLANES, i), sums.drag, smoothing);
+        predicted.along[1] -= a->fall;
+        store_vector(a->predicted, i, predicted);
+        sum_add(&total, keep_first(vmax(compression, splat(0)), n));
+    }
+    a->compression[block_of(s)] = sum_total(&total);
+}
+
+KERNEL(sph_density, SphDensityArgs) {
+    if (a->material.values) {
+        find_densities(a, s, true);
+    } else {
+        find_densities(a, s, false);
+    }
+}
+
+/* The velocity that the pressure gives. */
+KERNEL(sph_push, SphPushArgs) {
+    FOR_VECTORS (0, i, n) {
+        const vfloat pressure = load_planes(a->pressure, 1, i).along[0];
+        Vector gradient = scaled(load_vector(a->own_gradient, i), pressure);
+        FOR_LINKS(link, i) {
+            const vfloat other = gather_planes(a->pressure, 1, &a->links, link).along[0];
+            gradient = plus_scaled(gradient, link_gradient(&a->links, link), other);
+        }
+        vfloat weight = splat(-a->pressure_weight);
+        if (a->material.values) {
+            weight /= load_planes(a->material, 1, i).along[0];
+        }
+        store_planes(a->velocity, PLANES, i,
+                     plus_scaled(load_vector(a->predicted, i), gradient, weight));
+    }
+}
+
+/* Changes the pressure by a multiple of its latest change, and a multiple of Jacobi's. */
+KERNEL(sph_relax, SphRelaxArgs) {
+    Sum excess = {0}, squares = {0};
+    FOR_VECTORS (0, i, n) {
+        const Vector velocity = load_planes(a->velocity, PLANES, i);
+        vfloat residual = load(a->bias + i) + dot(velocity, load_vector(a->own_gradient, i));
+        FOR_LINKS(link, i) {
+            residual -= dot(gather_planes(a->velocity, PLANES, &a->links, link),
+                            link_gradient(&a->links, link));
+        }
+        const Vector old = load_planes(a->pressure, 1, i);
+        const vfloat jacobi = residual * load(a->step_size + i);
+        const vfloat change = a->momentum * old.along[1] + a->gain * jacobi;
+        const vfloat pressure = vclamp(old.along[0] + change, 0, VALUE_LIMIT);
+        store_planes(a->pressure, 1, i, (Vector){.along = {pressure, pressure - old.along[0]}});
+
+        const vfloat error = choose(positive(pressure), residual, splat(0));
+        sum_add(&excess, keep_first(error, n));
+        sum_add(&squares, keep_first(error * jacobi, n));
+    }
+    a->residual[block_of(s)] =
+        (SphResidual){.excess = sum_total(&excess), .squares = sum_total(&squares)};
+}
