@@ -1,11 +1,13 @@
 /* One build's table of kernels. */
 #include "kernels/build.h"
+#include "kernels/flip/kernels.h"
 #include "kernels/free_surface/kernels.h"
 #include "kernels/liquid/kernels.h"
 #include "kernels/sph/kernels.h"
 #include "kernels/waves/kernels.h"
 
 extern const FreeSurfaceKernels BUILT(free_surface_kernels);
+extern const FlipKernels BUILT(flip_kernels);
 extern const LiquidKernels BUILT(liquid_kernels);
 extern const SphKernels BUILT(sph_kernels);
 extern const WaveKernels BUILT(wave_kernels);
@@ -14,5 +16,6 @@ extern const Kernels BUILT(kernels);
 const Kernels BUILT(kernels) = {.free_surface = &BUILT(free_surface_kernels),
                                 .liquid = &BUILT(liquid_kernels),
                                 .sph = &BUILT(sph_kernels),
+                                .flip = &BUILT(flip_kernels),
                                 .waves = &BUILT(wave_kernels),
                                 EACH_KERNEL(TABLE_ENTRY)};

@@ -3,6 +3,7 @@
 #include "engine/api/still_air.h"
 #include "engine/api/water.h"
 #include "engine/liquid/pouring.h"
+#include "engine/liquid/splat.h"
 #include "engine/objects/solids.h"
 
 #define MAX_POURING_SPEED 1e4 /* m/s, as for a tap */
@@ -77,6 +78,22 @@ flue_status flue_set_liquid(flue_sim *sim, int32_t number, const flue_liquid *li
     return status;
 }
 
+typedef struct Pour {
+    Liquids *liquids;
+    const Shape *shape;
+} Pour;
+
+/* Cells round a pour whose faces may take its velocity. */
+#define POUR_MARGIN 1
+
+/* The next step moves the new particles with the grid's velocity, so that must be theirs. */
+static void catch_up_with_pour(void *context) {
+    const Pour *pour = context;
+    const Box cells = shape_box(pour->shape, liquids_dim(pour->liquids), POUR_MARGIN);
+    liquids_catch_up(pour->liquids);
+    transfer_velocity_to_grid(pour->liquids, cells_in(pour->liquids->domain, cells));
+}
+
 flue_status pour_in_shape(flue_sim *sim, const Shape *shape, int32_t number,
                           const float velocity[3]) {
     Liquids *liquids = &sim->liquids;
@@ -94,7 +111,8 @@ flue_status pour_in_shape(flue_sim *sim, const Shape *shape, int32_t number,
         TRY(reserve_liquids(sim, (int)MIN(count + spare, limit)));
     }
     pour_liquid(liquids, shape, number, velocity);
-    catch_up_with_particles(sim);
+    Pour pour = {.liquids = liquids, .shape = shape};
+    runtime_run(&sim->runtime, sim_cell_count(sim), catch_up_with_pour, &pour);
     return FLUE_OK;
 }
 

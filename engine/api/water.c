@@ -1,6 +1,7 @@
 #include "engine/api/water.h"
 
 #include "engine/api/still_air.h"
+#include "engine/flip/flip.h"
 #include "engine/liquid/room.h"
 #include "engine/liquid/taps.h"
 #include "engine/objects/solids.h"
@@ -13,11 +14,13 @@ static bool uses_sph(const flue_sim *sim) {
 }
 
 static flue_status reserve_method(flue_sim *sim) {
-    return uses_sph(sim) ? sph_reserve(&sim->sph, &sim->liquids) : FLUE_OK;
+    return uses_sph(sim) ? sph_reserve(&sim->sph, &sim->liquids)
+                         : flip_reserve(&sim->flip, &sim->liquids);
 }
 
 void free_liquids(flue_sim *sim) {
     sph_free(sim->sph, &sim->runtime.memory);
+    flip_free(sim->flip, &sim->runtime.memory);
     liquids_free(&sim->liquids, &sim->runtime.memory);
 }
 
@@ -26,7 +29,8 @@ double longest_liquid_substep(const flue_sim *sim, double frame_left) {
     if (liquids->count == 0) {
         return frame_left;
     }
-    const double for_method = uses_sph(sim) ? sph_longest_step(sim->sph, liquids) : frame_left;
+    const double for_method =
+        uses_sph(sim) ? sph_longest_step(sim->sph, liquids) : flip_longest_step(liquids);
     const float tap_speed = fastest_tap(liquids, sim->gas.time, sim->gas.time + frame_left);
     const float furthest = sim->settings.max_cfl * liquids->domain->cell_size;
     return tap_speed > 0 ? MIN(for_method, (double)furthest / (double)tap_speed) : for_method;
@@ -40,8 +44,7 @@ void step_liquids(flue_sim *sim, LiquidStep step, flue_stats *stats) {
     if (uses_sph(sim)) {
         sph_step(sim->sph, liquids, step, stats);
     } else {
-        run_taps_and_drains(liquids, step, stats);
-        liquids_catch_up(liquids);
+        flip_step(sim->flip, liquids, step, stats);
     }
     domain_finish(liquids->domain);
     stats->stage_seconds[FLUE_STAGE_LIQUIDS] += monotonic_seconds() - start;

@@ -1,0 +1,100 @@
+/* The step of FLIP (Brackbill and Ruppel, 1986; Zhu and Bridson, 2005). docs/water_method.md has
+ * the equations. */
+#include "engine/core/error.h"
+#include "engine/core/numbers.h"
+#include "engine/flip/flip.h"
+#include "engine/flip/pressure.h"
+#include "engine/flip/transfers.h"
+#include "engine/liquid/bins.h"
+#include "engine/liquid/surface.h"
+#include "engine/liquid/taps.h"
+
+#include <math.h>
+
+/* The grid's velocity is extended far enough for steps of this many cells. */
+#define LARGEST_CFL 5.0f
+
+/* The surface moves explicitly, so its shortest waves grow in steps much longer than this many
+ * times sqrt(h / g). */
+#define LONGEST_WAVE_STEP 1.0
+
+struct Flip {
+    FreeSurfaceSolver *solver;
+};
+
+void flip_step(Flip *flip, Liquids *liquids, LiquidStep time, flue_stats *stats) {
+    Substep step = {.liquids = liquids,
+                    .domain = liquids->domain,
+                    .solver = flip->solver,
+                    .stats = stats,
+                    .dt = time.dt,
+                    .reference_density = liquids->material[0].density};
+    advect_particles(&step);
+    run_taps_and_drains(liquids, time, stats);
+    sort_particles(liquids);
+    step.cells = cells_near_liquid(liquids, SURFACE_MARGIN);
+    step.density = build_surface_and_density(liquids);
+    transfer_to_grid_and_fall(&step);
+    build_operator(&step);
+    project_liquid(&step);
+    find_drift(&step);
+    transfer_to_particles(&step);
+    stats->liquid_steps++;
+}
+
+/* In m/s, of the largest component. */
+static float top_grid_speed(const Liquids *liquids) {
+    const Domain *domain = liquids->domain;
+    float speed = 0;
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        const int field = liquid_velocity_field(liquids) + axis;
+        const ReduceArgs args = {.a = field_array(domain, field), .row_sums = domain->row_sums};
+        RUN(domain, flip->largest_magnitude, args, .box = field_nodes(domain, field),
+            .side_output = row_results(&domain->grid, domain->row_sums));
+        domain_finish(domain);
+        speed =
+            fmaxf(speed, rows_largest(&domain->grid, field_nodes(domain, field), domain->row_sums));
+    }
+    return speed;
+}
+
+double flip_longest_step(const Liquids *liquids) {
+    const double h = (double)liquids->domain->cell_size;
+    const double gravity = fabs((double)liquids->settings->liquid_gravity);
+    const double speed = (double)top_grid_speed(liquids);
+    const double furthest = (double)MIN(liquids->settings->max_cfl, LARGEST_CFL) * h;
+    const double for_flow = speed > 0 && furthest > 0 ? furthest / speed : HUGE_VAL;
+    const double for_waves = gravity > 0 ? LONGEST_WAVE_STEP * sqrt(h / gravity) : HUGE_VAL;
+    return MIN(for_flow, for_waves);
+}
+
+/* The density, and then the outflow or the drift, are out along with two arrays for each axis. */
+static int scratch_count(const Liquids *liquids) {
+    return 2 + 2 * liquids_dim(liquids) + MAX((int)FREE_SURFACE_SCRATCH, (int)HAND_OVER_SCRATCH);
+}
+
+flue_status flip_reserve(Flip **flip, Liquids *liquids) {
+    Domain *domain = liquids->domain;
+    Runtime *runtime = domain->runtime;
+    TRY(domain_reserve(domain, 0, scratch_count(liquids)));
+    if (*flip) {
+        return FLUE_OK;
+    }
+    Flip *made = NULL;
+    TRY(memory_get_zeroed(&runtime->memory, sizeof *made, &made));
+    const flue_status status =
+        free_surface_create(&made->solver, runtime, &domain->grid, &domain->state);
+    if (status == FLUE_OK) {
+        *flip = made;
+    } else {
+        flip_free(made, &runtime->memory);
+    }
+    return status;
+}
+
+void flip_free(Flip *flip, Memory *memory) {
+    if (flip) {
+        free_surface_free(flip->solver);
+        memory_release(memory, flip);
+    }
+}

@@ -1,0 +1,99 @@
+/* The kernels of FLIP. The span of a kernel over particles has their number as its width. */
+#ifndef KERNELS_FLIP_KERNELS_H
+#define KERNELS_FLIP_KERNELS_H
+
+#include "kernels/liquid/kernels.h"
+
+/* ---- Particles ------------------------------------------------------------------------------ */
+
+/* The particles, and the fields that they sample. The ghosts of those are read. */
+typedef struct Sampling {
+    float *position[3], *velocity[3]; /* m and m/s */
+    float cells_per_metre;
+    int cells[3];
+    const float *on_faces[3]; /* m/s */
+    const float *level_set;   /* cells */
+} Sampling;
+
+typedef struct MoveArgs {
+    Sampling sampling;
+    float dt;
+} MoveArgs;
+
+/* velocity = kept velocity + the value on the faces, or in the air velocity + fall. */
+typedef struct PickUpArgs {
+    Sampling sampling;
+    float kept;
+    float fall; /* m/s that gravity adds along y */
+    float speed_limit;
+    float *foam;
+    FoamRule foam_rule;
+} PickUpArgs;
+
+/* ---- Faces across one axis ------------------------------------------------------------------ */
+
+typedef struct FreeFallArgs {
+    float *before;   /* the particles' mean; where that is unknown, it becomes zero */
+    float *velocity; /* the same, after the fall */
+    float fall;      /* m/s */
+    int axis;
+    bool enforces_no_slip; /* for when there is no viscosity to hold the liquid at no-slip solids */
+    Solids solids;
+} FreeFallArgs;
+
+typedef struct CoefficientArgs {
+    float *out;
+    const float *level_set;
+    const float *inverse_density; /* on the faces, relative to the reference; or NULL for 1 */
+    int axis, cells;              /* along it */
+    float at_side[2];             /* multiplies the coefficient on the low and the high side */
+    Solids solids;
+} CoefficientArgs;
+
+/* The gradient of a potential on the faces that liquid can pass. */
+typedef struct Gradient {
+    const float *potential, *coefficient;
+    int axis;
+    Solids solids;
+} Gradient;
+
+typedef struct PushArgs {
+    Gradient gradient;
+    float *velocity;
+} PushArgs;
+
+/* The two values that are carried out of the liquid, into the air and the solids. */
+typedef struct HandOverArgs {
+    Gradient drift;
+    float *velocity, *before;
+    float *motion, *change; /* unknown on the faces that they have yet to reach */
+    float blended;          /* the fraction of the grid's velocity that the particles take */
+    float speed_limit;
+} HandOverArgs;
+
+/* ---- Cells ---------------------------------------------------------------------------------- */
+
+typedef struct NetFlowArgs {
+    const float *velocity[3];
+    float *out;
+    Solids solids;
+} NetFlowArgs;
+
+typedef struct CrowdingArgs {
+    float *density; /* of the particles; it becomes the right-hand side */
+    const float *level_set;
+    float speed; /* m/s of outflow from a cell that has twice its share */
+} CrowdingArgs;
+
+/* clang-format off */
+#define EACH_FLIP_KERNEL(K) \
+    K(move_particles) K(pick_up) \
+    K(free_fall) K(face_coefficient) K(push_faces) K(start_hand_over) K(end_hand_over) \
+    K(net_flow) K(crowding) K(largest_magnitude)
+/* clang-format on */
+
+typedef struct FlipKernels {
+    EACH_FLIP_KERNEL(KERNEL_MEMBER)
+} FlipKernels;
+
+#endif
