@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* Of the surface's normals. With two, their noise keeps a drop boiling. */
+enum { SMOOTHING_PASSES = 4 };
+
 /* Confinement adds at most this much of the curl in a step. More would only make noise. */
 #define MOST_CONFINEMENT 0.5f
 
@@ -15,12 +18,22 @@
 
 void add_surface_tension(const SphStep *step) {
     const Sph *sph = step->sph;
-    const SphCohesionArgs args = {.links = sph->links,
-                                  .position = sph->position,
-                                  .cohesion = sph->cohesion,
-                                  .per_spacing = 1 / step->spacing,
-                                  .predicted = EACH_AXIS_OF(sph->predicted)};
-    run_on_blocks(step->liquids, step->kernels->sph_cohesion, &args);
+    SphTensionArgs args = {.links = sph->links,
+                           .walls = sph->walls,
+                           .skin = sph->skin,
+                           .position = sph->position,
+                           .per_spacing = 1 / step->spacing,
+
+                           .new_normals = sph->spare[0],
+                           .predicted = EACH_AXIS_OF(sph->predicted)};
+    run_on_blocks(step->liquids, step->kernels->sph_normals, &args);
+    for (int pass = 1; pass <= SMOOTHING_PASSES; pass++) {
+        args.normals = args.new_normals;
+        args.new_normals = sph->spare[pass % 2];
+        run_on_blocks(step->liquids, step->kernels->sph_smooth_normals, &args);
+    }
+    args.normals = args.new_normals;
+    run_on_blocks(step->liquids, step->kernels->sph_tension, &args);
 }
 
 /* As for the air, the force is the setting times the size of a cell, times the curl. */
@@ -29,7 +42,7 @@ void confine_vorticity(const SphStep *step) {
     const float strength = step->liquids->settings->liquid_confinement * step->dt * SPH_SUPPORT;
     const SphCurlArgs args = {.links = sph->links,
                               .velocity = sph->velocity,
-                              .curl = sph->curl,
+                              .curl = sph->spare[0],
                               .strength = MIN(strength, MOST_CONFINEMENT),
                               .predicted = EACH_AXIS_OF(sph->predicted)};
     run_on_blocks(step->liquids, step->kernels->sph_curl, &args);
@@ -76,7 +89,7 @@ bool add_viscosity(const SphStep *step) {
         weight = k == 0 ? weight : 1 / (1 - weight * spread * spread / 4);
         args.momentum = k == 0 ? 0 : weight - 1;
         args.gain = (k == 0 ? 1 : weight) / center;
-        args.next = sph->iterate[k % 2];
+        args.next = sph->spare[k % 2];
         for (int axis = 0; axis < 3 && k == iterations - 1; axis++) {
             args.predicted[axis] = sph->predicted[axis];
         }

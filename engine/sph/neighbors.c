@@ -7,7 +7,7 @@
 #define LARGEST_PROPERTY 1e12
 
 typedef struct Properties {
-    float material[2], cohesion[2]; /* as in the pairs of those names */
+    float material[2], skin[2]; /* as in the pairs of those names */
 } Properties;
 
 typedef struct Linking {
@@ -25,7 +25,7 @@ static Properties properties_of(const SphStep *step, int number) {
     const double tension = (double)liquid->surface_tension / (double)liquid->density * dt * dt /
                            (spacing * spacing * spacing);
     return (Properties){.material = {(float)mass, (float)MIN(viscosity, LARGEST_PROPERTY)},
-                        .cohesion = {(float)number, (float)MIN(tension, 1)}};
+                        .skin = {(float)number, (float)MIN(tension, 1)}};
 }
 
 /* The lanes past the last particle get the first liquid's, so that they too have a mass. */
@@ -39,8 +39,8 @@ static void fill_properties(const Linking *linking, const Span *span) {
         for (int half = 0; half < 2 && sph->material.values; half++) {
             sph->material.values[2 * particle + half] = own->material[half];
         }
-        for (int half = 0; half < 2 && sph->cohesion.values; half++) {
-            sph->cohesion.values[2 * particle + half] = own->cohesion[half];
+        for (int half = 0; half < 2 && sph->skin.values; half++) {
+            sph->skin.values[2 * particle + half] = own->skin[half];
         }
     }
 }
@@ -50,7 +50,7 @@ static void link_block(const void *args, const Span *span) {
     const SphStep *step = linking->step;
     step->kernels->sph_pack(&linking->pack, span);
     step->kernels->sph_link(&linking->link, span);
-    if (step->sph->material.values || step->sph->cohesion.values) {
+    if (step->sph->material.values || step->sph->skin.values) {
         fill_properties(linking, span);
     }
 }

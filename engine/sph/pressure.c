@@ -129,6 +129,13 @@ void solve_pressure(const SphStep *step, flue_stats *stats) {
     stats->warnings |= has_converged ? 0 : FLUE_WARN_UNCONVERGED;
 }
 
+/* In Pa. It only holds the liquid together, so it is left out of the field. */
+static float skin_pressure(const SphStep *step, ptrdiff_t particle) {
+    const float *liquid = step->liquids->particles.array[PARTICLE_LIQUID];
+    const flue_liquid *material = &step->liquids->material[liquid ? (int)liquid[particle] : 0];
+    return SKIN_PRESSURE * material->surface_tension / step->spacing;
+}
+
 /* The solver's pressure is a few percent from the true one, by how the particles happen to lie. The
  * virial of the forces that it gives does not depend on that. */
 static void find_true_pressures(const void *context, const Span *span) {
@@ -137,7 +144,8 @@ static void find_true_pressures(const void *context, const Span *span) {
     float *pascals = step->liquids->particles.spare;
     const float unit = pressure_unit(step);
     for (ptrdiff_t k = span->start; k < span->start + span->width; k++) {
-        pascals[k] = pairs[2 * k] * virial[k] * unit;
+        const float of_skin = step->features.has_tension ? skin_pressure(step, k) : 0;
+        pascals[k] = MAX(pairs[2 * k] * virial[k] * unit - of_skin, 0);
     }
 }
 

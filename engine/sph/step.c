@@ -16,7 +16,7 @@
  * and make the particles of a deep tank, or those on a surface with tension, shake. */
 #define COURANT 0.8f
 #define FALL_COURANT 0.6f
-#define CAPILLARY_COURANT 0.3f
+#define CAPILLARY_COURANT 0.5f
 
 /* Spacings along an axis. A particle that goes further in a step would pass its neighbours unseen.
  */
@@ -32,7 +32,7 @@ typedef struct Speeds {
     float flow;      /* of the fastest particle */
     float fall;      /* of a fall from the highest particle to the lowest */
     float load;      /* of a fall through twice their mean height, which is the depth of a tank */
-    float capillary; /* of the shortest ripples */
+    float capillary; /* of ripples two spacings long */
 } Speeds;
 
 static Speeds survey_speeds(const Sph *sph, const Liquids *liquids) {
@@ -56,7 +56,8 @@ static Speeds survey_speeds(const Sph *sph, const Liquids *liquids) {
                      .load = sqrtf(2 * fabsf(gravity) * MAX(depth, 0))};
     for (int number = 0; number < liquids->count; number++) {
         const flue_liquid *liquid = &liquids->material[number];
-        const float capillary = sqrtf(liquid->surface_tension / (liquid->density * spacing));
+        const float capillary =
+            sqrtf((float)PI * liquid->surface_tension / (liquid->density * spacing));
         speeds.capillary = MAX(speeds.capillary, capillary);
     }
     return speeds;
@@ -137,7 +138,7 @@ void sph_step(Sph *sph, Liquids *liquids, LiquidStep substep, flue_stats *stats)
     step.dt = substep.dt / (float)steps;
     step.foam_rule = foam_rule(liquids, step.dt);
     step.load_speed = speeds.load * step.dt / step.spacing;
-    step.flow_speed = MAX(speeds.flow, speeds.fall) * step.dt / step.spacing;
+    step.flow_speed = MAX(MAX(speeds.flow, speeds.fall), speeds.capillary) * step.dt / step.spacing;
     for (int k = 0; k < steps; k++) {
         if (liquids->particles.count > 0) {
             find_velocities(&step, stats);

@@ -69,14 +69,13 @@ static void lay_out_features(Sph *sph, Layout *layout) {
         sph->links.friction = take_array(layout, MAX_NEIGHBORS(layout->dim));
         sph->walls.drag = take_array(layout, 1);
         take_vectors(layout, sph->walls.drag_pull);
-        sph->iterate[0] = take_pairs(layout, planes);
-        sph->iterate[1] = take_pairs(layout, planes);
     }
     if (features.has_tension) {
-        sph->cohesion = take_pairs(layout, 1);
+        sph->skin = take_pairs(layout, 1);
     }
-    if (features.has_confinement) {
-        sph->curl = take_pairs(layout, planes);
+    if (features.has_viscosity || features.has_tension || features.has_confinement) {
+        sph->spare[0] = take_pairs(layout, planes);
+        sph->spare[1] = take_pairs(layout, planes);
     }
 }
 

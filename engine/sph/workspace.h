@@ -19,7 +19,8 @@ struct Sph {
     Links links;
     WallTerms walls;
     Pairs position, velocity, pressure;
-    Pairs material, cohesion, curl, iterate[2];
+    Pairs material, skin;
+    Pairs spare[2]; /* vectors, for any one of the forces */
     float *own_gradient[3], *predicted[3];
     float *bias, *step_size, *virial;
 

@@ -156,13 +156,18 @@ typedef struct SphShearArgs {
     float *predicted[3]; /* unless NULL, it gets the next iterate's change from `inviscid` */
 } SphShearArgs;
 
-typedef struct SphCohesionArgs {
+/* Times the tension, a pressure on the whole surface of a liquid. The solver's pressure never
+ * pulls, so without it a hollow surface would crumble. More makes a small drop stiff. */
+#define SKIN_PRESSURE 0.1f
+
+typedef struct SphTensionArgs {
     Links links;
-    Pairs position;
-    Pairs cohesion; /* the liquid's number, and its surface tension over its density */
+    WallTerms walls;
+    Pairs skin; /* the liquid's number, and its surface tension over its density */
+    Pairs position, normals, new_normals;
     float per_spacing;
     float *predicted[3];
-} SphCohesionArgs;
+} SphTensionArgs;
 
 typedef struct SphCurlArgs {
     Links links;
@@ -181,7 +186,8 @@ typedef struct SphSwirlArgs {
 /* clang-format off */
 #define EACH_SPH_KERNEL(K) \
     K(sph_survey) K(sph_link) K(sph_pack) K(sph_density) K(sph_push) K(sph_relax) K(sph_move) \
-    K(sph_friction) K(sph_shear) K(sph_cohesion) K(sph_curl) K(sph_confine) K(sph_swirl)
+    K(sph_friction) K(sph_shear) K(sph_normals) K(sph_smooth_normals) K(sph_tension) \
+    K(sph_curl) K(sph_confine) K(sph_swirl)
 /* clang-format on */
 
 typedef struct SphKernels {

@@ -1,28 +1,5 @@
-/* Surface tension and vorticity confinement, which both add to the predicted velocity. */
+/* Vorticity confinement, which gives eddies back the spin that they lose. */
 #include "kernels/sph/links.h"
-
-/* Particles of one liquid attract each other with a force of (r - 1) (2 - r) beyond a spacing. To
- * part two halves of a liquid then takes work, which is twice its surface tension (Rayleigh, 1890).
- * That is the integral of r^3 / 3 times the force in 2D, and of pi r^4 / 8 times it in 3D. */
-#define TENSION_OF_UNIT_FORCE (DIM == 2 ? 0.2f : 0.3759f)
-
-KERNEL(sph_cohesion, SphCohesionArgs) {
-    FOR_VECTORS (0, i, n) {
-        const Vector position = load_planes(a->position, PLANES, i);
-        const Vector own = load_planes(a->cohesion, 1, i);
-        Vector pull = {0};
-        FOR_LINKS(link, i) {
-            const Separation apart =
-                separation(position, a->position, a->per_spacing, &a->links, link, i);
-            const vfloat liquid = gather_planes(a->cohesion, 1, &a->links, link).along[0];
-            const vfloat force = vmax((apart.distance - 1.0f) * (2.0f - apart.distance), splat(0));
-            pull = plus_scaled(pull, apart.direction,
-                               choose(positive(vabs(liquid - own.along[0])), splat(0), force));
-        }
-        const vfloat strength = own.along[1] * (-1 / TENSION_OF_UNIT_FORCE);
-        store_vector(a->predicted, i, plus_scaled(load_vector(a->predicted, i), pull, strength));
-    }
-}
 
 /* Where a curl keeps its length. In 2D its only component is the first. */
 enum { CURL_LENGTH = 2 * PLANES - 1 };
