@@ -29,6 +29,11 @@
 #define ITERATIONS_FOR_WEIGHT 0.8f
 enum { FEWEST_ITERATIONS = 2, MOST_ITERATIONS = 200 };
 
+/* Particles under pressure resist a shear, like a weak solid, since their forces differ a little
+ * with direction. With none of that cancelled, a tank sloshes 4% too fast. With all, it never
+ * settles. */
+#define SHEAR_CANCELLED 0.75f
+
 /* The viscosity that damps noise, over the spacing and the flow's speed. */
 #define SMOOTHING 0.02f
 
@@ -41,12 +46,15 @@ double find_densities(const SphStep *step) {
         .walls = sph->walls,
         .position = sph->position,
         .velocity = sph->velocity,
+        .pressure = sph->pressure,
         .material = masses_of(step),
         .per_spacing = 1 / step->spacing,
         .fall = settings->liquid_gravity * step->dt * step->dt / step->spacing,
         .smoothing = SMOOTHING * settings->liquid_smoothing * step->flow_speed,
         .push_rate = PUSH_RATE,
         .deepest = DEEPEST_COMPRESSION,
+        .shear_weight = SHEAR_CANCELLED / WARM_START,
+        .shear = sph->shear,
         .own_gradient = EACH_AXIS_OF(sph->own_gradient),
         .bias = sph->bias,
         .step_size = sph->step_size,
@@ -61,16 +69,25 @@ double find_densities(const SphStep *step) {
     return total / liquids->particles.count;
 }
 
-static void apply_pressure(const SphStep *step, float weight) {
+static void run_push(const SphStep *step, Kernel *kernel, float pressure_weight) {
     const Sph *sph = step->sph;
     const SphPushArgs args = {.links = sph->links,
                               .pressure = sph->pressure,
                               .material = masses_of(step),
-                              .pressure_weight = weight,
+                              .shear = sph->shear,
+                              .pressure_weight = pressure_weight,
                               .own_gradient = EACH_AXIS_OF(sph->own_gradient),
                               .predicted = EACH_AXIS_OF(sph->predicted),
                               .velocity = sph->velocity};
-    run_on_blocks(step->liquids, step->kernels->sph_push, &args);
+    run_on_blocks(step->liquids, kernel, &args);
+}
+
+void cancel_shear_stress(const SphStep *step) {
+    run_push(step, step->kernels->sph_cancel_shear, 0);
+}
+
+static void apply_pressure(const SphStep *step, float weight) {
+    run_push(step, step->kernels->sph_push, weight);
 }
 
 void apply_old_pressure(const SphStep *step) {

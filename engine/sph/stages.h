@@ -19,6 +19,7 @@ int meet_walls(const void *context, int particle, int32_t *neighbors, int count)
 double find_densities(const SphStep *step);
 
 /* These add to the predicted velocity. The last returns false if a viscosity was cut. */
+void cancel_shear_stress(const SphStep *step);
 void add_surface_tension(const SphStep *step);
 void confine_vorticity(const SphStep *step);
 bool add_viscosity(const SphStep *step);

@@ -111,6 +111,7 @@ static void move_block(const void *context, const Span *span) {
 static void find_velocities(const SphStep *step, flue_stats *stats) {
     link_particles(step);
     const double compression = find_densities(step);
+    cancel_shear_stress(step);
     if (step->features.has_tension) {
         add_surface_tension(step);
     }

@@ -95,6 +95,7 @@ static size_t lay_out(Sph *sph, int dim) {
     sph->position = take_pairs(&layout, dim - 1);
     sph->velocity = take_pairs(&layout, dim - 1);
     sph->pressure = take_pairs(&layout, 1);
+    sph->shear = take_pairs(&layout, SHEAR_PLANES(dim));
     take_vectors(&layout, sph->own_gradient);
     take_vectors(&layout, sph->predicted);
     sph->bias = take_array(&layout, 1);

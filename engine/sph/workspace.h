@@ -18,7 +18,7 @@ struct Sph {
 
     Links links;
     WallTerms walls;
-    Pairs position, velocity, pressure;
+    Pairs position, velocity, pressure, shear;
     Pairs material, skin;
     Pairs spare[2]; /* vectors, for any one of the forces */
     float *own_gradient[3], *predicted[3];

@@ -24,6 +24,9 @@ typedef struct Pairs {
     ptrdiff_t plane; /* floats from the first plane to the second */
 } Pairs;
 
+/* The planes of a shear stress; see stress.h. */
+#define SHEAR_PLANES(dim) ((dim) == 3 ? 3 : 1)
+
 /* Where one vector of particles has its links, among those of its block. */
 typedef struct LinkRange {
     int32_t first, end;
@@ -91,14 +94,16 @@ typedef struct SphPackArgs {
 typedef struct SphDensityArgs {
     Links links;
     WallTerms walls;
-    Pairs position, velocity;
+    Pairs position, velocity, pressure;
     Pairs material; /* mass and dynamic viscosity; NULL if all masses are 1 */
     float per_spacing;
-    float fall;      /* what gravity adds to the downward velocity */
-    float smoothing; /* a kinematic viscosity */
-    float push_rate; /* the fraction of a compression that the step undoes */
-    float deepest;   /* any more compression is undone no faster than this much */
+    float fall;         /* what gravity adds to the downward velocity */
+    float smoothing;    /* a kinematic viscosity */
+    float push_rate;    /* the fraction of a compression that the step undoes */
+    float deepest;      /* any more compression is undone no faster than this much */
+    float shear_weight; /* of the pressure, in the shear stress */
 
+    Pairs shear;            /* the stress by which the pressure's forces differ with direction */
     float *own_gradient[3]; /* of a particle's density, by its own position */
     float *bias;            /* the compression to undo; if negative, the room that there is */
     float *step_size;       /* one over the diagonal of the pressure's matrix */
@@ -109,7 +114,7 @@ typedef struct SphDensityArgs {
 
 typedef struct SphPushArgs {
     Links links;
-    Pairs pressure, material;
+    Pairs pressure, material, shear;
     float pressure_weight;
     float *own_gradient[3], *predicted[3];
     Pairs velocity; /* the result */
@@ -185,7 +190,7 @@ typedef struct SphSwirlArgs {
 
 /* clang-format off */
 #define EACH_SPH_KERNEL(K) \
-    K(sph_survey) K(sph_link) K(sph_pack) K(sph_density) K(sph_push) K(sph_relax) K(sph_move) \
+    K(sph_survey) K(sph_link) K(sph_pack) K(sph_density) K(sph_cancel_shear) K(sph_push) K(sph_relax) K(sph_move) \
     K(sph_friction) K(sph_shear) K(sph_normals) K(sph_smooth_normals) K(sph_tension) \
     K(sph_curl) K(sph_confine) K(sph_swirl)
 /* clang-format on */

@@ -6,7 +6,7 @@
  *     residual_i = bias_i + sum_j (u_i - u_j) . grad W_ij + u_i . grad walls_i
  *
  * The pressure is to make each residual zero, or to be zero where the residual is negative. */
-#include "kernels/sph/links.h"
+#include "kernels/sph/stress.h"
 
 /* The sum of W over a particle's neighbours, on the lattice on which liquid is poured. */
 #define REST_DENSITY (DIM == 2 ? 0.54613343f : 0.68166258f)
@@ -17,8 +17,13 @@
 /* The most of its velocity that smoothing may take from a particle, so that it never overshoots. */
 #define MOST_SMOOTHING 0.5f
 
+INLINE vfloat mass_at(Pairs material, ptrdiff_t i) {
+    return material.values ? load_planes(material, 1, i).along[0] : splat(1);
+}
+
 typedef struct DensitySums {
-    vfloat density, diagonal, virial, friction;
+    vfloat density, diagonal, friction;
+    Tensor virial;
     Vector gradient, drag;
 } DensitySums;
 
@@ -48,7 +53,7 @@ INLINE DensitySums sum_over_links(const SphDensityArgs *a, const Span *s, ptrdif
         sums.friction += friction;
         sums.density += weight.value;
         sums.diagonal += diagonal;
-        sums.virial += weight.steepness * apart.distance;
+        add_outer_product(&sums.virial, apart.direction, weight.steepness * apart.distance);
     }
     return sums;
 }
@@ -56,8 +61,8 @@ INLINE DensitySums sum_over_links(const SphDensityArgs *a, const Span *s, ptrdif
 INLINE void find_densities(const SphDensityArgs *a, const Span *s, bool has_masses) {
     Sum total = {0};
     FOR_VECTORS (0, i, n) {
-        const vfloat mass = has_masses ? load_planes(a->material, 1, i).along[0] : splat(1);
-        const DensitySums sums = sum_over_links(a, s, i, mass, has_masses);
+        const vfloat mass = mass_at(a->material, i);
+        DensitySums sums = sum_over_links(a, s, i, mass, has_masses);
         const Vector wall_gradient = load_vector(a->walls.gradient, i);
         const Vector gradient = plus_scaled(sums.gradient, wall_gradient, splat(1));
         const vfloat compression = sums.density + load(a->walls.density + i) - REST_DENSITY;
@@ -67,8 +72,11 @@ INLINE void find_densities(const SphDensityArgs *a, const Span *s, bool has_mass
         store_all(a->bias + i, vmin(compression, to_undo) + load(a->walls.approach + i));
         store_all(a->step_size + i, 1.0f / vmax(diagonal, LEAST_DIAGONAL / mass));
         /* A wall is half a spacing away. */
-        const vfloat wall_virial = 0.5f * vsqrt(dot(wall_gradient, wall_gradient));
-        store_all(a->virial + i, (sums.virial + wall_virial) * (1.0f / DIM));
+        const vfloat steepness = vmax(vsqrt(dot(wall_gradient, wall_gradient)), splat(TINY_VALUE));
+        add_outer_product(&sums.virial, wall_gradient, 0.5f / steepness);
+        store_all(a->virial + i, mean_of_diagonal(&sums.virial));
+        store_shear(a->shear, i, &sums.virial,
+                    a->shear_weight * load_planes(a->pressure, 1, i).along[0]);
 
         const vfloat smoothing = vmin(splat(FRICTION_SCALE * a->smoothing),
                                       MOST_SMOOTHING / vmax(sums.friction, splat(TINY_VALUE)));
@@ -88,6 +96,28 @@ KERNEL(sph_density, SphDensityArgs) {
     }
 }
 
+/* Adds the divergence of the shear stress to the predicted velocity, which undoes its effect. */
+KERNEL(sph_cancel_shear, SphPushArgs) {
+    const ptrdiff_t planes[3] = {0, a->shear.plane, 2 * a->shear.plane};
+    FOR_VECTORS (0, i, n) {
+        vfloat parts[6];
+        for (int k = 0; k < SHEAR_PLANES(DIM); k++) {
+            const Vector pair = load_planes((Pairs){.values = a->shear.values + planes[k]}, 1, i);
+            parts[2 * k] = pair.along[0];
+            parts[2 * k + 1] = pair.along[1];
+        }
+        Vector force = shear_times(parts, load_vector(a->own_gradient, i));
+        FOR_LINKS(link, i) {
+            gather_pairs(a->shear.values, a->links.offset + link, planes, SHEAR_PLANES(DIM), parts);
+            force =
+                plus_scaled(force, shear_times(parts, link_gradient(&a->links, link)), splat(1));
+        }
+        store_vector(
+            a->predicted, i,
+            plus_scaled(load_vector(a->predicted, i), force, 1.0f / mass_at(a->material, i)));
+    }
+}
+
 /* The velocity that the pressure gives. */
 KERNEL(sph_push, SphPushArgs) {
     FOR_VECTORS (0, i, n) {
@@ -97,10 +127,7 @@ KERNEL(sph_push, SphPushArgs) {
             const vfloat other = gather_planes(a->pressure, 1, &a->links, link).along[0];
             gradient = plus_scaled(gradient, link_gradient(&a->links, link), other);
         }
-        vfloat weight = splat(-a->pressure_weight);
-        if (a->material.values) {
-            weight /= load_planes(a->material, 1, i).along[0];
-        }
+        const vfloat weight = -a->pressure_weight / mass_at(a->material, i);
         store_planes(a->velocity, PLANES, i,
                      plus_scaled(load_vector(a->predicted, i), gradient, weight));
     }
