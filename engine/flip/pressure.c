@@ -8,6 +8,7 @@
 #include "engine/flip/pressure.h"
 
 #include "engine/core/numbers.h"
+#include "engine/flip/densities.h"
 
 #include <math.h>
 
@@ -40,13 +41,13 @@ void build_operator(Substep *step) {
         const CoefficientArgs args = {
             .out = step->coefficient[axis],
             .level_set = terms.level_set,
-            .inverse_density = step->inverse_density[axis],
+            .inverse_density = find_inverse_density(step, axis, step->coefficient[axis]),
             .axis = axis,
             .cells = domain->grid.cells[axis],
             .at_side = {side_factor(domain, 2 * axis), side_factor(domain, 2 * axis + 1)},
             .solids = domain_solids(domain)};
         RUN(domain, flip->face_coefficient, args, .box = faces_of(step, axis), .reach = 1,
-            .is_independent = axis > 0, .cut_distance = CUT_DISTANCE);
+            .is_independent = axis > 0 && !args.inverse_density, .cut_distance = CUT_DISTANCE);
     }
     free_surface_begin(step->solver, &terms);
 }

@@ -4,6 +4,7 @@
 #include "engine/core/numbers.h"
 #include "engine/flip/flip.h"
 #include "engine/flip/pressure.h"
+#include "engine/flip/surface_tension.h"
 #include "engine/flip/transfers.h"
 #include "engine/liquid/bins.h"
 #include "engine/liquid/surface.h"
@@ -36,6 +37,7 @@ void flip_step(Flip *flip, Liquids *liquids, LiquidStep time, flue_stats *stats)
     step.density = build_surface_and_density(liquids);
     transfer_to_grid_and_fall(&step);
     build_operator(&step);
+    add_pressure_jumps(&step);
     project_liquid(&step);
     find_drift(&step);
     transfer_to_particles(&step);
@@ -65,12 +67,13 @@ double flip_longest_step(const Liquids *liquids) {
     const double furthest = (double)MIN(liquids->settings->max_cfl, LARGEST_CFL) * h;
     const double for_flow = speed > 0 && furthest > 0 ? furthest / speed : HUGE_VAL;
     const double for_waves = gravity > 0 ? LONGEST_WAVE_STEP * sqrt(h / gravity) : HUGE_VAL;
-    return MIN(for_flow, for_waves);
+    return fmin(MIN(for_flow, for_waves), longest_capillary_step(liquids));
 }
 
 /* The density, and then the outflow or the drift, are out along with two arrays for each axis. */
 static int scratch_count(const Liquids *liquids) {
-    return 2 + 2 * liquids_dim(liquids) + MAX((int)FREE_SURFACE_SCRATCH, (int)HAND_OVER_SCRATCH);
+    return 2 + 2 * liquids_dim(liquids) + MAX((int)FREE_SURFACE_SCRATCH, (int)HAND_OVER_SCRATCH) +
+           surface_tension_scratch(liquids);
 }
 
 flue_status flip_reserve(Flip **flip, Liquids *liquids) {

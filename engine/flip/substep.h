@@ -17,11 +17,10 @@ typedef struct Substep {
     Box cells; /* round the particles; outside it the grid's velocity is zero */
 
     /* Scratch arrays, in the order in which stages borrow them. Each holds only those cells. */
-    float *density;            /* of the particles; 1 at rest */
-    float *before[3];          /* the grid's velocity as it came from the particles */
-    float *inverse_density[3]; /* reference_density over each face's; NULL with one liquid */
-    float *coefficient[3];     /* of the Poisson equation; zero on a face that is dry or closed */
-    float *drift;              /* m/s; the potential of the flow that evens out the particles */
+    float *density;        /* of the particles; 1 at rest */
+    float *before[3];      /* the grid's velocity as it came from the particles */
+    float *coefficient[3]; /* of the Poisson equation; zero on a face that is dry or closed */
+    float *drift;          /* m/s; the potential of the flow that evens out the particles */
 
     float reference_density; /* kg/m^3 */
 } Substep;

@@ -6,6 +6,7 @@
 #include "engine/flip/transfers.h"
 
 #include "engine/core/numbers.h"
+#include "engine/flip/strays.h"
 #include "engine/liquid/bins.h"
 #include "engine/liquid/extension.h"
 #include "engine/liquid/foam.h"
@@ -32,6 +33,7 @@ typedef struct ParticlePass {
     const Substep *step;
     void (*batch)(const struct ParticlePass *pass, int first, int count);
     const void *args;
+    const StrayArgs *strays; /* for the move; NULL with one liquid */
     int blocks;
 } ParticlePass;
 
@@ -80,6 +82,9 @@ static void move_batch(const ParticlePass *pass, int first, int count) {
         memcpy(start[axis], args->sampling.position[axis] + first, sizeof(float) * (size_t)count);
     }
     const Span span = particle_span(&step->domain->grid, first, count);
+    if (pass->strays) {
+        step->domain->runtime->kernels->flip->move_strays(pass->strays, &span);
+    }
     step->domain->runtime->kernels->flip->move_particles(args, &span);
     keep_within_walls(step->liquids, first, count, (const float *[3]){start[0], start[1], start[2]},
                       step->dt);
@@ -91,7 +96,11 @@ void advect_particles(const Substep *step) {
         velocity[axis] = grid_velocity(step, axis).values;
     }
     const MoveArgs args = {.sampling = sampling_of(step, velocity), .dt = step->dt};
-    run_over_particles((ParticlePass){.step = step, .batch = move_batch, .args = &args});
+    const StrayArgs strays = stray_motion(step, &args.sampling);
+    run_over_particles((ParticlePass){.step = step,
+                                      .batch = move_batch,
+                                      .args = &args,
+                                      .strays = strays.number ? &strays : NULL});
 }
 
 static bool any_is_viscous(const Liquids *liquids) {

@@ -58,11 +58,8 @@ KERNEL(face_coefficient, CoefficientArgs) {
 }
 
 INLINE vfloat gradient_at(const Gradient *of, const Span *s, ptrdiff_t i, ptrdiff_t to_solids) {
-    const vfloat difference =
-        load(of->potential + i) - load(of->potential + i - s->stride[of->axis]);
-    const vfloat flux = load(of->coefficient + i) * difference;
-    return s->cut ? flux / vmax(load(of->solids.open[of->axis] + i + to_solids), splat(TINY_VALUE))
-                  : flux;
+    const float *potential = of->potential + i;
+    return push_of(of, s, i, to_solids, load(potential) - load(potential - s->stride[of->axis]));
 }
 
 KERNEL(push_faces, PushArgs) {

@@ -21,4 +21,12 @@ INLINE vfloat liquid_fraction(vfloat below, vfloat above) {
     return choose(is_crossed, vmax(fraction, splat(LEAST_LIQUID_FRACTION)), splat(1));
 }
 
+/* The velocity that a difference in potential across a face gives it. */
+INLINE vfloat push_of(const Gradient *of, const Span *s, ptrdiff_t i, ptrdiff_t to_solids,
+                      vfloat difference) {
+    const vfloat flux = load(of->coefficient + i) * difference;
+    return s->cut ? flux / vmax(load(of->solids.open[of->axis] + i + to_solids), splat(TINY_VALUE))
+                  : flux;
+}
+
 #endif

@@ -85,9 +85,41 @@ typedef struct CrowdingArgs {
     float speed; /* m/s of outflow from a cell that has twice its share */
 } CrowdingArgs;
 
+/* ---- Several liquids and surface tension ---------------------------------------------------- */
+
+typedef struct MixArgs {
+    LevelSets sets;
+    float value[MAX_LEVEL_SETS];
+    int stagger;
+    bool inverts; /* gives one over the mean */
+    float *out;
+} MixArgs;
+
+typedef struct StrayArgs {
+    Sampling sampling;
+    LevelSets sets;
+    const float *number;                        /* of each particle's liquid */
+    float rise[MAX_LEVEL_SETS][MAX_LEVEL_SETS]; /* m, by a stray's own liquid and then its host */
+    float homing;                               /* m towards its own liquid */
+} StrayArgs;
+
+typedef struct CurvatureArgs {
+    const float *in;
+    const float *level_set; /* as it was before smoothing, for the curvature */
+    float *out;
+} CurvatureArgs;
+
+typedef struct JumpArgs {
+    Gradient curvature; /* per cell, in place of the potential */
+    const float *level_set;
+    float speed; /* m/s that a curvature of 1 gives a face whose coefficient is 1 */
+    float *velocity;
+} JumpArgs;
+
 /* clang-format off */
 #define EACH_FLIP_KERNEL(K) \
     K(move_particles) K(pick_up) \
+    K(mix_liquids) K(move_strays) K(smooth_level_set) K(curvature) K(pressure_jump) \
     K(free_fall) K(face_coefficient) K(push_faces) K(start_hand_over) K(end_hand_over) \
     K(net_flow) K(crowding) K(largest_magnitude)
 /* clang-format on */

@@ -23,14 +23,6 @@ INLINE vfloat freedom_at(vfloat level) {
     return vclamp((level - HELD_LEVEL) * (1 / (FREE_LEVEL - HELD_LEVEL)), 0, 1);
 }
 
-INLINE Located locate_particles(const Sampling *from, const Span *s, ptrdiff_t i,
-                                vfloat point[DIM]) {
-    FOR_AXES (axis) {
-        point[axis] = load(from->position[axis] + i) * from->cells_per_metre;
-    }
-    return locate(from, s, point);
-}
-
 INLINE void move_vector(const MoveArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
     const Sampling *from = &a->sampling;
     vfloat point[DIM], velocity[DIM];

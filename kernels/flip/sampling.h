@@ -26,6 +26,14 @@ INLINE Located locate(const Sampling *from, const Span *s, const vfloat point[DI
     return at;
 }
 
+INLINE Located locate_particles(const Sampling *from, const Span *s, ptrdiff_t i,
+                                vfloat point[DIM]) {
+    FOR_AXES (axis) {
+        point[axis] = load(from->position[axis] + i) * from->cells_per_metre;
+    }
+    return locate(from, s, point);
+}
+
 INLINE void load_corners(const float *field, const Span *s, const Located *at, int stagger,
                          vfloat corner[CORNERS]) {
     const ptrdiff_t rows[4] = {0, s->stride[1], s->stride[2], s->stride[1] + s->stride[2]};
