@@ -83,6 +83,32 @@ color = 1 0 0
 """
 
 
+# A pool of water, and a block of red liquid that appears above it in the second frame.
+POOL_SCENE = """
+[grid]
+cells = 16 16 16
+[time]
+dt = 1/240
+[liquid water]
+shape = box
+center = 0.5 0.125 0.5
+size = 1 0.25 1
+[liquid red]
+time = 1/240
+shape = box
+center = 0.75 0.75 0.5
+size = 0.25 0.25 0.5
+color = 1 0.05 0.05
+"""
+
+POOL_SCRIPT = """
+scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.5, 0.5, 0.5, 1)
+scene.frame_set(1)
+bpy.ops.wm.save_as_mainfile(filepath=sys.argv[-1] + "/pool.blend")
+render("pool_1.png")
+"""
+
+
 def run_blender(bake, pictures, after, before="pass"):
     """Runs the bake's script between two others, and returns what Blender prints."""
     command = ["blender", "-b", "--factory-startup", "--python-exit-code", "1"]
@@ -92,6 +118,13 @@ def run_blender(bake, pictures, after, before="pass"):
     assert done.returncode == 0, done.stdout
     assert "Could not find grid" not in done.stdout
     return done.stdout
+
+
+def color_at(picture, x, z):
+    """The mean colour round a place, which is given in metres."""
+    column, row = round(x / VIEW * PIXELS), PIXELS - round(z / VIEW * PIXELS)
+    pixels = np.asarray(Image.open(picture), float)
+    return pixels[row - 8 : row + 8, column - 8 : column + 8, :3].mean(axis=(0, 1))
 
 
 def check_fire(bake, pictures):
@@ -118,17 +151,28 @@ def check_late_color_in_a_shot(bake, pictures):
     (bake / "a.ini").write_text(LATE_COLOR_SCENE)
     flue("run", bake / "a.ini", "--frames=4", "--write=vdb", f"--out={bake}")
     assert "time.fps=25" in run_blender(bake, pictures, SHOT_SCRIPT, before=START_SHOT_SCRIPT)
-
-    def color_of_smoke(name):
-        column = round(0.5 / VIEW * PIXELS)
-        row = PIXELS - column
-        pixels = np.asarray(Image.open(pictures / name), float)
-        return pixels[row - 8 : row + 8, column - 8 : column + 8, :3].mean(axis=(0, 1))
-
-    red, green, _ = color_of_smoke("red_smoke.png")
+    red, green, _ = color_at(pictures / "red_smoke.png", 0.5, 0.5)
     assert red > green + 40, "the smoke is not red"
-    white = color_of_smoke("white_smoke.png")
+    white = color_at(pictures / "white_smoke.png", 0.5, 0.5)
     assert np.ptp(white) < 5 and white[1] > green + 40, "the smoke was not white before"
+
+
+def check_liquids_in_a_saved_file(bake, pictures):
+    bake.mkdir()
+    (bake / "a.ini").write_text(POOL_SCENE)
+    flue("run", bake / "a.ini", "--frames=2", "--write=vdb", f"--out={bake}")
+    run_blender(bake, pictures, POOL_SCRIPT)
+    command = ["blender", "-b", "--enable-autoexec", pictures / "pool.blend"]
+    subprocess.run(
+        [*command, "-o", pictures / "pool_#", "-f", "2"], check=True, capture_output=True
+    )
+
+    red, green, blue = color_at(pictures / "pool_1.png", 0.5, 0.125)
+    assert blue > green > red + 20, "the pool is not the colour of water"
+    assert np.ptp(color_at(pictures / "pool_1.png", 0.5, 0.35)) < 5, "the pool is too deep"
+    assert np.ptp(color_at(pictures / "pool_1.png", 0.75, 0.75)) < 5, "the red liquid came early"
+    red, green, _ = color_at(pictures / "pool_2.png", 0.75, 0.75)
+    assert red > green + 40, "the saved file does not play its meshes"
 
 
 with tempfile.TemporaryDirectory() as name:
@@ -136,3 +180,4 @@ with tempfile.TemporaryDirectory() as name:
     picture_folder = Path(sys.argv[1]).resolve() if sys.argv[1:] else folder
     check_fire(folder / "fire", picture_folder)
     check_late_color_in_a_shot(folder / "smoke", picture_folder)
+    check_liquids_in_a_saved_file(folder / "pool", picture_folder)

@@ -53,6 +53,18 @@ def test_a_pool_is_closed_at_the_walls_and_level_right_up_to_them(tmp_path):
 
 
 @needs_vdb
+def test_each_liquid_has_a_mesh_in_every_frame_with_z_up(tmp_path):
+    bake(tmp_path, STILL + POOL + DROP + ";liquid drop.time=1e-6", "--write=mesh", "--frames=2")
+    assert len(read_ply(tmp_path / "mesh1_0001.ply")[0]) == 0
+    points, triangles = read_ply(tmp_path / "mesh1_0002.ply")
+    assert closed_volume(points, triangles) == pytest.approx(4 / 3 * np.pi * 0.22**3, rel=0.15)
+    assert points.mean(axis=0) == pytest.approx([0.4, -0.9, 0.7], abs=0.01)
+    index = json.loads((tmp_path / "mesh.json").read_text())
+    assert [mesh["files"] for mesh in index["meshes"]] == ["mesh0", "mesh1"]
+    assert index["meshes"][1]["color"] == [1, 0.5, 0]
+
+
+@needs_vdb
 def test_a_flat_scene_gives_a_slab_that_leaves_out_obstacles(tmp_path):
     block = section("obstacle block", "shape=box;center=0.5 0;size=0.25 1")
     bake(tmp_path, "grid.cells=32 32;time.dt=1e-6" + POOL + block)
@@ -101,6 +113,28 @@ def test_a_resumed_bake_writes_the_same_meshes(tmp_path):
     bake(parts, keys, *words)
     files = [{path.name: path.read_bytes() for path in f.glob("mesh*")} for f in (whole, parts)]
     assert len(files[0]) == 2 * 3 + 1 and files[0] == files[1]
+
+
+def test_waves_give_a_closed_mesh_whose_lid_is_their_height(tmp_path):
+    ripple = section("stroke ripple", "from=0.4 0.7;to=0.4 0.7;radius=0.2;dent=0.02")
+    bake(tmp_path, "grid.cells=24 16;waves.depth=0.3" + ripple, "--write=mesh,npy")
+    points, triangles = read_ply(tmp_path / "mesh_0001.ply")
+    assert closed_volume(points, triangles) == pytest.approx(1.5 * 0.3, rel=1e-3)
+    height = np.load(tmp_path / "height_0001.npy")
+    row, column = np.unravel_index(height.argmin(), height.shape)
+    lid = points[points[:, 2] > -0.29]
+    deepest = [(column + 0.5) / 16, (row + 0.5) / 16, height.min()]
+    assert height.min() < -0.005 and lid[lid[:, 2].argmin()] == pytest.approx(deepest)
+
+
+def test_the_mesh_of_waves_sinks_under_dry_land(tmp_path):
+    bake(tmp_path, "grid.cells=32 4;waves.depth=0.3;waves.slope=0.15 0", "--write=mesh,npy")
+    points, triangles = read_ply(tmp_path / "mesh_0001.ply")
+    assert closed_volume(points, triangles) > 0
+    wet_cells = (np.load(tmp_path / "bed_0001.npy")[0] < 0.3).sum()
+    lid = points[points[:, 2] > -1e-5]
+    assert 0 < wet_cells < 30 and lid[:, 2].max() < 1e-5
+    assert lid[:, 0].max() == pytest.approx((wet_cells + 0.5) / 4)
 
 
 def test_a_scene_without_water_has_no_mesh(tmp_path):

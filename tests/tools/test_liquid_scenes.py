@@ -33,10 +33,30 @@ def test_a_liquid_is_poured_round_an_obstacle_that_comes_later_in_the_file(scene
     assert run["liquids"][0]["volume"] == pytest.approx(0.75 * 0.25, rel=0.01)
 
 
+def test_a_later_liquid_replaces_an_earlier_one(scene):
+    run = result(scene(POOL + OIL), "", "--frames=0")
+    areas = {"pool": 0.25 - 0.5 * 0.125, "oil": 0.5 * 0.25}
+    assert particles(run) == {name: area * PER_SQUARE_METRE for name, area in areas.items()}
+    for liquid in run["liquids"]:
+        assert liquid["volume"] == pytest.approx(areas[liquid["name"]], rel=0.02)
+
+
 def test_sections_with_equal_materials_are_one_liquid(scene):
     more = "[liquid drop]\ncenter = 0.5 0.7\ndensity = 1000\n"
     run = result(scene(POOL + TAP + more + OIL), "", "--frames=0")
     assert list(particles(run)) == ["pool", "oil"]
+
+
+def test_a_liquid_comes_at_its_time_and_every_frame_has_its_files(scene):
+    late = OIL + "time = 2e-6\nvelocity = 3 0\n"
+    run = simulate("time.dt=1e-6", 4, every=1, scene=scene(POOL + late))
+    assert run["liquid"].sum(axis=(1, 2)) / 32**2 == pytest.approx(
+        [0.25, 0.25, 0.3125, 0.3125], rel=0.01
+    )
+    assert [(frame < 0).sum() for frame in run["surface1"]] == [0, 0, 16 * 8, 16 * 8]
+    assert [(frame < 0).sum() for frame in run["surface0"]] == [256, 256, 192, 192]
+    assert run["surface"][0, 6, 20] == pytest.approx(-1.5 / 32, rel=0.1)
+    assert run["u"][3, 10, 4:12].mean() > 0.5
 
 
 def test_a_liquid_takes_its_shape_from_a_file(scene, tmp_path):

@@ -204,7 +204,7 @@ static bool make_writable_folder(const char *folder, Problem *problem) {
  * that is all that it has, the volumes would be empty. */
 static bool plan_meshes(Bake *bake, Problem *problem) {
     unsigned *formats = &bake->plan.formats;
-    const int count = mesh_count(bake->play);
+    const int count = mesh_count(bake->play->scene);
     if (count == 0) {
         return !(*formats & WRITE_MESH) ||
                REJECT(problem, "--write mesh needs a scene with liquids or waves; smoke and fire "

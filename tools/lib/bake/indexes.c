@@ -5,10 +5,14 @@
 #include "tools/lib/bake/bake.h"
 #include "tools/lib/bake/meshes.h"
 #include "tools/lib/render/material.h"
+#include "tools/lib/render/tint.h"
 
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Waves are as clear as water that fills a quarter of its grid. */
+#define WAVE_CLARITY_SCALE 4
 
 /* The text of open_in_blender.py, which the build embeds. */
 extern const unsigned char open_in_blender_py[];
@@ -82,12 +86,17 @@ static bool write_smoke_json(const Bake *bake, Problem *problem) {
 
 static void describe_mesh(FILE *stream, const Bake *bake, int index) {
     const Scene *scene = bake->play->scene;
-    const flue_liquid *material = &scene->liquids[index]->material;
+    flue_liquid water;
+    flue_liquid_init(&water);
+    const Tint tint = scene->has_waves
+                          ? tint_of(&water, WAVE_CLARITY_SCALE * scene->waves.depth)
+                          : tint_of(&scene->liquids[index]->material, scene->grid.height);
     char stem[MAX_MESH_STEM];
     mesh_stem(index, bake->mesh_count, stem);
-    fprintf(stream, "    {\"files\": \"%s\", \"color\": [%.7g, %.7g, %.7g], \"clarity\": %.7g}",
-            stem, material->color[0], material->color[1], material->color[2],
-            material->clarity > 0 ? material->clarity : scene->grid.height / 4);
+    fprintf(stream, "    {\"files\": \"%s\", \"color\": [%.7g, %.7g, %.7g], ", stem, tint.color[0],
+            tint.color[1], tint.color[2]);
+    fprintf(stream, "\"clarity\": %.7g, \"refractive_index\": %.7g}", tint.clarity,
+            tint.refractive_index);
 }
 
 static bool write_mesh_json(const Bake *bake, Problem *problem) {

@@ -1,11 +1,12 @@
 #include "tools/lib/bake/meshes.h"
 
 #include "tools/lib/bake/liquid_mesh.h"
+#include "tools/lib/bake/wave_mesh.h"
 
 #include <stdlib.h>
 
-int mesh_count(const Play *play) {
-    return play->scene->liquid_count;
+int mesh_count(const Scene *scene) {
+    return scene->has_waves ? 1 : scene->liquid_count;
 }
 
 void mesh_stem(int index, int count, char stem[MAX_MESH_STEM]) {
@@ -18,6 +19,9 @@ void mesh_stem(int index, int count, char stem[MAX_MESH_STEM]) {
 
 bool capture_meshes(const Bake *bake, MeshSources *sources, Problem *problem) {
     const Play *play = bake->play;
+    if (play->scene->has_waves) {
+        return make_wave_mesh(play->sim, &sources->waves, problem);
+    }
     sources->info = info_of(play->sim);
     for (int liquid = 0; liquid < play->scene->liquid_count; liquid++) {
         CHECK(capture_liquid(play->sim, liquid, &sources->liquids[liquid], problem));
@@ -26,6 +30,7 @@ bool capture_meshes(const Bake *bake, MeshSources *sources, Problem *problem) {
 }
 
 void free_mesh_sources(MeshSources *sources) {
+    mesh_free(&sources->waves);
     for (int liquid = 0; liquid < FLUE_MAX_LIQUIDS; liquid++) {
         free(sources->liquids[liquid].values);
     }
@@ -41,6 +46,9 @@ static bool write_mesh(const Bake *bake, const Mesh *mesh, int index, int number
 }
 
 bool write_meshes(const Bake *bake, const MeshSources *sources, int number, Problem *problem) {
+    if (sources->waves.points) {
+        return write_mesh(bake, &sources->waves, 0, number, problem);
+    }
     bool ok = true;
     for (int liquid = 0; ok && liquid < bake->mesh_count; liquid++) {
         Mesh mesh = {0};

@@ -1,4 +1,4 @@
-/* A frame's meshes: one for each of the scene's liquids. */
+/* A frame's meshes: one for each of the scene's liquids, or one of its waves. */
 #ifndef TOOLS_LIB_BAKE_MESHES_H
 #define TOOLS_LIB_BAKE_MESHES_H
 
@@ -8,10 +8,11 @@
 typedef struct MeshSources {
     flue_info info;
     Array liquids[FLUE_MAX_LIQUIDS];
+    Mesh waves; /* which is quick to make, and so is made at once */
 } MeshSources;
 
 /* Returns the number of meshes in each frame, which is 0 for a scene without water. */
-int mesh_count(const Play *play);
+int mesh_count(const Scene *scene);
 
 /* Gives the start of a mesh's file names: "mesh" if it is the only one, or else "mesh0" and so on.
  */

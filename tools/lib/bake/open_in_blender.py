@@ -28,8 +28,7 @@ FACTORY_FPS = 24
 
 FPS_TOLERANCE = 0.002  # relative; 23.976 counts as 24
 
-PLAYER_MODULE = "flue_player"  # the name of the copy
-WATER_IOR = 1.333
+PLAYER = "flue_player.py"  # the name of the copy
 DARKEST_TINT = 1e-3  # black would absorb without limit
 SHARP_ANGLE = 1.0  # radians; where water meets a wall, the shading is not smoothed
 PLY_FACE = np.dtype([("count", "u1"), ("corners", "<i4", 3)])
@@ -113,7 +112,7 @@ def water_material(liquid: dict[str, Any]) -> Any:
     if hasattr(material, "use_screen_refraction"):  # for Eevee
         material.use_screen_refraction = True
     add = partial(add_node, material)
-    glass = add("BsdfGlass", (1, 1, 1, 1), 0, WATER_IOR)
+    glass = add("BsdfGlass", (1, 1, 1, 1), 0, liquid["refractive_index"])
     # Lamps shine straight through, or all that is under water would be in shadow.
     is_shadow_ray = add("LightPath").outputs["Is Shadow Ray"]
     surface = add("MixShader", is_shadow_ray, glass.outputs[0], add("BsdfTransparent").outputs[0])
@@ -181,9 +180,9 @@ def add_liquids(scene: Any, folder: str, meshes: list[dict[str, Any]], offset: i
         liquid["flue_files"] = os.path.join(folder, description["files"])
         liquid["flue_offset"] = offset
         scene.collection.objects.link(liquid)
-    if f"{PLAYER_MODULE}.py" not in bpy.data.texts:
+    if PLAYER not in bpy.data.texts:
         copy = bpy.data.texts.load(own_path(), internal=True)
-        copy.name = f"{PLAYER_MODULE}.py"
+        copy.name = PLAYER
         copy.use_module = True
     scene.render.use_lock_interface = True  # the window must not draw a mesh while it is replaced
     start_player()
@@ -242,7 +241,7 @@ def main() -> None:
         cube.hide_viewport = cube.hide_render = True
 
 
-if __name__ == PLAYER_MODULE:
+if os.path.basename(__file__) == PLAYER:
     start_player()
 else:
     main()

@@ -3,21 +3,12 @@
  * one with little clarity, such as milk or paint, is opaque and has its own colour. */
 #include "tools/lib/render/liquids.h"
 
+#include "tools/lib/render/tint.h"
 #include "tools/lib/render/tone_curve.h"
 
-/* What white stands for. Real water is far clearer, and a tankful would hardly show. */
-#define WATER_TINT ((rgba){0.2f, 0.66f, 0.82f, 0})
 #define MIN_TINT 1e-3f /* keeps the absorption finite */
 
 #define SCATTERING 0.3f /* the optical depth over a path as long as the clarity */
-
-/* The clarity that suits a grid, in its heights. A dye or an oil is denser in colour than water. */
-#define WATER_CLARITY 0.6f
-#define TINTED_CLARITY 0.25f
-
-/* A tinted liquid bends light as oil and honey do. */
-#define WATER_INDEX 1.333f
-#define TINTED_INDEX 1.47f
 
 /* Blurring takes the particles' lumps out of the surface, but also thins its sheets and drops. */
 enum { SURFACE_BLURS = 1 };
@@ -29,12 +20,9 @@ enum { SURFACE_BLURS = 1 };
 
 static Medium medium_of(const Frame *frame, int number) {
     const flue_liquid liquid = material_of(frame->sim, number);
-    const bool is_water = dimmest(rgb_of(liquid.color)) >= 1;
-    const float suitable =
-        (is_water ? WATER_CLARITY : TINTED_CLARITY) * (float)frame->info.cells[1];
-    const float clarity = liquid.clarity > 0 ? liquid.clarity / frame->info.cell_size : suitable;
-    Medium medium = {.tint = is_water ? WATER_TINT : rgb_of(liquid.color),
-                     .refractive_index = is_water ? WATER_INDEX : TINTED_INDEX};
+    const Tint given = tint_of(&liquid, frame->info.cell_size * (float)frame->info.cells[1]);
+    const float clarity = given.clarity / frame->info.cell_size;
+    Medium medium = {.tint = rgb_of(given.color), .refractive_index = given.refractive_index};
     for (int channel = 0; channel < 3; channel++) {
         const float tint = MAX(medium.tint[channel], MIN_TINT);
         const float optical_depth = SCATTERING - logf(tint);
