@@ -27,6 +27,9 @@ static const float stir_fractions[NUM_TOOLS] = {
 
 #define HUE_TURNS_PER_SECOND 0.25 /* of the colour tool, in simulated time */
 
+/* Water that is pushed at more than this fraction of the speed of its waves piles up in a bore. */
+#define MAX_FROUDE_NUMBER 0.5f
+
 /* With no motion event for this long, the brush is being held still. */
 enum { STILL_AFTER_MS = 30 };
 
@@ -76,8 +79,19 @@ static void set_stroke_contents(flue_stroke *stroke, Tool tool, flue_sim *sim) {
     }
 }
 
+/* Waves have no air, so on them the tools that would paint it do as the pouring tool does. */
 static bool is_pouring(const Viewer *viewer) {
-    return viewer->pointer.tool == TOOL_POUR;
+    const Tool tool = viewer->pointer.tool;
+    return tool == TOOL_POUR || (paints_in_air(tool) && viewer->session.run->scene.has_waves);
+}
+
+/* A stroke with no velocity makes a dent. */
+static void suit_stroke_to_waves(flue_stroke *stroke, bool makes_ripples, const flue_waves *waves) {
+    const float speed = sqrtf(dot3(stroke->velocity, stroke->velocity));
+    const float most = makes_ripples ? 0 : MAX_FROUDE_NUMBER * sqrtf(waves->gravity * waves->depth);
+    for (int axis = 0; axis < 3 && speed > most; axis++) {
+        stroke->velocity[axis] = makes_ripples ? 0 : stroke->velocity[axis] * most / speed;
+    }
 }
 
 void brush_paint_to(Viewer *viewer, const float point[3]) {
@@ -98,15 +112,19 @@ void brush_paint_to(Viewer *viewer, const float point[3]) {
             CLAMP(stir * pointer->velocity[axis], -MAX_STROKE_VELOCITY, MAX_STROKE_VELOCITY);
     }
     memcpy(pointer->painted_to, point, sizeof pointer->painted_to);
-    if (is_pouring(viewer)) {
-        pour_along(viewer, stroke);
-    } else {
+    if (!is_pouring(viewer)) {
         set_stroke_contents(stroke, pointer->tool, play->sim);
-        viewer_apply(viewer, &item, 0);
     }
+    if (play->scene->has_waves) {
+        suit_stroke_to_waves(stroke, is_pouring(viewer), &play->scene->waves);
+    } else if (is_pouring(viewer)) {
+        item = pouring_item(viewer, stroke);
+    }
+    viewer_apply(viewer, &item, 0);
 }
 
-/* Each pour rebuilds the liquid's surface, which is too much work for every event from a mouse. */
+/* Each pour rebuilds the liquid's surface, which is too much work for every event from a mouse. And
+ * each ripple adds to the last, so their height would depend on the mouse. */
 void brush_move_to(Viewer *viewer, const float point[3]) {
     if (!is_pouring(viewer) || viewer->is_paused) {
         brush_paint_to(viewer, point);
@@ -115,9 +133,7 @@ void brush_move_to(Viewer *viewer, const float point[3]) {
 
 void brush_keep_flowing(Viewer *viewer) {
     Pointer *pointer = &viewer->pointer;
-    const Tool tool = pointer->tool;
-    const bool flows =
-        tool == TOOL_SMOKE || tool == TOOL_COLOR || tool == TOOL_FIRE || tool == TOOL_FUEL;
+    const bool flows = paints_in_air(pointer->tool);
     const bool is_still = SDL_GetTicks() - pointer->moved_at_ms > STILL_AFTER_MS;
     if (pointer->gesture == GESTURE_PAINT && (is_pouring(viewer) || (flows && is_still))) {
         if (is_still) {

@@ -114,8 +114,8 @@ static void handle_interface_key(Viewer *viewer, SDL_Keycode key) {
         cycle_liquid(viewer);
         break;
     default:
-        for (int tool = 0; tool < NUM_TOOLS; tool++) {
-            viewer->tool = key == tool_key((Tool)tool) ? (Tool)tool : viewer->tool;
+        if (key >= SDLK_0 && key < SDLK_0 + (SDL_Keycode)NUM_TOOLS) {
+            viewer->tool = (Tool)(key - SDLK_0);
         }
         break;
     }

@@ -65,6 +65,10 @@ LiquidChoice chosen_liquid(const Viewer *viewer) {
 }
 
 void cycle_liquid(Viewer *viewer) {
+    if (viewer->session.run->scene.has_waves) {
+        viewer_notify(viewer, "nothing can be poured on waves");
+        return;
+    }
     viewer->liquid_choice++;
     viewer->tool = TOOL_POUR;
     viewer_notify(viewer, "pour: %.60s", chosen_liquid(viewer).name);
@@ -79,7 +83,7 @@ static float falling_speed(const Play *play, float radius) {
     return copysignf(MAX(sqrtf(2 * fabsf(gravity) * 2 * radius), least), gravity);
 }
 
-void pour_along(Viewer *viewer, const flue_stroke *stroke) {
+Item pouring_item(const Viewer *viewer, const flue_stroke *stroke) {
     const Play *play = main_play(&viewer->session);
     const flue_liquid material = chosen_liquid(viewer).material;
     flue_stroke pouring = *stroke;
@@ -99,5 +103,5 @@ void pour_along(Viewer *viewer, const flue_stroke *stroke) {
         memcpy(item.shape.center, pouring.to, sizeof pouring.to);
         memcpy(item.velocity, pouring.velocity, sizeof pouring.velocity);
     }
-    viewer_apply(viewer, &item, 0);
+    return item;
 }

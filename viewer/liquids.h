@@ -14,7 +14,8 @@ LiquidChoice chosen_liquid(const Viewer *viewer);
 /* Chooses the next liquid, and takes up the pouring tool. */
 void cycle_liquid(Viewer *viewer);
 
-/* Pours the chosen liquid along a stroke, at the stroke's velocity and that of a fall. */
-void pour_along(Viewer *viewer, const flue_stroke *stroke);
+/* Returns an item that pours the chosen liquid along a stroke, at the stroke's velocity and that of
+ * a fall. */
+Item pouring_item(const Viewer *viewer, const flue_stroke *stroke);
 
 #endif

@@ -5,6 +5,7 @@
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/support/clock.h"
+#include "tools/lib/support/words.h"
 #include "viewer/brush.h"
 #include "viewer/panel.h"
 
@@ -27,8 +28,11 @@ static const char *const tool_names[NUM_TOOLS] = {
     [TOOL_SHAPE] = "shape", [TOOL_POUR] = "pour"};
 
 static const char *tool_name(const Viewer *viewer, Tool tool) {
-    return tool == TOOL_WIND && has_liquids(main_play(&viewer->session)) ? "stir"
-                                                                         : tool_names[tool];
+    const Play *play = main_play(&viewer->session);
+    if (tool == TOOL_WIND && (has_liquids(play) || play->scene->has_waves)) {
+        return "stir";
+    }
+    return tool == TOOL_POUR && play->scene->has_waves ? "ripple" : tool_names[tool];
 }
 
 /* Gives the word for the current value of one of the library's settings, such as "multigrid". */
@@ -56,7 +60,10 @@ static void format_method(const Play *play, char *text, size_t size) {
     char method[32];
     format_choice(play, has_liquids(play) ? "method" : "pressure", method, sizeof method);
     const int particles = liquid_view_of(play->sim).count;
-    if (!has_liquids(play)) {
+    if (play->scene->has_waves) {
+        snprintf(text, size, "waves in %d substep%s", play->stats.substeps,
+                 plural(play->stats.substeps));
+    } else if (!has_liquids(play)) {
         snprintf(text, size, "%s leaves %.1e", method, play->stats.divergence);
     } else if (settings_of(play->sim).liquid_method == FLUE_LIQUIDS_SPH) {
         snprintf(text, size, "%d particles   %s compresses %.2f%%", particles, method,
@@ -114,7 +121,7 @@ static void draw_toolbar(const Viewer *viewer, Layout layout) {
     for (int tool = 0; tool < NUM_TOOLS; tool++) {
         const bool is_selected = tool == (int)viewer->tool;
         draw_button(&layout, tool_name(viewer, (Tool)tool), is_selected,
-                    (Control){.key = tool_key((Tool)tool)});
+                    (Control){.key = SDLK_0 + tool});
         layout.x += spacing;
     }
     for (int k = 0; k < COUNT_OF(toggles); k++) {
@@ -177,7 +184,7 @@ static void draw_help(Layout layout) {
         const char *input, *effect;
     } rows[] = {
         {.input = "left drag / right drag", .effect = "use the tool / paint fire"},
-        {.input = "1 to 9 and 0 / wheel", .effect = "pick a tool / size the brush"},
+        {.input = "0 to 9 / wheel", .effect = "pick a tool / size the brush"},
         {.input = "l / m", .effect = "the liquid to pour / FLIP or SPH"},
         {.input = "shift drag / shift wheel", .effect = "orbit / zoom, in 3D"},
         {.input = "space / period / r", .effect = "pause / one step / reset"},

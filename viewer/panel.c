@@ -26,8 +26,11 @@ static const Control liquid_sliders[] = {
     {.setting = "liquids.gravity", .low = -10, .high = 30},
     {.setting = "liquids.smoothing", .high = 10},
     {.setting = "liquids.confinement", .high = 30},
+    {.setting = "render.foam", .high = 3},
     {.setting = "render.exposure", .low = -4, .high = 4},
 };
+
+static const Control wave_sliders[] = {{.setting = "render.exposure", .low = -4, .high = 4}};
 
 /* A button that shows a setting, and stands for the key that cycles it. */
 typedef struct Choice {
@@ -46,6 +49,8 @@ static const Choice liquid_choices[] = {
     {.setting = "bodies.integrator", .key = SDLK_i},
     {.setting = "render.view", .key = SDLK_c},
 };
+
+static const Choice wave_choices[] = {{.setting = "render.view", .key = SDLK_c}};
 
 typedef struct Rows {
     const Control *sliders;
@@ -120,19 +125,24 @@ static void draw_timings(Layout *layout, const Metrics *metrics) {
                1e3 * metrics->draw_seconds);
 }
 
-/* There is no room for the air's settings as well, so the tools that both share go by the scene. */
-static bool shows_liquid_settings(const Viewer *viewer) {
+/* There is no room for both the air's settings and the liquids', so the tool decides. */
+static Rows rows_to_show(const Viewer *viewer) {
     const Scene *scene = &viewer->session.run->scene;
-    const bool paints_air = viewer->tool <= TOOL_FUEL;
-    return viewer->tool == TOOL_POUR || (!paints_air && scene->liquid_count > 0);
+    if (scene->has_waves) {
+        return ROWS(wave);
+    }
+    if (viewer->tool == TOOL_POUR || (!paints_in_air(viewer->tool) && scene->liquid_count > 0)) {
+        return ROWS(liquid);
+    }
+    return ROWS(air);
 }
 
 void draw_panel(const Viewer *viewer, Layout layout) {
     flue_sim *sim = selected_play(&viewer->session)->sim;
     flue_settings settings = settings_of(sim);
     Look *look = &main_play(&viewer->session)->look;
-    const bool is_for_liquids = shows_liquid_settings(viewer);
-    const Rows rows = is_for_liquids ? ROWS(liquid) : ROWS(air);
+    const Rows rows = rows_to_show(viewer);
+    const bool is_for_liquids = rows.choices == liquid_choices;
     const int button_rows = rows.choice_count + is_for_liquids + 1;
     const int timing_rows = STAGE_ROWS + 1;
     draw_backdrop(&layout, rows.slider_count + button_rows + timing_rows);

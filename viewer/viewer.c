@@ -48,7 +48,7 @@ void viewer_apply(Viewer *viewer, const Item *item, flue_id target) {
 }
 
 Tool first_tool(const Scene *scene) {
-    return scene->liquid_count > 0 ? TOOL_POUR : TOOL_SMOKE;
+    return scene->liquid_count > 0 || scene->has_waves ? TOOL_POUR : TOOL_SMOKE;
 }
 
 void viewer_open_scene(Viewer *viewer, const char *name) {

@@ -10,8 +10,9 @@
 #include "viewer/widgets.h"
 #include "viewer/window.h"
 
-/* What the left mouse button does, in the order of the keys 1 to 9 and 0. */
+/* What the left mouse button does, in the order of the keys 0 to 9. */
 typedef enum Tool {
+    TOOL_POUR, /* on waves, it makes ripples */
     TOOL_SMOKE,
     TOOL_COLOR,
     TOOL_FIRE,
@@ -21,12 +22,11 @@ typedef enum Tool {
     TOOL_ERASE,
     TOOL_DRAG,
     TOOL_SHAPE,
-    TOOL_POUR, /* on waves, it makes ripples */
     NUM_TOOLS
 } Tool;
 
-static inline SDL_Keycode tool_key(Tool tool) {
-    return SDLK_0 + ((SDL_Keycode)tool + 1) % 10;
+static inline bool paints_in_air(Tool tool) {
+    return tool >= TOOL_SMOKE && tool <= TOOL_FUEL;
 }
 
 /* What the mouse is doing between a press and its release. */

@@ -115,6 +115,37 @@ def test_smoke_lands_where_the_mouse_went_at_any_window_size(display, tmp_path):
     assert (x[is_hot].mean(), y[is_hot].mean()) == pytest.approx((0.35, 0.25), abs=0.02)
 
 
+def test_liquids_are_poured_stirred_and_switched_in_a_scene_that_had_none(display, tmp_path):
+    paddle = "[obstacle paddle]\ncenter = 0.5 0.25\nradius = 0.08\n"
+    (tmp_path / "empty.ini").write_text("[grid]\ncells = 24 24\n" + paddle)
+    with viewing(display, tmp_path, "empty.ini", "--threads=1") as viewer:
+        viewer.press(0)
+        viewer.drag((150, 200), (200, 200), (250, 200))
+        viewer.press("l", "m")
+        viewer.drag((450, 200), (400, 200))
+        for tool in 5, 7, 8:  # stir, erase, and drag the paddle
+            viewer.press(tool)
+            viewer.drag((320, 360), (260, 440))
+    recording = tmp_path / "made.ini"
+    for part in "liquids.method = sph", "liquid = 1", "brush = erase", "target = obstacle paddle":
+        assert part in recording.read_text()
+    assert_replays_exactly(recording)
+    water, oil = result(recording)["liquids"]
+    assert water["particles"] > 0 and oil["particles"] > 0
+
+
+def test_a_click_on_waves_makes_a_ripple_there(display, tmp_path):
+    (tmp_path / "pond.ini").write_text("[grid]\ncells = 48 48\n[waves]\ndepth = 0.1\n")
+    with viewing(display, tmp_path, "pond.ini", "--threads=1") as viewer:
+        viewer.press("space")
+        viewer.drag((200, 120))  # at 0.25 0.75
+    assert_replays_exactly(tmp_path / "made.ini")
+    frames = result(tmp_path / "made.ini")["frames"]
+    strength = simulate("", frames, scene=tmp_path / "made.ini")["height"][0] ** 2
+    middle = [np.average(axis, weights=strength) for axis in centers(48, 48)]
+    assert middle == pytest.approx([0.25, 0.75], abs=0.03)
+
+
 def test_every_tool_and_switch_replays_exactly(display, tmp_path):
     with viewing(display, tmp_path, "springs", "--set=grid.cells=64 48") as viewer:
         for tool in range(2, 8):
