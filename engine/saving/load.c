@@ -3,6 +3,7 @@
 #include "engine/api/objects.h"
 #include "engine/api/water.h"
 #include "engine/fluid/frame_pressure.h"
+#include "engine/liquid/bins.h"
 #include "engine/objects/solids.h"
 #include "engine/saving/records.h"
 #include "engine/waves/waves.h"
@@ -183,7 +184,7 @@ static flue_status reserve_saved_solids(flue_sim *sim) {
                                   solids_count_new_rows(domain, &sim->objects));
 }
 
-/* Recomputes the ghost cells and the solids, which are not saved. */
+/* Recomputes the ghost cells, the solids and the particles' bins, which are not saved. */
 static void rebuild_derived_state(void *context) {
     flue_sim *sim = context;
     Domain *domain = &sim->gas.domain;
@@ -197,6 +198,9 @@ static void rebuild_derived_state(void *context) {
         solids_catch_up(domain, &sim->objects);
         /* Version 1 may hold smoke in a solid's skin. It opens whole, and a step removes that. */
         sim->gas.solids_need_emptying = true;
+    }
+    if (sim->liquids.count > 0) {
+        sort_particles(&sim->liquids);
     }
 }
 
