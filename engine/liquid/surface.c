@@ -44,6 +44,9 @@ static void find_levels(const Liquids *liquids, float *density, Extension *level
     if (has_solids(liquids->domain)) {
         correct_levels_at_shores(liquids, density, level);
     }
+    const Box cells = cells_near_liquid(liquids, 1);
+    const HoleArgs holes = {.range = node_range(cells), .density = density, .level = level->values};
+    RUN(liquids->domain, liquid->close_holes, holes, .box = cells, .reach = 1);
 }
 
 static void find_distance(const Domain *domain, Extension *level) {
@@ -56,6 +59,7 @@ static void find_fraction(const Liquids *liquids, Box cells, const float *densit
     const Domain *domain = liquids->domain;
     const SharpenArgs args = {.range = node_range(cells),
                               .density = density,
+                              .level_set = field_array(domain, FIELD_LIQUID_DISTANCE),
                               .share = spare,
                               .fraction = cleared_field(domain, FIELD_LIQUID)};
     RUN(domain, liquid->find_shares, args, .box = cells, .reach = 1);

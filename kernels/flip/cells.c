@@ -9,10 +9,6 @@
  */
 #define LARGEST_CROWDING 0.5f
 
-/* Cells under the surface, within which a lack of particles is only the air above. The level set
- * stops at 1 in a cell next to the surface. */
-#define BLURRED_DEPTH 1.25f
-
 INLINE vfloat flow_through(const NetFlowArgs *a, const Span *s, int row, ptrdiff_t i, int axis,
                            int up) {
     const vfloat velocity = load(a->velocity[axis] + i + up * s->stride[axis]);

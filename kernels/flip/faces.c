@@ -14,7 +14,7 @@ KERNEL(free_fall, FreeFallArgs) {
         const ptrdiff_t to_solids = shift_to_solids(&a->solids, s, row);
         FOR_VECTORS (row, i, n) {
             const vfloat mean = load(a->before + i);
-            const vfloat before = choose(is_known(mean), mean, splat(0));
+            const vfloat before = known_or(mean, splat(0));
             vfloat velocity = before + a->fall;
             if (s->cut && a->enforces_no_slip) {
                 const vmask sticks =
@@ -112,14 +112,13 @@ KERNEL(end_hand_over, HandOverArgs) {
             const vfloat before = load(a->before + i);
             const vfloat motion = load(a->motion + i);
             const vfloat change = load(a->change + i);
-            vfloat velocity = choose(is_known(motion), motion, before);
+            vfloat velocity = known_or(motion, before);
             if (s->cut) {
                 velocity = lerp(velocity, load(solids->velocity[a->drift.axis] + i + to_solids),
                                 hold_of_solid(&a->drift, s, i, to_solids));
             }
             store(a->velocity + i, zero_if_tiny(velocity), n);
-            store(a->before + i, choose(is_known(change), change, splat(0)) + a->blended * before,
-                  n);
+            store(a->before + i, known_or(change, splat(0)) + a->blended * before, n);
         }
     }
 }

@@ -9,7 +9,7 @@ EACH_FLIP_KERNEL(DECLARE_KERNEL)
 
 /* The surface counts as at least this far from a liquid cell's centre. A lower floor makes the
  * pressure's equation harder to solve, and a higher one moves the surface. */
-#define LEAST_LIQUID_FRACTION 0.01f
+#define LEAST_LIQUID_FRACTION 1e-4f
 
 /* The fraction of the way between two centres that lies in the liquid, from their levels. It is 1
  * if neither does. */

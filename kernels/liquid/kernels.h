@@ -8,6 +8,10 @@
 /* Marks a node that has no value yet. It is larger than any value. */
 #define UNKNOWN_VALUE 1e30f
 
+/* Cells under the surface, within which a lack of particles may be only the air above. The level
+ * set stops at 1 in a cell next to the surface. */
+#define BLURRED_DEPTH 1.25f
+
 /* Where particles are, and the cells that they lie among. */
 typedef struct Places {
     const float *position[3]; /* m */
@@ -52,9 +56,15 @@ typedef struct LevelArgs {
     float *level;        /* cells above the surface, from -1 to 1 */
 } LevelArgs;
 
-typedef struct SharpenArgs {
+typedef struct HoleArgs {
     NodeRange range;
     const float *density;
+    float *level;
+} HoleArgs;
+
+typedef struct SharpenArgs {
+    NodeRange range;
+    const float *density, *level_set;
     float *share; /* what a cell can take or give through each face on the surface */
     float *fraction;
 } SharpenArgs;
@@ -93,7 +103,7 @@ typedef struct FoamRule {
 /* clang-format off */
 #define EACH_LIQUID_KERNEL(K) \
     K(find_cells) K(splat_cells) K(weighted_mean) \
-    K(find_level) K(find_shares) K(sharpen) K(find_own_levels) K(project_level_sets) \
+    K(find_level) K(close_holes) K(find_shares) K(sharpen) K(find_own_levels) K(project_level_sets) \
     K(seed_distance) K(spread_distance) K(extend) K(copy_known)
 /* clang-format on */
 

@@ -35,9 +35,22 @@ INLINE vfloat level_of_density(vfloat density) {
     return with_sign_of(lack, vmin(vmax(in_inner_layer, in_outer_layer), splat(1)));
 }
 
+INLINE vfloat known_or(vfloat value, vfloat otherwise) {
+    return choose(is_known(value), value, otherwise);
+}
+
 /* Whether any of the first n lanes is set. */
 INLINE bool any_of_first(vmask mask, ptrdiff_t n) {
     return lane_bits(mask) & ((1u << (n < LANES ? n : LANES)) - 1);
+}
+
+/* From a row to the next along y or z, or 0 at the edge of the range. */
+INLINE ptrdiff_t offset_in(const NodeRange *range, const Span *s, int row, int axis, int up) {
+    const int at = axis == 1 ? s->y + row : s->z;
+    if (up) {
+        return at + 1 == range->high[axis] ? 0 : s->stride[axis];
+    }
+    return at == range->low[axis] ? 0 : -s->stride[axis];
 }
 
 /* The nodes next to a vector's, in a span that is as wide as the range. At the edge of the range, a
@@ -51,9 +64,7 @@ INLINE vfloat neighbour_in(const NodeRange *range, const Span *s, int row, ptrdi
         }
         return n < s->width ? beyond : choose(first_lanes(1), load(values + i), beyond);
     }
-    const int at = axis == 1 ? s->y + row : s->z;
-    const bool is_at_edge = up ? at + 1 == range->high[axis] : at == range->low[axis];
-    return load(values + i + (is_at_edge ? 0 : up ? s->stride[axis] : -s->stride[axis]));
+    return load(values + i + offset_in(range, s, row, axis, up));
 }
 
 /* Along one axis, the node below each point, and the point's fraction of the way to the next. */

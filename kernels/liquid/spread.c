@@ -90,7 +90,7 @@ KERNEL(extend, SpreadArgs) {
                     }
                 }
                 const vfloat mean = sum / vmax(weights, splat(a->vertical_weight));
-                own = choose(is_known(own), own, choose(positive(weights), mean, own));
+                own = known_or(own, choose(positive(weights), mean, own));
             }
             store(a->out + i, own, n);
         }
@@ -101,7 +101,7 @@ KERNEL(copy_known, SpreadArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
             const vfloat value = load(a->in + i);
-            store(a->out + i, choose(is_known(value), value, load(a->out + i)), n);
+            store(a->out + i, known_or(value, load(a->out + i)), n);
         }
     }
 }
