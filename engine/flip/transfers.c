@@ -90,10 +90,29 @@ static void move_batch(const ParticlePass *pass, int first, int count) {
                       step->dt);
 }
 
+/* There are far fewer faces than particles, so the midpoint rule is applied to the faces. */
+static void look_ahead(const Substep *step, int axis, float *out) {
+    const Domain *domain = step->domain;
+    MidpointArgs args = {.out = out,
+                         .level_set = field_array(domain, FIELD_LIQUID_DISTANCE),
+                         .dt_over_h = step->dt / domain->cell_size,
+                         .axis = axis,
+                         .solids = domain_solids(domain)};
+    for (int along = 0; along < 3; along++) {
+        args.velocity[along] = grid_velocity(step, along).values;
+        args.cells[along] = domain->grid.cells[along];
+    }
+    RUN(domain, flip->look_ahead, args, .box = domain->boundary.nodes[axis], .reach = MOTION_LAYERS,
+        .is_independent = axis > 0, .cut_distance = CUT_DISTANCE,
+        .out = {{.values = out, .halo = grid_velocity(step, axis).halo}});
+}
+
 void advect_particles(const Substep *step) {
-    float *velocity[3];
-    for (int axis = 0; axis < 3; axis++) {
-        velocity[axis] = grid_velocity(step, axis).values;
+    State *state = &step->domain->state;
+    float *velocity[3] = {NULL};
+    for (int axis = 0; axis < step->domain->grid.dim; axis++) {
+        velocity[axis] = scratch_borrow(state, "velocity at midpoints");
+        look_ahead(step, axis, velocity[axis]);
     }
     const MoveArgs args = {.sampling = sampling_of(step, velocity), .dt = step->dt};
     const StrayArgs strays = stray_motion(step, &args.sampling);
@@ -101,6 +120,9 @@ void advect_particles(const Substep *step) {
                                       .batch = move_batch,
                                       .args = &args,
                                       .strays = strays.number ? &strays : NULL});
+    for (int axis = 0; axis < 3; axis++) {
+        scratch_return(state, velocity[axis]);
+    }
 }
 
 static bool any_is_viscous(const Liquids *liquids) {

@@ -32,6 +32,15 @@ typedef struct PickUpArgs {
 
 /* ---- Faces across one axis ------------------------------------------------------------------ */
 
+typedef struct MidpointArgs {
+    float *out;
+    const float *velocity[3];
+    const float *level_set;
+    float dt_over_h;
+    int axis, cells[3];
+    Solids solids;
+} MidpointArgs;
+
 typedef struct FreeFallArgs {
     float *before;   /* the particles' mean; where that is unknown, it becomes zero */
     float *velocity; /* the same, after the fall */
@@ -118,7 +127,7 @@ typedef struct JumpArgs {
 
 /* clang-format off */
 #define EACH_FLIP_KERNEL(K) \
-    K(move_particles) K(pick_up) \
+    K(look_ahead) K(move_particles) K(pick_up) \
     K(mix_liquids) K(move_strays) K(smooth_level_set) K(curvature) K(pressure_jump) \
     K(free_fall) K(face_coefficient) K(push_faces) K(start_hand_over) K(end_hand_over) \
     K(net_flow) K(crowding) K(largest_magnitude)

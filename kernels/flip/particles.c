@@ -1,6 +1,7 @@
 /* What the grid does to the particles.
  *
- *   move_particles  x += dt u(x + dt u(x) / 2), the midpoint rule in the grid's velocity
+ *   look_ahead      u(x + dt u(x) / 2) on each open face, which is the midpoint rule's velocity
+ *   move_particles  x += dt times the value on the faces
  *   pick_up         v = kept v + the value on the faces, and the foam that this change makes
  *
  * Spray is too thin for the grid to see, so a particle above the surface flies by itself. */
@@ -13,7 +14,14 @@
 #define FREE_LEVEL 0.5f
 
 /* Cells under the surface at which no more foam forms. */
-#define FOAMING_DEPTH 2.5f
+#define FOAMING_DEPTH 2.0f
+
+/* A particle counts as no more than this many cells above the lowest level round it. Otherwise the
+ * air behind a thin wall would put the liquid that touches it in the air. */
+#define MOST_ABOVE_CORNER 0.75f
+
+/* Cells above the surface, beyond which no face is next to a particle that the grid carries. */
+#define FURTHEST_CARRIED 2.5f
 
 /* Cells, summed over the axes. The grid's velocity is known only this far beyond the nodes round a
  * particle, so a midpoint goes no further. */
@@ -23,27 +31,88 @@ INLINE vfloat freedom_at(vfloat level) {
     return vclamp((level - HELD_LEVEL) * (1 / (FREE_LEVEL - HELD_LEVEL)), 0, 1);
 }
 
+/* Cells above the surface. Most particles are in a deep cell, and simply take its level. */
+INLINE vfloat sample_level(const Sampling *from, const Span *s, const Located *at) {
+    const vfloat own = sample_cell(from->level_set, s, at);
+    const vmask is_shallow = less(splat(-FOAMING_DEPTH), own);
+    if (lane_bits(is_shallow) == 0) {
+        return own;
+    }
+    vfloat corner[CORNERS];
+    load_corners(from->level_set, s, at, CENTERS, corner);
+    vfloat lowest = corner[0];
+    FOR_CORNERS (c) {
+        lowest = vmin(corner[c], lowest);
+    }
+    const vfloat level = vmin(merge_corners(at, CENTERS, corner), lowest + MOST_ABOVE_CORNER);
+    return choose(is_shallow, level, own);
+}
+
+/* The mean of the four values of another component round each face. */
+INLINE vfloat mean_round_face(const float *other, ptrdiff_t along, ptrdiff_t across) {
+    return 0.25f * ((load(other) + load(other + along)) +
+                    (load(other - across) + load(other + along - across)));
+}
+
+INLINE vfloat midpoint_velocity(const MidpointArgs *a, const Span *s, int axis, int row,
+                                ptrdiff_t i, ptrdiff_t n) {
+    vfloat point[3], velocity[DIM], corner[CORNERS];
+    vfloat speeds = splat(TINY_VALUE);
+    FOR_AXES (along) {
+        const float *values = a->velocity[along] + i;
+        velocity[along] = along == axis
+                              ? load(values)
+                              : mean_round_face(values, s->stride[along], s->stride[axis]);
+        speeds += vabs(velocity[along]);
+    }
+    const vfloat cells_per_speed = vmin(FURTHEST_MIDPOINT / speeds, splat(a->dt_over_h / 2));
+    node_positions(s, row, n, axis, point);
+    FOR_AXES (along) {
+        point[along] += cells_per_speed * velocity[along];
+    }
+    const Located midpoint = locate(a->cells, s, point);
+    gather_corners(a->velocity[axis], s, &midpoint, axis, corner);
+    return merge_corners(&midpoint, axis, corner);
+}
+
+INLINE void look_ahead_rows(const MidpointArgs *a, const Span *s, int axis) {
+    FOR_ROWS (row) {
+        const ptrdiff_t to_solids = shift_to_solids(&a->solids, s, row);
+        FOR_VECTORS (row, i, n) {
+            vfloat velocity = load(a->velocity[axis] + i);
+            vmask looks = less(load(a->level_set + i), splat(FURTHEST_CARRIED));
+            if (s->cut) {
+                looks &= positive(load(a->solids.open[axis] + i + to_solids));
+            }
+            if (any_of_first(looks, n)) {
+                velocity = choose(looks, midpoint_velocity(a, s, axis, row, i, n), velocity);
+            }
+            store(a->out + i, velocity, n);
+        }
+    }
+}
+
+KERNEL(look_ahead, MidpointArgs) {
+    FOR_AXES (axis) {
+        if (axis == a->axis) {
+            look_ahead_rows(a, s, axis);
+        }
+    }
+}
+
 INLINE void move_vector(const MoveArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
     const Sampling *from = &a->sampling;
-    vfloat point[DIM], velocity[DIM];
-    const Located start = locate_particles(from, s, i, point);
-    const vfloat freedom = freedom_at(sample_level(from, s, &start));
-    sample_faces(from, s, &start, velocity);
-
-    vfloat speeds = splat(TINY_VALUE);
+    const Located at = locate_particles(from, s, i);
+    const vfloat freedom = freedom_at(sample_level(from, s, &at));
+    const bool any_is_free = lane_bits(positive(freedom));
+    vfloat velocity[DIM];
+    sample_faces(from->on_faces, s, &at, velocity);
     FOR_AXES (axis) {
-        speeds += vabs(velocity[axis]);
-    }
-    const vfloat cells_per_speed =
-        vmin(FURTHEST_MIDPOINT / speeds, splat(a->dt / 2 * from->cells_per_metre));
-    FOR_AXES (axis) {
-        point[axis] += cells_per_speed * velocity[axis];
-    }
-    const Located midpoint = locate(from, s, point);
-    sample_faces(from, s, &midpoint, velocity);
-    FOR_AXES (axis) {
-        const vfloat own = lerp(velocity[axis], load(from->velocity[axis] + i), freedom);
-        store(from->position[axis] + i, load(from->position[axis] + i) + a->dt * own, n);
+        if (any_is_free) { /* otherwise their own velocities need not be fetched from memory */
+            const vfloat own = lerp(velocity[axis], load(from->velocity[axis] + i), freedom);
+            velocity[axis] = choose(positive(freedom), own, velocity[axis]);
+        }
+        store(from->position[axis] + i, load(from->position[axis] + i) + a->dt * velocity[axis], n);
     }
 }
 
@@ -55,11 +124,11 @@ KERNEL(move_particles, MoveArgs) {
 
 INLINE void pick_up_vector(const PickUpArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
     const Sampling *from = &a->sampling;
-    vfloat point[DIM], given[DIM];
-    const Located at = locate_particles(from, s, i, point);
+    vfloat given[DIM];
+    const Located at = locate_particles(from, s, i);
     const vfloat level = sample_level(from, s, &at);
     const vfloat freedom = freedom_at(level);
-    sample_faces(from, s, &at, given);
+    sample_faces(from->on_faces, s, &at, given);
 
     vfloat squared_change = splat(0);
     FOR_AXES (axis) {

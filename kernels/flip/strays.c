@@ -55,8 +55,8 @@ INLINE vfloat strayness_at(vfloat level) {
 }
 
 INLINE void move_strays_vector(const StrayArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
-    vfloat point[DIM], own[CORNERS] = {{0}}, slope[DIM] = {{0}};
-    const Located at = locate_particles(&a->sampling, s, i, point);
+    vfloat own[CORNERS] = {{0}}, slope[DIM] = {{0}};
+    const Located at = locate_particles(&a->sampling, s, i);
     const vfloat number = load(a->number + i);
     load_own_corners(a, s, &at, number, n, own);
     FOR_CORNERS (c) {

@@ -77,7 +77,7 @@ typedef struct Between {
  */
 INLINE Between between_nodes(vfloat position, int cells, bool on_faces) {
     const float last = (float)(on_faces ? cells : cells - 1);
-    const vfloat node = vclamp(on_faces ? position : position - 0.5f, 0, last);
+    const vfloat node = vclamp(position - (on_faces ? 0 : 0.5f), 0, last);
     const vfloat below = vmin(vfloor(node), splat((float)(cells - 1)));
     return (Between){.below = below, .fraction = node - below};
 }
