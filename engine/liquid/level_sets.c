@@ -2,6 +2,7 @@
 
 #include "engine/liquid/bins.h"
 #include "engine/liquid/extension.h"
+#include "engine/liquid/shores.h"
 #include "engine/liquid/splat.h"
 #include "engine/liquid/surface.h"
 
@@ -52,6 +53,9 @@ void build_level_sets(const Liquids *liquids) {
         fill_array(domain, args.sets.distance[number], LIQUID_BAND, grid_box(&domain->grid));
     }
     weigh_liquids(liquids, &args.sets, cells, scratch);
+    if (has_solids(domain)) {
+        correct_weights_at_shores(liquids, &args, cells);
+    }
     RUN(domain, liquid->find_own_levels, args, .box = cells);
     for (int number = 0; number < liquids->count; number++) {
         redistance_in_place(domain, args.sets.distance[number], cells, scratch);

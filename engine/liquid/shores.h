@@ -22,4 +22,8 @@ void correct_levels_at_shores(const Liquids *liquids, float *density, Extension 
 /* Turns FIELD_LIQUID from a fraction of the room in each cell into one of the whole cell. */
 void correct_fractions_at_shores(const Liquids *liquids, Box cells);
 
+/* Corrects the weights of all liquids but the last, so that their shares of the total are what they
+ * would be if level layers of them went on into the solids. A solid cell's total becomes zero. */
+void correct_weights_at_shores(const Liquids *liquids, const LevelSetArgs *weights, Box cells);
+
 #endif

@@ -89,7 +89,7 @@ typedef struct LevelSets {
 
 typedef struct LevelSetArgs {
     LevelSets sets; /* find_own_levels finds the liquids' weights in all but the last */
-    const float *total_weight;
+    float *total_weight;
     float band;
 } LevelSetArgs;
 
