@@ -45,10 +45,23 @@ static inline Box free_faces_of(const Substep *step, int axis) {
  */
 #define LEAST_PACING_GRAVITY 1.0f
 
-/* sqrt(h / g), in s: the time scale of the shortest waves. */
+/* The largest tension over density, in m^3/s^2. A border between two liquids has the sum of their
+ * tensions and of their densities, so it is never stiffer than both of them are against the air. */
+static inline float stiffest_surface(const Liquids *liquids) {
+    float stiffest = 0;
+    for (int number = 0; number < liquids->count; number++) {
+        const flue_liquid *liquid = &liquids->material[number];
+        stiffest = fmaxf(stiffest, liquid->surface_tension / liquid->density);
+    }
+    return stiffest;
+}
+
+/* sqrt(h / g), in s: the time scale of the shortest waves. Where tension pulls those back harder
+ * than gravity does, it sets the pace. */
 static inline float cell_fall_time(const Liquids *liquids) {
+    const float h = liquids->domain->cell_size;
     const float gravity = fmaxf(fabsf(liquids->settings->liquid_gravity), LEAST_PACING_GRAVITY);
-    return sqrtf(liquids->domain->cell_size / gravity);
+    return sqrtf(h / fmaxf(gravity, stiffest_surface(liquids) / (h * h)));
 }
 
 /* In m/s along y. */

@@ -15,23 +15,15 @@
  * and with more, ripples of several cells go unseen. */
 enum { SMOOTHING_PASSES = 2 };
 
+/* In cells squared, along each axis. */
+#define VARIANCE_OF_PASS 0.5f
+
 /* Cells round the particles' box that can lie next to a surface. */
 enum { CURVATURE_MARGIN = 2 };
 
 /* Times sqrt(density h^3 / tension). Brackbill, Kothe and Zemach (1992) need 0.28, but the
  * smoothing slows the shortest ripples. */
-#define LONGEST_CAPILLARY_STEP 1.0
-
-/* The largest tension over density, in m^3/s^2. A border between two liquids has the sum of their
- * tensions and of their densities, so it is never stiffer than both of them are against the air. */
-static double stiffest_surface(const Liquids *liquids) {
-    double stiffest = 0;
-    for (int number = 0; number < liquids->count; number++) {
-        const flue_liquid *liquid = &liquids->material[number];
-        stiffest = MAX(stiffest, (double)liquid->surface_tension / (double)liquid->density);
-    }
-    return stiffest;
-}
+#define LONGEST_CAPILLARY_STEP 0.5
 
 int surface_tension_scratch(const Liquids *liquids) {
     return stiffest_surface(liquids) > 0 ? 1 : 0;
@@ -39,7 +31,7 @@ int surface_tension_scratch(const Liquids *liquids) {
 
 double longest_capillary_step(const Liquids *liquids) {
     const double h = (double)liquids->domain->cell_size;
-    const double stiffest = stiffest_surface(liquids);
+    const double stiffest = (double)stiffest_surface(liquids);
     return stiffest > 0 ? LONGEST_CAPILLARY_STEP * sqrt(h * h * h / stiffest) : HUGE_VAL;
 }
 
@@ -56,6 +48,7 @@ static float *find_curvature(const Substep *step, const float *level_set) {
         args = (CurvatureArgs){.in = args.out, .out = arrays[(pass + 1) % 2]};
     }
     args.level_set = level_set;
+    args.variance = VARIANCE_OF_PASS * SMOOTHING_PASSES;
     RUN(domain, flip->curvature, args, .box = cells_near_liquid(step->liquids, CURVATURE_MARGIN),
         .reach = 1, .out = {{.values = args.out, .halo = &domain->boundary.zero_gradient}});
     scratch_return(&domain->state, args.in);

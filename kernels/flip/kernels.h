@@ -114,8 +114,9 @@ typedef struct StrayArgs {
 
 typedef struct CurvatureArgs {
     const float *in;
-    const float *level_set; /* as it was before smoothing, for the curvature */
     float *out;
+    const float *level_set; /* for the curvature: as it was before the smoothing */
+    float variance;         /* and the smoothing's, in cells squared */
 } CurvatureArgs;
 
 typedef struct JumpArgs {

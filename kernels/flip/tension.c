@@ -11,6 +11,16 @@
 /* Added to a squared gradient, so that the normal is zero where a level set is flat. */
 #define LEAST_SQUARED_SLOPE 1e-6f
 
+/* Smoothing moves a surface by its curvature times half the variance (Merriman, Bence and Osher,
+ * 1992). That is a noisy measure, but it sees teeth one cell wide, which div n does not. Without
+ * this share of it they grow until a drop bursts, and with twice as much a drop starts to wander.
+ */
+#define SHARE_OF_SHIFT 0.05f
+
+/* Per cell: that of a drop 2.5 cells in radius. The errors in a smaller one's would drive it about
+ * like a rocket, while an even curvature has no net force. */
+#define LARGEST_CURVATURE ((DIM - 1) / 2.5f)
+
 /* The rows of a cell's neighbours, and its own. */
 enum { ROWS_ROUND = DIM == 3 ? 9 : 3 };
 
@@ -71,14 +81,18 @@ INLINE vfloat outward_normal(const float *level_set, const Span *s, int corner) 
 KERNEL(curvature, CurvatureArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
-            const vmask is_near = less(vabs(load(a->level_set + i)), splat(TRUSTED_BAND));
+            const vfloat level = load(a->level_set + i);
+            const vmask is_near = less(vabs(level), splat(TRUSTED_BAND));
             vfloat outflow = splat(0);
             if (any_of_first(is_near, n)) {
                 for (int corner = 0; corner < CORNERS; corner++) {
                     outflow += outward_normal(a->in + i, s, corner);
                 }
             }
-            store(a->out + i, choose(is_near, outflow * (2.0f / CORNERS), splat(0)), n);
+            const vfloat by_shift = (load(a->in + i) - level) * (2 / a->variance);
+            const vfloat curvature =
+                lerp(outflow * (2.0f / CORNERS), by_shift, splat(SHARE_OF_SHIFT));
+            store(a->out + i, choose(is_near, curvature, splat(0)), n);
         }
     }
 }
@@ -96,7 +110,9 @@ KERNEL(pressure_jump, JumpArgs) {
                 const vfloat crossing = below / choose(is_crossed, below - above, splat(1));
                 const vfloat curvature =
                     lerp(load(of->potential + i - back), load(of->potential + i), crossing);
-                const vfloat jump = choose(is_negative(above), curvature, -curvature) * a->speed;
+                const vfloat inside =
+                    vclamp(curvature, -LARGEST_CURVATURE, LARGEST_CURVATURE) * a->speed;
+                const vfloat jump = choose(is_negative(above), inside, -inside);
                 const vfloat velocity = load(a->velocity + i);
                 const vfloat pushed = velocity + push_of(of, s, i, to_solids, jump);
                 store(a->velocity + i, choose(is_crossed, pushed, velocity), n);
