@@ -113,9 +113,10 @@ def water_material(liquid: dict[str, Any]) -> Any:
         material.use_screen_refraction = True
     add = partial(add_node, material)
     glass = add("BsdfGlass", (1, 1, 1, 1), 0, liquid["refractive_index"])
-    # Lamps shine straight through, or all that is under water would be in shadow.
-    is_shadow_ray = add("LightPath").outputs["Is Shadow Ray"]
-    surface = add("MixShader", is_shadow_ray, glass.outputs[0], add("BsdfTransparent").outputs[0])
+    # Light falls straight through, or what is under water would be lit only by noisy caustics.
+    ray = add("LightPath").outputs
+    is_lighting = add("Math", ray["Is Shadow Ray"], ray["Is Diffuse Ray"]).outputs[0]  # their sum
+    surface = add("MixShader", is_lighting, glass.outputs[0], add("BsdfTransparent").outputs[0])
     # The node absorbs (1 - colour) * density in a metre.
     absorption = -np.log(np.maximum(liquid["color"], DARKEST_TINT)) / liquid["clarity"]
     density = absorption.max()
