@@ -3,10 +3,15 @@
 #include "tools/lib/scene_file/schema.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A click this far outside a thing still picks it, or the points of a rope would be too small to
  * hit. It is in the display's points. */
 #define PICK_MARGIN 14
+
+/* A mouse jumps, and an obstacle that jumped with it would blast the water out of its tank. So in
+ * water an object follows at the speed of a long wave, under Earth's gravity, at most. */
+#define TOWING_GRAVITY 9.81f /* m/s^2 */
 
 /* Tests whether the pointer is on a sphere that beats the best so far, and if so prepares to drag
  * its centre. The score is the pointer's distance plus the sphere's reach, both in pixels, and the
@@ -109,7 +114,38 @@ void drag_to(Viewer *viewer, const float point[3]) {
     for (int axis = 0; axis < viewer->session.run->scene.dim; axis++) {
         item.to[axis] = point[axis] + pointer->drag_offset[axis];
     }
-    viewer_apply(viewer, &item, pointer->dragged_id);
+    const Play *play = main_play(&viewer->session);
+    if (item.kind == ITEM_MOVE && (has_liquids(play) || play->scene->has_waves)) {
+        viewer->tow.id = pointer->dragged_id;
+        memcpy(viewer->tow.destination, item.to, sizeof item.to);
+    } else {
+        viewer_apply(viewer, &item, pointer->dragged_id);
+    }
+}
+
+void drag_tow(Viewer *viewer) {
+    const Play *play = main_play(&viewer->session);
+    const Scene *scene = play->scene;
+    const Tow tow = viewer->tow;
+    flue_shape shape;
+    flue_shape_init(&shape);
+    if (!tow.id || flue_get_shape(play->sim, tow.id, &shape) != FLUE_OK) {
+        return;
+    }
+    const float depth = scene->has_waves ? scene->waves.depth : scene->grid.height;
+    const double furthest = sqrtf(TOWING_GRAVITY * depth) * scene->frame_seconds;
+    Vector from = vector_of(shape.center);
+    from.v[2] = scene->dim == 3 ? from.v[2] : 0;
+    const double distance = vector_distance(from, vector_of(tow.destination));
+    const Vector to = vector_lerp(from, vector_of(tow.destination),
+                                  distance > furthest ? furthest / distance : 1);
+    Item item;
+    item_defaults(&item, ITEM_MOVE);
+    for (int axis = 0; axis < scene->dim; axis++) {
+        item.to[axis] = (float)to.v[axis];
+    }
+    viewer_apply(viewer, &item, tow.id);
+    viewer->tow.id = distance > furthest ? tow.id : 0;
 }
 
 void drag_release_body(Viewer *viewer) {

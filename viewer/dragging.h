@@ -14,4 +14,7 @@ void drag_to(Viewer *viewer, const float point[3]);
 /* Lets go of a body's point, which keeps the velocity that it has. */
 void drag_release_body(Viewer *viewer);
 
+/* Moves an object that is dragged through water by one frame's way. Call it before each frame. */
+void drag_tow(Viewer *viewer);
+
 #endif

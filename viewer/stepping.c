@@ -2,6 +2,7 @@
 
 #include "tools/lib/support/clock.h"
 #include "viewer/brush.h"
+#include "viewer/dragging.h"
 
 /* Shows the first of a frame's warnings, unless that would hide an error. */
 static void show_warning(Viewer *viewer, const Play *play) {
@@ -17,6 +18,7 @@ static void show_warning(Viewer *viewer, const Play *play) {
 
 void step_one_frame(Viewer *viewer) {
     brush_keep_flowing(viewer);
+    drag_tow(viewer);
     const bool ok = session_step(&viewer->session, &viewer->notice);
     viewer_finish_action(viewer, ok);
     if (!ok) {

@@ -59,6 +59,7 @@ void viewer_open_scene(Viewer *viewer, const char *name) {
     if (ok) {
         viewer->notice_until = 0;
         viewer->pointer.gesture = GESTURE_NONE;
+        viewer->tow.id = 0;
         viewer->metrics.energy_count = 0;
         viewer->liquid_choice = is_another ? 0 : viewer->liquid_choice;
         if (viewer->tool == old_first_tool) {

@@ -59,6 +59,12 @@ typedef struct Pointer {
     Control slider;       /* for GESTURE_SLIDER */
 } Pointer;
 
+/* An object on its way to where it was dragged. */
+typedef struct Tow {
+    flue_id id;           /* 0 if there is none */
+    float destination[3]; /* m */
+} Tow;
+
 /* Times that end in `_at` or `_until` are values of seconds_now(). */
 typedef struct Viewer {
     Session session;
@@ -68,6 +74,7 @@ typedef struct Viewer {
     Metrics metrics;
 
     Pointer pointer;
+    Tow tow;
     Tool tool;
     float brush_size; /* the radius, as a fraction of the grid's height */
     int shapes_added;

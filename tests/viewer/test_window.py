@@ -130,6 +130,8 @@ def test_liquids_are_poured_stirred_and_switched_in_a_scene_that_had_none(displa
     for part in "liquids.method = sph", "liquid = 1", "brush = erase", "target = obstacle paddle":
         assert part in recording.read_text()
     assert_replays_exactly(recording)
+    moves = np.array(re.findall(r"paddle\nto = (\S+) (\S+)", recording.read_text()), float)
+    assert np.hypot(*np.diff([(0.5, 0.25), *moves], axis=0).T).max() < 1.001 * 9.81**0.5 / 60
     water, oil = result(recording)["liquids"]
     assert water["particles"] > 0 and oil["particles"] > 0
 
