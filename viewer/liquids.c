@@ -1,5 +1,6 @@
 #include "viewer/liquids.h"
 
+#include "tools/lib/playback/pouring.h"
 #include "tools/lib/scene_file/materials.h"
 #include "tools/lib/scene_file/schema.h"
 

@@ -1,5 +1,6 @@
 #include "viewer/stepping.h"
 
+#include "tools/lib/playback/warnings.h"
 #include "tools/lib/support/clock.h"
 #include "viewer/brush.h"
 #include "viewer/dragging.h"

@@ -103,7 +103,7 @@ NINE_LIQUIDS = "".join(f"[tap t{n}]\ndensity = {1000 + n}\ncenter = 0.5 0.5\n" f
         (POOL + "density = 0\n", "a.ini:7: [liquid pool] density: "),
         (POOL + "[liquids]\nmax_particles = 100\n", "[liquid pool]: the liquids would have more"),
         (NINE_LIQUIDS, "[tap t8]: a scene may have 8 different liquids"),
-        (POOL + "[boundary]\nall = periodic\n", "[liquid pool]: liquids need a grid with no"),
+        (POOL + "time = 1\n[boundary]\nall = periodic\n", "[liquid pool]: liquids need sides"),
         (
             POOL + "[stroke s]\nbrush = pour\nliquid = 1\n",
             "[stroke s] liquid: the scene has only 1",
@@ -165,6 +165,14 @@ def test_a_tap_that_is_held_back_is_named_once_and_the_run_goes_on(scene, tmp_pa
     assert cause in warning
     assert any(warning.endswith(text) for text in json.loads(done.stdout)["warnings"])
     assert (tmp_path / "liquid_0020.npy").exists()
+
+
+def test_a_later_liquid_with_too_many_particles_is_left_out_with_a_warning(scene):
+    path = scene(POOL + OIL + "time = 0.02\n[liquids]\nmax_particles = 1100\n")
+    run = result(path, "", "--frames=4")
+    assert particles(run) == {"pool": 1024, "oil": 0}
+    assert "[liquid oil]: liquid is held back" in run["warnings"][0]
+    assert "[liquid oil]: it may be left out" in flue("check", path).stderr
 
 
 def test_any_name_of_a_liquid_stays_text_in_the_results(scene):

@@ -3,6 +3,7 @@
 #include "tools/cli/json.h"
 #include "tools/lib/playback/launch.h"
 #include "tools/lib/playback/volumes.h"
+#include "tools/lib/playback/warnings.h"
 #include "tools/lib/scene_file/materials.h"
 #include "tools/lib/support/clock.h"
 #include "tools/lib/support/words.h"

@@ -186,6 +186,11 @@ static void note_buried_sources(const Play *play, Burial *burial) {
 bool print_notes(const Play *play, Problem *problem) {
     const Scene *scene = play->scene;
     print_advice(scene);
+    if (play->first_held_pour) {
+        print_note(scene, play->first_held_pour, NULL,
+                   "it may be left out, since it can make more particles than [liquids] "
+                   "max_particles allows");
+    }
     size_t obstacle_count = 0;
     for (size_t k = 0; k < scene->count; k++) {
         obstacle_count += scene->items[k].kind == ITEM_OBSTACLE;

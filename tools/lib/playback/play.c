@@ -1,19 +1,15 @@
 #include "tools/lib/playback/play.h"
 
 #include "tools/lib/formats/npy.h"
+#include "tools/lib/playback/pouring.h"
 #include "tools/lib/scene_file/bed.h"
 #include "tools/lib/scene_file/forms.h"
 #include "tools/lib/scene_file/geometry.h"
-#include "tools/lib/scene_file/materials.h"
-#include "tools/lib/scene_file/note.h"
-#include "tools/lib/scene_file/placement.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_STIFFNESS 1e12f /* N/m, the most that the library accepts */
-
-enum { TAP_WARNINGS = FLUE_WARN_LIQUID_CAP | FLUE_WARN_OVERFILLED };
 
 const char *const stage_names[NUM_STAGES] = {"advect",  "solids",  "burn",   "emit",    "forces",
                                              "diffuse", "project", "bodies", "liquids", "waves"};
@@ -103,38 +99,14 @@ static bool start_waves(Play *play, Problem *problem) {
            add_location(&scene->document, find_section(&scene->document, "waves"), NULL, problem);
 }
 
-int32_t find_liquid(flue_sim *sim, const flue_liquid *material) {
-    const int32_t count = liquid_view_of(sim).liquid_count;
-    for (int32_t number = 0; number < count; number++) {
-        const flue_liquid added = material_of(sim, number);
-        if (is_same_material(&added, material)) {
-            return number;
-        }
-    }
-    return -1;
-}
-
-/* Pours a liquid or adds a tap. A simulation gains a liquid only when it is first needed. */
-static flue_status add_with_material(flue_sim *sim, const Item *item, const flue_shape *shape,
-                                     flue_id *id) {
-    int32_t number = find_liquid(sim, &item->material);
-    const flue_status status =
-        number < 0 ? flue_add_liquid(sim, &item->material, &number) : FLUE_OK;
-    if (status != FLUE_OK) {
-        return status;
-    }
-    if (item->kind == ITEM_LIQUID) {
-        return flue_pour(sim, shape, number, item->velocity);
-    }
-    flue_tap tap = item->tap;
-    tap.liquid = number;
-    return flue_add_tap(sim, shape, &tap, id);
-}
-
-static flue_status add_with_shape(flue_sim *sim, const Item *item, const flue_shape *shape,
+static flue_status add_with_shape(Play *play, const Item *item, const flue_shape *shape,
                                   flue_id *id) {
-    if (takes_material(item->kind)) {
-        return add_with_material(sim, item, shape, id);
+    flue_sim *sim = play->sim;
+    if (item->kind == ITEM_LIQUID) {
+        return pour_liquid_item(play, item, shape);
+    }
+    if (item->kind == ITEM_TAP) {
+        return add_tap_item(play, item, shape, id);
     }
     if (item->kind == ITEM_DRAIN) {
         return flue_add_drain(sim, shape, &item->drain, id);
@@ -146,29 +118,6 @@ static flue_status add_with_shape(flue_sim *sim, const Item *item, const flue_sh
         return flue_add_obstacle(sim, shape, &item->obstacle, id);
     }
     return flue_add_body(sim, item->source == SOURCE_FLAMES ? NULL : shape, &item->body, id);
-}
-
-static bool has_particle_in(const flue_liquid_view *particles, const PlacedShape *placed) {
-    for (int k = 0; k < particles->count; k++) {
-        Vector point = {0};
-        for (int axis = 0; axis < placed->dim; axis++) {
-            point.v[axis] = particles->position[axis][k];
-        }
-        if (bounds_hold(&placed->bounds, point) && placed_shape_distance(placed, point) < 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Only the pouring can tell this, since any solid counts, where it is by then. */
-static void note_if_poured_in_solids(const Play *play, const Item *item, const flue_shape *shape) {
-    const flue_liquid_view particles = liquid_view_of(play->sim);
-    const PlacedShape placed = placed_shape_of(shape, play->scene->dim);
-    if (!has_particle_in(&particles, &placed) && holds_a_particle(play->scene, &placed)) {
-        print_note(play->scene, item->section, NULL,
-                   "it is wholly inside obstacles or walls, so none of it is poured");
-    }
 }
 
 /* Adds anything that takes a shape. */
@@ -186,10 +135,7 @@ static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem
         memcpy(shape.center, item->keyframes[0].center, sizeof shape.center);
         memcpy(shape.rotation, item->keyframes[0].rotation, sizeof shape.rotation);
     }
-    ok = ok && play_check(play, add_with_shape(play->sim, item, &shape, id), problem);
-    if (ok && item->kind == ITEM_LIQUID && item->section) {
-        note_if_poured_in_solids(play, item, &shape);
-    }
+    ok = ok && play_check(play, add_with_shape(play, item, &shape, id), problem);
     free((void *)shape.samples);
     if (!ok || !item->keyframes) {
         return ok;
@@ -218,13 +164,6 @@ static bool stiffen_springs(Play *play, float factor, Problem *problem) {
     return true;
 }
 
-static bool apply_stroke(Play *play, const Item *item, Problem *problem) {
-    if (is_pouring_stroke(item) && liquid_view_of(play->sim).liquid_count == 0) {
-        CHECK(play_check(play, flue_add_liquid(play->sim, &item->material, NULL), problem));
-    }
-    return play_check(play, flue_paint(play->sim, &item->stroke), problem);
-}
-
 static bool change_settings(Play *play, const Section *section, Problem *problem) {
     flue_settings settings = settings_of(play->sim);
     CHECK(scene_change(play->scene, section, &settings, &play->look, problem));
@@ -237,7 +176,10 @@ bool play_item(Play *play, const Item *item, flue_id target, flue_id *id, Proble
     case ITEM_SPRINGS:
         return add_balls_or_springs(play, item, id, problem);
     case ITEM_STROKE:
-        return apply_stroke(play, item, problem);
+        return play_check(play,
+                          is_pouring_stroke(item) ? pour_stroke_item(play, item)
+                                                  : flue_paint(play->sim, &item->stroke),
+                          problem);
     case ITEM_MOVE:
         return play_check(play, flue_move(play->sim, target, item->to, NULL), problem);
     case ITEM_GRAB:
@@ -301,6 +243,8 @@ bool play_frame(Play *play, Problem *problem) {
     /* The half frame makes each item happen at the start of a frame that is nearest to its time. */
     CHECK(play_until(play, (play->frame + 0.5) * dt, problem));
     CHECK(play_check(play, flue_step(play->sim, dt, &play->stats), problem));
+    play->stats.warnings |= play->has_held_pour ? FLUE_WARN_LIQUID_CAP : 0;
+    play->has_held_pour = false;
     play->frame++;
     return true;
 }
@@ -321,39 +265,4 @@ void add_stats(flue_stats *total, const flue_stats *stats) {
     for (int stage = 0; stage < NUM_STAGES; stage++) {
         total->stage_seconds[stage] += stats->stage_seconds[stage];
     }
-}
-
-static const char *warning_text(uint32_t warning) {
-    switch (warning) {
-    case FLUE_WARN_UNCONVERGED:
-        return "the pressure solve did not reach the tolerance within max_iterations";
-    case FLUE_WARN_SUBSTEPS:
-        return "max_substeps was too few to stay below max_cfl";
-    case FLUE_WARN_TRAPPED_INFLOW:
-        return "an inflow has no way out: obstacles seal it in";
-    case FLUE_WARN_PARTICLE_CAP:
-        return "some particles were not born, because their capacity was reached";
-    case FLUE_WARN_BODY_RESET:
-        return "a body blew up and was reset; try more bodies.substeps, or another integrator";
-    case FLUE_WARN_LIQUID_CAP:
-        return "the tap is held back, because the liquids have as many particles as [liquids] "
-               "max_particles allows";
-    case FLUE_WARN_OVERFILLED:
-        return "the tap is held back, because the sealed space that it fills is full; an open side "
-               "or a [drain] would make room";
-    default:
-        return "the flow reached the speed limit of 1e6 m/s";
-    }
-}
-
-Problem describe_warning(const Play *play, uint32_t warning, flue_id held_tap) {
-    Problem message = {0};
-    snprintf(message.text, sizeof message.text, "%s", warning_text(warning));
-    for (size_t k = 0; k < play->next_item && (warning & TAP_WARNINGS); k++) {
-        const Item *item = &play->scene->items[k];
-        if (item->kind == ITEM_TAP && play->ids[k] == held_tap) {
-            add_location(&play->scene->document, item->section, NULL, &message);
-        }
-    }
-    return message;
 }

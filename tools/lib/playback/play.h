@@ -15,6 +15,9 @@ typedef struct Play {
     size_t next_item; /* the index of the first item that has not been applied */
     int frame;        /* the number of frames done */
     flue_stats stats; /* of the latest frame */
+
+    bool has_held_pour; /* a pour has met the limit on particles since the latest frame */
+    const Section *first_held_pour; /* the first section that ever did, or NULL */
 } Play;
 
 /* Creates the simulation, with its initial fields and the objects that are there from the start.
@@ -32,9 +35,6 @@ bool play_until(Play *play, double seconds, Problem *problem);
  * grab or a release acts on. If the item adds an object, `id` receives its id. */
 bool play_item(Play *play, const Item *item, flue_id target, flue_id *id, Problem *problem);
 
-/* Returns the number of the simulation's liquid that is made of this material, or -1. */
-int32_t find_liquid(flue_sim *sim, const flue_liquid *material);
-
 /* Whether a call to the library succeeded. If it did not, its message becomes the problem. */
 bool succeeded(flue_status status, const char *message, Problem *problem);
 
@@ -48,8 +48,5 @@ extern const char *const stage_names[NUM_STAGES];
 /* Adds a frame's statistics to a total. Counts and times are summed, and warnings are combined. The
  * thread count, the divergence, the compression and the CFL number keep their maximum. */
 void add_stats(flue_stats *total, const flue_stats *stats);
-
-/* Returns the message for one FLUE_WARN_ bit. If it is about a tap, it names `held_tap`. */
-Problem describe_warning(const Play *play, uint32_t warning, flue_id held_tap);
 
 #endif

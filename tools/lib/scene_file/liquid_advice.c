@@ -81,7 +81,6 @@ static bool touches_side(const Scene *scene, const Item *item, int side) {
 /* An obstacle may well hold a liquid that starts clear of the floor. An open side is what a tap's
  * stream needs, and so is no mistake in a scene that has only taps. */
 static void note_open_side(const Scene *scene) {
-    static const char *const side_keys[6] = {"left", "right", "bottom", "top", "back", "front"};
     const bool has_obstacles = has_item(scene, ITEM_OBSTACLE);
     for (size_t k = 0; k < scene->count && scene->settings.liquid_gravity > 0; k++) {
         const Item *item = &scene->items[k];

@@ -1,5 +1,6 @@
 #include "tools/lib/scene_file/materials.h"
 
+#include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/support/words.h"
 
@@ -48,6 +49,21 @@ static bool resolve_pouring_stroke(Scene *scene, const Item *item, Problem *prob
                         problem);
 }
 
+/* The library checks this too, but for a liquid with a time it would do so in the middle of a run.
+ */
+static bool check_sides(const Scene *scene, const Item *first_liquid, Problem *problem) {
+    for (int side = 0; side < 2 * scene->dim; side++) {
+        const int32_t kind = scene->grid.boundary[side];
+        if (kind == FLUE_BOUNDARY_PERIODIC || kind == FLUE_BOUNDARY_INFLOW) {
+            set_problem(problem, WRONG_INPUT,
+                        "liquids need sides that are slip, wall or open, and [boundary] %s is %s",
+                        side_keys[side], kind == FLUE_BOUNDARY_INFLOW ? "an inflow" : "periodic");
+            return add_location(&scene->document, first_liquid->section, NULL, problem);
+        }
+    }
+    return true;
+}
+
 bool resolve_liquids(Scene *scene, Problem *problem) {
     for (size_t k = 0; k < scene->count; k++) {
         const Item *item = &scene->items[k];
@@ -57,5 +73,5 @@ bool resolve_liquids(Scene *scene, Problem *problem) {
             CHECK(resolve_pouring_stroke(scene, item, problem));
         }
     }
-    return true;
+    return scene->liquid_count == 0 || check_sides(scene, scene->liquids[0], problem);
 }

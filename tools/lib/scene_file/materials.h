@@ -10,8 +10,8 @@ bool is_same_material(const flue_liquid *material, const flue_liquid *other);
 /* A liquid goes by the name of the section that first gives it, if that has one. */
 const char *liquid_name(const Scene *scene, int number);
 
-/* Lists the scene's liquids, and checks that there are not too many and that each stroke pours one
- * of them. The items must be in order. */
+/* Lists the scene's liquids, and checks that the grid can hold them, that there are not too many,
+ * and that each stroke pours one of them. The items must be in order. */
 bool resolve_liquids(Scene *scene, Problem *problem);
 
 #endif

@@ -209,7 +209,6 @@ static bool resolve_frame_length(Scene *scene, Problem *problem) {
 
 /* Applies `all` in [boundary] to each side that has no key of its own. */
 static void resolve_boundaries(Scene *scene) {
-    static const char *const side_keys[6] = {"left", "right", "bottom", "top", "back", "front"};
     const Section *section = find_section(&scene->document, "boundary");
     for (int side = 0; side < 6; side++) {
         if (!find_entry(section, side_keys[side])) {

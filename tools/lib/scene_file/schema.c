@@ -162,6 +162,8 @@ static const flue_param item_params[] = {
 #undef STRUCT
 /* clang-format on */
 
+const char *const side_keys[6] = {"left", "right", "bottom", "top", "back", "front"};
+
 const SectionType *type_of_item(ItemKind kind) {
     const SectionType *type = section_types;
     while (type->item_kind != (int)kind) {

@@ -19,6 +19,9 @@ typedef struct SectionType {
 /* The sections that are not items come first. A NULL kind ends the table. */
 extern const SectionType section_types[];
 
+/* The keys of [boundary] that name the grid's sides, in the order of flue_grid.boundary. */
+extern const char *const side_keys[6];
+
 /* A key's description, and the struct that holds its value at param->offset. */
 typedef struct Key {
     const flue_param *param;
