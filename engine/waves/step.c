@@ -25,7 +25,7 @@ static const float diffusion_limit[2] = {0.2f, 0.09f};
  * would race down slopes, and shorten the step to no purpose. */
 #define DRY_FRACTION 1e-5f
 
-#define FOAM_DECAY_RATE 0.8 /* 1/s; a matter of taste */
+#define FOAM_DECAY_RATE 1.2 /* 1/s; a matter of taste */
 
 /* In a substep an obstacle goes at most this many cells, so that it passes no cell unseen, and
  * turns by at most this many degrees. */

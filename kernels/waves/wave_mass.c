@@ -26,10 +26,10 @@
 /* Foam is for the picture alone, and these are a matter of taste. Water foams where it closes at
  * over one fraction of the wave speed across a cell, as in a bore, or runs at over another, as on a
  * beach. Each gain is per cell that a wave crosses. */
-#define FOAMING_CLOSURE 0.06f
-#define FOAM_FROM_CLOSURE 2.0f
-#define FOAMING_FROUDE 0.6f
-#define FOAM_FROM_RUNNING 0.25f
+#define FOAMING_CLOSURE 0.07f
+#define FOAM_FROM_CLOSURE 1.6f
+#define FOAMING_FROUDE 2.0f
+#define FOAM_FROM_RUNNING 0.03f
 
 /* The monotonised central slope (van Leer, 1977). */
 INLINE vfloat limited_slope(vfloat below, vfloat above) {
@@ -155,8 +155,8 @@ INLINE void continuity_at(const ContinuityArgs *a, const Span *s, int row, ptrdi
     const vfloat frothing =
         FOAM_FROM_CLOSURE * vmax(-spreading - FOAMING_CLOSURE * wave_speed, splat(0)) +
         FOAM_FROM_RUNNING * vmax(flow_speed(&faces) - FOAMING_FROUDE * wave_speed, splat(0));
-    const vfloat foam =
-        carried_foam(a, s, &faces, i) * a->foam_decay_factor + a->pond.dt_over_h * frothing;
+    const vfloat foam = carried_foam(a, s, &faces, i) * a->foam_decay_factor +
+                        a->pond.dt_over_h * frothing * (1.0f - load(a->foam + i));
     store(a->new_foam + i, zero_if_tiny(vclamp(foam, 0, 1)), n);
 }
 

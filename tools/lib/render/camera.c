@@ -6,6 +6,8 @@
 
 enum { DEFAULT_LONGER_SIDE = 768, MAX_SIDE = 16384 }; /* pixels; look.c states both */
 
+#define SIDE_VIEW_ASPECT 3.0f /* the width of a row of waves over its height in the picture */
+
 #define RADIANS_PER_DEGREE 0.017453292f
 
 /* With perspective the view is this much wider, to leave room for the grid's enlarged near side. */
@@ -77,6 +79,9 @@ Camera camera_make(const Look *look, const flue_info *info, int width, int heigh
         grid_size[axis] = (float)info->cells[axis] * info->cell_size;
         camera.target[axis] = grid_size[axis] / 2;
     }
+    if (look->is_side_view) {
+        grid_size[1] = grid_size[0] / SIDE_VIEW_ASPECT;
+    }
     if (camera.is_flat) {
         aim_at_slice(&camera, look, info, grid_size);
     } else {
@@ -125,7 +130,9 @@ static int round_to_even(double pixels) {
 }
 
 void picture_size(const Look *look, const flue_info *info, int *width, int *height) {
-    const double aspect = (double)MAX(info->cells[0], info->cells[2]) / info->cells[1];
+    const double aspect = look->is_side_view
+                              ? SIDE_VIEW_ASPECT
+                              : (double)MAX(info->cells[0], info->cells[2]) / info->cells[1];
     double exact_height = (double)DEFAULT_LONGER_SIDE / MAX(aspect, 1);
     if (look->height) {
         exact_height = look->height;

@@ -56,6 +56,12 @@ static float divergence_at(const Frame *frame, ptrdiff_t i) {
 }
 
 static float pressure_at(const Frame *frame, ptrdiff_t i) {
+    if (has_waves(frame)) { /* over the density, at the level of rest; land shows none */
+        const flue_waves waves = waves_of(frame->sim);
+        const float height = frame->fields[FLUE_FIELD_HEIGHT].data[i];
+        return height > frame->fields[FLUE_FIELD_BED].data[i] - waves.depth ? waves.gravity * height
+                                                                            : 0;
+    }
     const flue_view *pressure =
         &frame->fields[has_liquids(frame) ? FLUE_FIELD_LIQUID_PRESSURE : FLUE_FIELD_PRESSURE];
     return field_at(pressure, i) * (float)pressure->scale;

@@ -35,6 +35,9 @@ enum {
     BUFFER_STROKES,
     BUFFER_DITHER,
     BUFFER_SCRATCH,
+    BUFFER_POND_GROUND,
+    BUFFER_POND_FOAM,
+
     BUFFER_SURFACE, /* this and the rest up to the bloom serve only scenes with liquids */
     BUFFER_FOAM,
     BUFFER_SOLIDS,
@@ -57,7 +60,8 @@ struct Renderer {
     Buffer buffers[NUM_BUFFERS];
     Font *font; /* opened for the first legend; NULL if the system has none */
     bool has_tried_font;
-    bool skips_nothing; /* treats all of a 3D grid as occupied, as a reference for tests */
+    uint64_t pond_ground_key; /* says what BUFFER_POND_GROUND shows; 0 if nothing */
+    bool skips_nothing;       /* treats all of a 3D grid as occupied, as a reference for tests */
 };
 
 typedef struct Stroke Stroke;
@@ -84,6 +88,10 @@ typedef struct Frame {
      * surface, as a Stroke has it. */
     float *depths;
 } Frame;
+
+INLINE bool has_waves(const Frame *frame) {
+    return frame->fields[FLUE_FIELD_HEIGHT].data != NULL;
+}
 
 INLINE bool has_liquids(const Frame *frame) {
     return frame->fields[FLUE_FIELD_LIQUID_DISTANCE].data != NULL;
@@ -133,6 +141,10 @@ INLINE float softness_for_pass(const Frame *frame, float softness) {
 /* Fill both layers from a 2D or a 3D scene. */
 bool shade_2d(Frame *frame);
 bool shade_3d(Frame *frame);
+
+/* Fill the scattered layer with waves from above or from the side, and apply the exposure. */
+bool shade_pond(Frame *frame);
+bool shade_row_of_waves(Frame *frame);
 
 /* Fills the scattered layer with one field's colour map, and sets the legend's range. */
 bool shade_field_view(Frame *frame);

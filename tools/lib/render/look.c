@@ -31,7 +31,7 @@ const flue_param look_params[] = {
     PARAM(COLOR, ground, "", 0, 1, 0, "the colour of a floor under a 3D scene; 0 draws no floor"),
     PARAM(FLOAT, fade, "", 0, 0.5, 0, "the fraction of the grid over which smoke fades out at the top and sides"),
     CHOICE(view, "picture|velocity|vorticity|pressure|divergence|temperature|fuel|density|particles", 0, "what to draw: the shaded picture, or one field with a legend"),
-    PARAM(FLOAT, range, "", 0, 1e12, 0, "the range of a field view's legend; 0 fits it to the field"),
+    PARAM(FLOAT, range, "", 0, 1e12, 0, "the range of a field view's legend, or the depth in metres that a row of waves is drawn down to; 0 fits it to the field"),
     CHOICE(arrows, "off|on", 0, "draws velocity arrows over the picture"),
     CHOICE(slice_axis, "x|y|z", 2, "the axis across which a 3D field is sliced"),
     PARAM(FLOAT, slice, "", 0, 1, 0.5, "the position of the slice along `slice_axis`, as a fraction of the grid"),
@@ -67,4 +67,14 @@ void suit_look_to_liquids(Look *look, int dimensions) {
         look->zoom = 0.64f;
         look->aim = 0.41f;
     }
+}
+
+void suit_look_to_waves(Look *look, int rows) {
+    static const float sunlight[3] = {1.6f, 1.5f, 1.3f};
+    static const float skylight[3] = {0.22f, 0.25f, 0.3f};
+    static const float rock_color[3] = {0.25f, 0.245f, 0.23f};
+    memcpy(look->light_color, sunlight, sizeof sunlight);
+    memcpy(look->ambient, skylight, sizeof skylight);
+    memcpy(look->solid_color, rock_color, sizeof rock_color);
+    look->is_side_view = rows == 1;
 }

@@ -41,6 +41,8 @@ typedef struct Look {
 
     /* [camera] */
     float azimuth, elevation, zoom, field_of_view, aim, orbit;
+
+    int32_t is_side_view; /* no key: 1 gives one row of waves a picture with some height */
 } Look;
 
 /* Whether the view shows the liquids' particles, rather than a field. */
@@ -50,6 +52,9 @@ static inline bool is_particle_view(const Look *look) {
 
 /* Changes the defaults to those of a scene with liquids. */
 void suit_look_to_liquids(Look *look, int dimensions);
+
+/* Changes the defaults to those of a scene of waves, on a grid with this many rows. */
+void suit_look_to_waves(Look *look, int rows);
 
 /* One row for each member of Look. */
 extern const flue_param look_params[];

@@ -101,6 +101,10 @@ static void set_light_direction(Frame *frame) {
 
 static bool shade_picture(Frame *frame) {
     const RenderPass pass = frame->request.pass;
+    if (has_waves(frame) && (pass == PASS_ALL || pass == PASS_EFFECT)) {
+        return frame->info.cells[1] == 1 ? shade_row_of_waves(frame)
+                                         : shade_pond(frame) && add_body_strokes(frame);
+    }
     DrawnLiquids liquids;
     if (!has_liquids(frame)) {
         CHECK(frame->camera.is_flat ? shade_2d(frame) : shade_3d(frame));

@@ -240,11 +240,14 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
     if (starts_with_liquids(&scene->document)) {
         suit_look_to_liquids(&scene->look, scene->dim);
     }
+    scene->has_waves = find_section(&scene->document, "waves") != NULL;
+    if (scene->has_waves) {
+        suit_look_to_waves(&scene->look, scene->grid.cells[1]);
+    }
     CHECK(read_sections(scene, OTHER_SECTIONS, problem));
     if (scene->grid.cells[0] == 0) {
         return REJECT(problem, "%s: [grid] cells is required, as in cells = 128 128", origin);
     }
-    scene->has_waves = find_section(&scene->document, "waves") != NULL;
     resolve_boundaries(scene);
     CHECK(resolve_frame_length(scene, problem));
     CHECK(resolve_items(scene, problem));
