@@ -81,7 +81,7 @@ static void lay_out_features(Sph *sph, Layout *layout) {
 
 /* Points the arrays into the block, and returns the bytes that they take. */
 static size_t lay_out(Sph *sph, int dim) {
-    const size_t blocks = (size_t)sph->capacity / SPH_BLOCK + 1;
+    const size_t blocks = ((size_t)sph->capacity + PARTICLE_PADDING) / SPH_BLOCK + 1;
     Layout layout = {.block = sph->block, .particles = blocks * SPH_BLOCK, .dim = dim};
     sph->survey = take_bytes(&layout, blocks * sizeof *sph->survey);
     sph->residual = take_bytes(&layout, blocks * sizeof *sph->residual);

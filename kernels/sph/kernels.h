@@ -30,13 +30,16 @@ typedef struct Pairs {
 /* Where one vector of particles has its links, among those of its block. */
 typedef struct LinkRange {
     int32_t first, end;
+    int32_t window[3]; /* the first particle of each; see gather.h */
 } LinkRange;
+
+enum { NO_WINDOWS = -1 };
 
 /* A link joins a particle to a neighbour. The k-th links of a vector's particles lie side by side,
  * and a particle with fewer than the others is linked to itself, with no weight. */
 typedef struct Links {
     LinkRange *range;  /* by a vector's first particle, over FEWEST_LANES */
-    int32_t *offset;   /* of the neighbour's pair, as gather_pairs wants it */
+    int32_t *offset;   /* where the neighbour is; see gather.h */
     int32_t *gradient; /* of the smoothing kernel, at the particle; two components to a word */
     float *friction;   /* only with viscosity */
 } Links;

@@ -5,12 +5,9 @@
 #ifndef KERNELS_SPH_LINKS_H
 #define KERNELS_SPH_LINKS_H
 
-#include "kernels/build.h"
-#include "kernels/sph/kernels.h"
+#include "kernels/sph/gather.h"
 
 EACH_SPH_KERNEL(DECLARE_KERNEL)
-
-enum { PLANES = DIM - 1 }; /* of pairs, in a vector */
 
 /* ---- The smoothing kernel ------------------------------------------------------------------- */
 
@@ -44,79 +41,6 @@ INLINE vfloat pair_friction(vfloat steepness, vfloat distance) {
     return FRICTION_SCALE * steepness / vmax(distance, splat(STEEPEST_AT));
 }
 
-/* ---- Vectors and pairs ---------------------------------------------------------------------- */
-
-/* A vector for each lane. In a pair's second plane, the last component is free for other use. */
-typedef struct Vector {
-    vfloat along[2 * PLANES];
-} Vector;
-
-INLINE vfloat dot(Vector a, Vector b) {
-    vfloat sum = a.along[0] * b.along[0] + a.along[1] * b.along[1];
-    return DIM == 3 ? sum + a.along[DIM - 1] * b.along[DIM - 1] : sum;
-}
-
-INLINE Vector minus(Vector a, Vector b) {
-    FOR_AXES (axis) {
-        a.along[axis] -= b.along[axis];
-    }
-    return a;
-}
-
-INLINE Vector scaled(Vector a, vfloat scale) {
-    FOR_AXES (axis) {
-        a.along[axis] *= scale;
-    }
-    return a;
-}
-
-INLINE Vector plus_scaled(Vector a, Vector b, vfloat scale) {
-    FOR_AXES (axis) {
-        a.along[axis] += b.along[axis] * scale;
-    }
-    return a;
-}
-
-INLINE Vector load_vector(float *const arrays[3], ptrdiff_t i) {
-    Vector vector = {0};
-    FOR_AXES (axis) {
-        vector.along[axis] = load(arrays[axis] + i);
-    }
-    return vector;
-}
-
-INLINE void store_vector(float *const arrays[3], ptrdiff_t i, Vector vector) {
-    FOR_AXES (axis) {
-        store_all(arrays[axis] + i, vector.along[axis]);
-    }
-}
-
-/* These three take one plane of pairs, or PLANES of them. */
-INLINE Vector load_planes(Pairs pairs, int planes, ptrdiff_t i) {
-    Vector vector = {0};
-    for (int k = 0; k < planes; k++) {
-        const float *from = pairs.values + k * pairs.plane + 2 * i;
-        vector.along[2 * k] = even_lanes(load(from), load(from + LANES));
-        vector.along[2 * k + 1] = odd_lanes(load(from), load(from + LANES));
-    }
-    return vector;
-}
-
-INLINE void store_planes(Pairs pairs, int planes, ptrdiff_t i, Vector vector) {
-    for (int k = 0; k < planes; k++) {
-        float *to = pairs.values + k * pairs.plane + 2 * i;
-        store_all(to, zip_low(vector.along[2 * k], vector.along[2 * k + 1]));
-        store_all(to + LANES, zip_high(vector.along[2 * k], vector.along[2 * k + 1]));
-    }
-}
-
-INLINE Vector gather_planes(Pairs pairs, int planes, const Links *links, ptrdiff_t link) {
-    Vector vector = {0};
-    gather_pairs(pairs.values, links->offset + link, (ptrdiff_t[]){0, pairs.plane}, planes,
-                 vector.along);
-    return vector;
-}
-
 /* ---- Links ---------------------------------------------------------------------------------- */
 
 INLINE ptrdiff_t block_of(const Span *s) {
@@ -141,17 +65,24 @@ INLINE ptrdiff_t first_link_of_block(const Span *s) {
 /* Links. A processor's own prefetching does not run far enough ahead. */
 enum { PREFETCH_DISTANCE = 512 };
 
-INLINE Vector link_gradient(const Links *links, ptrdiff_t link) {
+/* In these, so that a long sum need be scaled only once. */
+#define RAW_GRADIENT_UNIT (GRADIENT_UNIT / 65536)
+
+INLINE Vector raw_gradient(const Links *links, ptrdiff_t link) {
     Vector gradient = {0};
     __builtin_prefetch(links->offset + link + PREFETCH_DISTANCE);
     for (int k = 0; k < PLANES; k++) {
         const int32_t *words = links->gradient + PLANES * link + k * LANES;
         __builtin_prefetch(words + PLANES * PREFETCH_DISTANCE);
         const vuint both = (vuint)load_int(words);
-        gradient.along[2 * k] = to_float((vint)(both << 16)) * (GRADIENT_UNIT / 65536);
-        gradient.along[2 * k + 1] = to_float((vint)both >> 16) * GRADIENT_UNIT;
+        gradient.along[2 * k] = to_float((vint)(both << 16));
+        gradient.along[2 * k + 1] = to_float((vint)(both & 0xffff0000));
     }
     return gradient;
+}
+
+INLINE Vector link_gradient(const Links *links, ptrdiff_t link) {
+    return scaled(raw_gradient(links, link), splat(RAW_GRADIENT_UNIT));
 }
 
 /* Returns the gradient as it will be read. */
@@ -176,12 +107,32 @@ typedef struct Separation {
     vfloat distance;  /* SPH_SUPPORT in such a link */
 } Separation;
 
-INLINE Separation separation(Vector position, Pairs positions, float per_spacing,
-                             const Links *links, ptrdiff_t link, ptrdiff_t i) {
-    const Vector neighbor = gather_planes(positions, PLANES, links, link);
-    Vector apart = scaled(minus(position, neighbor), splat(per_spacing));
-    const vint own_offset = LANE_INDEX + (int32_t)(2 * i);
-    const vfloat order = vclamp(to_float(own_offset - load_int(links->offset + link)), -1, 1);
+/* The positions of a vector of particles, and of their neighbours. */
+typedef struct Positions {
+    Vector own;
+    vint own_offset;
+    Source others;
+    float per_spacing;
+} Positions;
+
+INLINE Positions positions_at(Pairs pairs, float per_spacing, const Links *links, ptrdiff_t i) {
+    return (Positions){.own = load_planes(pairs, PLANES, i),
+                       .own_offset =
+                           link_offset(&links->range[i / FEWEST_LANES], LANE_INDEX + (int32_t)i),
+                       .others = source_of(pairs, PLANES, links, i),
+                       .per_spacing = per_spacing};
+}
+
+/* From the neighbour to the particle, in spacings. */
+INLINE Vector displacement(const Positions *positions, ptrdiff_t link) {
+    return scaled(minus(positions->own, gather(&positions->others, link)),
+                  splat(positions->per_spacing));
+}
+
+INLINE Separation separation(const Positions *positions, ptrdiff_t link) {
+    Vector apart = displacement(positions, link);
+    const vint offset = load_int(positions->others.offset + link);
+    const vfloat order = vclamp(to_float(positions->own_offset - offset), -1, 1);
     const vfloat length = vsqrt(dot(apart, apart));
     apart.along[0] =
         choose(less(length, splat(LEAST_DISTANCE)), order * LEAST_DISTANCE, apart.along[0]);

@@ -51,6 +51,30 @@ INLINE bool is_near_wall(const SphLinkArgs *a, const Span *s, const NeighborList
     return is_at_side || (a->solid_distance && a->solid_distance[index] < NEAR_SOLID);
 }
 
+/* Cells are numbered along rows, so the neighbours that a vector's particles have in the row below,
+ * in their own and in the one above each lie between those of its first and its last. */
+INLINE void choose_windows(const SortedParticles *particles, const NeighborLists *found,
+                           ptrdiff_t n, int32_t window[3]) {
+    const int row = particles->cells[0], cells = row * particles->cells[1];
+    int first = cells, last = 0;
+    for (int lane = 0; lane < LANES; lane++) {
+        const int cell = found->cell[0][lane] + row * found->cell[1][lane];
+        first = cell < first ? cell : first;
+        last = cell > last ? cell : last;
+    }
+    bool fits = n >= LANES;
+    for (int k = 0; k < 3; k++) {
+        const int low = first + (k - 1) * row - 1, high = last + (k - 1) * row + 2;
+        window[k] = particles->cell_start[low < 0 ? 0 : low > cells ? cells : low];
+        fits &= particles->cell_start[high < 0       ? 0
+                                      : high > cells ? cells
+                                                     : high] -
+                    window[k] <=
+                WINDOW_LENGTH;
+    }
+    window[0] = fits ? window[0] : NO_WINDOWS;
+}
+
 KERNEL(sph_link, SphLinkArgs) {
     int32_t *offsets = a->links.offset + first_link_of_block(s);
     int used = 0;
@@ -64,16 +88,20 @@ KERNEL(sph_link, SphLinkArgs) {
                     a->meet_walls(a->context, (int)i + lane, found.list[lane], found.count[lane]);
             }
         }
-        /* With an odd length, the last store is spare. The most neighbours is even, so it fits. */
         const int length = pad_lists(&found, i);
+        LinkRange range = {.first = used, .end = used + length * LANES};
+        if (USES_WINDOWS) {
+            choose_windows(&a->particles, &found, n, range.window);
+        }
+        /* With an odd length, the last store is spare. The most neighbours is even, so it fits. */
         for (int k = 0; k < length; k += 2) {
             vint neighbors[2];
             two_neighbors(&found, k, neighbors);
-            store_all(offsets + used + k * LANES, (vfloat)(2 * neighbors[0] - LANE_INDEX));
-            store_all(offsets + used + (k + 1) * LANES, (vfloat)(2 * neighbors[1] - LANE_INDEX));
+            store_all(offsets + used + k * LANES, (vfloat)link_offset(&range, neighbors[0]));
+            store_all(offsets + used + (k + 1) * LANES, (vfloat)link_offset(&range, neighbors[1]));
         }
-        a->links.range[i / FEWEST_LANES] = (LinkRange){.first = used, .end = used + length * LANES};
-        used += length * LANES;
+        a->links.range[i / FEWEST_LANES] = range;
+        used = range.end;
     }
 }
 

@@ -29,25 +29,25 @@ typedef struct DensitySums {
 
 INLINE DensitySums sum_over_links(const SphDensityArgs *a, const Span *s, ptrdiff_t i, vfloat mass,
                                   bool has_masses) {
-    const Vector position = load_planes(a->position, PLANES, i);
+    const Positions positions = positions_at(a->position, a->per_spacing, &a->links, i);
     const Vector velocity = load_planes(a->velocity, PLANES, i);
+    const Source velocities = source_of(a->velocity, PLANES, &a->links, i);
+    const Source masses = has_masses ? source_of(a->material, 1, &a->links, i) : velocities;
     DensitySums sums = {0};
     FOR_LINKS(link, i) {
-        const Separation apart =
-            separation(position, a->position, a->per_spacing, &a->links, link, i);
+        const Separation apart = separation(&positions, link);
         const Weight weight = smoothing_kernel(apart.distance);
         const Vector gradient =
             store_link_gradient(&a->links, link, scaled(apart.direction, -weight.steepness));
-        sums.gradient = plus_scaled(sums.gradient, gradient, splat(1));
+        sums.gradient = plus(sums.gradient, gradient);
         vfloat diagonal = weight.steepness * weight.steepness;
         vfloat friction = weight.steepness;
         if (has_masses) {
-            const vfloat other_mass = gather_planes(a->material, 1, &a->links, link).along[0];
+            const vfloat other_mass = gather(&masses, link).along[0];
             diagonal /= other_mass;
             friction *= 2.0f * other_mass / (mass + other_mass);
         }
-        const Vector relative =
-            minus(gather_planes(a->velocity, PLANES, &a->links, link), velocity);
+        const Vector relative = minus(gather(&velocities, link), velocity);
         sums.drag =
             plus_scaled(sums.drag, apart.direction, friction * dot(relative, apart.direction));
         sums.friction += friction;
@@ -64,7 +64,7 @@ INLINE void find_densities(const SphDensityArgs *a, const Span *s, bool has_mass
         const vfloat mass = mass_at(a->material, i);
         DensitySums sums = sum_over_links(a, s, i, mass, has_masses);
         const Vector wall_gradient = load_vector(a->walls.gradient, i);
-        const Vector gradient = plus_scaled(sums.gradient, wall_gradient, splat(1));
+        const Vector gradient = plus(sums.gradient, wall_gradient);
         const vfloat compression = sums.density + load(a->walls.density + i) - REST_DENSITY;
         const vfloat to_undo = a->push_rate * vmin(compression, splat(a->deepest));
         const vfloat diagonal = sums.diagonal + dot(gradient, gradient) / mass;
@@ -98,19 +98,12 @@ KERNEL(sph_density, SphDensityArgs) {
 
 /* Adds the divergence of the shear stress to the predicted velocity, which undoes its effect. */
 KERNEL(sph_cancel_shear, SphPushArgs) {
-    const ptrdiff_t planes[3] = {0, a->shear.plane, 2 * a->shear.plane};
     FOR_VECTORS (0, i, n) {
-        vfloat parts[6];
-        for (int k = 0; k < SHEAR_PLANES(DIM); k++) {
-            const Vector pair = load_planes((Pairs){.values = a->shear.values + planes[k]}, 1, i);
-            parts[2 * k] = pair.along[0];
-            parts[2 * k + 1] = pair.along[1];
-        }
-        Vector force = shear_times(parts, load_vector(a->own_gradient, i));
+        const Source shears = source_of(a->shear, MOST_PLANES, &a->links, i);
+        Vector force =
+            shear_times(load_planes(a->shear, MOST_PLANES, i), load_vector(a->own_gradient, i));
         FOR_LINKS(link, i) {
-            gather_pairs(a->shear.values, a->links.offset + link, planes, SHEAR_PLANES(DIM), parts);
-            force =
-                plus_scaled(force, shear_times(parts, link_gradient(&a->links, link)), splat(1));
+            force = plus(force, shear_times(gather(&shears, link), link_gradient(&a->links, link)));
         }
         store_vector(
             a->predicted, i,
@@ -121,12 +114,15 @@ KERNEL(sph_cancel_shear, SphPushArgs) {
 /* The velocity that the pressure gives. */
 KERNEL(sph_push, SphPushArgs) {
     FOR_VECTORS (0, i, n) {
-        const vfloat pressure = load_planes(a->pressure, 1, i).along[0];
-        Vector gradient = scaled(load_vector(a->own_gradient, i), pressure);
+        const Source pressures = source_of(a->pressure, 1, &a->links, i);
+        Vector others = {0};
         FOR_LINKS(link, i) {
-            const vfloat other = gather_planes(a->pressure, 1, &a->links, link).along[0];
-            gradient = plus_scaled(gradient, link_gradient(&a->links, link), other);
+            others = plus_scaled(others, raw_gradient(&a->links, link),
+                                 gather(&pressures, link).along[0]);
         }
+        const Vector own =
+            scaled(load_vector(a->own_gradient, i), load_planes(a->pressure, 1, i).along[0]);
+        const Vector gradient = plus_scaled(own, others, splat(RAW_GRADIENT_UNIT));
         const vfloat weight = -a->pressure_weight / mass_at(a->material, i);
         store_planes(a->velocity, PLANES, i,
                      plus_scaled(load_vector(a->predicted, i), gradient, weight));
@@ -137,12 +133,14 @@ KERNEL(sph_push, SphPushArgs) {
 KERNEL(sph_relax, SphRelaxArgs) {
     Sum excess = {0}, squares = {0};
     FOR_VECTORS (0, i, n) {
-        const Vector velocity = load_planes(a->velocity, PLANES, i);
-        vfloat residual = load(a->bias + i) + dot(velocity, load_vector(a->own_gradient, i));
+        const Source velocities = source_of(a->velocity, PLANES, &a->links, i);
+        vfloat others = splat(0);
         FOR_LINKS(link, i) {
-            residual -= dot(gather_planes(a->velocity, PLANES, &a->links, link),
-                            link_gradient(&a->links, link));
+            others += dot(gather(&velocities, link), raw_gradient(&a->links, link));
         }
+        const vfloat own =
+            dot(load_planes(a->velocity, PLANES, i), load_vector(a->own_gradient, i));
+        const vfloat residual = load(a->bias + i) + (own - others * RAW_GRADIENT_UNIT);
         const Vector old = load_planes(a->pressure, 1, i);
         const vfloat jacobi = residual * load(a->step_size + i);
         const vfloat change = a->momentum * old.along[1] + a->gain * jacobi;

@@ -44,38 +44,49 @@ INLINE vint cells_along(const SortedParticles *particles, int axis, ptrdiff_t i)
     return to_int(vclamp(cell, 0, (float)(particles->cells[axis] - 1)));
 }
 
-/* Lists the others within a radius, whose square is in m^2. Stops once there are too many. */
-INLINE int list_within(const SortedParticles *particles, int particle, const int cell[3],
-                       float radius_squared, int32_t list[LIST_LENGTH]) {
-    int low[3] = {0}, high[3] = {1, 1, 1};
-    Vector center = {0};
-    FOR_AXES (axis) {
-        low[axis] = cell[axis] - (cell[axis] > 0);
-        high[axis] = cell[axis] + 1 + (cell[axis] + 1 < particles->cells[axis]);
-        center.along[axis] = splat(particles->position[axis][particle]);
+/* One particle's search. */
+typedef struct Search {
+    int particle;
+    Vector center;
+    float radius_squared; /* m^2 */
+    int32_t *list;
+    int count; /* it stops growing once there are too many */
+} Search;
+
+/* Adds those of the particles from `first` up to `end` that are near enough. */
+INLINE void search_run(const SortedParticles *particles, Search *search, int first, int end,
+                       bool is_own_row) {
+    for (; first < end && search->count <= MAX_NEIGHBORS(DIM); first += LANES) {
+        Vector apart = search->center;
+        FOR_AXES (axis) {
+            apart.along[axis] -= load(particles->position[axis] + first);
+        }
+        unsigned bits = lane_bits(less(dot(apart, apart), splat(search->radius_squared)));
+        bits &= (1u << (end - first < LANES ? end - first : LANES)) - 1;
+        if (is_own_row) {
+            const unsigned own_lane = (unsigned)(search->particle - first);
+            bits &= ~((unsigned)(own_lane < LANES) << own_lane % LANES);
+        }
+        search->count += append_lanes(search->list + search->count, first, bits);
     }
-    int count = 0;
-    for (int z = low[2]; z < high[2]; z++) {
-        for (int y = low[1]; y < high[1]; y++) {
-            const int32_t *start = particles->cell_start +
-                                   ((ptrdiff_t)z * particles->cells[1] + y) * particles->cells[0];
-            for (int first = start[low[0]], end = start[high[0]]; first < end; first += LANES) {
-                Vector apart = center;
-                FOR_AXES (axis) {
-                    apart.along[axis] -= load(particles->position[axis] + first);
-                }
-                unsigned bits = lane_bits(less(dot(apart, apart), splat(radius_squared)));
-                bits &= (1u << (end - first < LANES ? end - first : LANES)) - 1;
-                const unsigned own_lane = (unsigned)(particle - first);
-                bits &= ~((unsigned)(own_lane < LANES) << own_lane % LANES);
-                count += append_lanes(list + count, first, bits);
-                if (count > MAX_NEIGHBORS(DIM)) {
-                    return count;
-                }
+}
+
+INLINE void search_cells(const SortedParticles *particles, Search *search, const int cell[3]) {
+    const int *cells = particles->cells;
+    const ptrdiff_t row = cells[0], plane = row * cells[1];
+    const int32_t *own = particles->cell_start + cell[0] + cell[1] * row + cell[2] * plane;
+    const int32_t *low = own - (cell[0] > 0), *high = own + 1 + (cell[0] + 1 < cells[0]);
+#pragma GCC unroll 1
+    for (int z = 2 - DIM; z <= DIM - 2; z++) {
+#pragma GCC unroll 3
+        for (int y = -1; y <= 1; y++) {
+            if ((y == 0 || (unsigned)(cell[1] + y) < (unsigned)cells[1]) &&
+                (DIM == 2 || (unsigned)(cell[2] + z) < (unsigned)cells[2])) {
+                const ptrdiff_t shift = y * row + z * plane;
+                search_run(particles, search, low[shift], high[shift], y == 0);
             }
         }
     }
-    return count;
 }
 
 /* The neighbours of a vector of particles. */
@@ -91,20 +102,26 @@ INLINE void find_neighbors(const SortedParticles *particles, ptrdiff_t i, ptrdif
         store_all(found->cell[axis], (vfloat)cells_along(particles, axis, i));
     }
     const float radius = SEARCH_RADIUS / particles->per_spacing;
-    for (int lane = 0; lane < LANES; lane++) {
+    store_all(found->count, splat(0));
+    for (int lane = 0; lane < LANES && lane < n; lane++) {
         const int cell[3] = {found->cell[0][lane], found->cell[1][lane],
                              DIM == 3 ? found->cell[2][lane] : 0};
-        float radius_squared = radius * radius;
-        int count = 0;
-        for (int tries = 0; tries < MOST_SEARCHES && lane < n; tries++) {
-            count = list_within(particles, (int)i + lane, cell, radius_squared, found->list[lane]);
-            if (count <= MAX_NEIGHBORS(DIM)) {
+        Search search = {.particle = (int)i + lane,
+                         .radius_squared = radius * radius,
+                         .list = found->list[lane]};
+        FOR_AXES (axis) {
+            search.center.along[axis] = splat(particles->position[axis][search.particle]);
+        }
+        for (int tries = 0; tries < MOST_SEARCHES; tries++) {
+            search.count = 0;
+            search_cells(particles, &search, cell);
+            if (LIKELY(search.count <= MAX_NEIGHBORS(DIM))) {
                 break;
             }
-            count = MAX_NEIGHBORS(DIM);
-            radius_squared *= CROWDED_SHRINK;
+            search.count = MAX_NEIGHBORS(DIM);
+            search.radius_squared *= CROWDED_SHRINK;
         }
-        found->count[lane] = count;
+        found->count[lane] = search.count;
     }
 }
 

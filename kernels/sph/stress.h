@@ -25,18 +25,18 @@ INLINE vfloat mean_of_diagonal(const Tensor *tensor) {
 /* Stores a multiple of what is left of a tensor without its trace. */
 INLINE void store_shear(Pairs pairs, ptrdiff_t i, const Tensor *tensor, vfloat scale) {
     const vfloat mean = mean_of_diagonal(tensor);
-    const vfloat parts[3][2] = {{tensor->at[0][0] - mean, tensor->at[0][1]},
-                                {tensor->at[1][1] - mean, tensor->at[1][2]},
-                                {tensor->at[0][2], splat(0)}};
-    for (int k = 0; k < SHEAR_PLANES(DIM); k++) {
-        store_planes((Pairs){.values = pairs.values + k * pairs.plane}, 1, i,
-                     (Vector){.along = {parts[k][0] * scale, parts[k][1] * scale}});
-    }
+    const Vector parts = {.along = {(tensor->at[0][0] - mean) * scale, tensor->at[0][1] * scale,
+#if DIM == 3
+                                    (tensor->at[1][1] - mean) * scale, tensor->at[1][2] * scale,
+                                    tensor->at[0][2] * scale
+#endif
+                          }};
+    store_planes(pairs, MOST_PLANES, i, parts);
 }
 
 /* The product of a stored tensor, from its pairs, and a vector. */
-INLINE Vector shear_times(const vfloat parts[6], Vector vector) {
-    const vfloat *v = vector.along;
+INLINE Vector shear_times(Vector shear, Vector vector) {
+    const vfloat *v = vector.along, *parts = shear.along;
     const vfloat xx = parts[0], xy = parts[1];
 #if DIM == 2
     return (Vector){.along = {xx * v[0] + xy * v[1], xy * v[0] - xx * v[1]}};

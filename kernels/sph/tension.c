@@ -13,18 +13,20 @@
 #define NORMAL_SMOOTHING 0.35f
 
 /* The gradient of a link within one liquid, and otherwise zero. */
-INLINE Vector gradient_within(const SphTensionArgs *a, vfloat liquid, ptrdiff_t link) {
-    const vfloat other = gather_planes(a->skin, 1, &a->links, link).along[0];
+INLINE Vector gradient_within(const Links *links, const Source *skins, vfloat liquid,
+                              ptrdiff_t link) {
+    const vfloat other = gather(skins, link).along[0];
     const vfloat is_same = choose(positive(vabs(other - liquid)), splat(0), splat(1));
-    return scaled(link_gradient(&a->links, link), is_same);
+    return scaled(link_gradient(links, link), is_same);
 }
 
 KERNEL(sph_normals, SphTensionArgs) {
     FOR_VECTORS (0, i, n) {
         const vfloat liquid = load_planes(a->skin, 1, i).along[0];
+        const Source skins = source_of(a->skin, 1, &a->links, i);
         Vector normal = load_vector(a->walls.gradient, i);
         FOR_LINKS(link, i) {
-            normal = plus_scaled(normal, gradient_within(a, liquid, link), splat(1));
+            normal = plus(normal, gradient_within(&a->links, &skins, liquid, link));
         }
         store_planes(a->new_normals, PLANES, i, scaled(normal, splat(2)));
     }
@@ -34,10 +36,12 @@ KERNEL(sph_smooth_normals, SphTensionArgs) {
     FOR_VECTORS (0, i, n) {
         const vfloat liquid = load_planes(a->skin, 1, i).along[0];
         const Vector normal = load_planes(a->normals, PLANES, i);
+        const Source skins = source_of(a->skin, 1, &a->links, i);
+        const Source normals = source_of(a->normals, PLANES, &a->links, i);
         Vector smoothed = normal;
         FOR_LINKS(link, i) {
-            const Vector gradient = gradient_within(a, liquid, link);
-            const Vector other = gather_planes(a->normals, PLANES, &a->links, link);
+            const Vector gradient = gradient_within(&a->links, &skins, liquid, link);
+            const Vector other = gather(&normals, link);
             smoothed = plus_scaled(smoothed, minus(other, normal),
                                    NORMAL_SMOOTHING * vsqrt(dot(gradient, gradient)));
         }
@@ -56,23 +60,23 @@ KERNEL(sph_smooth_normals, SphTensionArgs) {
 KERNEL(sph_tension, SphTensionArgs) {
     FOR_VECTORS (0, i, n) {
         const Vector skin = load_planes(a->skin, 1, i);
-        const Vector position = load_planes(a->position, PLANES, i);
+        const Positions positions = positions_at(a->position, a->per_spacing, &a->links, i);
         const Vector normal = load_planes(a->normals, PLANES, i);
         const vfloat length = vsqrt(dot(normal, normal));
         const Vector inwards = scaled(normal, 1.0f / vmax(length, splat(TINY_VALUE)));
+        const Source skins = source_of(a->skin, 1, &a->links, i);
+        const Source normals = source_of(a->normals, PLANES, &a->links, i);
         Vector cohesion = load_vector(a->walls.gradient, i);
         vfloat bend = splat(0), of_sphere = splat(0);
         FOR_LINKS(link, i) {
-            const Vector gradient = gradient_within(a, skin.along[0], link);
-            const Vector other = gather_planes(a->normals, PLANES, &a->links, link);
-            const Vector way =
-                scaled(minus(gather_planes(a->position, PLANES, &a->links, link), position),
-                       splat(a->per_spacing));
+            const Vector gradient = gradient_within(&a->links, &skins, skin.along[0], link);
+            const Vector other = gather(&normals, link);
+            const Vector way = displacement(&positions, link);
             const vfloat weight = vsqrt(dot(other, other));
             const vfloat across = dot(inwards, gradient);
             bend += weight * across - dot(other, gradient);
-            of_sphere += weight * (dot(way, gradient) - dot(way, inwards) * across);
-            cohesion = plus_scaled(cohesion, gradient, splat(1));
+            of_sphere -= weight * (dot(way, gradient) - dot(way, inwards) * across);
+            cohesion = plus(cohesion, gradient);
         }
         const vfloat curvature = (DIM - 1.0f) * bend / vmax(of_sphere, splat(SHORTEST_NORMAL));
         const vfloat pull = choose(less(length, splat(SHORTEST_NORMAL)), splat(0),

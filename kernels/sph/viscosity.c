@@ -11,15 +11,15 @@
 KERNEL(sph_friction, SphFrictionArgs) {
     vfloat stiffest = splat(0);
     FOR_VECTORS (0, i, n) {
-        const Vector position = load_planes(a->position, PLANES, i);
+        const Positions positions = positions_at(a->position, a->per_spacing, &a->links, i);
         const Vector material = load_planes(a->material, 1, i);
         const vfloat own = material.along[1];
+        const Source materials = source_of(a->material, 1, &a->links, i);
         vfloat total = splat(0);
         FOR_LINKS(link, i) {
-            const vfloat distance =
-                separation(position, a->position, a->per_spacing, &a->links, link, i).distance;
+            const vfloat distance = separation(&positions, link).distance;
             const vfloat steepness = smoothing_kernel(distance).steepness;
-            const vfloat other = gather_planes(a->material, 1, &a->links, link).along[1];
+            const vfloat other = gather(&materials, link).along[1];
             const vfloat harmonic_mean = 2.0f * own * other / vmax(own + other, splat(TINY_VALUE));
             const vfloat friction = harmonic_mean * pair_friction(steepness, distance);
             store_all(a->links.friction + link,
@@ -40,11 +40,11 @@ KERNEL(sph_shear, SphShearArgs) {
         const Vector material = load_planes(a->material, 1, i);
         const Vector wall_drag =
             plus_scaled(load_vector(a->walls.drag_pull, i), latest, -load(a->walls.drag + i));
+        const Source iterates = source_of(a->latest, PLANES, &a->links, i);
         Vector force = scaled(wall_drag, material.along[1]);
         FOR_LINKS(link, i) {
             const Vector gradient = link_gradient(&a->links, link);
-            const Vector relative =
-                minus(gather_planes(a->latest, PLANES, &a->links, link), latest);
+            const Vector relative = minus(gather(&iterates, link), latest);
             force = plus_scaled(force, gradient,
                                 load(a->links.friction + link) * dot(relative, gradient));
         }

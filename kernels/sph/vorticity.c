@@ -17,11 +17,11 @@ INLINE Vector cross(Vector a, Vector b) {
 KERNEL(sph_curl, SphCurlArgs) {
     FOR_VECTORS (0, i, n) {
         const Vector velocity = load_planes(a->velocity, PLANES, i);
+        const Source velocities = source_of(a->velocity, PLANES, &a->links, i);
         Vector curl = {0};
         FOR_LINKS(link, i) {
-            const Vector relative =
-                minus(velocity, gather_planes(a->velocity, PLANES, &a->links, link));
-            curl = plus_scaled(curl, cross(relative, link_gradient(&a->links, link)), splat(1));
+            const Vector relative = minus(velocity, gather(&velocities, link));
+            curl = plus(curl, cross(relative, link_gradient(&a->links, link)));
         }
         curl.along[CURL_LENGTH] = vsqrt(dot(curl, curl));
         store_planes(a->curl, PLANES, i, curl);
@@ -31,12 +31,13 @@ KERNEL(sph_curl, SphCurlArgs) {
 /* Adds strength N x curl, where N is the direction in which the curl's length grows (Fedkiw, Stam
  * and Jensen, 2001; for particles, Macklin and Müller, 2013). */
 KERNEL(sph_confine, SphCurlArgs) {
-    const Pairs lengths = {.values = a->curl.values + (PLANES - 1) * a->curl.plane};
+    const Pairs last_plane = {.values = a->curl.values + (PLANES - 1) * a->curl.plane};
     FOR_VECTORS (0, i, n) {
         const Vector curl = load_planes(a->curl, PLANES, i);
+        const Source lengths = source_of(last_plane, 1, &a->links, i);
         Vector growth = {0};
         FOR_LINKS(link, i) {
-            const vfloat other = gather_planes(lengths, 1, &a->links, link).along[1];
+            const vfloat other = gather(&lengths, link).along[1];
             growth = plus_scaled(growth, link_gradient(&a->links, link),
                                  other - curl.along[CURL_LENGTH]);
         }
