@@ -29,8 +29,9 @@ double longest_liquid_substep(const flue_sim *sim, double frame_left) {
     if (liquids->count == 0) {
         return frame_left;
     }
-    const double for_method =
-        uses_sph(sim) ? sph_longest_step(sim->sph, liquids) : flip_longest_step(liquids);
+    const bool is_coupled = air_is_simulated(liquids) || sim->bodies.count > 0;
+    const double for_method = uses_sph(sim) ? sph_longest_step(sim->sph, liquids, is_coupled)
+                                            : flip_longest_step(liquids);
     const float tap_speed = fastest_tap(liquids, sim->gas.time, sim->gas.time + frame_left);
     const float furthest = sim->settings.max_cfl * liquids->domain->cell_size;
     return tap_speed > 0 ? MIN(for_method, (double)furthest / (double)tap_speed) : for_method;

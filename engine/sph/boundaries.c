@@ -1,10 +1,11 @@
 /* Walls. Each is taken as flat, and adds the density of the particle's mirror image in it. That is
  * a function of the distance alone, like the density maps of Koschier and Bender (2017), so a wall
  * needs no particles of its own, and its pressure is that of the particle. */
+#include "engine/sph/boundaries.h"
+
 #include "engine/core/numbers.h"
 #include "engine/objects/clearance.h"
 #include "engine/objects/nearby.h"
-#include "engine/sph/stages.h"
 
 /* A particle rests half a spacing from a wall. There the wall adds the density of the missing half
  * of the lattice, and is steep enough to balance the other half. */

@@ -16,6 +16,11 @@ enum { SMOOTHING_PASSES = 4 };
 /* Viscosity is cut to keep the condition number near this, which takes about 150 iterations. */
 #define MOST_STIFFNESS 4096.0f
 
+/* The part of the old pressure that acts before viscosity. With none, the walls' drag would see a
+ * liquid at rest as falling, and stir it. With all, noise in the pressure lasts, and honey swells.
+ */
+#define EARLY_PRESSURE 0.85f
+
 void add_surface_tension(const SphStep *step) {
     const Sph *sph = step->sph;
     SphTensionArgs args = {.links = sph->links,
@@ -59,25 +64,18 @@ static float find_friction(const SphStep *step) {
                                   .per_spacing = 1 / step->spacing,
                                   .stiffness = sph->block_values};
     run_on_blocks(step->liquids, step->kernels->sph_friction, &args);
-    float stiffness = 0;
-    for (int block = 0; block < block_count(step->liquids); block++) {
-        stiffness = MAX(stiffness, sph->block_values[block]);
-    }
-    return stiffness;
+    return largest_of_blocks(step->liquids, sph->block_values);
 }
 
 /* Chebyshev's iteration, for eigenvalues from 1 to 1 + stiffness. It needs no sums over the
- * particles, and however early it stops, it keeps momentum and adds no energy.
- *
- * The old pressure acts first. Otherwise the walls' drag would carry the weight of a liquid at
- * rest, since it would see all of it falling. */
+ * particles, and however early it stops, it keeps momentum and adds no energy. */
 bool add_viscosity(const SphStep *step) {
     const Sph *sph = step->sph;
     const float full_stiffness = find_friction(step);
     const float stiffness = MIN(full_stiffness, MOST_STIFFNESS);
     const float center = 1 + stiffness / 2, spread = stiffness / 2 / center;
     const int iterations = (int)(ITERATIONS_PER_ROOT * sqrtf(stiffness)) + 1;
-    apply_old_pressure(step);
+    apply_old_pressure(step, EARLY_PRESSURE);
     SphShearArgs args = {.links = sph->links,
                          .walls = sph->walls,
                          .material = sph->material,

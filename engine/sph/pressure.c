@@ -11,13 +11,6 @@
 
 #include <math.h>
 
-/* The part of a compression that one step undoes. All of it would leave the particles with the
- * speed of that push, and they would bounce. */
-#define PUSH_RATE 0.25f
-
-/* Particles that are more compressed, as FLIP or a tap may leave them, part no faster than this. */
-#define DEEPEST_COMPRESSION 0.05f
-
 /* A bound on those of the matrix over its diagonal. The lattice has 2 in 2D and 2.45 in 3D. It is
  * doubled whenever the squares of the residual grow by the second factor. */
 #define LARGEST_EIGENVALUE 3.0f
@@ -29,120 +22,109 @@
 #define ITERATIONS_FOR_WEIGHT 0.8f
 enum { FEWEST_ITERATIONS = 2, MOST_ITERATIONS = 200 };
 
-/* Particles under pressure resist a shear, like a weak solid, since their forces differ a little
- * with direction. With none of that cancelled, a tank sloshes 4% too fast. With all, it never
- * settles. */
-#define SHEAR_CANCELLED 0.75f
+/* Iterations between looks at the residual. More run faster, and let a divergence grow further. */
+enum { LONGEST_BATCH = 6 };
 
-/* The viscosity that damps noise, over the spacing and the flow's speed. */
-#define SMOOTHING 0.02f
-
-double find_densities(const SphStep *step) {
+static SphPushArgs push_args(const SphStep *step, float pressure_weight) {
     const Sph *sph = step->sph;
-    const Liquids *liquids = step->liquids;
-    const flue_settings *settings = liquids->settings;
-    const SphDensityArgs args = {
-        .links = sph->links,
-        .walls = sph->walls,
-        .position = sph->position,
-        .velocity = sph->velocity,
-        .pressure = sph->pressure,
-        .material = masses_of(step),
-        .per_spacing = 1 / step->spacing,
-        .fall = settings->liquid_gravity * step->dt * step->dt / step->spacing,
-        .smoothing = SMOOTHING * settings->liquid_smoothing * step->flow_speed,
-        .push_rate = PUSH_RATE,
-        .deepest = DEEPEST_COMPRESSION,
-        .shear_weight = SHEAR_CANCELLED / WARM_START,
-        .shear = sph->shear,
-        .own_gradient = EACH_AXIS_OF(sph->own_gradient),
-        .bias = sph->bias,
-        .step_size = sph->step_size,
-        .virial = sph->virial,
-        .predicted = EACH_AXIS_OF(sph->predicted),
-        .compression = sph->block_values};
-    run_on_blocks(liquids, step->kernels->sph_density, &args);
-    double total = 0;
-    for (int block = 0; block < block_count(liquids); block++) {
-        total += (double)sph->block_values[block];
+    return (SphPushArgs){.links = sph->links,
+                         .pressure = sph->pressure,
+                         .material = masses_of(step),
+                         .shear = sph->shear,
+                         .pressure_weight = pressure_weight,
+                         .own_gradient = EACH_AXIS_OF(sph->own_gradient),
+                         .predicted = EACH_AXIS_OF(sph->predicted),
+                         .velocity = sph->velocity};
+}
+
+void apply_old_pressure(const SphStep *step, float part) {
+    const SphPushArgs args = push_args(step, part / WARM_START);
+    run_on_blocks(step->liquids, step->kernels->sph_cancel_shear, &args);
+    run_on_blocks(step->liquids, step->kernels->sph_push, &args);
+}
+
+/* ---- The solve ------------------------------------------------------------------------------ */
+
+typedef struct Solve {
+    const SphStep *step;
+    int iterations;
+    int degree; /* of the next polynomial, from 0 */
+    float largest_eigenvalue;
+} Solve;
+
+static SphRelaxArgs relax_args(const Solve *solve) {
+    const Sph *sph = solve->step->sph;
+    const float k = (float)solve->degree;
+    return (SphRelaxArgs){.links = sph->links,
+                          .velocity = sph->velocity,
+                          .pressure = sph->pressure,
+                          .own_gradient = EACH_AXIS_OF(sph->own_gradient),
+                          .bias = sph->bias,
+                          .step_size = sph->step_size,
+                          .momentum = MAX(2 * k - 1, 0) / (2 * k + 3),
+                          .gain = (8 * k + 4) / (2 * k + 3) / solve->largest_eigenvalue,
+                          .residual = sph->residual[solve->iterations > 0]};
+}
+
+/* Each iteration changes the pressure, and then finds the velocity that it gives. The first starts
+ * from the old pressure, whose shear stress it cancels unless viscosity has had that done. */
+static void iterate(Solve *solve, int iterations) {
+    const SphStep *step = solve->step;
+    const SphPushArgs push = push_args(step, 1);
+    SphRelaxArgs relax[LONGEST_BATCH];
+    const BlockStage pushing = {.kernel = step->kernels->sph_push, .args = &push};
+    BlockStage stages[2 * LONGEST_BATCH + 2];
+    int count = 0;
+    if (solve->iterations == 0 && !step->features.has_viscosity) {
+        stages[count++] = (BlockStage){.kernel = step->kernels->sph_cancel_shear, .args = &push};
     }
-    return total / liquids->particles.count;
-}
-
-static void run_push(const SphStep *step, Kernel *kernel, float pressure_weight) {
-    const Sph *sph = step->sph;
-    const SphPushArgs args = {.links = sph->links,
-                              .pressure = sph->pressure,
-                              .material = masses_of(step),
-                              .shear = sph->shear,
-                              .pressure_weight = pressure_weight,
-                              .own_gradient = EACH_AXIS_OF(sph->own_gradient),
-                              .predicted = EACH_AXIS_OF(sph->predicted),
-                              .velocity = sph->velocity};
-    run_on_blocks(step->liquids, kernel, &args);
-}
-
-void cancel_shear_stress(const SphStep *step) {
-    run_push(step, step->kernels->sph_cancel_shear, 0);
-}
-
-static void apply_pressure(const SphStep *step, float weight) {
-    run_push(step, step->kernels->sph_push, weight);
-}
-
-void apply_old_pressure(const SphStep *step) {
-    apply_pressure(step, 1 / WARM_START);
+    if (solve->iterations == 0) {
+        stages[count++] = pushing;
+    }
+    for (int k = 0; k < iterations; k++, solve->iterations++, solve->degree++) {
+        relax[k] = relax_args(solve);
+        stages[count++] = (BlockStage){.kernel = step->kernels->sph_relax, .args = &relax[k]};
+        stages[count++] = pushing;
+    }
+    run_stages(step->liquids, stages, count, step->reach);
 }
 
 typedef struct Residual {
     double excess, squares;
 } Residual;
 
-/* Step `degree` of the iteration, counted from 0. Returns the means of the residual before it. */
-static Residual relax_pressure(const SphStep *step, int degree, float largest_eigenvalue) {
-    const Sph *sph = step->sph;
-    const float k = (float)degree;
-    const SphRelaxArgs args = {.links = sph->links,
-                               .velocity = sph->velocity,
-                               .pressure = sph->pressure,
-                               .own_gradient = EACH_AXIS_OF(sph->own_gradient),
-                               .bias = sph->bias,
-                               .step_size = sph->step_size,
-                               .momentum = MAX(2 * k - 1, 0) / (2 * k + 3),
-                               .gain = (8 * k + 4) / (2 * k + 3) / largest_eigenvalue,
-                               .residual = sph->residual};
-    run_on_blocks(step->liquids, step->kernels->sph_relax, &args);
-    Residual mean = {0};
-    for (int block = 0; block < block_count(step->liquids); block++) {
-        mean.excess += (double)sph->residual[block].excess;
-        mean.squares += (double)sph->residual[block].squares;
+static Residual mean_residual(const Liquids *liquids, const SphResidual *of_block) {
+    Residual sum = {0};
+    for (int block = 0; block < block_count(liquids); block++) {
+        sum.excess += (double)of_block[block].excess;
+        sum.squares += (double)of_block[block].squares;
     }
-    mean.excess /= step->liquids->particles.count;
-    mean.squares /= step->liquids->particles.count;
-    return mean;
+    return (Residual){.excess = sum.excess / liquids->particles.count,
+                      .squares = sum.squares / liquids->particles.count};
 }
 
 void solve_pressure(const SphStep *step, flue_stats *stats) {
-    const float tolerance = step->liquids->settings->liquid_compression;
+    const Liquids *liquids = step->liquids;
+    const float tolerance = liquids->settings->liquid_compression;
+    const double allowed = (double)(PUSH_RATE * tolerance);
     const float for_weight = ITERATIONS_FOR_WEIGHT * step->load_speed / sqrtf(tolerance);
     const int fewest = (int)CLAMP(ceilf(for_weight), FEWEST_ITERATIONS, MOST_ITERATIONS);
-    float largest_eigenvalue = LARGEST_EIGENVALUE;
-    double first_squares = 0;
+    Solve solve = {.step = step, .largest_eigenvalue = LARGEST_EIGENVALUE};
+    double previous_squares = 0;
     bool has_converged = false;
-    int iterations = 0;
-    apply_pressure(step, 1);
-    for (int degree = 0; iterations < MOST_ITERATIONS && !has_converged; degree++) {
-        const Residual residual = relax_pressure(step, degree, largest_eigenvalue);
-        apply_pressure(step, 1);
-        iterations++;
-        first_squares = degree == 0 ? residual.squares : first_squares;
-        if (residual.squares > DIVERGING * first_squares) {
-            largest_eigenvalue *= 2;
-            degree = -1;
+    while (solve.iterations < MOST_ITERATIONS && !has_converged) {
+        iterate(&solve, CLAMP(fewest - solve.iterations, 1, LONGEST_BATCH));
+        const Residual first = mean_residual(liquids, step->sph->residual[0]);
+        const Residual latest = mean_residual(liquids, step->sph->residual[1]);
+        const bool has_diverged = latest.squares > DIVERGING * first.squares + allowed * allowed;
+        if (has_diverged && latest.squares > previous_squares) {
+            solve.largest_eigenvalue *= 2;
+            solve.degree = 0;
         }
-        has_converged = iterations >= fewest && residual.excess <= (double)(PUSH_RATE * tolerance);
+        previous_squares = solve.degree == 0 ? DIVERGING * latest.squares : latest.squares;
+        has_converged = solve.iterations >= fewest && !has_diverged && latest.excess <= allowed;
     }
-    stats->iterations += iterations;
+    stats->iterations += solve.iterations;
     stats->warnings |= has_converged ? 0 : FLUE_WARN_UNCONVERGED;
 }
 

@@ -12,8 +12,11 @@ typedef struct Sph Sph;
 flue_status sph_reserve(Sph **sph, Liquids *liquids);
 void sph_free(Sph *sph, Memory *memory);
 
-/* In s. Both are called from within a run, and a substep is cut into shorter steps of SPH's own. */
-double sph_longest_step(const Sph *sph, const Liquids *liquids);
+/* From within a run: the longest substep, in s. `is_coupled` if there are bodies, or air that
+ * moves. */
+double sph_longest_step(const Sph *sph, const Liquids *liquids, bool is_coupled);
+
+/* Cuts a substep into shorter steps of its own. */
 void sph_step(Sph *sph, Liquids *liquids, LiquidStep substep, flue_stats *stats);
 
 /* From within a run, under either method: fills a number for each particle, as flue_liquid_swirl

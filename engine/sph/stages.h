@@ -4,28 +4,29 @@
 
 #include "engine/sph/workspace.h"
 
-/* The part of the last step's pressure that a solve starts from. What it leaves out must exceed the
- * solver's PUSH_RATE, or sound waves in a deep tank grow. */
+/* The part of a compression that one step undoes. All of it would leave the particles with the
+ * speed of that push, and they would bounce. */
+#define PUSH_RATE 0.25f
+
+/* The part of the last step's pressure that a solve starts from. What it leaves out must exceed
+ * PUSH_RATE, or sound waves in a deep tank grow. */
 #define WARM_START 0.7f
 
-/* Copies the particles into the workspace, and links each to its neighbours and its walls. */
-void link_particles(const SphStep *step);
+/* Copies the particles into the workspace. */
+void pack_particles(const SphStep *step);
 
-/* A MeetWalls, whose context is the step. */
-int meet_walls(const void *context, int particle, int32_t *neighbors, int count);
-
-/* Finds the densities, and predicts the velocity from gravity and smoothing. Returns the mean
- * compression. */
-double find_densities(const SphStep *step);
+/* Links each particle to its neighbours and its walls, finds its density, and predicts its velocity
+ * from gravity and smoothing. Sets the step's reach, and returns the mean compression. */
+double find_densities(SphStep *step);
 
 /* These add to the predicted velocity. The last returns false if a viscosity was cut. */
-void cancel_shear_stress(const SphStep *step);
 void add_surface_tension(const SphStep *step);
 void confine_vorticity(const SphStep *step);
 bool add_viscosity(const SphStep *step);
 
-/* Sets the workspace's velocity to the predicted one, plus what the last step's pressure adds. */
-void apply_old_pressure(const SphStep *step);
+/* For viscosity: cancels the shear stress of the last step's pressure in the predicted velocity,
+ * and sets the workspace's velocity to that plus a part of what the pressure adds. */
+void apply_old_pressure(const SphStep *step, float part);
 
 /* Solves for the pressure, and leaves the velocity that it gives in the workspace. */
 void solve_pressure(const SphStep *step, flue_stats *stats);

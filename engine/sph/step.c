@@ -15,15 +15,28 @@
 /* The spacings that each of the Speeds may cover in a step. Longer steps leave more compression,
  * and make the particles of a deep tank, or those on a surface with tension, shake. */
 #define COURANT 0.8f
-#define FALL_COURANT 0.6f
+#define LOAD_COURANT 0.6f
 #define CAPILLARY_COURANT 0.5f
+
+/* The pressure solve takes the step's motion as straight, which leaves a compression that grows as
+ * the step's square. So a tolerance below the first of these shortens the step, down to the second
+ * part of it. */
+#define COURANT_TOLERANCE 0.002f
+#define LEAST_SHORTENING 0.25f
 
 /* Spacings along an axis. A particle that goes further in a step would pass its neighbours unseen.
  */
 #define LONGEST_MOVE 2.0f
 
-/* Bodies and the air meet the liquid once in a substep, in which it should cross about a cell. */
-enum { STEPS_PER_SUBSTEP = 4, MOST_STEPS = 256 };
+/* A step may be this part too long, so that rounding does not add one. */
+#define STEP_SLACK 1e-3
+
+/* In a substep. Beyond this they grow longer, and LONGEST_MOVE holds the particles back. */
+enum { MOST_STEPS = 256 };
+
+/* The air and bodies meet the liquid once in a substep, in which it should cross about a cell. With
+ * neither, longer substeps round up fewer steps. */
+enum { STEPS_WHEN_COUPLED = 4, STEPS_WHEN_ALONE = 64 };
 
 /* ---- The length of a step ------------------------------------------------------------------- */
 
@@ -63,9 +76,12 @@ static Speeds survey_speeds(const Sph *sph, const Liquids *liquids) {
     return speeds;
 }
 
-static double steps_per_second(Speeds speeds, float spacing) {
-    const float for_flow = MAX(speeds.flow / COURANT, speeds.fall / FALL_COURANT);
-    return (double)MAX(for_flow, speeds.capillary / CAPILLARY_COURANT) / (double)spacing;
+static double steps_per_second(const Liquids *liquids, Speeds speeds) {
+    const float shortening = sqrtf(liquids->settings->liquid_compression / COURANT_TOLERANCE);
+    const float for_flow = speeds.flow / (COURANT * CLAMP(shortening, LEAST_SHORTENING, 1));
+    const float for_weight = MAX(speeds.fall / COURANT, speeds.load / LOAD_COURANT);
+    const float largest = MAX(MAX(for_flow, for_weight), speeds.capillary / CAPILLARY_COURANT);
+    return (double)largest / (double)particle_spacing(liquids);
 }
 
 static bool any_obstacle_may_move(const Objects *objects) {
@@ -77,9 +93,11 @@ static bool any_obstacle_may_move(const Objects *objects) {
     return false;
 }
 
-double sph_longest_step(const Sph *sph, const Liquids *liquids) {
-    const double rate = steps_per_second(survey_speeds(sph, liquids), particle_spacing(liquids));
-    const int steps = any_obstacle_may_move(liquids->objects) ? 1 : STEPS_PER_SUBSTEP;
+double sph_longest_step(const Sph *sph, const Liquids *liquids, bool is_coupled) {
+    const double rate = steps_per_second(liquids, survey_speeds(sph, liquids));
+    const int steps = any_obstacle_may_move(liquids->objects) ? 1
+                      : is_coupled                            ? STEPS_WHEN_COUPLED
+                                                              : STEPS_WHEN_ALONE;
     return rate > 0 ? steps / rate : HUGE_VAL;
 }
 
@@ -108,10 +126,9 @@ static void move_block(const void *context, const Span *span) {
                       (const float *[3])EACH_AXIS_OF(start), step->solids_dt);
 }
 
-static void find_velocities(const SphStep *step, flue_stats *stats) {
-    link_particles(step);
+static void find_velocities(SphStep *step, flue_stats *stats) {
+    pack_particles(step);
     const double compression = find_densities(step);
-    cancel_shear_stress(step);
     if (step->features.has_tension) {
         add_surface_tension(step);
     }
@@ -125,35 +142,47 @@ static void find_velocities(const SphStep *step, flue_stats *stats) {
     stats->compression = MAX(stats->compression, compression);
 }
 
-void sph_step(Sph *sph, Liquids *liquids, LiquidStep substep, flue_stats *stats) {
-    SphStep step = {.sph = sph,
-                    .liquids = liquids,
-                    .kernels = sph_kernels(liquids),
-                    .features = features_of(liquids),
-                    .spacing = particle_spacing(liquids),
-                    .solids_dt = substep.dt};
+/* Plans the next of the steps that are left of a substep, as the particles now allow. */
+static SphStep plan_step(Sph *sph, Liquids *liquids, double seconds_left, int most_steps,
+                         flue_stats *stats) {
+    const float spacing = particle_spacing(liquids);
     const Speeds speeds = survey_speeds(sph, liquids);
-    const double wanted = ceil((double)substep.dt * steps_per_second(speeds, step.spacing) - 1e-3);
-    const int steps = (int)CLAMP(wanted, 1, MOST_STEPS);
-    stats->warnings |= wanted > MOST_STEPS ? FLUE_WARN_SUBSTEPS : 0;
-    step.dt = substep.dt / (float)steps;
-    step.foam_rule = foam_rule(liquids, step.dt);
-    step.load_speed = speeds.load * step.dt / step.spacing;
-    step.flow_speed = MAX(MAX(speeds.flow, speeds.fall), speeds.capillary) * step.dt / step.spacing;
-    for (int k = 0; k < steps; k++) {
+    const double wanted = ceil(seconds_left * steps_per_second(liquids, speeds) - STEP_SLACK);
+    const int steps = (int)CLAMP(wanted, 1, most_steps);
+    const float dt = (float)(seconds_left / steps);
+    const float fastest = MAX(MAX(speeds.flow, speeds.fall), speeds.capillary);
+    stats->warnings |= wanted > most_steps ? FLUE_WARN_SUBSTEPS : 0;
+    return (SphStep){.sph = sph,
+                     .liquids = liquids,
+                     .kernels = sph_kernels(liquids),
+                     .features = features_of(liquids),
+                     .dt = dt,
+                     .is_last = steps == 1,
+                     .spacing = spacing,
+                     .flow_speed = fastest * dt / spacing,
+                     .load_speed = speeds.load * dt / spacing,
+                     .foam_rule = foam_rule(liquids, dt)};
+}
+
+void sph_step(Sph *sph, Liquids *liquids, LiquidStep substep, flue_stats *stats) {
+    SphStep step = {0};
+    double elapsed = 0;
+    for (int k = 0; !step.is_last; k++) {
+        step = plan_step(sph, liquids, (double)substep.dt - elapsed, MOST_STEPS - k, stats);
+        step.solids_dt = k == 0 ? substep.dt : 0;
         if (liquids->particles.count > 0) {
             find_velocities(&step, stats);
         }
-        if (substep.needs_grid && k == steps - 1) {
+        if (substep.needs_grid && step.is_last) {
             transfer_pressure_to_grid(&step);
         }
         run_on_blocks(liquids, move_block, &step);
-        const LiquidStep part = {.time = substep.time + k * (double)step.dt, .dt = step.dt};
-        run_taps_and_drains(liquids, part, stats);
+        run_taps_and_drains(liquids, (LiquidStep){.time = substep.time + elapsed, .dt = step.dt},
+                            stats);
         sort_particles(liquids);
-        step.solids_dt = 0;
+        elapsed += (double)step.dt;
+        stats->liquid_steps++;
     }
-    stats->liquid_steps += steps;
     if (substep.needs_grid) {
         transfer_velocity_to_grid(liquids, grid_box(&liquids->domain->grid));
         build_surface(liquids);

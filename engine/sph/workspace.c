@@ -84,8 +84,10 @@ static size_t lay_out(Sph *sph, int dim) {
     const size_t blocks = ((size_t)sph->capacity + PARTICLE_PADDING) / SPH_BLOCK + 1;
     Layout layout = {.block = sph->block, .particles = blocks * SPH_BLOCK, .dim = dim};
     sph->survey = take_bytes(&layout, blocks * sizeof *sph->survey);
-    sph->residual = take_bytes(&layout, blocks * sizeof *sph->residual);
+    sph->residual[0] = take_bytes(&layout, blocks * sizeof(SphResidual));
+    sph->residual[1] = take_bytes(&layout, blocks * sizeof(SphResidual));
     sph->block_values = take_bytes(&layout, blocks * sizeof *sph->block_values);
+    sph->reach = take_bytes(&layout, blocks * sizeof *sph->reach);
     sph->links.range = take_bytes(&layout, layout.particles / FEWEST_LANES * sizeof(LinkRange));
     sph->links.offset = take_array(&layout, MAX_NEIGHBORS(dim));
     sph->links.gradient = take_array(&layout, (dim - 1) * MAX_NEIGHBORS(dim));
@@ -133,39 +135,5 @@ void sph_free(Sph *sph, Memory *memory) {
     if (sph) {
         memory_release(memory, sph->block);
         memory_release(memory, sph);
-    }
-}
-
-/* ---- Passes --------------------------------------------------------------------------------- */
-
-typedef struct BlockPass {
-    const Liquids *liquids;
-    Kernel *kernel;
-    const void *args;
-    int blocks_per_share; /* more than 1 only if there are more blocks than a team takes */
-} BlockPass;
-
-static void run_share(void *context, int share, int worker) {
-    (void)worker;
-    const BlockPass *pass = context;
-    const int count = pass->liquids->particles.count;
-    Span span = {.stride = EACH_AXIS_OF(pass->liquids->domain->grid.stride), .rows = 1};
-    span.start = (ptrdiff_t)share * pass->blocks_per_share * SPH_BLOCK;
-    for (int k = 0; k < pass->blocks_per_share && span.start < count; k++) {
-        span.width = MIN(SPH_BLOCK, count - (int)span.start);
-        pass->kernel(pass->args, &span);
-        span.start += SPH_BLOCK;
-    }
-}
-
-void run_on_blocks(const Liquids *liquids, Kernel *kernel, const void *args) {
-    const int blocks = block_count(liquids);
-    BlockPass pass = {.liquids = liquids,
-                      .kernel = kernel,
-                      .args = args,
-                      .blocks_per_share = blocks / MAX_BLOCKS + 1};
-    if (blocks > 0) {
-        team_run(&liquids->domain->runtime->team, run_share, &pass,
-                 (blocks - 1) / pass.blocks_per_share + 1);
     }
 }

@@ -1,10 +1,10 @@
-/* The arrays that a step of SPH works in, and how its stages run. Nothing in them outlasts a step.
+/* The arrays that a step of SPH works in. Nothing in them outlasts a step.
  * Their units are those of kernels/sph/kernels.h. */
 #ifndef ENGINE_SPH_WORKSPACE_H
 #define ENGINE_SPH_WORKSPACE_H
 
+#include "engine/sph/passes.h"
 #include "engine/sph/sph.h"
-#include "kernels/sph/kernels.h"
 
 /* What only some scenes need. */
 typedef struct SphFeatures {
@@ -26,8 +26,8 @@ struct Sph {
 
     /* By block. */
     SphSurvey *survey;
-    SphResidual *residual;
-    float *block_values;
+    SphResidual *residual[2]; /* before the first iteration, and before the latest */
+    float *reach, *block_values;
 };
 
 /* One of the steps into which a substep is cut. */
@@ -37,10 +37,12 @@ typedef struct SphStep {
     const SphKernels *kernels;
     SphFeatures features;
     float dt;         /* s */
+    bool is_last;     /* of its substep */
     float spacing;    /* m */
     float solids_dt;  /* s that the obstacles took to get where they are; 0 after the first step */
     float flow_speed; /* spacings in a step: the speed that limits the step */
     float load_speed; /* the same for a fall through the liquid's depth */
+    int reach;        /* blocks from a particle to its furthest neighbour */
     FoamRule foam_rule;
 } SphStep;
 
@@ -50,13 +52,6 @@ SortedParticles sorted_particles(const Liquids *liquids);
 static inline const SphKernels *sph_kernels(const Liquids *liquids) {
     return liquids->domain->runtime->kernels->sph;
 }
-
-static inline int block_count(const Liquids *liquids) {
-    return (liquids->particles.count + SPH_BLOCK - 1) / SPH_BLOCK;
-}
-
-/* Runs a kernel on every block of the particles, on all threads, and returns when it is done. */
-void run_on_blocks(const Liquids *liquids, Kernel *kernel, const void *args);
 
 /* The masses, if they differ. */
 static inline Pairs masses_of(const SphStep *step) {

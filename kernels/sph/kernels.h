@@ -83,6 +83,7 @@ typedef struct SphLinkArgs {
     MeetWalls *meet_walls; /* called for the particles near a side or a solid */
     const void *context;
     const float *solid_distance; /* or NULL; the span has the strides of its grid */
+    float *reach;                /* by block: how many blocks away its links may read */
 } SphLinkArgs;
 
 /* Copies the particles into pairs, in the step's units. */

@@ -1,4 +1,4 @@
-/* The start of a step: what each particle is made of, and who its neighbours are. */
+/* The start of a step: each particle's state and what it is made of, in the step's units. */
 #include "engine/core/numbers.h"
 #include "engine/sph/stages.h"
 
@@ -10,12 +10,11 @@ typedef struct Properties {
     float material[2], skin[2]; /* as in the pairs of those names */
 } Properties;
 
-typedef struct Linking {
+typedef struct Packing {
     const SphStep *step;
     SphPackArgs pack;
-    SphLinkArgs link;
     Properties properties[FLUE_MAX_LIQUIDS];
-} Linking;
+} Packing;
 
 static Properties properties_of(const SphStep *step, int number) {
     const flue_liquid *liquid = &step->liquids->material[number];
@@ -29,13 +28,13 @@ static Properties properties_of(const SphStep *step, int number) {
 }
 
 /* The lanes past the last particle get the first liquid's, so that they too have a mass. */
-static void fill_properties(const Linking *linking, const Span *span) {
-    const Sph *sph = linking->step->sph;
-    const float *liquid = linking->step->liquids->particles.array[PARTICLE_LIQUID];
+static void fill_properties(const Packing *packing, const Span *span) {
+    const Sph *sph = packing->step->sph;
+    const float *liquid = packing->step->liquids->particles.array[PARTICLE_LIQUID];
     for (int k = 0; k < SPH_BLOCK; k++) {
         const ptrdiff_t particle = span->start + k;
         const Properties *own =
-            &linking->properties[liquid && k < span->width ? (int)liquid[particle] : 0];
+            &packing->properties[liquid && k < span->width ? (int)liquid[particle] : 0];
         for (int half = 0; half < 2 && sph->material.values; half++) {
             sph->material.values[2 * particle + half] = own->material[half];
         }
@@ -45,37 +44,28 @@ static void fill_properties(const Linking *linking, const Span *span) {
     }
 }
 
-static void link_block(const void *args, const Span *span) {
-    const Linking *linking = args;
-    const SphStep *step = linking->step;
-    step->kernels->sph_pack(&linking->pack, span);
-    step->kernels->sph_link(&linking->link, span);
+static void pack_block(const void *args, const Span *span) {
+    const Packing *packing = args;
+    const SphStep *step = packing->step;
+    step->kernels->sph_pack(&packing->pack, span);
     if (step->sph->material.values || step->sph->skin.values) {
-        fill_properties(linking, span);
+        fill_properties(packing, span);
     }
 }
 
-void link_particles(const SphStep *step) {
+void pack_particles(const SphStep *step) {
     const Sph *sph = step->sph;
     const Liquids *liquids = step->liquids;
-    const SortedParticles particles = sorted_particles(liquids);
-    Linking linking = {
-        .step = step,
-        .pack = {.particles = particles,
-                 .old_pressure = liquids->particles.array[PARTICLE_PRESSURE],
-                 .velocity_scale = step->dt / step->spacing,
-                 .pressure_scale = WARM_START / pressure_unit(step),
-                 .position = sph->position,
-                 .velocity = sph->velocity,
-                 .pressure = sph->pressure},
-        .link = {.particles = particles,
-                 .links = sph->links,
-                 .walls = sph->walls,
-                 .meet_walls = meet_walls,
-                 .context = step,
-                 .solid_distance = field_array(liquids->domain, FIELD_SOLID_DISTANCE)}};
+    Packing packing = {.step = step,
+                       .pack = {.particles = sorted_particles(liquids),
+                                .old_pressure = liquids->particles.array[PARTICLE_PRESSURE],
+                                .velocity_scale = step->dt / step->spacing,
+                                .pressure_scale = WARM_START / pressure_unit(step),
+                                .position = sph->position,
+                                .velocity = sph->velocity,
+                                .pressure = sph->pressure}};
     for (int number = 0; number < liquids->count; number++) {
-        linking.properties[number] = properties_of(step, number);
+        packing.properties[number] = properties_of(step, number);
     }
-    run_on_blocks(liquids, link_block, &linking);
+    run_on_blocks(liquids, pack_block, &packing);
 }
