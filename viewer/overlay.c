@@ -61,8 +61,8 @@ static void format_method(const Play *play, char *text, size_t size) {
     format_choice(play, has_liquids(play) ? "method" : "pressure", method, sizeof method);
     const int particles = liquid_view_of(play->sim).count;
     if (play->scene->has_waves) {
-        snprintf(text, size, "waves in %d substep%s", play->stats.substeps,
-                 plural(play->stats.substeps));
+        snprintf(text, size, "waves in %d step%s", play->stats.liquid_steps,
+                 plural(play->stats.liquid_steps));
     } else if (!has_liquids(play)) {
         snprintf(text, size, "%s leaves %.1e", method, play->stats.divergence);
     } else if (settings_of(play->sim).liquid_method == FLUE_LIQUIDS_SPH) {

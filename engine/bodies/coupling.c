@@ -16,6 +16,8 @@
 /* Cells. A smaller point pushes a ball of this radius, so that it always covers some faces. */
 #define MIN_PUSH_RADIUS 1.0f
 
+#define WATER_DENSITY 1000.0f /* kg/m^3, which a body pushes against on waves */
+
 /* Moves one component of the air's velocity towards `target` on the open faces that a ball covers.
  * A face that is wholly covered moves by the fraction `blend`. */
 static void blend_velocity(const Domain *air, const Shape *ball, int axis, float target,
@@ -156,7 +158,8 @@ void act_on_air(const Bodies *bodies, float dt) {
         const Body *body = &bodies->list[b];
         if (!body_is_particles(body) && !body->blew_up &&
             body->def.drag + body->def.quadratic_drag > 0) {
-            changed |= push_air(body, air, settings->air_density, dt);
+            const bool is_on_waves = has_field(air, FIELD_HEIGHT);
+            changed |= push_air(body, air, is_on_waves ? WATER_DENSITY : settings->air_density, dt);
         } else if (body->def.kind == FLUE_BODY_EMBERS && has_field(air, FIELD_FLAME)) {
             changed |= light_fuel_under_embers(body, air, settings->ignition, dt);
         }

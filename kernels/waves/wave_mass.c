@@ -46,7 +46,9 @@ INLINE SurfacePlane surface_plane(const Pond *pond, const Span *s, const CellFac
                                   ptrdiff_t i) {
     const vfloat height = load(pond->height + i);
     SurfacePlane plane;
-    vfloat fall = depth_at(pond, i) * spreading_speed(faces);
+    /* The spreading counts for a whole step, which makes up for a velocity that has yet to be
+     * advected. With half, waves that cross a current would slowly grow. */
+    vfloat fall = 2.0f * depth_at(pond, i) * spreading_speed(faces);
     FOR_AXES (axis) {
         const ptrdiff_t stride = s->stride[axis];
         plane.slope[axis] =

@@ -1,4 +1,5 @@
 /* Waves through the public calls. tests/physics/test_waves.py holds them to exact solutions. */
+#include "engine/api/sim.h"
 #include "tests/engine/internals.h"
 
 enum { PONDS = 24, FRAMES = 6 };
@@ -58,6 +59,7 @@ static void paint_at_random(flue_sim *sim, uint64_t *seed) {
 static uint64_t hash_of_random_pond(uint64_t seed, flue_host host, bool saves_midway) {
     seed = mix_bits(seed);
     flue_sim *sim = create_pond(random_grid(&seed), 0.1f, &host);
+    sim->runtime.chain.reach_check.is_on = saves_midway; /* until it is loaded again */
     flue_waves waves = waves_of(sim);
     waves.rain = 200;
     OK(flue_set_waves(sim, &waves));
@@ -168,7 +170,7 @@ TEST(tracers_and_balls_drift_with_the_current_and_do_not_fall) {
     DEFAULT(body, ball);
     ball.kind = FLUE_BODY_BALLS;
     ball.drag = 50;
-    ball.mass = 1e-6f;
+
     ball.point_count = 1;
     ball.points = &(flue_point){.position = {0.25f, 0.5f}};
     OK(flue_add_body(sim, &source, &tracer, NULL));

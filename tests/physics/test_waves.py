@@ -196,3 +196,13 @@ def test_what_makes_no_sense_with_waves_is_named(tmp_path, keys, status, words):
     assert (
         words in flue("run", scene, "--frames=1", "--write=none", *sets(keys), status=status).stderr
     )
+
+
+@pytest.mark.parametrize("froude", [0.5, 1])
+def test_noise_on_a_current_dies_away(froude):
+    keys, x, _ = pond(32, 32, 1, 0.1, fps=2)
+    noise = 1e-3 * np.random.default_rng(1).standard_normal(x.shape)
+    run = simulate(
+        keys + ";boundary.all=periodic", 120, 20, height=noise, u=np.full((32, 33), froude)
+    )
+    assert run["height"].std(axis=(1, 2)).max() < 0.1 * noise.std()

@@ -58,3 +58,10 @@ def test_a_row_is_drawn_from_the_side(tmp_path):
 def test_any_grid_can_be_drawn_at_any_size(tmp_path, cells):
     keys = f"grid.cells={cells};waves.rain=99;obstacle a.radius=0.3;render.width=5;render.height=3"
     assert picture(tmp_path, keys).max() > 20
+
+
+def test_a_picture_does_not_depend_on_those_before_it(tmp_path):
+    keys = BEACH + ";waves.rain=90" + section("change sun", "time=0.03;render.light=1 0 1")
+    flue("run", os.devnull, "--write=png", "--frames=4", f"--out={tmp_path}/all", *sets(keys))
+    last = np.array(Image.open(tmp_path / "all/frame_0004.png").convert("RGB"))
+    assert (last == picture(tmp_path, keys, frames=4)).all()

@@ -113,12 +113,15 @@ void report_summary(const Report *report) {
     const int frames = report->play->frame - report->first_frame;
     char isa[MAX_ISA_NAME];
     isa_name(info.isa, isa);
-    fprintf(stderr,
-            "%d frame%s in %.2f s; the solver ran at %.1f Mcells/s (%s, %d thread%s) and left a "
-            "divergence of up to %.2g\n",
+    fprintf(stderr, "%d frame%s in %.2f s; the solver ran at %.1f Mcells/s (%s, %d thread%s) and ",
             frames, plural(frames), seconds_now() - report->start_time,
-            cells_per_second(report) / 1e6, isa, info.threads, plural(info.threads),
-            report->total.divergence);
+            cells_per_second(report) / 1e6, isa, info.threads, plural(info.threads));
+    if (report->play->scene->has_waves) {
+        fprintf(stderr, "took %d step%s\n", report->total.liquid_steps,
+                plural(report->total.liquid_steps));
+    } else {
+        fprintf(stderr, "left a divergence of up to %.2g\n", report->total.divergence);
+    }
     if (report->play->scene->liquid_count > 0) {
         summarize_liquids(report);
     }
