@@ -64,15 +64,16 @@ void move_solids_through_waves(const Waves *waves, const Objects *objects) {
         move_solids(domain, objects); /* one may have stopped */
         return;
     }
-    float *was_open[2];
-    for (int axis = 0; axis < wave_axes(waves); axis++) {
+    const int axes = wave_axes(waves);
+    float *was_open[2] = {NULL};
+    for (int axis = 0; axis < axes; axis++) {
         was_open[axis] = scratch_borrow(&domain->state, "open fractions");
         FOR_OBJECTS (object, objects) {
             copy_open_fractions(domain, cells_round(domain, object), axis, was_open[axis]);
         }
     }
     move_solids(domain, objects);
-    for (int axis = 0; axis < wave_axes(waves); axis++) {
+    for (int axis = 0; axis < axes; axis++) {
         FOR_OBJECTS (object, objects) {
             clear_passed_cells(waves, cells_round(domain, object), axis, was_open[axis]);
         }

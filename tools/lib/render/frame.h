@@ -3,6 +3,7 @@
  * 1. Shading fills two layers, which may be coarser than the picture: the light that smoke and
  *    solids scatter, and the light that flames emit (shade_2d.c, ray_march.c or field_view.c).
  *    Liquids are drawn behind those in 2D (liquid_2d.c), and ray traced in 3D (liquid_3d.c).
+ *    Waves fill the first layer alone, and skip the next stage (pond.h).
  * 2. The emitted light gets its bloom, and is added to the scattered light (bloom.c).
  * 3. Bodies, spray and velocity arrows become a list of strokes (bodies.c, spray.c, arrows.c).
  * 4. Compositing upsamples the layer, draws the strokes, tone-maps and dithers (composite.c).

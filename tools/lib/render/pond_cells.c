@@ -130,14 +130,14 @@ VECTORISED static void find_surface_rows(const Frame *frame, const void *context
     const Pond *pond = ((const CellPass *)context)->pond;
     const ptrdiff_t length = CELL_ROW_ARRAYS * ((ptrdiff_t)pond->surface.width + 2);
     float *memory = (float *)scratch;
-    CellRow rows[3] = {0};
-    for (int y = first - 1; y <= end; y++) {
+    CellRow rows[3];
+    rows[1] = read_cell_row(frame, pond, first - 1, memory + first % 3 * length);
+    rows[2] = read_cell_row(frame, pond, first, memory + (first + 1) % 3 * length);
+    for (int y = first; y < end; y++) {
         rows[0] = rows[1];
         rows[1] = rows[2];
-        rows[2] = read_cell_row(frame, pond, y, memory + (y + 1) % 3 * length);
-        if (y > first) {
-            find_surface_row(frame, pond, y - 1, rows, memory + 3 * length + 1);
-        }
+        rows[2] = read_cell_row(frame, pond, y + 1, memory + (y + 2) % 3 * length);
+        find_surface_row(frame, pond, y, rows, memory + 3 * length + 1);
     }
 }
 

@@ -81,15 +81,17 @@ INLINE Vec3 grain_at(const Pond *pond, const float position[2], float pixel_size
 rgba draw_rock(const Frame *frame, const Pond *pond, float distance, const float position[2],
                rgba color) {
     const float pixel_size = 1 / (float)MAX(frame->scattered.width, frame->scattered.height);
+    const float cell_size = 1 / (pond->side * (float)pond->cell_step);
     /* Half a cell more shows a thin wall. */
-    const float outside = (distance - 0.5f) / (pond->side * (float)pond->cell_step);
-    if (outside > RAGGEDNESS + pixel_size) {
+    const float outside = (distance - 0.5f) * cell_size;
+    const float raggedness = MIN(RAGGEDNESS, FAR_FROM_ROCKS / 2 * cell_size);
+    if (outside > raggedness + pixel_size) {
         return color;
     }
     const rgba rock =
         image_at(&pond->rocks, position[0] * pond->side - 0.5f, position[1] * pond->side - 0.5f);
     const Vec3 grain = grain_at(pond, position, pixel_size);
-    const float inside = RAGGEDNESS * smoothstep(1.6f * grain[2] - 0.3f) - outside;
+    const float inside = raggedness * smoothstep(1.6f * grain[2] - 0.3f) - outside;
     const float steepness = 1.6f / (1 + 4 * MAX(inside, 0.0f) / SHOULDER_WIDTH) + 0.25f;
     const Vec3 normal =
         normalize((Vec3){steepness * rock[ROCK_SLOPE_X] - ROUGHNESS * grain[0],
