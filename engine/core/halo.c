@@ -12,6 +12,14 @@ Halo halo_zero_gradient(const int nodes[3], const bool periodic[3]) {
     return halo;
 }
 
+Halo halo_zero(const int nodes[3]) {
+    Halo halo = halo_zero_gradient(nodes, (bool[3]){false});
+    for (int axis = 0; axis < 3; axis++) {
+        halo.rule[axis][0].scale = halo.rule[axis][1].scale = 0;
+    }
+    return halo;
+}
+
 /* A scale of zero ignores the source, which may hold anything. */
 static inline float ghost_value(GhostRule rule, float source) {
     return rule.scale == 0 ? rule.offset : rule.scale * source + rule.offset;

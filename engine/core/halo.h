@@ -18,6 +18,9 @@ typedef struct Halo {
 /* Ghosts at -1 and `nodes` that repeat the nearest node, or the far one on a periodic axis. */
 Halo halo_zero_gradient(const int nodes[3], const bool periodic[3]);
 
+/* Ghosts at -1 and `nodes` that are zero. */
+Halo halo_zero(const int nodes[3]);
+
 /* A set of axes has a bit for each. */
 #define AXIS_BIT(axis) (1u << (axis))
 #define ALL_AXES_BUT(axis) (7u & ~AXIS_BIT(axis))

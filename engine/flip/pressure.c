@@ -110,6 +110,31 @@ void project_liquid(const Substep *step) {
     step->stats->warnings |= progress.converged ? 0 : FLUE_WARN_UNCONVERGED;
 }
 
+void project_again(const Substep *step) {
+    Domain *domain = step->domain;
+    const flue_settings *settings = step->liquids->settings;
+    const FreeSurfaceOptions options = {.tolerance = settings->tolerance,
+                                        .least_reference = least_reference(step),
+                                        .max_iterations = settings->max_iterations};
+    float *outflow = scratch_borrow(&domain->state, "outflow");
+    float *impulse = scratch_borrow(&domain->state, "impulse");
+    find_outflow(step, outflow);
+    step->stats->iterations +=
+        free_surface_solve(step->solver, impulse, outflow, &options).iterations;
+    subtract_gradient(step, impulse);
+    const Output pressure = field_output(domain, FIELD_LIQUID_PRESSURE);
+    const BlendArgs args = {.out = pressure.values,
+                            .a = pressure.values,
+                            .b = impulse,
+                            .a_weight = 1,
+                            .b_weight = step->reference_density * domain->cell_size / step->dt,
+                            .low = -VALUE_LIMIT,
+                            .high = VALUE_LIMIT};
+    RUN(domain, blend, args, .box = step->cells, .out = {pressure});
+    scratch_return(&domain->state, impulse);
+    scratch_return(&domain->state, outflow);
+}
+
 void find_drift(Substep *step) {
     Domain *domain = step->domain;
     const float seconds =

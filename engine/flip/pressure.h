@@ -11,6 +11,9 @@ void build_operator(Substep *step);
  * array besides the solver's. */
 void project_liquid(const Substep *step);
 
+/* The same for the divergence that has come since, whose pressure it adds. It borrows two. */
+void project_again(const Substep *step);
+
 /* Borrows the drift, returns the density, and ends the solver's work. */
 void find_drift(Substep *step);
 

@@ -2,10 +2,12 @@
  * the equations. */
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/flip/elasticity.h"
 #include "engine/flip/flip.h"
 #include "engine/flip/pressure.h"
 #include "engine/flip/surface_tension.h"
 #include "engine/flip/transfers.h"
+#include "engine/flip/viscosity.h"
 #include "engine/liquid/bins.h"
 #include "engine/liquid/surface.h"
 #include "engine/liquid/taps.h"
@@ -39,6 +41,11 @@ void flip_step(Flip *flip, Liquids *liquids, LiquidStep time, flue_stats *stats)
     build_operator(&step);
     add_pressure_jumps(&step);
     project_liquid(&step);
+    if (resists_shear(liquids)) {
+        apply_stresses(&step);
+        project_again(&step);
+        advance_strain(&step);
+    }
     find_drift(&step);
     transfer_to_particles(&step);
     stats->liquid_steps++;
@@ -67,13 +74,16 @@ double flip_longest_step(const Liquids *liquids) {
     const double furthest = (double)MIN(liquids->settings->max_cfl, LARGEST_CFL) * h;
     const double for_flow = speed > 0 && furthest > 0 ? furthest / speed : HUGE_VAL;
     const double for_waves = gravity > 0 ? LONGEST_WAVE_STEP * sqrt(h / gravity) : HUGE_VAL;
-    return fmin(MIN(for_flow, for_waves), longest_capillary_step(liquids));
+    return fmin(MIN(for_flow, for_waves),
+                fmin(longest_capillary_step(liquids), longest_elastic_step(liquids)));
 }
 
 /* The density, and then the outflow or the drift, are out along with two arrays for each axis. */
 static int scratch_count(const Liquids *liquids) {
-    return 2 + 2 * liquids_dim(liquids) + MAX((int)FREE_SURFACE_SCRATCH, (int)HAND_OVER_SCRATCH) +
-           surface_tension_scratch(liquids);
+    const int out = 1 + 2 * liquids_dim(liquids);
+    const int plain = out + 1 + MAX((int)FREE_SURFACE_SCRATCH, (int)HAND_OVER_SCRATCH);
+    return MAX(plain + surface_tension_scratch(liquids),
+               out + FREE_SURFACE_KEPT + stress_scratch(liquids));
 }
 
 flue_status flip_reserve(Flip **flip, Liquids *liquids) {

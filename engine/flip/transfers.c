@@ -32,6 +32,7 @@ enum {
 typedef struct ParticlePass {
     const Substep *step;
     void (*batch)(const struct ParticlePass *pass, int first, int count);
+    Kernel *kernel; /* for a batch that is one kernel */
     const void *args;
     const StrayArgs *strays; /* for the move; NULL with one liquid */
     int blocks;
@@ -61,7 +62,7 @@ static void run_over_particles(ParticlePass pass) {
     team_run(team, run_batches, &pass, pass.blocks);
 }
 
-static Sampling sampling_of(const Substep *step, float *const on_faces[3]) {
+Sampling sampling_of(const Substep *step, float *const on_faces[3]) {
     const Domain *domain = step->domain;
     Sampling sampling = {.cells_per_metre = 1 / domain->cell_size,
                          .level_set = field_array(domain, FIELD_LIQUID_DISTANCE)};
@@ -222,10 +223,14 @@ static void hand_over(const Substep *step, int axis, float blended, const Halo *
     scratch_return(&domain->state, args.motion);
 }
 
-static void pick_up_batch(const ParticlePass *pass, int first, int count) {
-    const Domain *domain = pass->step->domain;
-    const Span span = particle_span(&domain->grid, first, count);
-    domain->runtime->kernels->flip->pick_up(pass->args, &span);
+static void kernel_batch(const ParticlePass *pass, int first, int count) {
+    const Span span = particle_span(&pass->step->domain->grid, first, count);
+    pass->kernel(pass->args, &span);
+}
+
+void run_on_particles(const Substep *step, Kernel *kernel, const void *args) {
+    run_over_particles(
+        (ParticlePass){.step = step, .batch = kernel_batch, .kernel = kernel, .args = args});
 }
 
 void transfer_to_particles(Substep *step) {
@@ -242,7 +247,7 @@ void transfer_to_particles(Substep *step) {
                              .speed_limit = SPEED_LIMIT,
                              .foam = step->liquids->particles.array[PARTICLE_FOAM],
                              .foam_rule = foam_rule(step->liquids, step->dt)};
-    run_over_particles((ParticlePass){.step = step, .batch = pick_up_batch, .args = &args});
+    run_on_particles(step, step->domain->runtime->kernels->flip->pick_up, &args);
     scratch_return(state, step->drift);
     for (int axis = 0; axis < 3; axis++) {
         scratch_return(state, step->coefficient[axis]);

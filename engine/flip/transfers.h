@@ -6,6 +6,11 @@
 
 enum { HAND_OVER_SCRATCH = 3 };
 
+Sampling sampling_of(const Substep *step, float *const on_faces[3]);
+
+/* Finishes the chain, and runs a kernel over all particles. */
+void run_on_particles(const Substep *step, Kernel *kernel, const void *args);
+
 /* Moves the particles with the grid's velocity, and keeps them within the walls. */
 void advect_particles(const Substep *step);
 

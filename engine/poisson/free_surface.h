@@ -15,8 +15,8 @@
 
 #include "engine/poisson/solve.h"
 
-/* Scratch arrays that are borrowed: two from begin to end, and the others during a solve. */
-enum { FREE_SURFACE_SCRATCH = 4 };
+/* Scratch arrays that are out from begin to end, and during a solve. */
+enum { FREE_SURFACE_KEPT = 2, FREE_SURFACE_SCRATCH = 4 };
 
 /* The caller's arrays, which must stay as they are until the end. */
 typedef struct FreeSurfaceTerms {

@@ -47,20 +47,12 @@ static flue_status add_coarser_level(FreeSurfaceSolver *solver) {
     return describe_level(&solver->runtime->memory, level);
 }
 
-static Halo zero_ghosts(const Grid *grid) {
-    Halo halo = halo_zero_gradient(grid->cells, grid->periodic);
-    for (int axis = 0; axis < 3; axis++) {
-        halo.rule[axis][0].scale = halo.rule[axis][1].scale = 0;
-    }
-    return halo;
-}
-
 flue_status free_surface_create(FreeSurfaceSolver **solver, Runtime *runtime, const Grid *grid,
                                 State *state) {
     TRY(memory_get_zeroed(&runtime->memory, sizeof **solver, solver));
     FreeSurfaceSolver *made = *solver;
     made->runtime = runtime;
-    made->zero_ghosts = zero_ghosts(grid);
+    made->zero_ghosts = halo_zero(grid->cells);
     made->level_count = 1;
     made->level[0].grid = grid;
     made->level[0].state = state;

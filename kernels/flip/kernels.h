@@ -2,6 +2,7 @@
 #ifndef KERNELS_FLIP_KERNELS_H
 #define KERNELS_FLIP_KERNELS_H
 
+#include "kernels/flip/stress.h"
 #include "kernels/liquid/kernels.h"
 
 /* ---- Particles ------------------------------------------------------------------------------ */
@@ -29,6 +30,17 @@ typedef struct PickUpArgs {
     float *foam;
     FoamRule foam_rule;
 } PickUpArgs;
+
+/* The derivatives are those of ShearRateArgs, by component and then axis, with zero ghosts. */
+typedef struct StrainArgs {
+    Sampling sampling;
+    const float *derivative[3][3], *is_liquid;
+    float dt_over_h;
+    float *strain[6];
+    const float *liquid; /* each particle's; or NULL */
+    int liquid_count;
+    const float *kept, *gained; /* for each liquid, the fractions of old and new strain that stay */
+} StrainArgs;
 
 /* ---- Faces across one axis ------------------------------------------------------------------ */
 
@@ -131,6 +143,9 @@ typedef struct JumpArgs {
     K(look_ahead) K(move_particles) K(pick_up) \
     K(mix_liquids) K(move_strays) K(smooth_level_set) K(curvature) K(pressure_jump) \
     K(free_fall) K(face_coefficient) K(push_faces) K(start_hand_over) K(end_hand_over) \
+    K(weigh_centers) K(weigh_edges) K(weigh_faces) \
+    K(viscous_start) K(viscous_turn) K(viscous_respond) K(viscous_descend) \
+    K(stiffen) K(elastic_force) K(shear_rate) K(strain_particles) \
     K(net_flow) K(crowding) K(largest_magnitude)
 /* clang-format on */
 

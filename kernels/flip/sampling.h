@@ -117,6 +117,12 @@ INLINE void load_corners(const float *field, const Span *s, const Located *at, i
     }
 }
 
+INLINE vfloat sample_centers(const float *field, const Span *s, const Located *at) {
+    vfloat corner[CORNERS];
+    load_corners(field, s, at, CENTERS, corner);
+    return merge_corners(at, CENTERS, corner);
+}
+
 INLINE void sample_faces(const float *const on_faces[3], const Span *s, const Located *at,
                          vfloat value[DIM]) {
     FOR_AXES (axis) {

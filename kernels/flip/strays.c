@@ -14,12 +14,6 @@ INLINE vmask is_liquid(vfloat number, int k) {
     return less(vabs(number - (float)k), splat(0.5f));
 }
 
-INLINE vfloat sample_centers(const float *field, const Span *s, const Located *at) {
-    vfloat corner[CORNERS];
-    load_corners(field, s, at, CENTERS, corner);
-    return merge_corners(at, CENTERS, corner);
-}
-
 /* Each particle's own level set, at the centres round it. */
 INLINE void load_own_corners(const StrayArgs *a, const Span *s, const Located *at, vfloat number,
                              ptrdiff_t n, vfloat own[CORNERS]) {
