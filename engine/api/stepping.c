@@ -22,7 +22,8 @@ static void step_bodies(flue_sim *sim, const FrameClock *clock, double dt, flue_
     const BodyStep step = {.end = sim->gas.time,
                            .dt = (float)dt,
                            .frame = (float)clock->seconds,
-                           .frame_left = (float)clock->left};
+                           .frame_left = (float)clock->left,
+.liquids = sim->liquids.count > 0 ? &sim->liquids : NULL};
     stats->warnings |= bodies_step(&sim->bodies, step);
     stats->stage_seconds[FLUE_STAGE_BODIES] += monotonic_seconds() - start;
 }

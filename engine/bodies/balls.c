@@ -17,6 +17,7 @@ enum {
 typedef struct FreeMotion {
     const Body *body;
     const Domain *air;
+    const Liquids *liquids;
     Ball *balls; /* the body's part of Contacts.unsorted */
     int body_index, first_id;
     int tasks;
@@ -43,7 +44,7 @@ static void integrate_blocks(void *context, int task, int worker) {
                               .point = k};
             body_get_point(body, dim, k, balls[k].position, unused);
         }
-        integrate_block(body, motion->air, block);
+        integrate_block(body, motion->air, motion->liquids, block);
         for (int k = first; k < end; k++) {
             body_get_point(body, dim, k, unused, balls[k].velocity);
         }
@@ -65,6 +66,7 @@ static float move_freely(const Bodies *bodies, int substeps_left) {
                             body->dt * (float)substeps_left + bodies->frame_left);
         FreeMotion motion = {.body = body,
                              .air = air,
+.liquids = bodies->liquids,
                              .balls = bodies->contacts.unsorted + first_id,
                              .body_index = b,
                              .first_id = first_id,

@@ -5,6 +5,7 @@
 #include "engine/bodies/particles.h"
 #include "engine/bodies/soft_bodies.h"
 #include "engine/bodies/spawning.h"
+#include "engine/bodies/splashes.h"
 #include "engine/bodies/springs.h"
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
@@ -171,7 +172,7 @@ static int particle_substeps(const Body *body, const flue_settings *settings,
 static uint32_t step_particles(const Bodies *bodies, Body *body, const BodyStep *step) {
     const int substeps = particle_substeps(body, bodies->settings, step);
     set_integrator(body, bodies->settings->integrator, step->dt / (float)substeps);
-    move_particles(body, bodies->air, bodies->objects, substeps, step->dt);
+    move_particles(body, bodies, substeps, step->dt);
     const int first_new = body->count;
     const uint32_t warnings = spawn_at_rate(body, bodies->air, bodies->objects, step);
     move_new_particles(body, bodies->air, bodies->objects, first_new);
@@ -185,6 +186,7 @@ uint32_t bodies_step(Bodies *bodies, BodyStep step) {
     domain_charge_to(bodies->air, FLUE_STAGE_BODIES);
     bodies->substeps = share_of_substeps(settings->body_substeps, &step);
     bodies->frame_left = step.frame_left;
+    bodies->liquids = step.liquids;
     for (int b = 0; b < bodies->count; b++) {
         Body *body = &bodies->list[b];
         if (body_is_particles(body)) {
@@ -195,6 +197,11 @@ uint32_t bodies_step(Bodies *bodies, BodyStep step) {
     }
     move_balls(bodies);
     warnings |= move_soft_bodies(bodies);
-    act_on_air(bodies, step.dt);
+    if (step.liquids) {
+        push_liquids(bodies, step.liquids, step.dt);
+    }
+    if (!step.liquids || air_is_simulated(step.liquids)) {
+        act_on_air(bodies, step.dt);
+    }
     return warnings;
 }

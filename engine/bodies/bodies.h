@@ -1,12 +1,11 @@
 /* The Lagrangian half of a simulation: the list of its particles, balls and soft bodies. They read
- * the air after its step, and only coupling.c writes to it. */
+ * the air and the liquids after their steps. Only coupling.c and splashes.c write to those. */
 #ifndef ENGINE_BODIES_BODIES_H
 #define ENGINE_BODIES_BODIES_H
 
 #include "engine/bodies/body.h"
 #include "engine/bodies/contacts.h"
-#include "engine/domain/domain.h"
-#include "engine/objects/objects.h"
+#include "engine/liquid/liquids.h"
 
 enum {
     MAX_BODIES = 4096,
@@ -25,6 +24,7 @@ typedef struct Bodies {
     Contacts contacts; /* of the balls of all bodies */
 
     /* Of the step that is under way. */
+    const Liquids *liquids; /* or NULL */
     int substeps;     /* that balls and soft bodies take in it */
     float frame_left; /* s, after it */
 } Bodies;

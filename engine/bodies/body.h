@@ -23,11 +23,12 @@ enum {
 
 enum { NOT_GRABBED = -1 };
 
-/* A substep of the air, which the bodies follow. All are in seconds. */
+/* A substep of the air, which the bodies follow. Times are in seconds. */
 typedef struct BodyStep {
     double end;
     float dt;
     float frame, frame_left; /* the frame's length, and how much of it comes after this substep */
+    struct Liquids *liquids; /* NULL if there are none */
 } BodyStep;
 
 typedef struct Body {

@@ -1,5 +1,7 @@
 #include "engine/bodies/derivative.h"
 
+#include "engine/bodies/immersion.h"
+#include "engine/bodies/probing.h"
 #include "engine/bodies/springs.h"
 #include "engine/core/numbers.h"
 
@@ -19,6 +21,7 @@
 typedef struct Block {
     const Body *body;
     const Domain *air;
+    const Immersion *immersion; /* NULL if all of its points are dry */
     int first_point;
     float dt; /* s */
 } Block;
@@ -26,18 +29,34 @@ typedef struct Block {
 /* Interpolates the air's velocity at the positions in `y`, into the first components of `out`. */
 static void sample_air_velocity(const Domain *air, int count, const StateVector *y,
                                 const StateVector *out) {
-    const Grid *grid = &air->grid;
-    const Span points = {
-        .stride = {1, grid->stride[1], grid->stride[2]}, .width = count, .rows = 1};
-    for (int axis = 0; axis < grid->dim; axis++) {
-        const ProbeArgs args = {.velocity = field_array(air, FIELD_VELOCITY + axis),
-                                .position = {y->component[0], y->component[1], y->component[2]},
-                                .out = out->component[axis],
-                                .cells_per_metre = 1 / air->cell_size,
-                                .axis = axis,
-                                .cells = {grid->cells[0], grid->cells[1], grid->cells[2]},
-                                .offset = {grid->offset[0], grid->offset[1], grid->offset[2]}};
-        air->runtime->kernels->probe(&args, &points);
+    for (int axis = 0; axis < air->grid.dim; axis++) {
+        probe_field(air, FIELD_VELOCITY + axis, count, y, out->component[axis]);
+    }
+}
+
+static float stable_scale(float stiffness) {
+    return stiffness > MAX_DRAG_PER_STEP ? MAX_DRAG_PER_STEP / stiffness : 1;
+}
+
+/* Adds the liquids' lift and drag to the accelerations. A ball must also speed up some of the liquid
+ * round it: half of what it displaces, or all of that in 2D. So however light it is, the lift gives
+ * it no more than twice gravity. */
+static void add_liquid_forces(const OdeSystem *system, const StateVector *y,
+                              const StateVector *derivative) {
+    const Block *block = system->context;
+    const Immersion *immersion = block->immersion;
+    const flue_body *def = &block->body->def;
+    const int dim = system->dim;
+    for (int k = 0; k < system->count; k++) {
+        const float inertia = def->mass + immersion->displaced[k] / (float)(dim - 1);
+        const float resistance = immersion->resistance[k];
+        const float scale = stable_scale(resistance / inertia * block->dt) / inertia;
+        for (int axis = 0; axis < dim && immersion->displaced[k] > 0; axis++) {
+            float *acceleration = &derivative->component[dim + axis][k];
+            const float lift = axis == 1 ? immersion->displaced[k] * def->gravity : 0;
+            const float stream = immersion->velocity[axis][k] - y->component[dim + axis][k];
+            *acceleration = (def->mass * *acceleration + lift + resistance * stream) * scale;
+        }
     }
 }
 
@@ -57,7 +76,7 @@ static void add_drag(const OdeSystem *system, const StateVector *y, const StateV
             body->def.quadratic_drag * sqrtf(dot3(relative_wind, relative_wind));
         /* Stability depends on the slope of the drag, in which the quadratic term counts twice. */
         const float stiffness = (body->def.drag + 2 * quadratic) * block->dt;
-        const float scale = stiffness > MAX_DRAG_PER_STEP ? MAX_DRAG_PER_STEP / stiffness : 1;
+        const float scale = stable_scale(stiffness);
         for (int axis = 0; axis < dim; axis++) {
             float *acceleration = &derivative->component[dim + axis][k];
             *acceleration =
@@ -101,6 +120,9 @@ static void evaluate_derivative(const OdeSystem *system, const StateVector *y,
         }
     }
     add_spring_accelerations(body, dim, y, derivative);
+    if (block->immersion) {
+        add_liquid_forces(system, y, derivative);
+    }
     if (body_has_drag(body)) {
         add_drag(system, y, derivative);
     }
@@ -111,33 +133,39 @@ static void evaluate_derivative(const OdeSystem *system, const StateVector *y,
     }
 }
 
-static void integrate_points(const Body *body, const Domain *air, int first, int count,
-                             int32_t integrator, float dt) {
-    const Block context = {.body = body, .air = air, .first_point = first, .dt = dt};
+static void integrate_points(const Block *block, int count, int32_t integrator) {
+    const Body *body = block->body;
+    const int first = block->first_point;
     OdeSystem system = {.count = count,
-                        .dim = air->grid.dim,
+                        .dim = block->air->grid.dim,
                         .has_velocity = body_has_velocity(body),
-                        .force_depends_on_velocity = body_has_drag(body) || body->def.damping > 0,
+                        .force_depends_on_velocity = body_has_drag(body) || body->def.damping > 0 || block->immersion,
                         .evaluate = evaluate_derivative,
-                        .context = &context,
+                        .context = block,
                         .y = body_vector(body, POINT_STATE, first),
                         .history_length = body_array(body, POINT_HISTORY_LENGTH) + first};
     for (int age = 0; age < MAX_HISTORY; age++) {
         system.history[age] = body_vector(body, POINT_HISTORY + MAX_COMPONENTS * age, first);
     }
-    integrate(&system, integrator, dt);
+    integrate(&system, integrator, block->dt);
 }
 
-void integrate_block(const Body *body, const Domain *air, int block) {
+void integrate_block(const Body *body, const Domain *air, const Liquids *liquids, int block) {
     const int first = block * BLOCK_POINTS;
-    integrate_points(body, air, first, MIN(body->count - first, BLOCK_POINTS), body->integrator,
-                     body->dt);
+    const int count = MIN(body->count - first, BLOCK_POINTS);
+    Block context = {.body = body, .air = air, .first_point = first, .dt = body->dt};
+    Immersion immersion;
+    if (liquids && find_immersion(&immersion, body, liquids, first, count)) {
+        context.immersion = &immersion;
+    }
+    integrate_points(&context, count, body->integrator);
 }
 
 /* A multistep method's history would not fit the length of the next step. */
 void integrate_particle(const Body *body, const Domain *air, int k, float dt) {
     const bool is_multistep = integrator_history_length(body->integrator) > 0;
-    integrate_points(body, air, k, 1, is_multistep ? FLUE_INTEGRATOR_RK4 : body->integrator, dt);
+    const Block context = {.body = body, .air = air, .first_point = k, .dt = dt};
+    integrate_points(&context, 1, is_multistep ? FLUE_INTEGRATOR_RK4 : body->integrator);
 }
 
 void steer_grabbed_point(const Body *body, int dim, float time_left) {

@@ -8,10 +8,11 @@
 #define ENGINE_BODIES_DERIVATIVE_H
 
 #include "engine/bodies/body.h"
-#include "engine/domain/domain.h"
+#include "engine/liquid/liquids.h"
 
-/* Advances one block of a body's points by one substep. */
-void integrate_block(const Body *body, const Domain *air, int block);
+/* Advances one block of a body's points by one substep. Unless `liquids` is NULL, they lift and drag
+ * the points too. */
+void integrate_block(const Body *body, const Domain *air, const Liquids *liquids, int block);
 
 /* Advances one particle by a step of its own length. */
 void integrate_particle(const Body *body, const Domain *air, int k, float dt);

@@ -2,6 +2,7 @@
 
 #include "engine/bodies/derivative.h"
 #include "engine/bodies/lattice.h"
+#include "engine/bodies/probing.h"
 #include "engine/bodies/surfaces.h"
 
 #include <math.h>
@@ -19,6 +20,7 @@ typedef struct ParticleStep {
     const Body *body;
     const Domain *air;
     const Objects *objects;
+    const Liquids *liquids; /* that they can hit, or NULL */
     int substeps;
     float dt; /* s */
     int tasks;
@@ -93,7 +95,7 @@ static void take_substep(const ParticleStep *step, int block, int count) {
         memcpy(starts[axis], body_array(body, POINT_STATE + axis) + first,
                sizeof(float) * (size_t)count);
     }
-    integrate_block(body, air, block);
+    integrate_block(body, air, NULL, block);
     if (!has_solids(air) && all_inside(body, air, first, count)) {
         return;
     }
@@ -101,6 +103,40 @@ static void take_substep(const ParticleStep *step, int block, int count) {
         if (has_solids(air) || !all_inside(body, air, first + k, 1)) {
             const float start[3] = {starts[0][k], starts[1][k], dim == 3 ? starts[2][k] : 0};
             apply_boundaries(step, first + k, start);
+        }
+    }
+}
+
+/* Gives a particle that is `depth` metres under a liquid its velocity, and lifts it. It rises by
+ * what it fell in the substep, and at the speed of a bubble that is a cell across. */
+static void float_up(const ParticleStep *step, int k, float depth, const float velocity[3]) {
+    const Body *body = step->body;
+    const Domain *air = step->air;
+    const float gravity = fabsf(body->def.gravity);
+    const float rise_speed = gravity * body->dt + sqrtf(gravity * air->cell_size);
+    float start[3], unused[3];
+    body_get_point(body, air->grid.dim, k, start, unused);
+    const float lifted[3] = {start[0], start[1] + MIN(depth, rise_speed * body->dt), start[2]};
+    body_set_point(body, air->grid.dim, k, lifted, velocity);
+    apply_boundaries(step, k, start);
+}
+
+/* A liquid puts out an ember. A drop dies in it or floats on it. */
+static void collide_with_liquids(const ParticleStep *step, int first, int count) {
+    const Body *body = step->body;
+    const StateVector y = body_vector(body, POINT_STATE, first);
+    const bool dies = body->def.kind == FLUE_BODY_EMBERS || body->def.dies_on_hit;
+    float distance[BLOCK_POINTS], flow[3][BLOCK_POINTS];
+    probe_field(step->air, FIELD_LIQUID_DISTANCE, count, &y, distance);
+    for (int axis = 0; axis < step->air->grid.dim && !dies; axis++) {
+        probe_field(step->air, liquid_velocity_field(step->liquids) + axis, count, &y, flow[axis]);
+    }
+    for (int k = 0; k < count; k++) {
+        if (distance[k] < 0 && dies) {
+            body_array(body, POINT_AGE)[first + k] = DEAD_AGE;
+        } else if (distance[k] < 0) {
+            const float velocity[3] = {flow[0][k], flow[1][k], step->air->grid.dim == 3 ? flow[2][k] : 0};
+            float_up(step, first + k, -distance[k] * step->air->cell_size, velocity);
         }
     }
 }
@@ -136,6 +172,9 @@ static void move_blocks(void *context, int task, int worker) {
         const int count = MIN(body->count - first, BLOCK_POINTS);
         for (int substep = 0; substep < step->substeps; substep++) {
             take_substep(step, block, count);
+            if (step->liquids) {
+                collide_with_liquids(step, first, count);
+            }
         }
         body->block_has_dead[block] = age_particles(body, first, count, step->dt);
     }
@@ -165,14 +204,15 @@ static void remove_dead(Body *body) {
     }
 }
 
-void move_particles(Body *body, const Domain *air, const Objects *objects, int substeps, float dt) {
+void move_particles(Body *body, const Bodies *bodies, int substeps, float dt) {
     ParticleStep step = {.body = body,
-                         .air = air,
-                         .objects = objects,
+.air = bodies->air,
+.objects = bodies->objects,
+.liquids = body_has_velocity(body) ? bodies->liquids : NULL,
                          .substeps = substeps,
                          .dt = dt,
                          .tasks = CLAMP(body_block_count(body), 1, MAX_TASKS)};
-    team_run(&air->runtime->team, move_blocks, &step, step.tasks);
+    team_run(&bodies->air->runtime->team, move_blocks, &step, step.tasks);
     remove_dead(body);
 }
 

@@ -3,12 +3,10 @@
 #ifndef ENGINE_BODIES_PARTICLES_H
 #define ENGINE_BODIES_PARTICLES_H
 
-#include "engine/bodies/body.h"
-#include "engine/domain/domain.h"
-#include "engine/objects/objects.h"
+#include "engine/bodies/bodies.h"
 
 /* Moves, cools and ages a body's particles for dt, and removes those that die. */
-void move_particles(Body *body, const Domain *air, const Objects *objects, int substeps, float dt);
+void move_particles(Body *body, const Bodies *bodies, int substeps, float dt);
 
 /* Does the same for the particles from `first` on, which have just been put where they were born,
  * for as long as their ages say. */

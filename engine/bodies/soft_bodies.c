@@ -13,8 +13,8 @@ static bool has_blown_up(const flue_body *def, const float position[3], const fl
 }
 
 /* Returns false if the body blows up. */
-static bool take_substep(const Body *body, const Domain *air, const Objects *objects,
-                         float time_left) {
+static bool take_substep(const Bodies *bodies, const Body *body, float time_left) {
+    const Domain *air = bodies->air;
     const flue_body *def = &body->def;
     const int dim = air->grid.dim;
     const float at_rest[3] = {0};
@@ -23,7 +23,7 @@ static bool take_substep(const Body *body, const Domain *air, const Objects *obj
     for (int k = 0; k < body->count; k++) {
         body_get_point(body, dim, k, start[k], velocity);
     }
-    integrate_block(body, air, 0);
+    integrate_block(body, air, bodies->liquids, 0);
     for (int k = 0; k < body->count; k++) {
         body_get_point(body, dim, k, position, velocity);
         if (has_blown_up(def, position, velocity)) {
@@ -34,7 +34,7 @@ static bool take_substep(const Body *body, const Domain *air, const Objects *obj
             if (dot3(velocity, velocity) > 0) {
                 body_set_point(body, dim, k, start[k], at_rest);
             }
-        } else if (collide_point(air, objects, def, def->radius, ALL_SIDES, start[k], position,
+        } else if (collide_point(air, bodies->objects, def, def->radius, ALL_SIDES, start[k], position,
                                  velocity)) {
             body_set_point(body, dim, k, position, velocity);
         }
@@ -51,7 +51,7 @@ static void move_soft_body(void *context, int index, int worker) {
     }
     body->blew_up = false;
     for (int left = bodies->substeps; left > 0; left--) {
-        if (!take_substep(body, bodies->air, bodies->objects,
+        if (!take_substep(bodies, body,
                           body->dt * (float)left + bodies->frame_left)) {
             body_reset_points(body, bodies->air->grid.dim);
             body->resets++;

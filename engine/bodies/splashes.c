@@ -1,0 +1,150 @@
+/* Neighbouring points push the same particles. So each task takes some rows of cells, and goes
+ * through all points in their order. */
+#include "engine/bodies/splashes.h"
+
+#include "engine/bodies/immersion.h"
+#include "engine/core/numbers.h"
+#include "engine/liquid/bins.h"
+
+#include <math.h>
+
+/* Cells. A smaller point pushes the particles within this radius, so that it always finds some. */
+#define MIN_PUSH_RADIUS 0.75f
+
+/* Cells. A smaller point makes no splash that the grid can show. */
+#define MIN_SPLASH_RADIUS 0.5f
+
+/* In a substep, a point may go this many radii through a liquid, or a cell if that is more. */
+#define RADII_PER_STEP 0.5f
+
+/* Each task looks at every point, so there are few. */
+enum { TASKS_PER_THREAD = 2 };
+
+typedef struct Splashes {
+    const Bodies *bodies;
+    Liquids *liquids;
+    float dt; /* s */
+    Box cells;
+    int tasks;
+} Splashes;
+
+typedef struct Push {
+    Shape ball;        /* that it pushes, in cells */
+    float velocity[3]; /* m/s */
+    LiquidDrag drag;
+    float seconds; /* the substep, times the fraction of that ball that is the point's own */
+} Push;
+
+static void push_particle(Liquids *liquids, const Push *push, int particle) {
+    float *const *array = liquids->particles.array;
+    const int dim = liquids_dim(liquids);
+    float point[3], velocity[3] = {0};
+    particle_in_cells(liquids, particle, point);
+    const float depth = push->ball.radius - distance_between(point, push->ball.center);
+    const float coverage = MIN(0.5f + depth * PARTICLES_PER_AXIS, 1);
+    if (!(coverage > 0)) {
+        return;
+    }
+    for (int axis = 0; axis < dim; axis++) {
+        velocity[axis] = array[PARTICLE_VELOCITY + axis][particle];
+    }
+    const int liquid = array[PARTICLE_LIQUID] ? (int)array[PARTICLE_LIQUID][particle] : 0;
+    const float rate = drag_rate(push->drag, distance_between(velocity, push->velocity),
+                                 liquids->material[liquid].viscosity);
+    const float blend = coverage * MIN(rate * push->seconds, 1);
+    for (int axis = 0; axis < dim; axis++) {
+        array[PARTICLE_VELOCITY + axis][particle] += blend * (push->velocity[axis] - velocity[axis]);
+    }
+}
+
+static void push_cells(Liquids *liquids, const Push *push, Box cells) {
+    const int32_t *start = liquids->bins.start;
+    for (int z = cells.low[2]; z < cells.high[2]; z++) {
+        for (int y = cells.low[1]; y < cells.high[1]; y++) {
+            const int32_t *row = start + cell_number(&liquids->domain->grid, 0, y, z);
+            for (int k = row[cells.low[0]]; k < row[cells.high[0]]; k++) {
+                push_particle(liquids, push, k);
+            }
+        }
+    }
+}
+
+static bool can_push(const Body *body, int dim) {
+    return !body_is_particles(body) && !body->blew_up && ball_volume(dim, body->def.radius) > 0;
+}
+
+static Shape ball_of(const Body *body, const Domain *domain, int point, float velocity[3]) {
+    Shape ball = {.radius = MAX(body->def.radius / domain->cell_size, MIN_PUSH_RADIUS)};
+    body_get_point(body, domain->grid.dim, point, ball.center, velocity);
+    for (int axis = 0; axis < 3; axis++) {
+        ball.center[axis] /= domain->cell_size;
+    }
+    return ball;
+}
+
+static void push_with_body(const Splashes *splashes, const Body *body, Box cells) {
+    const Domain *domain = splashes->liquids->domain;
+    const int dim = domain->grid.dim;
+    const float radius = body->def.radius;
+    const float own_part = MIN(radius / (MIN_PUSH_RADIUS * domain->cell_size), 1);
+    Push push = {.drag = liquid_drag(splashes->liquids, radius),
+                 .seconds = splashes->dt * ball_volume(dim, own_part) / ball_volume(dim, 1)};
+    for (int k = 0; k < body->count; k++) {
+        push.ball = ball_of(body, domain, k, push.velocity);
+        const Box covered =
+            box_intersection(cells, shape_box(&push.ball, dim, 0.5f / PARTICLES_PER_AXIS));
+        if (!box_is_empty(covered)) {
+            push_cells(splashes->liquids, &push, covered);
+        }
+    }
+}
+
+static void push_rows(void *context, int task, int worker) {
+    (void)worker;
+    const Splashes *splashes = context;
+    Box cells = splashes->cells;
+    const int rows = cells.high[1] - cells.low[1];
+    cells.high[1] = cells.low[1] + rows * (task + 1) / splashes->tasks;
+    cells.low[1] += rows * task / splashes->tasks;
+    for (int b = 0; b < splashes->bodies->count; b++) {
+        const Body *body = &splashes->bodies->list[b];
+        if (can_push(body, liquids_dim(splashes->liquids))) {
+            push_with_body(splashes, body, cells);
+        }
+    }
+}
+
+void push_liquids(const Bodies *bodies, Liquids *liquids, float dt) {
+    Team *team = &liquids->domain->runtime->team;
+    Splashes splashes = {.bodies = bodies,
+                         .liquids = liquids,
+                         .dt = dt,
+                         .cells = cells_near_liquid(liquids, 0),
+                         .tasks = team->size > 1 ? TASKS_PER_THREAD * team->size : 1};
+    if (!box_is_empty(splashes.cells)) {
+        team_run(team, push_rows, &splashes, splashes.tasks);
+    }
+}
+
+double longest_step_for_splashes(const Bodies *bodies, const Liquids *liquids, double frame_left) {
+    const Domain *domain = liquids->domain;
+    const int dim = domain->grid.dim;
+    const Box wet = cells_near_liquid(liquids, 0);
+    double longest = frame_left;
+    for (int b = 0; b < bodies->count; b++) {
+        const Body *body = &bodies->list[b];
+        if (body_is_particles(body) || body->def.radius < MIN_SPLASH_RADIUS * domain->cell_size) {
+            continue;
+        }
+        for (int k = 0; k < body->count; k++) {
+            float velocity[3];
+            const Shape ball = ball_of(body, domain, k, velocity);
+            const float speed = sqrtf(dot3(velocity, velocity)) / domain->cell_size;
+            const Box reached = shape_box(&ball, dim, speed * (float)frame_left);
+            if (speed > 0 && !box_is_empty(box_intersection(reached, wet))) {
+                longest = MIN(longest, (double)(MAX(RADII_PER_STEP * ball.radius, 1) / speed));
+            }
+        }
+    }
+    return longest;
+}
