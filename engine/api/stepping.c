@@ -23,9 +23,17 @@ static void step_bodies(flue_sim *sim, const FrameClock *clock, double dt, flue_
                            .dt = (float)dt,
                            .frame = (float)clock->seconds,
                            .frame_left = (float)clock->left,
-.liquids = sim->liquids.count > 0 ? &sim->liquids : NULL};
+                           .liquids = sim->liquids.count > 0 ? &sim->liquids : NULL};
     stats->warnings |= bodies_step(&sim->bodies, step);
     stats->stage_seconds[FLUE_STAGE_BODIES] += monotonic_seconds() - start;
+}
+
+static void move_liquids(void *context, double time, float dt, bool ends_frame) {
+    Frame *frame = context;
+    flue_sim *sim = frame->sim;
+    const bool needs_grid = ends_frame || air_is_simulated(&sim->liquids) || sim->bodies.count > 0;
+    step_liquids(sim, (LiquidStep){.time = time, .dt = dt, .needs_grid = needs_grid},
+                 &frame->stats);
 }
 
 static void advance(void *context) {
@@ -43,16 +51,12 @@ static void advance(void *context) {
     FrameClock clock =
         has_air ? gas_start_frame(&sim->gas, &sim->objects, &sim->settings, frame->seconds, stats)
                 : gas_start_still_frame(&sim->gas, frame->seconds);
+    clock.move_liquids = has_liquids ? move_liquids : NULL;
+    clock.context = frame;
     while (clock.left > 0) {
-        LiquidStep step = {.time = sim->gas.time};
         clock.least_substeps =
             has_liquids ? clock.left / longest_liquid_substep(sim, clock.left) : 0;
         const double dt = gas_substep(&sim->gas, &sim->objects, &sim->settings, &clock, stats);
-        if (has_liquids) {
-            step.dt = (float)dt;
-            step.needs_grid = clock.left == 0 || has_air || has_bodies;
-            step_liquids(sim, step, stats);
-        }
         if (has_bodies) {
             step_bodies(sim, &clock, dt, stats);
         }

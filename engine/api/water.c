@@ -1,6 +1,7 @@
 #include "engine/api/water.h"
 
 #include "engine/api/still_air.h"
+#include "engine/bodies/splashes.h"
 #include "engine/flip/flip.h"
 #include "engine/liquid/room.h"
 #include "engine/liquid/taps.h"
@@ -34,7 +35,9 @@ double longest_liquid_substep(const flue_sim *sim, double frame_left) {
                                             : flip_longest_step(liquids);
     const float tap_speed = fastest_tap(liquids, sim->gas.time, sim->gas.time + frame_left);
     const float furthest = sim->settings.max_cfl * liquids->domain->cell_size;
-    return tap_speed > 0 ? MIN(for_method, (double)furthest / (double)tap_speed) : for_method;
+    const double for_bodies = longest_step_for_splashes(&sim->bodies, liquids, frame_left);
+    const double longest = MIN(for_method, for_bodies);
+    return tap_speed > 0 ? MIN(longest, (double)furthest / (double)tap_speed) : longest;
 }
 
 void step_liquids(flue_sim *sim, LiquidStep step, flue_stats *stats) {

@@ -66,7 +66,7 @@ static float move_freely(const Bodies *bodies, int substeps_left) {
                             body->dt * (float)substeps_left + bodies->frame_left);
         FreeMotion motion = {.body = body,
                              .air = air,
-.liquids = bodies->liquids,
+                             .liquids = bodies->liquids,
                              .balls = bodies->contacts.unsorted + first_id,
                              .body_index = b,
                              .first_id = first_id,

@@ -25,8 +25,8 @@ typedef struct Bodies {
 
     /* Of the step that is under way. */
     const Liquids *liquids; /* or NULL */
-    int substeps;     /* that balls and soft bodies take in it */
-    float frame_left; /* s, after it */
+    int substeps;           /* that balls and soft bodies take in it */
+    float frame_left;       /* s, after it */
 } Bodies;
 
 /* Sets up a zeroed list, which keeps the pointers. */

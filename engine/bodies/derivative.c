@@ -38,9 +38,9 @@ static float stable_scale(float stiffness) {
     return stiffness > MAX_DRAG_PER_STEP ? MAX_DRAG_PER_STEP / stiffness : 1;
 }
 
-/* Adds the liquids' lift and drag to the accelerations. A ball must also speed up some of the liquid
- * round it: half of what it displaces, or all of that in 2D. So however light it is, the lift gives
- * it no more than twice gravity. */
+/* Adds the liquids' lift and drag to the accelerations. A ball must also speed up some of the
+ * liquid round it: half of what it displaces, or all of that in 2D. So however light it is, the
+ * lift gives it no more than twice gravity. */
 static void add_liquid_forces(const OdeSystem *system, const StateVector *y,
                               const StateVector *derivative) {
     const Block *block = system->context;
@@ -139,7 +139,8 @@ static void integrate_points(const Block *block, int count, int32_t integrator) 
     OdeSystem system = {.count = count,
                         .dim = block->air->grid.dim,
                         .has_velocity = body_has_velocity(body),
-                        .force_depends_on_velocity = body_has_drag(body) || body->def.damping > 0 || block->immersion,
+                        .force_depends_on_velocity =
+                            body_has_drag(body) || body->def.damping > 0 || block->immersion,
                         .evaluate = evaluate_derivative,
                         .context = block,
                         .y = body_vector(body, POINT_STATE, first),

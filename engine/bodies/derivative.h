@@ -10,8 +10,8 @@
 #include "engine/bodies/body.h"
 #include "engine/liquid/liquids.h"
 
-/* Advances one block of a body's points by one substep. Unless `liquids` is NULL, they lift and drag
- * the points too. */
+/* Advances one block of a body's points by one substep. Unless `liquids` is NULL, they lift and
+ * drag the points too. */
 void integrate_block(const Body *body, const Domain *air, const Liquids *liquids, int block);
 
 /* Advances one particle by a step of its own length. */

@@ -48,7 +48,8 @@ LiquidDrag liquid_drag(const Liquids *liquids, float radius) {
 
 /* ---- Samples -------------------------------------------------------------------------------- */
 
-/* The liquids at some points, each of which stands for a small ball or for a cube of a large one. */
+/* The liquids at some points, each of which stands for a small ball or for a cube of a large one.
+ */
 typedef struct Samples {
     int count;
     float position[3][BLOCK_POINTS];
@@ -65,7 +66,8 @@ static void probe_samples(const Liquids *liquids, int field, Samples *samples, f
 
 typedef enum Solid { CUBE, DISC, SPHERE } Solid;
 
-/* The fraction of a solid that lies behind a plane. Its centre is `height` half widths before it. */
+/* The fraction of a solid that lies behind a plane. Its centre is `height` half widths before it.
+ */
 static float fraction_behind(Solid solid, float height) {
     const float s = CLAMP(height, -1, 1);
     if (solid == DISC) { /* it has the true slope at s = 0, and is within 0.005 elsewhere */

@@ -135,7 +135,8 @@ static void collide_with_liquids(const ParticleStep *step, int first, int count)
         if (distance[k] < 0 && dies) {
             body_array(body, POINT_AGE)[first + k] = DEAD_AGE;
         } else if (distance[k] < 0) {
-            const float velocity[3] = {flow[0][k], flow[1][k], step->air->grid.dim == 3 ? flow[2][k] : 0};
+            const float velocity[3] = {flow[0][k], flow[1][k],
+                                       step->air->grid.dim == 3 ? flow[2][k] : 0};
             float_up(step, first + k, -distance[k] * step->air->cell_size, velocity);
         }
     }
@@ -206,9 +207,9 @@ static void remove_dead(Body *body) {
 
 void move_particles(Body *body, const Bodies *bodies, int substeps, float dt) {
     ParticleStep step = {.body = body,
-.air = bodies->air,
-.objects = bodies->objects,
-.liquids = body_has_velocity(body) ? bodies->liquids : NULL,
+                         .air = bodies->air,
+                         .objects = bodies->objects,
+                         .liquids = body_has_velocity(body) ? bodies->liquids : NULL,
                          .substeps = substeps,
                          .dt = dt,
                          .tasks = CLAMP(body_block_count(body), 1, MAX_TASKS)};

@@ -34,8 +34,8 @@ static bool take_substep(const Bodies *bodies, const Body *body, float time_left
             if (dot3(velocity, velocity) > 0) {
                 body_set_point(body, dim, k, start[k], at_rest);
             }
-        } else if (collide_point(air, bodies->objects, def, def->radius, ALL_SIDES, start[k], position,
-                                 velocity)) {
+        } else if (collide_point(air, bodies->objects, def, def->radius, ALL_SIDES, start[k],
+                                 position, velocity)) {
             body_set_point(body, dim, k, position, velocity);
         }
     }
@@ -51,8 +51,7 @@ static void move_soft_body(void *context, int index, int worker) {
     }
     body->blew_up = false;
     for (int left = bodies->substeps; left > 0; left--) {
-        if (!take_substep(bodies, body,
-                          body->dt * (float)left + bodies->frame_left)) {
+        if (!take_substep(bodies, body, body->dt * (float)left + bodies->frame_left)) {
             body_reset_points(body, bodies->air->grid.dim);
             body->resets++;
             body->grabbed_point = NOT_GRABBED;

@@ -53,7 +53,8 @@ static void push_particle(Liquids *liquids, const Push *push, int particle) {
                                  liquids->material[liquid].viscosity);
     const float blend = coverage * MIN(rate * push->seconds, 1);
     for (int axis = 0; axis < dim; axis++) {
-        array[PARTICLE_VELOCITY + axis][particle] += blend * (push->velocity[axis] - velocity[axis]);
+        array[PARTICLE_VELOCITY + axis][particle] +=
+            blend * (push->velocity[axis] - velocity[axis]);
     }
 }
 

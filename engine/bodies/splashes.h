@@ -7,8 +7,8 @@
 /* Gives the sorted particles the momentum that the points lost to them in dt. */
 void push_liquids(const Bodies *bodies, Liquids *liquids, float dt);
 
-/* The longest substep, in s, in which no point that can splash gets through more of the liquids than
- * it pushes. It is at most `frame_left`. */
+/* The longest substep, in s, in which no point that can splash gets through more of the liquids
+ * than it pushes. It is at most `frame_left`. */
 double longest_step_for_splashes(const Bodies *bodies, const Liquids *liquids, double frame_left);
 
 #endif

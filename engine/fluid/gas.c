@@ -6,6 +6,7 @@
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
+#include "engine/fluid/wet_projection.h"
 #include "engine/fluid/wind.h"
 #include "engine/objects/solid_bounds.h"
 #include "engine/objects/solids.h"
@@ -19,9 +20,12 @@ enum { AUDITS_PER_ROUND = 8 };
 static int scratch_count(int dim, FieldSet fields, const flue_settings *settings) {
     const bool with_solids = fields & FIELD_BIT(FIELD_SOLID_DISTANCE);
     const int counts[] = {advection_scratch_count(dim, fields, settings),
-                          with_solids ? refill_scratch_count(fields) : 0, DIFFUSION_SCRATCH_COUNT,
+                          with_solids ? refill_scratch_count(fields) : 0,
+                          DIFFUSION_SCRATCH_COUNT,
                           forces_scratch_count(dim, settings),
-                          projection_scratch_count(settings, with_solids)};
+                          projection_scratch_count(settings, with_solids),
+                          fields & FIELD_BIT(FIELD_LIQUID_VELOCITY) ? WET_PROJECTION_SCRATCH_COUNT
+                                                                    : 0};
     int most = 0;
     for (int k = 0; k < COUNT_OF(counts); k++) {
         most = MAX(most, counts[k]);
@@ -33,6 +37,9 @@ static flue_status reserve_fields(Gas *gas, FieldSet fields, const flue_settings
     const int dim = gas->domain.grid.dim;
     fields |= present_fields(&gas->domain);
     fields = complete_fields(fields | combustion_fields(fields, settings), dim);
+    if (fields & FIELD_BIT(FIELD_LIQUID_VELOCITY)) {
+        TRY(projection_reserve_liquids(&gas->projection));
+    }
     return domain_reserve(&gas->domain, fields, scratch_count(dim, fields, settings));
 }
 

@@ -3,6 +3,8 @@
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
 #include "engine/fluid/combustion.h"
+#include "engine/fluid/wet_projection.h"
+#include "engine/fluid/wetting.h"
 
 #include <math.h>
 
@@ -16,12 +18,6 @@ enum { MOST_REFINEMENTS = 3 };
  * float, plus a speed in m/s that keeps it above zero in still air. */
 #define ROUNDING_OF_SPEED 1e-6
 #define LEAST_SPEED 1e-12
-
-/* How the stored pressure enters a projection, and what it becomes. */
-typedef struct PressureWeights {
-    float applied;     /* of its gradient, that the velocity has already taken */
-    float old, change; /* the new pressure is these times the old one, and times the solution */
-} PressureWeights;
 
 flue_status projection_create(Projection *projection, Domain *domain) {
     Runtime *runtime = domain->runtime;
@@ -45,6 +41,7 @@ void projection_free(Projection *projection) {
     }
     Memory *memory = &projection->domain->runtime->memory;
     poisson_operator_free(&projection->poisson);
+    free_surface_free(projection->wet_solver);
     regions_free(&projection->regions, memory);
     memory_release(memory, projection->row_squares);
     for (int axis = 0; axis < 3; axis++) {
@@ -55,6 +52,20 @@ void projection_free(Projection *projection) {
 flue_status projection_reserve_solids(Projection *projection) {
     TRY(poisson_operator_reserve(&projection->poisson, POISSON_COEFFICIENTS));
     return regions_reserve(&projection->regions, projection->domain);
+}
+
+flue_status projection_reserve_liquids(Projection *projection) {
+    Domain *domain = projection->domain;
+    if (projection->wet_solver) {
+        return FLUE_OK;
+    }
+    const flue_status status = free_surface_create(&projection->wet_solver, domain->runtime,
+                                                   &domain->grid, &domain->state);
+    if (status != FLUE_OK) {
+        free_surface_free(projection->wet_solver);
+        projection->wet_solver = NULL;
+    }
+    return status;
 }
 
 int projection_scratch_count(const flue_settings *settings, bool with_solids) {
@@ -179,11 +190,10 @@ void measure_component_speeds(const Projection *projection) {
     gather_component_speeds(projection);
 }
 
-static void remove_divergence(Projection *projection, const Objects *objects,
-                              const flue_settings *settings, PressureWeights weights,
-                              flue_stats *stats) {
+static PoissonProgress project_dry_air(Projection *projection, const Objects *objects,
+                                       const flue_settings *settings, PressureWeights weights,
+                                       flue_stats *stats) {
     Domain *domain = projection->domain;
-    domain_charge_to(domain, FLUE_STAGE_PROJECT);
     follow_solids(projection);
     const bool has_volume_sources = expanding_flame(domain, settings) ||
                                     domain->boundary.has_inflow || any_obstacle_moved(objects);
@@ -206,6 +216,22 @@ static void remove_divergence(Projection *projection, const Objects *objects,
     }
     scratch_return(&domain->state, b);
     scratch_return(&domain->state, x);
+    return progress;
+}
+
+/* Liquids drag the air for dt. */
+static void remove_divergence(Projection *projection, const Objects *objects,
+                              const flue_settings *settings, PressureWeights weights, float dt,
+                              flue_stats *stats) {
+    Domain *domain = projection->domain;
+    PoissonProgress progress;
+    domain_charge_to(domain, FLUE_STAGE_PROJECT);
+    if (is_beside_liquids(present_fields(domain))) {
+        progress = project_beside_liquids(projection, objects, settings, weights, dt);
+        domain->max_speed = gather_component_speeds(projection);
+    } else {
+        progress = project_dry_air(projection, objects, settings, weights, stats);
+    }
     stats->iterations += progress.iterations;
     stats->divergence = MAX(stats->divergence, progress.residual / progress.reference);
     stats->warnings |= progress.converged ? 0 : FLUE_WARN_UNCONVERGED;
@@ -215,11 +241,12 @@ void project(Projection *projection, const Objects *objects, const flue_settings
              float pressure_weight, flue_stats *stats) {
     const PressureWeights weights = {
         .applied = pressure_weight, .old = pressure_weight, .change = 1};
-    remove_divergence(projection, objects, settings, weights, stats);
+    const float dt = (float)(objects->step_end - objects->step_start);
+    remove_divergence(projection, objects, settings, weights, dt, stats);
 }
 
 void project_impulse(Projection *projection, const Objects *objects, const flue_settings *settings,
                      flue_stats *stats) {
     const PressureWeights weights = {.applied = 0, .old = 1, .change = 0};
-    remove_divergence(projection, objects, settings, weights, stats);
+    remove_divergence(projection, objects, settings, weights, 0, stats);
 }

@@ -4,15 +4,22 @@
 
 #include "engine/fluid/regions.h"
 #include "engine/objects/objects.h"
-#include "engine/poisson/solve.h"
+#include "engine/poisson/free_surface.h"
 
 typedef struct Projection {
     Domain *domain;
     PoissonOperator poisson;
     Regions regions;
-    float *row_squares;       /* of the right-hand side, as the tolerance measures it */
-    float *row_max_speeds[3]; /* of each velocity component */
+    FreeSurfaceSolver *wet_solver; /* takes over from those two beside liquids; or NULL */
+    float *row_squares;            /* of the right-hand side, as the tolerance measures it */
+    float *row_max_speeds[3];      /* of each velocity component */
 } Projection;
+
+/* How the stored pressure enters a projection, and what it becomes. */
+typedef struct PressureWeights {
+    float applied;     /* of its gradient, that the velocity has already taken */
+    float old, change; /* the new pressure is these times the old one, and times the solution */
+} PressureWeights;
 
 /* Sets up a zeroed projection, which must not be moved, and must be freed even if this fails. */
 flue_status projection_create(Projection *projection, Domain *domain);
@@ -20,6 +27,9 @@ void projection_free(Projection *projection);
 
 /* Call it before the domain gets solids, and after reserving rows for them. */
 flue_status projection_reserve_solids(Projection *projection);
+
+/* Call it before the domain gets liquids. */
+flue_status projection_reserve_liquids(Projection *projection);
 
 /* How many scratch arrays a projection takes. */
 int projection_scratch_count(const flue_settings *settings, bool with_solids);

@@ -14,6 +14,7 @@
 #include "engine/fluid/frame_pressure.h"
 #include "engine/fluid/sources.h"
 #include "engine/fluid/substeps.h"
+#include "engine/fluid/wetting.h"
 #include "engine/fluid/wind.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
@@ -82,8 +83,14 @@ static void apply_sources_and_forces(const Sources *sources, const ForceStep *fo
     }
 }
 
-static void substep(Gas *gas, Objects *objects, const flue_settings *settings, float dt,
-                    flue_stats *stats) {
+static void move_liquids(const FrameClock *clock, const Objects *objects, float dt) {
+    if (clock->move_liquids) {
+        clock->move_liquids(clock->context, objects->step_start, dt, (float)clock->left == dt);
+    }
+}
+
+static void substep(Gas *gas, Objects *objects, const flue_settings *settings,
+                    const FrameClock *clock, float dt, flue_stats *stats) {
     Domain *domain = &gas->domain;
     const float pressure_weight = step_ratio(gas, dt);
     const float early_weight = pressure_weight * early_fraction(settings);
@@ -95,10 +102,13 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings, f
     const flue_settings advection_settings = settings_for_advection(&sources);
     const ForceStep forces = plan_forces(gas, &sources, dt, pressure_weight - early_weight);
 
+    const double soaked = soak_smoke(domain);
     const Totals totals = advect(domain, &gas->transport, &advection_settings, step);
     move_solids(domain, objects);
     restore_totals(domain, &gas->projection.regions, objects, &totals);
     diffuse_scalars(domain, settings, dt);
+    move_liquids(clock, objects, dt);
+    wring_out_smoke(domain, soaked * (double)decay_factor(&advection_settings, FIELD_DENSITY, dt));
     apply_sources_and_forces(&sources, &forces);
     diffuse_velocity(domain, settings, dt);
     const bool jet_started = blow(domain, objects, JET_YIELD * pressure_weight);
@@ -114,6 +124,7 @@ FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings
         solids_rebuild(&gas->domain, objects, grid_window(&gas->domain.grid));
         gas->solids_need_emptying = false;
     }
+    quench(&gas->domain, 0); /* a pour may have covered some smoke */
     if (gas->needs_projection) {
         project_impulse(&gas->projection, objects, settings, stats);
         gas->needs_projection = false;
@@ -150,8 +161,9 @@ double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, Fr
     objects_advance(objects, gas->time, dt, clock->left);
     if (clock->air_is_still) {
         move_solids(domain, objects);
+        move_liquids(clock, objects, (float)dt);
     } else {
-        substep(gas, objects, settings, (float)dt, stats);
+        substep(gas, objects, settings, clock, (float)dt, stats);
         add_to_frame_pressure(gas, clock->seconds, clock->left == clock->seconds);
     }
 

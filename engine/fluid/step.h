@@ -10,9 +10,13 @@ typedef struct FrameClock {
     double end;  /* s */
     double left; /* s to go; exactly 0 once it is done */
 
-    /* What liquids ask for. Without them both are zero. */
+    /* What liquids ask for. Without them all are zero. */
     double least_substeps; /* in the rest of the frame */
     bool air_is_still;     /* so only the objects and the solids are moved on */
+
+    /* Takes the liquids through the substep from `time`, once the solids have moved. */
+    void (*move_liquids)(void *context, double time, float dt, bool ends_frame);
+    void *context;
 } FrameClock;
 
 /* Starts a frame of this many seconds. Call this and the next from within runtime_run. Both add

@@ -16,7 +16,7 @@ typedef struct Passing {
     int blocks;
 } Passing;
 
-static bool is_open(const Object *object, double from, double to) {
+bool is_open_between(const Object *object, double from, double to) {
     if (object->kind == FLUE_KIND_TAP) {
         return (double)object->tap.start < to && (double)object->tap.stop > from;
     }
@@ -93,7 +93,7 @@ static void pass_batch(const Passing *passing, int first, int end) {
     const double step_end = passing->step.time + (double)passing->step.dt;
     const Box crossed = cells_crossed(passing, first, end);
     FOR_OBJECTS (object, liquids->objects) {
-        if (!is_open(object, passing->step.time, step_end)) {
+        if (!is_open_between(object, passing->step.time, step_end)) {
             continue;
         }
         const Shape shape = shape_thickened(object->placed, dim, LEAST_OPENING);
@@ -122,7 +122,7 @@ void run_taps_and_drains(Liquids *liquids, LiquidStep step, flue_stats *stats) {
     const double end = step.time + (double)step.dt;
     bool any_is_open = false;
     FOR_OBJECTS (object, liquids->objects) {
-        any_is_open |= is_open(object, step.time, end);
+        any_is_open |= is_open_between(object, step.time, end);
     }
     if (!any_is_open) {
         return;
@@ -133,7 +133,7 @@ void run_taps_and_drains(Liquids *liquids, LiquidStep step, flue_stats *stats) {
                        .blocks = MIN(liquids->particles.count / BATCH + 1, MAX_BLOCKS)};
     team_run(&liquids->domain->runtime->team, pass_block, &passing, passing.blocks);
     FOR_OBJECTS (object, liquids->objects) {
-        if (object->kind != FLUE_KIND_TAP || !is_open(object, step.time, end)) {
+        if (object->kind != FLUE_KIND_TAP || !is_open_between(object, step.time, end)) {
             continue;
         }
         const uint32_t warning = give_liquid(liquids, object, step);
@@ -145,7 +145,7 @@ void run_taps_and_drains(Liquids *liquids, LiquidStep step, flue_stats *stats) {
 float fastest_tap(const Liquids *liquids, double from, double to) {
     float fastest = 0;
     FOR_OBJECTS (object, liquids->objects) {
-        if (object->kind == FLUE_KIND_TAP && is_open(object, from, to)) {
+        if (object->kind == FLUE_KIND_TAP && is_open_between(object, from, to)) {
             const Spout spout = spout_of(liquids, object);
             fastest = MAX(fastest, sqrtf(dot3(spout.velocity, spout.velocity)));
         }

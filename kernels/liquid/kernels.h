@@ -100,11 +100,43 @@ typedef struct FoamRule {
     float decay_factor;
 } FoamRule;
 
+/* In these four, `level` is the distance to the surface and `fraction` the part that liquid fills.
+ */
+typedef struct SoakArgs {
+    const float *in, *level;
+    float *out;
+    Solids solids;
+} SoakArgs;
+
+typedef struct QuenchArgs {
+    int count; /* of fields */
+    float *field[MAX_BATCH];
+    const float *level, *fraction;
+    float spray_loss; /* a rate times dt, for each unit of the fraction */
+} QuenchArgs;
+
+typedef struct WetFacesArgs {
+    float *velocity, *coefficient;
+    const float *liquid_velocity, *level, *fraction;
+    int axis;
+    float spray_drag; /* the same, for each m/s between the air and the liquid too */
+    float at_side[2]; /* scales the coefficient of the first and the last face */
+    float last_face;
+    Solids solids;
+} WetFacesArgs;
+
+typedef struct KickDryArgs {
+    float *velocity, *row_max_speeds;
+    const float *coefficient, *x;
+    int axis;
+} KickDryArgs;
+
 /* clang-format off */
 #define EACH_LIQUID_KERNEL(K) \
     K(find_cells) K(splat_cells) K(weighted_mean) \
     K(find_level) K(close_holes) K(find_shares) K(sharpen) K(find_own_levels) K(project_level_sets) \
-    K(seed_distance) K(spread_distance) K(extend) K(copy_known)
+    K(seed_distance) K(spread_distance) K(extend) K(copy_known) \
+    K(soak) K(quench) K(wet_faces) K(kick_dry)
 /* clang-format on */
 
 typedef struct LiquidKernels {

@@ -1,0 +1,28 @@
+/* What liquids do to the smoke, the heat and the fuel. Without liquids, these do nothing. */
+#ifndef ENGINE_FLUID_WETTING_H
+#define ENGINE_FLUID_WETTING_H
+
+#include "engine/fluid/totals.h"
+
+/* Whether air with these fields has liquids in it. */
+static inline bool is_beside_liquids(FieldSet fields) {
+    const FieldSet needed = FIELD_BIT(FIELD_LIQUID) | FIELD_BIT(FIELD_LIQUID_DISTANCE) |
+                            FIELD_BIT(FIELD_LIQUID_VELOCITY);
+    return (fields & needed) == needed;
+}
+
+/* Continues a field at centres two cells into the liquids. It borrows one scratch array. */
+void soak_field(Domain *domain, int field);
+
+/* Does that to the smoke, before it is advected, and returns the density that this adds, summed
+ * over the cells. */
+double soak_smoke(Domain *domain);
+
+/* Takes the smoke out of the liquids again, once both have moved. All but `soaked` of it is given
+ * to the air. */
+void wring_out_smoke(Domain *domain, double soaked);
+
+/* Removes all that the air carries from the liquids. For dt, spray takes heat and fuel too. */
+void quench(const Domain *domain, float dt);
+
+#endif
