@@ -2,7 +2,7 @@
 #include "engine/api/water.h"
 #include "engine/api/waves.h"
 #include "engine/fluid/step.h"
-#include "engine/liquid/walls.h"
+#include "engine/liquid/displacement.h"
 #include "engine/objects/solids.h"
 
 #include <string.h>

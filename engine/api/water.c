@@ -3,7 +3,7 @@
 #include "engine/api/still_air.h"
 #include "engine/bodies/splashes.h"
 #include "engine/flip/flip.h"
-#include "engine/liquid/room.h"
+#include "engine/liquid/displacement.h"
 #include "engine/liquid/taps.h"
 #include "engine/objects/solids.h"
 #include "engine/sph/sph.h"
@@ -64,7 +64,7 @@ flue_status reserve_liquids(flue_sim *sim, int capacity) {
     if (flue_next_id(sim, FLUE_KIND_TAP, 0)) {
         capacity = MAX(capacity, tap_particle_limit(liquids));
     }
-    TRY(domain_reserve(liquids->domain, 0, ROOM_SCRATCH_COUNT));
+    TRY(domain_reserve(liquids->domain, 0, DISPLACEMENT_SCRATCH_COUNT));
     TRY(liquids_reserve(liquids, capacity));
     return reserve_method(sim);
 }

@@ -55,6 +55,14 @@ Walls walls_of(const Liquids *liquids, bool takes_time) {
     return walls;
 }
 
+bool is_within(const Walls *walls, const float point[3]) {
+    bool is_between = true;
+    for (int axis = 0; axis < MIN(walls->domain->grid.dim, 3); axis++) {
+        is_between &= point[axis] >= walls->low[axis] && point[axis] <= walls->high[axis];
+    }
+    return is_between;
+}
+
 static float rebound(float overshoot) {
     return LONGEST_REBOUND * (overshoot / (overshoot + LONGEST_REBOUND));
 }
@@ -236,12 +244,17 @@ static bool find_first_touch(const Walls *walls, const Move *move, float touch, 
     return most_left >= 0;
 }
 
+bool is_clear(const Walls *walls, const Move *move) {
+    Tangent unused = {0};
+    return !find_first_touch(walls, move, 0, &unused);
+}
+
 /* Ends the move where it started in a solid's frame, and says whether that is allowed. */
 static bool stay_with(const Walls *walls, const Object *obstacle, Move *move) {
-    Tangent tangent = start_of_path(walls, obstacle, move);
-    memcpy(move->end, tangent.point, sizeof move->end);
+    const Tangent start = start_of_path(walls, obstacle, move);
+    memcpy(move->end, start.point, sizeof move->end);
     collide_with_sides(walls, move);
-    return !find_first_touch(walls, move, 0, &tangent);
+    return is_clear(walls, move);
 }
 
 void collide_with_walls(const Walls *walls, Move *move) {

@@ -27,6 +27,10 @@ typedef struct Move {
 bool collide_with_sides(const Walls *walls, Move *move);
 void collide_with_walls(const Walls *walls, Move *move);
 
+/* Whether a point lies between the sides, and whether a move meets no solid. */
+bool is_within(const Walls *walls, const float point[3]);
+bool is_clear(const Walls *walls, const Move *move);
+
 /* Ends the move at the nearest free place that can be reached from its start, through no solids but
  * those that move or that it starts in. If there is none, it returns false and ends at its start.
  */

@@ -4,8 +4,6 @@
 
 #include "engine/liquid/liquids.h"
 
-enum { ROOM_SCRATCH_COUNT = 2 };
-
 /* Whether the space that holds a point has air or an open side. The point is in cells. */
 bool has_room_for_liquid(const Liquids *liquids, const float point[3]);
 

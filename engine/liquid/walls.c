@@ -4,7 +4,6 @@
 
 #include "engine/core/numbers.h"
 #include "engine/liquid/collisions.h"
-#include "engine/objects/clearance.h"
 
 #include <math.h>
 
@@ -156,18 +155,5 @@ void keep_within_walls(const Liquids *liquids, int first, int count, const float
     }
     for (; k < count; k++) {
         keep_one(&range, k);
-    }
-}
-
-void push_liquid_out_of_solids(Liquids *liquids) {
-    float *const *position = &liquids->particles.array[PARTICLE_POSITION];
-    const Range range = range_of(liquids, 0, (const float *const *)position, 0);
-    for (int k = 0; k < liquids->particles.count && range.solid_distance; k++) {
-        Move move = load_move(&range, k);
-        if (range.end[0][k] != PARTICLE_REMOVED && find_near_solids(&range, k, 1) &&
-            is_inside_solid(liquids->domain, liquids->objects, move.start)) {
-            squeeze_out(&range.walls, &move);
-            store_move(&range, k, &move);
-        }
     }
 }

@@ -14,8 +14,4 @@
 void keep_within_walls(const Liquids *liquids, int first, int count, const float *const start[3],
                        float dt);
 
-/* Between steps, moves the particles that are inside solids to where there is room. The solids must
- * not be stale. */
-void push_liquid_out_of_solids(Liquids *liquids);
-
 #endif
