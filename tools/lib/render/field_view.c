@@ -76,6 +76,7 @@ static float value_at(const Frame *frame, const int cell[3], ptrdiff_t i) {
         return vorticity_at(frame, cell, i);
     case VIEW_PRESSURE:
         return pressure_at(frame, i);
+    case VIEW_SWIRL:
     case VIEW_PARTICLES:
         return 0; /* the field is only the background of the dots */
     case VIEW_DIVERGENCE:

@@ -19,7 +19,7 @@
 #include "tools/lib/support/queries.h"
 
 enum { BLOOM_LEVELS = 7 }; /* the most times that the emitted layer is halved */
-enum { SLAB_FIELDS = 5 };  /* that shade a 2D liquid: three of light, and two of velocity */
+enum { SLAB_FIELDS = 4 };  /* that shade a 2D liquid: two of light, and two of velocity */
 
 /* The renderer's buffers, by use. */
 enum {
@@ -50,6 +50,7 @@ enum {
     BUFFER_DAYLIGHT,
     BUFFER_DEPTHS,
     BUFFER_PARTICLES,
+    BUFFER_SPECKS,
     BUFFER_SLAB,                                           /* the first of SLAB_FIELDS */
     BUFFER_OWN_SURFACES = BUFFER_SLAB + SLAB_FIELDS,       /* one for each liquid */
     BUFFER_BLOOM = BUFFER_OWN_SURFACES + FLUE_MAX_LIQUIDS, /* the first of BLOOM_LEVELS */
@@ -88,6 +89,7 @@ typedef struct Frame {
     /* With liquids in 3D, and otherwise NULL: for each pixel of the layers, the depth of its first
      * surface, as a Stroke has it. */
     float *depths;
+    float *liquid_cover; /* likewise in 2D: the opacity of the liquid in each pixel */
 } Frame;
 
 INLINE bool has_waves(const Frame *frame) {

@@ -25,6 +25,7 @@ static const Quantity quantities[NUM_VIEWS] = {
     [VIEW_TEMPERATURE] = {.title = "temperature, K", .is_signed = true},
     [VIEW_FUEL] = {.title = "fuel"},
     [VIEW_DENSITY] = {.title = "density"},
+    [VIEW_SWIRL] = {.title = "swirl, m/s"},
     [VIEW_PARTICLES] = {.title = "particles' speed, m/s"},
 };
 

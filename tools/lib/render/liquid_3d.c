@@ -6,8 +6,9 @@
 
 enum { ROWS_PER_BATCH = 4 };
 
-#define EDGE_CONTRAST 0.07f /* in the square root of the tone-mapped light, which is near to sRGB \
-                             */
+#define EDGE_CONTRAST \
+    0.07f /* in the square root of the tone-mapped light, which is near to sRGB \
+           */
 
 /* A glint is far brighter than white. It is limited to this, or one ray would fill its pixel. */
 #define MAX_SAMPLE_LIGHT 5.0f
@@ -64,29 +65,39 @@ VECTORISED static void trace_rows(const Frame *frame, const void *context, int f
     }
 }
 
-INLINE bool differ(rgba a, rgba b) {
-    bool differs = false;
-    for (int channel = 0; channel < 4; channel++) {
-        differs |= fabsf(sqrtf(tone_curve(fabsf(a[channel]))) -
-                         sqrtf(tone_curve(fabsf(b[channel])))) > EDGE_CONTRAST;
+/* Copies a row of the layer as it will be seen, with its ends repeated. */
+INLINE void perceive_row(const Image *layer, int y, rgba *row) {
+    const float *light = (const float *)image_row(layer, CLAMP(y, 0, layer->height - 1));
+    float *seen = (float *)row;
+#pragma omp simd
+    for (int k = 0; k < 4 * layer->width; k++) {
+        seen[k] = sqrtf(tone_curve(fabsf(light[k])));
     }
-    return differs;
+    row[-1] = row[0];
+    row[layer->width] = row[layer->width - 1];
 }
 
+/* An edge is where a pixel is far from the mean of its neighbours, so a smooth slope is not one. */
 VECTORISED static void mark_edges(const Frame *frame, const void *context, int first, int end,
                                   rgba *scratch) {
-    (void)scratch;
     const Shading *shading = context;
     const Image *layer = &frame->scattered;
+    const ptrdiff_t pitch = layer->width + 2;
+    rgba *above = scratch + 1, *row = above + pitch, *below = row + pitch;
+    perceive_row(layer, first - 1, above);
+    perceive_row(layer, first, row);
     for (int y = first; y < end; y++) {
-        const rgba *above = image_row(layer, MAX(y - 1, 0)), *row = image_row(layer, y);
-        const rgba *below = image_row(layer, MIN(y + 1, layer->height - 1));
+        perceive_row(layer, y + 1, below);
         for (int x = 0; x < layer->width; x++) {
+            const rgba across = row[x - 1] + row[x + 1] - 2 * row[x];
+            const rgba down = above[x] + below[x] - 2 * row[x];
             shading->is_edge[(ptrdiff_t)y * layer->width + x] =
-                differ(row[x], above[x]) || differ(row[x], below[x]) ||
-                differ(row[x], row[MAX(x - 1, 0)]) ||
-                differ(row[x], row[MIN(x + 1, layer->width - 1)]);
+                sum_of_four(across * across + down * down) > EDGE_CONTRAST * EDGE_CONTRAST;
         }
+        rgba *spare = above;
+        above = row;
+        row = below;
+        below = spare;
     }
 }
 
@@ -109,6 +120,16 @@ VECTORISED static void refine_edges(const Frame *frame, const void *context, int
     }
 }
 
+/* Whether the grid's sides could hold a liquid in. */
+static bool has_four_walls(flue_sim *sim) {
+    flue_grid grid;
+    flue_grid_init(&grid);
+    flue_get_grid(sim, &grid);
+    const int32_t *sides = grid.boundary; /* two for each axis */
+    return sides[0] != FLUE_BOUNDARY_OPEN && sides[1] != FLUE_BOUNDARY_OPEN &&
+           sides[4] != FLUE_BOUNDARY_OPEN && sides[5] != FLUE_BOUNDARY_OPEN;
+}
+
 static bool prepare_tracer(Frame *frame, const DrawnLiquids *liquids, Volume *gas, Tracer *tracer) {
     const Look *look = &frame->look;
     const RenderPass pass = frame->request.pass;
@@ -117,9 +138,10 @@ static bool prepare_tracer(Frame *frame, const DrawnLiquids *liquids, Volume *ga
                        .toward_sun = vec3_of(frame->toward_light),
                        .grid_end = liquids->surface.last_cell + WHITE * 0.5f,
                        .has_floor = pass == PASS_ALL && dot3(look->ground, look->ground) > 0,
+                       .has_tank = pass == PASS_ALL && look->tank && has_four_walls(frame->sim),
                        .backdrop = {light_of_background(frame, look->background),
                                     light_of_background(frame, look->background_top)}};
-    if (has_gas(frame)) {
+    if (liquids->has_gas) {
         CHECK(volume_prepare(frame, gas));
         tracer->gas = gas;
     }
@@ -153,6 +175,7 @@ bool shade_liquids_3d(Frame *frame, const DrawnLiquids *liquids) {
                                      1 / (START_DISTANCE * sqrtf(dot(size, size))));
     CHECK(parallel_rows(frame, height, ROWS_PER_BATCH, 0, trace_rows, &shading));
     return frame->request.quality != QUALITY_FINAL ||
-           (parallel_rows(frame, height, ROWS_PER_BATCH, 0, mark_edges, &shading) &&
+           (parallel_rows(frame, height, 4 * ROWS_PER_BATCH, 3 * ((size_t)width + 2), mark_edges,
+                          &shading) &&
             parallel_rows(frame, height, ROWS_PER_BATCH, 0, refine_edges, &shading));
 }

@@ -16,12 +16,15 @@ static const float texels_per_side[] = {
 #define MAX_SHADOW 1.5f  /* in such sides; a lower sun's shadow is cut off */
 #define MIN_SUN_HEIGHT 0.02f
 
-/* Real caustics are in focus only at one depth, and a tank's floor is mostly beyond it. Bending the
- * light less keeps them sharp. */
-#define CAUSTIC_BENDING 0.5f
+/* In radians. Steep surfaces would spread the lattice of rays so far that each one showed. */
+#define MAX_BEND 0.16f
 
 /* Light that is scattered is not lost, so a liquid's shadow is this much of its optical depth. */
 #define SHADOW_DEPTH 0.7f
+
+/* Ripples have at most this slope, and half of it at this share of the fall speed. */
+#define RIPPLE_SLOPE 0.085f
+#define RIPPLE_SPEED 0.12f
 
 INLINE rgba shadow_of(const Tracer *tracer, int medium, float length) {
     return medium == AIR ? WHITE
@@ -66,12 +69,11 @@ typedef struct Photon {
 
 /* Returns the direction of sunlight under a surface, less the bend that a level one would give it.
  * So it stays parallel to the light that comes in through the glass, and leaves no seam. */
-static Vec3 bend_sunlight(const Tracer *tracer, const Hit *hit) {
-    const Vec3 down = -tracer->toward_sun;
-    const float ratio = 1 / tracer->liquids.media[hit->beyond].refractive_index;
+static Vec3 bend_sunlight(const Tracer *tracer, Hit hit) { const Vec3 down = -tracer->toward_sun; add_ripples(tracer, down, &hit);
+    const float ratio = 1 / tracer->liquids.media[hit.beyond].refractive_index;
     const Vec3 bend =
-        refract(down, hit->normal, ratio).direction - refract(down, UPWARDS, ratio).direction;
-    return normalize(down + bend * CAUSTIC_BENDING);
+        refract(down, hit.normal, ratio).direction - refract(down, UPWARDS, ratio).direction;
+    return normalize(down + bend * (MAX_BEND / (MAX_BEND + sqrtf(dot(bend, bend)))));
 }
 
 static Photon trace_photon(const Tracer *tracer, int column, int row) {
@@ -93,7 +95,7 @@ static Photon trace_photon(const Tracer *tracer, int column, int row) {
             return (Photon){0};
         }
         const bool bends = !is_bent && medium == AIR && hit.kind == HIT_INTERFACE;
-        ray = ray_from(&hit, bends ? bend_sunlight(tracer, &hit) : ray.direction);
+        ray = ray_from(&hit, bends ? bend_sunlight(tracer, hit) : ray.direction);
         is_bent |= bends;
         medium = hit.beyond;
     }
@@ -198,6 +200,18 @@ INLINE ptrdiff_t corner_index(const Tracer *tracer, int x, int y, int z) {
     return x + (tracer->bricks[0] + 1) * (y + (ptrdiff_t)(tracer->bricks[1] + 1) * z);
 }
 
+/* Ripples grow with the speed of the nearest liquid, up to a limit. */
+static float roughness_at(const Tracer *tracer, Vec3 position) {
+    const Frame *frame = tracer->frame;
+    const SmoothField *surface = &tracer->liquids.surface;
+    const Spline spline = spline_at(surface, position);
+    const float outside = MAX(spline_value(surface, &spline) + 1, 0.0f);
+    const Vec3 inside = position - normalize(spline_gradient(surface, &spline)) * outside;
+    const Vec3 velocity = velocity_near(frame, inside);
+    const float speed = sqrtf(dot(velocity, velocity)) / fall_speed(frame);
+    return frame->look.ripples * RIPPLE_SLOPE * speed / (speed + RIPPLE_SPEED);
+}
+
 /* A row of this job is a plane of corners at one z. */
 static void light_corners(const Frame *frame, const void *context, int first, int end,
                           rgba *scratch) {
@@ -208,10 +222,9 @@ static void light_corners(const Frame *frame, const void *context, int first, in
         for (int x = 0; x <= tracer->bricks[0]; x++) {
             rgba depth = {0};
             for (int y = tracer->bricks[1] * BRICK_SIZE; y >= 0; y--) {
-                if (y % BRICK_SIZE == 0) {
-                    daylight[corner_index(tracer, x, y / BRICK_SIZE, z)] = daylight_under(depth);
-                }
-                const Vec3 position = {(float)(x * BRICK_SIZE), (float)y, (float)(z * BRICK_SIZE)};
+const Vec3 position = {(float)(x * BRICK_SIZE), (float)y, (float)(z * BRICK_SIZE)};
+ if (y % BRICK_SIZE == 0) {
+                    daylight[corner_index(tracer, x, y / BRICK_SIZE, z)] = daylight_under(depth) + UNIT_ALPHA * roughness_at(tracer, position); }
                 if (y < frame->info.cells[1]) {
                     depth += optical_depth_of_cell(&tracer->liquids, position);
                 }
@@ -220,7 +233,7 @@ static void light_corners(const Frame *frame, const void *context, int first, in
     }
 }
 
-VECTORISED rgba daylight_at(const Tracer *tracer, Vec3 position) {
+INLINE rgba blend_corners(const Tracer *tracer, Vec3 position) {
     const Vec3 place = clamp_to_grid(&tracer->liquids.surface, position) / (float)BRICK_SIZE;
     const CellIndices brick = __builtin_convertvector(place, CellIndices);
     const Vec3 t = place - __builtin_convertvector(brick, Vec3);
@@ -230,7 +243,34 @@ VECTORISED rgba daylight_at(const Tracer *tracer, Vec3 position) {
                       mix_four(near + corner_index(tracer, 0, 0, 1), pitch, t[0], t[1]), t[2]);
 }
 
+VECTORISED rgba daylight_at(const Tracer *tracer, Vec3 position) {
+    return blend_corners(tracer, position) * WHITE;
+}
+
+VECTORISED void add_ripples(const Tracer *tracer, Vec3 direction, Hit *hit) {
+    const float roughness = blend_corners(tracer, hit->position)[CHANNEL_ALPHA] *
+                            tracer->liquids.media[hit->beyond].froth;
+    const Vec3 slope = ripple_slope(hit->position, tracer->ripple_phases) * roughness;
+    /* At a glancing angle, a tilt would turn the surface away from the ray. */
+    const float facing = smoothstep(-4 * dot(direction, hit->normal));
+    hit->normal = normalize(hit->normal + (slope - hit->normal * dot(slope, hit->normal)) * facing);
+}
+
+/* A ripple moves as a wave in deep water does, with a frequency of sqrt(g k). */
+static void set_ripple_phases(const Frame *frame, Tracer *tracer) {
+    for (int set = 0; set < RIPPLE_SETS; set++) {
+        const rgba *numbers = ripple_wave_numbers[set];
+        const rgba squares = numbers[0] * numbers[0] + numbers[1] * numbers[1] + numbers[2] * numbers[2];
+        for (int k = 0; k < 4; k++) {
+            const double turns_per_metre = sqrtf(squares[k]) / frame->info.cell_size;
+            const double turns = sqrt(9.81 * turns_per_metre / 6.2832) * frame->info.time;
+            tracer->ripple_phases[set][k] = (float)(turns - floor(turns));
+        }
+    }
+}
+
 bool light_liquids(Frame *frame, Tracer *tracer) {
+    set_ripple_phases(frame, tracer);
     const int planes = tracer->bricks[2] + 1;
     Buffer *buffer = &frame->renderer->buffers[BUFFER_DAYLIGHT];
     CHECK(buffer_reserve(buffer, sizeof(rgba) * (size_t)corner_index(tracer, 0, 0, planes),

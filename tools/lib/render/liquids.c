@@ -13,7 +13,8 @@
 /* Blurring takes the particles' lumps out of the surface, but also thins its sheets and drops. */
 enum { SURFACE_BLURS = 1 };
 
-#define FOAM_GAIN 1.6f /* foam hides everything well before its field reaches 1 */
+#define FOAM_GAIN 1.7f /* foam hides most of the light well before its field reaches 1 */
+#define THICK_VISCOSITY 2e-4f /* m^2/s; a liquid with this has half of water's ripples and foam */
 
 /* In a pass with alpha, a liquid has the tint that it would have before a background this light. */
 #define ASSUMED_BACKGROUND 0.4f
@@ -22,7 +23,10 @@ static Medium medium_of(const Frame *frame, int number) {
     const flue_liquid liquid = material_of(frame->sim, number);
     const Tint given = tint_of(&liquid, frame->info.cell_size * (float)frame->info.cells[1]);
     const float clarity = given.clarity / frame->info.cell_size;
-    Medium medium = {.tint = rgb_of(given.color), .refractive_index = given.refractive_index};
+    Medium medium = {.tint = rgb_of(given.color),
+                     .refractive_index = given.refractive_index,
+                     .froth =
+                         liquid.elasticity > 0 ? 0 : 1 / (1 + liquid.viscosity / THICK_VISCOSITY)};
     for (int channel = 0; channel < 3; channel++) {
         const float tint = MAX(medium.tint[channel], MIN_TINT);
         const float optical_depth = SCATTERING - logf(tint);
@@ -32,9 +36,24 @@ static Medium medium_of(const Frame *frame, int number) {
     return medium;
 }
 
+VECTORISED static bool has_gas(const Frame *frame) {
+    const int *cells = frame->info.cells;
+    const flue_view *fields = frame->fields;
+    int found = fields[FLUE_FIELD_TEMPERATURE].data || fields[FLUE_FIELD_FUEL].data;
+    for (int row = 0; row < cells[1] * cells[2] && !found; row++) {
+        const float *density =
+            fields[FLUE_FIELD_DENSITY].data + cell_index(frame, 0, row % cells[1], row / cells[1]);
+#pragma omp simd reduction(| : found)
+        for (int x = 0; x < cells[0]; x++) {
+            found |= density[x] > 0;
+        }
+    }
+    return found;
+}
+
 bool prepare_liquids(Frame *frame, DrawnLiquids *liquids) {
     Buffer *buffers = frame->renderer->buffers;
-    *liquids = (DrawnLiquids){.particles = liquid_view_of(frame->sim)};
+    *liquids = (DrawnLiquids){.particles = liquid_view_of(frame->sim), .has_gas = has_gas(frame)};
     liquids->count = liquids->particles.liquid_count;
     for (int k = 0; k < liquids->count; k++) {
         liquids->media[k] = medium_of(frame, k);
@@ -55,18 +74,13 @@ rgba light_of_background(const Frame *frame, const float color[3]) {
 }
 
 float foam_cover(const Frame *frame, float foam) {
-    return smoothstep(foam * frame->look.foam * FOAM_GAIN);
+    const float amount = foam * frame->look.foam * FOAM_GAIN;
+    return opacity_of_depth(amount * amount);
 }
 
 rgba liquid_motion(const Frame *frame, Vec3 position) {
-    int cell[3];
-    for (int axis = 0; axis < 3; axis++) {
-        cell[axis] = (int)CLAMP(position[axis] + 0.5f, 0.0f, (float)(frame->info.cells[axis] - 1));
-    }
-    const ptrdiff_t i = cell_index(frame, cell[0], cell[1], cell[2]);
-    const float velocity[3] = {velocity_at(frame, 0, i), velocity_at(frame, 1, i),
-                               velocity_at(frame, 2, i)};
-    return motion_in_pixels(frame, velocity);
+    const Vec3 velocity = velocity_near(frame, position);
+    return motion_in_pixels(frame, (float[3]){velocity[0], velocity[1], velocity[2]});
 }
 
 rgba see_through(rgba transmittance) {

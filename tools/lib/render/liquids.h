@@ -15,6 +15,7 @@ typedef struct Medium {
     rgba extinction; /* per cell, by absorption and scattering together */
     rgba albedo;     /* the colour of a body of it that is too deep to see through */
     float refractive_index;
+    float froth; /* from 0 to 1: how readily it ripples and foams, which a thick liquid does not */
 } Medium;
 
 typedef struct DrawnLiquids {
@@ -24,6 +25,7 @@ typedef struct DrawnLiquids {
     SmoothField surface;               /* the distance to all of them, negative inside */
     SmoothField own[FLUE_MAX_LIQUIDS]; /* the distance to each, if there are several */
     SmoothField foam;
+    bool has_gas; /* the scene has smoke or flame to draw as well */
 } DrawnLiquids;
 
 bool prepare_liquids(Frame *frame, DrawnLiquids *liquids);
@@ -72,9 +74,35 @@ rgba light_of_background(const Frame *frame, const float color[3]);
 /* Returns the share of the light that foam hides, for a value of its field. */
 float foam_cover(const Frame *frame, float foam);
 
-/* Returns the light on foam and spray, where this much of the sun reaches it. */
+/* Returns the light on a matt surface, where this much of the sun reaches it. */
 INLINE rgba diffuse_light(const Frame *frame, rgba sun) {
     return rgb_of(frame->look.ambient) + rgb_of(frame->look.light_color) * sun;
+}
+
+/* Foam scatters light many times over, and so is brighter than a matt white surface. */
+INLINE rgba foam_light(const Frame *frame, float sun) {
+    return rgb_of(frame->look.ambient) * (rgba){1.3f, 1.7f, 2, 0} +
+           rgb_of(frame->look.light_color) * (2 * sun);
+}
+
+/* Returns the speed of a fall through the grid's height, in m/s: the scale of a violent flow. */
+INLINE float fall_speed(const Frame *frame) {
+    return sqrtf(2 * 9.81f * (float)frame->info.cells[1] * frame->info.cell_size);
+}
+
+/* Returns an index into the simulation's own fields. */
+INLINE ptrdiff_t index_of_nearest_cell(const Frame *frame, Vec3 position) {
+    int cell[3];
+    for (int axis = 0; axis < 3; axis++) {
+        cell[axis] = (int)CLAMP(position[axis] + 0.5f, 0.0f, (float)(frame->info.cells[axis] - 1));
+    }
+    return cell_index(frame, cell[0], cell[1], cell[2]);
+}
+
+/* In m/s, at the nearest cell. */
+INLINE Vec3 velocity_near(const Frame *frame, Vec3 position) {
+    const ptrdiff_t i = index_of_nearest_cell(frame, position);
+    return (Vec3){velocity_at(frame, 0, i), velocity_at(frame, 1, i), velocity_at(frame, 2, i), 0};
 }
 
 /* Returns a pixel of PASS_MOTION for liquid at a position. */

@@ -30,14 +30,16 @@ const flue_param look_params[] = {
     PARAM(COLOR, solid_color, "", 0, 1, 0.12, "the colour of obstacles and walls"),
     PARAM(COLOR, ground, "", 0, 1, 0, "the colour of a floor under a 3D scene; 0 draws no floor"),
     PARAM(FLOAT, fade, "", 0, 0.5, 0, "the fraction of the grid over which smoke fades out at the top and sides"),
-    CHOICE(view, "picture|velocity|vorticity|pressure|divergence|temperature|fuel|density|particles", 0, "what to draw: the shaded picture, or one field with a legend"),
+    CHOICE(view, "picture|velocity|vorticity|pressure|divergence|temperature|fuel|density|swirl|particles", 0, "what to draw: the shaded picture, or one field with a legend"),
     PARAM(FLOAT, range, "", 0, 1e12, 0, "the range of a field view's legend, or the depth in metres that a row of waves is drawn down to; 0 fits it to the field"),
     CHOICE(arrows, "off|on", 0, "draws velocity arrows over the picture"),
     CHOICE(slice_axis, "x|y|z", 2, "the axis across which a 3D field is sliced"),
     PARAM(FLOAT, slice, "", 0, 1, 0.5, "the position of the slice along `slice_axis`, as a fraction of the grid"),
     PARAM(FLOAT, foam, "", 0, 100, 1, "how strongly foam and bubbles show on liquids"),
+    PARAM(FLOAT, ripples, "", 0, 10, 1, "the strength of ripples, too small for the grid, that are drawn on moving 3D liquids"),
     PARAM(FLOAT, tiles, "", 0, 1000, 8, "the number of tiles, to the grid's height, on the wall behind 2D liquids and the floor under 3D ones; 0 draws none"),
-    CHOICE(tank, "off|on", 1, "draws the edges of the grid round 3D liquids, as a glass tank"),
+    CHOICE(tank, "off|on", 1, "draws the edges of the grid round 3D liquids, as a glass tank, unless a side is open"),
+    PARAM(FLOAT, swirl_width, "degrees", 1, 90, 20, "the width of the bell curve that scores a neighbour's motion in the swirl view"),
 #undef SECTION
 #define SECTION "camera"
     PARAM(FLOAT, azimuth, "degrees", -1e6, 1e6, 25, "the camera's angle round the vertical axis; 0 looks at the front"),
@@ -54,10 +56,10 @@ const int look_param_count = (int)(sizeof look_params / sizeof look_params[0]);
 
 /* A fire shines in the dark. A liquid needs light surroundings, and is best seen from above. */
 void suit_look_to_liquids(Look *look, int dimensions) {
-    static const float background[3] = {0.035f, 0.045f, 0.06f};
-    static const float background_top[3] = {0.06f, 0.085f, 0.125f};
-    static const float ground[3] = {0.5f, 0.49f, 0.46f};
-    static const float solid_color[3] = {0.42f, 0.3f, 0.2f};
+    static const float background[3] = {0.012f, 0.016f, 0.024f};
+    static const float background_top[3] = {0.028f, 0.042f, 0.068f};
+    static const float ground[3] = {0.2f, 0.205f, 0.21f};
+    static const float solid_color[3] = {0.5f, 0.22f, 0.1f};
     memcpy(look->background, background, sizeof background);
     memcpy(look->background_top, background_top, sizeof background_top);
     memcpy(look->solid_color, solid_color, sizeof solid_color);

@@ -17,6 +17,7 @@ enum {
     VIEW_TEMPERATURE,
     VIEW_FUEL,
     VIEW_DENSITY,
+    VIEW_SWIRL,
     VIEW_PARTICLES,
     NUM_VIEWS
 };
@@ -36,8 +37,9 @@ typedef struct Look {
     float range;
     int32_t arrows, slice_axis;
     float slice;
-    float foam, tiles;
+    float foam, ripples, tiles;
     int32_t tank;
+    float swirl_width;
 
     /* [camera] */
     float azimuth, elevation, zoom, field_of_view, aim, orbit;
@@ -47,7 +49,7 @@ typedef struct Look {
 
 /* Whether the view shows the liquids' particles, rather than a field. */
 static inline bool is_particle_view(const Look *look) {
-    return look->view == VIEW_PARTICLES;
+    return look->view == VIEW_SWIRL || look->view == VIEW_PARTICLES;
 }
 
 /* Changes the defaults to those of a scene with liquids. */

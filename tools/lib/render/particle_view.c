@@ -14,7 +14,12 @@ static bool is_in_slice(const Frame *frame, const flue_liquid_view *particles, i
     return !across || (int)(across[k] / frame->info.cell_size) == frame->camera.slice;
 }
 
-static bool find_values(const flue_liquid_view *particles, float *values) {
+static bool find_values(Frame *frame, const flue_liquid_view *particles, float *values) {
+    if (frame->look.view == VIEW_SWIRL) {
+        return flue_liquid_swirl(frame->sim, frame->look.swirl_width, values,
+                                 (size_t)particles->count) == FLUE_OK ||
+               FAIL(frame->problem, "%s", flue_message(frame->sim));
+    }
     for (int k = 0; k < particles->count; k++) {
         float velocity[3];
         read_vector(particles->velocity, k, velocity);
@@ -31,7 +36,7 @@ bool add_particle_dots(Frame *frame) {
     Buffer *buffer = &frame->renderer->buffers[BUFFER_PARTICLES];
     CHECK(buffer_reserve(buffer, sizeof(float) * (size_t)particles.count, frame->problem));
     float *values = buffer->data;
-    CHECK(find_values(&particles, values));
+    CHECK(find_values(frame, &particles, values));
 
     int dots = 0;
     Magnitudes magnitudes = {0};

@@ -24,7 +24,9 @@ enum { MAX_INTERFACES = 8, MAX_MIRRORED_INTERFACES = 2 };
 
 /* A bright line where the surface climbs the glass, this many cells wide. */
 #define MENISCUS_WIDTH 0.45f
-#define MENISCUS_COVER 0.4f
+#define MENISCUS_COVER 0.3f
+
+#define FOAM_COVER 0.7f /* leaves room for its bubbles to show */
 
 #define GLOSS 0.03f /* the share of the sky that solids and balls mirror head on */
 
@@ -82,7 +84,9 @@ INLINE void cross_liquid(const Tracer *tracer, Path *path, float length) {
     if (tracer->gas) {
         light += fire_on_surface(tracer, position, UPWARDS) * SUN_IN_LIQUID;
     }
-    light *= daylight_at(tracer, position);
+    /* The daylight is too coarse for the skin of an opaque liquid, which is fully lit. */
+    light *=
+        mix_colors(WHITE, daylight_at(tracer, position), smoothstep(typical / (2 * BRICK_SIZE)));
 
     const float bubbles =
         opacity_of_depth(foam_along(tracer, path, length) * BUBBLE_OPACITY *
@@ -130,12 +134,12 @@ INLINE void light_surface(const Tracer *tracer, Path *path, const Hit *hit) {
         cover = smoothstep(1 + spline_value(&liquids->surface, &spline) / width) * MENISCUS_COVER *
                 MENISCUS_WIDTH / width;
     } else {
-        cover = foam_cover(frame, spline_value(&liquids->foam, &spline));
-        cover *= cover;
+        cover = foam_cover(frame, spline_value(&liquids->foam, &spline)) *
+                liquids->media[hit->beyond].froth * FOAM_COVER;
     }
     if (cover > 0) {
         const rgba color = mix_colors(FOAM_COLOR, liquids->media[hit->beyond].tint, 0.12f);
-        rgba light = diffuse_light(frame, WHITE * (facing * shadow));
+        rgba light = foam_light(frame, facing * facing * shadow);
         if (tracer->gas) {
             light += fire_on_surface(tracer, hit->position, hit->normal);
         }
@@ -148,8 +152,11 @@ INLINE float index_of(const Tracer *tracer, int medium) {
 }
 
 /* Takes a path over an interface. Returns the path that is reflected there, and that it leaves. */
-INLINE Path cross_interface(const Tracer *tracer, Path *path, const Hit *hit) {
+INLINE Path cross_interface(const Tracer *tracer, Path *path, Hit *hit) {
     if (path->medium == AIR) {
+        if (hit->kind == HIT_INTERFACE) {
+            add_ripples(tracer, path->ray.direction, hit);
+        }
         light_surface(tracer, path, hit);
     }
     const Refraction refraction =
@@ -187,7 +194,7 @@ INLINE rgba distant_light(const Tracer *tracer, const Path *path) {
 /* Takes a path to its next surface. Returns false if it ends there. */
 INLINE bool advance(const Tracer *tracer, Path *path, Hit *hit) {
     *hit = next_hit(tracer, path->ray, path->medium);
-    if (tracer->frame->look.tank && shows_everything(tracer) && !path->is_bent) {
+    if (tracer->has_tank && !path->is_bent) {
         add_layer(path, tank_edges(tracer, path->ray, hit->t, path->blur));
     }
     if (path->medium == AIR) {

@@ -74,10 +74,6 @@ INLINE rgba spline_slopes(const Spline *spline, int axis) {
            (rgba){-0.5f, 0, 0.5f, 0};
 }
 
-INLINE float sum_of_four(rgba values) {
-    return (values[0] + values[2]) + (values[1] + values[3]);
-}
-
 /* Returns the weighted sum of four rows of four cells. */
 INLINE rgba blend_plane(const SmoothField *field, const float *first, rgba weights) {
     rgba rows[SPLINE_TAPS];

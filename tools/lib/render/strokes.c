@@ -10,6 +10,8 @@
 #define HIGHLIGHT_START 0.93f /* the cosine of the angle to the sun at the highlight's edge */
 #define HIGHLIGHT_WIDTH 0.07f /* from there to a cosine of 1 */
 
+#define LIQUID_VEIL 0.6f
+
 bool reserve_strokes(Frame *frame, size_t count) {
     Buffer *buffer = &frame->renderer->buffers[BUFFER_STROKES];
     const size_t size = sizeof(Stroke) * (frame->stroke_count + count);
@@ -68,6 +70,16 @@ INLINE rgba shade_sphere(const Frame *frame, const Stroke *stroke, float dx, flo
     return color;
 }
 
+/* A ball in a 2D liquid takes on some of the liquid's colour, which gives it a waterline. */
+INLINE rgba submerge(const Frame *frame, int x, int y, rgba ball, rgba behind) {
+    const Camera *camera = &frame->camera;
+    const Image *layer = &frame->scattered;
+    const ptrdiff_t row = (y - camera->top) * layer->height / camera->height;
+    const int column = (x - camera->left) * layer->width / camera->width;
+    const float veil = LIQUID_VEIL * frame->liquid_cover[row * layer->width + column];
+    return ball + (behind - ball) * (rgba){veil, veil, veil, 0};
+}
+
 INLINE void draw_stroke(const Frame *frame, const Stroke *stroke, int first, int end, rgba *rows) {
     const Camera *camera = &frame->camera;
     const float *from = stroke->from, *to = stroke->to;
@@ -98,9 +110,12 @@ INLINE void draw_stroke(const Frame *frame, const Stroke *stroke, int first, int
             dy -= t * segment[1];
             const float coverage = MIN(stroke->radius + 0.5f - sqrtf(dx * dx + dy * dy), 1.0f);
             if (coverage > 0) {
-                const rgba color =
-                    (stroke->is_sphere ? shade_sphere(frame, stroke, dx, dy) : stroke->color) *
-                    coverage;
+                rgba color = stroke->color;
+                if (stroke->is_sphere) {
+                    color = shade_sphere(frame, stroke, dx, dy);
+                    color = frame->liquid_cover ? submerge(frame, x, y, color, row[x]) : color;
+                }
+                color *= coverage;
                 row[x] = row[x] * (1 - color[CHANNEL_ALPHA]) + color;
             }
         }

@@ -9,7 +9,7 @@
 #define FLOOR_FADE_END 2.1f
 
 /* The sky's brightness, as a multiple of the ambient light. Water mirrors only 2% of it head on. */
-#define SKY_COLOR ((rgba){2.6f, 3.3f, 4.2f, 0})
+#define SKY_COLOR ((rgba){2.6f, 3.8f, 5.4f, 0})
 #define SKY_RISE 0.45f /* the sine of the height at which the backdrop has given way to it */
 
 /* The sun is a disc with a halo, as a multiple of its light. The sizes are 1 - cos(angle). */
@@ -20,13 +20,12 @@
 
 /* Two soft lamps stand behind the scene, to the camera's left and right, and a little higher than a
  * level surface would mirror. So it is the slopes of waves that catch them. */
-#define LAMP_BRIGHTNESS 7
-#define LAMP_SIZE 0.075f
-#define LAMP_EDGE 0.5f /* the share of that over which it fades */
+#define LAMP_BRIGHTNESS 60
+#define LAMP_SIZE 0.007f
 static const float lamps[][3] = {{0.52f, 0.62f, -0.59f}, {-0.72f, 0.5f, -0.48f}};
 
-#define EDGE_WIDTH 0.004f /* of the tank's edges, in its heights */
-#define EDGE_COLOR ((rgba){0.22f, 0.29f, 0.3f, 0.45f})
+#define EDGE_WIDTH 0.003f /* of the tank's edges, in its heights */
+#define EDGE_COLOR ((rgba){0.15f, 0.2f, 0.21f, 0.25f})
 
 rgba backdrop_light(const Tracer *tracer, Vec3 direction) {
     /* The picture's top is at about the horizon. */
@@ -46,8 +45,9 @@ VECTORISED rgba sky_light(const Tracer *tracer, Vec3 direction) {
     const Vec3 from_camera = {dot(direction, right), direction[1],
                               direction[2] * right[0] - direction[0] * right[2], 0};
     for (int k = 0; k < COUNT_OF(lamps); k++) {
-        const float from_lamp = 1 - dot(from_camera, vec3_of(lamps[k]));
-        brightness += LAMP_BRIGHTNESS * smoothstep((1 - from_lamp / LAMP_SIZE) / LAMP_EDGE);
+        const float from_lamp = 1 - dot(from_camera, normalize(vec3_of(lamps[k])));
+ const float falloff = 1 / (1 + from_lamp / LAMP_SIZE);
+ brightness += LAMP_BRIGHTNESS * falloff * falloff;
     }
     return sky + rgb_of(look->light_color) * brightness;
 }
@@ -94,7 +94,7 @@ INLINE float edge_cover(const Tracer *tracer, Ray ray, float t, int axis, float 
 
 VECTORISED rgba tank_edges(const Tracer *tracer, Ray ray, float length, float blur) {
     const Crossing grid = cross_grid(tracer, ray);
-    if (grid.enter > grid.leave + 4 * blur + 1) {
+    if (grid.enter > grid.leave + 2 * blur) {
         return (rgba){0};
     }
     const float slack = 1; /* the ray may end on the very side that it crosses */

@@ -6,9 +6,9 @@
 
 #include <math.h>
 
-#define GROUT_WIDTH 0.045f   /* in tiles */
+#define GROUT_WIDTH 0.035f   /* in tiles */
 #define GROUT_DARKNESS 0.45f /* the share of the light that it takes */
-#define CHECKER_CONTRAST 0.1f
+#define CHECKER_CONTRAST 0.13f
 
 /* Along one axis of the tiles. */
 typedef struct TileStripe {

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 
 /* What white stands for. Real water is far clearer, and a tankful would hardly show. */
-static const float water_color[3] = {0.2f, 0.66f, 0.82f};
+static const float water_color[3] = {0.1f, 0.56f, 0.8f};
 
 /* The clarity that suits a grid, in its heights. A dye or an oil is denser in colour than water. */
 #define WATER_CLARITY 0.6f

@@ -65,18 +65,3 @@ rgba fire_on_surface(const Tracer *tracer, Vec3 position, Vec3 normal) {
     const float facing[3] = {normal[0], normal[1], normal[2]};
     return tracer->gas->fire_color * firelight_at(tracer->gas, point, facing);
 }
-
-VECTORISED bool has_gas(const Frame *frame) {
-    const int *cells = frame->info.cells;
-    const flue_view *fields = frame->fields;
-    int found = fields[FLUE_FIELD_TEMPERATURE].data || fields[FLUE_FIELD_FUEL].data;
-    for (int row = 0; row < cells[1] * cells[2] && !found; row++) {
-        const float *density =
-            fields[FLUE_FIELD_DENSITY].data + cell_index(frame, 0, row % cells[1], row / cells[1]);
-#pragma omp simd reduction(| : found)
-        for (int x = 0; x < cells[0]; x++) {
-            found |= density[x] > 0;
-        }
-    }
-    return found;
-}

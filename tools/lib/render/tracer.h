@@ -4,6 +4,7 @@
 #define TOOLS_LIB_RENDER_TRACER_H
 
 #include "tools/lib/render/liquids.h"
+#include "tools/lib/render/ripples.h"
 #include "tools/lib/render/volume.h"
 
 #define FLOOR_HEIGHT (-0.5f)
@@ -50,9 +51,12 @@ typedef struct Tracer {
     const uint8_t *brick_clearance;
     int bricks[3];
 
-    const rgba *daylight; /* for each brick's corner: how much of the light from above reaches it */
+    /* For each brick's corner: how much of the light from above reaches it, and in alpha the slope
+     * of the ripples near it. */
+    const rgba *daylight;
+    rgba ripple_phases[RIPPLE_SETS];
     FloorLight floor_light;
-    bool has_floor;
+    bool has_floor, has_tank;
     rgba backdrop[2]; /* the light that gives the background's bottom and top */
 } Tracer;
 
@@ -131,14 +135,14 @@ rgba sunlight_along(const Tracer *tracer, Ray to_sun, int medium);
 /* Returns the fraction of the sun's light that solids, balls and smoke leave at a position. */
 float unshadowed_share(const Tracer *tracer, Vec3 position);
 
+/* Tilts the normal of a hit on a liquid's surface, by a ray from the air. */
+void add_ripples(const Tracer *tracer, Vec3 direction, Hit *hit);
+
 rgba daylight_at(const Tracer *tracer, Vec3 position);
 rgba sunlight_on_floor(const Tracer *tracer, Vec3 position);
 
 /* Returns the fire's light on a surface. */
 rgba fire_on_surface(const Tracer *tracer, Vec3 position, Vec3 normal);
-
-/* Whether the scene has any smoke or flame to draw. */
-bool has_gas(const Frame *frame);
 
 /* What smoke and flame do along part of a ray. */
 typedef struct GasLight {

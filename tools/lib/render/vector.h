@@ -42,6 +42,10 @@ INLINE rgba mix_colors(rgba from, rgba to, float t) {
     return from + (to - from) * t;
 }
 
+INLINE float sum_of_four(rgba values) {
+    return (values[0] + values[2]) + (values[1] + values[3]);
+}
+
 INLINE float brightest(rgba color) {
     return MAX(MAX(color[CHANNEL_RED], color[CHANNEL_GREEN]), color[CHANNEL_BLUE]);
 }
