@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 file(STRINGS engine/include/flue/flue.h version REGEX "^#define FLUE_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version "${version}")
 list(JOIN version . version)
-project(flue VERSION ${version} DESCRIPTION "Smoke and fire on the CPU" LANGUAGES C)
+project(flue VERSION ${version} DESCRIPTION "Smoke, fire and water on the CPU" LANGUAGES C)
 
 option(FLUE_PROGRAMS "Build flue, flue-view and flue-bench" ${PROJECT_IS_TOP_LEVEL})
 option(FLUE_TESTS "Build the tests" ${FLUE_PROGRAMS})

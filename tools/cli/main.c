@@ -51,7 +51,7 @@ static const Command commands[] = {
 };
 
 static void print_usage(FILE *stream) {
-    fputs("Flue: smoke and fire on the CPU. Try `flue run campfire`.\n\n", stream);
+    fputs("Flue: smoke, fire and water on the CPU. Try `flue run campfire`.\n\n", stream);
     for (int k = 0; k < COUNT_OF(commands); k++) {
         fprintf(stream, "  flue %-11s %-6s  %s\n", commands[k].name, commands[k].arguments,
                 commands[k].help);
