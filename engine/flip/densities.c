@@ -4,6 +4,9 @@
 #include "engine/liquid/level_sets.h"
 #include "engine/liquid/surface.h"
 
+/* Of the densest liquid's density. Single precision cannot solve for a pressure across more. */
+#define LEAST_DENSITY 1e-4f
+
 static void mix(const Liquids *liquids, const float value[], int stagger, bool inverts,
                 float *out) {
     const Domain *domain = liquids->domain;
@@ -23,6 +26,18 @@ void mix_property(const Liquids *liquids, const float value[FLUE_MAX_LIQUIDS], i
     mix(liquids, value, stagger, false, out);
 }
 
+float largest_density(const Liquids *liquids) {
+    float largest = 0;
+    for (int number = 0; number < liquids->count; number++) {
+        largest = fmaxf(largest, liquids->material[number].density);
+    }
+    return largest;
+}
+
+float relative_density(const Substep *step, int number) {
+    return fmaxf(step->liquids->material[number].density / step->reference_density, LEAST_DENSITY);
+}
+
 const float *find_inverse_density(const Substep *step, int axis, float *out) {
     const Liquids *liquids = step->liquids;
     if (liquids->count < 2) {
@@ -30,7 +45,7 @@ const float *find_inverse_density(const Substep *step, int axis, float *out) {
     }
     float density[FLUE_MAX_LIQUIDS];
     for (int number = 0; number < liquids->count; number++) {
-        density[number] = liquids->material[number].density / step->reference_density;
+        density[number] = relative_density(step, number);
     }
     mix(liquids, density, axis, true, out);
     return out;

@@ -10,6 +10,12 @@
 void mix_property(const Liquids *liquids, const float value[FLUE_MAX_LIQUIDS], int stagger,
                   float *out);
 
+/* In kg/m^3. It is the reference density of a step. */
+float largest_density(const Liquids *liquids);
+
+/* A liquid's density over that one, but no less than a solve can handle. */
+float relative_density(const Substep *step, int number);
+
 /* Fills `out` with the reference density over that of each face across an axis, and returns it.
  * With one liquid it does nothing, and returns NULL. */
 const float *find_inverse_density(const Substep *step, int axis, float *out);

@@ -12,14 +12,10 @@ Materials materials_of(const Substep *step) {
     const Liquids *liquids = step->liquids;
     const double dt = (double)step->dt;
     const double h = (double)step->domain->cell_size;
-    float heaviest = 0;
-    for (int k = 0; k < liquids->count; k++) {
-        heaviest = MAX(heaviest, liquids->material[k].density);
-    }
     Materials materials = {0};
     for (int k = 0; k < liquids->count; k++) {
         const flue_liquid *liquid = &liquids->material[k];
-        const double density = (double)liquid->density / (double)heaviest;
+        const double density = (double)relative_density(step, k);
         const double squared_speed = (double)liquid->elasticity / (double)liquid->density;
         const double squared_cfl = MIN(squared_speed * dt * dt / (h * h), MOST_STIFFNESS);
         if (liquid->elasticity > 0) {

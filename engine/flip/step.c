@@ -2,6 +2,7 @@
  * the equations. */
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/flip/densities.h"
 #include "engine/flip/elasticity.h"
 #include "engine/flip/flip.h"
 #include "engine/flip/pressure.h"
@@ -31,7 +32,7 @@ void flip_step(Flip *flip, Liquids *liquids, LiquidStep time, flue_stats *stats)
                     .solver = flip->solver,
                     .stats = stats,
                     .dt = time.dt,
-                    .reference_density = liquids->material[0].density};
+                    .reference_density = largest_density(liquids)};
     advect_particles(&step);
     run_taps_and_drains(liquids, time, stats);
     sort_particles(liquids);
