@@ -17,6 +17,11 @@
 #define LEAST_OF_FALL 1e-3
 #define LEAST_SPEED 1e-7
 
+/* Most of the divergence is gravity's, which is as large in a still tank as in a splash. So liquid
+ * that is slower than a fall through one cell gets a tighter tolerance, down to this part of it.
+ * Otherwise the solver's errors would make a still tank simmer. */
+#define TIGHTEST_TOLERANCE 0.02f
+
 /* Crowding is mended over this many steps. In fewer it overshoots when the steps grow longer. */
 #define DRIFT_STEPS 1.5f
 
@@ -57,6 +62,11 @@ static double least_reference(const Substep *step) {
     return per_cell * sqrt(box_volume(step->cells) + 1);
 }
 
+static float pressure_tolerance(const Substep *step) {
+    const float unrest = step->top_speed * cell_fall_time(step->liquids) / step->domain->cell_size;
+    return step->liquids->settings->tolerance * CLAMP(unrest, TIGHTEST_TOLERANCE, 1);
+}
+
 static void find_outflow(const Substep *step, float *out) {
     NetFlowArgs args = {.out = out, .solids = domain_solids(step->domain)};
     for (int axis = 0; axis < 3; axis++) {
@@ -91,7 +101,7 @@ void project_liquid(const Substep *step) {
     Domain *domain = step->domain;
     const flue_settings *settings = step->liquids->settings;
     const float pascals = step->reference_density * domain->cell_size / step->dt;
-    const FreeSurfaceOptions options = {.tolerance = settings->tolerance,
+    const FreeSurfaceOptions options = {.tolerance = pressure_tolerance(step),
                                         .least_reference = least_reference(step),
                                         .max_iterations = settings->max_iterations,
                                         .starts_from_x = true};
@@ -106,8 +116,9 @@ void project_liquid(const Substep *step) {
     scratch_return(&domain->state, outflow);
 
     step->stats->iterations += progress.iterations;
-    step->stats->divergence = MAX(step->stats->divergence, progress.residual / progress.reference);
-    step->stats->warnings |= progress.converged ? 0 : FLUE_WARN_UNCONVERGED;
+    const double left = progress.residual / progress.reference;
+    step->stats->divergence = MAX(step->stats->divergence, left);
+    step->stats->warnings |= left <= (double)settings->tolerance ? 0 : FLUE_WARN_UNCONVERGED;
 }
 
 void project_again(const Substep *step) {

@@ -26,32 +26,6 @@ struct Flip {
     FreeSurfaceSolver *solver;
 };
 
-void flip_step(Flip *flip, Liquids *liquids, LiquidStep time, flue_stats *stats) {
-    Substep step = {.liquids = liquids,
-                    .domain = liquids->domain,
-                    .solver = flip->solver,
-                    .stats = stats,
-                    .dt = time.dt,
-                    .reference_density = largest_density(liquids)};
-    advect_particles(&step);
-    run_taps_and_drains(liquids, time, stats);
-    sort_particles(liquids);
-    step.cells = cells_near_liquid(liquids, SURFACE_MARGIN);
-    step.density = build_surface_and_density(liquids);
-    transfer_to_grid_and_fall(&step);
-    build_operator(&step);
-    add_pressure_jumps(&step);
-    project_liquid(&step);
-    if (resists_shear(liquids)) {
-        apply_stresses(&step);
-        project_again(&step);
-        advance_strain(&step);
-    }
-    find_drift(&step);
-    transfer_to_particles(&step);
-    stats->liquid_steps++;
-}
-
 /* In m/s, of the largest component. */
 static float top_grid_speed(const Liquids *liquids) {
     const Domain *domain = liquids->domain;
@@ -66,6 +40,29 @@ static float top_grid_speed(const Liquids *liquids) {
             fmaxf(speed, rows_largest(&domain->grid, field_nodes(domain, field), domain->row_sums));
     }
     return speed;
+}
+
+void flip_step(Flip *flip, Liquids *liquids, LiquidStep time, flue_stats *stats) {
+    Substep step = {.liquids = liquids,
+                    .domain = liquids->domain,
+                    .solver = flip->solver,
+                    .stats = stats,
+                    .dt = time.dt,
+                    .top_speed = top_grid_speed(liquids),
+                    .reference_density = liquids->material[0].density};
+    advect_particles(&step);
+    run_taps_and_drains(liquids, time, stats);
+    sort_particles(liquids);
+    step.cells = cells_near_liquid(liquids, SURFACE_MARGIN);
+    step.density = build_surface_and_density(liquids);
+    transfer_to_grid_and_fall(&step);
+    build_operator(&step);
+    add_pressure_jumps(&step);
+    project_liquid(&step);
+    find_drift(&step);
+    transfer_to_particles(&step);
+    stats->liquid_steps++;
+    stats->cfl = fmax(stats->cfl, (double)(step.top_speed * step.dt / step.domain->cell_size));
 }
 
 double flip_longest_step(const Liquids *liquids) {

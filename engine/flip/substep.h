@@ -13,8 +13,9 @@ typedef struct Substep {
     Domain *domain;
     FreeSurfaceSolver *solver;
     flue_stats *stats;
-    float dt;  /* s */
-    Box cells; /* round the particles; outside it the grid's velocity is zero */
+    float dt;        /* s */
+    float top_speed; /* m/s, of the largest component at the start */
+    Box cells;       /* round the particles; outside it the grid's velocity is zero */
 
     /* Scratch arrays, in the order in which stages borrow them. Each holds only those cells. */
     float *density;        /* of the particles; 1 at rest */
