@@ -42,25 +42,36 @@ static float top_grid_speed(const Liquids *liquids) {
     return speed;
 }
 
-void flip_step(Flip *flip, Liquids *liquids, LiquidStep time, flue_stats *stats) {
-    Substep step = {.liquids = liquids,
-                    .domain = liquids->domain,
-                    .solver = flip->solver,
-                    .stats = stats,
-                    .dt = time.dt,
-                    .top_speed = top_grid_speed(liquids),
-                    .reference_density = liquids->material[0].density};
-    advect_particles(&step);
-    run_taps_and_drains(liquids, time, stats);
-    sort_particles(liquids);
-    step.cells = cells_near_liquid(liquids, SURFACE_MARGIN);
-    step.density = build_surface_and_density(liquids);
+/* Gives the particles, and the grid, what all forces add to their velocity in step.dt. */
+static void accelerate(Substep step) {
+    sort_particles(step.liquids);
+    step.cells = cells_near_liquid(step.liquids, SURFACE_MARGIN);
+    step.density = build_surface_and_density(step.liquids);
     transfer_to_grid_and_fall(&step);
     build_operator(&step);
     add_pressure_jumps(&step);
     project_liquid(&step);
     find_drift(&step);
     transfer_to_particles(&step);
+}
+
+/* A leapfrog: the velocities are half a step ahead of the positions. */
+void flip_step(Flip *flip, Liquids *liquids, LiquidStep time, flue_stats *stats) {
+    const Substep step = {.liquids = liquids,
+                          .domain = liquids->domain,
+                          .solver = flip->solver,
+                          .stats = stats,
+                          .dt = time.dt,
+                          .top_speed = top_grid_speed(liquids),
+                          .reference_density = liquids->material[0].density};
+    if (time.time == 0) {
+        Substep first_half = step;
+        first_half.dt /= 2;
+        accelerate(first_half);
+    }
+    advect_particles(&step);
+    run_taps_and_drains(liquids, time, stats);
+    accelerate(step);
     stats->liquid_steps++;
     stats->cfl = fmax(stats->cfl, (double)(step.top_speed * step.dt / step.domain->cell_size));
 }

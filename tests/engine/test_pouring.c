@@ -44,6 +44,24 @@ TEST(a_later_pour_replaces_an_earlier_one) {
     flue_destroy(sim);
 }
 
+TEST(a_thrown_drop_flies_from_the_first_frame) {
+    for (int fps = 24; fps <= 240; fps *= 10) {
+        flue_sim *sim = create(grid_of(32, 32, 0), NULL, NULL);
+        const flue_shape drop = sphere_at(0.25f, 0.75f, 0, 0.125f);
+        OK(flue_pour(sim, &drop, add_liquid_of(sim, 1000), (float[3]){1, 0, 0}));
+        run_frames(sim, fps / 4, 1.0 / fps);
+        const flue_liquid_view particles = particles_of(sim);
+        double center[2] = {0};
+        for (int k = 0; k < particles.count; k++) {
+            center[0] += (double)particles.position[0][k] / particles.count;
+            center[1] += (double)particles.position[1][k] / particles.count;
+        }
+        NEAR(center[0], 0.5, 0.005);
+        NEAR(center[1], 0.75 - 9.81 / 32, 0.02);
+        flue_destroy(sim);
+    }
+}
+
 TEST(brushes_pour_stir_and_erase) {
     flue_sim *sim = create(grid_of(64, 64, 0), NULL, NULL);
     DEFAULT(stroke, stroke);
@@ -110,6 +128,7 @@ int main(void) {
         cmocka_unit_test(a_pour_has_the_volume_of_its_shape),
         cmocka_unit_test(a_pour_stays_inside_the_grid_and_outside_solids),
         cmocka_unit_test(a_later_pour_replaces_an_earlier_one),
+        cmocka_unit_test(a_thrown_drop_flies_from_the_first_frame),
         cmocka_unit_test(brushes_pour_stir_and_erase),
         cmocka_unit_test(bad_input_is_named_and_changes_nothing),
     };
