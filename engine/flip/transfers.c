@@ -77,18 +77,19 @@ Sampling sampling_of(const Substep *step, float *const on_faces[3]) {
 
 static void move_batch(const ParticlePass *pass, int first, int count) {
     const Substep *step = pass->step;
-    const MoveArgs *args = pass->args;
-    float start[3][BATCH_PARTICLES];
+    MoveArgs args = *(const MoveArgs *)pass->args;
+    _Alignas(64) float start[3][BATCH_PARTICLES + PARTICLE_PADDING];
     for (int axis = 0; axis < step->domain->grid.dim; axis++) {
-        memcpy(start[axis], args->sampling.position[axis] + first, sizeof(float) * (size_t)count);
+        memcpy(start[axis], args.sampling.position[axis] + first, sizeof(float) * (size_t)count);
+        memset(start[axis] + count, 0, sizeof(float) * PARTICLE_PADDING);
+        args.start[axis] = start[axis];
     }
     const Span span = particle_span(&step->domain->grid, first, count);
     if (pass->strays) {
         step->domain->runtime->kernels->flip->move_strays(pass->strays, &span);
     }
-    step->domain->runtime->kernels->flip->move_particles(args, &span);
-    keep_within_walls(step->liquids, first, count, (const float *[3]){start[0], start[1], start[2]},
-                      step->dt);
+    step->domain->runtime->kernels->flip->move_particles(&args, &span);
+    keep_within_walls(step->liquids, first, count, args.start, step->dt);
 }
 
 /* There are far fewer faces than particles, so the midpoint rule is applied to the faces. */
@@ -115,7 +116,10 @@ void advect_particles(const Substep *step) {
         velocity[axis] = scratch_borrow(state, "velocity at midpoints");
         look_ahead(step, axis, velocity[axis]);
     }
-    const MoveArgs args = {.sampling = sampling_of(step, velocity), .dt = step->dt};
+    /* Sidesteps would blur the border between two liquids, and wear away a goo's shape. */
+    const bool is_plain = step->liquids->count == 1 && step->liquids->material[0].elasticity == 0;
+    const MoveArgs args = {
+        .sampling = sampling_of(step, velocity), .dt = step->dt, .takes_sidesteps = is_plain};
     const StrayArgs strays = stray_motion(step, &args.sampling);
     run_over_particles((ParticlePass){.step = step,
                                       .batch = move_batch,

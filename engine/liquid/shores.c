@@ -209,7 +209,7 @@ static void correct_fractions(const void *context, const Span *span) {
         if (distance[i] < WEIGHED_SITES_REACH && args->out[i] > 0) {
             const int32_t *start =
                 args->liquids->bins.start + cell_number(&domain->grid, at[0], at[1], at[2]);
-            const bool is_dry = start[0] == start[1] && args->out[i] < 1;
+            const bool is_dry = start[0] == start[1] && args->out[i] < 1 && distance[i] < 1;
             const float solid = (float)__builtin_popcount(*sites_of(args->liquids, at)) / sites;
             args->out[i] *= is_dry ? 0 : 1 - solid;
         }

@@ -7,7 +7,7 @@
 
 /* A greater error in the density is mended no faster, so that a crowd of particles does not burst.
  */
-#define LARGEST_CROWDING 0.5f
+#define LARGEST_CROWDING 1.5f
 
 INLINE vfloat flow_through(const NetFlowArgs *a, const Span *s, int row, ptrdiff_t i, int axis,
                            int up) {

@@ -19,6 +19,8 @@ typedef struct Sampling {
 typedef struct MoveArgs {
     Sampling sampling;
     float dt;
+    bool takes_sidesteps;
+    const float *start[3]; /* a copy of the span's positions, with two vectors of padding */
 } MoveArgs;
 
 /* velocity = kept velocity + the value on the faces, or in the air velocity + fall. */

@@ -1,11 +1,11 @@
 /* What the grid does to the particles.
  *
- *   look_ahead      u(x + dt u(x) / 2) on each open face, which is the midpoint rule's velocity
  *   move_particles  x += dt times the value on the faces
  *   pick_up         v = kept v + the value on the faces, and the foam that this change makes
  *
  * Spray is too thin for the grid to see, so a particle above the surface flies by itself. */
 #include "kernels/flip/sampling.h"
+#include "kernels/flip/sidestep.h"
 #include "kernels/liquid/foam.h"
 
 /* Cells above the surface, between which a particle comes free of the grid. Any lower would free
@@ -19,13 +19,6 @@
 /* A particle counts as no more than this many cells above the lowest level round it. Otherwise the
  * air behind a thin wall would put the liquid that touches it in the air. */
 #define MOST_ABOVE_CORNER 0.75f
-
-/* Cells above the surface, beyond which no face is next to a particle that the grid carries. */
-#define FURTHEST_CARRIED 2.5f
-
-/* Cells, summed over the axes. The grid's velocity is known only this far beyond the nodes round a
- * particle, so a midpoint goes no further. */
-#define FURTHEST_MIDPOINT 2.5f
 
 INLINE vfloat freedom_at(vfloat level) {
     return vclamp((level - HELD_LEVEL) * (1 / (FREE_LEVEL - HELD_LEVEL)), 0, 1);
@@ -48,71 +41,26 @@ INLINE vfloat sample_level(const Sampling *from, const Span *s, const Located *a
     return choose(is_shallow, level, own);
 }
 
-/* The mean of the four values of another component round each face. */
-INLINE vfloat mean_round_face(const float *other, ptrdiff_t along, ptrdiff_t across) {
-    return 0.25f * ((load(other) + load(other + along)) +
-                    (load(other - across) + load(other + along - across)));
-}
-
-INLINE vfloat midpoint_velocity(const MidpointArgs *a, const Span *s, int axis, int row,
-                                ptrdiff_t i, ptrdiff_t n) {
-    vfloat point[3], velocity[DIM], corner[CORNERS];
-    vfloat speeds = splat(TINY_VALUE);
-    FOR_AXES (along) {
-        const float *values = a->velocity[along] + i;
-        velocity[along] = along == axis
-                              ? load(values)
-                              : mean_round_face(values, s->stride[along], s->stride[axis]);
-        speeds += vabs(velocity[along]);
-    }
-    const vfloat cells_per_speed = vmin(FURTHEST_MIDPOINT / speeds, splat(a->dt_over_h / 2));
-    node_positions(s, row, n, axis, point);
-    FOR_AXES (along) {
-        point[along] += cells_per_speed * velocity[along];
-    }
-    const Located midpoint = locate(a->cells, s, point);
-    gather_corners(a->velocity[axis], s, &midpoint, axis, corner);
-    return merge_corners(&midpoint, axis, corner);
-}
-
-INLINE void look_ahead_rows(const MidpointArgs *a, const Span *s, int axis) {
-    FOR_ROWS (row) {
-        const ptrdiff_t to_solids = shift_to_solids(&a->solids, s, row);
-        FOR_VECTORS (row, i, n) {
-            vfloat velocity = load(a->velocity[axis] + i);
-            vmask looks = less(load(a->level_set + i), splat(FURTHEST_CARRIED));
-            if (s->cut) {
-                looks &= positive(load(a->solids.open[axis] + i + to_solids));
-            }
-            if (any_of_first(looks, n)) {
-                velocity = choose(looks, midpoint_velocity(a, s, axis, row, i, n), velocity);
-            }
-            store(a->out + i, velocity, n);
-        }
-    }
-}
-
-KERNEL(look_ahead, MidpointArgs) {
-    FOR_AXES (axis) {
-        if (axis == a->axis) {
-            look_ahead_rows(a, s, axis);
-        }
-    }
-}
-
 INLINE void move_vector(const MoveArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
     const Sampling *from = &a->sampling;
     const Located at = locate_particles(from, s, i);
-    const vfloat freedom = freedom_at(sample_level(from, s, &at));
+    const vfloat level = sample_level(from, s, &at);
+    const vfloat freedom = freedom_at(level);
     const bool any_is_free = lane_bits(positive(freedom));
-    vfloat velocity[DIM];
-    sample_faces(from->on_faces, s, &at, velocity);
+    vfloat move[DIM];
+    sample_faces(from->on_faces, s, &at, move);
     FOR_AXES (axis) {
         if (any_is_free) { /* otherwise their own velocities need not be fetched from memory */
-            const vfloat own = lerp(velocity[axis], load(from->velocity[axis] + i), freedom);
-            velocity[axis] = choose(positive(freedom), own, velocity[axis]);
+            const vfloat own = lerp(move[axis], load(from->velocity[axis] + i), freedom);
+            move[axis] = choose(positive(freedom), own, move[axis]);
         }
-        store(from->position[axis] + i, load(from->position[axis] + i) + a->dt * velocity[axis], n);
+        move[axis] *= a->dt;
+    }
+    if (a->takes_sidesteps) {
+        add_sidestep(a, i - s->start, n, level, move);
+    }
+    FOR_AXES (axis) {
+        store(from->position[axis] + i, load(from->position[axis] + i) + move[axis], n);
     }
 }
 
