@@ -14,6 +14,7 @@ import numpy as np  # noqa: E402
 import prescribed  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
 from running import ROOT  # noqa: E402
+from validate_liquids import check_liquids  # noqa: E402
 from validate_waves import check_waves  # noqa: E402
 
 # The cases that miss their targets, and why. Remove an entry when its case is fixed.
@@ -168,6 +169,7 @@ def main():
     check_prescribed_flow(verdicts, plots[7], "swirl", "Reversing swirl")
     check_vortex_energy(verdicts, plots[8])
     check_smoke_drift(verdicts)
+    check_liquids(verdicts)
     check_waves(verdicts)
     figure.savefig(ROOT / "docs/images/validation.png", dpi=75)
     if verdicts.problems():
