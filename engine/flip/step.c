@@ -51,6 +51,11 @@ static void accelerate(Substep step) {
     build_operator(&step);
     add_pressure_jumps(&step);
     project_liquid(&step);
+    if (resists_shear(step.liquids)) {
+        apply_stresses(&step);
+        project_again(&step);
+        advance_strain(&step);
+    }
     find_drift(&step);
     transfer_to_particles(&step);
 }
@@ -63,7 +68,7 @@ void flip_step(Flip *flip, Liquids *liquids, LiquidStep time, flue_stats *stats)
                           .stats = stats,
                           .dt = time.dt,
                           .top_speed = top_grid_speed(liquids),
-                          .reference_density = liquids->material[0].density};
+                          .reference_density = largest_density(liquids)};
     if (time.time == 0) {
         Substep first_half = step;
         first_half.dt /= 2;
