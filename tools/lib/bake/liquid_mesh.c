@@ -42,7 +42,10 @@ bool capture_liquid(flue_sim *sim, int32_t number, Array *distances, Problem *pr
     const flue_view solids = view_of(sim, FLUE_FIELD_DISTANCE);
     const flue_view liquid = own_distance_view(sim, number);
     *distances = (Array){.dimensions = 3};
-    for (int axis = 0; axis < 3 && liquid.data; axis++) { /* one that is not there has no samples */
+    if (!liquid.data) { /* one that is not there yet has no samples */
+        return true;
+    }
+    for (int axis = 0; axis < 3; axis++) {
         distances->count[axis] = info.cells[axis] + 2 * PADDING;
     }
     distances->values = allocate(array_size(distances), sizeof(float), problem);

@@ -51,7 +51,11 @@ static bool resolve_pouring_stroke(Scene *scene, const Item *item, Problem *prob
 
 /* The library checks this too, but for a liquid with a time it would do so in the middle of a run.
  */
-static bool check_sides(const Scene *scene, const Item *first_liquid, Problem *problem) {
+static bool check_grid(const Scene *scene, const Item *first_liquid, Problem *problem) {
+    if (scene->has_waves) {
+        set_problem(problem, WRONG_INPUT, "a surface of waves cannot hold liquids");
+        return add_location(&scene->document, first_liquid->section, NULL, problem);
+    }
     for (int side = 0; side < 2 * scene->dim; side++) {
         const int32_t kind = scene->grid.boundary[side];
         if (kind == FLUE_BOUNDARY_PERIODIC || kind == FLUE_BOUNDARY_INFLOW) {
@@ -73,5 +77,5 @@ bool resolve_liquids(Scene *scene, Problem *problem) {
             CHECK(resolve_pouring_stroke(scene, item, problem));
         }
     }
-    return scene->liquid_count == 0 || check_sides(scene, scene->liquids[0], problem);
+    return scene->liquid_count == 0 || check_grid(scene, scene->liquids[0], problem);
 }
