@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-#define MAX_POURING_SPEED 1e4f /* m/s, the most that the library accepts */
+#define MAX_POURING_SPEED 1e4f  /* m/s, the most that the library accepts */
+#define MIN_POURING_RADIUS 1.5f /* cells; a thinner stream breaks into spray as it falls */
 
 /* Viscosity and elasticity are for a grid 1 m high. They scale with it, so that each liquid acts in
  * character in a cup or in a harbour. The values are a matter of how they look and feel. */
@@ -90,7 +91,7 @@ Item pouring_item(const Viewer *viewer, const flue_stroke *stroke) {
     flue_stroke pouring = *stroke;
     pouring.brush = FLUE_BRUSH_POUR;
     pouring.liquid = find_liquid(play->sim, &material);
-    pouring.radius = MAX(stroke->radius, scene_cell_size(play->scene));
+    pouring.radius = MAX(stroke->radius, MIN_POURING_RADIUS * scene_cell_size(play->scene));
     pouring.velocity[1] = CLAMP(stroke->velocity[1] - falling_speed(play, pouring.radius),
                                 -MAX_POURING_SPEED, MAX_POURING_SPEED);
     Item item;

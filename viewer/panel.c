@@ -27,6 +27,7 @@ static const Control liquid_sliders[] = {
     {.setting = "liquids.smoothing", .high = 10},
     {.setting = "liquids.confinement", .high = 30},
     {.setting = "render.foam", .high = 3},
+    {.setting = "render.swirl_width", .low = 1, .high = 90},
     {.setting = "render.exposure", .low = -4, .high = 4},
 };
 
