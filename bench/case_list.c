@@ -16,6 +16,8 @@ enum {
     LARGE_STEP_ITERATIONS = 8,
     PREDICTION_ITERATIONS = 5,
     GROWTH_SIZES = 3,
+    DAM_ITERATIONS = 12,
+    FEWEST_PARTICLES = 20000,
     PREDICTION_THREADS = 64 /* of the machine that the predict/ cases imagine */
 };
 
@@ -153,7 +155,11 @@ static void add_effect(Builder *builder, const BuiltinScene *scene, EffectVarian
 static void add_effect_cases(Builder *builder) {
     for (const BuiltinScene *scene = effect_scenes; scene->name; scene++) {
         add_effect(builder, scene, EFFECT_DEFAULT_SOLVER, "effect");
-        add_effect(builder, scene, EFFECT_MACCORMACK, "effect/maccormack");
+        if (is_water_effect(scene)) {
+            add_effect(builder, scene, EFFECT_DEVELOPED, "developed");
+        } else {
+            add_effect(builder, scene, EFFECT_MACCORMACK, "effect/maccormack");
+        }
     }
 }
 
@@ -204,6 +210,15 @@ static void add_growth_cases(Builder *builder, int dim) {
     }
 }
 
+static void add_dam_cases(Builder *builder, int dim, int method, const char *name) {
+    Case dam = {.method = &dam_method, .iterations = DAM_ITERATIONS, .dim = dim, .variant = method};
+    dam.size = FEWEST_PARTICLES;
+    for (int k = 0; k < GROWTH_SIZES; k++) {
+        add(builder, dam, "growth/liquid/%s/%dd/%d", name, dim, dam.size);
+        dam.size *= GROWTH_FACTOR;
+    }
+}
+
 bool list_cases(CaseList *list, const ThreadCounts *threads, const flue_machine *machine,
                 Problem *problem) {
     Builder builder = {
@@ -220,5 +235,9 @@ bool list_cases(CaseList *list, const ThreadCounts *threads, const flue_machine 
     add_body_cases(&builder);
     add_growth_cases(&builder, 2);
     add_growth_cases(&builder, 3);
+    for (int dim = 2; dim <= 3; dim++) {
+        add_dam_cases(&builder, dim, FLUE_LIQUIDS_FLIP, "flip");
+        add_dam_cases(&builder, dim, FLUE_LIQUIDS_SPH, "sph");
+    }
     return builder.ok;
 }

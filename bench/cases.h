@@ -55,6 +55,9 @@ typedef struct Stepper {
 /* Takes ownership of the simulation. Returns NULL on failure, or if `sim` is NULL. */
 Stepper *stepper_create(flue_sim *sim, double dt, Problem *problem);
 
+/* Advances a Stepper by a frame. */
+void stepper_run(void *state);
+
 /* Frees a Stepper and its simulation, and returns the work of an average frame. */
 Work stepper_finish(void *state);
 
@@ -71,16 +74,28 @@ flue_host host_for(const Case *self);
 
 /* ---- effects.c: whole runs of fires --------------------------------------------------------- */
 
-/* The `variant` of an effect: its advection. */
-typedef enum EffectVariant { EFFECT_DEFAULT_SOLVER, EFFECT_MACCORMACK } EffectVariant;
+/* The `variant` of an effect. */
+typedef enum EffectVariant {
+    EFFECT_DEFAULT_SOLVER,
+    EFFECT_MACCORMACK,
+    EFFECT_DEVELOPED /* the default solver, with the first third of the frames not timed */
+} EffectVariant;
 
 /* The build generates this from bench/scenes. A NULL name ends it. */
 extern const BuiltinScene effect_scenes[];
 
 extern const Method effect_method;
 
-/* Makes the case, still without a name, that has an iteration for each of the scene's frames. */
+/* Makes the case, still without a name, that has an iteration for each frame that is timed. */
 bool effect_case(const BuiltinScene *source, EffectVariant variant, Case *result, Problem *problem);
+
+/* Whether a scene is one of liquids or of waves, which have no choice of advection. */
+bool is_water_effect(const BuiltinScene *source);
+
+/* ---- liquids.c: a dam break with any number of particles ------------------------------------ */
+
+/* The case's `size` is about that number, and its `variant` is a FLUE_LIQUIDS_. */
+extern const Method dam_method;
 
 /* ---- prediction.c: the speed-up on a larger machine ----------------------------------------- */
 

@@ -7,6 +7,7 @@
 typedef struct Effect {
     Scene scene;
     Play play;
+    int frames; /* that were timed */
     flue_stats total;
     Problem *problem;
     bool has_failed;
@@ -21,12 +22,25 @@ static bool load_effect(Scene *scene, const BuiltinScene *source, EffectVariant 
     return scene_parse_builtin(scene, source, overrides, problem);
 }
 
+static int untimed_frames(const Scene *scene, EffectVariant variant) {
+    return variant == EFFECT_DEVELOPED ? scene->frames / 3 : 0;
+}
+
+bool is_water_effect(const BuiltinScene *source) {
+    Scene scene;
+    Problem problem;
+    const bool is_water = load_effect(&scene, source, EFFECT_DEFAULT_SOLVER, &problem) &&
+                          (scene.liquid_count > 0 || scene.has_waves);
+    scene_free(&scene);
+    return is_water;
+}
+
 bool effect_case(const BuiltinScene *source, EffectVariant variant, Case *result,
                  Problem *problem) {
     Scene scene;
     const bool ok = load_effect(&scene, source, variant, problem);
     *result = (Case){.method = &effect_method,
-                     .iterations = scene.frames,
+                     .iterations = scene.frames - untimed_frames(&scene, variant),
                      .dim = scene.dim,
                      .scene = source,
                      .variant = (int)variant};
@@ -47,8 +61,13 @@ static void *set_up(const Case *self, Problem *problem) {
     }
     effect->problem = problem;
     const flue_host host = host_for(self);
-    if (!load_effect(&effect->scene, self->scene, (EffectVariant)self->variant, problem) ||
-        !play_start(&effect->play, &effect->scene, &host, problem)) {
+    const EffectVariant variant = (EffectVariant)self->variant;
+    bool ok = load_effect(&effect->scene, self->scene, variant, problem) &&
+              play_start(&effect->play, &effect->scene, &host, problem);
+    while (ok && effect->play.frame < untimed_frames(&effect->scene, variant)) {
+        ok = play_frame(&effect->play, problem);
+    }
+    if (!ok) {
         free_effect(effect);
         return NULL;
     }
@@ -57,6 +76,7 @@ static void *set_up(const Case *self, Problem *problem) {
 
 static bool do_frame(Effect *effect, Problem *problem) {
     CHECK(play_frame(&effect->play, problem));
+    effect->frames++;
     add_stats(&effect->total, &effect->play.stats);
     return check_converged(&effect->play.stats, problem);
 }
@@ -70,7 +90,7 @@ static void run(void *state) {
 
 static Work tear_down(void *state) {
     Effect *effect = state;
-    Work work = work_of_frames(effect->play.sim, &effect->total, effect->play.frame);
+    Work work = work_of_frames(effect->play.sim, &effect->total, effect->frames);
     work.has_failed = effect->has_failed;
     free_effect(effect);
     return work;

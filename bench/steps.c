@@ -74,11 +74,11 @@ static bool step(Stepper *stepper, Problem *problem) {
     return true;
 }
 
-static void run(void *state) {
+void stepper_run(void *state) {
     Stepper *stepper = state;
     if (!stepper->has_failed && !step(stepper, stepper->problem)) {
         stepper->has_failed = true;
     }
 }
 
-const Method step_method = {.set_up = set_up, .run = run, .tear_down = stepper_finish};
+const Method step_method = {.set_up = set_up, .run = stepper_run, .tear_down = stepper_finish};

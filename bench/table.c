@@ -82,7 +82,7 @@ static void print_measurement(Table *table, const Result *result, double speed_u
     } else if (work->divergence > 0) {
         printf("  %.1f iterations leave %.1e", work->iterations, work->divergence);
     }
-    if (self->method == &growth_method) {
+    if (self->method == &growth_method || self->method == &dam_method) {
         print_growth(table, result);
     }
     if (self->method == &effect_method) {

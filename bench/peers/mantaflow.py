@@ -7,14 +7,15 @@ steps at CFL 3 with multigrid to 1e-3. Choosing the step and measuring the diver
 Blender's build reaches 81 to 89% of the speed of mantaflow 0.13 built with -O3 -march=native.
 """
 
-import importlib
 import json
 import os
 import sys
 import time
-from typing import Any
 
-import bpy
+sys.dont_write_bytecode = True
+sys.path.insert(0, os.path.dirname(__file__))
+
+from in_blender import load_mantaflow  # noqa: E402
 
 DIM = int(sys.argv[-2])
 SIZE = int(sys.argv[-1])
@@ -36,19 +37,7 @@ GROWING_SECONDS = 1.2  # of simulated time on the coarse grid
 SETTLING_STEPS = 5
 TIMED_STEPS = 20
 
-
-def load_mantaflow() -> Any:
-    """Blender finishes registering mantaflow's classes when it first builds a domain."""
-    fluid = bpy.data.objects["Cube"].modifiers.new("fluid", "FLUID")
-    fluid.fluid_type = "DOMAIN"
-    fluid.domain_settings.resolution_max = 8
-    fluid.domain_settings.cache_directory = os.path.join(bpy.app.tempdir, "cache")
-    bpy.context.view_layer.update()
-    return importlib.import_module("manta")
-
-
 manta = load_mantaflow()
-manta.setDebugLevel(level=0)
 
 
 class Plume:

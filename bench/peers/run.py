@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Times Flue and other solvers one after another, and prints how their speeds compare.
 
-Whole steps are compared with mantaflow, and the Poisson solve with FFTW and hypre. Flue's first row
-is its default solver. The step/ row is like for like: MacCormack advection with Euler traces.
+Whole steps of smoke and of a dam break are compared with mantaflow, and the Poisson solve with FFTW
+and hypre. Flue's first row is its default solver. The step/ row is like for like: MacCormack
+advection with Euler traces.
 It exits with 1 if any solver leaves too much divergence, since its speed would then mean nothing.
 
 It needs blender, libfftw3-dev, libhypre-dev and openmpi-bin: `tools/install-packages peers`.
@@ -21,6 +22,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 
 PLUME_SIZES = {2: 1024, 3: 128}  # cells along a side, by dimension
+DAM_CELLS = 64**3
 
 # Every solver aims at a relative divergence of 1e-3. mantaflow has been seen to leave 1.2e-3.
 MAX_DIVERGENCE = 2e-3
@@ -67,14 +69,26 @@ def print_row(row: Measurement, comparison: str = "") -> None:
     print(f"{row.name:44} {rate:9.1f} {row.divergence:11.1e}  {comparison}", flush=True)
 
 
+def in_blender(script: str, threads: int) -> list[object]:
+    blender = ["blender", "-b", "--factory-startup", "-t", threads, "--python-exit-code", 1]
+    return [*blender, "--python", HERE / script]
+
+
+def compare_dams(programs: Path, threads: int, folder: Path) -> list[Measurement]:
+    mantaflow = run_peer("mantaflow, dam", DAM_CELLS, in_blender("mantaflow_dam.py", threads))
+    print_row(mantaflow)
+    (dam,) = run_flue(programs, "^developed/dam3d/", threads, folder)
+    print_row(dam, f"{dam.cells_per_second / mantaflow.cells_per_second:.0f} times mantaflow")
+    return [mantaflow, dam]
+
+
 def compare(programs: Path, dim: int, threads: int, folder: Path) -> list[Measurement]:
     """Prints and returns the rows for one dimension. `folder` holds the right-hand sides."""
     size = PLUME_SIZES[dim]
     cells = size**dim
 
-    blender = ["blender", "-b", "--factory-startup", "-t", threads, "--python-exit-code", 1]
-    script = ["--python", HERE / "mantaflow.py", "--", dim, size]
-    mantaflow = run_peer(f"mantaflow, {dim}D", cells, [*blender, *script])
+    script = [*in_blender("mantaflow.py", threads), "--", dim, size]
+    mantaflow = run_peer(f"mantaflow, {dim}D", cells, script)
     print_row(mantaflow)
 
     pattern = f"^(step/plume{dim}d/{size}|variant/.*/plume{dim}d|poisson/plume{dim}d)/"
@@ -124,6 +138,7 @@ def main() -> None:
             print(f"{'':44} {'Mcells/s':>9} {'divergence':>11}")
             for dim in PLUME_SIZES:
                 rows += compare(programs, dim, arguments.threads, Path(folder))
+            rows += compare_dams(programs, arguments.threads, Path(folder))
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"{error}\nHave you run `tools/install-packages peers`?")
 

@@ -49,14 +49,18 @@ def test_the_standard_plumes_keep_their_names():
     assert "\nstep/plume3d/128" in names
 
 
-def test_each_effect_is_timed_for_all_of_its_frames_and_has_a_maccormack_twin():
+def test_each_effect_is_timed_for_all_of_its_frames_and_has_a_twin():
     names = bench("--list", "--threads=1")
     scenes = list((ROOT / "bench/scenes").glob("*.ini"))
     assert scenes
     for path in scenes:
         frames = re.search(r"^frames = (\d+)", path.read_text(), re.MULTILINE)[1]
         assert f"\neffect/{path.stem}/threads:1/iterations:{frames}/" in names
-        assert f"\neffect/maccormack/{path.stem}/threads:1/iterations:{frames}/" in names
+        if re.search(r"^\[(liquid|waves)", path.read_text(), re.MULTILINE):
+            timed = int(frames) - int(frames) // 3
+            assert f"\ndeveloped/{path.stem}/threads:1/iterations:{timed}/" in names
+        else:
+            assert f"\neffect/maccormack/{path.stem}/threads:1/iterations:{frames}/" in names
 
 
 def test_a_prediction_counts_the_passes_that_are_shared(tmp_path):
@@ -72,7 +76,7 @@ def test_growth_is_the_ratio_of_two_times_and_every_kind_of_crowd_runs(tmp_path)
     table = bench("--threads=1", "--filter=growth/scene/obstacles/2d/400?/", f"--json={path}")
     few, many = (row["real_time"] for row in json.loads(path.read_text())["benchmarks"])
     assert f"  {many / few:.1f} times the cost of 40\n" in table
-    fewest = ["--threads=1", "--filter=growth/.*/2d/(40|1000)/"]
+    fewest = ["--threads=1", "--filter=growth/.*/2d/(40|1000|20000)/"]
     assert bench(*fewest).count("growth/") == bench(*fewest, "--list").count("growth/")
 
 
