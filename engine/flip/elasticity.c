@@ -97,10 +97,8 @@ void advance_strain(const Substep *step) {
     const Materials materials = materials_of(step);
     StrainArgs args = {.sampling = sampling_of(step, (float *[3]){NULL}),
                        .dt_over_h = step->dt / step->domain->cell_size,
-                       .liquid = liquids->particles.array[PARTICLE_LIQUID],
-                       .liquid_count = liquids->count,
-                       .kept = materials.kept,
-                       .gained = materials.gained};
+                       .kept = liquid_property(liquids, materials.kept),
+                       .gained = liquid_property(liquids, materials.gained)};
     for (int entry = 0; entry < COUNT_OF(args.strain); entry++) {
         args.strain[entry] = liquids->particles.array[PARTICLE_STRAIN + entry];
     }

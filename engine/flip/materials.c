@@ -41,6 +41,32 @@ CellProperty borrow_property(const Substep *step, const float value[FLUE_MAX_LIQ
     return property;
 }
 
+LiquidProperty liquid_property(const Liquids *liquids, const float value[FLUE_MAX_LIQUIDS]) {
+    LiquidProperty property = {.count = liquids->count};
+    for (int k = 0; k < liquids->count; k++) {
+        property.value[k] = value[k];
+        if (value[k] != value[0]) {
+            property.liquid = liquids->particles.array[PARTICLE_LIQUID];
+        }
+    }
+    return property;
+}
+
+/* A liquid is wholly thick if its stress crosses a cell in the time that it takes to fall through
+ * one. */
+LiquidProperty thickness_of(const Liquids *liquids) {
+    const float time = cell_fall_time(liquids);
+    const float h = liquids->domain->cell_size;
+    float thickness[FLUE_MAX_LIQUIDS] = {0};
+    for (int k = 0; k < liquids->count; k++) {
+        const flue_liquid *liquid = &liquids->material[k];
+        const float springiness = liquid->elasticity / liquid->density * time *
+                                  mean_decay_factor(liquid->relaxation, time);
+        thickness[k] = MIN((liquid->viscosity + springiness) * time / (h * h), 1.0f);
+    }
+    return liquid_property(liquids, thickness);
+}
+
 Supports supports_of(const Domain *domain) {
     Supports supports = {.solids = domain_solids(domain)};
     for (int side = 0; side < 2 * domain->grid.dim; side++) {

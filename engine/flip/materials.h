@@ -18,6 +18,11 @@ Materials materials_of(const Substep *step);
 /* With several liquids it borrows the property's values, which the caller returns. */
 CellProperty borrow_property(const Substep *step, const float value[FLUE_MAX_LIQUIDS]);
 
+LiquidProperty liquid_property(const Liquids *liquids, const float value[FLUE_MAX_LIQUIDS]);
+
+/* As in Sampling. */
+LiquidProperty thickness_of(const Liquids *liquids);
+
 Supports supports_of(const Domain *domain);
 
 #endif

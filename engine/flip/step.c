@@ -66,6 +66,7 @@ void flip_step(Flip *flip, Liquids *liquids, LiquidStep time, flue_stats *stats)
                           .domain = liquids->domain,
                           .solver = flip->solver,
                           .stats = stats,
+                          .time = time.time,
                           .dt = time.dt,
                           .top_speed = top_grid_speed(liquids),
                           .reference_density = largest_density(liquids)};

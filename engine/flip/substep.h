@@ -13,6 +13,7 @@ typedef struct Substep {
     Domain *domain;
     FreeSurfaceSolver *solver;
     flue_stats *stats;
+    double time;     /* s, at its start */
     float dt;        /* s */
     float top_speed; /* m/s, of the largest component at the start */
     Box cells;       /* round the particles; outside it the grid's velocity is zero */

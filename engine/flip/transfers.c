@@ -6,6 +6,7 @@
 #include "engine/flip/transfers.h"
 
 #include "engine/core/numbers.h"
+#include "engine/flip/materials.h"
 #include "engine/flip/strays.h"
 #include "engine/liquid/bins.h"
 #include "engine/liquid/extension.h"
@@ -64,7 +65,8 @@ static void run_over_particles(ParticlePass pass) {
 
 Sampling sampling_of(const Substep *step, float *const on_faces[3]) {
     const Domain *domain = step->domain;
-    Sampling sampling = {.cells_per_metre = 1 / domain->cell_size,
+    Sampling sampling = {.thickness = thickness_of(step->liquids),
+                         .cells_per_metre = 1 / domain->cell_size,
                          .level_set = field_array(domain, FIELD_LIQUID_DISTANCE)};
     for (int axis = 0; axis < 3; axis++) {
         sampling.position[axis] = step->liquids->particles.array[PARTICLE_POSITION + axis];

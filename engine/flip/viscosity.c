@@ -10,6 +10,8 @@
 #include "engine/core/numbers.h"
 #include "engine/flip/elasticity.h"
 #include "engine/liquid/bins.h"
+#include "engine/liquid/births.h"
+#include "engine/liquid/taps.h"
 
 /* The error to leave, as a fraction of the velocity and of the first residual. */
 #define VISCOUS_TOLERANCE 3e-3
@@ -118,6 +120,47 @@ static double weigh_terms(const ViscousSolve *solve, float *volume) {
     return finish_sum(solve);
 }
 
+typedef struct SpoutArgs {
+    const ViscousSystem *system;
+    const Grid *grid;
+    Spout spout;
+} SpoutArgs;
+
+static void hold_faces_in_spout(const void *context, const Span *span) {
+    const SpoutArgs *args = context;
+    const ViscousSystem *system = args->system;
+    FOR_CELLS (span, at, i) {
+        for (int axis = 0; axis < args->grid->dim; axis++) {
+            float point[3];
+            grid_cell_center(args->grid, at, point);
+            point[axis] -= 0.5f;
+            if (system->inverse_diagonal[axis][i] > 0 &&
+                shape_distance(&args->spout.shape, args->grid->dim, point) <= 0) {
+                system->inverse_diagonal[axis][i] = 0;
+                system->velocity[axis][i] = system->direction[axis][i] = args->spout.velocity[axis];
+            }
+        }
+    }
+}
+
+/* A tap is a nozzle, which bears the weight of the thread that hangs from it. */
+static void hold_taps(const ViscousSolve *solve) {
+    const Liquids *liquids = solve->step->liquids;
+    const Domain *domain = liquids->domain;
+    const double time = solve->step->time;
+    FOR_OBJECTS (object, liquids->objects) {
+        if (object->kind == FLUE_KIND_TAP &&
+            is_open_between(object, time, time + (double)solve->step->dt)) {
+            const SpoutArgs args = {.system = &solve->system,
+                                    .grid = &domain->grid,
+                                    .spout = spout_of(liquids, object)};
+            const Box bounds = shape_box(&args.spout.shape, domain->grid.dim, 1);
+            RUN_FUNCTION(domain, hold_faces_in_spout, "hold taps", args,
+                         .box = box_intersection(bounds, solve->nodes));
+        }
+    }
+}
+
 /* For the sum of residual^2 / diagonal. A smooth error has only the mass to show it, and not the
  * whole diagonal, so a thicker liquid needs a smaller residual. */
 static double target_for(const ViscousSolve *solve, double energy, double first) {
@@ -171,6 +214,7 @@ void apply_stresses(const Substep *step) {
     borrow_system(&solve);
     float *volume = scratch_borrow(&domain->state, "volume of liquid");
     const double energy = weigh_terms(&solve, volume);
+    hold_taps(&solve);
     if (is_any_elastic(step->liquids)) {
         const ElasticForceArgs args = {.system = solve.system, .supports = &solve.supports};
         add_elastic_force(step, args, volume, solve.nodes);

@@ -162,14 +162,6 @@ INLINE Tensor turned_strain(const Tensor *strain, const Tensor *deformation) {
     return tensor_product(&half_turned, &rotation, true);
 }
 
-INLINE vfloat of_own_liquid(const StrainArgs *a, const float *table, ptrdiff_t i) {
-    vfloat value = splat(table[0]);
-    for (int k = 1; k < a->liquid_count; k++) {
-        value = choose(less(load(a->liquid + i), splat((float)k)), value, splat(table[k]));
-    }
-    return value;
-}
-
 INLINE void store_strain(const StrainArgs *a, Tensor strain, ptrdiff_t i, ptrdiff_t n) {
     vfloat trace = splat(0), square = splat(0);
     FOR_AXES (j) {
@@ -196,7 +188,7 @@ KERNEL(strain_particles, StrainArgs) {
             strain.entry[j][k] = load(a->strain[tensor_entry(j, k)] + i);
         }
         strain = turned_strain(&strain, &deformation);
-        const vfloat kept = of_own_liquid(a, a->kept, i), gained = of_own_liquid(a, a->gained, i);
+        const vfloat kept = of_own_liquid(&a->kept, i), gained = of_own_liquid(&a->gained, i);
         FOR_ENTRIES(j, k) {
             const vfloat added = (deformation.entry[j][k] + deformation.entry[k][j]) * 0.5f;
             strain.entry[j][k] = kept * strain.entry[j][k] + gained * added;

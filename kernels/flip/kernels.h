@@ -14,6 +14,8 @@ typedef struct Sampling {
     int cells[3];
     const float *on_faces[3]; /* m/s */
     const float *level_set;   /* cells */
+    /* From 0 for a liquid that sprays and foams as water does, to 1 for one as thick as honey. */
+    LiquidProperty thickness;
 } Sampling;
 
 typedef struct MoveArgs {
@@ -39,9 +41,7 @@ typedef struct StrainArgs {
     const float *derivative[3][3], *is_liquid;
     float dt_over_h;
     float *strain[6];
-    const float *liquid; /* each particle's; or NULL */
-    int liquid_count;
-    const float *kept, *gained; /* for each liquid, the fractions of old and new strain that stay */
+    LiquidProperty kept, gained; /* the fractions of the old and of the new strain that stay */
 } StrainArgs;
 
 /* ---- Faces across one axis ------------------------------------------------------------------ */

@@ -20,8 +20,13 @@
  * air behind a thin wall would put the liquid that touches it in the air. */
 #define MOST_ABOVE_CORNER 0.75f
 
-INLINE vfloat freedom_at(vfloat level) {
-    return vclamp((level - HELD_LEVEL) * (1 / (FREE_LEVEL - HELD_LEVEL)), 0, 1);
+/* Cells by which a thick liquid holds its particles further out. A thread a few cells wide has many
+ * outside its surface, and would otherwise shed them. */
+#define CLINGING 0.75f
+
+INLINE vfloat freedom_at(vfloat level, vfloat thickness) {
+    return vclamp((level - (HELD_LEVEL + CLINGING * thickness)) * (1 / (FREE_LEVEL - HELD_LEVEL)),
+                  0, 1);
 }
 
 /* Cells above the surface. Most particles are in a deep cell, and simply take its level. */
@@ -45,7 +50,7 @@ INLINE void move_vector(const MoveArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t
     const Sampling *from = &a->sampling;
     const Located at = locate_particles(from, s, i);
     const vfloat level = sample_level(from, s, &at);
-    const vfloat freedom = freedom_at(level);
+    const vfloat freedom = freedom_at(level, of_own_liquid(&from->thickness, i));
     const bool any_is_free = lane_bits(positive(freedom));
     vfloat move[DIM];
     sample_faces(from->on_faces, s, &at, move);
@@ -75,7 +80,8 @@ INLINE void pick_up_vector(const PickUpArgs *a, const Span *s, ptrdiff_t i, ptrd
     vfloat given[DIM];
     const Located at = locate_particles(from, s, i);
     const vfloat level = sample_level(from, s, &at);
-    const vfloat freedom = freedom_at(level);
+    const vfloat thickness = of_own_liquid(&from->thickness, i);
+    const vfloat freedom = freedom_at(level, thickness);
     sample_faces(from->on_faces, s, &at, given);
 
     vfloat squared_change = splat(0);
@@ -88,7 +94,7 @@ INLINE void pick_up_vector(const PickUpArgs *a, const Span *s, ptrdiff_t i, ptrd
         squared_change += change * change;
         store(from->velocity[axis] + i, velocity, n);
     }
-    const vfloat exposure = vclamp(1.0f + level * (1 / FOAMING_DEPTH), 0, 1);
+    const vfloat exposure = vclamp(1.0f + level * (1 / FOAMING_DEPTH), 0, 1) * (1.0f - thickness);
     store(a->foam + i, next_foam(&a->foam_rule, load(a->foam + i), squared_change, exposure), n);
 }
 

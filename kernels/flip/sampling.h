@@ -132,6 +132,15 @@ INLINE void sample_faces(const float *const on_faces[3], const Span *s, const Lo
     }
 }
 
+INLINE vfloat of_own_liquid(const LiquidProperty *property, ptrdiff_t particle) {
+    vfloat value = splat(property->value[0]);
+    for (int k = 1; property->liquid && k < property->count; k++) {
+        value = choose(less(load(property->liquid + particle), splat((float)k)), value,
+                       splat(property->value[k]));
+    }
+    return value;
+}
+
 /* The value in each point's own cell. */
 INLINE vfloat sample_cell(const float *field, const Span *s, const Located *at) {
     if (LIKELY(at->shares_row)) {

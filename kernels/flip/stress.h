@@ -34,6 +34,13 @@ typedef struct CellProperty {
     float uniform;
 } CellProperty;
 
+/* A property of each particle's liquid. */
+typedef struct LiquidProperty {
+    const float *liquid; /* each particle's; NULL if the first value serves for all */
+    int count;
+    float value[MAX_LEVEL_SETS];
+} LiquidProperty;
+
 /* (mass - div stress) u = mass u_before, for the faces that are unknowns. */
 typedef struct ViscousSystem {
     float *normal_weight;       /* volume times viscosity, with zero ghosts */
@@ -70,7 +77,7 @@ typedef struct ElasticForceArgs {
     ViscousSystem system;
     const Supports *supports;
     const float *stress; /* one entry, at centres, times the volume, and with zero ghosts */
-int axis, other; /* of that entry */
+    int axis, other;     /* of that entry */
 } ElasticForceArgs;
 
 /* The derivatives of one velocity component at the centres of liquid cells, and zero at others. */

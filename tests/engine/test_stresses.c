@@ -94,6 +94,14 @@ static flue_sim *create_vortex(int cells, int depth, Material material) {
     return sim;
 }
 
+/* In m^2/s, from the vortex's decay over half a second. */
+static double apparent_viscosity(flue_sim *sim, int fps) {
+    run_frames(sim, fps / 12, 1.0 / fps);
+    const double before = amount_of(sim, vortex);
+    run_frames(sim, fps / 2, 1.0 / fps);
+    return log(before / amount_of(sim, vortex)) / (0.5 * 2 * PI * PI);
+}
+
 TEST(a_vortex_between_slip_sides_decays_at_the_rate_of_its_viscosity) {
     const struct {
         int cells, depth, fps;
@@ -101,8 +109,7 @@ TEST(a_vortex_between_slip_sides_decays_at_the_rate_of_its_viscosity) {
     for (int k = 0; k < COUNT_OF(cases); k++) {
         flue_sim *sim =
             create_vortex(cases[k].cells, cases[k].depth, (Material){.viscosity = 0.05f});
-        run_frames(sim, cases[k].fps / 2, 1.0 / cases[k].fps);
-        NEAR(-log(amount_of(sim, vortex)) / (0.5 * 2 * PI * PI * 0.05), 1, 0.04);
+        NEAR(apparent_viscosity(sim, cases[k].fps) / 0.05, 1, 0.03);
         flue_destroy(sim);
     }
 }
@@ -229,15 +236,61 @@ TEST(a_spinning_solid_winds_honey_up_to_its_own_rate) {
     flue_destroy(sim);
 }
 
-/* The time at which the vortex first stops and turns back. */
-static double time_to_turn_back(flue_sim *sim, double dt) {
+static void add_tap_of(flue_sim *sim, flue_shape shape, float viscosity, float speed) {
+    DEFAULT(liquid, liquid);
+    liquid.viscosity = viscosity;
+    DEFAULT(tap, tap);
+    tap.velocity[1] = -speed;
+    OK(flue_add_liquid(sim, &liquid, &tap.liquid));
+    OK(flue_add_tap(sim, &shape, &tap, NULL));
+}
+
+static void downwards(double x, double y, double velocity[2]) {
+    (void)x;
+    (void)y;
+    velocity[0] = 0;
+    velocity[1] = -1;
+}
+
+/* In free fall its mean speed would be over 2 m/s. */
+TEST(a_thread_of_thick_honey_hangs_from_its_tap_and_makes_no_foam) {
+    for (int dim = 2; dim <= 3; dim++) {
+        flue_sim *sim = create_with_gravity(grid_of(12, 32, dim == 3 ? 12 : 0), GRAVITY, NULL);
+        add_tap_of(sim, sphere_at(0.19f, 0.9f, 0.19f, 0.08f), 5, 0.5f);
+        run_frames(sim, 12, 1.0 / 24);
+        WITHIN_RANGE(amount_of(sim, downwards), 0.5, 0.6);
+        assert_true(largest(particles_of(sim).foam, particles_of(sim).count) == 0);
+        flue_destroy(sim);
+    }
+}
+
+/* Trouton: a column on a slippery floor sinks at g H^2 / (2 k viscosity), where k is 4 in a plane
+ * and 3 in space. The pressure and the viscosity are solved apart, which makes it a little faster.
+ */
+TEST(a_thick_column_sinks_with_troutons_viscosity) {
+    for (int dim = 2; dim <= 3; dim++) {
+        flue_sim *sim = create_with_gravity(grid_of(16, 32, dim == 3 ? 16 : 0), GRAVITY, NULL);
+        pour(sim, box_between((float[3]){0.125f, 0, 0.125f}, (float[3]){0.375f, 0.75f, 0.375f}),
+             (Material){.viscosity = 20});
+        run_frames(sim, 3, 1.0 / 24);
+        WITHIN_RANGE(top_speed_of(sim) / (GRAVITY * 0.75 * 0.75 / (2 * (6 - dim) * 20)), 0.95,
+                     1.25);
+        flue_destroy(sim);
+    }
+}
+
+/* Twice the time between the first two moments at which the vortex turns back. */
+static double period_of_vortex(flue_sim *sim, double dt) {
     double before = 1;
+    double first_turn = 0;
     for (int frame = 0; frame < 1000; frame++) {
         run_frames(sim, 1, dt);
         const double after = amount_of(sim, vortex);
-        if (after < 0) {
-            return (frame + before / (before - after)) * dt;
+        const double turn = (frame + before / (before - after)) * dt;
+        if (before < 0 && after >= 0) {
+            return 2 * (turn - first_turn);
         }
+        first_turn = before >= 0 ? turn : first_turn;
         before = after;
     }
     return INFINITY;
@@ -254,15 +307,14 @@ TEST(a_shear_wave_in_goo_has_the_period_of_its_modulus_and_density) {
     for (int k = 0; k < COUNT_OF(cases); k++) {
         flue_sim *sim = create_vortex(cases[k].cells, cases[k].depth, cases[k].goo);
         const double period = sqrt(2 * cases[k].goo.density / cases[k].goo.elasticity);
-        NEAR(4 * time_to_turn_back(sim, 1.0 / cases[k].fps) / period, 1, 0.04);
+        NEAR(period_of_vortex(sim, 1.0 / cases[k].fps) / period, 1, 0.03);
         flue_destroy(sim);
     }
 }
 
 TEST(goo_that_relaxes_fast_flows_with_a_viscosity_of_modulus_over_rate) {
     flue_sim *sim = create_vortex(24, 0, (Material){.elasticity = 5000, .relaxation = 100});
-    run_frames(sim, 60, 1.0 / 120);
-    NEAR(-log(amount_of(sim, vortex)) / (0.5 * 2 * PI * PI * 0.05), 1, 0.05);
+    NEAR(apparent_viscosity(sim, 120) / (5000.0 / 1000 / 100), 1, 0.04);
     flue_destroy(sim);
 }
 
@@ -330,6 +382,8 @@ int main(void) {
         cmocka_unit_test(a_film_of_two_liquids_shears_each_by_its_own_dynamic_viscosity),
         cmocka_unit_test(a_tank_of_honey_round_a_solid_stays_still),
         cmocka_unit_test(a_spinning_solid_winds_honey_up_to_its_own_rate),
+        cmocka_unit_test(a_thread_of_thick_honey_hangs_from_its_tap_and_makes_no_foam),
+        cmocka_unit_test(a_thick_column_sinks_with_troutons_viscosity),
         cmocka_unit_test(a_shear_wave_in_goo_has_the_period_of_its_modulus_and_density),
         cmocka_unit_test(goo_that_relaxes_fast_flows_with_a_viscosity_of_modulus_over_rate),
         cmocka_unit_test(a_block_of_goo_stands_until_its_stress_relaxes),
