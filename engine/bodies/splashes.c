@@ -3,7 +3,7 @@
 #include "engine/bodies/splashes.h"
 
 #include "engine/bodies/immersion.h"
-#include "engine/core/numbers.h"
+#include "engine/bodies/lattice.h"
 #include "engine/liquid/bins.h"
 
 #include <math.h>
@@ -16,6 +16,11 @@
 
 /* In a substep, a point may go this many radii through a liquid, or a cell if that is more. */
 #define RADII_PER_STEP 0.5f
+
+/* In a substep, a particle loses no more than this times its speed towards a ball's centre. With
+ * less a long step loses the ball's momentum, and with more it splashes higher than short steps do.
+ */
+#define MOST_RADIAL_PUSH 1.2f
 
 /* Each task looks at every point, so there are few. */
 enum { TASKS_PER_THREAD = 2 };
@@ -32,29 +37,43 @@ typedef struct Push {
     Shape ball;        /* that it pushes, in cells */
     float velocity[3]; /* m/s */
     LiquidDrag drag;
+    bool is_small; /* so it pushes a larger ball than its own */
     float seconds; /* the substep, times the fraction of that ball that is the point's own */
 } Push;
 
+/* The drag of pressure acts along the radius, in the half of the ball that faces the stream. That
+ * throws the liquid aside, as a solid would. A mean over the ball gives 1 / (2 dim) of a push that
+ * is straight ahead, so it is that much stronger. Viscous drag, and all of a small point's, is
+ * straight.
+ */
 static void push_particle(Liquids *liquids, const Push *push, int particle) {
     float *const *array = liquids->particles.array;
     const int dim = liquids_dim(liquids);
-    float point[3], velocity[3] = {0};
+    float point[3];
     particle_in_cells(liquids, particle, point);
-    const float depth = push->ball.radius - distance_between(point, push->ball.center);
-    const float coverage = MIN(0.5f + depth * PARTICLES_PER_AXIS, 1);
+    const float distance = distance_between(point, push->ball.center);
+    const float coverage = MIN(0.5f + (push->ball.radius - distance) * PARTICLES_PER_AXIS, 1);
     if (!(coverage > 0)) {
         return;
     }
-    for (int axis = 0; axis < dim; axis++) {
-        velocity[axis] = array[PARTICLE_VELOCITY + axis][particle];
+    float slip[3] = {0}, outwards[3] = {0};
+    for (int axis = 0; axis < MIN(dim, 3); axis++) {
+        slip[axis] = push->velocity[axis] - array[PARTICLE_VELOCITY + axis][particle];
+        outwards[axis] = distance > 0 ? (point[axis] - push->ball.center[axis]) / distance : 0;
     }
     const int liquid = array[PARTICLE_LIQUID] ? (int)array[PARTICLE_LIQUID][particle] : 0;
-    const float rate = drag_rate(push->drag, distance_between(velocity, push->velocity),
-                                 liquids->material[liquid].viscosity);
-    const float blend = coverage * MIN(rate * push->seconds, 1);
-    for (int axis = 0; axis < dim; axis++) {
+    const float speed = sqrtf(dot3(slip, slip));
+    const float radial_speed = push->is_small ? 0 : speed;
+    const float viscosity = liquids->material[liquid].viscosity;
+    const float straight =
+        MIN(drag_rate(push->drag, speed - radial_speed, viscosity) * push->seconds, 1);
+    const float radial =
+        MIN((float)(2 * dim) * drag_rate(push->drag, radial_speed, 0) * push->seconds,
+            MOST_RADIAL_PUSH * (1 - straight));
+    const float approach = MAX(dot3(slip, outwards), 0);
+    for (int axis = 0; axis < MIN(dim, 3); axis++) {
         array[PARTICLE_VELOCITY + axis][particle] +=
-            blend * (push->velocity[axis] - velocity[axis]);
+            coverage * (straight * slip[axis] + radial * approach * outwards[axis]);
     }
 }
 
@@ -89,6 +108,7 @@ static void push_with_body(const Splashes *splashes, const Body *body, Box cells
     const float radius = body->def.radius;
     const float own_part = MIN(radius / (MIN_PUSH_RADIUS * domain->cell_size), 1);
     Push push = {.drag = liquid_drag(splashes->liquids, radius),
+                 .is_small = own_part < 1,
                  .seconds = splashes->dt * ball_volume(dim, own_part) / ball_volume(dim, 1)};
     for (int k = 0; k < body->count; k++) {
         push.ball = ball_of(body, domain, k, push.velocity);
@@ -127,6 +147,21 @@ void push_liquids(const Bodies *bodies, Liquids *liquids, float dt) {
     }
 }
 
+/* In cells per second. A ball that drifts with a liquid does not go through it. */
+static float speed_through_liquid(const Liquids *liquids, const Shape *ball,
+                                  const float velocity[3]) {
+    const Domain *domain = liquids->domain;
+    const float h = domain->cell_size;
+    const float center[3] = {ball->center[0] * h, ball->center[1] * h, ball->center[2] * h};
+    const ptrdiff_t cell = cell_index_at(domain, center);
+    const bool is_wet = field_array(domain, FIELD_LIQUID_DISTANCE)[cell] < 1;
+    float flow[3] = {0};
+    for (int axis = 0; axis < MIN(domain->grid.dim, 3) && is_wet; axis++) {
+        flow[axis] = field_array(domain, liquid_velocity_field(liquids) + axis)[cell];
+    }
+    return distance_between(velocity, flow) / h;
+}
+
 double longest_step_for_splashes(const Bodies *bodies, const Liquids *liquids, double frame_left) {
     const Domain *domain = liquids->domain;
     const int dim = domain->grid.dim;
@@ -140,7 +175,7 @@ double longest_step_for_splashes(const Bodies *bodies, const Liquids *liquids, d
         for (int k = 0; k < body->count; k++) {
             float velocity[3];
             const Shape ball = ball_of(body, domain, k, velocity);
-            const float speed = sqrtf(dot3(velocity, velocity)) / domain->cell_size;
+            const float speed = speed_through_liquid(liquids, &ball, velocity);
             const Box reached = shape_box(&ball, dim, speed * (float)frame_left);
             if (speed > 0 && !box_is_empty(box_intersection(reached, wet))) {
                 longest = MIN(longest, (double)(MAX(RADII_PER_STEP * ball.radius, 1) / speed));
