@@ -37,7 +37,7 @@ enum { MOST_ADVANCES = 256 };
 
 Walls walls_of(const Liquids *liquids, bool takes_time) {
     const Domain *domain = liquids->domain;
-    Walls walls = {.domain = domain, .objects = liquids->objects};
+    Walls walls = {.domain = domain, .objects = liquids->objects, .clearance = WALL_GAP};
     for (int side = 0; side < 2 * domain->grid.dim; side++) {
         const float gap = side_is_wall(domain->boundary.kind[side]) ? WALL_GAP : 0;
         if (side % 2 == 0) {
@@ -211,7 +211,7 @@ typedef struct Candidates {
 static Candidates candidates_for(const Walls *walls, const Move *move) {
     return (Candidates){.has_painted = has_field(walls->domain, FIELD_PAINTED_DISTANCE),
                         .nearby = obstacles_near(walls->domain, walls->objects, move->start,
-                                                 move->end, walls->travel + WALL_GAP)};
+                                                 move->end, walls->travel + walls->clearance)};
 }
 
 static bool next_candidate(Candidates *candidates) {
@@ -279,7 +279,7 @@ static bool lets_out(const Walls *walls, const Object *obstacle, const Move *mov
     Tangent start = start_of_path(walls, obstacle, move);
     Tangent end = {.obstacle = obstacle, .point = {move->end[0], move->end[1], move->end[2]}};
     find_tangent(walls, &end);
-    if (end.distance < WALL_GAP) {
+    if (end.distance < walls->clearance) {
         return false;
     }
     find_tangent(walls, &start);

@@ -13,6 +13,7 @@ typedef struct Walls {
     const Objects *objects;
     float low[3], high[3]; /* where a particle may be: up to an open side, or a gap from a wall */
     float travel;          /* the furthest that any obstacle went in the move; 0 if all are still */
+    float clearance;       /* from solids, of a place that a particle is squeezed out to */
 } Walls;
 
 /* For a move that takes the latest substep, or else no time. */

@@ -12,6 +12,9 @@
 
 enum { PARTICLES_PER_TASK = 1024 };
 
+/* Cells. A place that is this far from solids sees the centre of its cell. */
+#define EXIT_CLEARANCE 0.87f
+
 /* In place of a cell's number, for a particle that stays where it is. */
 enum { STAYS = -1 };
 
@@ -49,6 +52,22 @@ static int32_t cell_beside(const Walls *walls, const float point[3]) {
     return STAYS;
 }
 
+/* Ends a move from inside a solid outside it, and returns a cell beside that. The shortest way may
+ * lead out of the grid, or into a crevice that has no cell of its own. */
+static int32_t find_exit(const Walls *walls, Move *move) {
+    memcpy(move->end, move->start, sizeof move->end);
+    collide_with_walls(walls, move);
+    const bool is_in_grid = is_within(walls, move->end);
+    const int32_t cell = is_in_grid ? cell_beside(walls, move->end) : STAYS;
+    if (cell != STAYS) {
+        return cell;
+    }
+    Walls wide = *walls;
+    wide.clearance = EXIT_CLEARANCE;
+    return squeeze_out(&wide, move) || squeeze_out(walls, move) ? cell_beside(walls, move->end)
+                                                                : STAYS;
+}
+
 static void leave_solids(void *context, int task, int worker) {
     (void)worker;
     const Displacement *displacement = context;
@@ -60,13 +79,8 @@ static void leave_solids(void *context, int task, int worker) {
         particle_in_cells(liquids, k, move.start);
         displacement->exit_cell[k] = STAYS;
         if (is_inside_solid(liquids->domain, liquids->objects, move.start)) {
-            memcpy(move.end, move.start, sizeof move.end);
-            collide_with_walls(&displacement->walls, &move);
-            if (!is_within(&displacement->walls, move.end)) {
-                squeeze_out(&displacement->walls, &move);
-            }
+            displacement->exit_cell[k] = find_exit(&displacement->walls, &move);
             set_position(liquids, k, move.end);
-            displacement->exit_cell[k] = cell_beside(&displacement->walls, move.end);
         }
     }
 }

@@ -1,8 +1,10 @@
-/* Particles that fly at random, with no solver to help them, against walls of every kind. */
+/* Particles that fly at random, with no solver to help them, against walls of every kind; and
+ * solids that are put in a liquid. */
 #include "engine/api/sim.h"
 #include "engine/liquid/walls.h"
 #include "engine/objects/solids.h"
 #include "tests/engine/internals.h"
+#include "tests/engine/liquids.h"
 
 enum { COUNT = 300, CELLS = 32 };
 #define CELL (1.0f / CELLS)
@@ -249,6 +251,68 @@ TEST(painted_and_sampled_rings_hold_particles_and_let_them_slide_to_the_bottom) 
     }
 }
 
+/* ---- With a solver --------------------------------------------------------------------------- */
+
+static flue_sim *half_full_tank(int method, int cells) {
+    DEFAULT(settings, settings);
+    settings.liquid_method = method;
+    flue_sim *sim = create(grid_of(cells, cells, 0), &settings, NULL);
+    const flue_shape water = slab_between(0, 0, 1, 0.5f);
+    OK(flue_pour(sim, &water, add_liquid_of(sim, 1000), NULL));
+    return sim;
+}
+
+/* The volume of the particles in a rectangle. */
+static double volume_between(flue_sim *sim, float left, float bottom, float right, float top) {
+    const flue_liquid_view particles = particles_of(sim);
+    int count = 0;
+    for (int k = 0; k < particles.count; k++) {
+        const float x = particles.position[0][k], y = particles.position[1][k];
+        count += x >= left && x < right && y >= bottom && y < top;
+    }
+    return count * pow(particles.spacing, 2);
+}
+
+static double filled_volume(flue_sim *sim) {
+    double volume = 0;
+    OK(flue_total(sim, FLUE_FIELD_LIQUID, &volume));
+    return volume;
+}
+
+TEST(a_block_that_is_put_in_a_glass_raises_its_level_alone_and_at_once) {
+    for (int run = 0; run < 4; run++) {
+        const int fps = run < 2 ? 24 : 240;
+        const Swarm tank = {.sim = half_full_tank(run % 2, run < 2 ? 32 : 16)};
+        add_obstacle(&tank, box_at(0.5f, 0.5f, THIN, 2, 0));
+        run_frames(tank.sim, 2, 1.0 / fps);
+        add_obstacle(&tank, box_at(0.375f, 0, 0.25f - CELL / 4, 0.5f, 0));
+        run_frames(tank.sim, 1, 1.0 / fps);
+        NEAR(volume_between(tank.sim, 0, 0.5f, 0.5f, 1), 0.0625, 0.008);
+        NEAR(filled_volume(tank.sim), 0.5, 0.015);
+        run_frames(tank.sim, fps / 2, 1.0 / fps);
+        assert_true(volume_between(tank.sim, 0.26f, 0, 0.49f, 0.25f) == 0);
+        NEAR(volume_between(tank.sim, 0.5f, 0, 1, 0.51f), 0.25, 1e-6);
+        flue_destroy(tank.sim);
+    }
+}
+
+TEST(a_wall_that_is_painted_through_water_lifts_it_on_both_sides) {
+    for (int method = FLUE_LIQUIDS_FLIP; method <= FLUE_LIQUIDS_SPH; method++) {
+        flue_sim *sim = half_full_tank(method, 24);
+        DEFAULT(stroke, stroke);
+        stroke.brush = FLUE_BRUSH_WALL;
+        stroke.radius = 0.125f;
+        stroke.from[0] = stroke.to[0] = 0.5f;
+        stroke.to[1] = 1;
+        OK(flue_paint(sim, &stroke));
+        run_frames(sim, 12, 1.0 / 24);
+        NEAR(volume_between(sim, 0, 0, 0.375f, 0.85f), 0.25, 1e-6);
+        NEAR(volume_between(sim, 0.625f, 0, 1, 0.85f), 0.25, 1e-6);
+        NEAR(filled_volume(sim), 0.5, 0.01);
+        flue_destroy(sim);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_floor_stops_particles_without_flattening_them_and_lets_them_slide),
@@ -259,6 +323,8 @@ int main(void) {
         cmocka_unit_test(a_piston_gives_its_speed_to_what_it_meets),
         cmocka_unit_test(a_plate_that_lands_on_the_floor_squeezes_particles_out_at_its_edges),
         cmocka_unit_test(painted_and_sampled_rings_hold_particles_and_let_them_slide_to_the_bottom),
+        cmocka_unit_test(a_block_that_is_put_in_a_glass_raises_its_level_alone_and_at_once),
+        cmocka_unit_test(a_wall_that_is_painted_through_water_lifts_it_on_both_sides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
