@@ -167,12 +167,12 @@ void run_sources(const Sources *sources, int cycle) {
         span.top_up = fuel_top_up(domain, settings, (float)dt);
         span.ignition = settings->ignition;
         emit(domain, objects, &span);
-        quench(domain, 0);
+        quench_fire(domain, 0);
         burn(domain, settings, &burning);
         span.from = span.to;
         span.to = end;
         span.top_up = 0;
     }
     emit(domain, objects, &span);
-    quench(domain, (float)dt);
+    quench_fire(domain, (float)dt);
 }

@@ -110,6 +110,7 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings,
     move_liquids(clock, objects, dt);
     wring_out_smoke(domain, soaked * (double)decay_factor(&advection_settings, FIELD_DENSITY, dt));
     apply_sources_and_forces(&sources, &forces);
+    empty_wet_cells(domain);
     diffuse_velocity(domain, settings, dt);
     const bool jet_started = blow(domain, objects, JET_YIELD * pressure_weight);
     project(&gas->projection, objects, settings, pressure_weight, stats);
@@ -124,7 +125,7 @@ FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings
         solids_rebuild(&gas->domain, objects, grid_window(&gas->domain.grid));
         gas->solids_need_emptying = false;
     }
-    quench(&gas->domain, 0); /* a pour may have covered some smoke */
+    empty_wet_cells(&gas->domain); /* a pour may have covered some smoke */
     if (gas->needs_projection) {
         project_impulse(&gas->projection, objects, settings, stats);
         gas->needs_projection = false;

@@ -6,10 +6,12 @@
 
 #include "engine/core/numbers.h"
 #include "engine/fluid/wetting.h"
+#include "engine/liquid/births.h"
 #include "engine/liquid/taps.h"
 #include "kernels/liquid/kernels.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Per cell that the air passes, for each unit of volume that spray fills. It is the drag of drops
  * that are as wide as a particle, with a coefficient of 0.7. */
@@ -37,7 +39,7 @@ static void wet_faces(const Domain *domain, int axis, float dt, float *coefficie
 
 typedef struct TapArgs {
     const Domain *domain;
-    const Shape *shape;
+    Spout spout;
     int axis;
 } TapArgs;
 
@@ -45,25 +47,33 @@ static void stop_air_entering(const void *context, const Span *span) {
     const TapArgs *args = context;
     const Domain *domain = args->domain;
     const float *level = field_array(domain, FIELD_LIQUID_DISTANCE);
+    const float speed = args->spout.velocity[args->axis];
     float *u = field_array(domain, FIELD_VELOCITY + args->axis);
     FOR_CELLS (span, at, i) {
         const bool is_wet[2] = {level[i - span->stride[args->axis]] < 0, level[i] < 0};
-        if (is_wet[0] != is_wet[1] && is_wet[u[i] > 0]) {
-            float face[3];
+        if (is_wet[0] != is_wet[1] && is_wet[speed > 0]) {
+            float face[3], ahead[3];
             grid_cell_center(&domain->grid, at, face);
             face[args->axis] -= 0.5f;
-            u[i] = shape_distance(args->shape, domain->grid.dim, face) < TAP_MARGIN ? 0 : u[i];
+            memcpy(ahead, face, sizeof ahead);
+            ahead[args->axis] += copysignf(TAP_MARGIN, speed);
+            u[i] -=
+                shape_meets_segment(&args->spout.shape, domain->grid.dim, face, ahead) ? speed : 0;
         }
     }
 }
 
-/* The liquid at the back of a tap moves away from the air, but leaves no room for it. */
-static void close_taps(const Domain *domain, const Objects *objects, int axis) {
+/* The liquid at the back of a tap moves away from the air, but leaves no room for it. So the tap's
+ * own velocity is taken off the faces there. */
+static void close_taps(const Liquids *liquids, int axis) {
+    const Domain *domain = liquids->domain;
+    const Objects *objects = liquids->objects;
     FOR_OBJECTS (object, objects) {
         if (object->kind == FLUE_KIND_TAP &&
             is_open_between(object, objects->step_start, objects->step_end)) {
-            const TapArgs args = {.domain = domain, .shape = &object->placed, .axis = axis};
-            const Box near = shape_box(&object->placed, objects->dim, TAP_MARGIN);
+            const TapArgs args = {
+                .domain = domain, .spout = spout_of(liquids, object), .axis = axis};
+            const Box near = shape_box(&args.spout.shape, objects->dim, TAP_MARGIN);
             RUN_FUNCTION(domain, stop_air_entering, "taps", args,
                          .box = box_intersection(near, field_nodes(domain, FIELD_VELOCITY + axis)),
                          .reach = 1);
@@ -129,7 +139,7 @@ PoissonProgress project_beside_liquids(const Projection *projection, const Objec
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         terms.coefficient[axis] = coefficient[axis] = scratch_borrow(state, "dry faces");
         wet_faces(domain, axis, dt, coefficient[axis]);
-        close_taps(domain, objects, axis);
+        close_taps(&(Liquids){.domain = domain, .objects = objects, .settings = settings}, axis);
     }
     free_surface_begin(projection->wet_solver, &terms);
     const PoissonProgress progress = solve(projection, settings, weights.applied, x);

@@ -33,6 +33,9 @@ void soak_field(Domain *domain, int field) {
 }
 
 static void quench_fields(const Domain *domain, FieldSet fields, float spray_loss) {
+    if (!is_beside_liquids(present_fields(domain))) {
+        return;
+    }
     for (fields &= present_fields(domain); fields;) {
         const FieldBatch batch = take_batch(&fields, MAX_BATCH);
         QuenchArgs args = {.count = batch.count,
@@ -51,12 +54,13 @@ static void quench_fields(const Domain *domain, FieldSet fields, float spray_los
     }
 }
 
-void quench(const Domain *domain, float dt) {
-    if (is_beside_liquids(present_fields(domain))) {
-        const FieldSet burning = FIELD_BIT(FIELD_TEMPERATURE) | FIELD_BIT(FIELD_FUEL);
-        quench_fields(domain, burning, SPRAY_QUENCH_RATE * dt);
-        quench_fields(domain, (carried_fields() | FIELD_BIT(FIELD_FLAME)) & ~burning, 0);
-    }
+void quench_fire(const Domain *domain, float dt) {
+    quench_fields(domain, FIELD_BIT(FIELD_TEMPERATURE) | FIELD_BIT(FIELD_FUEL),
+                  SPRAY_QUENCH_RATE * dt);
+}
+
+void empty_wet_cells(const Domain *domain) {
+    quench_fields(domain, carried_fields() | FIELD_BIT(FIELD_FLAME), 0);
 }
 
 double soak_smoke(Domain *domain) {
@@ -77,7 +81,7 @@ void wring_out_smoke(Domain *domain, double soaked) {
         return;
     }
     const double wanted = sum_field(domain, FIELD_DENSITY) - soaked;
-    quench(domain, 0);
+    empty_wet_cells(domain);
     Totals totals = {.fields = FIELD_BIT(FIELD_DENSITY)};
     totals.wanted[FIELD_DENSITY] = LARGEST_GAIN * sum_field(domain, FIELD_DENSITY);
     totals.wanted[FIELD_DENSITY] = MIN(totals.wanted[FIELD_DENSITY], wanted);

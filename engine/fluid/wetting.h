@@ -22,7 +22,10 @@ double soak_smoke(Domain *domain);
  * to the air. */
 void wring_out_smoke(Domain *domain, double soaked);
 
-/* Removes all that the air carries from the liquids. For dt, spray takes heat and fuel too. */
-void quench(const Domain *domain, float dt);
+/* Removes the heat and the fuel from the liquids, and what spray takes of them in dt. */
+void quench_fire(const Domain *domain, float dt);
+
+/* Removes all that the air carries from the liquids. */
+void empty_wet_cells(const Domain *domain);
 
 #endif
