@@ -166,6 +166,22 @@ static SiteLine sites_along(const Stream *stream, int own_axis) {
                       .count = (int)CLAMP(ceil((high - first) / spacing) + 1, 0, most)};
 }
 
+/* Layers of sites across the stream would part as it stretches, and break it. So where it runs
+ * along one of the shape's axes, each line of sites is shifted along that by up to half a spacing.
+ * Multiples of these two numbers spread most evenly over a plane (Roberts, 2018). */
+static void stagger_site(const Stream *stream, float site[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        const int next = (axis + 1) % 3;
+        const int last = (axis + 2) % 3;
+        if (stream->travel[next] == 0 && stream->travel[last] == 0) {
+            const double turns =
+                (0.7548776662 * (double)site[next] + 0.5698402910 * (double)site[last]) *
+                PARTICLES_PER_AXIS;
+            site[axis] += SITE_SPACING * (float)(turns - floor(turns) - 0.5);
+        }
+    }
+}
+
 uint32_t give_liquid(Liquids *liquids, const Object *tap, LiquidStep step) {
     Stream stream = {.liquids = liquids,
                      .tap = tap,
@@ -191,9 +207,10 @@ uint32_t give_liquid(Liquids *liquids, const Object *tap, LiquidStep step) {
     for (int z = 0; z < line[2].count; z++) {
         for (int y = 0; y < line[1].count; y++) {
             for (int x = 0; x < line[0].count && !warning; x++) {
-                const float site[3] = {line[0].first + (float)x * SITE_SPACING,
-                                       line[1].first + (float)y * SITE_SPACING,
-                                       line[2].first + (float)z * SITE_SPACING};
+                float site[3] = {line[0].first + (float)x * SITE_SPACING,
+                                 line[1].first + (float)y * SITE_SPACING,
+                                 line[2].first + (float)z * SITE_SPACING};
+                stagger_site(&stream, site);
                 warning = give_at_site(&stream, site);
             }
         }
