@@ -46,11 +46,13 @@ bool resists_shear(const Liquids *liquids) {
     return resists || is_any_elastic(liquids);
 }
 
-/* The system, whose responses come only once the volumes and the stresses have been returned. */
+/* The system, whose responses and extents come only once the volumes and the stresses have been
+ * returned. */
 int stress_scratch(const Liquids *liquids) {
     const int dim = liquids_dim(liquids);
     const int for_terms = 1 + (liquids->count > 1 ? 2 : 0);
-    const int passing = MAX(MAX(dim, for_terms), is_any_elastic(liquids) ? 1 + ELASTIC_SCRATCH : 0);
+    const int passing =
+        MAX(MAX(dim + 1, for_terms), is_any_elastic(liquids) ? 1 + ELASTIC_SCRATCH : 0);
     return resists_shear(liquids) ? 1 + edge_count(dim) + 4 * dim + passing : 0;
 }
 
@@ -177,29 +179,50 @@ static int iteration_limit(const ViscousSolve *solve) {
     return ITERATIONS_PER_CELL * length;
 }
 
+/* A few drops of spray can make the particles' box far larger than the liquid. */
+static Box rows_with_unknowns(const ViscousSolve *solve, const float *extents) {
+    const Box all = solve->nodes;
+    Box rows = {0};
+    for (int z = all.low[2]; z < all.high[2]; z++) {
+        for (int y = all.low[1]; y < all.high[1]; y++) {
+            if (extents[grid_index(&solve->step->domain->grid, all.low[0], y, z) + 1] > 0) {
+                rows = box_union(
+                    rows, (Box){.low = {all.low[0], y, z}, .high = {all.high[0], y + 1, z + 1}});
+            }
+        }
+    }
+    return rows;
+}
+
 static void iterate(ViscousSolve *solve, double energy) {
     Domain *domain = solve->step->domain;
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         solve->system.response[axis] = scratch_borrow(&domain->state, "response");
     }
-    ViscousStepArgs args = {.system = solve->system, .row_sums = domain->row_sums};
+    ViscousStepArgs args = {.system = solve->system,
+                            .extents = scratch_borrow(&domain->state, "extents"),
+                            .row_sums = domain->row_sums};
     RUN_ON_NODES(solve, viscous_start, args, .reach = 1);
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        fill_array(domain, solve->system.direction[axis], 0, solve->nodes);
+    }
     double square = finish_sum(solve);
+    solve->nodes = rows_with_unknowns(solve, args.extents);
     double last_square = 0;
     const double target = target_for(solve, energy, square);
     for (int k = 0; square > target && k < iteration_limit(solve); k++) {
-        args.is_first = k == 0;
-        args.weight = args.is_first ? 0 : (float)(square / last_square);
+        args.weight = k == 0 ? 0 : (float)(square / last_square);
         RUN_ON_NODES(solve, viscous_turn, args, .reach = 0);
         RUN_ON_NODES(solve, viscous_respond, args, .reach = 1);
         args.weight = (float)(square / finish_sum(solve));
         if (!(args.weight > 0 && isfinite(args.weight))) {
-            return;
+            break;
         }
         RUN_ON_NODES(solve, viscous_descend, args, .reach = 0);
         last_square = square;
         square = finish_sum(solve);
     }
+    scratch_return(&domain->state, args.extents);
 }
 
 void apply_stresses(const Substep *step) {

@@ -121,7 +121,7 @@ typedef struct Tensor {
 /* left times right, or times its transpose. */
 INLINE Tensor tensor_product(const Tensor *left, const Tensor *right, bool transposes) {
     Tensor product = {0};
-    FOR_ENTRIES(j, k) {
+    FOR_ENTRIES (j, k) {
         FOR_AXES (m) {
             product.entry[j][k] +=
                 left->entry[j][m] * (transposes ? right->entry[k][m] : right->entry[m][k]);
@@ -149,12 +149,12 @@ INLINE Tensor deformation_at(const StrainArgs *a, const Span *s, ptrdiff_t i) {
 INLINE Tensor turned_strain(const Tensor *strain, const Tensor *deformation) {
     Tensor half_spin;
     vfloat norm = splat(1);
-    FOR_ENTRIES(j, k) {
+    FOR_ENTRIES (j, k) {
         half_spin.entry[j][k] = (deformation->entry[j][k] - deformation->entry[k][j]) * 0.25f;
         norm += half_spin.entry[j][k] * half_spin.entry[j][k] * 0.5f;
     }
     Tensor rotation = tensor_product(&half_spin, &half_spin, false);
-    FOR_ENTRIES(j, k) {
+    FOR_ENTRIES (j, k) {
         rotation.entry[j][k] =
             (rotation.entry[j][k] + half_spin.entry[j][k]) * (2.0f / norm) + (j == k ? 1.0f : 0.0f);
     }
@@ -167,13 +167,13 @@ INLINE void store_strain(const StrainArgs *a, Tensor strain, ptrdiff_t i, ptrdif
     FOR_AXES (j) {
         trace += strain.entry[j][j];
     }
-    FOR_ENTRIES(j, k) {
+    FOR_ENTRIES (j, k) {
         strain.entry[j][k] =
             zero_if_tiny(j == k ? strain.entry[j][k] - trace * (1.0f / DIM) : strain.entry[j][k]);
         square += strain.entry[j][k] * strain.entry[j][k];
     }
     const vfloat scale = YIELD_STRAIN / vmax(vsqrt(square), splat(YIELD_STRAIN));
-    FOR_ENTRIES(j, k) {
+    FOR_ENTRIES (j, k) {
         if (j <= k) {
             store(a->strain[tensor_entry(j, k)] + i, strain.entry[j][k] * scale, n);
         }
@@ -184,12 +184,12 @@ KERNEL(strain_particles, StrainArgs) {
     FOR_VECTORS (0, i, n) {
         const Tensor deformation = deformation_at(a, s, i);
         Tensor strain;
-        FOR_ENTRIES(j, k) {
+        FOR_ENTRIES (j, k) {
             strain.entry[j][k] = load(a->strain[tensor_entry(j, k)] + i);
         }
         strain = turned_strain(&strain, &deformation);
         const vfloat kept = of_own_liquid(&a->kept, i), gained = of_own_liquid(&a->gained, i);
-        FOR_ENTRIES(j, k) {
+        FOR_ENTRIES (j, k) {
             const vfloat added = (deformation.entry[j][k] + deformation.entry[k][j]) * 0.5f;
             strain.entry[j][k] = kept * strain.entry[j][k] + gained * added;
         }

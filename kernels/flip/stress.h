@@ -62,7 +62,7 @@ typedef struct ViscousSetupArgs {
 typedef struct ViscousStepArgs {
     ViscousSystem system;
     float weight;
-    bool is_first;
+    float *extents; /* at each row's start in the box: where its unknowns begin, and their length */
     float *row_sums;
 } ViscousStepArgs;
 

@@ -4,6 +4,11 @@
 
 #include "kernels/flip/family.h"
 
+/* The bulk viscosity, over the shear viscosity. Without it, liquid could ease its stress by
+ * shrinking, which the projection then undoes, and a thread would stretch as if it were half as
+ * viscous. More of it takes more iterations. */
+#define BULK 4.0f
+
 /* A face that is nearer to a solid than this many cells feels the drag that it would at this. */
 #define NEAREST_WALL 0.25f
 

@@ -4,20 +4,9 @@
  * drag,
  *
  * where D is the rate of strain. Air has no volume, so the surface is free of traction without a
- * condition of its own (Batty and Bridson, 2008). The first three kernels weigh those terms, and
- * the others are the steps of conjugate gradients, scaled by the diagonal:
- *
- *   viscous_start    residual += div stress(direction), which holds u_before
- *   viscous_turn     direction = residual / diagonal + weight direction
- *   viscous_respond  response = (mass - div stress) direction, and sums direction response
- *   viscous_descend  u += weight direction, residual -= weight response
- *
- * The first and the last sum residual^2 / diagonal. */
+ * condition of its own (Batty and Bridson, 2008). These kernels weigh those terms, and
+ * viscous_steps.c finds the minimum. */
 #include "kernels/flip/supports.h"
-
-/* Without this, liquid could ease its stress by shrinking, which the projection then undoes, and a
- * thread would stretch as if it were half as viscous. More of it takes more iterations. */
-#define BULK 4.0f
 
 /* Stands in for zero, in a harmonic mean. */
 #define LEAST_VISCOSITY 1e-12f
@@ -27,8 +16,9 @@
 KERNEL(weigh_centers, ViscousSetupArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
-const vfloat depth = -load(a->level_set + i);
-vfloat volume = where_positive(depth, choose(less(depth, splat(1)), depth + 0.5f, splat(1)));
+            const vfloat depth = -load(a->level_set + i);
+            vfloat volume =
+                where_positive(depth, choose(less(depth, splat(1)), depth + 0.5f, splat(1)));
             if (s->cut) {
                 volume = where_positive(load(a->supports->solids.distance + i), volume);
             }
@@ -138,134 +128,4 @@ KERNEL(weigh_faces, ViscousSetupArgs) {
         }
         a->row_sums[s->row + row] = sum_total(&sum);
     }
-}
-
-INLINE vfloat normal_stress(const ViscousSystem *system, const Span *s, ptrdiff_t i, int axis) {
-    vfloat stretch[DIM];
-    vfloat divergence = splat(0);
-    FOR_AXES (each) {
-        const float *u = system->direction[each] + i;
-        stretch[each] = load(u + s->stride[each]) - load(u);
-        divergence = each == 0 ? stretch[0] : divergence + stretch[each];
-    }
-    const vfloat weight = load(system->normal_weight + i);
-    return where_positive(weight, weight * (2.0f * stretch[axis] + BULK * divergence));
-}
-
-INLINE vfloat shear_stress(const ViscousSystem *system, const Span *s, ptrdiff_t i, int axis,
-                           int other) {
-    const float *u = system->direction[axis] + i, *v = system->direction[other] + i;
-    const vfloat rate =
-        (load(u) - load(u - s->stride[other])) + (load(v) - load(v - s->stride[axis]));
-    const vfloat weight = load(system->shear_weight[edge_between(axis, other)] + i);
-    return where_positive(weight, weight * rate);
-}
-
-/* All components come before any store, so that the compiler shares the stresses among them. */
-INLINE void viscous_forces(const ViscousSystem *system, const Span *s, ptrdiff_t i,
-                           vfloat force[DIM]) {
-    FOR_AXES (axis) {
-        force[axis] =
-            normal_stress(system, s, i, axis) - normal_stress(system, s, i - s->stride[axis], axis);
-        FOR_AXES (other) {
-            if (other != axis) {
-                force[axis] += shear_stress(system, s, i + s->stride[other], axis, other) -
-                               shear_stress(system, s, i, axis, other);
-            }
-        }
-    }
-}
-
-INLINE bool has_viscous_faces(const ViscousSystem *system, ptrdiff_t i, ptrdiff_t n) {
-    vfloat any = splat(0);
-    FOR_AXES (axis) {
-        any += load(system->inverse_diagonal[axis] + i);
-    }
-    return any_of_first(positive(any), n);
-}
-
-/* Stores a vector of the residual, and returns its squares over the diagonal. */
-INLINE vfloat set_viscous_residual(const ViscousSystem *system, int axis, ptrdiff_t i, ptrdiff_t n,
-                                   vfloat value) {
-    const vfloat inverse_diagonal = load(system->inverse_diagonal[axis] + i);
-    const vfloat residual = where_positive(inverse_diagonal, zero_if_tiny(value));
-    store(system->residual[axis] + i, residual, n);
-    return residual * inverse_diagonal * residual;
-}
-
-/* Runs `term` on each vector that has unknowns, and leaves the rows' sums of what it returns. */
-#define SUM_OVER_VISCOUS_FACES(term) \
-    FOR_ROWS (row) { \
-        Sum sum = {0}; \
-        FOR_VECTORS (row, i, n) { \
-            sum_add(&sum, has_viscous_faces(&a->system, i, n) ? keep_first(term(a, s, i, n), n) \
-                                                              : splat(0)); \
-        } \
-        a->row_sums[s->row + row] = sum_total(&sum); \
-    }
-
-INLINE vfloat start_faces(const ViscousStepArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
-    vfloat force[DIM], squares = splat(0);
-    viscous_forces(&a->system, s, i, force);
-    FOR_AXES (axis) {
-        squares += set_viscous_residual(&a->system, axis, i, n,
-                                        load(a->system.residual[axis] + i) + force[axis]);
-    }
-    return squares;
-}
-
-KERNEL(viscous_start, ViscousStepArgs){SUM_OVER_VISCOUS_FACES(start_faces)}
-
-KERNEL(viscous_turn, ViscousStepArgs) {
-    const ViscousSystem *system = &a->system;
-    FOR_ROWS (row) {
-        FOR_VECTORS (row, i, n) {
-            if (!a->is_first && !has_viscous_faces(system, i, n)) {
-                continue;
-            }
-            FOR_AXES (axis) {
-                const vfloat inverse_diagonal = load(system->inverse_diagonal[axis] + i);
-                const vfloat direction = load(system->residual[axis] + i) * inverse_diagonal +
-                                         load(system->direction[axis] + i) * a->weight;
-                store(system->direction[axis] + i, where_positive(inverse_diagonal, direction), n);
-            }
-        }
-    }
-}
-
-INLINE vfloat respond_faces(const ViscousStepArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
-    const ViscousSystem *system = &a->system;
-    vfloat force[DIM], curvature = splat(0);
-    viscous_forces(system, s, i, force);
-    FOR_AXES (axis) {
-        const vfloat direction = load(system->direction[axis] + i);
-        const vfloat response =
-            where_positive(load(system->inverse_diagonal[axis] + i),
-                           load(system->mass[axis] + i) * direction - force[axis]);
-        store(system->response[axis] + i, response, n);
-        curvature += direction * response;
-    }
-    return curvature;
-}
-
-KERNEL(viscous_respond, ViscousStepArgs){SUM_OVER_VISCOUS_FACES(respond_faces)}
-
-INLINE vfloat descend_faces(const ViscousStepArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
-    (void)s;
-    const ViscousSystem *system = &a->system;
-    vfloat squares = splat(0);
-    FOR_AXES (axis) {
-        const vfloat before = load(system->velocity[axis] + i);
-        const vfloat after = before + load(system->direction[axis] + i) * a->weight;
-        store(system->velocity[axis] + i,
-              choose(positive(load(system->inverse_diagonal[axis] + i)), after, before), n);
-        squares += set_viscous_residual(system, axis, i, n,
-                                        load(system->residual[axis] + i) -
-                                            load(system->response[axis] + i) * a->weight);
-    }
-    return squares;
-}
-
-KERNEL(viscous_descend, ViscousStepArgs) {
-    SUM_OVER_VISCOUS_FACES(descend_faces)
 }

@@ -130,7 +130,7 @@ KERNEL(add_parents, LevelPairArgs) {
     FOR_ROWS (row) {
         const float *parents =
             a->coarse_x + (s->y + row) / 2 * a->coarse_stride[1] + s->z / 2 * a->coarse_stride[2];
-        FOR_EXTENT(&a->fine, row, i) {
+        FOR_EXTENT (&a->fine, row, i) {
             const vfloat parent = load(parents + ((i - row_start(s, row)) >> 1));
             store_all(a->x + i, load(a->x + i) + at_unknowns(&a->fine, i, zip_low(parent, parent)));
         }

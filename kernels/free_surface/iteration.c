@@ -12,7 +12,7 @@
 #define SUM_OVER_EXTENTS(term) \
     FOR_ROWS (row) { \
         Sum sum = {0}; \
-        FOR_EXTENT(&a->op, row, i) { \
+        FOR_EXTENT (&a->op, row, i) { \
             sum_add(&sum, term(a, s, i)); \
         } \
         a->row_sums[s->row + row] = sum_total(&sum); \
@@ -58,7 +58,7 @@ KERNEL(align, IterationArgs){SUM_OVER_EXTENTS(alignment)}
 
 KERNEL(turn, IterationArgs) {
     FOR_ROWS (row) {
-        FOR_EXTENT(&a->op, row, i) {
+        FOR_EXTENT (&a->op, row, i) {
             store_all(a->direction + i, load(a->work + i) + load(a->direction + i) * a->weight);
         }
     }
