@@ -38,13 +38,11 @@ enum { MOST_ADVANCES = 256 };
 Walls walls_of(const Liquids *liquids, bool takes_time) {
     const Domain *domain = liquids->domain;
     Walls walls = {.domain = domain, .objects = liquids->objects, .clearance = WALL_GAP};
-    for (int side = 0; side < 2 * domain->grid.dim; side++) {
-        const float gap = side_is_wall(domain->boundary.kind[side]) ? WALL_GAP : 0;
-        if (side % 2 == 0) {
-            walls.low[side / 2] = gap;
-        } else {
-            walls.high[side / 2] = (float)domain->grid.cells[side / 2] - gap;
-        }
+    for (int axis = 0; axis < MIN(domain->grid.dim, 3); axis++) {
+        const int32_t *kinds = &domain->boundary.kind[(ptrdiff_t)2 * axis];
+        walls.low[axis] = side_is_wall(kinds[0]) ? WALL_GAP : 0;
+        walls.high[axis] =
+            (float)domain->grid.cells[axis] - (side_is_wall(kinds[1]) ? WALL_GAP : 0);
     }
     FOR_OBJECTS (object, liquids->objects) {
         if (takes_time && object->moved && is_obstacle(object)) {
