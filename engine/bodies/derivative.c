@@ -50,11 +50,14 @@ static void add_liquid_forces(const OdeSystem *system, const StateVector *y,
     for (int k = 0; k < system->count; k++) {
         const float inertia = def->mass + immersion->displaced[k] / (float)(dim - 1);
         const float resistance = immersion->resistance[k];
-        const float scale = stable_scale(resistance / inertia * block->dt) / inertia;
+        const float damping = immersion->damping[k];
+        const float scale = stable_scale((resistance + damping) / inertia * block->dt) / inertia;
         for (int axis = 0; axis < dim && immersion->displaced[k] > 0; axis++) {
             float *acceleration = &derivative->component[dim + axis][k];
-            const float lift = axis == 1 ? immersion->displaced[k] * def->gravity : 0;
-            const float stream = immersion->velocity[axis][k] - y->component[dim + axis][k];
+            const float velocity = y->component[dim + axis][k];
+            const float lift =
+                axis == 1 ? immersion->displaced[k] * def->gravity - damping * velocity : 0;
+            const float stream = immersion->velocity[axis][k] - velocity;
             *acceleration = (def->mass * *acceleration + lift + resistance * stream) * scale;
         }
     }

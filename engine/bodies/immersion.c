@@ -10,9 +10,6 @@
 
 #include <math.h>
 
-/* Cells. The grid's surfaces have no detail that a ball of this radius would notice. */
-#define LARGEST_SMALL_RADIUS 1.5f
-
 /* A large ball is this many cubes across. They give its draught to 2% of its radius. */
 enum { CUBES_ACROSS_2D = 12, CUBES_ACROSS_3D = 7 };
 
@@ -30,7 +27,9 @@ enum { CUBES_ACROSS_2D = 12, CUBES_ACROSS_3D = 7 };
 #define STOKES_FACTOR 4.5f
 
 /* A ball that bobs loses its energy to waves, which are mostly too small for the grid. They take
- * this times sqrt(gravity / radius) of its speed in a second, which settles it in a few periods. */
+ * this times sqrt(gravity / radius) of its speed in a second, which settles it in a few periods.
+ * That is its speed over the ground. The liquid gets no reaction, so with the speed through the
+ * liquid, the ball would take energy from waves that they do not lose, and feed them with it. */
 #define WAVE_DAMPING 1.0f
 
 float ball_volume(int dim, float radius) {
@@ -121,7 +120,6 @@ typedef struct Bather {
     float filled[FLUE_MAX_LIQUIDS]; /* the volume in each liquid */
     float resistance;
     float pull[3]; /* the resistance times the liquid's velocity */
-    float flow[3]; /* the displaced mass times the same */
 } Bather;
 
 /* It is taken where it will be in the middle of the substep. From the start, the lift would lag and
@@ -135,7 +133,21 @@ static Bather bather_at(const Body *body, const Liquids *liquids, int point) {
     return bather;
 }
 
-static void add_sample(Bather *bather, const Samples *samples, int k, float volume) {
+/* The speed that sets the quadratic drag at a sample. A large ball has that only where it faces the
+ * stream, as in splashes.c. If the two differed, a bobbing ball would feed its own waves. */
+static float speed_for_drag(const Bather *bather, const float stream[3], const float *offset) {
+    const float speed = distance_between(stream, bather->velocity);
+    const float scale = offset ? speed * dot3(offset, offset) : 0;
+    if (!(scale > 0)) {
+        return speed;
+    }
+    const float approach = MAX(dot3(bather->velocity, offset) - dot3(stream, offset), 0);
+    return radial_gain(liquids_dim(bather->liquids)) * approach * approach / scale;
+}
+
+/* `offset` is the sample's from the centre of a large ball, and otherwise NULL. */
+static void add_sample(Bather *bather, const Samples *samples, int k, float volume,
+                       const float *offset) {
     const Liquids *liquids = bather->liquids;
     bather->volume += volume;
     if (!(samples->wet[k] > 0)) {
@@ -145,7 +157,7 @@ static void add_sample(Bather *bather, const Samples *samples, int k, float volu
     for (int axis = 0; axis < liquids_dim(liquids); axis++) {
         velocity[axis] = samples->velocity[axis][k];
     }
-    const float speed = distance_between(velocity, bather->velocity);
+    const float speed = speed_for_drag(bather, velocity, offset);
     float shares = 0;
     for (int liquid = 0; liquid < liquids->count && liquids->count > 1; liquid++) {
         shares += samples->share[liquid][k];
@@ -160,7 +172,6 @@ static void add_sample(Bather *bather, const Samples *samples, int k, float volu
         bather->resistance += resistance;
         for (int axis = 0; axis < 3; axis++) {
             bather->pull[axis] += resistance * velocity[axis];
-            bather->flow[axis] += mass * velocity[axis];
         }
     }
 }
@@ -179,13 +190,13 @@ static void store_bather(Immersion *immersion, int k, const Bather *bather, cons
     }
     mixedness = MAX(mixedness - in_air * in_air, 0);
     const float wave_rate = WAVE_DAMPING * sqrtf(mixedness * fabsf(def->gravity) / def->radius);
-    const float resistance = bather->resistance + mass * wave_rate;
+    const float resistance = bather->resistance;
     const float scale = ball_volume(liquids_dim(liquids), def->radius) / bather->volume;
     immersion->displaced[k] = mass * scale;
+    immersion->damping[k] = mass * scale * wave_rate;
     immersion->resistance[k] = resistance * scale;
     for (int axis = 0; axis < 3; axis++) {
-        const float pull = bather->pull[axis] + wave_rate * bather->flow[axis];
-        immersion->velocity[axis][k] = resistance > 0 ? pull / resistance : 0;
+        immersion->velocity[axis][k] = resistance > 0 ? bather->pull[axis] / resistance : 0;
     }
 }
 
@@ -206,7 +217,7 @@ static bool immerse_small(Immersion *immersion, const Body *body, const Liquids 
     }
     for (int k = 0; k < count; k++) {
         Bather bather = bather_at(body, liquids, first + k);
-        add_sample(&bather, &samples, k, 1);
+        add_sample(&bather, &samples, k, 1, NULL);
         store_bather(immersion, k, &bather, &body->def);
     }
     return true;
@@ -216,7 +227,7 @@ static bool immerse_small(Immersion *immersion, const Body *body, const Liquids 
 typedef struct Cubes {
     int count;
     float side;                    /* m */
-    float offset[3][BLOCK_POINTS]; /* m from the centre */
+    float offset[BLOCK_POINTS][3]; /* m from the centre */
     float volume[BLOCK_POINTS];    /* the fraction that is in the ball */
 } Cubes;
 
@@ -231,7 +242,7 @@ static void cut_ball(Cubes *cubes, int dim, float radius) {
                                  dim == 3 ? (float)at[2] - middle : 0};
         const float volume = middle + 1 - sqrtf(dot3(offset, offset));
         for (int axis = 0; axis < 3; axis++) {
-            cubes->offset[axis][cubes->count] = offset[axis] * cubes->side;
+            cubes->offset[cubes->count][axis] = offset[axis] * cubes->side;
         }
         cubes->volume[cubes->count] = MIN(volume, 1);
         cubes->count += volume > 0;
@@ -248,13 +259,13 @@ static bool immerse_large(Immersion *immersion, const Body *body, const Liquids 
         Bather bather = bather_at(body, liquids, first + k);
         for (int axis = 0; axis < 3; axis++) {
             for (int cube = 0; cube < cubes.count; cube++) {
-                samples.position[axis][cube] = bather.position[axis] + cubes.offset[axis][cube];
+                samples.position[axis][cube] = bather.position[axis] + cubes.offset[cube][axis];
             }
         }
         const float half_width = cubes.side / (2 * liquids->domain->cell_size);
         any_wet |= measure_samples(&samples, liquids, CUBE, half_width);
         for (int cube = 0; cube < cubes.count; cube++) {
-            add_sample(&bather, &samples, cube, cubes.volume[cube]);
+            add_sample(&bather, &samples, cube, cubes.volume[cube], cubes.offset[cube]);
         }
         store_bather(immersion, k, &bather, &body->def);
     }

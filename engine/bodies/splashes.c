@@ -22,6 +22,11 @@
  */
 #define MOST_RADIAL_PUSH 1.2f
 
+/* The surface lifts a ball and gets no reaction, since the ball displaces nothing. Waves at the
+ * ball's own period could grow on that. So a ball calms the surface inside it, at this times
+ * sqrt(gravity / radius). A narrow tank then settles in about ten seconds. */
+#define CALMING 1.5f
+
 /* Each task looks at every point, so there are few. */
 enum { TASKS_PER_THREAD = 2 };
 
@@ -37,16 +42,26 @@ typedef struct Push {
     Shape ball;        /* that it pushes, in cells */
     float velocity[3]; /* m/s */
     LiquidDrag drag;
-    bool is_small; /* so it pushes a larger ball than its own */
+    bool is_small;
     float seconds; /* the substep, times the fraction of that ball that is the point's own */
+    float wave_speed_squared; /* m^2/s^2: gravity times its radius */
+    float layer;              /* cells under a surface in which it calms the liquid */
+    float calming;            /* the rate of that at the surface, times `seconds` */
 } Push;
 
-/* The drag of pressure acts along the radius, in the half of the ball that faces the stream. That
- * throws the liquid aside, as a solid would. A mean over the ball gives 1 / (2 dim) of a push that
- * is straight ahead, so it is that much stronger. Viscous drag, and all of a small point's, is
- * straight.
- */
-static void push_particle(Liquids *liquids, const Push *push, int particle) {
+/* The fraction of its vertical speed that a particle keeps. A ball that is much faster than its own
+ * waves does not calm them, and so keeps its splash. */
+static float calming_factor(const Liquids *liquids, const Push *push, int liquid, ptrdiff_t cell,
+                            float speed) {
+    const int field = liquids->count > 1 ? FIELD_LEVEL_SET + liquid : FIELD_LIQUID_DISTANCE;
+    const float nearness = CLAMP(1 + field_array(liquids->domain, field)[cell] / push->layer, 0, 1);
+    const float waves = push->wave_speed_squared;
+    return waves > 0 ? 1 / (1 + push->calming * nearness * (waves / (waves + speed * speed))) : 1;
+}
+
+/* The push along the radius throws the liquid aside, as a solid would. Viscous drag, and all of a
+ * small ball's, is straight. */
+static void push_particle(Liquids *liquids, const Push *push, int particle, ptrdiff_t row) {
     float *const *array = liquids->particles.array;
     const int dim = liquids_dim(liquids);
     float point[3];
@@ -68,13 +83,15 @@ static void push_particle(Liquids *liquids, const Push *push, int particle) {
     const float straight =
         MIN(drag_rate(push->drag, speed - radial_speed, viscosity) * push->seconds, 1);
     const float radial =
-        MIN((float)(2 * dim) * drag_rate(push->drag, radial_speed, 0) * push->seconds,
+        MIN(radial_gain(dim) * drag_rate(push->drag, radial_speed, 0) * push->seconds,
             MOST_RADIAL_PUSH * (1 - straight));
     const float approach = MAX(dot3(slip, outwards), 0);
     for (int axis = 0; axis < MIN(dim, 3); axis++) {
         array[PARTICLE_VELOCITY + axis][particle] +=
             coverage * (straight * slip[axis] + radial * approach * outwards[axis]);
     }
+    array[PARTICLE_VELOCITY + 1][particle] *=
+        calming_factor(liquids, push, liquid, row + (int)point[0], speed);
 }
 
 static void push_cells(Liquids *liquids, const Push *push, Box cells) {
@@ -83,7 +100,7 @@ static void push_cells(Liquids *liquids, const Push *push, Box cells) {
         for (int y = cells.low[1]; y < cells.high[1]; y++) {
             const int32_t *row = start + cell_number(&liquids->domain->grid, 0, y, z);
             for (int k = row[cells.low[0]]; k < row[cells.high[0]]; k++) {
-                push_particle(liquids, push, k);
+                push_particle(liquids, push, k, grid_index(&liquids->domain->grid, 0, y, z));
             }
         }
     }
@@ -108,8 +125,13 @@ static void push_with_body(const Splashes *splashes, const Body *body, Box cells
     const float radius = body->def.radius;
     const float own_part = MIN(radius / (MIN_PUSH_RADIUS * domain->cell_size), 1);
     Push push = {.drag = liquid_drag(splashes->liquids, radius),
-                 .is_small = own_part < 1,
+                 .is_small = radius <= LARGEST_SMALL_RADIUS * domain->cell_size,
                  .seconds = splashes->dt * ball_volume(dim, own_part) / ball_volume(dim, 1)};
+    const float gravity = fabsf(body->def.gravity);
+    const float pushed_radius = MAX(radius / domain->cell_size, MIN_PUSH_RADIUS);
+    push.wave_speed_squared = gravity * radius;
+    push.layer = MIN(pushed_radius, LIQUID_BAND);
+    push.calming = CALMING * sqrtf(gravity / radius) * (pushed_radius / push.layer) * push.seconds;
     for (int k = 0; k < body->count; k++) {
         push.ball = ball_of(body, domain, k, push.velocity);
         const Box covered =

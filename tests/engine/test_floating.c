@@ -70,6 +70,20 @@ TEST(a_ball_floats_at_the_draught_that_archimedes_gives) {
     assert_floats(FLUE_LIQUIDS_FLIP, grid_of(8, 12, 8), 24, 0.08, 1.4);
 }
 
+/* This ball bobs at the period of a standing wave in the tank. */
+TEST(a_ball_does_not_feed_its_own_waves) {
+    for (int fps = 24; fps <= 240; fps *= 10) {
+        flue_sim *sim = tank(FLUE_LIQUIDS_FLIP, grid_of(24, 24, 0));
+        const flue_id id = add_ball(sim, FLUE_BODY_BALLS, 0.1, 500, 0.75);
+        run_frames(sim, 10 * fps, 1.0 / fps);
+        for (int frame = 0; frame < fps; frame++) {
+            run_frames(sim, 1, 1.0 / fps);
+            NEAR((double)body_view_of(sim, id).position[1][0], 0.5, 0.005);
+        }
+        flue_destroy(sim);
+    }
+}
+
 TEST(a_ball_as_light_as_air_rises_and_comes_to_rest_on_the_surface) {
     for (int size = 0; size < 2; size++) {
         const double radius = size ? 0.12 : 0.005;
@@ -192,6 +206,7 @@ TEST(tracers_go_along_with_a_thrown_drop_whether_or_not_the_air_moves) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ball_floats_at_the_draught_that_archimedes_gives),
+        cmocka_unit_test(a_ball_does_not_feed_its_own_waves),
         cmocka_unit_test(a_ball_as_light_as_air_rises_and_comes_to_rest_on_the_surface),
         cmocka_unit_test(a_small_stone_sinks_at_the_speed_where_drag_bears_its_weight),
         cmocka_unit_test(the_point_of_a_spring_rests_between_oil_and_water),
