@@ -1,5 +1,6 @@
 /* Pictures of liquids, against the laws of optics. Every grid is 1 m along each side. */
 #include "tests/engine/liquids.h"
+#include "tools/lib/render/colormap.h"
 #include "tools/lib/render/render.h"
 #include "tools/lib/render/tone_curve.h"
 #include "tools/lib/scene_file/schema.h"
@@ -248,6 +249,22 @@ TEST(an_opaque_liquid_covers_its_own_outline_with_a_sharp_edge) {
     }
 }
 
+/* Rays leap through empty space, and must never leap over a surface. */
+TEST(a_splash_of_opaque_liquid_has_no_holes_in_it) {
+    start_shot(3, 1);
+    shot.look.elevation = 89;
+    pour(slab_between(0, 0, 1, 0.3f), (rgba){1, 0, 0}, 1e-3f, NULL);
+    const flue_shape drop = sphere_at(0.4f, 0.5f, 0.55f, 0.15f);
+    OK(flue_pour(shot.sim, &drop, 0, (float[3]){0.5f, -2, 0}));
+    for (int frame = 0; frame < 4; frame++) {
+        run_frames(shot.sim, 1, 0.04);
+        draw(PASS_SMOKE);
+        for (int k = 2 * SIDE; k < PIXELS - 2 * SIDE; k++) {
+            WITHIN_RANGE(shot.pixels[k][CHANNEL_ALPHA], 0.9, 1);
+        }
+    }
+}
+
 TEST(each_liquid_has_its_own_colour) {
     for (int dimensions = 2; dimensions <= 3; dimensions++) {
         start_shot(dimensions, 1);
@@ -293,6 +310,29 @@ TEST(the_particle_view_is_brighter_where_they_are_faster) {
     const float empty = pixel_at(0.5f, 0.75f, 0)[CHANNEL_GREEN];
     const float still = pixel_at(0.25f, 0.25f, 0)[CHANNEL_GREEN];
     WITHIN_RANGE(still, 3 * empty, pixel_at(0.75f, 0.25f, 0)[CHANNEL_GREEN] / 3);
+}
+
+TEST(the_swirl_view_lights_up_where_liquid_shears) {
+    start_shot(2, 1);
+    pour(slab_between(0, 0, 0.5f, 1), (rgba){1, 1, 1}, 0, (float[3]){0, -1, 0});
+    pour(slab_between(0.5f, 0, 1, 1), (rgba){1, 1, 1}, 0, (float[3]){0, 1, 0});
+    shot.look.view = VIEW_SWIRL;
+    draw(PASS_ALL);
+    WITHIN_RANGE(pixel_at(0.49f, 0.5f, 0)[CHANNEL_RED], 10 * pixel_at(0.25f, 0.5f, 0)[CHANNEL_RED],
+                 1);
+}
+
+TEST(the_pressure_view_shows_the_weight_of_the_liquid) {
+    start_shot(2, 1);
+    pour_clear_water(slab_between(0, 0, 1, 0.75f));
+    run_frames(shot.sim, 2, 0.01);
+    shot.look.view = VIEW_PRESSURE;
+    shot.look.range = 9810; /* a metre of water */
+    draw(PASS_ALL);
+    const rgba wanted = approximate_linear(colormap(0.375f));
+    for (int channel = 0; channel < 3; channel++) {
+        NEAR(pixel_at(0.5f, 0.375f, 0)[channel], wanted[channel], 0.02);
+    }
 }
 
 /* A splash of two liquids, with a solid, a ball, smoke and flame. */
@@ -348,10 +388,13 @@ int main(void) {
         cmocka_unit_test(a_solid_shadows_milk),
         cmocka_unit_test(a_flame_shows_through_a_clear_liquid_and_in_front_of_an_opaque_one),
         cmocka_unit_test(an_opaque_liquid_covers_its_own_outline_with_a_sharp_edge),
+        cmocka_unit_test(a_splash_of_opaque_liquid_has_no_holes_in_it),
         cmocka_unit_test(each_liquid_has_its_own_colour),
         cmocka_unit_test(a_lone_particle_is_a_droplet),
         cmocka_unit_test(motion_vectors_give_the_liquids_velocity_in_pixels),
         cmocka_unit_test(the_particle_view_is_brighter_where_they_are_faster),
+        cmocka_unit_test(the_swirl_view_lights_up_where_liquid_shears),
+        cmocka_unit_test(the_pressure_view_shows_the_weight_of_the_liquid),
         cmocka_unit_test(threads_do_not_change_a_picture_of_liquids),
         cmocka_unit_test(any_camera_and_sun_give_a_finite_picture),
     };

@@ -125,8 +125,9 @@ static void classify_bricks(const Frame *frame, const void *context, int first, 
 }
 
 /* Lowers each distance to what it is by way of a neighbour that is `apart` bricks away. */
-static void take_shorter_distances(uint8_t *restrict distance, const uint8_t *restrict neighbour,
+INLINE void take_shorter_distances(uint8_t *restrict distance, const uint8_t *restrict neighbour,
                                    ptrdiff_t count, uint8_t apart) {
+#pragma omp simd
     for (ptrdiff_t k = 0; k < count; k++) {
         const uint8_t through_neighbour = MAX(neighbour[k], apart);
         distance[k] = MIN(distance[k], through_neighbour);
@@ -135,7 +136,7 @@ static void take_shorter_distances(uint8_t *restrict distance, const uint8_t *re
 
 /* It works an axis at a time. Neighbours wrap round from one row to the next, which can only
  * shorten a distance and so is safe. */
-void find_brick_distances(const int bricks[3], int limit, uint8_t *distance) {
+VECTORISED void find_brick_distances(const int bricks[3], int limit, uint8_t *distance) {
     const ptrdiff_t count = (ptrdiff_t)bricks[0] * bricks[1] * bricks[2];
     const ptrdiff_t stride[3] = {1, bricks[0], (ptrdiff_t)bricks[0] * bricks[1]};
     uint8_t *previous = distance + count;

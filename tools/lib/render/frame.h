@@ -40,10 +40,11 @@ enum {
     BUFFER_POND_FOAM,
 
     BUFFER_SURFACE, /* this and the rest up to the bloom serve only scenes with liquids */
+    BUFFER_BLURRED_SURFACE,
     BUFFER_FOAM,
     BUFFER_SOLIDS,
     BUFFER_HALF_BLURRED,
-    BUFFER_CLEAR_BRICKS,
+    BUFFER_CLEARANCE,
     BUFFER_BALLS,
     BUFFER_PHOTONS,
     BUFFER_FLOOR_LIGHT,

@@ -1,5 +1,6 @@
 /* A field view's legend: a panel at the bottom right with a title, a colour bar and three values.
- * Its layout is in multiples of the text's size, which grows with the picture. */
+ * Liquids lie at the bottom, so with them it is at the top. Its layout is in multiples of the
+ * text's size, which grows with the picture. */
 #include "tools/lib/render/colormap.h"
 #include "tools/lib/render/frame.h"
 
@@ -54,7 +55,7 @@ void draw_legend(const Frame *frame) {
                            MIN_TEXT_PIXELS, MAX_TEXT_PIXELS);
     const int bar_width = 15 * size;
     const int bar_left = frame->width - bar_width - 2 * size;
-    const int bar_top = frame->height - 5 * size;
+    const int bar_top = has_liquids(frame) ? 3 * size : frame->height - 5 * size;
     const float bar_height = 0.8f * (float)size;
     const float panel_height = 4.5f * (float)size;
     const int values_y = bar_top + 8 * size / 5;

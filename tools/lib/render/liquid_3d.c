@@ -1,14 +1,15 @@
 /* Shading in 3D with liquids: sets the Tracer up, and sends a ray through each pixel of the layers.
- * At the final quality, a pixel that differs sharply from a neighbour then gets four more. */
+ * A pixel that differs sharply from its neighbours then gets more, except in a draft. */
 #include "tools/lib/render/rays.h"
 #include "tools/lib/render/tone_curve.h"
 #include "tools/lib/render/tracer.h"
 
 enum { ROWS_PER_BATCH = 4 };
 
-#define EDGE_CONTRAST \
-    0.07f /* in the square root of the tone-mapped light, which is near to sRGB \
-           */
+/* By quality: the contrast that makes an edge, in the square root of tone-mapped light, which is
+ * near to sRGB; and the step through the subpixels, so that a preview adds two opposite ones. */
+static const float edge_contrast[] = {[QUALITY_LIVE] = 0.3f, [QUALITY_FINAL] = 0.12f};
+static const int subpixel_step[] = {[QUALITY_LIVE] = 2, [QUALITY_FINAL] = 1};
 
 /* A glint is far brighter than white. It is limited to this, or one ray would fill its pixel. */
 #define MAX_SAMPLE_LIGHT 5.0f
@@ -21,6 +22,7 @@ typedef struct Shading {
     Vec3 target;
     float pixel;          /* the width of one at the target, in cells */
     float start_distance; /* in cells */
+    float max_light;      /* of one ray, before the exposure */
     uint8_t *is_edge;     /* for each pixel */
 } Shading;
 
@@ -44,8 +46,8 @@ INLINE TracedPixel trace_point(const Frame *frame, const Shading *shading, int x
     TracedPixel pixel =
         trace_pixel(&shading->tracer, ray, shading->pixel, jitter - (float)(int)jitter);
     const float light = brightest(pixel.scattered);
-    if (light > MAX_SAMPLE_LIGHT && frame->request.pass != PASS_MOTION) {
-        pixel.scattered *= WHITE * (MAX_SAMPLE_LIGHT / light) + UNIT_ALPHA;
+    if (light > shading->max_light && frame->request.pass != PASS_MOTION) {
+        pixel.scattered *= WHITE * (shading->max_light / light) + UNIT_ALPHA;
     }
     pixel.t = dot(point_along(ray, pixel.t) + WHITE * 0.5f, vec3_of(camera->back)) *
               frame->info.cell_size;
@@ -82,6 +84,7 @@ VECTORISED static void mark_edges(const Frame *frame, const void *context, int f
                                   rgba *scratch) {
     const Shading *shading = context;
     const Image *layer = &frame->scattered;
+    const float contrast = edge_contrast[frame->request.quality];
     const ptrdiff_t pitch = layer->width + 2;
     rgba *above = scratch + 1, *row = above + pitch, *below = row + pitch;
     perceive_row(layer, first - 1, above);
@@ -92,7 +95,7 @@ VECTORISED static void mark_edges(const Frame *frame, const void *context, int f
             const rgba across = row[x - 1] + row[x + 1] - 2 * row[x];
             const rgba down = above[x] + below[x] - 2 * row[x];
             shading->is_edge[(ptrdiff_t)y * layer->width + x] =
-                sum_of_four(across * across + down * down) > EDGE_CONTRAST * EDGE_CONTRAST;
+                sum_of_four(across * across + down * down) > contrast * contrast;
         }
         rgba *spare = above;
         above = row;
@@ -105,14 +108,16 @@ VECTORISED static void refine_edges(const Frame *frame, const void *context, int
                                     rgba *scratch) {
     (void)scratch;
     const Shading *shading = context;
+    const int step = subpixel_step[frame->request.quality];
     for (int y = first; y < end; y++) {
         rgba *scattered = image_row(&frame->scattered, y), *emitted = image_row(&frame->emitted, y);
         for (int x = 0; x < frame->scattered.width; x++) {
             if (!shading->is_edge[(ptrdiff_t)y * frame->scattered.width + x]) {
                 continue;
             }
-            for (int k = 1; k < COUNT_OF(subpixels); k++) {
-                const TracedPixel pixel = trace_point(frame, shading, x, y, subpixels[k]);
+            for (int k = 1; k * step < COUNT_OF(subpixels); k++) {
+                const TracedPixel pixel =
+                    trace_point(frame, shading, x, y, subpixels[(ptrdiff_t)k * step]);
                 scattered[x] = mix_colors(scattered[x], pixel.scattered, 1 / (float)(k + 1));
                 emitted[x] = mix_colors(emitted[x], pixel.emitted, 1 / (float)(k + 1));
             }
@@ -152,7 +157,7 @@ static bool prepare_tracer(Frame *frame, const DrawnLiquids *liquids, Volume *ga
     if (pass == PASS_ALL || pass == PASS_EFFECT) {
         CHECK(gather_balls(frame, &tracer->balls));
     }
-    return find_clear_bricks(frame, tracer) && light_liquids(frame, tracer);
+    return find_clearance(frame, tracer) && light_liquids(frame, tracer);
 }
 
 bool shade_liquids_3d(Frame *frame, const DrawnLiquids *liquids) {
@@ -168,13 +173,14 @@ bool shade_liquids_3d(Frame *frame, const DrawnLiquids *liquids) {
     Volume gas;
     Shading shading = {.target = position_in_cells(frame, camera->target),
                        .pixel = (float)camera->width / ((float)width * camera->scale * cell_size),
+                       .max_light = MAX_SAMPLE_LIGHT / exp2f(frame->look.exposure),
                        .is_edge = (uint8_t *)(frame->depths + pixels)};
     CHECK(prepare_tracer(frame, liquids, &gas, &shading.tracer));
     const Vec3 size = shading.tracer.grid_end + WHITE * 0.5f;
     shading.start_distance = 1 / MAX(camera->inverse_distance * cell_size,
                                      1 / (START_DISTANCE * sqrtf(dot(size, size))));
     CHECK(parallel_rows(frame, height, ROWS_PER_BATCH, 0, trace_rows, &shading));
-    return frame->request.quality != QUALITY_FINAL ||
+    return frame->request.quality == QUALITY_DRAFT ||
            (parallel_rows(frame, height, 4 * ROWS_PER_BATCH, 3 * ((size_t)width + 2), mark_edges,
                           &shading) &&
             parallel_rows(frame, height, ROWS_PER_BATCH, 0, refine_edges, &shading));

@@ -23,8 +23,8 @@ static const float texels_per_side[] = {
 #define SHADOW_DEPTH 0.7f
 
 /* Ripples have at most this slope, and half of it at this share of the fall speed. */
-#define RIPPLE_SLOPE 0.085f
-#define RIPPLE_SPEED 0.12f
+#define RIPPLE_SLOPE 0.08f
+#define RIPPLE_SPEED 0.2f
 
 INLINE rgba shadow_of(const Tracer *tracer, int medium, float length) {
     return medium == AIR ? WHITE
@@ -49,7 +49,7 @@ rgba sunlight_along(const Tracer *tracer, Ray to_sun, int medium) {
         }
         light *= shadow_of(tracer, medium, hit.t);
         medium = hit.beyond;
-        to_sun = ray_from(&hit, to_sun.direction);
+        to_sun = ray_through(&hit, to_sun.direction);
     }
     return light;
 }
@@ -69,7 +69,9 @@ typedef struct Photon {
 
 /* Returns the direction of sunlight under a surface, less the bend that a level one would give it.
  * So it stays parallel to the light that comes in through the glass, and leaves no seam. */
-static Vec3 bend_sunlight(const Tracer *tracer, Hit hit) { const Vec3 down = -tracer->toward_sun; add_ripples(tracer, down, &hit);
+static Vec3 bend_sunlight(const Tracer *tracer, Hit hit) {
+    const Vec3 down = -tracer->toward_sun;
+    add_ripples(tracer, down, &hit);
     const float ratio = 1 / tracer->liquids.media[hit.beyond].refractive_index;
     const Vec3 bend =
         refract(down, hit.normal, ratio).direction - refract(down, UPWARDS, ratio).direction;
@@ -95,7 +97,7 @@ static Photon trace_photon(const Tracer *tracer, int column, int row) {
             return (Photon){0};
         }
         const bool bends = !is_bent && medium == AIR && hit.kind == HIT_INTERFACE;
-        ray = ray_from(&hit, bends ? bend_sunlight(tracer, hit) : ray.direction);
+        ray = ray_through(&hit, bends ? bend_sunlight(tracer, hit) : ray.direction);
         is_bent |= bends;
         medium = hit.beyond;
     }
@@ -222,9 +224,11 @@ static void light_corners(const Frame *frame, const void *context, int first, in
         for (int x = 0; x <= tracer->bricks[0]; x++) {
             rgba depth = {0};
             for (int y = tracer->bricks[1] * BRICK_SIZE; y >= 0; y--) {
-const Vec3 position = {(float)(x * BRICK_SIZE), (float)y, (float)(z * BRICK_SIZE)};
- if (y % BRICK_SIZE == 0) {
-                    daylight[corner_index(tracer, x, y / BRICK_SIZE, z)] = daylight_under(depth) + UNIT_ALPHA * roughness_at(tracer, position); }
+                const Vec3 position = {(float)(x * BRICK_SIZE), (float)y, (float)(z * BRICK_SIZE)};
+                if (y % BRICK_SIZE == 0) {
+                    daylight[corner_index(tracer, x, y / BRICK_SIZE, z)] =
+                        daylight_under(depth) + UNIT_ALPHA * roughness_at(tracer, position);
+                }
                 if (y < frame->info.cells[1]) {
                     depth += optical_depth_of_cell(&tracer->liquids, position);
                 }
@@ -260,10 +264,11 @@ VECTORISED void add_ripples(const Tracer *tracer, Vec3 direction, Hit *hit) {
 static void set_ripple_phases(const Frame *frame, Tracer *tracer) {
     for (int set = 0; set < RIPPLE_SETS; set++) {
         const rgba *numbers = ripple_wave_numbers[set];
-        const rgba squares = numbers[0] * numbers[0] + numbers[1] * numbers[1] + numbers[2] * numbers[2];
+        const rgba squares =
+            numbers[0] * numbers[0] + numbers[1] * numbers[1] + numbers[2] * numbers[2];
         for (int k = 0; k < 4; k++) {
             const double turns_per_metre = sqrtf(squares[k]) / frame->info.cell_size;
-            const double turns = sqrt(9.81 * turns_per_metre / 6.2832) * frame->info.time;
+            const double turns = sqrt(GRAVITY * turns_per_metre / (2 * M_PI)) * frame->info.time;
             tracer->ripple_phases[set][k] = (float)(turns - floor(turns));
         }
     }
@@ -271,6 +276,9 @@ static void set_ripple_phases(const Frame *frame, Tracer *tracer) {
 
 bool light_liquids(Frame *frame, Tracer *tracer) {
     set_ripple_phases(frame, tracer);
+    for (int axis = 0; axis < 3; axis++) {
+        tracer->bricks[axis] = frame->info.cells[axis] / BRICK_SIZE + 1;
+    }
     const int planes = tracer->bricks[2] + 1;
     Buffer *buffer = &frame->renderer->buffers[BUFFER_DAYLIGHT];
     CHECK(buffer_reserve(buffer, sizeof(rgba) * (size_t)corner_index(tracer, 0, 0, planes),

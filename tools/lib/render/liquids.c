@@ -10,14 +10,12 @@
 
 #define SCATTERING 0.3f /* the optical depth over a path as long as the clarity */
 
-/* Blurring takes the particles' lumps out of the surface, but also thins its sheets and drops. */
-enum { SURFACE_BLURS = 1 };
+/* Blurring takes the particles' lumps out of a surface, but also thins its sheets and streams. In
+ * 3D the lumps show mostly in the shading, so only the normals come from a blurred copy. */
+enum { OUTLINE_BLURS_2D = 1, NORMAL_BLURS = 2, SEAM_BLURS = 1 };
 
-#define FOAM_GAIN 1.7f /* foam hides most of the light well before its field reaches 1 */
+#define FOAM_GAIN 1.7f        /* foam hides most of the light well before its field reaches 1 */
 #define THICK_VISCOSITY 2e-4f /* m^2/s; a liquid with this has half of water's ripples and foam */
-
-/* In a pass with alpha, a liquid has the tint that it would have before a background this light. */
-#define ASSUMED_BACKGROUND 0.4f
 
 static Medium medium_of(const Frame *frame, int number) {
     const flue_liquid liquid = material_of(frame->sim, number);
@@ -58,10 +56,15 @@ bool prepare_liquids(Frame *frame, DrawnLiquids *liquids) {
     for (int k = 0; k < liquids->count; k++) {
         liquids->media[k] = medium_of(frame, k);
         CHECK(smooth_field_make(frame, view_of(frame->sim, FLUE_FIELD_DISTANCE_TO_LIQUID + k),
-                                SURFACE_BLURS, &buffers[BUFFER_OWN_SURFACES + k],
-                                &liquids->own[k]));
+                                SEAM_BLURS, &buffers[BUFFER_OWN_SURFACES + k], &liquids->own[k]));
     }
-    return smooth_field_make(frame, view_of(frame->sim, FLUE_FIELD_LIQUID_DISTANCE), SURFACE_BLURS,
+    const flue_view distance = frame->fields[FLUE_FIELD_LIQUID_DISTANCE];
+    const bool is_flat = frame->camera.is_flat;
+    if (!is_flat) {
+        CHECK(smooth_field_make(frame, distance, NORMAL_BLURS, &buffers[BUFFER_BLURRED_SURFACE],
+                                &liquids->blurred));
+    }
+    return smooth_field_make(frame, distance, is_flat ? OUTLINE_BLURS_2D : 0,
                              &buffers[BUFFER_SURFACE], &liquids->surface) &&
            smooth_field_make(frame, view_of(frame->sim, FLUE_FIELD_FOAM), 0, &buffers[BUFFER_FOAM],
                              &liquids->foam);
@@ -81,9 +84,4 @@ float foam_cover(const Frame *frame, float foam) {
 rgba liquid_motion(const Frame *frame, Vec3 position) {
     const Vec3 velocity = velocity_near(frame, position);
     return motion_in_pixels(frame, (float[3]){velocity[0], velocity[1], velocity[2]});
-}
-
-rgba see_through(rgba transmittance) {
-    const float untinted = dimmest(transmittance);
-    return (transmittance - untinted) * WHITE * ASSUMED_BACKGROUND + UNIT_ALPHA * (1 - untinted);
 }

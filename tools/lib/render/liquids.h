@@ -8,7 +8,13 @@
 
 enum { AIR = -1 }; /* in place of a liquid's number */
 
+#define GRAVITY 9.81f /* m/s^2; sets only the scale of ripples, so the scene's own is not needed \
+                       */
+
 #define FOAM_COLOR ((rgba){0.92f, 0.96f, 0.98f, 0})
+
+/* In a pass with alpha, a liquid has the tint that it would have before a background this light. */
+#define ASSUMED_BACKGROUND 0.4f
 
 typedef struct Medium {
     rgba tint;
@@ -23,6 +29,7 @@ typedef struct DrawnLiquids {
     int count;
     Medium media[FLUE_MAX_LIQUIDS];
     SmoothField surface;               /* the distance to all of them, negative inside */
+    SmoothField blurred;               /* the same in 3D, for its normals */
     SmoothField own[FLUE_MAX_LIQUIDS]; /* the distance to each, if there are several */
     SmoothField foam;
     bool has_gas; /* the scene has smoke or flame to draw as well */
@@ -87,7 +94,7 @@ INLINE rgba foam_light(const Frame *frame, float sun) {
 
 /* Returns the speed of a fall through the grid's height, in m/s: the scale of a violent flow. */
 INLINE float fall_speed(const Frame *frame) {
-    return sqrtf(2 * 9.81f * (float)frame->info.cells[1] * frame->info.cell_size);
+    return sqrtf(2 * GRAVITY * (float)frame->info.cells[1] * frame->info.cell_size);
 }
 
 /* Returns an index into the simulation's own fields. */
@@ -110,11 +117,14 @@ rgba liquid_motion(const Frame *frame, Vec3 position);
 
 /* For a pass with no background: returns the alpha of a liquid that lets `transmittance` through,
  * and the light that stands for its tint, which one alpha cannot give. */
-rgba see_through(rgba transmittance);
+INLINE rgba see_through(rgba transmittance) {
+    const float untinted = dimmest(transmittance);
+    return (transmittance - untinted) * WHITE * ASSUMED_BACKGROUND + UNIT_ALPHA * (1 - untinted);
+}
 
 /* Converts a position from metres to cells. */
 INLINE Vec3 position_in_cells(const Frame *frame, const float position[3]) {
-    return vec3_of(position) / frame->info.cell_size - WHITE * 0.5f;
+    return vec3_of(position) * (1 / frame->info.cell_size) - WHITE * 0.5f;
 }
 
 /* Reads element k of three arrays, of which the third is NULL in 2D. */

@@ -66,7 +66,7 @@ void suit_look_to_liquids(Look *look, int dimensions) {
     if (dimensions == 3) {
         memcpy(look->ground, ground, sizeof ground);
         look->elevation = 22;
-        look->zoom = 0.64f;
+        look->zoom = 0.62f;
         look->aim = 0.41f;
     }
 }

@@ -7,6 +7,7 @@
 enum { MAX_DOTS = 1 << 20 };
 
 #define DOT_RADIUS 0.45f /* in the particles' spacing */
+#define RANGE_IN_MEANS 3
 #define DOT_MIN_PIXELS 0.6f
 
 static bool is_in_slice(const Frame *frame, const flue_liquid_view *particles, int k) {
@@ -46,6 +47,8 @@ bool add_particle_dots(Frame *frame) {
             dots++;
         }
     }
+    /* Swirl peaks in a few particles, beside which the rest would all look alike. */
+    magnitudes.largest = MIN(magnitudes.largest, RANGE_IN_MEANS * magnitudes.sum / MAX(dots, 1));
     frame->legend_range = frame->look.range > 0 ? frame->look.range : automatic_range(&magnitudes);
     const int every = dots / MAX_DOTS + 1;
     CHECK(reserve_strokes(frame, (size_t)(dots / every) + 1));

@@ -12,15 +12,22 @@ enum { MAX_INTERFACES = 8, MAX_MIRRORED_INTERFACES = 2 };
 
 /* Light inside a liquid comes from all round, so this share of the sun's counts. */
 #define SUN_IN_LIQUID 0.5f
+#define GLOW_IN_LIQUID 0.1f /* and this share lights the shadowed side of what is in it */
 
-/* Diffuse light wraps this far round foam and cloudy liquids, since it travels under the surface.
- */
+/* Light travels under the skin of foam and of a cloudy liquid. So it wraps this far round them, and
+ * a liquid takes from the least to the most of the sun, by how it faces it. */
 #define WRAP 0.5f
+#define LEAST_SUN 0.4f
+#define MOST_SUN 1.4f
 
-/* Bubbles under the surface: their optical depth per reference length, and where they are sampled.
- */
-#define BUBBLE_OPACITY 2.5f
+/* Bubbles are sampled only in the first few cells under the surface. */
+enum { BUBBLE_SAMPLES = 4 };
 #define BUBBLE_STEP 1.5f
+#define BUBBLE_OPACITY 2.5f /* per reference length */
+
+/* How much of a liquid's tint its bubbles and its foam take. */
+#define BUBBLE_TINT 0.5f
+#define FOAM_TINT 0.12f
 
 /* A bright line where the surface climbs the glass, this many cells wide. */
 #define MENISCUS_WIDTH 0.45f
@@ -35,15 +42,10 @@ typedef struct Path {
     int medium;
     rgba throughput; /* the share of the light ahead that reaches the eye */
     rgba scattered, emitted;
-    float alpha; /* how much of the background is hidden */
     float blur, jitter;
     rgba surface_sun; /* the sun's light where it entered the liquid that it is in */
     bool is_bent;     /* it has met a liquid, so the background behind it is not the pixel's */
 } Path;
-
-INLINE bool shows_everything(const Tracer *tracer) {
-    return tracer->frame->request.pass == PASS_ALL;
-}
 
 /* Puts a premultiplied colour in front of whatever the path meets later. */
 INLINE void add_layer(Path *path, rgba color) {
@@ -62,7 +64,7 @@ INLINE void cross_air(const Tracer *tracer, Path *path, float length) {
 /* Returns the mean cover of foam along part of a ray, times its length. */
 INLINE float foam_along(const Tracer *tracer, const Path *path, float length) {
     const SmoothField *foam = &tracer->liquids.foam;
-    const int samples = MIN((int)(length / BUBBLE_STEP) + 1, 4);
+    const int samples = MIN((int)(length / BUBBLE_STEP) + 1, BUBBLE_SAMPLES);
     const float step = MIN(length / (float)samples, 2 * BUBBLE_STEP);
     float total = 0;
     for (int k = 0; k < samples; k++) {
@@ -89,9 +91,10 @@ INLINE void cross_liquid(const Tracer *tracer, Path *path, float length) {
         mix_colors(WHITE, daylight_at(tracer, position), smoothstep(typical / (2 * BRICK_SIZE)));
 
     const float bubbles =
-        opacity_of_depth(foam_along(tracer, path, length) * BUBBLE_OPACITY *
+        opacity_of_depth(foam_along(tracer, path, length) * medium->froth * BUBBLE_OPACITY *
                          REFERENCE_LENGTHS_PER_HEIGHT / (float)frame->info.cells[1]);
-    add_layer(path, (mix_colors(FOAM_COLOR, medium->tint, 0.5f) * light + UNIT_ALPHA) * bubbles);
+    add_layer(path,
+              (mix_colors(FOAM_COLOR, medium->tint, BUBBLE_TINT) * light + UNIT_ALPHA) * bubbles);
     const rgba transmittance = transmittance_of(medium->extinction * length);
     path->scattered += path->throughput * medium->albedo * light * (1 - transmittance);
     path->throughput *= transmittance;
@@ -102,11 +105,12 @@ INLINE rgba shade_opaque(const Tracer *tracer, const Path *path, const Hit *hit)
     const float facing = dot(hit->normal, tracer->toward_sun);
     rgba sun = {0};
     if (facing > 0) {
-        sun = sunlight_along(tracer, ray_from(hit, tracer->toward_sun), path->medium);
+        sun = sunlight_along(tracer, ray_back_from(hit, tracer->toward_sun), path->medium);
     }
     rgba light = rgb_of(look->ambient) * hemisphere_share(hit->normal[1]);
     if (path->medium != AIR) {
-        light = (light + rgb_of(look->light_color) * 0.1f) * daylight_at(tracer, hit->position);
+        light = (light + rgb_of(look->light_color) * GLOW_IN_LIQUID) *
+                daylight_at(tracer, hit->position);
     }
     light += rgb_of(look->light_color) * sun * facing;
     if (tracer->gas) {
@@ -125,7 +129,7 @@ INLINE void light_surface(const Tracer *tracer, Path *path, const Hit *hit) {
     const DrawnLiquids *liquids = &tracer->liquids;
     const float facing = MAX(dot(hit->normal, tracer->toward_sun) + WRAP, 0.0f) / (1 + WRAP);
     const float shadow = unshadowed_share(tracer, hit->position + hit->normal * 0.5f);
-    path->surface_sun = WHITE * (mix(0.4f, 1.2f, facing) * shadow);
+    path->surface_sun = WHITE * (mix(LEAST_SUN, MOST_SUN, facing) * shadow);
 
     const Spline spline = spline_at(&liquids->surface, hit->position);
     float cover = 0;
@@ -138,7 +142,7 @@ INLINE void light_surface(const Tracer *tracer, Path *path, const Hit *hit) {
                 liquids->media[hit->beyond].froth * FOAM_COVER;
     }
     if (cover > 0) {
-        const rgba color = mix_colors(FOAM_COLOR, liquids->media[hit->beyond].tint, 0.12f);
+        const rgba color = mix_colors(FOAM_COLOR, liquids->media[hit->beyond].tint, FOAM_TINT);
         rgba light = foam_light(frame, facing * facing * shadow);
         if (tracer->gas) {
             light += fire_on_surface(tracer, hit->position, hit->normal);
@@ -164,7 +168,7 @@ INLINE Path cross_interface(const Tracer *tracer, Path *path, Hit *hit) {
                 index_of(tracer, path->medium) / index_of(tracer, hit->beyond));
     path->is_bent = true;
     Path mirrored = *path;
-    mirrored.ray = ray_from(hit, reflect(path->ray.direction, hit->normal));
+    mirrored.ray = ray_back_from(hit, reflect(path->ray.direction, hit->normal));
     mirrored.scattered = mirrored.emitted = (rgba){0};
     if (refraction.reflectance == 1) {
         path->ray = mirrored.ray;
@@ -173,7 +177,7 @@ INLINE Path cross_interface(const Tracer *tracer, Path *path, Hit *hit) {
     }
     mirrored.throughput *= refraction.reflectance;
     path->throughput *= 1 - refraction.reflectance;
-    path->ray = ray_from(hit, refraction.direction);
+    path->ray = ray_through(hit, refraction.direction);
     path->medium = hit->beyond;
     return mirrored;
 }
@@ -259,10 +263,13 @@ VECTORISED TracedPixel trace_pixel(const Tracer *tracer, Ray ray, float blur, fl
     if (advance(tracer, &path, &hit)) {
         const Path mirrored = cross_interface(tracer, &path, &hit);
         add_reflection(tracer, &path, mirrored);
+        if (hit.kind == HIT_INTERFACE) {
+            path.scattered += mirrored.throughput * strip_light(tracer, mirrored.ray.direction);
+        }
         if (!follow(tracer, &path, MAX_INTERFACES)) {
             path.scattered += distant_light(tracer, &path);
             path.throughput = (rgba){0};
-        } else if (shows_everything(tracer)) {
+        } else if (tracer->frame->request.pass == PASS_ALL) {
             add_layer(&path, sky_light(tracer, path.ray.direction) + UNIT_ALPHA);
         }
     }

@@ -17,10 +17,6 @@
 #include "tools/lib/render/depth_ranges.h"
 #include "tools/lib/render/rays.h"
 
-#if defined(__SSE__)
-#include <xmmintrin.h>
-#endif
-
 enum { ROWS_PER_BATCH = 2 * TILE_SIZE };
 
 /* Each sample prefetches the voxels this many cells to its right, where the tiles go next. Fetching
@@ -50,22 +46,6 @@ typedef struct Packet {
     unsigned hit_solid;  /* has ended on a solid */
     unsigned near_solid; /* has come within half a cell of one */
 } Packet;
-
-/* Returns a mask of the rays whose value is above the limit. */
-INLINE unsigned mask_above(const float values[PACKET_RAYS], float limit) {
-    unsigned mask = 0;
-#if defined(__SSE__)
-    for (int k = 0; k < PACKET_RAYS; k += 4) {
-        const __m128 is_above = _mm_cmpgt_ps(_mm_loadu_ps(values + k), _mm_set1_ps(limit));
-        mask |= (unsigned)_mm_movemask_ps(is_above) << k;
-    }
-#else
-    for (int k = 0; k < PACKET_RAYS; k++) {
-        mask |= (unsigned)(values[k] > limit) << k;
-    }
-#endif
-    return mask;
-}
 
 INLINE float base_step(bool is_final) {
     return is_final ? FINAL_STEP : PREVIEW_STEP;

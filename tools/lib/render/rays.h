@@ -6,6 +6,10 @@
 
 #include <math.h>
 
+#if defined(__SSE__)
+#include <xmmintrin.h>
+#endif
+
 /* Rays are clipped to the box from -1 to the number of cells. That is half a cell outside the grid,
  * and as far as anything shows. The box is shrunk by this much, to stay inside despite rounding. */
 #define BOUNDS_INSET 0.01f
@@ -39,6 +43,22 @@ INLINE bool take_lowest_bit(unsigned *mask, unsigned *index) {
     *index = (unsigned)__builtin_ctz(*mask);
     *mask &= *mask - 1;
     return true;
+}
+
+/* Returns a mask of the rays whose value is above the limit. */
+INLINE unsigned mask_above(const float values[PACKET_RAYS], float limit) {
+    unsigned mask = 0;
+#if defined(__SSE__)
+    for (int k = 0; k < PACKET_RAYS; k += 4) {
+        const __m128 is_above = _mm_cmpgt_ps(_mm_loadu_ps(values + k), _mm_set1_ps(limit));
+        mask |= (unsigned)_mm_movemask_ps(is_above) << k;
+    }
+#else
+    for (int k = 0; k < PACKET_RAYS; k++) {
+        mask |= (unsigned)(values[k] > limit) << k;
+    }
+#endif
+    return mask;
 }
 
 /* The points of a pixel that anti-alias it: the centre, then a rotated grid. No two share a row or

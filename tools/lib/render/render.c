@@ -5,8 +5,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* Two rays per cell find nearly all the detail that the grid holds. */
-enum { RAYS_PER_CELL = 2 };
+/* Two rays per cell find nearly all the detail that the grid holds. A liquid's outline and what it
+ * refracts are finer. */
+enum { RAYS_PER_CELL = 2, RAYS_PER_LIQUID_CELL = 3 };
 
 Renderer *renderer_create(Problem *problem) {
     Renderer *renderer = allocate(1, sizeof *renderer, problem);
@@ -70,12 +71,12 @@ static int layer_width(const Frame *frame, int grid_width) {
     if (grid_width >= nominal * 3 / 4) {
         return grid_width; /* near enough, and then the cells need no resampling */
     }
-    /* A liquid's outline is sharp, however coarse the grid. */
-    if (camera->is_flat || frame->request.quality == QUALITY_FINAL || has_liquids(frame)) {
+
+    if (camera->is_flat || frame->request.quality == QUALITY_FINAL) {
         return nominal;
     }
-    const float rays =
-        (float)RAYS_PER_CELL * (float)camera->width / (camera->scale * frame->info.cell_size);
+    const float rays = (float)(has_liquids(frame) ? RAYS_PER_LIQUID_CELL : RAYS_PER_CELL) *
+                       (float)camera->width / (camera->scale * frame->info.cell_size);
     return (int)CLAMP(rays, (float)nominal / 2, (float)nominal);
 }
 

@@ -21,14 +21,11 @@ typedef struct SmoothField {
 bool smooth_field_make(Frame *frame, flue_view field, int blurs, Buffer *buffer,
                        SmoothField *smooth);
 
-typedef int32_t CellIndices __attribute__((vector_size(sizeof(Vec3))));
-
 /* Brings a position into the grid, and a NaN to its lower side. */
 INLINE Vec3 clamp_to_grid(const SmoothField *field, Vec3 position) {
     const Vec3 low = {-0.5f, -0.5f, -0.5f, 0}, high = field->last_cell - low;
-    const CellIndices is_above = position > low, is_beyond = position > high;
-    const CellIndices raised = ((CellIndices)position & is_above) | ((CellIndices)low & ~is_above);
-    return (Vec3)(((CellIndices)high & is_beyond) | (raised & ~is_beyond));
+    const Vec3 raised = choose(position > low, position, low);
+    return choose(raised < high, raised, high);
 }
 
 INLINE ptrdiff_t offset_of_cell(const SmoothField *field, CellIndices cell) {

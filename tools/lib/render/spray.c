@@ -26,9 +26,14 @@ enum { MAX_PARTICLES_DRAWN = 1 << 19 };
 
 #define MIN_FOAM 0.08f   /* a particle with less has no bubble */
 #define MIN_PIXELS 0.55f /* anything smaller is drawn fainter, not thinner */
-#define SHUTTER_SECONDS 0.003f
+#define SHUTTER_SECONDS 0.0015f
 #define OPACITY_2D 0.8f
 #define OPACITY_3D 0.45f /* less, since many overlap */
+
+/* Specks vary smoothly with a seed. If that changed faster they would flicker, and if slower their
+ * neighbours would look alike. */
+#define SEEDS_PER_FALL_SPEED 40
+#define SEEDS_PER_FOAM 7
 
 /* Spray shadows itself. The way to the sun is sampled this often, and this many cells apart. */
 enum { SHADOW_SAMPLES = 4 };
@@ -40,6 +45,7 @@ typedef struct Specks {
     rgba color;
     float position[3], streak[3]; /* m */
     float radius;                 /* m; 0 if there is nothing to draw */
+    float scatter;                /* m */
     float seed;
 } Specks;
 
@@ -97,7 +103,8 @@ INLINE Specks specks_of(const Frame *frame, const DrawnLiquids *liquids, int k) 
     const float distance = smooth_value_at(&liquids->surface, position);
     const float as_droplet =
         smoothstep((distance - DROPLET_START) / (DROPLET_FULL - DROPLET_START));
-    const float foam = smoothstep(particles->foam[k] * frame->look.foam - MIN_FOAM);
+    const Medium *medium = &liquids->media[particles->liquid ? (int)particles->liquid[k] : 0];
+    const float foam = smoothstep(particles->foam[k] * frame->look.foam * medium->froth - MIN_FOAM);
     specks.radius =
         MAX(DROPLET_RADIUS * as_droplet, BUBBLE_RADIUS * sqrtf(foam)) * particles->spacing;
     const float speed = sqrtf(dot3(velocity, velocity));
@@ -106,12 +113,13 @@ INLINE Specks specks_of(const Frame *frame, const DrawnLiquids *liquids, int k) 
         specks.streak[axis] = velocity[axis] * seconds * as_droplet;
     }
     /* Particles have no identity, but in flight each keeps its horizontal velocity. */
-    specks.seed =
-        40 * (velocity[0] + 1.6f * velocity[2]) / fall_speed(frame) + 7 * particles->foam[k];
+    specks.seed = SEEDS_PER_FALL_SPEED * (velocity[0] + 1.6f * velocity[2]) / fall_speed(frame) +
+                  SEEDS_PER_FOAM * particles->foam[k];
 
-    const Medium *medium = &liquids->media[particles->liquid ? (int)particles->liquid[k] : 0];
+    specks.scatter = SCATTER * medium->froth * particles->spacing;
     const float whiteness = mix(0.35f, 0.9f, foam) * medium->froth;
-    specks.color = mix_colors(medium->tint, FOAM_COLOR, whiteness) *
+    specks.color = mix_colors(mix_colors(medium->albedo / 2, medium->tint, medium->froth),
+                              FOAM_COLOR, whiteness) *
                        foam_light(frame, sun_on_spray(frame, position)) *
                        exp2f(frame->look.exposure) +
                    UNIT_ALPHA;
@@ -135,13 +143,13 @@ VECTORISED static void shade_particles(const Frame *frame, const void *context, 
 }
 
 /* The first speck is at the particle, and the rest are smaller and scattered round it. */
-static void add_specks(Frame *frame, const Specks *specks, float spacing) {
+static void add_specks(Frame *frame, const Specks *specks) {
     for (int n = 0; n < specks_per_particle[frame->request.quality]; n++) {
         const rgba random =
             wave_of((rgba){1, 1.37f, 0.71f, 1.93f} * (specks->seed + 3.7f * (float)n));
         float head[3], tail[3];
         for (int axis = 0; axis < 3; axis++) {
-            head[axis] = specks->position[axis] + (n > 0 ? random[axis] * SCATTER * spacing : 0);
+            head[axis] = specks->position[axis] + (n > 0 ? random[axis] * specks->scatter : 0);
             tail[axis] = head[axis] - specks->streak[axis];
         }
         const float chance = fabsf(random[3] + random[n]) / 2; /* cubed, so that few are large */
@@ -193,7 +201,7 @@ bool add_spray(Frame *frame, const DrawnLiquids *liquids) {
     for (int k = 0; k < spray.count; k++) {
         const Specks *specks = &spray.specks[is_from_behind ? spray.count - 1 - k : k];
         if (specks->radius > 0) {
-            add_specks(frame, specks, particles->spacing);
+            add_specks(frame, specks);
         }
     }
     return true;

@@ -10,7 +10,7 @@
 #define HIGHLIGHT_START 0.93f /* the cosine of the angle to the sun at the highlight's edge */
 #define HIGHLIGHT_WIDTH 0.07f /* from there to a cosine of 1 */
 
-#define LIQUID_VEIL 0.6f
+#define LIQUID_VEIL 0.5f /* the share of its colour */
 
 bool reserve_strokes(Frame *frame, size_t count) {
     Buffer *buffer = &frame->renderer->buffers[BUFFER_STROKES];

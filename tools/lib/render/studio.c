@@ -9,8 +9,13 @@
 #define FLOOR_FADE_END 2.1f
 
 /* The sky's brightness, as a multiple of the ambient light. Water mirrors only 2% of it head on. */
-#define SKY_COLOR ((rgba){2.6f, 3.8f, 5.4f, 0})
-#define SKY_RISE 0.45f /* the sine of the height at which the backdrop has given way to it */
+#define SKY_COLOR ((rgba){1.3f, 1.8f, 2.5f, 0})
+
+/* The backdrop gives way to the sky at this sine of the height, and there the sky brightens in a
+ * step. Ripples mirror that edge as the rings and streaks that the eye knows water by. */
+#define CANOPY_HEIGHT 0.42f
+#define CANOPY_EDGE 0.06f
+#define CANOPY_GAIN 3.0f
 
 /* The sun is a disc with a halo, as a multiple of its light. The sizes are 1 - cos(angle). */
 #define SUN_BRIGHTNESS 160
@@ -24,6 +29,10 @@
 #define LAMP_SIZE 0.007f
 static const float lamps[][3] = {{0.52f, 0.62f, -0.59f}, {-0.72f, 0.5f, -0.48f}};
 
+#define STRIP_BRIGHTNESS 14
+#define STRIP_WIDTH 0.2f /* radians to either side of its middle */
+#define STRIP_SKEW 0.4f
+
 #define EDGE_WIDTH 0.003f /* of the tank's edges, in its heights */
 #define EDGE_COLOR ((rgba){0.15f, 0.2f, 0.21f, 0.25f})
 
@@ -32,24 +41,41 @@ rgba backdrop_light(const Tracer *tracer, Vec3 direction) {
     return mix_colors(tracer->backdrop[1], tracer->backdrop[0], smoothstep(-1.5f * direction[1]));
 }
 
+/* Returns a direction's parts to the camera's right, upwards, and level towards the camera. */
+INLINE Vec3 turn_to_camera(const Tracer *tracer, Vec3 direction) {
+    const Vec3 right = vec3_of(tracer->frame->camera.right);
+    return (Vec3){dot(direction, right), direction[1],
+                  direction[2] * right[0] - direction[0] * right[2], 0};
+}
+
 VECTORISED rgba sky_light(const Tracer *tracer, Vec3 direction) {
     const Look *look = &tracer->frame->look;
+    const float canopy = smoothstep((direction[1] - CANOPY_HEIGHT) / CANOPY_EDGE);
     const rgba sky =
         mix_colors(backdrop_light(tracer, direction), rgb_of(look->ambient) * SKY_COLOR,
-                   smoothstep(direction[1] / SKY_RISE));
+                   smoothstep(direction[1] / CANOPY_HEIGHT)) *
+        (1 + CANOPY_GAIN * canopy);
     const float from_sun = 1 - dot(direction, tracer->toward_sun);
     const float halo = MAX(1 - from_sun / HALO_SIZE, 0.0f);
     float brightness =
         SUN_BRIGHTNESS * smoothstep(1 - from_sun / SUN_SIZE) + HALO_BRIGHTNESS * halo * halo * halo;
-    const Vec3 right = vec3_of(tracer->frame->camera.right);
-    const Vec3 from_camera = {dot(direction, right), direction[1],
-                              direction[2] * right[0] - direction[0] * right[2], 0};
+    const Vec3 from_camera = turn_to_camera(tracer, direction);
     for (int k = 0; k < COUNT_OF(lamps); k++) {
         const float from_lamp = 1 - dot(from_camera, normalize(vec3_of(lamps[k])));
- const float falloff = 1 / (1 + from_lamp / LAMP_SIZE);
- brightness += LAMP_BRIGHTNESS * falloff * falloff;
+        const float falloff = 1 / (1 + from_lamp / LAMP_SIZE);
+        brightness += LAMP_BRIGHTNESS * falloff * falloff;
     }
     return sky + rgb_of(look->light_color) * brightness;
+}
+
+rgba strip_light(const Tracer *tracer, Vec3 direction) {
+    const Vec3 seen = turn_to_camera(tracer, direction);
+    const float level = sqrtf(seen[0] * seen[0] + seen[2] * seen[2]);
+    /* One is on the left and a little in front, and the other on the right and a little behind. */
+    const float off_line = fabsf(seen[2] + STRIP_SKEW * seen[0]) / (level + 1e-6f);
+    return rgb_of(tracer->frame->look.light_color) *
+           (STRIP_BRIGHTNESS * smoothstep(1 - off_line / STRIP_WIDTH) *
+            smoothstep(4 * level - 3));
 }
 
 VECTORISED rgba shade_floor(const Tracer *tracer, Vec3 position, float blur) {
@@ -100,10 +126,11 @@ VECTORISED rgba tank_edges(const Tracer *tracer, Ray ray, float length, float bl
     const float slack = 1; /* the ray may end on the very side that it crosses */
     float cover = 0;
     if (grid.enter > 0 && grid.enter < length + slack) {
-        cover = edge_cover(tracer, ray, grid.enter, grid.enter_axis, blur);
+        cover = edge_cover(tracer, ray, grid.enter, axis_of(grid.enters, grid.enter), blur);
     }
     if (grid.leave > slack && grid.leave < length + slack) {
-        cover = MAX(cover, edge_cover(tracer, ray, grid.leave, grid.leave_axis, blur));
+        cover =
+            MAX(cover, edge_cover(tracer, ray, grid.leave, axis_of(grid.leaves, grid.leave), blur));
     }
     return EDGE_COLOR * (diffuse_light(tracer->frame, WHITE) + UNIT_ALPHA) * cover;
 }

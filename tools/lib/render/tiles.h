@@ -9,6 +9,7 @@
 #define GROUT_WIDTH 0.035f   /* in tiles */
 #define GROUT_DARKNESS 0.45f /* the share of the light that it takes */
 #define CHECKER_CONTRAST 0.13f
+#define MIN_BLUR 1e-4f /* since it divides */
 
 /* Along one axis of the tiles. */
 typedef struct TileStripe {
@@ -30,6 +31,7 @@ INLINE TileStripe tile_stripe(float position, float blur) {
 
 /* Returns the factor on the colour, averaged over a patch `blur` wide. All three are in tiles. */
 INLINE float tile_pattern(float x, float y, float blur) {
+    blur = MAX(blur, MIN_BLUR);
     const TileStripe across = tile_stripe(x, blur), along = tile_stripe(y, blur);
     const float grout = across.grout + along.grout - across.grout * along.grout;
     return (1 + CHECKER_CONTRAST * across.parity * along.parity) * (1 - GROUT_DARKNESS * grout);

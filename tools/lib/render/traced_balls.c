@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+_Static_assert((int)SPHERES_PER_GROUP == (int)PACKET_RAYS, "a group uses the loops over a packet");
+
 enum { MORTON_BITS = 10 }; /* along each axis */
 
 static uint32_t morton_order(const Frame *frame, Vec3 center) {
@@ -104,35 +106,40 @@ bool gather_balls(Frame *frame, Balls *balls) {
     return true;
 }
 
-/* Returns a mask of the spheres that the ray is in before `limit`, and finds where it enters. */
-INLINE unsigned enter_spheres(const SphereGroup *group, Ray ray, float limit,
-                              float entry[SPHERES_PER_GROUP]) {
+/* Where a ray's line passes through each sphere of a group. */
+typedef struct Chords {
+    float middle[SPHERES_PER_GROUP]; /* along the ray */
+    float half_squared[SPHERES_PER_GROUP];
+} Chords;
+
+/* Returns a mask of the spheres that the line passes through. */
+INLINE unsigned find_chords(const SphereGroup *group, Ray ray, Chords *chords) {
     const float ox = ray.origin[0], oy = ray.origin[1], oz = ray.origin[2];
     const float dx = ray.direction[0], dy = ray.direction[1], dz = ray.direction[2];
-    unsigned mask = 0;
-#pragma omp simd reduction(| : mask)
-    for (int k = 0; k < SPHERES_PER_GROUP; k++) {
+    FOR_RAYS (k) {
         const float x = group->center[0][k] - ox, y = group->center[1][k] - oy;
         const float z = group->center[2][k] - oz;
-        const float closest = x * dx + y * dy + z * dz;
+        const float middle = x * dx + y * dy + z * dz;
         /* From the offset at the closest approach, which stays accurate for a distant origin. */
-        const float px = x - closest * dx, py = y - closest * dy, pz = z - closest * dz;
-        const float half_chord_squared = group->radius_squared[k] - (px * px + py * py + pz * pz);
-        const float half_chord = sqrtf(fabsf(half_chord_squared));
-        entry[k] = closest - half_chord;
-        mask |=
-            (unsigned)((half_chord_squared > 0) & (closest + half_chord > 0) & (entry[k] < limit))
-            << k;
+        const float px = x - middle * dx, py = y - middle * dy, pz = z - middle * dz;
+        chords->middle[k] = middle;
+        chords->half_squared[k] = group->radius_squared[k] - (px * px + py * py + pz * pz);
     }
-    return mask;
+    return mask_above(chords->half_squared, 0);
+}
+
+/* Returns where the ray is first in a sphere, or FAR_AWAY if that lies behind it. */
+INLINE float entry_into(const Chords *chords, unsigned k) {
+    const float half = sqrtf(chords->half_squared[k]);
+    return chords->middle[k] + half > 0 ? MAX(chords->middle[k] - half, 0.0f) : FAR_AWAY;
 }
 
 INLINE void hit_group(const Balls *balls, int group, Ray ray, Hit *hit) {
-    float entry[SPHERES_PER_GROUP];
-    FOR_BITS (k, enter_spheres(&balls->groups[group], ray, hit->t, entry)) {
-        if (entry[k] < hit->t) {
+    Chords chords;
+    FOR_BITS (k, find_chords(&balls->groups[group], ray, &chords)) {
+        const float t = entry_into(&chords, k);
+        if (t < hit->t) {
             const Ball *ball = &balls->list[group * SPHERES_PER_GROUP + (int)k];
-            const float t = MAX(entry[k], 0.0f);
             *hit = (Hit){.kind = HIT_BALL,
                          .t = t,
                          .normal = normalize(point_along(ray, t) - ball->center),
@@ -143,9 +150,11 @@ INLINE void hit_group(const Balls *balls, int group, Ray ray, Hit *hit) {
 
 VECTORISED void hit_balls(const Balls *balls, Ray ray, Hit *hit) {
     for (int bound = 0; bound < groups_for(groups_for(balls->count)); bound++) {
-        float entry[SPHERES_PER_GROUP];
-        FOR_BITS (k, enter_spheres(&balls->bounds[bound], ray, hit->t, entry)) {
-            hit_group(balls, bound * SPHERES_PER_GROUP + (int)k, ray, hit);
+        Chords chords;
+        FOR_BITS (k, find_chords(&balls->bounds[bound], ray, &chords)) {
+            if (entry_into(&chords, k) < hit->t) {
+                hit_group(balls, bound * SPHERES_PER_GROUP + (int)k, ray, hit);
+            }
         }
     }
 }

@@ -47,10 +47,11 @@ typedef struct Tracer {
     Vec3 toward_sun;
     Vec3 grid_end; /* the grid's upper corner */
 
-    /* For each brick: how many bricks away the nearest surface is, of a liquid or a solid. */
-    const uint8_t *brick_clearance;
-    int bricks[3];
+    /* For each cell, laid out like a SmoothField: its Chebyshev distance to one that a surface of a
+     * liquid or a solid may pass through. */
+    uint8_t *clearance;
 
+    int bricks[3]; /* along each axis */
     /* For each brick's corner: how much of the light from above reaches it, and in alpha the slope
      * of the ripples near it. */
     const rgba *daylight;
@@ -75,7 +76,8 @@ typedef struct Hit {
     HitKind kind;
     float t; /* along the ray */
     Vec3 position;
-    Vec3 normal; /* faces the ray */
+    Vec3 normal; /* for shading; it faces the ray */
+    Vec3 lift;   /* at an interface: the true normal, which the shading one is a smoother form of */
     int beyond;  /* at an interface or glass: the liquid on the other side, or AIR */
     rgba color;  /* of a solid or a ball */
 } Hit;
@@ -83,30 +85,26 @@ typedef struct Hit {
 /* The part of a ray that is inside the grid. It misses unless `enter` is below `leave`. */
 typedef struct Crossing {
     float enter, leave;
-    int enter_axis, leave_axis;
+    Vec3 enters, leaves; /* the same, between the two sides across each axis */
 } Crossing;
 
 INLINE Crossing cross_grid(const Tracer *tracer, Ray ray) {
-    Crossing crossing = {.enter = -FAR_AWAY, .leave = FAR_AWAY};
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        const float direction = ray.direction[axis];
-        const float inverse = 1 / (fabsf(direction) > 1e-6f ? direction : 1e-6f);
-        const float lower = (-0.5f - ray.origin[axis]) * inverse;
-        const float upper = (tracer->grid_end[axis] - ray.origin[axis]) * inverse;
-        if (MIN(lower, upper) > crossing.enter) {
-            crossing.enter = MIN(lower, upper);
-            crossing.enter_axis = axis;
-        }
-        if (MAX(lower, upper) < crossing.leave) {
-            crossing.leave = MAX(lower, upper);
-            crossing.leave_axis = axis;
-        }
-    }
-    return crossing;
+    const Vec3 direction = ray.direction;
+    const Vec3 inverse = 1 / choose(direction * direction > 1e-12f, direction, (Vec3){0} + 1e-6f);
+    const Vec3 lower = (-0.5f - ray.origin) * inverse,
+               upper = (tracer->grid_end - ray.origin) * inverse;
+    const Vec3 enters = choose(lower < upper, lower, upper),
+               leaves = choose(lower < upper, upper, lower);
+    return (Crossing){
+        .enter = brightest(enters), .leave = dimmest(leaves), .enters = enters, .leaves = leaves};
 }
 
-bool find_clear_bricks(Frame *frame, Tracer *tracer);
+/* Returns the axis across which a ray enters or leaves. */
+INLINE int axis_of(Vec3 distances, float t) {
+    return distances[0] == t ? 0 : distances[1] == t ? 1 : 2;
+}
+
+bool find_clearance(Frame *frame, Tracer *tracer);
 bool gather_balls(Frame *frame, Balls *balls);
 
 /* Makes the hit that of a ball, if the ray meets one sooner. */
@@ -118,10 +116,19 @@ Hit next_hit(const Tracer *tracer, Ray ray, int medium);
 /* Whether a ray meets a solid or a ball, if it goes straight through any liquid. */
 bool meets_opaque(const Tracer *tracer, Ray ray);
 
-/* Returns a ray that leaves a hit, from just far enough off its surface not to meet it again. */
-INLINE Ray ray_from(const Hit *hit, Vec3 direction) {
-    const float offset = dot(direction, hit->normal) > 0 ? 0.03f : -0.03f;
-    return (Ray){.origin = hit->position + hit->normal * offset, .direction = direction};
+/* A ray leaves a hit from this far off its surface, so as not to meet that again. */
+#define SURFACE_OFFSET 0.04f
+
+INLINE Vec3 offset_from(const Hit *hit) {
+    return (hit->kind == HIT_INTERFACE ? hit->lift : hit->normal) * SURFACE_OFFSET;
+}
+
+INLINE Ray ray_back_from(const Hit *hit, Vec3 direction) {
+    return (Ray){.origin = hit->position + offset_from(hit), .direction = direction};
+}
+
+INLINE Ray ray_through(const Hit *hit, Vec3 direction) {
+    return (Ray){.origin = hit->position - offset_from(hit), .direction = direction};
 }
 
 /* ---- Light (liquid_light.c, traced_gas.c) ---- */
@@ -157,6 +164,10 @@ GasLight march_gas(const Tracer *tracer, Ray ray, float length, float jitter);
 
 /* Returns the light from far away in a direction, as a glossy surface mirrors it. */
 rgba sky_light(const Tracer *tracer, Vec3 direction);
+
+/* Returns the light of two tall lamps to either side. Nothing hides them, so they give a gloss even
+ * to an upright stream, which would otherwise mirror only the floor. */
+rgba strip_light(const Tracer *tracer, Vec3 direction);
 
 /* Returns the background that is seen in a direction. */
 rgba backdrop_light(const Tracer *tracer, Vec3 direction);

@@ -9,6 +9,8 @@
 /* x, y and z, and a fourth value that is 0. */
 typedef rgba Vec3;
 
+typedef int32_t CellIndices __attribute__((vector_size(sizeof(Vec3))));
+
 #define UPWARDS ((Vec3){0, 1, 0, 0})
 
 /* White, with an alpha of 0. */
@@ -21,6 +23,11 @@ typedef struct Ray {
 
 INLINE Vec3 vec3_of(const float values[3]) {
     return (Vec3){values[0], values[1], values[2], 0};
+}
+
+/* Takes each value from `yes` where a comparison of vectors holds, and otherwise from `no`. */
+INLINE Vec3 choose(CellIndices holds, Vec3 yes, Vec3 no) {
+    return (Vec3)(((CellIndices)yes & holds) | ((CellIndices)no & ~holds));
 }
 
 INLINE float dot(Vec3 a, Vec3 b) {
