@@ -137,7 +137,10 @@ static Bather bather_at(const Body *body, const Liquids *liquids, int point) {
  * stream, as in splashes.c. If the two differed, a bobbing ball would feed its own waves. */
 static float speed_for_drag(const Bather *bather, const float stream[3], const float *offset) {
     const float speed = distance_between(stream, bather->velocity);
-    const float scale = offset ? speed * dot3(offset, offset) : 0;
+    if (!offset) {
+        return speed;
+    }
+    const float scale = speed * dot3(offset, offset);
     if (!(scale > 0)) {
         return speed;
     }
