@@ -182,6 +182,7 @@ static void add_walls(const Surroundings *near) {
             add_drag(near, wall, steepness);
         }
     }
+    terms->distance[particle] = near->wall_count > 0 ? MAX(near->walls[0].distance, 0) : 0;
     terms->approach[particle] = approach * (step->dt / step->spacing);
     for (int axis = 0; axis < MIN(dim, 3); axis++) {
         terms->gradient[axis][particle] = gradient[axis];

@@ -3,7 +3,7 @@
 #include "engine/sph/stages.h"
 
 /* Particles that are more compressed, as FLIP or a tap may leave them, part no faster than this. */
-#define DEEPEST_COMPRESSION 0.05f
+#define DEEPEST_COMPRESSION 0.1f
 
 /* Particles under pressure resist a shear, like a weak solid, since their forces differ a little
  * with direction. With none of that cancelled, a tank sloshes 4% too fast. With all, it never

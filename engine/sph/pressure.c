@@ -22,6 +22,13 @@
 #define ITERATIONS_FOR_WEIGHT 0.8f
 enum { FEWEST_ITERATIONS = 2, MOST_ITERATIONS = 200 };
 
+/* With more, the step is too long for how the forces turn as particles move, and they scatter. */
+#define MOST_PRESSURE_PER_MASS 1.0f
+
+/* An impact takes fewer than this part of the particles to the most pressure. A piston takes all.
+ */
+#define CRUSHED 0.5
+
 /* Iterations between looks at the residual. More run faster, and let a divergence grow further. */
 enum { LONGEST_BATCH = 6 };
 
@@ -61,6 +68,9 @@ static SphRelaxArgs relax_args(const Solve *solve) {
                           .own_gradient = EACH_AXIS_OF(sph->own_gradient),
                           .bias = sph->bias,
                           .step_size = sph->step_size,
+                          .material = masses_of(solve->step),
+                          .most_pressure = solve->step->most_pressure / pressure_unit(solve->step),
+                          .most_per_mass = MOST_PRESSURE_PER_MASS,
                           .momentum = MAX(2 * k - 1, 0) / (2 * k + 3),
                           .gain = (8 * k + 4) / (2 * k + 3) / solve->largest_eigenvalue,
                           .residual = sph->residual[solve->iterations > 0]};
@@ -90,7 +100,7 @@ static void iterate(Solve *solve, int iterations) {
 }
 
 typedef struct Residual {
-    double excess, squares;
+    double excess, squares, yielding;
 } Residual;
 
 static Residual mean_residual(const Liquids *liquids, const SphResidual *of_block) {
@@ -98,9 +108,11 @@ static Residual mean_residual(const Liquids *liquids, const SphResidual *of_bloc
     for (int block = 0; block < block_count(liquids); block++) {
         sum.excess += (double)of_block[block].excess;
         sum.squares += (double)of_block[block].squares;
+        sum.yielding += (double)of_block[block].yielding;
     }
     return (Residual){.excess = sum.excess / liquids->particles.count,
-                      .squares = sum.squares / liquids->particles.count};
+                      .squares = sum.squares / liquids->particles.count,
+                      .yielding = sum.yielding / liquids->particles.count};
 }
 
 void solve_pressure(const SphStep *step, flue_stats *stats) {
@@ -125,7 +137,8 @@ void solve_pressure(const SphStep *step, flue_stats *stats) {
         has_converged = solve.iterations >= fewest && !has_diverged && latest.excess <= allowed;
     }
     stats->iterations += solve.iterations;
-    stats->warnings |= has_converged ? 0 : FLUE_WARN_UNCONVERGED;
+    const bool is_crushed = mean_residual(liquids, step->sph->residual[1]).yielding > CRUSHED;
+    stats->warnings |= has_converged && !is_crushed ? 0 : FLUE_WARN_UNCONVERGED;
 }
 
 /* In Pa. It only holds the liquid together, so it is left out of the field. */

@@ -12,6 +12,10 @@
  * PUSH_RATE, or sound waves in a deep tank grow. */
 #define WARM_START 0.7f
 
+/* Plans the next of the steps that are left of a substep, which may be up to `most_steps`. */
+SphStep plan_step(Sph *sph, Liquids *liquids, double seconds_left, int most_steps,
+                  flue_stats *stats);
+
 /* Copies the particles into the workspace. */
 void pack_particles(const SphStep *step);
 

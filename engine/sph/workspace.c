@@ -92,6 +92,7 @@ static size_t lay_out(Sph *sph, int dim) {
     sph->links.offset = take_array(&layout, MAX_NEIGHBORS(dim));
     sph->links.gradient = take_array(&layout, (dim - 1) * MAX_NEIGHBORS(dim));
     sph->walls.density = take_array(&layout, 1);
+    sph->walls.distance = take_array(&layout, 1);
     sph->walls.approach = take_array(&layout, 1);
     take_vectors(&layout, sph->walls.gradient);
     sph->position = take_pairs(&layout, dim - 1);

@@ -42,7 +42,8 @@ typedef struct SphStep {
     float solids_dt;  /* s that the obstacles took to get where they are; 0 after the first step */
     float flow_speed; /* spacings in a step: the speed that limits the step */
     float load_speed; /* the same for a fall through the liquid's depth */
-    int reach;        /* blocks from a particle to its furthest neighbour */
+    float most_pressure; /* Pa */
+    int reach;           /* blocks from a particle to its furthest neighbour */
     FoamRule foam_rule;
 } SphStep;
 

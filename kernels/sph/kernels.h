@@ -57,6 +57,7 @@ typedef struct SortedParticles {
 typedef struct WallTerms {
     float *density;
     float *gradient[3];  /* of that density */
+    float *distance;     /* to the nearest */
     float *approach;     /* what the walls' own motion adds to it in this step */
     float *drag;         /* of no-slip walls, per unit of viscosity; only with viscosity */
     float *drag_pull[3]; /* the same times their velocity */
@@ -69,11 +70,16 @@ typedef int MeetWalls(const void *context, int particle, int32_t *neighbors, int
 typedef struct SphSurvey {
     float speed_squared;                 /* m^2/s^2, the largest */
     float lowest, highest, total_height; /* m */
+    float pressure;                      /* m^2/s^2, the mean of pressure over density */
+    float ram_pressure; /* Pa, the most of any group: its density times its mean velocity squared */
 } SphSurvey;
 
 typedef struct SphSurveyArgs {
     SortedParticles particles;
-    SphSurvey *survey; /* by block */
+    const float *pressure, *liquid; /* the second is NULL if there is only one */
+    int liquid_count;
+    const float *density; /* kg/m^3, of each liquid */
+    SphSurvey *survey;    /* by block */
 } SphSurveyArgs;
 
 typedef struct SphLinkArgs {
@@ -104,7 +110,7 @@ typedef struct SphDensityArgs {
     float fall;         /* what gravity adds to the downward velocity */
     float smoothing;    /* a kinematic viscosity */
     float push_rate;    /* the fraction of a compression that the step undoes */
-    float deepest;      /* any more compression is undone no faster than this much */
+    float deepest;      /* the most of a density that counts as compression in that */
     float shear_weight; /* of the pressure, in the shear stress */
 
     Pairs shear;            /* the stress by which the pressure's forces differ with direction */
@@ -125,8 +131,9 @@ typedef struct SphPushArgs {
 } SphPushArgs;
 
 typedef struct SphResidual {
-    float excess;  /* the sum of the compression that is left, beyond what is allowed */
-    float squares; /* the sum of the squares of all errors, weighted by the step sizes */
+    float excess;   /* the sum of the compression that is left, beyond what is allowed */
+    float squares;  /* the sum of the squares of all errors, weighted by the step sizes */
+    float yielding; /* the number of particles that are at the most pressure */
 } SphResidual;
 
 typedef struct SphRelaxArgs {
@@ -135,6 +142,8 @@ typedef struct SphRelaxArgs {
     float *own_gradient[3];
     const float *bias, *step_size;
     float momentum, gain;
+    Pairs material;
+    float most_pressure, most_per_mass;
     SphResidual *residual; /* by block, before the change */
 } SphRelaxArgs;
 

@@ -6,6 +6,7 @@
 
 INLINE void clear_wall_terms(const WallTerms *walls, ptrdiff_t i) {
     store_all(walls->density + i, splat(0));
+    store_all(walls->distance + i, splat(0));
     store_all(walls->approach + i, splat(0));
     store_vector(walls->gradient, i, (Vector){0});
     if (walls->drag) {

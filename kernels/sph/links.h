@@ -33,13 +33,10 @@ INLINE Weight smoothing_kernel(vfloat distance) {
     return (Weight){.value = spline + steepness * (curved - distance), .steepness = steepness};
 }
 
-/* A particle of viscosity 1 is slowed by this, times the steepness over the distance, times its
- * speed towards each neighbour (Monaghan, 2005). It leaves a rigid rotation alone. */
+/* Friction along the line between two particles leaves a rigid rotation alone (Monaghan, 2005). It
+ * is this times the viscosity, times a weight whose sum with the squares of the distances is DIM.
+ */
 #define FRICTION_SCALE (2.0f * (DIM + 2))
-
-INLINE vfloat pair_friction(vfloat steepness, vfloat distance) {
-    return FRICTION_SCALE * steepness / vmax(distance, splat(STEEPEST_AT));
-}
 
 /* ---- Links ---------------------------------------------------------------------------------- */
 
@@ -99,7 +96,8 @@ INLINE Vector store_link_gradient(const Links *links, ptrdiff_t link, Vector gra
     return gradient;
 }
 
-/* Spacings. Two particles that are nearer are taken to be this far apart along x. */
+/* Spacings. Two particles that are nearer are taken to be this far apart, on a slant so that they
+ * do not stay in line with a wall. */
 #define LEAST_DISTANCE 1e-4f
 
 typedef struct Separation {
@@ -134,8 +132,11 @@ INLINE Separation separation(const Positions *positions, ptrdiff_t link) {
     const vint offset = load_int(positions->others.offset + link);
     const vfloat order = vclamp(to_float(positions->own_offset - offset), -1, 1);
     const vfloat length = vsqrt(dot(apart, apart));
-    apart.along[0] =
-        choose(less(length, splat(LEAST_DISTANCE)), order * LEAST_DISTANCE, apart.along[0]);
+    const float slant[3] = {0.8f, 0.48f, 0.36f};
+    FOR_AXES (axis) {
+        apart.along[axis] = choose(less(length, splat(LEAST_DISTANCE)),
+                                   order * (slant[axis] * LEAST_DISTANCE), apart.along[axis]);
+    }
     const vfloat distance = vmax(length, splat(LEAST_DISTANCE));
     return (Separation){.direction = scaled(apart, 1.0f / distance),
                         .distance = choose(positive(order * order), distance, splat(SPH_SUPPORT))};

@@ -66,15 +66,17 @@ INLINE void find_densities(const SphDensityArgs *a, const Span *s, bool has_mass
         const Vector wall_gradient = load_vector(a->walls.gradient, i);
         const Vector gradient = plus(sums.gradient, wall_gradient);
         const vfloat compression = sums.density + load(a->walls.density + i) - REST_DENSITY;
-        const vfloat to_undo = a->push_rate * vmin(compression, splat(a->deepest));
+        const vfloat to_undo = a->push_rate * vmin(compression, a->deepest * (1.0f + compression));
         const vfloat diagonal = sums.diagonal + dot(gradient, gradient) / mass;
         store_vector(a->own_gradient, i, gradient);
         store_all(a->bias + i, vmin(compression, to_undo) + load(a->walls.approach + i));
         store_all(a->step_size + i, 1.0f / vmax(diagonal, LEAST_DIAGONAL / mass));
-        /* A wall is half a spacing away. */
         const vfloat steepness = vmax(vsqrt(dot(wall_gradient, wall_gradient)), splat(TINY_VALUE));
+        const vfloat wall_virial = steepness * load(a->walls.distance + i) * (1.0f / DIM);
+        store_all(a->virial + i, mean_of_diagonal(&sums.virial) + wall_virial);
+        /* For its shear, a wall is taken to be half a spacing away, which keeps the layer on it
+         * even. */
         add_outer_product(&sums.virial, wall_gradient, 0.5f / steepness);
-        store_all(a->virial + i, mean_of_diagonal(&sums.virial));
         store_shear(a->shear, i, &sums.virial,
                     a->shear_weight * load_planes(a->pressure, 1, i).along[0]);
 
@@ -131,7 +133,7 @@ KERNEL(sph_push, SphPushArgs) {
 
 /* Changes the pressure by a multiple of its latest change, and a multiple of Jacobi's. */
 KERNEL(sph_relax, SphRelaxArgs) {
-    Sum excess = {0}, squares = {0};
+    Sum excess = {0}, squares = {0}, yielding = {0};
     FOR_VECTORS (0, i, n) {
         const Source velocities = source_of(a->velocity, PLANES, &a->links, i);
         vfloat others = splat(0);
@@ -142,15 +144,19 @@ KERNEL(sph_relax, SphRelaxArgs) {
             dot(load_planes(a->velocity, PLANES, i), load_vector(a->own_gradient, i));
         const vfloat residual = load(a->bias + i) + (own - others * RAW_GRADIENT_UNIT);
         const Vector old = load_planes(a->pressure, 1, i);
+        const vfloat most =
+            vmin(a->most_per_mass * mass_at(a->material, i), splat(a->most_pressure));
         const vfloat jacobi = residual * load(a->step_size + i);
         const vfloat change = a->momentum * old.along[1] + a->gain * jacobi;
-        const vfloat pressure = vclamp(old.along[0] + change, 0, VALUE_LIMIT);
+        const vfloat pressure = vmin(vmax(old.along[0] + change, splat(0)), most);
         store_planes(a->pressure, 1, i, (Vector){.along = {pressure, pressure - old.along[0]}});
 
-        const vfloat error = choose(positive(pressure), residual, splat(0));
+        const vfloat error = choose(positive(pressure * (most - pressure)), residual, splat(0));
         sum_add(&excess, keep_first(error, n));
+        sum_add(&yielding, keep_first(choose(less(pressure, most), splat(0), splat(1)), n));
         sum_add(&squares, keep_first(error * jacobi, n));
     }
-    a->residual[block_of(s)] =
-        (SphResidual){.excess = sum_total(&excess), .squares = sum_total(&squares)};
+    a->residual[block_of(s)] = (SphResidual){.excess = sum_total(&excess),
+                                             .squares = sum_total(&squares),
+                                             .yielding = sum_total(&yielding)};
 }

@@ -4,6 +4,10 @@
  *     m_i (u_i - u*_i) = sum_j friction_ij e (e . (u_j - u_i)) + drag_i (u_wall - u_i) */
 #include "kernels/sph/links.h"
 
+/* The friction's weight is a cone of this slope. The smoothing kernel's would give the lattice's
+ * diagonals too little, and a film on a wall would run 30% too fast. */
+#define CONE_SCALE (DIM == 2 ? 0.215f : 0.113f)
+
 /* A link that is flatter has no friction, since its stored gradient has no clear direction. */
 #define LEAST_STEEPNESS (16 * GRADIENT_UNIT)
 
@@ -21,7 +25,8 @@ KERNEL(sph_friction, SphFrictionArgs) {
             const vfloat steepness = smoothing_kernel(distance).steepness;
             const vfloat other = gather(&materials, link).along[1];
             const vfloat harmonic_mean = 2.0f * own * other / vmax(own + other, splat(TINY_VALUE));
-            const vfloat friction = harmonic_mean * pair_friction(steepness, distance);
+            const vfloat friction =
+                harmonic_mean * (FRICTION_SCALE * CONE_SCALE) * (SPH_SUPPORT - distance);
             store_all(a->links.friction + link,
                       choose(less(steepness, splat(LEAST_STEEPNESS)), splat(0),
                              friction / (steepness * steepness)));
