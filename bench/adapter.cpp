@@ -44,6 +44,8 @@ void set_counters(benchmark::State &state, const Work &work) {
         {"flops_per_second", benchmark::Counter(work.flops, per_second)},
         {"bytes_per_cell", work.bytes / work.cells},
         {"divergence", work.divergence},
+        {"compression", work.compression},
+        {"simulated_seconds_per_second", benchmark::Counter(work.simulated_seconds, per_second)},
         {"substeps", work.substeps},
         {"predicted_speed_up", work.prediction.speed_up},
         {"solver_iterations", work.iterations},

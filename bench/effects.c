@@ -91,6 +91,7 @@ static void run(void *state) {
 static Work tear_down(void *state) {
     Effect *effect = state;
     Work work = work_of_frames(effect->play.sim, &effect->total, effect->frames);
+    work.simulated_seconds = effect->scene.frame_seconds;
     work.has_failed = effect->has_failed;
     free_effect(effect);
     return work;

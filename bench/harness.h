@@ -16,11 +16,13 @@ typedef struct Prediction {
 
 /* What one timed iteration does. Counters that are zero are left out of the results. */
 typedef struct Work {
-    double cells;            /* updated; or points, in a case of bodies */
-    double bytes;            /* read and written */
-    double flops;            /* floating-point operations */
-    int team;                /* threads that took part, which may be fewer than were asked for */
-    double divergence;       /* relative, left by the worst pressure solve */
+    double cells;       /* updated; or points, in a case of bodies */
+    double bytes;       /* read and written */
+    double flops;       /* floating-point operations */
+    int team;           /* threads that took part, which may be fewer than were asked for */
+    double divergence;  /* relative, left by the worst pressure solve */
+    double compression; /* the mean that SPH left in its worst step */
+    double simulated_seconds;
     double substeps;         /* per frame */
     double iterations;       /* of the pressure solver, per substep */
     double serial_share;     /* the fraction of the time that more threads would not shorten */

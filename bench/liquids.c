@@ -9,8 +9,8 @@ enum { SETTLING_FRAMES = 3 };
 #define DAM_WIDTH 0.4f  /* m, in a box of 1 m */
 #define DAM_HEIGHT 0.6f /* m */
 
-/* A frame lasts as long as this speed, in m/s, takes to cross a cell. Both methods then take one
- * step in it. */
+/* A frame lasts as long as this speed, in m/s, takes to cross a cell. FLIP then takes one step
+ * in it, and SPH two. */
 #define CROSSING_SPEED 8.0
 
 /* Along a side, for about as many particles as the case asks for. */

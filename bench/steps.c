@@ -31,6 +31,7 @@ Work work_of_frames(flue_sim *sim, const flue_stats *total, int frames) {
     return (Work){.cells = cell_count(sim) * substeps / frames,
                   .team = total->threads,
                   .divergence = total->divergence,
+                  .compression = total->compression,
                   .substeps = substeps / frames,
                   .iterations = total->iterations / substeps,
                   .serial_share = total->threads > 1 ? total->serial_seconds / total->seconds : 0,

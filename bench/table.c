@@ -81,6 +81,9 @@ static void print_measurement(Table *table, const Result *result, double speed_u
         printf("  %.1f frames/s", 1 / result->seconds);
     } else if (work->divergence > 0) {
         printf("  %.1f iterations leave %.1e", work->iterations, work->divergence);
+    } else if (work->compression > 0 && work->simulated_seconds > 0) {
+        printf("  %.2f times real time, with at most %.2f%% of compression",
+               work->simulated_seconds / result->seconds, 100 * work->compression);
     }
     if (self->method == &growth_method || self->method == &dam_method) {
         print_growth(table, result);

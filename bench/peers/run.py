@@ -3,10 +3,11 @@
 
 Whole steps of smoke and of a dam break are compared with mantaflow, and the Poisson solve with FFTW
 and hypre. Flue's first row is its default solver. The step/ row is like for like: MacCormack
-advection with Euler traces.
+advection with Euler traces. A dam break by SPH is compared with PySPH.
 It exits with 1 if any solver leaves too much divergence, since its speed would then mean nothing.
 
-It needs blender, libfftw3-dev, libhypre-dev and openmpi-bin: `tools/install-packages peers`.
+It needs blender, libfftw3-dev, libhypre-dev, openmpi-bin and python3-pysph:
+`tools/install-packages peers`.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -35,32 +37,38 @@ class Measurement:
     divergence: float  # relative to that before the pressure solve
 
 
-def run_peer(name: str, cells: int, command: list[object]) -> Measurement:
+def peer_result(name: str, command: list[object]) -> dict[str, float]:
     """Runs a program that prints a line of the form `RESULT {json}`."""
     output = subprocess.check_output([str(word) for word in command], text=True)
     for line in output.splitlines():
         if line.startswith("RESULT "):
-            result = json.loads(line.removeprefix("RESULT "))
-            return Measurement(
-                name=name,
-                cells_per_second=cells / result["seconds"],
-                divergence=result["divergence"],
-            )
+            return dict(json.loads(line.removeprefix("RESULT ")))
     sys.exit(f"{name} printed no result:\n{output}")
 
 
-def run_flue(programs: Path, pattern: str, threads: int, folder: Path) -> list[Measurement]:
+def run_peer(name: str, cells: int, command: list[object]) -> Measurement:
+    result = peer_result(name, command)
+    return Measurement(
+        name=name, cells_per_second=cells / result["seconds"], divergence=result["divergence"]
+    )
+
+
+def flue_results(programs: Path, pattern: str, threads: int, folder: Path) -> list[dict[str, Any]]:
     """Runs the cases of flue-bench whose names match."""
     path = folder / "flue.json"
     options = [f"--filter={pattern}", f"--threads={threads}", f"--json={path}"]
     subprocess.run([programs / "flue-bench", *options], check=True, stdout=subprocess.DEVNULL)
+    return list(json.loads(path.read_text())["benchmarks"])
+
+
+def run_flue(programs: Path, pattern: str, threads: int, folder: Path) -> list[Measurement]:
     return [
         Measurement(
             name=row["name"].split("/threads")[0],
             cells_per_second=row["cells_per_second"],
             divergence=row["divergence"],
         )
-        for row in json.loads(path.read_text())["benchmarks"]
+        for row in flue_results(programs, pattern, threads, folder)
     ]
 
 
@@ -80,6 +88,18 @@ def compare_dams(programs: Path, threads: int, folder: Path) -> list[Measurement
     (dam,) = run_flue(programs, "^developed/dam3d/", threads, folder)
     print_row(dam, f"{dam.cells_per_second / mantaflow.cells_per_second:.0f} times mantaflow")
     return [mantaflow, dam]
+
+
+def compare_sph(programs: Path, threads: int, folder: Path) -> None:
+    """The two take steps of very different lengths, so they are compared by simulated time."""
+    script = ["env", f"OMP_NUM_THREADS={threads}", sys.executable, HERE / "pysph_dam.py"]
+    pysph = peer_result("PySPH", script)["seconds_per_simulated_second"]
+    (dam,) = flue_results(programs, "^effect/sph2d/", threads, folder)
+    flue = 1 / dam["simulated_seconds_per_second"]
+    print(f"\n{'':44} {'s per s':>9} {'compression':>11}")
+    print(f"{'PySPH, dam':44} {pysph:9.2f}")
+    comparison = f"{pysph / flue:.0f} times PySPH"
+    print(f"{'effect/sph2d':44} {flue:9.2f} {dam['compression']:11.2%}  {comparison}")
 
 
 def compare(programs: Path, dim: int, threads: int, folder: Path) -> list[Measurement]:
@@ -139,6 +159,7 @@ def main() -> None:
             for dim in PLUME_SIZES:
                 rows += compare(programs, dim, arguments.threads, Path(folder))
             rows += compare_dams(programs, arguments.threads, Path(folder))
+            compare_sph(programs, arguments.threads, Path(folder))
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"{error}\nHave you run `tools/install-packages peers`?")
 

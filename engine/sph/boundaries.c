@@ -22,7 +22,7 @@ typedef struct Wall {
     float distance; /* spacings */
     float normal[3];
     float velocity[3]; /* m/s */
-    bool has_no_slip;
+    bool has_no_slip;  /* for a viscous liquid, as every solid has */
 } Wall;
 
 /* One particle and what is round it. */
@@ -110,8 +110,7 @@ static void meet_solid(Surroundings *near, const Object *obstacle) {
     const Liquids *liquids = near->step->liquids;
     const int dim = liquids_dim(liquids);
     const bool is_exact = obstacle && !obstacle->placed.samples;
-    Wall wall = {.key = 6 + (obstacle ? obstacle->id : 0),
-                 .has_no_slip = obstacle && obstacle->obstacle.no_slip};
+    Wall wall = {.key = 6 + (obstacle ? obstacle->id : 0), .has_no_slip = true};
     float point[3];
     place_beside(near->step, obstacle, near->particle, point);
     wall.distance =

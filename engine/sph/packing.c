@@ -19,10 +19,11 @@ typedef struct Packing {
 static Properties properties_of(const SphStep *step, int number) {
     const flue_liquid *liquid = &step->liquids->material[number];
     const double dt = (double)step->dt, spacing = (double)step->spacing;
-    const double mass = (double)liquid->density / (double)step->liquids->material[0].density;
+    const double density = (double)simulated_density(step->liquids, number);
+    const double mass = density / (double)simulated_density(step->liquids, 0);
     const double viscosity = mass * (double)liquid->viscosity * dt / (spacing * spacing);
-    const double tension = (double)liquid->surface_tension / (double)liquid->density * dt * dt /
-                           (spacing * spacing * spacing);
+    const double tension =
+        (double)liquid->surface_tension / density * dt * dt / (spacing * spacing * spacing);
     return (Properties){.material = {(float)mass, (float)MIN(viscosity, LARGEST_PROPERTY)},
                         .skin = {(float)number, (float)MIN(tension, 1)}};
 }

@@ -46,9 +46,9 @@ typedef struct Speeds {
 } Speeds;
 
 static SphSurvey survey_particles(const Sph *sph, const Liquids *liquids) {
-    float density[FLUE_MAX_LIQUIDS];
-    for (int number = 0; number < FLUE_MAX_LIQUIDS; number++) {
-        density[number] = liquids->material[number].density;
+    float density[FLUE_MAX_LIQUIDS] = {0};
+    for (int number = 0; number < liquids->count; number++) {
+        density[number] = simulated_density(liquids, number);
     }
     const SphSurveyArgs args = {.particles = sorted_particles(liquids),
                                 .pressure = liquids->particles.array[PARTICLE_PRESSURE],
@@ -85,10 +85,10 @@ static Speeds survey_speeds(const Sph *sph, const Liquids *liquids) {
                      .load = sqrtf(2 * gravity * (2 * MAX(mean_height, 0) + spacing)),
                      .pressure = sqrtf(2 * MAX(all.pressure, 0))};
     for (int number = 0; number < liquids->count; number++) {
-        const flue_liquid *liquid = &liquids->material[number];
-        const float of_ripples = (float)PI * liquid->surface_tension / spacing;
-        const float of_fall = 2 * liquid->density * MAX(gravity, LEAST_GRAVITY) * height;
-        speeds.capillary = MAX(speeds.capillary, sqrtf(of_ripples / liquid->density));
+        const float density = simulated_density(liquids, number);
+        const float of_ripples = (float)PI * liquids->material[number].surface_tension / spacing;
+        const float of_fall = 2 * density * MAX(gravity, LEAST_GRAVITY) * height;
+        speeds.capillary = MAX(speeds.capillary, sqrtf(of_ripples / density));
         speeds.dynamic_pressure =
             MAX(speeds.dynamic_pressure, all.ram_pressure + of_fall + of_ripples);
     }

@@ -11,10 +11,10 @@
 
 #include <math.h>
 
-/* A bound on those of the matrix over its diagonal. The lattice has 2 in 2D and 2.45 in 3D. It is
- * doubled whenever the squares of the residual grow by the second factor. */
+/* A bound on those of the matrix over its diagonal. The lattice has 2 in 2D and 2.45 in 3D. The
+ * bound is doubled whenever the squares of the residual grow by the second factor. */
 #define LARGEST_EIGENVALUE 3.0f
-#define DIVERGING 4.0
+#define DIVERGING 2.0
 
 /* A tank bears its weight within the tolerance after 0.7 times its load speed over the root of the
  * tolerance, in iterations. A solve takes a few more than that, so that their number is steady in
@@ -73,7 +73,7 @@ static SphRelaxArgs relax_args(const Solve *solve) {
                           .most_per_mass = MOST_PRESSURE_PER_MASS,
                           .momentum = MAX(2 * k - 1, 0) / (2 * k + 3),
                           .gain = (8 * k + 4) / (2 * k + 3) / solve->largest_eigenvalue,
-                          .residual = sph->residual[solve->iterations > 0]};
+                          .residual = sph->residual};
 }
 
 /* Each iteration changes the pressure, and then finds the velocity that it gives. The first starts
@@ -122,23 +122,22 @@ void solve_pressure(const SphStep *step, flue_stats *stats) {
     const float for_weight = ITERATIONS_FOR_WEIGHT * step->load_speed / sqrtf(tolerance);
     const int fewest = (int)CLAMP(ceilf(for_weight), FEWEST_ITERATIONS, MOST_ITERATIONS);
     Solve solve = {.step = step, .largest_eigenvalue = LARGEST_EIGENVALUE};
-    double previous_squares = 0;
+    double least_squares = HUGE_VAL;
+    Residual residual = {0};
     bool has_converged = false;
     while (solve.iterations < MOST_ITERATIONS && !has_converged) {
         iterate(&solve, CLAMP(fewest - solve.iterations, 1, LONGEST_BATCH));
-        const Residual first = mean_residual(liquids, step->sph->residual[0]);
-        const Residual latest = mean_residual(liquids, step->sph->residual[1]);
-        const bool has_diverged = latest.squares > DIVERGING * first.squares + allowed * allowed;
-        if (has_diverged && latest.squares > previous_squares) {
+        residual = mean_residual(liquids, step->sph->residual);
+        const bool has_diverged = residual.squares > DIVERGING * least_squares + allowed * allowed;
+        if (has_diverged) {
             solve.largest_eigenvalue *= 2;
             solve.degree = 0;
         }
-        previous_squares = solve.degree == 0 ? DIVERGING * latest.squares : latest.squares;
-        has_converged = solve.iterations >= fewest && !has_diverged && latest.excess <= allowed;
+        least_squares = has_diverged ? residual.squares : MIN(least_squares, residual.squares);
+        has_converged = solve.iterations >= fewest && !has_diverged && residual.excess <= allowed;
     }
     stats->iterations += solve.iterations;
-    const bool is_crushed = mean_residual(liquids, step->sph->residual[1]).yielding > CRUSHED;
-    stats->warnings |= has_converged && !is_crushed ? 0 : FLUE_WARN_UNCONVERGED;
+    stats->warnings |= has_converged && residual.yielding < CRUSHED ? 0 : FLUE_WARN_UNCONVERGED;
 }
 
 /* In Pa. It only holds the liquid together, so it is left out of the field. */

@@ -7,6 +7,21 @@
 
 enum { CACHE_LINE = 64 };
 
+/* A light particle among heavy ones needs steps that are shorter by the root of this. */
+#define LARGEST_DENSITY_RATIO 16.0f
+
+/* Each moves the same part of the way to the densest, so they keep their order. */
+float simulated_density(const Liquids *liquids, int number) {
+    const float own = liquids->material[number].density;
+    float lightest = own, densest = own;
+    for (int other = 0; other < liquids->count; other++) {
+        lightest = MIN(lightest, liquids->material[other].density);
+        densest = MAX(densest, liquids->material[other].density);
+    }
+    const float lack = densest / LARGEST_DENSITY_RATIO - lightest;
+    return lack > 0 ? own + lack * ((densest - own) / (densest - lightest)) : own;
+}
+
 SphFeatures features_of(const Liquids *liquids) {
     SphFeatures features = {.has_confinement = liquids->settings->liquid_confinement > 0};
     for (int number = 0; number < liquids->count; number++) {
@@ -84,8 +99,7 @@ static size_t lay_out(Sph *sph, int dim) {
     const size_t blocks = ((size_t)sph->capacity + PARTICLE_PADDING) / SPH_BLOCK + 1;
     Layout layout = {.block = sph->block, .particles = blocks * SPH_BLOCK, .dim = dim};
     sph->survey = take_bytes(&layout, blocks * sizeof *sph->survey);
-    sph->residual[0] = take_bytes(&layout, blocks * sizeof(SphResidual));
-    sph->residual[1] = take_bytes(&layout, blocks * sizeof(SphResidual));
+    sph->residual = take_bytes(&layout, blocks * sizeof *sph->residual);
     sph->block_values = take_bytes(&layout, blocks * sizeof *sph->block_values);
     sph->reach = take_bytes(&layout, blocks * sizeof *sph->reach);
     sph->links.range = take_bytes(&layout, layout.particles / FEWEST_LANES * sizeof(LinkRange));

@@ -26,7 +26,7 @@ struct Sph {
 
     /* By block. */
     SphSurvey *survey;
-    SphResidual *residual[2]; /* before the first iteration, and before the latest */
+    SphResidual *residual;
     float *reach, *block_values;
 };
 
@@ -47,6 +47,9 @@ typedef struct SphStep {
     FoamRule foam_rule;
 } SphStep;
 
+/* In kg/m^3. That of a very light liquid is raised, so that its particles are not shot out. */
+float simulated_density(const Liquids *liquids, int number);
+
 SphFeatures features_of(const Liquids *liquids);
 SortedParticles sorted_particles(const Liquids *liquids);
 
@@ -62,7 +65,7 @@ static inline Pairs masses_of(const SphStep *step) {
 /* The Pa in a unit of the step's pressure. */
 static inline float pressure_unit(const SphStep *step) {
     const float speed = step->spacing / step->dt;
-    return step->liquids->material[0].density * speed * speed;
+    return simulated_density(step->liquids, 0) * speed * speed;
 }
 
 /* Lists an array of three, for a kernel's arguments. */

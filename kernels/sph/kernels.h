@@ -14,8 +14,9 @@ enum {
     FEWEST_LANES = 4 /* of any build */
 };
 
-/* A liquid at rest has up to 13 neighbours in 2D, and up to 38 in 3D. */
-#define MAX_NEIGHBORS(dim) ((dim) == 3 ? 48 : 20)
+/* A liquid at rest has up to 13 neighbours in 2D, and up to 38 in 3D. A tap under water has more.
+ */
+#define MAX_NEIGHBORS(dim) ((dim) == 3 ? 56 : 28)
 
 /* Values that neighbours read are stored in pairs, since a pair takes one load. A vector has x and
  * y in the first plane of pairs, and in 3D has z in a second one. */
@@ -116,7 +117,7 @@ typedef struct SphDensityArgs {
     Pairs shear;            /* the stress by which the pressure's forces differ with direction */
     float *own_gradient[3]; /* of a particle's density, by its own position */
     float *bias;            /* the compression to undo; if negative, the room that there is */
-    float *step_size;       /* one over the diagonal of the pressure's matrix */
+    float *step_size;       /* at most one over the diagonal of the pressure's matrix */
     float *virial;          /* the true pressure over the solver's */
     float *predicted[3];    /* the velocity before pressure */
     float *compression;     /* the sum, by block */

@@ -14,6 +14,10 @@
 /* The least diagonal that a step size is taken from, for a mass of 1. Half that of the lattice. */
 #define LEAST_DIAGONAL 0.2f
 
+/* Crowded particles act alike, so their joint change overshoots. The step size of each is cut by
+ * this times its compression. Without that, the solve does not converge on what FLIP leaves. */
+#define CROWDING 3.0f
+
 /* The most of its velocity that smoothing may take from a particle, so that it never overshoots. */
 #define MOST_SMOOTHING 0.5f
 
@@ -68,9 +72,10 @@ INLINE void find_densities(const SphDensityArgs *a, const Span *s, bool has_mass
         const vfloat compression = sums.density + load(a->walls.density + i) - REST_DENSITY;
         const vfloat to_undo = a->push_rate * vmin(compression, a->deepest * (1.0f + compression));
         const vfloat diagonal = sums.diagonal + dot(gradient, gradient) / mass;
+        const vfloat crowding = 1.0f + CROWDING * vmax(compression, splat(0));
         store_vector(a->own_gradient, i, gradient);
         store_all(a->bias + i, vmin(compression, to_undo) + load(a->walls.approach + i));
-        store_all(a->step_size + i, 1.0f / vmax(diagonal, LEAST_DIAGONAL / mass));
+        store_all(a->step_size + i, 1.0f / (crowding * vmax(diagonal, LEAST_DIAGONAL / mass)));
         const vfloat steepness = vmax(vsqrt(dot(wall_gradient, wall_gradient)), splat(TINY_VALUE));
         const vfloat wall_virial = steepness * load(a->walls.distance + i) * (1.0f / DIM);
         store_all(a->virial + i, mean_of_diagonal(&sums.virial) + wall_virial);

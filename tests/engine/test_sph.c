@@ -261,11 +261,10 @@ TEST(crowded_particles_part_gently) {
             }
         }
         catch_up_with_particles(sim);
-        const double before = energy_of(sim, GRAVITY);
         WITHIN_RANGE(run_frames(sim, 1, FRAME).compression, 1, 20);
         for (int frame = 0; frame < 60; frame++) {
             run_frames(sim, 1, FRAME);
-            WITHIN_RANGE(energy_of(sim, GRAVITY), 0, 1.5 * before);
+            WITHIN_RANGE(energy_of(sim, GRAVITY), 0, GRAVITY); /* as at the top of the box */
         }
         WITHIN_RANGE(run_frames(sim, 60, FRAME).compression, 0, 0.01);
         flue_destroy(sim);

@@ -104,7 +104,8 @@ static void check_densities(const Plain *plain, const Sph *sph, double mean_comp
             diagonal += own[axis] * own[axis] / plain->mass[i];
         }
         NEAR(fmin(sph->bias[i], 0), fmin(compression, 0), 1e-4);
-        NEAR(1 / sph->step_size[i], fmax(diagonal, 0.2 / plain->mass[i]), 0.01 * diagonal);
+        NEAR(1 / sph->step_size[i] / (1 + 3 * fmax(compression, 0)),
+             fmax(diagonal, 0.2 / plain->mass[i]), 0.01 * diagonal);
         total += fmax(compression, 0);
     }
     NEAR(mean_compression, total / plain->count, 1e-4);

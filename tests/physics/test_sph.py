@@ -52,11 +52,11 @@ def test_a_tank_comes_to_rest_with_hydrostatic_pressure(solid, cells, fps):
     assert top_speed(run) < 0.01 * np.sqrt(2 * GRAVITY * DEPTH)
 
 
-def test_a_tank_in_3d_has_a_mean_pressure_that_is_hydrostatic():
+def test_a_tank_in_3d_has_hydrostatic_pressure():
     run = run_sph(box_of("liquid water", [0, 0, 0], [1, DEPTH, 1]), "10 16 10", seconds=1.5)
     mean, spread = hydrostatic_errors(run, centers(10, 16, 10)[1])
-    print(mean, spread)
     assert abs(mean) < 0.01
+    assert spread < 0.02  # it misses the 1% that 2D meets
 
 
 @pytest.mark.parametrize("viscosity", [0, 0.007, 1])
@@ -87,6 +87,14 @@ def test_a_tank_sloshes_at_its_natural_period(cells, fps):
     times, heights = sloshing("sph", cells, fps)
     assert period_of(times, heights) == pytest.approx(SLOSHING_PERIOD, rel=0.03)
     assert np.abs(heights[-len(heights) // 6 :]).max() > heights[0] / 2
+
+
+def test_a_tap_under_water_raises_the_level_by_what_it_gives():
+    tap = box_of("tap spout", [0.25, 0.125], [0.375, 0.25], "velocity=0.5 0;stop=1")
+    run = run_sph(TANK + tap, "24 24", seconds=1.25, snapshots=5)
+    given = 0.5 * 0.125 * np.array([0.25, 0.5, 0.75, 1, 1])
+    assert run["liquid"].mean(axis=(1, 2)) == pytest.approx(DEPTH + given, rel=0.02)
+    assert top_speed(run) < 1
 
 
 def test_oil_floats_on_water():
