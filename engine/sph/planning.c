@@ -27,6 +27,10 @@
  */
 #define LEAST_GRAVITY 1.0f
 
+/* For smoothing, ripples count as a flow of this many times their speed. With less, drops wander.
+ */
+#define CAPILLARY_NOISE 2.5f
+
 /* A step may be this part too long, so that rounding does not add one. */
 #define STEP_SLACK 1e-3
 
@@ -128,7 +132,7 @@ SphStep plan_step(Sph *sph, Liquids *liquids, double seconds_left, int most_step
     const double wanted = ceil(seconds_left * steps_per_second(liquids, speeds) - STEP_SLACK);
     const int steps = (int)CLAMP(wanted, 1, most_steps);
     const float dt = (float)(seconds_left / steps);
-    const float fastest = MAX(MAX(speeds.flow, speeds.fall), speeds.capillary);
+    const float fastest = MAX(MAX(speeds.flow, speeds.fall), CAPILLARY_NOISE * speeds.capillary);
     stats->warnings |= wanted > most_steps ? FLUE_WARN_SUBSTEPS : 0;
     return (SphStep){.sph = sph,
                      .liquids = liquids,

@@ -108,11 +108,13 @@ typedef struct SphDensityArgs {
     Pairs position, velocity, pressure;
     Pairs material; /* mass and dynamic viscosity; NULL if all masses are 1 */
     float per_spacing;
-    float fall;         /* what gravity adds to the downward velocity */
-    float smoothing;    /* a kinematic viscosity */
-    float push_rate;    /* the fraction of a compression that the step undoes */
-    float deepest;      /* the most of a density that counts as compression in that */
-    float shear_weight; /* of the pressure, in the shear stress */
+    float fall;            /* what gravity adds to the downward velocity */
+    float smoothing;       /* a kinematic viscosity */
+    float push_rate;       /* the fraction of a compression that the step undoes */
+    float deepest;         /* the most of a density that counts as compression in that */
+    Pairs skin;            /* as in SphTensionArgs; NULL without tension */
+    float pressure_weight; /* which makes it the old pressure */
+    float shear_weight;    /* the part of its shear stress to store */
 
     Pairs shear;            /* the stress by which the pressure's forces differ with direction */
     float *own_gradient[3]; /* of a particle's density, by its own position */

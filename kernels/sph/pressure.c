@@ -62,6 +62,16 @@ INLINE DensitySums sum_over_links(const SphDensityArgs *a, const Span *s, ptrdif
     return sums;
 }
 
+/* Times the tension, the pressure whose shear stress is kept. It steadies a drop, which would
+ * otherwise wander. */
+#define DROP_PRESSURE 0.5f
+
+INLINE vfloat net_pressure(const SphDensityArgs *a, ptrdiff_t i, vfloat mass) {
+    const vfloat pressure = a->pressure_weight * load_planes(a->pressure, 1, i).along[0];
+    const vfloat tension = a->skin.values ? load_planes(a->skin, 1, i).along[1] : splat(0);
+    return vmax(pressure - DROP_PRESSURE * tension * mass, splat(0));
+}
+
 INLINE void find_densities(const SphDensityArgs *a, const Span *s, bool has_masses) {
     Sum total = {0};
     FOR_VECTORS (0, i, n) {
@@ -82,8 +92,7 @@ INLINE void find_densities(const SphDensityArgs *a, const Span *s, bool has_mass
         /* For its shear, a wall is taken to be half a spacing away, which keeps the layer on it
          * even. */
         add_outer_product(&sums.virial, wall_gradient, 0.5f / steepness);
-        store_shear(a->shear, i, &sums.virial,
-                    a->shear_weight * load_planes(a->pressure, 1, i).along[0]);
+        store_shear(a->shear, i, &sums.virial, a->shear_weight * net_pressure(a, i, mass));
 
         const vfloat smoothing = vmin(splat(FRICTION_SCALE * a->smoothing),
                                       MOST_SMOOTHING / vmax(sums.friction, splat(TINY_VALUE)));
