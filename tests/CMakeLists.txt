@@ -27,6 +27,10 @@ add_executable(frozen_client release/v1/client.c)
 target_link_libraries(frozen_client PRIVATE flue::flue)
 add_test(NAME release/client COMMAND frozen_client)
 
+find_package(Threads REQUIRED)
+add_executable(water_client release/water_client.c)
+target_link_libraries(water_client PRIVATE flue::flue Threads::Threads)
+
 add_subdirectory(fuzz)
 
 # The distribution's Python, which is the one that has NumPy, VTK and OpenVDB.
