@@ -22,6 +22,11 @@
  * Otherwise the solver's errors would make a still tank simmer. */
 #define TIGHTEST_TOLERANCE 0.02f
 
+/* Where the surface passes close to a centre, its tension gives that cell a huge divergence. Beside
+ * it, errors that throw particles off would seem small. So with tension, the divergence counts as
+ * no more than this fraction of a cell in each step. */
+#define LARGEST_WITH_TENSION 0.01
+
 /* Crowding is mended over this many steps. In fewer it overshoots when the steps grow longer. */
 #define DRIFT_STEPS 1.5f
 
@@ -67,6 +72,11 @@ static float pressure_tolerance(const Substep *step) {
     return step->liquids->settings->tolerance * CLAMP(unrest, TIGHTEST_TOLERANCE, 1);
 }
 
+static double largest_reference(const Substep *step) {
+    const double per_cell = LARGEST_WITH_TENSION * (double)(step->domain->cell_size / step->dt);
+    return stiffest_surface(step->liquids) > 0 ? per_cell * sqrt(box_volume(step->cells) + 1) : 0;
+}
+
 static void find_outflow(const Substep *step, float *out) {
     NetFlowArgs args = {.out = out, .solids = domain_solids(step->domain)};
     for (int axis = 0; axis < 3; axis++) {
@@ -103,6 +113,7 @@ void project_liquid(const Substep *step) {
     const float pascals = step->reference_density * domain->cell_size / step->dt;
     const FreeSurfaceOptions options = {.tolerance = pressure_tolerance(step),
                                         .least_reference = least_reference(step),
+                                        .largest_reference = largest_reference(step),
                                         .max_iterations = settings->max_iterations,
                                         .starts_from_x = true};
     float *pressure = field_array(domain, FIELD_LIQUID_PRESSURE);

@@ -94,6 +94,9 @@ PoissonProgress free_surface_solve(FreeSurfaceSolver *solver, float *x, float *b
                   .side_output = row_results(finest->grid, solver->row_sums));
     PoissonProgress progress = {.reference =
                                     fmax(sqrt(finish_sum(solver)), options->least_reference)};
+    if (options->largest_reference > 0) {
+        progress.reference = fmin(progress.reference, options->largest_reference);
+    }
     if (options->starts_from_x) {
         RUN_STEP(solver, subtract_guess, args, 1);
     }

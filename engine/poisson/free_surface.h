@@ -25,8 +25,9 @@ typedef struct FreeSurfaceTerms {
 } FreeSurfaceTerms;
 
 typedef struct FreeSurfaceOptions {
-    float tolerance;        /* the residual to leave, as a fraction of the norm of b */
-    double least_reference; /* stands in for that norm if it is larger */
+    float tolerance;          /* the residual to leave, as a fraction of the norm of b */
+    double least_reference;   /* stands in for that norm if it is larger */
+    double largest_reference; /* and this if it is smaller, unless it is zero */
     int max_iterations;
     bool starts_from_x; /* or else from zero */
 } FreeSurfaceOptions;
