@@ -63,7 +63,8 @@ static inline float stiffest_surface(const Liquids *liquids) {
 static inline float cell_fall_time(const Liquids *liquids) {
     const float h = liquids->domain->cell_size;
     const float gravity = fmaxf(fabsf(liquids->settings->liquid_gravity), LEAST_PACING_GRAVITY);
-    return sqrtf(h / fmaxf(gravity, stiffest_surface(liquids) / (h * h)));
+    const float wavenumber = 2 / h; /* the most that a difference across a cell can see */
+    return sqrtf(h / fmaxf(gravity, stiffest_surface(liquids) * wavenumber * wavenumber));
 }
 
 /* In m/s along y. */

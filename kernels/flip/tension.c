@@ -17,6 +17,9 @@
  */
 #define SHARE_OF_SHIFT 0.05f
 
+/* A drop of a few cells needs more to hold together. This is the share at LARGEST_CURVATURE. */
+#define SHARE_WHEN_TIGHT 0.2f
+
 /* Per cell: that of a drop 2.5 cells in radius. The errors in a smaller one's would drive it about
  * like a rocket, while an even curvature has no net force. */
 #define LARGEST_CURVATURE ((DIM - 1) / 2.5f)
@@ -77,21 +80,24 @@ INLINE vfloat outward_normal(const float *level_set, const Span *s, int corner) 
     return outward / vsqrt(squares);
 }
 
-/* Other cells get zero. */
+INLINE vfloat curvature_at(const CurvatureArgs *a, const Span *s, ptrdiff_t i) {
+    vfloat outflow = splat(0);
+    for (int corner = 0; corner < CORNERS; corner++) {
+        outflow += outward_normal(a->in + i, s, corner);
+    }
+    const vfloat tightness = vclamp(outflow * (2.0f / CORNERS / LARGEST_CURVATURE), -1, 1);
+    const vfloat by_shift = (load(a->in + i) - load(a->level_set + i)) * (2 / a->variance);
+    const vfloat share =
+        lerp(splat(SHARE_OF_SHIFT), splat(SHARE_WHEN_TIGHT), tightness * tightness);
+    return lerp(tightness * LARGEST_CURVATURE, by_shift, share);
+}
+
+/* Cells that are not beside the surface get zero. */
 KERNEL(curvature, CurvatureArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
-            const vfloat level = load(a->level_set + i);
-            const vmask is_near = less(vabs(level), splat(TRUSTED_BAND));
-            vfloat outflow = splat(0);
-            if (any_of_first(is_near, n)) {
-                for (int corner = 0; corner < CORNERS; corner++) {
-                    outflow += outward_normal(a->in + i, s, corner);
-                }
-            }
-            const vfloat by_shift = (load(a->in + i) - level) * (2 / a->variance);
-            const vfloat curvature =
-                lerp(outflow * (2.0f / CORNERS), by_shift, splat(SHARE_OF_SHIFT));
+            const vmask is_near = less(vabs(load(a->level_set + i)), splat(TRUSTED_BAND));
+            const vfloat curvature = any_of_first(is_near, n) ? curvature_at(a, s, i) : splat(0);
             store(a->out + i, choose(is_near, curvature, splat(0)), n);
         }
     }
@@ -110,9 +116,7 @@ KERNEL(pressure_jump, JumpArgs) {
                 const vfloat crossing = below / choose(is_crossed, below - above, splat(1));
                 const vfloat curvature =
                     lerp(load(of->potential + i - back), load(of->potential + i), crossing);
-                const vfloat inside =
-                    vclamp(curvature, -LARGEST_CURVATURE, LARGEST_CURVATURE) * a->speed;
-                const vfloat jump = choose(is_negative(above), inside, -inside);
+                const vfloat jump = choose(is_negative(above), curvature, -curvature) * a->speed;
                 const vfloat velocity = load(a->velocity + i);
                 const vfloat pushed = velocity + push_of(of, s, i, to_solids, jump);
                 store(a->velocity + i, choose(is_crossed, pushed, velocity), n);
