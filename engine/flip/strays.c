@@ -1,17 +1,19 @@
-/* A stray particle slips through its host at the terminal speed of a ball as wide as itself. */
+/* A stray particle slips through its host at the terminal speed of a droplet as wide as itself. */
 #include "engine/flip/strays.h"
 
 #include "engine/core/numbers.h"
 #include "engine/liquid/level_sets.h"
 
-/* Of a ball, at Reynolds numbers from 1e3 to 1e5. */
-#define DRAG_COEFFICIENT 0.44
+/* A real ball has 0.44. With so much, the grid's eddies hold strays for many seconds, and their
+ * liquid's level set lacks their volume meanwhile. */
+#define DRAG_COEFFICIENT 0.05
 
 /* Cells in a step. A stray that went further could jump over a layer of its own liquid. */
-#define LONGEST_SLIP 0.5
+#define LONGEST_SLIP 1.0
 
-/* Cells per cell_fall_time at which a stray nears its own liquid. */
-#define HOMING_SPEED 0.5
+/* Cells per cell_fall_time at which a stray nears its own liquid, and the most in a step. */
+#define HOMING_SPEED 1.0
+#define LONGEST_HOMING 0.5
 
 /* In m/s upwards. The times that Newton's drag and Stokes' would take over a distance add up. */
 static double terminal_velocity(const Liquids *liquids, const flue_liquid *own,
@@ -34,7 +36,7 @@ StrayArgs stray_motion(const Substep *step, const Sampling *sampling) {
     StrayArgs args = {.sampling = *sampling,
                       .sets = level_sets_of(liquids),
                       .number = liquids->particles.array[PARTICLE_LIQUID],
-                      .homing = (float)(MIN(HOMING_SPEED * fall_times, LONGEST_SLIP) * h)};
+                      .homing = (float)(MIN(HOMING_SPEED * fall_times, LONGEST_HOMING) * h)};
     for (int own = 0; own < liquids->count; own++) {
         for (int host = 0; host < liquids->count; host++) {
             const double rise =

@@ -62,8 +62,10 @@ INLINE void move_strays_vector(const StrayArgs *a, const Span *s, ptrdiff_t i, p
     if (!any_of_first(less(splat(STRAY_LEVEL), outside), n)) {
         return;
     }
-    const vfloat strayness = strayness_at(vmin(outside, -sample_centers(a->sets.surface, s, &at)));
-    const vfloat rise = rise_through_host(a, s, &at, number);
+    const vfloat depth = -sample_centers(a->sets.surface, s, &at);
+    const vfloat strayness = strayness_at(vmin(outside, depth));
+    const vfloat rise =
+        vmin(rise_through_host(a, s, &at, number), depth / a->sampling.cells_per_metre);
     FOR_AXES (axis) {
         float *position = a->sampling.position[axis] + i;
         const vfloat move = (axis == 1 ? rise : splat(0)) - a->homing * slope[axis];
