@@ -15,6 +15,7 @@ import prescribed  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
 from running import ROOT  # noqa: E402
 from validate_liquids import check_liquids  # noqa: E402
+from validate_phases import check_phases  # noqa: E402
 from validate_waves import check_waves  # noqa: E402
 
 # The cases that miss their targets, and why. Remove an entry when its case is fixed.
@@ -170,6 +171,7 @@ def main():
     check_vortex_energy(verdicts, plots[8])
     check_smoke_drift(verdicts)
     check_liquids(verdicts)
+    check_phases(verdicts)
     check_waves(verdicts)
     figure.savefig(ROOT / "docs/images/validation.png", dpi=75)
     if verdicts.problems():
