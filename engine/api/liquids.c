@@ -1,6 +1,5 @@
 /* The public calls that add liquids, pour them, and view their particles. */
 #include "engine/api/objects.h"
-#include "engine/api/still_air.h"
 #include "engine/api/water.h"
 #include "engine/liquid/pouring.h"
 #include "engine/liquid/splat.h"
@@ -42,9 +41,6 @@ flue_status flue_add_liquid(flue_sim *sim, const flue_liquid *liquid, int32_t *n
     if (liquids->count == FLUE_MAX_LIQUIDS) {
         return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d different liquids",
                       FLUE_MAX_LIQUIDS);
-    }
-    if (liquids->count == 0 && air_is_in_use(sim)) {
-        TRY(sim_reserve(sim, FIELD_BIT(FIELD_LIQUID_VELOCITY)));
     }
     liquids->material[liquids->count++] = checked;
     const flue_status status = reserve_liquids(sim, 0);

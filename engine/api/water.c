@@ -56,6 +56,15 @@ void step_liquids(flue_sim *sim, LiquidStep step, flue_stats *stats) {
 
 /* ---- Room ----------------------------------------------------------------------------------- */
 
+/* A field changes the step merely by being there, so the fields come last, and all at once. */
+static flue_status reserve_in_order(flue_sim *sim, int capacity, FieldSet fields) {
+    Liquids *liquids = &sim->liquids;
+    TRY(domain_reserve(liquids->domain, 0, DISPLACEMENT_SCRATCH_COUNT));
+    TRY(liquids_reserve(liquids, capacity));
+    TRY(reserve_method(sim));
+    return gas_reserve(&sim->gas, fields | liquid_fields(liquids), &sim->settings, &sim->objects);
+}
+
 flue_status reserve_liquids(flue_sim *sim, int capacity) {
     Liquids *liquids = &sim->liquids;
     if (liquids->count == 0) {
@@ -64,9 +73,15 @@ flue_status reserve_liquids(flue_sim *sim, int capacity) {
     if (flue_next_id(sim, FLUE_KIND_TAP, 0)) {
         capacity = MAX(capacity, tap_particle_limit(liquids));
     }
-    TRY(domain_reserve(liquids->domain, 0, DISPLACEMENT_SCRATCH_COUNT));
-    TRY(liquids_reserve(liquids, capacity));
-    return reserve_method(sim);
+    const bool is_first = !has_field(liquids->domain, FIELD_LIQUID);
+    const bool keeps_air = is_first && air_is_in_use(sim);
+    const int old_capacity = liquids->particles.capacity;
+    const flue_status status =
+        reserve_in_order(sim, capacity, keeps_air ? FIELD_BIT(FIELD_LIQUID_VELOCITY) : 0);
+    if (status != FLUE_OK) { /* the sort or the method may have no more room than before */
+        liquids->particles.capacity = old_capacity;
+    }
+    return status;
 }
 
 flue_status reserve_liquids_for_settings(flue_sim *sim, const flue_settings *settings) {

@@ -34,7 +34,6 @@ int tap_particle_limit(const Liquids *liquids) {
 }
 
 flue_status liquids_reserve(Liquids *liquids, int capacity) {
-    TRY(domain_reserve(liquids->domain, liquid_fields(liquids), 0));
     TRY(particles_reserve(&liquids->particles, needed_arrays(liquids), capacity,
                           &liquids->domain->runtime->memory));
     return surface_reserve(liquids);

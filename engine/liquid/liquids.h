@@ -75,7 +75,7 @@ FieldSet liquid_fields(const Liquids *liquids);
 /* Taps stop at this many particles: max_particles, or those of a full grid if that is less. */
 int tap_particle_limit(const Liquids *liquids);
 
-/* Makes room for `capacity` particles, and for all that the methods share. */
+/* Makes room for `capacity` particles, and for all that the methods share but liquid_fields. */
 flue_status liquids_reserve(Liquids *liquids, int capacity);
 void liquids_free(Liquids *liquids, Memory *memory);
 

@@ -8,9 +8,7 @@
 #include "engine/liquid/splat.h"
 
 flue_status surface_reserve(Liquids *liquids) {
-    const FieldSet fields =
-        FIELD_BIT(FIELD_LIQUID) | FIELD_BIT(FIELD_LIQUID_DISTANCE) | FIELD_BIT(FIELD_FOAM);
-    TRY(domain_reserve(liquids->domain, fields, SURFACE_SCRATCH_COUNT));
+    TRY(domain_reserve(liquids->domain, 0, SURFACE_SCRATCH_COUNT));
     TRY(shores_reserve(liquids));
     return bins_reserve(liquids);
 }

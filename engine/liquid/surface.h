@@ -16,7 +16,7 @@ enum { SURFACE_MARGIN = 4 };
 /* Cells by which the distance goes on into solids. A renderer's normals read two. */
 enum { LAYERS_IN_SOLIDS = 2 };
 
-/* Makes room for the fields, their scratch arrays and the sort. */
+/* Makes room for the scratch arrays and the sort. The fields are among liquid_fields. */
 flue_status surface_reserve(Liquids *liquids);
 void surface_free(Liquids *liquids);
 
