@@ -132,7 +132,7 @@ static void hold_faces_in_spout(const void *context, const Span *span) {
     const SpoutArgs *args = context;
     const ViscousSystem *system = args->system;
     FOR_CELLS (span, at, i) {
-        for (int axis = 0; axis < args->grid->dim; axis++) {
+        for (int axis = 0; axis < 3 && system->velocity[axis]; axis++) {
             float point[3];
             grid_cell_center(args->grid, at, point);
             point[axis] -= 0.5f;

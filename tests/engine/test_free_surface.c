@@ -83,8 +83,8 @@ static double face_coefficient(const Problem *problem, const Scene *scene, const
     if (at[axis] == 0 || at[axis] == grid->cells[axis]) {
         return scene->has_open_top && axis == 1 && at[1] > 0 ? 2 : 0;
     }
-    const double low = fmin(level_set[0], level_set[-grid->stride[axis]]);
-    const double high = fmax(level_set[0], level_set[-grid->stride[axis]]);
+    const double low = fminf(level_set[0], level_set[-grid->stride[axis]]);
+    const double high = fmaxf(level_set[0], level_set[-grid->stride[axis]]);
     if (low >= 0) {
         return NAN;
     }
@@ -201,8 +201,8 @@ static double gradient_error(const Problem *problem) {
         for (int axis = 0; axis < grid->dim; axis++) {
             const ptrdiff_t low = i - grid->stride[axis];
             if (array(problem, COEFFICIENT + axis)[i] > 0) {
-                error = fmax(error, fabs((x[i] - x[low]) - (exact[i] - exact[low])));
-                largest = fmax(largest, fabs(exact[i] - exact[low]));
+                error = fmax(error, fabsf((x[i] - x[low]) - (exact[i] - exact[low])));
+                largest = fmax(largest, fabsf(exact[i] - exact[low]));
             }
         }
     }

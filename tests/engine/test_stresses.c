@@ -11,10 +11,12 @@ typedef struct Material {
 /* A flow's velocity at a point in the xy plane. */
 typedef void Flow(double x, double y, double velocity[2]);
 
-static flue_sim *create_with_gravity(flue_grid grid, double gravity, const flue_host *host) {
+static flue_sim *create_with_gravity(flue_grid grid, double gravity) {
+    DEFAULT(host, host);
+    host.threads = 1;
     DEFAULT(settings, settings);
     settings.liquid_gravity = (float)gravity;
-    return create(grid, &settings, host);
+    return create(grid, &settings, &host);
 }
 
 static void pour(flue_sim *sim, flue_shape shape, Material material) {
@@ -65,7 +67,7 @@ static double largest(const float *values, int count) {
     double most = 0;
     for (int k = 0; k < count; k++) {
         assert_true(isfinite(values[k]));
-        most = fmax(most, fabs(values[k]));
+        most = fmax(most, fabsf(values[k]));
     }
     return most;
 }
@@ -88,7 +90,7 @@ static void vortex(double x, double y, double velocity[2]) {
 }
 
 static flue_sim *create_vortex(int cells, int depth, Material material) {
-    flue_sim *sim = create_with_gravity(grid_of(cells, cells, depth), 0, NULL);
+    flue_sim *sim = create_with_gravity(grid_of(cells, cells, depth), 0);
     pour(sim, slab_between(0, 0, 1, 1), material);
     set_flow(sim, vortex);
     return sim;
@@ -122,7 +124,7 @@ static void spin(double x, double y, double velocity[2]) {
 TEST(a_thick_ball_spins_on_undamped) {
     for (int dim = 2; dim <= 3; dim++) {
         const int cells = dim == 2 ? 48 : 24;
-        flue_sim *sim = create_with_gravity(grid_of(cells, cells, dim == 3 ? cells : 0), 0, NULL);
+        flue_sim *sim = create_with_gravity(grid_of(cells, cells, dim == 3 ? cells : 0), 0);
         pour(sim, sphere_at(0.5f, 0.5f, 0.5f, 0.35f), (Material){.viscosity = 1});
         set_flow(sim, spin);
         /* Viscosity that took each component alone would leave e^-27 of the spin. */
@@ -167,7 +169,7 @@ static flue_sim *create_for_film(int cells, int width) {
     flue_grid grid = grid_of(width, cells, 0);
     grid.height = 2;
     grid.boundary[FLUE_LEFT] = FLUE_BOUNDARY_WALL;
-    return create_with_gravity(grid, GRAVITY, NULL);
+    return create_with_gravity(grid, GRAVITY);
 }
 
 /* Nusselt's film has a mean speed of g sin(angle) H^2 / (3 viscosity). */
@@ -217,7 +219,7 @@ TEST(a_film_of_two_liquids_shears_each_by_its_own_dynamic_viscosity) {
 TEST(a_tank_of_honey_round_a_solid_stays_still) {
     flue_grid grid = grid_of(32, 32, 0);
     grid.boundary[FLUE_LEFT] = grid.boundary[FLUE_BOTTOM] = FLUE_BOUNDARY_WALL;
-    flue_sim *sim = create_with_gravity(grid, GRAVITY, NULL);
+    flue_sim *sim = create_with_gravity(grid, GRAVITY);
     add_solid(sim, sphere_at(0.6f, 0.25f, 0, 0.12f));
     pour(sim, slab_between(0, 0, 1, 0.5f), (Material){.viscosity = 0.05f});
     run_frames(sim, 24, 1.0 / 24);
@@ -226,7 +228,7 @@ TEST(a_tank_of_honey_round_a_solid_stays_still) {
 }
 
 TEST(a_spinning_solid_winds_honey_up_to_its_own_rate) {
-    flue_sim *sim = create_with_gravity(grid_of(48, 48, 0), 0, NULL);
+    flue_sim *sim = create_with_gravity(grid_of(48, 48, 0), 0);
     flue_shape axle = sphere_at(0.5f, 0.5f, 0, 0.15f);
     axle.spin[2] = (float)(180 / PI);
     add_solid(sim, axle);
@@ -255,7 +257,7 @@ static void downwards(double x, double y, double velocity[2]) {
 /* In free fall its mean speed would be over 2 m/s. */
 TEST(a_thread_of_thick_honey_hangs_from_its_tap_and_makes_no_foam) {
     for (int dim = 2; dim <= 3; dim++) {
-        flue_sim *sim = create_with_gravity(grid_of(12, 32, dim == 3 ? 12 : 0), GRAVITY, NULL);
+        flue_sim *sim = create_with_gravity(grid_of(12, 32, dim == 3 ? 12 : 0), GRAVITY);
         add_tap_of(sim, sphere_at(0.19f, 0.9f, 0.19f, 0.08f), 5, 0.5f);
         run_frames(sim, 12, 1.0 / 24);
         WITHIN_RANGE(amount_of(sim, downwards), 0.5, 0.6);
@@ -269,7 +271,7 @@ TEST(a_thread_of_thick_honey_hangs_from_its_tap_and_makes_no_foam) {
  */
 TEST(a_thick_column_sinks_with_troutons_viscosity) {
     for (int dim = 2; dim <= 3; dim++) {
-        flue_sim *sim = create_with_gravity(grid_of(16, 32, dim == 3 ? 16 : 0), GRAVITY, NULL);
+        flue_sim *sim = create_with_gravity(grid_of(16, 32, dim == 3 ? 16 : 0), GRAVITY);
         pour(sim, box_between((float[3]){0.125f, 0, 0.125f}, (float[3]){0.375f, 0.75f, 0.375f}),
              (Material){.viscosity = 20});
         run_frames(sim, 3, 1.0 / 24);
@@ -306,7 +308,7 @@ TEST(a_shear_wave_in_goo_has_the_period_of_its_modulus_and_density) {
                  {24, 4, 60, {.density = 1000, .elasticity = 1000}}};
     for (int k = 0; k < COUNT_OF(cases); k++) {
         flue_sim *sim = create_vortex(cases[k].cells, cases[k].depth, cases[k].goo);
-        const double period = sqrt(2 * cases[k].goo.density / cases[k].goo.elasticity);
+        const double period = sqrt(2.0 * cases[k].goo.density / cases[k].goo.elasticity);
         NEAR(period_of_vortex(sim, 1.0 / cases[k].fps) / period, 1, 0.03);
         flue_destroy(sim);
     }
@@ -319,7 +321,7 @@ TEST(goo_that_relaxes_fast_flows_with_a_viscosity_of_modulus_over_rate) {
 }
 
 static double height_of_block_after(Material material, int fps, double seconds) {
-    flue_sim *sim = create_with_gravity(grid_of(32, 32, 0), GRAVITY, NULL);
+    flue_sim *sim = create_with_gravity(grid_of(32, 32, 0), GRAVITY);
     pour(sim, slab_between(0.25f, 0, 0.75f, 0.5f), material);
     run_frames(sim, (int)(seconds * fps), 1.0 / fps);
     const double height = height_of(sim);
