@@ -62,15 +62,18 @@ static void add_solid(flue_shape shape) {
     OK(flue_add_obstacle(shot.sim, &shape, &obstacle, NULL));
 }
 
-static void add_red_ball(float x, float y, float z, float radius) {
+static void add_red_balls(const flue_point *points, int count, float radius) {
     DEFAULT(body, body);
     body.kind = FLUE_BODY_BALLS;
     body.radius = radius;
-    const flue_point point = {.position = {x, y, z}};
-    body.point_count = 1;
-    body.points = &point;
+    body.point_count = count;
+    body.points = points;
     memcpy(body.color, (float[3]){1, 0, 0}, sizeof body.color);
     OK(flue_add_body(shot.sim, NULL, &body, NULL));
+}
+
+static void add_red_ball(float x, float y, float z, float radius) {
+    add_red_balls(&(flue_point){.position = {x, y, z}}, 1, radius);
 }
 
 static void paint_gas(float x, float y, float z, float density, float temperature) {
@@ -126,7 +129,7 @@ TEST(light_takes_a_liquids_tint_by_the_beer_lambert_law) {
         const double mirrored = pow(0.47 / 2.47, 2) * inverse_tone_curve(0.5f);
         const double red = light_at(0.5f, 0.5f, 0, CHANNEL_RED) - mirrored;
         for (int channel = CHANNEL_GREEN; channel <= CHANNEL_BLUE; channel++) {
-            const double wanted = pow(tint[channel] / tint[CHANNEL_RED], thickness / clarity);
+            const double wanted = powf(tint[channel] / tint[CHANNEL_RED], thickness / clarity);
             NEAR((light_at(0.5f, 0.5f, 0, channel) - mirrored) / red, wanted, 0.02 * wanted);
         }
     }
@@ -265,6 +268,27 @@ TEST(a_splash_of_opaque_liquid_has_no_holes_in_it) {
     }
 }
 
+TEST(each_of_hundreds_of_balls_is_traced) {
+    enum { ROW = 18, COUNT = ROW * ROW };
+    static flue_point points[COUNT];
+    for (int k = 0; k < COUNT; k++) {
+        const int row = k / ROW;
+        points[k] =
+            (flue_point){.position = {((float)(k % ROW) + 0.5f) / ROW, ((float)row + 0.5f) / ROW,
+                                      0.1f + 0.1f * (float)(k % 7)}};
+    }
+    start_shot(3, 1);
+    pour_clear_water(slab_between(0, 0, 1, 0.5f));
+    add_red_balls(points, COUNT, 0.018f);
+    draw(PASS_EFFECT);
+    for (int k = 0; k < COUNT; k++) {
+        const float *center = points[k].position;
+        NEAR(pixel_at(center[0], center[1], 0)[CHANNEL_ALPHA], 1, 0.01);
+        WITHIN_RANGE(pixel_at(center[0] - 0.49f / ROW, center[1] - 0.49f / ROW, 0)[CHANNEL_ALPHA],
+                     0, 0.7);
+    }
+}
+
 TEST(each_liquid_has_its_own_colour) {
     for (int dimensions = 2; dimensions <= 3; dimensions++) {
         start_shot(dimensions, 1);
@@ -389,6 +413,7 @@ int main(void) {
         cmocka_unit_test(a_flame_shows_through_a_clear_liquid_and_in_front_of_an_opaque_one),
         cmocka_unit_test(an_opaque_liquid_covers_its_own_outline_with_a_sharp_edge),
         cmocka_unit_test(a_splash_of_opaque_liquid_has_no_holes_in_it),
+        cmocka_unit_test(each_of_hundreds_of_balls_is_traced),
         cmocka_unit_test(each_liquid_has_its_own_colour),
         cmocka_unit_test(a_lone_particle_is_a_droplet),
         cmocka_unit_test(motion_vectors_give_the_liquids_velocity_in_pixels),

@@ -86,7 +86,8 @@ INLINE bool has_left(const Tracer *tracer, Vec3 position, int medium) {
     if (medium == AIR) {
         return liquids->surface.values[i] < 0;
     }
-    return liquids->surface.values[i] > 0 || (liquids->count > 1 && liquids->own[medium].values[i] > 0);
+    return liquids->surface.values[i] > 0 ||
+           (liquids->count > 1 && liquids->own[medium].values[i] > 0);
 }
 
 INLINE float stretch_of(Ray ray) {
@@ -229,8 +230,8 @@ VECTORISED bool meets_opaque(const Tracer *tracer, Ray ray) {
     hit_balls(&tracer->balls, ray, &hit);
     const SmoothField *solids = &tracer->solids;
     const float stretch = stretch_of(ray);
-    const float end = solids->values ? cross_grid(tracer, ray).leave : 0;
-    for (float t = 0; t < end && hit.kind == HIT_NOTHING;) {
+    const float end = cross_grid(tracer, ray).leave;
+    for (float t = 0; solids->values && t < end && hit.kind == HIT_NOTHING;) {
         const Vec3 position = point_along(ray, t);
         float distance = solids->values[nearest_cell(solids, position)] - CELL_REACH;
         if (distance < TRACED_DILATION + MIN_STEP) {
