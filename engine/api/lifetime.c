@@ -163,6 +163,9 @@ flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings) {
         body_touch_arrays(&sim->bodies.list[b], sim_dim(sim), checked.integrator);
     }
     sim->settings = checked;
+    if (sim->waves) { /* they have no air for a wind to move */
+        return FLUE_OK;
+    }
     domain_set_wind(&sim->gas.domain, checked.wind);
     if (sim->gas.steps == 0) {
         sim->gas.needs_projection |= start_wind(&sim->gas.domain, &checked);

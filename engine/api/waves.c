@@ -26,6 +26,21 @@ static flue_status check_grid_for_waves(flue_sim *sim) {
     return FLUE_OK;
 }
 
+/* The water starts at rest, with none of the smoke, the wind or the pressure that the air had. */
+static void remove_air(void *context) {
+    Domain *domain = context;
+    const FieldSet of_air = carried_fields() | FIELD_BITS(FIELD_VELOCITY, 2) |
+                            FIELD_BIT(FIELD_FLAME) | FIELD_BIT(FIELD_PRESSURE) |
+                            FIELD_BIT(FIELD_FRAME_PRESSURE);
+    domain_set_wind(domain, (float[3]){0});
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (of_air & present_fields(domain) & FIELD_BIT(field)) {
+            fill_array(domain, field_array(domain, field), 0, field_nodes(domain, field));
+            fill_ghosts(domain, field, field_nodes(domain, field));
+        }
+    }
+}
+
 static flue_status create_waves(flue_sim *sim, const flue_waves *def) {
     TRY(check_grid_for_waves(sim));
     Waves *waves = NULL;
@@ -37,6 +52,7 @@ static flue_status create_waves(flue_sim *sim, const flue_waves *def) {
     }
     *waves = (Waves){.domain = &sim->gas.domain, .def = *def};
     sim->waves = waves;
+    runtime_run(&sim->runtime, sim_cell_count(sim), remove_air, &sim->gas.domain);
     return FLUE_OK;
 }
 

@@ -212,6 +212,31 @@ TEST(waves_and_air_refuse_what_belongs_to_the_other) {
     flue_destroy(sim);
 }
 
+TEST(waves_keep_nothing_of_the_air_and_feel_no_wind) {
+    flue_grid grid = grid_of(24, 16, 0);
+    grid.boundary[FLUE_LEFT] = grid.boundary[FLUE_RIGHT] = FLUE_BOUNDARY_OPEN;
+    DEFAULT(settings, windy);
+    windy.wind[0] = 2;
+    DEFAULT(waves, waves);
+    DEFAULT(stroke, stroke);
+    stroke.from[0] = stroke.to[0] = stroke.from[1] = stroke.to[1] = 0.3f;
+    stroke.radius = 0.2f;
+    stroke.density = 1;
+    flue_sim *ponds[3] = {create(grid, NULL, NULL), create(grid, &windy, NULL),
+                          create(grid, NULL, NULL)};
+    OK(flue_paint(ponds[1], &stroke));
+    for (int k = 0; k < 3; k++) {
+        OK(flue_set_waves(ponds[k], &waves));
+        OK(k == 2 ? flue_set_settings(ponds[k], &windy) : FLUE_OK);
+        OK(flue_paint(ponds[k], &stroke));
+        run_frames(ponds[k], 4, 0.05);
+        assert_int_equal(hash_of(ponds[k]), hash_of(ponds[0]));
+    }
+    for (int k = 0; k < 3; k++) {
+        flue_destroy(ponds[k]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_instruction_sets_and_checkpoints_change_no_bit),
@@ -219,6 +244,7 @@ int main(void) {
         cmocka_unit_test(a_long_frame_takes_the_steps_that_it_needs),
         cmocka_unit_test(land_that_sinks_is_flooded_to_rest),
         cmocka_unit_test(tracers_and_balls_drift_with_the_current_and_do_not_fall),
+        cmocka_unit_test(waves_keep_nothing_of_the_air_and_feel_no_wind),
         cmocka_unit_test(waves_and_air_refuse_what_belongs_to_the_other)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
