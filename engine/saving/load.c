@@ -171,6 +171,13 @@ static flue_status read_waves(Stream *stream, flue_sim *sim) {
     return flue_set_waves(sim, &waves);
 }
 
+/* The fields of water that the liquids or the waves, as they have been read, do not account for. */
+static FieldSet foreign_fields(const flue_sim *sim) {
+    const FieldSet of_water = WAVE_FIELDS | liquid_fields(&(Liquids){.count = FLUE_MAX_LIQUIDS});
+    const FieldSet beside_air = sim->liquids.count > 0 ? 0 : FIELD_BITS(FIELD_LIQUID_VELOCITY, 3);
+    return (of_water & ~present_fields(&sim->gas.domain)) | beside_air;
+}
+
 /* The saved poses and painted walls may be anywhere, so the rows that they take are counted. */
 static flue_status reserve_saved_solids(flue_sim *sim) {
     Domain *domain = &sim->gas.domain;
@@ -225,11 +232,11 @@ static flue_status read_state(Loader *loader) {
     serialize_warm_starts(stream, &sim->bodies.contacts);
     FieldSet fields = 0;
     serialize_field_set(stream, &fields, sim_dim(sim));
+    stream->is_damaged |= (fields & foreign_fields(sim)) != 0;
     TRY(check_stream(stream, &sim->error));
     TRY(sim_reserve(sim, fields));
     serialize_fields(stream, &sim->gas.domain, fields);
-    stream->is_damaged |=
-        sim->waves ? !waves_are_possible(sim->waves) : has_field(&sim->gas.domain, FIELD_HEIGHT);
+    stream->is_damaged |= sim->waves && !waves_are_possible(sim->waves);
     serialize_progress(stream, sim);
     if (version >= 2) {
         serialize_version_2(stream, sim);
