@@ -13,7 +13,10 @@
 
 #define UNBLURRED_SHARE 0.1f /* of a normal; it takes over where blurring has flattened a sheet */
 
-#define MIN_STEP 0.4f /* a ray may miss what is thinner than this */
+/* The shortest step, by quality. A ray may miss what is thinner. */
+static const float min_steps[] = {
+    [QUALITY_DRAFT] = 1.2f, [QUALITY_LIVE] = 0.9f, [QUALITY_FINAL] = 0.4f};
+
 enum { REFINEMENTS = 5, MAX_CLEARANCE = 12, ROWS_PER_BATCH = 128 };
 
 /* ---- Clearance ---- */
@@ -57,6 +60,7 @@ bool find_clearance(Frame *frame, Tracer *tracer) {
     for (int axis = 0; axis < 3; axis++) {
         sides[axis] = frame->info.cells[axis] + 2 * SPLINE_BORDER;
     }
+    tracer->min_step = min_steps[frame->request.quality];
     const int rows = sides[1] * sides[2];
     Buffer *buffer = &frame->renderer->buffers[BUFFER_CLEARANCE];
     CHECK(buffer_reserve(buffer, 2 * (size_t)rows * (size_t)sides[0], frame->problem));
@@ -72,7 +76,7 @@ bool find_clearance(Frame *frame, Tracer *tracer) {
  * `stretch` is the length of the ray that crosses one cell along its main axis. */
 INLINE float safe_leap(const Tracer *tracer, Vec3 position, float stretch) {
     const int clearance = tracer->clearance[nearest_cell(&tracer->liquids.surface, position)];
-    return clearance > 0 ? (float)(clearance - 1) * stretch + MIN_STEP : 0;
+    return clearance > 0 ? (float)(clearance - 1) * stretch + tracer->min_step : 0;
 }
 
 /* Whether the nearest cell is outside a medium. A ray may be that far in without having come near
@@ -183,7 +187,7 @@ INLINE bool march(const Tracer *tracer, Ray ray, int medium, float start, float 
                 *hit = hit_on_boundary(tracer, ray, t, medium, boundary);
                 return true;
             }
-            step = MAX(step, boundary.distance + MIN_STEP);
+            step = MAX(step, boundary.distance + tracer->min_step);
         }
         if (!(t < end && t + step > t)) {
             return false;
@@ -234,11 +238,12 @@ VECTORISED bool meets_opaque(const Tracer *tracer, Ray ray) {
     for (float t = 0; solids->values && t < end && hit.kind == HIT_NOTHING;) {
         const Vec3 position = point_along(ray, t);
         float distance = solids->values[nearest_cell(solids, position)] - CELL_REACH;
-        if (distance < TRACED_DILATION + MIN_STEP) {
+        if (distance < TRACED_DILATION + tracer->min_step) {
             distance = smooth_value_at(solids, position);
             hit.kind = distance < TRACED_DILATION ? HIT_SOLID : HIT_NOTHING;
         }
-        t += MAX(distance - TRACED_DILATION + MIN_STEP, safe_leap(tracer, position, stretch));
+        t += MAX(distance - TRACED_DILATION + tracer->min_step,
+                 safe_leap(tracer, position, stretch));
     }
     return hit.kind != HIT_NOTHING;
 }

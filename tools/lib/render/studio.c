@@ -120,7 +120,8 @@ INLINE float edge_cover(const Tracer *tracer, Ray ray, float t, int axis, float 
 
 VECTORISED rgba tank_edges(const Tracer *tracer, Ray ray, float length, float blur) {
     const Crossing grid = cross_grid(tracer, ray);
-    if (grid.enter > grid.leave + 2 * blur) {
+    /* A ray that just misses the grid may still be within its own width of an edge. */
+    if (grid.enter > grid.leave + 6 * blur) {
         return (rgba){0};
     }
     const float slack = 1; /* the ray may end on the very side that it crosses */

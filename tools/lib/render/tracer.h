@@ -50,6 +50,7 @@ typedef struct Tracer {
     /* For each cell, laid out like a SmoothField: its Chebyshev distance to one that a surface of a
      * liquid or a solid may pass through. */
     uint8_t *clearance;
+    float min_step; /* of a ray near a surface */
 
     int bricks[3]; /* along each axis */
     /* For each brick's corner: how much of the light from above reaches it, and in alpha the slope
