@@ -8,8 +8,8 @@
 
 enum { AIR = -1 }; /* in place of a liquid's number */
 
-#define GRAVITY 9.81f /* m/s^2; sets only the scale of ripples, so the scene's own is not needed \
-                       */
+/* In m/s^2. It sets only the scale of ripples, so the scene's own is not needed. */
+#define GRAVITY 9.81f
 
 #define FOAM_COLOR ((rgba){0.92f, 0.96f, 0.98f, 0})
 
