@@ -74,8 +74,7 @@ rgba strip_light(const Tracer *tracer, Vec3 direction) {
     /* One is on the left and a little in front, and the other on the right and a little behind. */
     const float off_line = fabsf(seen[2] + STRIP_SKEW * seen[0]) / (level + 1e-6f);
     return rgb_of(tracer->frame->look.light_color) *
-           (STRIP_BRIGHTNESS * smoothstep(1 - off_line / STRIP_WIDTH) *
-            smoothstep(4 * level - 3));
+           (STRIP_BRIGHTNESS * smoothstep(1 - off_line / STRIP_WIDTH) * smoothstep(4 * level - 3));
 }
 
 VECTORISED rgba shade_floor(const Tracer *tracer, Vec3 position, float blur) {
