@@ -81,6 +81,12 @@ flue_status reserve_liquids(flue_sim *sim, int capacity) {
     if (status != FLUE_OK) { /* the sort or the method may have no more room than before */
         liquids->particles.capacity = old_capacity;
     }
+    if (status != FLUE_OK && capacity == tap_particle_limit(liquids)) {
+        const flue_error cause = sim->error;
+        report(&sim->error, status,
+               "%.120s; taps reserve room for %d particles, and a lower max_particles needs less",
+               cause.message, capacity);
+    }
     return status;
 }
 

@@ -151,6 +151,15 @@ TEST(a_refused_call_leaves_no_trace_and_can_be_made_again) {
     }
 }
 
+TEST(a_tap_that_finds_no_memory_names_the_setting_that_would_help) {
+    Heap heap = {0};
+    flue_sim *sim = play_until(stories[0], 1, &heap);
+    heap.until_refusal = 1;
+    assert_int_equal(add_tap(sim), FLUE_ERROR_MEMORY);
+    assert_non_null(strstr(flue_message(sim), "1024 particles, and a lower max_particles"));
+    flue_destroy(sim);
+}
+
 TEST(a_refused_load_frees_all_that_it_took) {
     Heap heap = {0};
     const flue_host host = host_with(&heap);
@@ -171,6 +180,7 @@ TEST(a_refused_load_frees_all_that_it_took) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_refused_call_leaves_no_trace_and_can_be_made_again),
+        cmocka_unit_test(a_tap_that_finds_no_memory_names_the_setting_that_would_help),
         cmocka_unit_test(a_refused_load_frees_all_that_it_took),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
