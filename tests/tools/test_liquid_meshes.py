@@ -98,6 +98,8 @@ def test_a_bake_for_blender_has_meshes_and_has_volumes_only_if_there_is_smoke(tm
     assert names() == for_water | {"smoke_0001.vdb", "smoke.json"}
     bake(tmp_path, STILL + POOL, "--write=vdb", "--overwrite")
     assert names() == for_water
+    bake(tmp_path, STILL + POOL + ";boundary.top_temperature=50", "--write=vdb", "--overwrite")
+    assert "smoke_0001.vdb" in names()
 
 
 @needs_vdb

@@ -307,6 +307,11 @@ bool has_smoke(const Scene *scene) {
             return true;
         }
     }
+    for (int side = 0; side < 2 * scene->dim; side++) {
+        if (scene->grid.side_heated[side]) {
+            return true;
+        }
+    }
     return scene->density || scene->temperature || scene->fuel;
 }
 
