@@ -132,7 +132,8 @@ INLINE int cell_along_x(const Places *places, int particle) {
 
 /* Notes the voxels that the particles from `first` up to `end`, in row y of cells, may lie in. */
 INLINE void mark_voxels(const SplatArgs *a, Strip *strip, int y, int first, int end) {
-    const int from = cell_along_x(&a->places, first) - 1 - strip->x;
+    const int first_cell = cell_along_x(&a->places, first);
+    const int from = first_cell - (first_cell > 0 && a->stagger != 0) - strip->x;
     const int to = cell_along_x(&a->places, end - 1) + 1 - strip->x;
     for (int row = a->stagger == 1 ? y : y - 1; row <= y; row++) {
         strip->from[row & 1] = from < strip->from[row & 1] ? from : strip->from[row & 1];
