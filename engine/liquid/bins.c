@@ -11,6 +11,7 @@
 
 enum {
     CHUNK_PARTICLES = 2048,
+    LINE_PARTICLES = 16, /* in a line of the cache */
     /* More ranges balance the threads better, but more chunks are then read twice. */
     RANGES_PER_THREAD = 4,
     MOST_RANGES = 256,
@@ -210,8 +211,17 @@ static void reorder_block(void *context, int block, int worker) {
     const float *from = sort->from;
     float *to = sort->to;
     const int end = part_start(count, block + 1, sort->blocks);
-#pragma GCC unroll 4
-    for (int k = part_start(count, block, sort->blocks); k < end; k++) {
+    int k = part_start(count, block, sort->blocks);
+    for (; k + LINE_PARTICLES <= end; k += LINE_PARTICLES) {
+        fetch_ahead(source + k);
+        fetch_ahead(from + source[k]);
+        fetch_ahead(to + k);
+#pragma GCC unroll 16
+        for (int next = k; next < k + LINE_PARTICLES; next++) {
+            to[next] = from[source[next]];
+        }
+    }
+    for (; k < end; k++) {
         to[k] = from[source[k]];
     }
 }

@@ -52,9 +52,9 @@ static uint8_t sites_in_solids(const Liquids *liquids, const int at[3], float di
     }
     uint8_t bits = 0;
     for (int site = 0; site < count; site++) {
-        float point[3] = {0};
-        for (int axis = 0; axis < dim; axis++) {
-            point[axis] = (float)at[axis] + (site >> axis & 1 ? 0.75f : 0.25f);
+        float point[3];
+        for (int axis = 0; axis < 3; axis++) {
+            point[axis] = axis < dim ? (float)at[axis] + (site >> axis & 1 ? 0.75f : 0.25f) : 0;
         }
         bits |= (uint8_t)(is_inside_solid(liquids->domain, liquids->objects, point) << site);
     }
@@ -158,7 +158,7 @@ static ptrdiff_t away_from_thin_walls(const ShoreArgs *args, const int at[3], pt
     const float *distance = field_array(domain, FIELD_SOLID_DISTANCE);
     int from[3] = {at[0], at[1], at[2]};
     ptrdiff_t offset = 0;
-    for (int axis = 0; axis < domain->grid.dim; axis += 2) {
+    for (int axis = 0; axis < (domain->grid.dim == 3 ? 3 : 2); axis += 2) {
         const int32_t links = links_at(domain, from);
         const bool links_up = links & LINK_BIT(CENTERS, axis, 1);
         const bool links_down = links & LINK_BIT(CENTERS, axis, 0);

@@ -86,6 +86,7 @@ INLINE void pick_up_vector(const PickUpArgs *a, const Span *s, ptrdiff_t i, ptrd
 
     vfloat squared_change = splat(0);
     FOR_AXES (axis) {
+        fetch_ahead(from->velocity[axis] + i);
         const vfloat old = load(from->velocity[axis] + i);
         const vfloat in_flight = axis == 1 ? old + a->fall : old;
         const vfloat blended = lerp(a->kept * old + given[axis], in_flight, freedom);
@@ -94,6 +95,7 @@ INLINE void pick_up_vector(const PickUpArgs *a, const Span *s, ptrdiff_t i, ptrd
         squared_change += change * change;
         store(from->velocity[axis] + i, velocity, n);
     }
+    fetch_ahead(a->foam + i);
     const vfloat exposure = vclamp(1.0f + level * (1 / FOAMING_DEPTH), 0, 1) * (1.0f - thickness);
     store(a->foam + i, next_foam(&a->foam_rule, load(a->foam + i), squared_change, exposure), n);
 }

@@ -39,6 +39,7 @@ INLINE Located locate(const int cells[3], const Span *s, const vfloat point[DIM]
 INLINE Located locate_particles(const Sampling *from, const Span *s, ptrdiff_t i) {
     vfloat point[DIM];
     FOR_AXES (axis) {
+        fetch_ahead(from->position[axis] + i);
         point[axis] = load(from->position[axis] + i) * from->cells_per_metre;
     }
     return locate(from->cells, s, point);

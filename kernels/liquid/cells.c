@@ -14,6 +14,7 @@ KERNEL(find_cells, FindCellsArgs) {
         vint cell = {0};
         int32_t stride = 1;
         FOR_AXES (axis) {
+            fetch_ahead(a->places.position[axis] + i);
             const vfloat position = position_in_cells(&a->places, axis, i);
             const vfloat at = between_nodes(position, a->places.cells[axis], true).below;
             least[axis] = choose(is_present, vmin(at, least[axis]), least[axis]);

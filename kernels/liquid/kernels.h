@@ -12,6 +12,12 @@
  * set stops at 1 in a cell next to the surface. */
 #define BLURRED_DEPTH 1.25f
 
+/* The particles' arrays do not fit in a core's cache, and a pass reads more of them at once than
+ * the processor prefetches well. This asks for the values a kilobyte on. */
+static inline void fetch_ahead(const void *values) {
+    __builtin_prefetch((const char *)values + 1024);
+}
+
 /* Where particles are, and the cells that they lie among. */
 typedef struct Places {
     const float *position[3]; /* m */

@@ -46,9 +46,11 @@ INLINE void locate_batch(const SplatArgs *a, const Strip *strip, int first, int 
         FOR_AXES (axis) {
             const Between place = between_nodes(position_in_cells(&a->places, axis, first + k),
                                                 a->places.cells[axis], axis == a->stagger);
+            fetch_ahead(a->places.position[axis] + first + k);
             store_all(batch->fraction[axis] + k, place.fraction);
             below[axis] = to_int(place.below);
         }
+        fetch_ahead(a->value + first + k);
         const vint row = (below[1] & 1) * VOXEL_PLANES + (below[2] - strip->z);
         store_all(batch->voxel + k, (vfloat)(row * STRIP_VOXELS + (below[0] - strip->x)));
     }
@@ -104,6 +106,7 @@ INLINE void add_to_nodes(const Span *s, const float *totals, int count, float *n
             const vfloat old = load(node + rows[r] + k);
             store(node + rows[r] + k, r == 0 || r == 3 ? old + total : old - total, count + 1 - k);
             last_upper[r] = upper;
+            __builtin_prefetch(node + rows[r | 1] + s->stride[1] + k, 1); /* for the next row */
         }
     }
 }
