@@ -31,8 +31,8 @@ typedef struct Liquids {
     Particles particles;
     Bins bins;
 
-    uint8_t *solid_sites;   /* for each cell, a bit for each site in a solid; see shores.h */
-    uint64_t sites_version; /* one more than the solids_version that they are for */
+    struct Shore *shores;    /* of each cell; see shores.h */
+    uint64_t shores_version; /* one more than the solids_version that they are for */
 } Liquids;
 
 /* A substep of the simulation. The objects and the solids are already where they are at its end. */

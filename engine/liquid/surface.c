@@ -53,17 +53,20 @@ static void find_distance(const Domain *domain, Extension *level) {
     copy_known_values(level, cleared_field(domain, FIELD_LIQUID_DISTANCE));
 }
 
-static void find_fraction(const Liquids *liquids, Box cells, const float *density, float *spare) {
+static void find_fraction(const Liquids *liquids, const float *density, float *share,
+                          float *of_room) {
     const Domain *domain = liquids->domain;
+    const Box cells = cells_near_liquid(liquids, 1);
+    float *fraction = cleared_field(domain, FIELD_LIQUID);
     const SharpenArgs args = {.range = node_range(cells),
                               .density = density,
                               .level_set = field_array(domain, FIELD_LIQUID_DISTANCE),
-                              .share = spare,
-                              .fraction = cleared_field(domain, FIELD_LIQUID)};
+                              .share = share,
+                              .fraction = has_solids(domain) ? of_room : fraction};
     RUN(domain, liquid->find_shares, args, .box = cells, .reach = 1);
     RUN(domain, liquid->sharpen, args, .box = cells, .reach = 1);
     if (has_solids(domain)) {
-        correct_fractions_at_shores(liquids, cells);
+        correct_fractions_at_shores(liquids, cells, of_room, fraction);
     }
 }
 
@@ -74,11 +77,11 @@ float *build_surface_and_density(Liquids *liquids) {
                        .box = cells_near_liquid(liquids, SURFACE_MARGIN),
                        .values = scratch_borrow(&domain->state, "level"),
                        .spare = scratch_borrow(&domain->state, "next level")};
-    follow_solid_sites(liquids);
+    follow_shores(liquids);
     find_foam(liquids, level.box, density, level.spare);
     find_levels(liquids, density, &level);
     find_distance(domain, &level);
-    find_fraction(liquids, cells_near_liquid(liquids, 1), density, level.spare);
+    find_fraction(liquids, density, level.spare, level.values);
     fill_ghosts(domain, FIELD_LIQUID, grid_box(&domain->grid));
     fill_ghosts(domain, FIELD_LIQUID_DISTANCE, grid_box(&domain->grid));
     fill_ghosts(domain, FIELD_FOAM, grid_box(&domain->grid));

@@ -136,3 +136,39 @@ def test_a_floor_with_no_slip_holds_back_the_front(slip, no_slip):
     keys = "grid.cells=64 32;time.fps=60" + box_of("liquid water", [0, 0], [0.25, 0.5])
     free, held = (flows.depths(simulate(keys + floor, 24))[0] for floor in (slip, no_slip))
     assert flows.front_of(held) < flows.front_of(free) - 1
+
+
+def glass(size, path):
+    """Three thin plates, whose corner at the lower left follows a path of (time, x, y)."""
+    plates = {
+        "left": ((0, 0.2), "0.002 0.4"),
+        "right": ((size, 0.2), "0.002 0.4"),
+        "bottom": ((size / 2, 0), f"{size} 0.002"),
+    }
+    keys = ""
+    for name, ((dx, dy), extent) in plates.items():
+        frames = "|".join(f"{time}: {x + dx} {y + dy}" for time, x, y in path)
+        keys += section(f"obstacle {name}", f"shape=box;size={extent};path={frames}")
+    _, x, y = path[0]
+    return keys + box_of("liquid water", [x, y], [x + size, y + 0.2])
+
+
+def kept_volume(run):
+    """The filled volume in each snapshot, over that of the particles."""
+    return volumes(run) * 4 / run["liquids"][0]["particles"]
+
+
+@pytest.mark.parametrize("offset", [0.1, 0.3, 0.45, 0.55, 0.8])
+def test_water_stays_still_in_a_thin_glass_wherever_its_walls_cross_the_cells(offset):
+    corner = (8 + offset) / 32
+    keys = glass(0.375, [(0, corner, corner), (1, corner, corner)])
+    run = simulate("grid.cells=32 32;time.fps=24" + keys, 72, 24)
+    assert np.abs(kept_volume(run) - 1).max() < 0.005
+    assert np.abs(run["v"][:, 10:14, 10:19]).max() < 0.01
+
+
+@pytest.mark.parametrize("fps", [24, 240])
+def test_a_thin_glass_carries_all_of_its_water(fps):
+    path = [(0, 0.1, 0.2), (0.3, 0.1, 0.2), (0.9, 0.15, 0.5), (1.9, 0.55, 0.5), (2.5, 0.55, 0.2)]
+    run = simulate(f"grid.cells=48 48;time.fps={fps}" + glass(0.3, path), 4 * fps, fps)
+    assert np.abs(kept_volume(run) - 1).max() < 0.02
