@@ -163,8 +163,9 @@ void find_drift(Substep *step) {
         MAX(DRIFT_STEPS * step->dt, DRIFT_FALL_TIMES * cell_fall_time(step->liquids));
     const CrowdingArgs args = {.density = step->density,
                                .level_set = field_array(domain, FIELD_LIQUID_DISTANCE),
+                               .solid_distance = field_array(domain, FIELD_SOLID_DISTANCE),
                                .speed = domain->cell_size / seconds};
-    RUN(domain, flip->crowding, args, .box = step->cells);
+    RUN(domain, flip->crowding, args, .box = step->cells, .cut_distance = CUT_DISTANCE);
     const FreeSurfaceOptions options = {.tolerance = DRIFT_TOLERANCE,
                                         .least_reference = least_reference(step),
                                         .max_iterations = DRIFT_ITERATIONS};

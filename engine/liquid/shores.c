@@ -158,11 +158,10 @@ static void correct_levels(const void *context, const Span *span) {
     }
 }
 
-void correct_levels_at_shores(const Liquids *liquids, float *density, Extension *level) {
+void correct_levels_at_shores(const Liquids *liquids, float *density, const Extension *level) {
     const ShoreArgs args = {.liquids = liquids, .density = density, .out = level->values};
     RUN_FUNCTION(liquids->domain, correct_levels, "levels at shores", args, .box = level->box,
                  .cut_distance = VOXEL_DIAGONAL);
-    deepen_at_thin_walls(level);
 }
 
 static float fraction_of_room(const ShoreArgs *args, const int at[3]) {
@@ -203,7 +202,7 @@ static void correct_fractions(const void *context, const Span *span) {
         if (span->cut && fabsf(distance[i]) < 1) {
             const int32_t *start =
                 args->liquids->bins.start + cell_number(&domain->grid, at[0], at[1], at[2]);
-            const bool is_dry = start[0] == start[1] && args->of_room[i] < 1;
+            const bool is_dry = distance[i] <= 0 && start[0] == start[1] && args->of_room[i] < 1;
             args->out[i] = is_dry ? 0 : fraction_of_cell(args, at);
         } else if (span->cut && distance[i] < 0) {
             args->out[i] = 0;

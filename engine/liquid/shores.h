@@ -44,7 +44,7 @@ void weigh_free_sites(const Liquids *liquids, const int at[3], bool is_parted,
 
 /* Corrects densities and levels that were found as if there were no solids. The level is unknown in
  * a solid cell, and so is the density if no site round it is free. */
-void correct_levels_at_shores(const Liquids *liquids, float *density, Extension *level);
+void correct_levels_at_shores(const Liquids *liquids, float *density, const Extension *level);
 
 /* Turns the filled fraction of the room in each cell into that of the whole cell. */
 void correct_fractions_at_shores(const Liquids *liquids, Box cells, const float *of_room,

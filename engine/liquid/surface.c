@@ -45,6 +45,9 @@ static void find_levels(const Liquids *liquids, float *density, Extension *level
     const Box cells = cells_near_liquid(liquids, 1);
     const HoleArgs holes = {.range = node_range(cells), .density = density, .level = level->values};
     RUN(liquids->domain, liquid->close_holes, holes, .box = cells, .reach = 1);
+    if (has_solids(liquids->domain)) {
+        deepen_at_thin_walls(level);
+    }
 }
 
 static void find_distance(const Domain *domain, Extension *level) {

@@ -176,17 +176,17 @@ void find_cell_on_own_side(const Liquids *liquids, const float point[3], int cel
     }
 }
 
-/* The offset to the next cell away from any thin walls at a cell's sides. */
+/* The offset to the next cell away from any thin walls at a cell's sides or under it. */
 static ptrdiff_t away_from_thin_walls(const Extension *level, const int at[3], ptrdiff_t i) {
     const Domain *domain = level->domain;
     const float *distance = field_array(domain, FIELD_SOLID_DISTANCE);
     int from[3] = {at[0], at[1], at[2]};
     ptrdiff_t offset = 0;
-    for (int axis = 0; axis < (domain->grid.dim == 3 ? 3 : 2); axis += 2) {
+    for (int axis = 0; axis < (domain->grid.dim == 3 ? 3 : 2); axis++) {
         const int32_t links = links_at(domain, from);
         const bool links_up = links & LINK_BIT(CENTERS, axis, 1);
         const bool links_down = links & LINK_BIT(CENTERS, axis, 0);
-        const int away = (int)links_up - (int)links_down;
+        const int away = axis == 1 && links_down ? 0 : (int)links_up - (int)links_down;
         const int to = from[axis] + away;
         const ptrdiff_t step = away * domain->grid.stride[axis];
         if (distance[i + offset - step] > 0 && to >= level->box.low[axis] &&

@@ -9,6 +9,10 @@
  */
 #define LARGEST_CROWDING 1.5f
 
+/* Cells, but for rounding. The level of a cell beside a thin wall goes no deeper than this, because
+ * of the air behind the wall. */
+#define DEEPEST_SEED 0.99f
+
 INLINE vfloat flow_through(const NetFlowArgs *a, const Span *s, int row, ptrdiff_t i, int axis,
                            int up) {
     const vfloat velocity = load(a->velocity[axis] + i + up * s->stride[axis]);
@@ -39,7 +43,12 @@ KERNEL(crowding, CrowdingArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
             const vfloat density = load(a->density + i);
-            const vmask is_deep = less(load(a->level_set + i), splat(-BLURRED_DEPTH));
+            const vfloat level = load(a->level_set + i);
+            vmask is_deep = less(level, splat(-BLURRED_DEPTH));
+            if (s->cut) {
+                is_deep |=
+                    less(level, splat(-DEEPEST_SEED)) & less(load(a->solid_distance + i), splat(1));
+            }
             const vfloat least = choose(is_deep, splat(-LARGEST_CROWDING), splat(0));
             const vfloat excess = vmin(vmax(density - 1.0f, least), splat(LARGEST_CROWDING));
             store(a->density + i, choose(is_known(density), -a->speed * excess, splat(0)), n);

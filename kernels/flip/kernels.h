@@ -104,7 +104,7 @@ typedef struct NetFlowArgs {
 
 typedef struct CrowdingArgs {
     float *density; /* of the particles; it becomes the right-hand side */
-    const float *level_set;
+    const float *level_set, *solid_distance;
     float speed; /* m/s of outflow from a cell that has twice its share */
 } CrowdingArgs;
 
