@@ -145,8 +145,7 @@ static void find_solids(Surroundings *near) {
 
 /* ---- What they add -------------------------------------------------------------------------- */
 
-/* The stress of a shear from the wall to a resting particle. It fades as the wall's steepness does.
- */
+/* The stress of a shear from the wall to a resting particle, fading as its steepness does. */
 static void add_drag(const Surroundings *near, const Wall *wall, float steepness) {
     const SphStep *step = near->step;
     const WallTerms *terms = &step->sph->walls;

@@ -17,8 +17,7 @@ enum { SMOOTHING_PASSES = 4 };
 #define MOST_STIFFNESS 4096.0f
 
 /* The part of the old pressure that acts before viscosity. With none, the walls' drag would see a
- * liquid at rest as falling, and stir it. With all, noise in the pressure lasts, and honey swells.
- */
+ * liquid at rest as falling, and stir it. With all, noise in the pressure makes honey swell. */
 #define EARLY_PRESSURE 0.85f
 
 void add_surface_tension(const SphStep *step) {

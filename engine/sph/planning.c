@@ -23,12 +23,10 @@
  * would raise the pressure, without end. */
 #define MOST_PRESSURE_FACTOR 2.0f
 
-/* In m/s^2. Weaker gravity counts as this in that bound, so that overlaps still part in free fall.
- */
+/* In m/s^2. Weaker gravity counts as this in that bound, so that overlaps part in free fall. */
 #define LEAST_GRAVITY 1.0f
 
-/* For smoothing, ripples count as a flow of this many times their speed. With less, drops wander.
- */
+/* For smoothing, ripples count as this many times their speed. With less, drops wander. */
 #define CAPILLARY_NOISE 2.5f
 
 /* A step may be this part too long, so that rounding does not add one. */

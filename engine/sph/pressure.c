@@ -25,8 +25,7 @@ enum { FEWEST_ITERATIONS = 2, MOST_ITERATIONS = 200 };
 /* With more, the step is too long for how the forces turn as particles move, and they scatter. */
 #define MOST_PRESSURE_PER_MASS 1.0f
 
-/* An impact takes fewer than this part of the particles to the most pressure. A piston takes all.
- */
+/* An impact takes less than this part of a liquid to the most pressure. A piston takes all. */
 #define CRUSHED 0.5
 
 /* Iterations between looks at the residual. More run faster, and let a divergence grow further. */

@@ -1,6 +1,5 @@
 /* The step of SPH. It predicts each particle's velocity from the forces, solves for the pressure
- * that keeps the particles from crowding, and moves them. docs/water_method.md has the equations.
- */
+ * that keeps the particles from crowding, and moves them. docs/water_method.md says more. */
 #include "engine/core/numbers.h"
 #include "engine/liquid/bins.h"
 #include "engine/liquid/splat.h"
@@ -9,8 +8,7 @@
 #include "engine/liquid/walls.h"
 #include "engine/sph/stages.h"
 
-/* Spacings along an axis. A particle that goes further in a step would pass its neighbours unseen.
- */
+/* Spacings along an axis. A particle that goes further would pass its neighbours unseen. */
 #define LONGEST_MOVE 2.0f
 
 /* In a substep. Beyond this they grow longer, and LONGEST_MOVE holds the particles back. */

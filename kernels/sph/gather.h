@@ -2,8 +2,7 @@
  *
  * In 2D, the neighbours of 16 sorted particles mostly lie in three windows of 32, one for each row
  * of cells. AVX-512 keeps those in registers, and picks from them twice as fast as it loads each
- * pair. A link's offset is then a place in the windows, and otherwise it is as gather_pairs wants.
- */
+ * pair. A link's offset is then a place in the windows, and otherwise one for gather_pairs. */
 #ifndef KERNELS_SPH_GATHER_H
 #define KERNELS_SPH_GATHER_H
 
@@ -39,16 +38,17 @@ typedef struct Source {
     Pairs pairs;
     int planes;
     const int32_t *offset;
+#if USES_WINDOWS
     bool has_windows;
     Vector window[3][2];
+#endif
 } Source;
 
 INLINE Source source_of(Pairs pairs, int planes, const Links *links, ptrdiff_t i) {
+    Source source = {.pairs = pairs, .planes = planes, .offset = links->offset};
+#if USES_WINDOWS
     const LinkRange *range = &links->range[i / FEWEST_LANES];
-    Source source = {.pairs = pairs,
-                     .planes = planes,
-                     .offset = links->offset,
-                     .has_windows = has_windows(range)};
+    source.has_windows = has_windows(range);
     if (source.has_windows) {
 #pragma GCC unroll 6
         for (int k = 0; k < 6; k++) {
@@ -56,6 +56,9 @@ INLINE Source source_of(Pairs pairs, int planes, const Links *links, ptrdiff_t i
                 load_planes(pairs, 1, range->window[k / 2] + k % 2 * LANES);
         }
     }
+#else
+    (void)i;
+#endif
     return source;
 }
 

@@ -14,8 +14,7 @@ enum {
     FEWEST_LANES = 4 /* of any build */
 };
 
-/* A liquid at rest has up to 13 neighbours in 2D, and up to 38 in 3D. A tap under water has more.
- */
+/* A liquid at rest has up to 13 neighbours in 2D, and 38 in 3D. A tap under water has more. */
 #define MAX_NEIGHBORS(dim) ((dim) == 3 ? 56 : 28)
 
 /* Values that neighbours read are stored in pairs, since a pair takes one load. A vector has x and

@@ -34,8 +34,7 @@ INLINE Weight smoothing_kernel(vfloat distance) {
 }
 
 /* Friction along the line between two particles leaves a rigid rotation alone (Monaghan, 2005). It
- * is this times the viscosity, times a weight whose sum with the squares of the distances is DIM.
- */
+ * is this times the viscosity, times a weight whose sum with the squared distances is DIM. */
 #define FRICTION_SCALE (2.0f * (DIM + 2))
 
 /* ---- Links ---------------------------------------------------------------------------------- */
@@ -55,8 +54,7 @@ INLINE ptrdiff_t first_link_of_block(const Span *s) {
          link < link##_end; link += LANES)
 
 /* The pressure solve waits on memory, so a gradient's components, which are within 1/2, are stored
- * as 16-bit multiples of this. Rounding towards zero keeps the forces of a pair equal and opposite.
- */
+ * as 16-bit multiples of this. Rounding towards zero keeps a pair's forces opposite. */
 #define GRADIENT_UNIT (1.0f / 65536)
 
 /* Links. A processor's own prefetching does not run far enough ahead. */
