@@ -34,7 +34,7 @@
 
 /* The air and bodies meet the liquid once in a substep, in which it should cross about a cell. With
  * neither, longer substeps round up fewer steps. */
-enum { STEPS_WHEN_COUPLED = 4, STEPS_WHEN_ALONE = 64 };
+enum { STEPS_WHEN_COUPLED = 4, STEPS_WHEN_ALONE = 32 };
 
 /* In m/s. */
 typedef struct Speeds {

@@ -12,7 +12,7 @@
 #define LONGEST_MOVE 2.0f
 
 /* In a substep. Beyond this they grow longer, and LONGEST_MOVE holds the particles back. */
-enum { MOST_STEPS = 256 };
+enum { MOST_STEPS = 64 };
 
 static void move_block(const void *context, const Span *span) {
     const SphStep *step = context;
