@@ -260,10 +260,9 @@ typedef struct Laplacian {
     /* Along x, stored split: each cell's width, and its low and high faces' entries. */
     const float *split_width, *split_west, *split_east;
     const float *split_inverse_diagonal; /* of a plain row; NULL if the level has no such row */
-    /* These are not split, and only cut rows read them. The last two may be NULL. */
+    /* These are not split, and only cut rows read them. The open fractions may be NULL. */
     const float *coefficient[3]; /* multiplies the flux through each face */
     const float *open[3];        /* each face's open fraction, which weights the prolongation */
-    const float *held;           /* 1 in cells where x is held at zero, and otherwise 0 */
     RowTable
         face_rows; /* of the coefficients and open fractions; zero if they have the grid's shape */
 } Laplacian;

@@ -3,7 +3,7 @@
  *
  * Most rows are plain, with every w equal to 1, and load no weights. Those at the grid's sides and
  * on odd coarse levels take theirs from one line of numbers per axis. Cut rows multiply these by
- * each face's coefficient, and may have held cells, where x and the residual are zero.
+ * each face's coefficient.
  *
  * A vector holds only odd cells or only even ones. Throughout, `odd` says which, and k counts them,
  * so that the vector's first cell is number 2 k + odd of its row. */
@@ -87,15 +87,6 @@ INLINE vfloat load_split(const float *row, bool odd, ptrdiff_t k) {
     return odd ? odd_lanes(low, high) : even_lanes(low, high);
 }
 
-/* Zeroes the lanes of held cells. `first` is the index of their row's first cell. */
-INLINE vfloat unless_held(const Laplacian *op, bool cut, ptrdiff_t first, bool odd, ptrdiff_t k,
-                          vfloat value) {
-    if (!cut || !op->held) {
-        return value;
-    }
-    return choose(positive(load_split(op->held + first, odd, k)), splat(0), value);
-}
-
 /* w of the cells' low or high faces across an axis. It is the product of a factor for each axis:
  * the inverse spacing across the face, and the cell's width along the other two. */
 INLINE vfloat face_weight(const Laplacian *op, const Row *row, RowKind kind, bool odd, ptrdiff_t k,
@@ -148,8 +139,7 @@ INLINE vfloat residual_at(const Laplacian *op, const Span *s, const Row *row, Ro
     const ptrdiff_t i = row->first + half_start(op, odd) + k;
     const vfloat minus_lx = stencil.diagonal * load(x + i) - stencil.neighbours;
     const vfloat residual = b ? load(b + i) + minus_lx : minus_lx;
-    return keep_first(unless_held(op, kind == ROW_CUT, row->first, odd, k, residual),
-                      is_whole ? LANES : half_count(op, odd) - k);
+    return keep_first(residual, is_whole ? LANES : half_count(op, odd) - k);
 }
 
 #endif

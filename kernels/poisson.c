@@ -24,8 +24,7 @@ INLINE void relax_vector(const RelaxArgs *a, const Laplacian *op, const Span *s,
     const vfloat solved = kind == ROW_PLAIN ? numerator * load(op->split_inverse_diagonal + at)
                                             : choose(positive(stencil.diagonal),
                                                      numerator / stencil.diagonal, splat(0));
-    const vfloat target = unless_held(op, kind == ROW_CUT, row->first, odd, k, solved);
-    store_all(a->out + i, keep_first(lerp(load(a->x + i), target, splat(a->omega)), n));
+    store_all(a->out + i, keep_first(lerp(load(a->x + i), solved, splat(a->omega)), n));
 }
 
 INLINE void relax_row(const RelaxArgs *a, const Laplacian *op, const Span *s, const Row *row,

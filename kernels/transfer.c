@@ -101,8 +101,8 @@ INLINE void prolong_vectors(const TransferArgs *a, const Laplacian *fine, const 
         const ptrdiff_t i = half_start(fine, odd) + k;
         const vfloat x_weight =
             load(a->parent_offset[0] + i) * load(coarse->inverse_spacing[0] + k + odd);
-        vfloat correction = shared + linear_term(a, coarse, cut, parents + k, 0, odd, x_weight);
-        correction = unless_held(fine, cut, first, odd, k, correction);
+        const vfloat correction =
+            shared + linear_term(a, coarse, cut, parents + k, 0, odd, x_weight);
         store_all(a->x + first + i, keep_first(load(a->x + first + i) + correction,
                                                is_whole ? LANES : half_count(fine, odd) - k));
     }

@@ -1,7 +1,6 @@
 /* The operator's terms on the coarse levels.
  *
- * A coarse face takes the mean, by area, of the fine faces that lie on it. A coarse cell is held if
- * any of its children is, so that no correction reaches across a held surface. */
+ * A coarse face takes the mean, by area, of the fine faces that lie on it. */
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
 #include "engine/poisson/operator.h"
@@ -83,22 +82,6 @@ static void average_faces(const void *context, const Span *span) {
     }
 }
 
-static void hold_parents(const void *context, const Span *span) {
-    const CoarsenArgs *args = context;
-    const Grid *fine = args->fine->grid;
-    FOR_CELLS (span, at, i) {
-        float held = 0;
-        for (int corner = 0; corner < 1 << fine->dim; corner++) {
-            int child[3];
-            for (int axis = 0; axis < 3; axis++) {
-                child[axis] = MIN(2 * at[axis] + (corner >> axis & 1), fine->cells[axis] - 1);
-            }
-            held = MAX(held, args->fine_values[grid_index(fine, child[0], child[1], child[2])]);
-        }
-        args->coarse_values[i] = held;
-    }
-}
-
 static void coarsen_faces(Chain *chain, const Level *coarse, const float *const fine_values[3],
                           int first_id, Box changed) {
     for (int axis = 0; axis < coarse->grid->dim; axis++) {
@@ -143,7 +126,6 @@ static void point_at_arrays(Level *coarse) {
         coarse->laplacian.open[axis] =
             fine->open[0] ? state_array(coarse->state, open + axis) : NULL;
     }
-    coarse->laplacian.held = fine->held ? state_array(coarse->state, LEVEL_HELD) : NULL;
     coarse->row_distance = coarse->coarse_row_distance;
 }
 
@@ -153,13 +135,6 @@ static void coarsen_level(PoissonOperator *op, const Level *coarse, Box changed)
     coarsen_faces(chain, coarse, fine->laplacian.coefficient, LEVEL_COEFFICIENT, changed);
     if (has_separate_open(&fine->laplacian)) {
         coarsen_faces(chain, coarse, fine->laplacian.open, LEVEL_OPEN, changed);
-    }
-    if (fine->laplacian.held) {
-        const CoarsenArgs args = {.fine = fine,
-                                  .fine_values = fine->laplacian.held,
-                                  .coarse_values = state_array(coarse->state, LEVEL_HELD)};
-        CHAIN_ADD(chain, hold_parents, "coarsen", args, .grid = coarse->grid,
-                  .box = box_intersection(changed, grid_box(coarse->grid)));
     }
     const CoarsenArgs distances = {.fine = fine,
                                    .fine_values = fine->row_distance,
@@ -176,12 +151,10 @@ void poisson_operator_set_terms(PoissonOperator *op, const PoissonTerms *terms, 
         finest->laplacian.open[axis] = terms->open[axis];
     }
     finest->laplacian.face_rows = terms->face_rows;
-    finest->laplacian.held = terms->held;
     finest->row_distance = terms->row_distance;
 
     unsigned needed = POISSON_COEFFICIENTS;
     needed |= has_separate_open(&finest->laplacian) ? POISSON_SEPARATE_OPEN : 0;
-    needed |= terms->held ? POISSON_HELD_CELLS : 0;
     ENSURE(!(needed & ~op->reserved), "the Poisson operator has no room for its terms");
 
     for (Level *coarse = finest + 1; coarse < finest + op->level_count; coarse++) {

@@ -182,7 +182,6 @@ flue_status poisson_operator_reserve(PoissonOperator *op, unsigned terms) {
     ArraySet arrays = 0;
     arrays |= terms & POISSON_COEFFICIENTS ? ARRAY_BITS(LEVEL_COEFFICIENT, dim) : 0;
     arrays |= terms & POISSON_SEPARATE_OPEN ? ARRAY_BITS(LEVEL_OPEN, dim) : 0;
-    arrays |= terms & POISSON_HELD_CELLS ? ARRAY_BIT(LEVEL_HELD) : 0;
     for (Level *level = op->level + 1; level < op->level + op->level_count; level++) {
         if (!level->coarse_row_distance) {
             TRY(runtime_get_rows(op->runtime, level->grid, &level->coarse_row_distance));

@@ -4,7 +4,8 @@
  *   (L x)_i = sum over the faces f of cell i of c_f (x_beyond - x_i)
  *
  * Lengths are in cells. For the pressure, the coefficient c_f is the face's open fraction over the
- * fluid's density there, but nothing in this folder knows what x stands for. */
+ * fluid's density there, but nothing in this folder knows what x stands for. A liquid, whose
+ * unknowns are only some of the cells, has the solver in free_surface.h. */
 #ifndef ENGINE_POISSON_OPERATOR_H
 #define ENGINE_POISSON_OPERATOR_H
 
@@ -30,10 +31,7 @@ typedef struct PoissonTerms {
     /* Where the rows of those two start, or zero if they are plain arrays of the grid. */
     RowTable face_rows;
 
-    /* x is held at zero in cells where this is 1, as in the air over a liquid; or NULL. */
-    const float *held;
-
-    /* For each row, no more than the distance to the nearest held cell, or to the nearest face
+    /* For each row, no more than the distance to the nearest face
      * whose coefficient is not 1. The kernels skip the arrays above in rows beyond CUT_DISTANCE,
      * but the coarse levels are made from all rows, so the arrays must be right everywhere. */
     const float *row_distance;
@@ -41,20 +39,12 @@ typedef struct PoissonTerms {
 
 /* Bits that say which terms to make room for on the coarse levels. */
 enum {
-    POISSON_COEFFICIENTS = 1 << 0,  /* the other two need this one */
-    POISSON_SEPARATE_OPEN = 1 << 1, /* open fractions that are not the coefficients */
-    POISSON_HELD_CELLS = 1 << 2
+    POISSON_COEFFICIENTS = 1 << 0, /* the next needs this one */
+    POISSON_SEPARATE_OPEN = 1 << 1 /* open fractions that are not the coefficients */
 };
 
 /* The arrays in a coarse level's State. */
-enum {
-    LEVEL_X,
-    LEVEL_B,
-    LEVEL_X_UNSPLIT,
-    LEVEL_COEFFICIENT,
-    LEVEL_OPEN = LEVEL_COEFFICIENT + 3,
-    LEVEL_HELD = LEVEL_OPEN + 3
-};
+enum { LEVEL_X, LEVEL_B, LEVEL_X_UNSPLIT, LEVEL_COEFFICIENT, LEVEL_OPEN = LEVEL_COEFFICIENT + 3 };
 
 enum { MAX_LEVELS = 18 }; /* enough to halve the longest axis, 65,536 cells, down to one */
 

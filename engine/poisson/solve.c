@@ -213,7 +213,7 @@ void poisson_solve(const PoissonOperator *op, float *x, float *b, const PoissonO
     progress->stalled = false;
     clear_solution(op, op->level, x);
     if (progress->reference == 0 && !options->reference_squares) {
-        find_residual(&solve, NULL, x, b); /* which is b, but in held cells */
+        find_residual(&solve, NULL, x, b); /* which is b */
         set_reference(&solve, op->row_sums);
     }
     if (options->method == FLUE_PRESSURE_MULTIGRID) {

@@ -32,7 +32,7 @@ typedef struct PoissonProgress {
 int poisson_scratch_count(int32_t method, bool has_terms);
 
 /* Solves from x = 0, and may overwrite b. Both have split rows, and b is zero in their padding.
- * Wherever a region of cells touches no zero side and no held cell, b must add up to zero. */
+ * Wherever a region of cells touches no zero side, b must add up to zero. */
 void poisson_solve(const PoissonOperator *op, float *x, float *b, const PoissonOptions *options,
                    PoissonProgress *progress);
 

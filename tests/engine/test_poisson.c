@@ -3,7 +3,7 @@
 #include "engine/poisson/solve.h"
 #include "tests/engine/internals.h"
 
-enum { COEFFICIENT, OPEN = COEFFICIENT + 3, HELD = OPEN + 3, EXACT, X, B, ARRAY_COUNT };
+enum { COEFFICIENT, OPEN = COEFFICIENT + 3, EXACT = OPEN + 3, X, B, ARRAY_COUNT };
 
 typedef struct Problem {
     Runtime *runtime;
@@ -12,7 +12,7 @@ typedef struct Problem {
     PoissonSides sides;
     PoissonOperator op;
     float *row_distance; /* zero unless a test sets it, so that every row reads the terms */
-    bool has_walls, has_held_cells;
+    bool has_walls;
     PoissonOptions options;
     PoissonProgress progress;
 } Problem;
@@ -74,10 +74,9 @@ static double apply_operator(const Problem *problem, const float *x, const int a
     return sum;
 }
 
-/* The exact solution has long waves and noise. A held cell's b is nonsense, and must be ignored. */
+/* The exact solution has long waves and noise. */
 static void pose(Problem *problem) {
     const Grid *grid = &problem->grid;
-    const float *held = array(problem, HELD);
     float *exact = array(problem, EXACT);
     uint64_t seed = 1;
     FOR_BOX (grid_box(grid), at) {
@@ -85,18 +84,17 @@ static void pose(Problem *problem) {
             cos(3 * coordinate(problem, at, 0, -1) + coordinate(problem, at, 2, -1)) *
             cos(PI / 2 * coordinate(problem, at, 1, -1));
         const ptrdiff_t i = index_of(grid, at);
-        exact[i] = held[i] > 0 ? 0 : (float)wave + uniform(&seed, -0.01f, 0.01f);
+        exact[i] = (float)wave + uniform(&seed, -0.01f, 0.01f);
     }
     FOR_BOX (grid_box(grid), at) {
         array(problem, B)[grid_split_index(grid, at[0], at[1], at[2])] =
-            held[index_of(grid, at)] > 0 ? 1e6f : (float)apply_operator(problem, exact, at);
+            (float)apply_operator(problem, exact, at);
     }
 }
 
 static void set_terms_and_solve(void *context) {
     Problem *problem = context;
-    PoissonTerms terms = {.held = problem->has_held_cells ? array(problem, HELD) : NULL,
-                          .row_distance = problem->row_distance};
+    PoissonTerms terms = {.row_distance = problem->row_distance};
     for (int axis = 0; axis < problem->grid.dim; axis++) {
         terms.coefficient[axis] = array(problem, COEFFICIENT + axis);
         terms.open[axis] = problem->has_walls ? array(problem, OPEN + axis) : NULL;
@@ -115,8 +113,7 @@ static double solve(Problem *problem) {
                                    &problem->sides));
     }
     OK(poisson_operator_reserve(
-        &problem->op, POISSON_COEFFICIENTS | (problem->has_walls ? POISSON_SEPARATE_OPEN : 0) |
-                          (problem->has_held_cells ? POISSON_HELD_CELLS : 0)));
+        &problem->op, POISSON_COEFFICIENTS | (problem->has_walls ? POISSON_SEPARATE_OPEN : 0)));
     pose(problem);
     problem->progress = (PoissonProgress){0};
     runtime_run(problem->runtime, INFINITY, set_terms_and_solve, problem);
@@ -125,7 +122,7 @@ static double solve(Problem *problem) {
     FOR_BOX (grid_box(grid), at) {
         const double x = array(problem, X)[grid_split_index(grid, at[0], at[1], at[2])];
         const ptrdiff_t i = index_of(grid, at);
-        assert_true(isfinite(x) && (array(problem, HELD)[i] == 0 || x == 0));
+        assert_true(isfinite(x));
         error = fmax(error, fabs(x - array(problem, EXACT)[i]));
     }
     return error;
@@ -154,17 +151,6 @@ static void add_wall(Problem *problem) {
         array(problem, OPEN)[index_of(grid, at)] = 0;
     }
     problem->has_walls = true;
-}
-
-/* Air over a wavy surface, in a box that is closed on every side. */
-static void add_free_surface(Problem *problem, double depth) {
-    FOR_BOX (grid_box(&problem->grid), at) {
-        const double surface = depth + 0.15 * sin(7 * coordinate(problem, at, 0, -1));
-        array(problem, HELD)[index_of(&problem->grid, at)] =
-            coordinate(problem, at, 1, -1) > surface;
-    }
-    problem->sides.is_zero[1][1] = false;
-    problem->has_held_cells = true;
 }
 
 typedef struct Size {
@@ -203,25 +189,25 @@ TEST(a_thin_wall_through_hot_gas_is_solved) {
     }
 }
 
-TEST(cells_over_a_moving_free_surface_stay_at_zero) {
+TEST(terms_may_change_between_solves) {
     for (const Size *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
         Problem *problem = create_problem(size->dim, size->height, NULL);
-        add_free_surface(problem, 0.4);
+        add_bubble(problem, 2);
         check_solution(problem, 12);
         add_wall(problem);
-        add_free_surface(problem, 0.7);
-        check_solution(problem, 24);
+        add_bubble(problem, 3);
+        check_solution(problem, 28); /* as for the same operator, when it is made at once */
         destroy_problem(problem);
     }
 }
 
-TEST(rows_far_below_the_surface_need_not_be_cut) {
+TEST(rows_far_from_a_bubble_need_not_be_cut) {
     for (const Size *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
         Problem *problem = create_problem(size->dim, size->height, NULL);
-        add_free_surface(problem, 0.7); /* its troughs are at 0.55 of the height */
+        add_bubble(problem, 6); /* its top is below 0.65 of the height */
         FOR_BOX (grid_box(&problem->grid), at) {
             problem->row_distance[grid_row(&problem->grid, at[1], at[2])] =
-                0.55f * (float)size->height - (float)(at[1] + 1);
+                (float)at[1] - 0.65f * (float)size->height;
         }
         check_solution(problem, 12);
         destroy_problem(problem);
@@ -230,9 +216,8 @@ TEST(rows_far_below_the_surface_need_not_be_cut) {
 
 TEST(plain_sweeps_solve_the_same_operator) {
     for (int method = FLUE_PRESSURE_JACOBI; method <= FLUE_PRESSURE_GAUSS_SEIDEL; method++) {
-        Problem *problem = create_problem(2, 12, NULL);
+        Problem *problem = create_problem(2, 5, NULL);
         add_bubble(problem, 6);
-        add_free_surface(problem, 0.6);
         problem->options.method = method;
         problem->options.max_iterations = 2000;
         check_solution(problem, 1000);
@@ -247,7 +232,6 @@ static Problem *solved_with_every_term(int dim, int threads, KernelIsa isa) {
     problem->runtime->kernels = kernels_for(isa, dim);
     add_wall(problem);
     add_bubble(problem, 30);
-    add_free_surface(problem, 0.7);
     solve(problem);
     return problem;
 }
@@ -274,8 +258,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_light_or_heavy_bubble_takes_few_cycles),
         cmocka_unit_test(a_thin_wall_through_hot_gas_is_solved),
-        cmocka_unit_test(cells_over_a_moving_free_surface_stay_at_zero),
-        cmocka_unit_test(rows_far_below_the_surface_need_not_be_cut),
+        cmocka_unit_test(terms_may_change_between_solves),
+        cmocka_unit_test(rows_far_from_a_bubble_need_not_be_cut),
         cmocka_unit_test(plain_sweeps_solve_the_same_operator),
         cmocka_unit_test(threads_and_instruction_sets_change_no_bit)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,7 +8,6 @@ enum {
     SPLIT_X,
     SPLIT_B,
     SPLIT_OUT,
-    HELD,
     COARSE_X,
     COEFFICIENT, /* three arrays */
     COARSE_VALUES = COEFFICIENT + 3
@@ -18,7 +17,6 @@ enum {
 typedef struct Terms {
     bool own_coefficients; /* they are unrelated to the open fractions */
     bool no_open;          /* Laplacian.open is NULL */
-    bool held_cells;
 } Terms;
 
 static const Level *level_of(const Fixture *f, int number) {
@@ -44,14 +42,13 @@ static void clear_negative_zeros(const Grid *grid, float *array) {
     }
 }
 
-/* Coefficients run up to 3, and a quarter of them are 0. A third of the cells are held. */
+/* Coefficients run up to 3, and a quarter of them are 0. */
 static void prepare_arrays(Fixture *f) {
     uint64_t seed = f->width;
     for (ptrdiff_t i = -f->grid->origin; i < f->grid->length - f->grid->origin; i++) {
         for (int axis = 0; axis < 3; axis++) {
             f->now[COEFFICIENT + axis][i] = fmaxf(uniform(&seed, -1, 3), 0);
         }
-        f->now[HELD][i] = uniform(&seed, 0, 3) < 1 ? 1 : 0;
     }
     copy_split(f, SPLIT_X, X);
     copy_split(f, SPLIT_B, B);
@@ -66,7 +63,6 @@ static Laplacian laplacian_with(const Fixture *f, int level, Terms terms) {
         op.coefficient[axis] = f->now[(terms.own_coefficients ? COEFFICIENT : SOLID_OPEN) + axis];
         op.open[axis] = terms.no_open ? NULL : f->now[SOLID_OPEN + axis];
     }
-    op.held = terms.held_cells ? f->now[HELD] : NULL;
     return op;
 }
 
@@ -75,13 +71,9 @@ static bool is_open_side(int axis, int up) {
     return (axis == 0 && up) || (axis == 1 && !up);
 }
 
-static bool is_held(const Fixture *f, const Laplacian *op, ptrdiff_t i) {
-    return f->cut && op->held && op->held[i] == 1;
-}
-
 /* One cell's equation. */
 typedef struct Equation {
-    double residual; /* b - L x, or zero if the cell is held */
+    double residual; /* b - L x */
     double diagonal; /* the sum of its faces' weights */
 } Equation;
 
@@ -100,9 +92,6 @@ static Equation equation_at(const Fixture *f, const Laplacian *op, const int at[
             equation.residual -= weight * (beyond - f->old[X][i]);
             equation.diagonal += weight;
         }
-    }
-    if (is_held(f, op, i)) {
-        equation.residual = 0;
     }
     return equation;
 }
@@ -140,7 +129,7 @@ static void check_relax(Fixture *f, Terms terms, int color) {
         const int lattice_sum = at[0] + f->offset[0] + at[1] + f->offset[1] + at[2] + f->offset[2];
         const Equation equation = equation_at(f, &op, at);
         const double x = f->old[X][i];
-        const bool is_free = equation.diagonal > 0 && !is_held(f, &op, i);
+        const bool is_free = equation.diagonal > 0;
         const double target = is_free ? x - equation.residual / equation.diagonal : 0;
         const double wanted = lattice_sum % 2 == color ? x + args.omega * (target - x) : x;
         EXPECT(f, SPLIT_X, split_index(f->grid, at), wanted, 1e-5 * (1 + fabs(wanted)));
@@ -241,7 +230,7 @@ static void check_prolongation(Fixture *f, Terms terms) {
         .parent_offset = {parent_offset[0], parent_offset[1], parent_offset[2]}};
     run_kernel(f, f->kernels->prolong, &args);
     EACH_CELL (f, at, i) {
-        const double correction = is_held(f, &fine, i) ? 0 : prolonged_at(f, &coarse, at);
+        const double correction = prolonged_at(f, &coarse, at);
         EXPECT(f, SPLIT_X, split_index(f->grid, at), f->old[X][i] + correction, 1e-5);
     }
 }
@@ -280,10 +269,6 @@ KERNEL_TEST(coefficients_weight_the_fluxes_and_open_fractions_the_prolongation) 
 
 KERNEL_TEST(the_open_fractions_may_be_missing) {
     check_all_solver_kernels(f, (Terms){.own_coefficients = true, .no_open = true});
-}
-
-KERNEL_TEST(held_cells_relax_to_zero_and_have_no_residual_or_correction) {
-    check_all_solver_kernels(f, (Terms){.own_coefficients = true, .held_cells = true});
 }
 
 /* The width picks the offset, so that every combination of odd and even comes up. */
@@ -350,7 +335,6 @@ int main(void) {
         cmocka_unit_test(prolongation_continues_the_parent_linearly),
         cmocka_unit_test(coefficients_weight_the_fluxes_and_open_fractions_the_prolongation),
         cmocka_unit_test(the_open_fractions_may_be_missing),
-        cmocka_unit_test(held_cells_relax_to_zero_and_have_no_residual_or_correction),
         cmocka_unit_test(relax_colors_cells_by_their_place_in_the_lattice),
         cmocka_unit_test(divergence_is_split_and_put_back_in_order)};
     return cmocka_run_group_tests(tests, NULL, NULL);
