@@ -540,8 +540,9 @@ typedef struct flue_waves {
     int32_t seed;      /* of the rain; 0 */
 } flue_waves;
 
-/* The first call makes a 2D grid a water surface, seen from above, for good. It then has no air and
- * no liquids, and FLUE_FIELD_U and FLUE_FIELD_V are the water's. Later calls change the waves. */
+/* The first call makes a 2D grid a water surface, seen from above, for good. It empties the air's
+ * fields, and FLUE_FIELD_U and FLUE_FIELD_V become the water's. Such a grid holds no liquids. Later
+ * calls change the waves. */
 FLUE_API flue_status flue_set_waves(flue_sim *sim, const flue_waves *waves);
 
 /* Gives a depth of 0 if the simulation has no waves. */
@@ -697,7 +698,8 @@ typedef struct flue_param {
     double min, max, initial;
 } flue_param;
 
-/* Describes a parameter of a FLUE_STRUCT_. Returns NULL past the struct's last one. */
+/* Describes a parameter of a FLUE_STRUCT_. Returns NULL past the struct's last one. A newer
+ * library also describes members that lie beyond the `size` of your struct. */
 FLUE_API const flue_param *flue_get_param(int32_t which, int32_t index);
 
 /* Fills `size` bytes with a struct's defaults. The functions below call it for you. */

@@ -11,7 +11,8 @@ enum { ROWS_PER_BATCH = 64 };
 #define SOFTNESS 0.5f    /* of the resampler */
 #define LOWEST_SUN 0.75f /* its height over the pond, for a unit along the picture */
 
-#define CAUSTIC_BLUR 0.22f   /* the sun's size: a caustic is at most the inverse of this as bright \
+#define CAUSTIC_BLUR \
+    0.22f                    /* the sun's size: a caustic is at most the inverse of this as bright \
                               */
 #define OCCLUSION_CELLS 8.0f /* over which a rock hides part of the sky */
 #define DAMP_DARKENING 0.5f
