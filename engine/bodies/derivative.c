@@ -40,7 +40,8 @@ static float stable_scale(float stiffness) {
 
 /* Adds the liquids' lift and drag to the accelerations. A ball must also speed up some of the
  * liquid round it: half of what it displaces, or all of that in 2D. So however light it is, the
- * lift gives it no more than twice gravity. */
+ * lift gives it no more than twice gravity. A ball as dense as the liquid shares its acceleration.
+ */
 static void add_liquid_forces(const OdeSystem *system, const StateVector *y,
                               const StateVector *derivative) {
     const Block *block = system->context;
@@ -48,17 +49,22 @@ static void add_liquid_forces(const OdeSystem *system, const StateVector *y,
     const flue_body *def = &block->body->def;
     const int dim = system->dim;
     for (int k = 0; k < system->count; k++) {
-        const float inertia = def->mass + immersion->displaced[k] / (float)(dim - 1);
+        const float displaced = immersion->displaced[k];
+        const float added_mass = displaced / (float)(dim - 1);
+        const float inertia = def->mass + added_mass;
         const float resistance = immersion->resistance[k];
         const float damping = immersion->damping[k];
         const float scale = stable_scale((resistance + damping) / inertia * block->dt) / inertia;
-        for (int axis = 0; axis < dim && immersion->displaced[k] > 0; axis++) {
+        for (int axis = 0; axis < dim && displaced > 0; axis++) {
             float *acceleration = &derivative->component[dim + axis][k];
             const float velocity = y->component[dim + axis][k];
             const float lift =
-                axis == 1 ? immersion->displaced[k] * def->gravity - damping * velocity : 0;
+                axis == 1 ? displaced * def->gravity + damping * (immersion->heave[k] - velocity)
+                          : 0;
+            const float carried = (displaced + added_mass) * immersion->acceleration[axis][k];
             const float stream = immersion->velocity[axis][k] - velocity;
-            *acceleration = (def->mass * *acceleration + lift + resistance * stream) * scale;
+            *acceleration =
+                (def->mass * *acceleration + lift + carried + resistance * stream) * scale;
         }
     }
 }

@@ -1,5 +1,6 @@
-/* A ball is a porous body that the liquid fills. It is lifted by the weight of the liquid inside
- * it, and dragged towards that liquid's velocity. splashes.c gives the liquid the reaction.
+/* A ball is a porous body that the liquid fills. It feels the pressure that bears and
+ * accelerates the liquid inside it, and is dragged towards that liquid's velocity. splashes.c gives
+ * the liquid the reaction.
  *
  * A small ball samples the liquids' distances at its centre, and takes their surfaces as planes. A
  * large one is cut into cubes, and samples them in each. */
@@ -7,6 +8,7 @@
 
 #include "engine/bodies/lattice.h"
 #include "engine/bodies/probing.h"
+#include "engine/bodies/surroundings.h"
 
 #include <math.h>
 
@@ -28,8 +30,8 @@ enum { CUBES_ACROSS_2D = 12, CUBES_ACROSS_3D = 7 };
 
 /* A ball that bobs loses its energy to waves, which are mostly too small for the grid. They take
  * this times sqrt(gravity / radius) of its speed in a second, which settles it in a few periods.
- * That is its speed over the ground. The liquid gets no reaction, so with the speed through the
- * liquid, the ball would take energy from waves that they do not lose, and feed them with it. */
+ * That is its speed relative to the liquid some way off. The liquid gets no reaction, so with that
+ * inside it, the ball would take energy from its own waves that they do not lose. */
 #define WAVE_DAMPING 1.0f
 
 float ball_volume(int dim, float radius) {
@@ -200,6 +202,16 @@ static void store_bather(Immersion *immersion, int k, const Bather *bather, cons
     immersion->resistance[k] = resistance * scale;
     for (int axis = 0; axis < 3; axis++) {
         immersion->velocity[axis][k] = resistance > 0 ? bather->pull[axis] / resistance : 0;
+    }
+    float acceleration[3] = {0};
+    immersion->heave[k] = 0;
+    if (mass > 0) {
+        liquid_acceleration(liquids, bather->position, def->radius, acceleration);
+        immersion->heave[k] =
+            liquid_heave(liquids, bather->position, def->radius, bather->velocity[1]);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        immersion->acceleration[axis][k] = acceleration[axis];
     }
 }
 

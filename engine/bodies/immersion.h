@@ -10,10 +10,12 @@
 
 /* The liquid round each point of a block, which is held as it is for one substep. */
 typedef struct Immersion {
-    float displaced[BLOCK_POINTS];   /* kg */
-    float resistance[BLOCK_POINTS];  /* kg/s: the drag over the speed through the liquid */
-    float damping[BLOCK_POINTS];     /* kg/s: a further drag, over the vertical speed */
-    float velocity[3][BLOCK_POINTS]; /* m/s */
+    float displaced[BLOCK_POINTS];  /* kg */
+    float resistance[BLOCK_POINTS]; /* kg/s: the drag over the speed through the liquid */
+    float damping[BLOCK_POINTS];    /* kg/s: a further drag, over the speed relative to `heave` */
+    float heave[BLOCK_POINTS];      /* m/s upwards */
+    float acceleration[3][BLOCK_POINTS]; /* m/s^2 */
+    float velocity[3][BLOCK_POINTS];     /* m/s */
 } Immersion;
 
 /* For balls or springs, from the point `first` on. Returns false if all of them are dry. */

@@ -4,6 +4,7 @@
 
 #include "engine/bodies/immersion.h"
 #include "engine/bodies/lattice.h"
+#include "engine/bodies/surroundings.h"
 #include "engine/liquid/bins.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@
 /* In a substep, a particle loses no more than this times its speed towards a ball's centre. With
  * less a long step loses the ball's momentum, and with more it splashes higher than short steps do.
  */
-#define MOST_RADIAL_PUSH 1.2f
+#define MOST_RADIAL_PUSH 1.1f
 
 /* The surface lifts a ball and gets no reaction, since the ball displaces nothing. Waves at the
  * ball's own period could grow on that. So a ball calms the surface inside it, at this times
@@ -41,6 +42,7 @@ typedef struct Splashes {
 typedef struct Push {
     Shape ball;        /* that it pushes, in cells */
     float velocity[3]; /* m/s */
+    float heave;       /* m/s: the vertical velocity that it calms the liquid towards */
     LiquidDrag drag;
     bool is_small;
     float seconds; /* the substep, times the fraction of that ball that is the point's own */
@@ -49,8 +51,8 @@ typedef struct Push {
     float calming;            /* the rate of that at the surface, times `seconds` */
 } Push;
 
-/* The fraction of its vertical speed that a particle keeps. A ball that is much faster than its own
- * waves does not calm them, and so keeps its splash. */
+/* The fraction that a particle keeps of its speed relative to the heave. A ball that is much faster
+ * than its own waves does not calm them, and so keeps its splash. */
 static float calming_factor(const Liquids *liquids, const Push *push, int liquid, ptrdiff_t cell,
                             float speed) {
     const int field = liquids->count > 1 ? FIELD_LEVEL_SET + liquid : FIELD_LIQUID_DISTANCE;
@@ -90,8 +92,9 @@ static void push_particle(Liquids *liquids, const Push *push, int particle, ptrd
         array[PARTICLE_VELOCITY + axis][particle] +=
             coverage * (straight * slip[axis] + radial * approach * outwards[axis]);
     }
-    array[PARTICLE_VELOCITY + 1][particle] *=
-        calming_factor(liquids, push, liquid, row + (int)point[0], speed);
+    float *upwards = &array[PARTICLE_VELOCITY + 1][particle];
+    *upwards = push->heave + (*upwards - push->heave) *
+                                 calming_factor(liquids, push, liquid, row + (int)point[0], speed);
 }
 
 static void push_cells(Liquids *liquids, const Push *push, Box cells) {
@@ -137,6 +140,9 @@ static void push_with_body(const Splashes *splashes, const Body *body, Box cells
         const Box covered =
             box_intersection(cells, shape_box(&push.ball, dim, 0.5f / PARTICLES_PER_AXIS));
         if (!box_is_empty(covered)) {
+            float center[3];
+            body_get_point(body, dim, k, center, push.velocity);
+            push.heave = liquid_heave(splashes->liquids, center, radius, push.velocity[1]);
             push_cells(splashes->liquids, &push, covered);
         }
     }

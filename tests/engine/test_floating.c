@@ -84,6 +84,57 @@ TEST(a_ball_does_not_feed_its_own_waves) {
     }
 }
 
+TEST(a_float_falls_with_falling_water) {
+    FOR_METHODS (method) {
+        flue_sim *sim = tank(method, grid_of(12, 48, 0));
+        const flue_shape drop = sphere_at(0.125f, 0.88f, 0, 0.09f);
+        OK(flue_pour(sim, &drop, 0, NULL));
+        const flue_id id = add_ball(sim, FLUE_BODY_BALLS, 0.04, 300, 0.93);
+        run_frames(sim, 12, 1.0 / 60);
+        NEAR((double)body_view_of(sim, id).velocity[1][0], -9.81 * 0.2, 9.81 / 60);
+        flue_destroy(sim);
+    }
+}
+
+/* A speck as dense as the water marks where the column's top goes. */
+TEST(a_float_rides_a_collapsing_column) {
+    FOR_METHODS (method) {
+        flue_sim *sim = tank(method, grid_of(24, 32, 0));
+        const flue_shape column = slab_between(0, 0.5f, 0.45f, 0.9f);
+        OK(flue_pour(sim, &column, 0, NULL));
+        const flue_id id = add_ball(sim, FLUE_BODY_BALLS, 0.02, 500, 0.9);
+        const flue_id marker = add_ball(sim, FLUE_BODY_BALLS, 0.001, 1000, 0.87);
+        run_frames(sim, 15, 1.0 / 60);
+        const flue_body_view ball = body_view_of(sim, id), water = body_view_of(sim, marker);
+        WITHIN_RANGE((double)water.position[1][0], 0.55, 0.75);
+        NEAR((double)ball.position[0][0], (double)water.position[0][0], 0.03);
+        NEAR((double)ball.position[1][0], (double)water.position[1][0] + 0.02, 0.03);
+        flue_destroy(sim);
+    }
+}
+
+/* The water starts with a sloping surface, and sloshes for the whole of this. */
+TEST(a_float_rides_a_swell) {
+    FOR_METHODS (method) {
+        flue_sim *sim = tank(method, grid_of(24, 24, 0));
+        flue_shape wedge = slab_between(-0.5f, 0.25f, 1.5f, 0.625f);
+        wedge.rotation[2] = 12;
+        OK(flue_pour(sim, &wedge, 0, NULL));
+        const flue_id id = add_ball(sim, FLUE_BODY_BALLS, 0.04, 500, 0.625);
+        const flue_id marker = add_ball(sim, FLUE_BODY_BALLS, 0.001, 900, 0.625);
+        double furthest = 0;
+        for (int frame = 0; frame < 48; frame++) {
+            run_frames(sim, 1, 1.0 / 48);
+            const flue_body_view ball = body_view_of(sim, id), water = body_view_of(sim, marker);
+            NEAR((double)ball.position[0][0], (double)water.position[0][0], 0.04);
+            NEAR((double)ball.position[1][0], (double)water.position[1][0], 0.03);
+            furthest = fmax(furthest, 0.5 - (double)ball.position[0][0]);
+        }
+        WITHIN_RANGE(furthest, 0.12, 0.25);
+        flue_destroy(sim);
+    }
+}
+
 TEST(a_ball_as_light_as_air_rises_and_comes_to_rest_on_the_surface) {
     for (int size = 0; size < 2; size++) {
         const double radius = size ? 0.12 : 0.005;
@@ -207,6 +258,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ball_floats_at_the_draught_that_archimedes_gives),
         cmocka_unit_test(a_ball_does_not_feed_its_own_waves),
+        cmocka_unit_test(a_float_falls_with_falling_water),
+        cmocka_unit_test(a_float_rides_a_collapsing_column),
+        cmocka_unit_test(a_float_rides_a_swell),
         cmocka_unit_test(a_ball_as_light_as_air_rises_and_comes_to_rest_on_the_surface),
         cmocka_unit_test(a_small_stone_sinks_at_the_speed_where_drag_bears_its_weight),
         cmocka_unit_test(the_point_of_a_spring_rests_between_oil_and_water),
