@@ -1,7 +1,8 @@
 /* An endless lattice of sites, with the particles' spacing, moves through a tap at the tap's
  * velocity. A particle is born at each site as it enters the part of the shape that is inside the
  * grid and outside solids. The stream is therefore evenly filled, and its volume is the speed times
- * the cross-section times the time, however long the steps are.
+ * the cross-section times the time, however long the steps are. A narrow stream holds a whole
+ * number of lines of sites, so their spacing along the flow makes up for the rounding.
  *
  * Sites are in cells, along the shape's own axes. */
 #include "engine/liquid/births.h"
@@ -23,15 +24,19 @@
  * are too few, and then this bounds the cost. */
 #define LONGEST_TRAVEL 64.0
 
+/* Cells. In a tap that reaches further from its centre, the rounding is under 2%. */
+#define WIDEST_ROUNDED_TAP 32.0f
+
 typedef struct Stream {
     Liquids *liquids;
     const Object *tap;
     Spout spout;
-    double from, to; /* s; the part of the step in which the tap is open */
-    double step_end; /* s */
-    float travel[3]; /* of the sites in that time */
-    float length;    /* of that travel */
-    bool has_room;   /* known once the first particle is born */
+    double from, to;  /* s; the part of the step in which the tap is open */
+    double step_end;  /* s */
+    float travel[3];  /* of the sites in that time */
+    float spacing[3]; /* of the sites */
+    float length;     /* of that travel */
+    bool has_room;    /* known once the first particle is born */
 } Stream;
 
 Spout spout_of(const Liquids *liquids, const Object *tap) {
@@ -157,13 +162,50 @@ static SiteLine sites_along(const Stream *stream, int own_axis) {
     const double low = MAX(-reach, grid_middle - grid_reach) - MAX(travel, 0);
     const double high = MIN(reach, grid_middle + grid_reach) - MIN(travel, 0);
 
-    const double spacing = (double)SITE_SPACING;
+    const double spacing = (double)stream->spacing[own_axis];
     const double speed = (double)stream->spout.own_velocity[own_axis] / (double)domain->cell_size;
     const double phase = spacing / 2 + fmod(speed * stream->from, spacing);
     const double first = phase + spacing * floor((low - phase) / spacing);
     const double most = (2 * grid_reach + LONGEST_TRAVEL) / spacing + 2;
     return (SiteLine){.first = (float)first,
                       .count = (int)CLAMP(ceil((high - first) / spacing) + 1, 0, most)};
+}
+
+static bool runs_along(const Stream *stream, int own_axis) {
+    return stream->travel[(own_axis + 1) % 3] == 0 && stream->travel[(own_axis + 2) % 3] == 0;
+}
+
+/* The cross-section of the lines of sites that pass through a shape along one of its own axes, over
+ * the shape's own. That is a rectangle with rounded corners, which in 2D is one line deep. */
+static float rounding_of_section(const Shape *shape, int dim, int own_axis) {
+    const int next = (own_axis + 1) % dim;
+    const int last = dim == 3 ? (own_axis + 2) % 3 : 2;
+    const float a = shape->half[next], b = shape->half[last], r = shape->radius;
+    if (shape->samples || MAX(a, b) + r > WIDEST_ROUNDED_TAP) {
+        return 1;
+    }
+    int lines = 0; /* in one quadrant */
+    for (int j = 0; j < (dim == 3 ? (int)((b + r) / SITE_SPACING) + 1 : 1); j++) {
+        for (int i = 0; i <= (int)((a + r) / SITE_SPACING); i++) {
+            float site[3] = {0}, point[3];
+            site[next] = ((float)i + 0.5f) * SITE_SPACING;
+            site[last] = dim == 3 ? ((float)j + 0.5f) * SITE_SPACING : 0;
+            shape_from_local(shape, site, point);
+            lines += shape_distance(shape, dim, point) < 0;
+        }
+    }
+    const float quadrant =
+        dim == 3 ? a * b + (a + b) * r + (float)PI / 4 * r * r : (a + r) * SITE_SPACING;
+    return lines > 0 ? (float)lines * SITE_SPACING * SITE_SPACING / quadrant : 1;
+}
+
+static void space_sites(Stream *stream) {
+    const int dim = liquids_dim(stream->liquids);
+    for (int axis = 0; axis < 3; axis++) {
+        const bool is_flow = axis < dim && runs_along(stream, axis);
+        stream->spacing[axis] =
+            SITE_SPACING * (is_flow ? rounding_of_section(&stream->spout.shape, dim, axis) : 1);
+    }
 }
 
 /* Layers of sites across the stream would part as it stretches, and break it. So where it runs
@@ -173,11 +215,11 @@ static void stagger_site(const Stream *stream, float site[3]) {
     for (int axis = 0; axis < 3; axis++) {
         const int next = (axis + 1) % 3;
         const int last = (axis + 2) % 3;
-        if (stream->travel[next] == 0 && stream->travel[last] == 0) {
+        if (runs_along(stream, axis)) {
             const double turns =
                 (0.7548776662 * (double)site[next] + 0.5698402910 * (double)site[last]) *
                 PARTICLES_PER_AXIS;
-            site[axis] += SITE_SPACING * (float)(turns - floor(turns) - 0.5);
+            site[axis] += stream->spacing[axis] * (float)(turns - floor(turns) - 0.5);
         }
     }
 }
@@ -200,6 +242,7 @@ uint32_t give_liquid(Liquids *liquids, const Object *tap, LiquidStep step) {
         stream.travel[axis] = (float)((double)velocity[axis] / h * (stream.to - stream.from));
     }
     stream.length = (float)(speed * (stream.to - stream.from));
+    space_sites(&stream);
 
     const SiteLine line[3] = {sites_along(&stream, 0), sites_along(&stream, 1),
                               sites_along(&stream, 2)};
@@ -207,9 +250,9 @@ uint32_t give_liquid(Liquids *liquids, const Object *tap, LiquidStep step) {
     for (int z = 0; z < line[2].count; z++) {
         for (int y = 0; y < line[1].count; y++) {
             for (int x = 0; x < line[0].count && !warning; x++) {
-                float site[3] = {line[0].first + (float)x * SITE_SPACING,
-                                 line[1].first + (float)y * SITE_SPACING,
-                                 line[2].first + (float)z * SITE_SPACING};
+                float site[3] = {line[0].first + (float)x * stream.spacing[0],
+                                 line[1].first + (float)y * stream.spacing[1],
+                                 line[2].first + (float)z * stream.spacing[2]};
                 stagger_site(&stream, site);
                 warning = give_at_site(&stream, site);
             }

@@ -55,6 +55,21 @@ TEST(a_tap_gives_its_speed_times_its_cross_section) {
     }
 }
 
+TEST(a_narrow_tap_is_not_rounded_to_whole_particles) {
+    FOR_METHODS (method) {
+        for (int k = 0; k < 8; k++) {
+            const bool is_3d = k % 2;
+            const double radius = (0.55 + 0.11 * k) / 16;
+            flue_sim *sim = create_with_water(grid_of(8, 16, is_3d ? 8 : 0), method);
+            add_tap(sim, sphere_at(0.25f, 0.8f, is_3d ? 0.25f : 0, (float)radius), 2, 1);
+            run_for(sim, 0.25, 24);
+            const double wanted = (is_3d ? PI * radius : 2) * radius * 2 * 0.25;
+            NEAR(volume_of(sim, 0), wanted, 0.04 * wanted);
+            flue_destroy(sim);
+        }
+    }
+}
+
 TEST(a_round_tap_with_no_velocity_runs_down) {
     flue_sim *sim = create_with_water(grid_of(16, 16, 16), FLUE_LIQUIDS_FLIP);
     add_tap(sim, sphere_at(0.5f, 0.8f, 0.5f, 0.125f), 0, 1);
@@ -144,6 +159,7 @@ TEST(a_drain_empties_a_tank_as_torricelli_says) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tap_gives_its_speed_times_its_cross_section),
+        cmocka_unit_test(a_narrow_tap_is_not_rounded_to_whole_particles),
         cmocka_unit_test(a_round_tap_with_no_velocity_runs_down),
         cmocka_unit_test(a_tap_that_is_partly_in_a_solid_or_outside_the_grid_still_runs),
         cmocka_unit_test(a_tap_under_water_raises_the_level),
