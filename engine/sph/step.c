@@ -7,6 +7,7 @@
 #include "engine/liquid/taps.h"
 #include "engine/liquid/walls.h"
 #include "engine/sph/stages.h"
+#include "engine/sph/strays.h"
 
 /* Spacings along an axis. A particle that goes further would pass its neighbours unseen. */
 #define LONGEST_MOVE 2.0f
@@ -72,6 +73,7 @@ void sph_step(Sph *sph, Liquids *liquids, LiquidStep substep, flue_stats *stats)
         elapsed += (double)step.dt;
         stats->liquid_steps++;
     }
+    return_strays(liquids, substep);
     if (substep.needs_grid) {
         transfer_velocity_to_grid(liquids, grid_box(&liquids->domain->grid));
         build_surface(liquids);

@@ -71,6 +71,22 @@ TEST(oil_rises_and_syrup_sinks_into_clean_layers_that_keep_their_volumes) {
     }
 }
 
+TEST(sph_parts_liquids_into_layers_that_keep_their_volumes) {
+    const struct { int cells, fps; } runs[] = {{24, 24}, {16, 240}};
+    for (int k = 0; k < COUNT_OF(runs); k++) {
+        flue_sim *sim = create_upside_down(2, runs[k].cells);
+        DEFAULT(settings, settings);
+        settings.liquid_method = FLUE_LIQUIDS_SPH;
+        OK(flue_set_settings(sim, &settings));
+        run_frames(sim, 5 * runs[k].fps, 1.0 / runs[k].fps);
+        assert_int_equal(count_strays(sim), 0);
+        for (int number = 0; number < LIQUIDS; number++) {
+            NEAR(level_set_volume(sim, number) / volume_of(sim, number), 1, 0.02);
+        }
+        flue_destroy(sim);
+    }
+}
+
 TEST(liquids_part_round_a_post) {
     flue_sim *sim = create_upside_down(2, 32);
     DEFAULT(obstacle, obstacle);
@@ -117,6 +133,7 @@ TEST(the_most_unlike_liquids_stay_slower_than_a_fall_through_the_box) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(oil_rises_and_syrup_sinks_into_clean_layers_that_keep_their_volumes),
+        cmocka_unit_test(sph_parts_liquids_into_layers_that_keep_their_volumes),
         cmocka_unit_test(liquids_part_round_a_post),
         cmocka_unit_test(a_speck_of_oil_rises_through_water_and_hardly_through_honey),
         cmocka_unit_test(the_most_unlike_liquids_stay_slower_than_a_fall_through_the_box),
