@@ -57,6 +57,13 @@ def test_a_ripple_goes_round_a_periodic_pond_and_keeps_its_height(rows):
     assert 0.96 < (height * start).sum() / (start**2).sum() < 1
 
 
+def test_a_row_may_start_from_an_array_of_one_dimension():
+    keys, x, _ = pond(40, 1, 1, 0.1)
+    row = simulate(keys, 3, height=0.01 * x)
+    assert simulate(keys, 3, height=0.01 * x[0])["state_hash"] == row["state_hash"]
+    assert abs(row["height"]).max() > 0.005
+
+
 @pytest.mark.parametrize("sides", ["slip", "open"])
 def test_a_lake_with_islands_and_a_rock_stays_exactly_still(sides):
     keys, _, _ = pond(48, 32, 3, 0.2)

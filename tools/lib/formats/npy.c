@@ -62,10 +62,10 @@ static bool parse_shape(const char *text, Array *array, Problem *problem) {
         }
         text = end + strspn(end, "L "); /* Python 2 wrote an L after a long integer */
     }
-    if (count != 2 && count != 3) {
-        return REJECT(problem, "its shape must have 2 or 3 dimensions");
+    if (count < 1 || count > 3) {
+        return REJECT(problem, "its shape must have 1, 2 or 3 dimensions");
     }
-    array->dimensions = count;
+    array->dimensions = MAX(count, 2);
     for (int axis = 0; axis < 3; axis++) {
         array->count[axis] = axis < count ? (int)shape[count - 1 - axis] : 1;
     }

@@ -11,7 +11,8 @@ typedef struct Array {
 } Array;
 
 /* Read an array from a file's bytes, or from its path. They accept floats, integers and booleans of
- * up to 8 bytes, in either byte order, and in C or Fortran order. Every value must be finite. */
+ * up to 8 bytes, in either byte order, and in C or Fortran order. Every value must be finite. An
+ * array of one dimension is read as one row. */
 bool npy_parse(const unsigned char *data, size_t size, Array *array, Problem *problem);
 bool npy_read(const char *path, Array *array, Problem *problem);
 
