@@ -8,6 +8,10 @@
 
 enum { MOST_CORNERS = 8 };
 
+/* In cells. Where a wall's face passes this close to a layer of centres, the particles against it
+ * have almost no weight outside it, and would pile up unseen. So it parts those centres too. */
+#define GRAZED_DEPTH 0.1f
+
 static int32_t links_at(const Domain *domain, const int at[3]) {
     return domain->solid_rows.links[solid_row_start(&domain->solid_rows, at[1], at[2]) + at[0]];
 }
@@ -41,6 +45,7 @@ static unsigned linked_corners(const Domain *domain, const int voxel[3], int cor
 Parting find_parting(const Domain *domain, const int cell[3]) {
     const int corners = 1 << domain->grid.dim;
     unsigned outside = 0; /* of solids */
+    unsigned grazed = 0;
     unsigned linked[MOST_CORNERS] = {0};
     for (int corner = 0; corner < corners; corner++) {
         int at[3];
@@ -48,6 +53,8 @@ Parting find_parting(const Domain *domain, const int cell[3]) {
         if (distance_at(domain, at) > 0) {
             outside |= 1u << corner;
             linked[corner] = linked_corners(domain, cell, corner, at);
+        } else if (distance_at(domain, at) > -GRAZED_DEPTH) {
+            grazed |= 1u << corner;
         }
     }
     unsigned reached = outside & -outside;
@@ -57,8 +64,11 @@ Parting find_parting(const Domain *domain, const int cell[3]) {
             reached |= reached >> corner & 1 ? linked[corner] & outside : 0;
         }
     }
-    return reached == outside ? (Parting){{0}}
-                              : (Parting){.side = {(uint8_t)reached, (uint8_t)(outside ^ reached)}};
+    unsigned beyond = outside ^ reached;
+    if (!beyond && 2 * __builtin_popcount(grazed) >= corners) {
+        beyond = grazed;
+    }
+    return beyond ? (Parting){.side = {(uint8_t)reached, (uint8_t)beyond}} : (Parting){{0}};
 }
 
 bool is_beside_thin_wall(const Liquids *liquids, const int cell[3]) {

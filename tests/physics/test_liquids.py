@@ -175,3 +175,13 @@ def test_a_thin_glass_carries_all_of_its_water(fps):
         np.abs(kept_volume(run) - 1).max() < 0.04
     )  # each jerk packs it against a wall for a while
     assert kept_volume(run)[-1] == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("offset", [0.4, 0.5])
+def test_a_wave_that_hits_a_thin_wall_keeps_its_volume(offset):
+    """At an offset of a half, the wall passes through the centres of the cells."""
+    x = (24 + offset) / 30
+    wall = box_of("obstacle wall", [x - 0.001, -1], [x + 0.001, 2])
+    dam = box_of("liquid water", [0, 0], [0.35, 0.7])
+    run = simulate("grid.cells=40 30;time.fps=24" + dam + wall, 240, 240)
+    assert kept_volume(run)[-1] == pytest.approx(1, abs=0.015)
