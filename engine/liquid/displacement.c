@@ -149,7 +149,10 @@ static int32_t gather_space(const Displacement *displacement, Flood *flood, int 
     for (int at[3]; flood_next(flood, at);) {
     }
     unsigned char *is_in_space = displacement->is_in_space;
-    memcpy(is_in_space, flood->is_found, (size_t)box_volume(grid_box(&flood->domain->grid)));
+    memset(is_in_space, false, (size_t)box_volume(grid_box(&flood->domain->grid)));
+    for (int k = 0; k < flood->found; k++) {
+        is_in_space[flood->queue[k]] = true;
+    }
     flood_restart(flood);
     for (int k = first; k < count; k++) {
         if (exit_cell[k] >= 0 && is_in_space[exit_cell[k]]) {

@@ -2,35 +2,33 @@
 
 #include "engine/liquid/bins.h"
 
-#include <string.h>
-
 Flood flood_begin(Domain *domain) {
     domain_finish(domain);
-    float *marks = scratch_borrow(&domain->state, "cells that a search has found");
-    float *queue = scratch_borrow(&domain->state, "their queue");
-    memset(marks, 0, (size_t)box_volume(grid_box(&domain->grid)));
+    float *places = scratch_borrow(&domain->state, "places of cells in a queue");
+    float *queue = scratch_borrow(&domain->state, "queue of cells");
     return (Flood){.domain = domain,
                    .solids = domain_solids(domain),
-                   .is_found = (unsigned char *)marks,
+                   .place = (uint32_t *)places,
                    .queue = (int32_t *)queue};
 }
 
 void flood_end(const Flood *flood) {
     scratch_return(&flood->domain->state, (float *)flood->queue);
-    scratch_return(&flood->domain->state, (float *)flood->is_found);
+    scratch_return(&flood->domain->state, (float *)flood->place);
 }
 
 void flood_restart(Flood *flood) {
-    while (flood->found > 0) {
-        flood->is_found[flood->queue[--flood->found]] = 0;
-    }
+    flood->found = 0;
     flood->visited = 0;
     flood->has_way_out = false;
 }
 
+/* A cell has been found if the queue holds it at its place. Whatever else the array of places holds
+ * fails that test, so it need never be cleared (Briggs and Torczon, 1993). */
 void flood_add(Flood *flood, int32_t cell_number) {
-    if (!flood->is_found[cell_number]) {
-        flood->is_found[cell_number] = 1;
+    const uint32_t place = flood->place[cell_number];
+    if (place >= (uint32_t)flood->found || flood->queue[place] != cell_number) {
+        flood->place[cell_number] = (uint32_t)flood->found;
         flood->queue[flood->found++] = cell_number;
     }
 }

@@ -9,8 +9,8 @@ enum { FLOOD_SCRATCH_COUNT = 2 };
 typedef struct Flood {
     Domain *domain;
     Solids solids;
-    unsigned char *is_found; /* by cell number */
-    int32_t *queue;          /* of cell numbers */
+    uint32_t *place; /* in the queue, by cell number */
+    int32_t *queue;  /* of cell numbers */
     int found, visited;
     bool has_way_out; /* a cell that it has visited lies at an open side */
 } Flood;
