@@ -18,14 +18,12 @@ void free_surface_begin(FreeSurfaceSolver *solver, const FreeSurfaceTerms *terms
         finest->op.coefficient[axis] = terms->coefficient[axis];
     }
     finest->op.inverse_diagonal = scratch_borrow(finest->state, "inverse diagonal");
-    solver->sealed_cells = (uint32_t *)scratch_borrow(finest->state, "sealed cells");
     build_finest_level(solver, terms->level_set);
     pin_sealed_liquid(solver);
     build_coarse_levels(solver);
 }
 
 void free_surface_end(FreeSurfaceSolver *solver) {
-    scratch_return(solver->level->state, (const float *)solver->sealed_cells);
     scratch_return(solver->level->state, solver->level->op.inverse_diagonal);
 }
 

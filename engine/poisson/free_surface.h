@@ -16,7 +16,7 @@
 #include "engine/poisson/solve.h"
 
 /* Scratch arrays that are out from begin to end, and during a solve. */
-enum { FREE_SURFACE_KEPT = 2, FREE_SURFACE_SCRATCH = 4 };
+enum { FREE_SURFACE_KEPT = 1, FREE_SURFACE_SCRATCH = 3 };
 
 /* The caller's arrays, which must stay as they are until the end. */
 typedef struct FreeSurfaceTerms {

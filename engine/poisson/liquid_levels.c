@@ -59,6 +59,8 @@ flue_status free_surface_create(FreeSurfaceSolver **solver, Runtime *runtime, co
     TRY(runtime_get_rows(runtime, grid, &made->row_sums));
     TRY(memory_get_zeroed(&runtime->memory, sizeof(bool) * (size_t)grid->row_count,
                           &made->has_dead_end));
+    TRY(memory_get(&runtime->memory, sizeof(uint32_t) * (size_t)box_volume(grid_box(grid)),
+                   &made->sealed_cells));
     TRY(describe_level(&runtime->memory, made->level));
     while (box_volume(grid_box(made->level[made->level_count - 1].grid)) > 1) {
         TRY(add_coarser_level(made));
@@ -75,6 +77,7 @@ void free_surface_free(FreeSurfaceSolver *solver) {
         memory_release(memory, solver->level[k].op.extent);
         state_free(&solver->level[k].coarse_state, memory);
     }
+    memory_release(memory, solver->sealed_cells);
     memory_release(memory, solver->has_dead_end);
     memory_release(memory, solver->row_sums);
     memory_release(memory, solver);

@@ -20,7 +20,7 @@ struct FreeSurfaceSolver {
     Halo zero_ghosts;       /* of the finest level; those of the others are never written */
     float *row_sums;        /* of the finest level, like the next */
     bool *has_dead_end;     /* as in UnknownsArgs */
-    uint32_t *sealed_cells; /* indices, region by region, in a scratch array */
+    uint32_t *sealed_cells; /* indices, region by region; memory that few scenes touch */
     ptrdiff_t sealed_count;
     int level_count;
     LiquidLevel level[MAX_LEVELS]; /* the finest first */

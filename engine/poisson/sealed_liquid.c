@@ -1,66 +1,90 @@
 /* The last cell of a sealed region is a dead end: none of its high faces is open. Most liquids have
  * none or a few, so a flood fill starts only from those. It heads upwards, and stops at the first
- * sign of a surface. */
+ * sign of a surface. It takes a run of cells along x at a time. */
 #include "engine/poisson/sealed_liquid.h"
 
 #include <string.h>
 
-enum { UNSEEN, IN_THIS_SEARCH, SEEN_BEFORE };
+enum { UNSEEN };
 
 typedef struct Search {
     const Grid *grid;
     const LiquidOperator *op;
-    float *mark;
+    uint32_t number; /* of this search, from 1 */
+    uint32_t *mark;  /* the number of the search that has seen each cell */
+    bool has_found_air;
 
-    /* Indices of cells. Those that are done fill it from the start, and those that are waiting
-     * fill it from the end, as a stack. */
+    /* Indices of cells. Those that are done fill it from the start, and the first cell of each run
+     * that is waiting fills it from the end, as a stack. */
     uint32_t *cells;
     ptrdiff_t capacity, done, first_waiting;
 } Search;
 
-static inline void add_cell(Search *search, ptrdiff_t i) {
-    search->mark[i] = IN_THIS_SEARCH;
-    search->cells[--search->first_waiting] = (uint32_t)i;
+static inline bool is_air(const Search *search, ptrdiff_t i) {
+    return search->op->inverse_diagonal[i] == 0;
 }
 
-/* Returns false if the cell beyond an open face is air. One that an earlier search saw is as good,
- * since that search stopped short of this cell only if it had found air. */
-static inline bool cross_face(Search *search, ptrdiff_t i, int axis, bool up) {
-    const ptrdiff_t beyond = up ? i + search->grid->stride[axis] : i - search->grid->stride[axis];
-    if (!(search->op->coefficient[axis][up ? beyond : i] > 0)) {
-        return true;
+/* The furthest cell that is joined to cell i along x, in a direction of 1 or -1. */
+static ptrdiff_t end_of_run(Search *search, ptrdiff_t i, int direction) {
+    const float *coefficient_ahead = search->op->coefficient[0] + (direction > 0);
+    while (coefficient_ahead[i] > 0 && !is_air(search, i + direction)) {
+        i += direction;
     }
-    if (search->op->inverse_diagonal[beyond] == 0 || search->mark[beyond] == SEEN_BEFORE) {
-        return false;
+    search->has_found_air |= coefficient_ahead[i] > 0;
+    return i;
+}
+
+static void add_run(Search *search, ptrdiff_t through) {
+    const ptrdiff_t first = end_of_run(search, through, -1);
+    const ptrdiff_t last = end_of_run(search, through, 1);
+    const uint32_t number = search->number;
+    for (ptrdiff_t i = first; i <= last; i++) {
+        search->mark[i] = number;
     }
-    if (search->mark[beyond] == UNSEEN) {
-        add_cell(search, beyond);
+    search->cells[--search->first_waiting] = (uint32_t)first;
+}
+
+/* A cell that an earlier search saw is as good as air, since that search stopped short of this run
+ * only if it had found air. */
+static void cross_faces(Search *search, ptrdiff_t first, ptrdiff_t last, int axis, bool up) {
+    const ptrdiff_t step = up ? search->grid->stride[axis] : -search->grid->stride[axis];
+    const float *coefficient = search->op->coefficient[axis] + (up ? step : 0);
+    for (ptrdiff_t i = first; i <= last; i++) {
+        if (!(coefficient[i] > 0)) {
+            continue;
+        }
+        if (!is_air(search, i + step) && search->mark[i + step] == UNSEEN) {
+            add_run(search, i + step);
+        } else if (is_air(search, i + step) || search->mark[i + step] != search->number) {
+            search->has_found_air = true;
+            return;
+        }
     }
-    return true;
 }
 
 /* Returns whether the region is sealed, and if so leaves all of its cells as done. */
 static bool flood(Search *search, ptrdiff_t start) {
+    search->number++;
+    search->has_found_air = false;
     search->done = 0;
     search->first_waiting = search->capacity;
-    add_cell(search, start);
-    bool is_sealed = true;
-    while (search->first_waiting < search->capacity) {
-        const uint32_t i = search->cells[search->first_waiting++];
-        search->cells[search->done++] = i;
-        for (int turn = 0; turn < search->grid->dim && is_sealed; turn++) {
-            const int axis = (turn + 2) % search->grid->dim; /* y comes last, and is taken first */
-            is_sealed = cross_face(search, i, axis, false) && cross_face(search, i, axis, true);
+    add_run(search, start);
+    while (search->first_waiting < search->capacity && !search->has_found_air) {
+        const ptrdiff_t first = search->cells[search->first_waiting++];
+        const ptrdiff_t last = end_of_run(search, first, 1);
+        for (ptrdiff_t i = first; i <= last; i++) {
+            search->cells[search->done++] = (uint32_t)i;
+        }
+        for (int axis = search->grid->dim - 1; axis > 0; axis--) { /* y is last on, and first off */
+            cross_faces(search, first, last, axis, false);
+            cross_faces(search, first, last, axis, true);
         }
     }
-    for (ptrdiff_t k = 0; k < search->done; k++) {
-        search->mark[search->cells[k]] = SEEN_BEFORE;
-    }
-    return is_sealed;
+    return !search->has_found_air;
 }
 
 static bool is_dead_end(const Search *search, ptrdiff_t i) {
-    bool is_closed = search->op->inverse_diagonal[i] > 0;
+    bool is_closed = !is_air(search, i);
     for (int axis = 0; axis < search->grid->dim && is_closed; axis++) {
         is_closed = !(search->op->coefficient[axis][i + search->grid->stride[axis]] > 0);
     }
@@ -71,7 +95,7 @@ static bool is_dead_end(const Search *search, ptrdiff_t i) {
 static void search_from_row(Search *search, ptrdiff_t first) {
     for (ptrdiff_t i = first; i < first + search->grid->cells[0]; i++) {
         if (is_dead_end(search, i) && search->mark[i] == UNSEEN && flood(search, i)) {
-            search->op->inverse_diagonal[i] = 0;
+            search->op->inverse_diagonal[search->cells[0]] = 0;
             search->cells += search->done;
             search->capacity -= search->done;
         }
@@ -85,12 +109,13 @@ void pin_sealed_liquid(FreeSurfaceSolver *solver) {
     if (!memchr(solver->has_dead_end, true, (size_t)grid->row_count)) {
         return;
     }
+    float *marks = scratch_borrow(finest->state, "marks of a search");
     Search search = {.grid = grid,
                      .op = &finest->op,
-                     .mark = scratch_borrow(finest->state, "marks of a search"),
+                     .mark = (uint32_t *)marks,
                      .cells = solver->sealed_cells,
                      .capacity = (ptrdiff_t)box_volume(grid_box(grid))};
-    const FillArgs clearing = {.out = search.mark, .value = UNSEEN};
+    const FillArgs clearing = {.out = marks, .value = UNSEEN};
     RUN_KERNEL(solver->runtime, fill, clearing, .grid = grid, .box = finest->rows);
     chain_finish(&solver->runtime->chain);
     for (int z = 0; z < grid->cells[2]; z++) {
@@ -101,7 +126,7 @@ void pin_sealed_liquid(FreeSurfaceSolver *solver) {
         }
     }
     solver->sealed_count = search.cells - solver->sealed_cells;
-    scratch_return(finest->state, search.mark);
+    scratch_return(finest->state, marks);
 }
 
 static void subtract(float *values, const uint32_t *first, const uint32_t *end, float amount) {
