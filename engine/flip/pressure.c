@@ -123,7 +123,7 @@ void project_liquid(const Substep *step) {
     const PoissonProgress progress = free_surface_solve(step->solver, pressure, outflow, &options);
     subtract_gradient(step, pressure);
     scale_pressure(step, pascals, VALUE_LIMIT);
-    fill_ghosts(domain, FIELD_LIQUID_PRESSURE, grid_box(&domain->grid));
+    fill_ghosts(domain, FIELD_LIQUID_PRESSURE, step->cells);
     scratch_return(&domain->state, outflow);
 
     step->stats->iterations += progress.iterations;

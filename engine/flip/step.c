@@ -29,15 +29,16 @@ struct Flip {
 /* In m/s, of the largest component. */
 static float top_grid_speed(const Liquids *liquids) {
     const Domain *domain = liquids->domain;
+    const Box cells = cells_near_liquid(liquids, SURFACE_MARGIN);
     float speed = 0;
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         const int field = liquid_velocity_field(liquids) + axis;
+        const Box faces = box_intersection(nodes_of_cells(cells, axis), field_nodes(domain, field));
         const ReduceArgs args = {.a = field_array(domain, field), .row_sums = domain->row_sums};
-        RUN(domain, flip->largest_magnitude, args, .box = field_nodes(domain, field),
+        RUN(domain, flip->largest_magnitude, args, .box = faces,
             .side_output = row_results(&domain->grid, domain->row_sums));
         domain_finish(domain);
-        speed =
-            fmaxf(speed, rows_largest(&domain->grid, field_nodes(domain, field), domain->row_sums));
+        speed = fmaxf(speed, rows_largest(&domain->grid, faces, domain->row_sums));
     }
     return speed;
 }

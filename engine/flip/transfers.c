@@ -106,7 +106,9 @@ static void look_ahead(const Substep *step, int axis, float *out) {
         args.velocity[along] = grid_velocity(step, along).values;
         args.cells[along] = domain->grid.cells[along];
     }
-    RUN(domain, flip->look_ahead, args, .box = domain->boundary.nodes[axis], .reach = MOTION_LAYERS,
+    const Box sampled = nodes_of_cells(cells_near_liquid(step->liquids, 1), axis);
+    RUN(domain, flip->look_ahead, args,
+        .box = box_intersection(sampled, domain->boundary.nodes[axis]), .reach = MOTION_LAYERS,
         .is_independent = axis > 0, .cut_distance = CUT_DISTANCE,
         .out = {{.values = out, .halo = grid_velocity(step, axis).halo}});
 }

@@ -30,6 +30,7 @@ typedef struct Liquids {
     flue_liquid material[FLUE_MAX_LIQUIDS];
     Particles particles;
     Bins bins;
+    Box surface_cells; /* outside these, the fields of the surface have their initial values */
 
     struct Shore *shores;    /* of each cell; see shores.h */
     uint64_t shores_version; /* one more than the solids_version that they are for */

@@ -8,6 +8,7 @@
 #include "engine/liquid/splat.h"
 
 flue_status surface_reserve(Liquids *liquids) {
+    liquids->surface_cells = grid_box(&liquids->domain->grid); /* a checkpoint may fill them next */
     TRY(domain_reserve(liquids->domain, 0, SURFACE_SCRATCH_COUNT));
     TRY(shores_reserve(liquids));
     return bins_reserve(liquids);
@@ -18,9 +19,9 @@ void surface_free(Liquids *liquids) {
     bins_free(liquids);
 }
 
-static float *cleared_field(const Domain *domain, int field) {
-    float *values = field_array(domain, field);
-    fill_array(domain, values, field_table[field].initial_value, grid_box(&domain->grid));
+static float *cleared_field(const Liquids *liquids, int field) {
+    float *values = field_array(liquids->domain, field);
+    fill_array(liquids->domain, values, field_table[field].initial_value, liquids->surface_cells);
     return values;
 }
 
@@ -32,7 +33,7 @@ static void find_foam(const Liquids *liquids, Box cells, float *weight, float *s
                          .sum = spare,
                          .weight = weight};
     splat_particles(liquids, &splat, 1, cells);
-    take_weighted_mean(domain, &splat, cells, 0, cleared_field(domain, FIELD_FOAM));
+    take_weighted_mean(domain, &splat, cells, 0, cleared_field(liquids, FIELD_FOAM));
 }
 
 /* The weights in `density` become what its name says. */
@@ -50,17 +51,17 @@ static void find_levels(const Liquids *liquids, float *density, Extension *level
     }
 }
 
-static void find_distance(const Domain *domain, Extension *level) {
+static void find_distance(const Liquids *liquids, Extension *level) {
     redistance(level);
-    extend_sideways(level, has_solids(domain) ? LAYERS_IN_SOLIDS : 0);
-    copy_known_values(level, cleared_field(domain, FIELD_LIQUID_DISTANCE));
+    extend_sideways(level, has_solids(liquids->domain) ? LAYERS_IN_SOLIDS : 0);
+    copy_known_values(level, cleared_field(liquids, FIELD_LIQUID_DISTANCE));
 }
 
 static void find_fraction(const Liquids *liquids, const float *density, float *share,
                           float *of_room) {
     const Domain *domain = liquids->domain;
     const Box cells = cells_near_liquid(liquids, 1);
-    float *fraction = cleared_field(domain, FIELD_LIQUID);
+    float *fraction = cleared_field(liquids, FIELD_LIQUID);
     const SharpenArgs args = {.range = node_range(cells),
                               .density = density,
                               .level_set = field_array(domain, FIELD_LIQUID_DISTANCE),
@@ -83,11 +84,13 @@ float *build_surface_and_density(Liquids *liquids) {
     follow_shores(liquids);
     find_foam(liquids, level.box, density, level.spare);
     find_levels(liquids, density, &level);
-    find_distance(domain, &level);
+    find_distance(liquids, &level);
     find_fraction(liquids, density, level.spare, level.values);
-    fill_ghosts(domain, FIELD_LIQUID, grid_box(&domain->grid));
-    fill_ghosts(domain, FIELD_LIQUID_DISTANCE, grid_box(&domain->grid));
-    fill_ghosts(domain, FIELD_FOAM, grid_box(&domain->grid));
+    const Box changed = box_union(liquids->surface_cells, level.box);
+    fill_ghosts(domain, FIELD_LIQUID, changed);
+    fill_ghosts(domain, FIELD_LIQUID_DISTANCE, changed);
+    fill_ghosts(domain, FIELD_FOAM, changed);
+    liquids->surface_cells = level.box;
     scratch_return(&domain->state, level.spare);
     scratch_return(&domain->state, level.values);
     build_level_sets(liquids);

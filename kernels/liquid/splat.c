@@ -68,7 +68,9 @@ INLINE const float *batch_values(const SplatArgs *a, int first, int count, Batch
     return batch->matches;
 }
 
-INLINE void add_batch(const Batch *batch, const float *value, int count, Voxel *voxels) {
+/* Inlined, it would have no registers left for its constants. */
+static __attribute__((noinline)) void add_batch(const Batch *batch, const float *value, int count,
+                                                Voxel *voxels) {
 #if DIM == 3
     const Corners is_lower[] = {
         {1, 0, 1, 0, 1, 0, 1, 0}, {1, 1, 0, 0, 1, 1, 0, 0}, {1, 1, 1, 1, 0, 0, 0, 0}};
