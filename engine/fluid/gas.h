@@ -24,7 +24,7 @@ typedef struct Gas {
     double time;               /* s */
     uint64_t steps;            /* substeps so far */
     float last_dt;             /* s, of the substep that left the pressure; 0 before the first */
-    bool pressure_is_impulse;  /* that substep started a jet or an obstacle */
+    bool pressure_is_impulse;  /* that substep started a jet or an obstacle, or had liquids */
     bool solids_need_emptying; /* their cells may hold smoke, heat or fuel */
     bool needs_projection; /* something outside the step has changed the velocity or the solids */
 } Gas;

@@ -116,7 +116,10 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings,
     project(&gas->projection, objects, settings, pressure_weight, stats);
     update_confinement_budget(&gas->confinement, domain, settings,
                               is_driven(gas, objects, settings));
-    gas->pressure_is_impulse = jet_started || objects->obstacle_started;
+    /* Liquids open and close pockets of air in every step. The jumps of pressure between those
+     * would be advected into eddies, which would grow without bound. */
+    gas->pressure_is_impulse =
+        jet_started || objects->obstacle_started || is_beside_liquids(present_fields(domain));
 }
 
 FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings *settings,

@@ -5,7 +5,6 @@
 #include "engine/fluid/wet_projection.h"
 
 #include "engine/core/numbers.h"
-#include "engine/fluid/wetting.h"
 #include "engine/liquid/births.h"
 #include "engine/liquid/taps.h"
 #include "kernels/liquid/kernels.h"
@@ -150,6 +149,5 @@ PoissonProgress project_beside_liquids(const Projection *projection, const Objec
     }
     scratch_return(state, x);
     scratch_return(state, unknowns);
-    soak_field(domain, FIELD_PRESSURE); /* for the cells that the next step uncovers */
     return progress;
 }

@@ -25,7 +25,8 @@ static void soak_once(const Domain *domain, const float *in, Output out) {
         .cut_distance = CUT_DISTANCE, .out = {out});
 }
 
-void soak_field(Domain *domain, int field) {
+/* Continues a field at centres two cells into the liquids. It borrows one scratch array. */
+static void soak_field(Domain *domain, int field) {
     float *first_layer = scratch_borrow(&domain->state, "field soaked by one cell");
     soak_once(domain, field_array(domain, field), (Output){.values = first_layer});
     soak_once(domain, first_layer, field_output(domain, field));

@@ -11,9 +11,6 @@ static inline bool is_beside_liquids(FieldSet fields) {
     return (fields & needed) == needed;
 }
 
-/* Continues a field at centres two cells into the liquids. It borrows one scratch array. */
-void soak_field(Domain *domain, int field);
-
 /* Does that to the smoke, before it is advected, and returns the density that this adds, summed
  * over the cells. */
 double soak_smoke(Domain *domain);
