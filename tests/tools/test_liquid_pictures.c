@@ -301,6 +301,16 @@ TEST(each_liquid_has_its_own_colour) {
     }
 }
 
+TEST(two_liquids_without_a_colour_can_be_told_apart) {
+    start_shot(2, 1);
+    pour(slab_between(0, 0, 0.5f, 0.5f), (rgba){1, 1, 1}, 0, NULL);
+    pour(slab_between(0.5f, 0, 1, 0.5f), (rgba){1, 1, 1}, 0, NULL);
+    draw(PASS_ALL);
+    const rgba first = pixel_at(0.25f, 0.25f, 0), second = pixel_at(0.75f, 0.25f, 0);
+    assert_true(first[CHANNEL_BLUE] > 2 * first[CHANNEL_RED]);
+    assert_true(second[CHANNEL_RED] > 2 * second[CHANNEL_BLUE]);
+}
+
 TEST(a_lone_particle_is_a_droplet) {
     const float place = 12.25f / CELLS;
     for (int dimensions = 2; dimensions <= 3; dimensions++) {
@@ -310,6 +320,29 @@ TEST(a_lone_particle_is_a_droplet) {
         draw(PASS_EFFECT);
         WITHIN_RANGE(pixel_at(place, place, place)[CHANNEL_ALPHA], 0.2, 1);
         NEAR(pixel_at(place + 0.05f, place, place)[CHANNEL_ALPHA], 0, 1e-6);
+    }
+}
+
+/* It speeds up fourfold, and is soon too sparse for the level set. */
+TEST(a_thin_stream_is_unbroken_and_has_its_own_colour) {
+    for (int dimensions = 2; dimensions <= 3; dimensions++) {
+        start_shot(dimensions, 1);
+        pour(slab_between(0, 0, 0.1f, 0.1f), (rgba){0.05f, 0.05f, 0.9f}, 0.001f, NULL);
+        pour(slab_between(0.9f, 0, 1, 0.1f), (rgba){0.9f, 0.05f, 0.05f}, 0.001f, NULL);
+        DEFAULT(tap, tap);
+        tap.liquid = 1;
+        tap.velocity[1] = -1;
+        const flue_shape nozzle = sphere_at(0.5f, 0.92f, 0.5f, 1.1f / CELLS);
+        OK(flue_add_tap(shot.sim, &nozzle, &tap, NULL));
+        run_frames(shot.sim, 21, 1.0 / 60);
+        draw(PASS_EFFECT);
+        for (int row = SIDE / 4; row < SIDE * 9 / 10; row++) {
+            const float y = (float)row / SIDE;
+            const rgba middle = pixel_at(0.5f, y, 0.5f);
+            NEAR(middle[CHANNEL_ALPHA], 1, 0.02);
+            assert_true(middle[CHANNEL_RED] > middle[CHANNEL_BLUE]);
+            NEAR(pixel_at(0.5f + 2.0f / CELLS, y, 0.5f)[CHANNEL_ALPHA], 0, 0.02);
+        }
     }
 }
 
@@ -415,7 +448,9 @@ int main(void) {
         cmocka_unit_test(a_splash_of_opaque_liquid_has_no_holes_in_it),
         cmocka_unit_test(each_of_hundreds_of_balls_is_traced),
         cmocka_unit_test(each_liquid_has_its_own_colour),
+        cmocka_unit_test(two_liquids_without_a_colour_can_be_told_apart),
         cmocka_unit_test(a_lone_particle_is_a_droplet),
+        cmocka_unit_test(a_thin_stream_is_unbroken_and_has_its_own_colour),
         cmocka_unit_test(motion_vectors_give_the_liquids_velocity_in_pixels),
         cmocka_unit_test(the_particle_view_is_brighter_where_they_are_faster),
         cmocka_unit_test(the_swirl_view_lights_up_where_liquid_shears),

@@ -88,9 +88,13 @@ static void describe_mesh(FILE *stream, const Bake *bake, int index) {
     const Scene *scene = bake->play->scene;
     flue_liquid water;
     flue_liquid_init(&water);
-    const Tint tint = scene->has_waves
-                          ? tint_of(&water, WAVE_CLARITY_SCALE * scene->waves.depth)
-                          : tint_of(&scene->liquids[index]->material, scene->grid.height);
+    int whites_before = 0;
+    for (int k = 0; k < index; k++) {
+        whites_before += is_white(&scene->liquids[k]->material);
+    }
+    const Tint tint = scene->has_waves ? tint_of(&water, 0, WAVE_CLARITY_SCALE * scene->waves.depth)
+                                       : tint_of(&scene->liquids[index]->material, whites_before,
+                                                 scene->grid.height);
     char stem[MAX_MESH_STEM];
     mesh_stem(index, bake->mesh_count, stem);
     fprintf(stream, "    {\"files\": \"%s\", \"color\": [%.7g, %.7g, %.7g], ", stem, tint.color[0],

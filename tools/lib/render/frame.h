@@ -41,6 +41,8 @@ enum {
 
     BUFFER_SURFACE, /* this and the rest up to the bloom serve only scenes with liquids */
     BUFFER_BLURRED_SURFACE,
+    BUFFER_STRAYS,
+    BUFFER_THREADS,
     BUFFER_FOAM,
     BUFFER_SOLIDS,
     BUFFER_HALF_BLURRED,

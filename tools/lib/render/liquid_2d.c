@@ -22,7 +22,7 @@ enum { ROWS_PER_BATCH = 16 };
 #define MAX_DEPTH 3.0f     /* optical; it gets no darker, so that milk is not black */
 #define RIM_COVER 0.8f
 #define SEAM_COVER 0.6f /* of the line between two liquids */
-#define FOAM_COVER 0.55f
+#define FOAM_COVER 0.7f
 
 /* The nearest edge of a liquid to a point in it. */
 typedef struct Edge {

@@ -19,7 +19,13 @@ enum { OUTLINE_BLURS_2D = 1, NORMAL_BLURS = 2, SEAM_BLURS = 1 };
 
 static Medium medium_of(const Frame *frame, int number) {
     const flue_liquid liquid = material_of(frame->sim, number);
-    const Tint given = tint_of(&liquid, frame->info.cell_size * (float)frame->info.cells[1]);
+    int whites_before = 0;
+    for (int k = 0; k < number; k++) {
+        const flue_liquid earlier = material_of(frame->sim, k);
+        whites_before += is_white(&earlier);
+    }
+    const Tint given =
+        tint_of(&liquid, whites_before, frame->info.cell_size * (float)frame->info.cells[1]);
     const float clarity = given.clarity / frame->info.cell_size;
     Medium medium = {.tint = rgb_of(given.color),
                      .refractive_index = given.refractive_index,
@@ -66,6 +72,7 @@ bool prepare_liquids(Frame *frame, DrawnLiquids *liquids) {
     }
     return smooth_field_make(frame, distance, is_flat ? OUTLINE_BLURS_2D : 0,
                              &buffers[BUFFER_SURFACE], &liquids->surface) &&
+           add_threads(frame, liquids) &&
            smooth_field_make(frame, view_of(frame->sim, FLUE_FIELD_FOAM), 0, &buffers[BUFFER_FOAM],
                              &liquids->foam);
 }

@@ -37,6 +37,9 @@ typedef struct DrawnLiquids {
 
 bool prepare_liquids(Frame *frame, DrawnLiquids *liquids);
 
+/* Adds the streams and drops that are too thin for the engine's surface to the drawn one. */
+bool add_threads(Frame *frame, DrawnLiquids *liquids);
+
 /* The nearest of several liquids, and the distance to it. */
 typedef struct NearestLiquid {
     int number;

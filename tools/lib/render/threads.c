@@ -9,11 +9,16 @@
 enum { PARTICLES_PER_BATCH = 8192, ROWS_PER_BATCH = 64 };
 
 /* A particle counts from the first of these distances to the surface, in cells, and fully from the
- * second. Those of a smooth surface lie a quarter of a cell under it. */
-#define STRAY_START -0.1f
-#define STRAY_FULL 0.15f
+ * second. They are inside it, so that a thread starts before the surface tapers off. */
+#define STRAY_START (-0.45f)
+#define STRAY_FULL 0.0f
 
-#define RIDGE 0.68f /* with more, threads are too thin for the spline, and break up */
+/* Beside a body of liquid it must be further out, or a calm surface would have pimples. That is by
+ * as much as the liquid, this many cells inwards, is deeper than this. */
+#define BULK_REACH 1.5f
+#define BULK_DEPTH 0.15f
+
+#define RIDGE 0.6f  /* with more, threads are too thin for the spline, and break up */
 #define SLOPE 2.0f  /* which makes the level roughly a distance in cells */
 #define FILLET 1.2f /* cells; closes the gap where a thread meets the rest */
 
@@ -41,6 +46,17 @@ INLINE Vec3 particle_position(const Frame *frame, const DrawnLiquids *liquids, i
     return clamp_to_grid(&liquids->surface, position_in_cells(frame, point));
 }
 
+INLINE float weight_at(const SmoothField *surface, Vec3 position) {
+    const Spline spline = spline_at(surface, position);
+    const float beyond = spline_value(surface, &spline) - STRAY_START;
+    if (beyond <= 0) {
+        return 0;
+    }
+    const Vec3 inwards = position - spline_gradient(surface, &spline) * BULK_REACH;
+    const float bulk = MAX(-smooth_value_at(surface, inwards) - BULK_DEPTH, 0.0f);
+    return smoothstep((beyond - bulk) / (STRAY_FULL - STRAY_START));
+}
+
 VECTORISED static void weigh_particles(const Frame *frame, const void *context, int first, int end,
                                        rgba *scratch) {
     (void)scratch;
@@ -49,9 +65,7 @@ VECTORISED static void weigh_particles(const Frame *frame, const void *context, 
     for (int k = first; k < end; k++) {
         const Vec3 position = particle_position(frame, threads->liquids, k);
         const bool is_deep = surface.values[nearest_cell(&surface, position)] < STRAY_START - 0.5f;
-        const float beyond = is_deep ? 0 : smooth_value_at(&surface, position) - STRAY_START;
-        threads->weights[k] =
-            (uint8_t)(UINT8_MAX * smoothstep(beyond / (STRAY_FULL - STRAY_START)));
+        threads->weights[k] = is_deep ? 0 : (uint8_t)(UINT8_MAX * weight_at(&surface, position));
     }
 }
 

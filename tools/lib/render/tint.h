@@ -3,6 +3,7 @@
 #define TOOLS_LIB_RENDER_TINT_H
 
 #include <flue/flue.h>
+#include <stdbool.h>
 
 typedef struct Tint {
     float color[3]; /* in linear RGB */
@@ -10,7 +11,10 @@ typedef struct Tint {
     float refractive_index;
 } Tint;
 
-/* `grid_height` is in m. */
-Tint tint_of(const flue_liquid *liquid, float grid_height);
+/* Whether it has the default colour. */
+bool is_white(const flue_liquid *liquid);
+
+/* `whites_before` counts the white liquids with a lower number. `grid_height` is in m. */
+Tint tint_of(const flue_liquid *liquid, int whites_before, float grid_height);
 
 #endif
