@@ -30,12 +30,20 @@ static bool settles_below(const Liquids *liquids, int number, int other) {
     return excess == 0 ? number < other : (excess > 0) == (liquids->settings->liquid_gravity >= 0);
 }
 
-static void stack_liquids(const WeightArgs *args, const int at[3], ptrdiff_t i) {
+static void weigh_on_own_side(const WeightArgs *args, const int at[3], ptrdiff_t i) {
+    float of_liquid[FLUE_MAX_LIQUIDS] = {0};
+    args->weights.total_weight[i] = density_on_own_side(args->liquids, at, of_liquid);
+    for (int number = 0; number < args->weights.sets.count - 1; number++) {
+        args->weights.sets.distance[number][i] = of_liquid[number];
+    }
+}
+
+static void stack_liquids(const WeightArgs *args, const int at[3], ptrdiff_t i, bool is_parted) {
     const LevelSets *sets = &args->weights.sets;
     const float total = args->weights.total_weight[i];
     const int last = sets->count - 1;
     float room[SITE_LAYERS];
-    weigh_free_sites(args->liquids, at, false, room);
+    weigh_free_sites(args->liquids, at, is_parted, room);
     const float all_room = (room[0] + room[1]) + (room[2] + room[3]);
     float density[FLUE_MAX_LIQUIDS];
     density[last] = all_room;
@@ -53,6 +61,16 @@ static void stack_liquids(const WeightArgs *args, const int at[3], ptrdiff_t i) 
     }
 }
 
+static void correct_cell(const WeightArgs *args, const int at[3], ptrdiff_t i, float distance) {
+    const bool is_parted = is_beside_thin_wall(args->liquids, at);
+    if (is_parted) {
+        weigh_on_own_side(args, at, i);
+    }
+    if (distance < WEIGHED_SITES_REACH && args->weights.total_weight[i] > 0) {
+        stack_liquids(args, at, i, is_parted);
+    }
+}
+
 static void correct_weights(const void *context, const Span *span) {
     const WeightArgs *args = context;
     const float *distance = field_array(args->liquids->domain, FIELD_SOLID_DISTANCE);
@@ -62,8 +80,8 @@ static void correct_weights(const void *context, const Span *span) {
     FOR_CELLS (span, at, i) {
         if (distance[i] <= 0) {
             args->weights.total_weight[i] = 0;
-        } else if (distance[i] < WEIGHED_SITES_REACH && args->weights.total_weight[i] > 0) {
-            stack_liquids(args, at, i);
+        } else if (distance[i] < VOXEL_DIAGONAL && args->weights.total_weight[i] > 0) {
+            correct_cell(args, at, i, distance[i]);
         }
     }
 }
@@ -71,5 +89,5 @@ static void correct_weights(const void *context, const Span *span) {
 void correct_weights_at_shores(const Liquids *liquids, const LevelSetArgs *weights, Box cells) {
     const WeightArgs args = {.liquids = liquids, .weights = *weights};
     RUN_FUNCTION(liquids->domain, correct_weights, "weights at shores", args, .box = cells,
-                 .cut_distance = WEIGHED_SITES_REACH);
+                 .cut_distance = VOXEL_DIAGONAL);
 }

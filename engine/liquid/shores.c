@@ -134,7 +134,8 @@ static float highest_level(float density) {
 
 static void correct_cell(const Liquids *liquids, const int at[3], float *density, float *level) {
     const bool is_parted = is_beside_thin_wall(liquids, at);
-    const float weight = is_parted && *density > 0 ? density_on_own_side(liquids, at) : *density;
+    const float weight =
+        is_parted && *density > 0 ? density_on_own_side(liquids, at, NULL) : *density;
     float room[SITE_LAYERS];
     weigh_free_sites(liquids, at, is_parted, room);
     const float all_room = (room[0] + room[1]) + (room[2] + room[3]);

@@ -155,21 +155,28 @@ static float weight_on_own_side(const Liquids *liquids, int particle, const int 
     return weight > 0 ? weight * share_of_weight(liquids, point, cell) : 0;
 }
 
-float density_on_own_side(const Liquids *liquids, const int cell[3]) {
+float density_on_own_side(const Liquids *liquids, const int cell[3],
+                          float of_liquid[FLUE_MAX_LIQUIDS]) {
+    const float *number = liquids->particles.array[PARTICLE_LIQUID];
     const Grid *grid = &liquids->domain->grid;
     const Box own = {.low = {cell[0], cell[1], cell[2]},
                      .high = {cell[0] + 1, cell[1] + 1, cell[2] + 1}};
     const Box box = box_intersection(box_grown(own, grid->dim, 1), grid_box(grid));
-    float weights = 0;
+    const float per_particle = 1 / (float)particles_per_cell(grid->dim);
+    float density = 0;
     for (int z = box.low[2]; z < box.high[2]; z++) {
         for (int y = box.low[1]; y < box.high[1]; y++) {
             const int32_t *start = liquids->bins.start + cell_number(grid, 0, y, z);
             for (int particle = start[box.low[0]]; particle < start[box.high[0]]; particle++) {
-                weights += weight_on_own_side(liquids, particle, cell);
+                const float weight = per_particle * weight_on_own_side(liquids, particle, cell);
+                density += weight;
+                if (of_liquid) {
+                    of_liquid[(int)number[particle]] += weight;
+                }
             }
         }
     }
-    return weights / (float)particles_per_cell(grid->dim);
+    return density;
 }
 
 void find_cell_on_own_side(const Liquids *liquids, const float point[3], int cell[3]) {

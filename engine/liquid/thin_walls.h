@@ -25,8 +25,10 @@ bool is_beside_thin_wall(const Liquids *liquids, const int cell[3]);
 /* What the weight of a point at a centre is multiplied by. */
 float share_of_weight(const Liquids *liquids, const float point[3], const int cell[3]);
 
-/* The density of the sorted particles at a centre, with those shares. */
-float density_on_own_side(const Liquids *liquids, const int cell[3]);
+/* The density of the sorted particles at a centre, with those shares. With several liquids, it can
+ * also add up the part of each in `of_liquid`, which may be NULL. */
+float density_on_own_side(const Liquids *liquids, const int cell[3],
+                          float of_liquid[FLUE_MAX_LIQUIDS]);
 
 /* Changes the cell that a point lies in to the nearest one on its own side. */
 void find_cell_on_own_side(const Liquids *liquids, const float point[3], int cell[3]);

@@ -37,3 +37,11 @@ def test_a_bubble_rises_as_hysing_found(cells, fps):
     assert abs(bubble.speed_error) < 0.05
     assert abs(bubble.height_error) < 0.02
     assert bubble.areas == pytest.approx(np.pi / 16, rel=0.02)
+
+
+def test_two_liquids_rest_on_the_two_sides_of_a_thin_wall():
+    x = 16.3 / 32
+    keys = "grid.cells=32 32;time.fps=24" + box_of("obstacle wall", [x - 1e-3, -1], [x + 1e-3, 2])
+    keys += box_of("liquid water", [0, 0], [x, 0.6])
+    keys += box_of("liquid oil", [x, 0], [1, 0.3], "density=500")
+    assert np.abs(simulate(keys, 96, 96)["v"][:, :8]).max() < 0.1
