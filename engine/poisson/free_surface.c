@@ -43,7 +43,8 @@ static float *borrow_zeros(const FreeSurfaceSolver *solver, const char *name) {
     const LiquidLevel *finest = solver->level;
     const Grid *grid = finest->grid;
     Box rows = box_grown(finest->rows, grid->dim, 1);
-    rows.high[0] = 2 * grid->half; /* extents reach into the padding */
+    rows.low[0] = finest->columns.from - 1;
+    rows.high[0] = finest->columns.to + 1;
     const FillArgs args = {.out = scratch_borrow(finest->state, name)};
     RUN_KERNEL(solver->runtime, fill, args, .grid = grid,
                .box = box_intersection(rows, grid_split_box(grid)),

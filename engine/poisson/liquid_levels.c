@@ -88,9 +88,13 @@ static void bound_unknowns(const FreeSurfaceSolver *solver, LiquidLevel *level) 
     const Grid *grid = level->grid;
     chain_finish(&solver->runtime->chain);
     Box rows = {.low = {0, grid->cells[1], grid->cells[2]}, .high = {grid->cells[0]}};
+    Extent columns = {.from = grid->cells[0]};
     for (int z = 0; z < grid->cells[2]; z++) {
         for (int y = 0; y < grid->cells[1]; y++) {
-            if (level->op.extent[grid_row(grid, y, z)].to > 0) {
+            const Extent extent = level->op.extent[grid_row(grid, y, z)];
+            if (extent.to > 0) {
+                columns.from = MIN(columns.from, extent.from);
+                columns.to = MAX(columns.to, extent.to);
                 rows.low[1] = MIN(rows.low[1], y);
                 rows.low[2] = MIN(rows.low[2], z);
                 rows.high[1] = MAX(rows.high[1], (y | 1) + 1);
@@ -98,6 +102,7 @@ static void bound_unknowns(const FreeSurfaceSolver *solver, LiquidLevel *level) 
             }
         }
     }
+    level->columns = columns;
     level->rows = box_intersection(rows, grid_box(grid));
 }
 

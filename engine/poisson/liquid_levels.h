@@ -12,7 +12,8 @@ typedef struct LiquidLevel {
     State coarse_state;
 
     LiquidOperator op;
-    Box rows; /* whole rows, which hold all unknowns and their siblings */
+    Box rows;       /* whole rows, which hold all unknowns and their siblings */
+    Extent columns; /* that hold the extents of all rows */
 } LiquidLevel;
 
 struct FreeSurfaceSolver {
