@@ -48,6 +48,9 @@ static void advance(void *context) {
         push_liquid_out_of_solids(&sim->liquids);
         liquids_catch_up(&sim->liquids);
     }
+    if (has_liquids) {
+        start_liquid_frame(sim, stats);
+    }
     FrameClock clock =
         has_air ? gas_start_frame(&sim->gas, &sim->objects, &sim->settings, frame->seconds, stats)
                 : gas_start_still_frame(&sim->gas, frame->seconds);

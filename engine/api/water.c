@@ -25,6 +25,17 @@ void free_liquids(flue_sim *sim) {
     liquids_free(&sim->liquids, &sim->runtime.memory);
 }
 
+void start_liquid_frame(flue_sim *sim, flue_stats *stats) {
+    domain_finish(sim->liquids.domain);
+    const double start = monotonic_seconds();
+    if (uses_sph(sim)) {
+        sph_settle(sim->sph, &sim->liquids);
+    } else {
+        sph_forget_pressure(&sim->liquids);
+    }
+    stats->stage_seconds[FLUE_STAGE_LIQUIDS] += monotonic_seconds() - start;
+}
+
 double longest_liquid_substep(const flue_sim *sim, double frame_left) {
     const Liquids *liquids = &sim->liquids;
     if (liquids->count == 0) {

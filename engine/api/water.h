@@ -21,6 +21,9 @@ flue_status pour_in_shape(flue_sim *sim, const Shape *shape, int32_t number,
 
 flue_status check_liquid_number(flue_sim *sim, int32_t number);
 
+/* From within a run, with the solids where they are at the start of the frame. */
+void start_liquid_frame(flue_sim *sim, flue_stats *stats);
+
 /* The longest substep that the liquids allow, in s, in a frame that has this long to go. */
 double longest_liquid_substep(const flue_sim *sim, double frame_left);
 

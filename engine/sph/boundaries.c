@@ -181,7 +181,7 @@ static void add_walls(const Surroundings *near) {
         }
     }
     terms->distance[particle] = near->wall_count > 0 ? MAX(near->walls[0].distance, 0) : 0;
-    terms->approach[particle] = approach * (step->dt / step->spacing);
+    terms->approach[particle] = step->is_settling ? 0 : approach * (step->dt / step->spacing);
     for (int axis = 0; axis < MIN(dim, 3); axis++) {
         terms->gradient[axis][particle] = gradient[axis];
     }

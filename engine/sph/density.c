@@ -7,8 +7,8 @@
 
 /* Particles under pressure resist a shear, like a weak solid, since their forces differ a little
  * with direction. With none of that cancelled, a tank sloshes 4% too fast. With all, it never
- * settles. */
-#define SHEAR_CANCELLED 0.75f
+ * settles, and in 3D it does not with three quarters. */
+#define SHEAR_CANCELLED(dim) ((dim) == 2 ? 0.75f : 0.6f)
 
 /* The viscosity that damps noise, over the spacing and the flow's speed. */
 #define SMOOTHING 0.02f
@@ -47,7 +47,7 @@ static SphDensityArgs density_args(const SphStep *step) {
                             .deepest = DEEPEST_COMPRESSION,
                             .skin = step->features.has_tension ? sph->skin : (Pairs){0},
                             .pressure_weight = 1 / WARM_START,
-                            .shear_weight = SHEAR_CANCELLED,
+                            .shear_weight = SHEAR_CANCELLED(liquids_dim(step->liquids)),
                             .shear = sph->shear,
                             .own_gradient = EACH_AXIS_OF(sph->own_gradient),
                             .bias = sph->bias,

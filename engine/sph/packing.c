@@ -60,7 +60,7 @@ void pack_particles(const SphStep *step) {
     Packing packing = {.step = step,
                        .pack = {.particles = sorted_particles(liquids),
                                 .old_pressure = liquids->particles.array[PARTICLE_PRESSURE],
-                                .velocity_scale = step->dt / step->spacing,
+                                .velocity_scale = (1 - step->damping) * step->dt / step->spacing,
                                 .pressure_scale = WARM_START / pressure_unit(step),
                                 .position = sph->position,
                                 .velocity = sph->velocity,

@@ -32,6 +32,14 @@
 /* A step may be this part too long, so that rounding does not add one. */
 #define STEP_SLACK 1e-3
 
+/* Over the load speed, that of the fastest particle in a calm liquid. It is far above a tank's
+ * noise, since a tank that went in and out of calm would ring. A viscous liquid may be as slow
+ * while it collapses, so it is never taken as calm. */
+#define CALM_SPEED 0.15f
+
+/* In s, for a liquid with neither weight nor motion to give its steps a length. */
+#define LONGEST_SETTLING_STEP 1.0
+
 /* The air and bodies meet the liquid once in a substep, in which it should cross about a cell. With
  * neither, longer substeps round up fewer steps. */
 enum { STEPS_WHEN_COUPLED = 4, STEPS_WHEN_ALONE = 32 };
@@ -123,24 +131,40 @@ double sph_longest_step(const Sph *sph, const Liquids *liquids, bool is_coupled)
     return rate > 0 ? steps / rate : HUGE_VAL;
 }
 
-SphStep plan_step(Sph *sph, Liquids *liquids, double seconds_left, int most_steps,
-                  flue_stats *stats) {
+static SphStep step_of_length(Sph *sph, Liquids *liquids, Speeds speeds, float dt) {
     const float spacing = particle_spacing(liquids);
-    const Speeds speeds = survey_speeds(sph, liquids);
-    const double wanted = ceil(seconds_left * steps_per_second(liquids, speeds) - STEP_SLACK);
-    const int steps = (int)CLAMP(wanted, 1, most_steps);
-    const float dt = (float)(seconds_left / steps);
+    const SphFeatures features = features_of(liquids);
     const float fastest = MAX(MAX(speeds.flow, speeds.fall), CAPILLARY_NOISE * speeds.capillary);
-    stats->warnings |= wanted > most_steps ? FLUE_WARN_SUBSTEPS : 0;
     return (SphStep){.sph = sph,
                      .liquids = liquids,
                      .kernels = sph_kernels(liquids),
-                     .features = features_of(liquids),
+                     .features = features,
                      .dt = dt,
-                     .is_last = steps == 1,
+                     .is_calm = speeds.flow < CALM_SPEED * speeds.load && !features.has_viscosity,
                      .spacing = spacing,
                      .flow_speed = fastest * dt / spacing,
                      .load_speed = speeds.load * dt / spacing,
                      .most_pressure = MOST_PRESSURE_FACTOR * speeds.dynamic_pressure,
                      .foam_rule = foam_rule(liquids, dt)};
+}
+
+SphStep plan_step(Sph *sph, Liquids *liquids, double seconds_left, int most_steps,
+                  flue_stats *stats) {
+    const Speeds speeds = survey_speeds(sph, liquids);
+    const double wanted = ceil(seconds_left * steps_per_second(liquids, speeds) - STEP_SLACK);
+    const int steps = (int)CLAMP(wanted, 1, most_steps);
+    stats->warnings |= wanted > most_steps ? FLUE_WARN_SUBSTEPS : 0;
+    SphStep step = step_of_length(sph, liquids, speeds, (float)(seconds_left / steps));
+    step.is_last = steps == 1;
+    return step;
+}
+
+SphStep plan_settling_step(Sph *sph, Liquids *liquids) {
+    const Speeds speeds = survey_speeds(sph, liquids);
+    const double rate = MAX(steps_per_second(liquids, speeds), 1 / LONGEST_SETTLING_STEP);
+    SphStep step = step_of_length(sph, liquids, speeds, (float)(1 / rate));
+    step.features.has_viscosity = false;
+    step.is_settling = true;
+    step.damping = 1;
+    return step;
 }

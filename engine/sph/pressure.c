@@ -20,13 +20,18 @@
  * tolerance, in iterations. A solve takes a few more than that, so that their number is steady in
  * still water, which would tremble if it changed from step to step. */
 #define ITERATIONS_FOR_WEIGHT 0.8f
+
+/* Solids can make a tank need more. Each extra iteration then jolts its pressure by 3%, which shows
+ * only if it is calm. */
+#define ITERATIONS_WHEN_CALM 1.1f
 enum { FEWEST_ITERATIONS = 2, MOST_ITERATIONS = 200 };
 
 /* With more, the step is too long for how the forces turn as particles move, and they scatter. */
 #define MOST_PRESSURE_PER_MASS 1.0f
 
-/* An impact takes less than this part of a liquid to the most pressure. A piston takes all. */
-#define CRUSHED 0.5
+/* The part of a liquid that is at the most pressure when it has no way out. A slab that lands flat
+ * takes about half there, and a piston nearly all. */
+#define CRUSHED 0.75
 
 /* Iterations between looks at the residual. More run faster, and let a divergence grow further. */
 enum { LONGEST_BATCH = 6 };
@@ -118,7 +123,8 @@ void solve_pressure(const SphStep *step, flue_stats *stats) {
     const Liquids *liquids = step->liquids;
     const float tolerance = liquids->settings->liquid_compression;
     const double allowed = (double)(PUSH_RATE * tolerance);
-    const float for_weight = ITERATIONS_FOR_WEIGHT * step->load_speed / sqrtf(tolerance);
+    const float factor = step->is_calm ? ITERATIONS_WHEN_CALM : ITERATIONS_FOR_WEIGHT;
+    const float for_weight = factor * step->load_speed / sqrtf(tolerance);
     const int fewest = (int)CLAMP(ceilf(for_weight), FEWEST_ITERATIONS, MOST_ITERATIONS);
     Solve solve = {.step = step, .largest_eigenvalue = LARGEST_EIGENVALUE};
     double least_squares = HUGE_VAL;

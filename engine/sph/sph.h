@@ -12,6 +12,13 @@ typedef struct Sph Sph;
 flue_status sph_reserve(Sph **sph, Liquids *liquids);
 void sph_free(Sph *sph, Memory *memory);
 
+/* From within a run, before a frame. If no particle has a pressure yet, it moves them to where SPH
+ * would have them, and keeps their velocities. */
+void sph_settle(Sph *sph, Liquids *liquids);
+
+/* For when another method moves the particles, so that they are settled if SPH takes over again. */
+void sph_forget_pressure(Liquids *liquids);
+
 /* From within a run: the longest substep, in s. `is_coupled` if there are bodies, or air that
  * moves. */
 double sph_longest_step(const Sph *sph, const Liquids *liquids, bool is_coupled);

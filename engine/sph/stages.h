@@ -16,6 +16,9 @@
 SphStep plan_step(Sph *sph, Liquids *liquids, double seconds_left, int most_steps,
                   flue_stats *stats);
 
+/* Plans a step in which no time passes. It starts from rest, unless its damping is then lowered. */
+SphStep plan_settling_step(Sph *sph, Liquids *liquids);
+
 /* Copies the particles into the workspace. */
 void pack_particles(const SphStep *step);
 
@@ -37,5 +40,10 @@ void solve_pressure(const SphStep *step, flue_stats *stats);
 
 /* Fills FIELD_LIQUID_PRESSURE from the solution, before the particles move. */
 void transfer_pressure_to_grid(const SphStep *step);
+
+/* Moves a block's particles, keeps them within the walls, and stores their new state where the
+ * arguments say. Those of move_args store it in the particles. */
+SphMoveArgs move_args(const SphStep *step);
+void move_block(const SphStep *step, SphMoveArgs args, const Span *span);
 
 #endif

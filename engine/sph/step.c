@@ -15,27 +15,35 @@
 /* In a substep. Beyond this they grow longer, and LONGEST_MOVE holds the particles back. */
 enum { MOST_STEPS = 64 };
 
-static void move_block(const void *context, const Span *span) {
-    const SphStep *step = context;
+SphMoveArgs move_args(const SphStep *step) {
     const Sph *sph = step->sph;
     float *const *array = step->liquids->particles.array;
+    return (SphMoveArgs){.velocity = sph->velocity,
+                         .pressure = sph->pressure,
+                         .bias = sph->bias,
+                         .foam_rule = step->foam_rule,
+                         .spacing = step->spacing,
+                         .velocity_scale = step->spacing / step->dt,
+                         .pressure_scale = pressure_unit(step),
+                         .longest = LONGEST_MOVE,
+                         .position = EACH_AXIS_OF(array + PARTICLE_POSITION),
+                         .new_velocity = EACH_AXIS_OF(array + PARTICLE_VELOCITY),
+                         .new_pressure = array[PARTICLE_PRESSURE],
+                         .foam = array[PARTICLE_FOAM]};
+}
+
+void move_block(const SphStep *step, SphMoveArgs args, const Span *span) {
     float start[3][SPH_BLOCK];
-    const SphMoveArgs args = {.velocity = sph->velocity,
-                              .pressure = sph->pressure,
-                              .bias = sph->bias,
-                              .foam_rule = step->foam_rule,
-                              .spacing = step->spacing,
-                              .velocity_scale = step->spacing / step->dt,
-                              .pressure_scale = pressure_unit(step),
-                              .longest = LONGEST_MOVE,
-                              .position = EACH_AXIS_OF(array + PARTICLE_POSITION),
-                              .new_velocity = EACH_AXIS_OF(array + PARTICLE_VELOCITY),
-                              .new_pressure = array[PARTICLE_PRESSURE],
-                              .foam = array[PARTICLE_FOAM],
-                              .start = EACH_AXIS_OF(start)};
+    for (int axis = 0; axis < 3; axis++) {
+        args.start[axis] = start[axis];
+    }
     step->kernels->sph_move(&args, span);
     keep_within_walls(step->liquids, (int)span->start, span->width,
                       (const float *[3])EACH_AXIS_OF(start), step->solids_dt);
+}
+
+static void advance_block(const void *step, const Span *span) {
+    move_block(step, move_args(step), span);
 }
 
 static void find_velocities(SphStep *step, flue_stats *stats) {
@@ -66,7 +74,7 @@ void sph_step(Sph *sph, Liquids *liquids, LiquidStep substep, flue_stats *stats)
         if (substep.needs_grid && step.is_last) {
             transfer_pressure_to_grid(&step);
         }
-        run_on_blocks(liquids, move_block, &step);
+        run_on_blocks(liquids, advance_block, &step);
         run_taps_and_drains(liquids, (LiquidStep){.time = substep.time + elapsed, .dt = step.dt},
                             stats);
         sort_particles(liquids);

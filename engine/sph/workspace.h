@@ -38,6 +38,9 @@ typedef struct SphStep {
     SphFeatures features;
     float dt;         /* s */
     bool is_last;     /* of its substep */
+    bool is_settling; /* no time passes in it, so the walls stand still */
+    bool is_calm;     /* the liquid hardly moves */
+    float damping;    /* the part of their velocities that the particles lose first */
     float spacing;    /* m */
     float solids_dt;  /* s that the obstacles took to get where they are; 0 after the first step */
     float flow_speed; /* spacings in a step: the speed that limits the step */

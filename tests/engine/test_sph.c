@@ -232,7 +232,7 @@ TEST(a_liquid_that_is_crushed_gives_way_and_says_so) {
 
 /* ---- Overlaps ------------------------------------------------------------------------------- */
 
-TEST(switching_methods_in_a_broken_dam_adds_little_energy) {
+TEST(switching_methods_in_a_broken_dam_adds_no_energy) {
     for (int depth = 0; depth <= 4; depth += 4) {
         flue_settings settings = sph_settings(GRAVITY);
         flue_sim *sim =
@@ -242,25 +242,44 @@ TEST(switching_methods_in_a_broken_dam_adds_little_energy) {
             OK(flue_set_settings(sim, &settings));
             const double before = energy_of(sim, GRAVITY);
             assert_int_equal(run_frames(sim, turn % 2 == 0 ? 20 : 5, FRAME).warnings, 0);
-            WITHIN_RANGE(energy_of(sim, GRAVITY), 0, 1.05 * before);
+            WITHIN_RANGE(energy_of(sim, GRAVITY), 0, before);
         }
         flue_destroy(sim);
     }
 }
 
 /* They have far more neighbours than they can keep, and some are at the very same point. */
-TEST(crowded_particles_part_without_exploding) {
-    for (int depth = 0; depth <= 8; depth += 8) {
-        flue_sim *sim = create_with(grid_of(8, 8, depth), sph_settings(GRAVITY),
-                                    slab_between(0, 0, 0.5f, 0.5f), NULL);
-        const Particles *particles = &sim->liquids.particles;
-        for (int axis = 0; axis < (depth ? 3 : 2); axis++) {
-            float *position = particles->array[PARTICLE_POSITION + axis];
-            for (int k = 0; k < particles->count; k++) {
-                position[k] = k % 8 == 1 ? position[k - 1] : 0.3f + position[k] / 2;
-            }
+static flue_sim *create_crowded(int depth, int frames_before) {
+    flue_sim *sim = create_with(grid_of(8, 8, depth), sph_settings(GRAVITY),
+                                slab_between(0, 0, 0.5f, 0.5f), NULL);
+    run_frames(sim, frames_before, FRAME);
+    const Particles *particles = &sim->liquids.particles;
+    for (int axis = 0; axis < (depth ? 3 : 2); axis++) {
+        float *position = particles->array[PARTICLE_POSITION + axis];
+        for (int k = 0; k < particles->count; k++) {
+            position[k] = k % 8 == 1 ? position[k - 1] : 0.3f + position[k] / 2;
         }
-        catch_up_with_particles(sim);
+    }
+    catch_up_with_particles(sim);
+    return sim;
+}
+
+TEST(new_particles_that_are_crowded_part_at_once_and_gain_no_energy) {
+    for (int depth = 0; depth <= 8; depth += 8) {
+        flue_sim *sim = create_crowded(depth, 0);
+        const double before = energy_of(sim, GRAVITY);
+        WITHIN_RANGE(run_frames(sim, 1, FRAME).compression, 0, 0.005);
+        for (int frame = 0; frame < 20; frame++) {
+            WITHIN_RANGE(energy_of(sim, GRAVITY), 0, 1.01 * before);
+            run_frames(sim, 1, FRAME);
+        }
+        flue_destroy(sim);
+    }
+}
+
+TEST(particles_that_are_crowded_in_a_flow_part_without_exploding) {
+    for (int depth = 0; depth <= 8; depth += 8) {
+        flue_sim *sim = create_crowded(depth, 1);
         WITHIN_RANGE(run_frames(sim, 1, FRAME).compression, 1, 20);
         for (int frame = 0; frame < 60; frame++) {
             run_frames(sim, 1, FRAME);
@@ -319,8 +338,9 @@ int main(void) {
         cmocka_unit_test(a_thin_wall_passes_neither_liquid_nor_pressure),
         cmocka_unit_test(a_thin_piston_raises_the_water_that_it_pushes),
         cmocka_unit_test(a_liquid_that_is_crushed_gives_way_and_says_so),
-        cmocka_unit_test(switching_methods_in_a_broken_dam_adds_little_energy),
-        cmocka_unit_test(crowded_particles_part_without_exploding),
+        cmocka_unit_test(switching_methods_in_a_broken_dam_adds_no_energy),
+        cmocka_unit_test(new_particles_that_are_crowded_part_at_once_and_gain_no_energy),
+        cmocka_unit_test(particles_that_are_crowded_in_a_flow_part_without_exploding),
         cmocka_unit_test(neither_threads_nor_instruction_sets_change_a_bit_of_a_large_tank),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,8 +29,8 @@ def run_sph(keys, cells, seconds, fps=24, snapshots=1):
     return simulate(keys, frames, frames // snapshots)
 
 
-def top_speed(run):
-    return max(np.abs(run[component][-1]).max() for component in "uvw" if component in run)
+def top_speed(run, snapshots=-1):
+    return max(np.abs(run[component][snapshots]).max() for component in "uvw" if component in run)
 
 
 def hydrostatic_errors(run, y):
@@ -44,19 +44,20 @@ def hydrostatic_errors(run, y):
     ("solid", "cells", "fps"),
     [("none", 24, 24), ("none", 16, 240), ("slope", 24, 24), ("ball", 24, 60)],
 )
-def test_a_tank_comes_to_rest_with_hydrostatic_pressure(solid, cells, fps):
-    run = run_sph(TANK + SOLIDS[solid], f"{cells} {cells}", seconds=4, fps=fps)
+def test_a_tank_is_still_from_the_start_with_hydrostatic_pressure(solid, cells, fps):
+    run = run_sph(TANK + SOLIDS[solid], f"{cells} {cells}", seconds=1, fps=fps, snapshots=12)
     mean, spread = hydrostatic_errors(run, centers(cells, cells)[1])
     assert abs(mean) < 0.01
     assert spread < 0.01
-    assert top_speed(run) < 0.01 * np.sqrt(2 * GRAVITY * DEPTH)
+    assert top_speed(run, slice(None)) < 0.01 * np.sqrt(2 * GRAVITY * DEPTH)
 
 
-def test_a_tank_in_3d_has_hydrostatic_pressure():
-    run = run_sph(box_of("liquid water", [0, 0, 0], [1, DEPTH, 1]), "10 16 10", seconds=1.5)
-    mean, spread = hydrostatic_errors(run, centers(10, 16, 10)[1])
+def test_a_tank_in_3d_is_still_with_hydrostatic_pressure():
+    run = run_sph(box_of("liquid water", [0, 0, 0], [1, DEPTH, 1]), "8 16 8", seconds=0.25)
+    mean, spread = hydrostatic_errors(run, centers(8, 16, 8)[1])
     assert abs(mean) < 0.01
-    assert spread < 0.02  # it misses the 1% that 2D meets
+    assert spread < 0.01
+    assert top_speed(run) < 0.01 * np.sqrt(2 * GRAVITY * DEPTH)
 
 
 @pytest.mark.parametrize("viscosity", [0, 0.007, 1])
