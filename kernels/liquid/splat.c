@@ -13,6 +13,7 @@ enum {
     STRIP_CELLS = 64, /* along x, whose totals fit in the first cache; the same in every build */
     STRIP_VOXELS = STRIP_CELLS + 2 * MAX_LANES,
     BATCH_PARTICLES = 128,
+    LEAST_AHEAD = 256,     /* particles; a nearer fetch would come too late */
     VOXEL_PLANES = DIM - 1 /* that a plane of cells meets */
 };
 
@@ -31,6 +32,7 @@ typedef struct Strip {
     _Alignas(64) Voxel voxel[2][VOXEL_PLANES][STRIP_VOXELS];
     int x, z;           /* of voxel 0 in plane 0 */
     int from[2], to[2]; /* the voxels of each row that are in use */
+    int ahead;          /* from a particle to those to fetch, in the strip's next row */
 } Strip;
 
 typedef struct Batch {
@@ -46,11 +48,11 @@ INLINE void locate_batch(const SplatArgs *a, const Strip *strip, int first, int 
         FOR_AXES (axis) {
             const Between place = between_nodes(position_in_cells(&a->places, axis, first + k),
                                                 a->places.cells[axis], axis == a->stagger);
-            fetch_ahead(a->places.position[axis] + first + k);
+            __builtin_prefetch(a->places.position[axis] + first + k + strip->ahead);
             store_all(batch->fraction[axis] + k, place.fraction);
             below[axis] = to_int(place.below);
         }
-        fetch_ahead(a->value + first + k);
+        __builtin_prefetch(a->value + first + k + strip->ahead);
         const vint row = (below[1] & 1) * VOXEL_PLANES + (below[2] - strip->z);
         store_all(batch->voxel + k, (vfloat)(row * STRIP_VOXELS + (below[0] - strip->x)));
     }
@@ -152,6 +154,11 @@ INLINE void splat_strip(const SplatArgs *a, const Span *s, int x, int width, Str
     for (int y = s->y; y < s->y + s->rows; y++) {
         const int32_t *start = a->start + x + (ptrdiff_t)cells[0] * (y + cells[1] * s->z);
         const int end = start[width];
+        const int in_row = start[cells[0] - x] - start[-x];
+        strip->ahead = in_row > LEAST_AHEAD ? in_row : LEAST_AHEAD;
+        __builtin_prefetch(start + cells[0]);
+        __builtin_prefetch(start + cells[0] + width);
+        __builtin_prefetch(start + 2 * cells[0] - x);
         if (start[0] < end) {
             mark_voxels(a, strip, y, start[0], end);
         }
