@@ -20,7 +20,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-  add_compile_options(-g)
+  # Line numbers are enough for perf, and full debug data makes the build a quarter longer.
+  add_compile_options($<IF:$<CONFIG:Release>,-g1,-g>)
 else()
   add_compile_options(-O2) # a host's debug build still wants a fast solver
 endif()

@@ -3,6 +3,7 @@ add_library(flue_engine OBJECT ${sources})
 target_compile_definitions(flue_engine PRIVATE FLUE_VERSION="${PROJECT_VERSION}")
 if(PROJECT_IS_TOP_LEVEL) # a host's debug build does not want the engine's own slow checks
   target_compile_definitions(flue_engine PRIVATE $<$<CONFIG:Debug>:FLUE_DEBUG>)
+  target_compile_options(flue_engine PRIVATE -g) # the check of the ABI reads the structs from it
 endif()
 flue_warnings(flue_engine)
 

@@ -80,7 +80,11 @@ if(FLUE_HAS_OPENVDB)
   add_library(flue_vdb MODULE ${sources})
   set_target_properties(flue_vdb PROPERTIES OUTPUT_NAME vdb PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/flue)
-  target_compile_options(flue_vdb PRIVATE -g1) # full debug data for its templates doubles the build
+  # Its templates are slow to compile. As one unit, they are made once.
+  set_source_files_properties(lib/formats/vdb.cpp lib/formats/level_set.cpp lib/formats/mesher.cpp
+    PROPERTIES UNITY_GROUP openvdb)
+  set_target_properties(flue_vdb PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  target_compile_options(flue_vdb PRIVATE -g1 -O2)
   target_include_directories(flue_vdb SYSTEM PRIVATE ${includes})
   target_link_libraries(flue_vdb PRIVATE ${needs} Threads::Threads)
   if(OpenMP_C_FOUND AND FLUE_OPENMP)
