@@ -9,6 +9,7 @@ option(FLUE_TESTS "Build the tests" ${FLUE_PROGRAMS})
 option(FLUE_OPENMP "Use OpenMP if it is found" ON)
 option(FLUE_HWLOC "Use hwloc if it is found" ON)
 option(FLUE_OPENVDB "Use OpenVDB in the programs if it is found" ON)
+option(FLUE_WIDE_KERNELS "Build the kernels for AVX2 and AVX-512 too, which takes most of the time" ON)
 option(FLUE_STRICT "Treat warnings as errors" OFF)
 set(FLUE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 

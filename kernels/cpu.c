@@ -24,7 +24,7 @@ DECLARE_TABLES(avx512);
 DECLARE_TABLES(neon);
 
 const Kernels *kernels_for(KernelIsa isa, int dim) {
-#if defined(__x86_64__)
+#if defined(__x86_64__) && HAS_WIDE_KERNELS
     if (isa == KERNELS_AVX2 && __builtin_cpu_supports("avx2")) {
         return TABLE(avx2, dim);
     }
