@@ -15,8 +15,8 @@ double longest_elastic_step(const Liquids *liquids);
  * these nodes. `volume` is as in ViscousSetupArgs. It finishes the chain. */
 void add_elastic_force(const Substep *step, ElasticForceArgs force, const float *volume, Box nodes);
 
-/* Advances the particles' strain with the grid's projected velocity, if any liquid is elastic. It borrows
- * fewer arrays than apply_stresses does. */
+/* Advances the particles' strain with the grid's projected velocity, if any liquid is elastic. It
+ * borrows fewer arrays than apply_stresses does. */
 void advance_strain(const Substep *step);
 
 #endif

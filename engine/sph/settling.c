@@ -1,6 +1,7 @@
 /* Particles that were just poured, or that FLIP has moved, do not lie as SPH would have them. If
  * time ran while they found their places, that motion would stay in the liquid. So they first take
- * damped steps in which no time passes. These also give the first solve a pressure to start from. */
+ * damped steps in which no time passes. These also give the first solve a pressure to start from.
+ */
 #include "engine/core/numbers.h"
 #include "engine/liquid/bins.h"
 #include "engine/sph/resting.h"

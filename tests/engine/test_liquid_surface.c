@@ -7,7 +7,9 @@
 #include "tests/engine/liquids.h"
 
 static double value_at(const flue_view *view, const int at[3]) {
-    return view->scale * (double)view->data[at[0] * view->stride[0] + at[1] * view->stride[1] + at[2] * view->stride[2]];
+    return view->scale *
+           (double)view
+               ->data[at[0] * view->stride[0] + at[1] * view->stride[1] + at[2] * view->stride[2]];
 }
 
 static double total_of(flue_sim *sim, int32_t field) {
