@@ -24,20 +24,28 @@ DECLARE_TABLES(avx512);
 DECLARE_TABLES(neon);
 
 const Kernels *kernels_for(KernelIsa isa, int dim) {
-#if defined(__x86_64__) && HAS_WIDE_KERNELS
+#ifdef HAS_BASELINE
+    if (isa == KERNELS_BASELINE) {
+        return TABLE(baseline, dim);
+    }
+#endif
+#ifdef HAS_AVX2
     if (isa == KERNELS_AVX2 && __builtin_cpu_supports("avx2")) {
         return TABLE(avx2, dim);
     }
+#endif
+#ifdef HAS_AVX512
     if (isa == KERNELS_AVX512 && __builtin_cpu_supports("avx512f") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
         return TABLE(avx512, dim);
     }
-#elif defined(__aarch64__)
+#endif
+#ifdef HAS_NEON
     if (isa == KERNELS_NEON) {
         return TABLE(neon, dim);
     }
 #endif
-    return isa == KERNELS_BASELINE ? TABLE(baseline, dim) : NULL;
+    return NULL;
 }
 
 uint64_t float_mode_enter(void) {

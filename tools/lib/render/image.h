@@ -17,7 +17,11 @@
 #else /* older versions can pick only by a single feature, so their AVX2 does not fuse */
 #define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #endif
+#ifdef SANITIZED /* a copy for every caller would take minutes to instrument */
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 
 /* Red, green, blue and alpha. Arithmetic acts on all four channels. */
 typedef float rgba __attribute__((vector_size(16)));
