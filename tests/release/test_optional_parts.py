@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -70,7 +71,13 @@ class MockSystem:
     def commands(self):
         """The command that compiles each file, by its name."""
         entries = json.loads((self.build / "compile_commands.json").read_text())
-        return {Path(entry["file"]).name: entry["command"] for entry in entries}
+        commands = {}
+        for entry in entries:
+            files = [entry["file"]]
+            if "/Unity/" in entry["file"]:  # which includes the real ones
+                files = re.findall('#include "(.*)"', Path(entry["file"]).read_text())
+            commands |= {Path(file).name: entry["command"] for file in files}
+        return commands
 
     def skipped_tests(self):
         command = ["ctest", "--test-dir", self.build, "--show-only"]
