@@ -41,7 +41,7 @@ static BoundedShape bounded(const Liquids *liquids, const Shape *shape) {
 static float depth_in(const Liquids *liquids, const BoundedShape *region, int particle) {
     float point[3];
     particle_in_cells(liquids, particle, point);
-    for (int axis = 0; axis < liquids_dim(liquids); axis++) {
+    for (int axis = 0; axis < 3; axis++) {
         if (point[axis] < (float)region->bounds.low[axis] ||
             point[axis] > (float)region->bounds.high[axis]) {
             return 0;

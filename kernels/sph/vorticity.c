@@ -41,8 +41,9 @@ KERNEL(sph_confine, SphCurlArgs) {
             growth = plus_scaled(growth, link_gradient(&a->links, link),
                                  other - curl.along[CURL_LENGTH]);
         }
-        const Vector turned = {.along = {growth.along[1], -growth.along[0]}};
-        const Vector push = DIM == 2 ? scaled(turned, curl.along[0]) : cross(growth, curl);
+        const Vector push =
+            DIM == 2 ? scaled((Vector){.along = {growth.along[1], -growth.along[0]}}, curl.along[0])
+                     : cross(growth, curl);
         const vfloat strength = a->strength / vmax(vsqrt(dot(growth, growth)), splat(TINY_VALUE));
         store_vector(a->predicted, i, plus_scaled(load_vector(a->predicted, i), push, strength));
     }

@@ -40,7 +40,7 @@ static const double gradient[3][3] = {{0.5, -2, 0.7}, {2, -0.2, -1}, {-0.4, 1, -
 
 static double linear_flow(int dim, int axis, const double point[3]) {
     double velocity = 0;
-    for (int along = 0; along < dim; along++) {
+    for (int along = 0; along < (dim == 3 ? 3 : 2); along++) {
         velocity += gradient[axis][along] * (point[along] - 0.5);
     }
     return velocity;

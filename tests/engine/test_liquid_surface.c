@@ -97,7 +97,7 @@ static double mean_at_face(const Liquids *liquids, int stagger, const int face[3
         float point[3];
         particle_in_cells(liquids, k, point);
         double weight = 1;
-        for (int axis = 0; axis < grid->dim && weight > 0; axis++) {
+        for (int axis = 0; axis < (grid->dim == 3 ? 3 : 2) && weight > 0; axis++) {
             const double x = point[axis];
             const double node = face[axis] + (axis == stagger ? 0 : 0.5);
             weight *= fmax(1 - fabs(x - node), 0) + fmax(1 - fabs(-x - node), 0) +

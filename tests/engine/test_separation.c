@@ -125,7 +125,7 @@ TEST(the_most_unlike_liquids_stay_slower_than_a_fall_through_the_box) {
     run_frames(sim, 120, 1.0 / 60);
     const flue_liquid_view particles = particles_of(sim);
     for (int k = 0; k < particles.count; k++) {
-        WITHIN_RANGE(hypot(particles.velocity[0][k], particles.velocity[1][k]), 0, sqrt(2 * 9.81));
+        WITHIN_RANGE(hypotf(particles.velocity[0][k], particles.velocity[1][k]), 0, sqrt(2 * 9.81));
     }
     flue_destroy(sim);
 }

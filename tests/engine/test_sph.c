@@ -196,7 +196,7 @@ TEST(a_thin_wall_passes_neither_liquid_nor_pressure) {
     assert_int_equal(count_right_of(sim, 0.5f), 16 * 32);
     const flue_liquid_view particles = particles_of(sim);
     for (int k = 0; k < particles.count; k++) {
-        const double speed = hypot(particles.velocity[0][k], particles.velocity[1][k]);
+        const double speed = hypotf(particles.velocity[0][k], particles.velocity[1][k]);
         WITHIN_RANGE(particles.position[0][k] > 0.5f ? speed : 0, 0, 0.02);
     }
     flue_destroy(sim);
