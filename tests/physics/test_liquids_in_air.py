@@ -85,3 +85,14 @@ def test_a_flood_puts_out_a_burner_and_a_distant_glass_of_water_does_not(method,
     assert under["fuel_burnt"] == 0
     assert not under["temperature"].any()
     assert 0.05 < flooded["fuel_burnt"] / dry["fuel_burnt"] < 0.4
+
+
+@pytest.mark.parametrize(("fps", "cells"), [(60, 64), (240, 48)])
+def test_air_in_the_pockets_of_a_breaking_wave_does_not_run_away(fps, cells):
+    """A closing pocket squirts its air out at a few times the water's 4 m/s."""
+    keys = box("flip", fps, cells) + ";boundary.top=open"
+    keys += box_of("liquid water", [0, 0], [0.4, 0.8])
+    keys += box_of("obstacle block", [0.6, 0], [0.7, 0.15])
+    keys += section("emitter smoke", "center=0.8 0.8;radius=0.05;density=1")
+    run = simulate(keys, 3 * fps, fps // 20)
+    assert 4 < max(abs(run["u"]).max(), abs(run["v"]).max()) < 30
