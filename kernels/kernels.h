@@ -345,6 +345,7 @@ typedef struct Kernels {
     const struct FreeSurfaceKernels *free_surface;
     const struct SphKernels *sph;
     const struct WaveKernels *waves;
+    const struct DetailKernels *detail;
 } Kernels;
 
 typedef enum KernelIsa { KERNELS_BASELINE, KERNELS_AVX2, KERNELS_AVX512, KERNELS_NEON } KernelIsa;

@@ -194,5 +194,9 @@ flue_status flue_get_info(flue_sim *sim, flue_info *info) {
                        .steps = sim->gas.steps,
                        .bytes = sim->runtime.memory.used};
     memcpy(found.cells, domain->grid.cells, sizeof found.cells);
+    for (int axis = 0; axis < 3; axis++) {
+        found.first[axis] = domain->grid.offset[axis];
+        found.box[axis] = MAX(domain->lattice.cells[axis], 1);
+    }
     return copy_out(FLUE_STRUCT_INFO, &found, info, &sim->error);
 }

@@ -41,6 +41,12 @@ static const flue_param grid_params[] = {
     SIDE("left", FLUE_LEFT), SIDE("right", FLUE_RIGHT), SIDE("bottom", FLUE_BOTTOM),
     SIDE("top", FLUE_TOP), SIDE("back", FLUE_BACK), SIDE("front", FLUE_FRONT),
 #undef SECTION
+#define SECTION "detail"
+    NAMED("factor", INT, detail, "", 1, 4, 1, "how many times finer than the velocity the smoke, heat, fuel and colour are"),
+#undef SECTION
+#define SECTION "grid"
+    SWITCH(follow, "simulates only a window round the smoke; `cells` and `height` then give the largest box"),
+#undef SECTION
 };
 #undef STRUCT
 
@@ -113,6 +119,14 @@ static const flue_param settings_params[] = {
     NAMED("confinement", FLOAT, liquid_confinement, "1/s", 0, 1e4, 0, "the strength of vorticity confinement with sph"),
     NAMED("compression", FLOAT, liquid_compression, "", 1e-5, 0.1, 0.002, "the mean compression at which the pressure solve of sph stops"),
     PARAM(INT, max_particles, "", 1, 1 << 28, 2e7, "the most particles of all liquids together; a full cell has 4 in 2D and 8 in 3D"),
+#undef SECTION
+#define SECTION "detail"
+    NAMED("strength", FLOAT, detail_strength, "", 0, 100, 1, "scales the turbulence that is finer than the velocity's cells"),
+    NAMED("seed", INT, detail_seed, "", 0, INT32_MAX, 0, "the random seed of that turbulence"),
+#undef SECTION
+#define SECTION "grid"
+    PARAM(INT, follow_margin, "cells", 4, 65536, 12, "the air that a window keeps round the smoke"),
+    PARAM(FLOAT, follow_threshold, "", 0, 1e6, 1e-3, "the density or the fuel that a window may leave behind"),
 #undef SECTION
 };
 #undef STRUCT

@@ -10,7 +10,9 @@
 flue_status find_field(flue_sim *sim, int32_t public_id, int *field) {
     REQUIRE_SIM(sim);
     solids_catch_up_now(&sim->gas.domain, &sim->objects);
-    *field = field_with_public_id(public_id);
+    const bool is_fine = public_id >= FLUE_FIELD_FINE + FLUE_FIELD_DENSITY &&
+                         public_id <= FLUE_FIELD_FINE + FLUE_FIELD_FLAME;
+    *field = field_with_public_id(is_fine ? public_id - FLUE_FIELD_FINE : public_id);
     if (*field == FIELD_PRESSURE && has_field(&sim->gas.domain, FIELD_FRAME_PRESSURE)) {
         *field = FIELD_FRAME_PRESSURE;
     }
@@ -31,11 +33,13 @@ flue_view field_view(const flue_sim *sim, int field) {
     const Grid *grid = &sim->gas.domain.grid;
     flue_view view = {.size = sizeof view,
                       .data = field_array(&sim->gas.domain, field),
-                      .scale = view_scale(&sim->gas, field)};
+                      .scale = view_scale(&sim->gas, field),
+                      .cell_size = sim->gas.domain.cell_size};
     for (int axis = 0; axis < 3; axis++) {
         const bool has_last_face = axis == field_table[field].stagger && axis < grid->dim;
         view.count[axis] = grid->cells[axis] + has_last_face;
         view.stride[axis] = grid->stride[axis];
+        view.first[axis] = grid->offset[axis];
     }
     return view;
 }

@@ -77,6 +77,8 @@ typedef struct flue_grid {
     int32_t side_heated[6];    /* 1 holds the side at its temperature; 0, which insulates it */
     float side_temperature[6]; /* K; 0 */
     float side_density[6];     /* of the smoke in an inflow; 0 */
+    int32_t detail; /* from 1 to 4: how many times finer the fields of FLUE_FIELD_FINE are; 1 */
+    int32_t follow; /* 1 simulates only a window round the smoke, which flue_refit moves; 0 */
 } flue_grid;
 
 enum { FLUE_ISA_BEST, FLUE_ISA_BASELINE, FLUE_ISA_AVX2, FLUE_ISA_AVX512, FLUE_ISA_NEON };
@@ -107,6 +109,7 @@ typedef struct flue_host {
     void (*run_tasks)(void *context, flue_task *task, void *work, int32_t count);
     /* Called after each piece of work, on the thread that did it. Times are monotonic seconds. */
     void (*trace)(void *context, int32_t thread, const char *kernel, double start, double end);
+    uint64_t max_bytes; /* that the simulation may allocate; 0: flue_machine.memory */
 } flue_host;
 
 typedef struct flue_settings flue_settings;
@@ -196,6 +199,11 @@ struct flue_settings {
     float liquid_confinement; /* 1/s, with SPH; 0 */
     float liquid_compression; /* the mean that SPH may leave, as a fraction; 0.002 */
     int32_t max_particles;    /* of all liquids together; 20000000 */
+
+    float detail_strength;  /* scales the turbulence that is finer than the grid's cells; 1 */
+    int32_t detail_seed;    /* 0 */
+    int32_t follow_margin;  /* cells of air that a window keeps round the smoke; 12 */
+    float follow_threshold; /* the density or the fuel that a window may leave behind; 0.001 */
 };
 
 FLUE_API flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings);
@@ -214,7 +222,8 @@ enum {
     FLUE_STAGE_PROJECT,
     FLUE_STAGE_BODIES,
     FLUE_STAGE_LIQUIDS,
-    FLUE_STAGE_WAVES
+    FLUE_STAGE_WAVES,
+    FLUE_STAGE_DETAIL
 };
 
 /* Bits of flue_stats.warnings. */
@@ -250,6 +259,11 @@ typedef struct flue_stats {
 
 /* Advances the simulation by a frame of dt, from 1e-9 to 1e6 seconds. `stats` may be NULL. */
 FLUE_API flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats);
+
+/* On a grid that follows the smoke, call this before each step, with the same dt. It moves and
+ * resizes the window to hold all that the step can reach, and may allocate. If it fails, the
+ * simulation can still be saved. On any other grid it does nothing. */
+FLUE_API flue_status flue_refit(flue_sim *sim, double dt);
 
 /* ---- Emitters and obstacles ----------------------------------------------------------------- */
 
@@ -587,7 +601,10 @@ enum {
     FLUE_FIELD_LIQUID_PRESSURE, /* Pa above the air's */
     FLUE_FIELD_FOAM,            /* from 0 to 1 */
     /* Add a liquid's number, for its own distance. Absent while there is only one liquid. */
-    FLUE_FIELD_DISTANCE_TO_LIQUID = 1000
+    FLUE_FIELD_DISTANCE_TO_LIQUID = 1000,
+    /* Add a field from FLUE_FIELD_DENSITY to FLUE_FIELD_FLAME, for its fine version. Without
+     * flue_grid.detail that is the field itself. */
+    FLUE_FIELD_FINE = 2000
 };
 
 /* The value at (x, y, z) is scale * data[x * stride[0] + y * stride[1] + z * stride[2]]. The scale
@@ -599,6 +616,9 @@ typedef struct flue_view {
     const float *data; /* NULL if the simulation has no need of this field */
     int64_t stride[3];
     double scale;
+    int32_t
+        first[3];    /* its cells between the grid's lower corner and `data`; 0 unless it follows */
+    float cell_size; /* m, of its cells */
 } flue_view;
 
 FLUE_API flue_status flue_view_field(flue_sim *sim, int32_t field, flue_view *view);
@@ -631,6 +651,10 @@ typedef struct flue_info {
     double time;     /* s */
     uint64_t steps;  /* substeps so far */
     uint64_t bytes;  /* allocated */
+    /* On a grid that follows the smoke, `cells` are its window's. Otherwise `first` is 0, and `box`
+     * is the same as `cells`. */
+    int32_t first[3]; /* the window's lowest cell */
+    int32_t box[3];   /* the cells of the whole grid */
 } flue_info;
 
 FLUE_API flue_status flue_get_info(flue_sim *sim, flue_info *info);

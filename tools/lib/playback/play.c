@@ -11,8 +11,9 @@
 
 #define MAX_STIFFNESS 1e12f /* N/m, the most that the library accepts */
 
-const char *const stage_names[NUM_STAGES] = {"advect",  "solids",  "burn",   "emit",    "forces",
-                                             "diffuse", "project", "bodies", "liquids", "waves"};
+const char *const stage_names[NUM_STAGES] = {"advect",  "solids",  "burn",    "emit",
+                                             "forces",  "diffuse", "project", "bodies",
+                                             "liquids", "waves",   "detail"};
 
 bool succeeded(flue_status status, const char *message, Problem *problem) {
     if (status != FLUE_OK) {

@@ -42,7 +42,7 @@ bool succeeded(flue_status status, const char *message, Problem *problem);
 bool play_check(const Play *play, flue_status status, Problem *problem);
 
 /* The stages of a step, indexed by FLUE_STAGE_, as profiles and JSON results name them. */
-enum { NUM_STAGES = FLUE_STAGE_WAVES + 1 };
+enum { NUM_STAGES = FLUE_STAGE_DETAIL + 1 };
 extern const char *const stage_names[NUM_STAGES];
 
 /* Adds a frame's statistics to a total. Counts and times are summed, and warnings are combined. The

@@ -19,6 +19,7 @@ const SectionType section_types[] = {
     SETTINGS_SECTION("combustion", "How fuel burns. It burns only if `burn_rate` is set."),
     SETTINGS_SECTION("wind", "A steady wind. It needs open or periodic sides to blow through."),
     SETTINGS_SECTION("turbulence", "A random force, made from curl noise, that stirs the air."),
+    SETTINGS_SECTION("detail", "Carries smoke, heat, fuel and colour on a finer grid, with turbulence below the size of a cell. The velocity stays the same."),
     SETTINGS_SECTION("solver", "The numerical methods, which trade accuracy against speed."),
     SETTINGS_SECTION("bodies", "Settings that all particles, balls and springs share."),
     SETTINGS_SECTION("liquids", "Settings that all liquids share."),
