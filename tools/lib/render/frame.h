@@ -69,6 +69,7 @@ struct Renderer {
     bool skips_nothing;       /* treats all of a 3D grid as occupied, as a reference for tests */
 };
 
+typedef struct Material Material;
 typedef struct Stroke Stroke;
 
 typedef struct Frame {
@@ -77,6 +78,7 @@ typedef struct Frame {
     Problem *problem;
     RenderRequest request;
     Look look;
+    const Material *material; /* see optics.h */
     flue_info info;
     /* Indexed by FLUE_FIELD_. The values are as stored, so distances to solids are in cells. */
     flue_view fields[FLUE_FIELD_FOAM + 1];

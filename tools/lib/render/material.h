@@ -7,29 +7,13 @@
 #define TOOLS_LIB_RENDER_MATERIAL_H
 
 #include "tools/lib/render/frame.h"
+#include "tools/lib/render/optics.h"
 
 enum { REFERENCE_LENGTHS_PER_HEIGHT = 4 };
 
 /* Solids are drawn this many cells thicker, so that a wall thinner than a cell shows. */
 #define SOLID_DILATION 0.5f
 
-/* Hot smoke is drawn dark, like soot, because pale smoke would turn a flame pink. The factor on its
- * albedo starts to fall from 1 at 300 K above ambient, and is near its floor by 900 K. */
-#define SOOT_RAMP_INTERCEPT 1.5f
-#define SOOT_RAMP_KELVIN 600
-#define SOOT_MIN_ALBEDO 0.03f
-
-/* Unlit fuel is a green haze, which fades out as the fuel warms by this much. */
-#define FUEL_HAZE_COLOR ((rgba){0.12f, 0.5f, 0.25f, 1})
-#define FUEL_HAZE_KELVIN 300
-
-/* Fuel that burns while cool emits blue light, as at the base of a candle's flame. The blue fades
- * out over BLUE_FADE_KELVIN, and is gone at BLUE_END_KELVIN above ambient. */
-#define BLUE_FLAME_COLOR ((rgba){0.04f, 0.16f, 1, 0})
-#define BLUE_END_KELVIN 1250
-#define BLUE_FADE_KELVIN 600
-
-#define MAX_BURN_RATE 1e4f       /* fuel per second; keeps the emission finite */
 #define MAX_MOTION_WEIGHT 100.0f /* a cell is opaque long before this */
 
 /* Returns the sun's transmittance to each cell: the fraction of its light that arrives there. The
@@ -59,59 +43,22 @@ INLINE float boundary_fade(const Frame *frame, int axis, int coordinate) {
                : 1;
 }
 
-/* Returns the factor on the albedo of smoke at a temperature in K above ambient. */
-INLINE float soot_darkening(const Look *look, float temperature) {
-    const float kelvin = temperature * look->temperature_scale;
-    return CLAMP(SOOT_RAMP_INTERCEPT - kelvin * (1.0f / SOOT_RAMP_KELVIN), SOOT_MIN_ALBEDO, 1.0f);
-}
-
-/* Returns the extinction coefficient of unlit fuel. */
-INLINE float fuel_haze(const Look *look, float fuel, float temperature) {
-    return fuel * look->fuel_opacity * (1 - smoothstep(temperature / FUEL_HAZE_KELVIN));
-}
-
 /* Returns cell i's scattering coefficient in red, green and blue, and its extinction coefficient in
  * alpha. The first is the albedo times the second. */
 INLINE rgba smoke_at(const Frame *frame, ptrdiff_t i) {
     const flue_view *fields = frame->fields;
-    const Look *look = &frame->look;
     const float density = MAX(fields[FLUE_FIELD_DENSITY].data[i], 0.0f);
     rgba smoke = {density, density, density, density};
     if (fields[FLUE_FIELD_RED].data) {
         smoke = (rgba){fields[FLUE_FIELD_RED].data[i], fields[FLUE_FIELD_GREEN].data[i],
                        fields[FLUE_FIELD_BLUE].data[i], density};
     }
-    const float temperature = field_at(&fields[FLUE_FIELD_TEMPERATURE], i);
-    smoke *= (rgb_of(look->smoke_color) * soot_darkening(look, temperature) + UNIT_ALPHA) *
-             look->opacity;
-    if (look->fuel_opacity > 0 && fields[FLUE_FIELD_FUEL].data) {
-        smoke += FUEL_HAZE_COLOR * fuel_haze(look, fields[FLUE_FIELD_FUEL].data[i], temperature);
-    }
-    return smoke;
+    return smoke_of(frame->material, smoke, field_at(&fields[FLUE_FIELD_TEMPERATURE], i),
+                    field_at(&fields[FLUE_FIELD_FUEL], i));
 }
 
-/* Returns the factor on the black body's light, for gas that burns this much fuel per second. */
-INLINE float flame_strength(const Look *look, float burn_rate) {
-    return look->flame + look->reaction * CLAMP(burn_rate, 0.0f, MAX_BURN_RATE);
-}
-
-/* Returns the factor on BLUE_FLAME_COLOR. */
-INLINE float blue_strength(const Look *look, float kelvin, float burn_rate) {
-    return look->blue * CLAMP(burn_rate, 0.0f, MAX_BURN_RATE) *
-           smoothstep((BLUE_END_KELVIN - kelvin) / BLUE_FADE_KELVIN);
-}
-
-/* Returns the light that gas emits, from its temperature in K above ambient and the fuel that it
- * burns per second. */
 INLINE rgba emission(const Frame *frame, float temperature, float burn_rate) {
-    const Look *look = &frame->look;
-    const float kelvin = temperature * look->temperature_scale;
-    rgba light =
-        flame_light(&frame->renderer->flame_table, kelvin) * flame_strength(look, burn_rate);
-    if (look->blue > 0) {
-        light += BLUE_FLAME_COLOR * blue_strength(look, kelvin, burn_rate);
-    }
-    return light;
+    return flame_of(frame->material, temperature, burn_rate);
 }
 
 /* Returns a velocity in pixels per second, right and down, with an alpha of 1. */
@@ -127,9 +74,10 @@ INLINE rgba motion_in_pixels(const Frame *frame, const float velocity[3]) {
 INLINE rgba motion_at(const Frame *frame, ptrdiff_t i) {
     const float velocity[3] = {velocity_at(frame, 0, i), velocity_at(frame, 1, i),
                                velocity_at(frame, 2, i)};
-    const float weight = smoke_at(frame, i)[CHANNEL_ALPHA] +
-                         emission(frame, field_at(&frame->fields[FLUE_FIELD_TEMPERATURE], i),
-                                  field_at(&frame->fields[FLUE_FIELD_FLAME], i))[CHANNEL_RED];
+    const float weight =
+        smoke_at(frame, i)[CHANNEL_ALPHA] +
+        brightest_channel(emission(frame, field_at(&frame->fields[FLUE_FIELD_TEMPERATURE], i),
+                                   field_at(&frame->fields[FLUE_FIELD_FLAME], i)));
     return motion_in_pixels(frame, velocity) * MIN(weight, MAX_MOTION_WEIGHT);
 }
 

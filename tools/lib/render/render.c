@@ -1,4 +1,5 @@
 #include "tools/lib/render/liquids.h"
+#include "tools/lib/render/optics.h"
 #include "tools/lib/support/thread_pool.h"
 
 #include <math.h>
@@ -137,6 +138,9 @@ bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Pro
     }
     frame.camera = camera_make(&frame.look, &frame.info, frame.width, frame.height);
     set_light_direction(&frame);
+    Material material;
+    material_prepare(&material, &frame.look, &renderer->flame_table);
+    frame.material = &material;
 
     const RenderPass pass = request->pass;
     const bool is_field_view = frame.look.view != VIEW_PICTURE;

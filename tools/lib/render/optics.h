@@ -1,0 +1,105 @@
+/* The optical properties of gas, in 2D and 3D alike: from the values of the fields at a point to
+ * the light that is scattered, blocked and emitted there.
+ *
+ * All are given per reference length (see material.h). Temperatures are as simulated, in K above
+ * ambient, and burn rates are in fuel per second. */
+#ifndef TOOLS_LIB_RENDER_OPTICS_H
+#define TOOLS_LIB_RENDER_OPTICS_H
+
+#include "tools/lib/render/blackbody.h"
+#include "tools/lib/render/look.h"
+
+/* Hot smoke is drawn dark, like soot, because pale smoke would turn a flame pink. The factor on its
+ * albedo starts to fall from 1 at 300 K above ambient, and is near its floor by 900 K. */
+#define SOOT_RAMP_INTERCEPT 1.5f
+#define SOOT_RAMP_KELVIN 600
+#define SOOT_MIN_ALBEDO 0.03f
+
+/* Unlit fuel is a green haze, which fades out as the fuel warms by this much. */
+#define FUEL_HAZE_COLOR ((rgba){0.12f, 0.5f, 0.25f, 1})
+#define FUEL_HAZE_KELVIN 300
+
+/* Fuel that burns while cool emits blue light, as at the base of a candle's flame. The blue fades
+ * out over BLUE_FADE_KELVIN, and is gone at BLUE_END_KELVIN above ambient. */
+#define BLUE_FLAME_COLOR ((rgba){0.04f, 0.16f, 1, 0})
+#define BLUE_END_KELVIN 1250
+#define BLUE_FADE_KELVIN 600
+
+#define MAX_BURN_RATE 1e4f /* fuel per second; keeps the emission finite */
+
+/* A Look, in the form that is quickest to evaluate. */
+typedef struct Material {
+    Look look;
+    FlameTable flame;
+    float min_glow_temperature; /* cooler gas emits nothing, unless it burns */
+} Material;
+
+void material_prepare(Material *material, const Look *look, const FlameTable *blackbody);
+
+/* Returns a light's strength, whatever its hue. */
+INLINE float brightest_channel(rgba light) {
+    return MAX(MAX(light[CHANNEL_RED], light[CHANNEL_GREEN]), light[CHANNEL_BLUE]);
+}
+
+/* Returns the factor on the albedo of smoke at a temperature. */
+INLINE float soot_darkening(const Look *look, float temperature) {
+    const float kelvin = temperature * look->temperature_scale;
+    return CLAMP(SOOT_RAMP_INTERCEPT - kelvin * (1.0f / SOOT_RAMP_KELVIN), SOOT_MIN_ALBEDO, 1.0f);
+}
+
+/* Returns the extinction coefficient of unlit fuel. */
+INLINE float fuel_haze(const Look *look, float fuel, float temperature) {
+    return fuel * look->fuel_opacity * (1 - smoothstep(temperature / FUEL_HAZE_KELVIN));
+}
+
+/* Returns the extinction coefficient of smoke, which is at most its density times look.opacity. */
+INLINE float smoke_extinction(const Material *material, float density) {
+    return MAX(density, 0.0f) * material->look.opacity;
+}
+
+/* Returns the scattering coefficient in red, green and blue, and the extinction coefficient in
+ * alpha. The first is the albedo times the second. `smoke` holds the red, green, blue and density
+ * fields, or the density four times if the smoke has no colour. */
+INLINE rgba smoke_of(const Material *material, rgba smoke, float temperature, float fuel) {
+    const Look *look = &material->look;
+    smoke[CHANNEL_ALPHA] = MAX(smoke[CHANNEL_ALPHA], 0.0f);
+    smoke *= (rgb_of(look->smoke_color) * soot_darkening(look, temperature) + UNIT_ALPHA) *
+             look->opacity;
+    if (look->fuel_opacity > 0) {
+        smoke += FUEL_HAZE_COLOR * fuel_haze(look, fuel, temperature);
+    }
+    return smoke;
+}
+
+/* Returns the factor on the black body's light, for gas that burns this much fuel per second. */
+INLINE float flame_strength(const Look *look, float burn_rate) {
+    return look->flame + look->reaction * CLAMP(burn_rate, 0.0f, MAX_BURN_RATE);
+}
+
+/* Returns the factor on BLUE_FLAME_COLOR. */
+INLINE float blue_strength(const Look *look, float kelvin, float burn_rate) {
+    return look->blue * CLAMP(burn_rate, 0.0f, MAX_BURN_RATE) *
+           smoothstep((BLUE_END_KELVIN - kelvin) / BLUE_FADE_KELVIN);
+}
+
+/* Returns the mean light that gas emits along a step of a ray, over which the burn rate goes from
+ * `last_burn_rate` to `burn_rate`. Alpha is the flame's cover: sum it like the colours, and leave
+ * the ray's transmittance alone. */
+INLINE rgba flame_along(const Material *material, float temperature, float burn_rate,
+                        float last_burn_rate) {
+    (void)last_burn_rate;
+    const Look *look = &material->look;
+    const float kelvin = temperature * look->temperature_scale;
+    rgba light = flame_light(&material->flame, kelvin) * flame_strength(look, burn_rate);
+    if (look->blue > 0) {
+        light += BLUE_FLAME_COLOR * blue_strength(look, kelvin, burn_rate);
+    }
+    return light;
+}
+
+/* Likewise at a point. */
+INLINE rgba flame_of(const Material *material, float temperature, float burn_rate) {
+    return flame_along(material, temperature, burn_rate, burn_rate);
+}
+
+#endif
