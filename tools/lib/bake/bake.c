@@ -116,6 +116,7 @@ static bool render_final(const Bake *bake, const Canvas *canvas, const Image *im
     const RenderRequest request = {.look = &bake->play->look,
                                    .quality = QUALITY_FINAL,
                                    .pass = PASS_ALL,
+                                   .frame_seconds = bake->play->scene->frame_seconds,
                                    .canvas = canvas,
                                    .image = image};
     return render(bake->renderer, bake->play->sim, &request, problem);

@@ -28,7 +28,7 @@ static void aim_at_slice(Camera *camera, const Look *look, const flue_info *info
     camera->right[horizontal] = 1;
     camera->up[vertical] = 1;
     camera->back[normal] = 1;
-    camera->slice = MIN((int)(look->slice * (float)info->cells[normal]), info->cells[normal] - 1);
+    camera->slice = MIN((int)(look->slice * (float)info->box[normal]), info->box[normal] - 1);
     camera->target[normal] =
         info->dimensions == 2 ? 0 : ((float)camera->slice + 0.5f) * info->cell_size;
 
@@ -76,7 +76,7 @@ Camera camera_make(const Look *look, const flue_info *info, int width, int heigh
                      .is_flat = info->dimensions == 2 || look->view != VIEW_PICTURE};
     float grid_size[3];
     for (int axis = 0; axis < 3; axis++) {
-        grid_size[axis] = (float)info->cells[axis] * info->cell_size;
+        grid_size[axis] = (float)info->box[axis] * info->cell_size;
         camera.target[axis] = grid_size[axis] / 2;
     }
     if (look->is_side_view) {
@@ -132,7 +132,7 @@ static int round_to_even(double pixels) {
 void picture_size(const Look *look, const flue_info *info, int *width, int *height) {
     const double aspect = look->is_side_view
                               ? SIDE_VIEW_ASPECT
-                              : (double)MAX(info->cells[0], info->cells[2]) / info->cells[1];
+                              : (double)MAX(info->box[0], info->box[2]) / info->box[1];
     double exact_height = (double)DEFAULT_LONGER_SIDE / MAX(aspect, 1);
     if (look->height) {
         exact_height = look->height;

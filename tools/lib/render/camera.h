@@ -1,5 +1,6 @@
 /* The camera, which maps between positions in the grid, in metres, and pixels in the picture.
- * Pixels count right and down from the picture's top left corner. */
+ * Pixels count right and down from the picture's top left corner. It is placed by the grid's whole
+ * box, so it keeps still while a window follows the smoke. */
 #ifndef TOOLS_LIB_RENDER_CAMERA_H
 #define TOOLS_LIB_RENDER_CAMERA_H
 
@@ -18,7 +19,7 @@ typedef struct Camera {
     /* A flat camera faces one slice of cells. It serves 2D scenes and all field views. */
     bool is_flat;
     int axes[3]; /* the grid's axes that point right, point up, and cross the slice */
-    int slice;   /* the slice's cell index along axes[2] */
+    int slice;   /* the slice's cell index along axes[2], in the box */
 } Camera;
 
 /* Returns the camera that `look` describes, for a picture of `width` by `height` pixels. */

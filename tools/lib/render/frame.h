@@ -72,6 +72,18 @@ struct Renderer {
 typedef struct Material Material;
 typedef struct Stroke Stroke;
 
+/* The smoke, heat, fuel, colour and flame, at the finest size that the simulation has them. The
+ * arrays cover a window, which is the whole box unless the grid follows the smoke. */
+typedef struct FineGas {
+    /* From FLUE_FIELD_DENSITY to FLUE_FIELD_FLAME. The velocity's places are unused. */
+    flue_view fields[FLUE_FIELD_FLAME + 1];
+    int factor;      /* fine cells to one of the velocity's, along an axis; 1 without detail */
+    int cells[3];    /* of the window; this and the next two count fine cells */
+    int first[3];    /* the window's lowest cell in the box */
+    int box[3];      /* the cells of the whole grid */
+    float cell_size; /* m */
+} FineGas;
+
 typedef struct Frame {
     Renderer *renderer;
     flue_sim *sim;
@@ -80,8 +92,10 @@ typedef struct Frame {
     Look look;
     const Material *material; /* see optics.h */
     flue_info info;
-    /* Indexed by FLUE_FIELD_. The values are as stored, so distances to solids are in cells. */
+    /* The coarse fields of the window, indexed by FLUE_FIELD_. The values are as stored, so
+     * distances to solids are in cells. */
     flue_view fields[FLUE_FIELD_FOAM + 1];
+    FineGas gas;
     Camera camera;
     int width, height;     /* of the picture, in pixels */
     float toward_light[3]; /* a unit vector towards the sun, the one directional light */
@@ -125,10 +139,33 @@ INLINE float field_at(const flue_view *view, ptrdiff_t index) {
     return view->data ? view->data[index] : 0;
 }
 
-/* Returns a cell's index, which is the same in every field. */
+/* Returns the index of a coarse cell of the window, which is the same in every coarse field. */
 INLINE ptrdiff_t cell_index(const Frame *frame, int x, int y, int z) {
     const int64_t *stride = frame->fields[FLUE_FIELD_DENSITY].stride;
     return x + y * stride[1] + z * stride[2];
+}
+
+/* Returns the index of a fine cell of the window, which is the same in every fine field. */
+INLINE ptrdiff_t fine_index(const Frame *frame, int x, int y, int z) {
+    const int64_t *stride = frame->gas.fields[FLUE_FIELD_DENSITY].stride;
+    return x + y * stride[1] + z * stride[2];
+}
+
+/* These two turn metres from the box's lower corner into cells of the window, coarse or fine, with
+ * the cells' centres at whole numbers. */
+INLINE float coarse_coordinate(const Frame *frame, int axis, float metres) {
+    return metres / frame->info.cell_size - 0.5f - (float)frame->info.first[axis];
+}
+
+INLINE float fine_coordinate(const Frame *frame, int axis, float metres) {
+    return metres / frame->gas.cell_size - 0.5f - (float)frame->gas.first[axis];
+}
+
+/* Returns the time for which the shutter is open, centred on the picture's moment. Motion vectors
+ * are never blurred. */
+INLINE float shutter_seconds(const Frame *frame) {
+    const float seconds = frame->look.shutter * (float)frame->request.frame_seconds;
+    return frame->request.pass == PASS_MOTION ? 0 : seconds;
 }
 
 /* Returns one component of the velocity at a cell's centre, in m/s: the mean of its two faces. */

@@ -40,6 +40,7 @@ const flue_param look_params[] = {
     PARAM(FLOAT, tiles, "", 0, 1000, 8, "the number of tiles, to the grid's height, on the wall behind 2D liquids and the floor under 3D ones; 0 draws none"),
     CHOICE(tank, "off|on", 1, "draws the edges of the grid round 3D liquids, as a glass tank, unless a side is open"),
     PARAM(FLOAT, swirl_width, "degrees", 1, 90, 20, "the width of the bell curve that scores a neighbour's motion in the swirl view"),
+    PARAM(FLOAT, shutter, "", 0, 2, 0, "the fraction of a frame over which smoke and flame are blurred by their motion; a film camera's is 0.5"),
 #undef SECTION
 #define SECTION "camera"
     PARAM(FLOAT, azimuth, "degrees", -1e6, 1e6, 25, "the camera's angle round the vertical axis; 0 looks at the front"),

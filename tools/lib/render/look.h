@@ -40,6 +40,7 @@ typedef struct Look {
     float foam, ripples, tiles;
     int32_t tank;
     float swirl_width;
+    float shutter;
 
     /* [camera] */
     float azimuth, elevation, zoom, field_of_view, aim, orbit;

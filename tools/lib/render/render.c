@@ -101,6 +101,22 @@ static void set_light_direction(Frame *frame) {
     }
 }
 
+static FineGas fine_gas_of(flue_sim *sim, const flue_info *info) {
+    FineGas gas = {0};
+    for (int field = FLUE_FIELD_DENSITY; field <= FLUE_FIELD_FLAME; field++) {
+        gas.fields[field] = view_of(sim, FLUE_FIELD_FINE + field);
+    }
+    gas.factor = MAX(gas.fields[FLUE_FIELD_DENSITY].count[0] / info->cells[0], 1);
+    gas.cell_size = info->cell_size / (float)gas.factor;
+    for (int axis = 0; axis < 3; axis++) {
+        const int factor = axis < info->dimensions ? gas.factor : 1;
+        gas.cells[axis] = info->cells[axis] * factor;
+        gas.first[axis] = info->first[axis] * factor;
+        gas.box[axis] = info->box[axis] * factor;
+    }
+    return gas;
+}
+
 static bool shade_picture(Frame *frame) {
     const RenderPass pass = frame->request.pass;
     if (has_waves(frame) && (pass == PASS_ALL || pass == PASS_EFFECT)) {
@@ -136,6 +152,7 @@ bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Pro
     for (int field = 0; field < COUNT_OF(frame.fields); field++) {
         frame.fields[field] = view_of(sim, field);
     }
+    frame.gas = fine_gas_of(sim, &frame.info);
     frame.camera = camera_make(&frame.look, &frame.info, frame.width, frame.height);
     set_light_direction(&frame);
     Material material;
