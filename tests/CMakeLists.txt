@@ -5,12 +5,18 @@ if(NOT FLUE_HAS_CMOCKA)
   return()
 endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+find_package(Threads REQUIRED)
+# A test's time goes in the library, so optimising its own code further only makes the build longer.
+add_compile_options($<$<CONFIG:Release>:-O1>)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(source ${sources})
   get_filename_component(target ${source} NAME_WE)
   add_executable(${target} ${source})
-  target_link_libraries(${target} PRIVATE flue_commands flue_tools flue_internals PkgConfig::CMOCKA
+  if(NOT source MATCHES "^(engine|kernels)/") # those two can be built without the programs
+    target_link_libraries(${target} PRIVATE flue_commands flue_tools)
+  endif()
+  target_link_libraries(${target} PRIVATE flue_internals PkgConfig::CMOCKA Threads::Threads m
     $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)
   add_test(NAME ${source} COMMAND ${target})
 endforeach()
@@ -27,7 +33,6 @@ add_executable(frozen_client release/v1/client.c)
 target_link_libraries(frozen_client PRIVATE flue::flue)
 add_test(NAME release/client COMMAND frozen_client)
 
-find_package(Threads REQUIRED)
 add_executable(water_client release/water_client.c)
 target_link_libraries(water_client PRIVATE flue::flue Threads::Threads)
 
