@@ -8,6 +8,7 @@
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/support/words.h"
 
+#include <math.h>
 #include <stdarg.h>
 
 enum {
@@ -25,6 +26,7 @@ typedef struct Builder {
     CaseList *list;
     const ThreadCounts *threads;
     const flue_machine *machine;
+    int scaling_cells; /* 0 for the standard plumes */
     Problem *problem;
     bool ok; /* false after any failure, which makes later additions do nothing */
 } Builder;
@@ -103,8 +105,11 @@ static void add_variant_cases(Builder *builder, int dim) {
 static void add_scaling_cases(Builder *builder, int dim) {
     const bool has_smt = builder->machine->hardware_threads > builder->machine->cores;
     const int last_pin = has_smt ? FLUE_PIN_SPREAD_SMT : FLUE_PIN_SPREAD;
-    Case strong = step_case(dim, standard_plume_size(dim), PLUME_STANDARD);
-    Case weak = step_case(dim, standard_plume_size(dim), PLUME_WEAK_SCALING);
+    const int size = builder->scaling_cells > 0
+                         ? (int)lround(pow(builder->scaling_cells, 1.0 / dim))
+                         : standard_plume_size(dim);
+    Case strong = step_case(dim, size, PLUME_STANDARD);
+    Case weak = step_case(dim, size, PLUME_WEAK_SCALING);
     for (int pin = FLUE_PIN_COMPACT; pin <= last_pin; pin++) {
         char pin_name[16];
         nth_word(library_param(FLUE_STRUCT_HOST, "pin")->choices, pin, pin_name, sizeof pin_name);
@@ -220,9 +225,13 @@ static void add_dam_cases(Builder *builder, int dim, int method, const char *nam
 }
 
 bool list_cases(CaseList *list, const ThreadCounts *threads, const flue_machine *machine,
-                Problem *problem) {
-    Builder builder = {
-        .list = list, .threads = threads, .machine = machine, .problem = problem, .ok = true};
+                int scaling_cells, Problem *problem) {
+    Builder builder = {.list = list,
+                       .threads = threads,
+                       .machine = machine,
+                       .scaling_cells = scaling_cells,
+                       .problem = problem,
+                       .ok = true};
     /* The machine's limits come first, because the kernels' rows are given as fractions of them. */
     const Case bandwidth = {.method = &bandwidth_method, .iterations = MACHINE_ITERATIONS};
     const Case arithmetic = {.method = &arithmetic_method, .iterations = MACHINE_ITERATIONS};

@@ -21,8 +21,10 @@ typedef struct CaseList {
     size_t count;
 } CaseList;
 
-/* Adds to an empty list every case that this machine can run, once for each thread count. */
+/* Adds to an empty list every case that this machine can run, once for each thread count. The
+ * plumes of the scaling/ cases have about `scaling_cells` cells, or are the standard ones if that
+ * is 0. */
 bool list_cases(CaseList *list, const ThreadCounts *threads, const flue_machine *machine,
-                Problem *problem);
+                int scaling_cells, Problem *problem);
 
 #endif

@@ -14,7 +14,7 @@
 #define DEFAULT_MIN_SECONDS 0.1 /* for each case that has no fixed number of iterations */
 #define MAX_LOOP_SECONDS 1e6
 
-enum { MAX_FLAGS = 32 };
+enum { MAX_FLAGS = 32, MIN_SCALING_CELLS = 4096, MAX_SCALING_CELLS = 1 << 30 };
 
 enum {
     OPTION_FILTER,
@@ -23,6 +23,7 @@ enum {
     OPTION_LIST,
     OPTION_LOOP,
     OPTION_PLOT,
+    OPTION_SCALING_CELLS,
     OPTION_ACCURACY,
     OPTION_DUMP,
     NUM_OPTIONS
@@ -37,6 +38,8 @@ static const Option options[NUM_OPTIONS + 1] = {
     [OPTION_LIST] = OPTION("list", NULL, "only name the cases"),
     [OPTION_LOOP] = OPTION("loop", "SECONDS", "loop each kernel for this long, for a profiler"),
     [OPTION_PLOT] = OPTION("plot", "FILE", "draw the scaling/ cases as SVG"),
+    [OPTION_SCALING_CELLS] =
+        OPTION("scaling-cells", "N", "give the scaling/ cases plumes of about N cells"),
     [OPTION_ACCURACY] =
         OPTION("accuracy", "FILE", "only draw each pressure solver's time to accuracy, as SVG"),
     [OPTION_DUMP] =
@@ -157,7 +160,13 @@ static bool run_benchmarks(Program *program, Problem *problem) {
     if (values[OPTION_LOOP]) {
         CHECK(add_loop_time(program, values[OPTION_LOOP], problem));
     }
-    CHECK(list_cases(&program->list, &program->threads, &table->machine, problem));
+    int scaling_cells = 0;
+    if (values[OPTION_SCALING_CELLS] &&
+        !parse_integer(values[OPTION_SCALING_CELLS], MIN_SCALING_CELLS, MAX_SCALING_CELLS,
+                       &scaling_cells, problem)) {
+        return WITHIN(problem, "--scaling-cells");
+    }
+    CHECK(list_cases(&program->list, &program->threads, &table->machine, scaling_cells, problem));
 
     /* Google Benchmark removes the flags that it knows, so it gets a copy of the list. */
     char *flags[MAX_FLAGS + 1];

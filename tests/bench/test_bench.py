@@ -6,6 +6,7 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import pytest
 from running import BIN, ROOT
 
 
@@ -39,8 +40,20 @@ def test_results_have_their_counters_and_a_regression_is_flagged(tmp_path):
 def test_a_plot_draws_the_scaling_cases_or_says_that_none_ran(tmp_path):
     plot = tmp_path / "plot"
     bench("--threads=1", f"--plot={plot}", "--filter=step/plume2d/256", status=2)
-    bench("--threads=1", f"--plot={plot}", "--filter=scaling/weak/compact/3d")
+    bench("--threads=1", f"--plot={plot}", "--filter=scaling/weak/compact/3d", "--scaling-cells=30000")
     assert "weak" in "".join(ElementTree.parse(plot).getroot().itertext())
+
+
+def test_the_scaling_cases_take_their_number_of_cells(tmp_path):
+    path = tmp_path / "results"
+    options = ["--threads=1", "--filter=scaling/strong/compact", f"--json={path}"]
+    bench(*options, "--scaling-cells=4096")
+    rows = json.loads(path.read_text())["benchmarks"]
+    assert [row["time_unit"] for row in rows] == ["ms", "ms"]
+    for row in rows:
+        cells = row["cells_per_second"] * row["real_time"] / 1000 / row["substeps"]
+        assert cells == pytest.approx(4096)
+    bench(*options, "--scaling-cells=8", status=2)
 
 
 def test_the_standard_plumes_keep_their_names():
