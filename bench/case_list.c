@@ -15,6 +15,7 @@ enum {
     MACHINE_ITERATIONS = 12,
     STEP_ITERATIONS = 40,
     LARGE_STEP_ITERATIONS = 8,
+    DETAIL_ITERATIONS = 10,
     PREDICTION_ITERATIONS = 5,
     GROWTH_SIZES = 3,
     DAM_ITERATIONS = 12,
@@ -134,10 +135,18 @@ static void add_prediction_cases(Builder *builder, int dim) {
     }
 }
 
+/* Adds the smaller plume with finer smoke. Its speed is in fine cells. */
+static void add_detail_case(Builder *builder, int dim) {
+    Case detail = step_case(dim, standard_plume_size(dim) / size_ratio(dim), PLUME_DETAIL);
+    detail.iterations = DETAIL_ITERATIONS;
+    add(builder, detail, "detail/plume%dd/%d", dim, detail.size);
+}
+
 static void add_plume_cases(Builder *builder, int dim) {
     const int size = standard_plume_size(dim);
     add_size_cases(builder, dim);
     add_variant_cases(builder, dim);
+    add_detail_case(builder, dim);
     add_scaling_cases(builder, dim);
     add_prediction_cases(builder, dim);
 

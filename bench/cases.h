@@ -20,6 +20,7 @@ typedef enum PlumeVariant {
     PLUME_OBSTACLE,         /* with a ball in its way */
     PLUME_DEFAULT_SETTINGS, /* with the library's default solver and CFL limit */
     PLUME_MACCORMACK,       /* the same, but with MacCormack advection and rk2 */
+    PLUME_DETAIL,           /* with smoke that is four times finer than the velocity */
     PLUME_WEAK_SCALING,     /* repeated along x, once for each thread */
     PLUME_ONE_CORE          /* on the default solver, with the threads' tasks run in turn */
 } PlumeVariant;

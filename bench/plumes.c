@@ -94,6 +94,7 @@ static const char *const *variant_overrides(PlumeVariant variant) {
     static const char *const obstacle[] = {"obstacle ball.center=0.5 0.5 0.5",
                                            "obstacle ball.radius=0.1", NULL};
     static const char *const maccormack[] = {"solver.backtrace=rk2", "time.max_cfl=4", NULL};
+    static const char *const detail[] = {"detail.factor=4", NULL};
     static const char *const none[] = {NULL};
     switch (variant) {
     case PLUME_TURBULENT:
@@ -102,6 +103,8 @@ static const char *const *variant_overrides(PlumeVariant variant) {
         return obstacle;
     case PLUME_MACCORMACK:
         return maccormack;
+    case PLUME_DETAIL:
+        return detail;
     default:
         return none;
     }

@@ -61,7 +61,12 @@ Work stepper_finish(void *state) {
 static void *set_up(const Case *self, Problem *problem) {
     double dt = 0;
     flue_sim *sim = developed_plume(self, &dt, problem);
-    return stepper_create(sim, dt, problem);
+    Stepper *stepper = stepper_create(sim, dt, problem);
+    if (stepper && self->variant == PLUME_DETAIL) {
+        const flue_view fine = view_of(sim, FLUE_FIELD_FINE + FLUE_FIELD_DENSITY);
+        stepper->points = (double)fine.count[0] * fine.count[1] * fine.count[2];
+    }
+    return stepper;
 }
 
 static bool step(Stepper *stepper, Problem *problem) {

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Times Flue and other solvers one after another, and prints how their speeds compare.
 
-Whole steps of smoke and of a dam break are compared with mantaflow, and the Poisson solve with FFTW
-and hypre. Flue's first row is its default solver. The step/ row is like for like: MacCormack
-advection with Euler traces. A dam break by SPH is compared with PySPH.
+Whole steps of smoke, of finer smoke and of a dam break are compared with mantaflow, and the Poisson
+solve with FFTW and hypre. Flue's first row is its default solver. The step/ row is like for like:
+MacCormack advection with Euler traces. A dam break by SPH is compared with PySPH.
 It exits with 1 if any solver leaves too much divergence, since its speed would then mean nothing.
 
 It needs blender, libfftw3-dev, libhypre-dev, openmpi-bin and python3-pysph:
@@ -25,6 +25,8 @@ ROOT = HERE.parent.parent
 
 PLUME_SIZES = {2: 1024, 3: 128}  # cells along a side, by dimension
 DAM_CELLS = 64**3
+DETAIL_SIZE = 64
+DETAIL_FACTOR = 4
 
 # Every solver aims at a relative divergence of 1e-3. mantaflow has been seen to leave 1.2e-3.
 MAX_DIVERGENCE = 2e-3
@@ -88,6 +90,17 @@ def compare_dams(programs: Path, threads: int, folder: Path) -> list[Measurement
     (dam,) = run_flue(programs, "^developed/dam3d/", threads, folder)
     print_row(dam, f"{dam.cells_per_second / mantaflow.cells_per_second:.0f} times mantaflow")
     return [mantaflow, dam]
+
+
+def compare_detail(programs: Path, threads: int, folder: Path) -> list[Measurement]:
+    """Both rows count fine cells."""
+    script = [*in_blender("mantaflow_detail.py", threads), "--", DETAIL_SIZE, DETAIL_FACTOR]
+    cells = (DETAIL_SIZE * DETAIL_FACTOR) ** 3
+    mantaflow = run_peer("mantaflow, wavelet turbulence", cells, script)
+    print_row(mantaflow)
+    (flue,) = run_flue(programs, f"^detail/plume3d/{DETAIL_SIZE}/", threads, folder)
+    print_row(flue, f"{flue.cells_per_second / mantaflow.cells_per_second:.0f} times mantaflow")
+    return [mantaflow, flue]
 
 
 def compare_sph(programs: Path, threads: int, folder: Path) -> None:
@@ -158,6 +171,7 @@ def main() -> None:
             print(f"{'':44} {'Mcells/s':>9} {'divergence':>11}")
             for dim in PLUME_SIZES:
                 rows += compare(programs, dim, arguments.threads, Path(folder))
+            rows += compare_detail(programs, arguments.threads, Path(folder))
             rows += compare_dams(programs, arguments.threads, Path(folder))
             compare_sph(programs, arguments.threads, Path(folder))
     except (OSError, subprocess.CalledProcessError) as error:

@@ -40,7 +40,9 @@ def test_results_have_their_counters_and_a_regression_is_flagged(tmp_path):
 def test_a_plot_draws_the_scaling_cases_or_says_that_none_ran(tmp_path):
     plot = tmp_path / "plot"
     bench("--threads=1", f"--plot={plot}", "--filter=step/plume2d/256", status=2)
-    bench("--threads=1", f"--plot={plot}", "--filter=scaling/weak/compact/3d", "--scaling-cells=30000")
+    bench(
+        "--threads=1", f"--plot={plot}", "--filter=scaling/weak/compact/3d", "--scaling-cells=30000"
+    )
     assert "weak" in "".join(ElementTree.parse(plot).getroot().itertext())
 
 
