@@ -2,6 +2,7 @@
 #include "engine/api/sim.h"
 #include "engine/api/water.h"
 #include "engine/fluid/wind.h"
+#include "engine/fluid/window_choice.h"
 
 #include <string.h>
 
@@ -79,7 +80,9 @@ static flue_status create_parts(flue_sim *sim, const flue_grid *grid,
     TRY(boundary_check(grid, &sim->error));
     TRY(check_grid_size(grid, &sim->error));
     TRY(choose_kernels(sim, dimensions_of(grid)));
-    TRY(gas_create(&sim->gas, &sim->runtime, grid, lattice_box(grid), &sim->settings));
+    const flue_settings in_window = settings_in_window(grid, &sim->settings);
+    TRY(gas_create(&sim->gas, &sim->runtime, grid, first_window(grid), &in_window));
+    update_outside_velocity(&sim->gas.domain, &sim->settings, 0);
     sim->objects.dim = domain->grid.dim;
     sim->objects.cell_size = domain->cell_size;
     bodies_init(&sim->bodies, &sim->gas.domain, &sim->objects, &sim->settings);
@@ -166,9 +169,11 @@ flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings) {
     if (sim->waves) { /* they have no air for a wind to move */
         return FLUE_OK;
     }
-    domain_set_wind(&sim->gas.domain, checked.wind);
+    const flue_settings in_window = settings_in_window(&sim->gas.domain.lattice, &checked);
+    domain_set_wind(&sim->gas.domain, in_window.wind);
+    update_outside_velocity(&sim->gas.domain, &checked, sim->gas.time);
     if (sim->gas.steps == 0) {
-        sim->gas.needs_projection |= start_wind(&sim->gas.domain, &checked);
+        sim->gas.needs_projection |= start_wind(&sim->gas.domain, &in_window);
     }
     return FLUE_OK;
 }

@@ -1,4 +1,5 @@
 /* Brush strokes. They take effect at once. */
+#include "engine/api/following.h"
 #include "engine/api/still_air.h"
 #include "engine/api/water.h"
 #include "engine/api/waves.h"
@@ -80,8 +81,12 @@ flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke) {
     if (own.brush == FLUE_BRUSH_POUR) {
         return pour_in_shape(sim, &painting.shape, own.liquid, own.velocity);
     }
+    if (own.brush == FLUE_BRUSH_PAINT) {
+        TRY(hold_in_window(sim, shape_box(&painting.shape, dim, 1)));
+    }
     if (own.brush == FLUE_BRUSH_WALL) {
         const Shape wall = wall_shape(&painting.shape, dim);
+        TRY(hold_in_window(sim, shape_box(&wall, dim, SOLID_BAND)));
         TRY(gas_reserve_solid_rows(&sim->gas, &sim->objects, rows_for_shape(domain, &wall)));
     }
     TRY(sim_reserve(sim, own.brush == FLUE_BRUSH_WALL ? FIELD_BIT(FIELD_PAINTED_DISTANCE)

@@ -17,7 +17,7 @@ struct flue_sim {
     flue_error error;
     Runtime runtime;
 
-    Gas gas; /* its domain is the whole lattice */
+    Gas gas; /* its domain is the whole lattice, unless that follows the smoke */
     Objects objects;
     Bodies bodies;
     Liquids liquids;
@@ -25,6 +25,8 @@ struct flue_sim {
     struct Sph *sph;
     struct Waves *waves;
     flue_id last_id; /* given to an object or a body */
+    Box touched;     /* the cells that a window must hold, since the caller has just changed them */
+    bool lacks_scratch; /* a move of the window could not get back the arrays that a step needs */
 };
 
 static inline int sim_dim(const flue_sim *sim) {
@@ -37,6 +39,9 @@ static inline double sim_cell_count(const flue_sim *sim) {
 
 /* Makes room for these fields, and for all that a step needs with them. */
 flue_status sim_reserve(flue_sim *sim, FieldSet fields);
+
+/* Refuses a dt that flue_step cannot take. */
+flue_status check_frame_length(flue_sim *sim, double dt);
 
 /* Both return from the caller if the pointer is NULL. */
 #define REQUIRE_SIM(sim) TRY((sim) ? FLUE_OK : FLUE_ERROR_ARGUMENT)

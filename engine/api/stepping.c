@@ -1,7 +1,10 @@
 /* flue_step, and the account that it gives of its time. */
+#include "engine/api/following.h"
 #include "engine/api/water.h"
 #include "engine/api/waves.h"
 #include "engine/fluid/step.h"
+#include "engine/fluid/wind.h"
+#include "engine/fluid/window_choice.h"
 #include "engine/liquid/displacement.h"
 #include "engine/objects/solids.h"
 
@@ -43,6 +46,7 @@ static void advance(void *context) {
     const bool has_liquids = sim->liquids.count > 0;
     const bool has_bodies = sim->bodies.count > 0;
     const bool has_air = air_is_simulated(&sim->liquids);
+    const flue_settings settings = settings_in_window(&sim->gas.domain.lattice, &sim->settings);
     solids_catch_up(&sim->gas.domain, &sim->objects);
     if (has_liquids && sim->gas.needs_projection) { /* a solid may have been put in the liquid */
         push_liquid_out_of_solids(&sim->liquids);
@@ -52,14 +56,15 @@ static void advance(void *context) {
         start_liquid_frame(sim, stats);
     }
     FrameClock clock =
-        has_air ? gas_start_frame(&sim->gas, &sim->objects, &sim->settings, frame->seconds, stats)
+        has_air ? gas_start_frame(&sim->gas, &sim->objects, &settings, frame->seconds, stats)
                 : gas_start_still_frame(&sim->gas, frame->seconds);
     clock.move_liquids = has_liquids ? move_liquids : NULL;
     clock.context = frame;
     while (clock.left > 0) {
         clock.least_substeps =
             has_liquids ? clock.left / longest_liquid_substep(sim, clock.left) : 0;
-        const double dt = gas_substep(&sim->gas, &sim->objects, &sim->settings, &clock, stats);
+        const double dt = gas_substep(&sim->gas, &sim->objects, &settings, &clock, stats);
+        update_outside_velocity(&sim->gas.domain, &settings, sim->gas.time);
         if (has_bodies) {
             step_bodies(sim, &clock, dt, stats);
         }
@@ -102,10 +107,19 @@ static void share_out_time(Runtime *runtime, flue_stats *stats) {
     stats->threads = atomic_load(&runtime->team.arrivals);
 }
 
-flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats) {
-    REQUIRE_SIM(sim);
+flue_status check_frame_length(flue_sim *sim, double dt) {
     if (!(dt >= 1e-9 && dt <= 1e6)) {
         return REFUSE(&sim->error, "dt must be from 1e-9 to 1e6 seconds, not %g", dt);
+    }
+    return FLUE_OK;
+}
+
+flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats) {
+    REQUIRE_SIM(sim);
+    TRY(check_frame_length(sim, dt));
+    if (sim->lacks_scratch) {
+        return report(&sim->error, FLUE_ERROR_MEMORY,
+                      "out of memory: flue_refit must succeed before the next step");
     }
     TRY(stats ? check_size(FLUE_STRUCT_STATS, stats, &sim->error) : FLUE_OK);
     Runtime *runtime = &sim->runtime;
@@ -117,5 +131,9 @@ flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats) {
                 sim->waves ? advance_waves : advance, &frame);
     frame.stats.seconds = monotonic_seconds() - start;
     share_out_time(runtime, &frame.stats);
+    sim->touched = (Box){0};
+    if (sim_follows(sim) && window_cuts_smoke(&sim->gas, &sim->objects, &sim->settings)) {
+        frame.stats.warnings |= FLUE_WARN_WINDOW;
+    }
     return stats ? copy_out(FLUE_STRUCT_STATS, &frame.stats, stats, &sim->error) : FLUE_OK;
 }

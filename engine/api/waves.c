@@ -9,6 +9,9 @@
 #define PLAIN_DENT 0.2f
 
 static flue_status check_grid_for_waves(flue_sim *sim) {
+    if (sim->gas.domain.lattice.follow) {
+        return REFUSE(&sim->error, "waves need a grid that stays put: turn grid.follow off");
+    }
     if (sim_dim(sim) != 2) {
         return REFUSE(&sim->error, "waves need a 2D grid, which is their surface seen from above");
     }

@@ -88,7 +88,7 @@ static bool light_fuel(const Domain *air, float ignition, const float position[3
     float *temperature = field_array(air, FIELD_TEMPERATURE);
     const ptrdiff_t cell = cell_index_at(air, position);
     if (ember_temperature <= ignition || field_array(air, FIELD_FUEL)[cell] < MIN_FUEL_TO_LIGHT ||
-        temperature[cell] >= ignition) {
+        temperature[cell] >= ignition || is_beyond_window(air, position)) {
         return false;
     }
     temperature[cell] = ember_temperature;
@@ -113,7 +113,9 @@ static FieldSet push_air(const Body *body, Domain *air, float air_density, float
     for (int k = 0; k < body->count; k++) {
         float position[3], velocity[3];
         body_get_point(body, dim, k, position, velocity);
-        apply_drag_reaction(air, air_density, &body->def, position, velocity, dt);
+        if (!is_beyond_window(air, position)) {
+            apply_drag_reaction(air, air_density, &body->def, position, velocity, dt);
+        }
     }
     return FIELD_BITS(FIELD_VELOCITY, dim);
 }

@@ -32,6 +32,14 @@ static void sample_air_velocity(const Domain *air, int count, const StateVector 
     for (int axis = 0; axis < air->grid.dim; axis++) {
         probe_field(air, FIELD_VELOCITY + axis, count, y, out->component[axis]);
     }
+    for (int k = 0; k < count && air->lattice.follow; k++) {
+        const float point[3] = {y->component[0][k], y->component[1][k],
+                                air->grid.dim == 3 ? y->component[2][k] : 0};
+        const bool is_beyond = is_beyond_window(air, point);
+        for (int axis = 0; axis < air->grid.dim && is_beyond; axis++) {
+            out->component[axis][k] = air->outside_velocity[axis];
+        }
+    }
 }
 
 static float stable_scale(float stiffness) {

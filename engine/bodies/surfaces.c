@@ -86,7 +86,8 @@ int find_solids_near(const Domain *air, const Objects *objects, const float poin
     const float reach_in_cells = reach / cell_size;
     /* The distance at the nearest centre, which is less than a cell away, rules out most points. */
     if (!has_solids(air) ||
-        !(field_array(air, FIELD_SOLID_DISTANCE)[cell_index_at(air, point)] < reach_in_cells + 1)) {
+        !(field_array(air, FIELD_SOLID_DISTANCE)[cell_index_at(air, point)] < reach_in_cells + 1 ||
+          is_beyond_window(air, point))) {
         return 0;
     }
     SolidQuery query = {.air = air,

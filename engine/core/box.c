@@ -12,6 +12,10 @@ double box_volume(Box box) {
     return volume;
 }
 
+bool box_contains(Box outer, Box inner) {
+    return box_volume(box_intersection(outer, inner)) == box_volume(inner);
+}
+
 Box box_intersection(Box a, Box b) {
     for (int axis = 0; axis < 3; axis++) {
         a.low[axis] = MAX(a.low[axis], b.low[axis]);

@@ -25,6 +25,9 @@ static inline bool boxes_overlap(const Box *a, const Box *b) {
            b->low[1] < a->high[1] && a->low[2] < b->high[2] && b->low[2] < a->high[2];
 }
 
+/* Any box contains an empty one. */
+bool box_contains(Box outer, Box inner);
+
 Box box_intersection(Box a, Box b);
 
 /* The least box that holds both. */

@@ -80,9 +80,12 @@ double topology_quota(const char *membership, const char *root) {
 uint64_t topology_memory(void) {
     double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     bytes = tighter(bytes, group_limit("/proc/self/cgroup", "/sys/fs/cgroup", memory_limit));
-    struct rlimit space;
-    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY) {
-        bytes = tighter(bytes, (double)space.rlim_cur);
+    const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
+    for (int k = 0; k < COUNT_OF(resources); k++) {
+        struct rlimit space;
+        if (getrlimit(resources[k], &space) == 0 && space.rlim_cur != RLIM_INFINITY) {
+            bytes = tighter(bytes, (double)space.rlim_cur);
+        }
     }
     return (uint64_t)tighter(bytes, (double)(SIZE_MAX / 4));
 }

@@ -5,6 +5,9 @@ enum { CELLS_WORTH_THREADS = 4096 };
 
 void runtime_init(Runtime *runtime, const flue_host *host, flue_error *error) {
     runtime->memory = (Memory){.host = host, .error = error, .limit = topology_memory()};
+    if (host->max_bytes > 0 && host->max_bytes < runtime->memory.limit) {
+        runtime->memory.limit = host->max_bytes;
+    }
     runtime->team.host = host;
     runtime->chain.team = &runtime->team;
 #ifdef FLUE_DEBUG

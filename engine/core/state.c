@@ -45,7 +45,7 @@ static flue_status add_slots(State *state, int count, const Grid *grid, Memory *
     const bool is_first = state->slot_count == 0;
     const size_t bytes = sizeof(float) * (size_t)grid->length * (size_t)count;
     float *block = NULL;
-    TRY(memory_get(memory, is_first ? bytes : bytes + PAGE_BYTES, &block));
+    TRY(memory_get(memory, is_first && !state->is_in_pieces ? bytes : bytes + PAGE_BYTES, &block));
     state->block[state->block_count++] = block;
     state->length = grid->length;
     state->origin = grid->origin;
@@ -57,6 +57,42 @@ static flue_status add_slots(State *state, int count, const Grid *grid, Memory *
     }
     team_lead(team, bytes > BYTES_WORTH_THREADS, fill_all, &growth);
     return FLUE_OK;
+}
+
+uint64_t state_bytes_of_pieces(const Grid *grid, int count) {
+    return (sizeof(float) * (uint64_t)grid->length + PAGE_BYTES) * (uint64_t)count;
+}
+
+/* A slot and its block have the same number. */
+static flue_status add_pieces(State *state, int count, const Grid *grid, Memory *memory,
+                              Team *team) {
+    const int old_count = state->slot_count;
+    flue_status status = FLUE_OK;
+    while (status == FLUE_OK && state->slot_count < old_count + count) {
+        status = add_slots(state, 1, grid, memory, team);
+    }
+    while (status != FLUE_OK && state->slot_count > old_count) {
+        state->slot_count--;
+        memory_release(memory, state->block[--state->block_count]);
+    }
+    return status;
+}
+
+void state_release_scratch(State *state, Memory *memory) {
+    ENSURE(state->is_in_pieces, "scratch arrays that share an allocation are released");
+    const State old = *state;
+    for (int k = 0; k < old.scratch_count; k++) {
+        ENSURE(!old.scratch[k].name, "\"%s\" is released while borrowed", old.scratch[k].name);
+        memory_release(memory, old.block[old.scratch[k].slot]);
+    }
+    state->scratch_count = state->slot_count = state->block_count = 0;
+    for (int id = 0; id < MAX_ARRAYS; id++) {
+        if (old.reserved & ARRAY_BIT(id)) {
+            state->slot[id] = (int8_t)state->slot_count;
+            state->block[state->block_count++] = old.block[old.slot[id]];
+            state->slot_start[state->slot_count++] = old.slot_start[old.slot[id]];
+        }
+    }
 }
 
 flue_status state_reserve(State *state, ArraySet ids, int scratch_count, const Grid *grid,
@@ -72,7 +108,9 @@ flue_status state_reserve(State *state, ArraySet ids, int scratch_count, const G
                state->scratch[k].name);
     }
     int slot = state->slot_count;
-    TRY(add_slots(state, __builtin_popcountll(new_ids) + new_scratch_count, grid, memory, team));
+    const int count = __builtin_popcountll(new_ids) + new_scratch_count;
+    TRY(state->is_in_pieces ? add_pieces(state, count, grid, memory, team)
+                            : add_slots(state, count, grid, memory, team));
     for (int id = 0; id < MAX_ARRAYS; id++) {
         if (new_ids & ARRAY_BIT(id)) {
             state->slot[id] = (int8_t)slot++;

@@ -24,6 +24,7 @@ typedef struct Scratch {
 
 /* A slot is the memory of one array. Giving a scratch array an id only exchanges two slots. */
 typedef struct State {
+    bool is_in_pieces; /* each slot is an allocation of its own; set it before reserving any */
     int slot_count;
     float *slot_start[MAX_SLOTS]; /* before its padding */
     int block_count;
@@ -40,6 +41,12 @@ typedef struct State {
 flue_status state_reserve(State *state, ArraySet ids, int scratch_count, const Grid *grid,
                           Memory *memory, Team *team);
 void state_free(State *state, Memory *memory);
+
+/* Frees the scratch arrays of a state that is in pieces. None may be borrowed. */
+void state_release_scratch(State *state, Memory *memory);
+
+/* What this many arrays take in a state that is in pieces. */
+uint64_t state_bytes_of_pieces(const Grid *grid, int count);
 
 /* Cell (0, 0, 0) of the array in a slot. */
 static inline float *state_slot(const State *state, int slot) {

@@ -37,6 +37,7 @@ flue_status domain_create(Domain *domain, Runtime *runtime, const flue_grid *lat
     }
     domain->runtime = runtime;
     domain->lattice = *lattice;
+    domain->state.is_in_pieces = lattice->follow;
     domain->grid = grid_make(lattice->cells[2] > 0 ? 3 : 2, window, periodic);
     domain->cell_size = lattice->height / (float)lattice->cells[1];
     domain_set_wind(domain, (float[3]){0});

@@ -24,6 +24,8 @@ typedef struct Domain {
     float component_speed[3];
     bool knows_component_speeds;
 
+    float outside_velocity[3]; /* m/s, of the air in the rest of the lattice */
+
     float *row_distance; /* cells from each row to the nearest solid; NULL without solids */
     SolidRows solid_rows;
     BoxList solids_changed;  /* since the projection last caught up with them */
@@ -84,6 +86,26 @@ static inline double cell_volume(const Domain *domain) {
 /* The window's cells that lie in a box of the lattice, counted from the window's corner. */
 static inline Box cells_in(const Domain *domain, Box in_lattice) {
     return box_intersection(grid_from_lattice(&domain->grid, in_lattice), grid_box(&domain->grid));
+}
+
+/* Whether the lattice goes on beyond this side of the window. */
+static inline bool is_cut_side(const Domain *domain, int side) {
+    const Grid *grid = &domain->grid;
+    const int axis = side / 2;
+    return side % 2 ? grid->offset[axis] + grid->cells[axis] < domain->lattice.cells[axis]
+                    : grid->offset[axis] > 0;
+}
+
+/* Whether a point, in metres, lies beyond such a side. */
+static inline bool is_beyond_window(const Domain *domain, const float point[3]) {
+    const Grid *grid = &domain->grid;
+    bool is_beyond = false;
+    for (int axis = 0; axis < grid->dim && domain->lattice.follow; axis++) {
+        const float cell = point[axis] / domain->cell_size - (float)grid->offset[axis];
+        is_beyond |= cell < 0 && is_cut_side(domain, 2 * axis);
+        is_beyond |= cell > (float)grid->cells[axis] && is_cut_side(domain, 2 * axis + 1);
+    }
+    return is_beyond;
 }
 
 /* The largest velocity component inside the domain or at its sides, in m/s. */

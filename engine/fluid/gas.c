@@ -43,11 +43,25 @@ static flue_status reserve_fields(Gas *gas, FieldSet fields, const flue_settings
     return domain_reserve(&gas->domain, fields, scratch_count(dim, fields, settings));
 }
 
-flue_status gas_create(Gas *gas, Runtime *runtime, const flue_grid *lattice, Box window,
-                       const flue_settings *settings) {
+int gas_scratch_count(const Gas *gas, const flue_settings *settings) {
+    return scratch_count(gas->domain.grid.dim, present_fields(&gas->domain), settings);
+}
+
+flue_status gas_create_bare(Gas *gas, Runtime *runtime, const flue_grid *lattice, Box window,
+                            const flue_settings *settings) {
     Domain *domain = &gas->domain;
     TRY(domain_create(domain, runtime, lattice, window));
     domain_set_wind(domain, settings->wind);
+    TRY(runtime_get_rows(runtime, &domain->grid, &gas->row_burnt));
+    TRY(transport_rows_create(&gas->transport, domain));
+    TRY(confinement_create(&gas->confinement, domain));
+    return projection_create(&gas->projection, domain);
+}
+
+flue_status gas_create(Gas *gas, Runtime *runtime, const flue_grid *lattice, Box window,
+                       const flue_settings *settings) {
+    Domain *domain = &gas->domain;
+    TRY(gas_create_bare(gas, runtime, lattice, window, settings));
 
     FieldSet fields =
         FIELD_BITS(FIELD_VELOCITY, 3) | FIELD_BIT(FIELD_DENSITY) | FIELD_BIT(FIELD_PRESSURE);
@@ -55,11 +69,8 @@ flue_status gas_create(Gas *gas, Runtime *runtime, const flue_grid *lattice, Box
         fields |= lattice->side_heated[side] ? FIELD_BIT(FIELD_TEMPERATURE) : 0;
     }
     TRY(reserve_fields(gas, fields, settings));
-    TRY(runtime_get_rows(runtime, &domain->grid, &gas->row_burnt));
-    TRY(transport_rows_create(&gas->transport, domain));
-    TRY(confinement_create(&gas->confinement, domain));
     gas->needs_projection = start_wind(domain, settings) || domain->boundary.has_inflow;
-    return projection_create(&gas->projection, domain);
+    return FLUE_OK;
 }
 
 void gas_free(Gas *gas) {

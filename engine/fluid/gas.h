@@ -35,6 +35,13 @@ flue_status gas_create(Gas *gas, Runtime *runtime, const flue_grid *lattice, Box
                        const flue_settings *settings);
 void gas_free(Gas *gas);
 
+/* The same, but with no fields and no scratch arrays. */
+flue_status gas_create_bare(Gas *gas, Runtime *runtime, const flue_grid *lattice, Box window,
+                            const flue_settings *settings);
+
+/* How many scratch arrays a step takes. */
+int gas_scratch_count(const Gas *gas, const flue_settings *settings);
+
 /* Makes room for `fields`, and for all that a step needs with them and these settings. If that
  * gives the gas its first solids, they are built from the objects. */
 flue_status gas_reserve(Gas *gas, FieldSet fields, const flue_settings *settings,

@@ -93,3 +93,24 @@ float wind_push(const Domain *domain, const flue_settings *settings, int axis, f
     const float gain = (speed * speed - entering * fabsf(entering)) / (2 * length) * dt;
     return copysignf(MAX(MIN(gain, speed - entering), 0), wind);
 }
+
+flue_settings settings_in_window(const flue_grid *lattice, const flue_settings *settings) {
+    flue_settings in_window = *settings;
+    for (int side = 0; side < 6 && lattice->follow; side++) {
+        if (side_is_wall(lattice->boundary[side])) {
+            in_window.wind[side / 2] = 0;
+        }
+    }
+    return in_window;
+}
+
+/* With drag, the air starts at rest and du/dt = wind_drag (wind - u) - velocity_decay u. */
+void update_outside_velocity(Domain *domain, const flue_settings *settings, double time) {
+    const flue_settings in_window = settings_in_window(&domain->lattice, settings);
+    const double drag = (double)settings->wind_drag;
+    const double rate = drag + (double)settings->velocity_decay;
+    const double share = drag > 0 ? drag / rate * (1 - exp_negative(rate * time)) : 1;
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        domain->outside_velocity[axis] = (float)share * in_window.wind[axis];
+    }
+}

@@ -13,4 +13,11 @@ bool start_wind(Domain *domain, const flue_settings *settings);
  * still. It reads the velocity, so the chain must have finished. */
 float wind_push(const Domain *domain, const flue_settings *settings, int axis, float dt);
 
+/* A window's own sides are open, and would let through a wind that the lattice's sides stop. These
+ * are the settings without such a wind, if the lattice follows the smoke. */
+flue_settings settings_in_window(const flue_grid *lattice, const flue_settings *settings);
+
+/* Sets the domain's outside_velocity to what the wind gives undisturbed air by this time. */
+void update_outside_velocity(Domain *domain, const flue_settings *settings, double time);
+
 #endif

@@ -139,6 +139,34 @@ Motion object_motion(const Objects *objects, const Object *object, double time, 
     return most;
 }
 
+/* The cells that an object covers in a pose, however it turns on its way there. */
+static Box box_in_pose(const Objects *objects, const Object *object, Pose pose) {
+    Shape bound = {.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    for (int axis = 0; axis < objects->dim; axis++) {
+        bound.center[axis] = pose.center[axis] / objects->cell_size;
+        bound.half[axis] = MAX(object->most_half_extent[axis],
+                               shape_half_extent(&object->placed, objects->dim, axis));
+    }
+    return shape_box(&bound, objects->dim, 0);
+}
+
+Box object_swept_box(const Objects *objects, const Object *object, double start, double end) {
+    Object bounded = *object;
+    object_bound_motion(objects, &bounded);
+    if (!object->path) {
+        return box_union(
+            box_in_pose(objects, &bounded, object->pose),
+            box_in_pose(objects, &bounded, object->has_target ? object->target : object->pose));
+    }
+    Box box = box_union(box_in_pose(objects, &bounded, object_pose_on_path(object, start)),
+                        box_in_pose(objects, &bounded, object_pose_on_path(object, end)));
+    KeyframeWalk walk = keyframes_between(object, start, end);
+    for (double time = 0; next_keyframe(&walk, &time);) {
+        box = box_union(box, box_in_pose(objects, &bounded, object_pose_on_path(object, time)));
+    }
+    return box;
+}
+
 float largest_shortcut(const Objects *objects, double time, double dt) {
     float largest = 0;
     FOR_OBJECTS (object, objects) {

@@ -15,6 +15,9 @@ typedef struct Motion {
 /* The fastest that it will go and turn, in a frame that has `frame_left` seconds to go. */
 Motion object_motion(const Objects *objects, const Object *object, double time, double frame_left);
 
+/* A box round all of the cells that it covers between two times in the coming frame. */
+Box object_swept_box(const Objects *objects, const Object *object, double start, double end);
+
 /* How far an obstacle would stray from its path, in cells, if all went straight for dt. */
 float largest_shortcut(const Objects *objects, double time, double dt);
 

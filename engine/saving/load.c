@@ -1,8 +1,11 @@
 /* flue_load. A saved simulation is rebuilt through the public calls, so that it passes all of their
  * checks. Only what no call can set is then read straight into it. */
+#include "engine/api/following.h"
 #include "engine/api/objects.h"
 #include "engine/api/water.h"
 #include "engine/fluid/frame_pressure.h"
+#include "engine/fluid/wind.h"
+#include "engine/fluid/window_choice.h"
 #include "engine/liquid/bins.h"
 #include "engine/objects/solids.h"
 #include "engine/saving/records.h"
@@ -19,6 +22,7 @@ enum { SAMPLES, KEYFRAMES, POINTS, SPRINGS, FACES, LIST_KINDS };
 typedef struct Loader {
     Stream stream;
     flue_sim *sim;
+    Box window, touched;
     void *lists[LIST_KINDS]; /* the latest of each kind, kept until the API has copied it */
 } Loader;
 
@@ -211,9 +215,21 @@ static void rebuild_derived_state(void *context) {
     }
 }
 
+static flue_status restore_window(Loader *loader) {
+    flue_sim *sim = loader->sim;
+    if (!sim_follows(sim)) {
+        return FLUE_OK;
+    }
+    loader->stream.is_damaged |= !is_possible_window(&sim->gas.domain.lattice, loader->window);
+    TRY(check_stream(&loader->stream, &sim->error));
+    sim->touched = loader->touched;
+    return move_window(sim, loader->window);
+}
+
 static flue_status read_state(Loader *loader) {
     Stream *stream = &loader->stream;
     flue_sim *sim = loader->sim;
+    TRY(restore_window(loader));
     uint32_t version = 0;
     memcpy(&version, stream->input + VERSION_OFFSET, sizeof version);
     if (version >= 3) {
@@ -243,6 +259,7 @@ static flue_status read_state(Loader *loader) {
     }
     stream->is_damaged |= stream->position != stream->end || sim->last_id < highest_id;
     TRY(check_stream(stream, &sim->error));
+    update_outside_velocity(&sim->gas.domain, &sim->settings, sim->gas.time);
     TRY(reserve_saved_solids(sim));
     runtime_run(&sim->runtime, sim_cell_count(sim), rebuild_derived_state, sim);
     if (!(fields & FIELD_BIT(FIELD_FRAME_PRESSURE))) {
@@ -306,8 +323,10 @@ flue_status flue_load(const void *data, size_t size, const flue_host *host, flue
     flue_settings settings;
     serialize_params(stream, FLUE_STRUCT_GRID, &grid);
     serialize_params(stream, FLUE_STRUCT_SETTINGS, &settings);
+    loader.window = lattice_box(&grid);
+    serialize_window(stream, &grid, &loader.window, &loader.touched);
     /* A small file must not be able to allocate a large grid. */
-    const double cells = (double)grid.cells[0] * grid.cells[1] * MAX(grid.cells[2], 1);
+    const double cells = box_volume(loader.window);
     stream->is_damaged |= MIN_BYTES_PER_CELL * cells > (double)size;
     TRY(check_stream(stream, error));
     TRY(flue_create(&grid, &settings, host, &loader.sim, error));

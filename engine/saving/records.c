@@ -169,6 +169,21 @@ void serialize_particle_arrays(Stream *stream, Liquids *liquids, ParticleArrays 
 
 /* ---- The gas -------------------------------------------------------------------------------- */
 
+static void serialize_box(Stream *stream, const flue_grid *lattice, Box *box) {
+    const Box whole = lattice_box(lattice);
+    for (int axis = 0; axis < 3; axis++) {
+        serialize_int(stream, &box->low[axis], 0, whole.high[axis]);
+        serialize_int(stream, &box->high[axis], 0, whole.high[axis]);
+    }
+}
+
+void serialize_window(Stream *stream, const flue_grid *lattice, Box *window, Box *touched) {
+    if (lattice->follow) {
+        serialize_box(stream, lattice, window);
+        serialize_box(stream, lattice, touched);
+    }
+}
+
 static uint64_t file_id_mask(FieldSet fields) {
     uint64_t mask = 0;
     for (int field = 0; field < FIELD_COUNT; field++) {

@@ -7,7 +7,7 @@
 #include "engine/saving/stream.h"
 
 #define CHECKPOINT_MAGIC "FLUESAVE"
-enum { CHECKPOINT_VERSION = 3 };
+enum { CHECKPOINT_VERSION = 4 };
 
 /* In bytes. The header is the magic, a 32-bit version, and the file's length in 64 bits. */
 enum {
@@ -36,6 +36,9 @@ void serialize_warm_starts(Stream *stream, Contacts *contacts);
 
 /* The values of the arrays of the liquids' particles, which must have room for their count. */
 void serialize_particle_arrays(Stream *stream, Liquids *liquids, ParticleArrays arrays);
+
+/* Only on a grid that follows: the window, and the cells that it must hold in the next step. */
+void serialize_window(Stream *stream, const flue_grid *lattice, Box *window, Box *touched);
 
 /* Which fields there are, as a mask of their file ids. */
 void serialize_field_set(Stream *stream, FieldSet *fields, int dim);

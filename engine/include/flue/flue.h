@@ -235,7 +235,8 @@ enum {
     FLUE_WARN_PARTICLE_CAP = 1 << 4,   /* a body had no room for a new particle */
     FLUE_WARN_BODY_RESET = 1 << 5,     /* springs blew up, and went back to where they started */
     FLUE_WARN_LIQUID_CAP = 1 << 6,     /* a tap was held back by max_particles */
-    FLUE_WARN_OVERFILLED = 1 << 7      /* a tap was held back, since its sealed space is full */
+    FLUE_WARN_OVERFILLED = 1 << 7,     /* a tap was held back, since its sealed space is full */
+    FLUE_WARN_WINDOW = 1 << 8          /* smoke or an emitter has met a side of the window */
 };
 
 /* What one call of flue_step did. */

@@ -243,6 +243,7 @@ bool play_frame(Play *play, Problem *problem) {
     const double dt = play->scene->frame_seconds;
     /* The half frame makes each item happen at the start of a frame that is nearest to its time. */
     CHECK(play_until(play, (play->frame + 0.5) * dt, problem));
+    CHECK(play_check(play, flue_refit(play->sim, dt), problem));
     CHECK(play_check(play, flue_step(play->sim, dt, &play->stats), problem));
     play->stats.warnings |= play->has_held_pour ? FLUE_WARN_LIQUID_CAP : 0;
     play->has_held_pour = false;

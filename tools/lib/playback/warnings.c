@@ -18,6 +18,9 @@ static const char *warning_text(uint32_t warning) {
     case FLUE_WARN_OVERFILLED:
         return "the tap is held back, because the sealed space that it fills is full; an open side "
                "or a [drain] would make room";
+    case FLUE_WARN_WINDOW:
+        return "smoke reached a side of the window that follows it, and some may be lost; raise "
+               "[grid] follow_margin";
     default:
         return "the flow reached the speed limit of 1e6 m/s";
     }

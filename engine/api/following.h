@@ -1,0 +1,19 @@
+/* What the rest of the API needs of a grid that follows the smoke. */
+#ifndef ENGINE_API_FOLLOWING_H
+#define ENGINE_API_FOLLOWING_H
+
+#include "engine/api/sim.h"
+
+static inline bool sim_follows(const flue_sim *sim) {
+    return sim->gas.domain.lattice.follow;
+}
+
+/* Makes this box of the lattice the window. A failure leaves the window and its fields as they
+ * were. */
+flue_status move_window(flue_sim *sim, Box window);
+
+/* Before a caller changes these cells of the lattice: makes the window hold them, until the next
+ * step is over. On a grid that does not follow, it does nothing. */
+flue_status hold_in_window(flue_sim *sim, Box cells);
+
+#endif

@@ -1,0 +1,30 @@
+/* Where the gas's smoke, heat and fuel are, and where they can get to in a step. All boxes are of
+ * the lattice, and may pass its sides. */
+#ifndef ENGINE_FLUID_SMOKE_EXTENT_H
+#define ENGINE_FLUID_SMOKE_EXTENT_H
+
+#include "engine/domain/domain.h"
+
+/* The magnitude of a carried field that a window may leave behind. */
+float negligible_value(const flue_settings *settings, int field);
+
+/* The cells of a row from the first to the last whose magnitude is above `threshold`. There are
+ * none if `end` is no more than `start`. */
+typedef struct RowSpan {
+    int start, end;
+} RowSpan;
+
+RowSpan span_above(const float *row, int count, float threshold);
+
+/* The box round all that is not negligible in some of the window's `cells`, and round where its
+ * velocity and its buoyancy would take it in dt. It is called between runs, as the next is. */
+Box smoke_extent(const Domain *domain, const flue_settings *settings, Box cells, float dt);
+
+/* The box round the painted walls. It is empty if there are none. */
+Box painted_extent(const Domain *domain);
+
+/* The box, stretched by these numbers of cells. Only a negative `down` and a positive `up` count.
+ */
+Box box_stretched(Box box, int axis, float down, float up);
+
+#endif
