@@ -12,12 +12,6 @@ rgba color_of_light(rgba light) {
                   tone_curve(light[CHANNEL_BLUE]), light[CHANNEL_ALPHA]};
 }
 
-/* With the weights of BT.709, whose primaries sRGB shares. */
-static float luminance_of(rgba light) {
-    return 0.2126f * light[CHANNEL_RED] + 0.7152f * light[CHANNEL_GREEN] +
-           0.0722f * light[CHANNEL_BLUE];
-}
-
 rgba faded_light(rgba light, float fade) {
     const float luminance = luminance_of(light);
     if (fade == 1 || luminance == 0) {

@@ -5,10 +5,18 @@
 
 #include <math.h>
 
-/* The brightness curve, chosen for its look. open_in_blender.py has the same cube. */
+/* The brightness curve, chosen for its look. */
 #define FIRST_GLOW_KELVIN 650.0   /* absolute; cooler gas emits nothing */
 #define UNIT_BRIGHTNESS_RISE 1000 /* K above the first glow at which the cube is 1 */
 #define MAX_BRIGHTNESS 40         /* what the curve levels off towards */
+
+/* Photographs of fire run from deep orange to yellow, and owe the yellow to their exposure. A true
+ * black body is pure red at 1000 K, and at 3000 K the pale peach of wax. So the temperatures of
+ * flames are squeezed on to a line, which takes those two to 1280 K and 2040 K. Far hotter gas
+ * returns to its true hue, which it has from TRUE_HUE_KELVIN on. */
+#define HUE_INTERCEPT_KELVIN 900
+#define HUE_SLOPE 0.38
+#define TRUE_HUE_KELVIN 8000
 
 #define FIRST_WAVELENGTH 0.38 /* micrometres */
 #define WAVELENGTH_STEP 0.01
@@ -45,12 +53,18 @@ void blackbody_xy(double kelvin, double *x, double *y) {
     *y = xyz[1] / (xyz[0] + xyz[1] + xyz[2]);
 }
 
+/* Returns the temperature whose hue gas is drawn in. Both are absolute. */
+static double hue_temperature(double kelvin) {
+    const double of_flame = HUE_INTERCEPT_KELVIN + HUE_SLOPE * kelvin;
+    return fmax(of_flame, fmin(kelvin, 2 * kelvin - TRUE_HUE_KELVIN));
+}
+
 void flame_table_fill(FlameTable *table) {
     for (int step = 0; step <= FLAME_TABLE_STEPS; step++) {
         const double kelvin =
             fmax(AMBIENT_KELVIN + (double)step * (double)KELVIN_PER_STEP, FIRST_GLOW_KELVIN);
         double x = 0, y = 0;
-        blackbody_xy(kelvin, &x, &y);
+        blackbody_xy(hue_temperature(kelvin), &x, &y);
         const double z = 1 - x - y;
         /* The standard matrix from CIE XYZ to linear sRGB. */
         const double srgb[3] = {3.2406 * x - 1.5372 * y - 0.4986 * z,

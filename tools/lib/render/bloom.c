@@ -1,7 +1,11 @@
 /* Bloom is the halo round flames. The emitted layer is halved again and again into a pyramid.
- * Then, from coarse to fine, each level is blended with a blurred enlargement of the one before. */
-#include "tools/lib/render/frame.h"
+ * Then, from coarse to fine, each level is blended with a blurred enlargement of the one before.
+ *
+ * Last, flames and their halo are laid over the scattered layer. A flame hides what is behind it
+ * without dimming its own far side, so its cover does not change how it looks over black. */
+#include "tools/lib/render/material.h"
 #include "tools/lib/render/resample.h"
+#include "tools/lib/render/tone_curve.h"
 
 #include <math.h>
 
@@ -14,16 +18,12 @@ enum { COARSEST_LEVEL_SIDE = 11, FINEST_LEVEL_SIDE = 180 };
 
 /* The weights of a level and of all the coarser ones. They add up to 1, which conserves the light.
  * More weight on the coarser levels gives a wider, fainter halo. */
-#define LEVEL_WEIGHT 0.22f
-#define COARSER_WEIGHT 0.78f
+#define LEVEL_WEIGHT 0.3f
+#define COARSER_WEIGHT 0.7f
 
 #define BLUR_SOFTNESS 1 /* the resampler's softest filter, so that no level's pixels show */
 
-/* Film and eyes both leak a bright colour into the other channels, so that a hot core looks white.
- * The leak is CROSSTALK_COLOR times (CROSSTALK_GAIN * green - CROSSTALK_THRESHOLD), if positive. */
-#define CROSSTALK_COLOR ((rgba){0, 0.035f, 0.07f, 0})
-#define CROSSTALK_GAIN 4
-#define CROSSTALK_THRESHOLD 1.2f
+#define MAX_COVER_DEPTH 1e4f /* keeps opacity_of_depth from overflowing */
 
 /* A halo that fades does so over this fraction of the picture from each edge. Over much less, its
  * outline is a rounded box. */
@@ -69,7 +69,10 @@ VECTORISED static void add_emission_rows(const Frame *frame, const void *context
     const float gain = exp2f(look->exposure);
     const float halo_strength = look->glow;
     const bool fades_glow = frame->request.fades_glow;
-    const float flame_weight = frame->request.pass == PASS_SMOKE ? 0 : 1;
+    const bool is_linear = frame->request.is_linear;
+    /* The smoke's pass keeps the cover, so that adding the flame's light to it gives the whole. */
+    const rgba flame_gain =
+        frame->request.pass == PASS_SMOKE ? (rgba){0} : (rgba){gain, gain, gain, 0};
     /* In 2D the halo also stands for the light that the fire throws on smoke and solids. */
     const rgba reflectance =
         rgb_of(look->smoke_color) * (frame->camera.is_flat ? look->firelight : 0);
@@ -83,11 +86,12 @@ VECTORISED static void add_emission_rows(const Frame *frame, const void *context
         const float row_fade = glow_fade(y, frame->scattered.height);
         for (int x = 0; x < width; x++) {
             const float fade = fades_glow ? row_fade * glow_fade(x, width) : 1;
-            rgba flame = (emitted[x] + halo[x] * (halo_strength * fade)) * (flame_weight * gain);
-            flame += CROSSTALK_COLOR *
-                     MAX(flame[CHANNEL_GREEN] * CROSSTALK_GAIN - CROSSTALK_THRESHOLD, 0.0f);
+            const rgba light = (emitted[x] + halo[x] * (halo_strength * fade)) * flame_gain;
+            const float cover =
+                opacity_of_depth(clamp_from_zero(emitted[x][CHANNEL_ALPHA], MAX_COVER_DEPTH));
             const rgba lit = scattered[x] + halo[x] * reflectance * scattered[x][CHANNEL_ALPHA];
-            scattered[x] = lit * (rgba){gain, gain, gain, 1} + flame;
+            scattered[x] = lit * (rgba){gain, gain, gain, 1} * (1 - cover) + UNIT_ALPHA * cover +
+                           (is_linear ? light : film_response(light));
         }
     }
 }

@@ -45,6 +45,17 @@ INLINE rgba rgb_of(const float color[3]) {
     return (rgba){color[0], color[1], color[2], 0};
 }
 
+/* Returns a light's strength, whatever its hue. */
+INLINE float brightest_channel(rgba light) {
+    return MAX(MAX(light[CHANNEL_RED], light[CHANNEL_GREEN]), light[CHANNEL_BLUE]);
+}
+
+/* With the weights of BT.709, whose primaries sRGB shares. */
+INLINE float luminance_of(rgba light) {
+    return 0.2126f * light[CHANNEL_RED] + 0.7152f * light[CHANNEL_GREEN] +
+           0.0722f * light[CHANNEL_BLUE];
+}
+
 /* Linear interpolation: `from` at t = 0, and `to` at t = 1. */
 INLINE float mix(float from, float to, float t) {
     return from + t * (to - from);

@@ -26,7 +26,15 @@ const flue_param look_params[] = {
     PARAM(FLOAT, temperature_scale, "", 0, 1e6, 1, "multiplies the temperature that gives the flame its colour"),
     PARAM(FLOAT, glow, "", 0, 100, 0.15, "the strength of the halo round flames"),
     PARAM(FLOAT, firelight, "", 0, 100, 1, "how much flames light smoke, solids and the ground"),
-    PARAM(FLOAT, fuel_opacity, "", 0, 1e6, 0, "the opacity of a green haze that shows unlit fuel"),
+    PARAM(FLOAT, flame_opacity, "", 0, 1e3, 5, "how much a flame covers what is behind it, per unit of its light; 0 only adds light, and gives no alpha"),
+    PARAM(FLOAT, sheets, "", 0, 1e3, 4, "the brightness added to the thin sheet where a flame's fuel runs out, as a multiple of the flame's own"),
+    PARAM(FLOAT, sheet_fuel, "", 1e-4, 1e3, 0.15, "the fuel that is left at that sheet; more moves it into the flame"),
+    RAMP(COLOR_RAMP, flame_color_ramp, "K", 1e3, "the colour of flames by temperature above ambient, as in `600: 0 0.3 0.05 | 1600: 0.4 1 0.1`, or one colour; `off` is a black body's"),
+    RAMP(RAMP, flame_opacity_ramp, "K", 1, "a factor on the light and cover of flames by temperature above ambient, as in `700: 0 | 900: 1`"),
+    RAMP(COLOR_RAMP, smoke_color_ramp, "", 1, "a factor on `smoke_color` by density, as in `0: 1 1 1 | 2: 0.3 0.2 0.1`"),
+    RAMP(RAMP, smoke_opacity_ramp, "", 1, "a factor on `opacity` by density, as in `0.05: 0 | 0.2: 1`"),
+    PARAM(FLOAT, fuel_opacity, "", 0, 1e6, 0, "the opacity of a haze that shows unlit fuel"),
+    PARAM(COLOR, fuel_color, "", 0, 1, 0, "the colour of that haze"),
     PARAM(COLOR, solid_color, "", 0, 1, 0.12, "the colour of obstacles and walls"),
     PARAM(COLOR, ground, "", 0, 1, 0, "the colour of a floor under a 3D scene; 0 draws no floor"),
     PARAM(FLOAT, fade, "", 0, 0.5, 0, "the fraction of the grid over which smoke fades out at the top and sides"),
@@ -54,6 +62,11 @@ const flue_param look_params[] = {
 /* clang-format on */
 
 const int look_param_count = (int)(sizeof look_params / sizeof look_params[0]);
+
+void set_default_colors(Look *look) {
+    static const float fuel_color[3] = {0.12f, 0.5f, 0.25f};
+    memcpy(look->fuel_color, fuel_color, sizeof fuel_color);
+}
 
 /* A fire shines in the dark. A liquid needs light surroundings, and is best seen from above. */
 void suit_look_to_liquids(Look *look, int dimensions) {

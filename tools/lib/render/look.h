@@ -3,6 +3,8 @@
 #ifndef TOOLS_LIB_RENDER_LOOK_H
 #define TOOLS_LIB_RENDER_LOOK_H
 
+#include "tools/lib/render/ramp.h"
+
 #include <flue/flue.h>
 
 #include <stdbool.h>
@@ -32,7 +34,9 @@ typedef struct Look {
     float opacity, smoke_color[3];
     float light[3], light_color[3], ambient[3], shadow, relief;
     float flame, reaction, blue, temperature_scale, glow, firelight;
-    float fuel_opacity, solid_color[3], ground[3], fade;
+    float flame_opacity, sheets, sheet_fuel;
+    Ramp flame_color_ramp, flame_opacity_ramp, smoke_color_ramp, smoke_opacity_ramp;
+    float fuel_opacity, fuel_color[3], solid_color[3], ground[3], fade;
     int32_t view;
     float range;
     int32_t arrows, slice_axis;
@@ -52,6 +56,9 @@ typedef struct Look {
 static inline bool is_particle_view(const Look *look) {
     return look->view == VIEW_SWIRL || look->view == VIEW_PARTICLES;
 }
+
+/* Sets the defaults that look_params cannot hold, which are colours other than greys. */
+void set_default_colors(Look *look);
 
 /* Changes the defaults to those of a scene with liquids. */
 void suit_look_to_liquids(Look *look, int dimensions);

@@ -15,8 +15,7 @@
 #define SOOT_RAMP_KELVIN 600
 #define SOOT_MIN_ALBEDO 0.03f
 
-/* Unlit fuel is a green haze, which fades out as the fuel warms by this much. */
-#define FUEL_HAZE_COLOR ((rgba){0.12f, 0.5f, 0.25f, 1})
+/* Unlit fuel is a haze, which fades out as the fuel warms by this much. */
 #define FUEL_HAZE_KELVIN 300
 
 /* Fuel that burns while cool emits blue light, as at the base of a candle's flame. The blue fades
@@ -27,19 +26,25 @@
 
 #define MAX_BURN_RATE 1e4f /* fuel per second; keeps the emission finite */
 
+/* The sheet has no light beyond this multiple of its own burn rate. The limit keeps powers finite.
+ */
+#define MAX_SHEET_RATIO 100.0f
+
 /* A Look, in the form that is quickest to evaluate. */
 typedef struct Material {
     Look look;
-    FlameTable flame;
+    FlameTable flame;           /* with the ramps applied, and the cover in alpha */
     float min_glow_temperature; /* cooler gas emits nothing, unless it burns */
+    float per_sheet_rate;       /* 1 over the burn rate at the sheet; 0 if there is no sheet */
+    bool has_smoke_ramps;
 } Material;
 
-void material_prepare(Material *material, const Look *look, const FlameTable *blackbody);
+/* `burn_constant` is the setting combustion.burn_rate. */
+void material_prepare(Material *material, const Look *look, const FlameTable *blackbody,
+                      float burn_constant);
 
-/* Returns a light's strength, whatever its hue. */
-INLINE float brightest_channel(rgba light) {
-    return MAX(MAX(light[CHANNEL_RED], light[CHANNEL_GREEN]), light[CHANNEL_BLUE]);
-}
+/* Returns the factors that the smoke's ramps put on its scattering and its extinction. */
+rgba smoke_ramp_factors(const Look *look, float density);
 
 /* Returns the factor on the albedo of smoke at a temperature. */
 INLINE float soot_darkening(const Look *look, float temperature) {
@@ -54,7 +59,10 @@ INLINE float fuel_haze(const Look *look, float fuel, float temperature) {
 
 /* Returns the extinction coefficient of smoke, which is at most its density times look.opacity. */
 INLINE float smoke_extinction(const Material *material, float density) {
-    return MAX(density, 0.0f) * material->look.opacity;
+    const Look *look = &material->look;
+    const float factor =
+        material->has_smoke_ramps ? smoke_ramp_factors(look, density)[CHANNEL_ALPHA] : 1;
+    return MAX(density, 0.0f) * look->opacity * factor;
 }
 
 /* Returns the scattering coefficient in red, green and blue, and the extinction coefficient in
@@ -63,10 +71,13 @@ INLINE float smoke_extinction(const Material *material, float density) {
 INLINE rgba smoke_of(const Material *material, rgba smoke, float temperature, float fuel) {
     const Look *look = &material->look;
     smoke[CHANNEL_ALPHA] = MAX(smoke[CHANNEL_ALPHA], 0.0f);
+    if (material->has_smoke_ramps) {
+        smoke *= smoke_ramp_factors(look, smoke[CHANNEL_ALPHA]);
+    }
     smoke *= (rgb_of(look->smoke_color) * soot_darkening(look, temperature) + UNIT_ALPHA) *
              look->opacity;
     if (look->fuel_opacity > 0) {
-        smoke += FUEL_HAZE_COLOR * fuel_haze(look, fuel, temperature);
+        smoke += (rgb_of(look->fuel_color) + UNIT_ALPHA) * fuel_haze(look, fuel, temperature);
     }
     return smoke;
 }
@@ -82,15 +93,30 @@ INLINE float blue_strength(const Look *look, float kelvin, float burn_rate) {
            smoothstep((BLUE_END_KELVIN - kelvin) / BLUE_FADE_KELVIN);
 }
 
+/* A real flame is brightest in a thin sheet, where its fuel meets the air. Here that is a peak of
+ * about 1 where the burn rate is about the sheet's, with the shape 4 u^7 / (1 + u^8)^2 in their
+ * ratio u. A ray can step right over it, so this returns its exact mean from u = a to u = b
+ * (pre-integration; Engel, Kraus and Ertl 2001). That is the divided difference of the integral
+ * u^8 / (2 + 2 u^8), factorised so that it also holds where a = b. */
+INLINE float sheet_between(float a, float b) {
+    a = CLAMP(a, 0.0f, MAX_SHEET_RATIO);
+    b = CLAMP(b, 0.0f, MAX_SHEET_RATIO);
+    const float a2 = a * a, b2 = b * b;
+    const float a4 = a2 * a2, b4 = b2 * b2;
+    return 0.5f * (a + b) * (a2 + b2) * (a4 + b4) / ((1 + a4 * a4) * (1 + b4 * b4));
+}
+
 /* Returns the mean light that gas emits along a step of a ray, over which the burn rate goes from
  * `last_burn_rate` to `burn_rate`. Alpha is the flame's cover: sum it like the colours, and leave
  * the ray's transmittance alone. */
 INLINE rgba flame_along(const Material *material, float temperature, float burn_rate,
                         float last_burn_rate) {
-    (void)last_burn_rate;
     const Look *look = &material->look;
     const float kelvin = temperature * look->temperature_scale;
-    rgba light = flame_light(&material->flame, kelvin) * flame_strength(look, burn_rate);
+    const float sheet = sheet_between(burn_rate * material->per_sheet_rate,
+                                      last_burn_rate * material->per_sheet_rate);
+    rgba light = flame_light(&material->flame, kelvin) *
+                 (flame_strength(look, burn_rate) * (1 + look->sheets * sheet));
     if (look->blue > 0) {
         light += BLUE_FLAME_COLOR * blue_strength(look, kelvin, burn_rate);
     }

@@ -31,7 +31,7 @@ typedef struct Packet {
     /* The light gathered so far. */
     float scattered[4][PACKET_RAYS]; /* by channel */
     rgba flame[PACKET_RAYS];
-    float blue[PACKET_RAYS]; /* as a multiple of BLUE_FLAME_COLOR */
+    float last_burn_rate[PACKET_RAYS];
 
     float t[PACKET_RAYS];      /* the present distance along the ray */
     float t_exit[PACKET_RAYS]; /* beyond which it can meet nothing */
@@ -108,7 +108,7 @@ INLINE void start_packet(const Frame *frame, const Volume *volume, int x, int y,
         packet->scattered[CHANNEL_GREEN][k] = 0;
         packet->scattered[CHANNEL_BLUE][k] = 0;
         packet->scattered[CHANNEL_ALPHA][k] = 0;
-        packet->blue[k] = 0;
+        packet->last_burn_rate[k] = 0;
         packet->last_step[k] = base_step(is_final);
         packet->transmittance[k] = 1;
         packet->last_solid_level[k] = 0;
@@ -221,20 +221,12 @@ INLINE void gather_emission(const Frame *frame, const float kelvin[PACKET_RAYS],
                             const float weight[PACKET_RAYS], Packet *packet) {
     const float *burn_rate = packet->sample[VOXEL_BURN_RATE];
     const unsigned glowing = mask_above(kelvin, MIN_EMISSION_KELVIN);
-    if (glowing) {
-        float strength[PACKET_RAYS];
-        FOR_RAYS (k) {
-            strength[k] = flame_strength(&frame->look, burn_rate[k]) * weight[k];
-        }
-        FOR_BITS (k, glowing) {
-            packet->flame[k] += flame_light(&frame->renderer->flame_table, kelvin[k]) * strength[k];
-        }
+    FOR_BITS (k, glowing | mask_above(burn_rate, 0)) {
+        packet->flame[k] += flame_along(frame->material, packet->sample[VOXEL_TEMPERATURE][k],
+                                        burn_rate[k], packet->last_burn_rate[k]) *
+                            weight[k];
     }
-    if (frame->look.blue > 0 && mask_above(burn_rate, 0)) {
-        FOR_RAYS (k) {
-            packet->blue[k] += blue_strength(&frame->look, kelvin[k], burn_rate[k]) * weight[k];
-        }
-    }
+    memcpy(packet->last_burn_rate, burn_rate, sizeof packet->last_burn_rate);
 }
 
 /* Composites each ray's sample, and moves the ray on by a step and any skip. A ray that has ended
@@ -309,7 +301,7 @@ INLINE void accumulate_tile(const Frame *frame, int x, int y, const Packet *pack
             const int k = row * TILE_SIZE + column;
             const rgba color = {packet->scattered[0][k], packet->scattered[1][k],
                                 packet->scattered[2][k], packet->scattered[3][k]};
-            const rgba flame = packet->flame[k] + BLUE_FLAME_COLOR * packet->blue[k];
+            const rgba flame = packet->flame[k];
             scattered[column] = (pass ? scattered[column] : (rgba){0}) + color * share;
             emitted[column] = (pass ? emitted[column] : (rgba){0}) + flame * share;
         }

@@ -156,7 +156,7 @@ bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Pro
     frame.camera = camera_make(&frame.look, &frame.info, frame.width, frame.height);
     set_light_direction(&frame);
     Material material;
-    material_prepare(&material, &frame.look, &renderer->flame_table);
+    material_prepare(&material, &frame.look, &renderer->flame_table, settings_of(sim).burn_rate);
     frame.material = &material;
 
     const RenderPass pass = request->pass;

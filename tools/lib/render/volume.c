@@ -81,9 +81,9 @@ INLINE void smoke_along_row(const Frame *frame, ptrdiff_t first_cell, Span span,
     }
     if (look->fuel_opacity > 0) {
         const float *fuel = field_row(frame, FLUE_FIELD_FUEL, first_cell, row);
-        const float red_share = FUEL_HAZE_COLOR[CHANNEL_RED];
-        const float green_share = FUEL_HAZE_COLOR[CHANNEL_GREEN];
-        const float blue_share = FUEL_HAZE_COLOR[CHANNEL_BLUE];
+        const float red_share = look->fuel_color[CHANNEL_RED];
+        const float green_share = look->fuel_color[CHANNEL_GREEN];
+        const float blue_share = look->fuel_color[CHANNEL_BLUE];
 #pragma omp simd
         for (int x = span.first; x < span.end; x++) {
             const float haze = fuel_haze(look, fuel[x], temperature[x]);

@@ -96,7 +96,9 @@ static bool read_entry(Scene *scene, const Keys *keys, const Entry *entry, Probl
         return reject_unknown_key(scene, keys, entry->key, problem);
     }
     if (!*entry->value) {
-        const bool is_color = key->param->type == FLUE_TYPE_COLOR; /* perhaps given as #ff8000 */
+        /* A colour may have been given as #ff8000. */
+        const bool is_color =
+            key->param->type == FLUE_TYPE_COLOR || key->param->type == FLUE_TYPE_COLOR_RAMP;
         return REJECT(problem, "the value is missing%s",
                       is_color ? "; # starts a comment, and a colour is numbers, as in 1 0.5 0"
                                : "");

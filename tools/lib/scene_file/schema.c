@@ -288,6 +288,7 @@ void scene_defaults(Scene *scene) {
     flue_settings_init(&scene->settings);
     flue_waves_init(&scene->waves);
     set_defaults(look_params, look_param_count, &scene->look);
+    set_default_colors(&scene->look);
     set_defaults(flipbook_params, COUNT_OF(flipbook_params), &scene->flipbook);
     set_defaults(scene_params, COUNT_OF(scene_params), scene);
 }

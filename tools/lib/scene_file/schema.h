@@ -5,7 +5,7 @@
 
 #include "tools/lib/scene_file/scene.h"
 
-enum { MAX_KEYS = 48 }; /* must be at least the number of keys of the largest section */
+enum { MAX_KEYS = 64 }; /* must be at least the number of keys of the largest section */
 
 /* The item_kind of a section that has no name and occurs once, such as [grid]. */
 enum { NOT_AN_ITEM = -1 };

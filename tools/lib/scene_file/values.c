@@ -1,5 +1,6 @@
 #include "tools/lib/scene_file/values.h"
 
+#include "tools/lib/scene_file/ramps.h"
 #include "tools/lib/support/words.h"
 
 #include <float.h>
@@ -74,6 +75,9 @@ static bool complete_components(const flue_param *param, const char *text, int d
 }
 
 bool parse_value(const flue_param *param, const char *text, int dim, void *data, Problem *problem) {
+    if (is_ramp(param)) {
+        return parse_ramp(param, text, (Ramp *)((char *)data + param->offset), problem);
+    }
     if (param->type == FLUE_TYPE_CHOICE) {
         const bool is_boolean = strcmp(param->choices, "off|on") == 0;
         void *member = (char *)data + param->offset;
@@ -110,6 +114,10 @@ static void format_float(float value, char *text, size_t text_size) {
 void format_value(const flue_param *param, const void *data, int dim, char *text,
                   size_t text_size) {
     const void *member = (const char *)data + param->offset;
+    if (is_ramp(param)) {
+        format_ramp(param, member, text, text_size);
+        return;
+    }
     if (param->type == FLUE_TYPE_CHOICE) {
         nth_word(param->choices, *(const int32_t *)member, text, text_size);
         return;
@@ -134,12 +142,18 @@ void format_value(const flue_param *param, const void *data, int dim, char *text
 }
 
 void set_to_default(const flue_param *param, void *data) {
+    if (is_ramp(param)) {
+        memset((char *)data + param->offset, 0, sizeof(Ramp));
+        return;
+    }
     const double numbers[3] = {param->initial, param->initial, param->initial};
     store_components(param, numbers, data);
 }
 
 bool values_differ(const flue_param *param, const void *data, const void *other_data) {
     const size_t component_size = is_integer(param) ? sizeof(int32_t) : sizeof(float);
+    const size_t size =
+        is_ramp(param) ? sizeof(Ramp) : component_size * (size_t)component_count(param);
     return memcmp((const char *)data + param->offset, (const char *)other_data + param->offset,
-                  component_size * (size_t)component_count(param)) != 0;
+                  size) != 0;
 }

@@ -3,11 +3,13 @@
 #ifndef TOOLS_LIB_SCENE_FILE_VALUES_H
 #define TOOLS_LIB_SCENE_FILE_VALUES_H
 
+#include "tools/lib/render/ramp.h"
 #include "tools/lib/scene_file/numbers.h"
 
 #include <flue/flue.h>
 
-enum { MAX_VALUE_TEXT = 128 }; /* bytes that are enough for any formatted value */
+/* Bytes that are enough for a formatted number, word or vector, and for any value, even a ramp. */
+enum { MAX_PLAIN_TEXT = 128, MAX_VALUE_TEXT = MAX_RAMP_STOPS * MAX_PLAIN_TEXT };
 
 /* Parses the text, checks its range and stores it. Positions and sizes need at least `dim` numbers.
  * On failure the struct is unchanged. */

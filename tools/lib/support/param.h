@@ -10,6 +10,9 @@
  * name or a path of keyframes. The member is a pointer to the Entry that holds the text. */
 enum { FLUE_TYPE_TEXT = 100 };
 
+/* The member is a Ramp, of factors or of colours. */
+enum { FLUE_TYPE_RAMP = 101, FLUE_TYPE_COLOR_RAMP };
+
 /* clang-format off */
 
 /* A number or a vector. `type_suffix` completes one of FLUE_TYPE_, as INT does. */
@@ -22,6 +25,11 @@ enum { FLUE_TYPE_TEXT = 100 };
 #define CHOICE(member, words, default_index, help_text) \
     {.section = SECTION, .name = #member, .unit = "", .help = help_text, .choices = words, \
      .type = FLUE_TYPE_CHOICE, .offset = offsetof(STRUCT, member), .initial = default_index}
+
+/* A ramp, which is off by default. Its values are from 0 to `high`; the unit is its positions'. */
+#define RAMP(type_suffix, member, unit_text, high, help_text) \
+    {.section = SECTION, .name = #member, .unit = unit_text, .help = help_text, .choices = "off", \
+     .type = FLUE_TYPE_##type_suffix, .offset = offsetof(STRUCT, member), .max = high}
 
 #define TEXT(member, unit_text, help_text) PARAM(TEXT, member, unit_text, 0, 0, 0, help_text)
 
