@@ -56,8 +56,9 @@ target_link_libraries(flue_cli PRIVATE flue_commands flue::flue)
 flue_warnings(flue_cli)
 
 if(FLUE_OPENVDB)
-  set(sources lib/formats/vdb.cpp lib/formats/level_set.cpp lib/formats/mesher.cpp
-    lib/formats/solid.c lib/support/problem.c lib/support/thread_pool.c)
+  set(adapters lib/formats/vdb.cpp lib/formats/vdb_grids.cpp lib/formats/level_set.cpp
+    lib/formats/mesher.cpp)
+  set(sources ${adapters} lib/formats/solid.c lib/support/problem.c lib/support/thread_pool.c)
   find_library(OPENVDB_LIBRARY openvdb)
   find_path(OPENVDB_HEADERS openvdb/openvdb.h)
   pkg_check_modules(VDB_NEEDS IMPORTED_TARGET tbb)
@@ -81,10 +82,9 @@ if(FLUE_HAS_OPENVDB)
   set_target_properties(flue_vdb PROPERTIES OUTPUT_NAME vdb PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/flue)
   # Its templates are slow to compile. As one unit, they are made once.
-  set_source_files_properties(lib/formats/vdb.cpp lib/formats/level_set.cpp lib/formats/mesher.cpp
-    PROPERTIES UNITY_GROUP openvdb)
+  set_source_files_properties(${adapters} PROPERTIES UNITY_GROUP openvdb)
   set_target_properties(flue_vdb PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  target_compile_options(flue_vdb PRIVATE -g1 -O2)
+  target_compile_options(flue_vdb PRIVATE -g1 -O2 -fopenmp-simd)
   target_include_directories(flue_vdb SYSTEM PRIVATE ${includes})
   target_link_libraries(flue_vdb PRIVATE ${needs} Threads::Threads)
   if(OpenMP_C_FOUND AND FLUE_OPENMP)

@@ -311,7 +311,7 @@ static bool report_results(const Run *run, Problem *problem) {
 }
 
 bool command_run(char **words, Problem *problem) {
-    Run run = {.plan = {.folder = "out", .every = 1, .frames = -1},
+    Run run = {.plan = {.folder = "out", .every = 1, .frames = -1, .max_queued_bytes = MAX_QUEUED_BYTES},
                .checkpoint_interval = DEFAULT_CHECKPOINT_INTERVAL};
     run.launch.host = program_host();
     bool ok = read_options(&run, words, problem) && start_run(&run, problem);

@@ -1,18 +1,19 @@
 /* Each frame is rendered or copied on the simulation's thread. The writer thread then encodes it
- * and writes its files. */
+ * and writes its files. Fields that are too large to wait in the queue are written at once. */
 #include "tools/lib/bake/bake.h"
 
 #include "tools/lib/bake/encode.h"
 #include "tools/lib/bake/meshes.h"
 #include "tools/lib/formats/snapshot.h"
 
-#include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* The formats that are made from the 8-bit picture. */
 #define WRITE_ANY_8_BIT (WRITE_PNG | WRITE_MP4 | WRITE_GIF)
+
+/* A VDB file is written in pieces of about a leaf, which are 2 kB. */
+enum { VDB_BUFFER_BYTES = 1 << 18 };
 
 /* All that the writer thread needs for one frame. What no format asks for stays zero. */
 typedef struct PendingFrame {
@@ -21,7 +22,10 @@ typedef struct PendingFrame {
     Bitmap picture;       /* 8-bit sRGB */
     Image linear_picture; /* for 16-bit PNG */
     Snapshot snapshot;
+    bool has_snapshot;
     VdbFrame *volumes;
+    NewFile volume_file; /* open from its first grid to its last */
+    char *volume_buffer; /* of its stream */
     MeshSources mesh_sources;
 } PendingFrame;
 
@@ -54,11 +58,10 @@ static bool write_fields(const PendingFrame *pending, Problem *problem) {
     const BakePlan *plan = &pending->bake->plan;
     char path[MAX_PATH];
     for (int field = 0; field < SNAPSHOT_FIELDS; field++) {
-        const Array *array = &pending->snapshot.fields[field];
-        if ((plan->formats & WRITE_NPY) && array->values) {
+        if ((plan->formats & WRITE_NPY) && pending->snapshot.fields[field].is_written) {
             CHECK(frame_path(path, plan->folder, snapshot_fields[field].name, pending->frame, "npy",
                              problem));
-            CHECK(npy_write(path, array, problem));
+            CHECK(snapshot_write_npy(path, &pending->snapshot, field, problem));
         }
     }
     if (plan->formats & WRITE_VTI) {
@@ -74,27 +77,29 @@ static int sequence_number(const PendingFrame *pending) {
     return pending->frame / pending->bake->plan.every;
 }
 
-static bool write_volumes(const PendingFrame *pending, Problem *problem) {
-    if (!pending->volumes) {
-        return true;
-    }
+/* Writes the grids that have been captured so far. */
+static bool write_grids(PendingFrame *pending, Problem *problem) {
     const Bake *bake = pending->bake;
-    char path[MAX_PATH];
-    NewFile file;
-    CHECK(frame_path(path, bake->plan.folder, "smoke", sequence_number(pending), "vdb", problem));
-    CHECK(new_file_open(&file, path, problem));
-    if (!bake->vdb->write_frame(pending->volumes, file.temporary)) {
-        const int error = errno;
-        new_file_abandon(&file);
-        return FAIL(problem, "cannot write %s: %s", path, strerror(error));
+    NewFile *file = &pending->volume_file;
+    if (!file->stream) {
+        char path[MAX_PATH];
+        CHECK(frame_path(path, bake->plan.folder, "smoke", sequence_number(pending), "vdb", problem));
+        pending->volume_buffer = allocate(VDB_BUFFER_BYTES, 1, problem);
+        CHECK(pending->volume_buffer && new_file_open(file, path, problem));
+        setvbuf(file->stream, pending->volume_buffer, _IOFBF, VDB_BUFFER_BYTES);
     }
-    return new_file_commit(&file, false, problem);
+    return bake->vdb->write_grids(pending->volumes, file->stream) || new_file_fail(file, problem);
+}
+
+static bool finish_volumes(PendingFrame *pending, Problem *problem) {
+    return write_grids(pending, problem) && new_file_commit(&pending->volume_file, false, problem);
 }
 
 static bool write_pending_frame(void *data, Problem *problem) {
-    const PendingFrame *pending = data;
-    return write_pictures(pending, problem) && write_fields(pending, problem) &&
-           write_volumes(pending, problem) &&
+    PendingFrame *pending = data;
+    return write_pictures(pending, problem) &&
+           (!pending->has_snapshot || write_fields(pending, problem)) &&
+           (!pending->volumes || finish_volumes(pending, problem)) &&
            write_meshes(pending->bake, &pending->mesh_sources, sequence_number(pending), problem);
 }
 
@@ -103,6 +108,8 @@ static void free_pending_frame(void *data) {
     if (pending->volumes) {
         pending->bake->vdb->free_frame(pending->volumes);
     }
+    new_file_abandon(&pending->volume_file);
+    free(pending->volume_buffer);
     free_mesh_sources(&pending->mesh_sources);
     snapshot_free(&pending->snapshot);
     free(pending->picture.pixels);
@@ -140,27 +147,42 @@ static bool capture_pictures(PendingFrame *pending, Problem *problem) {
     return true;
 }
 
-static bool capture_fields(PendingFrame *pending, Problem *problem) {
-    const Bake *bake = pending->bake;
+static bool capture_volumes(PendingFrame *pending, Problem *problem) {
+    Bake *bake = pending->bake;
     flue_sim *sim = bake->play->sim;
-    if (bake->plan.formats & WRITE_VDB) {
-        flue_view views[NUM_BAKED_FIELDS];
-        for (int field = 0; field < COUNT_OF(views); field++) {
-            views[field] = view_of(sim, field);
+    VdbFields fields = {.is_required = bake->uses_field,
+                        .info = info_of(sim),
+                        .half_floats = bake->plan.half_floats};
+    for (int field = 0; field < COUNT_OF(fields.views); field++) {
+        fields.views[field] = view_of(sim, field < FLUE_FIELD_DENSITY ? field : FLUE_FIELD_FINE + field);
+    }
+    pending->volumes = bake->vdb->begin_frame(&fields);
+    bool is_complete = false;
+    while (pending->volumes &&
+           bake->vdb->capture_grids(pending->volumes, bake->plan.max_queued_bytes, &is_complete)) {
+        if (is_complete) {
+            return true;
         }
-        const flue_info info = info_of(sim);
-        pending->volumes =
-            bake->vdb->capture_frame(views, bake->uses_field, &info, bake->plan.half_floats);
-        CHECK(pending->volumes || FAIL(problem, "out of memory"));
+        CHECK(queue_drain(&bake->queue, problem) && write_grids(pending, problem));
     }
-    if (bake->plan.formats & WRITE_MESH) {
-        CHECK(capture_meshes(bake, &pending->mesh_sources, problem));
+    return FAIL(problem, "out of memory");
+}
+
+static bool capture_snapshot(PendingFrame *pending, Problem *problem) {
+    Bake *bake = pending->bake;
+    pending->snapshot = snapshot_of(bake->play->sim, bake->uses_field, bake->play->scene->liquid_count);
+    pending->has_snapshot = snapshot_bytes(&pending->snapshot) <= bake->plan.max_queued_bytes;
+    if (pending->has_snapshot) {
+        return snapshot_copy(&pending->snapshot, problem);
     }
-    if (bake->plan.formats & (WRITE_NPY | WRITE_VTI)) {
-        CHECK(snapshot_take(&pending->snapshot, sim, bake->uses_field,
-                            bake->play->scene->liquid_count, problem));
-    }
-    return true;
+    return queue_drain(&bake->queue, problem) && write_fields(pending, problem);
+}
+
+static bool capture_fields(PendingFrame *pending, Problem *problem) {
+    const unsigned formats = pending->bake->plan.formats;
+    CHECK(!(formats & WRITE_VDB) || capture_volumes(pending, problem));
+    CHECK(!(formats & WRITE_MESH) || capture_meshes(pending->bake, &pending->mesh_sources, problem));
+    return !(formats & (WRITE_NPY | WRITE_VTI)) || capture_snapshot(pending, problem);
 }
 
 bool bake_frame(Bake *bake, Problem *problem) {

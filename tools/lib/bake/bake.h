@@ -24,6 +24,9 @@ enum {
     WRITE_NONE = 1 << 9
 };
 
+/* The usual BakePlan.max_queued_bytes. Beside a step of so many cells, the wait is short. */
+enum { MAX_QUEUED_BYTES = 96 << 20 };
+
 typedef struct BakePlan {
     const char *folder;
     unsigned formats; /* WRITE_ bits */
@@ -31,6 +34,7 @@ typedef struct BakePlan {
     int frames;       /* the number of the run's last frame */
     bool half_floats; /* VDB grids hold half floats */
     bool overwrites;  /* an earlier bake's files are deleted, rather than moved aside */
+    size_t max_queued_bytes; /* of one frame's fields or grids; more are written without a queue */
 } BakePlan;
 
 enum { FILM_MP4, FILM_GIF, NUM_FILMS };

@@ -66,15 +66,15 @@ static bool write_smoke_json(const Bake *bake, Problem *problem) {
     const flue_info info = info_of(bake->play->sim);
     const double cell_size = info.cell_size;
     /* The look's opacity and brightness are per this many metres, and Blender's are per metre. In
-     * Blender a 2D scene is one cell thick. */
+     * Blender a 2D scene is one fine cell thick. */
     const double reference_length =
-        info.dimensions == 3 ? cell_size * info.cells[1] / (double)REFERENCE_LENGTHS_PER_HEIGHT
-                             : cell_size;
+        info.dimensions == 3 ? cell_size * info.box[1] / (double)REFERENCE_LENGTHS_PER_HEIGHT
+                             : cell_size / bake->play->scene->grid.detail;
 
     NewFile file;
     CHECK(begin_sequence_json(&file, bake, "smoke.json", "smoke", "vdb", problem));
-    fprintf(file.stream, "  \"size\": [%.7g, %.7g, %.7g],\n", cell_size * info.cells[0],
-            cell_size * info.cells[2], cell_size * info.cells[1]); /* with z up */
+    fprintf(file.stream, "  \"size\": [%.7g, %.7g, %.7g],\n", cell_size * info.box[0],
+            cell_size * info.box[2], cell_size * info.box[1]); /* with z up */
     fprintf(file.stream, "  \"extinction\": %.7g,\n", look->opacity / reference_length);
     fprintf(file.stream, "  \"smoke_color\": [%.7g, %.7g, %.7g],\n", look->smoke_color[0],
             look->smoke_color[1], look->smoke_color[2]);

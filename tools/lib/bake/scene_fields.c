@@ -7,6 +7,8 @@ enum { PROBE_SIDE = 4, PROBE_CELLS = PROBE_SIDE * PROBE_SIDE * PROBE_SIDE };
 static bool create_probe(Play *probe, Problem *problem) {
     const Scene *scene = probe->scene;
     flue_grid grid = scene->grid;
+    grid.detail = 1; /* the fine fields are the same ones */
+    grid.follow = 0;
     for (int axis = 0; axis < scene->dim; axis++) {
         grid.cells[axis] = MIN(grid.cells[axis], PROBE_SIDE);
     }

@@ -193,21 +193,25 @@ void array_shape(const Array *array, char text[64]) {
     }
 }
 
-bool npy_write(const char *path, const Array *array, Problem *problem) {
+void npy_write_header(FILE *stream, const Array *array) {
     _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                    "files are written as floats lie in memory");
     enum { HEADER_BYTES = 118 }; /* so that the data starts at byte 128 */
     char shape[64], dict[HEADER_BYTES];
     array_shape(array, shape);
     snprintf(dict, sizeof dict, "{'descr': '<f4', 'fortran_order': False, 'shape': %s, }", shape);
-    NewFile file;
-    CHECK(new_file_open(&file, path, problem));
     const unsigned char version[2] = {1, 0};
     const uint16_t header_length = HEADER_BYTES;
-    fputs(MAGIC, file.stream);
-    fwrite(version, sizeof version, 1, file.stream);
-    fwrite(&header_length, sizeof header_length, 1, file.stream);
-    fprintf(file.stream, "%-*s\n", HEADER_BYTES - 1, dict); /* padded with spaces */
+    fputs(MAGIC, stream);
+    fwrite(version, sizeof version, 1, stream);
+    fwrite(&header_length, sizeof header_length, 1, stream);
+    fprintf(stream, "%-*s\n", HEADER_BYTES - 1, dict); /* padded with spaces */
+}
+
+bool npy_write(const char *path, const Array *array, Problem *problem) {
+    NewFile file;
+    CHECK(new_file_open(&file, path, problem));
+    npy_write_header(file.stream, array);
     fwrite(array->values, sizeof(float), array_size(array), file.stream);
     return new_file_commit(&file, false, problem);
 }

@@ -4,6 +4,8 @@
 
 #include "tools/lib/support/problem.h"
 
+#include <stdio.h>
+
 typedef struct Array {
     int dimensions; /* 2 or 3 */
     int count[3];   /* x first, the reverse of NumPy's shape; count[2] is 1 in 2D */
@@ -18,6 +20,9 @@ bool npy_read(const char *path, Array *array, Problem *problem);
 
 /* Writes little-endian float32 in C order. */
 bool npy_write(const char *path, const Array *array, Problem *problem);
+
+/* Writes all of such a file but the values. */
+void npy_write_header(FILE *stream, const Array *array);
 
 /* Returns the number of values. */
 static inline size_t array_size(const Array *array) {

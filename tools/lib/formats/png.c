@@ -2,10 +2,8 @@
 
 #include "tools/lib/support/file.h"
 
-#include <errno.h>
 #include <png.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Of zlib's 9. Higher levels take far longer, and a dithered picture hardly shrinks. */
 enum { COMPRESSION_LEVEL = 2 };
@@ -48,11 +46,9 @@ bool png_save(const char *path, const Bitmap *bitmap, Problem *problem) {
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, NULL);
     png_infop info = png_create_info_struct(png);
     const bool ok = info && encode(png, info, file.stream, bitmap);
-    const int error = errno;
-    png_destroy_write_struct(&png, &info);
     if (!ok) {
-        new_file_abandon(&file);
-        return FAIL(problem, "cannot write %s: %s", path, strerror(error));
+        new_file_fail(&file, problem);
     }
-    return new_file_commit(&file, false, problem);
+    png_destroy_write_struct(&png, &info);
+    return ok && new_file_commit(&file, false, problem);
 }

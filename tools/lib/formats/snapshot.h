@@ -1,4 +1,5 @@
-/* A copy of a simulation's fields, which can be written to files while the simulation continues. */
+/* A simulation's fields at one moment, and writing them to files. Smoke, heat and fuel are the fine
+ * ones. A snapshot reads the simulation's own arrays until it is copied. */
 #ifndef TOOLS_LIB_FORMATS_SNAPSHOT_H
 #define TOOLS_LIB_FORMATS_SNAPSHOT_H
 
@@ -24,20 +25,35 @@ typedef struct SnapshotField {
 
 extern const SnapshotField snapshot_fields[SNAPSHOT_FIELDS];
 
+typedef struct FieldValues {
+    bool is_written;
+    flue_view view;
+    float ambient; /* the value outside the window, and inside it if the view has no data */
+    float *copy;     /* what the view points to after snapshot_copy */
+} FieldValues;
+
 typedef struct Snapshot {
-    Array fields[SNAPSHOT_FIELDS]; /* with NULL values where a field is left out */
-    int dimensions, cells[3];
-    float cell_size; /* m */
+    FieldValues fields[SNAPSHOT_FIELDS];
+    flue_info info;
 } Snapshot;
 
-/* Copies the fields, in the API's units. Some are there, empty, even if the simulation lacks them
- * so far: those of the air for which `is_required` is set, by FLUE_FIELD_, and those that
- * `liquid_count` liquids have. Free the snapshot whether or not this succeeds. */
-bool snapshot_take(Snapshot *snapshot, flue_sim *sim, const bool *is_required, int liquid_count,
-                   Problem *problem);
+/* Some fields are written, empty, even if the simulation lacks them so far: those of the air for
+ * which `is_required` is set, by FLUE_FIELD_, and those that `liquid_count` liquids have. */
+Snapshot snapshot_of(flue_sim *sim, const bool *is_required, int liquid_count);
+
+/* Gives the snapshot arrays of its own, of `snapshot_bytes` in all, so that the simulation can
+ * continue. Free the snapshot whether or not this succeeds. */
+bool snapshot_copy(Snapshot *snapshot, Problem *problem);
+size_t snapshot_bytes(const Snapshot *snapshot);
 void snapshot_free(Snapshot *snapshot);
 
-/* Writes VTK image data, with the velocity averaged to the cells' centres. */
+/* Writes one row of a field's window, as floats in the API's units. */
+void write_field_row(FILE *stream, const FieldValues *values, int y, int z);
+
+/* Writes a field with the shape of the whole grid, whatever its window. */
+bool snapshot_write_npy(const char *path, const Snapshot *snapshot, int field, Problem *problem);
+
+/* Writes the window as VTK image data, with the velocity at the centres of the smoke's cells. */
 bool vti_write(const char *path, const Snapshot *snapshot, Problem *problem);
 
 #endif

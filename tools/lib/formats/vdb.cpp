@@ -1,309 +1,138 @@
-// The OpenVDB module's table of functions, and the part of it that writes frames.
-//
-// Flue has y up and VDB files have z up, so (x, y, z) is stored at (x, -z, y). That is a quarter
-// turn, not a mirror image.
-#include <openvdb/io/Stream.h>
-#include <openvdb/openvdb.h>
+// The OpenVDB module's table of functions, and the part of it that writes frames. A file is a
+// header followed by its grids, so each grid can be written and freed before the next is built.
+#include "tools/lib/formats/vdb_grids.h"
 
-#include <atomic>
-#include <fstream>
+#include <openvdb/io/Archive.h>
+#include <openvdb/io/GridDescriptor.h>
 
 extern "C" {
 #include "tools/lib/formats/level_set.h"
 #include "tools/lib/formats/mesher.h"
-#include "tools/lib/formats/vdb.h"
-#include "tools/lib/support/thread_pool.h"
 }
 
-using openvdb::Coord;
-using openvdb::CoordBBox;
-using openvdb::FloatGrid;
-using openvdb::Vec3d;
-using openvdb::Vec3s;
-using openvdb::Vec3SGrid;
+namespace {
+
+// Lets OpenVDB write to a C stream. That of C++ would make a system call for every leaf.
+class StdioBuffer : public std::streambuf {
+  public:
+    explicit StdioBuffer(FILE *file) : file(file) {}
+
+  protected:
+    std::streamsize xsputn(const char *bytes, std::streamsize count) override {
+        return std::streamsize(fwrite(bytes, 1, size_t(count), file));
+    }
+
+    int_type overflow(int_type byte) override {
+        return byte == traits_type::eof() ? traits_type::not_eof(byte) : fputc(byte, file);
+    }
+
+    pos_type seekoff(off_type offset, std::ios::seekdir from, std::ios::openmode /*unused*/) override {
+        const int whence = from == std::ios::cur ? SEEK_CUR : SEEK_END;
+        return fseeko(file, offset, from == std::ios::beg ? SEEK_SET : whence) == 0 ? ftello(file)
+                                                                                    : -1;
+    }
+
+    pos_type seekpos(pos_type position, std::ios::openmode mode) override {
+        return seekoff(position, std::ios::beg, mode);
+    }
+
+  private:
+    FILE *file;
+};
+
+// Writes a file in parts, to a stream that the caller can check. io::File does neither.
+class PartWriter : openvdb::io::Archive {
+  public:
+    explicit PartWriter(FILE *file) : buffer(file), stream(&buffer) {
+        stream.exceptions(std::ios::failbit | std::ios::badbit);
+        // Inactive voxels are left out. Compressing the rest would take cores from the simulation.
+        setCompression(openvdb::io::COMPRESS_ACTIVE_MASK);
+        openvdb::io::setStreamMetadataPtr(stream, metadata, /*transfer=*/false);
+        openvdb::io::setWriteGridStatsMetadata(stream, true);
+    }
+
+    void write_header(int32_t grid_count) {
+        writeHeader(stream, /*seekable=*/true);
+        openvdb::MetaMap().writeMeta(stream);
+        stream.write(reinterpret_cast<const char *>(&grid_count), sizeof grid_count);
+    }
+
+    void write_grid(const openvdb::GridBase::ConstPtr &grid) {
+        openvdb::io::setDataCompression(stream, compression());
+        openvdb::io::GridDescriptor descriptor(grid->getName(), grid->type(),
+                                               grid->saveFloatAsHalf());
+        writeGrid(descriptor, grid, stream, /*seekable=*/true);
+    }
+
+  private:
+    openvdb::io::StreamMetadata::Ptr metadata = std::make_shared<openvdb::io::StreamMetadata>();
+    StdioBuffer buffer;
+    std::ostream stream;
+};
+
+// The fields that name the file's grids, in its order. Red stands for colour, and u for velocity.
+std::vector<int> fields_with_grids(const VdbFields &fields) {
+    std::vector<int> result = {FLUE_FIELD_DENSITY};
+    for (const int field : {FLUE_FIELD_TEMPERATURE, FLUE_FIELD_FLAME, FLUE_FIELD_RED}) {
+        if (fields.views[field].data != nullptr || fields.is_required[field]) {
+            result.push_back(field);
+        }
+    }
+    result.push_back(FLUE_FIELD_U);
+    return result;
+}
+
+} // namespace
 
 struct VdbFrame {
-    openvdb::GridCPtrVec grids;
+    explicit VdbFrame(const VdbFields &fields)
+        : builder(fields), order(fields_with_grids(fields)) {}
+
+    GridBuilder builder;
+    const std::vector<int> order;
+    size_t built = 0;                // grids so far
+    openvdb::GridCPtrVec unwritten; // the latest of those
 };
 
 namespace {
 
-constexpr int LEAF_LOG2 = 3;
-constexpr int LEAF_SIZE = 1 << LEAF_LOG2; // voxels along a leaf node of the tree
-constexpr int VELOCITY_MARGIN = 3;        // voxels beyond the smoke, for motion blur
-constexpr float AMBIENT_KELVIN = 293.15f;
-
-// How a field becomes a grid. Voxels at or below the threshold, which are too faint to show, are
-// left inactive. The others hold gain * value + background.
-struct ScalarGrid {
-    const char *name;
-    int field;
-    float threshold;
-    float gain;
-    float background;
-};
-
-constexpr ScalarGrid unscaled(const char *name, int field, float threshold) {
-    return {name, field, threshold, /*gain=*/1, /*background=*/0};
-}
-
-constexpr ScalarGrid DENSITY = unscaled("density", FLUE_FIELD_DENSITY, 1e-4f);
-constexpr ScalarGrid FLAME = unscaled("flame", FLUE_FIELD_FLAME, 1e-3f);
-// Blender expects the absolute temperature, in thousands of kelvin.
-constexpr ScalarGrid TEMPERATURE = {"temperature", FLUE_FIELD_TEMPERATURE, /*threshold=*/1,
-                                    /*gain=*/1e-3f, /*background=*/AMBIENT_KELVIN * 1e-3f};
-
-// The -1 makes each aligned block of cells fall in exactly one leaf.
-Coord to_vdb(const Coord &cell) {
-    return {cell.x(), -1 - cell.z(), cell.y()};
-}
-
-// Builds sparse grids straight from the fields, a leaf at a time. Boxes are in Flue's cells.
-class GridBuilder {
-  public:
-    GridBuilder(const flue_view *views, float cell_size, int threads, bool half_floats)
-        : views(views), cells(views[FLUE_FIELD_DENSITY]), threads(threads),
-          half_floats(half_floats),
-          transform(openvdb::math::Transform::createLinearTransform(cell_size)),
-          leaves((Coord(cells.count) + Coord(LEAF_SIZE - 1)) >> LEAF_LOG2),
-          velocity_boxes(size_t(leaves.x()) * size_t(leaves.y()) * size_t(leaves.z())) {
-        transform->postTranslate(Vec3d(cell_size / 2));
-    }
-
-    FloatGrid::Ptr scalar(const ScalarGrid &spec) {
-        auto grid = make_grid<FloatGrid>(spec.name, spec.background);
-        grid->setGridClass(openvdb::GRID_FOG_VOLUME);
-        const float *data = views[spec.field].data;
-        if (data == nullptr) {
-            return grid;
-        }
-        const float threshold = spec.threshold;
-        const float gain = spec.gain;
-        const float background = spec.background;
-        std::vector<CoordBBox> active_boxes(velocity_boxes.size());
-        add_leaves(
-            *grid, [&](const CoordBBox &box, size_t) { return any_above(data, box, threshold); },
-            [&](FloatGrid::TreeType::LeafNodeType &leaf, const CoordBBox &box, size_t number) {
-                float *values = leaf.buffer().data();
-                CoordBBox bounds;
-                each_cell(box, [&](const Coord &cell, ptrdiff_t i, openvdb::Index slot) {
-                    if (data[i] > threshold) {
-                        values[slot] = gain * data[i] + background;
-                        leaf.setValueOn(slot);
-                        bounds.expand(cell);
-                    }
-                });
-                active_boxes[number] = bounds;
-            });
-        for (const CoordBBox &box : active_boxes) {
-            if (!box.empty()) {
-                request_velocity(box.expandBy(VELOCITY_MARGIN));
-            }
-        }
-        return grid;
-    }
-
-    Vec3SGrid::Ptr color(const FloatGrid &density) {
-        auto grid = make_grid<Vec3SGrid>("color", Vec3s(1));
-        const auto smoke_in = [&](const CoordBBox &box) {
-            return density.tree().probeLeaf(to_vdb(box.min()));
-        };
-        add_leaves(
-            *grid, [&](const CoordBBox &box, size_t) { return smoke_in(box) != nullptr; },
-            [&](Vec3SGrid::TreeType::LeafNodeType &leaf, const CoordBBox &box, size_t) {
-                const auto *smoke = smoke_in(box);
-                each_cell(box, [&](const Coord &, ptrdiff_t i, openvdb::Index slot) {
-                    if (smoke->isValueOn(slot)) {
-                        leaf.setValueOn(slot, smoke_color(i));
-                    }
-                });
-            });
-        return grid;
-    }
-
-    // Covers the active voxels of the scalar grids, so those must be built first.
-    Vec3SGrid::Ptr velocity() {
-        auto grid = make_grid<Vec3SGrid>("velocity", Vec3s(0));
-        grid->setVectorType(openvdb::VEC_CONTRAVARIANT_RELATIVE);
-        add_leaves(
-            *grid,
-            [&](const CoordBBox &, size_t number) { return !velocity_boxes[number].empty(); },
-            [&](Vec3SGrid::TreeType::LeafNodeType &leaf, const CoordBBox &, size_t number) {
-                Vec3s *values = leaf.buffer().data();
-                each_cell(
-                    velocity_boxes[number], [&](const Coord &, ptrdiff_t i, openvdb::Index slot) {
-                        values[slot] = Vec3s(centered_velocity(0, i), -centered_velocity(2, i),
-                                             centered_velocity(1, i));
-                        leaf.setValueOn(slot);
-                    });
-            });
-        return grid;
-    }
-
-  private:
-    const flue_view *views;
-    const flue_view cells; // the density's view, whose counts and strides serve every field
-    const int threads;
-    const bool half_floats;
-    const openvdb::math::Transform::Ptr transform;
-    const Coord leaves;                    // how many along each axis
-    std::vector<CoordBBox> velocity_boxes; // for each leaf, the cells that should have a velocity
-
-    template <class Grid>
-    typename Grid::Ptr make_grid(const char *name, typename Grid::ValueType background) const {
-        auto grid = Grid::create(background);
-        grid->setName(name);
-        grid->setTransform(transform->copy());
-        grid->setSaveFloatAsHalf(half_floats);
-        return grid;
-    }
-
-    // The colour fields hold colour times density. Without them, all smoke is white.
-    Vec3s smoke_color(ptrdiff_t i) const {
-        const Vec3s white(1);
-        if (views[FLUE_FIELD_RED].data == nullptr) {
-            return white;
-        }
-        const Vec3s weighted(views[FLUE_FIELD_RED].data[i], views[FLUE_FIELD_GREEN].data[i],
-                             views[FLUE_FIELD_BLUE].data[i]);
-        return openvdb::math::minComponent(weighted / cells.data[i], white);
-    }
-
-    float centered_velocity(int axis, ptrdiff_t i) const {
-        const flue_view &u = views[FLUE_FIELD_U + axis];
-        return u.data != nullptr ? (u.data[i] + u.data[i + u.stride[axis]]) / 2 : 0;
-    }
-
-    // The cells of a leaf, clipped to the grid.
-    CoordBBox box_of(const Coord &leaf) const {
-        return {leaf << LEAF_LOG2, Coord::minComponent((leaf << LEAF_LOG2).offsetBy(LEAF_SIZE - 1),
-                                                       Coord(cells.count).offsetBy(-1))};
-    }
-
-    size_t number_of(const Coord &leaf) const {
-        return (size_t(leaf.z()) * size_t(leaves.y()) + size_t(leaf.y())) * size_t(leaves.x()) +
-               size_t(leaf.x());
-    }
-
-    // Calls fill(leaf, box, number) on a new leaf wherever is_needed(box, number). The threads
-    // share that work, but only one of them may add leaves to the tree.
-    template <class Grid, class IsNeeded, class Fill>
-    void add_leaves(Grid &grid, IsNeeded is_needed, Fill fill) {
-        using Leaf = typename Grid::TreeType::LeafNodeType;
-        std::vector<std::unique_ptr<Leaf>> new_leaves(velocity_boxes.size());
-        std::atomic<bool> is_out_of_memory = false;
-        std::atomic<int> next_row = 0;
-        auto take_rows = [&] {
-            try { // an exception must not leave a task
-                for (int row = next_row++; row < leaves.y() * leaves.z(); row = next_row++) {
-                    for (int x = 0; x < leaves.x(); x++) {
-                        const Coord leaf(x, row % leaves.y(), row / leaves.y());
-                        const CoordBBox box = box_of(leaf);
-                        const size_t number = number_of(leaf);
-                        if (is_needed(box, number)) {
-                            new_leaves[number] =
-                                std::make_unique<Leaf>(to_vdb(box.min()), grid.background());
-                            fill(*new_leaves[number], box, number);
-                        }
-                    }
-                }
-            } catch (const std::bad_alloc &) {
-                is_out_of_memory = true;
-            }
-        };
-        const auto task = [](void *work, int32_t /*unused*/) {
-            (*static_cast<decltype(take_rows) *>(work))();
-        };
-        run_in_parallel(task, &take_rows, threads);
-        if (is_out_of_memory) {
-            throw std::bad_alloc();
-        }
-        for (auto &leaf : new_leaves) {
-            if (leaf) {
-                grid.tree().addLeaf(leaf.release());
-            }
-        }
-    }
-
-    // Calls visit(cell, its index in the fields, its index in its leaf).
-    template <class Visit> void each_cell(const CoordBBox &box, Visit visit) const {
-        for (int z = box.min().z(); z <= box.max().z(); z++) {
-            for (int y = box.min().y(); y <= box.max().y(); y++) {
-                for (int x = box.min().x(); x <= box.max().x(); x++) {
-                    visit(Coord(x, y, z), x + y * cells.stride[1] + z * cells.stride[2],
-                          FloatGrid::TreeType::LeafNodeType::coordToOffset(to_vdb({x, y, z})));
-                }
-            }
-        }
-    }
-
-    bool any_above(const float *data, const CoordBBox &box, float threshold) const {
-        const auto count_in_row = [&](const float *row, int width) {
-            int count = 0;
-            for (int x = 0; x < width; x++) {
-                count += int(row[x] > threshold);
-            }
-            return count;
-        };
-        const int width = box.dim().x();
-        int count = 0;
-        for (int z = box.min().z(); z <= box.max().z(); z++) {
-            for (int y = box.min().y(); y <= box.max().y(); y++) {
-                const float *row = data + box.min().x() + y * cells.stride[1] + z * cells.stride[2];
-                // With a constant width, a whole row compiles to vector comparisons.
-                count +=
-                    width == LEAF_SIZE ? count_in_row(row, LEAF_SIZE) : count_in_row(row, width);
-            }
-        }
-        return count > 0;
-    }
-
-    void request_velocity(CoordBBox box) {
-        box.intersect(CoordBBox(Coord(0), Coord(cells.count).offsetBy(-1)));
-        for (const Coord &leaf : CoordBBox(box.min() >> LEAF_LOG2, box.max() >> LEAF_LOG2)) {
-            CoordBBox part = box_of(leaf);
-            part.intersect(box);
-            velocity_boxes[number_of(leaf)].expand(part);
-        }
-    }
-};
-
-VdbFrame *capture_frame(const flue_view *views, const bool *is_required, const flue_info *info,
-                        bool half_floats) try {
+VdbFrame *begin_frame(const VdbFields *fields) try {
     openvdb::initialize();
-    auto frame = std::make_unique<VdbFrame>();
-    GridBuilder builder(views, info->cell_size, info->threads, half_floats);
-    const auto density = builder.scalar(DENSITY);
-    frame->grids.push_back(density);
-    for (const ScalarGrid &spec : {TEMPERATURE, FLAME}) {
-        if (views[spec.field].data != nullptr || is_required[spec.field]) {
-            frame->grids.push_back(builder.scalar(spec));
-        }
-    }
-    if (views[FLUE_FIELD_RED].data != nullptr || is_required[FLUE_FIELD_RED]) {
-        frame->grids.push_back(builder.color(*density));
-    }
-    frame->grids.push_back(builder.velocity());
-    return frame.release();
+    return new VdbFrame(*fields);
 } catch (const std::exception &) {
     return nullptr;
 }
 
-// Writes to a stream that the caller can check, because io::File does not report a failed write.
-struct Writer : openvdb::io::Archive {
-    void write_to(std::ostream &stream, const openvdb::GridCPtrVec &grids) const {
-        write(stream, grids, /*seekable=*/true);
+openvdb::GridBase::Ptr build_grid(GridBuilder &builder, int field) {
+    if (field == FLUE_FIELD_U) {
+        return builder.velocity();
     }
-};
+    return field == FLUE_FIELD_RED ? builder.color() : builder.scalar(field);
+}
 
-bool write_frame(const VdbFrame *frame, const char *path) try {
-    std::ofstream stream(path, std::ios::binary);
-    Writer writer;
-    // Inactive voxels are left out. Compressing the rest would take cores from the simulation.
-    writer.setCompression(openvdb::io::COMPRESS_ACTIVE_MASK);
-    writer.write_to(stream, frame->grids);
-    stream.close();
-    return !stream.fail();
+bool capture_grids(VdbFrame *frame, size_t max_bytes, bool *is_complete) try {
+    size_t bytes = 0;
+    while (frame->built < frame->order.size() && bytes <= max_bytes) {
+        frame->unwritten.push_back(build_grid(frame->builder, frame->order[frame->built++]));
+        bytes += frame->unwritten.back()->memUsage();
+    }
+    *is_complete = frame->built == frame->order.size() && bytes <= max_bytes;
+    return true;
+} catch (const std::exception &) {
+    return false;
+}
+
+bool write_grids(VdbFrame *frame, FILE *stream) try {
+    PartWriter writer(stream);
+    if (frame->unwritten.size() == frame->built) {
+        writer.write_header(int32_t(frame->order.size()));
+    }
+    for (auto &grid : frame->unwritten) {
+        writer.write_grid(grid);
+        grid.reset();
+    }
+    frame->unwritten.clear();
+    return true;
 } catch (const std::exception &) {
     return false;
 }
@@ -315,4 +144,4 @@ void free_frame(VdbFrame *frame) {
 } // namespace
 
 extern "C" __attribute__((visibility("default"))) const VdbModule flue_vdb_module = {
-    level_set_read, capture_frame, write_frame, free_frame, level_set_mesh};
+    level_set_read, begin_frame, capture_grids, write_grids, free_frame, level_set_mesh};

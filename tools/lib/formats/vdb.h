@@ -8,6 +8,15 @@
 #include "tools/lib/formats/solid.h"
 
 #include <flue/flue.h>
+#include <stdio.h>
+
+/* What a frame is made from. The arrays are indexed by FLUE_FIELD_. */
+typedef struct VdbFields {
+    flue_view views[FLUE_FIELD_FLAME + 1]; /* the fine ones, from the density on */
+    const bool *is_required;               /* it has a grid even if its view has no data */
+    flue_info info;
+    bool half_floats; /* the file will hold half floats */
+} VdbFields;
 
 /* One frame's sparse grids. They are copies, so the simulation can continue. */
 typedef struct VdbFrame VdbFrame;
@@ -16,14 +25,15 @@ typedef struct VdbModule {
     /* Fills a zeroed solid. Free its distances whether or not this succeeds. */
     bool (*read_level_set)(const SolidRequest *request, SampledSolid *solid, Problem *problem);
 
-    /* Copies the fields, or returns NULL if memory runs out. `views` and `is_required` are indexed
-     * by FLUE_FIELD_, up to FLUE_FIELD_FLAME. A required field has a grid even if its view has no
-     * data. With `half_floats` the file will hold half floats. */
-    VdbFrame *(*capture_frame)(const flue_view *views, const bool *is_required,
-                               const flue_info *info, bool half_floats);
+    /* Returns a frame with no grids so far, or NULL if memory runs out. */
+    VdbFrame *(*begin_frame)(const VdbFields *fields);
 
-    /* A failure sets errno. */
-    bool (*write_frame)(const VdbFrame *frame, const char *path);
+    /* Copies the next grids from the fields, and fails if memory runs out. If they come to more than
+     * `max_bytes` it stops with the frame not complete: write them, and then call this again. */
+    bool (*capture_grids)(VdbFrame *frame, size_t max_bytes, bool *is_complete);
+
+    /* Adds the grids that the frame holds to its file, and frees them. A failure sets errno. */
+    bool (*write_grids)(VdbFrame *frame, FILE *stream);
     void (*free_frame)(VdbFrame *frame);
 
     /* This is level_set_mesh, in mesher.h. */

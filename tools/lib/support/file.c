@@ -95,6 +95,12 @@ void new_file_abandon(NewFile *file) {
     }
 }
 
+bool new_file_fail(NewFile *file, Problem *problem) {
+    const int cause = errno;
+    new_file_abandon(file);
+    return FAIL(problem, "cannot write %s: %s", file->path, strerror(cause ? cause : EIO));
+}
+
 bool write_file(const char *path, const void *data, size_t size, Problem *problem) {
     NewFile file;
     CHECK(new_file_open(&file, path, problem));

@@ -34,6 +34,9 @@ bool new_file_commit(NewFile *file, bool durable, Problem *problem);
 /* Closes and deletes the temporary file, if it is still open. */
 void new_file_abandon(NewFile *file);
 
+/* Abandons the file, and returns false with the problem that errno names. */
+bool new_file_fail(NewFile *file, Problem *problem);
+
 /* Writes a block of memory as a NewFile. */
 bool write_file(const char *path, const void *data, size_t size, Problem *problem);
 

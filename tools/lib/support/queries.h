@@ -4,6 +4,7 @@
 #define TOOLS_LIB_SUPPORT_QUERIES_H
 
 #include <flue/flue.h>
+#include <math.h>
 #include <stdbool.h>
 
 static inline flue_info info_of(flue_sim *sim) {
@@ -26,6 +27,11 @@ static inline flue_view view_of(flue_sim *sim, int32_t field) {
     flue_view_init(&view);
     flue_view_field(sim, field, &view);
     return view;
+}
+
+/* Returns how many times finer than the grid's cells those of a view are. */
+static inline int refinement(const flue_view *view, const flue_info *info) {
+    return view->cell_size > 0 ? (int)lroundf(info->cell_size / view->cell_size) : 1;
 }
 
 /* A loop that declares `id` and sets it to the id of each body in turn. */
