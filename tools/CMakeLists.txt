@@ -44,6 +44,26 @@ file(GLOB sources lib/render/*.c)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 flue_warnings(flue_tools)
 
+if(FLUE_OPENEXR) # only its C library, which is small enough to load with every run
+  find_library(OPENEXR_LIBRARY OpenEXRCore)
+  find_path(OPENEXR_HEADERS openexr.h PATH_SUFFIXES OpenEXR)
+  # Some versions include Imath's configuration.
+  find_path(IMATH_HEADERS ImathConfig.h PATH_SUFFIXES Imath)
+  set(includes ${OPENEXR_HEADERS})
+  if(IMATH_HEADERS)
+    list(APPEND includes ${IMATH_HEADERS})
+  endif()
+  flue_try_optional(FLUE_HAS_OPENEXR NAME OpenEXR LOSS "no EXR files"
+    NEEDS OPENEXR_LIBRARY OPENEXR_HEADERS LANGUAGE C SOURCES lib/formats/exr.c HEADERS openexr
+    CALL "exr_finish(0)" INCLUDES ${includes} LIBRARIES ${OPENEXR_LIBRARY})
+endif()
+if(FLUE_HAS_OPENEXR)
+  list(TRANSFORM includes PREPEND -isystem)
+  set_source_files_properties(lib/formats/exr.c PROPERTIES
+    COMPILE_DEFINITIONS FLUE_HAVE_OPENEXR COMPILE_OPTIONS "${includes}")
+  target_link_libraries(flue_tools PUBLIC ${OPENEXR_LIBRARY})
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(flue_commands STATIC ${sources})

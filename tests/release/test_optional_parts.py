@@ -15,8 +15,9 @@ PARTS = [
     ("SDL2", "SDL.h", "window.c"),
     ("Google Benchmark", "benchmark/benchmark.h", "adapter.cpp"),
     ("hwloc", "hwloc.h", None),
+    ("OpenEXR", "openexr.h", None),
 ]
-LIBRARIES = ["openvdb", "benchmark", "fftw3f_omp", "HYPRE"]
+LIBRARIES = ["openvdb", "benchmark", "fftw3f_omp", "HYPRE", "OpenEXRCore"]
 PACKAGES = ["tbb", "Imath", "sdl2", "hwloc", "fftw3f", "mpi-c"]
 
 # What the trial programs call. All other headers are empty.
@@ -25,6 +26,7 @@ WORKING_HEADERS = {
     "SDL.h": "static void SDL_Quit(void) {}",
     "benchmark/benchmark.h": "namespace benchmark { inline void Shutdown() {} }",
     "hwloc.h": "static void hwloc_get_api_version(void) {}",
+    "openexr.h": "static void exr_finish(void *context) {}",
     "fftw3.h": "static void fftwf_init_threads(void) {}",
     "HYPRE_struct_ls.h": "static void HYPRE_Finalize(void) {}",
     "HYPRE.h": "",
@@ -104,6 +106,7 @@ def test_a_part_that_cannot_be_built_is_left_out_until_it_is_repaired(system):
         assert f"{header} is broken" in messages
         assert source not in system.commands()
     assert "FLUE_HAVE_HWLOC" not in system.commands()["topology.c"]
+    assert "FLUE_HAVE_OPENEXR" not in system.commands()["exr.c"]
     skipped = system.skipped_tests()
     assert {"viewer/test_window.py", "bench/test_bench.py"} <= skipped
     assert all(name.startswith(("viewer/", "bench/")) for name in skipped)
@@ -116,4 +119,5 @@ def test_a_part_that_cannot_be_built_is_left_out_until_it_is_repaired(system):
     assert {"vdb.cpp", "window.c", "adapter.cpp"} <= system.commands().keys()
     assert "hypre.c" not in system.commands()
     assert "FLUE_HAVE_HWLOC" in system.commands()["topology.c"]
+    assert "FLUE_HAVE_OPENEXR" in system.commands()["exr.c"]
     assert not system.skipped_tests()

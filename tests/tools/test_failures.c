@@ -78,7 +78,7 @@ TEST(any_allocation_or_write_of_a_run_may_fail) {
     check_every_failure((char *[]){"springs", SMALL_RUN, "--set=grid.cells=16 9", "--frames=1",
                                    "--write=png,npy,vti", "--checkpoint=failing/saved", NULL});
     check_every_failure((char *[]){"springs", SMALL_RUN, "--set=grid.cells=16 9", "--frames=2",
-                                   "--write=png16", "--resume=failing/saved", NULL});
+                                   "--write=png16,rgba", "--resume=failing/saved", NULL});
     check_every_failure((char *[]){
         "plume3d", SMALL_RUN, "--set=grid.cells=6 6 6", "--frames=1", "--write=flipbook",
         "--set=flipbook.rows=1", "--set=flipbook.columns=1", "--set=flipbook.tile_width=8",

@@ -2,15 +2,13 @@
  * and writes its files. Fields that are too large to wait in the queue are written at once. */
 #include "tools/lib/bake/bake.h"
 
-#include "tools/lib/bake/encode.h"
 #include "tools/lib/bake/meshes.h"
+#include "tools/lib/bake/pictures.h"
+#include "tools/lib/formats/exr.h"
 #include "tools/lib/formats/snapshot.h"
 
 #include <malloc.h>
 #include <stdlib.h>
-
-/* The formats that are made from the 8-bit picture. */
-#define WRITE_ANY_8_BIT (WRITE_PNG | WRITE_MP4 | WRITE_GIF)
 
 /* A VDB file is written in pieces of about a leaf, which are 2 kB. */
 enum { VDB_BUFFER_BYTES = 1 << 18 };
@@ -19,8 +17,7 @@ enum { VDB_BUFFER_BYTES = 1 << 18 };
 typedef struct PendingFrame {
     Bake *bake;
     int frame;
-    Bitmap picture;       /* 8-bit sRGB */
-    Image linear_picture; /* for 16-bit PNG */
+    Pictures pictures;
     Snapshot snapshot;
     bool has_snapshot;
     VdbFrame *volumes;
@@ -34,24 +31,6 @@ bool frame_path(char path[MAX_PATH], const char *folder, const char *stem, int n
     char name[64];
     snprintf(name, sizeof name, "%s_%04d.%s", stem, number, extension);
     return join_path(path, folder, name, problem);
-}
-
-static bool write_pictures(const PendingFrame *pending, Problem *problem) {
-    Bake *bake = pending->bake;
-    char path[MAX_PATH];
-    CHECK(frame_path(path, bake->plan.folder, "frame", pending->frame, "png", problem));
-    if (bake->plan.formats & WRITE_PNG) {
-        CHECK(png_save(path, &pending->picture, problem));
-    }
-    if (bake->plan.formats & WRITE_PNG16) {
-        CHECK(save_image(path, &pending->linear_picture, (Bitmap){.depth = 16}, problem));
-    }
-    for (int k = 0; k < NUM_FILMS; k++) {
-        if (bake->films[k].pipe) {
-            CHECK(film_add(&bake->films[k], &pending->picture, problem));
-        }
-    }
-    return true;
 }
 
 static bool write_fields(const PendingFrame *pending, Problem *problem) {
@@ -97,7 +76,7 @@ static bool finish_volumes(PendingFrame *pending, Problem *problem) {
 
 static bool write_pending_frame(void *data, Problem *problem) {
     PendingFrame *pending = data;
-    return write_pictures(pending, problem) &&
+    return write_pictures(pending->bake, &pending->pictures, pending->frame, problem) &&
            (!pending->has_snapshot || write_fields(pending, problem)) &&
            (!pending->volumes || finish_volumes(pending, problem)) &&
            write_meshes(pending->bake, &pending->mesh_sources, sequence_number(pending), problem);
@@ -112,39 +91,8 @@ static void free_pending_frame(void *data) {
     free(pending->volume_buffer);
     free_mesh_sources(&pending->mesh_sources);
     snapshot_free(&pending->snapshot);
-    free(pending->picture.pixels);
-    free(pending->linear_picture.pixels);
+    free_pictures(&pending->pictures);
     free(pending);
-}
-
-/* Renders the whole scene to either a canvas or an image. */
-static bool render_final(const Bake *bake, const Canvas *canvas, const Image *image,
-                         Problem *problem) {
-    const RenderRequest request = {.look = &bake->play->look,
-                                   .quality = QUALITY_FINAL,
-                                   .pass = PASS_ALL,
-                                   .frame_seconds = bake->play->scene->frame_seconds,
-                                   .canvas = canvas,
-                                   .image = image};
-    return render(bake->renderer, bake->play->sim, &request, problem);
-}
-
-static bool capture_pictures(PendingFrame *pending, Problem *problem) {
-    const Bake *bake = pending->bake;
-    const int width = bake->width, height = bake->height;
-    if (bake->plan.formats & WRITE_PNG16) {
-        CHECK(allocate_image(&pending->linear_picture, width, height, problem));
-        CHECK(render_final(bake, NULL, &pending->linear_picture, problem));
-    }
-    if (bake->plan.formats & WRITE_ANY_8_BIT) {
-        uint8_t *pixels = allocate((size_t)width * (size_t)height, 4, problem);
-        CHECK(pixels);
-        pending->picture = (Bitmap){.width = width, .height = height, .depth = 8, .pixels = pixels};
-        const Canvas canvas = {
-            .width = width, .height = height, .pixels = pixels, .pitch = (ptrdiff_t)4 * width};
-        CHECK(render_final(bake, &canvas, NULL, problem));
-    }
-    return true;
 }
 
 static bool capture_volumes(PendingFrame *pending, Problem *problem) {
@@ -199,7 +147,7 @@ bool bake_frame(Bake *bake, Problem *problem) {
     PendingFrame *pending = allocate(1, sizeof *pending, problem);
     CHECK(pending);
     *pending = (PendingFrame){.bake = bake, .frame = frame};
-    if (!capture_pictures(pending, problem) || !capture_fields(pending, problem)) {
+    if (!capture_pictures(bake, &pending->pictures, problem) || !capture_fields(pending, problem)) {
         free_pending_frame(pending);
         return false;
     }
@@ -248,6 +196,7 @@ bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *pr
         return true;
     }
     CHECK(plan_meshes(bake, problem));
+    CHECK(!(plan->formats & WRITE_EXR) || check_has_openexr(problem));
     keep_freed_memory();
     const flue_info info = info_of(play->sim);
     picture_size(&play->look, &info, &bake->width, &bake->height);

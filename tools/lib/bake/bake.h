@@ -10,7 +10,7 @@
 #include "tools/lib/formats/vdb.h"
 
 /* The words of --write, in the order of their bits. */
-#define FORMAT_NAMES "png|png16|npy|vdb|vti|mp4|gif|flipbook|mesh|none"
+#define FORMAT_NAMES "png|png16|npy|vdb|vti|mp4|gif|flipbook|mesh|rgba|exr|none"
 enum {
     WRITE_PNG = 1 << 0,
     WRITE_PNG16 = 1 << 1,
@@ -21,7 +21,9 @@ enum {
     WRITE_GIF = 1 << 6,
     WRITE_FLIPBOOK = 1 << 7,
     WRITE_MESH = 1 << 8,
-    WRITE_NONE = 1 << 9
+    WRITE_RGBA = 1 << 9,
+    WRITE_EXR = 1 << 10,
+    WRITE_NONE = 1 << 11
 };
 
 /* The usual BakePlan.max_queued_bytes. Beside a step of so many cells, the wait is short. */

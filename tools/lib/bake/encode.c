@@ -40,3 +40,37 @@ bool save_image(const char *path, const Image *image, Bitmap format, Problem *pr
     free(bitmap.pixels);
     return ok;
 }
+
+/* Most programs blend a PNG's encoded values, as color * alpha + backdrop * (1 - alpha). The product
+ * is made the picture over black, and the alpha is what then gives the picture over white. Where a
+ * flame adds more light than that alpha can carry, it covers as much as its brightest channel. */
+static void to_straight_alpha(rgba light, uint8_t bytes[4]) {
+    const float transmittance = 1 - CLAMP(light[CHANNEL_ALPHA], 0.0f, 1.0f);
+    float over_black[3];
+    float alpha = 1, brightest = 0;
+    for (int channel = 0; channel < 3; channel++) {
+        const float value = CLAMP(light[channel], 0.0f, 1.0f);
+        over_black[channel] = to_srgb(value);
+        alpha -= (to_srgb(MIN(value + transmittance, 1)) - over_black[channel]) / 3;
+        brightest = MAX(brightest, over_black[channel]);
+    }
+    const long level = lroundf(MAX(alpha, brightest) * UINT8_MAX);
+    bytes[CHANNEL_ALPHA] = (uint8_t)level;
+    for (int channel = 0; channel < 3 && level > 0; channel++) {
+        const float color = over_black[channel] * UINT8_MAX / (float)level;
+        bytes[channel] = (uint8_t)lroundf(MIN(color, 1) * UINT8_MAX);
+    }
+}
+
+bool save_overlay(const char *path, const Image *image, Problem *problem) {
+    const size_t count = (size_t)image->width * (size_t)image->height;
+    uint8_t *bytes = allocate(count, 4, problem);
+    CHECK(bytes);
+    for (size_t k = 0; k < count; k++) {
+        to_straight_alpha(image->pixels[k], bytes + 4 * k);
+    }
+    const Bitmap bitmap = {.width = image->width, .height = image->height, .depth = 8, .has_alpha = true, .pixels = bytes};
+    const bool ok = png_save(path, &bitmap, problem);
+    free(bytes);
+    return ok;
+}

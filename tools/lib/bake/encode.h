@@ -12,4 +12,7 @@ bool allocate_image(Image *image, int width, int height, Problem *problem);
  * is_data. Colours are encoded as sRGB, unless they are data. */
 bool save_image(const char *path, const Image *image, Bitmap format, Problem *problem);
 
+/* Saves premultiplied light as an 8-bit PNG with straight alpha, to be laid over other pictures. */
+bool save_overlay(const char *path, const Image *image, Problem *problem);
+
 #endif

@@ -77,7 +77,7 @@ INLINE bool is_letterboxed(const Frame *frame) {
 INLINE void output_row(const Frame *frame, const rgba *dither, int y, rgba *row) {
     const Camera *camera = &frame->camera;
     const RenderRequest *request = &frame->request;
-    if (frame->look.view == VIEW_PICTURE && request->pass != PASS_MOTION) {
+    if (frame->look.view == VIEW_PICTURE && request->pass != PASS_MOTION && !request->is_linear) {
         tone_map((float *)row, 4 * frame->width);
     }
     if (request->pass == PASS_ALL) {
