@@ -58,8 +58,11 @@ static bool prepare_to_bake(Fire *fire, unsigned formats, Problem *problem) {
     if (!mkdtemp(fire->folder)) {
         return FAIL(problem, "cannot create %s", fire->folder);
     }
-    const BakePlan plan = {
-        .folder = fire->folder, .formats = formats, .every = 1, .overwrites = true, .max_queued_bytes = MAX_QUEUED_BYTES};
+    const BakePlan plan = {.folder = fire->folder,
+                           .formats = formats,
+                           .every = 1,
+                           .overwrites = true,
+                           .max_queued_bytes = MAX_QUEUED_BYTES};
     return bake_start(&fire->bake, &plan, &fire->play, problem);
 }
 

@@ -7,6 +7,7 @@
 #include "tools/lib/support/clock.h"
 #include "tools/lib/support/words.h"
 #include "viewer/brush.h"
+#include "viewer/outline.h"
 #include "viewer/panel.h"
 
 #include <math.h>
@@ -74,6 +75,16 @@ static void format_method(const Play *play, char *text, size_t size) {
     }
 }
 
+/* On a grid that follows the smoke, gives the part of the box that is simulated. */
+static void format_window(const Play *play, char *text, size_t size) {
+    const flue_info info = info_of(play->sim);
+    double fraction = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        fraction *= (double)info.cells[axis] / info.box[axis];
+    }
+    snprintf(text, size, "window %.3g%%   ", 100 * fraction);
+}
+
 /* Gives each side's method, and the selected side's speed. */
 static void draw_status(const Viewer *viewer, Layout layout) {
     const int sides = side_count(&viewer->session);
@@ -82,13 +93,17 @@ static void draw_status(const Viewer *viewer, Layout layout) {
         const Play *play = &viewer->session.run->plays[side];
         const bool is_selected = side == viewer->session.selected_side;
         char speed[64] = "";
+        char window[32] = "";
         char method[80];
-        char text[160];
+        char text[192];
         if (is_selected) {
             format_speed(viewer, speed, sizeof speed);
         }
+        if (play->scene->grid.follow) {
+            format_window(play, window, sizeof window);
+        }
         format_method(play, method, sizeof method);
-        snprintf(text, sizeof text, "  %s%s  ", speed, method);
+        snprintf(text, sizeof text, "  %s%s%s  ", speed, window, method);
 
         layout.x = side * layout.width;
         const SDL_Rect background = {.x = layout.x + 2,
@@ -251,6 +266,7 @@ void draw_overlay(Viewer *viewer) {
     memcpy(screen->pixels, viewer->window.picture.pixels, (size_t)(screen->pitch * height));
     viewer->controls.count = 0;
 
+    draw_window_outlines(viewer);
     if (viewer->pointer.is_in_window && viewer->tool != TOOL_DRAG) {
         draw_brush_outline(viewer);
     }

@@ -57,6 +57,7 @@ typedef struct Rows {
     const Control *sliders;
     const Choice *choices;
     int slider_count, choice_count;
+    bool has_detail;
 } Rows;
 
 #define ROWS(name) \
@@ -65,18 +66,24 @@ typedef struct Rows {
             .slider_count = COUNT_OF(name##_sliders), \
             .choice_count = COUNT_OF(name##_choices)})
 
-/* The stages' times are in two columns, with one more row below them for the drawing time. */
-enum { STAGE_COLUMNS = 2, STAGE_ROWS = NUM_STAGES / STAGE_COLUMNS };
-_Static_assert(NUM_STAGES % STAGE_COLUMNS == 0, "the stages must fill their rows");
+/* With detail, this takes the place of the viscosity, which would smooth its eddies away. */
+static const Control detail_slider = {.setting = "detail.strength", .high = 4};
+
+/* The stages' times are in two columns, with one more row below them for the drawing time. No scene
+ * has both waves and detail, so those share a place. */
+enum { STAGE_COLUMNS = 2, STAGE_ROWS = (NUM_STAGES - 1) / STAGE_COLUMNS };
+_Static_assert((NUM_STAGES - 1) % STAGE_COLUMNS == 0, "the stages must fill their rows");
 
 static void draw_sliders(Layout *layout, const Rows *rows, flue_settings *settings, Look *look) {
     for (int k = 0; k < rows->slider_count; k++) {
-        const Key key = live_key(rows->sliders[k].setting, settings, look);
+        const bool is_replaced =
+            rows->has_detail && strcmp(rows->sliders[k].setting, "fluid.viscosity") == 0;
+        const Control slider = is_replaced ? detail_slider : rows->sliders[k];
+        const Key key = live_key(slider.setting, settings, look);
         const float value = *(const float *)((const char *)key.data + key.param->offset);
         /* "strength" alone says nothing, so that slider takes its section's name. */
         const bool uses_section = strcmp(key.param->name, "strength") == 0;
-        draw_slider(layout, uses_section ? key.param->section : key.param->name, value,
-                    rows->sliders[k]);
+        draw_slider(layout, uses_section ? key.param->section : key.param->name, value, slider);
         layout->y += layout->line_height;
     }
 }
@@ -109,12 +116,13 @@ static void draw_thread_count(Layout *layout, int threads) {
     layout->y += layout->line_height;
 }
 
-static void draw_timings(Layout *layout, const Metrics *metrics) {
+static void draw_timings(Layout *layout, const Metrics *metrics, bool has_detail) {
     const int column_width = layout->width * 45 / 100;
     const int column_spacing = layout->width * 55 / 100;
     for (int row = 0; row < STAGE_ROWS; row++) {
         for (int column = 0; column < STAGE_COLUMNS; column++) {
-            const int stage = row * STAGE_COLUMNS + column;
+            const int place = row * STAGE_COLUMNS + column;
+            const int stage = has_detail && place == FLUE_STAGE_WAVES ? FLUE_STAGE_DETAIL : place;
             const Layout cell =
                 layout_at(layout, layout->x + column * column_spacing, layout->y, column_width);
             draw_label(&cell, ALIGN_LEFT, DIM_INK, "%s", stage_names[stage]);
@@ -142,7 +150,8 @@ void draw_panel(const Viewer *viewer, Layout layout) {
     flue_sim *sim = selected_play(&viewer->session)->sim;
     flue_settings settings = settings_of(sim);
     Look *look = &main_play(&viewer->session)->look;
-    const Rows rows = rows_to_show(viewer);
+    Rows rows = rows_to_show(viewer);
+    rows.has_detail = viewer->session.run->scene.grid.detail > 1;
     const bool is_for_liquids = rows.choices == liquid_choices;
     const int button_rows = rows.choice_count + is_for_liquids + 1;
     const int timing_rows = STAGE_ROWS + 1;
@@ -153,5 +162,5 @@ void draw_panel(const Viewer *viewer, Layout layout) {
         draw_liquid_choice(&layout, viewer);
     }
     draw_thread_count(&layout, info_of(sim).threads);
-    draw_timings(&layout, &viewer->metrics);
+    draw_timings(&layout, &viewer->metrics, rows.has_detail);
 }

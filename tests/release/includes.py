@@ -45,7 +45,7 @@ PARTS = {
     "tools/cli": [*PLAYBACK, "tools/lib/bake"],
 }
 VIEWER = """window session metrics widgets viewer liquids brush shapes dragging stepping settings
-    keyboard mouse panel overlay redraw event_loop main""".split()
+    keyboard mouse panel outline overlay redraw event_loop main""".split()
 for place, module in enumerate(VIEWER):
     PARTS[f"viewer/{module}"] = [*PLAYBACK, *(f"viewer/{lower}" for lower in VIEWER[:place])]
 

@@ -35,7 +35,8 @@ static void print_json(const flue_machine *machine, bool has_openvdb, bool has_o
            machine->default_threads);
     print_isas(machine, "\"", best_isa);
     printf("], \"isa\": \"%s\", \"memory_gb\": %.1f, \"openvdb\": %s, \"openexr\": %s}\n", best_isa,
-           (double)machine->memory / 1e9, has_openvdb ? "true" : "false", has_openexr ? "true" : "false");
+           (double)machine->memory / 1e9, has_openvdb ? "true" : "false",
+           has_openexr ? "true" : "false");
 }
 
 static void print_table(const flue_machine *machine, bool has_openvdb, bool has_openexr) {

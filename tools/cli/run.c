@@ -26,7 +26,8 @@ const Option run_options[] = {
     {.name = "out", .argument = "DIR", .help = "where files go; by default out"},
     {.name = "write",
      .argument = "LIST",
-     .help = "png (the default), png16, rgba, exr, npy, vdb, mesh, vti, mp4, gif, flipbook, or none"},
+     .help =
+         "png (the default), png16, rgba, exr, npy, vdb, mesh, vti, mp4, gif, flipbook, or none"},
     {.name = "every", .argument = "K", .help = "write frames K, 2K, and so on"},
     {.name = "half", .help = "store VDB grids as half floats"},
     {.name = "overwrite", .help = "delete an earlier bake's files, rather than set them aside"},
@@ -311,8 +312,9 @@ static bool report_results(const Run *run, Problem *problem) {
 }
 
 bool command_run(char **words, Problem *problem) {
-    Run run = {.plan = {.folder = "out", .every = 1, .frames = -1, .max_queued_bytes = MAX_QUEUED_BYTES},
-               .checkpoint_interval = DEFAULT_CHECKPOINT_INTERVAL};
+    Run run = {
+        .plan = {.folder = "out", .every = 1, .frames = -1, .max_queued_bytes = MAX_QUEUED_BYTES},
+        .checkpoint_interval = DEFAULT_CHECKPOINT_INTERVAL};
     run.launch.host = program_host();
     bool ok = read_options(&run, words, problem) && start_run(&run, problem);
     run.report = report_start(&run.play, run.plan.frames);

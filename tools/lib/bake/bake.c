@@ -62,7 +62,8 @@ static bool write_grids(PendingFrame *pending, Problem *problem) {
     NewFile *file = &pending->volume_file;
     if (!file->stream) {
         char path[MAX_PATH];
-        CHECK(frame_path(path, bake->plan.folder, "smoke", sequence_number(pending), "vdb", problem));
+        CHECK(
+            frame_path(path, bake->plan.folder, "smoke", sequence_number(pending), "vdb", problem));
         pending->volume_buffer = allocate(VDB_BUFFER_BYTES, 1, problem);
         CHECK(pending->volume_buffer && new_file_open(file, path, problem));
         setvbuf(file->stream, pending->volume_buffer, _IOFBF, VDB_BUFFER_BYTES);
@@ -102,7 +103,8 @@ static bool capture_volumes(PendingFrame *pending, Problem *problem) {
                         .info = info_of(sim),
                         .half_floats = bake->plan.half_floats};
     for (int field = 0; field < COUNT_OF(fields.views); field++) {
-        fields.views[field] = view_of(sim, field < FLUE_FIELD_DENSITY ? field : FLUE_FIELD_FINE + field);
+        fields.views[field] =
+            view_of(sim, field < FLUE_FIELD_DENSITY ? field : FLUE_FIELD_FINE + field);
     }
     pending->volumes = bake->vdb->begin_frame(&fields);
     bool is_complete = false;
@@ -118,7 +120,8 @@ static bool capture_volumes(PendingFrame *pending, Problem *problem) {
 
 static bool capture_snapshot(PendingFrame *pending, Problem *problem) {
     Bake *bake = pending->bake;
-    pending->snapshot = snapshot_of(bake->play->sim, bake->uses_field, bake->play->scene->liquid_count);
+    pending->snapshot =
+        snapshot_of(bake->play->sim, bake->uses_field, bake->play->scene->liquid_count);
     pending->has_snapshot = snapshot_bytes(&pending->snapshot) <= bake->plan.max_queued_bytes;
     if (pending->has_snapshot) {
         return snapshot_copy(&pending->snapshot, problem);
@@ -129,7 +132,8 @@ static bool capture_snapshot(PendingFrame *pending, Problem *problem) {
 static bool capture_fields(PendingFrame *pending, Problem *problem) {
     const unsigned formats = pending->bake->plan.formats;
     CHECK(!(formats & WRITE_VDB) || capture_volumes(pending, problem));
-    CHECK(!(formats & WRITE_MESH) || capture_meshes(pending->bake, &pending->mesh_sources, problem));
+    CHECK(!(formats & WRITE_MESH) ||
+          capture_meshes(pending->bake, &pending->mesh_sources, problem));
     return !(formats & (WRITE_NPY | WRITE_VTI)) || capture_snapshot(pending, problem);
 }
 

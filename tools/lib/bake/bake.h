@@ -31,11 +31,11 @@ enum { MAX_QUEUED_BYTES = 96 << 20 };
 
 typedef struct BakePlan {
     const char *folder;
-    unsigned formats; /* WRITE_ bits */
-    int every;        /* frames whose number is a multiple of this are written */
-    int frames;       /* the number of the run's last frame */
-    bool half_floats; /* VDB grids hold half floats */
-    bool overwrites;  /* an earlier bake's files are deleted, rather than moved aside */
+    unsigned formats;        /* WRITE_ bits */
+    int every;               /* frames whose number is a multiple of this are written */
+    int frames;              /* the number of the run's last frame */
+    bool half_floats;        /* VDB grids hold half floats */
+    bool overwrites;         /* an earlier bake's files are deleted, rather than moved aside */
     size_t max_queued_bytes; /* of one frame's fields or grids; more are written without a queue */
 } BakePlan;
 

@@ -41,9 +41,10 @@ bool save_image(const char *path, const Image *image, Bitmap format, Problem *pr
     return ok;
 }
 
-/* Most programs blend a PNG's encoded values, as color * alpha + backdrop * (1 - alpha). The product
- * is made the picture over black, and the alpha is what then gives the picture over white. Where a
- * flame adds more light than that alpha can carry, it covers as much as its brightest channel. */
+/* Most programs blend a PNG's encoded values, as color * alpha + backdrop * (1 - alpha). The
+ * product is made the picture over black, and the alpha is what then gives the picture over white.
+ * Where a flame adds more light than that alpha can carry, it covers as much as its brightest
+ * channel. */
 static void to_straight_alpha(rgba light, uint8_t bytes[4]) {
     const float transmittance = 1 - CLAMP(light[CHANNEL_ALPHA], 0.0f, 1.0f);
     float over_black[3];
@@ -69,7 +70,11 @@ bool save_overlay(const char *path, const Image *image, Problem *problem) {
     for (size_t k = 0; k < count; k++) {
         to_straight_alpha(image->pixels[k], bytes + 4 * k);
     }
-    const Bitmap bitmap = {.width = image->width, .height = image->height, .depth = 8, .has_alpha = true, .pixels = bytes};
+    const Bitmap bitmap = {.width = image->width,
+                           .height = image->height,
+                           .depth = 8,
+                           .has_alpha = true,
+                           .pixels = bytes};
     const bool ok = png_save(path, &bitmap, problem);
     free(bytes);
     return ok;

@@ -19,10 +19,10 @@ enum { NOT_BAKED = -1, WHOLE_RUN = 0 };
 enum { MIN_DIGITS = 4, MAX_DIGITS = 9 };
 
 static const char *const numbered_patterns[] = {
-    "frame_*.png",    "density_*.npy",  "temperature_*.npy",  "fuel_*.npy",   "[uvw]_*.npy",
-    "fields_*.vti",   "smoke_*.vdb",    "film_*.mp4",         "film_*.gif",   "liquid_*.npy",
-    "pressure_*.npy", "surface_*.npy",  "surface[0-7]_*.npy", "height_*.npy", "bed_*.npy",
-    "mesh_*.ply",     "mesh[0-7]_*.ply", "rgba_*.png", "linear_*.exr"};
+    "frame_*.png",    "density_*.npy",   "temperature_*.npy",  "fuel_*.npy",   "[uvw]_*.npy",
+    "fields_*.vti",   "smoke_*.vdb",     "film_*.mp4",         "film_*.gif",   "liquid_*.npy",
+    "pressure_*.npy", "surface_*.npy",   "surface[0-7]_*.npy", "height_*.npy", "bed_*.npy",
+    "mesh_*.ply",     "mesh[0-7]_*.ply", "rgba_*.png",         "linear_*.exr"};
 
 static const char *const whole_run_patterns[] = {"film.mp4",
                                                  "film.gif",

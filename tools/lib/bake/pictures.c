@@ -35,10 +35,12 @@ static bool capture_bitmap(const Bake *bake, Bitmap *bitmap, Problem *problem) {
 bool capture_pictures(const Bake *bake, Pictures *pictures, Problem *problem) {
     const unsigned formats = bake->plan.formats;
     if (formats & WRITE_PNG16) {
-        CHECK(capture_image(bake, (RenderRequest){.pass = PASS_ALL}, &pictures->deep_scene, problem));
+        CHECK(
+            capture_image(bake, (RenderRequest){.pass = PASS_ALL}, &pictures->deep_scene, problem));
     }
     if (formats & WRITE_RGBA) {
-        CHECK(capture_image(bake, (RenderRequest){.pass = PASS_EFFECT}, &pictures->effect, problem));
+        CHECK(
+            capture_image(bake, (RenderRequest){.pass = PASS_EFFECT}, &pictures->effect, problem));
     }
     if (formats & WRITE_EXR) {
         const RenderRequest request = {.pass = PASS_EFFECT, .is_linear = true};

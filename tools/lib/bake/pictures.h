@@ -8,9 +8,9 @@
 
 /* Those that no format asks for have no pixels. */
 typedef struct Pictures {
-    Bitmap scene;       /* 8-bit sRGB, for PNG frames and films */
-    Image deep_scene;   /* for 16-bit PNG */
-    Image effect;       /* with premultiplied alpha, and no background or solids */
+    Bitmap scene;        /* 8-bit sRGB, for PNG frames and films */
+    Image deep_scene;    /* for 16-bit PNG */
+    Image effect;        /* with premultiplied alpha, and no background or solids */
     Image linear_effect; /* the same without the tone curve */
 } Pictures;
 

@@ -1,5 +1,6 @@
 /* A file is one part of scan lines. The library packs and compresses them a chunk at a time, and
- * writes through a NewFile. With no chromaticities in the header, the primaries are those of sRGB. */
+ * writes through a NewFile. With no chromaticities in the header, the primaries are those of sRGB.
+ */
 #include "tools/lib/formats/exr.h"
 
 #include "tools/lib/support/file.h"
@@ -48,10 +49,12 @@ static void ignore_error(exr_const_context_t context, exr_result_t code, const c
 static exr_result_t write_header(exr_context_t context, int width, int height) {
     int part = 0;
     EXR_CHECK(exr_add_part(context, NULL, EXR_STORAGE_SCANLINE, &part));
-    EXR_CHECK(exr_initialize_required_attr_simple(context, part, width, height, EXR_COMPRESSION_ZIP));
+    EXR_CHECK(
+        exr_initialize_required_attr_simple(context, part, width, height, EXR_COMPRESSION_ZIP));
     for (int channel = 0; channel < CHANNELS; channel++) {
         const char name[] = {channel_letters[channel], 0};
-        EXR_CHECK(exr_add_channel(context, part, name, EXR_PIXEL_HALF, EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1));
+        EXR_CHECK(exr_add_channel(context, part, name, EXR_PIXEL_HALF, EXR_PERCEPTUALLY_LOGARITHMIC,
+                                  1, 1));
     }
     return exr_write_header(context);
 }

@@ -23,7 +23,8 @@ const SnapshotField snapshot_fields[SNAPSHOT_FIELDS] = {
     [FLUE_FIELD_V] = {.name = "v", .id = FLUE_FIELD_V},
     [FLUE_FIELD_W] = {.name = "w", .id = FLUE_FIELD_W},
     [FLUE_FIELD_DENSITY] = {.name = "density", .id = FLUE_FIELD_FINE + FLUE_FIELD_DENSITY},
-    [FLUE_FIELD_TEMPERATURE] = {.name = "temperature", .id = FLUE_FIELD_FINE + FLUE_FIELD_TEMPERATURE},
+    [FLUE_FIELD_TEMPERATURE] = {.name = "temperature",
+                                .id = FLUE_FIELD_FINE + FLUE_FIELD_TEMPERATURE},
     [FLUE_FIELD_FUEL] = {.name = "fuel", .id = FLUE_FIELD_FINE + FLUE_FIELD_FUEL},
     [SNAPSHOT_HEIGHT] = {.name = "height", .id = FLUE_FIELD_HEIGHT},
     [SNAPSHOT_BED] = {.name = "bed", .id = FLUE_FIELD_BED},
@@ -148,7 +149,8 @@ static bool write_in_place(FILE *stream, const FieldValues *values, const Array 
     int64_t written = 0;
     for (int z = 0; z < view->count[2]; z++) {
         for (int y = 0; y < view->count[1]; y++) {
-            const int64_t row = (int64_t)(view->first[2] + z) * whole->count[1] + view->first[1] + y;
+            const int64_t row =
+                (int64_t)(view->first[2] + z) * whole->count[1] + view->first[1] + y;
             const int64_t start = row * whole->count[0] + view->first[0];
             CHECK(write_repeated(stream, values->ambient, start - written));
             write_field_row(stream, values, y, z);
@@ -164,7 +166,8 @@ bool snapshot_write_npy(const char *path, const Snapshot *snapshot, int field, P
     const int factor = refinement(&values->view, info);
     Array whole = {.dimensions = info->dimensions};
     for (int axis = 0; axis < 3; axis++) {
-        whole.count[axis] = values->view.count[axis] + factor * (info->box[axis] - info->cells[axis]);
+        whole.count[axis] =
+            values->view.count[axis] + factor * (info->box[axis] - info->cells[axis]);
     }
     NewFile file;
     CHECK(new_file_open(&file, path, problem));

@@ -29,7 +29,7 @@ typedef struct FieldValues {
     bool is_written;
     flue_view view;
     float ambient; /* the value outside the window, and inside it if the view has no data */
-    float *copy;     /* what the view points to after snapshot_copy */
+    float *copy;   /* what the view points to after snapshot_copy */
 } FieldValues;
 
 typedef struct Snapshot {

@@ -15,7 +15,8 @@ namespace {
 // Lets OpenVDB write to a C stream. That of C++ would make a system call for every leaf.
 class StdioBuffer : public std::streambuf {
   public:
-    explicit StdioBuffer(FILE *file) : file(file) {}
+    explicit StdioBuffer(FILE *file) : file(file) {
+    }
 
   protected:
     std::streamsize xsputn(const char *bytes, std::streamsize count) override {
@@ -26,7 +27,8 @@ class StdioBuffer : public std::streambuf {
         return byte == traits_type::eof() ? traits_type::not_eof(byte) : fputc(byte, file);
     }
 
-    pos_type seekoff(off_type offset, std::ios::seekdir from, std::ios::openmode /*unused*/) override {
+    pos_type seekoff(off_type offset, std::ios::seekdir from,
+                     std::ios::openmode /*unused*/) override {
         const int whence = from == std::ios::cur ? SEEK_CUR : SEEK_END;
         return fseeko(file, offset, from == std::ios::beg ? SEEK_SET : whence) == 0 ? ftello(file)
                                                                                     : -1;
@@ -85,12 +87,12 @@ std::vector<int> fields_with_grids(const VdbFields &fields) {
 } // namespace
 
 struct VdbFrame {
-    explicit VdbFrame(const VdbFields &fields)
-        : builder(fields), order(fields_with_grids(fields)) {}
+    explicit VdbFrame(const VdbFields &fields) : builder(fields), order(fields_with_grids(fields)) {
+    }
 
     GridBuilder builder;
     const std::vector<int> order;
-    size_t built = 0;                // grids so far
+    size_t built = 0;               // grids so far
     openvdb::GridCPtrVec unwritten; // the latest of those
 };
 

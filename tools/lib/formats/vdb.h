@@ -28,8 +28,9 @@ typedef struct VdbModule {
     /* Returns a frame with no grids so far, or NULL if memory runs out. */
     VdbFrame *(*begin_frame)(const VdbFields *fields);
 
-    /* Copies the next grids from the fields, and fails if memory runs out. If they come to more than
-     * `max_bytes` it stops with the frame not complete: write them, and then call this again. */
+    /* Copies the next grids from the fields, and fails if memory runs out. If they come to more
+     * than `max_bytes` it stops with the frame not complete: write them, and then call this again.
+     */
     bool (*capture_grids)(VdbFrame *frame, size_t max_bytes, bool *is_complete);
 
     /* Adds the grids that the frame holds to its file, and frees them. A failure sets errno. */

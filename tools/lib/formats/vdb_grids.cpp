@@ -21,9 +21,10 @@ using FloatLeaf = FloatGrid::TreeType::LeafNodeType;
 using VectorLeaf = Vec3SGrid::TreeType::LeafNodeType;
 
 constexpr int LEAF_LOG2 = 3;
-constexpr int LEAF_SIZE = 1 << LEAF_LOG2;        // voxels along a leaf node of the tree
-constexpr int LEAF_PLANE = LEAF_SIZE * LEAF_SIZE; // those with one x, which share a word of its mask
-constexpr int VELOCITY_MARGIN = 3;               // coarse cells beyond the smoke, for motion blur
+constexpr int LEAF_SIZE = 1 << LEAF_LOG2; // voxels along a leaf node of the tree
+constexpr int LEAF_PLANE =
+    LEAF_SIZE * LEAF_SIZE;         // those with one x, which share a word of its mask
+constexpr int VELOCITY_MARGIN = 3; // coarse cells beyond the smoke, for motion blur
 constexpr float AMBIENT_KELVIN = 293.15f;
 
 // How a field becomes a grid. Voxels at or below the threshold, which are too faint to show, are
@@ -81,7 +82,8 @@ typename Grid::Ptr make_grid(const VdbFields &fields, const flue_view &view, con
                              typename Grid::ValueType background) {
     const double size = view.cell_size;
     Vec3d first_center(size / 2);
-    if (fields.info.dimensions == 2) { // the one layer of voxels lies in the middle of a coarse cell
+    if (fields.info.dimensions ==
+        2) { // the one layer of voxels lies in the middle of a coarse cell
         first_center.y() = size - double(fields.info.cell_size) / 2;
     }
     auto grid = Grid::create(background);
@@ -93,7 +95,8 @@ typename Grid::Ptr make_grid(const VdbFields &fields, const flue_view &view, con
 }
 
 // Says which leaves of a row along x have a value above a threshold. It reads whole rows of cells
-// in the order of memory, which also brings them into the cache for the leaves that are then filled.
+// in the order of memory, which also brings them into the cache for the leaves that are then
+// filled.
 class RowOfLeaves {
   public:
     RowOfLeaves(const flue_view &view, const CoordBBox &row, float threshold)
@@ -120,8 +123,8 @@ class RowOfLeaves {
 };
 
 // For each row of leaves, survey(its cells) returns a test of (box, number). Where that holds, this
-// calls fill(leaf, box, number) on a new leaf. The threads share that work, but only one of them may
-// add leaves to the tree.
+// calls fill(leaf, box, number) on a new leaf. The threads share that work, but only one of them
+// may add leaves to the tree.
 template <class Grid, class Survey, class Fill>
 void add_leaves(Grid &grid, const LeafLayout &layout, int threads, Survey survey, Fill fill) {
     using Leaf = typename Grid::TreeType::LeafNodeType;
@@ -242,7 +245,8 @@ flue_view coarse_cells_of(const flue_info &info) {
 
 LeafLayout::LeafLayout(const flue_view &view)
     : cells(Coord(view.first), (Coord(view.first) + Coord(view.count)).offsetBy(-1)),
-      leaves(cells.min() >> LEAF_LOG2, cells.max() >> LEAF_LOG2) {}
+      leaves(cells.min() >> LEAF_LOG2, cells.max() >> LEAF_LOG2) {
+}
 
 size_t LeafLayout::count() const {
     return leaves.volume();
@@ -263,7 +267,8 @@ CoordBBox LeafLayout::cells_of(const Coord &leaf) const {
 
 GridBuilder::GridBuilder(const VdbFields &fields)
     : fields(fields), fine(fields.views[FLUE_FIELD_DENSITY]), coarse(coarse_cells_of(fields.info)),
-      velocity_boxes(coarse.count()) {}
+      velocity_boxes(coarse.count()) {
+}
 
 openvdb::GridBase::Ptr GridBuilder::scalar(int field) {
     const ScalarGrid &spec = scalar_grid_of(field);

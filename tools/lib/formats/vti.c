@@ -65,9 +65,10 @@ bool vti_write(const char *path, const Snapshot *snapshot, Problem *problem) {
             "<VTKFile type=\"ImageData\" version=\"1.0\" byte_order=\"LittleEndian\" "
             "header_type=\"UInt64\">\n"
             "<ImageData WholeExtent=\"%s\" Origin=\"%.12g %.12g %.12g\" "
-"Spacing=\"%.9g %.9g %.9g\">\n"
+            "Spacing=\"%.9g %.9g %.9g\">\n"
             "<Piece Extent=\"%s\">\n<CellData Scalars=\"density\" Vectors=\"velocity\">\n",
-            extent, spacing * smoke->first[0], spacing * smoke->first[1], spacing * smoke->first[2], spacing, spacing, spacing, extent);
+            extent, spacing * smoke->first[0], spacing * smoke->first[1], spacing * smoke->first[2],
+            spacing, spacing, spacing, extent);
     size_t offset = 0;
     for (int field = FLUE_FIELD_DENSITY; field < SNAPSHOT_FIELDS; field++) {
         if (snapshot->fields[field].is_written) {
