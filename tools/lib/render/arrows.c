@@ -43,7 +43,7 @@ static void add_arrow(Frame *frame, const float tail[3], float spacing, float ha
 static bool is_inside_grid(const flue_info *info, const float point[3]) {
     bool is_inside = true;
     for (int axis = 0; axis < info->dimensions; axis++) {
-        is_inside &= point[axis] >= 0 && point[axis] <= (float)info->cells[axis] * info->cell_size;
+        is_inside &= point[axis] >= 0 && point[axis] <= (float)info->box[axis] * info->cell_size;
     }
     return is_inside;
 }
@@ -53,7 +53,7 @@ bool add_velocity_arrows(Frame *frame) {
     const float spacing =
         (float)MAX(camera->width, camera->height) / (float)ARROWS_PER_SIDE; /* pixels */
     const float half_length_speed =
-        HALF_LENGTH_SPEED * (float)frame->info.cells[1] * frame->info.cell_size;
+        HALF_LENGTH_SPEED * (float)frame->info.box[1] * frame->info.cell_size;
     CHECK(reserve_strokes(frame, (size_t)2 * (ARROWS_PER_SIDE + 1) * (ARROWS_PER_SIDE + 1)));
     for (int row = 0; ((float)row + 0.5f) * spacing < (float)camera->height; row++) {
         for (int column = 0; ((float)column + 0.5f) * spacing < (float)camera->width; column++) {

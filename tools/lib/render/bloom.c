@@ -73,9 +73,6 @@ VECTORISED static void add_emission_rows(const Frame *frame, const void *context
     /* The smoke's pass keeps the cover, so that adding the flame's light to it gives the whole. */
     const rgba flame_gain =
         frame->request.pass == PASS_SMOKE ? (rgba){0} : (rgba){gain, gain, gain, 0};
-    /* In 2D the halo also stands for the light that the fire throws on smoke and solids. */
-    const rgba reflectance =
-        rgb_of(look->smoke_color) * (frame->camera.is_flat ? look->firelight : 0);
     rgba *halo = scratch;
     Resampler halo_rows =
         resampler_make(context, width, frame->scattered.height, BLUR_SOFTNESS, scratch + width);
@@ -89,9 +86,8 @@ VECTORISED static void add_emission_rows(const Frame *frame, const void *context
             const rgba light = (emitted[x] + halo[x] * (halo_strength * fade)) * flame_gain;
             const float cover =
                 opacity_of_depth(clamp_from_zero(emitted[x][CHANNEL_ALPHA], MAX_COVER_DEPTH));
-            const rgba lit = scattered[x] + halo[x] * reflectance * scattered[x][CHANNEL_ALPHA];
-            scattered[x] = lit * (rgba){gain, gain, gain, 1} * (1 - cover) + UNIT_ALPHA * cover +
-                           (is_linear ? light : film_response(light));
+            scattered[x] = scattered[x] * (rgba){gain, gain, gain, 1} * (1 - cover) +
+                           UNIT_ALPHA * cover + (is_linear ? light : film_response(light));
         }
     }
 }

@@ -1,34 +1,27 @@
-/* Turns bodies into strokes: particles into streaks, balls into spheres and springs into lines. */
-#include "tools/lib/render/material.h"
-#include "tools/lib/render/strokes.h"
+/* Turns bodies into strokes: particles into streaks, balls into spheres, and springs into the soft
+ * things that they make. */
+#include "tools/lib/render/optics.h"
+#include "tools/lib/render/soft_bodies.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { MAX_PARTICLES_DRAWN = 1 << 20 }; /* of one body, which bounds the time and memory */
 
-enum { OCCLUSION_STEP = 2 }; /* cells between samples on the way from a point to the eye */
-#define OPAQUE_DEPTH 1e3f    /* the optical depth that stands for a solid */
-#define LIQUID_DEPTH 0.9f    /* and for any liquid, since a stroke cannot be refracted */
-
 /* Particles. */
-#define SHUTTER_SECONDS 0.02f    /* the motion blur: a streak covers this much of the path */
-#define STREAK_OPACITY 0.45f     /* of drops, which are fainter since they cover more pixels */
+#define STREAK_SECONDS 0.02f     /* the least of its path that a particle's streak covers */
+#define STREAK_OPACITY 0.6f      /* of drops, which are fainter since they cover more pixels */
 #define TRACER_OPACITY 0.8f      /* of tracers, which have no velocity and so are dots */
 #define FADE_OUT_RATE 5          /* a particle fades out over the last fifth of its lifetime */
 #define PARTICLE_MIN_PIXELS 0.6f /* anything smaller is drawn dimmer, not thinner */
-#define EMBER_BRIGHTNESS 14      /* relative to gas of the same temperature */
+#define EMBER_BRIGHTNESS 22      /* relative to gas of the same temperature */
 #define EMBER_TINT ((rgba){0, 0.08f, 0.03f, 0}) /* added per unit of red; makes it yellower */
+enum { MAX_HALOED_EMBERS = 20000 }; /* of one body; halos on more would cost time and only blur */
 
-/* Balls and springs. */
-#define BODY_BRIGHTNESS 1.6f /* makes up for the tone curve, which would dull their colour */
-#define BALL_MIN_PIXELS 0.7f
-#define SPRING_MIN_PIXELS 0.5f
-#define SPRING_RADIUS 0.7f /* relative to the radius of the body's points */
-/* Springs with less than the body's full stiffness only keep its shape. They are thin and faint. */
-#define BRACE_RADIUS 0.15f
-#define BRACE_OPACITY 0.4f
-#define JOINT_BRIGHTNESS 1.3f /* sets the points of a spring body off from its springs */
+/* Balls. */
+#define BALL_FINISH ((Finish){.gloss = 0.8f})
+#define CONTACT_SHADOW_DEPTH 0.75f
+#define MIN_SHADOW_PIXELS 4 /* the radius of the smallest shadow that is worth its time */
 /* Each ball's brightness is a random byte over the divisor, plus the least, so that the balls in a
  * pile can be told apart. */
 #define BALL_MIN_BRIGHTNESS 0.65f
@@ -43,60 +36,36 @@ static void point_position(const flue_body_view *points, int k, float seconds_ag
     }
 }
 
-float transmittance_to_eye(const Frame *frame, const float position[3]) {
-    if (frame->camera.is_flat) {
-        return 1;
+static rgba particle_color(const Frame *frame, const flue_body *body, const flue_body_view *points,
+                           int k) {
+    if (points->temperature) {
+        const rgba glow =
+            flame_light(&frame->renderer->flame_table, points->temperature[k]) * WHITE;
+        return (glow + EMBER_TINT * glow[CHANNEL_RED]) *
+               (EMBER_BRIGHTNESS * exp2f(frame->look.exposure));
     }
-    const flue_view *distance = &frame->fields[FLUE_FIELD_DISTANCE];
-    const float *density = frame->fields[FLUE_FIELD_DENSITY].data;
-    float optical_depth =
-        is_behind_surface(frame, position, frame->info.cell_size) ? LIQUID_DEPTH : 0;
-    for (int t = 1; optical_depth < OPAQUE_DEPTH; t += OCCLUSION_STEP) {
-        int cell[3];
-        for (int axis = 0; axis < 3; axis++) {
-            const float coordinate =
-                position[axis] / frame->info.cell_size + (float)t * frame->camera.back[axis];
-            if (!(coordinate >= 0 && coordinate < (float)frame->info.cells[axis])) {
-                return 1 - opacity_of_depth(MAX(optical_depth, 0.0f));
-            }
-            cell[axis] = (int)coordinate;
-        }
-        const ptrdiff_t i = cell_index(frame, cell[0], cell[1], cell[2]);
-        if (field_at(distance, i) < 0) {
-            optical_depth += OPAQUE_DEPTH;
-        } else {
-            optical_depth += density[i] * frame->look.opacity *
-                             (OCCLUSION_STEP * REFERENCE_LENGTHS_PER_HEIGHT) /
-                             (float)frame->info.cells[1];
-        }
-    }
-    return 0;
+    return (rgb_of(body->color) + UNIT_ALPHA) *
+           (points->velocity[0] ? STREAK_OPACITY : TRACER_OPACITY);
 }
 
 static void add_particle(Frame *frame, const flue_body *body, const flue_body_view *points, int k) {
+    const float seconds = MAX(STREAK_SECONDS, shutter_seconds(frame));
     float head[3], tail[3];
     point_position(points, k, 0, head);
-    point_position(points, k, MIN(SHUTTER_SECONDS, points->age[k]), tail);
+    point_position(points, k, MIN(seconds, points->age[k]), tail);
 
-    const bool is_ember = points->temperature != NULL;
-    rgba color;
-    if (is_ember) {
-        const rgba glow = flame_light(&frame->renderer->flame_table, points->temperature[k]);
-        color = (glow + EMBER_TINT * glow[CHANNEL_RED]) * EMBER_BRIGHTNESS;
-    } else {
-        const float opacity = points->velocity[0] ? STREAK_OPACITY : TRACER_OPACITY;
-        color = (rgb_of(body->color) + UNIT_ALPHA) * opacity;
-    }
     const float life_left = 1 - points->age[k] / MAX(body->lifetime, 1e-6f);
-    color *= transmittance_to_eye(frame, head) * smoothstep(FADE_OUT_RATE * life_left);
-    if (is_ember) {
-        color *= exp2f(frame->look.exposure);
-    }
-
+    const rgba color = particle_color(frame, body, points, k) * transmittance_to_eye(frame, head) *
+                       smoothstep(FADE_OUT_RATE * life_left);
     Stroke *stroke = add_stroke(frame, tail, head, body->radius, 0, color);
+    stroke->kind = STROKE_STREAK;
     if (stroke->radius < PARTICLE_MIN_PIXELS) {
         stroke->color *= stroke->radius / PARTICLE_MIN_PIXELS;
         stroke->radius = PARTICLE_MIN_PIXELS;
+    }
+    if (points->temperature && points->count <= MAX_HALOED_EMBERS) {
+        stroke->kind = STROKE_SPARK;
+        stroke->radius *= SPARK_HALO;
     }
 }
 
@@ -114,64 +83,72 @@ float ball_brightness(int k) {
     return BALL_MIN_BRIGHTNESS + (float)random_byte / BALL_BRIGHTNESS_DIVISOR;
 }
 
-static bool add_balls_and_springs(Frame *frame, const flue_body *body,
-                                  const flue_body_view *points) {
-    if (points->count == 0) {
-        return true;
-    }
-    CHECK(reserve_strokes(frame, (size_t)points->count + (size_t)body->spring_count));
-    const rgba color = rgb_of(body->color) * BODY_BRIGHTNESS + UNIT_ALPHA;
-    for (int k = 0; k < body->spring_count; k++) {
-        const flue_spring *spring = &body->springs[k];
-        const bool is_brace = spring->share < 1;
-        float from[3], to[3];
-        point_position(points, spring->ends[0], 0, from);
-        point_position(points, spring->ends[1], 0, to);
-        add_stroke(frame, from, to, body->radius * (is_brace ? BRACE_RADIUS : SPRING_RADIUS),
-                   SPRING_MIN_PIXELS,
-                   color * (is_brace ? BRACE_OPACITY : 1) * transmittance_to_eye(frame, to));
-    }
+static bool add_balls(Frame *frame, const flue_body *body, const flue_body_view *points) {
+    const float half_exposure = shutter_seconds(frame) / 2;
     for (int k = 0; k < points->count; k++) {
-        const float brightness = body->spring_count ? JOINT_BRIGHTNESS : ball_brightness(k);
-        const rgba ball_color = color * (rgba){brightness, brightness, brightness, 1};
-        float center[3];
+        float center[3], from[3], to[3];
         point_position(points, k, 0, center);
-        Stroke *ball = add_stroke(frame, center, center, body->radius, BALL_MIN_PIXELS,
-                                  ball_color * transmittance_to_eye(frame, center));
-        ball->is_sphere = true;
+        point_position(points, k, half_exposure, from);
+        point_position(points, k, -half_exposure, to);
+        const rgba color = body_color_at(frame, body, vec3_of(center));
+        const Surface surface = {.light = lighting_at(frame, center), .finish = BALL_FINISH};
+        CHECK(reserve_lit_strokes(frame, 1)); /* one at a time, as small balls keep no surface */
+        add_ball(frame, from, to, body->radius, color * (WHITE * ball_brightness(k) + UNIT_ALPHA),
+                 &surface);
     }
     return true;
 }
 
+/* Gives each ball from stroke `first` on a ring of shadow, which falls on the balls and solids that
+ * it touches, and in 3D on those behind it. */
+static bool add_contact_shadows(Frame *frame, size_t first) {
+    const size_t end = frame->stroke_count;
+    for (size_t k = first; k < end; k++) {
+        Stroke shadow = frame->strokes[k];
+        const float travel = hypotf(shadow.to[0] - shadow.from[0], shadow.to[1] - shadow.from[1]);
+        shadow.radius *= RING_SHADOW;
+        if (shadow.radius >= MIN_SHADOW_PIXELS && travel < shadow.radius) {
+            shadow.kind = STROKE_RING_SHADOW;
+            shadow.color *= CONTACT_SHADOW_DEPTH * (1 - travel / shadow.radius);
+            CHECK(reserve_strokes(frame, 1));
+            frame->strokes[frame->stroke_count++] = shadow;
+        }
+    }
+    return true;
+}
+
+/* Equal depths are ordered by their surfaces, so that the order does not depend on qsort. */
 static int compare_depths(const void *a, const void *b) {
-    const float first = ((const Stroke *)a)->depth, second = ((const Stroke *)b)->depth;
-    return (first > second) - (first < second);
+    const Stroke *first = a, *second = b;
+    const int by_depth = (first->depth > second->depth) - (first->depth < second->depth);
+    return by_depth ? by_depth : first->surface - second->surface;
 }
 
-static bool is_particles(const flue_body *body) {
-    return body->kind < FLUE_BODY_BALLS;
+/* Adds the bodies of the kinds from `least` to `greatest`. */
+static bool add_bodies(Frame *frame, int least, int greatest,
+                       bool (*add)(Frame *, const flue_body *, const flue_body_view *)) {
+    FOR_BODY_IDS (id, frame->sim) {
+        const flue_body body = body_of(frame->sim, id);
+        if (body.kind >= least && body.kind <= greatest) {
+            const flue_body_view points = body_view_of(frame->sim, id);
+            CHECK(points.count == 0 || add(frame, &body, &points));
+        }
+    }
+    return true;
 }
 
-/* Balls and springs are opaque, so in 3D they are sorted from back to front. Particles are drawn
- * over them, unsorted. */
+/* In 3D all the strokes are sorted from back to front, unless there are only particles. */
 bool add_body_strokes(Frame *frame) {
-    FOR_BODY_IDS (id, frame->sim) {
-        const flue_body body = body_of(frame->sim, id);
-        const bool is_traced = frame->depths && body.kind == FLUE_BODY_BALLS;
-        if (!is_particles(&body) && !is_traced) {
-            const flue_body_view points = body_view_of(frame->sim, id);
-            CHECK(add_balls_and_springs(frame, &body, &points));
-        }
+    CHECK(add_bodies(frame, FLUE_BODY_SPRINGS, FLUE_BODY_SPRINGS, add_soft_body));
+    if (!frame->depths) { /* or else the balls have been ray traced with the liquids */
+        const size_t first_ball = frame->stroke_count;
+        CHECK(add_bodies(frame, FLUE_BODY_BALLS, FLUE_BODY_BALLS, add_balls));
+        CHECK(add_contact_shadows(frame, first_ball));
     }
-    if (frame->stroke_count > 0 && !frame->camera.is_flat) {
+    const bool needs_order = frame->stroke_count > 0 && !frame->camera.is_flat;
+    CHECK(add_bodies(frame, FLUE_BODY_TRACERS, FLUE_BODY_EMBERS, add_particles));
+    if (needs_order) {
         qsort(frame->strokes, frame->stroke_count, sizeof(Stroke), compare_depths);
-    }
-    FOR_BODY_IDS (id, frame->sim) {
-        const flue_body body = body_of(frame->sim, id);
-        if (is_particles(&body)) {
-            const flue_body_view points = body_view_of(frame->sim, id);
-            CHECK(add_particles(frame, &body, &points));
-        }
     }
     return true;
 }

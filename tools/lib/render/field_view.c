@@ -1,14 +1,15 @@
-/* Field views, which show one field as a colour map, at a pixel per cell. In 3D they show a slice.
- * The layer is first filled with values, from which the range is found, and then coloured. */
+/* Field views, which show one field as a colour map, at a pixel per cell of the box. In 3D they
+ * show a slice. Smoke, heat and fuel are shown at their finest. The layer is first filled with
+ * values, from which the range is found, and then coloured. */
 #include "tools/lib/render/colormap.h"
-#include "tools/lib/render/frame.h"
+#include "tools/lib/render/slice.h"
 
 #include <math.h>
 
 enum { ROWS_PER_BATCH = 16 };
 
 /* The layer's channels before it is coloured. The fluid fraction is 0 in a solid. */
-enum { SAMPLE_VALUE, SAMPLE_FLUID_FRACTION };
+enum { SAMPLE_VALUE, SAMPLE_FLUID_FRACTION, SAMPLE_IS_IN_WINDOW };
 
 #define SOLID_GREY ((rgba){0.4f, 0.4f, 0.42f, 1}) /* sRGB; a colour that the map does not have */
 
@@ -67,8 +68,22 @@ static float pressure_at(const Frame *frame, ptrdiff_t i) {
     return field_at(pressure, i) * (float)pressure->scale;
 }
 
-static float value_at(const Frame *frame, const int cell[3], ptrdiff_t i) {
-    const flue_view *fields = frame->fields;
+/* Returns the fine field that the view shows, or NULL if it shows something of the coarse grid. */
+static const flue_view *fine_field(const Frame *frame) {
+    switch (frame->look.view) {
+    case VIEW_TEMPERATURE:
+        return &frame->gas.fields[FLUE_FIELD_TEMPERATURE];
+    case VIEW_FUEL:
+        return &frame->gas.fields[FLUE_FIELD_FUEL];
+    case VIEW_DENSITY:
+        return &frame->gas.fields[FLUE_FIELD_DENSITY];
+    default:
+        return NULL;
+    }
+}
+
+static float coarse_value_at(const Frame *frame, const int cell[3]) {
+    const ptrdiff_t i = cell_index(frame, cell[0], cell[1], cell[2]);
     switch (frame->look.view) {
     case VIEW_VELOCITY:
         return speed_at(frame, i);
@@ -76,36 +91,53 @@ static float value_at(const Frame *frame, const int cell[3], ptrdiff_t i) {
         return vorticity_at(frame, cell, i);
     case VIEW_PRESSURE:
         return pressure_at(frame, i);
-    case VIEW_SWIRL:
-    case VIEW_PARTICLES:
-        return 0; /* the field is only the background of the dots */
     case VIEW_DIVERGENCE:
         return divergence_at(frame, i);
-    case VIEW_TEMPERATURE:
-        return field_at(&fields[FLUE_FIELD_TEMPERATURE], i);
-    case VIEW_FUEL:
-        return field_at(&fields[FLUE_FIELD_FUEL], i);
     default:
-        return field_at(&fields[FLUE_FIELD_DENSITY], i);
+        return 0; /* the field is only the background of the particles' dots */
     }
 }
 
+/* The grid that the view shows, coarse or fine. */
+typedef struct Sampling {
+    const flue_view *fine;
+    const int *cells, *first; /* of its window */
+    SliceLayout layout;
+    int slice;          /* its cell in the box */
+    float value_beyond; /* the window */
+    Image coarse;       /* without pixels if there are no solids */
+} Sampling;
+
 static void sample_rows(const Frame *frame, const void *context, int first, int end,
                         rgba *scratch) {
-    (void)context;
     (void)scratch;
+    const Sampling *grid = context;
+    const SliceLayout *layout = &grid->layout;
     const int *axes = frame->camera.axes;
-    const float *distance = frame->fields[FLUE_FIELD_DISTANCE].data;
-    int cell[3];
-    cell[axes[2]] = frame->camera.slice;
+    const int width = layout->size[0], height = layout->size[1];
     for (int row = first; row < end; row++) {
-        rgba *samples = image_row(&frame->scattered, row);
-        cell[axes[1]] = frame->scattered.height - 1 - row;
-        for (int column = 0; column < frame->scattered.width; column++) {
-            cell[axes[0]] = column;
-            const ptrdiff_t i = cell_index(frame, cell[0], cell[1], cell[2]);
-            const float fluid_fraction = distance ? smoothstep(distance[i]) : 1;
-            samples[column] = (rgba){value_at(frame, cell, i), fluid_fraction, 0, 0};
+        for (int column = 0; column < width; column++) {
+            const int in_box[3] = {first_cell_of(layout, 0, column) + layout->step / 2,
+                                   first_cell_of(layout, 1, height - 1 - row) + layout->step / 2,
+                                   grid->slice};
+            int cell[3];
+            bool is_in_window = true;
+            for (int k = 0; k < 3; k++) {
+                cell[axes[k]] = in_box[k] - grid->first[axes[k]];
+                is_in_window &= cell[axes[k]] >= 0 && cell[axes[k]] < grid->cells[axes[k]];
+            }
+            rgba sample = {grid->value_beyond, 1, is_in_window, 0};
+            if (is_in_window) {
+                sample[SAMPLE_VALUE] =
+                    grid->fine ? field_at(grid->fine, fine_index(frame, cell[0], cell[1], cell[2]))
+                               : coarse_value_at(frame, cell);
+            }
+            if (grid->coarse.pixels) {
+                const rgba coarse = sample_image(&grid->coarse, fraction_at(column, width),
+                                                 fraction_at(row, height));
+                sample[SAMPLE_FLUID_FRACTION] = smoothstep(coarse[COARSE_DISTANCE]);
+            }
+            image_row(&frame->scattered, row)[column] = sample;
         }
     }
 }
@@ -123,13 +155,21 @@ static void color_rows(const Frame *frame, const void *context, int first, int e
     }
 }
 
-static float mean_value(const Image *samples) {
+/* Returns the mean value in the window, and gives it to the samples outside. */
+static float level_with_mean(const Image *samples) {
     const ptrdiff_t count = (ptrdiff_t)samples->width * samples->height;
-    double sum = 0;
+    double sum = 0, weight = 0;
     for (ptrdiff_t k = 0; k < count; k++) {
-        sum += samples->pixels[k][SAMPLE_VALUE];
+        sum += samples->pixels[k][SAMPLE_VALUE] * samples->pixels[k][SAMPLE_IS_IN_WINDOW];
+        weight += samples->pixels[k][SAMPLE_IS_IN_WINDOW];
     }
-    return (float)(sum / (double)count);
+    const float mean = (float)(sum / MAX(weight, 1.0));
+    for (ptrdiff_t k = 0; k < count; k++) {
+        if (samples->pixels[k][SAMPLE_IS_IN_WINDOW] == 0) {
+            samples->pixels[k][SAMPLE_VALUE] = mean;
+        }
+    }
+    return mean;
 }
 
 /* Rounds up to 1, 2 or 5 times a power of ten, so that the legend seldom changes between frames. */
@@ -161,15 +201,36 @@ static float range_of_samples(const Image *samples, float center) {
     return automatic_range(&magnitudes);
 }
 
+static Sampling plan_sampling(const Frame *frame) {
+    const flue_info *info = &frame->info;
+    const FineGas *gas = &frame->gas;
+    if (fine_field(frame)) {
+        const int cells = gas->box[frame->camera.axes[2]];
+        return (Sampling){.fine = fine_field(frame),
+                          .cells = gas->cells,
+                          .first = gas->first,
+                          .layout = slice_layout(frame, gas->box),
+                          .slice = MIN((int)(frame->look.slice * (float)cells), cells - 1)};
+    }
+    const flue_settings settings = settings_of(frame->sim);
+    const float wind_speed = sqrtf(dot3(settings.wind, settings.wind));
+    return (Sampling){.cells = info->cells,
+                      .first = info->first,
+                      .layout = slice_layout(frame, info->box),
+                      .slice = frame->camera.slice,
+                      .value_beyond = frame->look.view == VIEW_VELOCITY ? wind_speed : 0};
+}
+
 bool shade_field_view(Frame *frame) {
-    const int *axes = frame->camera.axes, *cells = frame->info.cells;
+    Sampling grid = plan_sampling(frame);
     Image *layer = &frame->scattered;
-    CHECK(image_in_buffer(layer, &frame->renderer->buffers[BUFFER_SCATTERED], cells[axes[0]],
-                          cells[axes[1]], frame->problem));
-    CHECK(parallel_rows(frame, layer->height, ROWS_PER_BATCH, 0, sample_rows, NULL));
+    CHECK(image_in_buffer(layer, &frame->renderer->buffers[BUFFER_SCATTERED], grid.layout.size[0],
+                          grid.layout.size[1], frame->problem));
+    CHECK(!frame->fields[FLUE_FIELD_DISTANCE].data || gather_coarse_slice(frame, &grid.coarse));
+    CHECK(parallel_rows(frame, layer->height, ROWS_PER_BATCH, 0, sample_rows, &grid));
     /* Only differences of the air's pressure mean anything, so it is shown relative to its mean. */
     const float center =
-        frame->look.view == VIEW_PRESSURE && !has_liquids(frame) ? mean_value(layer) : 0;
+        frame->look.view == VIEW_PRESSURE && !has_liquids(frame) ? level_with_mean(layer) : 0;
     frame->legend_range =
         frame->look.range > 0 ? frame->look.range : range_of_samples(layer, center);
     return parallel_rows(frame, layer->height, ROWS_PER_BATCH, 0, color_rows, &center);

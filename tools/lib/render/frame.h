@@ -34,6 +34,11 @@ enum {
     BUFFER_BRICK_SPANS,
     BUFFER_DEPTH_RANGES,
     BUFFER_STROKES,
+    BUFFER_STROKE_SURFACES,
+    BUFFER_COARSE_SLICE,
+    BUFFER_FLAT_LIGHT,
+    BUFFER_BLURRED_LAYERS,
+    BUFFER_OUTLINES,
     BUFFER_DITHER,
     BUFFER_SCRATCH,
     BUFFER_POND_GROUND,
@@ -71,6 +76,7 @@ struct Renderer {
 
 typedef struct Material Material;
 typedef struct Stroke Stroke;
+typedef struct Surface Surface;
 
 /* The smoke, heat, fuel, colour and flame, at the finest size that the simulation has them. The
  * arrays cover a window, which is the whole box unless the grid follows the smoke. */
@@ -105,6 +111,9 @@ typedef struct Frame {
     float legend_range; /* in a field view, the value at the top of the colour map */
     Stroke *strokes;    /* in drawing order */
     size_t stroke_count;
+    Surface *surfaces; /* of the strokes that are lit */
+    int32_t surface_count;
+    Image firelight, light_paths; /* all over a 2D gas, and otherwise without pixels; see flat.h */
     /* With liquids in 3D, and otherwise NULL: for each pixel of the layers, the depth of its first
      * surface, as a Stroke has it. */
     float *depths;

@@ -7,6 +7,7 @@
 #define TOOLS_LIB_RENDER_POND_H
 
 #include "tools/lib/render/frame.h"
+#include "tools/lib/render/slice.h"
 #include "tools/lib/render/vector.h"
 
 /* Water is drawn as if its depth at rest were this fraction of the grid's longer side, so that a
@@ -92,18 +93,6 @@ INLINE float noise_at(float x, float y, uint32_t seed) {
     return mix(mix(random_at(i, j, seed), random_at(i + 1, j, seed), u),
                mix(random_at(i, j + 1, seed), random_at(i + 1, j + 1, seed), u),
                t * t * (3 - 2 * t));
-}
-
-/* Interpolates bilinearly between pixels, whose centres are at whole numbers. */
-INLINE rgba image_at(const Image *image, float x, float y) {
-    x = clamp_from_zero(x, (float)(image->width - 1));
-    y = clamp_from_zero(y, (float)(image->height - 1));
-    const int left = (int)x, top = (int)y;
-    const rgba *above = image_row(image, top) + left;
-    const rgba *below = top + 1 < image->height ? above + image->width : above;
-    const int right = left + 1 < image->width;
-    return mix_colors(mix_colors(above[0], above[right], x - (float)left),
-                      mix_colors(below[0], below[right], x - (float)left), y - (float)top);
 }
 
 /* Finds Pond.ground, which it paints again only if the bed, the light or the size has changed. */
