@@ -1,6 +1,7 @@
-/* flue_refit. */
+/* flue_refit: it chooses the window, checks that there is memory for it, and moves to it. */
 #include "engine/api/following.h"
 
+#include "engine/core/topology.h"
 #include "engine/fluid/wind.h"
 #include "engine/fluid/window_choice.h"
 #include "engine/fluid/window_move.h"
@@ -8,26 +9,40 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Fails if the gas that has just been made will not fit once the old one, which had `old_bytes`,
- * is gone and it has its scratch arrays. */
-static flue_status check_room_for_scratch(flue_sim *sim, int scratch_count, uint64_t old_bytes) {
-    const Memory *memory = &sim->runtime.memory;
-    const uint64_t scratch_bytes = state_bytes_of_pieces(&sim->gas.domain.grid, scratch_count);
-    return memory->used - old_bytes + scratch_bytes <= memory->limit ? FLUE_OK : FLUE_ERROR_LIMIT;
+/* Unless the host sets a limit, a window takes at most this much of the memory that the rest of the
+ * process leaves. What remains is for the checkpoint that saves the run when it can grow no more.
+ */
+#define WINDOW_SHARE_OF_MEMORY (2.0 / 3)
+
+/* What the gas's arrays take on a window. */
+typedef struct ArrayBytes {
+    uint64_t fields, scratch;
+} ArrayBytes;
+
+static ArrayBytes array_bytes(const flue_sim *sim, Box window) {
+    const Domain *domain = &sim->gas.domain;
+    const Grid grid = grid_make(domain->grid.dim, window, domain->grid.periodic);
+    return (ArrayBytes){
+        .fields = state_bytes_of_pieces(&grid, __builtin_popcountll(present_fields(domain))),
+        .scratch = state_bytes_of_pieces(&grid, gas_scratch_count(&sim->gas, &sim->settings))};
 }
 
+/* It leaves the gas with no scratch arrays, and fails unless the new one will have room for them.
+ */
 static flue_status replace_gas(flue_sim *sim, Box window) {
     Memory *memory = &sim->runtime.memory;
     const flue_settings settings = settings_in_window(&sim->gas.domain.lattice, &sim->settings);
-    const int scratch_count = gas_scratch_count(&sim->gas, &settings);
+    const ArrayBytes before = array_bytes(sim, grid_window(&sim->gas.domain.grid));
+    const ArrayBytes after = array_bytes(sim, window);
+    if (after.fields + after.scratch > memory->limit) {
+        return FLUE_ERROR_LIMIT;
+    }
     Gas *old = NULL;
     state_release_scratch(&sim->gas.domain.state, memory);
     TRY(memory_get(memory, sizeof *old, &old));
     flue_status status = gas_start_move(&sim->gas, old, window, &sim->objects, &settings);
-    if (status == FLUE_OK) {
-        status = check_room_for_scratch(
-            sim, scratch_count,
-            sizeof *old + state_bytes_of_pieces(&old->domain.grid, old->domain.state.slot_count));
+    if (status == FLUE_OK && memory->used - before.fields + after.scratch > memory->limit) {
+        status = FLUE_ERROR_LIMIT;
     }
     if (status == FLUE_OK) {
         gas_finish_move(old, &sim->objects);
@@ -38,24 +53,36 @@ static flue_status replace_gas(flue_sim *sim, Box window) {
     return status;
 }
 
-/* Nearly all of a simulation's memory is in arrays of the window's shape. */
-static flue_status report_no_room(flue_sim *sim, flue_status status, Box window, double bytes) {
+/* About the most that the simulation holds during a move to this window, or after it. */
+static double bytes_for_move(const flue_sim *sim, Box window) {
+    const ArrayBytes before = array_bytes(sim, grid_window(&sim->gas.domain.grid));
+    const ArrayBytes after = array_bytes(sim, window);
+    const double used = (double)sim->runtime.memory.used;
+    /* The solver's coarse levels and the solids' rows take about as much as one more field. */
+    const double field_count = __builtin_popcountll(present_fields(&sim->gas.domain));
+    const double during =
+        used - (double)before.scratch + (double)after.fields * (1 + 1 / field_count);
+    return during + MAX((double)after.scratch - (double)before.fields, 0);
+}
+
+static flue_status report_no_room(flue_sim *sim, flue_status status, Box window, double needed,
+                                  double allowed) {
     char cells[64] = "";
     for (int axis = 0; axis < sim_dim(sim); axis++) {
         const size_t used = strlen(cells);
-        snprintf(cells + used, sizeof cells - used, "%s%d", axis ? " by " : "",
+        snprintf(cells + used, sizeof cells - used, "%s%d", axis ? " x " : "",
                  window.high[axis] - window.low[axis]);
     }
     if (status == FLUE_ERROR_MEMORY) {
         return report(&sim->error, status,
                       "out of memory: the smoke needs a window of %s cells, and about %.3g GB",
-                      cells, bytes * 1e-9);
+                      cells, needed * 1e-9);
     }
-    const double limit = (double)sim->runtime.memory.limit;
     return report(&sim->error, status,
-                  "too large for memory: the smoke needs a window of %s cells, and about %.3g GB; "
+                  "too large for memory: the smoke needs a window of %s cells, and %s %.3g GB, but "
                   "%.3g GB is allowed",
-                  cells, MAX(bytes, limit) * 1e-9, limit * 1e-9);
+                  cells, needed > allowed ? "about" : "over", MAX(needed, allowed) * 1e-9,
+                  allowed * 1e-9);
 }
 
 static flue_status restock_scratch(flue_sim *sim) {
@@ -64,15 +91,26 @@ static flue_status restock_scratch(flue_sim *sim) {
     return status;
 }
 
-flue_status move_window(flue_sim *sim, Box window) {
-    const Grid *grid = &sim->gas.domain.grid;
-    const double growth =
-        (double)grid_make(grid->dim, window, grid->periodic).length / (double)grid->length;
-    const double bytes = (double)sim->runtime.memory.used * growth;
+flue_status move_window(flue_sim *sim, Box window, uint64_t allowed) {
+    Memory *memory = &sim->runtime.memory;
+    const uint64_t limit = memory->limit;
+    const double needed = bytes_for_move(sim, window);
+    allowed = MIN(allowed, limit);
+    memory->limit = allowed;
     const flue_status moved = replace_gas(sim, window);
+    memory->limit = limit;
     const flue_status restocked = restock_scratch(sim);
     const flue_status status = moved != FLUE_OK ? moved : restocked;
-    return status == FLUE_OK ? FLUE_OK : report_no_room(sim, status, window, bytes);
+    return status == FLUE_OK ? FLUE_OK
+                             : report_no_room(sim, status, window, needed, (double)allowed);
+}
+
+static uint64_t bytes_allowed(const flue_sim *sim) {
+    if (sim->host.max_bytes > 0) {
+        return sim->host.max_bytes;
+    }
+    const uint64_t available = topology_memory_for(sim->runtime.memory.used);
+    return (uint64_t)(WINDOW_SHARE_OF_MEMORY * (double)available);
 }
 
 static flue_status fit_window(flue_sim *sim, Box touched, double dt) {
@@ -80,7 +118,7 @@ static flue_status fit_window(flue_sim *sim, Box touched, double dt) {
     const Box present = grid_window(&sim->gas.domain.grid);
     const Box window = choose_window(&sim->gas, &sim->objects, &settings, touched, dt);
     if (memcmp(&window, &present, sizeof window) != 0) {
-        return move_window(sim, window);
+        return move_window(sim, window, bytes_allowed(sim));
     }
     return sim->lacks_scratch ? restock_scratch(sim) : FLUE_OK;
 }

@@ -8,9 +8,9 @@ static inline bool sim_follows(const flue_sim *sim) {
     return sim->gas.domain.lattice.follow;
 }
 
-/* Makes this box of the lattice the window. A failure leaves the window and its fields as they
- * were. */
-flue_status move_window(flue_sim *sim, Box window);
+/* Makes this box of the lattice the window, if the simulation then fits in `allowed` bytes and in
+ * its own limit. A failure leaves it whole, and at worst sets lacks_scratch. */
+flue_status move_window(flue_sim *sim, Box window, uint64_t allowed);
 
 /* Before a caller changes these cells of the lattice: makes the window hold them, until the next
  * step is over. On a grid that does not follow, it does nothing. */

@@ -1,5 +1,7 @@
 /* Questions about the fields: samples, totals, lines of sight and the state hash. */
+#include "engine/api/following.h"
 #include "engine/api/views.h"
+#include "engine/objects/clearance.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,6 +40,20 @@ static double interpolate(const Domain *domain, const flue_view *view, int stagg
     return total;
 }
 
+/* The stored value that a field would have at a point beyond the window. */
+static float sample_outside(const flue_sim *sim, int field, const float point[3]) {
+    const Domain *domain = &sim->gas.domain;
+    if (field != FIELD_SOLID_DISTANCE || !has_solids(domain)) {
+        return value_outside(domain, field);
+    }
+    float in_cells[3] = {0};
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        in_cells[axis] =
+            CLAMP(point[axis] / domain->cell_size, 0.5f, (float)domain->lattice.cells[axis] - 0.5f);
+    }
+    return distance_to_solids(domain, &sim->objects, in_cells, SOLID_BAND);
+}
+
 flue_status flue_sample(flue_sim *sim, int32_t field, const float *points, size_t count,
                         float *values) {
     int found = 0;
@@ -51,6 +67,10 @@ flue_status flue_sample(flue_sim *sim, int32_t field, const float *points, size_
     const flue_view view = values_of(sim, found);
     for (size_t k = 0; k < count; k++) {
         const float *given = points + 3 * k;
+        if (is_beyond_window(&sim->gas.domain, given)) {
+            values[k] = (float)((double)sample_outside(sim, found, given) * view.scale);
+            continue;
+        }
         const double point[3] = {(double)given[0], (double)given[1], (double)given[2]};
         values[k] = (float)(view.data ? interpolate(&sim->gas.domain, &view, info->stagger, point)
                                       : (double)info->initial_value * view.scale);
@@ -76,6 +96,8 @@ flue_status flue_total(flue_sim *sim, int32_t field, double *total) {
             sum += (double)values[x] * (is_on_side ? 0.5 : 1);
         }
     }
+    const double cells_outside = box_volume(lattice_box(&domain->lattice)) - sim_cell_count(sim);
+    sum += view.data ? cells_outside * (double)value_outside(domain, found) : 0;
     *total = sum * view.scale * cell_volume(domain);
     return FLUE_OK;
 }
@@ -159,6 +181,7 @@ flue_status flue_state_hash(flue_sim *sim, uint64_t *hash) {
     *hash = 1 + bodies_hash(&sim->bodies) + particles_hash(&sim->liquids.particles);
     for (int axis = 0; axis < 3; axis++) {
         *hash = mix_bits(*hash + (uint64_t)sim->gas.domain.grid.cells[axis]);
+        *hash += sim_follows(sim) ? mix_bits((uint64_t)sim->gas.domain.grid.offset[axis]) : 0;
     }
     for (int field = 0; field < FIELD_COUNT; field++) {
         *hash += field_table[field].is_hashed ? hash_field(sim, field) : 0;

@@ -1,10 +1,13 @@
 /* Viewing and writing whole fields. */
 #include "engine/api/views.h"
 
+#include "engine/api/following.h"
 #include "engine/api/still_air.h"
 #include "engine/api/waves.h"
+#include "engine/fluid/smoke_extent.h"
 #include "engine/objects/solids.h"
 
+#include <math.h>
 #include <string.h>
 
 flue_status find_field(flue_sim *sim, int32_t public_id, int *field) {
@@ -67,13 +70,57 @@ static void rescale_row(float *premultiplied, const float *old_density, const fl
     }
 }
 
-static void write_rows(const flue_sim *sim, int field, const float *values) {
+/* A field's nodes in some cells of the lattice. */
+static Box nodes_of_cells(int field, Box cells) {
+    if (field_table[field].stagger != CENTERS) {
+        cells.high[field_table[field].stagger]++;
+    }
+    return cells;
+}
+
+/* A caller's values of a field, packed with x fastest. */
+typedef struct Packed {
+    const float *values;
+    Box nodes; /* of the lattice */
+} Packed;
+
+/* The value of this node of the lattice, which the rest of its row follows. */
+static const float *packed_at(const Packed *packed, int x, int y, int z) {
+    const Box *nodes = &packed->nodes;
+    const ptrdiff_t row =
+        y - nodes->low[1] + (ptrdiff_t)(z - nodes->low[2]) * (nodes->high[1] - nodes->low[1]);
+    return packed->values + row * (nodes->high[0] - nodes->low[0]) + (x - nodes->low[0]);
+}
+
+/* The nodes whose values differ from those of the air beyond a window. */
+static Box nodes_to_hold(const flue_sim *sim, int field, const Packed *packed) {
+    const float outside = value_outside(&sim->gas.domain, field);
+    const float threshold = negligible_value(&sim->settings, field);
+    const Box *nodes = &packed->nodes;
+    Box all = {0};
+    for (int z = nodes->low[2]; z < nodes->high[2]; z++) {
+        for (int y = nodes->low[1]; y < nodes->high[1]; y++) {
+            Box row = {.low = {nodes->high[0], y, z}, .high = {0, y + 1, z + 1}};
+            for (int x = nodes->low[0]; x < nodes->high[0]; x++) {
+                if (fabsf(*packed_at(packed, x, y, z) - outside) > threshold) {
+                    row.low[0] = MIN(row.low[0], x);
+                    row.high[0] = x + 1;
+                }
+            }
+            all = box_union(all, row);
+        }
+    }
+    return all;
+}
+
+static void write_rows(const flue_sim *sim, int field, const Packed *packed) {
     const Domain *domain = &sim->gas.domain;
     const flue_view view = field_view(sim, field);
     const size_t width = (size_t)view.count[0];
     for (int row = 0; row < view_row_count(&view); row++) {
         const ptrdiff_t start = view_row_start(&view, row);
-        const float *given = values + (size_t)row * width;
+        const float *given = packed_at(packed, view.first[0], view.first[1] + row % view.count[1],
+                                       view.first[2] + row / view.count[1]);
         for (int other = 0; other < FIELD_COUNT; other++) {
             if (follows(domain, other, field)) {
                 rescale_row(field_array(domain, other) + start, view.data + start, given, width);
@@ -109,21 +156,25 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
         return REFUSE(&sim->error, "field %d cannot be written", field);
     }
     TRY(check_field_suits_waves(sim, written.field));
-    const flue_view view = field_view(sim, written.field);
-    const size_t wanted = (size_t)view.count[0] * (size_t)view.count[1] * (size_t)view.count[2];
+    const Domain *domain = &sim->gas.domain;
+    const Packed packed = {.values = values,
+                           .nodes = nodes_of_cells(written.field, lattice_box(&domain->lattice))};
+    const size_t wanted = (size_t)box_volume(packed.nodes);
     if (count != wanted) {
         return REFUSE(&sim->error, "the field has %zu values, not %zu", wanted, count);
     }
     const double limit = (double)info->limit;
     TRY(check_numbers("each value", values, count, info->is_signed ? -limit : 0, limit,
                       &sim->error));
+    TRY(sim_follows(sim) ? hold_in_window(sim, nodes_to_hold(sim, written.field, &packed))
+                         : FLUE_OK);
     TRY(sim_reserve(sim, FIELD_BIT(written.field)));
     TRY(wake_air(sim));
 
     if (written.field == FIELD_BED) {
         prepare_for_new_bed(sim);
     }
-    write_rows(sim, written.field, values);
+    write_rows(sim, written.field, &packed);
     if (written.field == FIELD_BED || written.field == FIELD_HEIGHT) {
         settle_waves_on_bed(sim);
     }

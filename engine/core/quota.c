@@ -77,15 +77,36 @@ double topology_quota(const char *membership, const char *root) {
     return group_limit(membership, root, cpu_limit);
 }
 
-uint64_t topology_memory(void) {
+/* A limit less what is `taken` of it, where 0 is none. */
+static double left_of(double limit, double taken) {
+    return limit > 0 ? MAX(limit - MAX(taken, 0), 1) : 0;
+}
+
+static double resource_limit(int resource) {
+    struct rlimit limit;
+    const bool is_set = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    return is_set ? (double)limit.rlim_cur : 0;
+}
+
+/* Each limit has its own measure of what a process takes, in bytes. */
+static uint64_t memory_left(double resident, double mapped, double data) {
     double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     bytes = tighter(bytes, group_limit("/proc/self/cgroup", "/sys/fs/cgroup", memory_limit));
-    const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
-    for (int k = 0; k < COUNT_OF(resources); k++) {
-        struct rlimit space;
-        if (getrlimit(resources[k], &space) == 0 && space.rlim_cur != RLIM_INFINITY) {
-            bytes = tighter(bytes, (double)space.rlim_cur);
-        }
-    }
+    bytes = left_of(bytes, resident);
+    bytes = tighter(bytes, left_of(resource_limit(RLIMIT_AS), mapped));
+    bytes = tighter(bytes, left_of(resource_limit(RLIMIT_DATA), data));
     return (uint64_t)tighter(bytes, (double)(SIZE_MAX / 4));
+}
+
+uint64_t topology_memory(void) {
+    return memory_left(0, 0, 0);
+}
+
+uint64_t topology_memory_for(uint64_t own_bytes) {
+    enum { MAPPED = 0, RESIDENT = 1, DATA = 5 }; /* places in statm, which counts pages */
+    const double page = (double)sysconf(_SC_PAGESIZE);
+    const double own = (double)own_bytes;
+    return memory_left(page * read_number("/proc/self", "statm", RESIDENT) - own,
+                       page * read_number("/proc/self", "statm", MAPPED) - own,
+                       page * read_number("/proc/self", "statm", DATA) - own);
 }

@@ -141,6 +141,13 @@ static inline float *field_array(const Domain *domain, int field) {
     return state_array(&domain->state, field);
 }
 
+/* What a field is in the air beyond the window. */
+static inline float value_outside(const Domain *domain, int field) {
+    const bool is_velocity = field >= FIELD_VELOCITY && field <= FIELD_VELOCITY_Z;
+    return is_velocity ? domain->outside_velocity[field - FIELD_VELOCITY]
+                       : field_table[field].initial_value;
+}
+
 /* The nodes of a field that the step computes. */
 static inline Box field_nodes(const Domain *domain, int field) {
     return domain->boundary.nodes[field_table[field].stagger];

@@ -31,7 +31,13 @@ static bool any_above(const float values[AT_ONCE], float threshold) {
     return count > 0;
 }
 
-RowSpan span_above(const float *row, int count, float threshold) {
+/* Some cells of a row. There are none if `end` is no more than `start`. */
+typedef struct RowSpan {
+    int start, end;
+} RowSpan;
+
+/* From the first value whose magnitude is above the threshold to the last. */
+static RowSpan span_above(const float *row, int count, float threshold) {
     RowSpan span = {.end = count};
     while (span.start + AT_ONCE <= count && !any_above(row + span.start, threshold)) {
         span.start += AT_ONCE;

@@ -5,16 +5,8 @@
 
 #include "engine/domain/domain.h"
 
-/* The magnitude of a carried field that a window may leave behind. */
+/* The magnitude of a field that a window may leave behind. */
 float negligible_value(const flue_settings *settings, int field);
-
-/* The cells of a row from the first to the last whose magnitude is above `threshold`. There are
- * none if `end` is no more than `start`. */
-typedef struct RowSpan {
-    int start, end;
-} RowSpan;
-
-RowSpan span_above(const float *row, int count, float threshold);
 
 /* The box round all that is not negligible in some of the window's `cells`, and round where its
  * velocity and its buoyancy would take it in dt. It is called between runs, as the next is. */

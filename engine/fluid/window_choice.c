@@ -10,9 +10,11 @@
 
 #include <math.h>
 
-/* The air that a cloud pushes aside reaches as far as the cloud is wide. So the margin is at least
- * this fraction of its width for each cell of follow_margin. */
-#define WIDTH_PER_MARGIN_CELL 0.02f
+/* The margin is follow_margin for a cloud up to this many cells wide, and grows in proportion for a
+ * wider one. An open side lets a cloud rise too freely, by an amount that falls with the cube of
+ * its distance in widths, but in 2D only with the square. These keep that to a few percent. */
+#define WIDTH_FOR_MARGIN_3D 50.0f
+#define WIDTH_FOR_MARGIN_2D 10.0f
 
 /* A side that moves leaves half a block to spare, and this fraction of the window's length. */
 #define SPARE_FRACTION 0.04f
@@ -224,7 +226,8 @@ static Box with_margin(Box smoke, int dim, const flue_settings *settings) {
     for (int axis = 1; axis < dim; axis++) {
         width = MIN(width, smoke.high[axis] - smoke.low[axis]);
     }
-    const float scale = MAX(WIDTH_PER_MARGIN_CELL * (float)width, 1);
+    const float scale =
+        MAX((float)width / (dim == 3 ? WIDTH_FOR_MARGIN_3D : WIDTH_FOR_MARGIN_2D), 1);
     return grown_by(smoke, dim, scale * (float)settings->follow_margin);
 }
 

@@ -1,8 +1,9 @@
 /* Moves a gas to another window of its lattice.
  *
- * A gas is made afresh in the old one's place, and takes over its fields. Neither has scratch
- * arrays meanwhile. Those are over half of a gas, so the two together need little more memory than
- * the larger does alone. Whichever is left must get them back, from gas_reserve, before it steps.
+ * A gas is made afresh in the old one's place, and takes over its fields. The old one's scratch
+ * arrays can be released first, and the new one has none. Those are over half of a gas, so the two
+ * together need little more memory than the larger does alone. Whichever is left must get them
+ * back, from gas_reserve, before it steps.
  */
 #ifndef ENGINE_FLUID_WINDOW_MOVE_H
 #define ENGINE_FLUID_WINDOW_MOVE_H

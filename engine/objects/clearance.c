@@ -44,9 +44,8 @@ float painted_distance(const Domain *domain, const float point[3]) {
     return distance;
 }
 
-/* The signed distance to the nearest solid, or `reach` if that is less. */
-static float distance_to_solids(const Domain *domain, const Objects *objects, const float point[3],
-                                float reach) {
+float distance_to_solids(const Domain *domain, const Objects *objects, const float point[3],
+                         float reach) {
     float least = reach;
     if (has_field(domain, FIELD_PAINTED_DISTANCE)) {
         const float painted = painted_distance(domain, point);

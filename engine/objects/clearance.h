@@ -12,7 +12,11 @@ float painted_distance(const Domain *domain, const float point[3]);
 /* The signed distance to one obstacle, or to the painted walls if `obstacle` is NULL. */
 float solid_distance(const Domain *domain, const Object *obstacle, const float point[3]);
 
-/* The direction out of the same, from differences over `step` on either side of a point. */
+/* The signed distance to the nearest solid, or `reach` if that is less. */
+float distance_to_solids(const Domain *domain, const Objects *objects, const float point[3],
+                         float reach);
+
+/* The direction out of one, from differences over `step` on either side of a point. */
 void solid_normal(const Domain *domain, const Object *obstacle, const float point[3], float step,
                   float normal[3]);
 

@@ -223,7 +223,7 @@ static flue_status restore_window(Loader *loader) {
     loader->stream.is_damaged |= !is_possible_window(&sim->gas.domain.lattice, loader->window);
     TRY(check_stream(&loader->stream, &sim->error));
     sim->touched = loader->touched;
-    return move_window(sim, loader->window);
+    return move_window(sim, loader->window, UINT64_MAX);
 }
 
 static flue_status read_state(Loader *loader) {

@@ -9,6 +9,7 @@
 #include "tools/lib/support/words.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Seconds between updates of the progress. A terminal redraws one bar, but a log keeps them all. */
@@ -21,21 +22,21 @@ enum { BAR_WIDTH = 20 }; /* characters */
 
 Report report_start(const Play *play, int last_frame) {
     const double now = seconds_now();
+    const flue_info info = info_of(play->sim);
     return (Report){.play = play,
                     .first_frame = play->frame,
                     .last_frame = last_frame,
                     .start_time = now,
-                    .last_progress_time = now};
+                    .last_progress_time = now,
+                    .window = {.latest = info, .largest = info, .most_bytes = info.bytes}};
 }
 
-/* The amount of work done: the number of cells times the number of steps. */
-static double cell_steps(const Report *report) {
-    const flue_info info = info_of(report->play->sim);
-    return (double)info.cells[0] * info.cells[1] * info.cells[2] * report->total.substeps;
+static double cell_count(const int32_t cells[3]) {
+    return (double)cells[0] * cells[1] * cells[2];
 }
 
 static double cells_per_second(const Report *report) {
-    return cell_steps(report) / MAX(report->total.seconds, MIN_SECONDS);
+    return report->cell_steps / MAX(report->total.seconds + report->window.seconds, MIN_SECONDS);
 }
 
 void report_clear(Report *report) {
@@ -73,6 +74,18 @@ static void show_progress(Report *report) {
     report->last_progress_time = now;
 }
 
+static void record_window(WindowRecord *window, const Play *play) {
+    const flue_info info = info_of(play->sim);
+    window->moves += memcmp(info.first, window->latest.first, sizeof info.first) != 0 ||
+                     memcmp(info.cells, window->latest.cells, sizeof info.cells) != 0;
+    if (cell_count(info.cells) > cell_count(window->largest.cells)) {
+        window->largest = info;
+    }
+    window->latest = info;
+    window->most_bytes = MAX(window->most_bytes, info.bytes);
+    window->seconds += play->refit_seconds;
+}
+
 void report_frame(Report *report) {
     const flue_stats *stats = &report->play->stats;
     flue_stats *total = &report->total;
@@ -89,6 +102,8 @@ void report_frame(Report *report) {
         report->unconverged_frames++;
     }
     add_stats(total, stats);
+    record_window(&report->window, report->play);
+    report->cell_steps += cell_count(report->window.latest.cells) * stats->substeps;
     show_progress(report);
 }
 
@@ -108,6 +123,18 @@ static void summarize_liquids(const Report *report) {
     fputc('\n', stderr);
 }
 
+static void summarize_window(const WindowRecord *window) {
+    const flue_info *largest = &window->largest;
+    fprintf(stderr, "The window moved %d time%s, and had up to %d", window->moves,
+            plural(window->moves), largest->cells[0]);
+    for (int axis = 1; axis < largest->dimensions; axis++) {
+        fprintf(stderr, " x %d", largest->cells[axis]);
+    }
+    fprintf(stderr, " cells, %.3g%% of the box, in %.3g GB\n",
+            100 * cell_count(largest->cells) / cell_count(largest->box),
+            (double)window->most_bytes * 1e-9);
+}
+
 void report_summary(const Report *report) {
     const flue_info info = info_of(report->play->sim);
     const int frames = report->play->frame - report->first_frame;
@@ -125,6 +152,9 @@ void report_summary(const Report *report) {
     if (report->play->scene->liquid_count > 0) {
         summarize_liquids(report);
     }
+    if (report->play->scene->grid.follow) {
+        summarize_window(&report->window);
+    }
 }
 
 void report_profile(const Report *report) {
@@ -136,8 +166,12 @@ void report_profile(const Report *report) {
         const double spent = total->stage_seconds[stage];
         if (spent > 0) {
             fprintf(stderr, "%-10s %10.3f %10.3f %6.1f%%\n", stage_names[stage],
-                    1e3 * spent / steps, 1e9 * spent / cell_steps(report), 100 * spent / seconds);
+                    1e3 * spent / steps, 1e9 * spent / report->cell_steps, 100 * spent / seconds);
         }
+    }
+    if (report->window.seconds > 0) {
+        fprintf(stderr, "fitting the window took %.3f ms a step more\n",
+                1e3 * report->window.seconds / steps);
     }
     fprintf(stderr, "per step: %.2f solver iterations, %.1f synchronisations, %.1f%% serial\n",
             total->iterations / steps, total->syncs / steps, 100 * total->serial_seconds / seconds);
@@ -157,6 +191,24 @@ static void print_liquids_json(const Report *report) {
                amounts[liquid].volume);
     }
     putchar(']');
+}
+
+static void print_cells_json(const char *name, const int32_t cells[3], int dim) {
+    printf("\"%s\": [%d", name, cells[0]);
+    for (int axis = 1; axis < dim; axis++) {
+        printf(", %d", cells[axis]);
+    }
+    fputs("], ", stdout);
+}
+
+static void print_window_json(const WindowRecord *window) {
+    const int dim = window->latest.dimensions;
+    fputs(", \"window\": {", stdout);
+    print_cells_json("first", window->latest.first, dim);
+    print_cells_json("cells", window->latest.cells, dim);
+    print_cells_json("largest", window->largest.cells, dim);
+    printf("\"bytes\": %" PRIu64 ", \"moves\": %d, \"seconds\": %.6f}", window->most_bytes,
+           window->moves, window->seconds);
 }
 
 void report_json(const Report *report) {
@@ -183,6 +235,9 @@ void report_json(const Report *report) {
     printf(", \"liquid_steps\": %d", total->liquid_steps);
     if (report->play->scene->liquid_count > 0) {
         print_liquids_json(report);
+    }
+    if (report->play->scene->grid.follow) {
+        print_window_json(&report->window);
     }
     fputs(", \"stage_seconds\": {", stdout);
     for (int stage = 0; stage < NUM_STAGES; stage++) {

@@ -7,6 +7,14 @@
 
 enum { WARNING_BITS = 32 };
 
+/* What the window of a grid that follows the smoke did in this run. */
+typedef struct WindowRecord {
+    flue_info latest, largest;
+    uint64_t most_bytes;
+    int moves;
+    double seconds; /* spent fitting it */
+} WindowRecord;
+
 typedef struct Report {
     const Play *play;
     int first_frame;   /* the number of frames done before this run, if it resumed */
@@ -14,7 +22,9 @@ typedef struct Report {
     double start_time; /* s, from seconds_now */
     double last_progress_time;
     bool is_bar_visible;
-    flue_stats total; /* over this run's frames */
+    flue_stats total;  /* over this run's frames */
+    double cell_steps; /* the cells that were simulated, summed over the substeps */
+    WindowRecord window;
     int unconverged_frames;
     flue_id
         held_taps[WARNING_BITS]; /* for each warning, the tap that was held when it first came */
@@ -29,7 +39,8 @@ void report_frame(Report *report);
 /* Takes the progress bar off the terminal, so that something else can be printed. */
 void report_clear(Report *report);
 
-/* Prints one line with the run's length, speed and worst divergence, and one about its liquids. */
+/* Prints one line with the run's length, speed and worst divergence, and one about its liquids or
+ * its window. */
 void report_summary(const Report *report);
 
 /* Prints a table of the time in each stage of a step. */

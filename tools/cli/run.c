@@ -36,6 +36,9 @@ const Option run_options[] = {
      .help = "save after the last frame, at intervals, and on a signal"},
     {.name = "checkpoint-every", .argument = "SECONDS", .help = "the interval; by default 60"},
     {.name = "resume", .argument = "FILE", .help = "go on from a checkpoint of the same scene"},
+    {.name = "max-memory",
+     .argument = "SIZE",
+     .help = "the most that the simulation may take, such as 1.5G"},
     {.name = "json", .help = "print the results as one JSON object"},
     {.name = "profile", .help = "print the time in each stage"},
     {.name = "trace",
@@ -56,7 +59,9 @@ typedef struct Run {
     Lock folder_lock, checkpoint_lock;
     Scene scene;
     CheckpointIdentity identity;
-    int checkpoint_frame; /* the frame of the latest checkpoint */
+    int checkpoint_frame;               /* the frame of the latest checkpoint */
+    char own_checkpoint_path[MAX_PATH]; /* of one that nobody asked for */
+    Problem shortage;                   /* of memory, if that is what stopped the run */
     Timeline *timeline;
     Play play;
     Bake bake;
@@ -126,6 +131,8 @@ static bool take_option(void *context, const char *name, const char *value, Prob
         CHECK(parse_number(value, 0, 1e9, &run->checkpoint_interval, problem));
     } else if (strcmp(name, "resume") == 0) {
         run->resume_path = value;
+    } else if (strcmp(name, "max-memory") == 0) {
+        CHECK(parse_bytes(value, &run->launch.host.max_bytes, problem));
     } else if (strcmp(name, "json") == 0) {
         run->prints_json = true;
     } else if (strcmp(name, "profile") == 0) {
@@ -161,7 +168,7 @@ static bool read_options(Run *run, char **words, Problem *problem) {
 
 static bool start_from_scene(Run *run, Problem *problem) {
     CHECK(scene_load(&run->scene, run->launch.scene, run->launch.overrides, problem));
-    if (run->checkpoint_path) {
+    if (run->checkpoint_path || run->scene.grid.follow) {
         run->identity.scene = scene_identity(&run->scene, problem);
         CHECK(run->identity.scene);
     }
@@ -262,7 +269,24 @@ static bool is_checkpoint_due(const Run *run, double last_save_time) {
            seconds_now() - last_save_time >= run->checkpoint_interval;
 }
 
-/* Runs to the last frame, or to the end of the frame in which SIGINT or SIGTERM arrives. */
+/* Saves a run that has no memory for its next frame, even if no checkpoint was asked for. One from
+ * before a flipbook is kept, since only that can finish the flipbook. */
+static bool save_for_more_memory(Run *run, Problem *problem) {
+    if (run->checkpoint_path && !bake_can_resume(&run->bake, run->play.frame)) {
+        return true;
+    }
+    bool ok = true;
+    if (!run->checkpoint_path) {
+        run->checkpoint_path = run->own_checkpoint_path;
+        ok = make_folder(run->plan.folder, problem) &&
+             unused_checkpoint_path(run->own_checkpoint_path, run->plan.folder, problem);
+    }
+    return (ok && save_checkpoint(run, problem)) ||
+           WITHIN(problem, "%s; and the checkpoint failed", run->shortage.text);
+}
+
+/* Runs to the last frame, to the end of the frame in which SIGINT or SIGTERM arrives, or until the
+ * window outgrows the memory. */
 static bool simulate(Run *run, Problem *problem) {
     const struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
@@ -273,7 +297,10 @@ static bool simulate(Run *run, Problem *problem) {
             CHECK(save_checkpoint(run, problem));
             last_save_time = seconds_now();
         }
-        CHECK(play_frame(&run->play, problem));
+        if (!play_frame(&run->play, problem)) {
+            run->shortage = *problem;
+            return run->play.is_short_of_memory && save_for_more_memory(run, problem);
+        }
         CHECK(bake_frame(&run->bake, problem));
         report_frame(&run->report);
     }
@@ -300,6 +327,16 @@ static bool report_results(const Run *run, Problem *problem) {
     }
     if (run->play.frame == run->plan.frames) {
         return true;
+    }
+    if (run->play.is_short_of_memory) {
+        return FAIL(problem,
+                    "stopped after frame %d: %s. To go on from frame %d, repeat the command with "
+                    "--resume %s and a larger --max-memory%s",
+                    run->play.frame, run->shortage.text, run->checkpoint_frame,
+                    run->checkpoint_path,
+                    bake_can_resume(&run->bake, run->checkpoint_frame)
+                        ? ""
+                        : ", but without the flipbook, which must start again");
     }
     if (!run->checkpoint_path) {
         return FAIL(problem, "stopped after frame %d; with --checkpoint FILE a run can resume",

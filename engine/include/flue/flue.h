@@ -109,7 +109,9 @@ typedef struct flue_host {
     void (*run_tasks)(void *context, flue_task *task, void *work, int32_t count);
     /* Called after each piece of work, on the thread that did it. Times are monotonic seconds. */
     void (*trace)(void *context, int32_t thread, const char *kernel, double start, double end);
-    uint64_t max_bytes; /* that the simulation may allocate; 0: flue_machine.memory */
+    /* The most that the simulation may allocate. With 0 that is flue_machine.memory, and a window
+     * that follows the smoke leaves a third of what is free, for saving. */
+    uint64_t max_bytes;
 } flue_host;
 
 typedef struct flue_settings flue_settings;
@@ -262,8 +264,9 @@ typedef struct flue_stats {
 FLUE_API flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats);
 
 /* On a grid that follows the smoke, call this before each step, with the same dt. It moves and
- * resizes the window to hold all that the step can reach, and may allocate. If it fails, the
- * simulation can still be saved. On any other grid it does nothing. */
+ * resizes the window to hold all that the step can reach, so it may allocate, and it ends all
+ * views. flue_paint and flue_set_field do the same when they reach beyond the window. If it fails,
+ * the simulation can still be saved. On any other grid it does nothing. */
 FLUE_API flue_status flue_refit(flue_sim *sim, double dt);
 
 /* ---- Emitters and obstacles ----------------------------------------------------------------- */
@@ -625,7 +628,7 @@ typedef struct flue_view {
 FLUE_API flue_status flue_view_field(flue_sim *sim, int32_t field, flue_view *view);
 
 /* Replaces a field with `count` packed values, x fastest. Smoke keeps its colour when its density
- * is set. */
+ * is set. They are those of the whole grid, even if it follows the smoke. */
 FLUE_API flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values,
                                     size_t count);
 

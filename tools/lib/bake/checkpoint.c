@@ -11,6 +11,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAX_FILE_BYTES ((size_t)64 << 30)
 #define IDS_LABEL "\nids ="
@@ -59,6 +60,16 @@ bool checkpoint_save(const Play *play, const CheckpointIdentity *identity, const
     const bool ok = save_with_attachment(play, attachment, path, problem);
     free(attachment);
     return ok;
+}
+
+bool unused_checkpoint_path(char path[MAX_PATH], const char *folder, Problem *problem) {
+    CHECK(join_path(path, folder, "stopped.flue", problem));
+    for (int number = 2; access(path, F_OK) == 0; number++) {
+        char name[32];
+        snprintf(name, sizeof name, "stopped_%d.flue", number);
+        CHECK(join_path(path, folder, name, problem));
+    }
+    return true;
 }
 
 /* Reads a label and the count after it, and moves `text` past both. Returns a negative number if

@@ -15,6 +15,9 @@ typedef struct CheckpointIdentity {
 bool checkpoint_save(const Play *play, const CheckpointIdentity *identity, const char *path,
                      Problem *problem);
 
+/* Gives a path in a folder for a checkpoint that nobody has named, where there is no file yet. */
+bool unused_checkpoint_path(char path[MAX_PATH], const char *folder, Problem *problem);
+
 /* Starts a play from a checkpoint, in place of scene_load and play_start. The launch must name the
  * scene that was saved. This sets identity->scene, and checks the rest of the identity. Free that
  * text, the play and the scene whether or not it succeeds. */

@@ -5,6 +5,7 @@
 #include "tools/lib/scene_file/bed.h"
 #include "tools/lib/scene_file/forms.h"
 #include "tools/lib/scene_file/geometry.h"
+#include "tools/lib/support/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,13 @@ bool succeeded(flue_status status, const char *message, Problem *problem) {
 
 bool play_check(const Play *play, flue_status status, Problem *problem) {
     return succeeded(status, flue_message(play->sim), problem);
+}
+
+/* The same for a call whose memory depends on the window, and which changes nothing if it fails. */
+static bool check_room(Play *play, flue_status status, Problem *problem) {
+    play->is_short_of_memory =
+        play->scene->grid.follow && (status == FLUE_ERROR_MEMORY || status == FLUE_ERROR_LIMIT);
+    return play_check(play, status, problem);
 }
 
 /* Returns the entry that an error from the library is about, or NULL. When one parameter is at
@@ -55,8 +63,11 @@ static bool locate_creation_error(const Scene *scene, flue_status status, Proble
 /* Sets a field from an array, which must have the same shape. */
 static bool set_field(Play *play, int32_t field, const Array *array, Problem *problem) {
     const flue_view view = view_of(play->sim, field);
-    const Array expected = {.dimensions = play->scene->dim,
-                            .count = {view.count[0], view.count[1], view.count[2]}};
+    const flue_info info = info_of(play->sim);
+    Array expected = {.dimensions = play->scene->dim};
+    for (int axis = 0; axis < 3; axis++) { /* the whole grid's, and not only its window's */
+        expected.count[axis] = view.count[axis] - info.cells[axis] + info.box[axis];
+    }
     char shape[64];
     char expected_shape[64];
     array_shape(array, shape);
@@ -136,7 +147,7 @@ static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem
         memcpy(shape.center, item->keyframes[0].center, sizeof shape.center);
         memcpy(shape.rotation, item->keyframes[0].rotation, sizeof shape.rotation);
     }
-    ok = ok && play_check(play, add_with_shape(play, item, &shape, id), problem);
+    ok = ok && check_room(play, add_with_shape(play, item, &shape, id), problem);
     free((void *)shape.samples);
     if (!ok || !item->keyframes) {
         return ok;
@@ -168,7 +179,7 @@ static bool stiffen_springs(Play *play, float factor, Problem *problem) {
 static bool change_settings(Play *play, const Section *section, Problem *problem) {
     flue_settings settings = settings_of(play->sim);
     CHECK(scene_change(play->scene, section, &settings, &play->look, problem));
-    return play_check(play, flue_set_settings(play->sim, &settings), problem);
+    return check_room(play, flue_set_settings(play->sim, &settings), problem);
 }
 
 bool play_item(Play *play, const Item *item, flue_id target, flue_id *id, Problem *problem) {
@@ -177,7 +188,7 @@ bool play_item(Play *play, const Item *item, flue_id target, flue_id *id, Proble
     case ITEM_SPRINGS:
         return add_balls_or_springs(play, item, id, problem);
     case ITEM_STROKE:
-        return play_check(play,
+        return check_room(play,
                           is_pouring_stroke(item) ? pour_stroke_item(play, item)
                                                   : flue_paint(play->sim, &item->stroke),
                           problem);
@@ -243,7 +254,9 @@ bool play_frame(Play *play, Problem *problem) {
     const double dt = play->scene->frame_seconds;
     /* The half frame makes each item happen at the start of a frame that is nearest to its time. */
     CHECK(play_until(play, (play->frame + 0.5) * dt, problem));
-    CHECK(play_check(play, flue_refit(play->sim, dt), problem));
+    const double start = seconds_now();
+    CHECK(check_room(play, flue_refit(play->sim, dt), problem));
+    play->refit_seconds = play->scene->grid.follow ? seconds_now() - start : 0;
     CHECK(play_check(play, flue_step(play->sim, dt, &play->stats), problem));
     play->stats.warnings |= play->has_held_pour ? FLUE_WARN_LIQUID_CAP : 0;
     play->has_held_pour = false;

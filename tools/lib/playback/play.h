@@ -16,6 +16,10 @@ typedef struct Play {
     int frame;        /* the number of frames done */
     flue_stats stats; /* of the latest frame */
 
+    /* On a grid that follows the smoke. */
+    double refit_seconds;    /* that the latest frame took to fit the window */
+    bool is_short_of_memory; /* that is why play_frame failed, and the play can still be saved */
+
     bool has_held_pour; /* a pour has met the limit on particles since the latest frame */
     const Section *first_held_pour; /* the first section that ever did, or NULL */
 } Play;

@@ -3,10 +3,16 @@
 
 #include "tools/lib/support/words.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+/* A smaller size of memory is surely one whose unit was left out. */
+#define LEAST_BYTES 1e6
+#define MOST_BYTES 1e15
 
 #define DIGITS "0123456789"
 #define TIMES_SIGN "×"
@@ -151,5 +157,32 @@ bool parse_integer(const char *text, double low, double high, int *integer, Prob
     CHECK(parse_number(text, low, high, &number, problem));
     CHECK(check_range(number, low, high, true, problem));
     *integer = (int)number;
+    return true;
+}
+
+/* The bytes in a unit such as G, GB or GiB, or 0 if it is not one. */
+static double unit_of_memory(const char *unit) {
+    static const char prefixes[] = "kmgt";
+    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
+    if (!prefix) {
+        return !*unit || strcasecmp(unit, "b") == 0 ? 1 : 0;
+    }
+    const double power = (double)(prefix - prefixes + 1);
+    if (strcasecmp(unit + 1, "ib") == 0) {
+        return pow(1024, power);
+    }
+    return !unit[1] || strcasecmp(unit + 1, "b") == 0 ? pow(1000, power) : 0;
+}
+
+bool parse_bytes(const char *text, uint64_t *bytes, Problem *problem) {
+    CHECK(check_no_decimal_comma(text, problem));
+    char *unit = NULL;
+    const double number = strtod(text, &unit);
+    const double amount = number * unit_of_memory(unit + strspn(unit, " "));
+    if (!(amount >= LEAST_BYTES && amount <= MOST_BYTES)) {
+        return REJECT(problem, "'%.60s' is not a size from 1M to 1000T, such as 800M or 1.5G",
+                      text);
+    }
+    *bytes = (uint64_t)amount;
     return true;
 }
