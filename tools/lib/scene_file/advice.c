@@ -1,5 +1,6 @@
 #include "tools/lib/scene_file/advice.h"
 
+#include "tools/lib/scene_file/grid_advice.h"
 #include "tools/lib/scene_file/liquid_advice.h"
 #include "tools/lib/scene_file/note.h"
 #include "tools/lib/scene_file/placement.h"
@@ -145,6 +146,7 @@ void print_advice(const Scene *scene) {
     }
     note_blocked_wind(scene);
     note_unused_backtrace(scene);
+    print_grid_advice(scene);
     print_wave_advice(scene);
     print_liquid_advice(scene);
 }
