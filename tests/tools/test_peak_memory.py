@@ -81,3 +81,12 @@ def test_the_summary_gives_the_same_peaks_in_megabytes():
     wanted = predicted("campfire3d")
     assert 1e6 * float(found[1]) == pytest.approx(wanted["bytes"], rel=0.05)
     assert 1e6 * float(found[2]) == pytest.approx(wanted["bytes_with_png"], rel=0.05)
+
+
+def test_a_window_starts_small_and_may_grow_to_the_memory_of_a_fixed_grid(tmp_path):
+    (tmp_path / "scene.ini").write_text(FIRE)
+    words = [tmp_path / "scene.ini", *sets("grid.cells=96 96 96;render.width=16;render.height=16")]
+    fixed, following = predicted(*words), predicted(*words, "--set=grid.follow=on")
+    assert following["cells"] == fixed["cells"]
+    assert following["bytes"] < fixed["bytes"] / 2
+    assert following["bytes_with_full_window"] == pytest.approx(fixed["bytes"], rel=0.2)

@@ -11,6 +11,7 @@ from running import BIN, ROOT, flue, result, wait_for
 
 FLAT = "[grid]\ncells = 16 16\n"
 DEEP = "[grid]\ncells = 16 16 16\n"
+FOLLOWING = "[grid]\ncells = 64 64\nfollow = on\n"
 ROCK = "[obstacle rock]\ncenter = 0.5 0.5\nradius = 0.3\n"
 SMOKE = "[emitter a]\ndensity = 1\n"
 MESH = DEEP + "[obstacle a]\nfile = cube.obj\n"
@@ -64,9 +65,17 @@ MISTAKES = {
     FLAT + ROCK + "[stroke a]\ndensity = 1\nfrom = 0.4 0.4\nto = 0.6 0.6": BURIED,
     MESH + SMOKE + "center = 0.5 0.5 0.5": "it is inside [obstacle a]",
     MESH + SMOKE + "file = cube.obj": "inside [obstacle a]",
+    FLAT + "[detail]\nstrength = 2": "strength: it has no effect without a [detail] factor",
+    FLAT + "[change]\ntime = 1\ndetail.seed = 2": "no effect without a [detail] factor",
+    FLAT + "follow_margin = 8": "follow_margin: it has no effect without [grid] follow",
+    FLAT + "follow = on": "the window will fill the box: follow_margin is",
+    FOLLOWING + "[boundary]\nall = periodic": "the window will fill the box: it spans periodic",
+    FOLLOWING + "[boundary]\nleft = inflow\nbottom = inflow\nright = open": "each side that is an",
 }
 
 RIGHT = [
+    FLAT + "follow = off\nfollow_margin = 8\n[detail]\nfactor = 1\nstrength = 2",
+    FOLLOWING + "[boundary]\nleft = periodic\nright = periodic",
     MESH + "center = 0.5 1.2 0.5",
     MESH + "path = 0: -2 0.5 0.5 | 1: 3 0.5 0.5",
     MESH + "center = 9 9 9\npath = 0: 0.5 0.5 0.5",

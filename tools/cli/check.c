@@ -26,28 +26,48 @@ static void print_json(const Play *play, PeakMemory peak) {
     const flue_info info = info_of(play->sim);
     printf("{\"dimensions\": %d, \"cells\": [%d, %d, %d], \"cell_size\": %.7g, \"dt\": %.12g, "
            "\"bytes\": %llu",
-           info.dimensions, info.cells[0], info.cells[1], info.cells[2], info.cell_size,
+           info.dimensions, info.box[0], info.box[1], info.box[2], info.cell_size,
            play->scene->frame_seconds, (unsigned long long)peak.simulating);
     if (peak.with_png > 0) {
         printf(", \"bytes_with_png\": %llu", (unsigned long long)peak.with_png);
     }
+    if (peak.with_full_window > 0) {
+        printf(", \"bytes_with_full_window\": %llu", (unsigned long long)peak.with_full_window);
+    }
+    if (play->scene->grid.detail > 1) {
+        printf(", \"detail\": %d", play->scene->grid.detail);
+    }
     puts("}");
+}
+
+static void print_cells(const flue_info *info, int factor) {
+    for (int axis = 0; axis < info->dimensions; axis++) {
+        printf("%s %d", axis ? " x" : "", factor * info->box[axis]);
+    }
 }
 
 static void print_summary(const Play *play, PeakMemory peak) {
     const flue_info info = info_of(play->sim);
     printf("%s: ok.", play->scene->document.origin);
-    for (int axis = 0; axis < info.dimensions; axis++) {
-        printf("%s %d", axis ? " x" : "", info.cells[axis]);
+    print_cells(&info, 1);
+    fputs(" cells", stdout);
+    if (play->scene->grid.detail > 1) {
+        fputs(", with smoke on", stdout);
+        print_cells(&info, play->scene->grid.detail);
+        putchar(',');
     }
-    fputs(" cells over", stdout);
+    fputs(" over", stdout);
     for (int axis = 0; axis < info.dimensions; axis++) {
-        printf("%s %.4g", axis ? " x" : "", info.cell_size * (float)info.cells[axis]);
+        printf("%s %.4g", axis ? " x" : "", info.cell_size * (float)info.box[axis]);
     }
     printf(" m, %.6g frames a second, %.1f MB", 1 / play->scene->frame_seconds,
            (double)peak.simulating / 1e6);
     if (peak.with_png > 0) {
         printf(", or about %.0f MB with PNG frames", (double)peak.with_png / 1e6);
+    }
+    if (peak.with_full_window > 0) {
+        printf(". That is for the first window; one that filled the box would take about %.0f MB",
+               (double)peak.with_full_window / 1e6);
     }
     putchar('\n');
 }
@@ -61,6 +81,7 @@ static bool check_scene(char **words, Launch *launch, Scene *scene, Play *play, 
     CHECK(play_start(play, scene, &launch->host, problem));
     /* A run ends before any later item, but those are checked too. */
     CHECK(play_until(play, (scene->frames - 0.5) * scene->frame_seconds, problem));
+    CHECK(play_check(play, flue_refit(play->sim, scene->frame_seconds), problem));
     const PeakMemory peak = predict_peak_memory(play);
     CHECK(play_until(play, INFINITY, problem));
     CHECK(print_notes(play, problem));

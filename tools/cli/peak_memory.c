@@ -52,17 +52,35 @@ static uint64_t peak_with_picture(const Play *play, int width, int height) {
     return ok ? peak + (QUEUE_LENGTH + 1) / 2 * picture_bytes : 0;
 }
 
+/* Nearly all of a simulation's memory is in arrays like that of the fine density, which have a
+ * layer of ghosts and padded rows. This returns how many times larger they would be for the whole
+ * box. */
+static double growth_to_full_window(flue_sim *sim, const flue_info *info) {
+    const flue_view view = view_of(sim, FLUE_FIELD_FINE + FLUE_FIELD_DENSITY);
+    double growth = 1;
+    for (int axis = 0; axis < info->dimensions; axis++) {
+        const double length = axis == 0 ? (double)view.stride[1] : view.count[axis] + 2;
+        growth *= 1 + refinement(&view, info) * (info->box[axis] - info->cells[axis]) / length;
+    }
+    return growth;
+}
+
 PeakMemory predict_peak_memory(const Play *play) {
     const flue_info info = info_of(play->sim);
     const uint64_t resident = peak_resident_bytes();
-    if (resident == 0) {
-        return (PeakMemory){.simulating = info.bytes};
+    PeakMemory peak = {.simulating = resident > 0 ? resident + STEP_BYTES : info.bytes};
+    if (play->scene->grid.follow) {
+        const double growth = growth_to_full_window(play->sim, &info);
+        peak.with_full_window = peak.simulating + (uint64_t)((growth - 1) * (double)info.bytes);
     }
-    PeakMemory peak = {.simulating = resident + STEP_BYTES};
+    if (resident == 0) {
+        return peak;
+    }
 
     int width = 0, height = 0;
     picture_size(&play->look, &info, &width, &height);
-    const double cells = (double)info.cells[0] * info.cells[1] * info.cells[2];
+    const flue_view fine = view_of(play->sim, FLUE_FIELD_FINE + FLUE_FIELD_DENSITY);
+    const double cells = (double)fine.count[0] * fine.count[1] * fine.count[2];
     const double most_bytes = (double)resident + (double)MOST_RENDER_BYTES_PER_CELL * cells +
                               (double)MOST_RENDER_BYTES_PER_PIXEL * (double)width * height;
     flue_machine machine = {.size = sizeof machine};

@@ -12,6 +12,9 @@
 typedef struct PeakMemory {
     uint64_t simulating; /* with --write none */
     uint64_t with_png;   /* or 0 if there is too little memory to find out */
+    /* On a grid that follows the smoke, those are for the first window. This is `simulating` for
+     * one that fills the box, and 0 on any other grid. */
+    uint64_t with_full_window;
 } PeakMemory;
 
 /* The play must have applied all items that a run would. It draws one picture. */
