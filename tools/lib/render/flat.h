@@ -19,6 +19,7 @@ typedef struct CellImages {
     Image smoke; /* the colour times the optical depth; alpha is that depth */
     Image extras;
     Image coarse; /* see gather_coarse_slice; it has no pixels if nothing needs it */
+    Image glow;   /* the flames, small and blurred, from light_2d; it has no pixels without heat */
 } CellImages;
 
 /* Smoke is shaded as if it stood out of the plane, the further the thicker it is. Returns that
@@ -28,7 +29,7 @@ INLINE float smoke_height(float optical_depth) {
 }
 
 /* Finds the light all over the box, for the frame, and multiplies the smoke's colour by it. */
-bool light_2d(Frame *frame, const CellImages *images);
+bool light_2d(Frame *frame, CellImages *images);
 
 /* Returns the light at fractions of the box's width and height, from its top left corner. */
 INLINE Lighting flat_lighting(const Frame *frame, float across, float down) {

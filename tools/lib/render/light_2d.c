@@ -7,9 +7,10 @@
  * - Smoke is brighter where it slopes towards the light, both in the blurred height, which rounds
  *   its billows, and from cell to cell. Hollows between billows get less of the ambient light. */
 #include "tools/lib/render/flat.h"
+#include "tools/lib/render/pyramid.h"
 #include "tools/lib/render/resample.h"
 
-enum { ROWS_PER_BATCH = 32, MAX_LEVELS = 12 };
+enum { ROWS_PER_BATCH = 32 };
 
 /* The most pixels along the small grid's longer side. */
 static const int max_side[] = {[QUALITY_DRAFT] = 96, [QUALITY_LIVE] = 128, [QUALITY_FINAL] = 256};
@@ -18,7 +19,7 @@ static const int max_side[] = {[QUALITY_DRAFT] = 96, [QUALITY_LIVE] = 128, [QUAL
 #define FIRELIGHT_WEIGHT 2.0f /* of each level */
 #define FIRELIGHT_CORE 0.2f   /* finer levels count for less, being thinner than the slab */
 #define FIRELIGHT_REACH 4.0f  /* the size of a pixel of the coarsest level */
-#define FIRE_SLANT 0.9f       /* light that falls by e over this length comes at 45 degrees */
+#define FIRE_SLANT 2.0f       /* light that falls by e over this length comes at 45 degrees */
 #define FIRE_ABSORPTION 1.5f  /* by smoke of full height, relative to what gets through */
 
 #define BILLOW_SIZE 0.06f    /* of a pixel of the level that counts most in the height */
@@ -26,6 +27,8 @@ static const int max_side[] = {[QUALITY_DRAFT] = 96, [QUALITY_LIVE] = 128, [QUAL
 #define RELIEF_HEIGHT 0.04f  /* scales those between cells; more looks embossed */
 #define RELIEF_CONTRAST 0.9f /* the most that a slope brightens or darkens the smoke */
 #define HOLLOW_CONTRAST 1.2f
+
+#define GLOW_REACH 0.6f /* the size of a pixel of the first level that the glow leaves out */
 
 #define SOLID_DEPTH 12.0f   /* the optical depth with which a solid casts shadows */
 #define SKY_SHADOW 0.6f     /* relative to the sun's */
@@ -45,6 +48,7 @@ typedef struct LightGrid {
     const CellImages *cells;
     float pixel_size; /* in reference lengths */
     Image fire;       /* the flames' light, and in alpha the smoke's height; then both blurred */
+    Image glow;       /* see CellImages */
     Image paths;      /* see PATH_SUN; first the optical depth, in those two channels */
     Image light;      /* all the light on smoke; alpha is the blurred height */
     Image shaping;    /* see SHAPING_RIGHT */
@@ -68,15 +72,15 @@ VECTORISED static void reduce_rows(const Frame *frame, const void *context, int 
         for (int x = 0; x < width; x++) {
             const int left = x * columns / width, right = (x + 1) * columns / width;
             rgba fire = {0};
-            float depth = 0;
+            float depth = 0, heights = 0;
             for (int row = top; row < bottom; row++) {
                 for (int column = left; column < right; column++) {
                     const rgba extras = image_row(&cells->extras, row)[column];
                     const float temperature = extras[EXTRA_TEMPERATURE];
                     if (temperature >= material->min_glow_temperature) {
-                        fire += flame_of(material, temperature, extras[EXTRA_BURN_RATE]) * WHITE;
+                        fire += flame_of(material, temperature, extras[EXTRA_BURN_RATE]);
                     }
-                    fire += UNIT_ALPHA * extras[EXTRA_HEIGHT];
+                    heights += extras[EXTRA_HEIGHT];
                     depth += image_row(&cells->smoke, row)[column][CHANNEL_ALPHA];
                 }
             }
@@ -87,51 +91,40 @@ VECTORISED static void reduce_rows(const Frame *frame, const void *context, int 
                     sample_image(&cells->coarse, fraction_at(x, width), fraction_at(y, height));
                 depth += SOLID_DEPTH * smoothstep(-coarse[COARSE_DISTANCE]);
             }
-            image_row(&grid->fire, y)[x] = fire * weight;
+            image_row(&grid->fire, y)[x] = (fire * WHITE + UNIT_ALPHA * heights) * weight;
+            if (grid->glow.pixels) {
+                image_row(&grid->glow, y)[x] = fire * weight;
+            }
             image_row(&grid->paths, y)[x] = (rgba){0, 0, depth, depth};
         }
     }
 }
 
-/* Replaces the first level by the weighted sum of all. The others are made after it, in memory. */
-static void blur_by_pyramid(const Frame *frame, const LightGrid *grid, rgba *scratch) {
-    Image levels[MAX_LEVELS] = {grid->fire};
-    rgba weights[MAX_LEVELS];
-    float total_height = 0;
-    int count = 0;
-    for (float size = grid->pixel_size;
-         count == 0 || (size <= FIRELIGHT_REACH && count < MAX_LEVELS); size *= 2) {
-        const float height = 1 / (size / BILLOW_SIZE + BILLOW_SIZE / size);
+/* Returns the weight of a level in the blur that gives smoke and flame their depth. */
+static float billow_weight(float pixel_size) {
+    return 1 / (pixel_size / BILLOW_SIZE + BILLOW_SIZE / pixel_size);
+}
+
+/* Blurs the fire, and the glow if there is one. Each starts as the same means of the cells. */
+static void blur_fire_and_glow(const Frame *frame, const LightGrid *grid, rgba *scratch) {
+    const int count =
+        (int)CLAMP(1 + log2f(FIRELIGHT_REACH / grid->pixel_size), 1.0f, (float)MAX_PYRAMID_LEVELS);
+    float total = 0;
+    for (int k = 0; k < count; k++) {
+        total += billow_weight(ldexpf(grid->pixel_size, k));
+    }
+    rgba fire_weights[MAX_PYRAMID_LEVELS], glow_weights[MAX_PYRAMID_LEVELS];
+    for (int k = 0; k < count; k++) {
+        const float size = ldexpf(grid->pixel_size, k), billow = billow_weight(size) / total;
         /* Fading the last levels out keeps the sum from jumping with the number of levels. */
         const float light = FIRELIGHT_WEIGHT * size / (size + FIRELIGHT_CORE) *
                             smoothstep(2 * (1 - size / FIRELIGHT_REACH));
-        weights[count++] = WHITE * (light * frame->look.firelight) + UNIT_ALPHA * height;
-        total_height += height;
+        fire_weights[k] = WHITE * (light * frame->look.firelight) + UNIT_ALPHA * billow;
+        glow_weights[k] = (WHITE + UNIT_ALPHA) * (billow * smoothstep(1 - size / GLOW_REACH));
     }
-    for (int k = 1; k < count; k++) {
-        const Image *finer = &levels[k - 1];
-        levels[k] = (Image){.width = (finer->width + 1) / 2,
-                            .height = (finer->height + 1) / 2,
-                            .pixels = image_row(finer, finer->height)};
-        for (int y = 0; y < levels[k].height; y++) {
-            downsample_row(finer, &levels[k], y);
-        }
-    }
-    for (int k = count - 1; k >= 0; k--) {
-        const Image *level = &levels[k];
-        const rgba weight = weights[k] * (WHITE + UNIT_ALPHA / total_height);
-        const bool has_coarser = k + 1 < count;
-        Resampler coarser = resampler_make(level + has_coarser, level->width, level->height, 1,
-                                           scratch + level->width);
-        memset(scratch, 0, sizeof(rgba) * (size_t)level->width);
-        for (int y = 0; y < level->height; y++) {
-            if (has_coarser) {
-                resample_row(&coarser, y, scratch);
-            }
-            for (int x = 0; x < level->width; x++) {
-                image_row(level, y)[x] = image_row(level, y)[x] * weight + scratch[x];
-            }
-        }
+    blur_by_pyramid(&grid->fire, fire_weights, count, scratch);
+    if (grid->glow.pixels) {
+        blur_by_pyramid(&grid->glow, glow_weights, count, scratch);
     }
 }
 
@@ -249,25 +242,28 @@ VECTORISED static void light_cell_rows(const Frame *frame, const void *context, 
     }
 }
 
-bool light_2d(Frame *frame, const CellImages *images) {
+bool light_2d(Frame *frame, CellImages *images) {
     const int columns = images->smoke.width, rows = images->smoke.height;
     const int reduction = (MAX(columns, rows) - 1) / max_side[frame->request.quality] + 1;
     const int width = MAX(columns / reduction, 1), height = MAX(rows / reduction, 1);
-    /* One buffer holds the four images, the pyramid's other levels and its scratch space. Those
-     * levels have no more rows than the first, but for rounding. */
-    const int scratch_rows = 1 + (int)resampler_scratch(1);
-    Image all;
-    CHECK(image_in_buffer(&all, &frame->renderer->buffers[BUFFER_FLAT_LIGHT], width,
-                          scratch_rows + 5 * height + MAX_LEVELS, frame->problem));
     LightGrid grid = {.cells = images,
                       .pixel_size = (float)REFERENCE_LENGTHS_PER_HEIGHT / (float)height};
-    Image *parts[] = {&grid.paths, &grid.light, &grid.shaping, &grid.fire};
+    /* One buffer holds the pyramid's scratch space, and then the images. */
+    Image *parts[] = {&grid.paths, &grid.light, &grid.shaping, &grid.fire, &grid.glow};
+    const int scratch_rows = pyramid_scratch_rows(height);
+    Image all;
+    CHECK(image_in_buffer(&all, &frame->renderer->buffers[BUFFER_FLAT_LIGHT], width,
+                          scratch_rows + COUNT_OF(parts) * height, frame->problem));
     for (int k = 0; k < COUNT_OF(parts); k++) {
         *parts[k] = (Image){
             .width = width, .height = height, .pixels = image_row(&all, scratch_rows + k * height)};
     }
+    if (!frame->gas.fields[FLUE_FIELD_TEMPERATURE].data) {
+        grid.glow.pixels = NULL;
+    }
+    images->glow = grid.glow;
     CHECK(parallel_rows(frame, height, ROWS_PER_BATCH, 0, reduce_rows, &grid));
-    blur_by_pyramid(frame, &grid, all.pixels);
+    blur_fire_and_glow(frame, &grid, all.pixels);
     const float *to_sun = frame->toward_light, shadow = frame->look.shadow;
     sweep_depth(&grid, PATH_SUN, to_sun[0], to_sun[1], shadow, SUN_SPREAD);
     sweep_depth(&grid, PATH_SKY, 0, 1, shadow * SKY_SHADOW, SKY_SPREAD);

@@ -16,6 +16,13 @@ enum { CELL_ROWS_PER_BATCH = 16, PIXEL_ROWS_PER_BATCH = 48 };
 /* On average a flame lies behind half of the slab's smoke. */
 #define SMOKE_IN_FRONT_OF_FLAME 0.5f
 
+/* A slice through a fire is all sharp outlines, where the eye expects to look through some depth of
+ * it. So the blurred flames stand for those before and behind the slice, and a flame is taken to be
+ * thinner where they are dim beside it. All this needs a `relief` of 1, and fades out below that.
+ */
+#define GLOW_SHARE 0.3f
+#define THINNEST_FLAME 0.25f
+
 /* The resampling filter is softest, to hide the grid, once a cell is this many pixels wide. */
 #define SOFTEST_MAGNIFICATION 4
 
@@ -102,6 +109,17 @@ VECTORISED static void gather_rows(const Frame *shared, const void *context, int
     }
 }
 
+/* Gives a row of flames their depth. */
+INLINE void deepen_flames(rgba *flames, const rgba *glow, int width, float amount) {
+    for (int x = 0; x < width; x++) {
+        const float around = dot(glow[x], WHITE);
+        const float thickness = 2 * around / (around + dot(flames[x], WHITE) + 1e-9f);
+        const rgba deep =
+            mix_colors(flames[x] * MAX(thickness, THINNEST_FLAME), glow[x], GLOW_SHARE);
+        flames[x] = mix_colors(flames[x], deep, amount);
+    }
+}
+
 /* Fills rows of the two layers from the CellImages. */
 VECTORISED static void shade_pixel_rows(const Frame *shared, const void *context, int first,
                                         int end, rgba *scratch) {
@@ -115,6 +133,11 @@ VECTORISED static void shade_pixel_rows(const Frame *shared, const void *context
     Resampler smoke_rows = resampler_make(&images->smoke, width, height, softness, scratch);
     Resampler extras_rows = resampler_make(&images->extras, width, height, softness,
                                            scratch + resampler_scratch(width));
+    Resampler glow_rows = images->glow.pixels
+                              ? resampler_make(&images->glow, width, height, 1,
+                                               scratch + 2 * resampler_scratch(width))
+                              : (Resampler){0};
+    rgba *glow = scratch + 3 * resampler_scratch(width);
     const float min_glow_temperature = frame->material->min_glow_temperature;
     for (int y = first; y < end; y++) {
         /* The layers' rows first hold the resampled fields, and are then shaded in place. */
@@ -123,17 +146,23 @@ VECTORISED static void shade_pixel_rows(const Frame *shared, const void *context
         resample_row(&smoke_rows, y, scattered);
         resample_row(&extras_rows, y, emitted);
         for (int x = 0; x < width; x++) {
-            const rgba smoke = scattered[x];
             const float temperature = emitted[x][EXTRA_TEMPERATURE];
             const float burn_rate = emitted[x][EXTRA_BURN_RATE];
+            emitted[x] = temperature >= min_glow_temperature || burn_rate > 0
+                             ? flame_of(frame->material, temperature, burn_rate)
+                             : (rgba){0};
+        }
+        if (images->glow.pixels) {
+            resample_row(&glow_rows, y, glow);
+            deepen_flames(emitted, glow, width, MIN(frame->look.relief, 1.0f));
+        }
+        for (int x = 0; x < width; x++) {
+            const rgba smoke = scattered[x];
             const float depth = CLAMP(smoke[CHANNEL_ALPHA], 0.0f, MAX_PIXEL_DEPTH);
             const float alpha = opacity_of_depth(depth);
             scattered[x] =
                 depth > MIN_PIXEL_DEPTH ? smoke * (alpha / smoke[CHANNEL_ALPHA]) : (rgba){0};
-            emitted[x] = temperature >= min_glow_temperature || burn_rate > 0
-                             ? flame_of(frame->material, temperature, burn_rate) *
-                                   (1 - SMOKE_IN_FRONT_OF_FLAME * alpha)
-                             : (rgba){0};
+            emitted[x] *= 1 - SMOKE_IN_FRONT_OF_FLAME * alpha;
         }
     }
 }
@@ -157,7 +186,9 @@ bool shade_2d(Frame *frame) {
     CHECK(parallel_rows(frame, height, CELL_ROWS_PER_BATCH, 0, gather_rows, &job));
     CHECK(is_motion || light_2d(frame, images));
     CHECK(parallel_rows(frame, frame->scattered.height, PIXEL_ROWS_PER_BATCH,
-                        2 * resampler_scratch(frame->scattered.width), shade_pixel_rows, images));
+                        3 * resampler_scratch(frame->scattered.width) +
+                            (size_t)frame->scattered.width,
+                        shade_pixel_rows, images));
     CHECK(!is_blurred || blur_layers_2d(frame, &images->coarse));
     return !has_solids || frame->request.pass != PASS_ALL || draw_solids_2d(frame, &images->coarse);
 }
