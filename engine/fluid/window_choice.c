@@ -16,6 +16,9 @@
 #define WIDTH_FOR_MARGIN_3D 50.0f
 #define WIDTH_FOR_MARGIN_2D 10.0f
 
+/* The head of a jet rolls up to about this fraction of the way that its core goes. */
+#define JET_SPREAD 0.2f
+
 /* A side that moves leaves half a block to spare, and this fraction of the window's length. */
 #define SPARE_FRACTION 0.04f
 
@@ -132,7 +135,7 @@ static Box stretched_by_jet(const Forecast *forecast, const Object *object, Box 
     const Motion motion =
         object_motion(forecast->objects, object, forecast->gas->time, (double)forecast->dt);
     const float turn = MIN(motion.turn_rate * forecast->dt * (float)(PI / 180), 2);
-    const float spread = sqrtf(dot3(own, own)) * turn;
+    const float spread = sqrtf(dot3(own, own)) * (turn + JET_SPREAD);
     for (int axis = 0; axis < dim; axis++) {
         float speed = 0;
         for (int own_axis = 0; own_axis < dim; own_axis++) {

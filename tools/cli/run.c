@@ -331,7 +331,7 @@ static bool report_results(const Run *run, Problem *problem) {
     if (run->play.is_short_of_memory) {
         return FAIL(problem,
                     "stopped after frame %d: %s. To go on from frame %d, repeat the command with "
-                    "--resume %s and a larger --max-memory%s",
+                    "--resume %s and more memory (--max-memory)%s",
                     run->play.frame, run->shortage.text, run->checkpoint_frame,
                     run->checkpoint_path,
                     bake_can_resume(&run->bake, run->checkpoint_frame)
