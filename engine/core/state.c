@@ -123,6 +123,16 @@ flue_status state_reserve(State *state, ArraySet ids, int scratch_count, const G
     return FLUE_OK;
 }
 
+void state_attach(State *state, int id, float *start, const Grid *grid, Team *team) {
+    Growth growth = {.state = state, .first_slot = state->slot_count, .team = team};
+    state->length = grid->length;
+    state->origin = grid->origin;
+    state->reserved |= ARRAY_BIT(id);
+    state->slot[id] = (int8_t)state->slot_count;
+    state->slot_start[state->slot_count++] = start;
+    team_lead(team, sizeof(float) * (size_t)grid->length > BYTES_WORTH_THREADS, fill_all, &growth);
+}
+
 void state_free(State *state, Memory *memory) {
     for (int k = 0; k < state->block_count; k++) {
         memory_release(memory, state->block[k]);

@@ -48,6 +48,10 @@ void state_release_scratch(State *state, Memory *memory);
 /* What this many arrays take in a state that is in pieces. */
 uint64_t state_bytes_of_pieces(const Grid *grid, int count);
 
+/* Zeroes an array that the caller has allocated and will free, and makes it the lasting array `id`.
+ */
+void state_attach(State *state, int id, float *start, const Grid *grid, Team *team);
+
 /* Cell (0, 0, 0) of the array in a slot. */
 static inline float *state_slot(const State *state, int slot) {
     return state->slot_start[slot] + state->origin;

@@ -136,16 +136,21 @@ static void move_flame_front(Domain *domain, const flue_settings *settings, cons
     scratch_return(&domain->state, args.distance);
 }
 
+BurnArgs describe_burning(const Domain *domain, const flue_settings *settings,
+                          const Burning *burning) {
+    const float dt = burning->dt;
+    return (BurnArgs){.fire = describe_fire(domain, settings, burning),
+                      .starts_substep = burning->starts_substep,
+                      .burn_fraction =
+                          (float)(1 - exp_negative((double)(settings->burn_rate * dt))),
+                      .cooling = settings->cooling * dt,
+                      .radiation = settings->radiation * dt * PER_1000_KELVIN_TO_THE_FOURTH,
+                      .ambient = AMBIENT_KELVIN};
+}
+
 void burn(Domain *domain, const flue_settings *settings, const Burning *burning) {
     domain_charge_to(domain, FLUE_STAGE_BURN);
-    const float dt = burning->dt;
-    const BurnArgs args = {.fire = describe_fire(domain, settings, burning),
-                           .starts_substep = burning->starts_substep,
-                           .burn_fraction =
-                               (float)(1 - exp_negative((double)(settings->burn_rate * dt))),
-                           .cooling = settings->cooling * dt,
-                           .radiation = settings->radiation * dt * PER_1000_KELVIN_TO_THE_FOURTH,
-                           .ambient = AMBIENT_KELVIN};
+    const BurnArgs args = describe_burning(domain, settings, burning);
     const Box cells = grid_box(&domain->grid);
     if (!has_field(domain, FIELD_FLAME)) {
         RUN(domain, radiate, args, .box = cells, .out = {field_output(domain, FIELD_TEMPERATURE)});
@@ -154,7 +159,7 @@ void burn(Domain *domain, const flue_settings *settings, const Burning *burning)
     RUN(domain, burn, args, .box = cells,
         .side_output = row_results(&domain->grid, burning->row_burnt), .out = FIRE_OUTPUTS(domain));
     if (settings->burn_rate > 0 && settings->flame_speed > 0) {
-        move_flame_front(domain, settings, &args, dt);
+        move_flame_front(domain, settings, &args, burning->dt);
     }
     fill_ghosts(domain, FIELD_FLAME, cells);
 }

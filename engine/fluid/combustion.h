@@ -3,6 +3,7 @@
 #define ENGINE_FLUID_COMBUSTION_H
 
 #include "engine/domain/domain.h"
+#include "kernels/combustion.h"
 
 /* The fields that burning needs, in a domain that has these. */
 FieldSet combustion_fields(FieldSet fields, const flue_settings *settings);
@@ -19,6 +20,10 @@ typedef struct Burning {
     bool starts_substep;
     float *row_burnt; /* the fuel that each row has burnt in the substep */
 } Burning;
+
+/* The arguments of the kernels that burn and radiate. */
+BurnArgs describe_burning(const Domain *domain, const flue_settings *settings,
+                          const Burning *burning);
 
 /* Burns fuel, cools hot gas and moves the flame front. After the last cycle FIELD_FLAME holds the
  * substep's mean burning rate, from which the projection takes the expansion. */

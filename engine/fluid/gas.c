@@ -33,10 +33,14 @@ static int scratch_count(int dim, FieldSet fields, const flue_settings *settings
     return most;
 }
 
+FieldSet gas_fields_with(const Gas *gas, FieldSet fields, const flue_settings *settings) {
+    fields |= present_fields(&gas->domain);
+    return complete_fields(fields | combustion_fields(fields, settings), gas->domain.grid.dim);
+}
+
 static flue_status reserve_fields(Gas *gas, FieldSet fields, const flue_settings *settings) {
     const int dim = gas->domain.grid.dim;
-    fields |= present_fields(&gas->domain);
-    fields = complete_fields(fields | combustion_fields(fields, settings), dim);
+    fields = gas_fields_with(gas, fields, settings);
     if (fields & FIELD_BIT(FIELD_LIQUID_VELOCITY)) {
         TRY(projection_reserve_liquids(&gas->projection));
     }

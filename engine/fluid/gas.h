@@ -42,6 +42,9 @@ flue_status gas_create_bare(Gas *gas, Runtime *runtime, const flue_grid *lattice
 /* How many scratch arrays a step takes. */
 int gas_scratch_count(const Gas *gas, const flue_settings *settings);
 
+/* All that it would have, if `fields` were reserved with these settings. */
+FieldSet gas_fields_with(const Gas *gas, FieldSet fields, const flue_settings *settings);
+
 /* Makes room for `fields`, and for all that a step needs with them and these settings. If that
  * gives the gas its first solids, they are built from the objects. */
 flue_status gas_reserve(Gas *gas, FieldSet fields, const flue_settings *settings,

@@ -37,8 +37,7 @@
 /* A substep that is longer than a limit by no more than rounding is not split for it. */
 #define ROUNDING 1e-3f
 
-/* The carried fields that decay, other than by burning and radiating. */
-static FieldSet decaying_fields(const Domain *domain, const flue_settings *settings) {
+FieldSet decaying_fields(const Domain *domain, const flue_settings *settings) {
     FieldSet fields = 0;
     for (int field = 0; field < FIELD_COUNT; field++) {
         if (has_field(domain, field) &&
@@ -138,6 +137,25 @@ static float fuel_top_up(const Domain *domain, const flue_settings *settings, fl
 
 /* Emitters run for half of the cycle before burning and half after, as in Strang's splitting. Fuel
  * then meets the heat that comes with it, and a held value is what a user reads. */
+CycleSpans spans_of_cycle(const Domain *domain, const flue_settings *settings, double start,
+                          double end, double dt) {
+    const FieldSet decaying = decaying_fields(domain, settings);
+    EmissionSpan span = {.from = start, .to = end};
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (decaying & FIELD_BIT(field)) {
+            const float rate = setting_value(settings, field_table[field].decay_rate);
+            span.decayed[field] = 1 - mean_decay_factor(rate, (float)dt);
+        }
+    }
+    CycleSpans spans = {.before_burning = span, .after_burning = span};
+    if (has_reactions(domain, settings)) {
+        spans.before_burning.to = spans.after_burning.from = start + dt / 2;
+        spans.before_burning.top_up = fuel_top_up(domain, settings, (float)dt);
+        spans.before_burning.ignition = settings->ignition;
+    }
+    return spans;
+}
+
 void run_sources(const Sources *sources, int cycle) {
     Domain *domain = sources->domain;
     Objects *objects = sources->objects;
@@ -146,33 +164,20 @@ void run_sources(const Sources *sources, int cycle) {
     const double dt = substep / sources->cycles;
     const double start = objects->step_start + cycle * dt;
     const double end = cycle + 1 == sources->cycles ? objects->step_end : start + dt;
+    const CycleSpans spans = spans_of_cycle(domain, settings, start, end, dt);
 
-    const FieldSet decaying = decaying_fields(domain, settings);
     if (sources->cycles > 1) {
-        decay(domain, settings, decaying, (float)dt);
-    }
-    EmissionSpan span = {.from = start, .to = end};
-    for (int field = 0; field < FIELD_COUNT; field++) {
-        if (decaying & FIELD_BIT(field)) {
-            const float rate = setting_value(settings, field_table[field].decay_rate);
-            span.decayed[field] = 1 - mean_decay_factor(rate, (float)dt);
-        }
+        decay(domain, settings, decaying_fields(domain, settings), (float)dt);
     }
     if (has_reactions(domain, settings)) {
         const Burning burning = {.dt = (float)dt,
                                  .substep = (float)substep,
                                  .starts_substep = cycle == 0,
                                  .row_burnt = sources->row_burnt};
-        span.to = start + dt / 2;
-        span.top_up = fuel_top_up(domain, settings, (float)dt);
-        span.ignition = settings->ignition;
-        emit(domain, objects, &span);
+        emit(domain, objects, &spans.before_burning);
         quench_fire(domain, 0);
         burn(domain, settings, &burning);
-        span.from = span.to;
-        span.to = end;
-        span.top_up = 0;
     }
-    emit(domain, objects, &span);
+    emit(domain, objects, &spans.after_burning);
     quench_fire(domain, (float)dt);
 }

@@ -7,7 +7,7 @@
 #define ENGINE_FLUID_SOURCES_H
 
 #include "engine/domain/domain.h"
-#include "engine/objects/objects.h"
+#include "engine/objects/emitters.h"
 
 /* The plan for the latest substep of the objects. */
 typedef struct Sources {
@@ -24,6 +24,17 @@ Sources plan_sources(Domain *domain, Objects *objects, const flue_settings *sett
 /* The settings without the decay that the cycles see to. Advection applies what is left, at no
  * cost. */
 flue_settings settings_for_advection(const Sources *sources);
+
+/* The carried fields that decay, other than by burning and radiating. */
+FieldSet decaying_fields(const Domain *domain, const flue_settings *settings);
+
+/* When the emitters run in a cycle of length dt. With no reactions, the second is all of it. */
+typedef struct CycleSpans {
+    EmissionSpan before_burning, after_burning;
+} CycleSpans;
+
+CycleSpans spans_of_cycle(const Domain *domain, const flue_settings *settings, double start,
+                          double end, double dt);
 
 /* Runs one of the cycles, which count from 0. */
 void run_sources(const Sources *sources, int cycle);

@@ -245,25 +245,29 @@ static Emission emission_at(const Domain *domain, const flue_emitter *emitter, d
     return emission;
 }
 
-void emit(const Domain *domain, Objects *objects, const EmissionSpan *span) {
+void emit_from(const Domain *domain, const Objects *objects, Object *object,
+               const EmissionSpan *span) {
     ensure_same_lattice(objects, domain->cell_size);
+    const flue_emitter *emitter = &object->emitter;
+    const Trail trail = trail_between(objects, object, span->from, span->to);
+    for (int k = 0; k < trail.stamps; k++) {
+        const Shape shape = object_shape_at(objects, object, stamp_time(&trail, k));
+        Emission emission = emission_at(domain, emitter, stamp_time(&trail, k));
+        if (has_rates(emitter)) {
+            add_rates(domain, objects, object, &shape, trail.seconds / trail.stamps, span->decayed,
+                      emission);
+        }
+        set_held_values(&emission, emitter);
+        emission.lit_fuel = span->top_up > 0 ? emitter->fuel * (1 + span->top_up) : 0;
+        emission.ignition = span->ignition;
+        emit_in_shape(domain, objects, &shape, emitter->softness / domain->cell_size, &emission);
+    }
+}
+
+void emit(const Domain *domain, Objects *objects, const EmissionSpan *span) {
     domain_charge_to(domain, FLUE_STAGE_EMIT);
     FOR_OBJECTS (object, objects) {
-        const flue_emitter *emitter = &object->emitter;
-        const Trail trail = trail_between(objects, object, span->from, span->to);
-        for (int k = 0; k < trail.stamps; k++) {
-            const Shape shape = object_shape_at(objects, object, stamp_time(&trail, k));
-            Emission emission = emission_at(domain, emitter, stamp_time(&trail, k));
-            if (has_rates(emitter)) {
-                add_rates(domain, objects, object, &shape, trail.seconds / trail.stamps,
-                          span->decayed, emission);
-            }
-            set_held_values(&emission, emitter);
-            emission.lit_fuel = span->top_up > 0 ? emitter->fuel * (1 + span->top_up) : 0;
-            emission.ignition = span->ignition;
-            emit_in_shape(domain, objects, &shape, emitter->softness / domain->cell_size,
-                          &emission);
-        }
+        emit_from(domain, objects, object, span);
     }
 }
 

@@ -51,7 +51,9 @@ typedef struct EmissionSpan {
     float ignition; /* K */
 } EmissionSpan;
 
-/* Gives the smoke, heat and fuel of every emitter. */
+/* These give the smoke, heat and fuel of one emitter, which need not be in the list, or of all. */
+void emit_from(const Domain *domain, const Objects *objects, Object *object,
+               const EmissionSpan *span);
 void emit(const Domain *domain, Objects *objects, const EmissionSpan *span);
 
 /* Holds the velocity of every emitter in the latest substep, less `pressure_weight` times the
