@@ -1,5 +1,6 @@
 /* One build's table of kernels. */
 #include "kernels/build.h"
+#include "kernels/detail/kernels.h"
 #include "kernels/flip/kernels.h"
 #include "kernels/free_surface/kernels.h"
 #include "kernels/liquid/kernels.h"
@@ -11,6 +12,7 @@ extern const FlipKernels BUILT(flip_kernels);
 extern const LiquidKernels BUILT(liquid_kernels);
 extern const SphKernels BUILT(sph_kernels);
 extern const WaveKernels BUILT(wave_kernels);
+extern const DetailKernels BUILT(detail_kernels);
 
 extern const Kernels BUILT(kernels);
 const Kernels BUILT(kernels) = {.free_surface = &BUILT(free_surface_kernels),
@@ -18,4 +20,5 @@ const Kernels BUILT(kernels) = {.free_surface = &BUILT(free_surface_kernels),
                                 .sph = &BUILT(sph_kernels),
                                 .flip = &BUILT(flip_kernels),
                                 .waves = &BUILT(wave_kernels),
+                                .detail = &BUILT(detail_kernels),
                                 EACH_KERNEL(TABLE_ENTRY)};
