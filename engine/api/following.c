@@ -44,6 +44,7 @@ static flue_status replace_gas(flue_sim *sim, Box window) {
     if (status == FLUE_OK && memory->used - before.fields + after.scratch > memory->limit) {
         status = FLUE_ERROR_LIMIT;
     }
+    status = status == FLUE_OK ? detail_move(sim->detail, window) : status;
     if (status == FLUE_OK) {
         gas_finish_move(old, &sim->objects);
     } else {

@@ -88,11 +88,17 @@ static flue_status create_parts(flue_sim *sim, const flue_grid *grid,
     bodies_init(&sim->bodies, &sim->gas.domain, &sim->objects, &sim->settings);
     sim->liquids =
         (Liquids){.domain = &sim->gas.domain, .objects = &sim->objects, .settings = &sim->settings};
-    return FLUE_OK;
+    return detail_create(&sim->detail, &sim->gas.domain, &sim->objects, &sim->settings);
+}
+
+/* The fine fields come first, so that no failure leaves a coarse field without its fine version. */
+static flue_status reserve_gas(flue_sim *sim, FieldSet fields, const flue_settings *settings) {
+    TRY(detail_reserve(sim->detail, gas_fields_with(&sim->gas, fields, settings)));
+    return gas_reserve(&sim->gas, fields, settings, &sim->objects);
 }
 
 flue_status sim_reserve(flue_sim *sim, FieldSet fields) {
-    TRY(gas_reserve(&sim->gas, fields, &sim->settings, &sim->objects));
+    TRY(reserve_gas(sim, fields, &sim->settings));
     return reserve_liquids(sim, 0);
 }
 
@@ -133,6 +139,7 @@ void flue_destroy(flue_sim *sim) {
     if (!sim) {
         return;
     }
+    detail_free(sim->detail);
     free_liquids(sim);
     bodies_free(&sim->bodies);
     memory_release(&sim->runtime.memory, sim->waves);
@@ -152,15 +159,20 @@ flue_status flue_set_threads(flue_sim *sim, int32_t threads) {
     if (threads < 0 || threads > MAX_THREADS) {
         return REFUSE(&sim->error, "threads must be from 0 to %d, not %d", MAX_THREADS, threads);
     }
+    const int before = sim->runtime.team.size;
     team_resize(&sim->runtime.team, threads);
-    return FLUE_OK;
+    const flue_status status = detail_reserve(sim->detail, 0);
+    if (status != FLUE_OK) {
+        team_resize(&sim->runtime.team, before);
+    }
+    return status;
 }
 
 flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings) {
     REQUIRE_SIM(sim);
     flue_settings checked;
     TRY(check_settings(&sim->gas.domain.lattice, settings, &checked, &sim->error));
-    TRY(gas_reserve(&sim->gas, 0, &checked, &sim->objects));
+    TRY(reserve_gas(sim, 0, &checked));
     TRY(reserve_liquids_for_settings(sim, &checked));
     for (int b = 0; b < sim->bodies.count && checked.integrator != sim->settings.integrator; b++) {
         body_touch_arrays(&sim->bodies.list[b], sim_dim(sim), checked.integrator);

@@ -20,6 +20,9 @@ flue_status check_liquid_number(flue_sim *sim, int32_t number) {
 }
 
 static flue_status check_grid_for_liquids(flue_sim *sim) {
+    if (sim->detail) {
+        return REFUSE(&sim->error, "liquids cannot have detail: set detail.factor to 1");
+    }
     if (sim->gas.domain.lattice.follow) {
         return REFUSE(&sim->error, "liquids need a grid that stays put: turn grid.follow off");
     }

@@ -30,6 +30,7 @@ void place_solids_for(flue_sim *sim, const Object *object, Box old_band) {
     if (is_obstacle(object)) {
         solids_invalidate(&sim->gas.domain, old_band);
         solids_insert(&sim->gas.domain, object);
+        detail_clear_shape(sim->detail, &object->placed);
         sim->gas.needs_projection = true;
     }
 }

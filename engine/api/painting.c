@@ -34,6 +34,11 @@ static Emission stroke_emission(const flue_stroke *stroke) {
     return emission;
 }
 
+static float brush_softness(const Painting *painting) {
+    const bool erases = painting->brush == FLUE_BRUSH_ERASE;
+    return painting->shape.radius * (erases ? ERASER_SOFTNESS : PAINT_SOFTNESS);
+}
+
 static void paint(void *context) {
     const Painting *painting = context;
     Gas *gas = &painting->sim->gas;
@@ -43,11 +48,20 @@ static void paint(void *context) {
         gas->needs_projection = true;
     }
     if (painting->brush != FLUE_BRUSH_WALL && air_is_simulated(&painting->sim->liquids)) {
-        const float softness = painting->shape.radius * (erases ? ERASER_SOFTNESS : PAINT_SOFTNESS);
         const float *velocity = &painting->emission.hold[FIELD_VELOCITY];
-        emit_in_shape(&gas->domain, &painting->sim->objects, &painting->shape, softness,
-                      &painting->emission);
+        emit_in_shape(&gas->domain, &painting->sim->objects, &painting->shape,
+                      brush_softness(painting), &painting->emission);
         gas->needs_projection |= dot3(velocity, velocity) > 0;
+    }
+}
+
+static void paint_detail(const Painting *painting) {
+    Detail *detail = painting->sim->detail;
+    if (painting->brush == FLUE_BRUSH_WALL) {
+        const Shape wall = wall_shape(&painting->shape, sim_dim(painting->sim));
+        detail_clear_shape(detail, &wall);
+    } else {
+        detail_paint(detail, &painting->shape, brush_softness(painting), &painting->emission);
     }
 }
 
@@ -94,6 +108,7 @@ flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke) {
     TRY(emission_fields(&painting.emission) ? wake_air(sim) : FLUE_OK);
     const Box covered = cells_in(domain, shape_box(&painting.shape, dim, 0));
     runtime_run(&sim->runtime, box_volume(covered), paint, &painting);
+    paint_detail(&painting);
     paint_liquids(sim, &own, &painting.shape);
     if (sim->waves && own.brush == FLUE_BRUSH_PAINT) {
         ripple_with_stroke(sim, &own);

@@ -9,10 +9,10 @@
 enum { SAMPLES_PER_CELL = 2, MOST_SAMPLES = 1000000 }; /* along a line of sight */
 
 /* Smoke that has no colour fields is white, so each of them reads as the density. */
-static flue_view values_of(const flue_sim *sim, int field) {
+static flue_view values_of(const flue_sim *sim, const Domain *domain, int field) {
     const bool is_white_smoke =
         field_table[field].is_premultiplied && !has_field(&sim->gas.domain, field);
-    return field_view(sim, is_white_smoke ? FIELD_DENSITY : field);
+    return field_view_in(sim, domain, is_white_smoke ? FIELD_DENSITY : field);
 }
 
 /* Linear interpolation at a point in metres. */
@@ -26,9 +26,9 @@ static double interpolate(const Domain *domain, const flue_view *view, int stagg
         for (int axis = 0; axis < grid->dim; axis++) {
             const int last = view->count[axis] - 1;
             const int up = corner >> axis & 1;
-            const int period = grid->periodic[axis] ? grid->cells[axis] : 0;
-            const double first_node = grid->offset[axis] + (axis == stagger ? 0 : 0.5);
-            const double node = point[axis] / (double)domain->cell_size - first_node;
+            const int period = grid->periodic[axis] ? view->count[axis] - (axis == stagger) : 0;
+            const double first_node = view->first[axis] + (axis == stagger ? 0 : 0.5);
+            const double node = point[axis] / (double)view->cell_size - first_node;
             const double inside = period ? fmod(node, period) + period : CLAMP(node, 0, last);
             const double fraction = inside - floor(inside);
             const int at = (int)inside + up;
@@ -64,7 +64,7 @@ flue_status flue_sample(flue_sim *sim, int32_t field, const float *points, size_
     REQUIRE(sim, values);
     TRY(check_numbers("points", points, 3 * count, -1e30, 1e30, &sim->error));
     const FieldInfo *info = &field_table[found];
-    const flue_view view = values_of(sim, found);
+    const flue_view view = values_of(sim, domain_of(sim, field), found);
     for (size_t k = 0; k < count; k++) {
         const float *given = points + 3 * k;
         if (is_beyond_window(&sim->gas.domain, given)) {
@@ -83,7 +83,7 @@ flue_status flue_total(flue_sim *sim, int32_t field, double *total) {
     TRY(find_field(sim, field, &found));
     REQUIRE(sim, total);
     const Domain *domain = &sim->gas.domain;
-    const flue_view view = values_of(sim, found);
+    const flue_view view = values_of(sim, domain_of(sim, field), found);
     const int stagger = field_table[found].stagger;
     double sum = 0;
     for (int row = 0; row < view_row_count(&view); row++) {
@@ -98,7 +98,7 @@ flue_status flue_total(flue_sim *sim, int32_t field, double *total) {
     }
     const double cells_outside = box_volume(lattice_box(&domain->lattice)) - sim_cell_count(sim);
     sum += view.data ? cells_outside * (double)value_outside(domain, found) : 0;
-    *total = sum * view.scale * cell_volume(domain);
+    *total = sum * view.scale * cell_volume(domain_of(sim, field));
     return FLUE_OK;
 }
 
@@ -159,8 +159,8 @@ flue_status flue_transmittance(flue_sim *sim, const float from[3], const float t
 }
 
 /* Zeros of either sign add nothing, so a field that is absent hashes like one that is empty. */
-static uint64_t hash_field(const flue_sim *sim, int field) {
-    const flue_view view = field_view(sim, field);
+static uint64_t hash_field(const flue_sim *sim, const Domain *domain, int field) {
+    const flue_view view = field_view_in(sim, domain, field);
     uint64_t hash = 0;
     for (int row = 0; row < view_row_count(&view); row++) {
         const float *values = view.data + view_row_start(&view, row);
@@ -184,7 +184,10 @@ flue_status flue_state_hash(flue_sim *sim, uint64_t *hash) {
         *hash += sim_follows(sim) ? mix_bits((uint64_t)sim->gas.domain.grid.offset[axis]) : 0;
     }
     for (int field = 0; field < FIELD_COUNT; field++) {
-        *hash += field_table[field].is_hashed ? hash_field(sim, field) : 0;
+        *hash += field_table[field].is_hashed ? hash_field(sim, &sim->gas.domain, field) : 0;
+        if (sim->detail && FINE_FIELDS & FIELD_BIT(field)) {
+            *hash += mix_bits(hash_field(sim, &sim->detail->fine, field));
+        }
     }
     return FLUE_OK;
 }

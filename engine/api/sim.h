@@ -8,6 +8,7 @@
 #include "engine/bodies/bodies.h"
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/detail/detail.h"
 #include "engine/fluid/gas.h"
 #include "engine/liquid/liquids.h"
 
@@ -17,7 +18,8 @@ struct flue_sim {
     flue_error error;
     Runtime runtime;
 
-    Gas gas; /* its domain is the whole lattice, unless that follows the smoke */
+    Gas gas;        /* its domain is the whole lattice, unless that follows the smoke */
+    Detail *detail; /* or NULL */
     Objects objects;
     Bodies bodies;
     Liquids liquids;

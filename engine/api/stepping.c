@@ -39,6 +39,22 @@ static void move_liquids(void *context, double time, float dt, bool ends_frame) 
                  &frame->stats);
 }
 
+/* The gas's stages that are waiting are finished first, so that their time is not counted. */
+static void prepare_detail(void *context, float dt) {
+    Frame *frame = context;
+    domain_finish(&frame->sim->gas.domain);
+    const double start = monotonic_seconds();
+    detail_before_substep(frame->sim->detail, dt);
+    frame->stats.stage_seconds[FLUE_STAGE_DETAIL] += monotonic_seconds() - start;
+}
+
+static void step_detail(Frame *frame, const FrameClock *clock) {
+    domain_finish(&frame->sim->gas.domain);
+    const double start = monotonic_seconds();
+    detail_after_substep(frame->sim->detail, clock->left == 0);
+    frame->stats.stage_seconds[FLUE_STAGE_DETAIL] += monotonic_seconds() - start;
+}
+
 static void advance(void *context) {
     Frame *frame = context;
     flue_sim *sim = frame->sim;
@@ -59,12 +75,16 @@ static void advance(void *context) {
         has_air ? gas_start_frame(&sim->gas, &sim->objects, &settings, frame->seconds, stats)
                 : gas_start_still_frame(&sim->gas, frame->seconds);
     clock.move_liquids = has_liquids ? move_liquids : NULL;
+    clock.before_substep = sim->detail ? prepare_detail : NULL;
     clock.context = frame;
     while (clock.left > 0) {
         clock.least_substeps =
             has_liquids ? clock.left / longest_liquid_substep(sim, clock.left) : 0;
         const double dt = gas_substep(&sim->gas, &sim->objects, &settings, &clock, stats);
         update_outside_velocity(&sim->gas.domain, &settings, sim->gas.time);
+        if (sim->detail) {
+            step_detail(frame, &clock);
+        }
         if (has_bodies) {
             step_bodies(sim, &clock, dt, stats);
         }
@@ -127,7 +147,8 @@ flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats) {
     const double points = (double)bodies_point_count(&sim->bodies) + sim->liquids.particles.count;
     Frame frame = {.sim = sim, .seconds = dt};
     memset(runtime->chain.busy, 0, sizeof runtime->chain.busy[0] * (size_t)runtime->team.size);
-    runtime_run(runtime, sim_cell_count(sim) + (double)CELLS_PER_POINT * points,
+    const double fine_cells = sim->detail ? box_volume(grid_box(&sim->detail->fine.grid)) : 0;
+    runtime_run(runtime, sim_cell_count(sim) + fine_cells + (double)CELLS_PER_POINT * points,
                 sim->waves ? advance_waves : advance, &frame);
     frame.stats.seconds = monotonic_seconds() - start;
     share_out_time(runtime, &frame.stats);

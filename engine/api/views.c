@@ -10,12 +10,19 @@
 #include <math.h>
 #include <string.h>
 
+static bool is_fine_id(int32_t public_id) {
+    return public_id >= FLUE_FIELD_FINE + FLUE_FIELD_DENSITY &&
+           public_id <= FLUE_FIELD_FINE + FLUE_FIELD_FLAME;
+}
+
+const Domain *domain_of(const flue_sim *sim, int32_t public_id) {
+    return sim->detail && is_fine_id(public_id) ? &sim->detail->fine : &sim->gas.domain;
+}
+
 flue_status find_field(flue_sim *sim, int32_t public_id, int *field) {
     REQUIRE_SIM(sim);
     solids_catch_up_now(&sim->gas.domain, &sim->objects);
-    const bool is_fine = public_id >= FLUE_FIELD_FINE + FLUE_FIELD_DENSITY &&
-                         public_id <= FLUE_FIELD_FINE + FLUE_FIELD_FLAME;
-    *field = field_with_public_id(is_fine ? public_id - FLUE_FIELD_FINE : public_id);
+    *field = field_with_public_id(is_fine_id(public_id) ? public_id - FLUE_FIELD_FINE : public_id);
     if (*field == FIELD_PRESSURE && has_field(&sim->gas.domain, FIELD_FRAME_PRESSURE)) {
         *field = FIELD_FRAME_PRESSURE;
     }
@@ -33,11 +40,16 @@ static double view_scale(const Gas *gas, int field) {
 }
 
 flue_view field_view(const flue_sim *sim, int field) {
-    const Grid *grid = &sim->gas.domain.grid;
+    return field_view_in(sim, &sim->gas.domain, field);
+}
+
+flue_view field_view_in(const flue_sim *sim, const Domain *domain, int field) {
+    const Grid *grid = &domain->grid;
     flue_view view = {.size = sizeof view,
-                      .data = field_array(&sim->gas.domain, field),
+                      .data =
+                          has_field(&sim->gas.domain, field) ? field_array(domain, field) : NULL,
                       .scale = view_scale(&sim->gas, field),
-                      .cell_size = sim->gas.domain.cell_size};
+                      .cell_size = domain->cell_size};
     for (int axis = 0; axis < 3; axis++) {
         const bool has_last_face = axis == field_table[field].stagger && axis < grid->dim;
         view.count[axis] = grid->cells[axis] + has_last_face;
@@ -50,7 +62,7 @@ flue_view field_view(const flue_sim *sim, int field) {
 flue_status flue_view_field(flue_sim *sim, int32_t field, flue_view *view) {
     int found = 0;
     TRY(find_field(sim, field, &found));
-    const flue_view result = field_view(sim, found);
+    const flue_view result = field_view_in(sim, domain_of(sim, field), found);
     return copy_out(FLUE_STRUCT_VIEW, &result, view, &sim->error);
 }
 
@@ -155,6 +167,10 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
     if (info->access != ACCESS_WRITE || !field_exists(written.field, sim_dim(sim))) {
         return REFUSE(&sim->error, "field %d cannot be written", field);
     }
+    if (domain_of(sim, field) != &sim->gas.domain) {
+        return REFUSE(&sim->error,
+                      "a fine field cannot be written: write the coarse one, which sets both");
+    }
     TRY(check_field_suits_waves(sim, written.field));
     const Domain *domain = &sim->gas.domain;
     const Packed packed = {.values = values,
@@ -179,6 +195,8 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
         settle_waves_on_bed(sim);
     }
     runtime_run(&sim->runtime, sim_cell_count(sim), apply_boundaries, &written);
+    const FieldSet colors = written.field == FIELD_DENSITY ? FIELD_BITS(FIELD_COLOR, 3) : 0;
+    detail_resample(sim->detail, FIELD_BIT(written.field) | colors);
     sim->gas.needs_projection |= info->sides == SIDES_VELOCITY;
     return FLUE_OK;
 }

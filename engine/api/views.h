@@ -8,8 +8,12 @@
  * It also lets the solids catch up, for the caller to read. */
 flue_status find_field(flue_sim *sim, int32_t public_id, int *field);
 
-/* Its data are NULL if the field is absent. */
+/* The gas's domain, or the fine one if that is where a FLUE_FIELD_ lies. */
+const Domain *domain_of(const flue_sim *sim, int32_t public_id);
+
+/* The first is of the gas's domain. The data are NULL if the field is absent. */
 flue_view field_view(const flue_sim *sim, int field);
+flue_view field_view_in(const flue_sim *sim, const Domain *domain, int field);
 
 /* A view's rows, numbered through all of its planes. An absent field has none. */
 static inline int view_row_count(const flue_view *view) {

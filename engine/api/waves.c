@@ -9,6 +9,9 @@
 #define PLAIN_DENT 0.2f
 
 static flue_status check_grid_for_waves(flue_sim *sim) {
+    if (sim->detail) {
+        return REFUSE(&sim->error, "waves cannot have detail: set detail.factor to 1");
+    }
     if (sim->gas.domain.lattice.follow) {
         return REFUSE(&sim->error, "waves need a grid that stays put: turn grid.follow off");
     }

@@ -167,6 +167,9 @@ double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, Fr
         move_solids(domain, objects);
         move_liquids(clock, objects, (float)dt);
     } else {
+        if (clock->before_substep) {
+            clock->before_substep(clock->context, (float)dt);
+        }
         substep(gas, objects, settings, clock, (float)dt, stats);
         add_to_frame_pressure(gas, clock->seconds, clock->left == clock->seconds);
     }

@@ -16,6 +16,9 @@ typedef struct FrameClock {
 
     /* Takes the liquids through the substep from `time`, once the solids have moved. */
     void (*move_liquids)(void *context, double time, float dt, bool ends_frame);
+
+    /* Sees the velocity that will carry the smoke through a substep; or NULL. */
+    void (*before_substep)(void *context, float dt);
     void *context;
 } FrameClock;
 

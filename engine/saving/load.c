@@ -8,6 +8,7 @@
 #include "engine/fluid/window_choice.h"
 #include "engine/liquid/bins.h"
 #include "engine/objects/solids.h"
+#include "engine/saving/fine_fields.h"
 #include "engine/saving/records.h"
 #include "engine/waves/waves.h"
 
@@ -257,6 +258,7 @@ static flue_status read_state(Loader *loader) {
     if (version >= 2) {
         serialize_version_2(stream, sim);
     }
+    serialize_detail(stream, sim->detail);
     stream->is_damaged |= stream->position != stream->end || sim->last_id < highest_id;
     TRY(check_stream(stream, &sim->error));
     update_outside_velocity(&sim->gas.domain, &sim->settings, sim->gas.time);

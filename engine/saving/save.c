@@ -1,5 +1,6 @@
 /* flue_save. It runs once to measure the checkpoint, and again to write it. */
 #include "engine/api/objects.h"
+#include "engine/saving/fine_fields.h"
 #include "engine/saving/records.h"
 #include "engine/waves/waves.h"
 
@@ -86,6 +87,7 @@ static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachme
     serialize_fields(stream, &sim->gas.domain, fields);
     serialize_progress(stream, sim);
     serialize_version_2(stream, sim);
+    serialize_detail(stream, sim->detail);
     uint32_t crc = stream->output ? crc32_of(stream->output, stream->position) : 0;
     SERIALIZE(stream, crc);
 }

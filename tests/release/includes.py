@@ -11,12 +11,12 @@ from pathlib import Path
 # The parts, lowest first, each with the others that it may include. A part is a folder or a module
 # of the viewer. One that is lower but not listed lies beside it, and is out of bounds too.
 KERNEL_INTERFACE = [f"kernels/{name}.h" for name in ("kernels", "combustion", "shape", "split")]
-FAMILIES = {name: f"kernels/{name}/kernels.h" for name in ("liquid", "flip", "sph", "waves")}
+FAMILIES = {name: f"kernels/{name}/kernels.h" for name in ("liquid", "flip", "sph", "waves", "detail")}
 CORE = [*KERNEL_INTERFACE, "engine/core"]
 OBJECTS = [*CORE, "engine/domain", "engine/objects"]
 LIQUID = [*OBJECTS, FAMILIES["liquid"], "engine/liquid"]
 WATER = ["engine/liquid", "engine/flip", "engine/sph", "engine/waves"]
-ENGINE = [*OBJECTS, *WATER, "engine/fluid", "engine/bodies"]
+ENGINE = [*OBJECTS, *WATER, "engine/fluid", "engine/detail", "engine/bodies"]
 FILES = ["tools/lib/support", "tools/lib/formats", "tools/lib/solids"]
 SCENES = [*FILES, "tools/lib/scene_file"]
 PLAYBACK = [*SCENES, "tools/lib/render", "tools/lib/playback"]
@@ -32,6 +32,7 @@ PARTS = {
     "engine/sph": [*LIQUID, FAMILIES["sph"]],
     "engine/waves": [*OBJECTS, FAMILIES["waves"]],
     "engine/fluid": [*LIQUID, "engine/poisson"],
+    "engine/detail": [*OBJECTS, FAMILIES["detail"], "engine/fluid"],
     "engine/bodies": LIQUID,
     "engine/api": ENGINE,
     "engine/saving": [*ENGINE, "engine/api"],

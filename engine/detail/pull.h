@@ -1,0 +1,24 @@
+/* What the coarse fields do to the fine ones. */
+#ifndef ENGINE_DETAIL_PULL_H
+#define ENGINE_DETAIL_PULL_H
+
+#include "engine/detail/blocks.h"
+
+/* Finds the coarse fields' peaks, and from those the fine values that are negligible. */
+void measure_coarse_fields(Detail *detail);
+
+/* Thins the smoke and the fuel by the backlog's swelling. */
+void dilute_fine_fields(const Detail *detail);
+
+/* Removes this fraction of the difference between a fine field's means and the coarse field, at
+ * scales of several coarse cells, and all of the difference between their totals. The colour goes
+ * with the density. */
+void pull_fine_field(const Detail *detail, int field, float weight, float dt);
+
+/* Replaces a fine field with the coarse one, interpolated. */
+void resample_fine_field(const Detail *detail, int field);
+
+/* A coarse field in a form that interpolation carries through no wall. It may be a spare array. */
+const float *field_to_spread(const Detail *detail, int field);
+
+#endif

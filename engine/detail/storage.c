@@ -1,0 +1,331 @@
+/* The memory of detail, and moving it to another window. */
+#include "engine/detail/blocks.h"
+#include "engine/detail/eddy_tile.h"
+#include "engine/detail/fine_sweeps.h"
+
+#include <string.h>
+
+/* The coarse grid's own limits, which keep the numbers of rows and blocks within an int. */
+#define MOST_FINE_CELLS 0x1p30
+/* Along an axis of the whole box. Past this, a float could not place a shape to a part of a cell.
+ */
+#define MOST_FINE_CELLS_ALONG 0x1p22
+
+enum {
+    CACHE_LINE = 64,
+    FIELD_SKEW = 5 * BLOCK_WIDTH /* floats between the fields' places in a page, as in Grid */
+};
+
+/* Hands out the parts of one allocation. With no base it only counts their bytes. */
+typedef struct Carver {
+    char *base;
+    size_t used;
+} Carver;
+
+static void *carve(Carver *carver, size_t count, size_t item_size) {
+    char *part = carver->base ? carver->base + carver->used : NULL;
+    carver->used += (count * item_size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    return part;
+}
+
+static float *carve_array(Carver *carver, const Grid *grid) {
+    float *start = carve(carver, (size_t)grid->length, sizeof(float));
+    return start ? start + grid->origin : NULL;
+}
+
+/* Centres beyond the coarser grid's first and last take the value there. */
+static Upsampling carve_upsampling(Carver *carver, const Grid *from, const Grid *to) {
+    Upsampling map = {.stride = {1, from->stride[1], from->stride[2]}};
+    for (int axis = 0; axis < 3; axis++) {
+        const int count = blocks_along(to, axis) * block_length(axis);
+        int32_t *below = carve(carver, (size_t)count, sizeof *below);
+        int32_t *above = carve(carver, (size_t)count, sizeof *above);
+        float *fraction = carve(carver, (size_t)count, sizeof *fraction);
+        const int64_t sources = from->cells[axis];
+        const int64_t unit = 2 * (int64_t)to->cells[axis]; /* of a place, to keep it whole */
+        for (int node = 0; node < count && carver->base; node++) {
+            const int64_t place =
+                CLAMP((2 * node + 1) * sources - unit / 2, 0, (sources - 1) * unit);
+            below[node] = (int32_t)(place / unit);
+            above[node] = below[node] + (place % unit > 0);
+            fraction[node] = (float)((double)(place % unit) / (double)unit);
+        }
+        map.below[axis] = below;
+        map.above[axis] = above;
+        map.fraction[axis] = fraction;
+    }
+    return map;
+}
+
+static size_t lay_out_arrays(Detail *detail, char *base) {
+    Carver carver = {.base = base};
+    const Grid *coarse = &detail->coarse_grid;
+    const Grid *fine = &detail->fine.grid;
+    Blocks *blocks = &detail->blocks;
+    for (int axis = 0; axis < 3; axis++) {
+        blocks->count[axis] = blocks_along(fine, axis);
+    }
+    blocks->occupied = carve(&carver, block_total(blocks), 1);
+    blocks->wanted = carve(&carver, block_total(blocks), 1);
+    blocks->next = carve(&carver, block_total(blocks), 1);
+    detail->solid_flags = carve(&carver, block_total(blocks), 1);
+    detail->solid_masks = carve(&carver, block_total(blocks), sizeof(SolidMask));
+    detail->coarse_to_motion = carve_upsampling(&carver, coarse, &detail->motion_grid);
+    detail->motion_to_fine = carve_upsampling(&carver, &detail->motion_grid, fine);
+    detail->coarse_to_fine = carve_upsampling(&carver, coarse, fine);
+    detail->motion = carve_array(&carver, &detail->motion_grid);
+    for (int axis = 0; axis < coarse->dim; axis++) {
+        detail->travel[axis] = carve_array(&carver, coarse);
+        for (int set = 0; set < NOISE_SETS; set++) {
+            detail->offset[set][axis] = carve_array(&carver, coarse);
+        }
+    }
+    detail->swelling = carve_array(&carver, coarse);
+    detail->amplitude = carve_array(&carver, coarse);
+    for (int k = 0; k < SPARE_ARRAYS; k++) {
+        detail->spare[k] = carve_array(&carver, coarse);
+    }
+    for (int k = 0; k < ROW_ARRAYS; k++) {
+        detail->rows[k] = carve(&carver, (size_t)coarse->row_count, sizeof(float));
+    }
+    detail->row_extents = carve(&carver, (size_t)coarse->row_count, sizeof(Extent));
+    return carver.used;
+}
+
+static Memory *memory_of(const Detail *detail) {
+    return &detail->coarse->runtime->memory;
+}
+
+/* A copy with the grids of a window, and no arrays. */
+static Detail with_window(const Detail *detail, Box window) {
+    const int dim = detail->coarse->grid.dim;
+    Detail placed = {.coarse = detail->coarse,
+                     .objects = detail->objects,
+                     .settings = detail->settings,
+                     .kernels = detail->kernels,
+                     .factor = detail->factor,
+                     .eddies = detail->eddies,
+                     .phase = detail->phase};
+    Box motion = {.high = {1, 1, 1}};
+    for (int axis = 0; axis < dim; axis++) {
+        motion.high[axis] = MOTION_FACTOR * (window.high[axis] - window.low[axis]);
+    }
+    placed.coarse_grid = grid_make(dim, window, (bool[3]){false});
+    placed.motion_grid = grid_make(dim, motion, (bool[3]){false});
+
+    /* Its boundary has no rules for ghosts: the sweeps take their sides from the coarse one. */
+    Domain *fine = &placed.fine;
+    fine->runtime = detail->coarse->runtime;
+    fine->lattice = detail->coarse->lattice;
+    fine->grid = grid_make(dim, refined_box(detail, window), (bool[3]){false});
+    fine->cell_size = detail->coarse->cell_size / (float)detail->factor;
+    fine->boundary.nodes[CENTERS] = grid_box(&fine->grid);
+    for (int field = FIELD_DENSITY; field <= FIELD_FLAME; field++) {
+        fine->boundary.ghosts[field] = halo_zero(fine->grid.cells);
+    }
+    for (int axis = 0; axis < dim; axis++) {
+        fine->lattice.cells[axis] *= detail->factor;
+    }
+    return placed;
+}
+
+static size_t field_bytes(const Detail *detail) {
+    return sizeof(float) * ((size_t)detail->fine.grid.length + MAX_FINE_FIELDS * FIELD_SKEW);
+}
+
+static size_t line_copies_wanted(const Detail *detail) {
+    return line_copy_floats(&detail->fine.grid) * (size_t)detail->coarse->runtime->team.size;
+}
+
+uint64_t detail_bytes(const Detail *detail, Box window) {
+    if (!detail) {
+        return 0;
+    }
+    Detail placed = with_window(detail, window);
+    return lay_out_arrays(&placed, NULL) + sizeof(float) * line_copies_wanted(&placed) +
+           field_bytes(&placed) * (size_t)__builtin_popcountll(present_fields(&detail->fine));
+}
+
+static flue_status reserve_line_copies(Detail *detail) {
+    const size_t wanted = line_copies_wanted(detail);
+    float *old = detail->line_copies;
+    if (wanted > detail->line_copy_count) {
+        TRY(memory_get_zeroed(memory_of(detail), sizeof(float) * wanted, &detail->line_copies));
+        memory_release(memory_of(detail), old);
+        detail->line_copy_count = wanted;
+    }
+    return FLUE_OK;
+}
+
+/* All but the fields. */
+static flue_status allocate_arrays(Detail *detail) {
+    const double cells = box_volume(grid_box(&detail->fine.grid));
+    if (cells > MOST_FINE_CELLS) {
+        return report(memory_of(detail)->error, FLUE_ERROR_LIMIT,
+                      "detail: a factor of %d makes %.3g fine cells; the limit is 2^30",
+                      detail->factor, cells);
+    }
+    TRY(memory_get_zeroed(memory_of(detail), lay_out_arrays(detail, NULL), &detail->arrays));
+    lay_out_arrays(detail, detail->arrays);
+    return reserve_line_copies(detail);
+}
+
+static void free_window(Detail *detail) {
+    for (int slot = 0; slot < MAX_FINE_FIELDS; slot++) {
+        memory_release(memory_of(detail), detail->field_block[slot]);
+    }
+    memory_release(memory_of(detail), detail->arrays);
+    memory_release(memory_of(detail), detail->line_copies);
+}
+
+/* Allocates the fields with these bits, or none of them, and does not touch their pages. */
+static flue_status allocate_fields(Detail *detail, unsigned fields) {
+    flue_status status = FLUE_OK;
+    FOR_FINE_FIELDS (field, fields) {
+        if (status == FLUE_OK) {
+            status = memory_get(memory_of(detail), field_bytes(detail),
+                                &detail->field_block[FINE_SLOT(field)]);
+        }
+    }
+    FOR_FINE_FIELDS (field, status == FLUE_OK ? 0 : fields) {
+        memory_release(memory_of(detail), detail->field_block[FINE_SLOT(field)]);
+        detail->field_block[FINE_SLOT(field)] = NULL;
+    }
+    return status;
+}
+
+static void start_field(Detail *detail, int field) {
+    float *start = detail->field_block[FINE_SLOT(field)] + FINE_SLOT(field) * FIELD_SKEW;
+    state_attach(&detail->fine.state, field, start, &detail->fine.grid,
+                 &detail->coarse->runtime->team);
+}
+
+/* Copies the occupied blocks of a field into another, which may be in another window. */
+static void copy_field(const Detail *from, int from_field, const Detail *to, int to_field) {
+    const Grid *from_grid = &from->fine.grid;
+    const Grid *to_grid = &to->fine.grid;
+    const Box all = blocks_over(from, grid_box(from_grid));
+    FOR_BOX (block, all) {
+        if (!(from->blocks.occupied[block_index(&from->blocks, block)] & FINE_BIT(from_field))) {
+            continue;
+        }
+        const Box cells =
+            cells_in(&to->fine, box_shifted(block_cells(from_grid, block), from_grid->offset, 1));
+        const Box source = grid_from_lattice(from_grid, box_shifted(cells, to_grid->offset, 1));
+        for (int z = 0; z < cells.high[2] - cells.low[2] && !box_is_empty(cells); z++) {
+            for (int y = 0; y < cells.high[1] - cells.low[1]; y++) {
+                memcpy(field_array(&to->fine, to_field) +
+                           grid_index(to_grid, cells.low[0], cells.low[1] + y, cells.low[2] + z),
+                       field_array(&from->fine, from_field) + grid_index(from_grid, source.low[0],
+                                                                         source.low[1] + y,
+                                                                         source.low[2] + z),
+                       sizeof(float) * (size_t)(cells.high[0] - cells.low[0]));
+            }
+        }
+        const Box covered = blocks_over(to, cells);
+        FOR_BOX (at, covered) {
+            to->blocks.occupied[block_index(&to->blocks, at)] |= (uint8_t)FINE_BIT(to_field);
+        }
+    }
+}
+
+flue_status detail_reserve(Detail *detail, FieldSet fields) {
+    if (!detail) {
+        return FLUE_OK;
+    }
+    const unsigned fresh = fine_bits(fields & ~present_fields(&detail->fine));
+    TRY(reserve_line_copies(detail));
+    TRY(allocate_fields(detail, fresh));
+    FOR_FINE_FIELDS (field, fresh) {
+        start_field(detail, (int)field);
+        if (field_table[field].is_premultiplied) { /* the smoke so far is white */
+            copy_field(detail, FIELD_DENSITY, detail, (int)field);
+        }
+    }
+    return FLUE_OK;
+}
+
+flue_status detail_create(Detail **detail, Domain *coarse, const Objects *objects,
+                          const flue_settings *settings) {
+    Memory *memory = &coarse->runtime->memory;
+    const int factor = coarse->lattice.detail;
+    if (factor == 1) {
+        return FLUE_OK;
+    }
+    for (int axis = 0; axis < coarse->grid.dim; axis++) {
+        if ((double)coarse->lattice.cells[axis] * factor > MOST_FINE_CELLS_ALONG) {
+            return report(memory->error, FLUE_ERROR_LIMIT,
+                          "detail: the limit is 2^22 fine cells along an axis");
+        }
+    }
+    const Detail parts = {.coarse = coarse,
+                          .objects = objects,
+                          .settings = settings,
+                          .kernels = coarse->runtime->kernels->detail,
+                          .factor = factor};
+    TRY(memory_get(memory, sizeof **detail, detail));
+    **detail = with_window(&parts, grid_window(&coarse->grid));
+    TRY(allocate_arrays(*detail));
+    TRY(eddy_tiles_create(coarse->grid.dim, memory, &(*detail)->eddies));
+    return detail_reserve(*detail, present_fields(coarse));
+}
+
+void detail_free(Detail *detail) {
+    if (detail) {
+        free_window(detail);
+        memory_release(memory_of(detail), detail->eddies);
+        memory_release(memory_of(detail), detail);
+    }
+}
+
+/* Air that was outside the old window takes the offsets of the nearest that was inside. */
+static void copy_offsets(const Detail *from, const Detail *to) {
+    const Grid *old = &from->coarse_grid;
+    const Grid *grid = &to->coarse_grid;
+    const Box rows = {.high = {1, grid->cells[1], grid->cells[2]}};
+    FOR_BOX (at, rows) {
+        const int y = CLAMP(at[1] + grid->offset[1] - old->offset[1], 0, old->cells[1] - 1);
+        const int z = CLAMP(at[2] + grid->offset[2] - old->offset[2], 0, old->cells[2] - 1);
+        for (int k = 0; k < NOISE_SETS * grid->dim; k++) {
+            const int set = k / grid->dim;
+            const float *source = from->offset[set][k % grid->dim] + grid_index(old, 0, y, z);
+            float *target = to->offset[set][k % grid->dim] + grid_index(grid, 0, at[1], at[2]);
+            for (int x = 0; x < grid->cells[0]; x++) {
+                target[x] =
+                    source[CLAMP(x + grid->offset[0] - old->offset[0], 0, old->cells[0] - 1)];
+            }
+        }
+    }
+}
+
+/* Both windows' fields are allocated at once, so that a failure loses nothing. But the system backs
+ * a page only once it is touched, and each old field is freed before the next new one is. So unless
+ * the host allocates, only one of the old fields counts against the limit meanwhile. */
+flue_status detail_move(Detail *detail, Box window) {
+    if (!detail) {
+        return FLUE_OK;
+    }
+    Memory *memory = memory_of(detail);
+    const unsigned fields = fine_bits(present_fields(&detail->fine));
+    const uint64_t uncounted =
+        memory->host->allocate ? 0 : field_bytes(detail) * (size_t)(__builtin_popcount(fields) - 1);
+    Detail moved = with_window(detail, window);
+    memory->used -= uncounted;
+    flue_status status = allocate_arrays(&moved);
+    status = status == FLUE_OK ? allocate_fields(&moved, fields) : status;
+    memory->used += uncounted;
+    if (status != FLUE_OK) {
+        free_window(&moved);
+        return status;
+    }
+    FOR_FINE_FIELDS (field, fields) {
+        start_field(&moved, (int)field);
+        copy_field(detail, (int)field, &moved, (int)field);
+        memory_release(memory, detail->field_block[FINE_SLOT(field)]);
+        detail->field_block[FINE_SLOT(field)] = NULL;
+    }
+    copy_offsets(detail, &moved);
+    free_window(detail);
+    *detail = moved;
+    return FLUE_OK;
+}

@@ -1,0 +1,48 @@
+/* Only the occupied blocks of each fine field are saved. */
+#include "engine/saving/fine_fields.h"
+
+#include "engine/detail/blocks.h"
+
+/* Far beyond anything that a step makes, and small enough that sums of them stay finite. */
+#define LARGEST_PHASE 1e15
+#define LARGEST_VALUE 1e30f
+
+static void serialize_cells(Stream *stream, float *values, const Grid *grid, Box cells) {
+    const size_t width = (size_t)(cells.high[0] - cells.low[0]);
+    cells.high[0] = cells.low[0] + 1;
+    FOR_BOX (at, cells) {
+        serialize_floats(stream, values + grid_index(grid, at[0], at[1], at[2]), width,
+                         LARGEST_VALUE);
+    }
+}
+
+void serialize_detail(Stream *stream, Detail *detail) {
+    if (!detail) {
+        return;
+    }
+    const Grid *coarse = &detail->coarse_grid;
+    const Grid *fine = &detail->fine.grid;
+    serialize_nonnegative_double(stream, &detail->phase, LARGEST_PHASE);
+    for (int set = 0; set < NOISE_SETS; set++) {
+        for (int axis = 0; axis < coarse->dim; axis++) {
+            serialize_cells(stream, detail->offset[set][axis], coarse, grid_box(coarse));
+        }
+    }
+    const Box all = blocks_over(detail, grid_box(fine));
+    FOR_BOX (block, all) {
+        uint8_t *occupied = &detail->blocks.occupied[block_index(&detail->blocks, block)];
+        uint8_t fields = *occupied & (uint8_t)fields_in_use(detail);
+        SERIALIZE(stream, fields);
+        stream->is_damaged |= (fields & ~fields_in_use(detail)) != 0;
+        if (stream->is_damaged) {
+            return;
+        }
+        if (is_reading(stream)) {
+            *occupied = fields;
+        }
+        FOR_FINE_FIELDS (field, fields) {
+            serialize_cells(stream, field_array(&detail->fine, (int)field), fine,
+                            block_cells(fine, block));
+        }
+    }
+}
