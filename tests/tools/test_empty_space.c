@@ -1,4 +1,5 @@
-/* The 3D renderer skips empty space. That must change nothing but its speed. */
+/* The 3D renderer skips empty space, and draws large pictures in bands. That must change nothing
+ * but its speed and its memory. */
 #include "tests/support.h"
 #include "tools/lib/bake/bake.h"
 #include "tools/lib/render/volume.h"
@@ -32,40 +33,30 @@ static void end_shot(Shot *shot) {
     scene_free(&shot->scene);
 }
 
-/* The voxels start as NaN, which spoils the picture if a ray reads one that was not filled. Returns
- * the fraction of them that were left so. */
+/* One that skips also draws in the thinnest bands. Returns the bytes of its voxels. */
 static double draw(const Shot *shot, RenderRequest request, bool skips, rgba *pixels) {
     Problem problem;
     Renderer *renderer = renderer_create(&problem);
     assert_non_null(renderer);
     renderer->skips_nothing = !skips;
-
-    const flue_info info = info_of(shot->play.sim);
-    size_t count = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        count *= (size_t)(info.cells[axis] + 2 * VOXEL_BORDER);
+    if (skips) {
+        renderer->voxel_budget = 0;
     }
-    Buffer *voxels = &renderer->buffers[BUFFER_CELLS];
-    assert_true(buffer_reserve(voxels, count * sizeof(Voxel), &problem));
-    memset(voxels->data, 0xff, voxels->size);
-
     const Image image = {.width = WIDTH, .height = HEIGHT, .pixels = pixels};
     request.image = &image;
+    request.frame_seconds = shot->scene.frame_seconds;
     assert_true(render(renderer, shot->play.sim, &request, &problem));
-    size_t unfilled = 0;
-    for (size_t k = 0; k < count; k++) {
-        unfilled += isnan(((const float *)voxels->data)[k * VOXEL_CHANNELS]) != 0;
-    }
+    const size_t bytes = renderer->buffers[BUFFER_CELLS].size;
     renderer_destroy(renderer);
-    return (double)unfilled / (double)count;
+    return (double)bytes;
 }
 
 static void check_skipping(const Shot *shot, const Look *look, RenderPass pass) {
     static rgba skipped[PIXELS], reference[PIXELS];
     for (Quality quality = QUALITY_LIVE; quality <= QUALITY_FINAL; quality++) {
         const RenderRequest request = {.look = look, .quality = quality, .pass = pass};
-        WITHIN_RANGE(draw(shot, request, true, skipped), 0.1, 0.99);
-        NEAR(draw(shot, request, false, reference), 0, 0);
+        const double bytes = draw(shot, request, true, skipped);
+        WITHIN_RANGE(bytes / draw(shot, request, false, reference), 0.001, 0.6);
         for (int k = 0; k < PIXELS; k++) {
             for (int channel = 0; channel < 4; channel++) {
                 NEAR(skipped[k][channel], reference[k][channel], ROUNDING);
@@ -95,6 +86,9 @@ TEST(skipping_loses_no_flame_or_solid) {
     Shot shot;
     start_shot(&shot, "campfire3d", "grid.cells=33 48 30", 12, 1);
     check_from_all_round(&shot, PASS_ALL);
+    Look blurred = shot.play.look;
+    blurred.shutter = 0.5f;
+    check_skipping(&shot, &blurred, PASS_EFFECT);
     end_shot(&shot);
 }
 
@@ -126,8 +120,9 @@ TEST(threads_do_not_change_a_picture) {
     for (int k = 0; k < 2; k++) {
         Shot shot;
         start_shot(&shot, "campfire3d", "grid.cells=33 48 30", 12, 1 + 2 * k);
+        shot.play.look.shutter = 0.5f;
         const RenderRequest request = {
-            .look = &shot.play.look, .quality = QUALITY_LIVE, .pass = PASS_ALL};
+            .look = &shot.play.look, .quality = QUALITY_FINAL, .pass = PASS_ALL};
         draw(&shot, request, true, pictures[k]);
         end_shot(&shot);
     }

@@ -141,6 +141,7 @@ static bool add_light_maps(TileFrame frame, Problem *problem) {
     const Camera camera = frame.camera;
     look->exposure = 0;
     look->firelight = 0;
+    look->anisotropy = 0;
     for (int c = 0; c < 3; c++) {
         look->light_color[c] = 1;
         look->smoke_color[c] = 1;

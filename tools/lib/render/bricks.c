@@ -8,8 +8,9 @@
 #include <math.h>
 #include <string.h>
 
-/* Distances between bricks are found up to this, which limits how far a ray skips at once. */
-enum { MAX_BRICK_DISTANCE = 4 };
+/* Distances between bricks are found up to this, which limits how far a ray skips at once. Motion
+ * blur adds its reach. */
+enum { MAX_BRICK_DISTANCE = 4, MAX_BLURRED_BRICK_DISTANCE = 40 };
 
 /* Per reference length. Over the height of the grid, it adds about one 8-bit level to black. */
 #define MIN_BLUE_LIGHT 1e-4f
@@ -25,46 +26,53 @@ typedef struct ScaledField {
 /* The density stands in, with a factor of 0, for a field that is missing or does not count. So the
  * loop over cells has no branches, and reads no more memory than it must. */
 INLINE ScaledField scaled_field(const Frame *frame, int field, float scale) {
-    const float *values = frame->fields[field].data;
+    const float *values = frame->gas.fields[field].data;
     if (!values || scale == 0) {
-        return (ScaledField){.values = frame->fields[FLUE_FIELD_DENSITY].data, .scale = 0};
+        return (ScaledField){.values = frame->gas.fields[FLUE_FIELD_DENSITY].data, .scale = 0};
     }
     return (ScaledField){.values = values, .scale = scale};
 }
 
-VECTORISED static void mark_plane(const Frame *frame, int z, uint8_t *restrict occupied) {
+VECTORISED static void mark_plane(const Frame *frame, float warm, int z,
+                                  uint8_t *restrict occupied) {
     const Look *look = &frame->look;
-    const int width = frame->info.cells[0], height = frame->info.cells[1];
+    const int width = frame->gas.cells[0], height = frame->gas.cells[1];
     const bool is_motion = frame->request.pass == PASS_MOTION;
-    const ScaledField smoke = {.values = frame->fields[FLUE_FIELD_DENSITY].data,
+    const ScaledField smoke = {.values = frame->gas.fields[FLUE_FIELD_DENSITY].data,
                                .scale = look->opacity};
     const ScaledField fuel = scaled_field(frame, FLUE_FIELD_FUEL, look->fuel_opacity);
-    const ScaledField kelvin = scaled_field(frame, FLUE_FIELD_TEMPERATURE, look->temperature_scale);
+    const ScaledField heat = scaled_field(frame, FLUE_FIELD_TEMPERATURE, 1);
     const ScaledField blue = scaled_field(frame, FLUE_FIELD_FLAME, look->blue);
-    const ScaledField distance =
-        scaled_field(frame, FLUE_FIELD_DISTANCE, frame->request.pass == PASS_ALL ? 1 : 0);
     const float min_extinction = is_motion ? 0 : MIN_EXTINCTION;
-    const float max_distance = distance.scale > 0 ? SURFACE_LEVEL + SOLID_DILATION : -INFINITY;
     for (int y = 0; y < height; y++) {
-        const ptrdiff_t first_cell = cell_index(frame, 0, y, z);
+        const ptrdiff_t first_cell = fine_index(frame, 0, y, z);
         uint8_t *row = occupied + (ptrdiff_t)y * width;
 #pragma omp simd
         for (int x = 0; x < width; x++) {
             const ptrdiff_t i = first_cell + x;
-            /* At least the extinction of smoke_at, since all the fuel counts as unlit. */
+            /* At least the extinction of smoke_of, since all the fuel counts as unlit. */
             const float extinction =
                 MAX(smoke.values[i], 0.0f) * smoke.scale + MAX(fuel.values[i], 0.0f) * fuel.scale;
-            row[x] = (uint8_t)((extinction > min_extinction) |
-                               (kelvin.values[i] * kelvin.scale >= HAZE_KELVIN) |
-                               (blue.values[i] * blue.scale > MIN_BLUE_LIGHT) |
-                               (distance.values[i] < max_distance));
+            row[x] =
+                (uint8_t)((extinction > min_extinction) | (heat.values[i] * heat.scale > warm) |
+                          (blue.values[i] * blue.scale > MIN_BLUE_LIGHT));
         }
     }
 }
 
-void mark_occupied_cells(const Frame *frame, const Volume *volume, int z) {
-    const int *cells = frame->info.cells;
-    mark_plane(frame, z, volume->occupied + (ptrdiff_t)z * cells[0] * cells[1]);
+/* The marks borrow the array of the sky's light, which is not cast yet. */
+static void mark_planes(const Frame *frame, const void *context, int first, int end,
+                        rgba *scratch) {
+    (void)scratch;
+    const Volume *volume = context;
+    for (int z = first; z < end; z++) {
+        mark_plane(frame, volume->warm_temperature, z, volume->sky + packed_index(frame, 0, 0, z));
+    }
+}
+
+static int distance_limit(const Volume *volume) {
+    const float blurred = MAX_BRICK_DISTANCE + volume->motion.reach / (float)BRICK_SIZE;
+    return (int)MIN(blurred, (float)MAX_BLURRED_BRICK_DISTANCE);
 }
 
 /* Along one axis, returns the cells of the grid that samples in a run of bricks can read. */
@@ -75,20 +83,20 @@ INLINE Span cells_read(Span bricks, int cells, bool is_quadratic) {
 }
 
 INLINE Span cells_read_in_brick(const Frame *frame, int axis, int brick) {
-    return cells_read((Span){.first = brick, .end = brick + 1}, frame->info.cells[axis],
+    return cells_read((Span){.first = brick, .end = brick + 1}, frame->gas.cells[axis],
                       frame->request.quality == QUALITY_FINAL);
 }
 
 /* For each x, finds whether a row of bricks reads any occupied cell there. */
 INLINE void merge_rows(const Frame *frame, const Volume *volume, int brick_y, int brick_z,
                        uint8_t *restrict merged) {
-    const int width = frame->info.cells[0], height = frame->info.cells[1];
+    const int width = frame->gas.cells[0], height = frame->gas.cells[1];
     const Span rows = cells_read_in_brick(frame, 1, brick_y);
     const Span planes = cells_read_in_brick(frame, 2, brick_z);
     memset(merged, 0, (size_t)width);
     for (int z = planes.first; z < planes.end; z++) {
         for (int y = rows.first; y < rows.end; y++) {
-            const uint8_t *row = volume->occupied + (y + (ptrdiff_t)z * height) * width;
+            const uint8_t *row = volume->sky + (y + (ptrdiff_t)z * height) * width;
 #pragma omp simd
             for (int x = 0; x < width; x++) {
                 merged[x] |= row[x];
@@ -98,11 +106,12 @@ INLINE void merge_rows(const Frame *frame, const Volume *volume, int brick_y, in
 }
 
 /* A row of this job is a layer of bricks at one z. */
-static void classify_bricks(const Frame *frame, const void *context, int first, int end,
-                            rgba *scratch) {
+VECTORISED static void classify_bricks(const Frame *frame, const void *context, int first, int end,
+                                       rgba *scratch) {
     const Volume *volume = context;
     const int *bricks = volume->bricks;
     uint8_t *merged = (uint8_t *)scratch;
+    const uint8_t far = (uint8_t)distance_limit(volume);
     for (int z = first; z < end; z++) {
         for (int y = 0; y < bricks[1]; y++) {
             const ptrdiff_t row = y + (ptrdiff_t)z * bricks[1];
@@ -114,7 +123,7 @@ static void classify_bricks(const Frame *frame, const void *context, int first, 
                 for (int cell = cells.first; cell < cells.end; cell++) {
                     is_occupied |= merged[cell];
                 }
-                volume->brick_distance[row * bricks[0] + x] = is_occupied ? 0 : MAX_BRICK_DISTANCE;
+                volume->brick_distance[row * bricks[0] + x] = is_occupied ? 0 : far;
                 if (is_occupied) {
                     span = (Span){.first = MIN(span.first, x), .end = x + 1};
                 }
@@ -150,31 +159,33 @@ VECTORISED void find_brick_distances(const int bricks[3], int limit, uint8_t *di
     }
 }
 
-bool allocate_bricks(Frame *frame, Volume *volume) {
-    const int *cells = frame->info.cells;
+static bool allocate_bricks(Frame *frame, Volume *volume) {
+    const int *cells = frame->gas.cells;
     for (int axis = 0; axis < 3; axis++) {
         volume->bricks[axis] = cells[axis] / BRICK_SIZE + 1;
     }
     const size_t cell_count = (size_t)cells[0] * (size_t)cells[1] * (size_t)cells[2];
     const size_t rows = (size_t)volume->bricks[1] * (size_t)volume->bricks[2];
     Buffer *buffers = frame->renderer->buffers;
-    CHECK(buffer_reserve(&buffers[BUFFER_OCCUPIED], cell_count, frame->problem));
+    CHECK(buffer_reserve(&buffers[BUFFER_SKYLIGHT], cell_count, frame->problem));
     CHECK(buffer_reserve(&buffers[BUFFER_BRICK_SPANS], rows * sizeof(Span), frame->problem));
     /* The distances, and a copy of them. */
     CHECK(buffer_reserve(&buffers[BUFFER_BRICKS], 2 * rows * (size_t)volume->bricks[0],
                          frame->problem));
-    volume->occupied = buffers[BUFFER_OCCUPIED].data;
+    volume->sky = buffers[BUFFER_SKYLIGHT].data;
     volume->brick_spans = buffers[BUFFER_BRICK_SPANS].data;
     volume->brick_distance = buffers[BUFFER_BRICKS].data;
     return true;
 }
 
-bool find_empty_bricks(Frame *frame, const Volume *volume) {
+bool find_empty_bricks(Frame *frame, Volume *volume) {
+    CHECK(allocate_bricks(frame, volume));
+    CHECK(parallel_rows(frame, frame->gas.cells[2], BRICK_SIZE, 0, mark_planes, volume));
     const int *bricks = volume->bricks;
-    const size_t scratch = (size_t)frame->info.cells[0] / sizeof(rgba) + 1;
+    const size_t scratch = (size_t)frame->gas.cells[0] / sizeof(rgba) + 1;
     CHECK(
         parallel_rows(frame, bricks[2], BRICK_LAYERS_PER_BATCH, scratch, classify_bricks, volume));
-    find_brick_distances(bricks, MAX_BRICK_DISTANCE, volume->brick_distance);
+    find_brick_distances(bricks, distance_limit(volume), volume->brick_distance);
     return true;
 }
 
@@ -183,18 +194,24 @@ static Span bricks_reading(int cell) {
     return (Span){.first = MAX(cell - 2, 0) / BRICK_SIZE, .end = (cell + 1) / BRICK_SIZE + 1};
 }
 
-/* The quadratic filter is assumed at every quality, since the normals of solids use it. */
-Span sampled_cells(const Frame *frame, const Volume *volume, int y, int z) {
-    const int *cells = frame->info.cells;
+/* The quadratic filter is assumed at every quality. */
+Span sampled_cells(const Frame *frame, const Volume *volume, const Span *brick_spans, int y,
+                   int z) {
+    const int *cells = frame->gas.cells;
     const Span rows = bricks_reading(CLAMP(y, 0, cells[1] - 1));
     const Span layers = bricks_reading(CLAMP(z, 0, cells[2] - 1));
     Span bricks = {.first = volume->bricks[0], .end = 0};
     for (ptrdiff_t layer = layers.first; layer < layers.end; layer++) {
         for (int row = rows.first; row < rows.end; row++) {
-            const Span span = volume->brick_spans[row + layer * volume->bricks[1]];
+            const Span span = brick_spans[row + layer * volume->bricks[1]];
             bricks =
                 (Span){.first = MIN(bricks.first, span.first), .end = MAX(bricks.end, span.end)};
         }
     }
-    return bricks.first < bricks.end ? cells_read(bricks, cells[0], true) : (Span){0};
+    if (bricks.first >= bricks.end) {
+        return (Span){0};
+    }
+    const Span inside = cells_read(bricks, cells[0], true);
+    return (Span){.first = inside.first == 0 ? -VOXEL_BORDER : inside.first,
+                  .end = inside.end == cells[0] ? cells[0] + VOXEL_BORDER : inside.end};
 }

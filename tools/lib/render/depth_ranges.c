@@ -7,7 +7,7 @@
 /* A block is about this many cells wide. Narrower ones would fit the bricks little better. */
 enum { BLOCK_CELLS = 2 };
 
-/* Cells added round a brick. It is far more than a ray's rounding error. */
+/* In cells. It is far more than a ray's rounding error. */
 #define ROUNDING_MARGIN 0.05f
 
 /* A box that comes nearer to the eye than this fraction of the target's distance has no useful
@@ -24,20 +24,23 @@ typedef struct Projection {
     float center[2];        /* where the target appears */
     float scale[2];         /* blocks per cell at the target */
     int blocks[2];
+    float margin; /* cells added round a brick */
 } Projection;
 
-static Projection projection_of(const Frame *frame, const DepthRanges *ranges) {
+static Projection projection_of(const Frame *frame, const Volume *volume,
+                                const DepthRanges *ranges) {
     const Camera *camera = &frame->camera;
-    const float cell_size = frame->info.cell_size;
+    const float cell_size = frame->gas.cell_size;
     const float width = (float)frame->scattered.width / (float)ranges->block_size;
     const float height = (float)frame->scattered.height / (float)ranges->block_size;
     Projection projection = {.inverse_distance = camera->inverse_distance * cell_size,
                              .center = {width / 2, height / 2},
                              .scale = {camera->scale * cell_size * width / (float)camera->width,
                                        camera->scale * cell_size * height / (float)camera->height},
-                             .blocks = {ranges->columns, ranges->rows}};
+                             .blocks = {ranges->columns, ranges->rows},
+                             .margin = ROUNDING_MARGIN + volume->motion.reach};
     for (int axis = 0; axis < 3; axis++) {
-        projection.target[axis] = camera->target[axis] / cell_size - 0.5f;
+        projection.target[axis] = fine_coordinate(frame, axis, camera->target[axis]);
         projection.axes[VIEW_RIGHT][axis] = camera->right[axis];
         projection.axes[VIEW_DOWN][axis] = -camera->up[axis];
         projection.axes[VIEW_DEPTH][axis] = -camera->back[axis];
@@ -53,13 +56,13 @@ static void view_bounds(const Projection *projection, const int brick[3], float 
         const float start = brick[axis] > 0 ? (float)(BRICK_SIZE * brick[axis]) : -1;
         const float end = (float)(BRICK_SIZE * (brick[axis] + 1));
         center[axis] = (start + end) / 2 - projection->target[axis];
-        half_size[axis] = (end - start) / 2 + ROUNDING_MARGIN;
+        half_size[axis] = (end - start) / 2;
     }
     for (int direction = 0; direction < 3; direction++) {
         const float *unit = projection->axes[direction];
         const float magnitude[3] = {fabsf(unit[0]), fabsf(unit[1]), fabsf(unit[2])};
-        low[direction] = dot3(center, unit) - dot3(half_size, magnitude);
-        high[direction] = dot3(center, unit) + dot3(half_size, magnitude);
+        low[direction] = dot3(center, unit) - dot3(half_size, magnitude) - projection->margin;
+        high[direction] = dot3(center, unit) + dot3(half_size, magnitude) + projection->margin;
     }
 }
 
@@ -114,7 +117,7 @@ static bool is_exposed(const Volume *volume, const int brick[3]) {
 bool find_depth_ranges(Frame *frame, const Volume *volume, int tile_size, DepthRanges *ranges) {
     const int width = frame->scattered.width, height = frame->scattered.height;
     const float pixels_per_cell =
-        frame->camera.scale * frame->info.cell_size * (float)width / (float)frame->camera.width;
+        frame->camera.scale * frame->gas.cell_size * (float)width / (float)frame->camera.width;
     const int tiles = (int)MIN((float)BLOCK_CELLS * pixels_per_cell, (float)width) / tile_size;
     const int block_size = tile_size * MAX(tiles, 1);
     *ranges = (DepthRanges){.block_size = block_size,
@@ -129,7 +132,7 @@ bool find_depth_ranges(Frame *frame, const Volume *volume, int tile_size, DepthR
         ranges->blocks[k] = (DepthRange){.nearest = nearest, .farthest = -nearest};
     }
 
-    const Projection projection = projection_of(frame, ranges);
+    const Projection projection = projection_of(frame, volume, ranges);
     for (int z = 0; z < volume->bricks[2]; z++) {
         for (int y = 0; y < volume->bricks[1]; y++) {
             const Span span = volume->brick_spans[y + (ptrdiff_t)z * volume->bricks[1]];

@@ -15,6 +15,7 @@
 
 #include "tools/lib/render/blackbody.h"
 #include "tools/lib/render/buffer.h"
+#include "tools/lib/render/fire_lights.h"
 #include "tools/lib/render/render.h"
 #include "tools/lib/support/queries.h"
 
@@ -28,8 +29,13 @@ enum {
     BUFFER_CELLS,       /* the smoke of each cell in 2D, and the voxels in 3D */
     BUFFER_CELL_EXTRAS, /* the fire and solids of each cell in 2D */
     BUFFER_SUNLIGHT,
-    BUFFER_FIRELIGHT,
-    BUFFER_OCCUPIED,
+    BUFFER_SKYLIGHT,
+    BUFFER_LIGHT_GRID,
+    BUFFER_FIRE_GLOW,
+    BUFFER_GAS_VELOCITY,
+    BUFFER_FADES,
+    BUFFER_SHAPES,
+    BUFFER_VOXEL_ROWS,
     BUFFER_BRICKS,
     BUFFER_BRICK_SPANS,
     BUFFER_DEPTH_RANGES,
@@ -71,6 +77,7 @@ struct Renderer {
     Font *font; /* opened for the first legend; NULL if the system has none */
     bool has_tried_font;
     uint64_t pond_ground_key; /* says what BUFFER_POND_GROUND shows; 0 if nothing */
+    size_t voxel_budget;      /* bytes; a 3D picture whose voxels need more is drawn in bands */
     bool skips_nothing;       /* treats all of a 3D grid as occupied, as a reference for tests */
 };
 
@@ -106,10 +113,11 @@ typedef struct Frame {
     int width, height;     /* of the picture, in pixels */
     float toward_light[3]; /* a unit vector towards the sun, the one directional light */
 
-    Image scattered;    /* premultiplied by the opacity, which is its alpha */
-    Image emitted;      /* the same size, with an alpha of 0 */
-    float legend_range; /* in a field view, the value at the top of the colour map */
-    Stroke *strokes;    /* in drawing order */
+    Image scattered;        /* premultiplied by the opacity, which is its alpha */
+    Image emitted;          /* the same size, with an alpha of 0 */
+    FireLights fire_lights; /* in 3D, once the layers are shaded */
+    float legend_range;     /* in a field view, the value at the top of the colour map */
+    Stroke *strokes;        /* in drawing order */
     size_t stroke_count;
     Surface *surfaces; /* of the strokes that are lit */
     int32_t surface_count;

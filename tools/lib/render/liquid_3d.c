@@ -1,6 +1,6 @@
 /* Shading in 3D with liquids: sets the Tracer up, and sends a ray through each pixel of the layers.
  * A pixel that differs sharply from its neighbours then gets more, except in a draft. */
-#include "tools/lib/render/rays.h"
+#include "tools/lib/render/solids_3d.h"
 #include "tools/lib/render/tone_curve.h"
 #include "tools/lib/render/tracer.h"
 
@@ -147,7 +147,9 @@ static bool prepare_tracer(Frame *frame, const DrawnLiquids *liquids, Volume *ga
                        .backdrop = {light_of_background(frame, look->background),
                                     light_of_background(frame, look->background_top)}};
     if (liquids->has_gas) {
-        CHECK(volume_prepare(frame, gas));
+        Solids solids;
+        CHECK(gather_solids(frame, &solids));
+        CHECK(volume_prepare(frame, &solids, gas) && pack_all_voxels(frame, gas));
         tracer->gas = gas;
     }
     if (pass == PASS_ALL) {

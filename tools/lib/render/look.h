@@ -44,7 +44,7 @@ typedef struct Look {
     float foam, ripples, tiles;
     int32_t tank;
     float swirl_width;
-    float shutter;
+    float shutter, anisotropy, ground_size;
 
     /* [camera] */
     float azimuth, elevation, zoom, field_of_view, aim, orbit;

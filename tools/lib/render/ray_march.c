@@ -1,64 +1,63 @@
 /* Shading in 3D, by ray marching with front-to-back compositing and empty-space skipping.
  *
- * A step of length ds, with extinction s and source L (scattered or emitted light), does
+ * A sample stands for a length ds of its ray, with extinction s, radiance L and emission E:
  *
- *     transmittance /= 1 + s ds
- *     light += transmittance L ds
+ *     light += transmittance (s L + E) (1 - exp(-s ds)) / s
+ *     transmittance *= exp(-s ds)
  *
- * which is the backward Euler step of the volume rendering equation, and is stable however dense
- * the smoke is.
+ * E comes from the interpolated temperature and burn rate, so a flame's sheets can be thinner than
+ * a cell.
  *
  * A single ray would spend most of its time waiting for voxels. So the rays of a tile of pixels
  * advance together as a packet: their loads overlap and share cache lines, and the arithmetic
  * between the loads is vectorised.
  *
  * A packet marches only through the depths at which its tile has anything (depth_ranges.c), and
- * there each ray leaps over empty bricks (bricks.c). */
+ * there each ray leaps over empty bricks (bricks.c).
+ *
+ * For motion blur each ray has its own time t within the shutter, and samples the gas at x - u(x) t
+ * (Kim and Ko 2007). A tile is traced more often the further its gas moves. */
 #include "tools/lib/render/depth_ranges.h"
-#include "tools/lib/render/rays.h"
+#include "tools/lib/render/packet.h"
+#include "tools/lib/render/surfaces.h"
 
-enum { ROWS_PER_BATCH = 2 * TILE_SIZE };
+/* A thread takes a block of tiles at a time, whose rays share many voxels. */
+enum { BLOCK_ROWS = 4 * TILE_SIZE, BLOCK_COLUMNS = 16 * TILE_SIZE };
 
-/* Each sample prefetches the voxels this many cells to its right, where the tiles go next. Fetching
- * ahead along the ray itself leaves too little time to hide a load from main memory. */
-#define PREFETCH_CELLS 3.5f
+/* A tile has a ray per pixel for every so many cells or pixels, whichever are larger, that its gas
+ * moves. The filter leaves no finer detail. */
+#define BLUR_PER_PASS 1.5f
+enum { MAX_BLUR_PASSES = 16, EDGE_PASSES = COUNT_OF(subpixels) };
 
-/* The rays of one tile as they march. Distances are in cells. */
-typedef struct Packet {
-    _Alignas(sizeof(Voxel)) float sample[VOXEL_CHANNELS][PACKET_RAYS]; /* at t */
-    TileRays rays;
+/* Another low-discrepancy pattern like the steps' jitter, for the rays' times. */
+#define TIME_PER_COLUMN 0.6180340f
+#define TIME_PER_ROW 0.4142136f
 
-    /* The light gathered so far. */
-    float scattered[4][PACKET_RAYS]; /* by channel */
-    rgba flame[PACKET_RAYS];
-    float last_burn_rate[PACKET_RAYS];
+typedef struct March {
+    Volume volume;
+    Solids solids;
+    DepthRanges depths;
+    Span rows; /* of the band that has voxels */
+} March;
 
-    float t[PACKET_RAYS];      /* the present distance along the ray */
-    float t_exit[PACKET_RAYS]; /* beyond which it can meet nothing */
-    float last_step[PACKET_RAYS];
-    float skip[PACKET_RAYS];          /* the empty space ahead of t */
-    float transmittance[PACKET_RAYS]; /* from t to the eye */
-    float last_solid_level[PACKET_RAYS];
-    ptrdiff_t prefetch_offset; /* in voxels */
+/* One tracing of a tile. */
+typedef struct TilePass {
+    int x, y;     /* the top left pixel */
+    int number;   /* from 0 */
+    int subpixel; /* an index into subpixels */
+} TilePass;
 
-    /* Masks with a bit for each ray. */
-    unsigned active;     /* is still marching */
-    unsigned hit_solid;  /* has ended on a solid */
-    unsigned near_solid; /* has come within half a cell of one */
-} Packet;
-
-INLINE float base_step(bool is_final) {
-    return is_final ? FINAL_STEP : PREVIEW_STEP;
+INLINE float fraction_of(float value) {
+    return value - (float)(int)value;
 }
 
-/* The step in empty space. Rays skip whole numbers of these, so they keep their jitter, and take
- * the same samples afterwards as if they had skipped nothing. */
-INLINE float empty_step(bool is_final) {
-    return is_final ? FINAL_STEP : 2 * PREVIEW_STEP;
-}
-
-INLINE float whole_empty_steps(float distance, bool is_final) {
-    return empty_step(is_final) * (float)(int)(distance * (1 / empty_step(is_final)));
+/* The van der Corput sequence: the first 2^n of its numbers are evenly spaced between 0 and 1. */
+INLINE float evenly_spread(int number) {
+    float result = 0;
+    for (int bit = 0; number >> bit; bit++) {
+        result += (float)(number >> bit & 1) / (float)(2 << bit);
+    }
+    return result;
 }
 
 /* Finds the rays through the point `subpixel` of each pixel of a tile. Their origins are in the
@@ -70,11 +69,13 @@ INLINE void camera_rays(const Frame *frame, const float column[PACKET_RAYS],
     const Camera *camera = &frame->camera;
     const float width = (float)camera->width / camera->scale; /* m */
     const float height = (float)camera->height / camera->scale;
-    const float cells_per_metre = 1 / frame->info.cell_size;
+    const float cells_per_metre = 1 / frame->gas.cell_size;
+    const Vec3 targets = camera_target_in_cells(frame);
     FOR_RAYS (k) {
         t_per_depth[k] = 0;
     }
     for (int axis = 0; axis < 3; axis++) {
+        const float target = targets[axis];
         FOR_RAYS (k) {
             const float right =
                 ((column[k] + subpixel[0]) / (float)frame->scattered.width - 0.5f) * width;
@@ -82,7 +83,7 @@ INLINE void camera_rays(const Frame *frame, const float column[PACKET_RAYS],
                 (0.5f - (row[k] + subpixel[1]) / (float)frame->scattered.height) * height;
             const float offset = right * camera->right[axis] + up * camera->up[axis];
             const float direction = offset * camera->inverse_distance - camera->back[axis];
-            rays->origin[axis][k] = (camera->target[axis] + offset) * cells_per_metre - 0.5f;
+            rays->origin[axis][k] = target + offset * cells_per_metre;
             rays->direction[axis][k] = direction;
             t_per_depth[k] += direction * direction;
         }
@@ -96,262 +97,159 @@ INLINE void camera_rays(const Frame *frame, const float column[PACKET_RAYS],
     }
 }
 
-/* Starts the rays of the tile whose top left pixel is (x, y), just before the range of depths. */
-INLINE void start_packet(const Frame *frame, const Volume *volume, int x, int y, DepthRange depths,
-                         const float subpixel[2], bool is_final, Packet *packet) {
+/* Starts a tile's rays just before its range of depths, and ends them on the solids. The samples
+ * are counted from the rays' origins, so they do not depend on where the window is. */
+INLINE void start_packet(const Frame *frame, const March *march, TilePass pass, Packet *packet,
+                         SolidHits *hits) {
     float column[PACKET_RAYS], row[PACKET_RAYS], t_per_depth[PACKET_RAYS];
     FOR_RAYS (k) {
         const int row_in_tile = k / TILE_SIZE;
-        column[k] = (float)(x + k % TILE_SIZE);
-        row[k] = (float)(y + row_in_tile);
-        packet->scattered[CHANNEL_RED][k] = 0;
-        packet->scattered[CHANNEL_GREEN][k] = 0;
-        packet->scattered[CHANNEL_BLUE][k] = 0;
-        packet->scattered[CHANNEL_ALPHA][k] = 0;
-        packet->last_burn_rate[k] = 0;
-        packet->last_step[k] = base_step(is_final);
-        packet->transmittance[k] = 1;
-        packet->last_solid_level[k] = 0;
+        column[k] = (float)(pass.x + k % TILE_SIZE);
+        row[k] = (float)(pass.y + row_in_tile);
     }
-    for (int k = 0; k < PACKET_RAYS; k++) {
-        packet->flame[k] = (rgba){0};
-    }
-    packet->active = 0;
-    packet->hit_solid = 0;
-    packet->near_solid = 0;
-    camera_rays(frame, column, row, subpixel, &packet->rays, t_per_depth);
+    clear_packet(frame, packet);
+    camera_rays(frame, column, row, subpixels[pass.subpixel], &packet->rays, t_per_depth);
+    const Solids drawn = frame->request.pass == PASS_ALL ? march->solids : (Solids){0};
+    hit_solids(&drawn, &packet->rays, cells_per_pixel(frame), hits);
+    const DepthRange depths = depth_range_at(&march->depths, pass.x, pass.y);
     if (depths.nearest > depths.farthest) {
         return;
     }
 
     float t_enter[PACKET_RAYS], distance_left[PACKET_RAYS];
-    intersect_bounds(&packet->rays, frame->info.cells, t_enter, packet->t_exit);
+    intersect_bounds(&packet->rays, frame->gas.cells, t_enter, packet->t_exit);
+    const float step = 2 * packet->step, time = evenly_spread(pass.number);
+    const float shift = TIME_PER_COLUMN * (float)pass.number,
+                shutter = march->volume.motion.shutter;
     FOR_RAYS (k) {
-        const bool enters = t_enter[k] < packet->t_exit[k];
-        const float jitter = JITTER_PER_COLUMN * column[k] + JITTER_PER_ROW * row[k];
-        const float t_first = t_enter[k] + (jitter - (float)(int)jitter) * base_step(is_final);
-        const float gap = enters ? MAX(depths.nearest * t_per_depth[k] - t_first, 0.0f) : 0;
-        const float t = t_first + whole_empty_steps(gap, is_final);
-        packet->t_exit[k] = MIN(packet->t_exit[k], depths.farthest * t_per_depth[k]);
-        packet->t[k] = enters ? t : 0;
-        distance_left[k] = packet->t_exit[k] - t;
+        const float jitter =
+            fraction_of(JITTER_PER_COLUMN * column[k] + JITTER_PER_ROW * row[k] + shift);
+        const float first = MAX(t_enter[k], depths.nearest * t_per_depth[k]);
+        const float last = MIN(packet->t_exit[k], depths.farthest * t_per_depth[k]);
+        packet->t_exit[k] = MIN(last, hits->t[k]);
+        const float steps = (first < packet->t_exit[k] ? first : 0) / step - jitter;
+        const float whole = (float)(int)steps;
+        packet->t[k] = (whole + (whole < steps ? 1.0f : 0.0f) + jitter) * step;
+        distance_left[k] = packet->t_exit[k] - MAX(packet->t[k], first);
+        packet->time[k] =
+            (fraction_of(TIME_PER_COLUMN * column[k] + TIME_PER_ROW * row[k] + time) - 0.5f) *
+            shutter;
     }
     packet->active = mask_above(distance_left, 0);
-    packet->prefetch_offset = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        packet->prefetch_offset +=
-            (int)(PREFETCH_CELLS * frame->camera.right[axis]) * volume->stride[axis];
-    }
 }
 
-/* Samples the volume for each active ray, or finds how far the ray can skip through empty space. */
-INLINE void sample_packet(const Volume *volume, const int cells[3], bool is_final, Packet *packet) {
-    float weights[9][PACKET_RAYS]; /* three for each axis */
-    int32_t first_voxel[3][PACKET_RAYS];
-    int32_t brick[PACKET_RAYS] = {0};
-#pragma GCC unroll 3
-    for (int axis = 2; axis >= 0; axis--) {
-        const int bricks = volume->bricks[axis];
-        const float upper_bound = (float)cells[axis];
-        const float *origin = packet->rays.origin[axis], *direction = packet->rays.direction[axis];
-        float(*weight)[PACKET_RAYS] = weights + (ptrdiff_t)3 * axis;
-        FOR_RAYS (k) {
-            const float position =
-                CLAMP(origin[k] + packet->t[k] * direction[k], -1.0f, upper_bound);
-            first_voxel[axis][k] =
-                filter_weights(position, is_final, &weight[0][k], &weight[1][k], &weight[2][k]);
-            brick[k] = brick[k] * bricks + (int)(position * (1.0f / (float)BRICK_SIZE));
-        }
-    }
-    const int32_t row_stride = (int32_t)volume->stride[1];
-    int32_t in_plane[PACKET_RAYS];
-    FOR_RAYS (k) {
-        in_plane[k] = first_voxel[0][k] + first_voxel[1][k] * row_stride;
-        packet->skip[k] = 0;
-    }
-    Voxel samples[PACKET_RAYS];
-    for (int k = 0; k < PACKET_RAYS; k++) {
-        const int distance = volume->brick_distance[brick[k]];
-        if (distance > 0 || !(packet->active >> k & 1)) {
-            if (distance > 1) {
-                packet->skip[k] = (float)(BRICK_SIZE * (distance - 1));
-            }
-            samples[k] = (Voxel){0};
-            continue;
-        }
-        const Voxel *first = volume->voxels + in_plane[k] + first_voxel[2][k] * volume->stride[2];
-        __builtin_prefetch(first + packet->prefetch_offset);
-        __builtin_prefetch(first + packet->prefetch_offset + volume->stride[2]);
-        interpolate_voxels(volume, first, &weights[0][k], PACKET_RAYS, is_final, &samples[k]);
-    }
-    for (int k = 0; k < PACKET_RAYS; k += VOXEL_CHANNELS) {
-        transpose_voxels(&samples[k], &packet->sample[0][k], PACKET_RAYS);
-    }
-}
-
-INLINE bool is_in_empty_brick(const Volume *volume, const int cells[3], const float position[3]) {
-    ptrdiff_t brick = 0;
-    for (int axis = 2; axis >= 0; axis--) {
-        const int cell = (int)CLAMP(position[axis], 0.0f, (float)cells[axis]);
-        brick = brick * volume->bricks[axis] + cell / BRICK_SIZE;
-    }
-    return volume->brick_distance[brick] > 0;
-}
-
-/* Ends a ray that has entered a solid. The surface is interpolated between its last two samples. */
-INLINE void end_on_solid(const Frame *frame, const Volume *volume, unsigned k, Packet *packet) {
-    const float level = packet->sample[VOXEL_SOLID_LEVEL][k];
-    const float overshoot = (level - SURFACE_LEVEL) / (level - packet->last_solid_level[k]);
-    float position[3];
-    point_on_ray(&packet->rays, (int)k, packet->t[k] - packet->last_step[k] * overshoot, position);
-    /* If the level rises abruptly, that point can be so far out that it has no voxels. */
-    if (is_in_empty_brick(volume, frame->info.cells, position)) {
-        point_on_ray(&packet->rays, (int)k, packet->t[k], position);
-    }
-    const rgba color = shade_solid(frame, volume, position);
-    for (int channel = 0; channel < 4; channel++) {
-        packet->scattered[channel][k] += color[channel] * packet->transmittance[k];
-    }
-    packet->transmittance[k] = 0;
-    packet->hit_solid |= 1u << k;
-}
-
-/* Adds the light that each ray's sample emits, times its weight. */
-INLINE void gather_emission(const Frame *frame, const float kelvin[PACKET_RAYS],
-                            const float weight[PACKET_RAYS], Packet *packet) {
-    const float *burn_rate = packet->sample[VOXEL_BURN_RATE];
-    const unsigned glowing = mask_above(kelvin, MIN_EMISSION_KELVIN);
-    FOR_BITS (k, glowing | mask_above(burn_rate, 0)) {
-        packet->flame[k] += flame_along(frame->material, packet->sample[VOXEL_TEMPERATURE][k],
-                                        burn_rate[k], packet->last_burn_rate[k]) *
-                            weight[k];
-    }
-    memcpy(packet->last_burn_rate, burn_rate, sizeof packet->last_burn_rate);
-}
-
-/* Composites each ray's sample, and moves the ray on by a step and any skip. A ray that has ended
- * has a sample of zeros, and so gathers nothing. */
-INLINE void advance_packet(const Frame *frame, const Volume *volume, bool is_final,
-                           Packet *packet) {
-    const float cell_length = (float)REFERENCE_LENGTHS_PER_HEIGHT / (float)frame->info.cells[1];
-    const float temperature_scale = frame->look.temperature_scale;
-    const float *extinction = packet->sample[VOXEL_EXTINCTION];
-    const float *solid_level = packet->sample[VOXEL_SOLID_LEVEL];
-    const unsigned near_solid = mask_above(solid_level, NEAR_SURFACE_LEVEL);
-    if (near_solid) {
-        packet->near_solid |= near_solid;
-        FOR_BITS (k, mask_above(solid_level, SURFACE_LEVEL)) {
-            end_on_solid(frame, volume, k, packet);
-        }
-    }
-
-    float kelvin[PACKET_RAYS], weight[PACKET_RAYS], distance_left[PACKET_RAYS];
-    FOR_RAYS (k) {
-        kelvin[k] = packet->sample[VOXEL_TEMPERATURE][k] * temperature_scale;
-        /* With & rather than &&, so that the loop has no branches. */
-        const bool is_haze =
-            (solid_level[k] == 0) & (extinction[k] < HAZE_EXTINCTION) & (kelvin[k] < HAZE_KELVIN);
-        const float step = is_haze ? empty_step(is_final) : base_step(is_final);
-        const float length = step * cell_length; /* in reference lengths */
-        packet->transmittance[k] /= 1 + extinction[k] * length;
-        weight[k] = length * packet->transmittance[k];
-        packet->t[k] += step + whole_empty_steps(packet->skip[k], is_final);
-        packet->last_step[k] = step;
-        packet->last_solid_level[k] = solid_level[k];
-        distance_left[k] = packet->t_exit[k] - packet->t[k];
-    }
-    /* The extinction is summed along with the colour, and that sum is the opacity. */
-    for (int channel = 0; channel < 4; channel++) {
-        FOR_RAYS (k) {
-            packet->scattered[channel][k] += packet->sample[channel][k] * weight[k];
-        }
-    }
-    gather_emission(frame, kelvin, weight, packet);
-    packet->active &=
-        mask_above(distance_left, 0) & mask_above(packet->transmittance, MIN_RAY_TRANSMITTANCE);
-}
-
-INLINE void trace_packet(const Frame *frame, const Volume *volume, int x, int y, DepthRange depths,
-                         const float subpixel[2], bool is_final, Packet *packet) {
-    start_packet(frame, volume, x, y, depths, subpixel, is_final, packet);
+/* Returns whether an edge of a solid shows in the tile. */
+INLINE bool trace_packet(const Frame *frame, const March *march, TilePass pass, bool is_final,
+                         Packet *packet) {
+    SolidHits hits;
+    start_packet(frame, march, pass, packet, &hits);
     while (packet->active) {
-        sample_packet(volume, frame->info.cells, is_final, packet);
-        advance_packet(frame, volume, is_final, packet);
+        sample_packet(frame, &march->volume, is_final, packet);
+        advance_packet(frame, &march->volume, packet);
     }
-    if (frame->request.pass == PASS_ALL) {
-        float visibility[PACKET_RAYS];
-        FOR_RAYS (k) {
-            visibility[k] =
-                packet->transmittance[k] > MIN_RAY_TRANSMITTANCE ? packet->transmittance[k] : 0;
-        }
-        add_ground(frame, volume, &packet->rays, visibility, packet->scattered);
+    float visibility[PACKET_RAYS];
+    FOR_RAYS (k) {
+        packet->scattered[CHANNEL_ALPHA][k] = 1 - packet->transmittance[k];
+        visibility[k] = packet->transmittance[k];
     }
+    return frame->request.pass == PASS_ALL &&
+           add_surfaces(frame, &march->volume, &march->solids, &packet->rays, &hits, visibility,
+                        packet->scattered);
 }
 
 /* Adds one of a tile's `passes` to the mean in the layers. The first replaces what was there. */
-INLINE void accumulate_tile(const Frame *frame, int x, int y, const Packet *packet, int pass,
-                            int passes) {
-    const int rows = MIN(TILE_SIZE, frame->scattered.height - y);
-    const int columns = MIN(TILE_SIZE, frame->scattered.width - x);
+INLINE void accumulate_tile(const Frame *frame, TilePass pass, int passes, const Packet *packet) {
+    const int rows = MIN(TILE_SIZE, frame->scattered.height - pass.y);
+    const int columns = MIN(TILE_SIZE, frame->scattered.width - pass.x);
     const float share = 1 / (float)passes;
     for (int row = 0; row < rows; row++) {
-        rgba *scattered = image_row(&frame->scattered, y + row) + x;
-        rgba *emitted = image_row(&frame->emitted, y + row) + x;
+        rgba *scattered = image_row(&frame->scattered, pass.y + row) + pass.x;
+        rgba *emitted = image_row(&frame->emitted, pass.y + row) + pass.x;
         for (int column = 0; column < columns; column++) {
             const int k = row * TILE_SIZE + column;
             const rgba color = {packet->scattered[0][k], packet->scattered[1][k],
                                 packet->scattered[2][k], packet->scattered[3][k]};
-            const rgba flame = packet->flame[k];
-            scattered[column] = (pass ? scattered[column] : (rgba){0}) + color * share;
-            emitted[column] = (pass ? emitted[column] : (rgba){0}) + flame * share;
+            scattered[column] = (pass.number ? scattered[column] : (rgba){0}) + color * share;
+            emitted[column] =
+                (pass.number ? emitted[column] : (rgba){0}) + packet->flame[k] * share;
         }
     }
 }
 
-/* Adaptive supersampling: if a ray passes near a solid and misses it, the tile is on the solid's
- * silhouette, and gets five rays per pixel to anti-alias it. */
-INLINE void shade_tile(const Frame *frame, const Volume *volume, int x, int y, DepthRange depths,
-                       bool is_final) {
+/* Returns how often a tile is traced, from what its first packet found. With motion blur that is a
+ * power of two, which spreads the times evenly. */
+INLINE int passes_needed(const Frame *frame, const March *march, const Packet *packet,
+                         bool has_edge) {
+    const float shutter = march->volume.motion.shutter;
+    if (shutter == 0) {
+        return has_edge ? EDGE_PASSES : 1;
+    }
+    float fastest_squared = 0;
+    for (int k = 0; k < PACKET_RAYS; k++) {
+        fastest_squared = MAX(fastest_squared, packet->fastest_squared[k]);
+    }
+    const float unit = BLUR_PER_PASS * MAX(cells_per_pixel(frame), 1.0f);
+    const float wanted = sqrtf(fastest_squared) * shutter / unit;
+    int passes = has_edge ? EDGE_PASSES - 1 : 1;
+    while ((float)passes < wanted && passes < MAX_BLUR_PASSES) {
+        passes *= 2;
+    }
+    return passes;
+}
+
+INLINE void shade_tile(const Frame *frame, const March *march, int x, int y, bool is_final) {
     Packet packet;
-    int passes = 1;
-    for (int pass = 0; pass < passes; pass++) {
-        trace_packet(frame, volume, x, y, depths, subpixels[pass], is_final, &packet);
-        if (pass == 0 && (packet.near_solid & ~packet.hit_solid) != 0) {
-            passes = COUNT_OF(subpixels);
+    int passes = 1, subpixel_count = 1;
+    for (int number = 0; number < passes; number++) {
+        const TilePass pass = {
+            .x = x, .y = y, .number = number, .subpixel = number % subpixel_count};
+        const bool has_edge = trace_packet(frame, march, pass, is_final, &packet);
+        if (number == 0) {
+            passes = passes_needed(frame, march, &packet, has_edge);
+            subpixel_count = has_edge ? EDGE_PASSES : 1;
         }
-        accumulate_tile(frame, x, y, &packet, pass, passes);
+        accumulate_tile(frame, pass, passes, &packet);
     }
 }
 
-typedef struct March {
-    Volume volume;
-    DepthRanges depths;
-} March;
+static int blocks_across(const Frame *frame) {
+    return (frame->scattered.width + BLOCK_COLUMNS - 1) / BLOCK_COLUMNS;
+}
 
-VECTORISED static void march_rows(const Frame *shared, const void *context, int first, int end,
-                                  rgba *scratch) {
+/* A row of this job is a block of the band. */
+VECTORISED static void march_blocks(const Frame *shared, const void *context, int first, int end,
+                                    rgba *scratch) {
     (void)scratch;
     const Frame local = *shared; /* see RowsJob */
     const Frame *frame = &local;
-    const March *march = context;
-    const Volume volume = march->volume;
-    for (int x = 0; x < frame->scattered.width; x += TILE_SIZE) {
-        for (int y = first; y < end; y += TILE_SIZE) {
-            const DepthRange depths = depth_range_at(&march->depths, x, y);
-            /* Two calls, so that each is compiled for its own step and filter. */
-            if (frame->request.quality == QUALITY_FINAL) {
-                shade_tile(frame, &volume, x, y, depths, true);
-            } else {
-                shade_tile(frame, &volume, x, y, depths, false);
+    const March march = *(const March *)context;
+    for (int block = first; block < end; block++) {
+        const int left = block % blocks_across(frame) * BLOCK_COLUMNS;
+        const int top = march.rows.first + block / blocks_across(frame) * BLOCK_ROWS;
+        for (int x = left; x < MIN(left + BLOCK_COLUMNS, frame->scattered.width); x += TILE_SIZE) {
+            for (int y = top; y < MIN(top + BLOCK_ROWS, march.rows.end); y += TILE_SIZE) {
+                /* Two calls, so that each is compiled for its own filter. */
+                if (frame->request.quality == QUALITY_FINAL) {
+                    shade_tile(frame, &march, x, y, true);
+                } else {
+                    shade_tile(frame, &march, x, y, false);
+                }
             }
         }
     }
 }
 
 bool shade_3d(Frame *frame) {
-    March march;
+    March march = {0};
     CHECK(allocate_layers(frame, 0));
-    CHECK(volume_prepare(frame, &march.volume));
+    CHECK(gather_solids(frame, &march.solids));
+    CHECK(volume_prepare(frame, &march.solids, &march.volume));
     CHECK(find_depth_ranges(frame, &march.volume, TILE_SIZE, &march.depths));
-    return parallel_rows(frame, frame->scattered.height, ROWS_PER_BATCH, 0, march_rows, &march);
+    while (march.rows.end < frame->scattered.height) {
+        march.rows.first = march.rows.end;
+        CHECK(pack_band_of_voxels(frame, &march.volume, &march.rows));
+        const int blocks_down = (march.rows.end - march.rows.first + BLOCK_ROWS - 1) / BLOCK_ROWS;
+        CHECK(parallel_rows(frame, blocks_down * blocks_across(frame), 1, 0, march_blocks, &march));
+    }
+    return true;
 }

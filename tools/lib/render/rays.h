@@ -1,4 +1,4 @@
-/* Rays through a Volume, and sampling its voxels. Positions and distances are in cells. */
+/* Rays through a Volume, and sampling its voxels. Positions and distances are in fine cells. */
 #ifndef TOOLS_LIB_RENDER_RAYS_H
 #define TOOLS_LIB_RENDER_RAYS_H
 
@@ -20,9 +20,39 @@ enum { TILE_SIZE = 4, PACKET_RAYS = TILE_SIZE * TILE_SIZE };
 /* A vectorised loop over the rays of a tile. */
 #define FOR_RAYS(k) _Pragma("omp simd") for (int k = 0; k < PACKET_RAYS; k++)
 
-/* The step in cells, for QUALITY_FINAL and for the rest. Longer steps are faster, but grainier. */
-#define FINAL_STEP 0.6f
+/* The step through gas, in cells. Longer steps are faster, but grainier. A final picture's is as
+ * long as STEP_PIXELS, within the two limits. */
 #define PREVIEW_STEP 1.25f
+#define MIN_FINAL_STEP 0.5f
+#define MAX_FINAL_STEP 0.8f
+#define STEP_PIXELS 1.8f
+
+/* Returns the width of a pixel of the layers, at the camera's target. */
+INLINE float cells_per_pixel(const Frame *frame) {
+    return (float)frame->camera.width /
+           (frame->camera.scale * frame->gas.cell_size * (float)frame->scattered.width);
+}
+
+INLINE float step_through_gas(const Frame *frame) {
+    const float step = STEP_PIXELS * cells_per_pixel(frame);
+    return frame->request.quality == QUALITY_FINAL ? CLAMP(step, MIN_FINAL_STEP, MAX_FINAL_STEP)
+                                                   : PREVIEW_STEP;
+}
+
+INLINE Vec3 camera_target_in_cells(const Frame *frame) {
+    const float *target = frame->camera.target;
+    return (Vec3){fine_coordinate(frame, 0, target[0]), fine_coordinate(frame, 1, target[1]),
+                  fine_coordinate(frame, 2, target[2]), 0};
+}
+
+/* Takes a ray's transmittance through a length of smoke, in reference lengths, by the Beer-Lambert
+ * law with exp expanded to third order. Returns the integral of the transmittance over it. */
+INLINE float pass_through(float extinction, float length, float *transmittance) {
+    const float depth = clamp_from_zero(extinction * length, 1e6f);
+    const float growth = 1 + depth * (0.5f + depth * (1.0f / 6));
+    *transmittance /= 1 + depth * growth;
+    return *transmittance * growth * length;
+}
 
 /* A ray ends once less than this fraction of the light behind gets through: about 1/255. */
 #define MIN_RAY_TRANSMITTANCE 0.004f
@@ -72,11 +102,10 @@ typedef struct TileRays {
     float direction[3][PACKET_RAYS]; /* unit vectors */
 } TileRays;
 
-/* Finds the point at distance t from the origin of ray k. */
-INLINE void point_on_ray(const TileRays *rays, int k, float t, float position[3]) {
-    for (int axis = 0; axis < 3; axis++) {
-        position[axis] = rays->origin[axis][k] + t * rays->direction[axis][k];
-    }
+INLINE Ray ray_of_tile(const TileRays *rays, unsigned k) {
+    return (Ray){
+        .origin = {rays->origin[0][k], rays->origin[1][k], rays->origin[2][k], 0},
+        .direction = {rays->direction[0][k], rays->direction[1][k], rays->direction[2][k], 0}};
 }
 
 /* Finds the distances, which may be negative, at which each ray enters and leaves the volume's box,
@@ -115,10 +144,12 @@ INLINE int filter_weights(float position, bool is_quadratic, float *weight0, flo
     return first;
 }
 
-/* Finds the weighted sum of the 8 or 27 voxels from `first` on. Weight n along an axis is
- * weights[(3 * axis + n) * pitch]. */
-INLINE void interpolate_voxels(const Volume *volume, const Voxel *first, const float *weights,
+/* Finds the weighted sum of the 8 or 27 voxels from `x` in the row of index `first_row` on. Weight
+ * n along an axis is weights[(3 * axis + n) * pitch]. */
+INLINE void interpolate_voxels(const Volume *volume, int x, int first_row, const float *weights,
                                ptrdiff_t pitch, bool is_quadratic, Voxel *result) {
+    const Voxel *voxels = volume->voxels + x;
+    const ptrdiff_t *offsets = volume->row_offsets + first_row;
     const ptrdiff_t taps = is_quadratic ? 3 : 2;
     Voxel total = {0};
     /* The loops are unrolled, so the tests of y and z cost nothing and save adding to zero. */
@@ -127,7 +158,7 @@ INLINE void interpolate_voxels(const Volume *volume, const Voxel *first, const f
         Voxel plane = {0};
 #pragma GCC unroll 3
         for (ptrdiff_t y = 0; y < taps; y++) {
-            const Voxel *row = first + y * volume->stride[1] + z * volume->stride[2];
+            const Voxel *row = voxels + offsets[y + z * volume->rows_per_plane];
             Voxel line = row[0] * weights[0] + row[1] * weights[pitch];
             if (is_quadratic) {
                 line += row[2] * weights[2 * pitch];
@@ -145,13 +176,5 @@ INLINE void interpolate_voxels(const Volume *volume, const Voxel *first, const f
 INLINE float hemisphere_share(float normal_y) {
     return 0.7f + 0.3f * normal_y;
 }
-
-/* Returns the opaque colour of a solid at a point on its surface. */
-rgba shade_solid(const Frame *frame, const Volume *volume, const float position[3]);
-
-/* Adds the premultiplied colour where each ray meets the ground, times its visibility, to the four
- * channels of `color`. The ground is a disc under the grid that fades into the background. */
-void add_ground(const Frame *frame, const Volume *volume, const TileRays *rays,
-                const float visibility[PACKET_RAYS], float color[4][PACKET_RAYS]);
 
 #endif

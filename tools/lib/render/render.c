@@ -10,9 +10,13 @@
  * refracts are finer. */
 enum { RAYS_PER_CELL = 2, RAYS_PER_LIQUID_CELL = 3 };
 
+/* In bytes. With less, the bands of a large picture are thin, and overlap more. */
+enum { VOXEL_BUDGET = 160 << 20 };
+
 Renderer *renderer_create(Problem *problem) {
     Renderer *renderer = allocate(1, sizeof *renderer, problem);
     if (renderer) {
+        renderer->voxel_budget = VOXEL_BUDGET;
         flame_table_fill(&renderer->flame_table);
     }
     return renderer;
@@ -77,7 +81,7 @@ static int layer_width(const Frame *frame, int grid_width) {
         return nominal;
     }
     const float rays = (float)(has_liquids(frame) ? RAYS_PER_LIQUID_CELL : RAYS_PER_CELL) *
-                       (float)camera->width / (camera->scale * frame->info.cell_size);
+                       (float)camera->width / (camera->scale * frame->gas.cell_size);
     return (int)CLAMP(rays, (float)nominal / 2, (float)nominal);
 }
 

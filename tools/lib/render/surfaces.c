@@ -1,20 +1,75 @@
-/* Diffuse shading of the surfaces on which a ray can end in 3D: solids and the ground. */
-#include "tools/lib/render/rays.h"
+/* Diffuse shading of solids and the ground, by the sun, the sky and the fire. The ground is a disc
+ * under the box that fades into the background. */
+#include "tools/lib/render/surfaces.h"
 
-#define GROUND_HEIGHT (-0.5f) /* in cells: the grid's floor */
-#define GROUND_RADIUS 1.3f    /* in the grid's longest sides; it has faded out completely there */
-#define MIN_DESCENT 1e-4f     /* a ray that falls less steeply misses the ground */
+#define MIN_DESCENT 1e-4f /* a ray that falls less steeply misses the ground */
 
-/* The shadow on the ground fades out where the ray to the sun crosses fewer cells than this, so
- * that the grid's outline does not show in it. */
-#define SHADOW_FADE_CELLS 8
+/* The smoke's shadow fades out where the ray to the sun crosses fewer coarse cells than this, so
+ * that the window's outline does not show in it. */
+#define SHADOW_FADE_CELLS 4
 
-/* Interpolates the sun's transmittance trilinearly, with the position clamped to the grid. */
-INLINE float sun_transmittance_at(const Frame *frame, const Volume *volume,
-                                  const float position[3]) {
-    const int *cells = frame->info.cells;
-    const ptrdiff_t stride[3] = {1, cells[0], (ptrdiff_t)cells[0] * cells[1]};
-    const float *corner = volume->sun_transmittance;
+/* The share of the sunlight that reaches a surface after being scattered on by smoke. */
+#define SCATTERED_SHARE 0.2f
+
+/* Normals of a tile that have a smaller cosine than this between them lie across an edge. */
+#define EDGE_COSINE 0.85f
+
+/* What the rays of a tile end on. */
+typedef struct TileSurfaces {
+    TileRays normals;         /* from the points that they meet */
+    float alpha[PACKET_RAYS]; /* the surface's opacity times its visibility */
+    float is_solid[PACKET_RAYS];
+} TileSurfaces;
+
+INLINE void meet_ground(const Frame *frame, const Solids *solids, const TileRays *rays,
+                        const float visibility[PACKET_RAYS], TileSurfaces *surfaces) {
+    const Look *look = &frame->look;
+    const float height = solids->box_center[1] - solids->box_half_size[1];
+    const float center_x = solids->box_center[0], center_z = solids->box_center[2];
+    const float per_radius = 1 / (look->ground_size * 2 * brightest(solids->box_half_size));
+    const float has_ground = dot3(look->ground, look->ground) > 0 ? 1 : 0;
+    TileRays *normals = &surfaces->normals;
+    FOR_RAYS (k) {
+        const float descent = -rays->direction[1][k];
+        const float t = (rays->origin[1][k] - height) / MAX(descent, MIN_DESCENT);
+        normals->origin[0][k] = rays->origin[0][k] + t * rays->direction[0][k];
+        normals->origin[1][k] = height;
+        normals->origin[2][k] = rays->origin[2][k] + t * rays->direction[2][k];
+        normals->direction[0][k] = 0;
+        normals->direction[1][k] = 1;
+        normals->direction[2][k] = 0;
+        const float dx = normals->origin[0][k] - center_x, dz = normals->origin[2][k] - center_z;
+        const float opacity = smoothstep(1 - sqrtf(dx * dx + dz * dz) * per_radius) * has_ground;
+        surfaces->alpha[k] = descent < MIN_DESCENT ? 0 : opacity * visibility[k];
+        surfaces->is_solid[k] = 0;
+    }
+}
+
+/* Puts the solids in front of the ground. Returns whether there is an edge between two of them. */
+INLINE bool meet_solids(const Solids *solids, const TileRays *rays, const SolidHits *hits,
+                        const float visibility[PACKET_RAYS], TileSurfaces *surfaces) {
+    bool has_edge = false;
+    Vec3 last_normal = {0};
+    FOR_BITS (k, hits->hit) {
+        const Vec3 point = point_along(ray_of_tile(rays, k), hits->t[k]);
+        const Vec3 normal = normal_of_solid(solids, hits->solid[k], point);
+        has_edge |= dot(last_normal, last_normal) > 0 && dot(normal, last_normal) < EDGE_COSINE;
+        last_normal = normal;
+        for (int axis = 0; axis < 3; axis++) {
+            surfaces->normals.origin[axis][k] = point[axis];
+            surfaces->normals.direction[axis][k] = normal[axis];
+        }
+        surfaces->alpha[k] = visibility[k];
+        surfaces->is_solid[k] = 1;
+    }
+    return has_edge;
+}
+
+/* Interpolates Volume.sun trilinearly, with the position clamped to the window. */
+INLINE float sun_root_at(const Frame *frame, const Volume *volume, Vec3 position) {
+    const int *cells = frame->gas.cells;
+    const ptrdiff_t stride[3] = {1, packed_index(frame, 0, 1, 0), packed_index(frame, 0, 0, 1)};
+    const uint16_t *corner = volume->sun;
     ptrdiff_t next[3];
     float t[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -26,158 +81,104 @@ INLINE float sun_transmittance_at(const Frame *frame, const Volume *volume,
     }
     float planes[2];
     for (int z = 0; z < 2; z++) {
-        const float *lower = corner + z * next[2];
-        const float *upper = lower + next[1];
+        const uint16_t *lower = corner + z * next[2], *upper = lower + next[1];
         planes[z] =
             mix(mix(lower[0], lower[next[0]], t[0]), mix(upper[0], upper[next[0]], t[0]), t[1]);
     }
-    return mix(planes[0], planes[1], t[2]);
+    return mix(planes[0], planes[1], t[2]) * sun_root(1);
 }
 
-/* Returns the ambient light that falls on a surface. */
-INLINE rgba ambient_light(const Frame *frame, const float normal[3]) {
-    return rgb_of(frame->look.ambient) * hemisphere_share(normal[1]);
-}
-
-/* Returns the sunlight that falls on a surface with no shadow. */
-INLINE rgba sunlight(const Frame *frame, const float normal[3]) {
-    return rgb_of(frame->look.light_color) * MAX(dot3(normal, frame->toward_light), 0.0f);
-}
-
-/* Always with the quadratic filter, since linear interpolation would give faceted normals. */
-VECTORISED static float solid_level_at(const Frame *frame, const Volume *volume,
-                                       const float position[3]) {
-    const Voxel *first = volume->voxels;
-    float weights[9];
-    for (ptrdiff_t axis = 0; axis < 3; axis++) {
-        const float clamped =
-            CLAMP(position[axis], LOWER_BOUND, (float)frame->info.cells[axis] - BOUNDS_INSET);
-        float *weight = weights + 3 * axis;
-        first += filter_weights(clamped, true, &weight[0], &weight[1], &weight[2]) *
-                 volume->stride[axis];
+/* A point outside the window takes the smoke's shadow from where its ray to the sun enters. */
+INLINE void shadow_by_smoke(const Frame *frame, const Volume *volume, const TileRays *to_sun,
+                            unsigned mask, float sun[PACKET_RAYS]) {
+    float t_enter[PACKET_RAYS], t_exit[PACKET_RAYS], length[PACKET_RAYS];
+    intersect_bounds(to_sun, frame->gas.cells, t_enter, t_exit);
+    FOR_RAYS (k) {
+        t_enter[k] = MAX(t_enter[k], 0.0f);
+        length[k] = t_exit[k] - t_enter[k];
     }
-    Voxel voxel;
-    interpolate_voxels(volume, first, weights, 1, true, &voxel);
-    return voxel[VOXEL_SOLID_LEVEL];
+    const float per_fade_length = 1 / (float)(SHADOW_FADE_CELLS * frame->gas.factor);
+    FOR_BITS (k, mask & mask_above(length, 0)) {
+        const float root =
+            sun_root_at(frame, volume, point_along(ray_of_tile(to_sun, k), t_enter[k]));
+        const float through = mix(root * root * root * root, root, SCATTERED_SHARE);
+        sun[k] *= mix(1, through, smoothstep(length[k] * per_fade_length));
+    }
 }
 
-rgba shade_solid(const Frame *frame, const Volume *volume, const float position[3]) {
-    /* The level rises inwards, so the normal is minus its gradient. */
-    float normal[3];
+/* Finds the sun's light on each surface, as a multiple of its colour. */
+INLINE void sun_on_surfaces(const Frame *frame, const Volume *volume, const Solids *solids,
+                            const TileSurfaces *surfaces, unsigned mask, float sun[PACKET_RAYS]) {
+    const TileRays *normals = &surfaces->normals;
+    const float pixel = cells_per_pixel(frame);
+    TileRays to_sun;
+    float cosine[PACKET_RAYS] = {0};
     for (int axis = 0; axis < 3; axis++) {
-        float beside[3] = {position[0], position[1], position[2]};
-        beside[axis] -= 0.5f;
-        normal[axis] = solid_level_at(frame, volume, beside);
-        beside[axis] += 1;
-        normal[axis] -= solid_level_at(frame, volume, beside);
-    }
-    const float length = MAX(sqrtf(dot3(normal, normal)), 1e-6f);
-
-    /* The sun is sampled a cell outside, so that the surface does not shadow itself. */
-    float outside[3];
-    for (int axis = 0; axis < 3; axis++) {
-        normal[axis] /= length;
-        outside[axis] = position[axis] + normal[axis];
-    }
-    const float sun = sun_transmittance_at(frame, volume, outside);
-    const rgba light = ambient_light(frame, normal) + sunlight(frame, normal) * sun +
-                       volume->fire_color * firelight_at(volume, position, normal);
-    return rgb_of(frame->look.solid_color) * light + UNIT_ALPHA;
-}
-
-/* Finds where the rays meet the ground, as rays from there to the sun, and the ground's opacity at
- * those points times their visibility. Returns false if none of them shows. */
-INLINE bool meet_ground(const Frame *frame, const TileRays *rays,
-                        const float visibility[PACKET_RAYS], TileRays *to_sun,
-                        float alpha[PACKET_RAYS]) {
-    const int *cells = frame->info.cells;
-    const float radius = GROUND_RADIUS * (float)MAX(MAX(cells[0], cells[1]), cells[2]);
-    int shows = 0;
-#pragma omp simd reduction(| : shows)
-    for (int k = 0; k < PACKET_RAYS; k++) {
-        const float descent = -rays->direction[1][k];
-        const float t = (rays->origin[1][k] - GROUND_HEIGHT) / MAX(descent, MIN_DESCENT);
-        to_sun->origin[0][k] = rays->origin[0][k] + t * rays->direction[0][k];
-        to_sun->origin[1][k] = GROUND_HEIGHT;
-        to_sun->origin[2][k] = rays->origin[2][k] + t * rays->direction[2][k];
-        const float dx = to_sun->origin[0][k] - (float)cells[0] / 2;
-        const float dz = to_sun->origin[2][k] - (float)cells[2] / 2;
-        const float opacity = smoothstep(1 - sqrtf(dx * dx + dz * dz) / radius) * visibility[k];
-        alpha[k] = descent < MIN_DESCENT ? 0 : opacity;
-        shows |= alpha[k] > 0;
-    }
-    for (int axis = 0; axis < 3; axis++) {
+        const float toward_light = frame->toward_light[axis];
         FOR_RAYS (k) {
-            to_sun->direction[axis][k] = frame->toward_light[axis];
+            /* Lifted clear of the surface, which would otherwise shadow itself. */
+            to_sun.origin[axis][k] = normals->origin[axis][k] + normals->direction[axis][k] * pixel;
+            to_sun.direction[axis][k] = toward_light;
+            cosine[k] += normals->direction[axis][k] * toward_light;
         }
     }
-    return shows;
-}
-
-/* A point of the ground takes the transmittance from where its ray to the sun enters the grid. */
-INLINE void sun_on_ground(const Frame *frame, const Volume *volume, const TileRays *to_sun,
-                          float sun[PACKET_RAYS]) {
-    float t_enter[PACKET_RAYS], t_exit[PACKET_RAYS];
-    intersect_bounds(to_sun, frame->info.cells, t_enter, t_exit);
-    for (int k = 0; k < PACKET_RAYS; k++) {
-        sun[k] = 1;
-        if (t_enter[k] < t_exit[k] && t_exit[k] > 0) {
-            float entry[3];
-            point_on_ray(to_sun, k, MAX(t_enter[k], 0.0f), entry);
-            sun[k] = mix(1, sun_transmittance_at(frame, volume, entry),
-                         smoothstep((t_exit[k] - t_enter[k]) / SHADOW_FADE_CELLS));
-        }
+    mask &= mask_above(cosine, 0);
+    find_solid_shadows(solids, to_sun.origin, mask, vec3_of(frame->toward_light), pixel / 2, sun);
+    shadow_by_smoke(frame, volume, &to_sun, mask, sun);
+    FOR_RAYS (k) {
+        sun[k] *= MAX(cosine[k], 0.0f);
     }
 }
 
-/* Finds firelight_at points of the ground. */
-INLINE void firelight_on_ground(const Volume *volume, const float x[PACKET_RAYS],
-                                const float z[PACKET_RAYS], float total[PACKET_RAYS]) {
+/* Finds firelight_at each surface, as a multiple of the fire's colour. */
+INLINE void fire_on_surfaces(const FireLights *lights, const TileRays *normals,
+                             float total[PACKET_RAYS]) {
     FOR_RAYS (k) {
         total[k] = 0;
     }
-    for (int n = 0; n < volume->light_count; n++) {
-        const FireLight light = volume->lights[n];
-        const float height = light.position[1] - GROUND_HEIGHT;
+    for (int n = 0; n < lights->count; n++) {
+        const FireLight light = lights->list[n];
         FOR_RAYS (k) {
-            const float dx = light.position[0] - x[k], dz = light.position[2] - z[k];
-            const float distance_squared =
-                dx * dx + dz * dz + (height * height + light.radius_squared);
+            const float x = light.position[0] - normals->origin[0][k];
+            const float y = light.position[1] - normals->origin[1][k];
+            const float z = light.position[2] - normals->origin[2][k];
+            const float height = x * normals->direction[0][k] + y * normals->direction[1][k] +
+                                 z * normals->direction[2][k];
+            const float distance_squared = x * x + y * y + z * z + light.radius_squared;
             total[k] +=
                 light.intensity * surface_facing(height, distance_squared) / distance_squared;
         }
     }
 }
 
-VECTORISED static void shade_ground(const Frame *frame, const Volume *volume, const TileRays *rays,
-                                    const float visibility[PACKET_RAYS],
-                                    float color[4][PACKET_RAYS]) {
-    TileRays to_sun;
-    float alpha[PACKET_RAYS], sun[PACKET_RAYS], fire[PACKET_RAYS];
-    if (!meet_ground(frame, rays, visibility, &to_sun, alpha)) {
-        return;
+VECTORISED bool add_surfaces(const Frame *frame, const Volume *volume, const Solids *solids,
+                             const TileRays *rays, const SolidHits *hits,
+                             const float visibility[PACKET_RAYS], float color[4][PACKET_RAYS]) {
+    const Look *look = &frame->look;
+    TileSurfaces surfaces;
+    meet_ground(frame, solids, rays, visibility, &surfaces);
+    const bool has_edge = meet_solids(solids, rays, hits, visibility, &surfaces) || hits->near != 0;
+    const unsigned shown = mask_above(surfaces.alpha, 0);
+    if (!shown) {
+        return has_edge && mask_above(visibility, 0);
     }
-    sun_on_ground(frame, volume, &to_sun, sun);
-    firelight_on_ground(volume, to_sun.origin[0], to_sun.origin[2], fire);
-
-    const float up[3] = {0, 1, 0};
-    const rgba albedo = rgb_of(frame->look.ground);
-    const rgba from_ambient = albedo * ambient_light(frame, up) + UNIT_ALPHA;
-    const rgba from_sun = albedo * sunlight(frame, up);
-    const rgba from_fire = albedo * volume->fire_color;
-#pragma GCC unroll 4
-    for (int channel = 0; channel < 4; channel++) {
-        const float ambient = from_ambient[channel];
-        const float per_sun = from_sun[channel], per_fire = from_fire[channel];
+    float sun[PACKET_RAYS], fire[PACKET_RAYS], open[PACKET_RAYS];
+    sun_on_surfaces(frame, volume, solids, &surfaces, shown, sun);
+    fire_on_surfaces(&frame->fire_lights, &surfaces.normals, fire);
+    find_solid_occlusion(solids, &surfaces.normals, shown, open);
+    for (int channel = 0; channel < 3; channel++) {
+        const float ambient = look->ambient[channel], per_sun = look->light_color[channel];
+        const float per_fire = frame->fire_lights.color[channel];
+        const float ground = look->ground[channel], solid = look->solid_color[channel];
         FOR_RAYS (k) {
-            color[channel][k] += (ambient + per_sun * sun[k] + per_fire * fire[k]) * alpha[k];
+            const float sky = ambient * hemisphere_share(surfaces.normals.direction[1][k]);
+            const float light = per_sun * sun[k] + (sky + per_fire * fire[k]) * open[k];
+            color[channel][k] +=
+                mix(ground, solid, surfaces.is_solid[k]) * light * surfaces.alpha[k];
         }
     }
-}
-
-void add_ground(const Frame *frame, const Volume *volume, const TileRays *rays,
-                const float visibility[PACKET_RAYS], float color[4][PACKET_RAYS]) {
-    if (dot3(frame->look.ground, frame->look.ground) > 0) {
-        shade_ground(frame, volume, rays, visibility, color);
+    FOR_RAYS (k) {
+        color[CHANNEL_ALPHA][k] += surfaces.alpha[k];
     }
+    return has_edge;
 }

@@ -4,24 +4,23 @@
 #include "tools/lib/render/tracer.h"
 
 INLINE void sample_gas(const Volume *volume, Vec3 position, bool is_final, Voxel *sample) {
-    const Voxel *first = volume->voxels;
+    int first[3];
     float weights[9];
 #pragma GCC unroll 3
     for (ptrdiff_t axis = 0; axis < 3; axis++) {
         float *weight = weights + 3 * axis;
-        first += filter_weights(position[axis], is_final, &weight[0], &weight[1], &weight[2]) *
-                 volume->stride[axis];
+        first[axis] = filter_weights(position[axis], is_final, &weight[0], &weight[1], &weight[2]);
     }
-    interpolate_voxels(volume, first, weights, 1, is_final, sample);
+    interpolate_voxels(volume, first[0], row_index(volume, first[1], first[2]), weights, 1,
+                       is_final, sample);
 }
 
 INLINE GasLight march_at_quality(const Tracer *tracer, Ray ray, float length, float jitter,
                                  bool is_final) {
     const Frame *frame = tracer->frame;
     const Volume *volume = tracer->gas;
-    const float step = is_final ? FINAL_STEP : PREVIEW_STEP;
-    const float step_length =
-        step * (float)REFERENCE_LENGTHS_PER_HEIGHT / (float)frame->info.cells[1];
+    const float step = is_final ? MAX_FINAL_STEP : PREVIEW_STEP;
+    const float step_length = step * volume->cell_length;
     const Crossing grid = cross_grid(tracer, ray);
     const float start = MAX(grid.enter, 0.0f) + jitter * step;
     const float span = MIN(grid.leave, length) - start;
@@ -41,13 +40,13 @@ INLINE GasLight march_at_quality(const Tracer *tracer, Ray ray, float length, fl
         }
         Voxel sample;
         sample_gas(volume, position, is_final, &sample);
-        light.transmittance /= 1 + sample[VOXEL_EXTINCTION] * step_length;
-        const float weight = step_length * light.transmittance;
-        light.scattered += (rgba){sample[0], sample[1], sample[2], 0} * weight;
-        if (sample[VOXEL_TEMPERATURE] * frame->look.temperature_scale > MIN_EMISSION_KELVIN ||
-            sample[VOXEL_BURN_RATE] > 0) {
-            light.emitted +=
-                emission(frame, sample[VOXEL_TEMPERATURE], sample[VOXEL_BURN_RATE]) * weight;
+        const float extinction = sample[VOXEL_EXTINCTION];
+        const float weight = pass_through(extinction, step_length, &light.transmittance);
+        light.scattered += (rgba){sample[0], sample[1], sample[2], 0} *
+                           (weight * extinction / (sample[VOXEL_WEIGHT] + MIN_VOXEL_WEIGHT));
+        const float temperature = sample[VOXEL_TEMPERATURE], burn_rate = sample[VOXEL_BURN_RATE];
+        if (temperature > frame->material->min_glow_temperature || burn_rate > 0) {
+            light.emitted += flame_of(frame->material, temperature, burn_rate) * weight;
         }
     }
     return light;
@@ -63,5 +62,5 @@ VECTORISED GasLight march_gas(const Tracer *tracer, Ray ray, float length, float
 rgba fire_on_surface(const Tracer *tracer, Vec3 position, Vec3 normal) {
     const float point[3] = {position[0], position[1], position[2]};
     const float facing[3] = {normal[0], normal[1], normal[2]};
-    return tracer->gas->fire_color * firelight_at(tracer->gas, point, facing);
+    return firelight_at(&tracer->frame->fire_lights, point, facing);
 }
