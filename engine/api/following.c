@@ -14,37 +14,44 @@
  */
 #define WINDOW_SHARE_OF_MEMORY (2.0 / 3)
 
-/* What the gas's arrays take on a window. */
+/* What the arrays take on a window. */
 typedef struct ArrayBytes {
-    uint64_t fields, scratch;
+    uint64_t fields, scratch; /* of the gas */
+    uint64_t detail;
 } ArrayBytes;
+
+static int field_count(const Domain *domain) {
+    return __builtin_popcountll(present_fields(domain));
+}
 
 static ArrayBytes array_bytes(const flue_sim *sim, Box window) {
     const Domain *domain = &sim->gas.domain;
     const Grid grid = grid_make(domain->grid.dim, window, domain->grid.periodic);
     return (ArrayBytes){
-        .fields = state_bytes_of_pieces(&grid, __builtin_popcountll(present_fields(domain))),
-        .scratch = state_bytes_of_pieces(&grid, gas_scratch_count(&sim->gas, &sim->settings))};
+        .fields = state_bytes_of_pieces(&grid, field_count(domain)),
+        .scratch = state_bytes_of_pieces(&grid, gas_scratch_count(&sim->gas, &sim->settings)),
+        .detail = detail_bytes(sim->detail, window)};
 }
 
-/* It leaves the gas with no scratch arrays, and fails unless the new one will have room for them.
- */
-static flue_status replace_gas(flue_sim *sim, Box window) {
+/* Moves the gas and its detail, but only if there will be room for the scratch arrays too. It may
+ * leave the gas without those, whether or not it fails. */
+static flue_status move_arrays(flue_sim *sim, Box window) {
     Memory *memory = &sim->runtime.memory;
     const flue_settings settings = settings_in_window(&sim->gas.domain.lattice, &sim->settings);
     const ArrayBytes before = array_bytes(sim, grid_window(&sim->gas.domain.grid));
     const ArrayBytes after = array_bytes(sim, window);
-    if (after.fields + after.scratch > memory->limit) {
+    if (after.fields + after.scratch + after.detail > memory->limit) {
         return FLUE_ERROR_LIMIT;
     }
     Gas *old = NULL;
     state_release_scratch(&sim->gas.domain.state, memory);
     TRY(memory_get(memory, sizeof *old, &old));
     flue_status status = gas_start_move(&sim->gas, old, window, &sim->objects, &settings);
-    if (status == FLUE_OK && memory->used - before.fields + after.scratch > memory->limit) {
-        status = FLUE_ERROR_LIMIT;
+    const uint64_t bytes_at_end =
+        memory->used - before.fields - before.detail + after.scratch + after.detail;
+    if (status == FLUE_OK) {
+        status = bytes_at_end > memory->limit ? FLUE_ERROR_LIMIT : detail_move(sim->detail, window);
     }
-    status = status == FLUE_OK ? detail_move(sim->detail, window) : status;
     if (status == FLUE_OK) {
         gas_finish_move(old, &sim->objects);
     } else {
@@ -58,12 +65,15 @@ static flue_status replace_gas(flue_sim *sim, Box window) {
 static double bytes_for_move(const flue_sim *sim, Box window) {
     const ArrayBytes before = array_bytes(sim, grid_window(&sim->gas.domain.grid));
     const ArrayBytes after = array_bytes(sim, window);
-    const double used = (double)sim->runtime.memory.used;
     /* The solver's coarse levels and the solids' rows take about as much as one more field. */
-    const double field_count = __builtin_popcountll(present_fields(&sim->gas.domain));
-    const double during =
-        used - (double)before.scratch + (double)after.fields * (1 + 1 / field_count);
-    return during + MAX((double)after.scratch - (double)before.fields, 0);
+    const uint64_t added =
+        after.fields + after.fields / (uint64_t)field_count(&sim->gas.domain) + after.detail;
+    const double with_both = (double)(sim->runtime.memory.used + added) - (double)before.scratch;
+    const Domain *fine = sim->detail ? &sim->detail->fine : NULL;
+    const uint64_t freed_early =
+        fine ? state_bytes_of_pieces(&fine->grid, field_count(fine) - 1) : 0;
+    return MAX(with_both - (double)freed_early,
+               with_both + (double)after.scratch - (double)(before.fields + before.detail));
 }
 
 static flue_status report_no_room(flue_sim *sim, flue_status status, Box window, double needed,
@@ -93,12 +103,13 @@ static flue_status restock_scratch(flue_sim *sim) {
 }
 
 flue_status move_window(flue_sim *sim, Box window, uint64_t allowed) {
+    TRY(detail_check_window(sim->detail, window));
     Memory *memory = &sim->runtime.memory;
     const uint64_t limit = memory->limit;
     const double needed = bytes_for_move(sim, window);
     allowed = MIN(allowed, limit);
     memory->limit = allowed;
-    const flue_status moved = replace_gas(sim, window);
+    const flue_status moved = move_arrays(sim, window);
     memory->limit = limit;
     const flue_status restocked = restock_scratch(sim);
     const flue_status status = moved != FLUE_OK ? moved : restocked;

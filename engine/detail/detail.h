@@ -96,6 +96,9 @@ flue_status detail_reserve(Detail *detail, FieldSet fields);
 /* What it would allocate for a window of the coarse lattice, with the fields that it has. */
 uint64_t detail_bytes(const Detail *detail, Box window);
 
+/* Refuses such a window if it has too many fine cells. */
+flue_status detail_check_window(const Detail *detail, Box window);
+
 /* Moves it to such a window. A failure changes nothing. */
 flue_status detail_move(Detail *detail, Box window);
 

@@ -157,14 +157,19 @@ static flue_status reserve_line_copies(Detail *detail) {
     return FLUE_OK;
 }
 
-/* All but the fields. */
-static flue_status allocate_arrays(Detail *detail) {
-    const double cells = box_volume(grid_box(&detail->fine.grid));
+flue_status detail_check_window(const Detail *detail, Box window) {
+    const double cells = detail ? box_volume(refined_box(detail, window)) : 0;
     if (cells > MOST_FINE_CELLS) {
         return report(memory_of(detail)->error, FLUE_ERROR_LIMIT,
                       "detail: a factor of %d makes %.3g fine cells; the limit is 2^30",
                       detail->factor, cells);
     }
+    return FLUE_OK;
+}
+
+/* All but the fields. */
+static flue_status allocate_arrays(Detail *detail) {
+    TRY(detail_check_window(detail, grid_window(&detail->coarse_grid)));
     TRY(memory_get_zeroed(memory_of(detail), lay_out_arrays(detail, NULL), &detail->arrays));
     lay_out_arrays(detail, detail->arrays);
     return reserve_line_copies(detail);

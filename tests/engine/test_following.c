@@ -113,6 +113,27 @@ TEST(a_plume_rises_as_on_the_fixed_grid) {
     }
 }
 
+TEST(detail_moves_with_the_window_and_does_not_steer_it) {
+    flue_sim *sims[3];
+    for (int k = 0; k < 3; k++) {
+        flue_grid grid = open_grid(128, 2, k > 0);
+        grid.detail = k < 2 ? 2 : 1;
+        sims[k] = create_alone(grid, NULL);
+        add_smoke(sims[k], sphere_at(3, 2, 0, 0.15f), -2);
+        assert_int_equal(follow_frames(sims[k], 16, FRAME), 0);
+    }
+    const int32_t fine = FLUE_FIELD_FINE + FLUE_FIELD_DENSITY;
+    NEAR(total_of(sims[1], fine) / total_of(sims[0], fine), 1, 0.03);
+    NEAR(sample_at(sims[1], fine, 2.7f, 2), sample_at(sims[0], fine, 2.7f, 2), 0.05);
+    assert_true(sample_at(sims[1], fine, 2.7f, 2) > 0.5f);
+    assert_true(share_of_box(sims[1]) == share_of_box(sims[2]));
+    assert_true(mean_height(sims[1]) == mean_height(sims[2]));
+    assert_true(total_of(sims[1], FLUE_FIELD_U) == total_of(sims[2], FLUE_FIELD_U));
+    for (int k = 0; k < 3; k++) {
+        flue_destroy(sims[k]);
+    }
+}
+
 /* Each of these crosses several margins in its first frame. */
 TEST(no_sudden_source_outruns_the_window) {
     enum { JET, FLIGHT, BLAST, GALE, KINDS };
@@ -356,6 +377,7 @@ TEST(a_window_that_would_pass_the_limit_is_refused_and_the_old_one_stays) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plume_rises_as_on_the_fixed_grid),
+        cmocka_unit_test(detail_moves_with_the_window_and_does_not_steer_it),
         cmocka_unit_test(no_sudden_source_outruns_the_window),
         cmocka_unit_test(a_step_warns_if_the_window_was_not_refitted),
         cmocka_unit_test(the_window_leaves_faded_smoke_but_not_a_painted_wall),
