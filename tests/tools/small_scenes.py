@@ -14,6 +14,9 @@ HAS_VDB = (BIN.parent / "lib/flue/vdb.so").exists() or json.loads(flue("info", "
     "openvdb"
 ]
 needs_vdb = pytest.mark.skipif(not HAS_VDB, reason="this build has no OpenVDB")
+needs_exr = pytest.mark.skipif(
+    not json.loads(flue("info", "--json").stdout)["openexr"], reason="this build has no OpenEXR"
+)
 
 
 def import_openvdb():

@@ -1,16 +1,12 @@
 """Frames with alpha and linear EXR files, as ffmpeg and Pillow read them."""
 
-import json
 import subprocess
 
 import numpy as np
 import pytest
 from PIL import Image
 from running import flue, section, sets
-
-needs_exr = pytest.mark.skipif(
-    not json.loads(flue("info", "--json").stdout)["openexr"], reason="this build has no OpenEXR"
-)
+from small_scenes import needs_exr
 
 SCENE = """
 [grid]

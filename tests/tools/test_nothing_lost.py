@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from running import BIN, ROOT, flue, result, sets, wait_for
-from small_scenes import FIRE, PLUME, needs_vdb
+from small_scenes import FIRE, PLUME, needs_exr, needs_vdb
 
 EVERYTHING = ROOT / "tests/release/v1/everything.ini"
 
@@ -78,7 +78,12 @@ def test_a_signal_saves_and_says_how_to_resume(number, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "kind", ["none", "png", "npy", "vti", pytest.param("vdb", marks=needs_vdb)]
+    "kind",
+    [
+        *("none", "png", "npy", "vti"),
+        pytest.param("vdb", marks=needs_vdb),
+        pytest.param("exr", marks=needs_exr),
+    ],
 )
 def test_a_full_disk_leaves_the_earlier_file_whole(kind, tmp_path):
     def limit_file_size():

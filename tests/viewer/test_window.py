@@ -15,7 +15,7 @@ from PIL import ImageGrab
 from running import BIN, centers, cpu_ticks, result, simulate, wait_for
 
 LEFT_BUTTON, MIDDLE_BUTTON, RIGHT_BUTTON, WHEEL_UP = 1, 2, 3, 4
-RED, GREEN = 0, 1
+RED, GREEN, BLUE = 0, 1, 2
 
 
 @pytest.fixture(scope="module")
@@ -113,6 +113,24 @@ def test_smoke_lands_where_the_mouse_went_at_any_window_size(display, tmp_path):
     is_hot = run["temperature"][0] > 800
     assert (x[is_smoky].mean(), y[is_smoky].mean()) == pytest.approx((0.5, 0.75), abs=0.02)
     assert (x[is_hot].mean(), y[is_hot].mean()) == pytest.approx((0.35, 0.25), abs=0.02)
+
+
+def test_a_window_is_outlined_and_grows_to_hold_fine_smoke_painted_outside_it(display, tmp_path):
+    scene = "[grid]\ncells = 64 64\nfollow = on\nfollow_margin = 4\n[detail]\nfactor = 2\n"
+    (tmp_path / "empty.ini").write_text(scene + "[fluid]\nvelocity_decay = 1000\n")
+
+    def is_outlined_round_the_stroke():
+        row = viewer.screen()[140]
+        columns = np.flatnonzero(row[:, BLUE] > row[:, RED] + 25)
+        return len(columns) == 2 and 200 < columns[0] < 380 and 420 < columns[1] < 559
+
+    with viewing(display, tmp_path, "empty.ini", "--threads=1") as viewer:
+        assert not is_outlined_round_the_stroke()
+        viewer.drag((380, 140), (420, 140))
+        viewer.xdotool("mousemove", 5, 400)
+        wait_for(lambda: viewer.screen()[140, 385:415].min() > 90)
+        wait_for(is_outlined_round_the_stroke)
+    assert_replays_exactly(tmp_path / "made.ini")
 
 
 def test_liquids_are_poured_stirred_and_switched_in_a_scene_that_had_none(display, tmp_path):

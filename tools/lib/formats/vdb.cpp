@@ -5,6 +5,9 @@
 #include <openvdb/io/Archive.h>
 #include <openvdb/io/GridDescriptor.h>
 
+#include <cerrno>
+#include <system_error>
+
 extern "C" {
 #include "tools/lib/formats/level_set.h"
 #include "tools/lib/formats/mesher.h"
@@ -13,6 +16,7 @@ extern "C" {
 namespace {
 
 // Lets OpenVDB write to a C stream. That of C++ would make a system call for every leaf.
+// A failure throws at once, since OpenVDB would go on, and a later one would hide the cause.
 class StdioBuffer : public std::streambuf {
   public:
     explicit StdioBuffer(FILE *file) : file(file) {
@@ -20,18 +24,20 @@ class StdioBuffer : public std::streambuf {
 
   protected:
     std::streamsize xsputn(const char *bytes, std::streamsize count) override {
-        return std::streamsize(fwrite(bytes, 1, size_t(count), file));
+        require(fwrite(bytes, 1, size_t(count), file) == size_t(count));
+        return count;
     }
 
     int_type overflow(int_type byte) override {
-        return byte == traits_type::eof() ? traits_type::not_eof(byte) : fputc(byte, file);
+        require(byte == traits_type::eof() || fputc(byte, file) != EOF);
+        return traits_type::not_eof(byte);
     }
 
     pos_type seekoff(off_type offset, std::ios::seekdir from,
                      std::ios::openmode /*unused*/) override {
         const int whence = from == std::ios::cur ? SEEK_CUR : SEEK_END;
-        return fseeko(file, offset, from == std::ios::beg ? SEEK_SET : whence) == 0 ? ftello(file)
-                                                                                    : -1;
+        require(fseeko(file, offset, from == std::ios::beg ? SEEK_SET : whence) == 0);
+        return ftello(file);
     }
 
     pos_type seekpos(pos_type position, std::ios::openmode mode) override {
@@ -40,6 +46,12 @@ class StdioBuffer : public std::streambuf {
 
   private:
     FILE *file;
+
+    static void require(bool has_succeeded) {
+        if (!has_succeeded) {
+            throw std::system_error(errno, std::generic_category());
+        }
+    }
 };
 
 // Writes a file in parts, to a stream that the caller can check. io::File does neither.
@@ -135,6 +147,9 @@ bool write_grids(VdbFrame *frame, FILE *stream) try {
     }
     frame->unwritten.clear();
     return true;
+} catch (const std::system_error &error) {
+    errno = error.code().value();
+    return false;
 } catch (const std::exception &) {
     return false;
 }
