@@ -69,10 +69,7 @@ static double bytes_for_move(const flue_sim *sim, Box window) {
     const uint64_t added =
         after.fields + after.fields / (uint64_t)field_count(&sim->gas.domain) + after.detail;
     const double with_both = (double)(sim->runtime.memory.used + added) - (double)before.scratch;
-    const Domain *fine = sim->detail ? &sim->detail->fine : NULL;
-    const uint64_t freed_early =
-        fine ? state_bytes_of_pieces(&fine->grid, field_count(fine) - 1) : 0;
-    return MAX(with_both - (double)freed_early,
+    return MAX(with_both - (double)detail_bytes_spared(sim->detail, window),
                with_both + (double)after.scratch - (double)(before.fields + before.detail));
 }
 

@@ -63,7 +63,8 @@ typedef struct Detail {
     float *field_block[MAX_FINE_FIELDS]; /* the allocations */
     Grid coarse_grid, motion_grid;
 
-    char *arrays; /* the allocation of all from here to the line copies */
+    char *arrays;                        /* the allocation of all from here to the line copies */
+    size_t lasting_bytes, working_bytes; /* its two parts; a move copies only from the first */
     Blocks blocks;
     uint8_t *solid_flags; /* for each block */
     SolidMask *solid_masks;
@@ -95,6 +96,9 @@ flue_status detail_reserve(Detail *detail, FieldSet fields);
 
 /* What it would allocate for a window of the coarse lattice, with the fields that it has. */
 uint64_t detail_bytes(const Detail *detail, Box window);
+
+/* How much less than the sum of both windows' bytes a move to that one takes at its peak. */
+uint64_t detail_bytes_spared(const Detail *detail, Box window);
 
 /* Refuses such a window if it has too many fine cells. */
 flue_status detail_check_window(const Detail *detail, Box window);

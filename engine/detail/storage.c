@@ -73,12 +73,15 @@ static size_t lay_out_arrays(Detail *detail, char *base) {
     detail->coarse_to_motion = carve_upsampling(&carver, coarse, &detail->motion_grid);
     detail->motion_to_fine = carve_upsampling(&carver, &detail->motion_grid, fine);
     detail->coarse_to_fine = carve_upsampling(&carver, coarse, fine);
-    detail->motion = carve_array(&carver, &detail->motion_grid);
     for (int axis = 0; axis < coarse->dim; axis++) {
-        detail->travel[axis] = carve_array(&carver, coarse);
         for (int set = 0; set < NOISE_SETS; set++) {
             detail->offset[set][axis] = carve_array(&carver, coarse);
         }
+    }
+    detail->lasting_bytes = carver.used;
+    detail->motion = carve_array(&carver, &detail->motion_grid);
+    for (int axis = 0; axis < coarse->dim; axis++) {
+        detail->travel[axis] = carve_array(&carver, coarse);
     }
     detail->swelling = carve_array(&carver, coarse);
     detail->amplitude = carve_array(&carver, coarse);
@@ -89,6 +92,7 @@ static size_t lay_out_arrays(Detail *detail, char *base) {
         detail->rows[k] = carve(&carver, (size_t)coarse->row_count, sizeof(float));
     }
     detail->row_extents = carve(&carver, (size_t)coarse->row_count, sizeof(Extent));
+    detail->working_bytes = carver.used - detail->lasting_bytes;
     return carver.used;
 }
 
@@ -167,12 +171,17 @@ flue_status detail_check_window(const Detail *detail, Box window) {
     return FLUE_OK;
 }
 
-/* All but the fields. */
+/* All but the fields. It does not touch the working arrays, which must be cleared before use. */
 static flue_status allocate_arrays(Detail *detail) {
     TRY(detail_check_window(detail, grid_window(&detail->coarse_grid)));
-    TRY(memory_get_zeroed(memory_of(detail), lay_out_arrays(detail, NULL), &detail->arrays));
+    TRY(memory_get(memory_of(detail), lay_out_arrays(detail, NULL), &detail->arrays));
+    memset(detail->arrays, 0, detail->lasting_bytes);
     lay_out_arrays(detail, detail->arrays);
     return reserve_line_copies(detail);
+}
+
+static void clear_working_arrays(const Detail *detail) {
+    memset(detail->arrays + detail->lasting_bytes, 0, detail->working_bytes);
 }
 
 static void free_window(Detail *detail) {
@@ -271,6 +280,7 @@ flue_status detail_create(Detail **detail, Domain *coarse, const Objects *object
     TRY(memory_get(memory, sizeof **detail, detail));
     **detail = with_window(&parts, grid_window(&coarse->grid));
     TRY(allocate_arrays(*detail));
+    clear_working_arrays(*detail);
     TRY(eddy_tiles_create(coarse->grid.dim, memory, &(*detail)->eddies));
     return detail_reserve(*detail, present_fields(coarse));
 }
@@ -303,17 +313,27 @@ static void copy_offsets(const Detail *from, const Detail *to) {
     }
 }
 
-/* Both windows' fields are allocated at once, so that a failure loses nothing. But the system backs
- * a page only once it is touched, and each old field is freed before the next new one is. So unless
- * the host allocates, only one of the old fields counts against the limit meanwhile. */
+/* Both windows' arrays are allocated at once, so that a failure loses nothing. But the system backs
+ * a page only once it is touched. Each old field is freed before the next new one is touched, and
+ * the old working arrays before the new. A host's allocator may have no such delay. */
+uint64_t detail_bytes_spared(const Detail *detail, Box window) {
+    if (!detail || memory_of(detail)->host->allocate) {
+        return 0;
+    }
+    Detail placed = with_window(detail, window);
+    lay_out_arrays(&placed, NULL);
+    const size_t later_fields = (size_t)__builtin_popcountll(present_fields(&detail->fine)) - 1;
+    return later_fields * MIN(field_bytes(detail), field_bytes(&placed)) +
+           MIN(detail->working_bytes, placed.working_bytes);
+}
+
 flue_status detail_move(Detail *detail, Box window) {
     if (!detail) {
         return FLUE_OK;
     }
     Memory *memory = memory_of(detail);
     const unsigned fields = fine_bits(present_fields(&detail->fine));
-    const uint64_t uncounted =
-        memory->host->allocate ? 0 : field_bytes(detail) * (size_t)(__builtin_popcount(fields) - 1);
+    const uint64_t uncounted = detail_bytes_spared(detail, window);
     Detail moved = with_window(detail, window);
     memory->used -= uncounted;
     flue_status status = allocate_arrays(&moved);
@@ -332,5 +352,6 @@ flue_status detail_move(Detail *detail, Box window) {
     copy_offsets(detail, &moved);
     free_window(detail);
     *detail = moved;
+    clear_working_arrays(detail);
     return FLUE_OK;
 }
