@@ -55,6 +55,7 @@ bool flipbook_start(Flipbook *book, const Play *play, int frames, int every, Pro
             CHECK(allocate_image(&book->sheets[sheet], width, height, problem));
         }
     }
+    CHECK(allocate_image(&book->effect, layout->tile_width, layout->tile_height, problem));
     return allocate_image(&book->pass, layout->tile_width, layout->tile_height, problem);
 }
 
@@ -113,6 +114,18 @@ static void add_pass(const TileFrame *frame, int sheet, rgba gain, int source) {
     }
 }
 
+/* The second light map has one channel for the flame, which takes its brightest, whatever its hue.
+ * This puts that in the pass's alpha, given that the pass is the smoke's. */
+static void find_flame_strength(Flipbook *book) {
+    for (int k = 0; k < book->pass.width * book->pass.height; k++) {
+        const rgba flame = book->effect.pixels[k] - book->pass.pixels[k];
+        book->pass.pixels[k][CHANNEL_ALPHA] = brightest_channel(flame);
+        for (int channel = 0; channel < 3; channel++) {
+            book->total_flame[channel] += flame[channel];
+        }
+    }
+}
+
 /* The flame alone is found as the whole effect minus the smoke. Tone mapping is not linear, and
  * only in this way do the smoke and the flame add up to the whole again. The emission
  * sheet holds the whole until flipbook_write subtracts the smoke. */
@@ -121,15 +134,17 @@ static bool add_color_and_emission(const TileFrame *frame, Problem *problem) {
     const FlipbookLayout *layout = &frame->book->layout;
     CHECK(render_pass(frame, PASS_EFFECT, problem));
     add_pass(frame, layout->emission ? SHEET_EMISSION : SHEET_COLOR, all_channels, SAME_CHANNEL);
-    /* The alphas of the two light maps hold the opacity, and the flame's red. */
     add_pass(frame, SHEET_LIGHT_1, UNIT_ALPHA, CHANNEL_ALPHA);
-    add_pass(frame, SHEET_LIGHT_2, UNIT_ALPHA, CHANNEL_RED);
     if (layout->emission || layout->six_way) {
+        Flipbook *book = frame->book;
+        memcpy(book->effect.pixels, book->pass.pixels,
+               sizeof(rgba) * (size_t)book->pass.width * (size_t)book->pass.height);
         CHECK(render_pass(frame, PASS_SMOKE, problem));
         if (layout->emission) {
             add_pass(frame, SHEET_COLOR, all_channels, SAME_CHANNEL);
         }
-        add_pass(frame, SHEET_LIGHT_2, -UNIT_ALPHA, CHANNEL_RED);
+        find_flame_strength(book);
+        add_pass(frame, SHEET_LIGHT_2, UNIT_ALPHA, CHANNEL_ALPHA);
     }
     return true;
 }
@@ -142,6 +157,7 @@ static bool add_light_maps(TileFrame frame, Problem *problem) {
     look->exposure = 0;
     look->firelight = 0;
     look->anisotropy = 0;
+    look->smoke_color_ramp = (Ramp){0};
     for (int c = 0; c < 3; c++) {
         look->light_color[c] = 1;
         look->smoke_color[c] = 1;
@@ -180,6 +196,7 @@ bool flipbook_add(Flipbook *book, Renderer *renderer, const Play *play, Problem 
                        .tile = tile,
                        .weight = index < book->tiles ? fade_in : 1 - fade_in};
     frame.look.view = VIEW_PICTURE;
+    book->look = frame.look;
     const flue_info info = info_of(play->sim);
     frame.camera = camera_make(&frame.look, &info, book->pass.width, book->pass.height);
     CHECK(add_color_and_emission(&frame, problem));
@@ -198,4 +215,5 @@ void flipbook_free(Flipbook *book) {
         free(book->sheets[sheet].pixels);
     }
     free(book->pass.pixels);
+    free(book->effect.pixels);
 }

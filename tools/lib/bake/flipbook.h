@@ -18,6 +18,9 @@ typedef struct Flipbook {
     double tile_seconds;      /* the same interval, in s */
     Image sheets[NUM_SHEETS]; /* premultiplied; with NULL pixels if not asked for */
     Image pass;               /* one tile's latest render pass */
+    Image effect;             /* a copy of its PASS_EFFECT */
+    double total_flame[3];    /* the sum of the flame's colour over all tiles */
+    Look look;                /* of the latest tile */
 } Flipbook;
 
 /* Returns how many frames a run needs to fill the sheets. It is a double so as not to overflow. */

@@ -3,11 +3,10 @@
  * The Blender script is the same for every bake and reads its numbers from smoke.json and
  * mesh.json, so that nothing from a scene ever becomes code. */
 #include "tools/lib/bake/bake.h"
+#include "tools/lib/bake/look_json.h"
 #include "tools/lib/bake/meshes.h"
-#include "tools/lib/render/material.h"
 #include "tools/lib/render/tint.h"
 
-#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -62,25 +61,12 @@ static bool begin_sequence_json(NewFile *file, const Bake *bake, const char *nam
 }
 
 static bool write_smoke_json(const Bake *bake, Problem *problem) {
-    const Look *look = &bake->play->look;
-    const flue_info info = info_of(bake->play->sim);
-    const double cell_size = info.cell_size;
-    /* The look's opacity and brightness are per this many metres, and Blender's are per metre. In
-     * Blender a 2D scene is one fine cell thick. */
-    const double reference_length =
-        info.dimensions == 3 ? cell_size * info.box[1] / (double)REFERENCE_LENGTHS_PER_HEIGHT
-                             : cell_size / bake->play->scene->grid.detail;
-
     NewFile file;
     CHECK(begin_sequence_json(&file, bake, "smoke.json", "smoke", "vdb", problem));
-    fprintf(file.stream, "  \"size\": [%.7g, %.7g, %.7g],\n", cell_size * info.box[0],
-            cell_size * info.box[2], cell_size * info.box[1]); /* with z up */
-    fprintf(file.stream, "  \"extinction\": %.7g,\n", look->opacity / reference_length);
-    fprintf(file.stream, "  \"smoke_color\": [%.7g, %.7g, %.7g],\n", look->smoke_color[0],
-            look->smoke_color[1], look->smoke_color[2]);
-    fprintf(file.stream, "  \"flame\": %.7g,\n",
-            look->flame * exp2f(look->exposure) / reference_length);
-    fprintf(file.stream, "  \"temperature_scale\": %.7g\n}\n", look->temperature_scale);
+    write_material_json(file.stream, bake->play);
+    write_ramps_json(file.stream, &bake->play->look);
+    write_stage_json(file.stream, bake->play);
+    fprintf(file.stream, "  \"temperature_scale\": %.7g\n}\n", bake->play->look.temperature_scale);
     return new_file_commit(&file, false, problem);
 }
 

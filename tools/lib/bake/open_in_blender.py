@@ -4,8 +4,8 @@
 
 Or open this file in Blender's text editor and run it.
 
-A new scene takes the bake's frame rate and range. A shot of your own keeps its own, and the bake
-starts on its first frame.
+A new scene takes the bake's frame rate and range, and for smoke its camera, light, sky and ground
+too. A shot of your own keeps its own, and the bake starts on its first frame.
 
 Blender cannot play a sequence of meshes by itself, so this script reads one for each frame. It keeps
 a copy of itself in the scene, which does so again when a saved file is opened with scripts allowed.
@@ -18,13 +18,14 @@ from typing import Any
 
 import bpy
 import numpy as np
-
-AMBIENT = 293.15  # K
-FIRST_GLOW = 650.0  # K
+from blender_fire import fire_material
+from blender_nodes import add_node, empty_material
+from blender_stage import set_stage
 
 # A scene as Blender starts with it.
 FACTORY_RANGE = (1, 250)
 FACTORY_FPS = 24
+FACTORY_OBJECTS = {"Camera", "Cube", "Light"}
 
 FPS_TOLERANCE = 0.002  # relative; 23.976 counts as 24
 
@@ -38,55 +39,6 @@ def own_path() -> str:
     text = bpy.data.texts.get(os.path.basename(__file__))  # when run from the text editor
     path = bpy.path.abspath(text.filepath) if text and not os.path.isfile(__file__) else __file__
     return str(os.path.abspath(path))
-
-
-def empty_material(name: str) -> Any:
-    material = bpy.data.materials.new(name)
-    material.use_nodes = True
-    material.node_tree.nodes.clear()
-    return material
-
-
-def add_node(material: Any, kind: str, *inputs: Any) -> Any:
-    """Each input is a value, or another node's output."""
-    tree = material.node_tree
-    node = tree.nodes.new("ShaderNode" + kind)
-    node.location = (200 * len(tree.nodes), 0)
-    for socket, value in zip(node.inputs, inputs, strict=False):
-        if isinstance(value, bpy.types.NodeSocket):
-            tree.links.new(value, socket)
-        else:
-            socket.default_value = value
-    return node
-
-
-def fire_material(bake: dict[str, Any], has_color: bool) -> Any:
-    """Black-body colour, with a brightness that follows a cube as it does in Flue."""
-    material = empty_material("Flue fire")
-    links = material.node_tree.links
-    add = partial(add_node, material)
-
-    def math(operation: str, *inputs: Any) -> Any:
-        node = add("Math", *inputs)
-        node.operation = operation
-        return node.outputs[0]
-
-    grid = add("Attribute")
-    grid.attribute_name = "temperature"  # absolute kelvin / 1000
-    scale = bake["temperature_scale"]
-    kelvin = math("MULTIPLY_ADD", grid.outputs["Fac"], 1000 * scale, AMBIENT * (1 - scale))
-    glow = math("MAXIMUM", math("MULTIPLY_ADD", kelvin, 1e-3, -FIRST_GLOW / 1000), 0)
-    # The Blackbody node has a luminance of 1, which in a flame is a red of about 2.5.
-    strength = math("MULTIPLY", math("POWER", glow, 3), bake["flame"] / 2.5)
-    color = add("Blackbody", kelvin)
-    shader = add("VolumePrincipled")
-    shader.inputs["Color"].default_value = (*bake["smoke_color"], 1)
-    shader.inputs["Color Attribute"].default_value = "color" if has_color else ""
-    shader.inputs["Density"].default_value = bake["extinction"]
-    links.new(strength, shader.inputs["Emission Strength"])
-    links.new(color.outputs[0], shader.inputs["Emission Color"])
-    links.new(shader.outputs[0], add("OutputMaterial").inputs["Volume"])
-    return material
 
 
 def load_sequence(folder: str, bake: dict[str, Any]) -> Any:
@@ -223,6 +175,7 @@ def main() -> None:
     if not bake:
         raise FileNotFoundError(f"{folder} has neither smoke.json nor mesh.json")
     scene = bpy.context.scene
+    is_new = not has_own_timing(scene) and set(scene.objects.keys()) == FACTORY_OBJECTS
     if not has_own_timing(scene):
         take_timing(scene, bake)
     elif abs(frame_rate(scene) / bake["fps"] - 1) > FPS_TOLERANCE:
@@ -235,6 +188,8 @@ def main() -> None:
         volume = load_sequence(folder, smoke)
         volume.frame_start = scene.frame_start
         scene.collection.objects.link(bpy.data.objects.new("Flue", volume))
+        if is_new:
+            set_stage(scene, smoke)
     if water:
         add_liquids(scene, folder, water["meshes"], bake["first"] - scene.frame_start)
     cube = scene.objects.get("Cube")

@@ -2,6 +2,7 @@
 #include "tools/lib/bake/blending.h"
 #include "tools/lib/bake/encode.h"
 #include "tools/lib/bake/flipbook.h"
+#include "tools/lib/bake/look_json.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -84,7 +85,7 @@ static bool unpremultiply_and_bleed(const Flipbook *book, const Image *sheet, Pr
     return true;
 }
 
-/* A flame has light but no opacity, so under straight alpha it would vanish. */
+/* A glow has light but no opacity, so under straight alpha it would vanish. */
 static void raise_alpha_to_brightest_channel(const Image *sheet) {
     for (rgba *pixel = sheet->pixels; pixel < image_row(sheet, sheet->height); pixel++) {
         const rgba color = *pixel;
@@ -110,6 +111,14 @@ static float encode_motion(const Flipbook *book) {
     return largest;
 }
 
+/* The flame's mean hue, by which a shader multiplies the one channel of the light map. */
+static void write_emission_color(FILE *stream, const double total[3]) {
+    const double peak = MAX(MAX(total[0], total[1]), total[2]);
+    const double scale = peak > 0 ? 1 / peak : 0;
+    fprintf(stream, "  \"emission_color\": [%.4g, %.4g, %.4g],\n", MAX(total[0], 0) * scale,
+            MAX(total[1], 0) * scale, MAX(total[2], 0) * scale);
+}
+
 static bool write_json(const Flipbook *book, const char *folder, float motion_scale,
                        Problem *problem) {
     const FlipbookLayout *layout = &book->layout;
@@ -127,6 +136,10 @@ static bool write_json(const Flipbook *book, const char *folder, float motion_sc
     fprintf(file.stream, "  \"loop\": %s,\n", layout->loop ? "true" : "false");
     fprintf(file.stream, "  \"alpha\": \"%s\",\n", layout->alpha ? "straight" : "premultiplied");
     fprintf(file.stream, "  \"motion_scale\": %.9g,\n", motion_scale);
+    write_ramps_json(file.stream, &book->look);
+    if (layout->six_way) {
+        write_emission_color(file.stream, book->total_flame);
+    }
     fputs("  \"sheets\": {", file.stream);
     for (int sheet = 0; sheet < NUM_SHEETS; sheet++) {
         if (book->sheets[sheet].pixels) {

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* The brightness curve, chosen for its look. */
+/* The brightness curve, chosen for its look. blender_fire.py has the same. */
 #define FIRST_GLOW_KELVIN 650.0   /* absolute; cooler gas emits nothing */
 #define UNIT_BRIGHTNESS_RISE 1000 /* K above the first glow at which the cube is 1 */
 #define MAX_BRIGHTNESS 40         /* what the curve levels off towards */
@@ -59,23 +59,23 @@ static double hue_temperature(double kelvin) {
     return fmax(of_flame, fmin(kelvin, 2 * kelvin - TRUE_HUE_KELVIN));
 }
 
+rgba blackbody_hue(float above_ambient) {
+    double x = 0, y = 0;
+    blackbody_xy(hue_temperature(AMBIENT_KELVIN + above_ambient), &x, &y);
+    const double z = 1 - x - y;
+    /* The standard matrix from CIE XYZ to linear sRGB. */
+    const rgba color = {(float)fmax(3.2406 * x - 1.5372 * y - 0.4986 * z, 0),
+                        (float)fmax(-0.9689 * x + 1.8758 * y + 0.0415 * z, 0),
+                        (float)fmax(0.0557 * x - 0.2040 * y + 1.0570 * z, 0), 0};
+    return color / brightest_channel(color);
+}
+
 void flame_table_fill(FlameTable *table) {
     for (int step = 0; step <= FLAME_TABLE_STEPS; step++) {
-        const double kelvin =
-            fmax(AMBIENT_KELVIN + (double)step * (double)KELVIN_PER_STEP, FIRST_GLOW_KELVIN);
-        double x = 0, y = 0;
-        blackbody_xy(hue_temperature(kelvin), &x, &y);
-        const double z = 1 - x - y;
-        /* The standard matrix from CIE XYZ to linear sRGB. */
-        const double srgb[3] = {3.2406 * x - 1.5372 * y - 0.4986 * z,
-                                -0.9689 * x + 1.8758 * y + 0.0415 * z,
-                                0.0557 * x - 0.2040 * y + 1.0570 * z};
-        const double brightest_channel = fmax(srgb[0], srgb[2]);
-        const double cube = pow((kelvin - FIRST_GLOW_KELVIN) / UNIT_BRIGHTNESS_RISE, 3);
+        const float above_ambient = (float)(step * KELVIN_PER_STEP);
+        const double rise = fmax(AMBIENT_KELVIN + above_ambient - FIRST_GLOW_KELVIN, 0);
+        const double cube = pow(rise / UNIT_BRIGHTNESS_RISE, 3);
         const double brightness = cube / (1 + cube / MAX_BRIGHTNESS);
-        for (int c = 0; c < 3; c++) {
-            table->light[step][c] = (float)(fmax(srgb[c], 0) / brightest_channel * brightness);
-        }
-        table->light[step][CHANNEL_ALPHA] = 0;
+        table->light[step] = blackbody_hue(above_ambient) * (float)brightness;
     }
 }

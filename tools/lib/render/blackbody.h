@@ -10,6 +10,9 @@
 /* Finds the CIE 1931 chromaticity (x, y) of a black body at an absolute temperature. */
 void blackbody_xy(double kelvin, double *x, double *y);
 
+/* Returns the colour that hot gas is drawn in, with its brightest channel at 1. */
+rgba blackbody_hue(float above_ambient);
+
 enum { FLAME_TABLE_STEPS = 512, KELVIN_PER_STEP = 16 };
 
 /* Emitted light in linear sRGB. Entry k is for k * KELVIN_PER_STEP above ambient. The red channel

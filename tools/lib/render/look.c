@@ -1,7 +1,9 @@
 #include "tools/lib/render/look.h"
 
+#include "tools/lib/render/camera.h"
 #include "tools/lib/support/param.h"
 
+#include <math.h>
 #include <string.h>
 
 /* clang-format off */
@@ -64,6 +66,14 @@ const flue_param look_params[] = {
 /* clang-format on */
 
 const int look_param_count = (int)(sizeof look_params / sizeof look_params[0]);
+
+void light_direction(const Look *look, float toward_light[3]) {
+    static const float from_upper_left[3] = {-0.5f, 0.8f, 0.45f};
+    const float *light = dot3(look->light, look->light) > 0 ? look->light : from_upper_left;
+    for (int axis = 0; axis < 3; axis++) {
+        toward_light[axis] = light[axis] / sqrtf(dot3(light, light));
+    }
+}
 
 void set_default_colors(Look *look) {
     static const float fuel_color[3] = {0.12f, 0.5f, 0.25f};

@@ -57,6 +57,9 @@ static inline bool is_particle_view(const Look *look) {
     return look->view == VIEW_SWIRL || look->view == VIEW_PARTICLES;
 }
 
+/* Finds the unit vector towards the sun. */
+void light_direction(const Look *look, float toward_light[3]);
+
 /* Sets the defaults that look_params cannot hold, which are colours other than greys. */
 void set_default_colors(Look *look);
 

@@ -17,7 +17,8 @@ rgba smoke_ramp_factors(const Look *look, float density) {
 
 /* The eye finds green far brighter than orange, and a green flame of the same strength would be a
  * flat glare. So a hue that is more luminous than fire's is dimmed to match. */
-static rgba as_dim_as_fire(rgba color) {
+rgba ramp_flame_color(const Look *look, float kelvin) {
+    const rgba color = ramp_color(&look->flame_color_ramp, kelvin);
     const float limit = FIRE_LUMINANCE * brightest_channel(color);
     const float luminance = luminance_of(color);
     return luminance > limit ? color * (limit / luminance) : color;
@@ -27,9 +28,8 @@ static rgba as_dim_as_fire(rgba color) {
  * enough for a flame with dim edges and a bright core. */
 static rgba flame_entry(const Look *look, rgba blackbody, float kelvin) {
     const float brightness = brightest_channel(blackbody);
-    const Ramp *colors = &look->flame_color_ramp;
     rgba light =
-        colors->count ? as_dim_as_fire(ramp_color(colors, kelvin)) * brightness : blackbody;
+        look->flame_color_ramp.count ? ramp_flame_color(look, kelvin) * brightness : blackbody;
     light[CHANNEL_ALPHA] = brightness * look->flame_opacity;
     return light * ramp_at(&look->flame_opacity_ramp, kelvin, 0);
 }

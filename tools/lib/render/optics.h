@@ -2,7 +2,8 @@
  * the light that is scattered, blocked and emitted there.
  *
  * All are given per reference length (see material.h). Temperatures are as simulated, in K above
- * ambient, and burn rates are in fuel per second. */
+ * ambient, and burn rates are in fuel per second. blender_fire.py builds the same functions from
+ * shader nodes. */
 #ifndef TOOLS_LIB_RENDER_OPTICS_H
 #define TOOLS_LIB_RENDER_OPTICS_H
 
@@ -42,6 +43,9 @@ typedef struct Material {
 /* `burn_constant` is the setting combustion.burn_rate. */
 void material_prepare(Material *material, const Look *look, const FlameTable *blackbody,
                       float burn_constant);
+
+/* Returns the colour in which `flame_color_ramp` draws gas at a scaled temperature. */
+rgba ramp_flame_color(const Look *look, float kelvin);
 
 /* Returns the factors that the smoke's ramps put on its scattering and its extinction. */
 rgba smoke_ramp_factors(const Look *look, float density);

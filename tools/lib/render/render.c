@@ -96,15 +96,6 @@ bool allocate_layers(Frame *frame, int grid_width) {
            image_in_buffer(&frame->emitted, &buffers[BUFFER_EMITTED], width, height, problem);
 }
 
-static void set_light_direction(Frame *frame) {
-    static const float from_upper_left[3] = {-0.5f, 0.8f, 0.45f};
-    const bool is_given = dot3(frame->look.light, frame->look.light) > 0;
-    const float *light = is_given ? frame->look.light : from_upper_left;
-    for (int axis = 0; axis < 3; axis++) {
-        frame->toward_light[axis] = light[axis] / sqrtf(dot3(light, light));
-    }
-}
-
 static FineGas fine_gas_of(flue_sim *sim, const flue_info *info) {
     FineGas gas = {0};
     for (int field = FLUE_FIELD_DENSITY; field <= FLUE_FIELD_FLAME; field++) {
@@ -158,7 +149,7 @@ bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Pro
     }
     frame.gas = fine_gas_of(sim, &frame.info);
     frame.camera = camera_make(&frame.look, &frame.info, frame.width, frame.height);
-    set_light_direction(&frame);
+    light_direction(&frame.look, frame.toward_light);
     Material material;
     material_prepare(&material, &frame.look, &renderer->flame_table, settings_of(sim).burn_rate);
     frame.material = &material;

@@ -3,7 +3,7 @@
 #ifndef TOOLS_LIB_SCENE_FILE_RAMPS_H
 #define TOOLS_LIB_SCENE_FILE_RAMPS_H
 
-#include "tools/lib/render/ramp.h"
+#include "tools/lib/render/look.h"
 #include "tools/lib/support/param.h"
 #include "tools/lib/support/problem.h"
 

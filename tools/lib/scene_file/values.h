@@ -3,7 +3,7 @@
 #ifndef TOOLS_LIB_SCENE_FILE_VALUES_H
 #define TOOLS_LIB_SCENE_FILE_VALUES_H
 
-#include "tools/lib/render/ramp.h"
+#include "tools/lib/render/look.h"
 #include "tools/lib/scene_file/numbers.h"
 
 #include <flue/flue.h>

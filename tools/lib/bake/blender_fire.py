@@ -1,0 +1,122 @@
+# The material for smoke and fire: the functions of Flue's optics.h, built from shader nodes.
+
+from functools import partial
+from typing import Any
+
+from blender_nodes import (
+    add_math,
+    add_node,
+    add_product,
+    add_ramp,
+    add_smoothstep,
+    add_vector_math,
+    connect,
+    empty_material,
+)
+
+# Temperatures are in K above ambient.
+AMBIENT = 293.15  # absolute
+FIRST_GLOW = 650 - AMBIENT
+UNIT_BRIGHTNESS_RISE = 1000
+MAX_BRIGHTNESS = 40
+
+SOOT_START, SOOT_END = 300, 900  # smoke darkens between these
+SOOT_MIN_ALBEDO = 0.03
+
+BLUE_COLOR = (0.04, 0.16, 1)
+BLUE_FULL, BLUE_END = 650, 1250
+
+MAX_SHEET_RATIO = 100
+
+# Flue's flames hide what is behind them without dimming their own far side, which no real gas can
+# do. Here they absorb, but no more than this per reference length, or the core would be flat.
+MAX_FLAME_EXTINCTION = 2
+
+
+def add_grid(material: Any, name: str) -> Any:
+    node = add_node(material, "Attribute")
+    node.attribute_name = name
+    return node.outputs["Fac"]
+
+
+def add_boundary_fade(material: Any, bake: dict[str, Any]) -> Any:
+    """The factor that thins the gas out towards the top and sides of its box."""
+    if bake["fade"] == 0:
+        return 1
+    width, depth, height = bake["size"]
+    # As fractions of the box, from its middle. The floor does not fade, nor do a 2D slab's faces.
+    position = add_node(material, "TexCoord").outputs["Object"]
+    scale = (1 / width, 1 / depth, 1 / height)
+    offset = add_vector_math(material, "MULTIPLY_ADD", position, scale, (-0.5, 0.5, -0.5))
+    mirrored = add_vector_math(material, "MULTIPLY", offset, (-1, -1, 0))
+    outwards = add_vector_math(material, "MAXIMUM", offset, mirrored)
+    x, y, z = add_node(material, "SeparateXYZ", outwards).outputs
+    axes = (x, y, z) if bake["dimensions"] == 3 else (x, z)
+    fades = [add_smoothstep(material, axis, 0.5, 0.5 - bake["fade"]) for axis in axes]
+    return add_product(material, *fades)
+
+
+def add_smoke(material: Any, bake: dict[str, Any], kelvin: Any, fade: Any, has_color: bool) -> Any:
+    density = add_grid(material, "density")
+    opacity = add_ramp(material, "Smoke opacity", bake["smoke_opacity_ramp"], density)
+    color = add_ramp(material, "Smoke colour", bake["smoke_color_ramp"], density)
+    tinted = add_vector_math(material, "MULTIPLY", color, bake["smoke_color"])
+    darkening = add_node(material, "MapRange", kelvin, SOOT_START, SOOT_END, 1, SOOT_MIN_ALBEDO)
+    albedo = add_vector_math(material, "MULTIPLY", tinted, darkening.outputs[0])
+    shader = add_node(material, "VolumePrincipled", albedo)
+    shader.inputs["Color Attribute"].default_value = "color" if has_color else ""
+    # The node multiplies this by the density grid.
+    connect(shader.inputs["Density"], add_product(material, opacity, fade, bake["extinction"]))
+    return shader.outputs[0]
+
+
+def add_flame_brightness(material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any) -> Any:
+    math = partial(add_math, material)
+    rise = math("MAXIMUM", math("SUBTRACT", kelvin, FIRST_GLOW), 0)
+    cube = math("POWER", math("DIVIDE", rise, UNIT_BRIGHTNESS_RISE), 3)
+    glow = math("DIVIDE", cube, math("MULTIPLY_ADD", cube, 1 / MAX_BRIGHTNESS, 1))
+    strength = math("MULTIPLY_ADD", burn_rate, bake["reaction"], bake["flame"])
+    # The sheet is 4 u^7 / (1 + u^8)^2. The node gives 0 for a division by 0.
+    u = math("MINIMUM", math("DIVIDE", burn_rate, bake["sheet_rate"]), MAX_SHEET_RATIO)
+    root = math("DIVIDE", math("POWER", u, 3.5), math("ADD", math("POWER", u, 8), 1))
+    sheet = math("MULTIPLY_ADD", math("MULTIPLY", root, root), 4 * bake["sheets"], 1)
+    opacity = add_ramp(material, "Flame opacity", bake["flame_opacity_ramp"], kelvin)
+    return add_product(material, glow, strength, sheet, opacity)
+
+
+def add_flame(material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any) -> Any:
+    add, math = partial(add_node, material), partial(add_math, material)
+    brightness = add_flame_brightness(material, bake, kelvin, burn_rate)
+    color = add_ramp(material, "Flame colour", bake["flame_color_ramp"], kelvin)
+    is_cool = add_smoothstep(material, kelvin, BLUE_END, BLUE_FULL)
+    blue = add(
+        "Emission", (*BLUE_COLOR, 1), add_product(material, burn_rate, is_cool, bake["blue"])
+    )
+    light = add("AddShader", add("Emission", color, brightness).outputs[0], blue.outputs[0])
+    cover = math("MULTIPLY", brightness, bake["flame_opacity"])
+    cover = math("MINIMUM", cover, MAX_FLAME_EXTINCTION / bake["reference_length"])
+    absorption = add("VolumeAbsorption", (0, 0, 0, 1), cover)
+    return add("AddShader", light.outputs[0], absorption.outputs[0]).outputs[0]
+
+
+def fire_material(bake: dict[str, Any], has_color: bool) -> Any:
+    material = empty_material("Flue fire")
+    add, math = partial(add_node, material), partial(add_math, material)
+    fade = add_boundary_fade(material, bake)
+    temperature = add_grid(material, "temperature")  # absolute kelvin / 1000
+    scale = bake["temperature_scale"]
+    unfaded = math("MULTIPLY_ADD", temperature, 1000 * scale, -AMBIENT * scale)
+    kelvin = add_product(material, unfaded, fade)
+    burn_rate = add_product(material, add_grid(material, "flame"), fade)
+
+    # Cycles skips the nodes of a shader that is mixed out, which saves time in cool smoke. Flames
+    # cast no shadow, as in Flue.
+    is_glowing = math("GREATER_THAN", kelvin, FIRST_GLOW)
+    if bake["blue"] > 0:
+        is_glowing = math("MAXIMUM", is_glowing, math("GREATER_THAN", burn_rate, 0))
+    shows = math("GREATER_THAN", is_glowing, add("LightPath").outputs["Is Shadow Ray"])
+    flame = add("MixShader", shows)
+    connect(flame.inputs[2], add_flame(material, bake, kelvin, burn_rate))
+    gas = add("AddShader", add_smoke(material, bake, kelvin, fade, has_color), flame.outputs[0])
+    connect(add("OutputMaterial").inputs["Volume"], gas.outputs[0])
+    return material

@@ -1,0 +1,166 @@
+# Gives a new Blender scene the camera, light, sky, ground and tone curve of a Flue scene.
+
+from functools import partial
+from importlib import import_module
+from math import pi, radians, sqrt
+from typing import Any
+
+import bpy
+from blender_nodes import add_node, add_ramp, add_smoothstep, connect, empty_material
+from mathutils import Vector
+
+SAMPLES = 64
+VOLUME_BOUNCES = 4
+
+# Flue lights smoke more strongly than physics would, beside a surface. So the sun is this much
+# stronger, and the ground this much darker.
+SMOKE_LIGHT_GAIN = 2.5
+SUN_ANGLE = radians(3)
+
+GROUND_RADIUS = 1.3  # in the box's longest sides; it has faded out completely there
+
+WHITE_LIGHT = 24  # the tone curve ends here
+TONE_CURVE_LIGHTS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 9, 14)
+
+# The glow is a mean of blurs with these radii, as fractions of the picture's longer side.
+GLOW_RADII = (0.02, 0.07, 0.2)
+
+
+def add_object(scene: Any, name: str, data: Any) -> Any:
+    item = bpy.data.objects.new(name, data)
+    scene.collection.objects.link(item)
+    return item
+
+
+def set_camera(scene: Any, bake: dict[str, Any]) -> None:
+    """The camera hangs from a pivot at the point that it looks at."""
+    scene.render.resolution_x, scene.render.resolution_y = bake["picture"]
+    scene.render.resolution_percentage = 100
+    lens = scene.camera.data
+    lens.sensor_fit = "VERTICAL"
+    if bake["camera_inverse_distance"] > 0:
+        distance = 1 / bake["camera_inverse_distance"]
+        lens.lens = lens.sensor_height * distance / bake["view_height"]
+    else:
+        distance = 2 * max(bake["size"])
+        lens.type, lens.ortho_scale = "ORTHO", bake["view_height"]
+    lens.clip_start, lens.clip_end = distance / 100, distance * 10
+    pivot = add_object(scene, "Flue pivot", None)
+    pivot.location = bake["camera_target"]
+    back = Vector(bake["camera_back"])
+    scene.camera.parent = pivot
+    scene.camera.location = back * distance
+    scene.camera.rotation_euler = back.to_track_quat("Z", "Y").to_euler()
+    if bake["orbit"]:
+        for frame in range(bake["first"], bake["last"] + 1):
+            pivot.rotation_euler.z = radians(bake["orbit"] * frame / bake["fps"])
+            pivot.keyframe_insert("rotation_euler", frame=frame)
+
+
+def set_sun(scene: Any, bake: dict[str, Any]) -> None:
+    lamp = scene.objects["Light"]
+    lamp.data.type = "SUN"
+    lamp.rotation_euler = Vector(bake["light"]).to_track_quat("Z", "Y").to_euler()
+    strength = max(bake["light_color"])
+    lamp.data.color = [channel / (strength or 1) for channel in bake["light_color"]]
+    lamp.data.energy = pi * SMOKE_LIGHT_GAIN * strength
+    lamp.data.angle = SUN_ANGLE
+
+
+def tone_curve(light: float) -> float:
+    return 1 - 1 / (1 + light + light * light / 2)
+
+
+def light_of_color(color: list[float]) -> list[float]:
+    """The inverse of the tone curve."""
+    return [sqrt(2 / (1 - min(value, tone_curve(WHITE_LIGHT))) - 1) - 1 for value in color]
+
+
+def set_world(scene: Any, bake: dict[str, Any]) -> None:
+    """The camera sees the background's gradient, and all else is lit by the ambient light."""
+    world = scene.world
+    world.cycles.sampling_method = "NONE"  # the light is even, so sampling it only adds noise
+    add = partial(add_node, world)
+    height = add("SeparateXYZ", add("TexCoord").outputs["Window"]).outputs["Y"]
+    stops = [(0, *light_of_color(bake["background"])), (1, *light_of_color(bake["background_top"]))]
+    backdrop = add("Background", add_ramp(world, "Background", stops, height))
+    ambient = world.node_tree.nodes["Background"]
+    ambient.inputs["Color"].default_value = (*bake["ambient"], 1)
+    is_seen = add("LightPath").outputs["Is Camera Ray"]
+    both = add("MixShader", is_seen, ambient.outputs[0], backdrop.outputs[0])
+    connect(world.node_tree.nodes["World Output"].inputs["Surface"], both.outputs[0])
+
+
+def add_ground(scene: Any, bake: dict[str, Any]) -> None:
+    """A square under the box, which fades out in a circle."""
+    material = empty_material("Flue ground")
+    add = partial(add_node, material)
+    albedo = [channel / SMOKE_LIGHT_GAIN for channel in bake["ground"]]
+    # It emits the ambient light that its darker colour loses.
+    lost = [channel * light for channel, light in zip(albedo, bake["ambient"], strict=True)]
+    glow = add("Emission", (*lost, 1), SMOKE_LIGHT_GAIN - 1)
+    surface = add("AddShader", add("BsdfDiffuse", (*albedo, 1)).outputs[0], glow.outputs[0])
+    distance = add("VectorMath", add("TexCoord").outputs["Object"])
+    distance.operation = "LENGTH"
+    opacity = add_smoothstep(material, distance.outputs["Value"], 1, 0)
+    faded = add("MixShader", opacity, add("BsdfTransparent").outputs[0], surface.outputs[0])
+    add("OutputMaterial", faded.outputs[0])
+
+    mesh = bpy.data.meshes.new("Flue ground")
+    mesh.from_pydata([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], [], [(0, 1, 2, 3)])
+    mesh.materials.append(material)
+    ground = add_object(scene, "Flue ground", mesh)
+    width, depth, height = bake["size"]
+    # Just under the floor, since Cycles loses a volume's boundary where a surface lies in it.
+    ground.location = (width / 2, -depth / 2, -1e-3 * height)
+    ground.scale = [GROUND_RADIUS * max(bake["size"])] * 3
+
+
+def set_tone_curve(scene: Any) -> None:
+    view = scene.view_settings
+    view.view_transform = "Standard"
+    view.use_curve_mapping = True
+    mapping = view.curve_mapping
+    mapping.white_level = [WHITE_LIGHT] * 3
+    for light in TONE_CURVE_LIGHTS:
+        mapping.curves[3].points.new(light / WHITE_LIGHT, tone_curve(light))
+    mapping.update()
+
+
+def add_glow(scene: Any, bake: dict[str, Any]) -> None:
+    """In the compositor, adds blurred copies of the emitted light."""
+    scene.view_layers[0].use_pass_emit = True
+    scene.use_nodes = True
+    nodes = scene.node_tree.nodes
+    layers = nodes["Render Layers"].outputs
+    picture = layers["Image"]
+    width, height = bake["picture"]
+    for radius in GLOW_RADII:
+        blur = nodes.new("CompositorNodeBlur")
+        blur.filter_type, blur.use_relative = "FAST_GAUSS", True
+        percent = 100 * radius * max(width, height)
+        blur.factor_x, blur.factor_y = percent / width, percent / height
+        connect(blur.inputs["Image"], layers["Emit"])
+        total = nodes.new("CompositorNodeMixRGB")
+        total.blend_type = "ADD"
+        inputs = (bake["glow"] / len(GLOW_RADII), picture, blur.outputs[0])
+        for socket, value in zip(total.inputs, inputs, strict=True):
+            connect(socket, value)
+        picture = total.outputs[0]
+    connect(nodes["Composite"].inputs["Image"], picture)
+
+
+def set_stage(scene: Any, bake: dict[str, Any]) -> None:
+    scene.render.engine = "CYCLES"
+    scene.cycles.samples = SAMPLES
+    scene.cycles.volume_bounces = VOLUME_BOUNCES
+    # Some builds have no denoiser, and then refuse to render with one.
+    scene.cycles.use_denoising = bool(import_module("_cycles").with_openimagedenoise)
+    set_camera(scene, bake)
+    set_sun(scene, bake)
+    set_world(scene, bake)
+    if any(bake["ground"]):
+        add_ground(scene, bake)
+    set_tone_curve(scene)
+    if bake["glow"] > 0 and bpy.app.version < (4, 5):  # later versions have other blur nodes
+        add_glow(scene, bake)

@@ -1,0 +1,116 @@
+#include "tools/lib/bake/look_json.h"
+
+#include "tools/lib/render/material.h"
+
+#include <math.h>
+
+/* The black body's hue as a ramp has these stops, in K above ambient. They are closest where it
+ * bends most. */
+static const float blackbody_stops[] = {400,  1000, 1600, 2200, 3000, 4000,
+                                        5200, 5800, 6400, 7000, 7700};
+
+static void write_number(FILE *stream, const char *name, double number) {
+    fprintf(stream, "  \"%s\": %.7g,\n", name, number);
+}
+
+static void write_triple(FILE *stream, const char *name, double x, double y, double z) {
+    fprintf(stream, "  \"%s\": [%.7g, %.7g, %.7g],\n", name, x, y, z);
+}
+
+static void write_color(FILE *stream, const char *name, const float color[3], double gain) {
+    write_triple(stream, name, color[0] * gain, color[1] * gain, color[2] * gain);
+}
+
+/* With z up, as in the VDB files. */
+static void write_vector(FILE *stream, const char *name, const float vector[3]) {
+    write_triple(stream, name, vector[0], -vector[2], vector[1]);
+}
+
+/* A list of stops, each of which is a list of its position and its channels. */
+static void write_ramp(FILE *stream, const char *name, const Ramp *ramp, int channels) {
+    fprintf(stream, "  \"%s\": [", name);
+    for (int k = 0; k < ramp->count; k++) {
+        fprintf(stream, "%s[%.7g", k ? ", " : "", ramp->stops[k].position);
+        for (int channel = 0; channel < channels; channel++) {
+            fprintf(stream, ", %.7g", ramp->stops[k].value[channel]);
+        }
+        fputc(']', stream);
+    }
+    fputs("],\n", stream);
+}
+
+/* The flame's colours as they are drawn, which are the black body's if the look has no ramp. */
+static Ramp drawn_flame_colors(const Look *look) {
+    Ramp ramp = look->flame_color_ramp;
+    if (ramp.count == 0) {
+        for (; ramp.count < COUNT_OF(blackbody_stops); ramp.count++) {
+            ramp.stops[ramp.count].position = blackbody_stops[ramp.count];
+        }
+    }
+    for (RampStop *stop = ramp.stops; stop < ramp.stops + ramp.count; stop++) {
+        const rgba color = look->flame_color_ramp.count ? ramp_flame_color(look, stop->position)
+                                                        : blackbody_hue(stop->position);
+        memcpy(stop->value, &color, sizeof stop->value);
+    }
+    return ramp;
+}
+
+void write_ramps_json(FILE *stream, const Look *look) {
+    const Ramp flame_colors = drawn_flame_colors(look);
+    write_ramp(stream, "flame_color_ramp", &flame_colors, 3);
+    write_ramp(stream, "flame_opacity_ramp", &look->flame_opacity_ramp, 1);
+    write_ramp(stream, "smoke_color_ramp", &look->smoke_color_ramp, 3);
+    write_ramp(stream, "smoke_opacity_ramp", &look->smoke_opacity_ramp, 1);
+}
+
+void write_material_json(FILE *stream, const Play *play) {
+    const Look *look = &play->look;
+    const flue_info info = info_of(play->sim);
+    const double cell_size = info.cell_size;
+    /* The look's opacity and brightness are per this many metres, and Blender's are per metre. In
+     * Blender a 2D scene is one fine cell thick. */
+    const double reference_length =
+        info.dimensions == 3 ? cell_size * info.box[1] / (double)REFERENCE_LENGTHS_PER_HEIGHT
+                             : cell_size / play->scene->grid.detail;
+    const double gain = exp2f(look->exposure);
+    write_triple(stream, "size", cell_size * info.box[0], cell_size * info.box[2],
+                 cell_size * info.box[1]); /* with z up */
+    write_number(stream, "dimensions", info.dimensions);
+    write_number(stream, "reference_length", reference_length);
+    write_number(stream, "extinction", look->opacity / reference_length);
+    write_color(stream, "smoke_color", look->smoke_color, 1);
+    write_number(stream, "flame", look->flame * gain / reference_length);
+    write_number(stream, "reaction", look->reaction * gain / reference_length);
+    write_number(stream, "blue", look->blue * gain / reference_length);
+    write_number(stream, "flame_opacity", look->flame_opacity / gain);
+    write_number(stream, "sheets", look->sheets);
+    write_number(stream, "sheet_rate", settings_of(play->sim).burn_rate * look->sheet_fuel);
+    write_number(stream, "fade", look->fade);
+}
+
+void write_stage_json(FILE *stream, const Play *play) {
+    Look look = play->look;
+    look.view = VIEW_PICTURE;
+    flue_info info = info_of(play->sim);
+    info.time = 0; /* the script turns a camera that orbits */
+    int width = 0, height = 0;
+    picture_size(&look, &info, &width, &height);
+    const Camera camera = camera_make(&look, &info, width, height);
+    fprintf(stream, "  \"picture\": [%d, %d],\n", width, height);
+    write_vector(stream, "camera_target", camera.target);
+    write_vector(stream, "camera_back", camera.back);
+    write_number(stream, "camera_inverse_distance", camera.inverse_distance);
+    write_number(stream, "view_height", (float)height / camera.scale); /* m, at the target */
+    write_number(stream, "orbit", camera.is_flat ? 0 : look.orbit);
+
+    const double gain = exp2f(look.exposure);
+    float toward_light[3];
+    light_direction(&look, toward_light);
+    write_vector(stream, "light", toward_light);
+    write_color(stream, "light_color", look.light_color, gain);
+    write_color(stream, "ambient", look.ambient, gain);
+    write_color(stream, "background", look.background, 1);
+    write_color(stream, "background_top", look.background_top, 1);
+    write_color(stream, "ground", look.ground, camera.is_flat ? 0 : 1);
+    write_number(stream, "glow", look.glow);
+}

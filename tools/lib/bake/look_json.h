@@ -1,0 +1,18 @@
+/* Describes a scene's look to other programs, as members of a JSON object. Each function writes
+ * whole lines that end in commas, and no text from the scene. docs/baking.md lists the members. */
+#ifndef TOOLS_LIB_BAKE_LOOK_JSON_H
+#define TOOLS_LIB_BAKE_LOOK_JSON_H
+
+#include "tools/lib/playback/play.h"
+
+#include <stdio.h>
+
+/* The four ramps, for flipbook.json and smoke.json. */
+void write_ramps_json(FILE *stream, const Look *look);
+
+/* All else that open_in_blender.py needs: for its material, and for its camera, light and ground.
+ */
+void write_material_json(FILE *stream, const Play *play);
+void write_stage_json(FILE *stream, const Play *play);
+
+#endif
