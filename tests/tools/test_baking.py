@@ -263,7 +263,7 @@ def test_a_loop_mixes_the_light_of_its_frames(tmp_path):
 
 
 def test_a_flame_fades_into_the_margin_through_orange(tmp_path):
-    scene = still_flame(tmp_path, "emitter hot.radius=2;render.glow=0")
+    scene = still_flame(tmp_path, "emitter hot.radius=2;render.glow=0;render.flame=200")
     row = flipbook(tmp_path, scene, "flipbook.margin=0.25")["color"][0, TILE // 2]
     red, _, blue, _ = row[TILE // 2]
     assert blue > 0.7 * red

@@ -7,6 +7,8 @@
 #include "tools/lib/scene_file/wave_advice.h"
 #include "tools/lib/support/words.h"
 
+#define COOLEST_FLAME_KELVIN 350 /* above ambient; the renderer draws no glow below this */
+
 /* Whether any [change] section sets this SECTION.KEY. */
 static bool is_changed_later(const Scene *scene, const char *key) {
     for (size_t k = 0; k < scene->count; k++) {
@@ -133,6 +135,15 @@ static void note_unused_backtrace(const Scene *scene) {
     }
 }
 
+/* Such a ramp was probably written from 0 to 1, and only its last stop would show. */
+static void note_cold_ramp(const Scene *scene, const Ramp *ramp, const char *key) {
+    if (ramp->count > 1 && ramp->stops[ramp->count - 1].position < COOLEST_FLAME_KELVIN) {
+        print_note(scene, find_section(&scene->document, "render"), key,
+                   "no flame is that cool; its positions are in K above ambient, and flames show "
+                   "from about 500 to 2500");
+    }
+}
+
 void print_advice(const Scene *scene) {
     const bool fuel_burns =
         scene->settings.burn_rate != 0 || is_changed_later(scene, "combustion.burn_rate");
@@ -144,6 +155,8 @@ void print_advice(const Scene *scene) {
             note_misplaced_shape(scene, &scene->items[k], &shape, NULL);
         }
     }
+    note_cold_ramp(scene, &scene->look.flame_color_ramp, "flame_color_ramp");
+    note_cold_ramp(scene, &scene->look.flame_opacity_ramp, "flame_opacity_ramp");
     note_blocked_wind(scene);
     note_unused_backtrace(scene);
     print_grid_advice(scene);
