@@ -82,10 +82,8 @@ static double left_of(double limit, double taken) {
     return limit > 0 ? MAX(limit - MAX(taken, 0), 1) : 0;
 }
 
-static double resource_limit(int resource) {
-    struct rlimit limit;
-    const bool is_set = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-    return is_set ? (double)limit.rlim_cur : 0;
+static double bytes_of(struct rlimit limit) {
+    return limit.rlim_cur != RLIM_INFINITY ? (double)limit.rlim_cur : 0;
 }
 
 /* Each limit has its own measure of what a process takes, in bytes. */
@@ -93,8 +91,13 @@ static uint64_t memory_left(double resident, double mapped, double data) {
     double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     bytes = tighter(bytes, group_limit("/proc/self/cgroup", "/sys/fs/cgroup", memory_limit));
     bytes = left_of(bytes, resident);
-    bytes = tighter(bytes, left_of(resource_limit(RLIMIT_AS), mapped));
-    bytes = tighter(bytes, left_of(resource_limit(RLIMIT_DATA), data));
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0) {
+        bytes = tighter(bytes, left_of(bytes_of(limit), mapped));
+    }
+    if (getrlimit(RLIMIT_DATA, &limit) == 0) {
+        bytes = tighter(bytes, left_of(bytes_of(limit), data));
+    }
     return (uint64_t)tighter(bytes, (double)(SIZE_MAX / 4));
 }
 

@@ -5,7 +5,6 @@ import resource
 
 import numpy as np
 import pytest
-
 from running import flue, result
 
 FLIGHT = """
