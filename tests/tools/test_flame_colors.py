@@ -85,7 +85,7 @@ def test_a_blue_flame_reaches_every_sheet(keys, tmp_path):
 
 
 def test_the_longest_ramp_can_change_during_a_resumed_run(tmp_path):
-    stops = [f"{100 * k}.123456: 1.23456789e-05 1.23456789e-05 1.23456789" for k in range(16)]
+    stops = [f"{100 * k}.123456: 1.23456789e-05 1.23456789e-05 0.987654321" for k in range(16)]
     more = f"[change blue]\ntime = 0.01\nrender.flame_color_ramp = {' | '.join(stops)}\n"
     saved = tmp_path / "a.flue"
     run(tmp_path, f"{GRIDS[0]};{GREEN}", f"--checkpoint={saved}", more=more)

@@ -99,7 +99,7 @@ TEST(any_ramp_reads_back_from_its_text_to_the_bit) {
     flue_settings settings;
     for (int count = 0; count <= MAX_RAMP_STOPS; count++) {
         Look look = default_look(), copy = look;
-        set_ramp(&copy, "render.flame_color_ramp", "1: 1 | 2: 2 | 3: 3");
+        set_ramp(&copy, "render.flame_color_ramp", "1: 1 | 2: 0 | 3: 1");
         Ramp *ramp = &look.flame_color_ramp;
         for (; ramp->count < count; ramp->count++) {
             RampStop *stop = &ramp->stops[ramp->count];

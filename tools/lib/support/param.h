@@ -26,10 +26,10 @@ enum { FLUE_TYPE_RAMP = 101, FLUE_TYPE_COLOR_RAMP };
     {.section = SECTION, .name = #member, .unit = "", .help = help_text, .choices = words, \
      .type = FLUE_TYPE_CHOICE, .offset = offsetof(STRUCT, member), .initial = default_index}
 
-/* A ramp, which is off by default. Its values are from 0 to `high`; the unit is its positions'. */
-#define RAMP(type_suffix, member, unit_text, high, help_text) \
+/* A ramp, which is off by default. Its values are from 0 to 1; the unit is its positions'. */
+#define RAMP(type_suffix, member, unit_text, help_text) \
     {.section = SECTION, .name = #member, .unit = unit_text, .help = help_text, .choices = "off", \
-     .type = FLUE_TYPE_##type_suffix, .offset = offsetof(STRUCT, member), .max = high}
+     .type = FLUE_TYPE_##type_suffix, .offset = offsetof(STRUCT, member), .max = 1}
 
 #define TEXT(member, unit_text, help_text) PARAM(TEXT, member, unit_text, 0, 0, 0, help_text)
 
