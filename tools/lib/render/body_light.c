@@ -3,10 +3,10 @@
 #include "tools/lib/render/flat.h"
 #include "tools/lib/render/strokes.h"
 
-#define RAY_STEP 1.5f     /* cells between samples */
+#define RAY_STEP 1.0f     /* cells between samples; a longer one could miss a thin wall */
 #define OPAQUE_DEPTH 8.0f /* an optical depth that nothing shows through */
 #define LIQUID_DEPTH 0.9f /* stands for any liquid, since a stroke cannot be refracted */
-#define SOLID_MARGIN 0.5f /* cells; nearer a solid's surface, a ray may only be grazing it */
+#define SOLID_MARGIN 2    /* steps; nearer to its start, a ray may only be grazing a solid */
 
 /* Returns the index of the window's cell at a point that is given in cells of the box, or -1. */
 static ptrdiff_t index_at(const Frame *frame, Vec3 point) {
@@ -39,19 +39,20 @@ static float transmittance_along(const Frame *frame, const float position[3], Ve
         thickness * RAY_STEP * REFERENCE_LENGTHS_PER_HEIGHT / (float)frame->info.box[1];
     float depth = 0;
     float clearance = 0; /* cells that the ray can go without meeting a solid */
-    for (Vec3 point = vec3_of(position) / cell_size + direction; is_in_box(frame, point);
-         point += direction * RAY_STEP) {
+    Vec3 point = vec3_of(position) / cell_size + direction * (RAY_STEP / 2);
+    for (int step = 0; is_in_box(frame, point); step++, point += direction * RAY_STEP) {
         const ptrdiff_t i = index_at(frame, point);
         clearance -= RAY_STEP;
         if (i >= 0) {
             depth += smoke_extinction(frame->material, density[i]) * step_length;
             clearance = distance ? distance[i] : 0;
-        } else if (distance && clearance < 0) {
+        } else if (distance && clearance < SOLID_DILATION) {
             const Vec3 metres = point * cell_size;
             flue_sample(frame->sim, FLUE_FIELD_DISTANCE, (const float *)&metres, 1, &clearance);
             clearance /= cell_size;
         }
-        if (depth > OPAQUE_DEPTH || (distance && clearance < -SOLID_MARGIN)) {
+        if (depth > OPAQUE_DEPTH ||
+            (distance && step >= SOLID_MARGIN && clearance < SOLID_DILATION)) {
             return 0;
         }
     }

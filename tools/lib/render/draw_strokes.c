@@ -91,10 +91,10 @@ typedef struct Offset {
 /* A moving ball covers a pixel for the part of the exposure in which its centre is near enough.
  * The pixel shows the point of the ball that passes it half-way through that time. */
 INLINE rgba ball_color(const Frame *frame, const Stroke *stroke, const Offset *at, int x, int y) {
-    const float radius = stroke->radius, outer = radius + 0.5f;
+    const float radius = stroke->radius;
     float center = at->length / 2, share = 1;
     if (at->length > 1) {
-        const float half_chord = sqrtf(MAX(outer * outer - at->across * at->across, 0.0f));
+        const float half_chord = sqrtf(MAX(radius * radius - at->across * at->across, 0.0f));
         const float enter = MAX(at->along - half_chord, 0.0f);
         const float leave = MIN(at->along + half_chord, at->length);
         center = (enter + leave) / 2;

@@ -10,7 +10,7 @@
 #include "tools/lib/render/pyramid.h"
 #include "tools/lib/render/resample.h"
 
-enum { ROWS_PER_BATCH = 32 };
+enum { ROWS_PER_BATCH = 64 };
 
 /* The most pixels along the small grid's longer side. */
 static const int max_side[] = {[QUALITY_DRAFT] = 96, [QUALITY_LIVE] = 128, [QUALITY_FINAL] = 256};

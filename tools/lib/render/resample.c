@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+/* A larger image is halved with a box, which is quicker, and whose error is then too small to see.
+ */
+enum { MAX_TENT_SIDE = 100 };
+
 /* The filter's weight at a distance of x pixels, up to 2, from the family with B + 2 C = 1. */
 static float mitchell_netravali(float x, float b) {
     const float c = (1 - b) / 2;
@@ -90,7 +94,42 @@ void resample_row(Resampler *resampler, int y, rgba *out) {
     }
 }
 
+/* The weight of a source pixel under a tent that reaches to the next pixels of the smaller image.
+ */
+static float tent_weight(int pixel, float center, float ratio) {
+    return MAX(1 - fabsf((float)pixel + 0.5f - center) / ratio, 0.0f);
+}
+
+/* Unlike a box, a tent keeps the centre of a small light where it is. */
+static void downsample_by_tent(const Image *source, const Image *half, int y) {
+    const float across = (float)source->width / (float)half->width;
+    const float down = (float)source->height / (float)half->height;
+    const float center_y = ((float)y + 0.5f) * down;
+    const int top = MAX((int)(center_y - down + 0.5f), 0);
+    const int bottom = MIN((int)(center_y + down + 0.5f), source->height);
+    for (int x = 0; x < half->width; x++) {
+        const float center_x = ((float)x + 0.5f) * across;
+        const int left = MAX((int)(center_x - across + 0.5f), 0);
+        const int right = MIN((int)(center_x + across + 0.5f), source->width);
+        rgba sum = {0};
+        float total = 0;
+        for (int row = top; row < bottom; row++) {
+            const float row_weight = tent_weight(row, center_y, down);
+            for (int column = left; column < right; column++) {
+                const float weight = row_weight * tent_weight(column, center_x, across);
+                sum += image_row(source, row)[column] * weight;
+                total += weight;
+            }
+        }
+        image_row(half, y)[x] = sum / total;
+    }
+}
+
 void downsample_row(const Image *source, const Image *half, int y) {
+    if (MAX(source->width, source->height) <= MAX_TENT_SIDE) {
+        downsample_by_tent(source, half, y);
+        return;
+    }
     const rgba *upper = image_row(source, 2 * y);
     const rgba *lower = image_row(source, MIN(2 * y + 1, source->height - 1));
     rgba *out = image_row(half, y);

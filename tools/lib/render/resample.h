@@ -35,7 +35,7 @@ Resampler resampler_make(const Image *source, int width, int height, float softn
 /* Writes output row `y` to `out`. It is fastest when rows are asked for in order. */
 void resample_row(Resampler *resampler, int y, rgba *out);
 
-/* Fills row `y` of `half`, an image of half the source's size, with means of 2 by 2 pixels. */
+/* Fills row `y` of `half`, an image of half the source's size, with means of nearby pixels. */
 void downsample_row(const Image *source, const Image *half, int y);
 
 #endif

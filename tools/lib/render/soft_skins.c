@@ -3,15 +3,20 @@
  * (Boubekeur and Alexa, 2008). */
 #include "tools/lib/render/soft_bodies.h"
 
-enum { CUTS = 3 }; /* the pieces along each edge of a triangle */
-#define BULGE 0.6f /* how far a point moves towards the corners' tangent planes */
+enum { CUTS = 3 };                                /* the pieces along each edge of a triangle */
 enum { MAX_LATTICE_FACES = 4 * MAX_SOFT_POINTS }; /* a closed mesh has two for each point */
+
+/* How far a point moves towards its corners' tangent planes. A jelly's edges would bulge too much.
+ */
+#define BULGE 0.6f
+#define JELLY_BULGE 0.15f
 
 typedef struct Skin {
     const SoftBody *soft;
     const flue_face *faces;
     int face_count;
     bool is_closed;
+    float bulge;
     Vec3 normals[MAX_SOFT_POINTS]; /* outwards, if it is closed */
     rgba colors[MAX_SOFT_POINTS];
 } Skin;
@@ -79,8 +84,9 @@ static SkinPoint skin_point(const Camera *camera, const Skin *skin, const flue_f
         bulge += own * (dot(points[face->corners[n]] - flat, own) * weights[n]);
     }
     normal = normalize(normal);
-    const float thickness = skin->is_closed ? skin->soft->body->radius : 0;
-    const Vec3 position = flat + bulge * BULGE + normal * thickness;
+    /* The facets' fringes add about half a pixel. */
+    const float thickness = skin->is_closed ? skin->soft->body->radius - 0.5f / camera->scale : 0;
+    const Vec3 position = flat + bulge * skin->bulge + normal * thickness;
     /* A cloth shows whichever side faces the eye. */
     const bool is_turned = !skin->is_closed && dot(normal, vec3_of(camera->back)) < 0;
     normal = is_turned ? -normal : normal;
@@ -131,13 +137,15 @@ static void add_face(Frame *frame, const Skin *skin, const flue_face *face, Surf
 bool add_skin(Frame *frame, const SoftBody *soft) {
     const flue_body *body = soft->body;
     flue_face outside[MAX_LATTICE_FACES];
-    Skin skin = {.soft = soft, .faces = body->faces, .face_count = body->face_count};
+    Skin skin = {
+        .soft = soft, .faces = body->faces, .face_count = body->face_count, .bulge = BULGE};
     Surface surface = {.finish = BALLOON_FINISH};
     skin.is_closed = body->face_count > 0 || soft->lattice[2] > 1;
     if (body->face_count == 0) {
         skin.faces = outside;
         skin.face_count = lattice_faces(soft->lattice, outside);
         surface.finish = skin.is_closed ? JELLY_FINISH : SATIN_FINISH;
+        skin.bulge = skin.is_closed ? JELLY_BULGE : BULGE;
     }
     find_normals(&skin);
     Vec3 middle = {0};

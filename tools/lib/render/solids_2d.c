@@ -137,6 +137,17 @@ INLINE rgba wall_color(const Frame *frame, const Solids *solids, int x, int y, f
     return lit_solid(frame, x, y, surface) * CLAMP(pixels_inside + 0.5f, 0.0f, 1.0f);
 }
 
+/* Whether a solid is within a few cells of row y of the layers. */
+INLINE bool is_row_near_solid(const Frame *frame, const Image *coarse, int y) {
+    const int middle = (int)(fraction_at(y, frame->scattered.height) * (float)coarse->height);
+    const rgba *pixels = image_row(coarse, middle);
+    float nearest = MAX_SOLID_DISTANCE;
+    for (int x = 0; x < coarse->width; x++) {
+        nearest = MIN(nearest, pixels[x][COARSE_DISTANCE]);
+    }
+    return nearest < MAX_SOLID_DISTANCE;
+}
+
 VECTORISED static void draw_rows(const Frame *shared, const void *context, int first, int end,
                                  rgba *scratch) {
     const Frame local = *shared; /* see RowsJob */
@@ -150,6 +161,10 @@ VECTORISED static void draw_rows(const Frame *shared, const void *context, int f
     const float step = (float)frame->info.box[0] / (float)solids->coarse->width;
     const float wall_reach = MIN(SOLID_DILATION + 0.5f / solids->cell_pixels, MAX_WALL_REACH);
     for (int y = first; y < end; y++) {
+        /* An image that skips cells may miss a thin shape. */
+        if (step == 1 && !is_row_near_solid(frame, solids->coarse, y)) {
+            continue;
+        }
         for (int x = 0; x < width; x++) {
             colors[x] = (rgba){0};
             distances[x] = INFINITY;
