@@ -54,17 +54,15 @@ static void describe_mismatch(const char *saved, const char *given, Problem *pro
 typedef struct Search {
     const char *saved;
     bool has_mismatch;
+    bool has_failed;          /* memory ran out, which ends the search and is what it reports */
     size_t longest_agreement; /* bytes */
     Problem *problem;
 } Search;
 
 static bool matches(Search *search, const Scene *scene) {
-    Problem failure;
-    char *given = scene_identity(scene, &failure);
+    char *given = search->has_failed ? NULL : scene_identity(scene, search->problem);
     if (!given) {
-        if (!search->has_mismatch) {
-            *search->problem = failure;
-        }
+        search->has_failed = true;
         return false;
     }
     const bool is_same = strcmp(search->saved, given) == 0;
@@ -93,9 +91,14 @@ static bool load_released_scene(Search *search, Scene *scene, const Launch *laun
             continue;
         }
         scene_free(scene);
-        Problem ignored; /* options that this text refuses cannot have been used with it */
-        if (scene_parse_builtin(scene, released, launch->overrides, &ignored) &&
-            (matches(search, scene) || matches_in_an_earlier_version(search, scene))) {
+        Problem refusal;
+        if (!scene_parse_builtin(scene, released, launch->overrides, &refusal)) {
+            /* Options that this text refuses cannot have been used with it. */
+            if (refusal.status == RUN_FAILED) {
+                *search->problem = refusal;
+                return false;
+            }
+        } else if (matches(search, scene) || matches_in_an_earlier_version(search, scene)) {
             return true;
         }
     }
@@ -114,6 +117,7 @@ bool load_saved_scene(Scene *scene, const Launch *launch, const char *saved, Pro
     Search search = {.saved = saved, .problem = problem};
     /* A failure is not final: a --set may need a section that only a released text has. */
     const bool has_loaded = scene_load(scene, launch->scene, launch->overrides, problem);
+    search.has_failed = !has_loaded && problem->status == RUN_FAILED;
     if (has_loaded && matches(&search, scene)) {
         return true;
     }
