@@ -220,6 +220,8 @@ def test_a_sheet_over_black_or_white_is_the_direct_picture(scene, backdrop, opti
     keys = f"{option};render.background={backdrop};render.background_top={backdrop};"
     keys += "flipbook.margin=0;render.ground=0"
     keys += "".join(f";obstacle log {k}.center=9 9 9" for k in (1, 2, 3))  # out of sight
+    if "flamethrower" in scene:
+        keys += ";obstacle barrel.path=0: 9 9 | 1: 9 9"
     book = flipbook(tmp_path, scene, keys)
     assert ("emission" in book) == (option == "flipbook.emission=on")
     assert (book["alpha"] == "straight") == (option == "flipbook.alpha=straight")

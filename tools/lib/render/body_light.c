@@ -76,6 +76,24 @@ static Vec3 along_camera_axes(const Camera *camera, const float direction[3]) {
                   dot3(direction, camera->back), 0};
 }
 
+/* Stands one light in for all of a 3D fire's. The light on opposite faces of a small cube differs
+ * by the component along their axis of the sum of the lights' directions. */
+static void add_firelight(const Frame *frame, const float position[3], Lighting *light) {
+    float cell[3], toward[3];
+    for (int axis = 0; axis < 3; axis++) {
+        cell[axis] = fine_coordinate(frame, axis, position[axis]);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        float front[3] = {0}, back[3] = {0};
+        front[axis] = 1;
+        back[axis] = -1;
+        toward[axis] = brightest(firelight_at(&frame->fire_lights, cell, front)) -
+                       brightest(firelight_at(&frame->fire_lights, cell, back));
+    }
+    light->fire = firelight_at(&frame->fire_lights, cell, NULL) * SURFACE_GAIN;
+    light->to_fire = normalize(along_camera_axes(&frame->camera, toward));
+}
+
 Lighting lighting_at(const Frame *frame, const float position[3]) {
     const flue_info *info = &frame->info;
     Lighting light;
@@ -87,8 +105,8 @@ Lighting lighting_at(const Frame *frame, const float position[3]) {
             transmittance_along(frame, position, vec3_of(frame->toward_light), frame->look.shadow);
         light = (Lighting){.sun = rgb_of(frame->look.light_color) * sunlit,
                            .sky = rgb_of(frame->look.ambient),
-                           .to_sun = along_camera_axes(&frame->camera, frame->toward_light),
-                           .to_fire = TOWARD_EYE};
+                           .to_sun = along_camera_axes(&frame->camera, frame->toward_light)};
+        add_firelight(frame, position, &light);
     }
     const float gain = exp2f(frame->look.exposure);
     light.sun *= gain;

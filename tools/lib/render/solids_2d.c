@@ -18,8 +18,8 @@ enum { ROWS_PER_BATCH = 16 };
 #define GRAIN_SIZE 0.008f
 
 #define CONTACT_SHADOW_DEPTH 0.7f
-#define BLOCK_CAMBER 0.75f /* the most that a block's face tilts, across its narrower way */
-#define GRAIN_STRETCH 5    /* along a rod */
+#define BLOCK_CAMBER 0.9f /* the most that a block's face tilts, across its narrower way */
+#define GRAIN_STRETCH 5   /* along a rod */
 #define GRAIN_TILT 0.1f
 #define GRAIN_CONTRAST 0.25f
 
@@ -71,7 +71,9 @@ INLINE Vec3 surface_at(const Outline *outline, const float local[2], float layer
         surface[axis] = (local[axis] - CLAMP(local[axis], -flat_part, flat_part)) / rounding;
         if (outline->is_block) {
             const float share = half[1 - axis] / (half[0] + half[1] + outline->radius);
-            surface[axis] += BLOCK_CAMBER * share * local[axis] / (half[axis] + outline->radius);
+            const float camber = BLOCK_CAMBER * share;
+            surface[axis] =
+                mix(surface[axis], local[axis] / (half[axis] + outline->radius), camber);
         }
     }
     const float size = GRAIN_SIZE * layer_height;
