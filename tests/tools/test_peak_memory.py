@@ -33,6 +33,7 @@ DROPS = "[particles rain]\nkind = drops\ncapacity = 200000\nrate = 1e6\ngravity 
 SCENES = {
     "small": SMALL,
     "fire": FIRE,
+    "detail": FIRE.replace("80 80 80", "32 32 32") + "[detail]\nfactor = 3\n",
     "pebble": FIRE + PEBBLE,
     "fan": FIRE + FAN,
     "late colour and wall": FIRE + COLOR.format(0.02) + WALL,

@@ -14,6 +14,13 @@ enum { STEP_BYTES = 150000 };
  * this much is there. */
 enum { MOST_RENDER_BYTES_PER_CELL = 96, MOST_RENDER_BYTES_PER_PIXEL = 192 };
 
+/* In 3D a fine cell takes far less, since its voxel comes out of VOXEL_BUDGET. */
+enum { MOST_RENDER_BYTES_PER_FINE_CELL = 8 };
+
+/* A voxel takes about 32 bytes, but only where there is gas, and a scene that has taken no step has
+ * little. This is for smoke that comes to fill half of the grid. */
+enum { USUAL_VOXEL_BYTES_PER_CELL = 16 };
+
 /* Returns 0 if the system does not say. getrusage would not do, since its maximum includes that of
  * the program that started this one. */
 static uint64_t peak_resident_bytes(void) {
@@ -80,13 +87,20 @@ PeakMemory predict_peak_memory(const Play *play) {
     int width = 0, height = 0;
     picture_size(&play->look, &info, &width, &height);
     const flue_view fine = view_of(play->sim, FLUE_FIELD_FINE + FLUE_FIELD_DENSITY);
-    const double cells = (double)fine.count[0] * fine.count[1] * fine.count[2];
-    const double most_bytes = (double)resident + (double)MOST_RENDER_BYTES_PER_CELL * cells +
-                              (double)MOST_RENDER_BYTES_PER_PIXEL * (double)width * height;
+    const double fine_cells = (double)fine.count[0] * fine.count[1] * fine.count[2];
+    const bool is_3d = info.dimensions == 3;
+    const double cells = is_3d ? (double)info.cells[0] * info.cells[1] * info.cells[2] : fine_cells;
+    const double most_bytes =
+        (double)resident + (double)MOST_RENDER_BYTES_PER_CELL * cells +
+        (is_3d ? MOST_RENDER_BYTES_PER_FINE_CELL * fine_cells + VOXEL_BUDGET : 0) +
+        (double)MOST_RENDER_BYTES_PER_PIXEL * (double)width * height;
+    const bool has_gas = fine.data || view_of(play->sim, FLUE_FIELD_TEMPERATURE).data;
+    const double voxel_bytes =
+        is_3d && has_gas ? MIN(USUAL_VOXEL_BYTES_PER_CELL * fine_cells, VOXEL_BUDGET) : 0;
     flue_machine machine = {.size = sizeof machine};
     if (flue_get_machine(&machine) == FLUE_OK && most_bytes < (double)machine.memory) {
         const uint64_t drawn = peak_with_picture(play, width, height);
-        peak.with_png = drawn > 0 ? drawn + STEP_BYTES : 0;
+        peak.with_png = drawn > 0 ? drawn + STEP_BYTES + (uint64_t)voxel_bytes : 0;
     }
     return peak;
 }

@@ -10,9 +10,6 @@
  * refracts are finer. */
 enum { RAYS_PER_CELL = 2, RAYS_PER_LIQUID_CELL = 3 };
 
-/* In bytes. With less, the bands of a large picture are thin, and overlap more. */
-enum { VOXEL_BUDGET = 160 << 20 };
-
 Renderer *renderer_create(Problem *problem) {
     Renderer *renderer = allocate(1, sizeof *renderer, problem);
     if (renderer) {

@@ -33,6 +33,10 @@ typedef struct RenderRequest {
     const Image *image;   /* receives tone-mapped linear light */
 } RenderRequest;
 
+/* The most bytes that the voxels of a 3D picture take. With less, the bands of a large picture are
+ * thin, and overlap more. */
+enum { VOXEL_BUDGET = 160 << 20 };
+
 /* Holds the tables and buffers that are reused from one picture to the next. */
 typedef struct Renderer Renderer;
 
