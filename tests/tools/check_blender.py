@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import numpy as np  # noqa: E402
 from PIL import Image  # noqa: E402
-from running import flue  # noqa: E402
+from running import flue, sets  # noqa: E402
 
 VIEW = 1.35  # m of x and z that the picture covers, from the origin
 PIXELS = 200
@@ -53,6 +53,7 @@ scene.render.fps = 25
 
 SHOT_SCRIPT = """
 assert (scene.frame_start, scene.frame_end, scene.frame_current) == (1001, 1100, 1003)
+assert scene.objects["Light"].data.type == "POINT" and not scene.view_settings.use_curve_mapping
 assert scene.render.fps / scene.render.fps_base == 25
 scene.render.use_motion_blur = True
 scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.5, 0.5, 0.5, 1)
@@ -109,6 +110,65 @@ render("pool_1.png")
 """
 
 
+# Still balls, each of which shows one part of the material. From the left: a flame that is hot
+# enough for the ramp's green, a cool one that is lit by `blue`, a flame that `reaction` and its sheet
+# make bright, and above them thin smoke that its ramp hides and thick smoke that its ramp turns red.
+LOOK_SCENE = """
+[grid]
+cells = 72 48 32
+[time]
+dt = 0.01
+[fluid]
+heat_buoyancy = 0
+[combustion]
+burn_rate = 10
+ignition = 100
+heat = 0
+soot = 0
+expansion = 0
+[emitter green]
+center = 0.3 0.25 0.33
+radius = 0.17
+temperature = 1900
+[emitter blue]
+center = 0.75 0.25 0.33
+radius = 0.17
+temperature = 300
+fuel = 1
+[emitter reaction]
+center = 1.2 0.25 0.33
+radius = 0.17
+temperature = 1300
+fuel = 0.2
+[emitter thin]
+center = 0.4 0.7 0.33
+radius = 0.2
+density = 0.5
+[emitter thick]
+center = 1 0.7 0.33
+radius = 0.2
+density = 3
+[render]
+width = 72
+height = 48
+flame = 0.4
+reaction = 0.2
+blue = 0.1
+flame_color_ramp = 1400: 1 0.2 0 | 1600: 0.1 1 0.1
+smoke_color_ramp = 0.3: 0 1 0 | 0.6: 1 0.1 0.1
+smoke_opacity_ramp = 0.6: 0 | 1: 1
+background = 0.05
+background_top = 0.2 0.3 0.6
+ground = 0.2
+[camera]
+azimuth = 10
+orbit = 1000
+"""
+
+# In 8-bit levels, between the means of blocks of pixels in Flue's picture and in Blender's.
+MAX_MEAN_DIFFERENCE, MAX_DIFFERENCE = 8, 45
+
+
 def run_blender(bake, pictures, after, before="pass"):
     """Runs the bake's script between two others, and returns what Blender prints."""
     command = ["blender", "-b", "--factory-startup", "--python-exit-code", "1"]
@@ -157,6 +217,27 @@ def check_late_color_in_a_shot(bake, pictures):
     assert np.ptp(white) < 5 and white[1] > green + 40, "the smoke was not white before"
 
 
+def check_the_look_is_flues(bake, pictures, keys):
+    """Renders with the script's own camera, light and ground, and compares with Flue's picture."""
+    bake.mkdir()
+    (bake / "a.ini").write_text(LOOK_SCENE)
+    flue("run", bake / "a.ini", "--frames=2", "--write=vdb,png", f"--out={bake}", *sets(keys))
+    command = ["blender", "-b", "--factory-startup", "--python-exit-code", "1"]
+    command += ["-P", bake / "open_in_blender.py"]
+    command += ["--python-expr", "import bpy; bpy.context.scene.cycles.samples = 16"]
+    command += ["-o", pictures / f"{bake.name}_#", "-f", "2"]
+    subprocess.run(command, check=True, capture_output=True)
+    own, cycles = (
+        np.asarray(Image.open(path).convert("RGB").reduce(6), float)
+        for path in (bake / "frame_0002.png", pictures / f"{bake.name}_2.png")
+    )
+    difference = np.abs(own - cycles)
+    print(
+        f"{bake.name}: {difference.mean():.1f} levels from Flue's, at most {difference.max():.0f}"
+    )
+    assert difference.mean() < MAX_MEAN_DIFFERENCE and difference.max() < MAX_DIFFERENCE
+
+
 def check_liquids_in_a_saved_file(bake, pictures):
     bake.mkdir()
     (bake / "a.ini").write_text(POOL_SCENE)
@@ -180,4 +261,6 @@ with tempfile.TemporaryDirectory() as name:
     picture_folder = Path(sys.argv[1]).resolve() if sys.argv[1:] else folder
     check_fire(folder / "fire", picture_folder)
     check_late_color_in_a_shot(folder / "smoke", picture_folder)
+    check_the_look_is_flues(folder / "look", picture_folder, "")
+    check_the_look_is_flues(folder / "window", picture_folder, "detail.factor=2;grid.follow=on")
     check_liquids_in_a_saved_file(folder / "pool", picture_folder)

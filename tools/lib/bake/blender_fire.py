@@ -31,6 +31,7 @@ MAX_SHEET_RATIO = 100
 # Flue's flames hide what is behind them without dimming their own far side, which no real gas can
 # do. Here they absorb, but no more than this per reference length, or the core would be flat.
 MAX_FLAME_EXTINCTION = 2
+SELF_ABSORBED_SHARE = 0.5  # on average, light starts behind half of the flame
 
 
 def add_grid(material: Any, name: str) -> Any:
@@ -65,8 +66,13 @@ def add_smoke(material: Any, bake: dict[str, Any], kelvin: Any, fade: Any, has_c
     albedo = add_vector_math(material, "MULTIPLY", tinted, darkening.outputs[0])
     shader = add_node(material, "VolumePrincipled", albedo)
     shader.inputs["Color Attribute"].default_value = "color" if has_color else ""
+    shader.inputs["Anisotropy"].default_value = bake["anisotropy"] / 2  # Flue scatters half evenly
+    is_shadow = add_node(material, "LightPath").outputs["Is Shadow Ray"]
+    shadow = add_math(material, "MULTIPLY_ADD", is_shadow, bake["shadow"] - 1, 1)
     # The node multiplies this by the density grid.
-    connect(shader.inputs["Density"], add_product(material, opacity, fade, bake["extinction"]))
+    connect(
+        shader.inputs["Density"], add_product(material, opacity, fade, shadow, bake["extinction"])
+    )
     return shader.outputs[0]
 
 
@@ -88,15 +94,19 @@ def add_flame(material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any) 
     add, math = partial(add_node, material), partial(add_math, material)
     brightness = add_flame_brightness(material, bake, kelvin, burn_rate)
     color = add_ramp(material, "Flame colour", bake["flame_color_ramp"], kelvin)
-    is_cool = add_smoothstep(material, kelvin, BLUE_END, BLUE_FULL)
-    blue = add(
-        "Emission", (*BLUE_COLOR, 1), add_product(material, burn_rate, is_cool, bake["blue"])
-    )
-    light = add("AddShader", add("Emission", color, brightness).outputs[0], blue.outputs[0])
     cover = math("MULTIPLY", brightness, bake["flame_opacity"])
     cover = math("MINIMUM", cover, MAX_FLAME_EXTINCTION / bake["reference_length"])
-    absorption = add("VolumeAbsorption", (0, 0, 0, 1), cover)
-    return add("AddShader", light.outputs[0], absorption.outputs[0]).outputs[0]
+    # The flame is brightened by about what it absorbs of its own light, which is less in thick
+    # smoke, where only its near side shows.
+    density = add_grid(material, "density")
+    per_depth = math("MULTIPLY_ADD", density, bake["extinction"], 1 / bake["reference_length"])
+    gain = math("MULTIPLY_ADD", math("DIVIDE", cover, per_depth), SELF_ABSORBED_SHARE, 1)
+    is_cool = add_smoothstep(material, kelvin, BLUE_END, BLUE_FULL)
+    blue = add_product(material, burn_rate, is_cool, bake["blue"])
+    shader = add("VolumeAbsorption", (0, 0, 0, 1), cover).outputs[0]
+    for hue, strength in (color, math("MULTIPLY", brightness, gain)), ((*BLUE_COLOR, 1), blue):
+        shader = add("AddShader", shader, add("Emission", hue, strength).outputs[0]).outputs[0]
+    return shader
 
 
 def fire_material(bake: dict[str, Any], has_color: bool) -> Any:

@@ -7,17 +7,14 @@ from typing import Any
 
 import bpy
 from blender_nodes import add_node, add_ramp, add_smoothstep, connect, empty_material
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 SAMPLES = 64
-VOLUME_BOUNCES = 4
+VOLUME_BOUNCES = 3
+MAX_CROSSINGS = 64  # of the boxes round the smoke; a ray that runs out of them turns black
 
-# Flue lights smoke more strongly than physics would, beside a surface. So the sun is this much
-# stronger, and the ground this much darker.
-SMOKE_LIGHT_GAIN = 2.5
+BLACK_SMOKE_GAIN, WHITE_SMOKE_GAIN = 4.5, 2
 SUN_ANGLE = radians(3)
-
-GROUND_RADIUS = 1.3  # in the box's longest sides; it has faded out completely there
 
 WHITE_LIGHT = 24  # the tone curve ends here
 TONE_CURVE_LIGHTS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 9, 14)
@@ -26,14 +23,15 @@ TONE_CURVE_LIGHTS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 9, 14)
 GLOW_RADII = (0.02, 0.07, 0.2)
 
 
-def add_object(scene: Any, name: str, data: Any) -> Any:
-    item = bpy.data.objects.new(name, data)
-    scene.collection.objects.link(item)
-    return item
+def sun_gain(bake: dict[str, Any]) -> float:
+    """Flue lights smoke more strongly than physics would, beside a surface. So the sun is this much
+    stronger, and the ground this much darker. Pale smoke needs less, as its light bounces more."""
+    return float(
+        BLACK_SMOKE_GAIN + (WHITE_SMOKE_GAIN - BLACK_SMOKE_GAIN) * max(bake["smoke_color"])
+    )
 
 
 def set_camera(scene: Any, bake: dict[str, Any]) -> None:
-    """The camera hangs from a pivot at the point that it looks at."""
     scene.render.resolution_x, scene.render.resolution_y = bake["picture"]
     scene.render.resolution_percentage = 100
     lens = scene.camera.data
@@ -44,17 +42,16 @@ def set_camera(scene: Any, bake: dict[str, Any]) -> None:
     else:
         distance = 2 * max(bake["size"])
         lens.type, lens.ortho_scale = "ORTHO", bake["view_height"]
-    lens.clip_start, lens.clip_end = distance / 100, distance * 10
-    pivot = add_object(scene, "Flue pivot", None)
-    pivot.location = bake["camera_target"]
-    back = Vector(bake["camera_back"])
-    scene.camera.parent = pivot
-    scene.camera.location = back * distance
-    scene.camera.rotation_euler = back.to_track_quat("Z", "Y").to_euler()
-    if bake["orbit"]:
-        for frame in range(bake["first"], bake["last"] + 1):
-            pivot.rotation_euler.z = radians(bake["orbit"] * frame / bake["fps"])
-            pivot.keyframe_insert("rotation_euler", frame=frame)
+    lens.clip_start, lens.clip_end = distance / 100, distance * (10 + bake["ground_size"])
+    camera = scene.camera
+    for frame in range(bake["first"], bake["last"] + 1):
+        turn = Matrix.Rotation(radians(bake["orbit"] * frame / bake["fps"]), 3, "Z")
+        back = turn @ Vector(bake["camera_back"])
+        camera.location = Vector(bake["camera_target"]) + back * distance
+        camera.rotation_euler = back.to_track_quat("Z", "Y").to_euler("XYZ", camera.rotation_euler)
+        if bake["orbit"]:
+            camera.keyframe_insert("location", frame=frame)
+            camera.keyframe_insert("rotation_euler", frame=frame)
 
 
 def set_sun(scene: Any, bake: dict[str, Any]) -> None:
@@ -63,7 +60,7 @@ def set_sun(scene: Any, bake: dict[str, Any]) -> None:
     lamp.rotation_euler = Vector(bake["light"]).to_track_quat("Z", "Y").to_euler()
     strength = max(bake["light_color"])
     lamp.data.color = [channel / (strength or 1) for channel in bake["light_color"]]
-    lamp.data.energy = pi * SMOKE_LIGHT_GAIN * strength
+    lamp.data.energy = pi * sun_gain(bake) * strength
     lamp.data.angle = SUN_ANGLE
 
 
@@ -95,11 +92,16 @@ def add_ground(scene: Any, bake: dict[str, Any]) -> None:
     """A square under the box, which fades out in a circle."""
     material = empty_material("Flue ground")
     add = partial(add_node, material)
-    albedo = [channel / SMOKE_LIGHT_GAIN for channel in bake["ground"]]
+    albedo = [channel / sun_gain(bake) for channel in bake["ground"]]
     # It emits the ambient light that its darker colour loses.
     lost = [channel * light for channel, light in zip(albedo, bake["ambient"], strict=True)]
-    glow = add("Emission", (*lost, 1), SMOKE_LIGHT_GAIN - 1)
+    glow = add("Emission", (*lost, 1), sun_gain(bake) - 1)
     surface = add("AddShader", add("BsdfDiffuse", (*albedo, 1)).outputs[0], glow.outputs[0])
+    # Sampling so large and dim a light would take samples from the sun.
+    if bpy.app.version < (3, 5):
+        material.cycles.sample_as_light = False
+    else:
+        material.cycles.emission_sampling = "NONE"
     distance = add("VectorMath", add("TexCoord").outputs["Object"])
     distance.operation = "LENGTH"
     opacity = add_smoothstep(material, distance.outputs["Value"], 1, 0)
@@ -109,11 +111,12 @@ def add_ground(scene: Any, bake: dict[str, Any]) -> None:
     mesh = bpy.data.meshes.new("Flue ground")
     mesh.from_pydata([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], [], [(0, 1, 2, 3)])
     mesh.materials.append(material)
-    ground = add_object(scene, "Flue ground", mesh)
+    ground = bpy.data.objects.new("Flue ground", mesh)
+    scene.collection.objects.link(ground)
     width, depth, height = bake["size"]
     # Just under the floor, since Cycles loses a volume's boundary where a surface lies in it.
     ground.location = (width / 2, -depth / 2, -1e-3 * height)
-    ground.scale = [GROUND_RADIUS * max(bake["size"])] * 3
+    ground.scale = [bake["ground_size"] * max(bake["size"])] * 3
 
 
 def set_tone_curve(scene: Any) -> None:
@@ -154,6 +157,7 @@ def set_stage(scene: Any, bake: dict[str, Any]) -> None:
     scene.render.engine = "CYCLES"
     scene.cycles.samples = SAMPLES
     scene.cycles.volume_bounces = VOLUME_BOUNCES
+    scene.cycles.transparent_max_bounces = MAX_CROSSINGS
     # Some builds have no denoiser, and then refuse to render with one.
     scene.cycles.use_denoising = bool(import_module("_cycles").with_openimagedenoise)
     set_camera(scene, bake)

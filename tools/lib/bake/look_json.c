@@ -85,6 +85,8 @@ void write_material_json(FILE *stream, const Play *play) {
     write_number(stream, "flame_opacity", look->flame_opacity / gain);
     write_number(stream, "sheets", look->sheets);
     write_number(stream, "sheet_rate", settings_of(play->sim).burn_rate * look->sheet_fuel);
+    write_number(stream, "shadow", look->shadow);
+    write_number(stream, "anisotropy", look->anisotropy);
     write_number(stream, "fade", look->fade);
 }
 
@@ -112,5 +114,6 @@ void write_stage_json(FILE *stream, const Play *play) {
     write_color(stream, "background", look.background, 1);
     write_color(stream, "background_top", look.background_top, 1);
     write_color(stream, "ground", look.ground, camera.is_flat ? 0 : 1);
+    write_number(stream, "ground_size", look.ground_size);
     write_number(stream, "glow", look.glow);
 }

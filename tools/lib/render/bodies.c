@@ -41,8 +41,11 @@ static rgba particle_color(const Frame *frame, const flue_body *body, const flue
     if (points->temperature) {
         const rgba glow =
             flame_light(&frame->renderer->flame_table, points->temperature[k]) * WHITE;
-        return (glow + EMBER_TINT * glow[CHANNEL_RED]) *
-               (EMBER_BRIGHTNESS * exp2f(frame->look.exposure));
+        const rgba color =
+            frame->look.flame_color_ramp.count
+                ? ramp_flame_color(&frame->look, points->temperature[k]) * brightest_channel(glow)
+                : glow + EMBER_TINT * glow[CHANNEL_RED];
+        return color * (EMBER_BRIGHTNESS * exp2f(frame->look.exposure));
     }
     return (rgb_of(body->color) + UNIT_ALPHA) *
            (points->velocity[0] ? STREAK_OPACITY : TRACER_OPACITY);
