@@ -21,7 +21,7 @@ enum { MAX_HALOED_EMBERS = 20000 }; /* of one body; halos on more would cost tim
 /* Balls. */
 #define BALL_FINISH ((Finish){.gloss = 0.8f})
 #define CONTACT_SHADOW_DEPTH 0.75f
-#define MIN_SHADOW_PIXELS 4 /* the radius of the smallest shadow that is worth its time */
+#define MIN_SHADOW_PIXELS 7 /* the radius of the smallest shadow that is worth its time */
 /* Each ball's brightness is a random byte over the divisor, plus the least, so that the balls in a
  * pile can be told apart. */
 #define BALL_MIN_BRIGHTNESS 0.65f

@@ -226,7 +226,8 @@ bool shade_field_view(Frame *frame) {
     Image *layer = &frame->scattered;
     CHECK(image_in_buffer(layer, &frame->renderer->buffers[BUFFER_SCATTERED], grid.layout.size[0],
                           grid.layout.size[1], frame->problem));
-    CHECK(!frame->fields[FLUE_FIELD_DISTANCE].data || gather_coarse_slice(frame, &grid.coarse));
+    CHECK(!frame->fields[FLUE_FIELD_DISTANCE].data ||
+          gather_coarse_slice(frame, false, &grid.coarse));
     CHECK(parallel_rows(frame, layer->height, ROWS_PER_BATCH, 0, sample_rows, &grid));
     /* Only differences of the air's pressure mean anything, so it is shown relative to its mean. */
     const float center =

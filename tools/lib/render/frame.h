@@ -27,7 +27,7 @@ enum {
     BUFFER_SCATTERED,
     BUFFER_EMITTED,
     BUFFER_CELLS,       /* the smoke of each cell in 2D, and the voxels in 3D */
-    BUFFER_CELL_EXTRAS, /* the fire and solids of each cell in 2D */
+    BUFFER_CELL_EXTRAS, /* the fire of each cell in 2D */
     BUFFER_SUNLIGHT,
     BUFFER_SKYLIGHT,
     BUFFER_LIGHT_GRID,

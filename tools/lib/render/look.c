@@ -21,7 +21,7 @@ const flue_param look_params[] = {
     PARAM(COLOR, light_color, "", 0, 1e3, 1.5, "the colour and strength of the light"),
     PARAM(COLOR, ambient, "", 0, 1e3, 0.25, "the colour and strength of the light that comes from all directions"),
     PARAM(FLOAT, shadow, "", 0, 100, 0.6, "how darkly smoke shadows itself"),
-    PARAM(FLOAT, relief, "", 0, 100, 1, "how much 2D smoke is shaded like a surface"),
+    PARAM(FLOAT, relief, "", 0, 100, 1, "how much 2D smoke and flame are shaded as if they had depth"),
     PARAM(FLOAT, flame, "", 0, 1e6, 2, "the brightness of hot gas"),
     PARAM(FLOAT, reaction, "s", 0, 1e6, 0, "the brightness added to a flame, per unit of fuel burnt per second"),
     PARAM(FLOAT, blue, "s", 0, 1e6, 0, "the brightness of the blue light from fuel that burns while still cool"),

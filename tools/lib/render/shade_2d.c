@@ -38,30 +38,42 @@ typedef struct GasSample {
     float temperature, burn_rate, fuel;
 } GasSample;
 
-/* Returns the factor by which `look.fade` thins the gas out, at a distance from the top or a side
- * that is given as a fraction of the box. */
-INLINE float fade_at(const Look *look, float distance) {
-    return look->fade > 0 ? smoothstep(distance / look->fade) : 1;
+/* Returns the factor by which `look.fade` thins the gas out, `distance` pixels from the top or a
+ * side of an image that has `size` of them that way. */
+INLINE float fade_at(const Look *look, int distance, int size) {
+    const float reach = look->fade * (float)size;
+    return (float)distance < reach && size > 1 ? smoothstep((float)distance / reach) : 1;
+}
+
+INLINE GasSample gas_at(const Frame *frame, int x, int y) {
+    const flue_view *fields = frame->gas.fields;
+    if (x < 0 || x >= frame->gas.cells[0] || y < 0 || y >= frame->gas.cells[1]) {
+        return (GasSample){0};
+    }
+    const ptrdiff_t i = fine_index(frame, x, y, 0);
+    const float density = fields[FLUE_FIELD_DENSITY].data[i];
+    rgba smoke = {density, density, density, density};
+    if (fields[FLUE_FIELD_RED].data) {
+        smoke = (rgba){fields[FLUE_FIELD_RED].data[i], fields[FLUE_FIELD_GREEN].data[i],
+                       fields[FLUE_FIELD_BLUE].data[i], density};
+    }
+    return (GasSample){.smoke = smoke,
+                       .temperature = field_at(&fields[FLUE_FIELD_TEMPERATURE], i),
+                       .burn_rate = field_at(&fields[FLUE_FIELD_FLAME], i),
+                       .fuel = field_at(&fields[FLUE_FIELD_FUEL], i)};
 }
 
 /* Returns the mean of a square of fine cells, from (left, bottom) in the window. */
 INLINE GasSample mean_of_cells(const Frame *frame, int left, int bottom, int span) {
-    const flue_view *fields = frame->gas.fields;
     const float weight = 1 / (float)(span * span);
     GasSample mean = {0};
-    for (int y = MAX(bottom, 0); y < MIN(bottom + span, frame->gas.cells[1]); y++) {
-        for (int x = MAX(left, 0); x < MIN(left + span, frame->gas.cells[0]); x++) {
-            const ptrdiff_t i = fine_index(frame, x, y, 0);
-            const float density = fields[FLUE_FIELD_DENSITY].data[i];
-            rgba smoke = {density, density, density, density};
-            if (fields[FLUE_FIELD_RED].data) {
-                smoke = (rgba){fields[FLUE_FIELD_RED].data[i], fields[FLUE_FIELD_GREEN].data[i],
-                               fields[FLUE_FIELD_BLUE].data[i], density};
-            }
-            mean.smoke += smoke * weight;
-            mean.temperature += field_at(&fields[FLUE_FIELD_TEMPERATURE], i) * weight;
-            mean.burn_rate += field_at(&fields[FLUE_FIELD_FLAME], i) * weight;
-            mean.fuel += field_at(&fields[FLUE_FIELD_FUEL], i) * weight;
+    for (int y = bottom; y < bottom + span; y++) {
+        for (int x = left; x < left + span; x++) {
+            const GasSample cell = gas_at(frame, x, y);
+            mean.smoke += cell.smoke * weight;
+            mean.temperature += cell.temperature * weight;
+            mean.burn_rate += cell.burn_rate * weight;
+            mean.fuel += cell.fuel * weight;
         }
     }
     return mean;
@@ -82,6 +94,7 @@ VECTORISED static void gather_rows(const Frame *shared, const void *context, int
     (void)scratch;
     const Frame local = *shared; /* see RowsJob */
     const Frame *frame = &local;
+    const Material material = *frame->material;
     const Gathering job = *(const Gathering *)context;
     const int width = job.layout.size[0], height = job.layout.size[1];
     const int inset = (job.layout.step - job.span) / 2;
@@ -89,14 +102,14 @@ VECTORISED static void gather_rows(const Frame *shared, const void *context, int
         const int y = first_cell_of(&job.layout, 1, height - 1 - row) + inset - frame->gas.first[1];
         rgba *smoke_row = image_row(&job.images.smoke, row);
         rgba *extras = image_row(&job.images.extras, row);
-        const float row_fade = height > 1 ? fade_at(&frame->look, (float)row / (float)height) : 1;
+        const float row_fade = fade_at(&frame->look, row, height);
         for (int column = 0; column < width; column++) {
             const int x = first_cell_of(&job.layout, 0, column) + inset - frame->gas.first[0];
-            const GasSample gas = job.span == 1 ? mean_of_cells(frame, x, y, 1) /* has no loops */
-                                                : mean_of_cells(frame, x, y, job.span);
-            const float to_side = (float)MIN(column, width - 1 - column) / (float)width;
-            const float fade = row_fade * (width > 1 ? fade_at(&frame->look, to_side) : 1);
-            rgba smoke = smoke_of(frame->material, gas.smoke, gas.temperature, gas.fuel);
+            const GasSample gas =
+                job.span == 1 ? gas_at(frame, x, y) : mean_of_cells(frame, x, y, job.span);
+            const float fade =
+                row_fade * fade_at(&frame->look, MIN(column, width - 1 - column), width);
+            rgba smoke = smoke_of(&material, gas.smoke, gas.temperature, gas.fuel);
             if (frame->request.pass == PASS_MOTION) {
                 const rgba coarse = sample_image(&job.images.coarse, fraction_at(column, width),
                                                  fraction_at(row, height));
@@ -181,7 +194,7 @@ bool shade_2d(Frame *frame) {
     CHECK(image_in_buffer(&images->smoke, &buffers[BUFFER_CELLS], width, height, problem));
     CHECK(image_in_buffer(&images->extras, &buffers[BUFFER_CELL_EXTRAS], width, height, problem));
     if (is_motion || has_solids || is_blurred) {
-        CHECK(gather_coarse_slice(frame, &images->coarse));
+        CHECK(gather_coarse_slice(frame, is_motion || is_blurred, &images->coarse));
     }
     CHECK(parallel_rows(frame, height, CELL_ROWS_PER_BATCH, 0, gather_rows, &job));
     CHECK(is_motion || light_2d(frame, images));

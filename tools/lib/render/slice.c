@@ -5,6 +5,7 @@ enum { ROWS_PER_BATCH = 32 };
 typedef struct CoarseSlice {
     SliceLayout layout;
     Image image;
+    bool with_velocity;
 } CoarseSlice;
 
 SliceLayout slice_layout(const Frame *frame, const int box[3]) {
@@ -52,9 +53,12 @@ static void gather_rows(const Frame *shared, const void *context, int first, int
         for (int column = 0; column < slice.image.width; column++) {
             const int x = first_cell_of(&slice.layout, 0, column) + slice.layout.step / 2;
             const ptrdiff_t i = start + stride * CLAMP(x - window_left, 0, last);
-            pixels[column] =
-                (rgba){distance ? MIN(distance[i], MAX_SOLID_DISTANCE) : MAX_SOLID_DISTANCE,
-                       velocity_at(frame, axes[0], i), velocity_at(frame, axes[1], i), 0};
+            rgba pixel = {distance ? MIN(distance[i], MAX_SOLID_DISTANCE) : MAX_SOLID_DISTANCE};
+            if (slice.with_velocity) {
+                pixel[COARSE_RIGHTWARD] = velocity_at(frame, axes[0], i);
+                pixel[COARSE_UPWARD] = velocity_at(frame, axes[1], i);
+            }
+            pixels[column] = pixel;
         }
     }
 }
@@ -84,9 +88,9 @@ static void sample_solids_outside(const Frame *frame, const CoarseSlice *slice) 
     }
 }
 
-bool gather_coarse_slice(Frame *frame, Image *coarse) {
+bool gather_coarse_slice(Frame *frame, bool with_velocity, Image *coarse) {
     const flue_info *info = &frame->info;
-    CoarseSlice slice = {.layout = slice_layout(frame, info->box)};
+    CoarseSlice slice = {.layout = slice_layout(frame, info->box), .with_velocity = with_velocity};
     CHECK(image_in_buffer(&slice.image, &frame->renderer->buffers[BUFFER_COARSE_SLICE],
                           slice.layout.size[0], slice.layout.size[1], frame->problem));
     CHECK(parallel_rows(frame, slice.image.height, ROWS_PER_BATCH, 0, gather_rows, &slice));

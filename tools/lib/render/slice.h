@@ -28,7 +28,7 @@ INLINE int first_cell_of(const SliceLayout *layout, int axis, int pixel) {
 }
 
 /* Makes the image of the coarse fields. Outside the window the velocity is that at its edge. */
-bool gather_coarse_slice(Frame *frame, Image *coarse);
+bool gather_coarse_slice(Frame *frame, bool with_velocity, Image *coarse);
 
 /* Interpolates an image bilinearly, at a position in pixels from the first pixel's centre. */
 INLINE rgba image_at(const Image *image, float x, float y) {
