@@ -1,4 +1,4 @@
-/* A flame's hue comes from Planck's law, but its brightness does not, because that would grow a
+/* A flame's hues come from Planck's law, but its brightness does not, because that would grow a
  * million times from a dull red to a yellow flame. Instead the brightness follows the cube of the
  * temperature above the first visible glow, and then levels off. */
 #include "tools/lib/render/blackbody.h"

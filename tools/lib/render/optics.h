@@ -27,8 +27,7 @@
 
 #define MAX_BURN_RATE 1e4f /* fuel per second; keeps the emission finite */
 
-/* The sheet has no light beyond this multiple of its own burn rate. The limit keeps powers finite.
- */
+/* The sheet is dark beyond this multiple of its own burn rate. The limit keeps powers finite. */
 #define MAX_SHEET_RATIO 100.0f
 
 /* A Look, in the form that is quickest to evaluate. */
