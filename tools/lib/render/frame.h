@@ -114,7 +114,7 @@ typedef struct Frame {
     float toward_light[3]; /* a unit vector towards the sun, the one directional light */
 
     Image scattered;        /* premultiplied by the opacity, which is its alpha */
-    Image emitted;          /* the same size, with an alpha of 0 */
+    Image emitted;          /* the same size, with the flames' cover in alpha */
     FireLights fire_lights; /* in 3D, once the layers are shaded */
     float legend_range;     /* in a field view, the value at the top of the colour map */
     Stroke *strokes;        /* in drawing order */
