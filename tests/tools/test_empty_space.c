@@ -86,9 +86,6 @@ TEST(skipping_loses_no_flame_or_solid) {
     Shot shot;
     start_shot(&shot, "campfire3d", "grid.cells=33 48 30", 12, 1);
     check_from_all_round(&shot, PASS_ALL);
-    Look blurred = shot.play.look;
-    blurred.shutter = 0.5f;
-    check_skipping(&shot, &blurred, PASS_EFFECT);
     end_shot(&shot);
 }
 

@@ -33,29 +33,27 @@ INLINE ScaledField scaled_field(const Frame *frame, int field, float scale) {
     return (ScaledField){.values = values, .scale = scale};
 }
 
-VECTORISED static void mark_plane(const Frame *frame, float warm, int z,
+VECTORISED static void mark_plane(const Frame *frame, const Volume *volume, int z,
                                   uint8_t *restrict occupied) {
     const Look *look = &frame->look;
     const int width = frame->gas.cells[0], height = frame->gas.cells[1];
     const bool is_motion = frame->request.pass == PASS_MOTION;
-    const ScaledField smoke = {.values = frame->gas.fields[FLUE_FIELD_DENSITY].data,
-                               .scale = look->opacity};
+    const float *density = frame->gas.fields[FLUE_FIELD_DENSITY].data;
     const ScaledField fuel = scaled_field(frame, FLUE_FIELD_FUEL, look->fuel_opacity);
     const ScaledField heat = scaled_field(frame, FLUE_FIELD_TEMPERATURE, 1);
     const ScaledField blue = scaled_field(frame, FLUE_FIELD_FLAME, look->blue);
-    const float min_extinction = is_motion ? 0 : MIN_EXTINCTION;
+    const float min_density = is_motion ? 0 : volume->min_density;
+    const float warm = volume->warm_temperature;
     for (int y = 0; y < height; y++) {
         const ptrdiff_t first_cell = fine_index(frame, 0, y, z);
         uint8_t *row = occupied + (ptrdiff_t)y * width;
 #pragma omp simd
         for (int x = 0; x < width; x++) {
             const ptrdiff_t i = first_cell + x;
-            /* At least the extinction of smoke_of, since all the fuel counts as unlit. */
-            const float extinction =
-                MAX(smoke.values[i], 0.0f) * smoke.scale + MAX(fuel.values[i], 0.0f) * fuel.scale;
-            row[x] =
-                (uint8_t)((extinction > min_extinction) | (heat.values[i] * heat.scale > warm) |
-                          (blue.values[i] * blue.scale > MIN_BLUE_LIGHT));
+            row[x] = (uint8_t)((density[i] > min_density) |
+                               (fuel.values[i] * fuel.scale > MIN_EXTINCTION) |
+                               (heat.values[i] * heat.scale > warm) |
+                               (blue.values[i] * blue.scale > MIN_BLUE_LIGHT));
         }
     }
 }
@@ -66,7 +64,7 @@ static void mark_planes(const Frame *frame, const void *context, int first, int 
     (void)scratch;
     const Volume *volume = context;
     for (int z = first; z < end; z++) {
-        mark_plane(frame, volume->warm_temperature, z, volume->sky + packed_index(frame, 0, 0, z));
+        mark_plane(frame, volume, z, volume->sky + packed_index(frame, 0, 0, z));
     }
 }
 
@@ -190,16 +188,18 @@ bool find_empty_bricks(Frame *frame, Volume *volume) {
 }
 
 /* Along one axis, returns the bricks whose samples can read a cell: the inverse of cells_read. */
-static Span bricks_reading(int cell) {
-    return (Span){.first = MAX(cell - 2, 0) / BRICK_SIZE, .end = (cell + 1) / BRICK_SIZE + 1};
+static Span bricks_reading(int cell, bool is_quadratic) {
+    const int reach = is_quadratic ? 1 : 0;
+    return (Span){.first = MAX(cell - 1 - reach, 0) / BRICK_SIZE,
+                  .end = (cell + reach) / BRICK_SIZE + 1};
 }
 
-/* The quadratic filter is assumed at every quality. */
 Span sampled_cells(const Frame *frame, const Volume *volume, const Span *brick_spans, int y,
                    int z) {
     const int *cells = frame->gas.cells;
-    const Span rows = bricks_reading(CLAMP(y, 0, cells[1] - 1));
-    const Span layers = bricks_reading(CLAMP(z, 0, cells[2] - 1));
+    const bool is_quadratic = frame->request.quality == QUALITY_FINAL;
+    const Span rows = bricks_reading(CLAMP(y, 0, cells[1] - 1), is_quadratic);
+    const Span layers = bricks_reading(CLAMP(z, 0, cells[2] - 1), is_quadratic);
     Span bricks = {.first = volume->bricks[0], .end = 0};
     for (ptrdiff_t layer = layers.first; layer < layers.end; layer++) {
         for (int row = rows.first; row < rows.end; row++) {
@@ -211,7 +211,7 @@ Span sampled_cells(const Frame *frame, const Volume *volume, const Span *brick_s
     if (bricks.first >= bricks.end) {
         return (Span){0};
     }
-    const Span inside = cells_read(bricks, cells[0], true);
+    const Span inside = cells_read(bricks, cells[0], is_quadratic);
     return (Span){.first = inside.first == 0 ? -VOXEL_BORDER : inside.first,
                   .end = inside.end == cells[0] ? cells[0] + VOXEL_BORDER : inside.end};
 }

@@ -5,11 +5,12 @@
  * of ever coarser grids stands for a shell of such spheres, twice as large as the last. So from the
  * top down
  *
- *     light = emission * thickness * (1 - T) / depth + T * (light of the level above)
+ *     light = T (emission * thickness + light of the level above)
  *
- * with the optical depth of the shell from the level's mean extinction, and T = exp(-depth). In
- * clear air that is the inverse square law. The levels are aligned with the box, so the light keeps
- * still when a window moves. */
+ * where T = 1 / (1 + depth), with the shell's mean optical depth. That passes more light than
+ * exp(-depth), as smoke with gaps between its billows does. The light also crosses the shells round
+ * its source, so each level passes up T times its emission. In clear air all this is the inverse
+ * square law. The levels are aligned with the box, so the light keeps still when a window moves. */
 #include "tools/lib/render/volume.h"
 
 enum { MAX_LEVELS = 16, PLANES_PER_BATCH = 4 };
@@ -18,8 +19,9 @@ enum { MAX_LEVELS = 16, PLANES_PER_BATCH = 4 };
  * these add up to 1 / (4 pi r^2) if the thickness is 0.71 ln 2 sqrt(pi / 2). */
 #define SHELL_THICKNESS 0.61f
 
-/* The share of the extinction that dims the fire's light. The rest scatters it onwards. */
-#define ABSORBED_SHARE 0.6f
+/* The share of the extinction that dims the fire's light, at each end of its way. The rest scatters
+ * it onwards. */
+#define ABSORBED_SHARE 0.45f
 
 typedef struct Level {
     LightGrid grid;
@@ -55,10 +57,18 @@ INLINE int first_under(const LevelPair *pair, int axis, int coarse) {
 
 enum { ROW_PADDING = 4 }; /* the cells beyond each end of a fine row that are under coarse ones */
 
+INLINE float shell_thickness(const LevelPair *pair) {
+    return SHELL_THICKNESS * (float)pair->fine.grid.cell_side * pair->cell_length;
+}
+
+INLINE float shell_depth_per_extinction(const Frame *frame, const LevelPair *pair) {
+    return shell_thickness(pair) * frame->look.shadow * ABSORBED_SHARE;
+}
+
 VECTORISED static void coarsen_planes(const Frame *frame, const void *context, int first, int end,
                                       rgba *scratch) {
-    (void)frame;
     const LevelPair *pair = context;
+    const float depth_per_extinction = shell_depth_per_extinction(frame, pair);
     const LightGrid fine = pair->fine.grid, coarse = pair->coarse.grid;
     rgba *blend = scratch + ROW_PADDING;
     for (int z = first; z < end; z++) {
@@ -74,7 +84,9 @@ VECTORISED static void coarsen_planes(const Frame *frame, const void *context, i
                 const rgba *row = light_row(&fine, fine_y, fine_z);
                 const float weight = tent[k % 4] * tent[k / 4];
                 for (int x = 0; x < fine.count[0]; x++) {
-                    blend[x] += row[x] * weight;
+                    const float depth = row[x][CHANNEL_ALPHA] * depth_per_extinction;
+                    const float passed = weight / (1 + depth);
+                    blend[x] += row[x] * (rgba){passed, passed, passed, weight};
                 }
             }
             rgba *out = light_row(&coarse, y, z);
@@ -114,8 +126,8 @@ VECTORISED static void light_planes(const Frame *frame, const void *context, int
                                     rgba *blend) {
     const LevelPair pair = *(const LevelPair *)context;
     const LightGrid *fine = &pair.fine.grid;
-    const float thickness = SHELL_THICKNESS * (float)fine->cell_side * pair.cell_length;
-    const float depth_per_extinction = thickness * frame->look.shadow * ABSORBED_SHARE;
+    const float thickness = shell_thickness(&pair);
+    const float depth_per_extinction = shell_depth_per_extinction(frame, &pair);
     for (int z = first; z < end; z++) {
         for (int y = 0; y < fine->count[1]; y++) {
             blend_rows_above(&pair, y, z, blend);
@@ -123,11 +135,9 @@ VECTORISED static void light_planes(const Frame *frame, const void *context, int
             for (int x = 0; x < fine->count[0]; x++) {
                 float t = 0;
                 const rgba *above = blend + first_above(&pair, 0, x, &t);
-                /* With exp(depth) expanded to second order, (1 - T) / depth is T * growth. */
                 const float depth = row[x][CHANNEL_ALPHA] * depth_per_extinction;
-                const float growth = 1 + depth / 2;
-                row[x] = (row[x] * (thickness * growth) + mix_colors(above[0], above[1], t)) *
-                         (1 / (1 + depth * growth));
+                row[x] =
+                    (row[x] * thickness + mix_colors(above[0], above[1], t)) * (1 / (1 + depth));
             }
         }
     }
@@ -160,7 +170,8 @@ bool spread_fire_glow(Frame *frame, const Volume *volume) {
     for (int k = 1; k <= top; k++) {
         levels[k].grid.cells = unused;
         unused += cells_in(&levels[k]);
-        const LevelPair pair = {.fine = levels[k - 1], .coarse = levels[k]};
+        const LevelPair pair = {
+            .fine = levels[k - 1], .coarse = levels[k], .cell_length = volume->cell_length};
         CHECK(parallel_rows(frame, levels[k].grid.count[2], PLANES_PER_BATCH, scratch,
                             coarsen_planes, &pair));
     }

@@ -4,6 +4,9 @@
 /* In a final picture, a box of up to this many cells has the finer light grid. */
 #define MAX_CELLS_FOR_FINER_LIGHT 8e6
 
+/* Light that changes by less than this share across two cells comes from all round. */
+#define EVEN_LIGHT_SLOPE 0.05f
+
 enum { PLANES_PER_BATCH = 2 };
 
 Span occupied_light_cells(const Frame *frame, const Volume *volume, int y, int z) {
@@ -18,20 +21,21 @@ Span occupied_light_cells(const Frame *frame, const Volume *volume, int y, int z
 
 /* Adds every `step`th cell of a row of fine cells to the row of light cells that holds it. */
 INLINE void gather_fine_row(const Frame *frame, const Volume *volume, int y, int z, int step,
-                            rgba *sums) {
+                            rgba *sums, float *extinction) {
     const Material *material = frame->material;
     const flue_view *fields = frame->gas.fields;
     const ptrdiff_t first_cell = fine_index(frame, 0, y, z);
     const float row_fade = volume->fade[1][y] * volume->fade[2][z];
     const int shift = __builtin_ctz((unsigned)volume->light_grid.cell_side);
     const Span span = occupied_cells(frame, volume, y, z);
+    shadow_depths(volume, fields[FLUE_FIELD_DENSITY].data + first_cell, 1, volume->fade[0],
+                  row_fade, span, extinction);
     for (int x = span.first; x < span.end; x += step) {
         const ptrdiff_t i = first_cell + x;
         const float fade = row_fade * volume->fade[0][x];
         const float temperature = field_at(&fields[FLUE_FIELD_TEMPERATURE], i) * fade;
-        const float extinction = smoke_extinction(material, fields[FLUE_FIELD_DENSITY].data[i]);
-        rgba cell = UNIT_ALPHA * (extinction > MIN_EXTINCTION ? extinction * fade : 0);
-        if (temperature > material->min_glow_temperature) {
+        rgba cell = UNIT_ALPHA * extinction[x];
+        if (temperature > volume->glow_temperature) {
             const float burn_rate = field_at(&fields[FLUE_FIELD_FLAME], i) * fade;
             cell += flame_of(material, temperature, burn_rate) * WHITE;
         }
@@ -42,7 +46,6 @@ INLINE void gather_fine_row(const Frame *frame, const Volume *volume, int y, int
 /* A preview looks at every second cell along each axis. */
 VECTORISED static void gather_planes(const Frame *shared, const void *context, int first, int end,
                                      rgba *scratch) {
-    (void)scratch;
     const Frame local = *shared; /* see RowsJob */
     const Frame *frame = &local;
     const Volume volume = *(const Volume *)context;
@@ -63,7 +66,7 @@ VECTORISED static void gather_planes(const Frame *shared, const void *context, i
             const int end_z = MIN(z * side, frame->gas.cells[2]);
             for (int fine_z = (z - 1) * side; fine_z < end_z; fine_z += step) {
                 for (int fine_y = (y - 1) * side; fine_y < end_y; fine_y += step) {
-                    gather_fine_row(frame, &volume, fine_y, fine_z, step, row);
+                    gather_fine_row(frame, &volume, fine_y, fine_z, step, row, (float *)scratch);
                 }
             }
             for (int x = span.first; x < span.end; x++) {
@@ -87,7 +90,43 @@ bool gather_light_grid(Frame *frame, Volume *volume) {
     Buffer *buffer = &frame->renderer->buffers[BUFFER_LIGHT_GRID];
     CHECK(buffer_reserve(buffer, count * sizeof(rgba), frame->problem));
     grid->cells = buffer->data;
-    return parallel_rows(frame, grid->count[2], PLANES_PER_BATCH, 0, gather_planes, volume);
+    return parallel_rows(frame, grid->count[2], PLANES_PER_BATCH,
+                         scratch_for_floats(frame->gas.cells[0]), gather_planes, volume);
+}
+
+/* A row of this job is a plane of the light grid. Its outermost cells get no direction. */
+static void point_planes_to_fire(const Frame *frame, const void *context, int first, int end,
+                                 rgba *scratch) {
+    (void)frame;
+    (void)scratch;
+    const LightGrid *grid = context;
+    const int *count = grid->count;
+    const ptrdiff_t next_y = count[0], next_z = next_y * count[1];
+    for (int z = first; z < end; z++) {
+        for (int y = 0; y < count[1]; y++) {
+            const rgba *row = light_row(grid, y, z);
+            Vec3 *out = grid->to_fire + (row - grid->cells);
+            memset(out, 0, sizeof(Vec3) * (size_t)count[0]);
+            if (y == 0 || z == 0 || y == count[1] - 1 || z == count[2] - 1) {
+                continue;
+            }
+            for (int x = 1; x < count[0] - 1; x++) {
+                const Vec3 rise = {dot(row[x + 1] - row[x - 1], WHITE),
+                                   dot(row[x + next_y] - row[x - next_y], WHITE),
+                                   dot(row[x + next_z] - row[x - next_z], WHITE), 0};
+                const float even = EVEN_LIGHT_SLOPE * dot(row[x], WHITE);
+                out[x] = rise * (1 / sqrtf(dot(rise, rise) + even * even + 1e-30f));
+            }
+        }
+    }
+}
+
+bool find_way_to_fire(Frame *frame, LightGrid *grid) {
+    const size_t count = (size_t)(light_row(grid, 0, grid->count[2]) - grid->cells);
+    Buffer *buffer = &frame->renderer->buffers[BUFFER_FIRE_GLOW]; /* which is spent */
+    CHECK(buffer_reserve(buffer, count * sizeof(Vec3), frame->problem));
+    grid->to_fire = buffer->data;
+    return parallel_rows(frame, grid->count[2], PLANES_PER_BATCH, 0, point_planes_to_fire, grid);
 }
 
 typedef struct Shadowing {
@@ -117,14 +156,18 @@ static void shadow_row(const Frame *frame, const Shadowing *shadowing, int y, in
     const Span span = used_light_cells(frame, shadowing->volume, y, z);
     for (int x = span.first; x < span.end; x += PACKET_RAYS) {
         const int count = MIN(span.end - x, PACKET_RAYS);
-        float points[3][PACKET_RAYS], lit[PACKET_RAYS];
+        TileRays to_sun;
         FOR_RAYS (k) {
-            points[0][k] = light_cell_center(grid, x + k);
-            points[1][k] = light_cell_center(grid, y);
-            points[2][k] = light_cell_center(grid, z);
+            to_sun.origin[0][k] = light_cell_center(grid, x + k);
+            to_sun.origin[1][k] = light_cell_center(grid, y);
+            to_sun.origin[2][k] = light_cell_center(grid, z);
+            to_sun.direction[0][k] = frame->toward_light[0];
+            to_sun.direction[1][k] = frame->toward_light[1];
+            to_sun.direction[2][k] = frame->toward_light[2];
         }
-        find_solid_shadows(shadowing->solids, points, (1u << count) - 1,
-                           vec3_of(frame->toward_light), (float)grid->cell_side / 2, lit);
+        float lit[PACKET_RAYS];
+        find_solid_shadows(shadowing->solids, &to_sun, (1u << count) - 1,
+                           (float)grid->cell_side / 2, lit);
         for (int k = 0; k < count; k++) {
             row[x + k][CHANNEL_ALPHA] = 1 - lit[k];
         }

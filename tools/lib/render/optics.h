@@ -87,7 +87,7 @@ INLINE rgba smoke_of(const Material *material, rgba smoke, float temperature, fl
 
 /* Returns the factor on the black body's light, for gas that burns this much fuel per second. */
 INLINE float flame_strength(const Look *look, float burn_rate) {
-    return look->flame + look->reaction * CLAMP(burn_rate, 0.0f, MAX_BURN_RATE);
+    return look->flame + look->reaction * clamp_from_zero(burn_rate, MAX_BURN_RATE);
 }
 
 /* Returns the factor on BLUE_FLAME_COLOR. */
@@ -102,24 +102,29 @@ INLINE float blue_strength(const Look *look, float kelvin, float burn_rate) {
  * (pre-integration; Engel, Kraus and Ertl 2001). That is the divided difference of the integral
  * u^8 / (2 + 2 u^8), factorised so that it also holds where a = b. */
 INLINE float sheet_between(float a, float b) {
-    a = CLAMP(a, 0.0f, MAX_SHEET_RATIO);
-    b = CLAMP(b, 0.0f, MAX_SHEET_RATIO);
+    a = clamp_from_zero(a, MAX_SHEET_RATIO);
+    b = clamp_from_zero(b, MAX_SHEET_RATIO);
     const float a2 = a * a, b2 = b * b;
     const float a4 = a2 * a2, b4 = b2 * b2;
     return 0.5f * (a + b) * (a2 + b2) * (a4 + b4) / ((1 + a4 * a4) * (1 + b4 * b4));
 }
 
-/* Returns the mean light that gas emits along a step of a ray, over which the burn rate goes from
- * `last_burn_rate` to `burn_rate`. Alpha is the flame's cover: sum it like the colours, and leave
- * the ray's transmittance alone. */
+/* Returns the mean factor on the flame's table along a step of a ray, over which the burn rate goes
+ * from `last_burn_rate` to `burn_rate`. */
+INLINE float flame_gain(const Material *material, float burn_rate, float last_burn_rate) {
+    const float sheet = sheet_between(burn_rate * material->per_sheet_rate,
+                                      last_burn_rate * material->per_sheet_rate);
+    return flame_strength(&material->look, burn_rate) * (1 + material->look.sheets * sheet);
+}
+
+/* Returns the mean light that gas emits along such a step. Alpha is the flame's cover: sum it like
+ * the colours, and leave the ray's transmittance alone. */
 INLINE rgba flame_along(const Material *material, float temperature, float burn_rate,
                         float last_burn_rate) {
     const Look *look = &material->look;
     const float kelvin = temperature * look->temperature_scale;
-    const float sheet = sheet_between(burn_rate * material->per_sheet_rate,
-                                      last_burn_rate * material->per_sheet_rate);
-    rgba light = flame_light(&material->flame, kelvin) *
-                 (flame_strength(look, burn_rate) * (1 + look->sheets * sheet));
+    rgba light =
+        flame_light(&material->flame, kelvin) * flame_gain(material, burn_rate, last_burn_rate);
     if (look->blue > 0) {
         light += BLUE_FLAME_COLOR * blue_strength(look, kelvin, burn_rate);
     }

@@ -5,13 +5,22 @@
 
 #include "tools/lib/render/rays.h"
 
-/* Thin, cool smoke has no detail to miss, so rays take double steps where a cell's optical depth is
+/* Thin, cool smoke has no detail to miss, so rays take double steps where their optical depth is
  * below this. */
-#define HAZE_DEPTH 0.02f
+#define HAZE_DEPTH 0.08f
 
-/* Fainter smoke than this, as the share of a pixel that one sample covers, asks for no more rays
- * however fast it moves. */
-#define MIN_BLURRED_COVER 0.002f
+/* In a final picture, the steps through thick smoke are shortened to this optical depth, but not
+ * below MIN_STEP cells. A ray that has stepped twice as deep goes half the way back. Otherwise how
+ * deep it happened to land in a billow's skin would show as grain. */
+#define STEP_DEPTH 0.5f
+#define MIN_STEP 0.2f
+
+/* Gas behind less transmittance than this asks for no more rays, however fast it moves. */
+#define MIN_BLURRED_TRANSMITTANCE 0.1f
+
+/* Each sample prefetches the voxels this many cells to its right, where the tiles go next. Fetching
+ * ahead along the ray itself leaves too little time to hide a load from main memory. */
+#define PREFETCH_CELLS 3.5f
 
 typedef struct Packet {
     _Alignas(sizeof(Voxel)) float sample[VOXEL_CHANNELS][PACKET_RAYS]; /* at t */
@@ -29,9 +38,10 @@ typedef struct Packet {
     float transmittance[PACKET_RAYS]; /* from t to the eye */
 
     /* For motion blur. Speeds are in cells per second. */
-    float time[PACKET_RAYS];            /* s after the picture's moment */
-    float speed_squared[PACKET_RAYS];   /* at t */
-    float fastest_squared[PACKET_RAYS]; /* of the gas that has shown */
+    float time[PACKET_RAYS]; /* s after the picture's moment */
+    float velocity[3][PACKET_RAYS];
+    float t_stale[PACKET_RAYS]; /* from where the velocity must be sampled again */
+    float fastest;              /* of the gas that may show at some time */
 
     /* The step through gas; in haze and empty space it is doubled. Rays skip whole double steps, so
      * they take the same samples afterwards as if they had skipped nothing. */
@@ -39,8 +49,9 @@ typedef struct Packet {
     unsigned active; /* a bit for each ray that is still marching */
 } Packet;
 
-INLINE void clear_packet(const Frame *frame, Packet *packet) {
-    packet->step = step_through_gas(frame);
+INLINE void clear_packet(float step, Packet *packet) {
+    packet->step = step;
+    packet->fastest = 0;
     packet->active = 0;
     FOR_RAYS (k) {
         packet->scattered[CHANNEL_RED][k] = 0;
@@ -49,8 +60,10 @@ INLINE void clear_packet(const Frame *frame, Packet *packet) {
         packet->last_step[k] = 2 * packet->step;
         packet->last_burn_rate[k] = 0;
         packet->transmittance[k] = 1;
-        packet->speed_squared[k] = 0;
-        packet->fastest_squared[k] = 0;
+        packet->velocity[0][k] = 0;
+        packet->velocity[1][k] = 0;
+        packet->velocity[2][k] = 0;
+        packet->t_stale[k] = -INFINITY;
     }
     for (int k = 0; k < PACKET_RAYS; k++) {
         packet->flame[k] = (rgba){0};
@@ -72,22 +85,36 @@ INLINE void find_bricks(const Frame *frame, const Volume *volume, float position
     }
 }
 
-/* Moves the positions that have gas within reach back to where their gas was at the picture's
- * moment. Finds how far the other rays can skip. */
+/* Moves the positions back to where their gas was at the picture's moment, and finds how far the
+ * rays that have none within reach can skip. A ray samples the velocity once per coarse cell. */
 INLINE void move_with_gas(const Frame *frame, const Volume *volume,
                           const int32_t brick[PACKET_RAYS], float position[3][PACKET_RAYS],
                           Packet *packet) {
-    FOR_BITS (k, packet->active) {
-        const int clear = BRICK_SIZE * (volume->brick_distance[brick[k]] - 1);
-        packet->skip[k] = MAX((float)clear - volume->motion.reach, 0.0f);
-        if (packet->skip[k] == 0) {
-            const Vec3 point = {position[0][k], position[1][k], position[2][k], 0};
-            const Vec3 velocity = gas_velocity_at(frame, &volume->motion, point);
-            const Vec3 moved = point - velocity * packet->time[k];
-            position[0][k] = moved[0];
-            position[1][k] = moved[1];
-            position[2][k] = moved[2];
-            packet->speed_squared[k] = dot(velocity, velocity);
+    float overdue[PACKET_RAYS];
+    FOR_RAYS (k) {
+        overdue[k] = packet->t[k] - packet->t_stale[k];
+    }
+    FOR_BITS (k, packet->active & mask_above(overdue, 0)) {
+        const float clear = (float)(BRICK_SIZE * (volume->brick_distance[brick[k]] - 1));
+        packet->skip[k] = MAX(clear - volume->motion.reach, 0.0f);
+        if (packet->skip[k] > 0) {
+            continue;
+        }
+        const Vec3 point = {position[0][k], position[1][k], position[2][k], 0};
+        const Vec3 velocity = gas_velocity_at(frame, &volume->motion, point);
+        for (int axis = 0; axis < 3; axis++) {
+            packet->velocity[axis][k] = velocity[axis];
+        }
+        packet->t_stale[k] = packet->t[k] + (float)frame->gas.factor;
+        const float speed = sqrtf(dot(velocity, velocity));
+        if (speed * volume->motion.shutter / 2 > clear &&
+            packet->transmittance[k] > MIN_BLURRED_TRANSMITTANCE) {
+            packet->fastest = MAX(packet->fastest, speed);
+        }
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        FOR_RAYS (k) {
+            position[axis][k] -= packet->velocity[axis][k] * packet->time[k];
         }
     }
 }
@@ -112,7 +139,7 @@ INLINE void sample_packet(const Frame *frame, const Volume *volume, bool is_fina
     }
 
     float weights[9][PACKET_RAYS]; /* three for each axis */
-    int32_t first_voxel[3][PACKET_RAYS], first_row[PACKET_RAYS];
+    int32_t first_voxel[3][PACKET_RAYS], first_row[PACKET_RAYS], row_ahead[PACKET_RAYS];
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         float(*weight)[PACKET_RAYS] = weights + (ptrdiff_t)3 * axis;
@@ -121,8 +148,12 @@ INLINE void sample_packet(const Frame *frame, const Volume *volume, bool is_fina
                                                   &weight[1][k], &weight[2][k]);
         }
     }
+    const int ahead_x = (int)(PREFETCH_CELLS * frame->camera.right[0]);
+    const int ahead_rows = (int)(PREFETCH_CELLS * frame->camera.right[2]) * volume->rows_per_plane;
+    const int last_row = row_index(volume, 0, frame->gas.cells[2] - 1);
     FOR_RAYS (k) {
         first_row[k] = row_index(volume, first_voxel[1][k], first_voxel[2][k]);
+        row_ahead[k] = CLAMP(first_row[k] + ahead_rows, 0, last_row);
     }
     Voxel samples[PACKET_RAYS];
     for (int k = 0; k < PACKET_RAYS; k++) {
@@ -134,6 +165,10 @@ INLINE void sample_packet(const Frame *frame, const Volume *volume, bool is_fina
             samples[k] = (Voxel){0};
             continue;
         }
+        const ptrdiff_t *offsets = volume->row_offsets + row_ahead[k];
+        const int x_ahead = first_voxel[0][k] + ahead_x;
+        __builtin_prefetch(volume->voxels + (offsets[0] + x_ahead));
+        __builtin_prefetch(volume->voxels + (offsets[volume->rows_per_plane] + x_ahead));
         interpolate_voxels(volume, first_voxel[0][k], first_row[k], &weights[0][k], PACKET_RAYS,
                            is_final, &samples[k]);
     }
@@ -142,57 +177,79 @@ INLINE void sample_packet(const Frame *frame, const Volume *volume, bool is_fina
     }
 }
 
-/* Adds the light that each ray's sample emits, times its weight. Returns the rays that got any. */
-INLINE unsigned gather_emission(const Frame *frame, const float weight[PACKET_RAYS],
-                                Packet *packet) {
+/* Adds flame_along for each ray's sample, times its weight. */
+INLINE void gather_emission(const Frame *frame, const Volume *volume,
+                            const float weight[PACKET_RAYS], Packet *packet) {
     const Material *material = frame->material;
     const float *temperature = packet->sample[VOXEL_TEMPERATURE];
     const float *burn_rate = packet->sample[VOXEL_BURN_RATE];
-    unsigned glowing = mask_above(temperature, material->min_glow_temperature);
-    if (frame->look.blue > 0) {
-        glowing |= mask_above(burn_rate, 0);
+    const float temperature_scale = frame->look.temperature_scale;
+    const unsigned glowing = mask_above(temperature, volume->glow_temperature);
+    const unsigned blue = frame->look.blue > 0 ? mask_above(burn_rate, 0) : 0;
+    float gain[PACKET_RAYS];
+    if (glowing) {
+        FOR_RAYS (k) {
+            gain[k] = flame_gain(material, burn_rate[k], packet->last_burn_rate[k]) * weight[k];
+        }
+        FOR_BITS (k, glowing) {
+            packet->flame[k] +=
+                flame_light(&material->flame, temperature[k] * temperature_scale) * gain[k];
+        }
     }
-    FOR_BITS (k, glowing) {
+    FOR_BITS (k, blue) {
+        const float kelvin = temperature[k] * temperature_scale;
         packet->flame[k] +=
-            flame_along(material, temperature[k], burn_rate[k], packet->last_burn_rate[k]) *
-            weight[k];
+            BLUE_FLAME_COLOR * (blue_strength(&frame->look, kelvin, burn_rate[k]) * weight[k]);
     }
     FOR_RAYS (k) {
-        packet->last_burn_rate[k] = burn_rate[k];
+        const float last = packet->last_burn_rate[k], present = burn_rate[k];
+        packet->last_burn_rate[k] = weight[k] > 0 ? present : last;
     }
-    return glowing;
 }
 
-/* Composites each ray's sample, and moves the ray on by a step and any skip. A ray that has ended
- * has a sample of zeros, and so gathers nothing. */
-INLINE void advance_packet(const Frame *frame, const Volume *volume, Packet *packet) {
-    const float *extinction = packet->sample[VOXEL_EXTINCTION];
+/* Chooses each ray's next step, and moves it on by that and any skip. Finds the length in cells
+ * that its sample stands for, which is 0 if the ray goes back. */
+INLINE void take_steps(const Volume *volume, bool is_final, Packet *packet,
+                       float length[PACKET_RAYS]) {
     const float short_step = packet->step, long_step = 2 * short_step,
                 per_long_step = 1 / long_step;
-    const float haze_extinction = HAZE_DEPTH / volume->cell_length;
-    float weight[PACKET_RAYS], cover[PACKET_RAYS], distance_left[PACKET_RAYS];
     FOR_RAYS (k) {
+        const float depth = packet->sample[VOXEL_EXTINCTION][k] * volume->cell_length;
+        const float last_step = packet->last_step[k];
         /* With & rather than &&, so that the loop has no branches. */
-        const bool is_haze = (extinction[k] < haze_extinction) &
+        const bool is_haze = (depth * long_step < HAZE_DEPTH) &
                              (packet->sample[VOXEL_TEMPERATURE][k] <= volume->warm_temperature);
-        const float step = is_haze ? long_step : short_step;
-        const float length = (step + packet->last_step[k]) * (volume->cell_length / 2);
-        weight[k] = pass_through(extinction[k], length, &packet->transmittance[k]);
-        cover[k] = weight[k] * extinction[k];
-        const float share = cover[k] / (packet->sample[VOXEL_WEIGHT][k] + MIN_VOXEL_WEIGHT);
+        const bool goes_back =
+            is_final & (depth * last_step > 2 * STEP_DEPTH) & (last_step > 2 * MIN_STEP);
+        const float fitted = MIN_STEP + clamp_from_zero(STEP_DEPTH / (depth + 1e-6f) - MIN_STEP,
+                                                        short_step - MIN_STEP);
+        const float step = is_haze ? long_step : is_final ? fitted : short_step;
+        const float onwards = step + long_step * (float)(int)(packet->skip[k] * per_long_step);
+        const float half = last_step / 2, mean = half + step / 2;
+        packet->t[k] += goes_back ? -half : onwards;
+        packet->last_step[k] = goes_back ? half : step;
+        length[k] = goes_back ? 0 : mean;
+    }
+}
+
+/* Composites each ray's sample, and moves the ray on. A ray that has ended has a sample of zeros,
+ * and so gathers nothing. */
+INLINE void advance_packet(const Frame *frame, const Volume *volume, bool is_final,
+                           Packet *packet) {
+    const float *extinction = packet->sample[VOXEL_EXTINCTION];
+    float length[PACKET_RAYS], weight[PACKET_RAYS], distance_left[PACKET_RAYS];
+    take_steps(volume, is_final, packet, length);
+    FOR_RAYS (k) {
+        weight[k] =
+            pass_through(extinction[k], length[k] * volume->cell_length, &packet->transmittance[k]);
+        const float share =
+            weight[k] * extinction[k] / (packet->sample[VOXEL_WEIGHT][k] + MIN_VOXEL_WEIGHT);
         packet->scattered[CHANNEL_RED][k] += packet->sample[CHANNEL_RED][k] * share;
         packet->scattered[CHANNEL_GREEN][k] += packet->sample[CHANNEL_GREEN][k] * share;
         packet->scattered[CHANNEL_BLUE][k] += packet->sample[CHANNEL_BLUE][k] * share;
-        packet->t[k] += step + long_step * (float)(int)(packet->skip[k] * per_long_step);
-        packet->last_step[k] = step;
         distance_left[k] = packet->t_exit[k] - packet->t[k];
     }
-    const unsigned glowing = gather_emission(frame, weight, packet);
-    if (volume->motion.shutter > 0) {
-        FOR_BITS (k, glowing | mask_above(cover, MIN_BLURRED_COVER)) {
-            packet->fastest_squared[k] = MAX(packet->fastest_squared[k], packet->speed_squared[k]);
-        }
-    }
+    gather_emission(frame, volume, weight, packet);
     packet->active &=
         mask_above(distance_left, 0) & mask_above(packet->transmittance, MIN_RAY_TRANSMITTANCE);
 }

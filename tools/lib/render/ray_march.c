@@ -15,8 +15,8 @@
  * A packet marches only through the depths at which its tile has anything (depth_ranges.c), and
  * there each ray leaps over empty bricks (bricks.c).
  *
- * For motion blur each ray has its own time t within the shutter, and samples the gas at x - u(x) t
- * (Kim and Ko 2007). A tile is traced more often the further its gas moves. */
+ * For motion blur a tile is traced at several times t within the shutter, and samples the gas at
+ * x - u(x) t (Kim and Ko 2007). The first is t = 0, which finds how many more are needed. */
 #include "tools/lib/render/depth_ranges.h"
 #include "tools/lib/render/packet.h"
 #include "tools/lib/render/surfaces.h"
@@ -24,12 +24,16 @@
 /* A thread takes a block of tiles at a time, whose rays share many voxels. */
 enum { BLOCK_ROWS = 4 * TILE_SIZE, BLOCK_COLUMNS = 16 * TILE_SIZE };
 
-/* A tile has a ray per pixel for every so many cells or pixels, whichever are larger, that its gas
- * moves. The filter leaves no finer detail. */
+/* A tile is traced once for every so many cells or pixels, whichever are larger, that its gas
+ * moves. The filter leaves no finer detail, so the pictures merge. Beyond the most passes they
+ * would not, and so each ray's time is jittered. */
 #define BLUR_PER_PASS 1.5f
-enum { MAX_BLUR_PASSES = 16, EDGE_PASSES = COUNT_OF(subpixels) };
+enum { MAX_BLUR_PASSES = 15 };
 
-/* Another low-discrepancy pattern like the steps' jitter, for the rays' times. */
+/* Each pass after the first has steps this much longer, since their grain averages out. */
+#define BLURRED_STEP 1.6f
+
+/* Irrational numbers that give the rays' times another pattern than the steps' jitter. */
 #define TIME_PER_COLUMN 0.6180340f
 #define TIME_PER_ROW 0.4142136f
 
@@ -45,19 +49,12 @@ typedef struct TilePass {
     int x, y;     /* the top left pixel */
     int number;   /* from 0 */
     int subpixel; /* an index into subpixels */
+    float time,
+        time_jitter; /* the middle of its rays' times and their range, as shares of the shutter */
 } TilePass;
 
 INLINE float fraction_of(float value) {
     return value - (float)(int)value;
-}
-
-/* The van der Corput sequence: the first 2^n of its numbers are evenly spaced between 0 and 1. */
-INLINE float evenly_spread(int number) {
-    float result = 0;
-    for (int bit = 0; number >> bit; bit++) {
-        result += (float)(number >> bit & 1) / (float)(2 << bit);
-    }
-    return result;
 }
 
 /* Finds the rays through the point `subpixel` of each pixel of a tile. Their origins are in the
@@ -107,7 +104,7 @@ INLINE void start_packet(const Frame *frame, const March *march, TilePass pass, 
         column[k] = (float)(pass.x + k % TILE_SIZE);
         row[k] = (float)(pass.y + row_in_tile);
     }
-    clear_packet(frame, packet);
+    clear_packet(step_through_gas(frame) * (pass.time != 0 ? BLURRED_STEP : 1), packet);
     camera_rays(frame, column, row, subpixels[pass.subpixel], &packet->rays, t_per_depth);
     const Solids drawn = frame->request.pass == PASS_ALL ? march->solids : (Solids){0};
     hit_solids(&drawn, &packet->rays, cells_per_pixel(frame), hits);
@@ -118,7 +115,7 @@ INLINE void start_packet(const Frame *frame, const March *march, TilePass pass, 
 
     float t_enter[PACKET_RAYS], distance_left[PACKET_RAYS];
     intersect_bounds(&packet->rays, frame->gas.cells, t_enter, packet->t_exit);
-    const float step = 2 * packet->step, time = evenly_spread(pass.number);
+    const float step = 2 * packet->step;
     const float shift = TIME_PER_COLUMN * (float)pass.number,
                 shutter = march->volume.motion.shutter;
     FOR_RAYS (k) {
@@ -131,9 +128,8 @@ INLINE void start_packet(const Frame *frame, const March *march, TilePass pass, 
         const float whole = (float)(int)steps;
         packet->t[k] = (whole + (whole < steps ? 1.0f : 0.0f) + jitter) * step;
         distance_left[k] = packet->t_exit[k] - MAX(packet->t[k], first);
-        packet->time[k] =
-            (fraction_of(TIME_PER_COLUMN * column[k] + TIME_PER_ROW * row[k] + time) - 0.5f) *
-            shutter;
+        const float lag = fraction_of(TIME_PER_COLUMN * column[k] + TIME_PER_ROW * row[k]) - 0.5f;
+        packet->time[k] = (pass.time + pass.time_jitter * lag) * shutter;
     }
     packet->active = mask_above(distance_left, 0);
 }
@@ -145,7 +141,7 @@ INLINE bool trace_packet(const Frame *frame, const March *march, TilePass pass, 
     start_packet(frame, march, pass, packet, &hits);
     while (packet->active) {
         sample_packet(frame, &march->volume, is_final, packet);
-        advance_packet(frame, &march->volume, packet);
+        advance_packet(frame, &march->volume, is_final, packet);
     }
     float visibility[PACKET_RAYS];
     FOR_RAYS (k) {
@@ -176,39 +172,29 @@ INLINE void accumulate_tile(const Frame *frame, TilePass pass, int passes, const
     }
 }
 
-/* Returns how often a tile is traced, from what its first packet found. With motion blur that is a
- * power of two, which spreads the times evenly. */
-INLINE int passes_needed(const Frame *frame, const March *march, const Packet *packet,
-                         bool has_edge) {
-    const float shutter = march->volume.motion.shutter;
-    if (shutter == 0) {
-        return has_edge ? EDGE_PASSES : 1;
-    }
-    float fastest_squared = 0;
-    for (int k = 0; k < PACKET_RAYS; k++) {
-        fastest_squared = MAX(fastest_squared, packet->fastest_squared[k]);
-    }
-    const float unit = BLUR_PER_PASS * MAX(cells_per_pixel(frame), 1.0f);
-    const float wanted = sqrtf(fastest_squared) * shutter / unit;
-    int passes = has_edge ? EDGE_PASSES - 1 : 1;
-    while ((float)passes < wanted && passes < MAX_BLUR_PASSES) {
-        passes *= 2;
-    }
-    return passes;
-}
-
+/* The count of passes is odd, and their times are evenly spread to either side of the first. A tile
+ * with an edge of a solid also spreads them over its pixels: all the subpixels in a final picture,
+ * and in a preview the centre and two opposite ones. */
 INLINE void shade_tile(const Frame *frame, const March *march, int x, int y, bool is_final) {
+    const int subpixel_step = is_final ? 1 : 2;
     Packet packet;
+    TilePass pass = {.x = x, .y = y};
     int passes = 1, subpixel_count = 1;
-    for (int number = 0; number < passes; number++) {
-        const TilePass pass = {
-            .x = x, .y = y, .number = number, .subpixel = number % subpixel_count};
+    float blur = 0; /* in the lengths that one pass can stand for */
+    while (pass.number < passes) {
         const bool has_edge = trace_packet(frame, march, pass, is_final, &packet);
-        if (number == 0) {
-            passes = passes_needed(frame, march, &packet, has_edge);
-            subpixel_count = has_edge ? EDGE_PASSES : 1;
+        if (pass.number == 0) {
+            blur = packet.fastest * march->volume.motion.shutter /
+                   (BLUR_PER_PASS * MAX(cells_per_pixel(frame), 1.0f));
+            subpixel_count = has_edge ? (COUNT_OF(subpixels) - 1) / subpixel_step + 1 : 1;
+            passes = MAX((int)MIN(blur + 1, (float)MAX_BLUR_PASSES) | 1, subpixel_count);
         }
         accumulate_tile(frame, pass, passes, &packet);
+        pass.number++;
+        pass.subpixel = pass.number % subpixel_count * subpixel_step;
+        const int from_middle = pass.number % 2 ? (pass.number + 1) / 2 : -(pass.number / 2);
+        pass.time = blur > 0 ? (float)from_middle / (float)passes : 0;
+        pass.time_jitter = clamp_from_zero(blur / (float)passes - 1, 1) / (float)passes;
     }
 }
 

@@ -22,7 +22,7 @@ enum { TILE_SIZE = 4, PACKET_RAYS = TILE_SIZE * TILE_SIZE };
 
 /* The step through gas, in cells. Longer steps are faster, but grainier. A final picture's is as
  * long as STEP_PIXELS, within the two limits. */
-#define PREVIEW_STEP 1.25f
+#define PREVIEW_STEP 1.4f
 #define MIN_FINAL_STEP 0.5f
 #define MAX_FINAL_STEP 0.8f
 #define STEP_PIXELS 1.8f

@@ -122,7 +122,7 @@ INLINE void sweep_layers(const Frame *frame, const Volume *volume, const Fan *fa
             }
             const Span span = in_whole_vectors(occupied, cells[0]);
             const float *density = frame->gas.fields[FLUE_FIELD_DENSITY].data;
-            shadow_depths(frame->material, density + fine_index(frame, 0, y, z), 1, volume->fade[0],
+            shadow_depths(volume, density + fine_index(frame, 0, y, z), 1, volume->fade[0],
                           scale * volume->fade[1][y] * volume->fade[2][z], span, depths);
             uint8_t *sky = volume->sky + packed_index(frame, 0, y, z);
 #pragma omp simd simdlen(8)

@@ -1,12 +1,13 @@
-/* Rays against the solids of a 3D scene, by sphere tracing (Hart 1996). A tile's rays are first
- * tested together against each solid's bounding sphere, and then one by one against its box. */
+/* Rays against the solids of a 3D scene, by sphere tracing (Hart 1996). A tile's rays are tested
+ * against each solid's bounding sphere, and then step towards it together. */
 #include "tools/lib/render/solids_3d.h"
 
 enum { MAX_STEPS = 512 };
 
-/* As shares of a pixel: the distance that counts as a hit, and the shortest step. */
-#define HIT_DISTANCE 0.02f
-#define MIN_STEP 0.5f
+/* As shares of a pixel: the distance that counts as a hit, and the growth of the shortest step from
+ * one to the next. So a ray that grazes a surface takes ever longer steps. */
+#define HIT_DISTANCE 0.03f
+#define STEP_GROWTH 0.03f
 
 /* The edge of a shadow widens by this much per unit of distance. The real sun's is a fifth of it.
  */
@@ -16,31 +17,6 @@ enum { MAX_STEPS = 512 };
 #define NEAR_OCCLUSION 0.012f
 #define FAR_OCCLUSION 0.045f
 #define OCCLUSION_STRENGTH 0.4f /* of each */
-
-typedef struct Interval {
-    float enter, leave;
-} Interval;
-
-INLINE Interval cross_box(Vec3 origin, Vec3 direction, Vec3 half_size) {
-    const Vec3 inverse = 1 / choose(direction * direction > 1e-12f, direction, (Vec3){0} + 1e-6f);
-    const Vec3 lower = (-half_size - origin) * inverse, upper = (half_size - origin) * inverse;
-    return (Interval){.enter = brightest(choose(lower < upper, lower, upper)),
-                      .leave = dimmest(choose(lower < upper, upper, lower))};
-}
-
-/* Returns the part of a ray that may be within `margin` of a solid. */
-INLINE Interval near_solid(const Solids *solids, const Solid *solid, Ray ray, float margin) {
-    const Vec3 offset = ray.origin - solid->center;
-    Vec3 origin = {0}, direction = {0};
-    for (int axis = 0; axis < 3; axis++) {
-        origin[axis] = dot(offset, solid->axes[axis]);
-        direction[axis] = dot(ray.direction, solid->axes[axis]);
-    }
-    const Interval own = cross_box(origin, direction, solid->half_size + (solid->radius + margin));
-    const Interval grid =
-        cross_box(ray.origin - solids->box_center, ray.direction, solids->box_half_size + margin);
-    return (Interval){.enter = MAX(own.enter, grid.enter), .leave = MIN(own.leave, grid.leave)};
-}
 
 /* Returns a mask of the lines that pass within a margin of a solid's bounding sphere. The margin
  * grows by `spread` per unit of distance. */
@@ -59,24 +35,71 @@ INLINE unsigned lines_near(const Solid *solid, const TileRays *rays, float margi
     return mask_above(room, 0);
 }
 
-INLINE void trace_solid(const Solids *solids, const Solid *solid, Ray ray, float pixel, unsigned k,
-                        SolidHits *hits) {
-    const Interval part = near_solid(solids, solid, ray, pixel);
-    const float end = MIN(part.leave, hits->t[k]);
-    float t = part.enter, nearest = INFINITY;
-    for (int n = 0; n < MAX_STEPS && t < end; n++) {
-        const float distance = distance_from_solid(solids, solid, point_along(ray, t));
-        if (distance < HIT_DISTANCE * pixel) {
-            hits->t[k] = t + distance;
-            hits->solid[k] = solid;
-            hits->hit |= 1u << k;
-            return;
-        }
-        nearest = MIN(nearest, distance);
-        /* A ray that grazes a surface for long takes ever longer steps. */
-        t += MAX(distance, MIN_STEP * pixel * (float)n / 16);
+/* Narrows each ray from `enter` to `leave` to the slab within `half_width` of a plane. */
+INLINE void clip_to_slab(const TileRays *rays, Vec3 center, Vec3 normal, float half_width,
+                         float enter[PACKET_RAYS], float leave[PACKET_RAYS]) {
+    const float x = normal[0], y = normal[1], z = normal[2], level = dot(center, normal);
+    FOR_RAYS (k) {
+        const float to_plane =
+            level - (rays->origin[0][k] * x + rays->origin[1][k] * y + rays->origin[2][k] * z);
+        const float rate =
+            rays->direction[0][k] * x + rays->direction[1][k] * y + rays->direction[2][k] * z;
+        const float inverse = 1 / (fabsf(rate) > 1e-6f ? rate : 1e-6f);
+        const float middle = to_plane * inverse, half = half_width * fabsf(inverse);
+        enter[k] = MAX(enter[k], middle - half);
+        leave[k] = MIN(leave[k], middle + half);
     }
-    hits->near |= (unsigned)(nearest < pixel) << k;
+}
+
+/* Returns a mask of the rays that have any length left. */
+INLINE unsigned rays_left(const float t[PACKET_RAYS], const float leave[PACKET_RAYS]) {
+    float left[PACKET_RAYS];
+    FOR_RAYS (k) {
+        left[k] = leave[k] - t[k];
+    }
+    return mask_above(left, 0);
+}
+
+/* Narrows the rays to the parts that may be within `margin` of a solid. */
+INLINE unsigned clip_to_solid(const Solids *solids, const Solid *solid, const TileRays *rays,
+                              float margin, float enter[PACKET_RAYS], float leave[PACKET_RAYS]) {
+    for (int axis = 0; axis < 3; axis++) {
+        clip_to_slab(rays, solid->center, solid->axes[axis],
+                     solid->half_size[axis] + solid->radius + margin, enter, leave);
+        if (solid->is_cut_off) {
+            Vec3 normal = {0};
+            normal[axis] = 1;
+            clip_to_slab(rays, solids->box_center, normal, solids->box_half_size[axis] + margin,
+                         enter, leave);
+        }
+    }
+    return rays_left(enter, leave);
+}
+
+INLINE void trace_solid(const Solids *solids, const Solid *solid, const TileRays *rays, float pixel,
+                        SolidHits *hits) {
+    float t[PACKET_RAYS], leave[PACKET_RAYS], distance[PACKET_RAYS];
+    FOR_RAYS (k) {
+        t[k] = -INFINITY;
+        leave[k] = hits->t[k];
+    }
+    unsigned active = clip_to_solid(solids, solid, rays, pixel, t, leave), near = 0, hit = 0;
+    for (int n = 0; n < MAX_STEPS && active; n++) {
+        find_solid_distances(solids, solid, rays, t, active, distance);
+        near |= active & ~mask_above(distance, pixel);
+        FOR_BITS (k, active & ~mask_above(distance, HIT_DISTANCE * pixel)) {
+            hits->t[k] = t[k] + distance[k];
+            hits->solid[k] = solid;
+            hit |= 1u << k;
+        }
+        const float min_step = STEP_GROWTH * pixel * (float)n;
+        FOR_RAYS (k) {
+            t[k] = MIN(t[k] + MAX(distance[k], min_step), leave[k]);
+        }
+        active &= ~hit & rays_left(t, leave);
+    }
+    hits->hit |= hit;
+    hits->near |= near & ~hit;
 }
 
 VECTORISED void hit_solids(const Solids *solids, const TileRays *rays, float pixel,
@@ -86,43 +109,90 @@ VECTORISED void hit_solids(const Solids *solids, const TileRays *rays, float pix
     FOR_RAYS (k) {
         hits->t[k] = INFINITY;
     }
-    for (const Solid *solid = solids->list; solid < solids->list + solids->count; solid++) {
-        FOR_BITS (k, lines_near(solid, rays, pixel, 0)) {
-            trace_solid(solids, solid, ray_of_tile(rays, k), pixel, k, hits);
+    for (int n = 0; n < solids->count; n++) {
+        if (lines_near(&solids->list[n], rays, pixel, 0)) {
+            trace_solid(solids, &solids->list[n], rays, pixel, hits);
         }
     }
 }
 
-/* The light follows the ray's nearest miss, as a share of the width of the shadow's edge there. */
-INLINE float light_past(const Solids *solids, const Solid *solid, Ray ray, float blur) {
-    const float farthest = dot(solid->center - ray.origin, ray.direction) + solid->bounding_radius;
-    const Interval part = near_solid(solids, solid, ray, blur + PENUMBRA * MAX(farthest, 0.0f));
-    float t = MAX(part.enter, 0.0f), miss = 1;
-    for (int n = 0; n < MAX_STEPS && t < part.leave && miss > 0; n++) {
-        const float width = blur + PENUMBRA * t;
-        const float distance = distance_from_solid(solids, solid, point_along(ray, t));
-        miss = MIN(miss, distance / width);
-        t += MAX(distance, width / 2);
+/* By differences between the corners of a tetrahedron. On a lattice they span more than a sample,
+ * which hides its facets. */
+VECTORISED void find_solid_normals(const Solids *solids, const SolidHits *hits, TileRays *normals) {
+    static const float corners[4][3] = {{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};
+    for (unsigned left = hits->hit; left;) {
+        const Solid *solid = hits->solid[__builtin_ctz(left)];
+        unsigned mask = 0;
+        FOR_BITS (k, left) {
+            mask |= (unsigned)(hits->solid[k] == solid) << k;
+        }
+        left &= ~mask;
+        const float reach = solid->lattice.values ? 0.6f / dimmest(solid->lattice.per_cell) : 0.05f;
+        TileRays probes = *normals;
+        float t[PACKET_RAYS], distance[4][PACKET_RAYS];
+        for (int corner = 0; corner < 4; corner++) {
+            FOR_RAYS (k) {
+                probes.direction[0][k] = corners[corner][0];
+                probes.direction[1][k] = corners[corner][1];
+                probes.direction[2][k] = corners[corner][2];
+                t[k] = reach;
+            }
+            find_solid_distances(solids, solid, &probes, t, mask, distance[corner]);
+        }
+        FOR_BITS (k, mask) {
+            Vec3 gradient = {0};
+            for (int corner = 0; corner < 4; corner++) {
+                gradient += vec3_of(corners[corner]) * distance[corner][k];
+            }
+            const Vec3 normal = normalize(gradient);
+            for (int axis = 0; axis < 3; axis++) {
+                normals->direction[axis][k] = normal[axis];
+            }
+        }
     }
-    return smoothstep(miss);
 }
 
-VECTORISED void find_solid_shadows(const Solids *solids, float points[3][PACKET_RAYS],
-                                   unsigned mask, Vec3 toward_sun, float blur,
-                                   float lit[PACKET_RAYS]) {
-    TileRays rays;
-    for (int axis = 0; axis < 3; axis++) {
-        const float direction = toward_sun[axis];
+/* The light follows a ray's nearest miss, as a share of the width of the shadow's edge there. */
+INLINE void cast_shadow(const Solids *solids, const Solid *solid, const TileRays *rays,
+                        unsigned mask, float blur, float lit[PACKET_RAYS]) {
+    float farthest = 0;
+    FOR_BITS (k, mask) {
+        const Ray ray = ray_of_tile(rays, k);
+        farthest = MAX(farthest, dot(solid->center - ray.origin, ray.direction));
+    }
+    float t[PACKET_RAYS], leave[PACKET_RAYS], miss[PACKET_RAYS], distance[PACKET_RAYS];
+    FOR_RAYS (k) {
+        t[k] = 0;
+        leave[k] = INFINITY;
+        miss[k] = 1;
+    }
+    const float margin = blur + PENUMBRA * (farthest + solid->bounding_radius);
+    mask &= clip_to_solid(solids, solid, rays, margin, t, leave);
+    for (int n = 0; n < MAX_STEPS && mask; n++) {
+        find_solid_distances(solids, solid, rays, t, mask, distance);
         FOR_RAYS (k) {
-            rays.origin[axis][k] = points[axis][k];
-            rays.direction[axis][k] = direction;
-            lit[k] = 1;
+            const float width = blur + PENUMBRA * t[k];
+            const float share = distance[k] / width;
+            miss[k] = (mask >> k & 1) & (share < miss[k]) ? share : miss[k];
+            t[k] += MAX(MIN(distance[k], leave[k] - t[k]), width / 2);
         }
+        mask &= rays_left(t, leave) & mask_above(miss, 0);
     }
-    for (const Solid *solid = solids->list; solid < solids->list + solids->count; solid++) {
-        FOR_BITS (k, mask & lines_near(solid, &rays, blur, PENUMBRA)) {
-            lit[k] *= light_past(solids, solid, ray_of_tile(&rays, k), blur);
-            mask &= ~((unsigned)(lit[k] == 0) << k);
+    FOR_RAYS (k) {
+        lit[k] *= smoothstep(miss[k]);
+    }
+}
+
+VECTORISED void find_solid_shadows(const Solids *solids, const TileRays *to_sun, unsigned mask,
+                                   float blur, float lit[PACKET_RAYS]) {
+    FOR_RAYS (k) {
+        lit[k] = 1;
+    }
+    for (int n = 0; n < solids->count && mask; n++) {
+        const unsigned near = mask & lines_near(&solids->list[n], to_sun, blur, PENUMBRA);
+        if (near) {
+            cast_shadow(solids, &solids->list[n], to_sun, near, blur, lit);
+            mask &= mask_above(lit, 0);
         }
     }
 }
@@ -133,13 +203,16 @@ VECTORISED void find_solid_occlusion(const Solids *solids, const TileRays *norma
                                      float lit[PACKET_RAYS]) {
     const float box_height = 2 * solids->box_half_size[1];
     const float heights[2] = {NEAR_OCCLUSION * box_height, FAR_OCCLUSION * box_height};
-    float hidden[2][PACKET_RAYS] = {0};
-    for (const Solid *solid = solids->list; solid < solids->list + solids->count; solid++) {
-        FOR_BITS (k, mask & lines_near(solid, normals, 2 * heights[1], 0)) {
-            for (int n = 0; n < 2; n++) {
-                const Vec3 point = point_along(ray_of_tile(normals, k), heights[n]);
-                const float share = 1 - distance_from_solid(solids, solid, point) / heights[n];
-                hidden[n][k] = MAX(hidden[n][k], share);
+    float hidden[2][PACKET_RAYS] = {0}, t[PACKET_RAYS], distance[PACKET_RAYS];
+    for (int n = 0; n < solids->count; n++) {
+        const unsigned near = mask & lines_near(&solids->list[n], normals, 2 * heights[1], 0);
+        for (int level = 0; level < 2 && near; level++) {
+            FOR_RAYS (k) {
+                t[k] = heights[level];
+            }
+            find_solid_distances(solids, &solids->list[n], normals, t, near, distance);
+            FOR_RAYS (k) {
+                hidden[level][k] = MAX(hidden[level][k], 1 - distance[k] / t[k]);
             }
         }
     }

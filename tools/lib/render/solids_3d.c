@@ -10,15 +10,20 @@
 /* A solid cell that is further than this from every obstacle, in coarse cells, is a painted wall.
  */
 #define WALL_CLEARANCE 1.5f
+#define SURFACE_REACH 0.6f /* only cells this near to a surface are tried */
+
+#define FAR_OFF 1e12f /* cells; its square is finite */
 
 INLINE Vec3 at_least(Vec3 values, Vec3 limits) {
     return choose(values > limits, values, limits);
 }
 
-INLINE float box_distance(Vec3 point, Vec3 half_size) {
-    const Vec3 beyond = at_least(point, -point) - half_size;
-    const Vec3 outside = at_least(beyond, (Vec3){0});
-    return sqrtf(dot(outside, outside)) + MIN(brightest(beyond), 0.0f);
+/* Returns the distance to a box, from how far a point lies beyond its sides across each axis. */
+INLINE float box_distance(float x, float y, float z) {
+    const float out_x = clamp_from_zero(x, FAR_OFF), out_y = clamp_from_zero(y, FAR_OFF);
+    const float out_z = clamp_from_zero(z, FAR_OFF);
+    return sqrtf(out_x * out_x + out_y * out_y + out_z * out_z) -
+           clamp_from_zero(-MAX(MAX(x, y), z), FAR_OFF);
 }
 
 /* Interpolates trilinearly. Beyond the outermost samples, the distance to them is added. */
@@ -47,37 +52,66 @@ INLINE float lattice_distance(const DistanceLattice *lattice, Vec3 point) {
     return sqrtf(outside * outside + beyond_squared) + MIN(value, 0.0f);
 }
 
-float distance_from_solid(const Solids *solids, const Solid *solid, Vec3 point) {
-    const Vec3 offset = point - solid->center;
-    const Vec3 own = {dot(offset, solid->axes[0]), dot(offset, solid->axes[1]),
-                      dot(offset, solid->axes[2]), 0};
-    float distance = box_distance(own, solid->half_size);
-    if (solid->lattice.values) {
-        const float to_shape = lattice_distance(&solid->lattice, own);
-        distance = MAX(distance, to_shape);
-    }
-    const float to_grid = box_distance(point - solids->box_center, solids->box_half_size);
-    return MAX(distance - solid->radius, to_grid);
-}
-
-/* By central differences. On a lattice they span a sample and a half, which hides its facets. */
-Vec3 normal_of_solid(const Solids *solids, const Solid *solid, Vec3 point) {
-    const float reach = solid->lattice.values ? 0.75f / dimmest(solid->lattice.per_cell) : 0.05f;
-    Vec3 gradient = {0};
+VECTORISED void find_solid_distances(const Solids *solids, const Solid *solid, const TileRays *rays,
+                                     const float t[PACKET_RAYS], unsigned mask,
+                                     float distance[PACKET_RAYS]) {
+    float point[3][PACKET_RAYS], own[3][PACKET_RAYS];
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        const Vec3 step = solid->axes[axis] * reach;
-        gradient += solid->axes[axis] * (distance_from_solid(solids, solid, point + step) -
-                                         distance_from_solid(solids, solid, point - step));
+        FOR_RAYS (k) {
+            point[axis][k] = rays->origin[axis][k] + t[k] * rays->direction[axis][k];
+        }
     }
-    return normalize(gradient);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        const Vec3 unit = solid->axes[axis];
+        const float x = unit[0], y = unit[1], z = unit[2], center = dot(solid->center, unit);
+        FOR_RAYS (k) {
+            own[axis][k] = point[0][k] * x + point[1][k] * y + point[2][k] * z - center;
+        }
+    }
+    const float half[3] = {solid->half_size[0], solid->half_size[1], solid->half_size[2]};
+    const float radius = solid->radius;
+    FOR_RAYS (k) {
+        distance[k] = box_distance(fabsf(own[0][k]) - half[0], fabsf(own[1][k]) - half[1],
+                                   fabsf(own[2][k]) - half[2]) -
+                      radius;
+    }
+    if (solid->lattice.values) {
+        FOR_BITS (k, ~mask & ((1u << PACKET_RAYS) - 1)) {
+            distance[k] = FAR_OFF;
+        }
+        FOR_BITS (k, mask) {
+            const Vec3 place = {own[0][k], own[1][k], own[2][k], 0};
+            const float to_shape = lattice_distance(&solid->lattice, place) - radius;
+            distance[k] = MAX(distance[k], to_shape);
+        }
+    }
+    if (solid->is_cut_off) {
+        const Vec3 center = solids->box_center, size = solids->box_half_size;
+        const float middle[3] = {center[0], center[1], center[2]};
+        const float reach[3] = {size[0], size[1], size[2]};
+        FOR_RAYS (k) {
+            const float to_grid = box_distance(fabsf(point[0][k] - middle[0]) - reach[0],
+                                               fabsf(point[1][k] - middle[1]) - reach[1],
+                                               fabsf(point[2][k] - middle[2]) - reach[2]);
+            distance[k] = MAX(distance[k], to_grid);
+        }
+    }
 }
 
 static Vec3 vec3_of_counts(const int32_t counts[3]) {
     return (Vec3){(float)counts[0], (float)counts[1], (float)counts[2], 0};
 }
 
-static Solid with_bounds(Solid solid) {
+static Solid with_bounds(const Solids *solids, Solid solid) {
     solid.bounding_radius = sqrtf(dot(solid.half_size, solid.half_size)) + solid.radius;
+    const Vec3 offset = solid.center - solids->box_center;
+    Vec3 reach = at_least(offset, -offset) + solid.radius;
+    for (int axis = 0; axis < 3; axis++) {
+        reach += at_least(solid.axes[axis], -solid.axes[axis]) * solid.half_size[axis];
+    }
+    solid.is_cut_off = brightest(reach - solids->box_half_size) > 0;
     return solid;
 }
 
@@ -105,7 +139,7 @@ static Solid solid_of_shape(const Frame *frame, const flue_shape *shape) {
             .scale = per_metre};
         solid.radius = LATTICE_DILATION / brightest(solid.lattice.per_cell);
     }
-    return with_bounds(solid);
+    return solid;
 }
 
 /* The window's own distance field is the only record of painted walls. */
@@ -113,55 +147,55 @@ static Solid solid_of_window(const Frame *frame) {
     const flue_view *distance = &frame->fields[FLUE_FIELD_DISTANCE];
     const float factor = (float)frame->gas.factor;
     const Vec3 size = vec3_of_counts(frame->gas.cells);
-    return with_bounds((Solid){.center = (size - WHITE) / 2,
-                               .axes = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}},
-                               .half_size = size / 2,
-                               .lattice = {.values = distance->data,
-                                           .stride = {1, distance->stride[1], distance->stride[2]},
-                                           .last = vec3_of_counts(frame->info.cells) - WHITE,
-                                           .per_cell = WHITE / factor,
-                                           .scale = factor},
-                               .radius = SOLID_DILATION * factor});
+    return (Solid){.center = (size - WHITE) / 2,
+                   .axes = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}},
+                   .half_size = size / 2,
+                   .lattice = {.values = distance->data,
+                               .stride = {1, distance->stride[1], distance->stride[2]},
+                               .last = vec3_of_counts(frame->info.cells) - WHITE,
+                               .per_cell = WHITE / factor,
+                               .scale = factor},
+                   .radius = SOLID_DILATION * factor};
 }
 
-/* Tries the obstacle that was near the last cell first. */
-static bool is_near_obstacle(const Solids *solids, Vec3 point, float clearance, int *last) {
-    for (int k = 0; k < solids->count; k++) {
-        const int index = (*last + k) % solids->count;
-        if (distance_from_solid(solids, &solids->list[index], point) < clearance) {
-            *last = index;
-            return true;
-        }
+/* Returns a mask of the cells, out of PACKET_RAYS from `first` on, that a surface passes through.
+ */
+INLINE unsigned surface_cells(const float *first, int count) {
+    float depth[PACKET_RAYS] = {0};
+#pragma omp simd
+    for (int k = 0; k < MIN(count, PACKET_RAYS); k++) {
+        depth[k] = SURFACE_REACH - fabsf(first[k]);
     }
-    return false;
+    return mask_above(depth, 0);
 }
 
-INLINE bool has_solid_cell(const float *distances, int count) {
-    int found = 0;
-#pragma omp simd reduction(| : found)
-    for (int x = 0; x < count; x++) {
-        found |= distances[x] < SOLID_DILATION;
+/* Whether any of some coarse cells, from (x, y, z) on along x, is far from every obstacle. */
+static bool is_far_from_obstacles(const Frame *frame, const Solids *solids, int x, int y, int z,
+                                  unsigned mask) {
+    const float factor = (float)frame->gas.factor, center = (factor - 1) / 2;
+    TileRays points = {0};
+    float t[PACKET_RAYS] = {0}, distance[PACKET_RAYS];
+    FOR_RAYS (k) {
+        points.origin[0][k] = (float)(x + k) * factor + center;
+        points.origin[1][k] = (float)y * factor + center;
+        points.origin[2][k] = (float)z * factor + center;
     }
-    return found;
+    for (int n = 0; n < solids->count && mask; n++) {
+        find_solid_distances(solids, &solids->list[n], &points, t, mask, distance);
+        mask &= mask_above(distance, WALL_CLEARANCE * factor);
+    }
+    return mask != 0;
 }
 
 VECTORISED static bool has_painted_walls(const Frame *frame, const Solids *solids) {
     const float *distance = frame->fields[FLUE_FIELD_DISTANCE].data;
     const int *cells = frame->info.cells;
-    const float factor = (float)frame->gas.factor;
-    int last = 0;
     for (int z = 0; distance && z < cells[2]; z++) {
         for (int y = 0; y < cells[1]; y++) {
-            const float *row = distance + cell_index(frame, 0, y, z);
-            const int width = has_solid_cell(row, cells[0]) ? cells[0] : 0;
-            for (int x = 0; x < width; x++) {
-                /* Deep inside a solid there is nothing to see. */
-                if (fabsf(row[x]) > SOLID_DILATION) {
-                    continue;
-                }
-                const Vec3 cell = {(float)x, (float)y, (float)z, 0};
-                const Vec3 point = cell * factor + WHITE * ((factor - 1) / 2);
-                if (!is_near_obstacle(solids, point, WALL_CLEARANCE * factor, &last)) {
+            for (int x = 0; x < cells[0]; x += PACKET_RAYS) {
+                const unsigned mask =
+                    surface_cells(distance + cell_index(frame, x, y, z), cells[0] - x);
+                if (mask && is_far_from_obstacles(frame, solids, x, y, z, mask)) {
                     return true;
                 }
             }
@@ -186,10 +220,10 @@ bool gather_solids(Frame *frame, Solids *solids) {
         flue_shape shape;
         flue_shape_init(&shape);
         flue_get_shape(frame->sim, id, &shape);
-        list[solids->count++] = solid_of_shape(frame, &shape);
+        list[solids->count++] = with_bounds(solids, solid_of_shape(frame, &shape));
     }
     if (has_painted_walls(frame, solids)) {
-        list[solids->count++] = solid_of_window(frame);
+        list[solids->count++] = with_bounds(solids, solid_of_window(frame));
     }
     return true;
 }

@@ -23,6 +23,7 @@ typedef struct Solid {
     DistanceLattice lattice;
     float radius;
     float bounding_radius;
+    bool is_cut_off; /* it may reach beyond the box */
 } Solid;
 
 struct Solids {
@@ -34,10 +35,10 @@ struct Solids {
 /* The list belongs to the renderer. */
 bool gather_solids(Frame *frame, Solids *solids);
 
-/* Returns the distance from a point to a solid, which is negative inside. */
-float distance_from_solid(const Solids *solids, const Solid *solid, Vec3 point);
-
-Vec3 normal_of_solid(const Solids *solids, const Solid *solid, Vec3 point);
+/* Finds the distance to a solid, which is negative inside, from the point at `t` along each ray.
+ * For a ray that is not in the mask it may be too large. */
+void find_solid_distances(const Solids *solids, const Solid *solid, const TileRays *rays,
+                          const float t[PACKET_RAYS], unsigned mask, float distance[PACKET_RAYS]);
 
 /* Where the rays of a tile first meet a solid. */
 typedef struct SolidHits {
@@ -50,10 +51,13 @@ typedef struct SolidHits {
 /* `pixel` is the width of a ray, in cells. */
 void hit_solids(const Solids *solids, const TileRays *rays, float pixel, SolidHits *hits);
 
-/* Finds the share of the sun that the solids leave to each of the points in a mask. A shadow's edge
+/* The origins of `normals` are the points that were hit. This sets the directions of those. */
+void find_solid_normals(const Solids *solids, const SolidHits *hits, TileRays *normals);
+
+/* Finds the share of the sun that the solids leave to each of the rays in a mask. A shadow's edge
  * is `blur` cells wide where it starts, and widens from there. */
-void find_solid_shadows(const Solids *solids, float points[3][PACKET_RAYS], unsigned mask,
-                        Vec3 toward_sun, float blur, float lit[PACKET_RAYS]);
+void find_solid_shadows(const Solids *solids, const TileRays *to_sun, unsigned mask, float blur,
+                        float lit[PACKET_RAYS]);
 
 /* Likewise for the ambient light on surfaces, which are the origins of `normals`. */
 void find_solid_occlusion(const Solids *solids, const TileRays *normals, unsigned mask,

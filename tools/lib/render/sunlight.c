@@ -63,8 +63,15 @@ INLINE void light_line(const Sweep *sweep, const float *upstream, const float *b
     }
 }
 
-INLINE void store_line(const float *light, int count, uint16_t *out, ptrdiff_t stride) {
+INLINE void fill_with_ones(float *values, ptrdiff_t count) {
 #pragma omp simd
+    for (ptrdiff_t k = 0; k < count; k++) {
+        values[k] = 1;
+    }
+}
+
+INLINE void store_line(const float *light, int count, uint16_t *out, ptrdiff_t stride) {
+#pragma omp simd simdlen(8)
     for (int k = 0; k < count; k++) {
         out[k * stride] = (uint16_t)(int32_t)(light[k] * (float)SUN_LEVELS + 0.5f);
     }
@@ -82,6 +89,18 @@ size_t sunlight_scratch(const Frame *frame) {
     return (size_t)(line_pitch(&sweep) / 4 * (1 + 2 * (sweep.count[ACROSS_SLICES] + 1)));
 }
 
+/* Whether a line along x has no smoke. Lines along y are not known to. */
+INLINE bool is_clear(const Frame *frame, const Volume *volume, const Sweep *sweep, int line,
+                     int slice) {
+    if (sweep->axis[ALONG_LINE] != 0) {
+        return false;
+    }
+    const bool slices_are_layers = sweep->axis[ACROSS_SLICES] == 1;
+    const Span span = occupied_cells(frame, volume, slices_are_layers ? slice : line,
+                                     slices_are_layers ? line : slice);
+    return span.first >= span.end;
+}
+
 /* A line depends on none that is further from the sun. So each is taken through all the slices
  * before the next, and only two sheets are kept at full precision. */
 VECTORISED void cast_sunlight(const Frame *frame, const Volume *volume, rgba *scratch) {
@@ -93,10 +112,10 @@ VECTORISED void cast_sunlight(const Frame *frame, const Volume *volume, rgba *sc
     const float scale = sun_depth_per_extinction(frame, volume) / (float)SUN_ROOT;
     const ptrdiff_t pitch = line_pitch(&sweep), sheet_size = pitch * (slices + 1);
     float *depths = (float *)scratch, *sheets = depths + pitch;
-    for (ptrdiff_t k = 0; k < 2 * sheet_size; k++) {
-        sheets[k] = 1;
-    }
+    fill_with_ones(sheets, 2 * sheet_size);
+    int lit_beside = slices; /* the first slices of the sheet before, which have no shadow at all */
     for (int k = 0; k < lines; k++) {
+        int lit = 0;
         const int line = sweep.slope[ACROSS_LINES] > 0 ? lines - 1 - k : k;
         float *sheet = sheets + k % 2 * sheet_size + 1;
         const float *beside = sheets + (k + 1) % 2 * sheet_size + 1;
@@ -110,16 +129,26 @@ VECTORISED void cast_sunlight(const Frame *frame, const Volume *volume, rgba *sc
                                      volume->fade[axis[ACROSS_LINES]][line];
             const float *fade = volume->fade[axis[ALONG_LINE]];
             float *light = sheet + (n + 1) * pitch;
-            if (axis[ALONG_LINE] == 0) { /* constant strides of 1 vectorise better */
-                shadow_depths(frame->material, cells, 1, fade, line_scale, whole_line, depths);
+            const bool has_smoke = !is_clear(frame, volume, &sweep, line, slice);
+            if (!has_smoke && lit == n && n <= lit_beside) {
+                fill_with_ones(light, whole_line.end);
+                memset(out, UINT8_MAX, sizeof *out * (size_t)whole_line.end);
+                lit++;
+            } else if (axis[ALONG_LINE] == 0) { /* constant strides of 1 vectorise better */
+                if (has_smoke) {
+                    shadow_depths(volume, cells, 1, fade, line_scale, whole_line, depths);
+                } else {
+                    memset(depths, 0, sizeof(float) * (size_t)whole_line.end);
+                }
                 light_line(&sweep, light - pitch, beside + n * pitch, depths, light);
                 store_line(light, whole_line.end, out, 1);
             } else {
-                shadow_depths(frame->material, cells, density->stride[1], fade, line_scale,
-                              whole_line, depths);
+                shadow_depths(volume, cells, density->stride[1], fade, line_scale, whole_line,
+                              depths);
                 light_line(&sweep, light - pitch, beside + n * pitch, depths, light);
                 store_line(light, whole_line.end, out, sweep.stride[ALONG_LINE]);
             }
         }
+        lit_beside = lit;
     }
 }

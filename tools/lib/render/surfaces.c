@@ -12,7 +12,7 @@
 #define SCATTERED_SHARE 0.2f
 
 /* Normals of a tile that have a smaller cosine than this between them lie across an edge. */
-#define EDGE_COSINE 0.85f
+#define EDGE_COSINE 0.7f
 
 /* What the rays of a tile end on. */
 typedef struct TileSurfaces {
@@ -48,19 +48,23 @@ INLINE void meet_ground(const Frame *frame, const Solids *solids, const TileRays
 /* Puts the solids in front of the ground. Returns whether there is an edge between two of them. */
 INLINE bool meet_solids(const Solids *solids, const TileRays *rays, const SolidHits *hits,
                         const float visibility[PACKET_RAYS], TileSurfaces *surfaces) {
-    bool has_edge = false;
-    Vec3 last_normal = {0};
+    if (!hits->hit) {
+        return false;
+    }
     FOR_BITS (k, hits->hit) {
-        const Vec3 point = point_along(ray_of_tile(rays, k), hits->t[k]);
-        const Vec3 normal = normal_of_solid(solids, hits->solid[k], point);
-        has_edge |= dot(last_normal, last_normal) > 0 && dot(normal, last_normal) < EDGE_COSINE;
-        last_normal = normal;
         for (int axis = 0; axis < 3; axis++) {
-            surfaces->normals.origin[axis][k] = point[axis];
-            surfaces->normals.direction[axis][k] = normal[axis];
+            surfaces->normals.origin[axis][k] =
+                rays->origin[axis][k] + hits->t[k] * rays->direction[axis][k];
         }
         surfaces->alpha[k] = visibility[k];
         surfaces->is_solid[k] = 1;
+    }
+    find_solid_normals(solids, hits, &surfaces->normals);
+    const Vec3 first =
+        ray_of_tile(&surfaces->normals, (unsigned)__builtin_ctz(hits->hit)).direction;
+    bool has_edge = false;
+    FOR_BITS (k, hits->hit) {
+        has_edge |= dot(ray_of_tile(&surfaces->normals, k).direction, first) < EDGE_COSINE;
     }
     return has_edge;
 }
@@ -123,7 +127,7 @@ INLINE void sun_on_surfaces(const Frame *frame, const Volume *volume, const Soli
         }
     }
     mask &= mask_above(cosine, 0);
-    find_solid_shadows(solids, to_sun.origin, mask, vec3_of(frame->toward_light), pixel / 2, sun);
+    find_solid_shadows(solids, &to_sun, mask, pixel / 2, sun);
     shadow_by_smoke(frame, volume, &to_sun, mask, sun);
     FOR_RAYS (k) {
         sun[k] *= MAX(cosine[k], 0.0f);

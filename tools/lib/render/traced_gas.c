@@ -45,7 +45,7 @@ INLINE GasLight march_at_quality(const Tracer *tracer, Ray ray, float length, fl
         light.scattered += (rgba){sample[0], sample[1], sample[2], 0} *
                            (weight * extinction / (sample[VOXEL_WEIGHT] + MIN_VOXEL_WEIGHT));
         const float temperature = sample[VOXEL_TEMPERATURE], burn_rate = sample[VOXEL_BURN_RATE];
-        if (temperature > frame->material->min_glow_temperature || burn_rate > 0) {
+        if (temperature > volume->glow_temperature || burn_rate > 0) {
             light.emitted += flame_of(frame->material, temperature, burn_rate) * weight;
         }
     }

@@ -1,8 +1,34 @@
 /* Prepares the gas of a 3D scene: finds its empty space, and lights it. */
 #include "tools/lib/render/volume.h"
 
+#include <float.h>
+
 /* As a share of the temperature at which gas starts to glow. */
-#define WARM_SHARE 0.55f
+#define WARM_SHARE 0.7f
+
+/* Per reference length. Over the height of the grid, it adds about one 8-bit level to black. */
+#define MIN_GLOW 1e-4f
+
+static float find_glow_temperature(const Frame *frame) {
+    const Material *material = frame->material;
+    const Look *look = &frame->look;
+    const float gain = exp2f(MAX(look->exposure, 0.0f)) * MAX(look->flame + look->reaction, 1.0f);
+    int step = 0;
+    while (step < FLAME_TABLE_STEPS &&
+           brightest_channel(material->flame.light[step + 1]) * gain < MIN_GLOW) {
+        step++;
+    }
+    return (float)(step * KELVIN_PER_STEP) / MAX(look->temperature_scale, FLT_EPSILON);
+}
+
+static float find_min_density(const Look *look) {
+    const Ramp *ramp = &look->smoke_opacity_ramp;
+    float density = MIN_EXTINCTION / MAX(look->opacity, FLT_EPSILON);
+    for (int k = 0; k < ramp->count && ramp->stops[k].value[0] == 0; k++) {
+        density = MAX(density, ramp->stops[k].position);
+    }
+    return density;
+}
 
 /* `look.fade` thins the gas out towards the box's top and sides. Nothing fades at the floor. */
 static bool find_fades(Frame *frame, Volume *volume) {
@@ -44,14 +70,21 @@ static bool light_volume(Frame *frame, const Solids *solids, Volume *volume) {
     }
     if (frame->fire_lights.count > 0) {
         CHECK(spread_fire_glow(frame, volume));
+        if (frame->request.quality == QUALITY_FINAL) {
+            CHECK(find_way_to_fire(frame, &volume->light_grid));
+        }
     }
     return shadow_light_grid(frame, volume, solids);
 }
 
 bool volume_prepare(Frame *frame, const Solids *solids, Volume *volume) {
     *volume = (Volume){.cell_length = REFERENCE_LENGTHS_PER_HEIGHT / (float)frame->gas.box[1],
-                       .warm_temperature = WARM_SHARE * frame->material->min_glow_temperature,
+                       .opacity = frame->look.opacity,
+                       .opacity_ramp = &frame->look.smoke_opacity_ramp,
+                       .min_density = find_min_density(&frame->look),
+                       .glow_temperature = find_glow_temperature(frame),
                        .rows_per_plane = frame->gas.cells[1] + 2 * VOXEL_BORDER};
+    volume->warm_temperature = WARM_SHARE * volume->glow_temperature;
     CHECK(find_fades(frame, volume));
     CHECK(find_gas_motion(frame, &volume->motion));
     CHECK(find_empty_bricks(frame, volume));

@@ -30,6 +30,8 @@ typedef struct Span {
  * alpha the share of the sun's that solids hide. */
 typedef struct LightGrid {
     rgba *cells; /* packed, x fastest */
+    Vec3
+        *to_fire; /* the way that its light comes from, or NULL; shorter than 1 if from all round */
     int count[3];
     int cell_side;
 } LightGrid;
@@ -42,9 +44,13 @@ typedef struct GasMotion {
 } GasMotion;
 
 typedef struct Volume {
-    float cell_length;      /* in reference lengths */
-    float warm_temperature; /* a flame may be near gas that is warmer, so it is never skipped */
-    const float *fade[3];   /* along each axis, the factor of `look.fade` for each cell */
+    float cell_length;        /* in reference lengths */
+    float opacity;            /* the look's */
+    const Ramp *opacity_ramp; /* likewise */
+    float min_density;        /* thinner smoke is dropped */
+    float glow_temperature;   /* cooler gas is too dim to show */
+    float warm_temperature;   /* a flame may be near gas that is warmer, so it is never skipped */
+    const float *fade[3];     /* along each axis, the factor of `look.fade` for each cell */
 
     int bricks[3];           /* how many along each axis; arrays of bricks are packed, x fastest */
     uint8_t *brick_distance; /* from each brick to the nearest that is not empty, in bricks */
@@ -107,19 +113,27 @@ Span sampled_cells(const Frame *frame, const Volume *volume, const Span *brick_s
 
 /* Finds `scale` times the extinction of a line of cells, as it casts shadows. The line starts at
  * `density`, and `fade` holds a further factor for each of its cells. */
-INLINE void shadow_depths(const Material *material, const float *density, ptrdiff_t stride,
-                          const float *fade, float scale, Span span, float *depths) {
-    if (material->has_smoke_ramps) {
+INLINE void shadow_depths(const Volume *volume, const float *density, ptrdiff_t stride,
+                          const float *fade, float scale, Span span, float *restrict depths) {
+    /* The ramp is its first value plus a part of each segment's rise, which needs no search. */
+    const Ramp *ramp = volume->opacity_ramp;
+    const float opacity = volume->opacity, at_start = ramp_at(ramp, -INFINITY, 0);
+    for (int n = 1; n < ramp->count; n++) {
+        const RampStop from = ramp->stops[n - 1], to = ramp->stops[n];
+        const float per_width = 1 / (to.position - from.position);
+        const float rise = to.value[0] - from.value[0];
+#pragma omp simd
         for (int k = span.first; k < span.end; k++) {
-            const float extinction = smoke_extinction(material, density[k * stride]);
-            depths[k] = extinction > MIN_EXTINCTION ? extinction * scale * fade[k] : 0;
+            const float part =
+                clamp_from_zero((density[k * stride] - from.position) * per_width, 1);
+            depths[k] = (n > 1 ? depths[k] : at_start) + part * rise;
         }
-        return;
     }
-    const float opacity = material->look.opacity;
+    const bool has_segments = ramp->count > 1;
 #pragma omp simd
     for (int k = span.first; k < span.end; k++) {
-        const float extinction = density[k * stride] * opacity;
+        const float factor = depths[k];
+        const float extinction = density[k * stride] * opacity * (has_segments ? factor : at_start);
         const float depth = extinction * scale * fade[k];
         depths[k] = extinction > MIN_EXTINCTION ? depth : 0;
     }
@@ -166,6 +180,7 @@ Span occupied_light_cells(const Frame *frame, const Volume *volume, int y, int z
 bool gather_light_grid(Frame *frame, Volume *volume);
 void find_fire_lights(Frame *frame, const Volume *volume);
 bool spread_fire_glow(Frame *frame, const Volume *volume);
+bool find_way_to_fire(Frame *frame, LightGrid *grid);
 bool shadow_light_grid(Frame *frame, const Volume *volume, const Solids *solids);
 
 /* ---- Motion (gas_motion.c) ---- */

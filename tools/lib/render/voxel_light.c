@@ -23,7 +23,21 @@
 /* The share of its own cell that does not shadow a cell's centre. */
 #define LIT_SHARE 0.6f
 
-enum { ROW_SCATTERED_ONCE, ROW_SCATTERED_OFTEN, ROW_SKY, ROW_DEPTHS, ROW_ZEROS, SCRATCH_ROWS };
+/* The relief in the fire's light: its strength, the cells either side that give the smoke's slope,
+ * and the change in their optical depth below which it fades out. */
+#define RELIEF 0.65f
+enum { RELIEF_REACH = 2 };
+#define FAINT_RELIEF_DEPTH 0.1f
+
+enum {
+    ROW_SCATTERED_ONCE,
+    ROW_SCATTERED_OFTEN,
+    ROW_SKY,
+    ROW_DEPTHS,
+    ROW_RELIEF,
+    ROW_ZEROS,
+    SCRATCH_ROWS
+};
 
 size_t voxel_row_scratch(const Frame *frame) {
     const int width = frame->gas.cells[0];
@@ -77,7 +91,7 @@ INLINE void daylight_along_row(const Frame *frame, const Volume *volume, int y, 
                         volume->fade[1][y] * volume->fade[2][z];
     float *depths = rows[ROW_DEPTHS], *once = rows[ROW_SCATTERED_ONCE];
     float *often = rows[ROW_SCATTERED_OFTEN], *sky = rows[ROW_SKY];
-    shadow_depths(frame->material, density, 1, volume->fade[0], scale, span, depths);
+    shadow_depths(volume, density, 1, volume->fade[0], scale, span, depths);
     const uint16_t *stored_sun = volume->sun + packed_index(frame, 0, y, z);
     const uint8_t *stored_sky = volume->sky + packed_index(frame, 0, y, z);
 #pragma omp simd simdlen(8)
@@ -98,15 +112,56 @@ INLINE int light_cell_below(const LightGrid *grid, int cell, float *weight) {
     return (int)position;
 }
 
-/* Interpolates the light grid along y and z. */
-INLINE void blend_light_rows(const LightGrid *grid, int y, int z, Span span, rgba *blend) {
+/* Interpolates one of the light grid's arrays along y and z. */
+INLINE void blend_light_rows(const LightGrid *grid, const rgba *values, int y, int z, Span span,
+                             rgba *blend) {
     float tx = 0, ty = 0, tz = 0;
     const int low_y = light_cell_below(grid, y, &ty), low_z = light_cell_below(grid, z, &tz);
-    const rgba *near = light_row(grid, low_y, low_z), *far = light_row(grid, low_y, low_z + 1);
+    const rgba *near = values + (light_row(grid, low_y, low_z) - grid->cells);
+    const rgba *far = near + (ptrdiff_t)grid->count[0] * grid->count[1];
     const int last = light_cell_below(grid, span.end - 1, &tx) + 1, row = grid->count[0];
     for (int x = light_cell_below(grid, span.first, &tx); x <= last; x++) {
         blend[x] = mix_colors(mix_colors(near[x], near[x + row], ty),
                               mix_colors(far[x], far[x + row], ty), tz);
+    }
+}
+
+/* The light grid is too coarse for the shadows of single billows. So this finds a factor on the
+ * fire's light, which is higher where the smoke thins towards the fire, and lower where it
+ * thickens. In thick smoke it follows the cosine, like the light on a surface. */
+INLINE void fire_relief_along_row(const Frame *frame, const Volume *volume, int y, int z, Span span,
+                                  const float *density, float *const rows[SCRATCH_ROWS],
+                                  Vec3 *blend) {
+    const LightGrid grid = volume->light_grid;
+    float *relief = rows[ROW_RELIEF];
+#pragma omp simd
+    for (int x = span.first; x < span.end; x++) {
+        relief[x] = 1;
+    }
+    if (!grid.to_fire) {
+        return;
+    }
+    blend_light_rows(&grid, grid.to_fire, y, z, span, blend);
+    const int *cells = frame->gas.cells;
+    const ptrdiff_t next_y = fine_index(frame, 0, 1, 0), next_z = fine_index(frame, 0, 0, 1);
+    const float *below = density - MIN(y, RELIEF_REACH) * next_y;
+    const float *above = density + MIN(cells[1] - 1 - y, RELIEF_REACH) * next_y;
+    const float *behind = density - MIN(z, RELIEF_REACH) * next_z;
+    const float *before = density + MIN(cells[2] - 1 - z, RELIEF_REACH) * next_z;
+    const float depth_per_density = volume->opacity * frame->look.shadow * volume->cell_length;
+    const float faint = FAINT_RELIEF_DEPTH / MAX(depth_per_density, 1e-9f);
+    for (int x = span.first; x < span.end; x++) {
+        if (rows[ROW_DEPTHS][x] > 0) {
+            float t = 0;
+            const Vec3 *ways = blend + light_cell_below(&grid, x, &t);
+            const Vec3 rise = {density[MIN(x + RELIEF_REACH, cells[0] - 1)] -
+                                   density[MAX(x - RELIEF_REACH, 0)],
+                               above[x] - below[x], before[x] - behind[x], 0};
+            const float cosine = -dot(rise, mix_colors(ways[0], ways[1], t)) /
+                                 sqrtf(dot(rise, rise) + faint * faint);
+            const float amplitude = 1 + RELIEF * cosine;
+            relief[x] = amplitude * amplitude;
+        }
     }
 }
 
@@ -122,13 +177,15 @@ INLINE void light_voxels(const Frame *frame, const Volume *volume, int y, int z,
     const RowFields row = row_fields(frame, y, z, rows[ROW_ZEROS]);
     const LightGrid grid = volume->light_grid;
     daylight_along_row(frame, volume, y, z, span, row.density, rows);
-    blend_light_rows(&grid, y, z, span, blend);
+    fire_relief_along_row(frame, volume, y, z, span, row.density, rows, blend);
+    blend_light_rows(&grid, grid.cells, y, z, span, blend);
     const rgba sun = rgb_of(frame->look.light_color), ambient = rgb_of(frame->look.ambient);
     const float phase = phase_of(frame), row_fade = volume->fade[1][y] * volume->fade[2][z];
     const float depth_scale = volume->cell_length * (1 / HALF_WEIGHT_DEPTH);
     for (int x = span.first; x < span.end; x++) {
         const float fade = row_fade * volume->fade[0][x];
-        const rgba smoke = smoke_in_row(frame, &row, x);
+        const bool has_smoke = row.density[x] > volume->min_density || row.fuel[x] > 0;
+        const rgba smoke = has_smoke ? smoke_in_row(frame, &row, x) : (rgba){0};
         float extinction = 0;
         rgba weighted = {0};
         if (smoke[CHANNEL_ALPHA] > MIN_EXTINCTION) {
@@ -143,7 +200,7 @@ INLINE void light_voxels(const Frame *frame, const Volume *volume, int y, int z,
             const float sky = rows[ROW_SKY][x];
             const rgba light = sun * direct * (1 - fire[CHANNEL_ALPHA]) +
                                ambient * (sky + survival * (AMBIENT_FLOOR * (1 - sky))) +
-                               fire * WHITE;
+                               fire * WHITE * rows[ROW_RELIEF][x];
             extinction = smoke[CHANNEL_ALPHA] * fade;
             weighted =
                 (albedo * light + UNIT_ALPHA) * (extinction / (1 + extinction * depth_scale));
