@@ -181,14 +181,17 @@ TEST(thin_smoke_gets_all_the_ambient_light_and_thick_smoke_is_dark_below) {
     NEAR(red_at(0.3, 0.5), red_at(0.7, 0.5), 0.02);
 }
 
-/* From the side, a small flame shows its power: the integral of its light over the picture. A thin
- * sheet of white smoke through it then shows the mean radiance at each distance. */
+/* A thin sheet of white smoke through a small flame shows the mean radiance at each distance. The
+ * pyramid that spreads the light is good to a quarter, while the law changes it 16 times. */
 TEST(firelight_follows_the_inverse_square_law) {
+    static FlameTable blackbody;
+    flame_table_fill(&blackbody);
     start_shot(2 * CELLS, 1, false);
-    paint_gas(0.25f, 0.5f, 0.5f, 0.05f, 0, 1500);
-    shot.look.flame_opacity = 0;
-    draw(PASS_EFFECT);
-    const double power = covered_area();
+    fill_box(FLUE_FIELD_TEMPERATURE, 1500, (float[3]){0.22f, 0.47f, 0.47f},
+             (float[3]){0.28f, 0.53f, 0.53f});
+    const double volume = pow(4.0 / (2 * CELLS), 3);
+    const double power = flame_light(&blackbody, 1500)[CHANNEL_RED] * shot.look.flame *
+                         REFERENCE_LENGTHS_PER_HEIGHT * volume;
     fill_box(FLUE_FIELD_DENSITY, 1, (float[3]){0, 0, 0.47f}, (float[3]){1, 1, 0.53f});
     set_grey(shot.look.smoke_color, 1);
     shot.look.opacity = 0.05f;
