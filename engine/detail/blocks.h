@@ -24,6 +24,10 @@ static inline unsigned fields_in_use(const Detail *detail) {
     return fine_bits(present_fields(&detail->fine) & present_fields(detail->coarse));
 }
 
+static inline unsigned carried_in_use(const Detail *detail) {
+    return fields_in_use(detail) & fine_bits(carried_fields());
+}
+
 static inline int block_length(int axis) {
     return axis == 0 ? BLOCK_WIDTH : BLOCK_SIDE;
 }
@@ -72,7 +76,7 @@ static inline void prefetch_next_layer(const float *field, const Grid *grid, con
 }
 
 /* Loops over all places in a box, with x fastest. */
-#define FOR_BOX(at, box) \
+#define FOR_PLACES(at, box) \
     for (int at[3] = {(box).low[0], (box).low[1], (box).low[2]}, more_##at = !box_is_empty(box); \
          more_##at; more_##at = step_through_box(at, &(box)))
 

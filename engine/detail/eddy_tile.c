@@ -12,8 +12,8 @@
 enum { OCTAVES = 3, LAST_TEXEL = EDDY_TEXELS - 1 };
 
 /* An octave's potential over that of the next larger one: 2^(-1/3) for the speed of an eddy half as
- * large, and 1/2 for its size. */
-#define OCTAVE_WEIGHT 0.397f
+ * large, and 1/2 for its size, with a little more for what interpolation takes from it. */
+#define OCTAVE_WEIGHT 0.45f
 
 /* A periodic array with `side` nodes along each of `dim` axes, x fastest. */
 typedef struct Cube {

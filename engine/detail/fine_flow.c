@@ -11,15 +11,29 @@
 #include "engine/detail/eddy_tile.h"
 #include "engine/detail/fine_sweeps.h"
 
+#include <float.h>
 #include <math.h>
 
 /* The eddies' speed over the square root of the finest band's measure, at a strength of 1. It is a
- * matter of taste: with twice this, billows fray into fuzz. */
-#define EDDY_GAIN 1.6f
+ * matter of taste: with twice this, billows fray into fuzz. A 2D picture shows every fold, and a 3D
+ * one only those that are deep enough to cast a shadow. */
+#define EDDY_GAIN_2D 3.0f
+#define EDDY_GAIN_3D 8.0f
+
+/* Coarse cells. The amplitude levels off at this times the flow's mean strain, so that the few
+ * fiercest places are not stirred into fog while the rest get too little. */
+#define AMPLITUDE_PER_STRAIN 0.85f
+
+/* Coarse cells. However long the step, it also levels off at this. With much more, one step would
+ * fold the smallest eddies over. */
+#define LARGEST_AMPLITUDE 0.7f
+
+/* Smoke, heat or fuel at this fraction of its peak counts in full towards the mean strain. */
+#define VISIBLE_FRACTION 0.05f
 
 /* The strain in a set's life. A longer one draws the eddies out into streaks, and in a shorter one
  * they have no time to roll the smoke up, and only blur it. */
-#define STRAIN_PER_LIFE 4.0f
+#define STRAIN_PER_LIFE 6.0f
 
 /* However long the step, a set lasts for several. */
 #define LARGEST_PHASE_STEP 0.25f
@@ -45,10 +59,13 @@ void record_travel(const Detail *detail, float dt) {
                        coarse_output(detail, args.travel[2])});
 }
 
-/* Finds the amplitude, and returns the strain. */
+/* The roles of the spare arrays, after those for the band's components. */
+enum { EDDYING = 3, SHEARING };
+
+/* Measures the eddies, and returns the strain. */
 static float measure_turbulence(const Detail *detail) {
-    EddyMeasureArgs measure = {.eddying = detail->spare[3],
-                               .shearing = detail->spare[4],
+    EddyMeasureArgs measure = {.eddying = detail->spare[EDDYING],
+                               .shearing = detail->spare[SHEARING],
                                .row_weights = detail->rows[0],
                                .row_strains = detail->rows[1]};
     for (int axis = 0; axis < detail->coarse_grid.dim; axis++) {
@@ -57,18 +74,33 @@ static float measure_turbulence(const Detail *detail) {
         measure.band[axis] = band.out;
         measure.travel[axis] = band.in;
     }
+    FOR_FINE_FIELDS (field, carried_in_use(detail)) {
+        const float peak = detail->peak[FINE_SLOT(field)];
+        if (!field_table[field].is_premultiplied && peak > detail->negligible[FINE_SLOT(field)]) {
+            measure.visible[measure.visible_count] = field_array(detail->coarse, (int)field);
+            measure.visible_scale[measure.visible_count++] = 1 / (VISIBLE_FRACTION * peak);
+        }
+    }
     RUN_DETAIL(
         detail, measure_eddies, measure, .reach = 1,
         .out = {coarse_output(detail, measure.eddying), coarse_output(detail, measure.shearing)});
-    const AmplitudeArgs args = {.amplitude = detail->amplitude,
-                                .eddying = measure.eddying,
-                                .shearing = measure.shearing,
-                                .solid_distance = field_array(detail->coarse, FIELD_SOLID_DISTANCE),
-                                .strength = EDDY_GAIN * detail->settings->detail_strength};
-    RUN_DETAIL(detail, eddy_amplitude, args, .reach = 1,
-               .out = {coarse_output(detail, args.amplitude)});
     const double weight = sum_of_rows(detail, measure.row_weights);
     return weight > 0 ? (float)(sum_of_rows(detail, measure.row_strains) / weight) : 0;
+}
+
+/* Returns the furthest that the eddies can move the air, in coarse cells. */
+static float find_amplitude(const Detail *detail, float strain) {
+    const float strength = detail->settings->detail_strength;
+    const AmplitudeArgs args = {
+        .amplitude = detail->amplitude,
+        .eddying = detail->spare[EDDYING],
+        .shearing = detail->spare[SHEARING],
+        .solid_distance = field_array(detail->coarse, FIELD_SOLID_DISTANCE),
+        .strength = strength * (detail->coarse_grid.dim == 3 ? EDDY_GAIN_3D : EDDY_GAIN_2D),
+        .largest = CLAMP(AMPLITUDE_PER_STRAIN * strength * strain, FLT_EPSILON, LARGEST_AMPLITUDE)};
+    RUN_DETAIL(detail, eddy_amplitude, args, .reach = 1,
+               .out = {coarse_output(detail, args.amplitude)});
+    return EDDY_PEAK * args.largest;
 }
 
 static double set_age(double phase, int set) {
@@ -214,10 +246,7 @@ static void want_block_row(const Detail *detail, const void *args, int y, int z,
 }
 
 static void want_reachable_blocks(const Detail *detail, const float *shift, int axis, int cells) {
-    Reach reach = {.shift = shift,
-                   .axis = axis,
-                   .cells = cells,
-                   .carried = fields_in_use(detail) & fine_bits(carried_fields())};
+    Reach reach = {.shift = shift, .axis = axis, .cells = cells, .carried = carried_in_use(detail)};
     for (int up = 0; up < 2; up++) {
         const int side = 2 * axis + up;
         FOR_FINE_FIELDS (field, air_enters(detail, side) ? reach.carried : 0) {
@@ -240,7 +269,7 @@ static Extent blocks_reading(const Detail *detail, int axis, int first_node, int
 }
 
 static bool any_is_wanted(const Blocks *blocks, const Box *box) {
-    FOR_BOX (block, *box) {
+    FOR_PLACES (block, *box) {
         if (blocks->wanted[block_index(blocks, block)]) {
             return true;
         }
@@ -320,7 +349,7 @@ static void find_motion(const Detail *detail, const float *shift, int axis) {
 
 float advect_fine_fields(Detail *detail, float dt) {
     const float strain = measure_turbulence(detail);
-    const float longest_eddy = EDDY_PEAK * largest_coarse(detail, detail->amplitude);
+    const float longest_eddy = find_amplitude(detail, strain);
     float *shift = detail->spare[0];
     age_noise(detail, strain);
     for (int axis = 0; axis < detail->coarse_grid.dim; axis++) {

@@ -43,7 +43,7 @@ void forget_masks_of_moved(Detail *detail) {
     FOR_OBJECTS (object, detail->objects) {
         const Box changed = cells_in(detail->coarse, object->changed);
         const Box blocks = blocks_over(detail, refined_box(detail, changed));
-        FOR_BOX (block, blocks) {
+        FOR_PLACES (block, blocks) {
             detail->solid_flags[block_index(&detail->blocks, block)] = 0;
         }
     }
@@ -55,7 +55,7 @@ static bool is_near_solid(const Detail *detail, int distance_field, const Box *c
     if (!distance) {
         return false;
     }
-    FOR_BOX (at, *coarse_cells) {
+    FOR_PLACES (at, *coarse_cells) {
         if (distance[grid_index(&detail->coarse_grid, at[0], at[1], at[2])] < CLEAR_OF_SOLIDS) {
             return true;
         }
@@ -105,7 +105,7 @@ static void mark_obstacle(const Detail *detail, const Object *obstacle, const Bo
 
 static void mark_painted_walls(const Detail *detail, const Box *cells, SolidMask *mask) {
     const float factor = (float)detail->factor;
-    FOR_BOX (at, *cells) {
+    FOR_PLACES (at, *cells) {
         float point[3];
         grid_cell_center(&detail->fine.grid, at, point);
         for (int axis = 0; axis < 3; axis++) {
@@ -193,7 +193,7 @@ float value_beside_solids(const Detail *detail, const float *values, const int a
     const Box cell = {.low = {at[0], at[1], at[2]}, .high = {at[0] + 1, at[1] + 1, at[2] + 1}};
     const Box round = box_intersection(box_grown(cell, grid->dim, 1), grid_box(grid));
     float least = INFINITY;
-    FOR_BOX (other, round) {
+    FOR_PLACES (other, round) {
         const ptrdiff_t i = grid_index(grid, other[0], other[1], other[2]);
         least = distance[i] > 0 && fabsf(values[i]) < fabsf(least) ? values[i] : least;
     }

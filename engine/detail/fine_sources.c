@@ -4,7 +4,7 @@
 #include "engine/detail/fine_sources.h"
 
 #include "engine/detail/fine_solids.h"
-#include "engine/detail/pull.h"
+#include "engine/detail/transfers.h"
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/sources.h"
 #include "engine/objects/motion.h"
@@ -34,7 +34,7 @@ typedef struct Reactions {
 
 static void mark_blocks(const Detail *detail, uint8_t *marks, Box cells, unsigned bits) {
     const Box blocks = blocks_over(detail, cells_in(&detail->fine, cells));
-    FOR_BOX (block, blocks) {
+    FOR_PLACES (block, blocks) {
         marks[block_index(&detail->blocks, block)] |= (uint8_t)bits;
     }
 }
@@ -147,8 +147,11 @@ static void react_in_block_row(const Detail *detail, const void *args, int y, in
                                .rows = cells.high[1] - cells.low[1]};
             react_in_span(detail, reactions, fields, &span);
         }
-        if (reactions->react && reactions->burning.fire.flame && fields & FINE_BIT(FIELD_FUEL)) {
-            memset(occupied + x, (int)fields_in_use(detail), (size_t)(end - x));
+        if (reactions->react && has_field(detail->coarse, FIELD_FLAME)) {
+            /* Fuel makes all of the other fields, and where there is none the flame is out. */
+            const unsigned after = fields & FINE_BIT(FIELD_FUEL) ? fields_in_use(detail)
+                                                                 : fields & ~FINE_BIT(FIELD_FLAME);
+            memset(occupied + x, (int)after, (size_t)(end - x));
         }
     }
 }

@@ -146,7 +146,7 @@ static void copy_layer(const Bundle *bundle, int layer, bool clears) {
     const Detail *detail = bundle->detail;
     const Sweep *sweep = bundle->sweep;
     const bool has_solid = bundle->slots >> SOLID_SLOT & 1;
-    FOR_BOX (block, bundle->blocks) {
+    FOR_PLACES (block, bundle->blocks) {
         const int index = block_index(&detail->blocks, block);
         const unsigned fields = detail->blocks.occupied[index] & sweep->carried;
         const bool is_solid = has_solid && detail->solid_flags[index] & HAS_STILL_SOLID;
@@ -189,7 +189,7 @@ static void resample_layer(const Bundle *bundle, int layer) {
     const Detail *detail = bundle->detail;
     const Sweep *sweep = bundle->sweep;
     const Grid *grid = &detail->fine.grid;
-    FOR_BOX (block, bundle->blocks) {
+    FOR_PLACES (block, bundle->blocks) {
         const int index = block_index(&detail->blocks, block);
         const unsigned wanted = detail->blocks.wanted[index];
         if (!wanted) {
@@ -216,7 +216,7 @@ static void resample_layer(const Bundle *bundle, int layer) {
 static void survey_bundle(Bundle *bundle) {
     const Detail *detail = bundle->detail;
     const Blocks *blocks = &detail->blocks;
-    FOR_BOX (block, bundle->blocks) {
+    FOR_PLACES (block, bundle->blocks) {
         const int index = block_index(blocks, block);
         if (blocks->wanted[index] && has_solids(detail->coarse) &&
             solids_within_reach(detail, bundle->sweep, block) & HAS_STILL_SOLID) {
@@ -281,7 +281,7 @@ void sweep_fine_fields(Detail *detail, int axis, int reach, float dt) {
                    .row_axis = MAX(axis, 1),
                    .reach_blocks = MIN(reach_blocks, blocks->count[axis]),
                    .strip_blocks = strip_blocks(grid),
-                   .carried = fields_in_use(detail) & fine_bits(carried_fields()),
+                   .carried = carried_in_use(detail),
                    .copy_length = copy_length(grid),
                    .copy_row_stride = copy_row_stride(grid, axis)};
     FOR_FINE_FIELDS (field, sweep.carried) {

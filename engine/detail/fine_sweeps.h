@@ -4,9 +4,6 @@
 
 #include "engine/detail/blocks.h"
 
-/* Diffusivity dt / h^2. A sweep diffuses by no more than this, or it would overshoot. */
-#define MOST_SWEPT_DIFFUSION 0.25f
-
 /* What each worker needs for its copies of lines. */
 size_t line_copy_floats(const Grid *fine);
 

@@ -18,7 +18,4 @@ void pull_fine_field(const Detail *detail, int field, float weight, float dt);
 /* Replaces a fine field with the coarse one, interpolated. */
 void resample_fine_field(const Detail *detail, int field);
 
-/* A coarse field in a form that interpolation carries through no wall. It may be a spare array. */
-const float *field_to_spread(const Detail *detail, int field);
-
 #endif

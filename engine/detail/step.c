@@ -2,6 +2,7 @@
  *
  * The gas may take many short substeps, for the sake of a jet or of its pressure. Each resampling
  * costs time and sharpness, so the fine fields follow several at once where they can. */
+#include "engine/detail/billows.h"
 #include "engine/detail/fine_flow.h"
 #include "engine/detail/fine_solids.h"
 #include "engine/detail/fine_sources.h"
@@ -17,7 +18,7 @@
 
 /* The pull removes the error at these rates: for each unit of the flow's strain, and in a second.
  * With more it makes sharp edges follow the coarse grid's blurred ones. */
-#define PULL_PER_STRAIN 0.5f
+#define PULL_PER_STRAIN 0.35f
 #define PULL_PER_SECOND 1.0f
 
 /* Fine cells by which a stroke can reach past its shape, when that is thin. */
@@ -31,13 +32,14 @@ static void step_fine_fields(Detail *detail) {
         dilute_fine_fields(detail);
     }
     const float strain = advect_fine_fields(detail, dt);
+    sharpen_billows(detail);
     run_fine_sources(detail, start);
     empty_fine_solids(detail);
     const float pull =
         (float)(1 - exp_negative((double)(PULL_PER_STRAIN * strain + PULL_PER_SECOND * dt)));
-    FOR_FINE_FIELDS (field, fields_in_use(detail)) {
+    FOR_FINE_FIELDS (field, carried_in_use(detail)) {
         if (!field_table[field].is_premultiplied) {
-            pull_fine_field(detail, (int)field, field_table[field].is_carried ? pull : 1, dt);
+            pull_fine_field(detail, (int)field, pull, dt);
         }
     }
     empty_fine_solids(detail);

@@ -219,7 +219,7 @@ static void copy_field(const Detail *from, int from_field, const Detail *to, int
     const Grid *from_grid = &from->fine.grid;
     const Grid *to_grid = &to->fine.grid;
     const Box all = blocks_over(from, grid_box(from_grid));
-    FOR_BOX (block, all) {
+    FOR_PLACES (block, all) {
         if (!(from->blocks.occupied[block_index(&from->blocks, block)] & FINE_BIT(from_field))) {
             continue;
         }
@@ -237,7 +237,7 @@ static void copy_field(const Detail *from, int from_field, const Detail *to, int
             }
         }
         const Box covered = blocks_over(to, cells);
-        FOR_BOX (at, covered) {
+        FOR_PLACES (at, covered) {
             to->blocks.occupied[block_index(&to->blocks, at)] |= (uint8_t)FINE_BIT(to_field);
         }
     }
@@ -298,7 +298,7 @@ static void copy_offsets(const Detail *from, const Detail *to) {
     const Grid *old = &from->coarse_grid;
     const Grid *grid = &to->coarse_grid;
     const Box rows = {.high = {1, grid->cells[1], grid->cells[2]}};
-    FOR_BOX (at, rows) {
+    FOR_PLACES (at, rows) {
         const int y = CLAMP(at[1] + grid->offset[1] - old->offset[1], 0, old->cells[1] - 1);
         const int z = CLAMP(at[2] + grid->offset[2] - old->offset[2], 0, old->cells[2] - 1);
         for (int k = 0; k < NOISE_SETS * grid->dim; k++) {

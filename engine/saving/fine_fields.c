@@ -10,7 +10,7 @@
 static void serialize_cells(Stream *stream, float *values, const Grid *grid, Box cells) {
     const size_t width = (size_t)(cells.high[0] - cells.low[0]);
     cells.high[0] = cells.low[0] + 1;
-    FOR_BOX (at, cells) {
+    FOR_PLACES (at, cells) {
         serialize_floats(stream, values + grid_index(grid, at[0], at[1], at[2]), width,
                          LARGEST_VALUE);
     }
@@ -29,7 +29,7 @@ void serialize_detail(Stream *stream, Detail *detail) {
         }
     }
     const Box all = blocks_over(detail, grid_box(fine));
-    FOR_BOX (block, all) {
+    FOR_PLACES (block, all) {
         uint8_t *occupied = &detail->blocks.occupied[block_index(&detail->blocks, block)];
         uint8_t fields = *occupied & (uint8_t)fields_in_use(detail);
         SERIALIZE(stream, fields);

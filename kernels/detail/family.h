@@ -9,6 +9,7 @@ EACH_DETAIL_KERNEL(DECLARE_KERNEL)
 
 void BUILT(find_motion)(const MotionArgs *args, const FineTile *tile);
 void BUILT(total_rows)(const RowTotalsArgs *args);
+void BUILT(erode)(const ErosionArgs *args, const FineTile *tile);
 void BUILT(kindle)(const KindleArgs *args, const FineTile *tile);
 unsigned BUILT(sweep_tile)(const FineSweepArgs *args, const FineTile *tile,
                            const LineCopies *copies, unsigned fields);

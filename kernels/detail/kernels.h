@@ -54,7 +54,12 @@ typedef struct FilterArgs {
 typedef struct EddyMeasureArgs {
     const float *band[3], *travel[3];
     float *eddying, *shearing;
-    float *row_weights, *row_strains; /* for a mean of |grad travel|, weighted by the eddies */
+    /* For a mean of |grad travel|, weighted by the eddies, over the places that can be seen. Those
+     * are where any of these fields, times its scale, reaches 1. */
+    float *row_weights, *row_strains;
+    int visible_count;
+    const float *visible[MAX_FINE_FIELDS];
+    float visible_scale[MAX_FINE_FIELDS];
 } EddyMeasureArgs;
 
 /* From those two, blurred, it finds how far the small eddies move the air, in cells. */
@@ -63,6 +68,7 @@ typedef struct AmplitudeArgs {
     const float *eddying, *shearing;
     const float *solid_distance; /* or NULL */
     float strength;
+    float largest; /* the amplitude levels off at this, which is above 0 */
 } AmplitudeArgs;
 
 /* The shift of one of the three sweeps that together follow the travel backwards. */
@@ -111,6 +117,9 @@ typedef struct MotionArgs {
     float factor;
 } MotionArgs;
 
+/* Diffusivity dt / h^2. A sweep diffuses by no more than this, or it would overshoot. */
+#define MOST_SWEPT_DIFFUSION 0.25f
+
 /* Resamples fields along an axis. It reads a copy of the lines that pass through the tile. */
 typedef struct FineSweepArgs {
     Upsampling from_motion;
@@ -119,7 +128,7 @@ typedef struct FineSweepArgs {
     bool periodic;
     float low, high; /* where a sample may lie, unless it is periodic */
     float *field[MAX_FINE_FIELDS];
-    float diffusion[MAX_FINE_FIELDS]; /* diffusivity dt / h^2; at most 1/4 */
+    float diffusion[MAX_FINE_FIELDS]; /* at most MOST_SWEPT_DIFFUSION */
     float negligible[MAX_FINE_FIELDS];
 } FineSweepArgs;
 
@@ -165,6 +174,16 @@ typedef struct CorrectionArgs {
     float negligible;
 } CorrectionArgs;
 
+/* Thins the smoke that is fainter than a fraction of that round it, where there are eddies. */
+typedef struct ErosionArgs {
+    float *density;
+    float *color[3]; /* or NULL */
+    Upsampling from_coarse;
+    const float *mean, *amplitude;
+    float faint_fraction;
+    float per_cell; /* the rate, for each coarse cell that the eddies move the air */
+} ErosionArgs;
+
 /* Lights fine fuel where the coarse gas is alight. */
 typedef struct KindleArgs {
     float *fuel, *temperature;
@@ -182,6 +201,7 @@ typedef struct DetailKernels {
 
     void (*find_motion)(const MotionArgs *args, const FineTile *tile);
     void (*total_rows)(const RowTotalsArgs *args);
+    void (*erode)(const ErosionArgs *args, const FineTile *tile);
     void (*kindle)(const KindleArgs *args, const FineTile *tile);
 
     /* It takes a bit for each field to sweep, and returns those that are then not all zero. */

@@ -3,6 +3,7 @@
  *   total_rows    sums the fine rows that lie in one coarse row
  *   plan_pull     turns the blurred error of those means into a gain and a share to add
  *   correct_tile  applies both
+ *   erode         thins faint smoke beside dense smoke
  *   kindle        lights fine fuel where the coarse flame front has passed
  *
  * A gain scales what is there, so it keeps every edge. Adding makes haze, and is kept for where the
@@ -91,6 +92,26 @@ bool BUILT(correct_tile)(const CorrectionArgs *args, const FineTile *tile) {
         }
     }
     return any_is_set(any);
+}
+
+void BUILT(erode)(const ErosionArgs *args, const FineTile *tile) {
+    for (int x = 0; x < tile->width; x += LANES) {
+        vfloat mean[BLOCK_SIDE];
+        vfloat amplitude[BLOCK_SIDE];
+        upsample_rows(&args->from_coarse, args->mean, tile, x, mean);
+        upsample_rows(&args->from_coarse, args->amplitude, tile, x, amplitude);
+        for (int row = 0; row < tile->rows; row++) {
+            const ptrdiff_t i = tile->start + row * tile->row_stride + x;
+            const vfloat density = load(args->density + i);
+            const vfloat faint = args->faint_fraction * mean[row] + TINY_VALUE;
+            const vfloat loss = args->per_cell * amplitude[row] * vmax(faint - density, splat(0));
+            const vfloat kept = faint / (faint + loss); /* an implicit step */
+            store(args->density + i, density * kept, tile->width - x);
+            for (int c = 0; c < 3 && args->color[0]; c++) {
+                store(args->color[c] + i, load(args->color[c] + i) * kept, tile->width - x);
+            }
+        }
+    }
 }
 
 /* As at the coarse front, the fuel pays for the heat that lights it. */

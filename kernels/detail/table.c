@@ -4,6 +4,7 @@
 extern const DetailKernels BUILT(detail_kernels);
 const DetailKernels BUILT(detail_kernels) = {.find_motion = BUILT(find_motion),
                                              .total_rows = BUILT(total_rows),
+                                             .erode = BUILT(erode),
                                              .kindle = BUILT(kindle),
                                              .sweep_tile = BUILT(sweep_tile),
                                              .correct_tile = BUILT(correct_tile),

@@ -9,11 +9,7 @@
 
 /* The ratio from which a flow counts as fully turbulent. It is about 0.3 in isotropic turbulence,
  * and a laminar plume's is the square of its angle of spread. */
-#define TURBULENT_RATIO 0.2f
-
-/* Coarse cells. However long the step, eddies move the air by no more than this, as a root mean
- * square along an axis. With much more, one step would fold the smallest of them over. */
-#define LARGEST_AMPLITUDE 0.45f
+#define TURBULENT_RATIO 0.25f
 
 /* Coarse cells from a solid at which the eddies begin, and over which they rise in full. */
 #define EDDIES_BEGIN 0.5f
@@ -51,6 +47,14 @@ KERNEL(finest_band, FilterArgs) {
     }
 }
 
+INLINE vfloat visibility(const EddyMeasureArgs *a, ptrdiff_t i) {
+    vfloat most = splat(0);
+    for (int f = 0; f < a->visible_count; f++) {
+        most = vmax(most, vabs(load(a->visible[f] + i)) * a->visible_scale[f]);
+    }
+    return vmin(most, splat(1));
+}
+
 KERNEL(measure_eddies, EddyMeasureArgs) {
     FOR_ROWS (row) {
         Sum weights = {0};
@@ -77,7 +81,7 @@ KERNEL(measure_eddies, EddyMeasureArgs) {
             const vfloat eddying = zero_if_tiny(0.25f * vabs(trace));
             store(a->eddying + i, eddying, n);
             store(a->shearing + i, zero_if_tiny(0.25f * norm), n);
-            const vfloat weight = vsqrt(eddying);
+            const vfloat weight = zero_if_tiny(vsqrt(eddying) * visibility(a, i));
             sum_add(&weights, keep_first(weight, n));
             sum_add(&strains, keep_first(weight * vsqrt(zero_if_tiny(0.25f * strain)), n));
         }
@@ -93,7 +97,7 @@ KERNEL(eddy_amplitude, AmplitudeArgs) {
             const vfloat shearing = binomial_blur(a->shearing + i, s);
             const vfloat ratio = vclamp(eddying / (TURBULENT_RATIO * shearing + TINY_VALUE), 0, 1);
             const vfloat wanted = a->strength * SMOOTHSTEP(ratio) * vsqrt(eddying);
-            const vfloat excess = zero_if_tiny(wanted * (1 / LARGEST_AMPLITUDE));
+            const vfloat excess = zero_if_tiny(vmin(wanted / a->largest, splat(VALUE_LIMIT)));
             vfloat amplitude = wanted / vsqrt(1.0f + excess * excess);
             if (a->solid_distance) {
                 amplitude *=
