@@ -59,6 +59,16 @@ def test_a_flame_covers_daylight_and_is_no_darker_over_black(grid, tmp_path):
     assert draw(tmp_path, f"{clear};{SKY}")[16, 16, 2] > 240
 
 
+def test_a_faint_flame_draws_no_dark_outline_on_bright_smoke(tmp_path):
+    keys = f"{GRIDS[0]};emitter fog.center=0.5 0.5;emitter fog.radius=2;emitter fog.density=9"
+    keys += ";render.ambient=4;render.firelight=0;render.glow=0;render.flame_opacity=1000"
+    keys += ";emitter hot.temperature=600"
+    without = draw(tmp_path, f"{keys};render.flame=0")
+    with_flame = draw(tmp_path, keys)
+    assert (with_flame - without)[..., 0].min() >= -1
+    assert draw(tmp_path, f"{keys};render.smoke_color=0")[16, 16, 0] > 5  # there is a flame
+
+
 @pytest.mark.parametrize("grid", GRIDS)
 @pytest.mark.parametrize("color, channel", [("0 1 0", 1), ("0 0 1", 2)])
 def test_one_key_colors_a_flame_its_glow_and_its_light(grid, color, channel, tmp_path):

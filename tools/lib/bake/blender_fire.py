@@ -94,7 +94,9 @@ def add_flame(material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any) 
     add, math = partial(add_node, material), partial(add_math, material)
     brightness = add_flame_brightness(material, bake, kelvin, burn_rate)
     color = add_ramp(material, "Flame colour", bake["flame_color_ramp"], kelvin)
-    cover = math("MULTIPLY", brightness, bake["flame_opacity"])
+    red, green, blue = add("SeparateXYZ", color).outputs
+    peak = math("MAXIMUM", red, math("MAXIMUM", green, blue))
+    cover = add_product(material, brightness, peak, bake["flame_opacity"])
     cover = math("MINIMUM", cover, MAX_FLAME_EXTINCTION / bake["reference_length"])
     # The flame is brightened by about what it absorbs of its own light, which is less in thick
     # smoke, where only its near side shows.
@@ -102,10 +104,12 @@ def add_flame(material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any) 
     per_depth = math("MULTIPLY_ADD", density, bake["extinction"], 1 / bake["reference_length"])
     gain = math("MULTIPLY_ADD", math("DIVIDE", cover, per_depth), SELF_ABSORBED_SHARE, 1)
     is_cool = add_smoothstep(material, kelvin, BLUE_END, BLUE_FULL)
-    blue = add_product(material, burn_rate, is_cool, bake["blue"])
+    cool_light = add_product(material, burn_rate, is_cool, bake["blue"])
     shader = add("VolumeAbsorption", (0, 0, 0, 1), cover).outputs[0]
-    for hue, strength in (color, math("MULTIPLY", brightness, gain)), ((*BLUE_COLOR, 1), blue):
-        shader = add("AddShader", shader, add("Emission", hue, strength).outputs[0]).outputs[0]
+    hot = add("Emission", color, math("MULTIPLY", brightness, gain))
+    cool = add("Emission", (*BLUE_COLOR, 1), cool_light)
+    for emission in hot, cool:
+        shader = add("AddShader", shader, emission.outputs[0]).outputs[0]
     return shader
 
 

@@ -61,6 +61,13 @@ INLINE float glow_fade(int pixel, int size) {
     return smoothstep((float)MIN(pixel, size - 1 - pixel) / (GLOW_FADE_WIDTH * (float)size));
 }
 
+/* Returns a pixel behind a flame's cover. It loses no more light than the flame adds, or the faint
+ * edge of a flame would draw a dark outline on bright smoke. */
+INLINE rgba covered(rgba pixel, float cover, float flame) {
+    const float loss = MIN(cover, MAX(flame, 0.0f) / MAX(brightest_channel(pixel), FLT_MIN));
+    return pixel * (1 - (rgba){loss, loss, loss, cover}) + UNIT_ALPHA * cover;
+}
+
 /* The context is the finished halo. */
 VECTORISED static void add_emission_rows(const Frame *frame, const void *context, int first,
                                          int end, rgba *scratch) {
@@ -86,8 +93,9 @@ VECTORISED static void add_emission_rows(const Frame *frame, const void *context
             const rgba light = (emitted[x] + halo[x] * (halo_strength * fade)) * flame_gain;
             const float cover =
                 opacity_of_depth(clamp_from_zero(emitted[x][CHANNEL_ALPHA], MAX_COVER_DEPTH));
-            scattered[x] = scattered[x] * (rgba){gain, gain, gain, 1} * (1 - cover) +
-                           UNIT_ALPHA * cover + (is_linear ? light : film_response(light));
+            scattered[x] = covered(scattered[x] * (rgba){gain, gain, gain, 1}, cover,
+                                   gain * brightest_channel(emitted[x])) +
+                           (is_linear ? light : film_response(light));
         }
     }
 }

@@ -30,7 +30,7 @@ static rgba flame_entry(const Look *look, rgba blackbody, float kelvin) {
     const float brightness = brightest_channel(blackbody);
     rgba light =
         look->flame_color_ramp.count ? ramp_flame_color(look, kelvin) * brightness : blackbody;
-    light[CHANNEL_ALPHA] = brightness * look->flame_opacity;
+    light[CHANNEL_ALPHA] = brightest_channel(light) * look->flame_opacity;
     return light * ramp_at(&look->flame_opacity_ramp, kelvin, 0);
 }
 
