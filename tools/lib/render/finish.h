@@ -26,7 +26,8 @@ typedef struct Finish {
 #define SKY_TILT 0.45f     /* the share of the sky's light that facing up gains */
 #define RIM_BRIGHTNESS 1.6f
 
-/* A highlight is a small bright disc, the image of the light, in a broad sheen. */
+/* A highlight is a small bright disc, the image of the light, in a broad sheen. On a dull
+ * surface the disc fades first. */
 #define HIGHLIGHT_EDGE 0.984f /* the cosine between the normal and the half vector there */
 #define HIGHLIGHT_SOFTNESS 0.012f
 #define HIGHLIGHT_BRIGHTNESS 1.5f
@@ -55,7 +56,8 @@ INLINE rgba reflected_share(Finish finish, rgba albedo, Vec3 normal, Vec3 to_lig
     const float sheen = fourth_power * fourth_power * fourth_power * fourth_power;
     const float highlight = smoothstep((aligned - HIGHLIGHT_EDGE) * (1 / HIGHLIGHT_SOFTNESS));
     return albedo * (diffuse * (1 - finish.translucency / 2) + through) +
-           finish.gloss * (SHEEN_BRIGHTNESS * sheen + HIGHLIGHT_BRIGHTNESS * highlight);
+           finish.gloss *
+               (SHEEN_BRIGHTNESS * sheen + HIGHLIGHT_BRIGHTNESS * finish.gloss * highlight);
 }
 
 /* Returns the light that a surface sends to the eye, with an alpha of 0. */
