@@ -8,7 +8,7 @@
 void record_travel(const Detail *detail, float dt);
 
 /* Advects and diffuses the fine fields through the backlog, which lasted dt. Returns the strain in
- * that time: a mean of the travel's gradient, over the smoke that has eddies. */
+ * that time, as measure_turbulence does. */
 float advect_fine_fields(Detail *detail, float dt);
 
 #endif

@@ -18,8 +18,8 @@
 
 /* The pull removes the error at these rates: for each unit of the flow's strain, and in a second.
  * With more it makes sharp edges follow the coarse grid's blurred ones. */
-#define PULL_PER_STRAIN 0.35f
-#define PULL_PER_SECOND 1.0f
+#define PULL_PER_STRAIN 1.0f
+#define PULL_PER_SECOND 2.0f
 
 /* Fine cells by which a stroke can reach past its shape, when that is thin. */
 #define STROKE_MARGIN 2.0f

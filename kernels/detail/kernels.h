@@ -68,6 +68,7 @@ typedef struct AmplitudeArgs {
     const float *eddying, *shearing;
     const float *solid_distance; /* or NULL */
     float strength;
+    float viscous; /* viscosity damps amplitudes below this */
     float largest; /* the amplitude levels off at this, which is above 0 */
 } AmplitudeArgs;
 
@@ -81,11 +82,15 @@ typedef struct SplitTraceArgs {
     float *row_longest; /* the largest |shift| of each row */
 } SplitTraceArgs;
 
+enum { MAX_CARRIED = 4 };
+
 /* out = in(x + shift) + shift_weight shift, along one axis, by linear interpolation. */
 typedef struct CarryArgs {
-    float *out;
-    const float *in, *shift;
-    float shift_weight;
+    int count; /* of arrays */
+    float *out[MAX_CARRIED];
+    const float *in[MAX_CARRIED];
+    float shift_weight[MAX_CARRIED];
+    const float *shift;
     int axis, cells;
     bool periodic;
 } CarryArgs;
@@ -111,6 +116,7 @@ typedef struct MotionArgs {
     const float *shift, *amplitude;     /* coarse cells */
     const float *offset[NOISE_SETS][3]; /* coarse cells from the air to its place in the noise */
     const float *eddies;                /* this component's tile */
+    float weakest; /* an amplitude below this counts as zero, which saves the noise */
     float weight[NOISE_SETS];
     float origin[NOISE_SETS][3]; /* texels, at the window's lower corner */
     float texels_per_cell[3];

@@ -1,5 +1,5 @@
 /* Where the coarse flow takes the air, in the form of three sweeps. All arrays but the velocity lie
- * at coarse centres, and no ghosts are read.
+ * at coarse centres, and only `carry` needs ghosts, along a periodic axis.
  *
  * The sweeps go along x, then y, then z. The air at a node has by then made the moves of the
  * earlier sweeps, and has yet to make those of the later ones. So the middle of its path is half of
@@ -95,12 +95,25 @@ KERNEL(carry, CarryArgs) {
             }
             place = vclamp(place, 0, a->periodic ? cells : cells - 1);
             const vfloat below = vmin(vfloor(place), splat(cells - 1));
+            const vfloat steps = keep_first(below - node, n);
+            const vfloat lowest = least_of_lanes(steps);
+            const vint beyond_lowest = to_int(steps - lowest);
+            const bool is_spread = lane_bits(has_bits(beyond_lowest, ~1));
             int32_t offsets[LANES];
-            vfloat pairs[4];
-            store_all(offsets, (vfloat)(to_int(below - node) * (int32_t)stride));
-            fetch_pairs(a->in + i, offsets, rows, 2, pairs);
-            const vfloat value = lerp(pairs[0], pairs[2], place - below);
-            store(a->out + i, zero_if_tiny(value + a->shift_weight * shift), n);
+            store_all(offsets, (vfloat)(to_int(steps) * (int32_t)stride));
+            for (int k = 0; k < a->count; k++) {
+                vfloat pairs[4];
+                if (is_spread) {
+                    gather_pairs(a->in[k] + i, offsets, rows, 2, pairs);
+                } else {
+                    const float *first = a->in[k] + i + (int)lowest[0] * stride;
+                    const vfloat second = load(first + stride);
+                    pairs[0] = choose_by_bit(beyond_lowest, 0, second, load(first));
+                    pairs[2] = choose_by_bit(beyond_lowest, 0, load(first + 2 * stride), second);
+                }
+                const vfloat value = lerp(pairs[0], pairs[2], place - below);
+                store(a->out[k] + i, zero_if_tiny(value + a->shift_weight[k] * shift), n);
+            }
         }
     }
 }

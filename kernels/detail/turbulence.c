@@ -11,6 +11,9 @@
  * and a laminar plume's is the square of its angle of spread. */
 #define TURBULENT_RATIO 0.25f
 
+/* It keeps the damping's square within a float's range. */
+#define MOST_DAMPING 1e6f
+
 /* Coarse cells from a solid at which the eddies begin, and over which they rise in full. */
 #define EDDIES_BEGIN 0.5f
 #define EDDIES_RISE 1.5f
@@ -96,7 +99,10 @@ KERNEL(eddy_amplitude, AmplitudeArgs) {
             const vfloat eddying = binomial_blur(a->eddying + i, s);
             const vfloat shearing = binomial_blur(a->shearing + i, s);
             const vfloat ratio = vclamp(eddying / (TURBULENT_RATIO * shearing + TINY_VALUE), 0, 1);
-            const vfloat wanted = a->strength * SMOOTHSTEP(ratio) * vsqrt(eddying);
+            const vfloat inviscid = zero_if_tiny(a->strength * SMOOTHSTEP(ratio) * vsqrt(eddying));
+            const vfloat damping =
+                vclamp(a->viscous / (inviscid + TINY_VALUE), 1 / MOST_DAMPING, MOST_DAMPING);
+            const vfloat wanted = inviscid / (1.0f + damping * damping);
             const vfloat excess = zero_if_tiny(vmin(wanted / a->largest, splat(VALUE_LIMIT)));
             vfloat amplitude = wanted / vsqrt(1.0f + excess * excess);
             if (a->solid_distance) {
