@@ -44,7 +44,7 @@ typedef struct Look {
     float foam, ripples, tiles;
     int32_t tank;
     float swirl_width;
-    float shutter, anisotropy, ground_size;
+    float shutter, anisotropy, ground_size, ground_texture;
 
     /* [camera] */
     float azimuth, elevation, zoom, field_of_view, aim, orbit;

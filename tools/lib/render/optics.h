@@ -109,22 +109,17 @@ INLINE float sheet_between(float a, float b) {
     return 0.5f * (a + b) * (a2 + b2) * (a4 + b4) / ((1 + a4 * a4) * (1 + b4 * b4));
 }
 
-/* Returns the mean factor on the flame's table along a step of a ray, over which the burn rate goes
- * from `last_burn_rate` to `burn_rate`. */
-INLINE float flame_gain(const Material *material, float burn_rate, float last_burn_rate) {
-    const float sheet = sheet_between(burn_rate * material->per_sheet_rate,
-                                      last_burn_rate * material->per_sheet_rate);
-    return flame_strength(&material->look, burn_rate) * (1 + material->look.sheets * sheet);
-}
-
-/* Returns the mean light that gas emits along such a step. Alpha is the flame's cover: sum it like
- * the colours, and leave the ray's transmittance alone. */
+/* Returns the mean light that gas emits along a step of a ray, over which the burn rate goes from
+ * `last_burn_rate` to `burn_rate`. Alpha is the flame's cover: sum it like the colours, and leave
+ * the ray's transmittance alone. packet.h has the same for many rays at once. */
 INLINE rgba flame_along(const Material *material, float temperature, float burn_rate,
                         float last_burn_rate) {
     const Look *look = &material->look;
     const float kelvin = temperature * look->temperature_scale;
-    rgba light =
-        flame_light(&material->flame, kelvin) * flame_gain(material, burn_rate, last_burn_rate);
+    const float sheet = sheet_between(burn_rate * material->per_sheet_rate,
+                                      last_burn_rate * material->per_sheet_rate);
+    rgba light = flame_light(&material->flame, kelvin) *
+                 (flame_strength(look, burn_rate) * (1 + look->sheets * sheet));
     if (look->blue > 0) {
         light += BLUE_FLAME_COLOR * blue_strength(look, kelvin, burn_rate);
     }

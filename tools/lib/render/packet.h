@@ -22,6 +22,9 @@
  * ahead along the ray itself leaves too little time to hide a load from main memory. */
 #define PREFETCH_CELLS 3.5f
 
+/* Below this share of the burn rate at a flame's sheet, the sheet has under 1e-5 of its light. */
+#define MIN_SHEET_RATIO 0.15f
+
 typedef struct Packet {
     _Alignas(sizeof(Voxel)) float sample[VOXEL_CHANNELS][PACKET_RAYS]; /* at t */
     TileRays rays;
@@ -33,7 +36,7 @@ typedef struct Packet {
     float t[PACKET_RAYS];      /* the present distance along the ray */
     float t_exit[PACKET_RAYS]; /* beyond which it can meet nothing */
     float last_step[PACKET_RAYS];
-    float last_burn_rate[PACKET_RAYS];
+    float last_burn_rate[PACKET_RAYS], last_temperature[PACKET_RAYS];
     float skip[PACKET_RAYS];          /* the empty space ahead of t */
     float transmittance[PACKET_RAYS]; /* from t to the eye */
 
@@ -59,6 +62,7 @@ INLINE void clear_packet(float step, Packet *packet) {
         packet->scattered[CHANNEL_BLUE][k] = 0;
         packet->last_step[k] = 2 * packet->step;
         packet->last_burn_rate[k] = 0;
+        packet->last_temperature[k] = 0;
         packet->transmittance[k] = 1;
         packet->velocity[0][k] = 0;
         packet->velocity[1][k] = 0;
@@ -177,33 +181,69 @@ INLINE void sample_packet(const Frame *frame, const Volume *volume, bool is_fina
     }
 }
 
-/* Adds flame_along for each ray's sample, times its weight. */
+/* Adds the light of any flame's sheet between each ray's last sample and this one. It has the
+ * temperature of the place where the burn rate is nearest to the sheet's: that of the sample would
+ * depend on how far the ray happened to step beyond it. `weight` is that of the way between them.
+ */
+INLINE void gather_sheets(const Frame *frame, const Volume *volume, const float weight[PACKET_RAYS],
+                          Packet *packet) {
+    const Material *material = frame->material;
+    const float per_sheet_rate = material->per_sheet_rate, sheets = frame->look.sheets;
+    const float *burn_rate = packet->sample[VOXEL_BURN_RATE];
+    const float min_rate = MIN_SHEET_RATIO / per_sheet_rate;
+    if (!mask_above(burn_rate, min_rate) && !mask_above(packet->last_burn_rate, min_rate)) {
+        return;
+    }
+    float temperature[PACKET_RAYS], gain[PACKET_RAYS];
+    FOR_RAYS (k) {
+        const float last_rate = packet->last_burn_rate[k];
+        const float from = last_rate * per_sheet_rate, to = burn_rate[k] * per_sheet_rate;
+        const float share =
+            clamp_from_zero((1 - from) * (to - from) / ((to - from) * (to - from) + 1e-12f), 1);
+        temperature[k] =
+            mix(packet->last_temperature[k], packet->sample[VOXEL_TEMPERATURE][k], share);
+        gain[k] = flame_strength(&frame->look, mix(last_rate, burn_rate[k], share)) * sheets *
+                  sheet_between(from, to) * weight[k];
+    }
+    FOR_BITS (k, mask_above(temperature, volume->glow_temperature) & mask_above(gain, 0)) {
+        packet->flame[k] +=
+            flame_light(&material->flame, temperature[k] * frame->look.temperature_scale) * gain[k];
+    }
+}
+
+/* Adds the rest of the light that each ray's sample emits, times its weight, as flame_of has it. */
 INLINE void gather_emission(const Frame *frame, const Volume *volume,
                             const float weight[PACKET_RAYS], Packet *packet) {
-    const Material *material = frame->material;
+    const Look *look = &frame->look;
     const float *temperature = packet->sample[VOXEL_TEMPERATURE];
     const float *burn_rate = packet->sample[VOXEL_BURN_RATE];
-    const float temperature_scale = frame->look.temperature_scale;
     const unsigned glowing = mask_above(temperature, volume->glow_temperature);
-    const unsigned blue = frame->look.blue > 0 ? mask_above(burn_rate, 0) : 0;
     float gain[PACKET_RAYS];
     if (glowing) {
         FOR_RAYS (k) {
-            gain[k] = flame_gain(material, burn_rate[k], packet->last_burn_rate[k]) * weight[k];
+            gain[k] = flame_strength(look, burn_rate[k]) * weight[k];
         }
         FOR_BITS (k, glowing) {
             packet->flame[k] +=
-                flame_light(&material->flame, temperature[k] * temperature_scale) * gain[k];
+                flame_light(&frame->material->flame, temperature[k] * look->temperature_scale) *
+                gain[k];
         }
     }
-    FOR_BITS (k, blue) {
-        const float kelvin = temperature[k] * temperature_scale;
+    FOR_BITS (k, look->blue > 0 ? mask_above(burn_rate, 0) : 0) {
+        const float kelvin = temperature[k] * look->temperature_scale;
         packet->flame[k] +=
-            BLUE_FLAME_COLOR * (blue_strength(&frame->look, kelvin, burn_rate[k]) * weight[k]);
+            BLUE_FLAME_COLOR * (blue_strength(look, kelvin, burn_rate[k]) * weight[k]);
     }
+}
+
+/* A sample that the ray went back from has no weight, and is forgotten. */
+INLINE void remember_samples(const float weight[PACKET_RAYS], Packet *packet) {
     FOR_RAYS (k) {
-        const float last = packet->last_burn_rate[k], present = burn_rate[k];
-        packet->last_burn_rate[k] = weight[k] > 0 ? present : last;
+        const float kept = weight[k] > 0 ? 1.0f : 0.0f;
+        packet->last_burn_rate[k] =
+            packet->last_burn_rate[k] * (1 - kept) + packet->sample[VOXEL_BURN_RATE][k] * kept;
+        packet->last_temperature[k] =
+            packet->last_temperature[k] * (1 - kept) + packet->sample[VOXEL_TEMPERATURE][k] * kept;
     }
 }
 
@@ -238,10 +278,17 @@ INLINE void advance_packet(const Frame *frame, const Volume *volume, bool is_fin
                            Packet *packet) {
     const float *extinction = packet->sample[VOXEL_EXTINCTION];
     float length[PACKET_RAYS], weight[PACKET_RAYS], distance_left[PACKET_RAYS];
+    float
+        way_here[PACKET_RAYS]; /* the weight of the last step, which is 0 once the ray has ended */
+    FOR_RAYS (k) {
+        way_here[k] = packet->last_step[k] * volume->cell_length * packet->transmittance[k] *
+                      (float)(packet->active >> k & 1);
+    }
     take_steps(volume, is_final, packet, length);
     FOR_RAYS (k) {
         weight[k] =
             pass_through(extinction[k], length[k] * volume->cell_length, &packet->transmittance[k]);
+        way_here[k] *= length[k] > 0 ? 1.0f : 0.0f;
         const float share =
             weight[k] * extinction[k] / (packet->sample[VOXEL_WEIGHT][k] + MIN_VOXEL_WEIGHT);
         packet->scattered[CHANNEL_RED][k] += packet->sample[CHANNEL_RED][k] * share;
@@ -250,6 +297,10 @@ INLINE void advance_packet(const Frame *frame, const Volume *volume, bool is_fin
         distance_left[k] = packet->t_exit[k] - packet->t[k];
     }
     gather_emission(frame, volume, weight, packet);
+    if (frame->look.sheets > 0 && frame->material->per_sheet_rate > 0) {
+        gather_sheets(frame, volume, way_here, packet);
+        remember_samples(weight, packet);
+    }
     packet->active &=
         mask_above(distance_left, 0) & mask_above(packet->transmittance, MIN_RAY_TRANSMITTANCE);
 }

@@ -1,8 +1,15 @@
 /* Diffuse shading of solids and the ground, by the sun, the sky and the fire. The ground is a disc
  * under the box that fades into the background. */
 #include "tools/lib/render/surfaces.h"
+#include "tools/lib/render/ground_texture.h"
 
 #define MIN_DESCENT 1e-4f /* a ray that falls less steeply misses the ground */
+
+/* Further off than the box's longest side, the ground also fades into haze. Half of it shows at
+ * this share of its radius. */
+#define HAZE_SHARE 0.4f
+
+#define TEXTURE_CELLS_PER_HEIGHT 1.5f /* of its coarsest octave, to the box's height */
 
 /* The smoke's shadow fades out where the ray to the sun crosses fewer coarse cells than this, so
  * that the window's outline does not show in it. */
@@ -16,17 +23,48 @@
 
 /* What the rays of a tile end on. */
 typedef struct TileSurfaces {
-    TileRays normals;         /* from the points that they meet */
-    float alpha[PACKET_RAYS]; /* the surface's opacity times its visibility */
-    float is_solid[PACKET_RAYS];
+    TileRays normals;          /* from the points that they meet */
+    float alpha[PACKET_RAYS];  /* the surface's opacity times its visibility */
+    float ground[PACKET_RAYS]; /* the factor on the ground's colour; 0 on a solid */
+    float solid[PACKET_RAYS];  /* 1 on a solid, and otherwise 0 */
 } TileSurfaces;
+
+/* Gives the ground its texture. `distance` is from the plane of the camera's target. */
+INLINE void texture_ground(const Frame *frame, const Solids *solids, const TileRays *rays,
+                           const float distance[PACKET_RAYS], TileSurfaces *surfaces) {
+    TileRays *normals = &surfaces->normals;
+    const float scale = TEXTURE_CELLS_PER_HEIGHT / (float)frame->gas.box[1];
+    const float center_x = solids->box_center[0], center_z = solids->box_center[2];
+    const float pixel = cells_per_pixel(frame) * scale;
+    const float widening = frame->camera.inverse_distance * frame->gas.cell_size;
+    float x[PACKET_RAYS], z[PACKET_RAYS], footprint[PACKET_RAYS];
+    FOR_RAYS (k) {
+        x[k] = (normals->origin[0][k] - center_x) * scale;
+        z[k] = (normals->origin[2][k] - center_z) * scale;
+        /* A pixel's patch is long and narrow. This is the side of a square of its area. */
+        footprint[k] = pixel * fabsf(1 + distance[k] * widening) /
+                       sqrtf(fabsf(rays->direction[1][k]) + MIN_DESCENT);
+    }
+    GroundTexture texture;
+    find_ground_texture(x, z, footprint, frame->look.ground_texture, &texture);
+    FOR_RAYS (k) {
+        const float along_x = texture.slope[0][k], along_z = texture.slope[1][k];
+        const float up = 1 / sqrtf(1 + along_x * along_x + along_z * along_z);
+        normals->direction[0][k] = -along_x * up;
+        normals->direction[1][k] = up;
+        normals->direction[2][k] = -along_z * up;
+        surfaces->ground[k] = texture.albedo[k];
+    }
+}
 
 INLINE void meet_ground(const Frame *frame, const Solids *solids, const TileRays *rays,
                         const float visibility[PACKET_RAYS], TileSurfaces *surfaces) {
     const Look *look = &frame->look;
     const float height = solids->box_center[1] - solids->box_half_size[1];
     const float center_x = solids->box_center[0], center_z = solids->box_center[2];
-    const float per_radius = 1 / (look->ground_size * 2 * brightest(solids->box_half_size));
+    const float longest = 2 * brightest(solids->box_half_size);
+    const float per_radius = 1 / (look->ground_size * longest);
+    float distance[PACKET_RAYS];
     const float has_ground = dot3(look->ground, look->ground) > 0 ? 1 : 0;
     TileRays *normals = &surfaces->normals;
     FOR_RAYS (k) {
@@ -39,9 +77,16 @@ INLINE void meet_ground(const Frame *frame, const Solids *solids, const TileRays
         normals->direction[1][k] = 1;
         normals->direction[2][k] = 0;
         const float dx = normals->origin[0][k] - center_x, dz = normals->origin[2][k] - center_z;
-        const float opacity = smoothstep(1 - sqrtf(dx * dx + dz * dz) * per_radius) * has_ground;
+        const float radius = sqrtf(dx * dx + dz * dz);
+        const float haze = clamp_from_zero((radius - longest) * per_radius, 1) * (1 / HAZE_SHARE);
+        const float opacity = smoothstep(1 - radius * per_radius) * has_ground / (1 + haze);
         surfaces->alpha[k] = descent < MIN_DESCENT ? 0 : opacity * visibility[k];
-        surfaces->is_solid[k] = 0;
+        surfaces->ground[k] = 1;
+        surfaces->solid[k] = 0;
+        distance[k] = t;
+    }
+    if (look->ground_texture > 0 && mask_above(surfaces->alpha, 0)) {
+        texture_ground(frame, solids, rays, distance, surfaces);
     }
 }
 
@@ -57,7 +102,8 @@ INLINE bool meet_solids(const Solids *solids, const TileRays *rays, const SolidH
                 rays->origin[axis][k] + hits->t[k] * rays->direction[axis][k];
         }
         surfaces->alpha[k] = visibility[k];
-        surfaces->is_solid[k] = 1;
+        surfaces->ground[k] = 0;
+        surfaces->solid[k] = 1;
     }
     find_solid_normals(solids, hits, &surfaces->normals);
     const Vec3 first =
@@ -177,8 +223,8 @@ VECTORISED bool add_surfaces(const Frame *frame, const Volume *volume, const Sol
         FOR_RAYS (k) {
             const float sky = ambient * hemisphere_share(surfaces.normals.direction[1][k]);
             const float light = per_sun * sun[k] + (sky + per_fire * fire[k]) * open[k];
-            color[channel][k] +=
-                mix(ground, solid, surfaces.is_solid[k]) * light * surfaces.alpha[k];
+            color[channel][k] += (ground * surfaces.ground[k] + solid * surfaces.solid[k]) * light *
+                                 surfaces.alpha[k];
         }
     }
     FOR_RAYS (k) {

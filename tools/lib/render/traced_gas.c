@@ -26,6 +26,7 @@ INLINE GasLight march_at_quality(const Tracer *tracer, Ray ray, float length, fl
     const float span = MIN(grid.leave, length) - start;
     const int steps = span > 0 ? (int)(span / step) + 1 : 0;
     GasLight light = {.transmittance = 1};
+    float last_burn_rate = 0;
     for (int k = 0; k < steps && light.transmittance > MIN_RAY_TRANSMITTANCE; k++) {
         const Vec3 position =
             clamp_to_grid(&tracer->liquids.surface, point_along(ray, start + (float)k * step));
@@ -36,6 +37,7 @@ INLINE GasLight march_at_quality(const Tracer *tracer, Ray ray, float length, fl
                                                   (brick[1] + volume->bricks[1] * brick[2])];
         if (distance > 0) {
             k += (int)((float)(BRICK_SIZE * (distance - 1)) / step);
+            last_burn_rate = 0;
             continue;
         }
         Voxel sample;
@@ -46,8 +48,10 @@ INLINE GasLight march_at_quality(const Tracer *tracer, Ray ray, float length, fl
                            (weight * extinction / (sample[VOXEL_WEIGHT] + MIN_VOXEL_WEIGHT));
         const float temperature = sample[VOXEL_TEMPERATURE], burn_rate = sample[VOXEL_BURN_RATE];
         if (temperature > volume->glow_temperature || burn_rate > 0) {
-            light.emitted += flame_of(frame->material, temperature, burn_rate) * weight;
+            light.emitted +=
+                flame_along(frame->material, temperature, burn_rate, last_burn_rate) * weight;
         }
+        last_burn_rate = burn_rate;
     }
     return light;
 }
