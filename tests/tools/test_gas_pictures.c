@@ -11,7 +11,7 @@ typedef struct Shot {
     flue_sim *sim;
     Look look;
     double frame_seconds;
-    bool has_thin_bands;
+    bool has_thin_bands, holds_out;
     rgba pixels[PIXELS]; /* in linear light */
 } Shot;
 
@@ -102,6 +102,7 @@ static void draw(RenderPass pass) {
                                    .quality = QUALITY_FINAL,
                                    .pass = pass,
                                    .is_linear = true,
+                                   .holds_out = shot.holds_out,
                                    .frame_seconds = shot.frame_seconds,
                                    .image = &image};
     assert_true(render(renderer, shot.sim, &request, &problem));
@@ -296,6 +297,20 @@ TEST(obstacles_have_their_true_shapes_outside_a_window) {
     NEAR(red_at(0.7 + 0.15 * cos(PI / 6), 0.7 + 0.15 * sin(PI / 6)), 1, 0.01);
 }
 
+TEST(a_solid_that_holds_out_hides_the_smoke_behind_it) {
+    start_shot(CELLS, 1, false);
+    DEFAULT(obstacle, obstacle);
+    const flue_shape shape = sphere_at(0.5f, 0.5f, 0.7f, 0.2f);
+    OK(flue_add_obstacle(shot.sim, &shape, &obstacle, NULL));
+    fill_box(FLUE_FIELD_DENSITY, 9, (float[3]){0, 0, 0}, (float[3]){1, 1, 0.3f});
+    draw(PASS_EFFECT);
+    NEAR(pixel_at(0.5, 0.5)[CHANNEL_ALPHA], 1, 0.01);
+    shot.holds_out = true;
+    draw(PASS_EFFECT);
+    NEAR(pixel_at(0.5, 0.5)[CHANNEL_ALPHA], 0, 1e-6);
+    NEAR(pixel_at(0.75, 0.5)[CHANNEL_ALPHA], 1, 0.01);
+}
+
 TEST(a_painted_wall_shows) {
     start_shot(CELLS, 2, false);
     set_grey(shot.look.ambient, 1);
@@ -317,6 +332,7 @@ int main(void) {
         cmocka_unit_test(a_blur_is_as_long_as_the_speed_times_the_shutter),
         cmocka_unit_test(a_window_gives_the_picture_of_the_whole_box),
         cmocka_unit_test(obstacles_have_their_true_shapes_outside_a_window),
+        cmocka_unit_test(a_solid_that_holds_out_hides_the_smoke_behind_it),
         cmocka_unit_test(a_painted_wall_shows)};
     return cmocka_run_group_tests(tests, NULL, end_shot);
 }

@@ -12,6 +12,7 @@
 static bool render_final(const Bake *bake, RenderRequest request, Problem *problem) {
     request.look = &bake->play->look;
     request.quality = QUALITY_FINAL;
+    request.holds_out = true;
     request.frame_seconds = bake->play->scene->frame_seconds;
     return render(bake->renderer, bake->play->sim, &request, problem);
 }

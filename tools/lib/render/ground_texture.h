@@ -5,11 +5,13 @@
 
 #include "tools/lib/render/rays.h"
 
-enum { GROUND_OCTAVES = 8 };
+enum { GROUND_OCTAVES = 9 };
 
-/* Of each octave, at a texture of 1: the change in the albedo, and the slope. */
-#define GROUND_MOTTLING 0.3f
-#define GROUND_SLOPE 0.12f
+/* At a texture of 1: the slope of every octave, the change in the albedo by the first, and the
+ * ratio of each later one's to the last. */
+#define GROUND_SLOPE 0.04f
+#define GROUND_MOTTLING 0.2f
+#define MOTTLING_RATIO 0.85f
 
 /* Of the angle from one octave to the next, whose lattices then never line up. */
 #define OCTAVE_COSINE 0.8f
@@ -44,7 +46,7 @@ INLINE void find_ground_texture(const float x[PACKET_RAYS], const float z[PACKET
         texture->slope[0][k] = 0;
         texture->slope[1][k] = 0;
     }
-    float cosine = OCTAVE_COSINE, sine = OCTAVE_SINE;
+    float cosine = OCTAVE_COSINE, sine = OCTAVE_SINE, mottling = GROUND_MOTTLING;
     for (int octave = 0; octave < GROUND_OCTAVES; octave++) {
         const float frequency = (float)(1 << octave);
         float weight[PACKET_RAYS];
@@ -65,13 +67,14 @@ INLINE void find_ground_texture(const float x[PACKET_RAYS], const float z[PACKET
             const float near = mix(a, b, smooth_s), far = mix(c, d, smooth_s);
             const float along_u = mix(b - a, d - c, smooth_t) * 6 * s * (1 - s);
             const float along_v = (far - near) * 6 * t * (1 - t);
-            texture->albedo[k] *= 1 + GROUND_MOTTLING * weight[k] * mix(near, far, smooth_t);
+            texture->albedo[k] *= 1 + mottling * weight[k] * mix(near, far, smooth_t);
             texture->slope[0][k] += GROUND_SLOPE * weight[k] * (cosine * along_u - sine * along_v);
             texture->slope[1][k] += GROUND_SLOPE * weight[k] * (sine * along_u + cosine * along_v);
         }
         const float turned = cosine * OCTAVE_COSINE - sine * OCTAVE_SINE;
         sine = sine * OCTAVE_COSINE + cosine * OCTAVE_SINE;
         cosine = turned;
+        mottling *= MOTTLING_RATIO;
     }
 }
 

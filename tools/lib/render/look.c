@@ -53,7 +53,7 @@ const flue_param look_params[] = {
     PARAM(FLOAT, shutter, "", 0, 2, 0, "the fraction of a frame over which smoke and flame are blurred by their motion; a film camera's is 0.5"),
     PARAM(FLOAT, anisotropy, "", -0.9, 0.9, 0.35, "how much 3D smoke scatters sunlight onwards, which gives it a bright rim against the sun; 0 scatters it evenly"),
     PARAM(FLOAT, ground_size, "", 0.1, 1e4, 1.3, "the radius at which the floor under 3D smoke has faded out, in the grid's longest sides; 30 gives a hazy horizon"),
-    PARAM(FLOAT, ground_texture, "", 0, 2, 0.6, "how mottled and bumpy the floor under 3D smoke is; 0 makes it plain"),
+    PARAM(FLOAT, ground_texture, "", 0, 4, 1, "how mottled and bumpy the floor under 3D smoke is; 0 makes it plain"),
 #undef SECTION
 #define SECTION "camera"
     PARAM(FLOAT, azimuth, "degrees", -1e6, 1e6, 25, "the camera's angle round the vertical axis; 0 looks at the front"),

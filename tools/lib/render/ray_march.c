@@ -106,7 +106,8 @@ INLINE void start_packet(const Frame *frame, const March *march, TilePass pass, 
     }
     clear_packet(step_through_gas(frame) * (pass.time != 0 ? BLURRED_STEP : 1), packet);
     camera_rays(frame, column, row, subpixels[pass.subpixel], &packet->rays, t_per_depth);
-    const Solids drawn = frame->request.pass == PASS_ALL ? march->solids : (Solids){0};
+    const Solids drawn =
+        frame->request.pass == PASS_ALL || frame->request.holds_out ? march->solids : (Solids){0};
     hit_solids(&drawn, &packet->rays, cells_per_pixel(frame), hits);
     const DepthRange depths = depth_range_at(&march->depths, pass.x, pass.y);
     if (depths.nearest > depths.farthest) {
@@ -148,8 +149,10 @@ INLINE bool trace_packet(const Frame *frame, const March *march, TilePass pass, 
         packet->scattered[CHANNEL_ALPHA][k] = 1 - packet->transmittance[k];
         visibility[k] = packet->transmittance[k];
     }
-    return frame->request.pass == PASS_ALL &&
-           add_surfaces(frame, &march->volume, &march->solids, &packet->rays, &hits, visibility,
+    if (frame->request.pass != PASS_ALL) {
+        return hits.near != 0;
+    }
+    return add_surfaces(frame, &march->volume, &march->solids, &packet->rays, &hits, visibility,
                         packet->scattered);
 }
 

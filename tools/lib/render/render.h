@@ -28,6 +28,7 @@ typedef struct RenderRequest {
     RenderPass pass;
     bool fades_glow;      /* the halo round flames dies away before the picture's edges */
     bool is_linear;       /* leaves out the tone curve, so that light may be above 1 */
+    bool holds_out;       /* 3D solids that are not drawn still hide the gas behind them */
     double frame_seconds; /* of which Look.shutter is a fraction; 0 draws no motion blur */
     const Canvas *canvas; /* receives dithered 8-bit sRGB */
     const Image *image;   /* receives tone-mapped linear light */

@@ -9,7 +9,7 @@
  * this share of its radius. */
 #define HAZE_SHARE 0.4f
 
-#define TEXTURE_CELLS_PER_HEIGHT 1.5f /* of its coarsest octave, to the box's height */
+#define TEXTURE_CELLS_PER_HEIGHT 0.9f /* of its coarsest octave, to the box's height */
 
 /* The smoke's shadow fades out where the ray to the sun crosses fewer coarse cells than this, so
  * that the window's outline does not show in it. */
