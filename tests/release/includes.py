@@ -11,7 +11,9 @@ from pathlib import Path
 # The parts, lowest first, each with the others that it may include. A part is a folder or a module
 # of the viewer. One that is lower but not listed lies beside it, and is out of bounds too.
 KERNEL_INTERFACE = [f"kernels/{name}.h" for name in ("kernels", "combustion", "shape", "split")]
-FAMILIES = {name: f"kernels/{name}/kernels.h" for name in ("liquid", "flip", "sph", "waves", "detail")}
+FAMILIES = {
+    name: f"kernels/{name}/kernels.h" for name in ("liquid", "flip", "sph", "waves", "detail")
+}
 CORE = [*KERNEL_INTERFACE, "engine/core"]
 OBJECTS = [*CORE, "engine/domain", "engine/objects"]
 LIQUID = [*OBJECTS, FAMILIES["liquid"], "engine/liquid"]
