@@ -327,8 +327,9 @@ flue_status flue_load(const void *data, size_t size, const flue_host *host, flue
     serialize_params(stream, FLUE_STRUCT_SETTINGS, &settings);
     loader.window = lattice_box(&grid);
     serialize_window(stream, &grid, &loader.window, &loader.touched);
-    /* A small file must not be able to allocate a large grid. */
-    const double cells = box_volume(loader.window);
+    /* A small file must not be able to allocate a large grid. The first window spans each periodic
+     * axis, and is made before the saved one is checked. */
+    const double cells = MAX(box_volume(loader.window), box_volume(first_window(&grid)));
     stream->is_damaged |= MIN_BYTES_PER_CELL * cells > (double)size;
     TRY(check_stream(stream, error));
     TRY(flue_create(&grid, &settings, host, &loader.sim, error));

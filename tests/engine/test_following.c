@@ -1,4 +1,5 @@
 /* A grid that follows the smoke, held to the fixed grid and to its own checkpoints. */
+#include "engine/api/sim.h"
 #include "engine/core/numbers.h"
 #include "tests/engine/random_scene.h"
 #include "tests/engine/task_threads.h"
@@ -374,6 +375,23 @@ TEST(a_window_that_would_pass_the_limit_is_refused_and_the_old_one_stays) {
     flue_destroy(sim);
 }
 
+TEST(a_small_checkpoint_cannot_claim_a_large_periodic_box) {
+    flue_sim *sim = create_alone(open_grid(4096, 2, true), NULL);
+    for (int side = 0; side < 4; side++) {
+        sim->gas.domain.lattice.boundary[side] = FLUE_BOUNDARY_PERIODIC;
+    }
+    size_t size = 0;
+    void *data = save_to_memory(sim, &size);
+    flue_destroy(sim);
+    Heap heap = {.calls_left = 0};
+    DEFAULT(host, host);
+    host.context = &heap;
+    host.allocate = scarce_allocate;
+    host.release = counted_release;
+    assert_int_equal(flue_load(data, size, &host, &sim, NULL, NULL, NULL), FLUE_ERROR_FORMAT);
+    free(data);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plume_rises_as_on_the_fixed_grid),
@@ -385,6 +403,7 @@ int main(void) {
         cmocka_unit_test(bodies_beyond_the_window_meet_solids_and_still_air),
         cmocka_unit_test(random_scenes_have_the_same_bits_on_any_threads_and_after_any_checkpoint),
         cmocka_unit_test(a_refit_that_fails_at_any_allocation_loses_nothing),
-        cmocka_unit_test(a_window_that_would_pass_the_limit_is_refused_and_the_old_one_stays)};
+        cmocka_unit_test(a_window_that_would_pass_the_limit_is_refused_and_the_old_one_stays),
+        cmocka_unit_test(a_small_checkpoint_cannot_claim_a_large_periodic_box)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
