@@ -5,7 +5,7 @@ import resource
 
 import numpy as np
 import pytest
-from running import flue, result
+from running import flue, result, simulate
 
 FLIGHT = """
 [grid]
@@ -78,6 +78,15 @@ def test_an_initial_field_has_the_shape_of_the_box(tmp_path):
     scene.write_text("[grid]\ncells = 128 96\nfollow = on\n[initial]\ndensity = start.npy\n")
     flue("run", scene, "--frames=1", "--write=npy", f"--out={tmp_path}/out")
     np.testing.assert_array_equal(np.load(tmp_path / "out/density_0001.npy"), density)
+
+
+@pytest.mark.parametrize("wind", ["wind.velocity=1 0;wind.drag=1", "wind.velocity=1 0.5"])
+def test_the_air_beyond_the_window_is_written_as_the_fixed_grid_has_it(wind):
+    """With drag the wind builds up slowly, and the floor and the ceiling stop one that blows up."""
+    keys = f"grid.cells=32 64;boundary.left=periodic;boundary.right=periodic;{wind}"
+    fixed, following = (simulate(f"{keys};grid.follow={on}", 6) for on in ("off", "on"))
+    for field in "uv":
+        np.testing.assert_allclose(following[field], fixed[field], atol=0.005)
 
 
 @pytest.mark.parametrize("water", ["[liquid]\nradius = 0.2", "[waves]\ndepth = 0.1"])

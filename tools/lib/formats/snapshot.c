@@ -49,6 +49,18 @@ static bool is_expected(int field, const bool *is_required, int liquid_count) {
                                     : field <= FLUE_FIELD_FUEL && is_required[field];
 }
 
+/* The air out there need not have the wind of the settings: a wall stops that, and with drag it
+ * builds up slowly. So this samples a corner of the box that the window does not reach, if any. */
+static float value_beyond_window(flue_sim *sim, const flue_info *info, int32_t field) {
+    float corner[3];
+    for (int axis = 0; axis < 3; axis++) {
+        corner[axis] = info->first[axis] > 0 ? 0 : info->cell_size * (float)info->box[axis];
+    }
+    const bool is_whole = memcmp(info->cells, info->box, sizeof info->box) == 0;
+    float value = 0;
+    return !is_whole && flue_sample(sim, field, corner, 1, &value) == FLUE_OK ? value : 0;
+}
+
 Snapshot snapshot_of(flue_sim *sim, const bool *is_required, int liquid_count) {
     Snapshot snapshot = {.info = info_of(sim)};
     for (int field = 0; field < SNAPSHOT_FIELDS; field++) {
@@ -61,10 +73,9 @@ Snapshot snapshot_of(flue_sim *sim, const bool *is_required, int liquid_count) {
             .view = view,
             .ambient = field >= SNAPSHOT_SURFACE ? FAR_CELLS * snapshot.info.cell_size : 0};
     }
-    const flue_settings settings = settings_of(sim);
     for (int axis = 0; axis < snapshot.info.dimensions; axis++) {
-        FieldValues *velocity = &snapshot.fields[FLUE_FIELD_U + axis];
-        velocity->ambient = velocity->view.data ? settings.wind[axis] : 0;
+        const int field = FLUE_FIELD_U + axis;
+        snapshot.fields[field].ambient = value_beyond_window(sim, &snapshot.info, field);
     }
     return snapshot;
 }
