@@ -1,4 +1,4 @@
-/* Loads saved state and steps it once. */
+/* Loads saved state, fits its window, and steps it once. */
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
@@ -24,7 +24,8 @@ bool try_input(const uint8_t *data, size_t size) {
     repair_envelope(copy, size);
     flue_sim *sim = NULL;
     const bool ok = flue_load(copy, size, &host, &sim, NULL, NULL, NULL) == FLUE_OK &&
-                    limit_work(sim) && flue_step(sim, 0.01, NULL) == FLUE_OK;
+                    limit_work(sim) && flue_refit(sim, 0.01) == FLUE_OK &&
+                    flue_step(sim, 0.01, NULL) == FLUE_OK;
     flue_destroy(sim);
     free(copy);
     return ok;
