@@ -1,5 +1,6 @@
 /* flue keys: prints the reference of scene keys as Markdown. docs/keys.md is a copy of it. */
 #include "tools/cli/commands.h"
+#include "tools/lib/scene_file/ramps.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/support/param.h"
@@ -20,7 +21,9 @@ static void print_range(const flue_param *param) {
     for (int k = 0; param->choices && nth_word(param->choices, k, word, sizeof word); k++) {
         printf("%s`%s`", k ? ", " : "", word);
     }
-    if (param->type != FLUE_TYPE_TEXT && param->type != FLUE_TYPE_CHOICE) {
+    if (is_ramp(param)) {
+        printf(", or stops with values from %g to %g", param->min, param->max);
+    } else if (param->type != FLUE_TYPE_TEXT && param->type != FLUE_TYPE_CHOICE) {
         printf("%s%g to %g", param->choices ? ", or " : "", param->min, param->max);
     }
 }
