@@ -71,11 +71,16 @@ MISTAKES = {
     FLAT + "follow = on": "the window will fill the box: follow_margin is",
     FOLLOWING + "[boundary]\nall = periodic": "the window will fill the box: it spans periodic",
     FOLLOWING + "[boundary]\nleft = inflow\nbottom = inflow\nright = open": "each side that is an",
+    FOLLOWING + ROCK: "follow: the scene has no smoke, heat or fuel to follow",
+    FLAT + "[detail]\nfactor = 2": "factor: the scene has no smoke",
+    FOLLOWING + "[emitter a]\ntemperature = 0.5": "follow_threshold to well under 0.0005",
 }
 
 RIGHT = [
     FLAT + "follow = off\nfollow_margin = 8\n[detail]\nfactor = 1\nstrength = 2",
-    FOLLOWING + "[boundary]\nleft = periodic\nright = periodic",
+    FOLLOWING + "[boundary]\nleft = periodic\nright = periodic\n" + SMOKE,
+    FOLLOWING + "[boundary]\nleft = inflow\nleft_density = 1\nright = open",
+    FOLLOWING + "[emitter a]\ntemperature = 0.5\ndensity_rate = 1",
     MESH + "center = 0.5 1.2 0.5",
     MESH + "path = 0: -2 0.5 0.5 | 1: 3 0.5 0.5",
     MESH + "center = 9 9 9\npath = 0: 0.5 0.5 0.5",

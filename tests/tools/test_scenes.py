@@ -55,6 +55,7 @@ def test_a_scene_as_people_save_it_gives_the_same_result(spelling, tmp_path):
 MISTAKES = {
     "[fluid]\nconfinment = 1": r"bad.ini:4: \[fluid\] confinment: .*did you mean 'confinement'",
     "[fluid]\nfps = 1": r"belongs in \[time\]",
+    "detail = 4": r"did you mean \[detail\] factor",
     "[flud]": "bad.ini:3: .*did you mean 'fluid'",
     "[fluid]\nviscosity = 0,5": "bad.ini:4: .*decimal comma",
     "[emitter a]\ncenter = 0,5 0,2": "decimal comma",

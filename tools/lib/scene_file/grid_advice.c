@@ -2,11 +2,15 @@
 
 #include "tools/lib/scene_file/note.h"
 
+#include <math.h>
 #include <string.h>
 
 /* A window's sides lie on multiples of this many cells, so it is this much wider than its margins
  * round even the smallest puff. */
 enum { WINDOW_BLOCK = 8 };
+
+/* A window counts this much heat as it does a density of 1. */
+#define KELVIN_PER_DENSITY 1000.0f
 
 /* Notes each place that gives a SECTION.KEY: its own section, and any [change]. */
 static void note_each_use(const Scene *scene, const char *kind, const char *key, const char *text) {
@@ -82,9 +86,45 @@ static void note_full_window(const Scene *scene) {
                has_two ? ", and " : "", has_two ? other_reason : "");
 }
 
+static void note_lack_of_smoke(const Scene *scene) {
+    if (scene->grid.detail > 1) {
+        print_note(scene, find_section(&scene->document, "detail"), "factor",
+                   "the scene has no smoke, heat or fuel, and only those have detail");
+    }
+    if (scene->grid.follow) {
+        print_note(scene, find_section(&scene->document, "grid"), "follow",
+                   "the scene has no smoke, heat or fuel to follow, so little of its air will be "
+                   "simulated");
+    }
+}
+
+/* What a rate adds up to depends on the flow, so an emitter that has one is passed over. */
+static void note_if_too_faint(const Scene *scene, const Item *item) {
+    const flue_emitter *emitter = &item->emitter;
+    const float strongest =
+        MAX(MAX(emitter->density, emitter->fuel), fabsf(emitter->temperature) / KELVIN_PER_DENSITY);
+    const bool has_rate =
+        emitter->density_rate != 0 || emitter->temperature_rate != 0 || emitter->fuel_rate != 0;
+    if (!has_rate && strongest > 0 && strongest <= scene->settings.follow_threshold) {
+        print_note(scene, item->section, NULL,
+                   "what it gives is too faint for the window to follow; lower [grid] "
+                   "follow_threshold to well under %g",
+                   strongest);
+    }
+}
+
 void print_grid_advice(const Scene *scene) {
     note_unused_keys(scene);
-    if (scene->grid.follow) {
-        note_full_window(scene);
+    if (!has_smoke(scene)) {
+        note_lack_of_smoke(scene);
+    }
+    if (!scene->grid.follow) {
+        return;
+    }
+    note_full_window(scene);
+    for (size_t k = 0; k < scene->count; k++) {
+        if (scene->items[k].kind == ITEM_EMITTER) {
+            note_if_too_faint(scene, &scene->items[k]);
+        }
     }
 }

@@ -79,6 +79,9 @@ static bool reject_unknown_key(Scene *scene, const Keys *keys, const char *name,
         }
         suggest(&suggestion, key);
     }
+    if (strcmp(name, "detail") == 0) { /* as the member of flue_grid is called */
+        return REJECT(problem, "unknown key; did you mean [detail] factor?");
+    }
     if (!is_close_match(&suggestion)) {
         for (const SectionType *type = section_types; type->item_kind == NOT_AN_ITEM; type++) {
             const Keys other_keys = keys_of(type, scene, NULL);
@@ -310,7 +313,8 @@ bool has_smoke(const Scene *scene) {
         }
     }
     for (int side = 0; side < 2 * scene->dim; side++) {
-        if (scene->grid.side_heated[side]) {
+        const bool is_inflow = scene->grid.boundary[side] == FLUE_BOUNDARY_INFLOW;
+        if (scene->grid.side_heated[side] || (is_inflow && scene->grid.side_density[side] > 0)) {
             return true;
         }
     }
