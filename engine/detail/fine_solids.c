@@ -17,10 +17,6 @@
 /* Coarse cells: the least inradius of a solid that moves. */
 #define MOVING_INRADIUS 0.5f
 
-/* Coarse cells. A centre that is further from solids has no solid fine cell near it, and none of
- * its neighbours lies across a wall. */
-#define CLEAR_OF_SOLIDS 1.75f
-
 Shape refined_shape(const Detail *detail, Shape shape) {
     const float factor = (float)detail->factor;
     for (int axis = 0; axis < 3; axis++) {

@@ -5,6 +5,10 @@
 
 #include "engine/detail/blocks.h"
 
+/* Coarse cells. A centre that is further from solids has no solid fine cell near it, and none of
+ * its neighbours lies across a wall. */
+#define CLEAR_OF_SOLIDS 1.75f
+
 /* Bits of Detail.solid_flags. */
 enum { MASK_IS_KNOWN = 1, HAS_ANY_SOLID = 2, HAS_STILL_SOLID = 4 };
 

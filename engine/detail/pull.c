@@ -4,6 +4,7 @@
  * kernels/detail/pull.c has the form of the correction. */
 #include "engine/detail/pull.h"
 
+#include "engine/detail/fine_solids.h"
 #include "engine/detail/fine_sweeps.h"
 #include "engine/detail/transfers.h"
 
@@ -69,6 +70,34 @@ void dilute_fine_fields(const Detail *detail) {
                                             .only_with = burning,
                                             .args = {.gain = detail->spare[GAIN], .keep = 1}});
         }
+    }
+}
+
+void refill_beside_moving_solids(const Detail *detail) {
+    const Domain *coarse = detail->coarse;
+    if (!any_obstacle_moved(detail->objects)) {
+        return;
+    }
+    const float *distance = field_array(coarse, FIELD_SOLID_DISTANCE);
+    float *share = detail->spare[SHARE];
+    RUN_COARSE(detail, coarse->runtime->kernels->fill, "fill", (FillArgs){.out = share},
+               .reach = 0);
+    domain_finish(coarse);
+    FOR_OBJECTS (object, detail->objects) {
+        if (is_obstacle(object) && object->moved) {
+            const Box cells =
+                cells_in(coarse, shape_box(&object->placed, coarse->grid.dim, CLEAR_OF_SOLIDS));
+            FOR_PLACES (at, cells) {
+                const ptrdiff_t i = grid_index(&coarse->grid, at[0], at[1], at[2]);
+                share[i] = distance[i] < CLEAR_OF_SOLIDS ? 1 : 0;
+            }
+        }
+    }
+    FOR_FINE_FIELDS (field, carried_in_use(detail)) {
+        const float *least = find_added(detail, (Addition){.field = (int)field, .share = share});
+        correct_fine_field(detail,
+                           (Correction){.field = (int)field,
+                                        .args = {.added = least, .is_floor = true, .keep = 1}});
     }
 }
 

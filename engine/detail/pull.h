@@ -10,6 +10,10 @@ void measure_coarse_fields(Detail *detail);
 /* Thins the smoke and the fuel by the backlog's swelling. */
 void dilute_fine_fields(const Detail *detail);
 
+/* The flow that slips past a moving solid draws out some of the emptiness inside it. This fills
+ * that in, with the least that the coarse fields have nearby. */
+void refill_beside_moving_solids(const Detail *detail);
+
 /* Removes this fraction of the difference between a fine field's means and the coarse field, at
  * scales of several coarse cells, and all of the difference between their totals. The colour goes
  * with the density. */

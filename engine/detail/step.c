@@ -33,6 +33,7 @@ static void step_fine_fields(Detail *detail) {
     }
     const float strain = advect_fine_fields(detail, dt);
     sharpen_billows(detail);
+    refill_beside_moving_solids(detail);
     run_fine_sources(detail, start);
     empty_fine_solids(detail);
     const float pull =

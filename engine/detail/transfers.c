@@ -140,7 +140,8 @@ static void correct_block_row(const Detail *detail, const void *args, int y, int
     const int count = detail->blocks.count[0];
     for (int x = 0; x < count; x++) {
         const bool is_left = correction->only_with && !(occupied[x] & correction->only_with);
-        wanted[x] = (occupied[x] & bit && !is_left) || (x >= added.from && x < added.to);
+        wanted[x] = (occupied[x] & bit && !is_left && !correction->args.is_floor) ||
+                    (x >= added.from && x < added.to);
         next[x] = wanted[x] ? occupied[x] & (uint8_t)~bit : occupied[x];
     }
     CorrectionArgs own = correction->args;

@@ -59,7 +59,9 @@ INLINE vfloat stop_at_solids(const FineSweepArgs *a, const float *is_solid, ptrd
     return vmin(vmax(shift, -room), room);
 }
 
-INLINE SamplePlan plan_samples(const FineSweepArgs *a, vfloat nodes, vfloat shift) {
+/* It sets the members one by one, since an initialiser would first clear the padding too. */
+INLINE void plan_samples(const FineSweepArgs *a, vfloat nodes, vfloat shift, vfloat slope,
+                         SamplePlan *plan) {
     vfloat below = vfloor(shift);
     const vfloat t = shift - below;
     if (a->periodic) {
@@ -71,12 +73,14 @@ INLINE SamplePlan plan_samples(const FineSweepArgs *a, vfloat nodes, vfloat shif
     const vfloat from_first = t + 1.0f;
     const vfloat to_last = 2.0f - t;
     const vfloat outer = (t * (1.0f / 6)) * (t - 1.0f);
-    return (SamplePlan){
-        .steps = to_int(steps),
-        .lowest = (int)lowest[0],
-        .is_spread = lane_bits(less(splat(BLENDED_SHIFTS - 1), steps)) != 0,
-        .fraction = t,
-        .weight = {outer * to_last, (t * 0.5f) * (from_first * to_last), outer * from_first}};
+    plan->steps = to_int(steps);
+    plan->lowest = (int)lowest[0];
+    plan->is_spread = lane_bits(less(splat(BLENDED_SHIFTS - 1), steps)) != 0;
+    plan->fraction = t;
+    plan->weight[0] = outer * to_last;
+    plan->weight[1] = (t * 0.5f) * (from_first * to_last);
+    plan->weight[2] = outer * from_first;
+    plan->smoothing = zero_if_tiny(vclamp(SQUEEZED_VARIANCE * slope, 0, MOST_SWEPT_DIFFUSION));
 }
 
 /* `first` is the lowest lane's first node. */
@@ -151,9 +155,7 @@ INLINE void plan_rows(const FineSweepArgs *a, const FineTile *tile, const LineCo
             shift = stop_at_solids(a, is_solid, is_along_x ? 1 : copies->row_stride, node,
                                    choose(positive(load(is_solid)), splat(0), shift));
         }
-        plans[row] = plan_samples(a, nodes, shift);
-        plans[row].smoothing =
-            zero_if_tiny(vclamp(SQUEEZED_VARIANCE * slope, 0, MOST_SWEPT_DIFFUSION));
+        plan_samples(a, nodes, shift, slope, &plans[row]);
     }
 }
 

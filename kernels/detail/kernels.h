@@ -175,6 +175,7 @@ typedef struct CorrectionArgs {
     Upsampling from_coarse;
     const float *gain;  /* or NULL */
     const float *added; /* or NULL */
+    bool is_floor;      /* `added` is not added, but replaces any value of less magnitude */
     float keep, extra_gain;
     float ceiling; /* the gain takes no magnitude past this */
     float negligible;

@@ -86,7 +86,12 @@ bool BUILT(correct_tile)(const CorrectionArgs *args, const FineTile *tile) {
                 value = vmin(vmax(value, -most), most);
             }
             value *= keep;
-            value = zero_if_below(adds ? value + added[row] : value, negligible);
+            if (adds && args->is_floor) {
+                value = choose(less(vabs(value), vabs(added[row])), added[row], value);
+            } else if (adds) {
+                value += added[row];
+            }
+            value = zero_if_below(value, negligible);
             store(field + row * own.row_stride, value, own.width - x);
             any |= (vint)keep_first(value, own.width - x);
         }

@@ -353,6 +353,24 @@ TEST(a_thin_slanted_wall_holds_fine_smoke) {
     }
 }
 
+TEST(a_moving_ball_leaves_no_holes_in_fog) {
+    const flue_keyframe path[2] = {{.time = 0, .center = {0.25f, 0.45f}},
+                                   {.time = 0.5f, .center = {0.7f, 0.55f}}};
+    flue_sim *sim = create_detailed(grid_of(32, 32, 0), 4, NULL);
+    OK(flue_set_path(sim, add_solid(sim, sphere_at(0.25f, 0.45f, 0, 0.12f)), path, 2, false));
+    set_field(sim, FLUE_FIELD_DENSITY, fog);
+    run_frames(sim, 12, 1.0 / 24);
+    const flue_view view = view_of(sim, FINE_DENSITY);
+    const Box cells = cells_of(&view);
+    FOR_PLACES (at, cells) {
+        const double gap = hypot((at[0] + 0.5) / 128 - 0.7, (at[1] + 0.5) / 128 - 0.55) - 0.12;
+        if (gap < -1e-3 || gap > 1.0 / 32) {
+            NEAR(value_at(&view, at), gap > 0, gap > 0 ? 0.25 : 0);
+        }
+    }
+    flue_destroy(sim);
+}
+
 TEST(an_inflow_brings_fine_smoke_and_blocks_go_empty_behind_it) {
     flue_grid grid = grid_of(32, 8, 0);
     grid.boundary[FLUE_LEFT] = FLUE_BOUNDARY_INFLOW;
@@ -385,6 +403,7 @@ int main(void) {
         cmocka_unit_test(emitters_and_obstacles_have_their_true_shapes_on_the_fine_grid),
         cmocka_unit_test(smoke_diffuses_at_its_own_rate),
         cmocka_unit_test(a_thin_slanted_wall_holds_fine_smoke),
+        cmocka_unit_test(a_moving_ball_leaves_no_holes_in_fog),
         cmocka_unit_test(an_inflow_brings_fine_smoke_and_blocks_go_empty_behind_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
