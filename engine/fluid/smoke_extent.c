@@ -62,6 +62,13 @@ Box box_stretched(Box box, int axis, float down, float up) {
     return box;
 }
 
+Box grown_by(Box box, int dim, float cells) {
+    for (int axis = 0; axis < dim && !box_is_empty(box); axis++) {
+        box = box_stretched(box, axis, -cells, cells);
+    }
+    return box;
+}
+
 /* It always includes zero. */
 typedef struct Range {
     float least, most;

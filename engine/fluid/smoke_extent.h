@@ -19,4 +19,7 @@ Box painted_extent(const Domain *domain);
  */
 Box box_stretched(Box box, int axis, float down, float up);
 
+/* The same, by as much on every side. An empty box stays empty. */
+Box grown_by(Box box, int dim, float cells);
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "engine/core/numbers.h"
 #include "engine/fluid/combustion.h"
+#include "engine/fluid/passing_obstacles.h"
 #include "engine/fluid/smoke_extent.h"
 #include "engine/objects/motion.h"
 
@@ -73,13 +74,6 @@ bool is_possible_window(const flue_grid *lattice, Box window) {
         }
     }
     return box_contains(window, window_round(lattice, window));
-}
-
-static Box grown_by(Box box, int dim, float cells) {
-    for (int axis = 0; axis < dim && !box_is_empty(box); axis++) {
-        box = box_stretched(box, axis, -cells, cells);
-    }
-    return box;
 }
 
 /* ---- What a step can reach ------------------------------------------------------------------ */
@@ -182,28 +176,11 @@ static Box reach_of_emitter(const Forecast *forecast, const Object *object) {
     return stretched_by_jet(forecast, object, box, seconds);
 }
 
-/* An obstacle that goes through the smoke may push it as far as it goes itself. */
-static Box pushed_by_obstacles(const Forecast *forecast, Box smoke) {
-    const Objects *objects = forecast->objects;
-    const double now = forecast->gas->time;
-    const double dt = (double)forecast->dt;
-    Box pushed = smoke;
-    FOR_OBJECTS (object, objects) {
-        if (is_obstacle(object) && object_may_move(object)) {
-            const Box met =
-                box_intersection(smoke, object_swept_box(objects, object, now, now + dt));
-            const float speed = object_motion(objects, object, now, dt).speed;
-            pushed = box_union(
-                pushed, grown_by(met, objects->dim, speed * forecast->dt / objects->cell_size));
-        }
-    }
-    return pushed;
-}
-
 /* The cells of the lattice that may have smoke by the end of the step. */
 static Box reach_of_step(const Forecast *forecast, Box touched) {
     const Domain *domain = &forecast->gas->domain;
     const Box whole = lattice_box(&domain->lattice);
+    const double now = forecast->gas->time;
     Box box = smoke_extent(domain, forecast->settings, grid_box(&domain->grid), forecast->dt);
     box = box_union(swollen_by_fire(forecast, box), touched);
     FOR_OBJECTS (object, forecast->objects) {
@@ -219,7 +196,8 @@ static Box reach_of_step(const Forecast *forecast, Box touched) {
             box = box_union(box, box_stretched(layer_at_side(whole, side), axis, travel, travel));
         }
     }
-    return box_intersection(pushed_by_obstacles(forecast, box), whole);
+    return box_intersection(pushed_by_obstacles(forecast->objects, now, (double)forecast->dt, box),
+                            whole);
 }
 
 /* ---- The window round it -------------------------------------------------------------------- */
@@ -255,19 +233,27 @@ Box choose_window(const Gas *gas, const Objects *objects, const flue_settings *s
                   Box touched, double dt) {
     const Domain *domain = &gas->domain;
     const int dim = domain->grid.dim;
+    const flue_grid *lattice = &domain->lattice;
+    const Box whole = lattice_box(lattice);
     const Box present = grid_window(&domain->grid);
     const Forecast forecast = {
         .gas = gas, .objects = objects, .settings = settings, .dt = (float)dt};
     Box needed = with_margin(reach_of_step(&forecast, touched), dim, settings);
     /* Nothing but the window holds painted walls, so it never leaves them. */
     needed = box_union(needed, grown_by(painted_extent(domain), dim, SOLID_BAND));
-    needed = box_intersection(needed, lattice_box(&domain->lattice));
+    needed = box_intersection(needed, whole);
     if (box_is_empty(needed)) {
         needed = box_shifted((Box){.high = {1, 1, 1}}, present.low, 1);
     }
-    const Box fitted = fitted_window(&domain->lattice, present, needed);
-    const bool will_do =
-        box_contains(present, needed) && box_volume(fitted) > WORTH_SHRINKING * box_volume(present);
+    /* Only the window that the smoke itself needs takes in obstacles, or one that was leaving
+     * would draw the window after it. */
+    const Box for_smoke = fitted_window(lattice, present, needed);
+    needed = box_union(needed, stirred_near(objects, gas->time, dt, for_smoke));
+    needed = box_intersection(needed, whole);
+    const Box fitted = fitted_window(lattice, present, needed);
+    const Box stirred = box_intersection(stirred_near(objects, gas->time, dt, present), whole);
+    const bool will_do = box_contains(present, box_union(needed, stirred)) &&
+                         box_volume(fitted) > WORTH_SHRINKING * box_volume(present);
     return will_do ? present : fitted;
 }
 

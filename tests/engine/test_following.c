@@ -162,6 +162,27 @@ TEST(no_sudden_source_outruns_the_window) {
     }
 }
 
+TEST(an_obstacle_that_flies_past_leaves_a_puff_where_the_fixed_grid_does) {
+    const flue_keyframe path[2] = {{.time = 0, .center = {0.3f, 2.5f}},
+                                   {.time = 0.6f, .center = {3.7f, 2.5f}}};
+    double height[2];
+    for (int follows = 0; follows < 2; follows++) {
+        flue_sim *sim = create_alone(open_grid(128, 2, follows), NULL);
+        DEFAULT(stroke, puff);
+        puff.from[0] = puff.to[0] = puff.from[1] = puff.to[1] = 2;
+        puff.radius = 0.15f;
+        puff.density = 1;
+        OK(flue_paint(sim, &puff));
+        add_solid(sim, sphere_at(0.3f, 2.5f, 0, 0.15f));
+        OK(flue_set_path(sim, flue_next_id(sim, FLUE_KIND_OBSTACLE, 0), path, 2, false));
+        assert_int_equal(follow_frames(sim, 24, FRAME), 0);
+        height[follows] = mean_height(sim);
+        assert_true(!follows || share_of_box(sim) < 0.3); /* it has let the obstacle go */
+        flue_destroy(sim);
+    }
+    NEAR(height[1], height[0], 3);
+}
+
 TEST(a_step_warns_if_the_window_was_not_refitted) {
     flue_sim *sim = create_alone(open_grid(128, 2, true), NULL);
     add_smoke(sim, sphere_at(1, 2, 0, 0.1f), 2);
@@ -397,6 +418,7 @@ int main(void) {
         cmocka_unit_test(a_plume_rises_as_on_the_fixed_grid),
         cmocka_unit_test(detail_moves_with_the_window_and_does_not_steer_it),
         cmocka_unit_test(no_sudden_source_outruns_the_window),
+        cmocka_unit_test(an_obstacle_that_flies_past_leaves_a_puff_where_the_fixed_grid_does),
         cmocka_unit_test(a_step_warns_if_the_window_was_not_refitted),
         cmocka_unit_test(the_window_leaves_faded_smoke_but_not_a_painted_wall),
         cmocka_unit_test(a_field_is_set_and_sampled_in_the_box),
