@@ -311,6 +311,33 @@ TEST(a_solid_that_holds_out_hides_the_smoke_behind_it) {
     NEAR(pixel_at(0.75, 0.5)[CHANNEL_ALPHA], 1, 0.01);
 }
 
+/* Tiny boxes have rows and pyramids that are all border. */
+TEST(extreme_looks_give_finite_pictures) {
+    uint64_t seed = 7;
+    for (int trial = 0; trial < 12; trial++) {
+        start_shot(4 + trial, 1 + trial % 3, false);
+        fill_all(FLUE_FIELD_U, uniform(&seed, -500, 500));
+        paint_gas(0.5f, 0.5f, 0.5f, uniform(&seed, 0.3f, 1), trial % 2 ? 1 : 1000, 3000);
+        Look *look = &shot.look;
+        for (int axis = 0; axis < 3; axis++) {
+            look->light[axis] = uniform(&seed, -1, 1);
+            look->light_color[axis] = look->ambient[axis] = look->ground[axis] = 1;
+        }
+        look->opacity = trial % 4 ? powf(10, uniform(&seed, 0, 6)) : 0;
+        look->shadow = trial % 3 ? 100 : 0;
+        look->azimuth = uniform(&seed, 0, 360);
+        look->elevation = uniform(&seed, -89, 89);
+        look->field_of_view = uniform(&seed, 0, 90);
+        look->ground_size = 1e4f;
+        look->zoom = 0.3f;
+        look->shutter = 2;
+        shot.frame_seconds = trial % 5 ? 0 : 1;
+        shot.has_thin_bands = trial % 2;
+        draw(PASS_ALL);
+        WITHIN_RANGE(covered_area(), 1e-4, 1e6);
+    }
+}
+
 TEST(a_painted_wall_shows) {
     start_shot(CELLS, 2, false);
     set_grey(shot.look.ambient, 1);
@@ -333,6 +360,7 @@ int main(void) {
         cmocka_unit_test(a_window_gives_the_picture_of_the_whole_box),
         cmocka_unit_test(obstacles_have_their_true_shapes_outside_a_window),
         cmocka_unit_test(a_solid_that_holds_out_hides_the_smoke_behind_it),
+        cmocka_unit_test(extreme_looks_give_finite_pictures),
         cmocka_unit_test(a_painted_wall_shows)};
     return cmocka_run_group_tests(tests, NULL, end_shot);
 }

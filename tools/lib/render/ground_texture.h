@@ -29,11 +29,12 @@ INLINE float lattice_noise(int32_t x, int32_t z) {
     return (float)(int32_t)hash * (1.0f / 2147483648.0f);
 }
 
-/* Returns the whole number below a value, which is first limited to what an integer holds. */
+/* Returns the lower end of a unit interval that holds a value, limited to what an integer holds. */
 INLINE int32_t lattice_below(float value) {
-    const float limit = 1e9f;
-    const int32_t truncated = (int32_t)CLAMP(value, -limit, limit);
-    return truncated - (value < (float)truncated);
+    int32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    const int32_t magnitude = (int32_t)clamp_from_zero(fabsf(value), 1e9f);
+    return bits < 0 ? -1 - magnitude : magnitude;
 }
 
 /* `x`, `z` and the `footprint` of each pixel are in cells of the coarsest octave. An octave fades

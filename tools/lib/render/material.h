@@ -1,8 +1,7 @@
-/* The optical properties of a cell, in 2D and 3D alike: how much light it scatters, blocks and
- * emits.
+/* What the shading of gas shares in 2D and 3D, beside its optical properties in optics.h.
  *
- * All are given per reference length, which is a quarter of the grid's height. So a scene looks the
- * same at any size and resolution. */
+ * Those are given per reference length, which is a quarter of the grid's height. So a scene looks
+ * the same at any size and resolution. */
 #ifndef TOOLS_LIB_RENDER_MATERIAL_H
 #define TOOLS_LIB_RENDER_MATERIAL_H
 
@@ -11,7 +10,8 @@
 
 enum { REFERENCE_LENGTHS_PER_HEIGHT = 4 };
 
-/* Solids are drawn this many cells thicker, so that a wall thinner than a cell shows. */
+/* Solids that are drawn from the cells are this many cells thicker, so that a wall thinner than a
+ * cell shows. */
 #define SOLID_DILATION 0.5f
 
 #define MAX_MOTION_WEIGHT 100.0f /* a cell is opaque long before this */

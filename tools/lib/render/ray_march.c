@@ -146,8 +146,9 @@ INLINE bool trace_packet(const Frame *frame, const March *march, TilePass pass, 
     }
     float visibility[PACKET_RAYS];
     FOR_RAYS (k) {
-        packet->scattered[CHANNEL_ALPHA][k] = 1 - packet->transmittance[k];
-        visibility[k] = packet->transmittance[k];
+        visibility[k] =
+            packet->transmittance[k] > MIN_RAY_TRANSMITTANCE ? packet->transmittance[k] : 0;
+        packet->scattered[CHANNEL_ALPHA][k] = 1 - visibility[k];
     }
     if (frame->request.pass != PASS_ALL) {
         return hits.near != 0;

@@ -172,8 +172,7 @@ INLINE void cast_shadow(const Solids *solids, const Solid *solid, const TileRays
         find_solid_distances(solids, solid, rays, t, mask, distance);
         FOR_RAYS (k) {
             const float width = blur + PENUMBRA * t[k];
-            const float share = distance[k] / width;
-            miss[k] = (mask >> k & 1) & (share < miss[k]) ? share : miss[k];
+            miss[k] = MIN(miss[k], t[k] < leave[k] ? distance[k] / width : 1);
             t[k] += MAX(MIN(distance[k], leave[k] - t[k]), width / 2);
         }
         mask &= rays_left(t, leave) & mask_above(miss, 0);
@@ -217,6 +216,12 @@ VECTORISED void find_solid_occlusion(const Solids *solids, const TileRays *norma
         }
     }
     FOR_RAYS (k) {
-        lit[k] = 1 - OCCLUSION_STRENGTH * (smoothstep(hidden[0][k]) + smoothstep(hidden[1][k]));
+        lit[k] = 1;
+    }
+    for (int level = 0; level < 2; level++) {
+        FOR_RAYS (k) {
+            const float share = clamp_from_zero(hidden[level][k], 1);
+            lit[k] -= OCCLUSION_STRENGTH * share * share * (3 - 2 * share);
+        }
     }
 }
