@@ -86,11 +86,14 @@ static flue_status report_no_room(flue_sim *sim, flue_status status, Box window,
                       "out of memory: the smoke needs a window of %s cells, and about %.3g GB",
                       cells, needed * 1e-9);
     }
+    char estimate[32] = ""; /* one that would seem to fit is left out */
+    if (needed > allowed) {
+        snprintf(estimate, sizeof estimate, " and about %.3g GB", needed * 1e-9);
+    }
     return report(&sim->error, status,
-                  "too large for memory: the smoke needs a window of %s cells, and %s %.3g GB, but "
-                  "%.3g GB is allowed",
-                  cells, needed > allowed ? "about" : "over", MAX(needed, allowed) * 1e-9,
-                  allowed * 1e-9);
+                  "too large for memory: the smoke needs a window of %s cells%s, but only %.3g GB "
+                  "is allowed",
+                  cells, estimate, allowed * 1e-9);
 }
 
 static flue_status restock_scratch(flue_sim *sim) {
