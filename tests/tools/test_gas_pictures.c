@@ -140,7 +140,8 @@ TEST(a_slab_follows_the_beer_lambert_law) {
     for (int detail = 1; detail <= 2; detail++) {
         start_shot(CELLS / 2, detail, false);
         fill_box(FLUE_FIELD_DENSITY, 1, (float[3]){0, 0, 0.25f}, (float[3]){1, 1, 0.75f});
-        for (double depth = 0.25; depth <= 4; depth *= 4) {
+        for (int power = -1; power <= 1; power++) {
+            const double depth = pow(4, power);
             shot.look.opacity = (float)(depth / (0.5 * REFERENCE_LENGTHS_PER_HEIGHT));
             draw(PASS_SMOKE);
             NEAR(-log(1 - (double)pixel_at(0.5, 0.5)[CHANNEL_ALPHA]), depth, 0.02 * depth);
@@ -162,7 +163,7 @@ TEST(sunlight_falls_off_exponentially_in_smoke) {
     for (int k = 0; k < COUNT_OF(suns); k++) {
         memcpy(shot.look.light, suns[k], sizeof suns[k]);
         draw(PASS_SMOKE);
-        const double path = 0.5 / fmax(fabsf(suns[k][0]), fabsf(suns[k][1]));
+        const double path = 0.5 / fmaxf(fabsf(suns[k][0]), fabsf(suns[k][1]));
         const double wanted = exp(-3 * path) * (1 - exp(-4));
         NEAR(red_at(0.5, 0.5), wanted, 0.03 * wanted);
     }
@@ -197,7 +198,8 @@ TEST(firelight_follows_the_inverse_square_law) {
     set_grey(shot.look.smoke_color, 1);
     shot.look.opacity = 0.05f;
     draw(PASS_SMOKE);
-    for (double distance = 0.15; distance < 0.7; distance *= 2) {
+    for (int k = 0; k < 3; k++) {
+        const double distance = 0.15 * (1 << k);
         const rgba pixel = pixel_at(0.25 + distance, 0.5);
         const double wanted = power / (4 * PI * distance * distance);
         NEAR(pixel[CHANNEL_RED] / pixel[CHANNEL_ALPHA], wanted, 0.25 * wanted);
