@@ -1,0 +1,134 @@
+#!/usr/bin/python3
+"""Makes the gallery's pictures, by running the commands that gallery.md gives for them.
+
+A picture is made from the PNG files that the commands after it write. A WebP file plays them all. A
+JPEG file shows them side by side, or a few moments if there are many. A command with no --every
+gives only its last frame, unless it is for a WebP file.
+"""
+
+import argparse
+import math
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from PIL import Image
+
+DOCS = Path(__file__).resolve().parent
+
+MAX_MOMENTS = 6  # in one still picture
+MAX_COLUMNS = 4
+MAX_ROW_ASPECT = 4.2  # a row of frames that would be wider than this is folded
+MAX_SHEET_WIDTH = 1600  # pixels
+MAX_SINGLE_SIDE = 800
+GAP = 4  # pixels between frames
+JPEG_QUALITY = 90
+WEBP_QUALITY = 85
+FRAME_MILLISECONDS = 42  # 24 frames a second
+
+PICTURE_OR_COMMAND = re.compile(
+    r"\]\(images/(?P<picture>[\w.]+)\)|(?:^|`)(?P<command>(?:flue run|blender) [^`\n]+)",
+    re.MULTILINE,
+)
+
+
+@dataclass
+class Entry:
+    """Pictures, and the commands that follow them on the page."""
+
+    pictures: list[Path] = field(default_factory=list)
+    commands: list[list[str]] = field(default_factory=list)
+
+
+def read_entries(page: str) -> list[Entry]:
+    entries: list[Entry] = []
+    for match in PICTURE_OR_COMMAND.finditer(page):
+        if match["picture"]:
+            if not entries or entries[-1].commands:
+                entries.append(Entry())
+            entries[-1].pictures.append(DOCS / "images" / match["picture"])
+        elif entries:
+            entries[-1].commands.append(shlex.split(match["command"]))
+    return entries
+
+
+def run_commands(entry: Entry) -> list[Image.Image]:
+    """Runs them in an empty folder, and returns the frames in the order they were written."""
+    is_animated = any(picture.suffix == ".webp" for picture in entry.pictures)
+    frames = []
+    with tempfile.TemporaryDirectory() as folder:
+        for command in entry.commands:
+            print(shlex.join(command), flush=True)
+            subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+            written = sorted(Path(folder).rglob("*.png"))
+            wanted = written if is_animated or "--every" in command else written[-1:]
+            frames += [Image.open(path).convert("RGB") for path in wanted]
+            for path in written:
+                path.unlink()
+    return frames
+
+
+def choose_moments(frames: list[Image.Image]) -> list[Image.Image]:
+    """An effect changes fastest at its start, so the moments lie closer together there."""
+    if len(frames) <= MAX_MOMENTS:
+        return frames
+    places = [((k + 1) / MAX_MOMENTS) ** 1.5 for k in range(MAX_MOMENTS)]
+    return [frames[math.ceil(place * len(frames)) - 1] for place in places]
+
+
+def side_by_side(frames: list[Image.Image]) -> Image.Image:
+    width, height = frames[0].size
+    fitting = min(MAX_COLUMNS, max(1, int(MAX_ROW_ASPECT * height / width)))
+    rows = math.ceil(len(frames) / fitting)
+    columns = math.ceil(len(frames) / rows)
+    sheet = Image.new("RGB", (columns * (width + GAP) - GAP, rows * (height + GAP) - GAP))
+    for index, frame in enumerate(frames):
+        row, column = divmod(index, columns)
+        sheet.paste(frame, (column * (width + GAP), row * (height + GAP)))
+    side = MAX_SHEET_WIDTH if len(frames) > 1 else MAX_SINGLE_SIDE
+    sheet.thumbnail((side, side), Image.LANCZOS)
+    return sheet
+
+
+def save_picture(path: Path, frames: list[Image.Image]) -> None:
+    if path.suffix == ".webp":
+        first, *rest = frames
+        first.save(
+            path,
+            save_all=True,
+            append_images=rest,
+            duration=FRAME_MILLISECONDS,
+            quality=WEBP_QUALITY,
+        )
+    else:
+        side_by_side(choose_moments(frames)).save(
+            path, quality=JPEG_QUALITY, subsampling=0, optimize=True
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="of the pictures to make; by default all")
+    parser.add_argument("--build", type=Path, default=DOCS.parent / "build")
+    arguments = parser.parse_args()
+    os.environ["PATH"] = f"{arguments.build.resolve() / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
+    entries = read_entries((DOCS / "gallery.md").read_text())
+    known = {picture.stem for entry in entries for picture in entry.pictures}
+    names = set(arguments.names) or known
+    if names - known:
+        sys.exit(f"the gallery has no picture named {', '.join(sorted(names - known))}")
+    for entry in entries:
+        if any(picture.stem in names for picture in entry.pictures):
+            frames = run_commands(entry)
+            for picture in entry.pictures:
+                save_picture(picture, frames)
+
+
+if __name__ == "__main__":
+    main()
