@@ -67,13 +67,14 @@ static void carry_set(Detail *detail, int set, const float *shift, int axis) {
     const int dim = detail->coarse_grid.dim;
     const bool is_periodic = detail->coarse->grid.periodic[axis];
     float **arrays[MAX_CARRIED];
-    CarryArgs args = {.count = set == 0 ? dim + 1 : dim,
+    const int count = set == 0 ? dim + 1 : dim;
+    CarryArgs args = {.count = count,
                       .shift = shift,
                       .axis = axis,
                       .cells = detail->coarse_grid.cells[axis],
                       .periodic = is_periodic};
     args.shift_weight[axis] = 1;
-    for (int k = 0; k < args.count; k++) {
+    for (int k = 0; k < count; k++) {
         arrays[k] = k < dim ? &detail->offset[set][k] : &detail->amplitude;
         args.in[k] = *arrays[k];
         args.out[k] = detail->spare[FIRST_CARRIED + k];
@@ -84,7 +85,7 @@ static void carry_set(Detail *detail, int set, const float *shift, int axis) {
     domain_finish(detail->coarse);
     RUN_DETAIL(detail, carry, args, .reach = 0);
     domain_finish(detail->coarse);
-    for (int k = 0; k < args.count; k++) {
+    for (int k = 0; k < count; k++) {
         detail->spare[FIRST_CARRIED + k] = *arrays[k];
         *arrays[k] = args.out[k];
     }
