@@ -28,7 +28,7 @@ static double interpolate(const Grid *grid, const float *values, const double pl
     for (int corner = 0; corner < 1 << grid->dim; corner++) {
         double weight = 1;
         ptrdiff_t index = 0;
-        for (int axis = 0; axis < grid->dim; axis++) {
+        for (int axis = 0; axis < 3; axis++) {
             const int last = grid->cells[axis] - 1;
             const double inside = CLAMP(place[axis], 0, last);
             const int up = corner >> axis & 1;
@@ -97,11 +97,15 @@ static Box tile_cells(const Grid *grid) {
     return cells;
 }
 
+static float *fine_density(const Detail *detail) {
+    return state_slot(&detail->fine.state, detail->fine.state.slot[FIELD_DENSITY]);
+}
+
 static void check_correction(const Detail *detail, uint64_t *seed) {
     const Grid *fine = &detail->fine.grid, *coarse = &detail->coarse_grid;
     const Box cells = tile_cells(fine);
     const FineTile tile = tile_of(fine, &cells, 1, 0);
-    const CorrectionArgs args = {.field = field_array(&detail->fine, FIELD_DENSITY),
+    const CorrectionArgs args = {.field = fine_density(detail),
                                  .from_coarse = detail->coarse_to_fine,
                                  .gain = detail->spare[0],
                                  .added = detail->spare[1],
@@ -191,7 +195,7 @@ static void check_sweep(const Detail *detail, uint64_t *seed, int axis, float lo
                                 .cells = fine->cells[axis],
                                 .low = -1,
                                 .high = (float)fine->cells[axis] - 1,
-                                .field = {field_array(&detail->fine, FIELD_DENSITY)},
+                                .field = {fine_density(detail)},
                                 .diffusion = {MOST_SWEPT_DIFFUSION}};
     const LineCopies copies = {.field = {copy + ORIGIN + tile.x}, .row_stride = STRIDE};
     for (int k = 0; k < COUNT_OF(copy); k++) {
