@@ -620,9 +620,8 @@ typedef struct flue_view {
     const float *data; /* NULL if the simulation has no need of this field */
     int64_t stride[3];
     double scale;
-    int32_t
-        first[3];    /* its cells between the grid's lower corner and `data`; 0 unless it follows */
-    float cell_size; /* m, of its cells */
+    int32_t first[3]; /* the cell at `data`, in its own cells; 0 unless the grid follows */
+    float cell_size;  /* m, of its cells */
 } flue_view;
 
 FLUE_API flue_status flue_view_field(flue_sim *sim, int32_t field, flue_view *view);
