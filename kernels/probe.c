@@ -11,7 +11,8 @@ KERNEL(probe, ProbeArgs) {
             const float first_node = (float)a->offset[axis] + (axis == a->axis ? 0 : 0.5f);
             const float start = (float)a->offset[axis];
             const float length = (float)a->cells[axis];
-            const vfloat position = load(a->position[axis] + i) * a->cells_per_metre;
+            /* The lanes past the last point were never written, and must not choose an address. */
+            const vfloat position = keep_first(load(a->position[axis] + i), n) * a->cells_per_metre;
             const vfloat node = vclamp(position, start, start + length) - first_node;
             const vfloat lower_corner = vfloor(vmin(node, splat(length - UPPER_LIMIT_INSET)));
             weight[axis] = node - lower_corner;
