@@ -135,10 +135,16 @@ flue_status detail_reserve(Detail *detail, FieldSet fields) {
         return FLUE_OK;
     }
     const unsigned fresh = fine_bits(fields & ~present_fields(&detail->fine));
+    /* If the coarse grid found no room for a field, the steps since have not carried it here. */
+    const unsigned left_behind = fine_bits(fields & ~present_fields(detail->coarse)) & ~fresh;
     TRY(reserve_line_copies(detail));
     TRY(allocate_fields(detail, fresh));
-    FOR_FINE_FIELDS (field, fresh) {
-        start_field(detail, (int)field);
+    FOR_FINE_FIELDS (field, fresh | left_behind) {
+        if (fresh & FINE_BIT(field)) {
+            start_field(detail, (int)field);
+        } else {
+            memset(detail->field_block[FINE_SLOT(field)], 0, field_bytes(detail));
+        }
         if (field_table[field].is_premultiplied) { /* the smoke so far is white */
             copy_field(detail, FIELD_DENSITY, detail, (int)field);
         }

@@ -4,10 +4,13 @@
 #include "tests/engine/task_threads.h"
 
 static int allocations;
+static int failing_allocation; /* counted from 1; none fails if it is 0 */
 
 static void *counting_allocate(void *context, size_t bytes, size_t alignment) {
     (void)context;
-    allocations++;
+    if (++allocations == failing_allocation) {
+        return NULL;
+    }
     void *block = aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
     return block ? memset(block, 0xff, bytes) : NULL;
 }
@@ -117,6 +120,39 @@ TEST(random_scenes_keep_their_coarse_bits_and_have_the_same_fine_ones_anywhere) 
     assert_true(2 * with_smoke > scenes);
 }
 
+/* White and red smoke are both all red, however many steps lie between the two tries. */
+TEST(smoke_keeps_its_colour_when_a_stroke_that_found_no_memory_is_tried_again) {
+    DEFAULT(host, host);
+    DEFAULT(settings, settings);
+    DEFAULT(stroke, white);
+    host.threads = 1;
+    host.allocate = counting_allocate;
+    host.release = plain_release;
+    settings.density_decay = 10;
+    white.from[0] = white.from[1] = white.to[0] = white.to[1] = 0.5f;
+    white.radius = 0.3f;
+    white.density = 1;
+    flue_stroke red = white;
+    red.radius = 0.1f;
+    red.color[1] = red.color[2] = 0;
+    flue_grid grid = grid_of(16, 16, 0);
+    grid.detail = 2;
+    int failures = 0;
+    for (bool fails = true; fails; failures += fails) {
+        flue_sim *sim = create(grid, &settings, &host);
+        OK(flue_paint(sim, &white));
+        failing_allocation = allocations + failures + 1;
+        fails = flue_paint(sim, &red) == FLUE_ERROR_MEMORY;
+        failing_allocation = 0;
+        run_frames(sim, 1, 0.1);
+        OK(flue_paint(sim, &red));
+        NEAR(total_of(sim, FLUE_FIELD_FINE + FLUE_FIELD_RED) / total_of(sim, FINE_DENSITY), 1,
+             1e-4);
+        flue_destroy(sim);
+    }
+    assert_true(failures > 3); /* the fine colours, and then the coarse ones */
+}
+
 TEST(what_detail_cannot_do_is_refused) {
     DEFAULT(liquid, liquid);
     DEFAULT(waves, waves);
@@ -137,6 +173,7 @@ TEST(what_detail_cannot_do_is_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_scenes_keep_their_coarse_bits_and_have_the_same_fine_ones_anywhere),
+        cmocka_unit_test(smoke_keeps_its_colour_when_a_stroke_that_found_no_memory_is_tried_again),
         cmocka_unit_test(what_detail_cannot_do_is_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
