@@ -353,6 +353,69 @@ TEST(a_thin_slanted_wall_holds_fine_smoke) {
     }
 }
 
+/* A slanted lid that is thinner than a coarse cell, and a ball, as samples of their distances. Its
+ * box is off the grid's centre, and the samples lie at no cells' centres. */
+static double lid_and_ball(const double p[3], double *above_lid) {
+    *above_lid = 0.96 * (p[1] - 0.7) - 0.28 * (p[0] - 0.5);
+    const double to_ball = hypot(hypot(p[0] - 0.4, p[1] - 0.35), p[2]) - 0.17;
+    return MIN(fabs(*above_lid) - 0.02, to_ball);
+}
+
+static flue_shape sampled_lid_and_ball(int dim, double depth) {
+    enum { COUNT = 51 };
+    static float samples[COUNT * COUNT * COUNT];
+    flue_shape shape = sphere_at(0.55f, 0.45f, (float)depth / 2, 1);
+    shape.kind = FLUE_SHAPE_FIELD;
+    shape.samples = samples;
+    Box all = {.high = {1, 1, 1}};
+    for (int axis = 0; axis < dim; axis++) {
+        shape.extent[axis] = 1.3f;
+        shape.sample_counts[axis] = all.high[axis] = COUNT;
+    }
+    FOR_PLACES (at, all) {
+        double point[3] = {0}, above_lid = 0;
+        for (int axis = 0; axis < dim; axis++) {
+            point[axis] =
+                (axis < 2 ? shape.center[axis] : 0) + 1.3 * ((at[axis] + 0.5) / COUNT - 0.5);
+        }
+        samples[at[0] + COUNT * (at[1] + COUNT * at[2])] = (float)lid_and_ball(point, &above_lid);
+    }
+    return shape;
+}
+
+TEST(a_sampled_obstacle_has_its_shape_on_the_fine_grid_and_holds_smoke) {
+    for (int dim = 2; dim <= 3; dim++) {
+        DEFAULT(settings, settings);
+        settings.density_buoyancy = 4;
+        settings.detail_strength = 3;
+        const double depth = dim == 3 ? 0.5 : 0;
+        flue_sim *sim = create_detailed(grid_of(16, 16, dim == 3 ? 8 : 0), 6 - dim, &settings);
+        add_solid(sim, sampled_lid_and_ball(dim, depth));
+        add_source(sim, sphere_at(0.4f, 0.3f, (float)depth / 2, 0.29f), 1, 0);
+        run_frames(sim, 24, 1.0 / 24);
+        const flue_view view = view_of(sim, FINE_DENSITY);
+        const Box cells = cells_of(&view);
+        double under_lid = 0;
+        FOR_PLACES (at, cells) {
+            const double h = view.cell_size;
+            const double point[3] = {(at[0] + 0.5) * h, (at[1] + 0.5) * h,
+                                     dim == 3 ? (at[2] + 0.5) * h - depth / 2 : 0};
+            const bool is_in_source = hypot(hypot(point[0] - 0.4, point[1] - 0.3), point[2]) < 0.26;
+            double above_lid = 0;
+            const double distance = lid_and_ball(point, &above_lid);
+            if (distance < 0 || above_lid > 0) {
+                NEAR(value_at(&view, at), 0, 0);
+            } else if (distance > 0.6 * h && is_in_source) {
+                WITHIN_RANGE(value_at(&view, at), 0.5, 2);
+            } else if (above_lid > -0.02 - 2 * h) {
+                under_lid = MAX(under_lid, value_at(&view, at));
+            }
+        }
+        assert_true(under_lid > 0.1);
+        flue_destroy(sim);
+    }
+}
+
 TEST(a_moving_ball_leaves_no_holes_in_fog) {
     const flue_keyframe path[2] = {{.time = 0, .center = {0.25f, 0.45f}},
                                    {.time = 0.5f, .center = {0.7f, 0.55f}}};
@@ -403,6 +466,7 @@ int main(void) {
         cmocka_unit_test(emitters_and_obstacles_have_their_true_shapes_on_the_fine_grid),
         cmocka_unit_test(smoke_diffuses_at_its_own_rate),
         cmocka_unit_test(a_thin_slanted_wall_holds_fine_smoke),
+        cmocka_unit_test(a_sampled_obstacle_has_its_shape_on_the_fine_grid_and_holds_smoke),
         cmocka_unit_test(a_moving_ball_leaves_no_holes_in_fog),
         cmocka_unit_test(an_inflow_brings_fine_smoke_and_blocks_go_empty_behind_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);
