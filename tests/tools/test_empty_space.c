@@ -33,30 +33,51 @@ static void end_shot(Shot *shot) {
     scene_free(&shot->scene);
 }
 
-/* One that skips also draws in the thinnest bands. Returns the bytes of its voxels. */
-static double draw(const Shot *shot, RenderRequest request, bool skips, rgba *pixels) {
+typedef enum Economy { SKIPS_NOTHING, SKIPS, SKIPS_IN_THIN_BANDS } Economy;
+
+/* The voxels start as NaN, which spoils the picture if a ray reads one that was not filled. Returns
+ * the fraction of the window's voxels for which no memory was used. */
+static double draw(const Shot *shot, RenderRequest request, Economy economy, rgba *pixels) {
     Problem problem;
     Renderer *renderer = renderer_create(&problem);
     assert_non_null(renderer);
-    renderer->skips_nothing = !skips;
-    if (skips) {
+    renderer->skips_nothing = economy == SKIPS_NOTHING;
+    if (economy == SKIPS_IN_THIN_BANDS) {
         renderer->voxel_budget = 0;
     }
+
+    const flue_info info = info_of(shot->play.sim);
+    size_t count = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        count *= (size_t)(info.cells[axis] + 2 * VOXEL_BORDER);
+    }
+    Buffer *voxels = &renderer->buffers[BUFFER_CELLS];
+    assert_true(buffer_reserve(voxels, (count + 1) * sizeof(Voxel), &problem));
+    memset(voxels->data, 0xff, voxels->size);
+
     const Image image = {.width = WIDTH, .height = HEIGHT, .pixels = pixels};
     request.image = &image;
     request.frame_seconds = shot->scene.frame_seconds;
     assert_true(render(renderer, shot->play.sim, &request, &problem));
-    const size_t bytes = renderer->buffers[BUFFER_CELLS].size;
+    size_t unfilled = 0;
+    for (size_t k = 0; k < count; k++) {
+        unfilled += isnan(((const float *)voxels->data)[k * VOXEL_CHANNELS]) != 0;
+    }
     renderer_destroy(renderer);
-    return (double)bytes;
+    return (double)unfilled / (double)count;
 }
 
 static void check_skipping(const Shot *shot, const Look *look, RenderPass pass) {
-    static rgba skipped[PIXELS], reference[PIXELS];
+    static rgba skipped[PIXELS], in_bands[PIXELS], reference[PIXELS];
     for (Quality quality = QUALITY_LIVE; quality <= QUALITY_FINAL; quality++) {
         const RenderRequest request = {.look = look, .quality = quality, .pass = pass};
-        const double bytes = draw(shot, request, true, skipped);
-        WITHIN_RANGE(bytes / draw(shot, request, false, reference), 0.001, 0.6);
+        const double unused = draw(shot, request, SKIPS, skipped);
+        const double unused_in_bands = draw(shot, request, SKIPS_IN_THIN_BANDS, in_bands);
+        /* Even without skipping, what lies outside the picture gets no voxels. */
+        const double out_of_view = draw(shot, request, SKIPS_NOTHING, reference);
+        WITHIN_RANGE((unused - out_of_view) / (1 - out_of_view), 0.1, 0.99);
+        WITHIN_RANGE(unused_in_bands, unused, 1);
+        assert_memory_equal(in_bands, skipped, sizeof skipped);
         for (int k = 0; k < PIXELS; k++) {
             for (int channel = 0; channel < 4; channel++) {
                 NEAR(skipped[k][channel], reference[k][channel], ROUNDING);
@@ -113,14 +134,16 @@ TEST(skipping_loses_no_unlit_fuel_or_blue_flame) {
 }
 
 TEST(threads_do_not_change_a_picture) {
-    static rgba pictures[2][PIXELS];
+    static rgba pictures[2][2][PIXELS];
     for (int k = 0; k < 2; k++) {
         Shot shot;
         start_shot(&shot, "campfire3d", "grid.cells=33 48 30", 12, 1 + 2 * k);
+        RenderRequest request = {
+            .look = &shot.play.look, .quality = QUALITY_LIVE, .pass = PASS_ALL};
+        draw(&shot, request, SKIPS, pictures[k][0]);
         shot.play.look.shutter = 0.5f;
-        const RenderRequest request = {
-            .look = &shot.play.look, .quality = QUALITY_FINAL, .pass = PASS_ALL};
-        draw(&shot, request, true, pictures[k]);
+        request.quality = QUALITY_FINAL;
+        draw(&shot, request, SKIPS_IN_THIN_BANDS, pictures[k][1]);
         end_shot(&shot);
     }
     assert_memory_equal(pictures[0], pictures[1], sizeof pictures[0]);
