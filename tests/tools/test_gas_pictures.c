@@ -1,6 +1,7 @@
 /* Pictures of 3D smoke and fire, against the laws of optics. Every box is 1 m along each side. */
 #include "tests/support.h"
 #include "tools/lib/render/material.h"
+#include "tools/lib/render/optics.h"
 #include "tools/lib/scene_file/schema.h"
 
 enum { SIDE = 96, PIXELS = SIDE * SIDE, CELLS = 32 };
@@ -145,6 +146,38 @@ TEST(a_slab_follows_the_beer_lambert_law) {
             shot.look.opacity = (float)(depth / (0.5 * REFERENCE_LENGTHS_PER_HEIGHT));
             draw(PASS_SMOKE);
             NEAR(-log(1 - (double)pixel_at(0.5, 0.5)[CHANNEL_ALPHA]), depth, 0.02 * depth);
+        }
+    }
+}
+
+/* The packets of rays add up a flame's light in parts, and all else takes it from flame_of. The
+ * first rate is below the sheet's, and the second at it. */
+TEST(a_burning_box_gives_the_light_of_the_flame_that_all_other_renderers_use) {
+    static FlameTable blackbody;
+    static Material material;
+    flame_table_fill(&blackbody);
+    start_shot(CELLS, 1, false);
+    flue_settings settings = settings_of(shot.sim);
+    settings.burn_rate = 10;
+    settings.heat = settings.soot = settings.expansion = settings.heat_buoyancy = 0;
+    OK(flue_set_settings(shot.sim, &settings));
+    fill_all(FLUE_FIELD_FUEL, 1);
+    fill_all(FLUE_FIELD_TEMPERATURE, 1000);
+    run_frames(shot.sim, 1, 1e-3);
+    const float temperature = view_of(shot.sim, FLUE_FIELD_TEMPERATURE).data[0];
+    const float burn_rate = view_of(shot.sim, FLUE_FIELD_FLAME).data[0];
+    WITHIN_RANGE(burn_rate, 9, 10);
+    shot.look.reaction = 0.3f;
+    shot.look.blue = 0.05f;
+    shot.look.temperature_scale = 0.9f;
+    for (int k = 0; k < 2; k++) {
+        shot.look.sheet_fuel = k == 0 ? 1.3f : 1;
+        material_prepare(&material, &shot.look, &blackbody, settings.burn_rate);
+        const rgba wanted =
+            flame_of(&material, temperature, burn_rate) * (float)REFERENCE_LENGTHS_PER_HEIGHT;
+        draw(PASS_EFFECT);
+        for (int channel = 0; channel < 3; channel++) {
+            NEAR(pixel_at(0.5, 0.5)[channel] / wanted[channel], 1, 0.05); /* its ends are cooler */
         }
     }
 }
@@ -354,6 +387,7 @@ TEST(a_painted_wall_shows) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slab_follows_the_beer_lambert_law),
+        cmocka_unit_test(a_burning_box_gives_the_light_of_the_flame_that_all_other_renderers_use),
         cmocka_unit_test(sunlight_falls_off_exponentially_in_smoke),
         cmocka_unit_test(thin_smoke_gets_all_the_ambient_light_and_thick_smoke_is_dark_below),
         cmocka_unit_test(firelight_follows_the_inverse_square_law),
