@@ -7,9 +7,10 @@
 
 enum { MIN_BAND_ROWS = 4 * TILE_SIZE, PLANES_PER_BATCH = 2 };
 
-#define BRICK_RADIUS \
-    4.5f /* cells, round a brick's centre: it holds even the larger first brick \
-          */
+/* Cells: the furthest that a ray can pass from the centre of a brick that it reads. The first
+ * brick's corner is 3 sqrt(3) away, and a ray that steps back out of the window by up to 2.6 cells
+ * takes its sample at the side. */
+#define BRICK_RADIUS 8.0f
 
 /* The positions p with dot(normal, p) <= limit. */
 typedef struct HalfSpace {
