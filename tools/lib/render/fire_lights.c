@@ -11,10 +11,10 @@ enum { REGIONS_PER_HEIGHT = 4, MAX_REGIONS_PER_SIDE = 10 };
 enum { MAX_REGIONS = MAX_REGIONS_PER_SIDE * REGIONS_PER_HEIGHT * MAX_REGIONS_PER_SIDE };
 
 #define MIN_LIGHT_SHARE 0.002 /* a region with less of the fire's light is not worth its cost */
-#define MIN_RADIUS_SQUARED \
-    4 /* coarse cells squared; keeps a small flame from making a hot spot \
-       */
 #define FOUR_PI 12.566f
+
+/* In coarse cells squared. It keeps a small flame from making a hot spot. */
+#define MIN_RADIUS_SQUARED 4
 
 /* Sums over the cells of a region, each weighted by the light that escapes from it. */
 typedef struct Moments {

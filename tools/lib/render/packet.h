@@ -278,8 +278,7 @@ INLINE void advance_packet(const Frame *frame, const Volume *volume, bool is_fin
                            Packet *packet) {
     const float *extinction = packet->sample[VOXEL_EXTINCTION];
     float length[PACKET_RAYS], weight[PACKET_RAYS], distance_left[PACKET_RAYS];
-    float
-        way_here[PACKET_RAYS]; /* the weight of the last step, which is 0 once the ray has ended */
+    float way_here[PACKET_RAYS]; /* the last step's weight; 0 once the ray has ended */
     FOR_RAYS (k) {
         way_here[k] = packet->last_step[k] * volume->cell_length * packet->transmittance[k] *
                       (float)(packet->active >> k & 1);

@@ -49,8 +49,9 @@ typedef struct TilePass {
     int x, y;     /* the top left pixel */
     int number;   /* from 0 */
     int subpixel; /* an index into subpixels */
-    float time,
-        time_jitter; /* the middle of its rays' times and their range, as shares of the shutter */
+
+    /* The middle of its rays' times and their range, as shares of the shutter. */
+    float time, time_jitter;
 } TilePass;
 
 INLINE float fraction_of(float value) {

@@ -20,18 +20,12 @@ typedef SkyDirection Fan[DIRECTIONS_PER_FAN];
 
 #define ROOT_2 1.4142136f
 #define ROOT_3 1.7320508f
+/* clang-format off */
 #define STEEP_FAN(weight) \
-    { \
-        {1, 0, ROOT_2, weight}, {-1, 0, ROOT_2, weight}, {0, 1, ROOT_2, weight}, { \
-            0, -1, ROOT_2, weight \
-        } \
-    }
+    {{1, 0, ROOT_2, weight}, {-1, 0, ROOT_2, weight}, {0, 1, ROOT_2, weight}, {0, -1, ROOT_2, weight}}
 #define SHALLOW_FAN(weight) \
-    { \
-        {1, 1, ROOT_3, weight}, {-1, 1, ROOT_3, weight}, {1, -1, ROOT_3, weight}, { \
-            -1, -1, ROOT_3, weight \
-        } \
-    }
+    {{1, 1, ROOT_3, weight}, {-1, 1, ROOT_3, weight}, {1, -1, ROOT_3, weight}, {-1, -1, ROOT_3, weight}}
+/* clang-format on */
 
 /* A quarter of the light comes from below, off the ground. A preview has fewer directions. */
 static const Fan from_below[] = {SHALLOW_FAN(0.25f / 4)};

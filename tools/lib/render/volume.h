@@ -29,9 +29,8 @@ typedef struct Span {
  * the mean emission, with the extinction in alpha. In the end they hold the fire's light, and in
  * alpha the share of the sun's that solids hide. */
 typedef struct LightGrid {
-    rgba *cells; /* packed, x fastest */
-    Vec3
-        *to_fire; /* the way that its light comes from, or NULL; shorter than 1 if from all round */
+    rgba *cells;   /* packed, x fastest */
+    Vec3 *to_fire; /* where its light comes from, or NULL; shorter than 1 if from all round */
     int count[3];
     int cell_side;
 } LightGrid;
