@@ -253,6 +253,22 @@ TEST(thick_smoke_round_a_fire_leaves_the_ground_dark) {
     WITHIN_RANGE(red_at(0.1, 0.2), 0, 0.1 * lit);
 }
 
+/* The eye is 1.9 m from the middle of the box, so it passes under the floor at 15 degrees. */
+TEST(the_ground_shows_only_to_an_eye_above_it) {
+    start_shot(CELLS / 4, 1, false);
+    set_grey(shot.look.ground, 1);
+    set_grey(shot.look.ambient, 1);
+    shot.look.ground_size = 100;
+    shot.look.field_of_view = 33;
+    shot.look.zoom = 0.3f;
+    shot.look.elevation = -13;
+    draw(PASS_ALL);
+    WITHIN_RANGE(red_at(0.5, 0.05), 0.5, 1.5);
+    shot.look.elevation = -18;
+    draw(PASS_ALL);
+    NEAR(covered_area(), 0, 0);
+}
+
 /* Returns the variance of the picture's alpha along x, in square metres. */
 static double variance_across(void) {
     double sums[3] = {0};
@@ -392,6 +408,7 @@ int main(void) {
         cmocka_unit_test(thin_smoke_gets_all_the_ambient_light_and_thick_smoke_is_dark_below),
         cmocka_unit_test(firelight_follows_the_inverse_square_law),
         cmocka_unit_test(thick_smoke_round_a_fire_leaves_the_ground_dark),
+        cmocka_unit_test(the_ground_shows_only_to_an_eye_above_it),
         cmocka_unit_test(a_blur_is_as_long_as_the_speed_times_the_shutter),
         cmocka_unit_test(a_window_gives_the_picture_of_the_whole_box),
         cmocka_unit_test(obstacles_have_their_true_shapes_outside_a_window),

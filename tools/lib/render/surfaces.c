@@ -57,6 +57,11 @@ INLINE void texture_ground(const Frame *frame, const Solids *solids, const TileR
     }
 }
 
+/* From there, a ray that falls has met the floor's plane behind the eye. */
+INLINE bool eye_is_below_ground(const Camera *camera) {
+    return camera->target[1] * camera->inverse_distance + camera->back[1] < 0;
+}
+
 INLINE void meet_ground(const Frame *frame, const Solids *solids, const TileRays *rays,
                         const float visibility[PACKET_RAYS], TileSurfaces *surfaces) {
     const Look *look = &frame->look;
@@ -65,7 +70,8 @@ INLINE void meet_ground(const Frame *frame, const Solids *solids, const TileRays
     const float longest = 2 * brightest(solids->box_half_size);
     const float per_radius = 1 / (look->ground_size * longest);
     float distance[PACKET_RAYS];
-    const float has_ground = dot3(look->ground, look->ground) > 0 ? 1 : 0;
+    const float has_ground =
+        dot3(look->ground, look->ground) > 0 && !eye_is_below_ground(&frame->camera) ? 1 : 0;
     TileRays *normals = &surfaces->normals;
     FOR_RAYS (k) {
         const float descent = -rays->direction[1][k];
