@@ -295,6 +295,21 @@ INLINE void walk_row(const FluxArgs *a, const Span *s, bool is_row, int row,
     }
 }
 
+/* Each case of walk_row is a function of its own. Compilers take several times as long over one
+ * function that holds them all. */
+#define WALK_ROW_CASE(name, is_row, count) \
+    __attribute__((noinline)) static void name(const FluxArgs *a, const Span *s, int row, \
+                                               const Neighbours *cells, Stretch faces, \
+                                               int first) { \
+        walk_row(a, s, is_row, row, cells, faces, first, count); \
+    }
+WALK_ROW_CASE(walk_one_along, true, 1)
+WALK_ROW_CASE(walk_two_along, true, 2)
+WALK_ROW_CASE(walk_three_along, true, MOST_WALKED)
+WALK_ROW_CASE(walk_one_across, false, 1)
+WALK_ROW_CASE(walk_two_across, false, 2)
+WALK_ROW_CASE(walk_three_across, false, MOST_WALKED)
+
 INLINE void flux_rows(const FluxArgs *a, const Span *s, bool is_row) {
     const SweepAxis *along = &a->along;
     const int bits = block_bits(&a->cargo);
@@ -316,11 +331,11 @@ INLINE void flux_rows(const FluxArgs *a, const Span *s, bool is_row) {
         const Stretch faces = stretch_of(blocks, bits, s->width);
         for (int first = 0; first < a->cargo.count; first += MOST_WALKED) {
             if (a->cargo.count - first == 1) {
-                walk_row(a, s, is_row, row, &cells, faces, first, 1);
+                (is_row ? walk_one_along : walk_one_across)(a, s, row, &cells, faces, first);
             } else if (a->cargo.count - first == 2) {
-                walk_row(a, s, is_row, row, &cells, faces, first, 2);
+                (is_row ? walk_two_along : walk_two_across)(a, s, row, &cells, faces, first);
             } else {
-                walk_row(a, s, is_row, row, &cells, faces, first, MOST_WALKED);
+                (is_row ? walk_three_along : walk_three_across)(a, s, row, &cells, faces, first);
             }
         }
     }
