@@ -129,7 +129,8 @@ FLUE_API const char *flue_message(const flue_sim *sim);
 
 FLUE_API flue_status flue_get_grid(flue_sim *sim, flue_grid *grid);
 
-/* Changes the number of threads. 0 means flue_machine.default_threads. */
+/* Changes the number of threads. 0 means flue_machine.default_threads. With detail it may allocate.
+ */
 FLUE_API flue_status flue_set_threads(flue_sim *sim, int32_t threads);
 
 /* ---- Physics and solver --------------------------------------------------------------------- */
