@@ -7,7 +7,8 @@
 typedef struct Effect {
     Scene scene;
     Play play;
-    int frames; /* that were timed */
+    int frames;        /* that were timed */
+    double cell_steps; /* summed over those frames, since a window's size changes */
     flue_stats total;
     Problem *problem;
     bool has_failed;
@@ -77,6 +78,7 @@ static void *set_up(const Case *self, Problem *problem) {
 static bool do_frame(Effect *effect, Problem *problem) {
     CHECK(play_frame(&effect->play, problem));
     effect->frames++;
+    effect->cell_steps += cell_count(effect->play.sim) * effect->play.stats.substeps;
     add_stats(&effect->total, &effect->play.stats);
     return check_converged(&effect->play.stats, problem);
 }
@@ -91,6 +93,7 @@ static void run(void *state) {
 static Work tear_down(void *state) {
     Effect *effect = state;
     Work work = work_of_frames(effect->play.sim, &effect->total, effect->frames);
+    work.cells = effect->cell_steps / effect->frames;
     work.simulated_seconds = effect->scene.frame_seconds;
     work.has_failed = effect->has_failed;
     free_effect(effect);
