@@ -62,9 +62,12 @@ def run_commands(entry: Entry) -> list[Image.Image]:
     is_animated = any(picture.suffix == ".webp" for picture in entry.pictures)
     frames = []
     with tempfile.TemporaryDirectory() as folder:
+        variables = os.environ | {"PWD": folder}  # Blender finds relative paths by this
         for command in entry.commands:
             print(shlex.join(command), flush=True)
-            subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(
+                command, cwd=folder, env=variables, check=True, stdout=subprocess.DEVNULL
+            )
             written = sorted(Path(folder).rglob("*.png"))
             wanted = written if is_animated or "--every" in command else written[-1:]
             frames += [Image.open(path).convert("RGB") for path in wanted]
