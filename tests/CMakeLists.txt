@@ -13,13 +13,14 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_
 foreach(source ${sources})
   get_filename_component(target ${source} NAME_WE)
   add_executable(${target} ${source})
-  if(NOT source MATCHES "^(engine|kernels)/") # those two can be built without the programs
+  if(NOT source MATCHES "^(engine|kernels)/|test_thread_pool") # those build without the programs
     target_link_libraries(${target} PRIVATE flue_commands flue_tools)
   endif()
   target_link_libraries(${target} PRIVATE flue_internals PkgConfig::CMOCKA Threads::Threads m
     $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)
   add_test(NAME ${source} COMMAND ${target})
 endforeach()
+target_sources(test_thread_pool PRIVATE ../tools/lib/support/thread_pool.c)
 target_sources(test_prediction PRIVATE ../bench/critical_path.c ../bench/pass_log.c)
 target_compile_definitions(test_reach PRIVATE IS_DEBUG_BUILD=$<CONFIG:Debug>)
 foreach(function calloc realloc aligned_alloc posix_memalign fflush fsync rename)
@@ -33,8 +34,8 @@ add_executable(frozen_client release/v1/client.c)
 target_link_libraries(frozen_client PRIVATE flue::flue)
 add_test(NAME release/client COMMAND frozen_client)
 
-add_executable(water_client release/water_client.c)
-target_link_libraries(water_client PRIVATE flue::flue Threads::Threads)
+add_executable(kernels_client release/kernels_client.c)
+target_link_libraries(kernels_client PRIVATE flue::flue Threads::Threads)
 
 add_subdirectory(fuzz)
 

@@ -1,10 +1,12 @@
-/* Prints the state hashes of small scenes that use every kernel for water, on three threads. The
- * release checks run it on other processors and under ThreadSanitizer. */
+/* Prints the state hashes of small scenes that use every kernel for water and for detail, on three
+ * threads. The release checks run it on other processors and under ThreadSanitizer. */
 #include "tests/engine/task_threads.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define FRAME_SECONDS (1.0 / 120)
 
 enum { FRAMES = 3 };
 
@@ -15,12 +17,23 @@ static void require(flue_sim *sim, flue_status status) {
     }
 }
 
-static flue_sim *create(int across, int deep, int32_t method) {
+static flue_grid grid_of(int across, int deep) {
     flue_grid grid;
     flue_grid_init(&grid);
     grid.cells[0] = across + 3;
     grid.cells[1] = across;
     grid.cells[2] = deep;
+    return grid;
+}
+
+static flue_grid with_detail_in_a_window(flue_grid grid, int factor) {
+    grid.height = 2;
+    grid.detail = factor;
+    grid.follow = 1;
+    return grid;
+}
+
+static flue_sim *create(flue_grid grid, int32_t method) {
     flue_settings settings;
     flue_settings_init(&settings);
     settings.liquid_method = method;
@@ -87,11 +100,33 @@ static void add_waves(flue_sim *sim) {
     require(sim, flue_set_waves(sim, &waves));
 }
 
-static void run(flue_sim *sim, void add_water(flue_sim *sim)) {
+static void add_fire(flue_sim *sim) {
+    flue_settings settings;
+    flue_settings_init(&settings);
+    require(sim, flue_get_settings(sim, &settings));
+    settings.burn_rate = 8;
+    settings.expansion = 1;
+    settings.follow_margin = 4;
+    require(sim, flue_set_settings(sim, &settings));
+
+    const flue_shape nozzle = ball_at(0.5f, 0.3f, 0.15f);
+    flue_emitter jet;
+    flue_emitter_init(&jet);
+    jet.density = 1;
+    jet.fuel = 1;
+    jet.temperature = 900;
+    jet.color[1] = 0.5f;
+    jet.velocity[1] = 8;
+    jet.noise = 1;
+    require(sim, flue_add_emitter(sim, &nozzle, &jet, NULL));
+}
+
+static void run(flue_sim *sim, void add_fluid(flue_sim *sim)) {
     add_paddle(sim);
-    add_water(sim);
+    add_fluid(sim);
     for (int frame = 0; frame < FRAMES; frame++) {
-        require(sim, flue_step(sim, 1.0 / 120, NULL));
+        require(sim, flue_refit(sim, FRAME_SECONDS));
+        require(sim, flue_step(sim, FRAME_SECONDS, NULL));
     }
     uint64_t hash = 0;
     require(sim, flue_state_hash(sim, &hash));
@@ -101,9 +136,11 @@ static void run(flue_sim *sim, void add_water(flue_sim *sim)) {
 
 int main(void) {
     for (int32_t method = FLUE_LIQUIDS_FLIP; method <= FLUE_LIQUIDS_SPH; method++) {
-        run(create(64, 0, method), add_liquids);
-        run(create(16, 12, method), add_liquids);
+        run(create(grid_of(64, 0), method), add_liquids);
+        run(create(grid_of(16, 12), method), add_liquids);
     }
-    run(create(96, 0, FLUE_LIQUIDS_FLIP), add_waves);
+    run(create(grid_of(96, 0), FLUE_LIQUIDS_FLIP), add_waves);
+    run(create(with_detail_in_a_window(grid_of(128, 0), 4), FLUE_LIQUIDS_FLIP), add_fire);
+    run(create(with_detail_in_a_window(grid_of(32, 12), 3), FLUE_LIQUIDS_FLIP), add_fire);
     return EXIT_SUCCESS;
 }
