@@ -70,6 +70,14 @@ static inline flue_shape sphere_at(float x, float y, float z, float radius) {
     return shape;
 }
 
+/* Adds an obstacle with the default settings. */
+static inline flue_id add_solid(flue_sim *sim, flue_shape shape) {
+    DEFAULT(obstacle, obstacle);
+    flue_id id = 0;
+    OK(flue_add_obstacle(sim, &shape, &obstacle, &id));
+    return id;
+}
+
 static inline uint64_t hash_of(flue_sim *sim) {
     uint64_t hash = 0;
     OK(flue_state_hash(sim, &hash));
@@ -92,6 +100,16 @@ static inline void *save_to_memory(flue_sim *sim, size_t *size) {
     assert_non_null(data);
     OK(flue_save(sim, NULL, 0, data, size));
     return data;
+}
+
+/* Destroys a simulation, and returns the one that its checkpoint loads. `host` may be NULL. */
+static inline flue_sim *reloaded(flue_sim *sim, const flue_host *host) {
+    size_t size = 0;
+    void *data = save_to_memory(sim, &size);
+    flue_destroy(sim);
+    OK(flue_load(data, size, host, &sim, NULL, NULL, NULL));
+    free(data);
+    return sim;
 }
 
 #endif

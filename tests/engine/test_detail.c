@@ -65,13 +65,6 @@ static void add_source(flue_sim *sim, flue_shape shape, float density, float fue
     OK(flue_add_emitter(sim, &shape, &emitter, NULL));
 }
 
-static flue_id add_solid(flue_sim *sim, flue_shape shape) {
-    DEFAULT(obstacle, obstacle);
-    flue_id id = 0;
-    OK(flue_add_obstacle(sim, &shape, &obstacle, &id));
-    return id;
-}
-
 static void paint_smoke(flue_sim *sim, float x, float y, float radius) {
     DEFAULT(stroke, stroke);
     stroke.from[0] = stroke.to[0] = x;

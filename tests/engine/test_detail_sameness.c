@@ -82,15 +82,11 @@ static flue_sim *run_random_scene(int scene, int factor, bool varies) {
             assert_int_not_equal(random_call(sim, &seed), FLUE_ERROR_MEMORY);
         }
         if (varies && frame % 2 == 1) {
-            size_t size = 0;
-            void *data = save_to_memory(sim, &size);
-            flue_destroy(sim);
             do {
                 host.isa = host.isa % FLUE_ISA_NEON + 1;
             } while (!(machine.isas >> host.isa & 1));
-            OK(flue_load(data, size, &host, &sim, NULL, NULL, NULL));
+            sim = reloaded(sim, &host);
             OK(flue_set_threads(sim, frame));
-            free(data);
         }
         for (size_t b = 0; varies && b < block_total(&sim->detail->blocks); b++) {
             sim->detail->blocks.occupied[b] |= carried_in_use(sim->detail) & ~FINE_BIT(FIELD_FUEL);

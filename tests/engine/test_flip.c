@@ -19,13 +19,6 @@ static flue_sim *create_pouring(flue_grid grid, const flue_settings *settings, i
     return sim;
 }
 
-static flue_id add_obstacle(flue_sim *sim, flue_shape shape) {
-    DEFAULT(obstacle, obstacle);
-    flue_id id = 0;
-    OK(flue_add_obstacle(sim, &shape, &obstacle, &id));
-    return id;
-}
-
 static double filled_volume(flue_sim *sim) {
     double total = 0;
     OK(flue_total(sim, FLUE_FIELD_LIQUID, &total));
@@ -119,7 +112,7 @@ static uint64_t hash_of_splash(int dim, int32_t threads, int32_t isa) {
     flue_sim *sim = create(dim == 2 ? grid_of(83, 61, 0) : grid_of(21, 18, 17), NULL, &host);
     flue_shape paddle = slab_between(0.6f, 0.15f, 0.95f, 0.2f);
     paddle.spin[2] = 200;
-    add_obstacle(sim, paddle);
+    add_solid(sim, paddle);
     const flue_shape column = box_between((float[3]){0, 0, 0}, (float[3]){0.5f, 0.7f, 0.7f});
     OK(flue_pour(sim, &column, add_liquid_of(sim, 1000), (float[3]){2, 0, 0}));
     run_frames(sim, 8, 1.0 / 24);
@@ -182,7 +175,7 @@ TEST(a_spinning_paddle_changes_no_volume) {
                                              NULL, FLUE_ISA_BEST);
         flue_shape paddle = slab_between(0.2f, 0.37f, 0.8f, 0.43f);
         paddle.spin[2] = 200;
-        add_obstacle(sim, paddle);
+        add_solid(sim, paddle);
         const flue_shape water = slab_between(0, 0, 1, 0.5f);
         OK(flue_pour(sim, &water, add_liquid_of(sim, 1000), NULL));
         const double volume = volume_of(sim, 0);
@@ -201,7 +194,7 @@ TEST(no_particle_passes_a_thin_slanted_wall) {
                                        slab_between(0, 0, 0.3f, 0.9f));
         flue_shape wall = slab_between(0.6095f, -2, 0.6105f, 3);
         wall.rotation[2] = -20;
-        add_obstacle(sim, wall);
+        add_solid(sim, wall);
         run_frames(sim, 72, 1.0 / 24);
         const flue_liquid_view particles = particles_of(sim);
         for (int k = 0; k < particles.count; k++) {

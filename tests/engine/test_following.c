@@ -43,11 +43,6 @@ static flue_id add_smoke(flue_sim *sim, flue_shape shape, float speed) {
     return id;
 }
 
-static void add_solid(flue_sim *sim, flue_shape shape) {
-    DEFAULT(obstacle, obstacle);
-    OK(flue_add_obstacle(sim, &shape, &obstacle, NULL));
-}
-
 static double total_of(flue_sim *sim, int32_t field) {
     double total = 0;
     OK(flue_total(sim, field, &total));
@@ -261,15 +256,6 @@ TEST(bodies_beyond_the_window_meet_solids_and_still_air) {
 }
 
 /* ---- Checkpoints, threads and memory -------------------------------------------------------- */
-
-static flue_sim *reloaded(flue_sim *sim, const flue_host *host) {
-    size_t size = 0;
-    void *data = save_to_memory(sim, &size);
-    flue_destroy(sim);
-    OK(flue_load(data, size, host, &sim, NULL, NULL, NULL));
-    free(data);
-    return sim;
-}
 
 /* The random calls stay near the unit cube, which is a corner of this box. */
 static flue_sim *create_random(uint64_t *seed, const flue_host *host) {

@@ -23,13 +23,6 @@ static flue_sim *create_with(flue_grid grid, flue_settings settings, flue_shape 
     return sim;
 }
 
-static flue_id add_solid(flue_sim *sim, flue_shape shape) {
-    DEFAULT(obstacle, obstacle);
-    flue_id id = 0;
-    OK(flue_add_obstacle(sim, &shape, &obstacle, &id));
-    return id;
-}
-
 static void set_viscosity(flue_sim *sim, float viscosity) {
     DEFAULT(liquid, liquid);
     liquid.viscosity = viscosity;

@@ -30,11 +30,6 @@ static void pour(flue_sim *sim, flue_shape shape, Material material) {
     OK(flue_pour(sim, &shape, number, NULL));
 }
 
-static void add_solid(flue_sim *sim, flue_shape shape) {
-    DEFAULT(obstacle, obstacle);
-    OK(flue_add_obstacle(sim, &shape, &obstacle, NULL));
-}
-
 /* No call gives each particle a velocity of its own, so this writes through the view. */
 static void set_flow(flue_sim *sim, Flow *flow) {
     const flue_liquid_view particles = particles_of(sim);

@@ -23,11 +23,6 @@ static flue_id add_tap(flue_sim *sim, flue_shape shape, float down, float stop) 
     return id;
 }
 
-static void add_wall(flue_sim *sim, flue_shape shape) {
-    DEFAULT(obstacle, obstacle);
-    OK(flue_add_obstacle(sim, &shape, &obstacle, NULL));
-}
-
 /* Returns the warnings of all frames, with the last tap that was held back. */
 static flue_stats run_for(flue_sim *sim, double seconds, int fps) {
     flue_stats all = {0};
@@ -81,7 +76,7 @@ TEST(a_round_tap_with_no_velocity_runs_down) {
 
 TEST(a_tap_that_is_partly_in_a_solid_or_outside_the_grid_still_runs) {
     flue_sim *sim = create_with_water(grid_of(32, 32, 0), FLUE_LIQUIDS_FLIP);
-    add_wall(sim, slab_between(0.5f, 0.8f, 1, 1.1f));
+    add_solid(sim, slab_between(0.5f, 0.8f, 1, 1.1f));
     add_tap(sim, slab_between(0.25f, 0.9f, 0.375f, 1.1f), 1, 1);
     add_tap(sim, slab_between(0.625f, 0.7f, 0.75f, 0.9f), 1, 1);
     run_for(sim, 0.5, 24);
@@ -107,7 +102,7 @@ TEST(a_tap_under_water_raises_the_level) {
 TEST(a_tap_stops_when_its_sealed_space_is_full) {
     FOR_METHODS (method) {
         flue_sim *sim = create_with_water(grid_of(16, 16, 0), method);
-        add_wall(sim, slab_between(0.495f, -1, 0.505f, 2));
+        add_solid(sim, slab_between(0.495f, -1, 0.505f, 2));
         const flue_id tap = add_tap(sim, slab_between(0.2f, 0.8f, 0.325f, 0.9f), 1.5f, 1e9f);
         assert_int_equal(run_for(sim, 2, 24).held_tap, 0);
         const flue_stats stats = run_for(sim, 3, 24);
@@ -141,8 +136,8 @@ TEST(a_drain_empties_a_tank_as_torricelli_says) {
     FOR_METHODS (method) {
         for (int fps = 24; fps <= 240; fps *= 10) {
             flue_sim *sim = create_with_water(grid_of(32, 32, 0), method);
-            add_wall(sim, slab_between(-1, 0.125f, 0.4375f, 0.1875f));
-            add_wall(sim, slab_between(0.5625f, 0.125f, 2, 0.1875f));
+            add_solid(sim, slab_between(-1, 0.125f, 0.4375f, 0.1875f));
+            add_solid(sim, slab_between(0.5625f, 0.125f, 2, 0.1875f));
             const flue_shape pool = slab_between(0, 0.1875f, 1, 0.9375f);
             const flue_shape below = slab_between(0, 0.05f, 1, 0.051f);
             DEFAULT(drain, drain);

@@ -26,15 +26,6 @@ static flue_body_view points_of(flue_sim *sim, flue_id id) {
     return points;
 }
 
-static flue_sim *reloaded(flue_sim *sim) {
-    size_t size = 0;
-    void *data = save_to_memory(sim, &size);
-    flue_destroy(sim);
-    OK(flue_load(data, size, NULL, &sim, NULL, NULL, NULL));
-    free(data);
-    return sim;
-}
-
 TEST(a_nozzle_sprays_an_even_stream_of_drops_that_age) {
     for (int r = 0; r < FRAME_RATES; r++) {
         flue_sim *sim = create(grid_of(64, 16, 0), NULL, NULL);
@@ -80,7 +71,7 @@ TEST(a_source_that_moves_leaves_particles_along_its_way_also_after_a_load) {
     const flue_id id = add_body(sim, sphere_at(0.1f, 0.5f, 0, 1e-5f), &body);
     run_frames(sim, 1, 1.0 / 24);
     OK(flue_move(sim, id, (float[3]){0.9f, 0.5f, 0}, NULL));
-    sim = reloaded(sim);
+    sim = reloaded(sim, NULL);
     assert_true(run_frames(sim, 1, 1.0 / 24).substeps > 1);
     run_frames(sim, 1, 1.0 / 24);
     const flue_body_view points = points_of(sim, id);
@@ -201,7 +192,7 @@ TEST(the_pressure_round_an_accelerating_disc_gives_its_added_mass_at_once_and_af
             disc.center[0] = 0.5f + 0.5e-4f * (float)(frame * frame);
             OK(flue_move(sim, id, disc.center, NULL));
             run_frames(sim, 1, dt);
-            sim = frame == 3 ? reloaded(sim) : sim;
+            sim = frame == 3 ? reloaded(sim, NULL) : sim;
             if (frame > 1) {
                 NEAR(force_per_volume(sim, disc.center, disc.radius) / acceleration, 1.06, 0.06);
             }

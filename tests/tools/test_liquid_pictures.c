@@ -57,11 +57,6 @@ static void pour_clear_water(flue_shape shape) {
     pour(shape, (rgba){1, 1, 1}, 1e6f, NULL);
 }
 
-static void add_solid(flue_shape shape) {
-    DEFAULT(obstacle, obstacle);
-    OK(flue_add_obstacle(shot.sim, &shape, &obstacle, NULL));
-}
-
 static void add_red_balls(const flue_point *points, int count, float radius) {
     DEFAULT(body, body);
     body.kind = FLUE_BODY_BALLS;
@@ -189,7 +184,7 @@ TEST(a_liquid_casts_a_tinted_shadow_and_a_solid_a_black_one) {
     pour(box_between((float[3]){0, 0.5f, 0.25f}, (float[3]){0.4f, 0.75f, 0.75f}),
          (rgba){0.9f, 0.5f, 0.1f}, 0.25f, NULL);
     const flue_shape solid = sphere_at(0.8f, 0.7f, 0.5f, 0.12f);
-    add_solid(solid);
+    add_solid(shot.sim, solid);
     draw(PASS_ALL);
     NEAR(light_at(0.55f, 0, 0.5f, CHANNEL_BLUE), 0.5, 0.005);
     NEAR(light_at(0.8f, 0, 0.5f, CHANNEL_RED), 0, 0.005);
@@ -396,7 +391,7 @@ TEST(the_pressure_view_shows_the_weight_of_the_liquid) {
 static void start_busy_shot(int dimensions, int threads) {
     start_shot(dimensions, threads);
     const flue_shape solid = sphere_at(0.7f, 0.25f, 0.5f, 0.12f);
-    add_solid(solid);
+    add_solid(shot.sim, solid);
     pour(slab_between(0, 0, 1, 0.2f), (rgba){1, 1, 1}, 0, NULL);
     pour(sphere_at(0.3f, 0.35f, 0.5f, 0.15f), (rgba){1, 0.5f, 0}, 0, (float[3]){1, -4, 0});
     add_red_ball(0.5f, 0.3f, 0.8f, 0.08f);
