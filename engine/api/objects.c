@@ -71,6 +71,7 @@ flue_status copy_shape_in(flue_sim *sim, const flue_shape *given_shape, flue_sha
     const float *given_samples = shape->samples;
     const size_t count = shape_sample_count(shape, sim_dim(sim));
     shape->samples = NULL;
+    shape->velocities = NULL;
     add_spin(shape->rotation, shape->spin, -sim->gas.time);
     if (shape->kind != FLUE_SHAPE_FIELD) {
         return FLUE_OK;

@@ -60,6 +60,12 @@ static const flue_param host_params[] = {
 #undef SECTION
 #undef STRUCT
 
+/* The two rows of a mask, whose keys start with `prefix`. */
+#define MASK(prefix, member, what) \
+    CHOICE(prefix "mask", member, "none|smoke|heat", 2, 0, "makes " what " act only where there is smoke, or heat"), \
+    {ROW(prefix "mask_level", FLOAT, member##_level, "", 1e-6, 1e6, 0, "the density, or the temperature in K, at which " what " has its full strength"), \
+     .choices = "auto"}
+
 #define STRUCT flue_settings
 static const flue_param settings_params[] = {
 #define SECTION "time"
@@ -128,6 +134,12 @@ static const flue_param settings_params[] = {
     PARAM(INT, follow_margin, "cells", 4, 65536, 12, "the air that a window keeps round the smoke"),
     PARAM(FLOAT, follow_threshold, "", 0, 1e6, 1e-3, "the density or the fuel that a window may leave behind"),
 #undef SECTION
+#define SECTION "fluid"
+    MASK("confinement_", confinement_mask, "confinement"),
+#undef SECTION
+#define SECTION "turbulence"
+    MASK("", turbulence_mask, "the turbulence"),
+#undef SECTION
 };
 #undef STRUCT
 
@@ -167,6 +179,12 @@ static const flue_param emitter_params[] = {
     PARAM(FLOAT, noise_size, "m", 1e-6, MAX_DISTANCE, 0.05, "the size of the flicker's patches"),
     PARAM(FLOAT, noise_rate, "1/s", 0, 1e4, 4, "how often the pattern of flicker changes"),
     PARAM(INT, seed, "", 0, INT32_MAX, 0, "the random seed of the flicker"),
+    CHOICE("emit_from", emit_from, "volume|surface", 1, 0, "whether it emits inside its shape, or in a layer just outside it"),
+    {ROW("thickness", FLOAT, thickness, "m", 1e-6, MAX_DISTANCE, 0, "the thickness of the layer that a surface emits in; auto suits the size of a cell"),
+     .choices = "auto"},
+    PARAM(FLOAT, normal_speed, "m/s", -1e4, 1e4, 0, "blows the air outwards, along the normal of the shape's surface"),
+    PARAM(FLOAT, inherit, "", -10, 10, 0, "the fraction of the emitter's own velocity that it gives the air"),
+    SWITCH(collide, "makes the shape an obstacle too, which emits from its surface"),
 };
 #undef SECTION
 #undef STRUCT
@@ -175,6 +193,28 @@ static const flue_param emitter_params[] = {
 #define SECTION "obstacle"
 static const flue_param obstacle_params[] = {
     CHOICE("surface", no_slip, "slip|no-slip", 1, 0, "the boundary condition on the obstacle; no-slip drags the air along with it"),
+    PARAM(FLOAT, start, "s", 0, 1e9, 0, "the time at which the obstacle appears"),
+    PARAM(FLOAT, stop, "s", 0, 1e9, 1e9, "the time at which the obstacle vanishes"),
+};
+#undef SECTION
+#undef STRUCT
+
+#define STRUCT flue_force
+#define SECTION "force"
+static const flue_param force_params[] = {
+    CHOICE("kind", kind, "push|vortex|attract|repel|curve|drag|turbulence|sink|burst", 8, 0, "the kind of force"),
+    PARAM(FLOAT, strength, "m/s²", -1e6, 1e6, 1, "the acceleration; for drag, a sink or a burst, a rate in 1/s"),
+    PARAM(VECTOR, direction, "", -1e6, 1e6, 0, "the direction of a push, or a vortex's axis, which turns with the shape; 0 is the shape's own y"),
+    PARAM(FLOAT, falloff, "m", 0, MAX_DISTANCE, 0, "the distance over which the force fades towards the edge of its shape"),
+    PARAM(FLOAT, inward, "m/s²", -1e6, 1e6, 0, "the acceleration towards a vortex's axis, or towards a curve"),
+    PARAM(FLOAT, lift, "m/s²", -1e6, 1e6, 0, "the acceleration along a vortex's axis"),
+    MASK("", mask, "the force"),
+    PARAM(FLOAT, start, "s", 0, 1e9, 0, "the time at which the force starts"),
+    PARAM(FLOAT, stop, "s", 0, 1e9, 1e9, "the time at which the force stops"),
+    PARAM(FLOAT, eddy_size, "m", 1e-6, 1e6, 0.1, "the size of the largest eddies of turbulence"),
+    PARAM(INT, octaves, "", 1, 8, 3, "the number of sizes of eddy, each half of the one before"),
+    PARAM(FLOAT, rate, "1/s", 0, 1e4, 1, "how often the pattern of the largest eddies changes"),
+    PARAM(INT, seed, "", 0, INT32_MAX, 0, "the random seed of the eddies"),
 };
 #undef SECTION
 #undef STRUCT
@@ -230,6 +270,13 @@ static const flue_param body_params[] = {
     PARAM(FLOAT, damping, "N s/m", 0, 1e12, 0, "the damping along each spring"),
     PARAM(FLOAT, pressure, "Pa", 0, 1e12, 0, "the pressure of the gas in a blob, at its starting volume"),
     PARAM(FLOAT, attraction, "N m²", 0, 1e12, 0, "the strength of an inverse-square attraction between each spring's ends"),
+#undef SECTION
+#define SECTION "particles"
+    PARAM(FLOAT, trail_density, "", 0, 1e6, 0, "the smoke density that each particle leaves along its way"),
+    PARAM(FLOAT, trail_temperature, "K", 0, 1e6, 0, "the temperature that each particle leaves along its way"),
+    PARAM(FLOAT, trail_fuel, "", 0, 1e6, 0, "the fuel that each particle leaves along its way"),
+    {ROW("trail_radius", FLOAT, trail_radius, "m", 1e-6, 1e3, 0, "the radius of a particle's trail; auto suits the size of a cell"),
+     .choices = "auto"},
 #undef SECTION
 };
 #undef STRUCT
@@ -309,6 +356,7 @@ static const StructInfo structs[] = {
     [FLUE_STRUCT_DRAIN] = DESCRIBED(drain),
     [FLUE_STRUCT_LIQUID_VIEW] = RESULT(liquid_view),
     [FLUE_STRUCT_WAVES] = DESCRIBED(waves),
+    [FLUE_STRUCT_FORCE] = DESCRIBED(force),
 };
 /* clang-format on */
 

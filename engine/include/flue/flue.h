@@ -152,6 +152,10 @@ enum {
 };
 enum { FLUE_LIQUIDS_FLIP, FLUE_LIQUIDS_SPH };
 
+/* What a force is weighted by. The weight rises from 0, where there is none of that, to 1 at the
+ * mask's level. */
+enum { FLUE_MASK_NONE, FLUE_MASK_SMOKE, FLUE_MASK_HEAT };
+
 /* What may change between steps. Every physical effect on the air starts off. */
 struct flue_settings {
     uint32_t size;
@@ -207,6 +211,11 @@ struct flue_settings {
     int32_t detail_seed;    /* 0 */
     int32_t follow_margin;  /* cells of air that a window keeps round the smoke; 12 */
     float follow_threshold; /* the density or the fuel that a window may leave behind; 0.001 */
+
+    int32_t confinement_mask;     /* FLUE_MASK_NONE */
+    float confinement_mask_level; /* a density, or K; 0, for a level that suits the mask */
+    int32_t turbulence_mask;      /* FLUE_MASK_NONE */
+    float turbulence_mask_level;  /* as for confinement; 0 */
 };
 
 FLUE_API flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings);
@@ -270,24 +279,40 @@ FLUE_API flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats);
  * the simulation can still be saved. On any other grid it does nothing. */
 FLUE_API flue_status flue_refit(flue_sim *sim, double dt);
 
+/* For slow motion. Creates a copy of the simulation as it would be `seconds` into its next step of
+ * dt, and leaves the simulation itself as it is. Destroy the copy once you have drawn it. */
+FLUE_API flue_status flue_look_ahead(flue_sim *sim, double dt, double seconds, flue_sim **ahead);
+
 /* ---- Emitters and obstacles ----------------------------------------------------------------- */
 
-enum { FLUE_SHAPE_SPHERE, FLUE_SHAPE_BOX, FLUE_SHAPE_CAPSULE, FLUE_SHAPE_FIELD };
+enum {
+    FLUE_SHAPE_SPHERE,
+    FLUE_SHAPE_BOX,
+    FLUE_SHAPE_CAPSULE,
+    FLUE_SHAPE_FIELD,
+    FLUE_SHAPE_CYLINDER, /* a rectangle in 2D */
+    FLUE_SHAPE_CONE      /* with its tip towards its own +y; a triangle in 2D */
+};
 
 typedef struct flue_shape {
     uint32_t size;
     int32_t kind;      /* FLUE_SHAPE_SPHERE, which is a disc in 2D */
     float center[3];   /* m; 0 */
-    float radius;      /* m, of a sphere or a capsule; 0.1 */
+    float radius;      /* m, of a sphere, a capsule, a cylinder or a cone's base; 0.1 */
     float extent[3];   /* m, the full size of a box or a field; 0.2 */
-    float length;      /* m, between a capsule's two centres, along its own y; 0.2 */
+    float length;      /* m along its own y, between its ends or a capsule's two centres; 0.2 */
     float rotation[3]; /* degrees about x, then y, then z; in 2D only z counts; 0 */
     float spin[3];     /* degrees per second added to the rotation from now on; 0 */
     /* For FLUE_SHAPE_FIELD: signed distances in metres, negative inside, at the cell centres of a
      * lattice that fills the extent. x varies fastest. They are copied. */
     int32_t sample_counts[3];
     const float *samples;
+    /* For flue_deform, or NULL. Three floats for each sample: the velocity of the nearest point of
+     * the surface, in m/s along the shape's own axes. They are copied. */
+    const float *velocities;
 } flue_shape;
+
+enum { FLUE_EMIT_FROM_VOLUME, FLUE_EMIT_FROM_SURFACE };
 
 typedef struct flue_emitter {
     uint32_t size;
@@ -304,11 +329,18 @@ typedef struct flue_emitter {
     float noise_size;  /* m; 0.05 */
     float noise_rate;  /* changes per second; 4 */
     int32_t seed;      /* 0 */
+
+    int32_t emit_from;  /* FLUE_EMIT_FROM_VOLUME */
+    float thickness;    /* m, of the layer outside the surface that emits; 0, to suit the cells */
+    float normal_speed; /* m/s at which it blows out along the surface's normal; 0 */
+    float inherit;      /* the fraction of its own velocity that it gives the air; 0 */
+    int32_t collide;    /* 1 makes it an obstacle too, which emits from its surface; 0 */
 } flue_emitter;
 
 typedef struct flue_obstacle {
     uint32_t size;
-    int32_t no_slip; /* 1 drags the fluid along its surface; 0 */
+    int32_t no_slip;   /* 1 drags the fluid along its surface; 0 */
+    float start, stop; /* s; 0 and 1e9 */
 } flue_obstacle;
 
 /* These add an emitter or an obstacle, and set *id unless `id` is NULL. A simulation can have 4096
@@ -319,11 +351,20 @@ FLUE_API flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape,
                                        const flue_obstacle *obstacle, flue_id *id);
 FLUE_API flue_status flue_get_emitter(flue_sim *sim, flue_id id, flue_emitter *emitter);
 FLUE_API flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emitter *emitter);
+FLUE_API flue_status flue_get_obstacle(flue_sim *sim, flue_id id, flue_obstacle *obstacle);
+FLUE_API flue_status flue_set_obstacle(flue_sim *sim, flue_id id, const flue_obstacle *obstacle);
 
 /* Removes anything that has an id. */
 FLUE_API flue_status flue_remove(flue_sim *sim, flue_id id);
 
-enum { FLUE_KIND_EMITTER, FLUE_KIND_OBSTACLE, FLUE_KIND_BODY, FLUE_KIND_TAP, FLUE_KIND_DRAIN };
+enum {
+    FLUE_KIND_EMITTER,
+    FLUE_KIND_OBSTACLE,
+    FLUE_KIND_BODY,
+    FLUE_KIND_TAP,
+    FLUE_KIND_DRAIN,
+    FLUE_KIND_FORCE
+};
 
 /* Returns the lowest id of a FLUE_KIND_ above `after`, or 0 if there is none. Start from 0 to list
  * them all. */
@@ -340,6 +381,12 @@ FLUE_API flue_status flue_set_shape(flue_sim *sim, flue_id id, const flue_shape 
 FLUE_API flue_status flue_move(flue_sim *sim, flue_id id, const float center[3],
                                const float rotation[3]);
 
+/* Turns a shape into another of the same kind during the next step, pushing the fluid with its
+ * surface. It keeps its pose, its spin and its path: the new shape's centre is where its middle
+ * lies along the object's own axes, and its rotation and spin are ignored. A field may have other
+ * sample counts and another extent than before. */
+FLUE_API flue_status flue_deform(flue_sim *sim, flue_id id, const flue_shape *shape);
+
 typedef struct flue_keyframe {
     float time;        /* s */
     float center[3];   /* m */
@@ -351,6 +398,53 @@ typedef struct flue_keyframe {
  * whole turn. A path that loops must end where it starts. A count of 0 removes the path. */
 FLUE_API flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes,
                                    size_t count, int32_t loop);
+
+/* The same along a smooth curve through the keyframes. */
+FLUE_API flue_status flue_set_smooth_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes,
+                                          size_t count, int32_t loop);
+
+/* ---- Forces --------------------------------------------------------------------------------- */
+
+enum {
+    FLUE_FORCE_PUSH,       /* along its direction */
+    FLUE_FORCE_VORTEX,     /* round its direction, through its centre */
+    FLUE_FORCE_ATTRACT,    /* towards its centre */
+    FLUE_FORCE_REPEL,      /* away from its centre */
+    FLUE_FORCE_CURVE,      /* along a curve, and towards it */
+    FLUE_FORCE_DRAG,       /* slows the fluid */
+    FLUE_FORCE_TURBULENCE, /* eddies of several sizes */
+    FLUE_FORCE_SINK,       /* draws air in, and removes its smoke, heat and fuel */
+    FLUE_FORCE_BURST       /* swells the air, which drives it outwards */
+};
+
+/* Acts within a shape, and moves as an emitter does. */
+typedef struct flue_force {
+    uint32_t size;
+    int32_t kind;       /* FLUE_FORCE_PUSH */
+    float strength;     /* m/s^2; 1/s for drag, a sink or a burst; 1 */
+    float direction[3]; /* turns with the shape; 0, for the shape's own y */
+    float falloff;      /* m over which it fades towards the shape's edge; 0 */
+    float inward;       /* m/s^2 towards a vortex's axis or a curve; 0 */
+    float lift;         /* m/s^2 along a vortex's axis; 0 */
+    int32_t mask;       /* FLUE_MASK_NONE */
+    float mask_level;   /* a density, or K; 0, for a level that suits the mask */
+    float start, stop;  /* s; 0 and 1e9 */
+
+    float eddy_size; /* m, of the largest eddies of turbulence; 0.1 */
+    int32_t octaves; /* sizes of eddy, each half of the last; 3 */
+    float rate;      /* changes per second of the largest; 1 */
+    int32_t seed;    /* 0 */
+
+    /* A curve's points, in order, as three floats each. They are copied. */
+    int32_t point_count;
+    const float *points;
+} flue_force;
+
+/* Adds a force, and sets *id unless `id` is NULL. With a NULL `shape` it acts everywhere. */
+FLUE_API flue_status flue_add_force(flue_sim *sim, const flue_shape *shape, const flue_force *force,
+                                    flue_id *id);
+FLUE_API flue_status flue_get_force(flue_sim *sim, flue_id id, flue_force *force);
+FLUE_API flue_status flue_set_force(flue_sim *sim, flue_id id, const flue_force *force);
 
 /* ---- Painting ------------------------------------------------------------------------------- */
 
@@ -438,6 +532,10 @@ typedef struct flue_body {
     const flue_point *points;
     const flue_spring *springs;
     const flue_face *faces;
+
+    /* What each particle leaves along its way, as an emitter of this radius would. */
+    float trail_density, trail_temperature, trail_fuel; /* 0 */
+    float trail_radius;                                 /* m; 0, to suit the cells */
 } flue_body;
 
 /* Adds a body, and sets *id unless `id` is NULL. Particles are born inside `source`, or in burning
@@ -701,7 +799,8 @@ enum {
     FLUE_STRUCT_TAP,
     FLUE_STRUCT_DRAIN,
     FLUE_STRUCT_LIQUID_VIEW,
-    FLUE_STRUCT_WAVES
+    FLUE_STRUCT_WAVES,
+    FLUE_STRUCT_FORCE
 };
 
 enum {
@@ -730,6 +829,21 @@ typedef struct flue_param {
  * library also describes members that lie beyond the `size` of your struct. */
 FLUE_API const flue_param *flue_get_param(int32_t which, int32_t index);
 
+/* A parameter's value at one time. One that is a single number uses only the first. */
+typedef struct flue_key {
+    double time; /* s */
+    float value[3];
+} flue_key;
+
+/* Keyframes for any number of any struct. Sets the member of `data` that `param` describes to the
+ * mean of its keys from one time to the other, or to their value if the times are equal. The keys
+ * must be in order of time, and the first and the last are held. Between them run straight lines,
+ * or with `smooth` a curve that never overshoots. Call it before each step, and pass the struct on
+ * to the simulation. */
+FLUE_API flue_status flue_animate(const flue_param *param, const flue_key *keys, size_t count,
+                                  int32_t smooth, double from, double to, void *data,
+                                  flue_error *error);
+
 /* Fills `size` bytes with a struct's defaults. The functions below call it for you. */
 FLUE_API flue_status flue_init(int32_t which, void *data, size_t size);
 
@@ -755,6 +869,7 @@ FLUE_DEFINE_INIT(tap, FLUE_STRUCT_TAP)
 FLUE_DEFINE_INIT(drain, FLUE_STRUCT_DRAIN)
 FLUE_DEFINE_INIT(liquid_view, FLUE_STRUCT_LIQUID_VIEW)
 FLUE_DEFINE_INIT(waves, FLUE_STRUCT_WAVES)
+FLUE_DEFINE_INIT(force, FLUE_STRUCT_FORCE)
 #undef FLUE_DEFINE_INIT
 
 #ifdef __cplusplus

@@ -23,6 +23,7 @@ typedef enum ItemKind {
     ITEM_SPRINGS,
     ITEM_TAP,
     ITEM_DRAIN,
+    ITEM_FORCE,
     /* Events, which happen once. */
     ITEM_LIQUID,
     ITEM_STROKE,
@@ -39,7 +40,8 @@ static inline bool is_event(ItemKind kind) {
 
 /* Whether it can follow a path, or be the target of a [move]. */
 static inline bool is_movable(ItemKind kind) {
-    return kind == ITEM_EMITTER || kind == ITEM_OBSTACLE || kind == ITEM_TAP || kind == ITEM_DRAIN;
+    return kind == ITEM_EMITTER || kind == ITEM_OBSTACLE || kind == ITEM_TAP ||
+           kind == ITEM_DRAIN || kind == ITEM_FORCE;
 }
 
 static inline bool is_balls_or_springs(ItemKind kind) {
@@ -76,6 +78,7 @@ typedef struct Item {
         flue_body body; /* of particles, balls or springs */
         flue_tap tap;   /* its liquid's number is found when it is added */
         flue_drain drain;
+        flue_force force;
     };
     flue_liquid material; /* of a liquid or a tap */
     float velocity[3];    /* m/s, of a liquid */

@@ -30,6 +30,7 @@ const SectionType section_types[] = {
     SETTINGS_SECTION("flipbook", "The layout of the sheets that `--write flipbook` makes."),
     ITEM_SECTION("emitter", ITEM_EMITTER, "A source of smoke, heat, fuel or wind."),
     ITEM_SECTION("obstacle", ITEM_OBSTACLE, "A solid object. It blocks the flow even if it is thinner than a cell."),
+    ITEM_SECTION("force", ITEM_FORCE, "Pushes, swirls, slows, swallows or swells the fluid within a shape."),
     ITEM_SECTION("particles", ITEM_PARTICLES, "Tracers, rain, dust or embers, born in a shape or in the flames."),
     ITEM_SECTION("balls", ITEM_BALLS, "Discs or spheres that collide."),
     ITEM_SECTION("springs", ITEM_SPRINGS, "A soft body of up to 512 points, joined by springs."),
@@ -222,6 +223,7 @@ static void add_keys_of_item(Keys *keys, const SectionType *type, Item *item) {
     add_library_keys(keys, FLUE_STRUCT_BODY, type->kind, &item->body);
     add_library_keys(keys, FLUE_STRUCT_TAP, type->kind, &item->tap);
     add_library_keys(keys, FLUE_STRUCT_DRAIN, type->kind, &item->drain);
+    add_library_keys(keys, FLUE_STRUCT_FORCE, type->kind, &item->force);
     if (takes_material(kind)) {
         add_library_keys(keys, FLUE_STRUCT_LIQUID, "material", &item->material);
     }
@@ -332,6 +334,9 @@ void item_defaults(Item *item, ItemKind kind) {
         break;
     case ITEM_DRAIN:
         flue_drain_init(&item->drain);
+        break;
+    case ITEM_FORCE:
+        flue_force_init(&item->force);
         break;
     default:
         flue_stroke_init(&item->stroke);
