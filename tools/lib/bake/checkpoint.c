@@ -143,6 +143,7 @@ static bool resume_from_bytes(Play *play, Scene *scene, CheckpointIdentity *iden
     CHECK(identity->scene || FAIL(problem, "out of memory"));
     play->look = scene->look;
     play->frame = saved.frame;
+    play->steps = saved.frame;
     return restore_items(play, saved.ids, problem);
 }
 

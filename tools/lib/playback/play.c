@@ -147,7 +147,8 @@ static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem
         memcpy(shape.center, item->keyframes[0].center, sizeof shape.center);
         memcpy(shape.rotation, item->keyframes[0].rotation, sizeof shape.rotation);
     }
-    ok = ok && check_room(play, add_with_shape(play, item, &shape, id), problem);
+    const Item timed = with_library_times(play->scene, item);
+    ok = ok && check_room(play, add_with_shape(play, &timed, &shape, id), problem);
     free((void *)shape.samples);
     if (!ok || !item->keyframes) {
         return ok;
@@ -250,16 +251,25 @@ void play_stop(Play *play) {
     *play = (Play){0};
 }
 
-bool play_frame(Play *play, Problem *problem) {
+/* Hands the library everything that the take's next step depends on. */
+static bool prepare_step(Play *play, Problem *problem) {
     const double dt = play->scene->frame_seconds;
-    /* The half frame makes each item happen at the start of a frame that is nearest to its time. */
-    CHECK(play_until(play, (play->frame + 0.5) * dt, problem));
+    /* The half step makes each item happen at the start of a step that is nearest to its time. */
+    const double middle = ((double)(play->steps - play->scene->run_up_steps) + 0.5) * dt;
+    CHECK(play_until(play, middle, problem));
     const double start = seconds_now();
     CHECK(check_room(play, flue_refit(play->sim, dt), problem));
     play->refit_seconds = play->scene->grid.follow ? seconds_now() - start : 0;
+    return true;
+}
+
+bool play_frame(Play *play, Problem *problem) {
+    const double dt = play->scene->frame_seconds;
+    CHECK(prepare_step(play, problem));
     CHECK(play_check(play, flue_step(play->sim, dt, &play->stats), problem));
     play->stats.warnings |= play->has_held_pour ? FLUE_WARN_LIQUID_CAP : 0;
     play->has_held_pour = false;
+    play->steps++;
     play->frame++;
     return true;
 }

@@ -3,7 +3,7 @@
 #ifndef TOOLS_LIB_PLAYBACK_PLAY_H
 #define TOOLS_LIB_PLAYBACK_PLAY_H
 
-#include "tools/lib/scene_file/scene.h"
+#include "tools/lib/scene_file/timing.h"
 #include "tools/lib/support/queries.h"
 
 typedef struct Play {
@@ -13,7 +13,9 @@ typedef struct Play {
     flue_id *ids;     /* for each of the scene's items, the id of the object that it added, or 0 */
     bool *is_cropped; /* for each item, whether load_geometry cropped it; NULL after a resume */
     size_t next_item; /* the index of the first item that has not been applied */
-    int frame;        /* the number of frames done */
+    int frame;        /* the number of the film's frames done */
+    int64_t steps;    /* the number of the take's steps done, with those of the run-up */
+    flue_sim *ahead;  /* in slow motion, a copy that is part of the way through the next step */
     flue_stats stats; /* of the latest frame */
 
     /* On a grid that follows the smoke. */
@@ -23,6 +25,26 @@ typedef struct Play {
     bool has_held_pour; /* a pour has met the limit on particles since the latest frame */
     const Section *first_held_pour; /* the first section that ever did, or NULL */
 } Play;
+
+/* The take's time at the start of its next step, in seconds. It is negative during the run-up. */
+static inline double play_take_time(const Play *play) {
+    return (double)(play->steps - play->scene->run_up_steps) * play->scene->frame_seconds;
+}
+
+/* The film's time of the present frame, in seconds. */
+static inline double play_film_time(const Play *play) {
+    return play->frame * play->scene->frame_seconds;
+}
+
+/* The simulation to draw or write for the present frame. Changes go to Play.sim instead. */
+static inline flue_sim *play_shown(const Play *play) {
+    return play->ahead ? play->ahead : play->sim;
+}
+
+/* The take's time that play_shown has reached, in seconds. */
+static inline double play_shown_time(const Play *play) {
+    return info_of(play_shown(play)).time - library_time(play->scene, 0);
+}
 
 /* Creates the simulation, with its initial fields and the objects that are there from the start.
  * `host` may be NULL. Call play_stop whether or not this succeeds. */

@@ -234,7 +234,7 @@ static bool starts_with_liquids(const Document *document) {
 
 bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides overrides,
                  Problem *problem) {
-    *scene = (Scene){.dim = 2};
+    *scene = (Scene){.dim = 2, .first_frame = 1};
     scene_defaults(scene);
     CHECK(document_read(&scene->document, origin, text->data, text->size, problem));
     for (size_t k = 0; k < overrides.count; k++) {

@@ -155,6 +155,8 @@ typedef struct Scene {
     int32_t all;           /* one of FLUE_BOUNDARY_, for the sides that are not named */
     const Entry *dt, *fps; /* NULL if not given */
     double frame_seconds;  /* the length of a frame, from either of those */
+    int32_t first_frame;   /* the number of the first frame's files */
+    int run_up_steps;      /* of one frame's length, before time 0 */
 
     /* The files in [initial], or NULL: by name for the table of keys, and by FLUE_FIELD_. */
     union {
