@@ -1,9 +1,10 @@
 #!/usr/bin/python3
-"""Makes the gallery's pictures, by running the commands that gallery.md gives for them.
+"""Makes the pictures in gallery.md and recipes.md, by running the commands given for them.
 
 A picture is made from the PNG files that the commands after it write. A WebP file plays them all. A
 JPEG file shows them side by side, or a few moments if there are many. A command with no --every
-gives only its last frame, unless it is for a WebP file.
+gives only its last frame, unless it is for a WebP file. A scene that stands between a picture and
+its commands, and opens with the comment `; NAME.ini`, is saved under that name for them.
 """
 
 import argparse
@@ -28,30 +29,38 @@ MAX_SHEET_WIDTH = 1600  # pixels
 MAX_SINGLE_SIDE = 800
 GAP = 4  # pixels between frames
 JPEG_QUALITY = 90
+LEAST_JPEG_QUALITY = 60
+MAX_RECIPE_BYTES = 120_000
 WEBP_QUALITY = 85
 FRAME_MILLISECONDS = 42  # 24 frames a second
 
-PICTURE_OR_COMMAND = re.compile(
-    r"\]\(images/(?P<picture>[\w.]+)\)|(?:^|`)(?P<command>(?:flue run|blender) [^`\n]+)",
+PAGES = ("gallery.md", "recipes.md")
+PART_OF_ENTRY = re.compile(
+    r"\]\(images/(?P<picture>[\w.]+)\)"
+    r"|^```ini\n(?P<scene>; (?P<scene_name>\w+\.ini)\b(?s:.*?))^```"
+    r"|(?:^|`)(?P<command>(?:flue run|blender) [^`\n]+)",
     re.MULTILINE,
 )
 
 
 @dataclass
 class Entry:
-    """Pictures, and the commands that follow them on the page."""
+    """Pictures, and the scenes and commands that follow them on the page."""
 
     pictures: list[Path] = field(default_factory=list)
+    scenes: dict[str, str] = field(default_factory=dict)  # the text of each file
     commands: list[list[str]] = field(default_factory=list)
 
 
 def read_entries(page: str) -> list[Entry]:
     entries: list[Entry] = []
-    for match in PICTURE_OR_COMMAND.finditer(page):
+    for match in PART_OF_ENTRY.finditer(page):
         if match["picture"]:
             if not entries or entries[-1].commands:
                 entries.append(Entry())
             entries[-1].pictures.append(DOCS / "images" / match["picture"])
+        elif entries and match["scene"]:
+            entries[-1].scenes[match["scene_name"]] = match["scene"]
         elif entries:
             entries[-1].commands.append(shlex.split(match["command"]))
     return entries
@@ -63,6 +72,8 @@ def run_commands(entry: Entry) -> list[Image.Image]:
     frames = []
     with tempfile.TemporaryDirectory() as folder:
         variables = os.environ | {"PWD": folder}  # Blender finds relative paths by this
+        for name, text in entry.scenes.items():
+            (Path(folder) / name).write_text(text)
         for command in entry.commands:
             print(shlex.join(command), flush=True)
             subprocess.run(
@@ -109,9 +120,11 @@ def save_picture(path: Path, frames: list[Image.Image]) -> None:
             quality=WEBP_QUALITY,
         )
     else:
-        side_by_side(choose_moments(frames)).save(
-            path, quality=JPEG_QUALITY, subsampling=0, optimize=True
-        )
+        sheet = side_by_side(choose_moments(frames))
+        for quality in range(JPEG_QUALITY, LEAST_JPEG_QUALITY - 1, -3):
+            sheet.save(path, quality=quality, subsampling=0, optimize=True)
+            if not path.name.startswith("recipe_") or path.stat().st_size <= MAX_RECIPE_BYTES:
+                break
 
 
 def main() -> None:
@@ -121,7 +134,7 @@ def main() -> None:
     arguments = parser.parse_args()
     os.environ["PATH"] = f"{arguments.build.resolve() / 'bin'}{os.pathsep}{os.environ['PATH']}"
 
-    entries = read_entries((DOCS / "gallery.md").read_text())
+    entries = [entry for page in PAGES for entry in read_entries((DOCS / page).read_text())]
     known = {picture.stem for entry in entries for picture in entry.pictures}
     names = set(arguments.names) or known
     if names - known:
