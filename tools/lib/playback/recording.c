@@ -76,7 +76,7 @@ bool record_changes(Recording *recording, const Play *play, Problem *problem) {
     if (differs_from_recorded(recording, &settings, &look) && has_room(recording, play)) {
         CHECK(begin_event(recording, play, ITEM_CHANGE, 0, problem));
         write_changes(recording->events.stream, &recording->settings, &settings, &recording->look,
-                      &look, play->scene->dim);
+                      &look, play->scene);
         recording->settings = settings;
         recording->look = look;
     }

@@ -62,6 +62,10 @@ const flue_param look_params[] = {
     PARAM(FLOAT, field_of_view, "degrees", 0, 90, 30, "the camera's angle of view; 0 gives an orthographic view"),
     PARAM(FLOAT, aim, "", 0, 1, 0.5, "the height that the camera looks at, as a fraction of the grid's height"),
     PARAM(FLOAT, orbit, "degrees/s", -1e4, 1e4, 0, "the rate at which the camera circles the scene, added to `azimuth`"),
+    OPTIONAL_POINT(position, "where the camera stands; with it, `azimuth`, `elevation`, `orbit` and `zoom` do nothing"),
+    OPTIONAL_POINT(target, "the point that the camera looks at, in place of `aim`"),
+    {.section = SECTION, .name = "lens", .unit = "mm", .type = FLUE_TYPE_FLOAT, .offset = offsetof(Look, lens), .min = 1, .max = 5000, .choices = "auto",
+     .help = "the focal length, on a sensor 36 mm wide; auto follows `field_of_view`"},
 #undef SECTION
 };
 /* clang-format on */

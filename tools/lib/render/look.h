@@ -48,6 +48,8 @@ typedef struct Look {
 
     /* [camera] */
     float azimuth, elevation, zoom, field_of_view, aim, orbit;
+    float position[3], target[3], lens;
+    int32_t has_position, has_target; /* whether those keys were given */
 
     int32_t is_side_view; /* no key: 1 gives one row of waves a picture with some height */
 } Look;

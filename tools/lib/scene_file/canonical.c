@@ -4,6 +4,7 @@
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/scene_file/versions.h"
+#include "tools/lib/scene_file/world.h"
 #include "tools/lib/support/param.h"
 #include "tools/lib/support/text_buffer.h"
 #include "tools/lib/support/words.h"
@@ -22,7 +23,8 @@ static bool is_switched_on(const Key *key) {
 }
 
 /* `defaults` lists the same keys as `keys`, in a struct that has the default values. */
-static void write_non_default_keys(FILE *stream, const Keys *keys, const Keys *defaults, int dim) {
+static void write_non_default_keys(FILE *stream, const Scene *scene, const Keys *keys,
+                                   const Keys *defaults) {
     for (int k = 0; k < keys->count; k++) {
         const Key *key = &keys->list[k];
         if (key->param->type == FLUE_TYPE_TEXT) {
@@ -30,7 +32,7 @@ static void write_non_default_keys(FILE *stream, const Keys *keys, const Keys *d
         }
         if (is_switched_on(key) || values_differ(key->param, key->data, defaults->list[k].data)) {
             char text[MAX_VALUE_TEXT];
-            format_value(key->param, key->data, dim, text, sizeof text);
+            format_scene_value(scene, key->param, key->data, text, sizeof text);
             fprintf(stream, "%s = %s\n", key->param->name, text);
         }
     }
@@ -39,10 +41,10 @@ static void write_non_default_keys(FILE *stream, const Keys *keys, const Keys *d
 void write_item_keys(FILE *stream, const Scene *scene, const Item *item) {
     Item copy = *item; /* keys_of takes no const item */
     Item defaults;
-    item_defaults(&defaults, item->kind);
+    item_defaults_in_world(scene, &defaults, item->kind);
     const Keys keys = keys_of(type_of_item(item->kind), NULL, &copy);
     const Keys default_keys = keys_of(type_of_item(item->kind), NULL, &defaults);
-    write_non_default_keys(stream, &keys, &default_keys, scene->dim);
+    write_non_default_keys(stream, scene, &keys, &default_keys);
 }
 
 /* Writes the checksum of the file that `entry` names, or nothing if `entry` is NULL. */
@@ -86,7 +88,7 @@ static bool write_canonical_item(FILE *stream, const Scene *scene, const Item *i
         Look look = scene->look;
         CHECK(scene_change(scene, item->section, settings, &look, problem));
         /* The look does not affect the simulation. Comparing it with itself leaves it out. */
-        write_changes(stream, &old_settings, settings, &look, &look, scene->dim);
+        write_changes(stream, &old_settings, settings, &look, &look, scene);
     }
     return write_checksum(stream, scene, "file", item->file, problem);
 }
@@ -111,7 +113,7 @@ bool write_canonical(FILE *stream, const Scene *scene, Problem *problem) {
     for (const SectionType *type = section_types; type->item_kind == NOT_AN_ITEM; type++) {
         const Keys keys = keys_of(type, &copy, NULL);
         const Keys default_keys = keys_of(type, &defaults, NULL);
-        write_non_default_keys(stream, &keys, &default_keys, scene->dim);
+        write_non_default_keys(stream, scene, &keys, &default_keys);
         if (strcmp(type->kind, "initial") == 0) {
             for (int k = 0; k < keys.count; k++) {
                 const Key *key = &keys.list[k];
@@ -126,7 +128,7 @@ bool write_canonical(FILE *stream, const Scene *scene, Problem *problem) {
 }
 
 void write_changes(FILE *stream, const flue_settings *old_settings, const flue_settings *settings,
-                   const Look *old_look, const Look *look, int dim) {
+                   const Look *old_look, const Look *look, const Scene *scene) {
     for (int k = 0;; k++) {
         /* The casts are safe, since nothing is written through these keys. */
         const Key key = nth_live_key(k, (flue_settings *)settings, (Look *)look);
@@ -136,7 +138,7 @@ void write_changes(FILE *stream, const flue_settings *old_settings, const flue_s
         }
         if (values_differ(key.param, key.data, old_key.data)) {
             char text[MAX_VALUE_TEXT];
-            format_value(key.param, key.data, dim, text, sizeof text);
+            format_scene_value(scene, key.param, key.data, text, sizeof text);
             fprintf(stream, "%s.%s = %s\n", key.param->section, key.param->name, text);
         }
     }

@@ -20,6 +20,6 @@ void write_item_keys(FILE *stream, const Scene *scene, const Item *item);
 
 /* Writes "section.key = value" for each key whose value differs from the old one. */
 void write_changes(FILE *stream, const flue_settings *old_settings, const flue_settings *settings,
-                   const Look *old_look, const Look *look, int dim);
+                   const Look *old_look, const Look *look, const Scene *scene);
 
 #endif

@@ -3,6 +3,7 @@
 #include "tools/lib/scene_file/materials.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
+#include "tools/lib/scene_file/world.h"
 #include "tools/lib/support/words.h"
 
 #include <stdlib.h>
@@ -18,7 +19,7 @@ static void add_destination(Item *item, const float center[3]) {
 
 /* Parses "TIME: CENTER" or "TIME: CENTER @ ROTATION", and appends it to the item's keyframes. With
  * no rotation, the keyframe has that of the item's shape. */
-static bool parse_keyframe(Item *item, char *text, int dim, Problem *problem) {
+static bool parse_keyframe(const Scene *scene, Item *item, char *text, Problem *problem) {
     const char *time = strsep(&text, ":");
     const char *center = strsep(&text, "@");
     const char *rotation = text;
@@ -28,10 +29,10 @@ static bool parse_keyframe(Item *item, char *text, int dim, Problem *problem) {
     flue_shape pose = item->shape;
     double seconds = 0;
     CHECK(parse_number(time, 0, MAX_SCENE_SECONDS, &seconds, problem));
-    CHECK(parse_value(library_param(FLUE_STRUCT_SHAPE, "center"), center, dim, &pose, problem));
+    CHECK(parse_position(scene, center, pose.center, problem));
     if (rotation) {
         const flue_param *param = library_param(FLUE_STRUCT_SHAPE, "rotation");
-        CHECK(parse_value(param, rotation, dim, &pose, problem));
+        CHECK(parse_value(param, rotation, scene->dim, &pose, problem));
     }
     CHECK(grow_array(&item->keyframes, item->keyframe_count, sizeof(flue_keyframe), problem));
     flue_keyframe *keyframe = &item->keyframes[item->keyframe_count++];
@@ -43,14 +44,14 @@ static bool parse_keyframe(Item *item, char *text, int dim, Problem *problem) {
 }
 
 /* A path is a list of keyframes with '|' between them. */
-static bool parse_path(Item *item, int dim, Problem *problem) {
+static bool parse_path(const Scene *scene, Item *item, Problem *problem) {
     const size_t size = strlen(item->path->value) + 1;
     char *copy = allocate(size, 1, problem);
     CHECK(copy);
     memcpy(copy, item->path->value, size);
     bool ok = true;
     for (char *rest = copy; ok && rest;) {
-        ok = parse_keyframe(item, strsep(&rest, "|"), dim, problem);
+        ok = parse_keyframe(scene, item, strsep(&rest, "|"), problem);
     }
     free(copy);
     return ok || WITHIN(problem, "keyframe %zu", item->keyframe_count + 1);
@@ -146,7 +147,7 @@ bool resolve_items(Scene *scene, Problem *problem) {
         if (takes_shape(item->kind)) {
             CHECK(resolve_shape(scene, item, problem));
         }
-        if (item->path && !parse_path(item, scene->dim, problem)) {
+        if (item->path && !parse_path(scene, item, problem)) {
             return add_location(document, item->section, item->path, problem);
         }
         if (item->time &&

@@ -2,9 +2,10 @@
 #include "tools/lib/scene_file/scene.h"
 
 #include "tools/lib/scene_file/items.h"
+#include "tools/lib/scene_file/numbers.h"
 #include "tools/lib/scene_file/schema.h"
-#include "tools/lib/scene_file/values.h"
 #include "tools/lib/scene_file/versions.h"
+#include "tools/lib/scene_file/world.h"
 #include "tools/lib/support/param.h"
 #include "tools/lib/support/words.h"
 
@@ -110,7 +111,7 @@ static bool read_entry(Scene *scene, const Keys *keys, const Entry *entry, Probl
         *text_member(key) = entry;
         return true;
     }
-    return parse_value(key->param, entry->value, scene->dim, key->data, problem);
+    return parse_scene_value(scene, key->param, entry->value, key->data, problem);
 }
 
 bool scene_change(const Scene *scene, const Section *section, flue_settings *settings, Look *look,
@@ -125,7 +126,7 @@ bool scene_change(const Scene *scene, const Section *section, flue_settings *set
             set_problem(problem, WRONG_INPUT, "not a SECTION.KEY that can change during a run");
             return add_location(&scene->document, section, entry, problem);
         }
-        if (!parse_value(key.param, entry->value, scene->dim, key.data, problem)) {
+        if (!parse_scene_value(scene, key.param, entry->value, key.data, problem)) {
             return add_location(&scene->document, section, entry, problem);
         }
     }
@@ -144,7 +145,7 @@ static bool read_section(Scene *scene, const Section *section, Problem *problem)
     if (type->item_kind != NOT_AN_ITEM) {
         CHECK(grow_array(&scene->items, scene->count, sizeof(Item), problem));
         item = &scene->items[scene->count++];
-        item_defaults(item, (ItemKind)type->item_kind);
+        item_defaults_in_world(scene, item, (ItemKind)type->item_kind);
         item->section = section;
     }
     if (item && item->kind == ITEM_CHANGE) {
@@ -222,6 +223,16 @@ static void resolve_boundaries(Scene *scene) {
     }
 }
 
+/* The origin is read with the cells, before it is known how many numbers it needs. */
+static bool resolve_origin(Scene *scene, Problem *problem) {
+    const Section *grid = find_section(&scene->document, "grid");
+    CHECK(!grid || read_section(scene, grid, problem));
+    if (scene->dim == 2) {
+        scene->origin.v[2] = 0;
+    }
+    return true;
+}
+
 static bool starts_with_liquids(const Document *document) {
     for (size_t s = 0; s < document->count; s++) {
         const char *kind = document->sections[s].kind;
@@ -242,6 +253,7 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
     }
     CHECK(read_sections(scene, VERSION_AND_GRID, problem));
     scene->dim = scene->grid.cells[2] > 0 ? 3 : 2;
+    CHECK(resolve_origin(scene, problem));
     if (starts_with_liquids(&scene->document)) {
         suit_look_to_liquids(&scene->look, scene->dim);
     }

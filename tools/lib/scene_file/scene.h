@@ -145,6 +145,7 @@ typedef struct Scene {
     char folder[MAX_PATH]; /* where relative paths start; empty for the working directory */
     bool is_file;          /* whether document.origin is a file's path */
     int dim;               /* 2 or 3 */
+    Vector origin;         /* m, of the grid's lower corner in the world; see world.h */
     flue_grid grid;
     flue_settings settings;
     Look look;

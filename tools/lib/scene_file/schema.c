@@ -52,6 +52,9 @@ static const flue_param scene_params[] = {
 #define SECTION "scene"
     PARAM(INT, version, "", 1, 1e9, SCENE_VERSION, "the version of the scene format; in 1 the default advection is maccormack, and a file of a newer version is refused"),
 #undef SECTION
+#define SECTION "grid"
+    PARAM(DOUBLE_VECTOR, origin, "m", -1e6, 1e6, 0, "where the grid's lower corner is in the world, in which every position of the scene and of its output is given"),
+#undef SECTION
 #define SECTION "time"
     TEXT(dt, "s", "the length of a frame; give either this or `fps`"),
     TEXT(fps, "1/s", "the number of frames per second; 60 if neither this nor `dt` is given"),

@@ -1,6 +1,7 @@
 #include "tools/lib/scene_file/values.h"
 
 #include "tools/lib/scene_file/ramps.h"
+#include "tools/lib/support/param.h"
 #include "tools/lib/support/words.h"
 
 #include <float.h>
@@ -19,7 +20,7 @@ static int component_count(const flue_param *param) {
     }
 }
 
-/* Whether the components are int32_t. Otherwise they are float. */
+/* Whether the components are int32_t. Otherwise they are float or double. */
 static bool is_integer(const flue_param *param) {
     return param->type == FLUE_TYPE_INT || param->type == FLUE_TYPE_CHOICE ||
            param->type == FLUE_TYPE_CELLS;
@@ -30,6 +31,8 @@ static void store_components(const flue_param *param, const double numbers[3], v
     for (int k = 0; k < component_count(param); k++) {
         if (is_integer(param)) {
             ((int32_t *)member)[k] = (int32_t)numbers[k];
+        } else if (param->type == FLUE_TYPE_DOUBLE_VECTOR) {
+            ((double *)member)[k] = numbers[k];
         } else {
             ((float *)member)[k] = (float)numbers[k];
         }
@@ -74,7 +77,8 @@ static bool complete_components(const flue_param *param, const char *text, int d
     return true;
 }
 
-bool parse_value(const flue_param *param, const char *text, int dim, void *data, Problem *problem) {
+bool parse_value_from(Vector origin, const flue_param *param, const char *text, int dim, void *data,
+                      Problem *problem) {
     if (is_ramp(param)) {
         return parse_ramp(param, text, (Ramp *)((char *)data + param->offset), problem);
     }
@@ -90,7 +94,9 @@ bool parse_value(const flue_param *param, const char *text, int dim, void *data,
         int count = 0;
         CHECK(parse_numbers(text, numbers, component_count(param), &count, problem));
         for (int k = 0; k < count; k++) {
-            CHECK(check_range(numbers[k], param->min, param->max, is_integer(param), problem));
+            CHECK(check_range(numbers[k], param->min + origin.v[k], param->max + origin.v[k],
+                              is_integer(param), problem));
+            numbers[k] -= origin.v[k];
         }
         CHECK(complete_components(param, text, dim, numbers, count, problem));
     }
@@ -101,18 +107,33 @@ bool parse_value(const flue_param *param, const char *text, int dim, void *data,
     return true;
 }
 
-/* Uses the fewest digits, from six to nine, that read back as the same float. */
-static void format_float(float value, char *text, size_t text_size) {
-    for (int digits = FLT_DIG; digits <= FLT_DECIMAL_DIG; digits++) {
-        snprintf(text, text_size, "%.*g", digits, (double)value);
-        if ((float)strtod(text, NULL) == value) {
+bool parse_value(const flue_param *param, const char *text, int dim, void *data, Problem *problem) {
+    return parse_value_from((Vector){0}, param, text, dim, data, problem);
+}
+
+/* These use the fewest digits, from six up, that read back as the same value. */
+static void format_float(double origin, float value, char *text, size_t text_size) {
+    const double number =
+        origin == 0 ? value : origin + value; /* a sum would lose the sign of -0 */
+    for (int digits = FLT_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, text_size, "%.*g", digits, number);
+        if ((float)(strtod(text, NULL) - origin) == value) {
             return;
         }
     }
 }
 
-void format_value(const flue_param *param, const void *data, int dim, char *text,
-                  size_t text_size) {
+static void format_double(double value, char *text, size_t text_size) {
+    for (int digits = FLT_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, text_size, "%.*g", digits, value);
+        if (strtod(text, NULL) == value) {
+            return;
+        }
+    }
+}
+
+void format_value_from(Vector origin, const flue_param *param, const void *data, int dim,
+                       char *text, size_t text_size) {
     const void *member = (const char *)data + param->offset;
     if (is_ramp(param)) {
         format_ramp(param, member, text, text_size);
@@ -126,19 +147,27 @@ void format_value(const flue_param *param, const void *data, int dim, char *text
         nth_word(param->choices, 0, text, text_size);
         return;
     }
-    const bool is_spatial = param->type == FLUE_TYPE_VECTOR || param->type == FLUE_TYPE_CELLS;
+    const bool is_spatial = param->type == FLUE_TYPE_VECTOR || param->type == FLUE_TYPE_CELLS ||
+                            param->type == FLUE_TYPE_DOUBLE_VECTOR;
     const int count = is_spatial ? dim : component_count(param);
     text[0] = 0;
     for (int k = 0; k < count; k++) {
         char number[32];
         if (is_integer(param)) {
             snprintf(number, sizeof number, "%d", ((const int32_t *)member)[k]);
+        } else if (param->type == FLUE_TYPE_DOUBLE_VECTOR) {
+            format_double(((const double *)member)[k], number, sizeof number);
         } else {
-            format_float(((const float *)member)[k], number, sizeof number);
+            format_float(origin.v[k], ((const float *)member)[k], number, sizeof number);
         }
         const size_t used = strlen(text);
         snprintf(text + used, text_size - used, "%s%s", k ? " " : "", number);
     }
+}
+
+void format_value(const flue_param *param, const void *data, int dim, char *text,
+                  size_t text_size) {
+    format_value_from((Vector){0}, param, data, dim, text, text_size);
 }
 
 void set_to_default(const flue_param *param, void *data) {
@@ -151,7 +180,8 @@ void set_to_default(const flue_param *param, void *data) {
 }
 
 bool values_differ(const flue_param *param, const void *data, const void *other_data) {
-    const size_t component_size = is_integer(param) ? sizeof(int32_t) : sizeof(float);
+    const size_t component_size =
+        param->type == FLUE_TYPE_DOUBLE_VECTOR ? sizeof(double) : sizeof(float); /* or int32_t */
     const size_t size =
         is_ramp(param) ? sizeof(Ramp) : component_size * (size_t)component_count(param);
     return memcmp((const char *)data + param->offset, (const char *)other_data + param->offset,

@@ -5,6 +5,7 @@
 
 #include "tools/lib/render/look.h"
 #include "tools/lib/scene_file/numbers.h"
+#include "tools/lib/support/vector.h"
 
 #include <flue/flue.h>
 
@@ -17,6 +18,12 @@ bool parse_value(const flue_param *param, const char *text, int dim, void *data,
 
 /* Writes the value as text that parse_value reads back to the same bits. */
 void format_value(const flue_param *param, const void *data, int dim, char *text, size_t text_size);
+
+/* The same for a member that is measured from `origin`, which the text is not. */
+bool parse_value_from(Vector origin, const flue_param *param, const char *text, int dim, void *data,
+                      Problem *problem);
+void format_value_from(Vector origin, const flue_param *param, const void *data, int dim,
+                       char *text, size_t text_size);
 
 /* Sets the member, or each of its components, to the parameter's default. */
 void set_to_default(const flue_param *param, void *data);

@@ -13,6 +13,9 @@ enum { FLUE_TYPE_TEXT = 100 };
 /* The member is a Ramp, of factors or of colours. */
 enum { FLUE_TYPE_RAMP = 101, FLUE_TYPE_COLOR_RAMP };
 
+/* The member is three doubles. */
+enum { FLUE_TYPE_DOUBLE_VECTOR = 110 };
+
 /* clang-format off */
 
 /* A number or a vector. `type_suffix` completes one of FLUE_TYPE_, as INT does. */
@@ -20,6 +23,12 @@ enum { FLUE_TYPE_RAMP = 101, FLUE_TYPE_COLOR_RAMP };
     {.section = SECTION, .name = #member, .unit = unit_text, .help = help_text, \
      .type = FLUE_TYPE_##type_suffix, .offset = offsetof(STRUCT, member), \
      .min = low, .max = high, .initial = default_value}
+
+/* A point that has no effect unless it is given, which sets the member has_MEMBER. */
+#define OPTIONAL_POINT(member, help_text) \
+    {.section = SECTION, .name = #member, .unit = "m", .help = help_text, \
+     .type = FLUE_TYPE_VECTOR, .offset = offsetof(STRUCT, member), .min = -1e6, .max = 1e6, \
+     .switch_offset = offsetof(STRUCT, has_##member)}
 
 /* One of `words`, which have '|' between them. The member holds the word's index. */
 #define CHOICE(member, words, default_index, help_text) \
