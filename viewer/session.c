@@ -45,11 +45,12 @@ bool session_open(Session *session, const char *name, Problem *problem) {
     Run *run = allocate(1, sizeof *run, problem);
     if (!run || !scene_load(&run->scene, name, overrides, problem) ||
         !play_start(&run->plays[0], &run->scene, &session->launch.host, problem) ||
-        !print_notes(&run->plays[0], problem) ||
+        !print_notes(&run->plays[0], problem) || !play_run_up(&run->plays[0], problem) ||
         !recording_start(&run->recording, &run->plays[0], problem)) {
         free_run(run);
         return false;
     }
+    run->plays[0].ignores_speed = true;
     free_run(session->run);
     session->run = run;
     session->selected_side = 0;

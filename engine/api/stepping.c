@@ -17,6 +17,7 @@ enum {
 typedef struct Frame {
     flue_sim *sim;
     double seconds;
+    double unstepped; /* as in FrameClock */
     flue_stats stats;
 } Frame;
 
@@ -51,7 +52,7 @@ static void prepare_detail(void *context, float dt) {
 static void step_detail(Frame *frame, const FrameClock *clock) {
     domain_finish(&frame->sim->gas.domain);
     const double start = monotonic_seconds();
-    detail_after_substep(frame->sim->detail, clock->left == 0);
+    detail_after_substep(frame->sim->detail, frame_is_done(clock));
     frame->stats.stage_seconds[FLUE_STAGE_DETAIL] += monotonic_seconds() - start;
 }
 
@@ -77,7 +78,8 @@ static void advance(void *context) {
     clock.move_liquids = has_liquids ? move_liquids : NULL;
     clock.before_substep = sim->detail ? prepare_detail : NULL;
     clock.context = frame;
-    while (clock.left > 0) {
+    clock.unstepped = frame->unstepped;
+    while (!frame_is_done(&clock)) {
         clock.least_substeps =
             has_liquids ? clock.left / longest_liquid_substep(sim, clock.left) : 0;
         const double dt = gas_substep(&sim->gas, &sim->objects, &settings, &clock, stats);
@@ -96,7 +98,8 @@ static void advance_waves(void *context) {
     flue_sim *sim = frame->sim;
     solids_catch_up(&sim->gas.domain, &sim->objects);
     FrameClock clock = gas_start_still_frame(&sim->gas, frame->seconds);
-    while (clock.left > 0) {
+    clock.unstepped = frame->unstepped;
+    while (!frame_is_done(&clock)) {
         const double dt = step_waves(sim, &clock, &frame->stats);
         if (sim->bodies.count > 0) {
             step_bodies(sim, &clock, dt, &frame->stats);
@@ -134,6 +137,18 @@ flue_status check_frame_length(flue_sim *sim, double dt) {
     return FLUE_OK;
 }
 
+static void run_frame(Frame *frame) {
+    flue_sim *sim = frame->sim;
+    const double points = (double)bodies_point_count(&sim->bodies) + sim->liquids.particles.count;
+    const double fine_cells = sim->detail ? box_volume(grid_box(&sim->detail->fine.grid)) : 0;
+    runtime_run(&sim->runtime, sim_cell_count(sim) + fine_cells + (double)CELLS_PER_POINT * points,
+                sim->waves ? advance_waves : advance, frame);
+}
+
+void step_part_way(flue_sim *sim, double dt, double seconds) {
+    run_frame(&(Frame){.sim = sim, .seconds = dt, .unstepped = dt - seconds});
+}
+
 flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats) {
     REQUIRE_SIM(sim);
     TRY(check_frame_length(sim, dt));
@@ -144,12 +159,9 @@ flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats) {
     TRY(stats ? check_size(FLUE_STRUCT_STATS, stats, &sim->error) : FLUE_OK);
     Runtime *runtime = &sim->runtime;
     const double start = monotonic_seconds();
-    const double points = (double)bodies_point_count(&sim->bodies) + sim->liquids.particles.count;
     Frame frame = {.sim = sim, .seconds = dt};
     memset(runtime->chain.busy, 0, sizeof runtime->chain.busy[0] * (size_t)runtime->team.size);
-    const double fine_cells = sim->detail ? box_volume(grid_box(&sim->detail->fine.grid)) : 0;
-    runtime_run(runtime, sim_cell_count(sim) + fine_cells + (double)CELLS_PER_POINT * points,
-                sim->waves ? advance_waves : advance, &frame);
+    run_frame(&frame);
     frame.stats.seconds = monotonic_seconds() - start;
     share_out_time(runtime, &frame.stats);
     sim->touched = (Box){0};

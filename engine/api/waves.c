@@ -141,10 +141,11 @@ double step_waves(flue_sim *sim, FrameClock *clock, flue_stats *stats) {
     const double start = monotonic_seconds();
     const double parts = waves_substep_count(sim->waves, &sim->objects, &sim->settings,
                                              sim->gas.time, clock->left, stats);
-    const double dt = clock->left / parts;
+    const SubstepSpan step = next_substep(clock, parts);
+    const double dt = step.dt;
     objects_advance(&sim->objects, sim->gas.time, dt, clock->left);
     waves_substep(sim->waves, &sim->objects, &sim->settings, stats);
-    gas_count_substep(&sim->gas, clock, parts, stats);
+    gas_count_substep(&sim->gas, clock, step, stats);
     stats->stage_seconds[FLUE_STAGE_WAVES] += monotonic_seconds() - start;
     return dt;
 }

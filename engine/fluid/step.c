@@ -35,6 +35,10 @@
  * a jet weaker on long steps. */
 #define JET_YIELD 0.35f
 
+/* A look ahead takes at least this fraction of a substep, or none. In less, rounding would spoil
+ * the velocities of obstacles, which come from two placings. */
+#define SHORTEST_CUT 1e-3
+
 /* Pressure from a one-off impulse, such as a jet that starts, is not reused in the next step. */
 static float step_ratio(const Gas *gas, float dt) {
     if (gas->last_dt == 0 || gas->pressure_is_impulse) {
@@ -85,7 +89,8 @@ static void apply_sources_and_forces(const Sources *sources, const ForceStep *fo
 
 static void move_liquids(const FrameClock *clock, const Objects *objects, float dt) {
     if (clock->move_liquids) {
-        clock->move_liquids(clock->context, objects->step_start, dt, (float)clock->left == dt);
+        const bool ends_frame = (float)clock->left == dt || clock->unstepped > 0;
+        clock->move_liquids(clock->context, objects->step_start, dt, ends_frame);
     }
 }
 
@@ -142,11 +147,20 @@ FrameClock gas_start_still_frame(Gas *gas, double seconds) {
         .seconds = seconds, .end = gas->time + seconds, .left = seconds, .air_is_still = true};
 }
 
-void gas_count_substep(Gas *gas, FrameClock *clock, double parts, flue_stats *stats) {
+SubstepSpan next_substep(const FrameClock *clock, double parts) {
     const double dt = clock->left / parts;
-    clock->left = parts > 1 ? clock->left - dt : 0;
+    const double left = parts > 1 ? clock->left - dt : 0;
+    if (clock->unstepped == 0 || left > clock->unstepped + SHORTEST_CUT * dt) {
+        return (SubstepSpan){.dt = dt, .fraction = 1, .left = left};
+    }
+    const double fraction = CLAMP((clock->left - clock->unstepped) / dt, SHORTEST_CUT, 1);
+    return (SubstepSpan){.dt = fraction * dt, .fraction = fraction, .left = clock->unstepped};
+}
+
+void gas_count_substep(Gas *gas, FrameClock *clock, SubstepSpan step, flue_stats *stats) {
+    clock->left = step.left;
     gas->time = clock->end - clock->left;
-    gas->last_dt = (float)dt;
+    gas->last_dt = (float)step.dt;
     gas->steps++;
     stats->substeps++;
 }
@@ -160,7 +174,8 @@ double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, Fr
     }
     const double parts =
         substep_count(gas, objects, settings, clock->left, clock->least_substeps, stats);
-    const double dt = clock->left / parts;
+    const SubstepSpan step = next_substep(clock, parts);
+    const double dt = step.dt;
 
     objects_advance(objects, gas->time, dt, clock->left);
     if (clock->air_is_still) {
@@ -171,10 +186,11 @@ double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, Fr
             clock->before_substep(clock->context, (float)dt);
         }
         substep(gas, objects, settings, clock, (float)dt, stats);
-        add_to_frame_pressure(gas, clock->seconds, clock->left == clock->seconds);
+        add_to_frame_pressure(gas, clock->seconds - clock->unstepped,
+                              clock->left == clock->seconds);
     }
 
-    gas_count_substep(gas, clock, parts, stats);
+    gas_count_substep(gas, clock, step, stats);
     stats->fuel_burnt += fuel_burnt(domain, gas->row_burnt);
     /* The projection follows the clamp, so a flow that was clamped may end well below it. */
     stats->warnings |= domain->max_speed >= SPEED_LIMIT / 2 ? FLUE_WARN_SPEED_LIMIT : 0;

@@ -7,8 +7,9 @@
 /* A frame that is being stepped. */
 typedef struct FrameClock {
     double seconds;
-    double end;  /* s */
-    double left; /* s to go; exactly 0 once it is done */
+    double end;       /* s */
+    double left;      /* s to go; exactly 0 once it is done */
+    double unstepped; /* s at its end that a look ahead leaves out; otherwise 0 */
 
     /* What liquids ask for. Without them all are zero. */
     double least_substeps; /* in the rest of the frame */
@@ -30,8 +31,21 @@ FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings
 /* The same for air that is still, and is not simulated. */
 FrameClock gas_start_still_frame(Gas *gas, double seconds);
 
-/* Moves the clocks on by the first of `parts` equal substeps in the rest of the frame. */
-void gas_count_substep(Gas *gas, FrameClock *clock, double parts, flue_stats *stats);
+/* The next substep: the first of some equal ones in the rest of the frame. */
+typedef struct SubstepSpan {
+    double dt;       /* s */
+    double fraction; /* of its whole length; below 1 if a look ahead ends inside it */
+    double left;     /* s of the frame after it */
+} SubstepSpan;
+
+SubstepSpan next_substep(const FrameClock *clock, double parts);
+
+static inline bool frame_is_done(const FrameClock *clock) {
+    return clock->left <= clock->unstepped;
+}
+
+/* Moves the clocks on by a substep. */
+void gas_count_substep(Gas *gas, FrameClock *clock, SubstepSpan step, flue_stats *stats);
 
 /* Advances the gas and the objects by as much of the frame as the flow allows, and returns that
  * time. It moves the objects on, so only one gas may be stepped with them. */

@@ -8,6 +8,7 @@
 #include "engine/fluid/window_choice.h"
 #include "engine/liquid/bins.h"
 #include "engine/objects/solids.h"
+#include "engine/saving/copy.h"
 #include "engine/saving/fine_fields.h"
 #include "engine/saving/records.h"
 #include "engine/waves/waves.h"
@@ -304,19 +305,13 @@ static flue_status check_header_and_checksum(const unsigned char *data, size_t s
     return FLUE_OK;
 }
 
-flue_status flue_load(const void *data, size_t size, const flue_host *host, flue_sim **sim,
-                      const void **attachment, size_t *attachment_size, flue_error *error) {
-    if (!sim) {
-        return REFUSE(error, "sim is NULL");
-    }
-    *sim = NULL;
-    if (!data) {
-        return REFUSE(error, "data is NULL");
-    }
-    TRY(check_header_and_checksum(data, size, error));
+static Stream after_header(const void *data, size_t size) {
+    return (Stream){.input = data, .position = HEADER_SIZE, .end = size - CHECKSUM_SIZE};
+}
 
-    Loader loader = {
-        .stream = {.input = data, .position = HEADER_SIZE, .end = size - CHECKSUM_SIZE}};
+static flue_status load(Stream input, const flue_host *host, flue_sim **sim,
+                        const void **attachment, size_t *attachment_size, flue_error *error) {
+    Loader loader = {.stream = input};
     Stream *stream = &loader.stream;
     const size_t attachment_length = (size_t)read_count(stream, 1);
     const size_t attachment_offset = stream->position;
@@ -330,7 +325,7 @@ flue_status flue_load(const void *data, size_t size, const flue_host *host, flue
     /* A small file must not be able to allocate a large grid. The first window spans each periodic
      * axis, and is made before the saved one is checked. */
     const double cells = MAX(box_volume(loader.window), box_volume(first_window(&grid)));
-    stream->is_damaged |= MIN_BYTES_PER_CELL * cells > (double)size;
+    stream->is_damaged |= MIN_BYTES_PER_CELL * cells > (double)(input.end + CHECKSUM_SIZE);
     TRY(check_stream(stream, error));
     TRY(flue_create(&grid, &settings, host, &loader.sim, error));
 
@@ -353,4 +348,24 @@ flue_status flue_load(const void *data, size_t size, const flue_host *host, flue
         *attachment_size = attachment_length;
     }
     return FLUE_OK;
+}
+
+flue_status flue_load(const void *data, size_t size, const flue_host *host, flue_sim **sim,
+                      const void **attachment, size_t *attachment_size, flue_error *error) {
+    if (!sim) {
+        return REFUSE(error, "sim is NULL");
+    }
+    *sim = NULL;
+    if (!data) {
+        return REFUSE(error, "data is NULL");
+    }
+    TRY(check_header_and_checksum(data, size, error));
+    return load(after_header(data, size), host, sim, attachment, attachment_size, error);
+}
+
+flue_status load_copy(const void *data, size_t size, const flue_host *host, flue_sim **copy,
+                      flue_error *error) {
+    Stream input = after_header(data, size);
+    input.is_trusted = true;
+    return load(input, host, copy, NULL, NULL, error);
 }

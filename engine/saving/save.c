@@ -1,5 +1,6 @@
 /* flue_save. It runs once to measure the checkpoint, and again to write it. */
 #include "engine/api/objects.h"
+#include "engine/saving/copy.h"
 #include "engine/saving/fine_fields.h"
 #include "engine/saving/records.h"
 #include "engine/waves/waves.h"
@@ -88,8 +89,18 @@ static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachme
     serialize_progress(stream, sim);
     serialize_version_2(stream, sim);
     serialize_detail(stream, sim->detail);
-    uint32_t crc = stream->output ? crc32_of(stream->output, stream->position) : 0;
+    const bool needs_crc = stream->output && !stream->is_trusted;
+    uint32_t crc = needs_crc ? crc32_of(stream->output, stream->position) : 0;
     SERIALIZE(stream, crc);
+}
+
+flue_status save_for_copy(flue_sim *sim, void **data, size_t *size) {
+    Stream measure = {0};
+    write_checkpoint(&measure, sim, NULL, 0, 0);
+    *size = measure.position;
+    TRY(memory_get(&sim->runtime.memory, *size, data));
+    write_checkpoint(&(Stream){.output = *data, .is_trusted = true}, sim, NULL, 0, *size);
+    return FLUE_OK;
 }
 
 flue_status flue_save(flue_sim *sim, const void *attachment, size_t attachment_size, void *data,

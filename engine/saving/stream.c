@@ -27,7 +27,7 @@ void serialize_bytes(Stream *stream, void *bytes, size_t size) {
 
 void serialize_floats(Stream *stream, float *values, size_t count, float max_magnitude) {
     serialize_bytes(stream, values, count * sizeof(float));
-    if (!is_reading(stream)) {
+    if (!is_reading(stream) || stream->is_trusted) {
         return;
     }
     for (size_t k = 0; k < count; k++) {

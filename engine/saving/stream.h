@@ -17,6 +17,7 @@ typedef struct Stream {
     size_t position; /* bytes */
     size_t end;      /* of the input */
     bool is_damaged; /* the input ran out, or held an impossible value */
+    bool is_trusted; /* it never leaves the library, so its floats need no checks */
 } Stream;
 
 static inline bool is_reading(const Stream *stream) {

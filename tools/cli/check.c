@@ -80,7 +80,10 @@ static bool check_scene(char **words, Launch *launch, Scene *scene, Play *play, 
     CHECK(scene_load(scene, launch->scene, launch->overrides, problem));
     CHECK(play_start(play, scene, &launch->host, problem));
     /* A run ends before any later item, but those are checked too. */
-    CHECK(play_until(play, (scene->frames - 0.5) * scene->frame_seconds, problem));
+    CHECK(play_until(play,
+                     (ceil(snapped_position(position_of_frame(scene, scene->frames))) - 0.5) *
+                         scene->frame_seconds,
+                     problem));
     CHECK(play_check(play, flue_refit(play->sim, scene->frame_seconds), problem));
     const PeakMemory peak = predict_peak_memory(play);
     CHECK(play_until(play, INFINITY, problem));

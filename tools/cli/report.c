@@ -27,6 +27,8 @@ Report report_start(const Play *play, int last_frame) {
                     .first_frame = play->frame,
                     .last_frame = last_frame,
                     .start_time = now,
+                    .first_step = play->steps,
+                    .run_up_end_time = now,
                     .last_progress_time = now,
                     .window = {.latest = info, .largest = info, .most_bytes = info.bytes}};
 }
@@ -55,21 +57,49 @@ static void print_bar(int frame, int last_frame) {
     fprintf(stderr, "[%s] ", bar);
 }
 
-static void show_progress(Report *report) {
+/* How far the run-up has come, or else the frames. */
+typedef struct Headway {
+    const char *unit;
+    int done, total;
+    int offset;  /* from a count to the number that is shown */
+    double rate; /* in a second */
+} Headway;
+
+static Headway headway_of(const Report *report, double now) {
+    const Play *play = report->play;
+    if (play->frame == 0) {
+        return (Headway){.unit = "run-up step",
+                         .done = (int)play->steps,
+                         .total = play->scene->run_up_steps,
+                         .rate = (double)(play->steps - report->first_step) /
+                                 (now - report->start_time)};
+    }
+    return (Headway){.unit = "frame",
+                     .done = play->frame,
+                     .total = report->last_frame,
+                     .offset = frame_number(play->scene, 0),
+                     .rate = (play->frame - report->first_frame) /
+                             MAX(now - report->run_up_end_time, MIN_SECONDS)};
+}
+
+void report_progress(Report *report) {
     const bool is_terminal = isatty(STDERR_FILENO);
     const double now = seconds_now();
-    const int frame = report->play->frame;
+    if (report->play->frame == 0) {
+        report->run_up_end_time = now;
+    }
     if (now - report->last_progress_time < (is_terminal ? TERMINAL_INTERVAL : LOG_INTERVAL)) {
         return;
     }
-    const double rate = (frame - report->first_frame) / (now - report->start_time);
-    const long seconds_left = (long)((report->last_frame - frame) / rate + 0.5);
+    const Headway headway = headway_of(report, now);
+    const long seconds_left = (long)((headway.total - headway.done) / headway.rate + 0.5);
     report_clear(report);
     if (is_terminal) {
-        print_bar(frame, report->last_frame);
+        print_bar(headway.done, headway.total);
     }
-    fprintf(stderr, "frame %d of %d, %.3g a second, %ld:%02ld left%s", frame, report->last_frame,
-            rate, seconds_left / 60, seconds_left % 60, is_terminal ? "" : "\n");
+    fprintf(stderr, "%s %d of %d, %.3g a second, %ld:%02ld left%s", headway.unit,
+            headway.done + headway.offset, headway.total + headway.offset, headway.rate,
+            seconds_left / 60, seconds_left % 60, is_terminal ? "" : "\n");
     report->is_bar_visible = is_terminal;
     report->last_progress_time = now;
 }
@@ -86,7 +116,16 @@ static void record_window(WindowRecord *window, const Play *play) {
     window->seconds += play->refit_seconds;
 }
 
-void report_frame(Report *report) {
+static void print_warning(const Play *play, const char *text) {
+    if (play->steps <= play->scene->run_up_steps) {
+        fprintf(stderr, "warning: in the run-up: %s\n", text);
+    } else {
+        fprintf(stderr, "warning: frame %d: %s\n", frame_number(play->scene, play->frame + 1),
+                text);
+    }
+}
+
+void report_step(Report *report) {
     const flue_stats *stats = &report->play->stats;
     flue_stats *total = &report->total;
     const uint32_t new_warnings = stats->warnings & ~total->warnings;
@@ -95,7 +134,7 @@ void report_frame(Report *report) {
             const Problem message = describe_warning(report->play, 1u << bit, stats->held_tap);
             report->held_taps[bit] = stats->held_tap;
             report_clear(report);
-            fprintf(stderr, "warning: frame %d: %s\n", report->play->frame, message.text);
+            print_warning(report->play, message.text);
         }
     }
     if (stats->warnings & FLUE_WARN_UNCONVERGED) {
@@ -104,7 +143,6 @@ void report_frame(Report *report) {
     add_stats(total, stats);
     record_window(&report->window, report->play);
     report->cell_steps += cell_count(report->window.latest.cells) * stats->substeps;
-    show_progress(report);
 }
 
 static void summarize_liquids(const Report *report) {
@@ -173,6 +211,11 @@ void report_profile(const Report *report) {
         fprintf(stderr, "fitting the window took %.3f ms a step more\n",
                 1e3 * report->window.seconds / steps);
     }
+    if (report->play->look_ahead_seconds > 0) {
+        fprintf(stderr, "the copies for slow motion took %.3f ms a frame more\n",
+                1e3 * report->play->look_ahead_seconds /
+                    MAX(report->play->frame - report->first_frame, 1));
+    }
     fprintf(stderr, "per step: %.2f solver iterations, %.1f synchronisations, %.1f%% serial\n",
             total->iterations / steps, total->syncs / steps, 100 * total->serial_seconds / seconds);
 }
@@ -220,7 +263,7 @@ void report_json(const Report *report) {
     flue_state_hash(report->play->sim, &hash);
     printf("{\"frames\": %d", report->play->frame);
     printf(", \"steps\": %" PRIu64, info.steps);
-    printf(", \"time\": %.12g", info.time);
+    printf(", \"time\": %.12g", info.time - library_time(report->play->scene, 0));
     printf(", \"seconds\": %.6f", seconds_now() - report->start_time);
     printf(", \"threads\": %d", total->threads > 1 ? total->threads : info.threads);
     printf(", \"isa\": \"%s\"", isa);

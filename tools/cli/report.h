@@ -21,6 +21,8 @@ typedef struct Report {
     int last_frame;    /* the frame at which it is to end */
     double start_time; /* s, from seconds_now */
     double last_progress_time;
+    int64_t first_step;     /* the number of steps done before this run */
+    double run_up_end_time; /* from which the rate of frames is measured */
     bool is_bar_visible;
     flue_stats total;  /* over this run's frames */
     double cell_steps; /* the cells that were simulated, summed over the substeps */
@@ -33,8 +35,11 @@ typedef struct Report {
 /* Starts the clock for a run from the play's current frame to `last_frame`. */
 Report report_start(const Play *play, int last_frame);
 
-/* Counts the frame that was just done, and shows the progress and any new kind of warning. */
-void report_frame(Report *report);
+/* Counts the step of the take that was just done, and shows any new kind of warning. */
+void report_step(Report *report);
+
+/* Shows how far the run-up or the frames have come, if it is time to. */
+void report_progress(Report *report);
 
 /* Takes the progress bar off the terminal, so that something else can be printed. */
 void report_clear(Report *report);

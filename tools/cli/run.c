@@ -1,5 +1,6 @@
 /* flue run: simulates a scene, writes its frames, and saves and resumes checkpoints. */
 #include "tools/cli/commands.h"
+#include "tools/cli/progress.h"
 #include "tools/cli/report.h"
 #include "tools/cli/run_options.h"
 #include "tools/cli/timeline.h"
@@ -39,7 +40,7 @@ static void on_interrupt(int signal_number) {
 static bool start_from_scene(Run *run, Problem *problem) {
     const RunOptions *options = &run->options;
     CHECK(scene_load(&run->scene, options->launch.scene, options->launch.overrides, problem));
-    if (options->checkpoint_path || run->scene.grid.follow) {
+    if (options->checkpoint_path || run->scene.grid.follow || needs_look_ahead(&run->scene)) {
         run->identity.scene = scene_identity(&run->scene, problem);
         CHECK(run->identity.scene);
     }
@@ -61,6 +62,7 @@ static bool start_simulation(Run *run, Problem *problem) {
     } else {
         CHECK(start_from_scene(run, problem));
     }
+    options->plan.is_renumbered = run->identity.is_renumbered;
     if (options->plan.frames < 0) {
         options->plan.frames = default_frames(options, &run->scene);
     }
@@ -129,6 +131,7 @@ static bool save_checkpoint(Run *run, Problem *problem) {
     }
     run->checkpoint_frame = run->play.frame;
     CHECK(queue_drain(&run->bake.queue, problem));
+    play_drop_copy(&run->play); /* to make room for the checkpoint's bytes */
     CHECK(checkpoint_save(&run->play, &run->identity, run->options.checkpoint_path, problem));
     run->bake.has_checkpointed_frames = run->bake.last_written_frame > 0;
     return true;
@@ -141,7 +144,8 @@ static bool is_checkpoint_due(const Run *run, double last_save_time) {
     if (!bake_can_resume(&run->bake, frame)) {
         return false;
     }
-    return !bake_can_resume(&run->bake, frame + 1) ||
+    const bool ends_frame = !play_is_running_up(&run->play) && play_steps_due(&run->play) <= 1;
+    return (ends_frame && !bake_can_resume(&run->bake, frame + 1)) ||
            seconds_now() - last_save_time >= run->options.checkpoint_interval;
 }
 
@@ -162,30 +166,104 @@ static bool save_for_more_memory(Run *run, Problem *problem) {
            WITHIN(problem, "%s; and the checkpoint failed", run->shortage.text);
 }
 
-/* Runs to the last frame, to the end of the frame in which SIGINT or SIGTERM arrives, or until the
+static bool is_complete(const Run *run) {
+    return run->play.frame == run->options.plan.frames && !play_is_running_up(&run->play);
+}
+
+static bool take_step(Run *run, Problem *problem) {
+    const bool is_run_up = play_is_running_up(&run->play);
+    CHECK(play_step(&run->play, problem));
+    report_step(&run->report);
+    if (is_run_up) {
+        report_progress(&run->report);
+    }
+    if (is_run_up && run->options.prints_progress) {
+        print_run_up_event(&run->report);
+    }
+    return true;
+}
+
+static bool take_frame(Run *run, Problem *problem) {
+    Play *play = &run->play;
+    CHECK(bake_uses_frame(&run->bake, play->frame + 1) ? play_frame(play, problem)
+                                                       : play_skip_frame(play, problem));
+    CHECK(bake_frame(&run->bake, problem));
+    report_progress(&run->report);
+    if (run->options.prints_progress) {
+        print_frame_event(&run->report, run->bake.last_complete_frame);
+    }
+    return true;
+}
+
+/* Takes at most one step, so that a run-up or a high speed can be stopped, and saved, at any. */
+static bool advance(Run *run, Problem *problem) {
+    if (play_is_running_up(&run->play)) {
+        return take_step(run, problem);
+    }
+    CHECK(play_steps_due(&run->play) == 0 || take_step(run, problem));
+    return play_steps_due(&run->play) > 0 || take_frame(run, problem);
+}
+
+/* Runs to the last frame, to the end of the step in which SIGINT or SIGTERM arrives, or until the
  * window outgrows the memory. */
 static bool simulate(Run *run, Problem *problem) {
     const struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     double last_save_time = seconds_now();
-    while (run->play.frame < run->options.plan.frames && !is_interrupted) {
+    if (run->options.prints_progress) {
+        print_start_event(&run->report);
+    }
+    while (!is_complete(run) && !is_interrupted) {
         if (is_checkpoint_due(run, last_save_time)) {
             CHECK(save_checkpoint(run, problem));
             last_save_time = seconds_now();
         }
-        if (!play_frame(&run->play, problem)) {
+        if (!advance(run, problem)) {
             run->shortage = *problem;
             return run->play.is_short_of_memory && save_for_more_memory(run, problem);
         }
-        CHECK(bake_frame(&run->bake, problem));
-        report_frame(&run->report);
     }
-    if (run->play.frame == run->options.plan.frames ||
-        bake_can_resume(&run->bake, run->play.frame)) {
+    if (is_complete(run) || bake_can_resume(&run->bake, run->play.frame)) {
         CHECK(save_checkpoint(run, problem));
     }
     return true;
+}
+
+enum { MAX_MOMENT_TEXT = 32 };
+
+/* Names the moment after a count of frames, for a message. */
+static void name_moment(const Run *run, int frame, char text[MAX_MOMENT_TEXT]) {
+    if (frame == 0 && run->scene.run_up_steps > 0) {
+        snprintf(text, MAX_MOMENT_TEXT, "the run-up");
+    } else if (frame == 0 && run->scene.first_frame != 1) {
+        snprintf(text, MAX_MOMENT_TEXT, "the start");
+    } else {
+        snprintf(text, MAX_MOMENT_TEXT, "frame %d", frame_number(&run->scene, frame));
+    }
+}
+
+/* Says where a run stopped before its end, and how to go on. */
+static bool explain_stop(const Run *run, Problem *problem) {
+    const char *path = run->options.checkpoint_path;
+    const char *when = play_is_running_up(&run->play) ? "during" : "after";
+    char stop[MAX_MOMENT_TEXT], saved[MAX_MOMENT_TEXT];
+    name_moment(run, run->play.frame, stop);
+    name_moment(run, run->checkpoint_frame, saved);
+    if (run->play.is_short_of_memory) {
+        return FAIL(problem,
+                    "stopped %s %s: %s. To go on from %s, repeat the command with "
+                    "--resume %s and more memory (--max-memory)%s",
+                    when, stop, run->shortage.text, saved, path,
+                    bake_can_resume(&run->bake, run->checkpoint_frame)
+                        ? ""
+                        : ", but without the flipbook, which must start again");
+    }
+    if (!path) {
+        return FAIL(problem, "stopped %s %s; with --checkpoint FILE a run can resume", when, stop);
+    }
+    return FAIL(problem, "stopped %s %s; to go on from %s, repeat the command with --resume %s",
+                when, stop, saved, path);
 }
 
 /* Writes the trace and prints the results. A run that was interrupted then counts as a failure. */
@@ -204,27 +282,10 @@ static bool report_results(const Run *run, Problem *problem) {
     if (options->prints_json) {
         report_json(&run->report);
     }
-    if (run->play.frame == options->plan.frames) {
-        return true;
+    if (options->prints_progress) {
+        print_end_event(&run->report, run->bake.last_complete_frame, is_complete(run));
     }
-    if (run->play.is_short_of_memory) {
-        return FAIL(problem,
-                    "stopped after frame %d: %s. To go on from frame %d, repeat the command with "
-                    "--resume %s and more memory (--max-memory)%s",
-                    run->play.frame, run->shortage.text, run->checkpoint_frame,
-                    options->checkpoint_path,
-                    bake_can_resume(&run->bake, run->checkpoint_frame)
-                        ? ""
-                        : ", but without the flipbook, which must start again");
-    }
-    if (!options->checkpoint_path) {
-        return FAIL(problem, "stopped after frame %d; with --checkpoint FILE a run can resume",
-                    run->play.frame);
-    }
-    return FAIL(problem,
-                "stopped after frame %d; to go on from frame %d, repeat the command with "
-                "--resume %s",
-                run->play.frame, run->checkpoint_frame, options->checkpoint_path);
+    return is_complete(run) || explain_stop(run, problem);
 }
 
 bool command_run(char **words, Problem *problem) {

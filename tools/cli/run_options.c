@@ -30,6 +30,7 @@ const Option run_options[] = {
      .argument = "SIZE",
      .help = "the most that the simulation may take, such as 1.5G"},
     {.name = "json", .help = "print the results as one JSON object"},
+    {.name = "progress", .help = "print a line of JSON for each frame, for a front end"},
     {.name = "profile", .help = "print the time in each stage"},
     {.name = "trace",
      .argument = "FILE",
@@ -98,6 +99,8 @@ static bool take_option(void *context, const char *name, const char *value, Prob
         CHECK(parse_bytes(value, &options->launch.host.max_bytes, problem));
     } else if (strcmp(name, "json") == 0) {
         options->prints_json = true;
+    } else if (strcmp(name, "progress") == 0) {
+        options->prints_progress = true;
     } else if (strcmp(name, "profile") == 0) {
         options->prints_profile = true;
     } else if (strcmp(name, "trace") == 0) {

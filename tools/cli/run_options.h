@@ -10,7 +10,7 @@ typedef struct RunOptions {
     BakePlan plan; /* its frames are -1 if --frames was not given */
     const char *checkpoint_path, *resume_path, *trace_path; /* each is NULL unless given */
     double checkpoint_interval;                             /* s of wall time */
-    bool prints_json, prints_profile;
+    bool prints_json, prints_profile, prints_progress;
 } RunOptions;
 
 /* Free the launch's list of overrides whether or not this succeeds. */

@@ -33,18 +33,22 @@ bool frame_path(char path[MAX_PATH], const char *folder, const char *stem, int n
     return join_path(path, folder, name, problem);
 }
 
+static int file_number(const PendingFrame *pending) {
+    return frame_number(pending->bake->play->scene, pending->frame);
+}
+
 static bool write_fields(const PendingFrame *pending, Problem *problem) {
     const BakePlan *plan = &pending->bake->plan;
     char path[MAX_PATH];
     for (int field = 0; field < SNAPSHOT_FIELDS; field++) {
         if ((plan->formats & WRITE_NPY) && pending->snapshot.fields[field].is_written) {
-            CHECK(frame_path(path, plan->folder, snapshot_fields[field].name, pending->frame, "npy",
-                             problem));
+            CHECK(frame_path(path, plan->folder, snapshot_fields[field].name, file_number(pending),
+                             "npy", problem));
             CHECK(snapshot_write_npy(path, &pending->snapshot, field, problem));
         }
     }
     if (plan->formats & WRITE_VTI) {
-        CHECK(frame_path(path, plan->folder, "fields", pending->frame, "vti", problem));
+        CHECK(frame_path(path, plan->folder, "fields", file_number(pending), "vti", problem));
         CHECK(vti_write(path, &pending->snapshot, problem));
     }
     return true;
@@ -53,7 +57,7 @@ static bool write_fields(const PendingFrame *pending, Problem *problem) {
 /* VDB files and meshes are numbered consecutively, because Blender ends a sequence at its first
  * gap. */
 static int sequence_number(const PendingFrame *pending) {
-    return pending->frame / pending->bake->plan.every;
+    return frame_number(pending->bake->play->scene, pending->frame / pending->bake->plan.every);
 }
 
 /* Writes the grids that have been captured so far. */
@@ -77,10 +81,12 @@ static bool finish_volumes(PendingFrame *pending, Problem *problem) {
 
 static bool write_pending_frame(void *data, Problem *problem) {
     PendingFrame *pending = data;
-    return write_pictures(pending->bake, &pending->pictures, pending->frame, problem) &&
-           (!pending->has_snapshot || write_fields(pending, problem)) &&
-           (!pending->volumes || finish_volumes(pending, problem)) &&
-           write_meshes(pending->bake, &pending->mesh_sources, sequence_number(pending), problem);
+    CHECK(write_pictures(pending->bake, &pending->pictures, file_number(pending), problem));
+    CHECK(!pending->has_snapshot || write_fields(pending, problem));
+    CHECK(!pending->volumes || finish_volumes(pending, problem));
+    CHECK(write_meshes(pending->bake, &pending->mesh_sources, sequence_number(pending), problem));
+    pending->bake->last_complete_frame = pending->frame;
+    return true;
 }
 
 static void free_pending_frame(void *data) {
@@ -98,9 +104,10 @@ static void free_pending_frame(void *data) {
 
 static bool capture_volumes(PendingFrame *pending, Problem *problem) {
     Bake *bake = pending->bake;
-    flue_sim *sim = bake->play->sim;
+    flue_sim *sim = play_shown(bake->play);
     VdbFields fields = {.is_required = bake->uses_field,
                         .info = info_of(sim),
+                        .velocity_scale = (float)play_speed(bake->play),
                         .half_floats = bake->plan.half_floats};
     for (int field = 0; field < COUNT_OF(fields.views); field++) {
         fields.views[field] =
@@ -121,7 +128,7 @@ static bool capture_volumes(PendingFrame *pending, Problem *problem) {
 static bool capture_snapshot(PendingFrame *pending, Problem *problem) {
     Bake *bake = pending->bake;
     pending->snapshot =
-        snapshot_of(bake->play->sim, bake->uses_field, bake->play->scene->liquid_count);
+        snapshot_of(play_shown(bake->play), bake->uses_field, bake->play->scene->liquid_count);
     pending->has_snapshot = snapshot_bytes(&pending->snapshot) <= bake->plan.max_queued_bytes;
     if (pending->has_snapshot) {
         return snapshot_copy(&pending->snapshot, problem);
@@ -137,16 +144,17 @@ static bool capture_fields(PendingFrame *pending, Problem *problem) {
     return !(formats & (WRITE_NPY | WRITE_VTI)) || capture_snapshot(pending, problem);
 }
 
+bool bake_uses_frame(const Bake *bake, int frame) {
+    return bake->plan.formats && frame % bake->plan.every == 0;
+}
+
 bool bake_frame(Bake *bake, Problem *problem) {
     const int frame = bake->play->frame;
-    if (!bake->plan.formats) {
+    if (!bake_uses_frame(bake, frame)) {
         return true;
     }
     if (bake->plan.formats & WRITE_FLIPBOOK) {
         CHECK(flipbook_add(&bake->flipbook, bake->renderer, bake->play, problem));
-    }
-    if (frame % bake->plan.every != 0) {
-        return true;
     }
     PendingFrame *pending = allocate(1, sizeof *pending, problem);
     CHECK(pending);
@@ -199,6 +207,7 @@ bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *pr
     if (!plan->formats) {
         return true;
     }
+    bake->last_complete_frame = plan->is_renumbered ? 0 : play->frame - play->frame % plan->every;
     CHECK(plan_meshes(bake, problem));
     CHECK(!(plan->formats & WRITE_EXR) || check_has_openexr(problem));
     keep_freed_memory();
@@ -222,10 +231,11 @@ bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *pr
     /* An earlier bake is disturbed last of all, and only if this one has a frame to write. */
     const bool has_frames_to_write = plan->frames / plan->every > play->frame / plan->every;
     if (has_frames_to_write) {
-        CHECK(clear_folder(plan, play->scene, play->frame, problem));
+        CHECK(clear_folder(plan, play->scene, plan->is_renumbered ? 0 : play->frame, problem));
     } else if (plan->frames > play->frame) {
         fprintf(stderr, "note: --every %d writes none of frames %d to %d\n", plan->every,
-                play->frame + 1, plan->frames);
+                frame_number(play->scene, play->frame + 1),
+                frame_number(play->scene, plan->frames));
     }
     return queue_start(&bake->queue, problem);
 }

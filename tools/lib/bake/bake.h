@@ -1,5 +1,6 @@
 /* A bake is everything that a run writes to its output folder: pictures, fields, volumes, meshes,
- * films and flipbooks. docs/baking.md describes the files. */
+ * films and flipbooks. docs/baking.md describes the files. Frames are counted from 1 here, and
+ * frame_number gives the numbers in the files' names. */
 #ifndef TOOLS_LIB_BAKE_BAKE_H
 #define TOOLS_LIB_BAKE_BAKE_H
 
@@ -8,6 +9,8 @@
 #include "tools/lib/bake/scene_fields.h"
 #include "tools/lib/formats/film.h"
 #include "tools/lib/formats/vdb.h"
+
+#include <stdatomic.h>
 
 /* The words of --write, in the order of their bits. */
 #define FORMAT_NAMES "png|png16|npy|vdb|vti|mp4|gif|flipbook|mesh|rgba|exr|none"
@@ -32,10 +35,11 @@ enum { MAX_QUEUED_BYTES = 96 << 20 };
 typedef struct BakePlan {
     const char *folder;
     unsigned formats;        /* WRITE_ bits */
-    int every;               /* frames whose number is a multiple of this are written */
-    int frames;              /* the number of the run's last frame */
+    int every;               /* frames whose count is a multiple of this are written */
+    int frames;              /* the count of the run's last frame */
     bool half_floats;        /* VDB grids hold half floats */
     bool overwrites;         /* an earlier bake's files are deleted, rather than moved aside */
+    bool is_renumbered;      /* the frames before the checkpoint had another first_frame */
     size_t max_queued_bytes; /* of one frame's fields or grids; more are written without a queue */
 } BakePlan;
 
@@ -44,8 +48,9 @@ enum { FILM_MP4, FILM_GIF, NUM_FILMS };
 typedef struct Bake {
     BakePlan plan;
     const Play *play;
-    int width, height;            /* of the pictures, in pixels */
-    int last_written_frame;       /* the number of the last frame that was queued, or 0 */
+    int width, height;              /* of the pictures, in pixels */
+    int last_written_frame;         /* the last frame that was queued, or 0 */
+    atomic_int last_complete_frame; /* the last whose files the writer has finished, or 0 */
     bool has_checkpointed_frames; /* a checkpoint was saved after a frame of this run was written */
     bool uses_field[NUM_BAKED_FIELDS]; /* by FLUE_FIELD_, at any time in the scene */
     int mesh_count;                    /* in each frame */
@@ -59,6 +64,9 @@ typedef struct Bake {
 /* Prepares the folder and the writers, so that what can fail does so before the first step. Call
  * bake_finish whether or not this succeeds. */
 bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *problem);
+
+/* Whether anything is drawn or written for this frame. */
+bool bake_uses_frame(const Bake *bake, int frame);
 
 /* Queues the current frame for writing, if it is due. */
 bool bake_frame(Bake *bake, Problem *problem);

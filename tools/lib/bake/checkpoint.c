@@ -2,13 +2,21 @@
  *
  *     frame = 120
  *     vdb_every = 1
+ *     steps = 36
+ *     prepared = 1
+ *     position = 12.5
+ *     first_frame = 1001
  *     ids = 1 2 3
  *     ...the scene's canonical text
+ *
+ * The four lines from `steps` are left out if each frame has been one step, and the first was 1.
  */
 #include "tools/lib/bake/checkpoint.h"
 
 #include "tools/lib/support/text_buffer.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,14 +24,31 @@
 #define MAX_FILE_BYTES ((size_t)64 << 30)
 #define IDS_LABEL "\nids ="
 
+#define POSITION_LABEL "\nposition = "
+
 enum { MAX_COUNT = 1000000000 }; /* of frames, as for --frames and --every */
+#define MAX_STEPS 2000000000000L /* beyond those frames at the highest speed */
+
+/* Two sums of the same speeds differ by less than this fraction. */
+#define SAME_POSITION 1e-6
+
+static void write_clocks(FILE *stream, const Play *play) {
+    const int first_frame = play->scene->first_frame;
+    if (play->steps != play->frame || play->position != play->frame || play->is_prepared ||
+        first_frame != 1) {
+        fprintf(stream, "\nsteps = %" PRId64 "\nprepared = %d", play->steps, play->is_prepared);
+        fprintf(stream, POSITION_LABEL "%.17g\nfirst_frame = %d", play->position, first_frame);
+    }
+}
 
 static char *make_attachment(const Play *play, const CheckpointIdentity *identity,
                              Problem *problem) {
     TextBuffer text;
     const bool ok = text_open(&text, problem);
     if (ok) {
-        fprintf(text.stream, "frame = %d\nvdb_every = %d\nids =", play->frame, identity->vdb_every);
+        fprintf(text.stream, "frame = %d\nvdb_every = %d", play->frame, identity->vdb_every);
+        write_clocks(text.stream, play);
+        fputs(IDS_LABEL, text.stream);
         for (size_t k = 0; k < play->next_item; k++) {
             fprintf(text.stream, " %u", play->ids[k]);
         }
@@ -74,13 +99,13 @@ bool unused_checkpoint_path(char path[MAX_PATH], const char *folder, Problem *pr
 
 /* Reads a label and the count after it, and moves `text` past both. Returns a negative number if
  * the label is missing or the count is out of range. */
-static long parse_count(char **text, const char *label) {
+static long parse_count(char **text, const char *label, long most) {
     const size_t length = strlen(label);
     if (strncmp(*text, label, length) != 0) {
         return -1;
     }
     const long count = strtol(*text + length, text, 10);
-    return count <= MAX_COUNT ? count : -1;
+    return count <= most ? count : -1;
 }
 
 /* Reads the id of each scene item that has already happened. The saved state has those items'
@@ -103,24 +128,71 @@ static bool restore_items(Play *play, char *ids, Problem *problem) {
 /* An attachment, whose texts stay in the checkpoint's bytes. */
 typedef struct Attachment {
     int frame, vdb_every;
+    long steps, is_prepared, first_frame;
+    double position;
     char *ids;
     const char *scene;
 } Attachment;
+
+/* Reads the lines that write_clocks wrote, if there are any. Returns whether they are sound. */
+static bool parse_clocks(char **text, Attachment *attachment) {
+    if (strncmp(*text, IDS_LABEL, strlen(IDS_LABEL)) == 0) {
+        attachment->steps = attachment->frame;
+        attachment->position = attachment->frame;
+        attachment->first_frame = 1;
+        return true;
+    }
+    attachment->steps = parse_count(text, "\nsteps = ", MAX_STEPS);
+    attachment->is_prepared = parse_count(text, "\nprepared = ", 1);
+    if (strncmp(*text, POSITION_LABEL, strlen(POSITION_LABEL)) != 0) {
+        return false;
+    }
+    attachment->position = strtod(*text + strlen(POSITION_LABEL), text);
+    attachment->first_frame = parse_count(text, "\nfirst_frame = ", MAX_COUNT);
+    return attachment->steps >= 0 && attachment->is_prepared >= 0 && attachment->position >= 0 &&
+           attachment->first_frame >= 0;
+}
 
 static bool parse_attachment(const char *text, size_t size, Attachment *attachment,
                              Problem *problem) {
     const bool is_text = size > 0 && text[size - 1] == 0;
     char *rest = (char *)(is_text ? text : "");
-    const long frame = parse_count(&rest, "frame = ");
-    const long vdb_every = parse_count(&rest, "\nvdb_every = ");
+    const long frame = parse_count(&rest, "frame = ", MAX_COUNT);
+    const long vdb_every = parse_count(&rest, "\nvdb_every = ", MAX_COUNT);
+    *attachment = (Attachment){.frame = (int)MAX(frame, 0), .vdb_every = (int)MAX(vdb_every, 0)};
+    const bool has_clocks = parse_clocks(&rest, attachment);
     const bool has_ids = strncmp(rest, IDS_LABEL, strlen(IDS_LABEL)) == 0;
     char *ids = has_ids ? rest + strlen(IDS_LABEL) : NULL;
     const char *end_of_ids = ids ? strchr(ids, '\n') : NULL;
-    if (frame < 0 || vdb_every < 0 || !end_of_ids) {
+    if (frame < 0 || vdb_every < 0 || !has_clocks || !end_of_ids) {
         return REJECT(problem, "it was not saved by `flue run`, so it has no scene");
     }
-    *attachment = (Attachment){
-        .frame = (int)frame, .vdb_every = (int)vdb_every, .ids = ids, .scene = end_of_ids + 1};
+    attachment->ids = ids;
+    attachment->scene = end_of_ids + 1;
+    return true;
+}
+
+/* The speed does not change the take, so it may differ after the checkpoint's frame. */
+static bool restore_clocks(Play *play, const Attachment *saved, Problem *problem) {
+    const Scene *scene = play->scene;
+    play->frame = saved->frame;
+    play->steps = saved->steps;
+    play->is_prepared = saved->is_prepared;
+    play->position = saved->position;
+    const double position = position_of_frame(scene, saved->frame);
+    if (fabs(position - saved->position) > SAME_POSITION * MAX(position, 1)) {
+        return REJECT(problem,
+                      "its frame %d shows the simulation at %.6g s, and this time.speed would show "
+                      "%.6g s; the speed may differ only after that frame",
+                      frame_number(scene, saved->frame), play_shown_time(play),
+                      position * scene->frame_seconds);
+    }
+    if (play_steps_due(play) < 0) {
+        return REJECT(problem,
+                      "it was saved at %.6g s of the simulation, which this time.speed does not "
+                      "reach by frame %d",
+                      play_take_time(play), frame_number(scene, saved->frame + 1));
+    }
     return true;
 }
 
@@ -142,8 +214,8 @@ static bool resume_from_bytes(Play *play, Scene *scene, CheckpointIdentity *iden
     identity->scene = strdup(saved.scene);
     CHECK(identity->scene || FAIL(problem, "out of memory"));
     play->look = scene->look;
-    play->frame = saved.frame;
-    play->steps = saved.frame;
+    identity->is_renumbered = saved.frame > 0 && saved.first_frame != scene->first_frame;
+    CHECK(restore_clocks(play, &saved, problem));
     return restore_items(play, saved.ids, problem);
 }
 

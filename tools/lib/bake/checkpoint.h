@@ -7,8 +7,9 @@
 
 /* What a run that resumes must have in common with the one that saved. */
 typedef struct CheckpointIdentity {
-    char *scene;   /* from scene_identity */
-    int vdb_every; /* the --every that VDB files are numbered by; 0 if none are written */
+    char *scene;        /* from scene_identity */
+    int vdb_every;      /* the --every that VDB files are numbered by; 0 if none are written */
+    bool is_renumbered; /* set by a resume whose first_frame differs from the checkpoint's */
 } CheckpointIdentity;
 
 /* Writes the checkpoint, and waits until it is on disk. A failure leaves an older one whole. */

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,11 +16,16 @@ static const struct {
 } film_kinds[NUM_FILMS] = {[FILM_MP4] = {.format = WRITE_MP4, .extension = "mp4"},
                            [FILM_GIF] = {.format = WRITE_GIF, .extension = "gif"}};
 
+static int number_of(const Bake *bake, int frame) {
+    return frame_number(bake->play->scene, frame);
+}
+
 static bool film_path(char path[MAX_PATH], const Bake *bake, const char *stem, int kind,
                       int first_frame, Problem *problem) {
     const char *extension = film_kinds[kind].extension;
     if (first_frame > 1) {
-        return frame_path(path, bake->plan.folder, stem, first_frame, extension, problem);
+        return frame_path(path, bake->plan.folder, stem, number_of(bake, first_frame), extension,
+                          problem);
     }
     char name[32];
     snprintf(name, sizeof name, "%s.%s", stem, extension);
@@ -36,14 +42,18 @@ static int frames_written(const Bake *bake, int first, int last) {
 }
 
 /* Returns the first frame of the film whose temporary name this is, or 0 if it is no such name. */
-static long first_frame_of_temporary(const char *name, int kind) {
+static long first_frame_of_temporary(const Bake *bake, const char *name, int kind) {
     char pattern[64];
     snprintf(pattern, sizeof pattern, "film.%s.+([0-9]).part", film_kinds[kind].extension);
     if (fnmatch(pattern, name, FNM_EXTMATCH) == 0) {
         return 1;
     }
     snprintf(pattern, sizeof pattern, "film_+([0-9]).%s.+([0-9]).part", film_kinds[kind].extension);
-    return fnmatch(pattern, name, FNM_EXTMATCH) == 0 ? strtol(name + strlen("film_"), NULL, 10) : 0;
+    if (fnmatch(pattern, name, FNM_EXTMATCH) != 0) {
+        return 0;
+    }
+    const long number = MIN(strtol(name + strlen("film_"), NULL, 10), INT_MAX);
+    return MAX(number - number_of(bake, 1) + 1, 0);
 }
 
 static bool rename_file(const char *from, const char *to, Problem *problem) {
@@ -70,14 +80,14 @@ static bool recover_film(const Bake *bake, const char *name, int kind, int first
     Problem cause;
     if (film_trim(remains, (frames - 0.5) / film_rate(bake), &cause)) {
         CHECK(rename_file(remains, path, problem));
-        fprintf(stderr, "Recovered frames %d to %d of the stopped run as %s.\n", first_frame,
-                last_frame, path);
+        fprintf(stderr, "Recovered frames %d to %d of the stopped run as %s.\n",
+                number_of(bake, first_frame), number_of(bake, last_frame), path);
         return true;
     }
     fprintf(stderr,
             "note: cannot recover frames %d to %d of the stopped run's film: %s; "
             "what there is of it is in %s\n",
-            first_frame, last_frame, cause.text, remains);
+            number_of(bake, first_frame), number_of(bake, last_frame), cause.text, remains);
     return true;
 }
 
@@ -87,7 +97,7 @@ static bool recover_films(const Bake *bake, int kind, Problem *problem) {
     CHECK(folder || FAIL(problem, "cannot read %s: %s", bake->plan.folder, strerror(errno)));
     bool ok = true;
     for (const struct dirent *entry; ok && (entry = readdir(folder));) {
-        const long first_frame = first_frame_of_temporary(entry->d_name, kind);
+        const long first_frame = first_frame_of_temporary(bake, entry->d_name, kind);
         if (first_frame >= 1 && first_frame <= bake->play->frame) {
             ok = recover_film(bake, entry->d_name, kind, (int)first_frame, problem);
         }
@@ -103,7 +113,7 @@ static bool open_film(Bake *bake, int kind, Problem *problem) {
     CHECK(film_path(first_film, bake, "film", kind, 1, problem));
     if (frames_written(bake, 1, resumed_frame) > 0 && access(first_film, F_OK) != 0) {
         fprintf(stderr, "note: there is no %s from before the checkpoint; %s starts at frame %d\n",
-                first_film, path, resumed_frame + 1);
+                first_film, path, number_of(bake, resumed_frame + 1));
     }
     const FilmFormat format = {
         .width = bake->width, .height = bake->height, .rate = film_rate(bake)};
@@ -112,7 +122,7 @@ static bool open_film(Bake *bake, int kind, Problem *problem) {
 
 bool start_films(Bake *bake, Problem *problem) {
     for (int kind = 0; kind < NUM_FILMS; kind++) {
-        CHECK(recover_films(bake, kind, problem));
+        CHECK(bake->plan.is_renumbered || recover_films(bake, kind, problem));
         if (bake->plan.formats & film_kinds[kind].format) {
             CHECK(open_film(bake, kind, problem));
         }

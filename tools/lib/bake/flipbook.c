@@ -43,6 +43,7 @@ bool flipbook_start(Flipbook *book, const Play *play, int frames, int every, Pro
                        .tiles = layout->columns * layout->rows,
                        .overlap = overlap_of(layout),
                        .first_frame = last_due - (int)needed + every,
+                       .first_number = frame_number(play->scene, last_due - (int)needed + every),
                        .every = every,
                        .tile_seconds = every * play->scene->frame_seconds};
     const bool is_wanted[NUM_SHEETS] = {[SHEET_COLOR] = true,
@@ -191,18 +192,20 @@ bool flipbook_add(Flipbook *book, Renderer *renderer, const Play *play, Problem 
     const float fade_in = tile < book->overlap ? smoothstep((float)tile / (float)book->overlap) : 1;
     TileFrame frame = {.book = book,
                        .renderer = renderer,
-                       .sim = play->sim,
+                       .sim = play_shown(play),
                        .look = play->look,
                        .tile = tile,
                        .weight = index < book->tiles ? fade_in : 1 - fade_in};
     frame.look.view = VIEW_PICTURE;
     book->look = frame.look;
-    const flue_info info = info_of(play->sim);
+    const flue_info info = info_of(frame.sim);
     frame.camera = camera_make(&frame.look, &info, book->pass.width, book->pass.height);
     CHECK(add_color_and_emission(&frame, problem));
     if (book->layout.motion) {
         CHECK(render_pass(&frame, PASS_MOTION, problem));
-        add_pass(&frame, SHEET_MOTION, (rgba){1, 1, 1, 1}, SAME_CHANNEL);
+        const double now = play_film_time(play);
+        const float speed = (float)mean_speed(play->scene, now, now + book->tile_seconds);
+        add_pass(&frame, SHEET_MOTION, (rgba){speed, speed, 1, 1}, SAME_CHANNEL);
     }
     if (book->layout.six_way) {
         CHECK(add_light_maps(frame, problem));

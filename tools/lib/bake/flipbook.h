@@ -14,6 +14,7 @@ typedef struct Flipbook {
     int tiles;                /* in a sheet */
     int overlap;              /* tiles that a loop cross-fades over; 0 without a loop */
     int first_frame;          /* of the run, which the first tile shows */
+    int first_number;         /* the same frame's number in the shot */
     int every;                /* frames from one tile to the next */
     double tile_seconds;      /* the same interval, in s */
     Image sheets[NUM_SHEETS]; /* premultiplied; with NULL pixels if not asked for */

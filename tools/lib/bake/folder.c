@@ -45,8 +45,9 @@ static bool matches_any(const char *name, const char *const *patterns, int count
     return false;
 }
 
-/* Returns the frame that a file of this name holds, or NOT_BAKED or WHOLE_RUN. */
-static long frame_of_file(const char *name, int every) {
+/* Returns the frame that a file of this name holds, or NOT_BAKED or WHOLE_RUN. A number before the
+ * first frame's belongs to no frame, so it counts as WHOLE_RUN. */
+static long frame_of_file(const char *name, int first_number, int every) {
     if (matches_any(name, whole_run_patterns, COUNT_OF(whole_run_patterns))) {
         return WHOLE_RUN;
     }
@@ -59,9 +60,13 @@ static long frame_of_file(const char *name, int every) {
     if (digit_count < MIN_DIGITS || digit_count > MAX_DIGITS || !extension_follows) {
         return NOT_BAKED;
     }
-    const long number = strtol(digits, NULL, 10);
+    const long count = MAX(strtol(digits, NULL, 10) - first_number + 1, WHOLE_RUN);
     const bool is_consecutive = has_extension(name, "vdb") || has_extension(name, "ply");
-    return is_consecutive ? number * every : number;
+    return is_consecutive ? count * every : count;
+}
+
+static bool is_baked(const char *name) {
+    return frame_of_file(name, 1, 1) != NOT_BAKED;
 }
 
 /* Creates the first of earlier-1, earlier-2 and so on that does not exist. */
@@ -102,7 +107,7 @@ static bool check_inputs_survive(const BakePlan *plan, const Scene *scene, int r
         const char *slash = strrchr(input, '/');
         const char *name = slash ? slash + 1 : input;
         CHECK(join_path(path, plan->folder, name, problem));
-        if (must_clear(frame_of_file(name, plan->every), resumed_frame) &&
+        if (must_clear(frame_of_file(name, scene->first_frame, plan->every), resumed_frame) &&
             is_same_file(path, input)) {
             return REJECT(problem,
                           "the scene reads %s, which this bake would clear away; "
@@ -117,7 +122,7 @@ static bool check_inputs_survive(const BakePlan *plan, const Scene *scene, int r
 static void delete_if_abandoned(DIR *folder, const char *name) {
     char final_name[256];
     snprintf(final_name, sizeof final_name, "%s", name);
-    if (strip_abandoned_suffix(final_name) && frame_of_file(final_name, 1) != NOT_BAKED) {
+    if (strip_abandoned_suffix(final_name) && is_baked(final_name)) {
         unlinkat(dirfd(folder), name, 0);
     }
 }
@@ -127,7 +132,7 @@ static bool is_abandoned_film(const char *name) {
     char final_name[256];
     snprintf(final_name, sizeof final_name, "%s", name);
     return strip_abandoned_suffix(final_name) && fnmatch("film*", final_name, 0) == 0 &&
-           frame_of_file(final_name, 1) != NOT_BAKED;
+           is_baked(final_name);
 }
 
 bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed_frame, Problem *problem) {
@@ -138,8 +143,9 @@ bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed_frame, P
     int cleared = 0, kept = 0;
     bool ok = true;
     for (const struct dirent *entry; ok && (entry = readdir(folder));) {
-        const long frame =
-            entry->d_type == DT_DIR ? NOT_BAKED : frame_of_file(entry->d_name, plan->every);
+        const long frame = entry->d_type == DT_DIR
+                               ? NOT_BAKED
+                               : frame_of_file(entry->d_name, scene->first_frame, plan->every);
         if (must_clear(frame, resumed_frame) ||
             (resumed_frame == 0 && is_abandoned_film(entry->d_name))) {
             ok = clear_file(plan, entry->d_name, backup, problem);
@@ -157,7 +163,7 @@ bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed_frame, P
     }
     if (ok && kept > 0) {
         fprintf(stderr, "Keeping %d file%s in %s as this bake's frames up to %d.\n", kept,
-                plural(kept), plan->folder, resumed_frame);
+                plural(kept), plan->folder, frame_number(scene, resumed_frame));
     }
     return ok;
 }

@@ -32,9 +32,10 @@ bool write_paraview_index(const Bake *bake, Problem *problem) {
     fputs("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n",
           file.stream);
     for (int frame = 1; frame <= bake->last_written_frame; frame++) {
-        if (has_frame(bake, "fields", frame, "vti")) {
+        const int number = frame_number(bake->play->scene, frame);
+        if (has_frame(bake, "fields", number, "vti")) {
             fprintf(file.stream, "<DataSet timestep=\"%.12g\" file=\"fields_%04d.vti\"/>\n",
-                    frame * bake->play->scene->frame_seconds, frame);
+                    frame * bake->play->scene->frame_seconds, number);
         }
     }
     fputs("</Collection>\n</VTKFile>\n", file.stream);
@@ -44,15 +45,17 @@ bool write_paraview_index(const Bake *bake, Problem *problem) {
 /* Starts a JSON file about the unbroken sequence of files that ends with the last one written. */
 static bool begin_sequence_json(NewFile *file, const Bake *bake, const char *name, const char *stem,
                                 const char *extension, Problem *problem) {
-    const int last = bake->last_written_frame / bake->plan.every;
+    const Scene *scene = bake->play->scene;
+    const int last = frame_number(scene, bake->last_written_frame / bake->plan.every);
     int first = last;
-    while (first > 1 && has_frame(bake, stem, first - 1, extension)) {
+    while (first > scene->first_frame && has_frame(bake, stem, first - 1, extension)) {
         first--;
     }
     char path[MAX_PATH];
     CHECK(join_path(path, bake->plan.folder, name, problem));
     CHECK(new_file_open(file, path, problem));
     fputs("{\n  \"version\": 1,\n", file->stream);
+    fprintf(file->stream, "  \"first_frame\": %d,\n", scene->first_frame);
     fprintf(file->stream, "  \"first\": %d,\n", first);
     fprintf(file->stream, "  \"last\": %d,\n", last);
     fprintf(file->stream, "  \"fps\": %.9g,\n",

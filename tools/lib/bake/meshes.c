@@ -20,11 +20,11 @@ void mesh_stem(int index, int count, char stem[MAX_MESH_STEM]) {
 bool capture_meshes(const Bake *bake, MeshSources *sources, Problem *problem) {
     const Play *play = bake->play;
     if (play->scene->has_waves) {
-        return make_wave_mesh(play->sim, &sources->waves, problem);
+        return make_wave_mesh(play_shown(play), &sources->waves, problem);
     }
-    sources->info = info_of(play->sim);
+    sources->info = info_of(play_shown(play));
     for (int liquid = 0; liquid < play->scene->liquid_count; liquid++) {
-        CHECK(capture_liquid(play->sim, liquid, &sources->liquids[liquid], problem));
+        CHECK(capture_liquid(play_shown(play), liquid, &sources->liquids[liquid], problem));
     }
     return true;
 }

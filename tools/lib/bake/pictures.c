@@ -13,8 +13,8 @@ static bool render_final(const Bake *bake, RenderRequest request, Problem *probl
     request.look = &bake->play->look;
     request.quality = QUALITY_FINAL;
     request.holds_out = true;
-    request.frame_seconds = bake->play->scene->frame_seconds;
-    return render(bake->renderer, bake->play->sim, &request, problem);
+    request.frame_seconds = bake->play->scene->frame_seconds * play_speed(bake->play);
+    return render(bake->renderer, play_shown(bake->play), &request, problem);
 }
 
 static bool capture_image(const Bake *bake, RenderRequest request, Image *image, Problem *problem) {

@@ -132,7 +132,7 @@ static bool write_json(const Flipbook *book, const char *folder, float motion_sc
     fprintf(file.stream, "  \"tile_width\": %d,\n", layout->tile_width);
     fprintf(file.stream, "  \"tile_height\": %d,\n", layout->tile_height);
     fprintf(file.stream, "  \"fps\": %.9g,\n", 1 / book->tile_seconds);
-    fprintf(file.stream, "  \"first_frame\": %d,\n", book->first_frame);
+    fprintf(file.stream, "  \"first_frame\": %d,\n", book->first_number);
     fprintf(file.stream, "  \"loop\": %s,\n", layout->loop ? "true" : "false");
     fprintf(file.stream, "  \"alpha\": \"%s\",\n", layout->alpha ? "straight" : "premultiplied");
     fprintf(file.stream, "  \"motion_scale\": %.9g,\n", motion_scale);

@@ -321,7 +321,8 @@ openvdb::GridBase::Ptr GridBuilder::velocity() const {
             for (const Coord &cell : velocity_boxes[number]) {
                 voxels[slot_of(cell)] = Vec3s(centered_velocity(fields.views, 0, cell),
                                               -centered_velocity(fields.views, 2, cell),
-                                              centered_velocity(fields.views, 1, cell));
+                                              centered_velocity(fields.views, 1, cell)) *
+                                        fields.velocity_scale;
                 leaf.setValueOn(slot_of(cell));
             }
         });

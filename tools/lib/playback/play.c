@@ -132,6 +132,18 @@ static flue_status add_with_shape(Play *play, const Item *item, const flue_shape
     return flue_add_body(sim, item->source == SOURCE_FLAMES ? NULL : shape, &item->body, id);
 }
 
+static bool set_path(Play *play, const Item *item, flue_id id, Problem *problem) {
+    flue_keyframe *path = allocate(item->keyframe_count, sizeof *path, problem);
+    CHECK(path);
+    for (size_t k = 0; k < item->keyframe_count; k++) {
+        path[k] = item->keyframes[k];
+        path[k].time = (float)library_time(play->scene, path[k].time);
+    }
+    const flue_status status = flue_set_path(play->sim, id, path, item->keyframe_count, item->loop);
+    free(path);
+    return play_check(play, status, problem);
+}
+
 /* Adds anything that takes a shape. */
 static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem *problem) {
     flue_shape shape = item->shape;
@@ -150,12 +162,7 @@ static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem
     const Item timed = with_library_times(play->scene, item);
     ok = ok && check_room(play, add_with_shape(play, &timed, &shape, id), problem);
     free((void *)shape.samples);
-    if (!ok || !item->keyframes) {
-        return ok;
-    }
-    const flue_status status =
-        flue_set_path(play->sim, *id, item->keyframes, item->keyframe_count, item->loop);
-    return play_check(play, status, problem);
+    return ok && (!item->keyframes || set_path(play, item, *id, problem));
 }
 
 static bool add_balls_or_springs(Play *play, const Item *item, flue_id *id, Problem *problem) {
@@ -244,7 +251,13 @@ bool play_start(Play *play, const Scene *scene, const flue_host *host, Problem *
     return play_until(play, 0, problem);
 }
 
+void play_drop_copy(Play *play) {
+    flue_destroy(play->ahead);
+    play->ahead = NULL;
+}
+
 void play_stop(Play *play) {
+    play_drop_copy(play);
     flue_destroy(play->sim);
     free(play->ids);
     free(play->is_cropped);
@@ -263,14 +276,20 @@ static bool prepare_step(Play *play, Problem *problem) {
     return true;
 }
 
-bool play_frame(Play *play, Problem *problem) {
+bool play_prepare_step(Play *play, Problem *problem) {
+    play->is_prepared = play->is_prepared || prepare_step(play, problem);
+    return play->is_prepared;
+}
+
+bool play_step(Play *play, Problem *problem) {
     const double dt = play->scene->frame_seconds;
-    CHECK(prepare_step(play, problem));
+    play_drop_copy(play);
+    CHECK(play_prepare_step(play, problem));
     CHECK(play_check(play, flue_step(play->sim, dt, &play->stats), problem));
     play->stats.warnings |= play->has_held_pour ? FLUE_WARN_LIQUID_CAP : 0;
     play->has_held_pour = false;
     play->steps++;
-    play->frame++;
+    play->is_prepared = false;
     return true;
 }
 

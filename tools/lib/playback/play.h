@@ -15,8 +15,12 @@ typedef struct Play {
     size_t next_item; /* the index of the first item that has not been applied */
     int frame;        /* the number of the film's frames done */
     int64_t steps;    /* the number of the take's steps done, with those of the run-up */
+    bool is_prepared; /* the library has all that the take's next step depends on */
+    double position;  /* the take's time that the present frame shows, in steps */
+    bool ignores_speed;        /* each frame is one step, as in the viewer */
+    double look_ahead_seconds; /* of wall time, over all the copies so far */
     flue_sim *ahead;  /* in slow motion, a copy that is part of the way through the next step */
-    flue_stats stats; /* of the latest frame */
+    flue_stats stats; /* of the latest step */
 
     /* On a grid that follows the smoke. */
     double refit_seconds;    /* that the latest frame took to fit the window */
@@ -41,9 +45,18 @@ static inline flue_sim *play_shown(const Play *play) {
     return play->ahead ? play->ahead : play->sim;
 }
 
-/* The take's time that play_shown has reached, in seconds. */
+/* The take's time that the present frame shows, in seconds. */
 static inline double play_shown_time(const Play *play) {
-    return info_of(play_shown(play)).time - library_time(play->scene, 0);
+    return snapped_position(play->position) * play->scene->frame_seconds;
+}
+
+/* The factor that turns the take's velocities into the film's, at the present frame. */
+static inline double play_speed(const Play *play) {
+    return play->ignores_speed ? 1 : speed_at(play->scene, play_film_time(play));
+}
+
+static inline bool play_is_running_up(const Play *play) {
+    return play->steps < play->scene->run_up_steps;
 }
 
 /* Creates the simulation, with its initial fields and the objects that are there from the start.
@@ -51,8 +64,27 @@ static inline double play_shown_time(const Play *play) {
 bool play_start(Play *play, const Scene *scene, const flue_host *host, Problem *problem);
 void play_stop(Play *play);
 
-/* Applies the items that are due, and simulates one frame. */
+/* Goes on to the film's next frame, by as many steps of the take as that needs. */
 bool play_frame(Play *play, Problem *problem);
+
+/* The same for a frame that will not be drawn or written, which needs no copy. */
+bool play_skip_frame(Play *play, Problem *problem);
+
+/* The steps that the next frame needs, with what is left of the run-up. A caller that must stay
+ * responsive can take them itself, one at a time. */
+int64_t play_steps_due(const Play *play);
+
+/* Applies the items that are due, and takes one step of the take. */
+bool play_step(Play *play, Problem *problem);
+
+/* Hands the library everything that the take's next step depends on, unless it has it already. */
+bool play_prepare_step(Play *play, Problem *problem);
+
+/* Takes what is left of the run-up. */
+bool play_run_up(Play *play, Problem *problem);
+
+/* Frees Play.ahead, if there is one. */
+void play_drop_copy(Play *play);
 
 /* Applies the remaining items whose time is before `seconds`, without simulating. */
 bool play_until(Play *play, double seconds, Problem *problem);

@@ -2,6 +2,7 @@
 #include "tools/lib/scene_file/canonical.h"
 
 #include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/timing.h"
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/scene_file/versions.h"
 #include "tools/lib/scene_file/world.h"
@@ -66,7 +67,9 @@ static bool write_checksum(FILE *stream, const Scene *scene, const char *key, co
 static bool write_canonical_item(FILE *stream, const Scene *scene, const Item *item,
                                  flue_settings *settings, Problem *problem) {
     fprintf(stream, "[%s]\n", type_of_item(item->kind)->kind);
-    write_item_keys(stream, scene, item);
+    /* With a run-up, `start = 0` differs from no start at all. */
+    const Item timed = with_library_times(scene, item);
+    write_item_keys(stream, scene, &timed);
     if (item->seconds >= 0) {
         fprintf(stream, "time = %.17g\n", item->seconds);
     }
@@ -103,6 +106,8 @@ bool write_canonical(FILE *stream, const Scene *scene, Problem *problem) {
     defaults.look = scene->look;
     defaults.flipbook = scene->flipbook;
     defaults.frames = scene->frames;
+    defaults.first_frame = scene->first_frame;
+    defaults.speed = scene->speed;
     defaults.version = scene->version;
     defaults.all = scene->all;
 
@@ -148,6 +153,9 @@ static void write_entry(FILE *stream, const Scene *scene, const Section *section
                         const Entry *entry) {
     if (entry == scene->dt || entry == scene->fps || same_word(entry->key, "frames")) {
         return; /* write_document gives its own */
+    }
+    if (same_word(section->kind, "time") && same_word(entry->key, "speed")) {
+        return; /* a recording's frames are the take's steps */
     }
     char path[MAX_PATH];
     char absolute[MAX_PATH];

@@ -4,6 +4,7 @@
 #include "tools/lib/scene_file/items.h"
 #include "tools/lib/scene_file/numbers.h"
 #include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/timing.h"
 #include "tools/lib/scene_file/versions.h"
 #include "tools/lib/scene_file/world.h"
 #include "tools/lib/support/param.h"
@@ -245,7 +246,7 @@ static bool starts_with_liquids(const Document *document) {
 
 bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides overrides,
                  Problem *problem) {
-    *scene = (Scene){.dim = 2, .first_frame = 1};
+    *scene = (Scene){.dim = 2};
     scene_defaults(scene);
     CHECK(document_read(&scene->document, origin, text->data, text->size, problem));
     for (size_t k = 0; k < overrides.count; k++) {
@@ -267,6 +268,7 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
     }
     resolve_boundaries(scene);
     CHECK(resolve_frame_length(scene, problem));
+    CHECK(resolve_run_up(scene, problem));
     CHECK(resolve_items(scene, problem));
     resolve_advection(scene);
     return true;

@@ -157,6 +157,8 @@ typedef struct Scene {
     const Entry *dt, *fps; /* NULL if not given */
     double frame_seconds;  /* the length of a frame, from either of those */
     int32_t first_frame;   /* the number of the first frame's files */
+    float speed;           /* of the take in the film; timing.h reads it */
+    float run_up;          /* s */
     int run_up_steps;      /* of one frame's length, before time 0 */
 
     /* The files in [initial], or NULL: by name for the table of keys, and by FLUE_FIELD_. */

@@ -59,6 +59,9 @@ static const flue_param scene_params[] = {
     TEXT(dt, "s", "the length of a frame; give either this or `fps`"),
     TEXT(fps, "1/s", "the number of frames per second; 60 if neither this nor `dt` is given"),
     PARAM(INT, frames, "", 0, 1e9, 120, "the number of frames that `flue run` simulates, unless `--frames` is given"),
+    PARAM(INT, first_frame, "", 0, 1e8, 1, "the number of the first frame's files"),
+    PARAM(FLOAT, run_up, "s", 0, 1e6, 0, "how long to simulate before time 0, writing nothing; it is rounded to whole frames"),
+    PARAM(FLOAT, speed, "", 0, 1000, 1, "the seconds of the simulation that a second of the film shows; less than 1 is slow motion, and 0 freezes it"),
 #undef SECTION
 #define SECTION "boundary"
     CHOICE(all, "slip|wall|open|periodic|inflow", 0, "the boundary condition on every side that is not named"),
