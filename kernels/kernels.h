@@ -146,12 +146,19 @@ typedef struct KickArgs {
     Solids solids;
 } KickArgs;
 
+/* Weights a force by the larger of two cell-centred fields times their scales, kept from 0 to 1. */
+typedef struct ForceMask {
+    const float *field[2]; /* both NULL for a weight of 1 */
+    float scale[2];
+} ForceMask;
+
 typedef struct VorticityArgs {
     const float *velocity[3];
     float *vector[3];             /* the vorticity, and then the confinement force in its place */
     float *magnitude;             /* of the vorticity */
     float strength;               /* epsilon dt */
     float *row_energy, *row_work; /* each row's sum of u^2 / 2, and what the force adds to it */
+    ForceMask mask;
     Solids solids;
 } VorticityArgs;
 
@@ -173,6 +180,7 @@ typedef struct SwirlArgs {
     const float *potential[3]; /* in 2D, only the last */
     float strength;
     bool adds_to_force; /* or else it replaces what is there */
+    ForceMask mask;
 } SwirlArgs;
 
 typedef struct AccelerateArgs {
@@ -304,7 +312,7 @@ typedef struct DivergenceArgs {
     const float *velocity[3];
     const float *pressure; /* of the last step */
     float pressure_weight; /* how much of its gradient the velocity already has */
-    const float *flame;    /* or NULL */
+    const float *flame;    /* or any other field that swells the air; or NULL */
     float expansion;       /* h times the volume gained per unit of fuel burnt */
     int half;
     float *out;         /* split */
@@ -346,6 +354,7 @@ typedef struct Kernels {
     const struct SphKernels *sph;
     const struct WaveKernels *waves;
     const struct DetailKernels *detail;
+    const struct ForceKernels *forces;
 } Kernels;
 
 typedef enum KernelIsa { KERNELS_BASELINE, KERNELS_AVX2, KERNELS_AVX512, KERNELS_NEON } KernelIsa;

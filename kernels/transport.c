@@ -13,6 +13,9 @@
  * rounding errors. What that loses is at most this fraction of a cell's content. */
 #define LEAST_AIR 1e-3f
 
+/* A sink leaves a cell at least this much air at the start of a step, however long that is. */
+#define LEAST_LOADED_AIR 0.05f
+
 /* A repair changes no cell by more than this fraction, so that it makes no bright specks. */
 #define LARGEST_SHARE 0.25f
 
@@ -56,10 +59,12 @@ INLINE void dilute(const LoadAirArgs *a, ptrdiff_t i, ptrdiff_t n, vfloat air) {
 KERNEL(load_air, LoadAirArgs) {
     FOR_ROWS (row) {
         FOR_VECTORS (row, i, n) {
-            const vfloat air = a->flame ? 1.0f + a->swelling * load(a->flame + i) : splat(1);
+            const vfloat air =
+                a->flame ? vmax(1.0f + a->swelling * load(a->flame + i), splat(LEAST_LOADED_AIR))
+                         : splat(1);
             store(a->cargo.air + i, air, n);
             if (lane_bits(less(splat(1), air))) {
-                dilute(a, i, n, air);
+                dilute(a, i, n, vmax(air, splat(1))); /* a sink takes the smoke with the air */
             }
         }
     }

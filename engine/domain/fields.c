@@ -98,6 +98,14 @@ const FieldInfo field_table[FIELD_COUNT] = {
         .name = "height's remainder", .stagger = CENTERS, .is_signed = true,
         .storage = STORAGE_VALUES, .file_id = 40},
 
+    [FIELD_SWELLING] = {
+        .name = "swelling", .stagger = CENTERS, .is_signed = true,
+        .storage = STORAGE_VALUES, .file_id = 41},
+
+    [FIELD_DRAG] = {
+        .name = "forces' drag", .stagger = CENTERS,
+        .storage = STORAGE_FLAG, .file_id = 42},
+
     [FIELD_BED] = {
         .name = "bed", .stagger = CENTERS, .is_signed = true, .limit = 1e5f,
         .storage = STORAGE_VALUES, .file_id = 15, .is_hashed = true,

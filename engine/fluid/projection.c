@@ -2,7 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
-#include "engine/fluid/combustion.h"
+#include "engine/fluid/swelling.h"
 #include "engine/fluid/wet_projection.h"
 #include "engine/fluid/wetting.h"
 
@@ -98,10 +98,11 @@ static void follow_solids(Projection *projection) {
 void find_divergence(const Projection *projection, const flue_settings *settings,
                      float pressure_weight, float *b) {
     const Domain *domain = projection->domain;
+    const Swelling swelling = swelling_of(domain, settings);
     DivergenceArgs args = {.pressure = field_array(domain, FIELD_PRESSURE),
                            .pressure_weight = pressure_weight,
-                           .flame = expanding_flame(domain, settings),
-                           .expansion = settings->expansion * domain->cell_size,
+                           .flame = swelling.values,
+                           .expansion = swelling.scale * domain->cell_size,
                            .half = domain->grid.half,
                            .out = b,
                            .row_squares = projection->row_squares,
@@ -195,7 +196,7 @@ static PoissonProgress project_dry_air(Projection *projection, const Objects *ob
                                        flue_stats *stats) {
     Domain *domain = projection->domain;
     follow_solids(projection);
-    const bool has_volume_sources = expanding_flame(domain, settings) ||
+    const bool has_volume_sources = swelling_of(domain, settings).values ||
                                     domain->boundary.has_inflow || any_obstacle_moved(objects);
     const PoissonOptions options = projection_options(projection, settings);
     PoissonProgress progress = {0};

@@ -14,6 +14,7 @@
 #include "engine/fluid/frame_pressure.h"
 #include "engine/fluid/sources.h"
 #include "engine/fluid/substeps.h"
+#include "engine/fluid/swelling.h"
 #include "engine/fluid/wetting.h"
 #include "engine/fluid/wind.h"
 #include "engine/objects/emitters.h"
@@ -115,6 +116,7 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings,
     move_liquids(clock, objects, dt);
     wring_out_smoke(domain, soaked * (double)decay_factor(&advection_settings, FIELD_DENSITY, dt));
     apply_sources_and_forces(&sources, &forces);
+    start_swelling(domain, settings);
     empty_wet_cells(domain);
     diffuse_velocity(domain, settings, dt);
     const bool jet_started = blow(domain, objects, JET_YIELD * pressure_weight);

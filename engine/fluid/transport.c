@@ -14,8 +14,8 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
-#include "engine/fluid/combustion.h"
 #include "engine/fluid/sweeps.h"
+#include "engine/fluid/swelling.h"
 
 #include <math.h>
 #include <string.h>
@@ -124,9 +124,10 @@ static Box rows_in_play(const Transport *transport) {
 static void load_air(const Transport *transport) {
     const flue_settings *settings = transport->settings;
     const Domain *domain = transport->domain;
+    const Swelling swelling = swelling_of(domain, settings);
     LoadAirArgs args = {.cargo = transport->cargo,
-                        .flame = expanding_flame(domain, settings),
-                        .swelling = settings->expansion * transport->step.dt};
+                        .flame = swelling.values,
+                        .swelling = swelling.scale * transport->step.dt};
     for (int k = 0; k < transport->batch.count; k++) {
         args.is_amount[k] = is_amount(transport, k);
     }

@@ -408,8 +408,8 @@ FLUE_API flue_status flue_set_smooth_path(flue_sim *sim, flue_id id, const flue_
 enum {
     FLUE_FORCE_PUSH,       /* along its direction */
     FLUE_FORCE_VORTEX,     /* round its direction, through its centre */
-    FLUE_FORCE_ATTRACT,    /* towards its centre */
-    FLUE_FORCE_REPEL,      /* away from its centre */
+    FLUE_FORCE_ATTRACT,    /* smoke and heat, or liquid, towards its centre */
+    FLUE_FORCE_REPEL,      /* the same, away from its centre */
     FLUE_FORCE_CURVE,      /* along a curve, and towards it */
     FLUE_FORCE_DRAG,       /* slows the fluid */
     FLUE_FORCE_TURBULENCE, /* eddies of several sizes */
@@ -421,7 +421,7 @@ enum {
 typedef struct flue_force {
     uint32_t size;
     int32_t kind;       /* FLUE_FORCE_PUSH */
-    float strength;     /* m/s^2; 1/s for drag, a sink or a burst; 1 */
+    float strength;     /* m/s^2; 1/s for drag; m/s at the edge of a sink or a burst; 1 */
     float direction[3]; /* turns with the shape; 0, for the shape's own y */
     float falloff;      /* m over which it fades towards the shape's edge; 0 */
     float inward;       /* m/s^2 towards a vortex's axis or a curve; 0 */
@@ -435,12 +435,17 @@ typedef struct flue_force {
     float rate;      /* changes per second of the largest; 1 */
     int32_t seed;    /* 0 */
 
-    /* A curve's points, in order, as three floats each. They are copied. */
+    float speed; /* m/s at which drag holds what it drives; 0, for none, or one that suits a curve */
+
+    /* The 2 to 512 points that a curve passes through, as three floats each: m from the centre of
+     * its shape, along the shape's own axes. They are copied. */
     int32_t point_count;
     const float *points;
 } flue_force;
 
-/* Adds a force, and sets *id unless `id` is NULL. With a NULL `shape` it acts everywhere. */
+/* Adds a force, and sets *id unless `id` is NULL. With a NULL `shape` it acts everywhere: its
+ * shape is a sphere of the largest radius, round the middle of the grid, or for a curve round the
+ * grid's lower corner. A curve's shape must be a sphere, which is swept along it to make a tube. */
 FLUE_API flue_status flue_add_force(flue_sim *sim, const flue_shape *shape, const flue_force *force,
                                     flue_id *id);
 FLUE_API flue_status flue_get_force(flue_sim *sim, flue_id id, flue_force *force);
