@@ -158,7 +158,11 @@ flue_status flue_set_body(flue_sim *sim, flue_id id, const flue_body *body) {
     def.spring_count = old->spring_count;
     def.faces = old->faces;
     def.face_count = old->face_count;
+    const bool keeps_more_alive = def.rate * def.lifetime > old->rate * old->lifetime;
     found->def = def;
+    if (keeps_more_alive) {
+        body_touch_arrays(found, sim_dim(sim), sim->settings.integrator);
+    }
     found->dt = 0; /* makes the next step discard the history, which came from other forces */
     return FLUE_OK;
 }

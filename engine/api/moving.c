@@ -58,6 +58,7 @@ static Object with_path(const Object *object, flue_keyframe *path, size_t count)
     Object copy = *object;
     copy.path = path;
     copy.keyframe_count = (int)count;
+    copy.is_path_smooth = false;
     return copy;
 }
 
@@ -174,8 +175,8 @@ static flue_status check_path(flue_sim *sim, const flue_keyframe *keyframes, siz
         return report(&sim->error, FLUE_ERROR_LIMIT, "the limit is %d keyframes", MAX_KEYFRAMES);
     }
     for (size_t k = 0; k < count; k++) {
-        TRY(check_numbers("a keyframe's time", &keyframes[k].time, 1, 0, MAX_KEYFRAME_TIME,
-                          &sim->error));
+        TRY(check_numbers("a keyframe's time", &keyframes[k].time, 1, -MAX_KEYFRAME_TIME,
+                          MAX_KEYFRAME_TIME, &sim->error));
         TRY(check_pose(sim, keyframes[k].center, keyframes[k].rotation));
         if (k > 0 && keyframes[k].time <= keyframes[k - 1].time) {
             return REFUSE(&sim->error, "path: keyframe %zu is not later than the one before",
@@ -189,8 +190,8 @@ static flue_status check_path(flue_sim *sim, const flue_keyframe *keyframes, siz
     return FLUE_OK;
 }
 
-flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes, size_t count,
-                          int32_t loop) {
+static flue_status set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes, size_t count,
+                            bool loop, bool is_smooth) {
     Object *object = NULL;
     TRY(find_object(sim, id, &object));
     if (count == 0) {
@@ -205,5 +206,16 @@ flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyfra
     memcpy(path, keyframes, count * sizeof *path);
     Object changed = with_path(object, path, count);
     changed.loops = loop;
+    changed.is_path_smooth = is_smooth;
     return teleport(sim, object, &changed, object_pose_on_path(&changed, sim->gas.time));
+}
+
+flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes, size_t count,
+                          int32_t loop) {
+    return set_path(sim, id, keyframes, count, loop, false);
+}
+
+flue_status flue_set_smooth_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes,
+                                 size_t count, int32_t loop) {
+    return set_path(sim, id, keyframes, count, loop, true);
 }

@@ -12,13 +12,16 @@
  * span was meant to lie on that end. */
 #define KEYFRAME_ROUNDING 2e-7
 
+/* A smooth path is measured as if it had this many straight legs between two keyframes. */
+enum { LEGS_IN_CURVE = 8 };
+
 /* A stretch of time in which an object goes straight from one pose to another. */
 typedef struct Leg {
     Pose from, to;
     double start, seconds;
 } Leg;
 
-/* Visits the keyframes that lie strictly inside a span of time. */
+/* Visits the keyframes that lie strictly inside a span of time, and the ends of a curve's legs. */
 typedef struct KeyframeWalk {
     const Object *object;
     double end; /* s */
@@ -31,6 +34,17 @@ static double path_duration(const Object *object) {
     return (double)object->path[object->keyframe_count - 1].time - (double)object->path[0].time;
 }
 
+static int corner_count(const Object *object) {
+    return (object->keyframe_count - 1) * (object->is_path_smooth ? LEGS_IN_CURVE : 1) + 1;
+}
+
+static double corner_time(const Object *object, int corner) {
+    const int legs = object->is_path_smooth ? LEGS_IN_CURVE : 1;
+    const flue_keyframe *before = &object->path[corner / legs];
+    const double time = (double)before->time;
+    return corner % legs ? time + ((double)before[1].time - time) * (corner % legs) / legs : time;
+}
+
 static KeyframeWalk keyframes_between(const Object *object, double start, double end) {
     KeyframeWalk walk = {.object = object, .end = end * (1 - KEYFRAME_ROUNDING)};
     if (!object->path) {
@@ -41,15 +55,15 @@ static KeyframeWalk keyframes_between(const Object *object, double start, double
     if (object->loops && since_first > 0 && path_duration(object) > 0) {
         walk.lap_start = since_first - fmod(since_first, path_duration(object));
     }
-    for (int after = object->keyframe_count; walk.next < after;) { /* bisection */
+    for (int after = corner_count(object); walk.next < after;) { /* bisection */
         const int middle = (walk.next + after) / 2;
-        if (walk.lap_start + (double)object->path[middle].time <= start) {
+        if (walk.lap_start + corner_time(object, middle) <= start) {
             walk.next = middle + 1;
         } else {
             after = middle;
         }
     }
-    walk.left = object->keyframe_count + 1;
+    walk.left = corner_count(object) + 1;
     return walk;
 }
 
@@ -59,14 +73,14 @@ static bool next_keyframe(KeyframeWalk *walk, double *time) {
     if (walk->left == 0) {
         return false;
     }
-    if (walk->next == object->keyframe_count) {
+    if (walk->next == corner_count(object)) {
         if (!object->loops || object->keyframe_count == 1) {
             return false;
         }
         walk->lap_start += path_duration(object);
         walk->next = 1;
     }
-    *time = walk->lap_start + (double)object->path[walk->next].time;
+    *time = walk->lap_start + corner_time(object, walk->next);
     walk->next++;
     walk->left--;
     return *time < walk->end;

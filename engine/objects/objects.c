@@ -38,35 +38,6 @@ void object_place(const Objects *objects, Object *object, Pose pose, double time
     object->stamp_weight = 0;
 }
 
-static Pose pose_of(const flue_keyframe *keyframe) {
-    return pose_make(keyframe->center, keyframe->rotation);
-}
-
-Pose object_pose_on_path(const Object *object, double time) {
-    const flue_keyframe *before = object->path;
-    const flue_keyframe *after = object->path + object->keyframe_count - 1;
-    const double start = (double)before->time;
-    const double length = (double)after->time - start;
-    if (object->loops && time > start && length > 0) {
-        time = start + fmod(time - start, length);
-    }
-    if (time <= start || length == 0) {
-        return pose_of(before);
-    }
-    while (after - before > 1) { /* bisection */
-        const flue_keyframe *middle = before + (after - before) / 2;
-        if ((double)middle->time <= time) {
-            before = middle;
-        } else {
-            after = middle;
-        }
-    }
-    const Pose from = pose_of(before);
-    const Pose to = pose_of(after);
-    return pose_between(&from, &to,
-                        (time - (double)before->time) / (double)(after->time - before->time));
-}
-
 static Pose pose_after(const Object *object, double time, double dt, double frame_left) {
     if (object->has_target) {
         return pose_between(&object->pose, &object->target, dt / frame_left);

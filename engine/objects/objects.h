@@ -21,7 +21,7 @@ typedef struct Object {
 
     flue_keyframe *path; /* or NULL */
     int keyframe_count;
-    bool loops;
+    bool loops, is_path_smooth;
     bool has_target; /* to reach by the end of the next frame */
     Pose target;
 

@@ -95,12 +95,13 @@ static flue_status read_object(Loader *loader) {
     read_id(loader);
     TRY(read_shape(loader, &saved.shape));
     serialize_object_kind(stream, &saved);
-    serialize_flag(stream, &saved.loops);
+    serialize_path_flags(stream, &saved);
     TRY(read_list(loader, KEYFRAMES, sizeof(flue_keyframe), &saved.keyframe_count));
     TRY(add_saved_object(sim, &saved));
     TRY(flue_set_path(sim, saved.id, loader->lists[KEYFRAMES], (size_t)saved.keyframe_count,
                       saved.loops));
     Object *object = objects_end(&sim->objects) - 1;
+    object->is_path_smooth = saved.is_path_smooth;
     serialize_object_motion(stream, object);
     TRY(check_stream(stream, &sim->error));
     object_bound_motion(&sim->objects, object);

@@ -34,6 +34,16 @@ void serialize_params(Stream *stream, int32_t which, void *data) {
 
 /* ---- Objects -------------------------------------------------------------------------------- */
 
+void serialize_path_flags(Stream *stream, Object *object) {
+    enum { LOOPS = 1, IS_SMOOTH = 2 };
+    int32_t flags = (object->loops ? LOOPS : 0) | (object->is_path_smooth ? IS_SMOOTH : 0);
+    serialize_int(stream, &flags, 0, LOOPS | IS_SMOOTH);
+    if (is_reading(stream)) {
+        object->loops = flags & LOOPS;
+        object->is_path_smooth = flags & IS_SMOOTH;
+    }
+}
+
 void serialize_object_kind(Stream *stream, Object *object) {
     serialize_int(stream, &object->kind, FLUE_KIND_EMITTER, FLUE_KIND_DRAIN);
     switch (object->kind) {

@@ -25,6 +25,9 @@ void serialize_params(Stream *stream, int32_t which, void *data);
 /* An object's kind, and the parameters of that kind. */
 void serialize_object_kind(Stream *stream, Object *object);
 
+/* Whether its path loops, and whether it is smooth. */
+void serialize_path_flags(Stream *stream, Object *object);
+
 /* Where an object is, was a substep ago, and is going. */
 void serialize_object_motion(Stream *stream, Object *object);
 

@@ -20,7 +20,7 @@ static void write_object(Stream *stream, Object *object, int dim) {
     SERIALIZE(stream, object->id);
     write_shape(stream, &object->shape, dim);
     serialize_object_kind(stream, object);
-    serialize_flag(stream, &object->loops);
+    serialize_path_flags(stream, object);
     write_list(stream, object->path, object->keyframe_count, sizeof(flue_keyframe));
     serialize_object_motion(stream, object);
 }

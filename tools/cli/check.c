@@ -4,6 +4,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/json.h"
 #include "tools/cli/peak_memory.h"
+#include "tools/lib/playback/keyframes.h"
 #include "tools/lib/playback/launch.h"
 #include "tools/lib/playback/notes.h"
 #include "tools/lib/playback/play.h"
@@ -84,6 +85,7 @@ static bool check_scene(char **words, Launch *launch, Scene *scene, Play *play, 
                      (ceil(snapped_position(position_of_frame(scene, scene->frames))) - 0.5) *
                          scene->frame_seconds,
                      problem));
+    CHECK(play_strongest_values(play, problem));
     CHECK(play_check(play, flue_refit(play->sim, scene->frame_seconds), problem));
     const PeakMemory peak = predict_peak_memory(play);
     CHECK(play_until(play, INFINITY, problem));

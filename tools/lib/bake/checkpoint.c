@@ -13,6 +13,7 @@
  */
 #include "tools/lib/bake/checkpoint.h"
 
+#include "tools/lib/playback/keyframes.h"
 #include "tools/lib/support/text_buffer.h"
 
 #include <inttypes.h>
@@ -120,8 +121,10 @@ static bool restore_items(Play *play, char *ids, Problem *problem) {
         if (item->kind == ITEM_CHANGE) {
             flue_settings unused = scene->settings;
             CHECK(scene_change(scene, item->section, &unused, &play->look, problem));
+            end_keyframes_of_change(play, item->section);
         }
     }
+    start_keyframes(play);
     return true;
 }
 

@@ -1,6 +1,8 @@
 #include "tools/lib/playback/play.h"
 
 #include "tools/lib/formats/npy.h"
+#include "tools/lib/playback/keyed_shapes.h"
+#include "tools/lib/playback/keyframes.h"
 #include "tools/lib/playback/pouring.h"
 #include "tools/lib/scene_file/bed.h"
 #include "tools/lib/scene_file/forms.h"
@@ -27,8 +29,7 @@ bool play_check(const Play *play, flue_status status, Problem *problem) {
     return succeeded(status, flue_message(play->sim), problem);
 }
 
-/* The same for a call whose memory depends on the window, and which changes nothing if it fails. */
-static bool check_room(Play *play, flue_status status, Problem *problem) {
+bool play_check_room(Play *play, flue_status status, Problem *problem) {
     play->is_short_of_memory =
         play->scene->grid.follow && (status == FLUE_ERROR_MEMORY || status == FLUE_ERROR_LIMIT);
     return play_check(play, status, problem);
@@ -102,7 +103,8 @@ static bool load_if_named(Play *play, int32_t field, const Entry *entry, Problem
 static bool start_waves(Play *play, Problem *problem) {
     const Scene *scene = play->scene;
     Array bed = {0};
-    bool ok = play_check(play, flue_set_waves(play->sim, &scene->waves), problem);
+    const flue_waves waves = starting_waves(play);
+    bool ok = play_check(play, flue_set_waves(play->sim, &waves), problem);
     if (ok && has_shaped_bed(scene) && !scene->initial_bed) {
         ok = make_bed(scene, &bed, problem) && set_field(play, FLUE_FIELD_BED, &bed, problem);
     }
@@ -132,42 +134,27 @@ static flue_status add_with_shape(Play *play, const Item *item, const flue_shape
     return flue_add_body(sim, item->source == SOURCE_FLAMES ? NULL : shape, &item->body, id);
 }
 
-static bool set_path(Play *play, const Item *item, flue_id id, Problem *problem) {
-    flue_keyframe *path = allocate(item->keyframe_count, sizeof *path, problem);
-    CHECK(path);
-    for (size_t k = 0; k < item->keyframe_count; k++) {
-        path[k] = item->keyframes[k];
-        path[k].time = (float)library_time(play->scene, path[k].time);
-    }
-    const flue_status status = flue_set_path(play->sim, id, path, item->keyframe_count, item->loop);
-    free(path);
-    return play_check(play, status, problem);
-}
-
 /* Adds anything that takes a shape. */
 static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem *problem) {
-    flue_shape shape = item->shape;
+    const Item added = item_as_added(play, item);
+    flue_shape shape = added.shape;
     bool is_cropped = false;
     bool ok = !item->file || load_geometry(play->scene, item, info_of(play->sim).threads, &shape,
                                            &is_cropped, problem);
     if (is_cropped && play->is_cropped) {
         play->is_cropped[item - play->scene->items] = true;
     }
-    /* An object on a path is added at its first keyframe. An obstacle that was added anywhere else
-     * would clear the smoke from that place before it moved. */
-    if (item->keyframes) {
-        memcpy(shape.center, item->keyframes[0].center, sizeof shape.center);
-        memcpy(shape.rotation, item->keyframes[0].rotation, sizeof shape.rotation);
-    }
-    const Item timed = with_library_times(play->scene, item);
-    ok = ok && check_room(play, add_with_shape(play, &timed, &shape, id), problem);
+    put_on_path(play, item, &shape);
+    const Item timed = with_library_times(play->scene, &added);
+    ok = ok && play_check_room(play, add_with_shape(play, &timed, &shape, id), problem);
     free((void *)shape.samples);
-    return ok && (!item->keyframes || set_path(play, item, *id, problem));
+    return ok && (!item->keyframes || set_item_path(play, item, *id, problem));
 }
 
 static bool add_balls_or_springs(Play *play, const Item *item, flue_id *id, Problem *problem) {
     flue_body body;
-    const bool ok = build_form(item, play->scene->dim, &body, problem) &&
+    const Item added = item_as_added(play, item);
+    const bool ok = build_form(&added, play->scene->dim, &body, problem) &&
                     play_check(play, flue_add_body(play->sim, NULL, &body, id), problem);
     free_form(&body);
     return ok;
@@ -187,7 +174,8 @@ static bool stiffen_springs(Play *play, float factor, Problem *problem) {
 static bool change_settings(Play *play, const Section *section, Problem *problem) {
     flue_settings settings = settings_of(play->sim);
     CHECK(scene_change(play->scene, section, &settings, &play->look, problem));
-    return check_room(play, flue_set_settings(play->sim, &settings), problem);
+    end_keyframes_of_change(play, section);
+    return play_check_room(play, flue_set_settings(play->sim, &settings), problem);
 }
 
 bool play_item(Play *play, const Item *item, flue_id target, flue_id *id, Problem *problem) {
@@ -196,10 +184,10 @@ bool play_item(Play *play, const Item *item, flue_id target, flue_id *id, Proble
     case ITEM_SPRINGS:
         return add_balls_or_springs(play, item, id, problem);
     case ITEM_STROKE:
-        return check_room(play,
-                          is_pouring_stroke(item) ? pour_stroke_item(play, item)
-                                                  : flue_paint(play->sim, &item->stroke),
-                          problem);
+        return play_check_room(play,
+                               is_pouring_stroke(item) ? pour_stroke_item(play, item)
+                                                       : flue_paint(play->sim, &item->stroke),
+                               problem);
     case ITEM_MOVE:
         return play_check(play, flue_move(play->sim, target, item->to, NULL), problem);
     case ITEM_GRAB:
@@ -234,11 +222,12 @@ bool play_start(Play *play, const Scene *scene, const flue_host *host, Problem *
     *play = (Play){.scene = scene, .look = scene->look};
     flue_stats_init(&play->stats);
     flue_error error;
-    const flue_status status =
-        flue_create(&scene->grid, &scene->settings, host, &play->sim, &error);
+    const flue_settings settings = starting_settings(play);
+    const flue_status status = flue_create(&scene->grid, &settings, host, &play->sim, &error);
     if (!succeeded(status, error.message, problem)) {
         return locate_creation_error(scene, status, problem);
     }
+    start_keyframes(play);
     play->ids = allocate(scene->count, sizeof(flue_id), problem);
     play->is_cropped = allocate(scene->count, sizeof(bool), problem);
     CHECK(play->ids && play->is_cropped);
@@ -270,8 +259,9 @@ static bool prepare_step(Play *play, Problem *problem) {
     /* The half step makes each item happen at the start of a step that is nearest to its time. */
     const double middle = ((double)(play->steps - play->scene->run_up_steps) + 0.5) * dt;
     CHECK(play_until(play, middle, problem));
+    CHECK(play_keyframes(play, problem));
     const double start = seconds_now();
-    CHECK(check_room(play, flue_refit(play->sim, dt), problem));
+    CHECK(play_check_room(play, flue_refit(play->sim, dt), problem));
     play->refit_seconds = play->scene->grid.follow ? seconds_now() - start : 0;
     return true;
 }

@@ -6,6 +6,15 @@
 #include "tools/lib/scene_file/timing.h"
 #include "tools/lib/support/queries.h"
 
+enum { MAX_SCENE_TRACKS = 256 }; /* at least the number of keys that are not those of items */
+
+/* What keyframes.h needs to tell that something else has set a keyframed key. */
+typedef struct KeyedState {
+    flue_settings settings;           /* as keyframes last left them */
+    Look look;                        /* likewise */
+    bool has_ended[MAX_SCENE_TRACKS]; /* for each of the scene's tracks */
+} KeyedState;
+
 typedef struct Play {
     const Scene *scene; /* must outlive the play */
     flue_sim *sim;
@@ -21,6 +30,7 @@ typedef struct Play {
     double look_ahead_seconds; /* of wall time, over all the copies so far */
     flue_sim *ahead;  /* in slow motion, a copy that is part of the way through the next step */
     flue_stats stats; /* of the latest step */
+    KeyedState keyed;
 
     /* On a grid that follows the smoke. */
     double refit_seconds;    /* that the latest frame took to fit the window */
@@ -98,6 +108,9 @@ bool succeeded(flue_status status, const char *message, Problem *problem);
 
 /* Does the same for a call on the play's simulation, which holds the message. */
 bool play_check(const Play *play, flue_status status, Problem *problem);
+
+/* The same for a call whose memory depends on the window, and which changes nothing if it fails. */
+bool play_check_room(Play *play, flue_status status, Problem *problem);
 
 /* The stages of a step, indexed by FLUE_STAGE_, as profiles and JSON results name them. */
 enum { NUM_STAGES = FLUE_STAGE_DETAIL + 1 };

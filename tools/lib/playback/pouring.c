@@ -15,9 +15,15 @@ int32_t find_liquid(flue_sim *sim, const flue_liquid *material) {
     return -1;
 }
 
-static flue_status find_or_add_liquid(flue_sim *sim, const flue_liquid *material, int32_t *number) {
-    *number = find_liquid(sim, material);
-    return *number < 0 ? flue_add_liquid(sim, material, number) : FLUE_OK;
+/* A material that changes does not tell one liquid from another, so the scene's numbers do. */
+static flue_status find_or_add_liquid(const Play *play, const Item *item, int32_t *number) {
+    if (item->section && has_keyframed_liquid(play->scene)) {
+        const bool is_new = item->liquid_number >= liquid_view_of(play->sim).liquid_count;
+        *number = is_new ? -1 : item->liquid_number;
+    } else {
+        *number = find_liquid(play->sim, &item->material);
+    }
+    return *number < 0 ? flue_add_liquid(play->sim, &item->material, number) : FLUE_OK;
 }
 
 static bool has_particle_in(const flue_liquid_view *particles, const PlacedShape *placed) {
@@ -55,7 +61,7 @@ static flue_status hold_if_over_limit(Play *play, const Item *item, flue_status 
 
 flue_status pour_liquid_item(Play *play, const Item *item, const flue_shape *shape) {
     int32_t number = 0;
-    flue_status status = find_or_add_liquid(play->sim, &item->material, &number);
+    flue_status status = find_or_add_liquid(play, item, &number);
     if (status != FLUE_OK) {
         return status;
     }
@@ -68,7 +74,7 @@ flue_status pour_liquid_item(Play *play, const Item *item, const flue_shape *sha
 
 flue_status add_tap_item(Play *play, const Item *item, const flue_shape *shape, flue_id *id) {
     flue_tap tap = item->tap;
-    const flue_status status = find_or_add_liquid(play->sim, &item->material, &tap.liquid);
+    const flue_status status = find_or_add_liquid(play, item, &tap.liquid);
     return status == FLUE_OK ? flue_add_tap(play->sim, shape, &tap, id) : status;
 }
 

@@ -1,5 +1,6 @@
 #include "tools/lib/playback/recording.h"
 
+#include "tools/lib/playback/keyframes.h"
 #include "tools/lib/scene_file/canonical.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
@@ -70,7 +71,9 @@ static bool differs_from_recorded(Recording *recording, flue_settings *settings,
     }
 }
 
-bool record_changes(Recording *recording, const Play *play, Problem *problem) {
+bool record_changes(Recording *recording, Play *play, Problem *problem) {
+    copy_keyframed_values(play, &recording->settings, &recording->look);
+    end_overridden_keyframes(play);
     flue_settings settings = settings_of(play->sim);
     Look look = play->look;
     if (differs_from_recorded(recording, &settings, &look) && has_room(recording, play)) {

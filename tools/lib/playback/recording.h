@@ -20,8 +20,9 @@ typedef struct Recording {
 bool recording_start(Recording *recording, const Play *play, Problem *problem);
 void recording_free(Recording *recording);
 
-/* Records any change in the settings or the look. Call it before each frame and each event. */
-bool record_changes(Recording *recording, const Play *play, Problem *problem);
+/* Records any change in the settings or the look that keyframes did not make. Call it before each
+ * frame and each event. */
+bool record_changes(Recording *recording, Play *play, Problem *problem);
 
 /* Records an item that play_item has just applied, with that call's `target` and `id`. */
 bool record_item(Recording *recording, const Play *play, const Item *item, flue_id target,

@@ -63,6 +63,19 @@ static bool write_checksum(FILE *stream, const Scene *scene, const char *key, co
     return true;
 }
 
+/* A [change] ends a setting's keyframes, even if it sets the value that the scene holds. */
+static void write_ended_tracks(FILE *stream, const Scene *scene, const Section *change) {
+    FOR_TRACKS (track, &scene->tracks) {
+        const flue_param *param = track->param;
+        for (size_t e = 0; e < change->count; e++) {
+            if (track->struct_offset == offsetof(Scene, settings) &&
+                live_key(change->entries[e].key, NULL, NULL).param == param) {
+                fprintf(stream, "%s.%s = no more keyframes\n", param->section, param->name);
+            }
+        }
+    }
+}
+
 /* `settings` holds those in force before the item, and a [change] section updates them. */
 static bool write_canonical_item(FILE *stream, const Scene *scene, const Item *item,
                                  flue_settings *settings, Problem *problem) {
@@ -80,6 +93,12 @@ static bool write_canonical_item(FILE *stream, const Scene *scene, const Item *i
     if (item->target) {
         fprintf(stream, "target = %zu\n", item->target_index + 1);
     }
+    FOR_TRACKS (track, &item->tracks) {
+        write_track(stream, track);
+    }
+    if (item->is_path_smooth) {
+        fputs("path = smooth\n", stream);
+    }
     for (size_t k = 0; k < item->keyframe_count; k++) {
         const flue_keyframe *keyframe = &item->keyframes[k];
         fprintf(stream, "path = %.9g: %.9g %.9g %.9g @ %.9g %.9g %.9g\n", keyframe->time,
@@ -92,6 +111,7 @@ static bool write_canonical_item(FILE *stream, const Scene *scene, const Item *i
         CHECK(scene_change(scene, item->section, settings, &look, problem));
         /* The look does not affect the simulation. Comparing it with itself leaves it out. */
         write_changes(stream, &old_settings, settings, &look, &look, scene);
+        write_ended_tracks(stream, scene, item->section);
     }
     return write_checksum(stream, scene, "file", item->file, problem);
 }
@@ -124,6 +144,12 @@ bool write_canonical(FILE *stream, const Scene *scene, Problem *problem) {
                 const Key *key = &keys.list[k];
                 CHECK(write_checksum(stream, scene, key->param->name, *text_member(key), problem));
             }
+        }
+    }
+    FOR_TRACKS (track, &scene->tracks) {
+        if (track->struct_offset == offsetof(Scene, settings) ||
+            track->struct_offset == offsetof(Scene, waves)) {
+            write_track(stream, track);
         }
     }
     for (size_t k = 0; k < scene->count; k++) {

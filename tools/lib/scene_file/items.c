@@ -1,61 +1,13 @@
 #include "tools/lib/scene_file/items.h"
 
 #include "tools/lib/scene_file/materials.h"
+#include "tools/lib/scene_file/paths.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
-#include "tools/lib/scene_file/world.h"
 #include "tools/lib/support/words.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static void add_destination(Item *item, const float center[3]) {
-    if (!item->travels) {
-        item->travels = true;
-        item->destinations = bounds_empty();
-    }
-    bounds_include(&item->destinations, vector_of(center));
-}
-
-/* Parses "TIME: CENTER" or "TIME: CENTER @ ROTATION", and appends it to the item's keyframes. With
- * no rotation, the keyframe has that of the item's shape. */
-static bool parse_keyframe(const Scene *scene, Item *item, char *text, Problem *problem) {
-    const char *time = strsep(&text, ":");
-    const char *center = strsep(&text, "@");
-    const char *rotation = text;
-    if (!center) {
-        return REJECT(problem, "expected TIME: CENTER");
-    }
-    flue_shape pose = item->shape;
-    double seconds = 0;
-    CHECK(parse_number(time, 0, MAX_SCENE_SECONDS, &seconds, problem));
-    CHECK(parse_position(scene, center, pose.center, problem));
-    if (rotation) {
-        const flue_param *param = library_param(FLUE_STRUCT_SHAPE, "rotation");
-        CHECK(parse_value(param, rotation, scene->dim, &pose, problem));
-    }
-    CHECK(grow_array(&item->keyframes, item->keyframe_count, sizeof(flue_keyframe), problem));
-    flue_keyframe *keyframe = &item->keyframes[item->keyframe_count++];
-    keyframe->time = (float)seconds;
-    memcpy(keyframe->center, pose.center, sizeof pose.center);
-    memcpy(keyframe->rotation, pose.rotation, sizeof pose.rotation);
-    add_destination(item, pose.center);
-    return true;
-}
-
-/* A path is a list of keyframes with '|' between them. */
-static bool parse_path(const Scene *scene, Item *item, Problem *problem) {
-    const size_t size = strlen(item->path->value) + 1;
-    char *copy = allocate(size, 1, problem);
-    CHECK(copy);
-    memcpy(copy, item->path->value, size);
-    bool ok = true;
-    for (char *rest = copy; ok && rest;) {
-        ok = parse_keyframe(scene, item, strsep(&rest, "|"), problem);
-    }
-    free(copy);
-    return ok || WITHIN(problem, "keyframe %zu", item->keyframe_count + 1);
-}
 
 /* Returns an entry that a sphere or a field would ignore, or NULL if there is none. */
 static const Entry *find_ignored_entry(const Item *item) {
@@ -75,6 +27,11 @@ static bool resolve_shape(const Scene *scene, Item *item, Problem *problem) {
     if ((item->shape.kind == FLUE_SHAPE_FIELD) != (item->file != NULL)) {
         set_problem(problem, WRONG_INPUT, "a field, and only a field, comes from a file");
         return add_location(&scene->document, item->section, shape_entry, problem);
+    }
+    const Track *size = item->file ? find_track(&item->tracks, "shape", "size") : NULL;
+    if (size) {
+        set_problem(problem, WRONG_INPUT, "a shape from a file cannot have keyframes on it");
+        return add_location(&scene->document, item->section, size->entry, problem);
     }
     const Entry *ignored = shape_entry ? NULL : find_ignored_entry(item);
     if (ignored) {
@@ -147,9 +104,7 @@ bool resolve_items(Scene *scene, Problem *problem) {
         if (takes_shape(item->kind)) {
             CHECK(resolve_shape(scene, item, problem));
         }
-        if (item->path && !parse_path(scene, item, problem)) {
-            return add_location(document, item->section, item->path, problem);
-        }
+        CHECK(resolve_path(scene, item, problem));
         if (item->time &&
             !parse_number(item->time->value, 0, MAX_SCENE_SECONDS, &item->seconds, problem)) {
             return add_location(document, item->section, item->time, problem);
@@ -157,6 +112,9 @@ bool resolve_items(Scene *scene, Problem *problem) {
     }
     if (scene->count > 0) {
         qsort(scene->items, scene->count, sizeof(Item), compare_by_time);
+    }
+    for (size_t k = 0; k < scene->count; k++) {
+        scene->keyed_end = is_keyed_in_each_step(&scene->items[k]) ? k + 1 : scene->keyed_end;
     }
     return resolve_targets(scene, problem) && resolve_liquids(scene, problem);
 }

@@ -18,9 +18,35 @@ const char *liquid_name(const Scene *scene, int number) {
     return takes_material(item->kind) && *item->section->name ? item->section->name : "liquid";
 }
 
-static bool list_material(Scene *scene, const Item *item, Problem *problem) {
+/* Whether each of an item's keyframes on its material is the other's too. */
+static bool shares_material_tracks(const Item *item, const Item *other) {
+    FOR_TRACKS (track, &item->tracks) {
+        if (track->struct_offset == offsetof(Item, material)) {
+            const Track *same = find_track(&other->tracks, "material", track->param->name);
+            CHECK(same && is_same_track(track, same));
+        }
+    }
+    return true;
+}
+
+static bool is_same_liquid(const Item *item, const Item *other) {
+    return is_same_material(&item->material, &other->material) &&
+           shares_material_tracks(item, other) && shares_material_tracks(other, item);
+}
+
+bool has_keyframed_liquid(const Scene *scene) {
     for (int number = 0; number < scene->liquid_count; number++) {
-        if (is_same_material(&item->material, &scene->liquids[number]->material)) {
+        if (has_tracks_in(&scene->liquids[number]->tracks, offsetof(Item, material))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool list_material(Scene *scene, Item *item, Problem *problem) {
+    for (item->liquid_number = 0; item->liquid_number < scene->liquid_count;
+         item->liquid_number++) {
+        if (is_same_liquid(item, scene->liquids[item->liquid_number])) {
             return true;
         }
     }
@@ -36,7 +62,7 @@ static bool list_material(Scene *scene, const Item *item, Problem *problem) {
 }
 
 /* If there is no liquid yet, a stroke pours plain water, which its own material is. */
-static bool resolve_pouring_stroke(Scene *scene, const Item *item, Problem *problem) {
+static bool resolve_pouring_stroke(Scene *scene, Item *item, Problem *problem) {
     if (scene->liquid_count == 0) {
         CHECK(list_material(scene, item, problem));
     }
@@ -70,7 +96,7 @@ static bool check_grid(const Scene *scene, const Item *first_liquid, Problem *pr
 
 bool resolve_liquids(Scene *scene, Problem *problem) {
     for (size_t k = 0; k < scene->count; k++) {
-        const Item *item = &scene->items[k];
+        Item *item = &scene->items[k];
         if (takes_material(item->kind)) {
             CHECK(list_material(scene, item, problem));
         } else if (is_pouring_stroke(item)) {

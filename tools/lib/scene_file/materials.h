@@ -14,4 +14,7 @@ const char *liquid_name(const Scene *scene, int number);
  * and that each stroke pours one of them. The items must be in order. */
 bool resolve_liquids(Scene *scene, Problem *problem);
 
+/* Whether the material of any liquid has keyframes. */
+bool has_keyframed_liquid(const Scene *scene);
+
 #endif

@@ -2,6 +2,7 @@
 #include "tools/lib/scene_file/scene.h"
 
 #include "tools/lib/scene_file/items.h"
+#include "tools/lib/scene_file/keyable.h"
 #include "tools/lib/scene_file/numbers.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/timing.h"
@@ -95,7 +96,20 @@ static bool reject_unknown_key(Scene *scene, const Keys *keys, const char *name,
     return REJECT(problem, "unknown key%s", suggestion.text);
 }
 
-static bool read_entry(Scene *scene, const Keys *keys, const Entry *entry, Problem *problem) {
+/* `item` is NULL unless the section is one. */
+static bool read_keyframes(Scene *scene, const SectionType *type, Item *item, const Key *key,
+                           const Entry *entry, Problem *problem) {
+    const char *reason = why_not_keyframed(type, key->param);
+    if (reason) {
+        return REJECT(problem, "it cannot have keyframes, since %s", reason);
+    }
+    Tracks *tracks = item ? &item->tracks : &scene->tracks;
+    const void *owner = item ? (const void *)item : scene;
+    return read_track(scene, tracks, key->param, entry, owner, key->data, problem);
+}
+
+static bool read_entry(Scene *scene, const SectionType *type, Item *item, const Keys *keys,
+                       const Entry *entry, Problem *problem) {
     const Key *key = find_key(keys, entry->key);
     if (!key) {
         return reject_unknown_key(scene, keys, entry->key, problem);
@@ -112,6 +126,9 @@ static bool read_entry(Scene *scene, const Keys *keys, const Entry *entry, Probl
         *text_member(key) = entry;
         return true;
     }
+    if (is_keyframe_list(key->param, entry->value)) {
+        return read_keyframes(scene, type, item, key, entry, problem);
+    }
     return parse_scene_value(scene, key->param, entry->value, key->data, problem);
 }
 
@@ -125,6 +142,11 @@ bool scene_change(const Scene *scene, const Section *section, flue_settings *set
         const Key key = live_key(entry->key, settings, look);
         if (!key.param) {
             set_problem(problem, WRONG_INPUT, "not a SECTION.KEY that can change during a run");
+            return add_location(&scene->document, section, entry, problem);
+        }
+        if (is_keyframe_list(key.param, entry->value)) {
+            set_problem(problem, WRONG_INPUT, "a change sets one value; keyframes go in [%s]",
+                        key.param->section);
             return add_location(&scene->document, section, entry, problem);
         }
         if (!parse_scene_value(scene, key.param, entry->value, key.data, problem)) {
@@ -158,7 +180,7 @@ static bool read_section(Scene *scene, const Section *section, Problem *problem)
     }
     const Keys keys = keys_of(type, scene, item);
     for (size_t e = 0; e < section->count; e++) {
-        if (!read_entry(scene, &keys, &section->entries[e], problem)) {
+        if (!read_entry(scene, type, item, &keys, &section->entries[e], problem)) {
             return add_location(&scene->document, section, &section->entries[e], problem);
         }
     }
@@ -227,11 +249,20 @@ static void resolve_boundaries(Scene *scene) {
 /* The origin is read with the cells, before it is known how many numbers it needs. */
 static bool resolve_origin(Scene *scene, Problem *problem) {
     const Section *grid = find_section(&scene->document, "grid");
+    tracks_free(&scene->tracks); /* they are about to be read again */
     CHECK(!grid || read_section(scene, grid, problem));
     if (scene->dim == 2) {
         scene->origin.v[2] = 0;
     }
     return true;
+}
+
+static void start_look(Scene *scene) {
+    FOR_TRACKS (track, &scene->tracks) {
+        if (track->struct_offset == offsetof(Scene, look)) {
+            track_apply(track, 0, 0, &scene->look);
+        }
+    }
 }
 
 static bool starts_with_liquids(const Document *document) {
@@ -267,6 +298,7 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
         return REJECT(problem, "%s: [grid] cells is required, as in cells = 128 128", origin);
     }
     resolve_boundaries(scene);
+    start_look(scene);
     CHECK(resolve_frame_length(scene, problem));
     CHECK(resolve_run_up(scene, problem));
     CHECK(resolve_items(scene, problem));
@@ -338,8 +370,10 @@ bool has_smoke(const Scene *scene) {
 void scene_free(Scene *scene) {
     for (size_t k = 0; k < scene->count; k++) {
         free(scene->items[k].keyframes);
+        tracks_free(&scene->items[k].tracks);
     }
     free(scene->items);
+    tracks_free(&scene->tracks);
     document_free(&scene->document);
     *scene = (Scene){0};
 }

@@ -6,6 +6,7 @@
 
 #include "tools/lib/render/look.h"
 #include "tools/lib/scene_file/document.h"
+#include "tools/lib/scene_file/tracks.h"
 #include "tools/lib/support/file.h"
 #include "tools/lib/support/vector.h"
 
@@ -80,8 +81,11 @@ typedef struct Item {
         flue_drain drain;
         flue_force force;
     };
-    flue_liquid material; /* of a liquid or a tap */
-    float velocity[3];    /* m/s, of a liquid */
+    flue_liquid material;  /* of a liquid or a tap */
+    float velocity[3];     /* m/s, of a liquid */
+    int32_t liquid_number; /* of that material, among the scene's */
+
+    Tracks tracks; /* the keyframes of its numbers, apart from those that became its path */
 
     /* Keys that are kept as text. Each is NULL if it was not given. */
     const Entry *file, *path, *time, *target, *points, *links;
@@ -107,11 +111,17 @@ typedef struct Item {
     /* What resolve_items makes of `path`, `time` and `target`. */
     flue_keyframe *keyframes;
     size_t keyframe_count;
+    bool is_path_smooth;
     double seconds;      /* when the item is applied; negative if before the first frame */
     size_t target_index; /* in the scene's items */
     bool travels;        /* whether a path or a [move] takes its centre anywhere */
     Bounds destinations; /* if so, the bounds of those places */
 } Item;
+
+/* Whether the playback has to update it. The library moves all but particles along their paths. */
+static inline bool is_keyed_in_each_step(const Item *item) {
+    return item->tracks.count > 0 || (item->kind == ITEM_PARTICLES && item->keyframes);
+}
 
 static inline bool is_pouring_stroke(const Item *item) {
     return item->kind == ITEM_STROKE && item->stroke.brush == FLUE_BRUSH_POUR;
@@ -150,6 +160,7 @@ typedef struct Scene {
     flue_settings settings;
     Look look;
     FlipbookLayout flipbook;
+    Tracks tracks; /* the keyframes of every key that is not an item's */
 
     int32_t version;
     int32_t frames;        /* the length of a run, unless --frames is given */
@@ -176,6 +187,7 @@ typedef struct Scene {
 
     Item *items; /* sorted by time, and then by their order in the file */
     size_t count;
+    size_t keyed_end; /* no item from this index on is_keyed_in_each_step */
 
     const Item *liquids[FLUE_MAX_LIQUIDS]; /* by its number, the item that first gives a liquid */
     int liquid_count;

@@ -122,8 +122,8 @@ static const flue_param item_params[] = {
     CHOICE(up, "auto|y|z", 0, "the vertical axis of a mesh or a level set; auto is y for OBJ, and z for STL and VDB"),
 #undef SECTION
 #define SECTION "animated"
-    TEXT(path, "", "the keyframes that the shape follows, as `TIME: CENTER @ ROTATION` with `|` between them; `@ ROTATION` is optional"),
-    CHOICE(loop, "off|on", 0, "repeats the path, which must end where it starts"),
+    TEXT(path, "", "the keyframes that the shape follows, as `TIME: CENTER @ ROTATION` with `|` between them; `@ ROTATION` is optional, and `smooth` before them curves the path"),
+    CHOICE(loop, "off|on", 0, "repeats the path, or the keyframes of `center` and `rotation`, which must end where they start"),
 #undef SECTION
 #define SECTION "timed"
     TEXT(time, "s", "the time at which this section takes effect, rounded to the nearest start of a frame; 0 if not given"),
@@ -214,6 +214,9 @@ static void add_item_group(Keys *keys, const char *group, Item *item) {
 static void add_keys_of_item(Keys *keys, const SectionType *type, Item *item) {
     const ItemKind kind = (ItemKind)type->item_kind;
     add_item_group(keys, is_movable(kind) ? "animated" : "timed", item);
+    if (kind == ITEM_PARTICLES) {
+        add_item_group(keys, "animated", item);
+    }
     if (takes_target(kind)) {
         add_item_group(keys, "targeted", item);
     }

@@ -1,0 +1,71 @@
+#include "tools/lib/scene_file/keyable.h"
+
+#include "tools/lib/scene_file/ramps.h"
+#include "tools/lib/support/param.h"
+
+#include <string.h>
+
+#define FIXED "it cannot change during a run"
+
+static bool is_named(const flue_param *param, const char *name) {
+    return strcmp(param->name, name) == 0;
+}
+
+static bool is_in_section(const flue_param *param, const char *section) {
+    return strcmp(param->section, section) == 0;
+}
+
+/* `which` is one of FLUE_STRUCT_. */
+static bool is_member_of(const flue_param *param, int32_t which) {
+    for (int k = 0; flue_get_param(which, k); k++) {
+        if (flue_get_param(which, k) == param) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *why_setting_is_fixed(const flue_param *param) {
+    if (is_in_section(param, "render") || is_in_section(param, "camera")) {
+        const bool is_size = is_named(param, "width") || is_named(param, "height");
+        return is_size ? "all of a run's pictures have one size" : NULL;
+    }
+    const bool can_change = is_member_of(param, FLUE_STRUCT_SETTINGS) ||
+                            is_member_of(param, FLUE_STRUCT_WAVES) ||
+                            (is_in_section(param, "time") && is_named(param, "speed"));
+    return can_change ? NULL : FIXED;
+}
+
+static const char *why_item_key_is_fixed(ItemKind kind, const flue_param *param) {
+    if (is_member_of(param, FLUE_STRUCT_LIQUID)) {
+        return NULL;
+    }
+    if (is_event(kind)) {
+        return "this section acts only once";
+    }
+    if (is_named(param, "start") || is_named(param, "stop")) {
+        return "it is a time itself";
+    }
+    if (is_named(param, "burst") || (is_balls_or_springs(kind) && is_named(param, "velocity"))) {
+        return "it counts only at the start";
+    }
+    static const int32_t structs[] = {FLUE_STRUCT_SHAPE, FLUE_STRUCT_EMITTER, FLUE_STRUCT_FORCE,
+                                      FLUE_STRUCT_BODY, FLUE_STRUCT_TAP};
+    for (int k = 0; k < COUNT_OF(structs); k++) {
+        if (is_member_of(param, structs[k]) && !is_named(param, "capacity")) {
+            return NULL;
+        }
+    }
+    return FIXED;
+}
+
+const char *why_not_keyframed(const SectionType *type, const flue_param *param) {
+    if (param->type == FLUE_TYPE_CHOICE || param->type == FLUE_TYPE_TEXT || is_ramp(param)) {
+        return "it is not a number";
+    }
+    if (is_named(param, "seed")) {
+        return "nothing lies between one seed and another";
+    }
+    return type->item_kind == NOT_AN_ITEM ? why_setting_is_fixed(param)
+                                          : why_item_key_is_fixed((ItemKind)type->item_kind, param);
+}
