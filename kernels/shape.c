@@ -1,7 +1,9 @@
 /* One point's distance to a shape. All builds share this file; stamp.c does whole vectors. */
 #include "kernels/shape.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 void shape_to_local(const Shape *shape, const float point[3], float local[3]) {
@@ -60,11 +62,48 @@ static float interpolate_samples(const Shape *shape, int dim, const float local[
     return corner[0] * shape->sample_scale;
 }
 
+float profile_distance(const Shape *shape, float out, float up, float normal[2]) {
+    /* The side runs from the rim of the base to that of the top, which is a cone's tip. */
+    const float base = shape->half[0];
+    const float top = shape->profile == PROFILE_CONE ? 0 : base;
+    const float side[2] = {top - base, 2 * shape->half[1]};
+    const float side_squared = side[0] * side[0] + side[1] * side[1] + FLT_MIN;
+    const float from_rim[2] = {out - base, up + shape->half[1]};
+    const float along = (from_rim[0] * side[0] + from_rim[1] * side[1]) / side_squared;
+    const float share = -larger(-larger(along, 0), -1);
+    const float from_side[2] = {from_rim[0] - share * side[0], from_rim[1] - share * side[1]};
+    const float from_end[2] = {larger(out - (up < 0 ? base : top), 0), fabsf(up) - shape->half[1]};
+    const float to_side = from_side[0] * from_side[0] + from_side[1] * from_side[1];
+    const float to_end = from_end[0] * from_end[0] + from_end[1] * from_end[1];
+    const bool is_inside = from_end[1] < 0 && from_rim[0] * side[1] < from_rim[1] * side[0];
+    const float distance = sqrtf(to_side < to_end ? to_side : to_end);
+
+    const bool is_off_rim = to_side < to_end ? share != along : from_end[0] > 0;
+    if (is_off_rim && distance > 0) {
+        normal[0] = (to_side < to_end ? from_side[0] : from_end[0]) / distance;
+        normal[1] = (to_side < to_end ? from_side[1]
+                     : up < 0         ? -from_end[1]
+                                      : from_end[1]) /
+                    distance;
+    } else if (to_side < to_end) {
+        normal[0] = side[1] / sqrtf(side_squared);
+        normal[1] = -side[0] / sqrtf(side_squared);
+    } else {
+        normal[0] = 0;
+        normal[1] = up < 0 ? -1 : 1;
+    }
+    return is_inside ? -distance : distance;
+}
+
 float shape_distance(const Shape *shape, int dim, const float point[3]) {
     float local[3];
     float outside_squared = 0;    /* the squared distance to the box, or 0 inside it */
     float max_beyond = -INFINITY; /* inside the box, the signed distance to its nearest side */
     shape_to_local(shape, point, local);
+    if (shape->profile != PROFILE_NONE) {
+        const float out = sqrtf(local[0] * local[0] + (dim == 3 ? local[2] * local[2] : 0));
+        return profile_distance(shape, out, local[1], (float[2]){0}) - shape->radius;
+    }
     for (int axis = 0; axis < dim; axis++) {
         const float beyond = fabsf(local[axis]) - shape->half[axis];
         outside_squared += beyond > 0 ? beyond * beyond : 0;

@@ -1,6 +1,7 @@
 #include "viewer/dragging.h"
 
 #include "tools/lib/scene_file/schema.h"
+#include "tools/lib/support/shapes.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,14 +39,7 @@ static bool pick_sphere(Viewer *viewer, const Camera *camera, const float center
 
 /* Returns the radius of the sphere that stands in for a shape. */
 static float pick_radius(const flue_shape *shape) {
-    switch (shape->kind) {
-    case FLUE_SHAPE_SPHERE:
-        return shape->radius;
-    case FLUE_SHAPE_CAPSULE:
-        return shape->radius + shape->length / 2;
-    default:
-        return MAX(shape->extent[0], shape->extent[1]) / 2;
-    }
+    return shape_rounding(shape) + MAX(shape_half_size(shape, 0), shape_half_size(shape, 1));
 }
 
 /* Looks through the emitters, obstacles, taps and drains, which are there from the start. A

@@ -146,11 +146,11 @@ static const flue_param settings_params[] = {
 #define STRUCT flue_shape
 #define SECTION "shape"
 static const flue_param shape_params[] = {
-    CHOICE("shape", kind, "sphere|box|capsule|field", 3, 0, "the kind of shape; a sphere is a disc in 2D, and a field is signed distances from a file"),
+    CHOICE("shape", kind, "sphere|box|capsule|field|cylinder|cone", 5, 0, "the kind of shape; a sphere is a disc in 2D, a cone has its tip towards its own +y, and a field is signed distances from a file"),
     PARAM(VECTOR, center, "m", -MAX_DISTANCE, MAX_DISTANCE, 0, "the shape's centre, which may lie outside the grid"),
-    PARAM(FLOAT, radius, "m", 1e-9, MAX_DISTANCE, 0.1, "the radius of a sphere or a capsule"),
+    PARAM(FLOAT, radius, "m", 1e-9, MAX_DISTANCE, 0.1, "the radius of a sphere, a capsule, a cylinder or a cone's base"),
     NAMED("size", VECTOR, extent, "m", 0, MAX_DISTANCE, 0.2, "the full extent of a box or a field"),
-    PARAM(FLOAT, length, "m", 0, MAX_DISTANCE, 0.2, "the distance between the centres of a capsule's ends, along its own y axis"),
+    PARAM(FLOAT, length, "m", 0, MAX_DISTANCE, 0.2, "the length of a cylinder or a cone, or the distance between the centres of a capsule's ends, along its own y axis"),
     PARAM(ANGLES, rotation, "degrees", -MAX_ANGLE, MAX_ANGLE, 0, "the shape's rotation about x, then y, then z; a single number is about z"),
     PARAM(ANGLES, spin, "degrees/s", -1e6, 1e6, 0, "the rate at which the shape's rotation angles grow"),
 };

@@ -176,12 +176,13 @@ static bool runs_along(const Stream *stream, int own_axis) {
 }
 
 /* The cross-section of the lines of sites that pass through a shape along one of its own axes, over
- * the shape's own. That is a rectangle with rounded corners, which in 2D is one line deep. */
+ * the shape's own. That is a rectangle with rounded corners, which in 2D is one line deep, or the
+ * disc across a cylinder. */
 static float rounding_of_section(const Shape *shape, int dim, int own_axis) {
     const int next = (own_axis + 1) % dim;
     const int last = dim == 3 ? (own_axis + 2) % 3 : 2;
     const float a = shape->half[next], b = shape->half[last], r = shape->radius;
-    if (shape->samples || MAX(a, b) + r > WIDEST_ROUNDED_TAP) {
+    if (shape->samples || shape->profile == PROFILE_CONE || MAX(a, b) + r > WIDEST_ROUNDED_TAP) {
         return 1;
     }
     int lines = 0; /* in one quadrant */
@@ -194,8 +195,10 @@ static float rounding_of_section(const Shape *shape, int dim, int own_axis) {
             lines += shape_distance(shape, dim, point) < 0;
         }
     }
+    const float core =
+        shape->profile == PROFILE_CYLINDER && own_axis == 1 ? (float)PI / 4 * a * b : a * b;
     const float quadrant =
-        dim == 3 ? a * b + (a + b) * r + (float)PI / 4 * r * r : (a + r) * SITE_SPACING;
+        dim == 3 ? core + (a + b) * r + (float)PI / 4 * r * r : (a + r) * SITE_SPACING;
     return lines > 0 ? (float)lines * SITE_SPACING * SITE_SPACING / quadrant : 1;
 }
 

@@ -117,8 +117,8 @@ void emit_in_shape(const Domain *domain, const Objects *objects, const Shape *sh
                    const Emission *emission) {
     const int dim = domain->grid.dim;
     /* A shape smaller than a cell is made large enough to cover the nearest centre. */
-    const bool is_upright_box =
-        shape->radius == 0 && shape->axes[0][0] == 1 && shape->axes[1][1] == 1;
+    const bool is_upright_box = shape->profile == PROFILE_NONE && shape->radius == 0 &&
+                                shape->axes[0][0] == 1 && shape->axes[1][1] == 1;
     const Shape thick = shape_thickened(*shape, dim, is_upright_box ? 0.5f : sqrtf((float)dim) / 2);
     const Stamp stamp = {.shape = lifted_off_solids(domain, objects, shape, thick, 0),
                          .outer = 2 * HARD_EDGE,

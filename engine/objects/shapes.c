@@ -35,6 +35,14 @@ Shape place_shape(const flue_shape *shape, const Pose *pose, double time, int di
     if (shape->kind == FLUE_SHAPE_CAPSULE) {
         placed.half[1] = shape->length / (2 * cell_size);
     }
+    if (shape->kind == FLUE_SHAPE_CYLINDER || shape->kind == FLUE_SHAPE_CONE) {
+        placed.profile = shape->kind == FLUE_SHAPE_CONE ? PROFILE_CONE
+                         : dim == 3                     ? PROFILE_CYLINDER
+                                                        : PROFILE_NONE;
+        for (int axis = 0; axis < dim; axis++) {
+            placed.half[axis] = (axis == 1 ? shape->length / 2 : shape->radius) / cell_size;
+        }
+    }
     for (int about = dim == 2 ? 2 : 0; about < 3; about++) {
         rotate_axes(&placed, about,
                     (double)pose->rotation[about] + (double)shape->spin[about] * time);
@@ -89,11 +97,15 @@ Box shape_box(const Shape *shape, int dim, float margin) {
 }
 
 float shape_inradius(const Shape *shape, int dim) {
+    if (shape->profile == PROFILE_CONE) {
+        const float base = shape->half[0], height = 2 * shape->half[1];
+        return shape->radius + base * height / (base + sqrtf(base * base + height * height));
+    }
     return shape->radius + MIN(MIN(shape->half[0], shape->half[1]), shape->half[dim - 1]);
 }
 
 Shape shape_thickened(Shape shape, int dim, float inradius) {
-    if (shape.radius > 0 || shape.samples) {
+    if (shape.radius > 0 || shape.samples || shape.profile == PROFILE_CONE) {
         shape.radius += MAX(inradius - shape_inradius(&shape, dim), 0);
         return shape;
     }
@@ -113,8 +125,19 @@ static double fraction_of_samples_inside(const Shape *shape, int dim) {
     return (double)inside / (double)count;
 }
 
+/* Of a cylinder or a cone. Only a stamp has a radius round these, which counts as sharp. */
+static double turned_volume(const Shape *shape, int dim) {
+    const double base = (double)(shape->half[0] + shape->radius);
+    const double height = 2 * (double)(shape->half[1] + shape->radius);
+    const double prism = (dim == 3 ? PI * base * base : 2 * base) * height;
+    return shape->profile == PROFILE_CONE ? prism / dim : prism;
+}
+
 /* Steiner's formula: the box, its faces pushed out, its edges and its corners. */
 double shape_volume(const Shape *shape, int dim) {
+    if (shape->profile != PROFILE_NONE) {
+        return turned_volume(shape, dim);
+    }
     const double x = 2 * (double)shape->half[0], y = 2 * (double)shape->half[1];
     const double z = 2 * (double)shape->half[2], r = (double)shape->radius;
     const double volume = dim == 2 ? x * y + 2 * r * (x + y) + PI * r * r
@@ -137,8 +160,27 @@ float shape_travel(const Shape *from, const Shape *to, int dim) {
     return distance_between(from->center, to->center) + turning;
 }
 
+static float turned_distance_and_normal(const Shape *shape, int dim, const float point[3],
+                                        float normal[3]) {
+    float local[3], in_profile[2];
+    shape_to_local(shape, point, local);
+    local[2] = dim == 3 ? local[2] : 0;
+    const float out = sqrtf(local[0] * local[0] + local[2] * local[2]);
+    const float distance = profile_distance(shape, out, local[1], in_profile);
+    const float own[3] = {out > 0 ? in_profile[0] * local[0] / out : in_profile[0], in_profile[1],
+                          out > 0 ? in_profile[0] * local[2] / out : 0};
+    for (int axis = 0; axis < 3; axis++) {
+        const float column[3] = {shape->axes[0][axis], shape->axes[1][axis], shape->axes[2][axis]};
+        normal[axis] = dot3(column, own);
+    }
+    return distance - shape->radius;
+}
+
 float shape_distance_and_normal(const Shape *shape, int dim, const float point[3],
                                 float normal[3]) {
+    if (shape->profile != PROFILE_NONE) {
+        return turned_distance_and_normal(shape, dim, point, normal);
+    }
     float local[3];
     float outside[3] = {0}; /* from the nearest point of the box */
     float max_beyond = -INFINITY;

@@ -1,6 +1,7 @@
 /* Obstacles and painted walls in a pond, drawn as rocks. The distance to the outline gives a dome,
  * and noise roughens that. The noise is fixed in the nearest obstacle, so that it moves with it. */
 #include "tools/lib/render/pond.h"
+#include "tools/lib/support/shapes.h"
 
 enum { OCTAVES = 5 };
 
@@ -23,16 +24,14 @@ void find_rock_frames(const Frame *frame, Pond *pond) {
         flue_shape_init(&shape);
         flue_get_shape(frame->sim, id, &shape);
         const float angle = shape.rotation[2] * (float)(M_PI / 180);
-        const float radii[] = {[FLUE_SHAPE_SPHERE] = shape.radius,
-                               [FLUE_SHAPE_CAPSULE] = shape.radius + shape.length / 2,
-                               [FLUE_SHAPE_BOX] = hypotf(shape.extent[0], shape.extent[1]) / 2,
-                               [FLUE_SHAPE_FIELD] = hypotf(shape.extent[0], shape.extent[1]) / 2};
+        const float radius =
+            shape_rounding(&shape) + hypotf(shape_half_size(&shape, 0), shape_half_size(&shape, 1));
         pond->rock_frames[pond->rock_count++] = (RockFrame){
             .center = {shape.center[0] / side,
                        ((float)cells[1] * frame->info.cell_size - shape.center[1]) / side},
             .cosine = cosf(angle),
             .sine = -sinf(angle),
-            .radius = radii[shape.kind] / side + 2 * RAGGEDNESS};
+            .radius = radius / side + 2 * RAGGEDNESS};
     }
 }
 

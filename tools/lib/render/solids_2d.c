@@ -7,6 +7,7 @@
 #include "tools/lib/render/flat.h"
 #include "tools/lib/render/pond.h"
 #include "tools/lib/render/resample.h"
+#include "tools/lib/support/shapes.h"
 
 enum { ROWS_PER_BATCH = 16 };
 
@@ -30,12 +31,13 @@ enum { ROWS_PER_BATCH = 16 };
 #define WALL_SOFTNESS 0.7f  /* of the filter that enlarges that image */
 #define MAX_WALL_REACH 3.0f /* cells; short of MAX_SOLID_DISTANCE, which the filter undershoots */
 
-/* A rounded rectangle. Its lengths are in pixels of the layers, from their lower left corner. */
+/* A rounded rectangle, or a triangle in one. Its lengths are in pixels of the layers, from their
+ * lower left corner. */
 typedef struct Outline {
     float center[2], half[2], radius;
     float cosine, sine;   /* of its rotation */
     float half_extent[2]; /* of its bounding box */
-    bool is_block;
+    bool is_block, is_cone;
     uint32_t seed;
 } Outline;
 
@@ -52,6 +54,10 @@ INLINE float outline_distance(const Outline *outline, float x, float y, float lo
     y -= outline->center[1];
     local[0] = outline->cosine * x + outline->sine * y;
     local[1] = outline->cosine * y - outline->sine * x;
+    if (outline->is_cone) {
+        return distance_to_cone(fabsf(local[0]), local[1], outline->half[0], 2 * outline->half[1]) -
+               outline->radius;
+    }
     const float past_x = fabsf(local[0]) - outline->half[0];
     const float past_y = fabsf(local[1]) - outline->half[1];
     const float nearer = MAX(past_x, past_y);
@@ -75,6 +81,11 @@ INLINE Vec3 surface_at(const Outline *outline, const float local[2], float layer
             surface[axis] =
                 mix(surface[axis], local[axis] / (half[axis] + outline->radius), camber);
         }
+    }
+    if (outline->is_cone) { /* it is round across its width at each height */
+        const float share = CLAMP((half[1] - local[1]) / MAX(2 * half[1], 1.0f), 0.0f, 1.0f);
+        surface[0] =
+            CLAMP(local[0] / (share * half[0] + outline->radius), -1.0f, 1.0f) * BLOCK_CAMBER;
     }
     const float size = GRAIN_SIZE * layer_height;
     const bool is_rod = !outline->is_block && half[1] > 0;
@@ -194,19 +205,15 @@ VECTORISED static void draw_rows(const Frame *shared, const void *context, int f
 /* `scale` is in pixels per metre. */
 static Outline outline_of(const flue_shape *shape, float scale, float dilation, uint32_t seed) {
     const float angle = fmodf(shape->rotation[2], 360) * (float)(M_PI / 180);
-    Outline outline = {.center = {shape->center[0] * scale, shape->center[1] * scale},
-                       .radius = dilation,
-                       .cosine = cosf(angle),
-                       .sine = sinf(angle),
-                       .is_block = shape->kind == FLUE_SHAPE_BOX,
-                       .seed = seed};
-    if (outline.is_block) {
-        outline.half[0] = shape->extent[0] * scale / 2;
-        outline.half[1] = shape->extent[1] * scale / 2;
-    } else {
-        outline.half[1] = shape->kind == FLUE_SHAPE_CAPSULE ? shape->length * scale / 2 : 0;
-        outline.radius += shape->radius * scale;
-    }
+    Outline outline = {
+        .center = {shape->center[0] * scale, shape->center[1] * scale},
+        .half = {shape_half_size(shape, 0) * scale, shape_half_size(shape, 1) * scale},
+        .radius = dilation + shape_rounding(shape) * scale,
+        .cosine = cosf(angle),
+        .sine = sinf(angle),
+        .is_block = shape_rounding(shape) == 0,
+        .is_cone = shape->kind == FLUE_SHAPE_CONE,
+        .seed = seed};
     for (int axis = 0; axis < 2; axis++) {
         outline.half_extent[axis] = fabsf(outline.cosine) * outline.half[axis] +
                                     fabsf(outline.sine) * outline.half[1 - axis] + outline.radius;

@@ -1,5 +1,6 @@
 /* Gathers a scene's solids, and gives the signed distance to each. */
 #include "tools/lib/render/solids_3d.h"
+#include "tools/lib/support/shapes.h"
 #include "tools/lib/support/vector.h"
 
 #define MIN_THICKNESS 0.1f /* cells; a sheet of no thickness would not show */
@@ -77,6 +78,15 @@ VECTORISED void find_solid_distances(const Solids *solids, const Solid *solid, c
                                    fabsf(own[2][k]) - half[2]) -
                       radius;
     }
+    if (solid->kind == FLUE_SHAPE_CYLINDER || solid->kind == FLUE_SHAPE_CONE) {
+        const bool is_cone = solid->kind == FLUE_SHAPE_CONE;
+        FOR_RAYS (k) {
+            const float out = sqrtf(own[0][k] * own[0][k] + own[2][k] * own[2][k]);
+            distance[k] = is_cone
+                              ? distance_to_cone(out, own[1][k], half[0], 2 * half[1])
+                              : box_distance(out - half[0], fabsf(own[1][k]) - half[1], -FAR_OFF);
+        }
+    }
     if (solid->lattice.values) {
         FOR_BITS (k, ~mask & ((1u << PACKET_RAYS) - 1)) {
             distance[k] = FAR_OFF;
@@ -118,18 +128,17 @@ static Solid with_bounds(const Solids *solids, Solid solid) {
 static Solid solid_of_shape(const Frame *frame, const flue_shape *shape) {
     const float per_metre = 1 / frame->gas.cell_size;
     const Rotation rotation = rotation_of(shape->rotation);
-    const bool is_round = shape->kind == FLUE_SHAPE_SPHERE || shape->kind == FLUE_SHAPE_CAPSULE;
-    Solid solid = {.radius = is_round ? MAX(shape->radius * per_metre, MIN_THICKNESS) : 0};
+    const bool is_round = shape_rounding(shape) > 0;
+    Solid solid = {.kind = shape->kind,
+                   .radius = is_round ? MAX(shape->radius * per_metre, MIN_THICKNESS) : 0};
     for (int axis = 0; axis < 3; axis++) {
         const double *turned = rotation.axes[axis].v;
         solid.axes[axis] = (Vec3){(float)turned[0], (float)turned[1], (float)turned[2], 0};
         solid.center[axis] = fine_coordinate(frame, axis, shape->center[axis]);
         solid.half_size[axis] =
-            is_round ? 0 : MAX(shape->extent[axis] * per_metre, MIN_THICKNESS) / 2;
+            MAX(shape_half_size(shape, axis) * per_metre, is_round ? 0 : MIN_THICKNESS / 2);
     }
-    if (shape->kind == FLUE_SHAPE_CAPSULE) {
-        solid.half_size[1] = shape->length * per_metre / 2;
-    } else if (shape->kind == FLUE_SHAPE_FIELD) {
+    if (shape->kind == FLUE_SHAPE_FIELD) {
         const int32_t *counts = shape->sample_counts;
         solid.lattice = (DistanceLattice){
             .values = shape->samples,

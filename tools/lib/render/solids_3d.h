@@ -16,8 +16,9 @@ typedef struct DistanceLattice {
 } DistanceLattice;
 
 /* All within `radius` of a box, or of the shape that a lattice gives. A sphere's box is a point,
- * and a capsule's a line. */
+ * and a capsule's a line. A cylinder or a cone just fits in its box. */
 typedef struct Solid {
+    int32_t kind; /* a FLUE_SHAPE_ */
     Vec3 center, axes[3];
     Vec3 half_size; /* along its own axes */
     DistanceLattice lattice;

@@ -1,5 +1,7 @@
 #include "tools/lib/scene_file/placed_shape.h"
 
+#include "tools/lib/support/shapes.h"
+
 static int sample_count(const PlacedShape *placed, int axis) {
     return axis < placed->dim ? placed->shape.sample_counts[axis] : 1;
 }
@@ -27,20 +29,16 @@ static void bound_samples(PlacedShape *placed) {
 }
 
 PlacedShape placed_shape_of(const flue_shape *shape, int dim) {
-    const bool is_round = shape->kind == FLUE_SHAPE_SPHERE || shape->kind == FLUE_SHAPE_CAPSULE;
     const float *degrees = shape->rotation;
     PlacedShape placed = {
         .shape = *shape,
         .dim = dim,
         .rotation = rotation_of(dim == 3 ? degrees : (float[3]){0, 0, degrees[2]}),
-        .radius = is_round ? (double)shape->radius : 0,
+        .radius = (double)shape_rounding(shape),
     };
     for (int axis = 0; axis < dim; axis++) {
         placed.center.v[axis] = (double)shape->center[axis];
-        placed.half_size.v[axis] = is_round ? 0 : (double)shape->extent[axis] / 2;
-    }
-    if (shape->kind == FLUE_SHAPE_CAPSULE) {
-        placed.half_size.v[1] = (double)shape->length / 2;
+        placed.half_size.v[axis] = (double)shape_half_size(shape, axis);
     }
     placed.own_bounds = bounds_around((Vector){0}, placed.half_size);
     if (shape->kind == FLUE_SHAPE_FIELD) {
@@ -93,6 +91,17 @@ double placed_shape_distance(const PlacedShape *placed, Vector point) {
         furthest_beyond = MAX(furthest_beyond, beyond);
     }
     const double to_box = furthest_beyond > 0 ? vector_length(outside) : furthest_beyond;
+    const double out = hypot(own.v[0], own.v[2]);
+    if (placed->shape.kind == FLUE_SHAPE_CONE) {
+        return (double)distance_to_cone((float)out, (float)own.v[1], placed->shape.radius,
+                                        placed->shape.length);
+    }
+    if (placed->shape.kind == FLUE_SHAPE_CYLINDER) {
+        const double past_side = out - placed->half_size.v[0];
+        const double past_end = fabs(own.v[1]) - placed->half_size.v[1];
+        return past_side > 0 && past_end > 0 ? hypot(past_side, past_end)
+                                             : MAX(past_side, past_end);
+    }
     if (placed->shape.kind != FLUE_SHAPE_FIELD) {
         return to_box - placed->radius;
     }
