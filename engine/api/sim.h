@@ -46,7 +46,7 @@ flue_status sim_reserve(flue_sim *sim, FieldSet fields);
 flue_status check_frame_length(flue_sim *sim, double dt);
 
 /* Takes the first `seconds` of a step of dt, in the substeps that the whole step would have. */
-void step_part_way(flue_sim *sim, double dt, double seconds);
+flue_status step_part_way(flue_sim *sim, double dt, double seconds);
 
 /* Both return from the caller if the pointer is NULL. */
 #define REQUIRE_SIM(sim) TRY((sim) ? FLUE_OK : FLUE_ERROR_ARGUMENT)

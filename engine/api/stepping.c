@@ -1,4 +1,5 @@
 /* flue_step, and the account that it gives of its time. */
+#include "engine/api/fading.h"
 #include "engine/api/following.h"
 #include "engine/api/water.h"
 #include "engine/api/waves.h"
@@ -18,6 +19,7 @@ typedef struct Frame {
     flue_sim *sim;
     double seconds;
     double unstepped; /* as in FrameClock */
+    Fading fading;
     flue_stats stats;
 } Frame;
 
@@ -56,6 +58,11 @@ static void step_detail(Frame *frame, const FrameClock *clock) {
     frame->stats.stage_seconds[FLUE_STAGE_DETAIL] += monotonic_seconds() - start;
 }
 
+static void begin_fading(void *context, float fraction) {
+    Frame *frame = context;
+    fading_begin(&frame->fading, frame->sim, fraction);
+}
+
 static void advance(void *context) {
     Frame *frame = context;
     flue_sim *sim = frame->sim;
@@ -77,6 +84,7 @@ static void advance(void *context) {
                 : gas_start_still_frame(&sim->gas, frame->seconds);
     clock.move_liquids = has_liquids ? move_liquids : NULL;
     clock.before_substep = sim->detail ? prepare_detail : NULL;
+    clock.before_cut = begin_fading;
     clock.context = frame;
     clock.unstepped = frame->unstepped;
     while (!frame_is_done(&clock)) {
@@ -91,6 +99,7 @@ static void advance(void *context) {
             step_bodies(sim, &clock, dt, stats);
         }
     }
+    fading_apply(&frame->fading, sim);
 }
 
 static void advance_waves(void *context) {
@@ -145,8 +154,14 @@ static void run_frame(Frame *frame) {
                 sim->waves ? advance_waves : advance, frame);
 }
 
-void step_part_way(flue_sim *sim, double dt, double seconds) {
-    run_frame(&(Frame){.sim = sim, .seconds = dt, .unstepped = dt - seconds});
+flue_status step_part_way(flue_sim *sim, double dt, double seconds) {
+    Frame frame = {.sim = sim, .seconds = dt, .unstepped = dt - seconds};
+    const flue_status status = fading_create(&frame.fading, sim);
+    if (status == FLUE_OK) {
+        run_frame(&frame);
+    }
+    fading_free(&frame.fading, sim);
+    return status;
 }
 
 flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats) {

@@ -178,6 +178,9 @@ double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, Fr
         substep_count(gas, objects, settings, clock->left, clock->least_substeps, stats);
     const SubstepSpan step = next_substep(clock, parts);
     const double dt = step.dt;
+    if (step.fraction < 1) {
+        clock->before_cut(clock->context, (float)step.fraction);
+    }
 
     objects_advance(objects, gas->time, dt, clock->left);
     if (clock->air_is_still) {

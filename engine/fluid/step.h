@@ -20,6 +20,9 @@ typedef struct FrameClock {
 
     /* Sees the velocity that will carry the smoke through a substep; or NULL. */
     void (*before_substep)(void *context, float dt);
+
+    /* Sees the state before a substep of which a look ahead takes only a fraction. */
+    void (*before_cut)(void *context, float fraction);
     void *context;
 } FrameClock;
 

@@ -20,12 +20,21 @@ static flue_status copy_sim(flue_sim *sim, flue_sim **copy) {
         status = load_copy(data, size, &host, copy, &sim->error);
     }
     memory_release(memory, data);
-    if (status == FLUE_ERROR_LIMIT) { /* the copy's own message knows only of its share */
+    return status;
+}
+
+/* Destroys the copy, which may be NULL. Its own message would know only of its share of memory. */
+static flue_status explain_failure(flue_sim *sim, flue_sim *copy, flue_status status) {
+    const Memory *memory = &sim->runtime.memory;
+    if (status == FLUE_ERROR_LIMIT) {
         report(&sim->error, status,
                "too large for memory: a copy does not fit beside the simulation's %.3g GB, and "
                "this process may use %.3g GB",
                (double)memory->used * 1e-9, (double)memory->limit * 1e-9);
+    } else if (copy) {
+        sim->error = copy->error;
     }
+    flue_destroy(copy);
     return status;
 }
 
@@ -38,9 +47,14 @@ flue_status flue_look_ahead(flue_sim *sim, double dt, double seconds, flue_sim *
         return REFUSE(&sim->error, "seconds must be from 0 to dt, which is %g, not %g", dt,
                       seconds);
     }
-    TRY(copy_sim(sim, ahead));
-    if (seconds > 0) {
-        step_part_way(*ahead, dt, seconds);
+    flue_sim *copy = NULL;
+    flue_status status = copy_sim(sim, &copy);
+    if (status == FLUE_OK && seconds > 0) {
+        status = step_part_way(copy, dt, seconds);
     }
+    if (status != FLUE_OK) {
+        return explain_failure(sim, copy, status);
+    }
+    *ahead = copy;
     return FLUE_OK;
 }

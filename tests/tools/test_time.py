@@ -149,3 +149,29 @@ def test_progress_names_only_frames_whose_files_are_complete(fire, tmp_path):
     assert [e["frame"] for e in events[3:-1]] == list(range(1001, 1010))
     assert (events[5]["time"], events[5]["take_time"]) == (3 / 16, 3 / 32)
     assert (events[-1]["written"], events[-1]["complete"]) == (1008, True)
+
+
+def test_a_keyframed_speed_slows_freezes_and_goes_on_with_the_same_take(fire, tmp_path):
+    # In frames of 1/16 s, the areas under this are 1, 1, 0.75, 0.25, 0, 0.5, 1 and 1.
+    speed = "time.speed=0.125: 1 | 0.25: 0 | 0.3125: 0 | 0.375: 1"
+    saved = tmp_path / "saved.flue"
+    bake(fire, "plain", "", "--write=npy", "--frames=2", f"--checkpoint={saved}")
+    bake(fire, "plain", "", "--write=npy", "--frames=6", f"--resume={saved}")
+    bake(fire, "half", "time.speed=0.5", "--write=npy", "--frames=11")
+    bake(fire, "ramped", speed, "--write=npy", "--frames=8", f"--resume={saved}")
+    take, half = (contents(tmp_path / name, "temperature*") for name in ("plain", "half"))
+    ramped = contents(tmp_path / "ramped", "temperature*")
+    assert ramped[1:] == [take[2], take[2], half[6], half[8], half[10]]
+
+
+def test_motion_blur_and_motion_vectors_follow_the_speed(fire, tmp_path):
+    keys = "time.run_up=0.5;render.shutter=1;flipbook.columns=1;flipbook.rows=1;flipbook.motion=on;"
+    keys += "flipbook.tile_width=16;flipbook.tile_height=16;time.first_frame=1001"
+    bake(fire, "plain", keys, "--write=png,flipbook", "--frames=1")
+    bake(fire, "brief", keys + ";render.shutter=0.25", "--frames=1")
+    bake(fire, "slow", keys + ";time.speed=0.25", "--write=png,flipbook", "--frames=4")
+    last = {name: contents(tmp_path / name, "frame*")[-1] for name in ("plain", "brief", "slow")}
+    assert last["slow"] == last["brief"] != last["plain"]
+    plain, slow = (json.loads((tmp_path / n / "flipbook.json").read_text()) for n in ("plain", "slow"))
+    assert slow["motion_scale"] == pytest.approx(plain["motion_scale"] / 4)
+    assert (slow["fps"], slow["first_frame"]) == (16, 1004)

@@ -87,7 +87,9 @@ static bool check_scene(char **words, Launch *launch, Scene *scene, Play *play, 
                      problem));
     CHECK(play_strongest_values(play, problem));
     CHECK(play_check(play, flue_refit(play->sim, scene->frame_seconds), problem));
+    CHECK(!needs_look_ahead(scene) || play_look_ahead(play, 0, problem));
     const PeakMemory peak = predict_peak_memory(play);
+    play_drop_copy(play);
     CHECK(play_until(play, INFINITY, problem));
     CHECK(print_notes(play, problem));
     if (has_flag(words, "--json")) {

@@ -72,13 +72,25 @@ static double growth_to_full_window(flue_sim *sim, const flue_info *info) {
     return growth;
 }
 
+/* With the copy for slow motion, and the checkpoint in memory from which that is made. */
+static uint64_t simulation_bytes(const Play *play) {
+    const uint64_t bytes = info_of(play->sim).bytes;
+    if (!play->ahead) {
+        return bytes;
+    }
+    size_t saved = 0;
+    flue_save(play->sim, NULL, 0, NULL, &saved);
+    return bytes + info_of(play->ahead).bytes + saved;
+}
+
 PeakMemory predict_peak_memory(const Play *play) {
     const flue_info info = info_of(play->sim);
+    const uint64_t bytes = simulation_bytes(play);
     const uint64_t resident = peak_resident_bytes();
-    PeakMemory peak = {.simulating = resident > 0 ? resident + STEP_BYTES : info.bytes};
+    PeakMemory peak = {.simulating = resident > 0 ? resident + STEP_BYTES : bytes};
     if (play->scene->grid.follow) {
         const double growth = growth_to_full_window(play->sim, &info);
-        peak.with_full_window = peak.simulating + (uint64_t)((growth - 1) * (double)info.bytes);
+        peak.with_full_window = peak.simulating + (uint64_t)((growth - 1) * (double)bytes);
     }
     if (resident == 0) {
         return peak;

@@ -25,7 +25,7 @@ bool play_run_up(Play *play, Problem *problem) {
     return true;
 }
 
-static bool look_ahead(Play *play, double fraction, Problem *problem) {
+bool play_look_ahead(Play *play, double fraction, Problem *problem) {
     const double dt = play->scene->frame_seconds;
     const double start = seconds_now();
     const flue_status status = flue_look_ahead(play->sim, dt, fraction * dt, &play->ahead);
@@ -48,7 +48,7 @@ static bool go_to_next_frame(Play *play, bool is_shown, Problem *problem) {
         play_drop_copy(play);
     }
     if (fraction > 0 && is_shown && !play->ahead) {
-        CHECK(look_ahead(play, fraction, problem));
+        CHECK(play_look_ahead(play, fraction, problem));
     }
     play->position = position;
     play->frame++;

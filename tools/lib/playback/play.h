@@ -93,6 +93,9 @@ bool play_prepare_step(Play *play, Problem *problem);
 /* Takes what is left of the run-up. */
 bool play_run_up(Play *play, Problem *problem);
 
+/* Makes Play.ahead, a fraction of the way through the next step. There must be none so far. */
+bool play_look_ahead(Play *play, double fraction, Problem *problem);
+
 /* Frees Play.ahead, if there is one. */
 void play_drop_copy(Play *play);
 

@@ -12,14 +12,19 @@
 /* As an item's time: before the first step, but after the objects and the liquids. */
 #define START_OF_RUN_UP (-0.5)
 
+static const Track *speed_track(const Scene *scene) {
+    return find_track(&scene->tracks, "time", "speed");
+}
+
 double speed_at(const Scene *scene, double film_time) {
-    (void)film_time;
-    return scene->speed;
+    const Track *track = speed_track(scene);
+    return track ? track_value(track, film_time) : scene->speed;
 }
 
 double mean_speed(const Scene *scene, double from, double to) {
-    (void)from, (void)to;
-    return scene->speed;
+    const Track *track = speed_track(scene);
+    return track && to > from ? track_integral(track, from, to) / (to - from)
+                              : speed_at(scene, from);
 }
 
 double steps_in_frame(const Scene *scene, int frame) {
@@ -37,7 +42,7 @@ double snapped_position(double position) {
 }
 
 bool needs_look_ahead(const Scene *scene) {
-    return scene->speed != floorf(scene->speed);
+    return speed_track(scene) || scene->speed != floorf(scene->speed);
 }
 
 bool resolve_run_up(Scene *scene, Problem *problem) {
