@@ -46,8 +46,8 @@ enum {
     FIELD_LEVEL_SET, /* cells to one liquid of several; add its number */
     FIELD_LAST_LEVEL_SET = FIELD_LEVEL_SET + FLUE_MAX_LIQUIDS - 1,
     FIELD_HEIGHT_REMAINDER, /* m that rounding has left out of the waves' height */
-    FIELD_SWELLING,         /* 1/s at which the air gains volume, where not only burning swells it */
-    FIELD_DRAG,             /* 1/s of the forces' drag; only in their boxes, while they are applied */
+    FIELD_SWELLING, /* 1/s at which the air gains volume, where not only burning swells it */
+    FIELD_DRAG,     /* 1/s of the forces' drag; only in their boxes, while they are applied */
     FIELD_COUNT
 };
 
