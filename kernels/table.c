@@ -2,6 +2,7 @@
 #include "kernels/build.h"
 #include "kernels/detail/kernels.h"
 #include "kernels/flip/kernels.h"
+#include "kernels/forces/kernels.h"
 #include "kernels/free_surface/kernels.h"
 #include "kernels/liquid/kernels.h"
 #include "kernels/sph/kernels.h"
@@ -13,6 +14,7 @@ extern const LiquidKernels BUILT(liquid_kernels);
 extern const SphKernels BUILT(sph_kernels);
 extern const WaveKernels BUILT(wave_kernels);
 extern const DetailKernels BUILT(detail_kernels);
+extern const ForceKernels BUILT(force_kernels);
 
 extern const Kernels BUILT(kernels);
 const Kernels BUILT(kernels) = {.free_surface = &BUILT(free_surface_kernels),
@@ -21,4 +23,5 @@ const Kernels BUILT(kernels) = {.free_surface = &BUILT(free_surface_kernels),
                                 .flip = &BUILT(flip_kernels),
                                 .waves = &BUILT(wave_kernels),
                                 .detail = &BUILT(detail_kernels),
+                                .forces = &BUILT(force_kernels),
                                 EACH_KERNEL(TABLE_ENTRY)};

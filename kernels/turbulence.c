@@ -5,6 +5,7 @@
  *
  * The values are those of noise_at. But all rows between two of the noise's lattice lines share its
  * random numbers, and all rows share their weights along x, so each is found only once. */
+#include "kernels/mask.h"
 #include "kernels/noise.h"
 
 /* These only bound buffers, and do not affect results. The frequency is at most 1, so a chunk has
@@ -105,7 +106,9 @@ KERNEL(noise, NoiseArgs) {
 
 /* The curl of a potential P that points along one axis is dP/dc along b, and -dP/db along c, where
  * b and c are the two axes after it in cyclic order. */
-INLINE void swirl_vector(const SwirlArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n) {
+INLINE void swirl_vector(const SwirlArgs *a, const Span *s, bool is_masked, ptrdiff_t i,
+                         ptrdiff_t n) {
+    const vfloat strength = is_masked ? a->strength * mask_weight(&a->mask, i) : splat(a->strength);
     vfloat force[3];
     FOR_AXES (axis) {
         force[axis] = a->adds_to_force ? load(a->force[axis] + i) : splat(0);
@@ -114,8 +117,8 @@ INLINE void swirl_vector(const SwirlArgs *a, const Span *s, ptrdiff_t i, ptrdiff
     for (int axis = DIM == 2 ? 2 : 0; axis < 3; axis++) {
         const int b = (axis + 1) % 3;
         const int c = (axis + 2) % 3;
-        force[b] += a->strength * central_difference(a->potential[axis] + i, s->stride[c]);
-        force[c] -= a->strength * central_difference(a->potential[axis] + i, s->stride[b]);
+        force[b] += strength * central_difference(a->potential[axis] + i, s->stride[c]);
+        force[c] -= strength * central_difference(a->potential[axis] + i, s->stride[b]);
     }
     FOR_AXES (axis) {
         store(a->force[axis] + i, force[axis], n);
@@ -124,6 +127,12 @@ INLINE void swirl_vector(const SwirlArgs *a, const Span *s, ptrdiff_t i, ptrdiff
 
 KERNEL(swirl, SwirlArgs) {
     FOR_ROWS (row) {
-        EACH_VECTOR_OF(row, i, n, swirl_vector(a, s, i, n));
+        if (a->mask.field[0]) {
+            FOR_VECTORS (row, i, n) {
+                swirl_vector(a, s, true, i, n);
+            }
+        } else {
+            EACH_VECTOR_OF(row, i, n, swirl_vector(a, s, false, i, n));
+        }
     }
 }

@@ -9,7 +9,7 @@
  *
  * In 2D the vorticity has only a z component, which is kept in vector[0]. In a curl or a cross
  * product, b and c are the two axes after the component's, in cyclic order. */
-#include "kernels/build.h"
+#include "kernels/mask.h"
 
 enum { VORTICITY_COMPONENTS = DIM == 2 ? 1 : 3 };
 
@@ -70,6 +70,9 @@ INLINE vfloat confine_vector(const VorticityArgs *a, const Span *s, ptrdiff_t i,
         vorticity[DIM == 2 ? 2 : axis] = load(a->vector[DIM == 2 ? 0 : axis] + i);
     }
     vfloat scale = a->strength / vsqrt(gradient_squared);
+    if (a->mask.field[0]) {
+        scale *= mask_weight(&a->mask, i);
+    }
     if (s->cut) {
         scale = choose(less(load(a->solids.distance + i), splat(CONFINEMENT_CLEARANCE)), splat(0),
                        scale);

@@ -38,16 +38,18 @@ void place_solids_for(flue_sim *sim, const Object *object, Box old_band) {
 flue_status find_object(flue_sim *sim, flue_id id, Object **object) {
     REQUIRE_SIM(sim);
     *object = object_with_id(&sim->objects, id);
-    return *object ? FLUE_OK
-                   : REFUSE(&sim->error,
-                            "no emitter or obstacle has the id %u, nor any tap or drain", id);
+    return *object
+               ? FLUE_OK
+               : REFUSE(&sim->error,
+                        "no emitter or obstacle has the id %u, nor any tap, drain or force", id);
 }
 
 flue_status find_object_of_kind(flue_sim *sim, flue_id id, int32_t kind, Object **object) {
     static const char *const names[] = {[FLUE_KIND_EMITTER] = "an emitter",
                                         [FLUE_KIND_OBSTACLE] = "an obstacle",
                                         [FLUE_KIND_TAP] = "a tap",
-                                        [FLUE_KIND_DRAIN] = "a drain"};
+                                        [FLUE_KIND_DRAIN] = "a drain",
+                                        [FLUE_KIND_FORCE] = "a force"};
     TRY(find_object(sim, id, object));
     if ((*object)->kind != kind) {
         return REFUSE(&sim->error, "id %u is %s, not %s", id, names[(*object)->kind], names[kind]);
@@ -98,7 +100,8 @@ flue_status add_object(flue_sim *sim, const flue_shape *shape, Object *object, F
     }
     if (objects->count == MAX_OBJECTS || sim->last_id == UINT32_MAX) {
         return report(&sim->error, FLUE_ERROR_LIMIT,
-                      "the limit is %d emitters and obstacles, with taps and drains", MAX_OBJECTS);
+                      "the limit is %d emitters and obstacles, with taps, drains and forces",
+                      MAX_OBJECTS);
     }
     TRY(memory_grow(&sim->runtime.memory, sizeof(Object), objects->count + 1, &objects->capacity,
                     &objects->list));

@@ -7,6 +7,7 @@
 #include "engine/detail/transfers.h"
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/sources.h"
+#include "engine/forces/sinks.h"
 #include "engine/objects/motion.h"
 
 #include <math.h>
@@ -238,6 +239,23 @@ static void run_cycles_with_emitters(const Detail *detail, const Objects *object
     }
 }
 
+/* Both only scale what is there, so no block comes to hold more. */
+static void run_fine_sinks_and_bursts(const Detail *detail, double start) {
+    const Objects *objects = detail->objects;
+    FOR_OBJECTS (object, objects) {
+        Period on;
+        if (force_is_on(object, (Period){.from = start, .to = objects->step_end}, &on) &&
+            changes_volume(&object->force)) {
+            const PlacedForce placed = place_force_during(detail->coarse, objects, object, on);
+            Stamp stamp = placed.stamp;
+            stamp.shape = refined_shape(detail, stamp.shape);
+            stamp.outer *= (float)detail->factor;
+            stamp.width *= (float)detail->factor;
+            thin_out_fields(&detail->fine, &placed, &stamp, (float)(on.to - on.from));
+        }
+    }
+}
+
 void run_fine_sources(const Detail *detail, double start) {
     const flue_settings *settings = detail->settings;
     Objects objects = *detail->objects;
@@ -256,4 +274,5 @@ void run_fine_sources(const Detail *detail, double start) {
     const double fewest = floor((double)rate * seconds / (double)MOST_CHANGE_PER_CYCLE) + 1;
     const Reactions elsewhere = plan_reactions(detail, seconds, (int)MIN(fewest, cycles));
     react(detail, &elsewhere);
+    run_fine_sinks_and_bursts(detail, start);
 }

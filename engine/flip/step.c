@@ -10,6 +10,7 @@
 #include "engine/flip/transfers.h"
 #include "engine/flip/viscosity.h"
 #include "engine/liquid/bins.h"
+#include "engine/liquid/pushing.h"
 #include "engine/liquid/surface.h"
 #include "engine/liquid/taps.h"
 
@@ -46,6 +47,7 @@ static float top_grid_speed(const Liquids *liquids) {
 /* Gives the particles, and the grid, what all forces add to their velocity in step.dt. */
 static void accelerate(Substep step) {
     sort_particles(step.liquids);
+    push_particles(step.liquids, step.time, step.dt);
     step.cells = cells_near_liquid(step.liquids, SURFACE_MARGIN);
     step.density = build_surface_and_density(step.liquids);
     transfer_to_grid_and_fall(&step);

@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/forces/masks.h"
 
 /* The ceiling over the reference. A steady fire has up to four times the energy that it gained
  * unaided, and must not be held back. A flow with no source gets little more than it was given. */
@@ -36,11 +37,13 @@ static float allowed_fraction(const Confinement *confinement) {
 void find_confinement_force(const Confinement *confinement, Domain *domain,
                             const flue_settings *settings, float dt, const Output force[3]) {
     const Box cells = grid_box(&domain->grid);
-    VorticityArgs args = {.magnitude = scratch_borrow(&domain->state, "vorticity's magnitude"),
-                          .strength = settings->confinement * dt * allowed_fraction(confinement),
-                          .row_energy = confinement->row_energy,
-                          .row_work = confinement->row_work,
-                          .solids = domain_solids(domain)};
+    VorticityArgs args = {
+        .magnitude = scratch_borrow(&domain->state, "vorticity's magnitude"),
+        .strength = settings->confinement * dt * allowed_fraction(confinement),
+        .row_energy = confinement->row_energy,
+        .row_work = confinement->row_work,
+        .mask = force_mask(domain, settings->confinement_mask, settings->confinement_mask_level),
+        .solids = domain_solids(domain)};
     for (int axis = 0; axis < 3; axis++) {
         args.velocity[axis] = field_array(domain, FIELD_VELOCITY + axis);
         args.vector[axis] = force[axis].values;

@@ -1,6 +1,7 @@
 #include "engine/fluid/forces.h"
 
 #include "engine/core/numbers.h"
+#include "engine/forces/masks.h"
 
 /* The velocity that confinement and curl noise add in this step, at cell centres. All components
  * are NULL while both are off, and the last is in 2D. */
@@ -43,9 +44,11 @@ static void add_curl_noise(Domain *domain, const CenteredForce *force,
     const Noise noise = noise_at_time(domain, settings->turbulence_size, settings->turbulence_rate,
                                       settings->turbulence_seed, time);
     /* A central difference spans two cells, and the noise changes by about 1 in 1 / frequency. */
-    SwirlArgs swirl = {.force = {force->component[0], force->component[1], force->component[2]},
-                       .strength = settings->turbulence * dt / (2 * noise.frequency),
-                       .adds_to_force = settings->confinement > 0};
+    SwirlArgs swirl = {
+        .force = {force->component[0], force->component[1], force->component[2]},
+        .strength = settings->turbulence * dt / (2 * noise.frequency),
+        .adds_to_force = settings->confinement > 0,
+        .mask = force_mask(domain, settings->turbulence_mask, settings->turbulence_mask_level)};
     for (int axis = first_potential(domain->grid.dim); axis < 3; axis++) {
         NoiseArgs args = {.out = scratch_borrow(&domain->state, "curl noise's potential"),
                           .noise = noise};

@@ -8,6 +8,7 @@
 #include "engine/fluid/forces.h"
 #include "engine/fluid/wet_projection.h"
 #include "engine/fluid/wind.h"
+#include "engine/forces/gains.h"
 #include "engine/objects/solid_bounds.h"
 #include "engine/objects/solids.h"
 #include "engine/objects/swept_cells.h"
@@ -23,6 +24,7 @@ static int scratch_count(int dim, FieldSet fields, const flue_settings *settings
                           with_solids ? refill_scratch_count(fields) : 0,
                           DIFFUSION_SCRATCH_COUNT,
                           forces_scratch_count(dim, settings),
+                          fields & FIELD_BIT(FIELD_DRAG) ? gains_scratch_count(dim) : 0,
                           projection_scratch_count(settings, with_solids),
                           fields & FIELD_BIT(FIELD_LIQUID_VELOCITY) ? WET_PROJECTION_SCRATCH_COUNT
                                                                     : 0};

@@ -12,11 +12,14 @@
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
 #include "engine/fluid/frame_pressure.h"
+#include "engine/fluid/shaped_forces.h"
 #include "engine/fluid/sources.h"
 #include "engine/fluid/substeps.h"
 #include "engine/fluid/swelling.h"
 #include "engine/fluid/wetting.h"
 #include "engine/fluid/wind.h"
+#include "engine/forces/demands.h"
+#include "engine/forces/sinks.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
 
@@ -59,8 +62,8 @@ static bool is_driven(const Gas *gas, const Objects *objects, const flue_setting
     const EmitterActivity emitters = emitter_activity(objects);
     const bool has_wind = settings->wind_drag > 0 && dot3(settings->wind, settings->wind) > 0;
     return has_wind || settings->turbulence > 0 || gas->domain.boundary.max_speed > 0 ||
-           any_obstacle_moved(objects) || emitters.any_is_on || emitters.any_blows ||
-           fuel_burnt(&gas->domain, gas->row_burnt) > 0;
+           any_obstacle_moved(objects) || any_force_drives(objects) || emitters.any_is_on ||
+           emitters.any_blows || fuel_burnt(&gas->domain, gas->row_burnt) > 0;
 }
 
 static ForceStep plan_forces(const Gas *gas, const Sources *sources, float dt,
@@ -116,7 +119,10 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings,
     move_liquids(clock, objects, dt);
     wring_out_smoke(domain, soaked * (double)decay_factor(&advection_settings, FIELD_DENSITY, dt));
     apply_sources_and_forces(&sources, &forces);
+    apply_shaped_forces(domain, objects, settings, pressure_weight);
     start_swelling(domain, settings);
+    const bool sink_switched =
+        run_sinks_and_bursts(domain, objects, settings->advection == FLUE_ADVECTION_SPLIT);
     empty_wet_cells(domain);
     diffuse_velocity(domain, settings, dt);
     const bool jet_started = blow(domain, objects, JET_YIELD * pressure_weight);
@@ -125,8 +131,8 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings,
                               is_driven(gas, objects, settings));
     /* Liquids open and close pockets of air in every step. The jumps of pressure between those
      * would be advected into eddies, which would grow without bound. */
-    gas->pressure_is_impulse =
-        jet_started || objects->obstacle_started || is_beside_liquids(present_fields(domain));
+    gas->pressure_is_impulse = jet_started || sink_switched || objects->obstacle_started ||
+                               is_beside_liquids(present_fields(domain));
 }
 
 FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings *settings,

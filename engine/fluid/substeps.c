@@ -2,6 +2,7 @@
 
 #include "engine/core/numbers.h"
 #include "engine/fluid/combustion.h"
+#include "engine/forces/demands.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/motion.h"
 
@@ -57,9 +58,9 @@
 
 /* What the air and the emitters ask of the rest of a frame. */
 typedef struct Demands {
-    float speed;       /* m/s */
-    float per_second;  /* substeps */
-    float for_turning; /* substeps in a second too, but with no bound */
+    float speed;      /* m/s */
+    float per_second; /* substeps */
+    float unbounded;  /* substeps in a second too, but with no bound */
     bool gives_fuel;
 } Demands;
 
@@ -134,7 +135,7 @@ static void add_demands_of_emitter(Demands *demands, const Domain *domain, const
                                 rate_per_diffusivity * settings->viscosity;
         const float noise_rate = emitter->noise > 0 ? emitter->noise_rate : 0;
         const Motion motion = object_motion(objects, object, from, to - from);
-        demands->for_turning = MAX(demands->for_turning, motion.turn_rate / LARGEST_JET_TURN);
+        demands->unbounded = MAX(demands->unbounded, motion.turn_rate / LARGEST_JET_TURN);
         per_second = MAX(per_second, loss_rate / MOST_HELD_LOSS);
         per_second = MAX(per_second, noise_rate / MOST_JET_NOISE_CHANGES);
         per_second = MAX(per_second, speed / (radius * JET_RADII_PER_CFL * settings->max_cfl));
@@ -169,11 +170,18 @@ double substep_count(const Gas *gas, const Objects *objects, const flue_settings
                      double frame_left, double least, flue_stats *stats) {
     const Domain *domain = &gas->domain;
     Demands demands = demands_of_air(domain, settings);
+    const Period frame = {.from = gas->time, .to = gas->time + frame_left};
     FOR_OBJECTS (object, objects) {
+        if (is_force(object)) {
+            const ForceDemands force =
+                demands_of_force(domain, objects, object, settings->max_cfl, frame);
+            demands.per_second = MAX(demands.per_second, force.for_accuracy);
+            demands.unbounded = MAX(demands.unbounded, force.for_stability);
+        }
         if (is_obstacle(object)) {
             const Motion motion = object_motion(objects, object, gas->time, frame_left);
             demands.speed = MAX(demands.speed, motion.speed);
-            demands.for_turning = MAX(demands.for_turning, motion.turn_rate / LARGEST_TURN);
+            demands.unbounded = MAX(demands.unbounded, motion.turn_rate / LARGEST_TURN);
         } else if (object->kind == FLUE_KIND_EMITTER) {
             add_demands_of_emitter(&demands, domain, objects, object, settings, gas->time,
                                    gas->time + frame_left);
@@ -188,7 +196,7 @@ double substep_count(const Gas *gas, const Objects *objects, const flue_settings
             demand_of_expansion(domain, settings, demands.gives_fuel, MAX(for_cfl, 1) / frame_left);
         const float for_rates =
             MIN(MAX(demands.per_second, for_expansion), MOST_SUBSTEPS_FOR_RATES);
-        const double per_second = (double)MAX(for_rates, demands.for_turning);
+        const double per_second = (double)MAX(for_rates, demands.unbounded);
         count = MAX(MAX(for_cfl, ceil(per_second * frame_left - ROUNDING)), 1);
         while (count < allowed &&
                largest_shortcut(objects, gas->time, frame_left / count) > LARGEST_SHORTCUT) {

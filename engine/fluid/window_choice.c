@@ -7,6 +7,7 @@
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/passing_obstacles.h"
 #include "engine/fluid/smoke_extent.h"
+#include "engine/forces/demands.h"
 #include "engine/objects/motion.h"
 
 #include <math.h>
@@ -188,6 +189,8 @@ static Box reach_of_step(const Forecast *forecast, Box touched) {
             box = box_union(box, reach_of_emitter(forecast, object));
         }
     }
+    const Period frame = {.from = now, .to = now + (double)forecast->dt};
+    box = reach_with_forces(domain, forecast->objects, frame, box);
     for (int side = 0; side < 2 * dimensions_of(&domain->lattice); side++) {
         if (side_is_source(&domain->lattice, side)) {
             const int axis = side / 2;

@@ -145,6 +145,7 @@ float object_velocity(const Objects *objects, const Object *object, const float 
 
 void object_free(Object *object, Memory *memory) {
     memory_release(memory, object->path);
+    memory_release(memory, (void *)object->force.points);
     memory_release(memory, (void *)object->shape.samples);
 }
 

@@ -1,5 +1,6 @@
-/* Emitters, obstacles, taps and drains, and how they move. They are placed in a lattice, and every
- * domain on that lattice can share them. A domain with another cell size needs a list of its own.
+/* Emitters, obstacles, taps, drains and forces, and how they move. They are placed in a lattice,
+ * and every domain on that lattice can share them. A domain with another cell size needs a list of
+ * its own.
  */
 #ifndef ENGINE_OBJECTS_OBJECTS_H
 #define ENGINE_OBJECTS_OBJECTS_H
@@ -18,6 +19,7 @@ typedef struct Object {
     flue_obstacle obstacle;
     flue_tap tap;
     flue_drain drain;
+    flue_force force; /* owns its points */
 
     flue_keyframe *path; /* or NULL */
     int keyframe_count;

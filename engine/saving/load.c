@@ -83,6 +83,8 @@ static flue_status add_saved_object(flue_sim *sim, Object *saved) {
         return flue_add_tap(sim, &saved->shape, &saved->tap, &saved->id);
     case FLUE_KIND_DRAIN:
         return flue_add_drain(sim, &saved->shape, &saved->drain, &saved->id);
+    case FLUE_KIND_FORCE:
+        return flue_add_force(sim, &saved->shape, &saved->force, &saved->id);
     default:
         return flue_add_emitter(sim, &saved->shape, &saved->emitter, &saved->id);
     }
@@ -95,6 +97,10 @@ static flue_status read_object(Loader *loader) {
     read_id(loader);
     TRY(read_shape(loader, &saved.shape));
     serialize_object_kind(stream, &saved);
+    if (saved.kind == FLUE_KIND_FORCE) {
+        TRY(read_list(loader, POINTS, sizeof(float[3]), &saved.force.point_count));
+        saved.force.points = loader->lists[POINTS];
+    }
     serialize_path_flags(stream, &saved);
     TRY(read_list(loader, KEYFRAMES, sizeof(flue_keyframe), &saved.keyframe_count));
     TRY(add_saved_object(sim, &saved));

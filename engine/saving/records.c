@@ -45,7 +45,7 @@ void serialize_path_flags(Stream *stream, Object *object) {
 }
 
 void serialize_object_kind(Stream *stream, Object *object) {
-    serialize_int(stream, &object->kind, FLUE_KIND_EMITTER, FLUE_KIND_DRAIN);
+    serialize_int(stream, &object->kind, FLUE_KIND_EMITTER, FLUE_KIND_FORCE);
     switch (object->kind) {
     case FLUE_KIND_EMITTER:
         serialize_params(stream, FLUE_STRUCT_EMITTER, &object->emitter);
@@ -58,6 +58,9 @@ void serialize_object_kind(Stream *stream, Object *object) {
         break;
     case FLUE_KIND_DRAIN:
         serialize_params(stream, FLUE_STRUCT_DRAIN, &object->drain);
+        break;
+    case FLUE_KIND_FORCE:
+        serialize_params(stream, FLUE_STRUCT_FORCE, &object->force);
         break;
     default:
         stream->is_damaged = true;

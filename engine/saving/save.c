@@ -20,6 +20,9 @@ static void write_object(Stream *stream, Object *object, int dim) {
     SERIALIZE(stream, object->id);
     write_shape(stream, &object->shape, dim);
     serialize_object_kind(stream, object);
+    if (object->kind == FLUE_KIND_FORCE) {
+        write_list(stream, object->force.points, object->force.point_count, sizeof(float[3]));
+    }
     serialize_path_flags(stream, object);
     write_list(stream, object->path, object->keyframe_count, sizeof(flue_keyframe));
     serialize_object_motion(stream, object);

@@ -2,6 +2,7 @@
  * that keeps the particles from crowding, and moves them. docs/water_method.md says more. */
 #include "engine/core/numbers.h"
 #include "engine/liquid/bins.h"
+#include "engine/liquid/pushing.h"
 #include "engine/liquid/splat.h"
 #include "engine/liquid/surface.h"
 #include "engine/liquid/taps.h"
@@ -69,6 +70,7 @@ void sph_step(Sph *sph, Liquids *liquids, LiquidStep substep, flue_stats *stats)
         step = plan_step(sph, liquids, (double)substep.dt - elapsed, MOST_STEPS - k, stats);
         step.solids_dt = k == 0 ? substep.dt : 0;
         if (liquids->particles.count > 0) {
+            push_particles(liquids, substep.time + elapsed, step.dt);
             find_velocities(&step, stats);
         }
         if (substep.needs_grid && step.is_last) {

@@ -12,13 +12,14 @@ from pathlib import Path
 # of the viewer. One that is lower but not listed lies beside it, and is out of bounds too.
 KERNEL_INTERFACE = [f"kernels/{name}.h" for name in ("kernels", "combustion", "shape", "split")]
 FAMILIES = {
-    name: f"kernels/{name}/kernels.h" for name in ("liquid", "flip", "sph", "waves", "detail")
+    name: f"kernels/{name}/kernels.h" for name in ("liquid", "flip", "sph", "waves", "detail", "forces")
 }
 CORE = [*KERNEL_INTERFACE, "engine/core"]
 OBJECTS = [*CORE, "engine/domain", "engine/objects"]
-LIQUID = [*OBJECTS, FAMILIES["liquid"], "engine/liquid"]
+FORCES = [*OBJECTS, FAMILIES["forces"], "engine/forces"]
+LIQUID = [*FORCES, FAMILIES["liquid"], "engine/liquid"]
 WATER = ["engine/liquid", "engine/flip", "engine/sph", "engine/waves"]
-ENGINE = [*OBJECTS, *WATER, "engine/fluid", "engine/detail", "engine/bodies"]
+ENGINE = [*FORCES, *WATER, "engine/fluid", "engine/detail", "engine/bodies"]
 FILES = ["tools/lib/support", "tools/lib/formats", "tools/lib/solids"]
 SCENES = [*FILES, "tools/lib/scene_file"]
 PLAYBACK = [*SCENES, "tools/lib/render", "tools/lib/playback"]
@@ -29,12 +30,13 @@ PARTS = {
     "engine/poisson": [*CORE, "kernels/free_surface/kernels.h"],
     "engine/domain": CORE,
     "engine/objects": [*CORE, "engine/domain"],
-    "engine/liquid": [*OBJECTS, FAMILIES["liquid"]],
+    "engine/forces": [*OBJECTS, FAMILIES["forces"]],
+    "engine/liquid": [*FORCES, FAMILIES["liquid"]],
     "engine/flip": [*LIQUID, FAMILIES["flip"], "engine/poisson"],
     "engine/sph": [*LIQUID, FAMILIES["sph"]],
     "engine/waves": [*OBJECTS, FAMILIES["waves"]],
     "engine/fluid": [*LIQUID, "engine/poisson"],
-    "engine/detail": [*OBJECTS, FAMILIES["detail"], "engine/fluid"],
+    "engine/detail": [*FORCES, FAMILIES["detail"], "engine/fluid"],
     "engine/bodies": LIQUID,
     "engine/api": ENGINE,
     "engine/saving": [*ENGINE, "engine/api"],

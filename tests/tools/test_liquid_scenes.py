@@ -110,7 +110,7 @@ NINE_LIQUIDS = "".join(f"[tap t{n}]\ndensity = {1000 + n}\ncenter = 0.5 0.5\n" f
         ),
         (TAP + "start = 2\nstop = 1\n", "[tap hose] stop: stop comes before start"),
         (POOL + "method = sph\n", "it belongs in [liquids]"),
-        (POOL + "[move m]\ntarget = liquid pool\n", "an obstacle, a tap or a drain"),
+        (POOL + "[move m]\ntarget = liquid pool\n", "a force, a tap or a drain"),
     ],
 )
 def test_a_wrong_liquid_is_named_and_an_earlier_bake_is_kept(scene, tmp_path, text, message):

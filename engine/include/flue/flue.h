@@ -446,7 +446,7 @@ typedef struct flue_force {
 
 /* Adds a force, and sets *id unless `id` is NULL. With a NULL `shape` it acts everywhere: its
  * shape is a sphere of the largest radius, round the middle of the grid, or for a curve round the
- * grid's lower corner. A curve's shape must be a sphere, which is swept along it to make a tube. */
+ * grid's lower corner. A curve acts in the tube that its sphere sweeps along it. */
 FLUE_API flue_status flue_add_force(flue_sim *sim, const flue_shape *shape, const flue_force *force,
                                     flue_id *id);
 FLUE_API flue_status flue_get_force(flue_sim *sim, flue_id id, flue_force *force);

@@ -122,6 +122,9 @@ static flue_status add_with_shape(Play *play, const Item *item, const flue_shape
     if (item->kind == ITEM_TAP) {
         return add_tap_item(play, item, shape, id);
     }
+    if (item->kind == ITEM_FORCE) {
+        return flue_add_force(sim, shape, &item->force, id);
+    }
     if (item->kind == ITEM_DRAIN) {
         return flue_add_drain(sim, shape, &item->drain, id);
     }

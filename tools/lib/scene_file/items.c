@@ -1,5 +1,6 @@
 #include "tools/lib/scene_file/items.h"
 
+#include "tools/lib/scene_file/forces.h"
 #include "tools/lib/scene_file/materials.h"
 #include "tools/lib/scene_file/paths.h"
 #include "tools/lib/scene_file/schema.h"
@@ -70,8 +71,9 @@ static bool resolve_target(const Scene *scene, Item *const *items, Item *event, 
         return true;
     }
     set_problem(problem, WRONG_INPUT, "target must name %s",
-                is_move ? "an emitter, an obstacle, a tap or a drain, such as 'obstacle log'"
-                        : "balls or springs that are there by then, such as 'balls pile'");
+                is_move
+                    ? "an emitter, an obstacle, a force, a tap or a drain, such as 'obstacle log'"
+                    : "balls or springs that are there by then, such as 'balls pile'");
     return add_location(&scene->document, event->section, event->target, problem);
 }
 
@@ -105,6 +107,7 @@ bool resolve_items(Scene *scene, Problem *problem) {
             CHECK(resolve_shape(scene, item, problem));
         }
         CHECK(resolve_path(scene, item, problem));
+        CHECK(item->kind != ITEM_FORCE || resolve_force(scene, item, problem));
         if (item->time &&
             !parse_number(item->time->value, 0, MAX_SCENE_SECONDS, &item->seconds, problem)) {
             return add_location(document, item->section, item->time, problem);

@@ -370,6 +370,9 @@ bool has_smoke(const Scene *scene) {
 void scene_free(Scene *scene) {
     for (size_t k = 0; k < scene->count; k++) {
         free(scene->items[k].keyframes);
+        if (scene->items[k].kind == ITEM_FORCE) {
+            free((void *)scene->items[k].force.points);
+        }
         tracks_free(&scene->items[k].tracks);
     }
     free(scene->items);

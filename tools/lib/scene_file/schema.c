@@ -30,7 +30,7 @@ const SectionType section_types[] = {
     SETTINGS_SECTION("flipbook", "The layout of the sheets that `--write flipbook` makes."),
     ITEM_SECTION("emitter", ITEM_EMITTER, "A source of smoke, heat, fuel or wind."),
     ITEM_SECTION("obstacle", ITEM_OBSTACLE, "A solid object. It blocks the flow even if it is thinner than a cell."),
-    ITEM_SECTION("force", ITEM_FORCE, "Pushes, swirls, slows, swallows or swells the fluid within a shape."),
+    ITEM_SECTION("force", ITEM_FORCE, "Pushes, swirls, slows, swallows or swells the fluid within a shape. With no shape it acts everywhere."),
     ITEM_SECTION("particles", ITEM_PARTICLES, "Tracers, rain, dust or embers, born in a shape or in the flames."),
     ITEM_SECTION("balls", ITEM_BALLS, "Discs or spheres that collide."),
     ITEM_SECTION("springs", ITEM_SPRINGS, "A soft body of up to 512 points, joined by springs."),
@@ -38,7 +38,7 @@ const SectionType section_types[] = {
     ITEM_SECTION("tap", ITEM_TAP, "A source of liquid, which flows through its shape."),
     ITEM_SECTION("drain", ITEM_DRAIN, "Removes all liquid that enters its shape."),
     ITEM_SECTION("stroke", ITEM_STROKE, "A brush stroke, as the viewer records them."),
-    ITEM_SECTION("move", ITEM_MOVE, "Moves an emitter, an obstacle, a tap or a drain during one frame."),
+    ITEM_SECTION("move", ITEM_MOVE, "Moves an emitter, an obstacle, a force, a tap or a drain during one frame."),
     ITEM_SECTION("grab", ITEM_GRAB, "Pulls a ball, or a point of springs, until it is released."),
     ITEM_SECTION("release", ITEM_RELEASE, "Releases the ball or point that a `[grab]` holds."),
     ITEM_SECTION("stiffen", ITEM_STIFFEN, "Changes the stiffness of all springs."),
@@ -149,6 +149,9 @@ static const flue_param item_params[] = {
     CHOICE(pin, "none|start|both", 0, "which ends of the soft body are held in place"),
     TEXT(points, "m", "the positions of a custom form's points, with `|` between them"),
     TEXT(links, "", "the springs of a custom form, as pairs of points counted from 0, with `|` between pairs"),
+#undef SECTION
+#define SECTION "force"
+    TEXT(points, "m", "the positions that a curve passes through, in order, with `|` between them; it acts within `radius` of them"),
 #undef SECTION
 #define SECTION "liquid"
     PARAM(VECTOR, velocity, "m/s", -1e4, 1e4, 0, "the velocity that the liquid starts with"),

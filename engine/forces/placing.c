@@ -1,0 +1,191 @@
+#include "engine/forces/placing.h"
+
+#include "engine/core/numbers.h"
+#include "engine/forces/curves.h"
+#include "engine/objects/motion.h"
+
+#include <math.h>
+
+/* A shape is made at least this many cells in inradius, and its edge is a cell wide. So it glides
+ * over the grid without steps, as an emitter's rates do. */
+#define LEAST_INRADIUS 1.0f
+#define OUTER_EDGE 0.5f
+
+/* Cores, as fractions of a vortex's radius and of a tube's. None is less than LEAST_CORE cells,
+ * since a pull that turned round within a cell would only shake the smoke. */
+#define VORTEX_CORE 0.25f
+#define CURVE_CORE 0.5f
+#define LEAST_CORE 1.5f
+
+/* A curve that acts everywhere holds smoke as a tube of this fraction of the lattice would. */
+#define WIDEST_GUIDE 0.1f
+
+/* A force's times are floats. One that is on for less than this part of the time since 0, and for
+ * less than the second part of a period, was meant to switch at that period's end. */
+#define TIME_ROUNDING 1e-7
+#define PERIOD_ROUNDING 1e-3
+
+FieldSet force_fields(const flue_force *force) {
+    return FIELD_BIT(changes_volume(force) ? FIELD_SWELLING : FIELD_DRAG);
+}
+
+bool force_is_on(const Object *object, Period period, Period *on) {
+    const flue_force *force = &object->force;
+    if (!is_force(object) || (force->strength == 0 && force->inward == 0 && force->lift == 0)) {
+        return false;
+    }
+    on->from = MAX(period.from, (double)force->start);
+    on->to = MIN(period.to, (double)force->stop);
+    return on->to - on->from >
+           MIN(TIME_ROUNDING * period.to, PERIOD_ROUNDING * (period.to - period.from));
+}
+
+/* In 2D a vortex's axis is z, or -z. */
+static void find_direction(const flue_force *force, const Shape *shape, int dim, float unit[3]) {
+    double own[3] = {force->direction[0], force->direction[1], dim == 3 ? force->direction[2] : 0};
+    if (dim == 2 && force->kind == FLUE_FORCE_VORTEX) {
+        unit[2] = force->direction[2] < 0 ? -1 : 1;
+        return;
+    }
+    const double length = sqrt(own[0] * own[0] + own[1] * own[1] + own[2] * own[2]);
+    own[1] = length > 0 ? own[1] : 1;
+    for (int own_axis = 0; own_axis < 3; own_axis++) {
+        const float part = (float)(own[own_axis] / (length > 0 ? length : 1));
+        for (int axis = 0; axis < 3; axis++) {
+            unit[axis] += part * shape->axes[own_axis][axis];
+        }
+    }
+}
+
+/* How far one can go at right angles to `axis`, from the middle of a slab to its side. */
+static float room_across(float half_width, const float normal[3], const float axis[3]) {
+    const float cosine = dot3(normal, axis);
+    return cosine * cosine < 1 ? half_width / sqrtf(1 - cosine * cosine) : INFINITY;
+}
+
+/* Of a vortex's shape or of the lattice, whichever is narrower across its axis. */
+static float vortex_radius(const Domain *domain, const Shape *shape, const float direction[3]) {
+    float radius = INFINITY;
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        const float normal[3] = {axis == 0, axis == 1, axis == 2};
+        const float in_shape =
+            room_across(shape->half[axis] + shape->radius, shape->axes[axis], direction);
+        const float in_lattice =
+            room_across((float)domain->lattice.cells[axis] / 2, normal, direction);
+        radius = MIN(radius, MIN(in_shape, in_lattice));
+    }
+    return radius;
+}
+
+static float longest_side(const Domain *domain) {
+    const int32_t *cells = domain->lattice.cells;
+    return (float)MAX(MAX(cells[0], cells[1]), cells[2]);
+}
+
+/* The cells within which a curve is to hold the smoke. */
+static float guiding_radius(const Domain *domain, const Shape *tube) {
+    return MIN(tube->radius, WIDEST_GUIDE * longest_side(domain));
+}
+
+/* A ball of radius R swells at dim v / R if its surface goes at v. One that has been thickened
+ * still passes the air that its true surface would. */
+static float swelling_per_speed(const Domain *domain, const Shape *shape, const Shape *thick) {
+    const int dim = domain->grid.dim;
+    const float ratio = shape_inradius(shape, dim) / shape_inradius(thick, dim);
+    const float area_ratio = dim == 3 ? ratio * ratio : ratio;
+    const float radius = MIN(shape_inradius(thick, dim), longest_side(domain) / 2);
+    return area_ratio * (float)dim / (radius * domain->cell_size);
+}
+
+static Box cells_round_curve(const Domain *domain, const flue_force *force, const Shape *sphere,
+                             float margin) {
+    const float *polyline = polyline_of(force);
+    Box box = {0};
+    for (int k = 0; k < polyline_count(force->point_count); k++) {
+        float local[3];
+        Shape moved = *sphere;
+        for (int axis = 0; axis < 3; axis++) {
+            local[axis] = polyline[3 * k + axis] / domain->cell_size;
+        }
+        shape_from_local(sphere, local, moved.center);
+        box = box_union(box, shape_box(&moved, domain->grid.dim, margin));
+    }
+    return box;
+}
+
+/* The largest ball inside a shape, with that shape's centre and axes. */
+static Shape inscribed_sphere(const Shape *shape, int dim) {
+    Shape sphere = {.radius = shape_inradius(shape, dim)};
+    for (int axis = 0; axis < 3; axis++) {
+        sphere.center[axis] = shape->center[axis];
+        for (int own_axis = 0; own_axis < 3; own_axis++) {
+            sphere.axes[own_axis][axis] = shape->axes[own_axis][axis];
+        }
+    }
+    return sphere;
+}
+
+/* The drag that balances the largest of its accelerations at this speed. */
+static float drag_for_speed(const PlacedForce *placed, float speed) {
+    const float along = placed->along != 0 ? placed->along : placed->inward;
+    return speed > 0 ? MAX(fabsf(along), fabsf(placed->lift)) / speed : 0;
+}
+
+PlacedForce place_force(const Domain *domain, const Object *object, const Shape *shape) {
+    const flue_force *force = &object->force;
+    const int dim = domain->grid.dim;
+    const bool is_curve = force->kind == FLUE_FORCE_CURVE;
+    const Shape thick =
+        shape_thickened(is_curve ? inscribed_sphere(shape, dim) : *shape, dim, LEAST_INRADIUS);
+    const float falloff = MIN(force->falloff / domain->cell_size, shape_inradius(&thick, dim));
+    const float margin = OUTER_EDGE + 1;
+    PlacedForce placed = {
+        .force = force,
+        .stamp = {.shape = thick, .outer = OUTER_EDGE, .width = 1 + falloff, .stagger = CENTERS},
+        .cells = is_curve ? cells_round_curve(domain, force, &thick, margin)
+                          : shape_box(&thick, dim, margin),
+        .along = force->strength};
+    float speed = force->speed;
+    find_direction(force, shape, dim, placed.direction);
+    switch (force->kind) {
+    case FLUE_FORCE_VORTEX:
+        placed.core = VORTEX_CORE * vortex_radius(domain, &thick, placed.direction);
+        placed.inward = force->inward;
+        placed.lift = dim == 3 ? force->lift : 0;
+        break;
+    case FLUE_FORCE_ATTRACT:
+    case FLUE_FORCE_REPEL:
+        placed.inward = force->kind == FLUE_FORCE_ATTRACT ? force->strength : -force->strength;
+        placed.along = 0;
+        break;
+    case FLUE_FORCE_CURVE:
+        placed.core = CURVE_CORE * guiding_radius(domain, &thick);
+        placed.inward = fabsf(force->strength) + force->inward;
+        if (speed == 0) { /* air at this speed turns to follow the curve within that radius */
+            speed =
+                sqrtf(fabsf(force->strength) * guiding_radius(domain, &thick) * domain->cell_size);
+        }
+        break;
+    case FLUE_FORCE_DRAG:
+        placed.along = 0;
+        break;
+    case FLUE_FORCE_SINK:
+    case FLUE_FORCE_BURST:
+        placed.swelling = force->strength * swelling_per_speed(domain, shape, &thick) *
+                          (force->kind == FLUE_FORCE_SINK ? -1.0f : 1.0f);
+        placed.along = 0;
+        break;
+    default:
+        break;
+    }
+    placed.core = MAX(placed.core, LEAST_CORE);
+    placed.drag = force->kind == FLUE_FORCE_DRAG ? force->strength : drag_for_speed(&placed, speed);
+    return placed;
+}
+
+PlacedForce place_force_during(const Domain *domain, const Objects *objects, const Object *object,
+                               Period on) {
+    ensure_same_lattice(objects, domain->cell_size);
+    const Shape shape = object_shape_at(objects, object, (on.from + on.to) / 2);
+    return place_force(domain, object, &shape);
+}
