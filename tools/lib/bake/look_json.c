@@ -1,6 +1,8 @@
 #include "tools/lib/bake/look_json.h"
 
+#include "tools/lib/playback/keyframes.h"
 #include "tools/lib/render/material.h"
+#include "tools/lib/scene_file/schema.h"
 
 #include <math.h>
 
@@ -63,8 +65,15 @@ void write_ramps_json(FILE *stream, const Look *look) {
     write_ramp(stream, "smoke_opacity_ramp", &look->smoke_opacity_ramp, 1);
 }
 
+/* One that has keyframes may end at 0, so this takes its strongest. */
+static float burn_rate_of(const Play *play) {
+    const bool varies = is_keyframed(play, library_param(FLUE_STRUCT_SETTINGS, "burn_rate"));
+    return varies ? play->scene->settings.burn_rate : settings_of(play->sim).burn_rate;
+}
+
 void write_material_json(FILE *stream, const Play *play) {
-    const Look *look = &play->look;
+    const Look mean = mean_look(play);
+    const Look *look = &mean;
     const flue_info info = info_of(play->sim);
     const double cell_size = info.cell_size;
     /* The look's opacity and brightness are per this many metres, and Blender's are per metre. In
@@ -84,14 +93,14 @@ void write_material_json(FILE *stream, const Play *play) {
     write_number(stream, "blue", look->blue * gain / reference_length);
     write_number(stream, "flame_opacity", look->flame_opacity / gain);
     write_number(stream, "sheets", look->sheets);
-    write_number(stream, "sheet_rate", settings_of(play->sim).burn_rate * look->sheet_fuel);
+    write_number(stream, "sheet_rate", burn_rate_of(play) * look->sheet_fuel);
     write_number(stream, "shadow", look->shadow);
     write_number(stream, "anisotropy", look->anisotropy);
     write_number(stream, "fade", look->fade);
 }
 
 void write_stage_json(FILE *stream, const Play *play) {
-    Look look = play->look;
+    Look look = mean_look(play);
     look.view = VIEW_PICTURE;
     flue_info info = info_of(play->sim);
     info.time = 0; /* the script turns a camera that orbits */

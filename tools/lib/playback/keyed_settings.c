@@ -110,6 +110,16 @@ void play_look_keyframes(Play *play) {
     play->keyed.look = play->look;
 }
 
+Look mean_look(const Play *play) {
+    Look look = play->look;
+    FOR_TRACKS (track, &play->scene->tracks) {
+        if (is_playing(play, track, LOOK) && strcmp(track->param->section, "render") == 0) {
+            track_apply(track, 0, play_film_time(play), &look);
+        }
+    }
+    return look;
+}
+
 void start_keyframes(Play *play) {
     play->keyed.settings = settings_of(play->sim);
     play->keyed.look = play->look;

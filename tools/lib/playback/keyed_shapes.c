@@ -48,12 +48,14 @@ void put_on_path(const Play *play, const Item *item, flue_shape *shape) {
         const flue_keyframe pose = item->kind == ITEM_PARTICLES
                                        ? spun_source_pose(play, item, play_take_time(play))
                                        : item->keyframes[0];
+        if (is_placed_by_path(item)) {
         memcpy(shape->center, pose.center, sizeof shape->center);
+}
         memcpy(shape->rotation, pose.rotation, sizeof shape->rotation);
     }
 }
 
-bool set_item_path(const Play *play, const Item *item, flue_id id, Problem *problem) {
+bool set_item_path(const Play *play, const Item *item, flue_id id, const float center[3], Problem *problem) {
     if (item->kind == ITEM_PARTICLES) {
         return true;
     }
@@ -62,6 +64,9 @@ bool set_item_path(const Play *play, const Item *item, flue_id id, Problem *prob
     CHECK(path);
     for (size_t k = 0; k < count; k++) {
         path[k] = item->keyframes[k];
+ if (!is_placed_by_path(item)) {
+ memcpy(path[k].center, center, sizeof path[k].center);
+}
         path[k].time = (float)MIN(library_time(play->scene, path[k].time), MAX_SCENE_SECONDS);
     }
     const flue_status status = item->is_path_smooth
@@ -89,7 +94,8 @@ static bool update_source(Play *play, const Item *item, flue_id id, Problem *pro
         return true;
     }
     const flue_keyframe pose = spun_source_pose(play, item, end);
-    return play_check(play, flue_move(play->sim, id, pose.center, pose.rotation), problem);
+    const float *center = is_placed_by_path(item) ? pose.center : before.center;
+    return play_check(play, flue_move(play->sim, id, center, pose.rotation), problem);
 }
 
 bool update_keyed_shape(Play *play, size_t index, Problem *problem) {

@@ -21,6 +21,9 @@ bool play_keyframes(Play *play, Problem *problem);
 /* Sets the look for the film's present frame. */
 void play_look_keyframes(Play *play);
 
+/* The look with the mean of its keyframes over the film so far, for a material that has none. */
+Look mean_look(const Play *play);
+
 /* Gives every keyframed value its strongest, so that the simulation takes all the memory that a
  * run will. It must not be stepped afterwards. */
 bool play_strongest_values(Play *play, Problem *problem);

@@ -151,7 +151,7 @@ static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem
     const Item timed = with_library_times(play->scene, &added);
     ok = ok && play_check_room(play, add_with_shape(play, &timed, &shape, id), problem);
     free((void *)shape.samples);
-    return ok && (!item->keyframes || set_item_path(play, item, *id, problem));
+    return ok && (!item->keyframes || set_item_path(play, item, *id, shape.center, problem));
 }
 
 static bool add_balls_or_springs(Play *play, const Item *item, flue_id *id, Problem *problem) {

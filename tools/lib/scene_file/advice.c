@@ -71,9 +71,12 @@ static bool is_shut_inflow(const Scene *scene, int axis, bool is_high) {
 static void note_wind(const Scene *scene, const flue_settings *settings, const Section *section,
                       const Item *change) {
     const bool is_later = change && change->seconds >= scene->frame_seconds / 2;
+    const Track *track = change ? NULL : find_track(&scene->tracks, "wind", "velocity");
     const char *key = change ? "wind.velocity" : "velocity";
     for (int axis = 0; axis < scene->dim; axis++) {
         const int32_t *sides = scene->grid.boundary + (ptrdiff_t)2 * axis;
+        const bool has_changed = (is_later && settings->wind[axis] != scene->settings.wind[axis]) ||
+                                 (track && component_varies(track, axis));
         if (settings->wind[axis] != 0 && (is_wall(sides[0]) || is_wall(sides[1]))) {
             print_note(scene, section, key,
                        "a wall stops it along %c; make those sides open or periodic", "xyz"[axis]);
@@ -83,8 +86,7 @@ static void note_wind(const Scene *scene, const flue_settings *settings, const S
                        "the inflow that it comes through along %c has no velocity of its own; give "
                        "it one, or make that side open",
                        "xyz"[axis]);
-        } else if (is_later && sides[0] == FLUE_BOUNDARY_PERIODIC && settings->wind_drag == 0 &&
-                   settings->wind[axis] != scene->settings.wind[axis]) {
+        } else if (has_changed && sides[0] == FLUE_BOUNDARY_PERIODIC && settings->wind_drag == 0) {
             print_note(scene, section, key,
                        "the sides along %c are periodic, so only wind.drag can pass a change of "
                        "wind on to the air",

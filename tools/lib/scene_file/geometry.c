@@ -122,7 +122,7 @@ static bool load_solid(const Scene *scene, const Item *item, const char *path, i
         .center = find_entry(item->section, "center") ? item->shape.center : NULL,
         .rotation = rotation_of(item->shape.rotation),
         .destinations = item->travels ? &item->destinations : NULL,
-        .has_path = item->keyframes != NULL,
+        .has_path = is_placed_by_path(item),
         .turns = !keeps_its_rotation(item),
         .threads = threads,
     };

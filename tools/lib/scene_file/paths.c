@@ -99,7 +99,9 @@ static bool append_keyframe(Item *item, double seconds, const flue_shape *pose, 
     keyframe->time = (float)seconds;
     memcpy(keyframe->center, pose->center, sizeof pose->center);
     memcpy(keyframe->rotation, pose->rotation, sizeof pose->rotation);
-    add_destination(item, pose->center);
+    if (is_placed_by_path(item)) {
+ add_destination(item, pose->center);
+}
     return true;
 }
 

@@ -33,7 +33,7 @@ bool keeps_its_rotation(const Item *item) {
 /* Returns the bounds of everything that the shape covers at any time. */
 static Bounds swept_bounds(const Item *item, const PlacedShape *placed) {
     Bounds centers = item->travels ? item->destinations : bounds_empty();
-    if (!item->keyframes) { /* a path replaces the centre */
+    if (!is_placed_by_path(item)) { /* a path replaces the centre */
         bounds_include(&centers, placed->center);
     }
     Bounds reach = {.low = vector_subtract(placed->bounds.low, placed->center),

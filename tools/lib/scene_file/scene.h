@@ -118,6 +118,17 @@ typedef struct Item {
     Bounds destinations; /* if so, the bounds of those places */
 } Item;
 
+/* Whether it has a path that gives its centre. One that only turns it leaves a shape from a file
+ * where the file puts it. */
+static inline bool is_placed_by_path(const Item *item) {
+    return item->keyframes && (item->path || find_entry(item->section, "center"));
+}
+
+static inline bool changes_size(const Item *item) {
+    return has_tracks_in(&item->tracks, offsetof(Item, shape)) ||
+           find_track(&item->tracks, "shape", "scale");
+}
+
 /* Whether the playback has to update it. The library moves all but particles along their paths. */
 static inline bool is_keyed_in_each_step(const Item *item) {
     return item->tracks.count > 0 || (item->kind == ITEM_PARTICLES && item->keyframes);
@@ -193,9 +204,9 @@ typedef struct Scene {
     int liquid_count;
 } Scene;
 
-/* Whether an object keeps the place and the rotation that it starts with. */
+/* Whether an object keeps the place, the rotation and the size that it starts with. */
 static inline bool stands_still(const Item *item) {
-    return !item->travels && vector_length(vector_of(item->shape.spin)) == 0;
+    return !item->travels && !item->keyframes && !changes_size(item) && vector_length(vector_of(item->shape.spin)) == 0;
 }
 
 static inline float scene_cell_size(const Scene *scene) {

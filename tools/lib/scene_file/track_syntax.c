@@ -77,6 +77,13 @@ typedef struct TrackReader {
     void *data; /* the struct, into which each value is parsed in turn */
 } TrackReader;
 
+/* A shape may grow from nothing, although a plain radius of 0 is a mistake. */
+static bool is_radius_of_zero(const flue_param *param, const char *text) {
+    double radius = 0;
+    Problem ignored;
+    return strcmp(param->name, "radius") == 0 && parse_number(text, 0, 0, &radius, &ignored);
+}
+
 static bool read_key(void *context, double seconds, char *text, Problem *problem) {
     TrackReader *reader = context;
     const flue_param *param = reader->track.param;
@@ -84,7 +91,11 @@ static bool read_key(void *context, double seconds, char *text, Problem *problem
         return REJECT(problem, "it must be a number, since nothing lies between one and '%s'",
                       param->choices);
     }
+    if (is_radius_of_zero(param, text)) {
+        *(float *)((char *)reader->data + param->offset) = (float)param->min;
+    } else {
     CHECK(parse_scene_value(reader->scene, param, text, reader->data, problem));
+    }
     const void *member = (const char *)reader->data + param->offset;
     float value[3] = {0};
     if (param->type == FLUE_TYPE_INT) {
@@ -96,12 +107,7 @@ static bool read_key(void *context, double seconds, char *text, Problem *problem
 }
 
 static bool is_constant(const Track *track) {
-    for (size_t k = 1; k < track->count; k++) {
-        for (int component = 0; component < 3; component++) {
-            CHECK(track->keys[k].value[component] == track->keys[0].value[component]);
-        }
-    }
-    return true;
+    return !component_varies(track, 0) && !component_varies(track, 1) && !component_varies(track, 2);
 }
 
 /* Each component is the one furthest from having no effect, which is 0, or white for a colour. */

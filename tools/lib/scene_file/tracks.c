@@ -100,6 +100,15 @@ void track_apply_to_step(const Track *track, double origin, double from, double 
     track_apply(track, from, to, data);
 }
 
+bool component_varies(const Track *track, int component) {
+    for (size_t k = 1; k < track->count; k++) {
+        if (track->keys[k].value[component] != track->keys[0].value[component]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool is_same_track(const Track *track, const Track *other) {
     CHECK(track->param == other->param && track->count == other->count &&
           track->is_smooth == other->is_smooth);

@@ -87,6 +87,8 @@ double track_integral(const Track *track, double from, double to);
  * product its integral. */
 void track_apply_to_step(const Track *track, double origin, double from, double to, void *data);
 
+bool component_varies(const Track *track, int component);
+
 /* Whether two tracks have the same keyframes on the same member. */
 bool is_same_track(const Track *track, const Track *other);
 
