@@ -4,10 +4,12 @@
 A picture is made from the PNG files that the commands after it write. A WebP file plays them all. A
 JPEG file shows them side by side, or a few moments if there are many. A command with no --every
 gives only its last frame, unless it is for a WebP file. A scene that stands between a picture and
-its commands, and opens with the comment `; NAME.ini`, is saved under that name for them.
+its commands, and opens with the comment `; NAME.ini`, is saved under that name for them. A
+flipbook is shown as a row of its tiles over a daylight sky.
 """
 
 import argparse
+import json
 import math
 import os
 import re
@@ -18,6 +20,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 DOCS = Path(__file__).resolve().parent
@@ -33,6 +36,8 @@ LEAST_JPEG_QUALITY = 60
 MAX_RECIPE_BYTES = 120_000
 WEBP_QUALITY = 85
 FRAME_MILLISECONDS = 42  # 24 frames a second
+FLIPBOOK_TILES = 8  # in its picture
+ZENITH, HORIZON = (0.1, 0.28, 0.75), (0.62, 0.75, 0.92)  # the sky behind them, in linear RGB
 
 PAGES = ("gallery.md", "recipes.md")
 PART_OF_ENTRY = re.compile(
@@ -66,6 +71,24 @@ def read_entries(page: str) -> list[Entry]:
     return entries
 
 
+def tiles_over_sky(folder: Path) -> Image.Image:
+    """Blends a premultiplied sheet as a game does, in linear light."""
+    layout = json.loads((folder / "flipbook.json").read_text())
+    width, height, columns = layout["tile_width"], layout["tile_height"], layout["columns"]
+    sheet = np.asarray(Image.open(folder / "flipbook.png")) / 255
+    tiles = (
+        sheet.reshape(-1, height, columns, width, 4).swapaxes(1, 2).reshape(-1, height, width, 4)
+    )
+    step = max(len(tiles) // FLIPBOOK_TILES, 1)
+    row = np.hstack(list(tiles[step // 2 :: step]))
+    color, alpha = row[..., :3], row[..., 3:]
+    light = np.where(color <= 0.04045, color / 12.92, ((color + 0.055) / 1.055) ** 2.4)
+    haze = np.linspace(0, 1, height)[:, None, None] ** 2
+    light += (1 - alpha) * ((1 - haze) * np.array(ZENITH) + haze * np.array(HORIZON))
+    color = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return Image.fromarray(np.rint(255 * color.clip(0, 1)).astype(np.uint8))
+
+
 def run_commands(entry: Entry) -> list[Image.Image]:
     """Runs them in an empty folder, and returns the frames in the order they were written."""
     is_animated = any(picture.suffix == ".webp" for picture in entry.pictures)
@@ -79,6 +102,9 @@ def run_commands(entry: Entry) -> list[Image.Image]:
             subprocess.run(
                 command, cwd=folder, env=variables, check=True, stdout=subprocess.DEVNULL
             )
+            for layout in Path(folder).rglob("flipbook.json"):
+                tiles_over_sky(layout.parent).save(layout.with_suffix(".png"))
+                layout.unlink()
             written = sorted(Path(folder).rglob("*.png"))
             wanted = written if is_animated or "--every" in command else written[-1:]
             frames += [Image.open(path).convert("RGB") for path in wanted]
@@ -104,7 +130,8 @@ def side_by_side(frames: list[Image.Image]) -> Image.Image:
     for index, frame in enumerate(frames):
         row, column = divmod(index, columns)
         sheet.paste(frame, (column * (width + GAP), row * (height + GAP)))
-    side = MAX_SHEET_WIDTH if len(frames) > 1 else MAX_SINGLE_SIDE
+    is_strip = len(frames) > 1 or width > 3 * height
+    side = MAX_SHEET_WIDTH if is_strip else MAX_SINGLE_SIDE
     sheet.thumbnail((side, side), Image.LANCZOS)
     return sheet
 

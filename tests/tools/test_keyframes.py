@@ -147,7 +147,9 @@ def test_a_resumed_run_ends_with_the_same_state_and_picture(empty, tmp_path, key
     def run(name: str, frames: int, *words: object) -> tuple[str, bytes]:
         words += (f"--frames={frames}", f"--every={frames}", f"--out={tmp_path / name}")
         done = flue("run", empty, "--json", "--threads=1", *sets(keys), *words)
-        return json.loads(done.stdout)["state_hash"], max((tmp_path / name).glob("*.png")).read_bytes()
+        return json.loads(done.stdout)["state_hash"], max(
+            (tmp_path / name).glob("*.png")
+        ).read_bytes()
 
     run("first", 4, f"--checkpoint={tmp_path}/saved")
     assert run("resumed", 8, f"--resume={tmp_path}/saved") == run("whole", 8)
@@ -196,3 +198,37 @@ def test_a_frame_is_drawn_with_the_look_of_its_own_time(empty, tmp_path):
 )
 def test_wrong_keyframes_are_refused_with_their_cause(empty, key, words):
     assert words in flue("check", empty, *sets(f"{FIRE};{key}"), status=2).stderr
+
+
+def test_a_keyframed_force_gives_the_air_the_integral_of_its_strength():
+    keys = section("force a", "direction=1 0;strength=smooth 0: 0 | 0.2: 3 | 0.5: 0")
+    assert simulate(f"{GRID};boundary.all=periodic{keys}", 10)["u"] == pytest.approx(0.75, rel=1e-4)
+
+
+def test_particles_are_born_along_their_keyframed_path(empty, tmp_path):
+    keys = "grid.cells=32 32;time.fps=4;render.height=64" + section(
+        "particles a", "path=smooth 0: 0.1 0.5 | 1: 0.9 0.5;radius=0.01;point_radius=0.01"
+    )
+    keys += ";particles a.rate=0.5: 0 | 0.51: 800"
+    flue("run", empty, *sets(keys), "--frames=4", "--every=4", f"--out={tmp_path}/out")
+    picture = np.asarray(Image.open(tmp_path / "out/frame_0004.png").convert("L"))
+    lit_columns = np.flatnonzero((picture > picture[0, 0] + 30).any(axis=0))
+    assert (lit_columns[[0, -1]] + 0.5) / 64 == pytest.approx([0.5, 0.9], abs=0.04)
+
+
+def test_a_shape_from_a_file_that_only_turns_stays_where_the_file_puts_it(tmp_path):
+    x, y = centers(32, 32)
+    np.save(tmp_path / "dot.npy", np.hypot(x - 0.75, y - 0.5) - 0.1)
+    dot = f"file={tmp_path}/dot.npy;density_rate=1;rotation=0: 0 | 0.25: 90"
+    added = new_smoke(GRID + section("emitter a", dot), 6)
+    assert centroids(added)[-1] == pytest.approx([0.5, 0.75], abs=0.01)
+
+
+def test_blender_gets_the_mean_of_a_look_that_fades_out(empty, tmp_path):
+    def material(keys: str) -> dict:
+        out = tmp_path / str(len(keys))
+        flue("run", empty, *sets(f"{FIRE};{keys}"), "--frames=2", "--write=vdb", f"--out={out}")
+        return json.loads((out / "smoke.json").read_text())
+
+    faded = "render.flame=0: 6 | 0.125: 0;combustion.burn_rate=0: 5 | 0.01: 0"
+    assert material(faded) == material("render.flame=3")

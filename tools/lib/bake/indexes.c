@@ -70,7 +70,8 @@ static bool write_smoke_json(const Bake *bake, Problem *problem) {
     write_material_json(file.stream, bake->play);
     write_ramps_json(file.stream, &bake->play->look);
     write_stage_json(file.stream, bake->play);
-    fprintf(file.stream, "  \"temperature_scale\": %.7g\n}\n", mean_look(bake->play).temperature_scale);
+    fprintf(file.stream, "  \"temperature_scale\": %.7g\n}\n",
+            mean_look(bake->play).temperature_scale);
     return new_file_commit(&file, false, problem);
 }
 

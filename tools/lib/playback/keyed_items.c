@@ -62,6 +62,8 @@ static flue_status get_own_struct(flue_sim *sim, flue_id id, Item *item) {
     switch (item->kind) {
     case ITEM_EMITTER:
         return flue_get_emitter(sim, id, &item->emitter);
+    case ITEM_FORCE:
+        return flue_get_force(sim, id, &item->force);
     case ITEM_TAP:
         return flue_get_tap(sim, id, &item->tap);
     default:
@@ -73,6 +75,8 @@ static flue_status set_own_struct(flue_sim *sim, flue_id id, const Item *item) {
     switch (item->kind) {
     case ITEM_EMITTER:
         return flue_set_emitter(sim, id, &item->emitter);
+    case ITEM_FORCE:
+        return flue_set_force(sim, id, &item->force);
     case ITEM_TAP:
         return flue_set_tap(sim, id, &item->tap);
     default:

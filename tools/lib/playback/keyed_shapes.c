@@ -49,13 +49,14 @@ void put_on_path(const Play *play, const Item *item, flue_shape *shape) {
                                        ? spun_source_pose(play, item, play_take_time(play))
                                        : item->keyframes[0];
         if (is_placed_by_path(item)) {
-        memcpy(shape->center, pose.center, sizeof shape->center);
-}
+            memcpy(shape->center, pose.center, sizeof shape->center);
+        }
         memcpy(shape->rotation, pose.rotation, sizeof shape->rotation);
     }
 }
 
-bool set_item_path(const Play *play, const Item *item, flue_id id, const float center[3], Problem *problem) {
+bool set_item_path(const Play *play, const Item *item, flue_id id, const float center[3],
+                   Problem *problem) {
     if (item->kind == ITEM_PARTICLES) {
         return true;
     }
@@ -64,9 +65,9 @@ bool set_item_path(const Play *play, const Item *item, flue_id id, const float c
     CHECK(path);
     for (size_t k = 0; k < count; k++) {
         path[k] = item->keyframes[k];
- if (!is_placed_by_path(item)) {
- memcpy(path[k].center, center, sizeof path[k].center);
-}
+        if (!is_placed_by_path(item)) {
+            memcpy(path[k].center, center, sizeof path[k].center);
+        }
         path[k].time = (float)MIN(library_time(play->scene, path[k].time), MAX_SCENE_SECONDS);
     }
     const flue_status status = item->is_path_smooth

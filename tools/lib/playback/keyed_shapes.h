@@ -11,7 +11,8 @@ flue_shape keyed_shape_at(const Item *item, double seconds);
 void put_on_path(const Play *play, const Item *item, flue_shape *shape);
 
 /* Gives the item's path to the object that it has added at `center`. */
-bool set_item_path(const Play *play, const Item *item, flue_id id, const float center[3], Problem *problem);
+bool set_item_path(const Play *play, const Item *item, flue_id id, const float center[3],
+                   Problem *problem);
 
 /* Has the shape of the item at this index reach its size by the end of the next step. A source of
  * particles is also moved along its path. */

@@ -100,8 +100,8 @@ static bool append_keyframe(Item *item, double seconds, const flue_shape *pose, 
     memcpy(keyframe->center, pose->center, sizeof pose->center);
     memcpy(keyframe->rotation, pose->rotation, sizeof pose->rotation);
     if (is_placed_by_path(item)) {
- add_destination(item, pose->center);
-}
+        add_destination(item, pose->center);
+    }
     return true;
 }
 

@@ -206,7 +206,8 @@ typedef struct Scene {
 
 /* Whether an object keeps the place, the rotation and the size that it starts with. */
 static inline bool stands_still(const Item *item) {
-    return !item->travels && !item->keyframes && !changes_size(item) && vector_length(vector_of(item->shape.spin)) == 0;
+    return !item->travels && !item->keyframes && !changes_size(item) &&
+           vector_length(vector_of(item->shape.spin)) == 0;
 }
 
 static inline float scene_cell_size(const Scene *scene) {

@@ -94,7 +94,7 @@ static bool read_key(void *context, double seconds, char *text, Problem *problem
     if (is_radius_of_zero(param, text)) {
         *(float *)((char *)reader->data + param->offset) = (float)param->min;
     } else {
-    CHECK(parse_scene_value(reader->scene, param, text, reader->data, problem));
+        CHECK(parse_scene_value(reader->scene, param, text, reader->data, problem));
     }
     const void *member = (const char *)reader->data + param->offset;
     float value[3] = {0};
@@ -107,7 +107,8 @@ static bool read_key(void *context, double seconds, char *text, Problem *problem
 }
 
 static bool is_constant(const Track *track) {
-    return !component_varies(track, 0) && !component_varies(track, 1) && !component_varies(track, 2);
+    return !component_varies(track, 0) && !component_varies(track, 1) &&
+           !component_varies(track, 2);
 }
 
 /* Each component is the one furthest from having no effect, which is 0, or white for a colour. */
