@@ -24,7 +24,7 @@ endif()
 set(flags_avx2 -mavx2)
 set(flags_avx512 -mavx512f -mavx512dq -mavx512vl -mprefer-vector-width=512)
 
-add_library(flue_kernels OBJECT cpu.c shape.c)
+add_library(flue_kernels OBJECT cpu.c morph.c shape.c)
 flue_warnings(flue_kernels)
 set(objects $<TARGET_OBJECTS:flue_kernels>)
 foreach(dim 2 3)

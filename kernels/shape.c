@@ -1,6 +1,8 @@
 /* One point's distance to a shape. All builds share this file; stamp.c does whole vectors. */
 #include "kernels/shape.h"
 
+#include "kernels/morph.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
@@ -95,6 +97,12 @@ float profile_distance(const Shape *shape, float out, float up, float normal[2])
     return is_inside ? -distance : distance;
 }
 
+static float morphed_distance(const Shape *shape, const float local[3]) {
+    const float scale = shape->sample_scale;
+    const float meters[3] = {local[0] / scale, local[1] / scale, local[2] / scale};
+    return morph_distance(shape->morph, shape->morph_fraction, meters) * scale - shape->radius;
+}
+
 float shape_distance(const Shape *shape, int dim, const float point[3]) {
     float local[3];
     float outside_squared = 0;    /* the squared distance to the box, or 0 inside it */
@@ -103,6 +111,9 @@ float shape_distance(const Shape *shape, int dim, const float point[3]) {
     if (shape->profile != PROFILE_NONE) {
         const float out = sqrtf(local[0] * local[0] + (dim == 3 ? local[2] * local[2] : 0));
         return profile_distance(shape, out, local[1], (float[2]){0}) - shape->radius;
+    }
+    if (shape->morph) {
+        return morphed_distance(shape, local);
     }
     for (int axis = 0; axis < dim; axis++) {
         const float beyond = fabsf(local[axis]) - shape->half[axis];

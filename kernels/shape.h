@@ -18,6 +18,10 @@ typedef struct Shape {
     int sample_counts[3];
     float sample_scale; /* cells per unit of a sample */
     Profile profile;
+
+    /* While a sampled shape deforms, this gives its distances in place of the samples; or NULL. */
+    const struct Morph *morph;
+    float morph_fraction;
 } Shape;
 
 /* These two convert between the lattice's coordinates and the shape's own, about its centre. */

@@ -16,24 +16,39 @@ static Body *body_with_source(const flue_sim *sim, flue_id id) {
     return body && body->has_source ? body : NULL;
 }
 
+/* Moves the centre of a shape that is in its pose to where its present form has its middle. */
+static void add_middle(const flue_sim *sim, const Deformation *deformation, flue_shape *shape) {
+    if (deformation->forms) {
+        const Pose pose = pose_make(shape->center, shape->rotation);
+        const Shape placed =
+            place_deformed(deformation, shape, 1, &pose, sim->gas.time, sim_dim(sim), 1);
+        memcpy(shape->center, placed.center, sizeof(float) * (size_t)sim_dim(sim));
+    }
+}
+
 flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape) {
     const Body *body = body_with_source(sim, id);
     flue_shape current;
     if (body) {
         current = body->source;
+        add_middle(sim, &body->source_deformation, &current);
     } else {
         Object *object = NULL;
         TRY(find_object(sim, id, &object));
         current = object->shape;
         memcpy(current.center, object->pose.center, sizeof current.center);
         memcpy(current.rotation, object->pose.rotation, sizeof current.rotation);
+        add_middle(sim, &object->deformation, &current);
     }
     add_spin(current.rotation, current.spin, sim->gas.time);
     return copy_out(FLUE_STRUCT_SHAPE, &current, shape, &sim->error);
 }
 
-/* Frees those of an object's path and samples that `kept` does not share. */
-static void free_unshared(flue_sim *sim, const Object *object, const Object *kept) {
+/* Frees those of an object's path, forms and samples that `kept` does not share. */
+static void free_unshared(flue_sim *sim, Object *object, const Object *kept) {
+    if (object->deformation.forms != kept->deformation.forms) {
+        deformation_free(&object->deformation, &sim->runtime.memory);
+    }
     if (object->path != kept->path) {
         memory_release(&sim->runtime.memory, object->path);
     }
@@ -87,11 +102,13 @@ flue_status flue_set_shape(flue_sim *sim, flue_id id, const flue_shape *shape) {
     if (body) {
         TRY(replace_shape(sim, &body->source, shape));
         body->source_moves = false;
+        deformation_free(&body->source_deformation, &sim->runtime.memory);
         return FLUE_OK;
     }
     Object *object = NULL;
     TRY(find_object(sim, id, &object));
     Object changed = with_path(object, NULL, 0);
+    changed.deformation = (Deformation){0};
     TRY(copy_shape_in(sim, shape, &changed.shape));
     TRY(teleport(sim, object, &changed, pose_make(changed.shape.center, changed.shape.rotation)));
     object->volume = shape_volume(&object->placed, sim_dim(sim));

@@ -1,4 +1,4 @@
-/* The public calls that add and change emitters and obstacles, and that list and remove anything
+/* The public calls that add objects and change emitters, and that list and remove anything
  * with an id. */
 #include "engine/api/objects.h"
 
@@ -15,7 +15,7 @@ enum { MAX_SAMPLES = 1 << 28 }; /* a gigabyte of floats */
 #define MAX_SAMPLE_DISTANCE 1e9 /* m */
 
 flue_status reserve_solids_for(flue_sim *sim, Object *object) {
-    if (!is_obstacle(object)) {
+    if (!can_be_obstacle(object)) {
         return FLUE_OK;
     }
     if (object_may_move(object) && !has_field(&sim->gas.domain, FIELD_FRAME_PRESSURE)) {
@@ -95,7 +95,7 @@ flue_status copy_shape_in(flue_sim *sim, const flue_shape *given_shape, flue_sha
 flue_status add_object(flue_sim *sim, const flue_shape *shape, Object *object, FieldSet fields,
                        flue_id *id) {
     Objects *objects = &sim->objects;
-    if (sim->waves && !is_obstacle(object)) {
+    if (sim->waves && !can_be_obstacle(object)) {
         return REFUSE(&sim->error, "a surface of waves cannot have emitters, taps or drains");
     }
     if (objects->count == MAX_OBJECTS || sim->last_id == UINT32_MAX) {
@@ -145,14 +145,6 @@ flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape, const flue_
     Object object = {.kind = FLUE_KIND_EMITTER};
     TRY(copy_emitter_in(sim, emitter, &object.emitter));
     return add_object(sim, shape, &object, emitter_fields(&object.emitter), id);
-}
-
-flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape, const flue_obstacle *obstacle,
-                              flue_id *id) {
-    REQUIRE_SIM(sim);
-    Object object = {.kind = FLUE_KIND_OBSTACLE};
-    TRY(copy_in(FLUE_STRUCT_OBSTACLE, obstacle, &object.obstacle, &sim->error));
-    return add_object(sim, shape, &object, FIELD_BIT(FIELD_SOLID_DISTANCE), id);
 }
 
 flue_status flue_get_emitter(flue_sim *sim, flue_id id, flue_emitter *emitter) {

@@ -1,12 +1,14 @@
 /* flue_step, and the account that it gives of its time. */
 #include "engine/api/fading.h"
 #include "engine/api/following.h"
+#include "engine/api/obstacles.h"
 #include "engine/api/water.h"
 #include "engine/api/waves.h"
 #include "engine/fluid/step.h"
 #include "engine/fluid/wind.h"
 #include "engine/fluid/window_choice.h"
 #include "engine/liquid/displacement.h"
+#include "engine/objects/presence.h"
 #include "engine/objects/solids.h"
 
 #include <string.h>
@@ -54,13 +56,31 @@ static void prepare_detail(void *context, float dt) {
 static void step_detail(Frame *frame, const FrameClock *clock) {
     domain_finish(&frame->sim->gas.domain);
     const double start = monotonic_seconds();
-    detail_after_substep(frame->sim->detail, frame_is_done(clock));
+    const bool solids_change = any_presence_changes(&frame->sim->objects, frame->sim->gas.time);
+    detail_after_substep(frame->sim->detail, frame_is_done(clock) || solids_change);
     frame->stats.stage_seconds[FLUE_STAGE_DETAIL] += monotonic_seconds() - start;
 }
 
 static void begin_fading(void *context, float fraction) {
     Frame *frame = context;
     fading_begin(&frame->fading, frame->sim, fraction);
+}
+
+/* A solid may have been put in the liquid. */
+static void make_room_for_solids(flue_sim *sim) {
+    if (sim->liquids.count > 0 && sim->gas.needs_projection) {
+        push_liquid_out_of_solids(&sim->liquids);
+        liquids_catch_up(&sim->liquids);
+    }
+}
+
+/* Does for an obstacle that has started or stopped inside a frame what a frame's start would. */
+static void adapt_to_solids(flue_sim *sim, const flue_settings *settings, flue_stats *stats) {
+    make_room_for_solids(sim);
+    if (air_is_simulated(&sim->liquids)) {
+        gas_catch_up(&sim->gas, &sim->objects, settings, stats);
+    }
+    sim->gas.needs_projection = false;
 }
 
 static void advance(void *context) {
@@ -72,10 +92,7 @@ static void advance(void *context) {
     const bool has_air = air_is_simulated(&sim->liquids);
     const flue_settings settings = settings_in_window(&sim->gas.domain.lattice, &sim->settings);
     solids_catch_up(&sim->gas.domain, &sim->objects);
-    if (has_liquids && sim->gas.needs_projection) { /* a solid may have been put in the liquid */
-        push_liquid_out_of_solids(&sim->liquids);
-        liquids_catch_up(&sim->liquids);
-    }
+    make_room_for_solids(sim);
     if (has_liquids) {
         start_liquid_frame(sim, stats);
     }
@@ -98,6 +115,9 @@ static void advance(void *context) {
         if (has_bodies) {
             step_bodies(sim, &clock, dt, stats);
         }
+        if (start_and_stop_obstacles(sim) && !frame_is_done(&clock)) {
+            adapt_to_solids(sim, &settings, stats);
+        }
     }
     fading_apply(&frame->fading, sim);
 }
@@ -114,6 +134,7 @@ static void advance_waves(void *context) {
             step_bodies(sim, &clock, dt, &frame->stats);
             land_new_drops(sim, dt);
         }
+        start_and_stop_obstacles(sim);
     }
 }
 

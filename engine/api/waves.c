@@ -25,7 +25,7 @@ static flue_status check_grid_for_waves(flue_sim *sim) {
         return REFUSE(&sim->error, "a surface of waves cannot hold liquids");
     }
     FOR_OBJECTS (object, &sim->objects) {
-        if (!is_obstacle(object)) {
+        if (!can_be_obstacle(object)) {
             return REFUSE(&sim->error, "a surface of waves cannot have emitters, taps or drains");
         }
     }

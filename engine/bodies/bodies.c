@@ -174,6 +174,9 @@ static uint32_t step_particles(const Bodies *bodies, Body *body, const BodyStep 
     set_integrator(body, bodies->settings->integrator, step->dt / (float)substeps);
     move_particles(body, bodies, substeps, step->dt);
     const int first_new = body->count;
+    deformation_advance(&body->source_deformation, &body->source, bodies->objects->dim,
+                        bodies->objects->cell_size, (double)step->dt,
+                        (double)step->dt + (double)step->frame_left);
     const uint32_t warnings = spawn_at_rate(body, bodies->air, bodies->objects, step);
     move_new_particles(body, bodies->air, bodies->objects, first_new);
     body->source_moves &= step->frame_left > 0;

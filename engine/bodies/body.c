@@ -36,6 +36,7 @@ void body_free(Body *body, Memory *memory) {
     memory_release(memory, (void *)body->def.points);
     memory_release(memory, (void *)body->def.springs);
     memory_release(memory, (void *)body->def.faces);
+    deformation_free(&body->source_deformation, memory);
     memory_release(memory, (void *)body->source.samples);
 }
 

@@ -5,7 +5,7 @@
 
 #include "engine/bodies/integrators.h"
 #include "engine/core/memory.h"
-#include "engine/objects/pose.h"
+#include "engine/objects/deformation.h"
 
 /* A point further out than this, or faster, has blown up. Its square is still a finite float. */
 #define BLOWN_UP 1e15f
@@ -46,6 +46,7 @@ typedef struct Body {
     flue_shape source; /* owns its samples */
     bool source_moves; /* in this frame or the next, from source_start to where it is */
     Pose source_start;
+    Deformation source_deformation;
     double spawn_remainder; /* the fraction of a particle that is carried over to the next step */
     uint64_t spawn_count;   /* attempts so far, which seeds the next */
     bool *block_has_dead;   /* for each block, whether a particle has died and is still there */

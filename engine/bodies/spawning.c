@@ -84,14 +84,17 @@ static Shape source_at(const Body *body, const Births *births, float age) {
         const double fraction = 1 - (double)((step->frame_left + age) / step->frame);
         pose = pose_between(&body->source_start, &pose, fraction);
     }
-    return place_shape(&body->source, &pose, step->end - (double)age, births->air->grid.dim,
-                       births->air->cell_size);
+    const Deformation *deformation = &body->source_deformation;
+    const double part = step->dt > 0 ? 1 - (double)(age / step->dt) : 1;
+    return place_deformed(deformation, &body->source, fraction_within(deformation, part), &pose,
+                          step->end - (double)age, births->air->grid.dim, births->air->cell_size);
 }
 
 /* Samples the source uniformly, by rejection from its bounding box. */
 static void spawn_in_source(Body *body, const Births *births) {
     const int dim = births->air->grid.dim;
-    const bool moves = body->source_moves || dot3(body->source.spin, body->source.spin) > 0;
+    const bool moves = body->source_moves || is_deformed(&body->source_deformation) ||
+                       dot3(body->source.spin, body->source.spin) > 0;
     Shape shape = source_at(body, births, 0);
     for (int n = 0; n < births->count; n++) {
         const float age = age_of(births, n);

@@ -116,6 +116,9 @@ void detail_after_substep(Detail *detail, bool ends_frame);
 void detail_paint(Detail *detail, const Shape *shape, float softness, const Emission *emission);
 void detail_clear_shape(Detail *detail, const Shape *shape);
 
+/* From within a run: empties the solids, after they have changed between two substeps. */
+void detail_empty_solids(Detail *detail);
+
 /* Replaces fine fields with the coarse ones, interpolated. */
 void detail_resample(Detail *detail, FieldSet fields);
 

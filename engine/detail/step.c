@@ -71,12 +71,13 @@ void detail_before_substep(Detail *detail, float dt) {
 }
 
 /* Whether the backlog can take one more substep like the latest. An object that is heading for a
- * target has only that substep's poses. */
+ * target or a new form has only that substep's poses. */
 static bool can_wait(const Detail *detail) {
     const Objects *objects = detail->objects;
     float longest = LONGEST_JOINED_TRAVEL;
     FOR_OBJECTS (object, objects) {
-        if (object_may_move(object) && (is_obstacle(object) || object->has_target)) {
+        if ((object_may_move(object) && is_obstacle(object)) || object->has_target ||
+            object->deformation.is_due) {
             return false;
         }
         if (object->kind == FLUE_KIND_EMITTER && emitter_fields(&object->emitter) &&
@@ -143,6 +144,13 @@ void detail_paint(Detail *detail, const Shape *shape, float softness, const Emis
 void detail_clear_shape(Detail *detail, const Shape *shape) {
     if (detail && occupied_fields(detail)) {
         detail_paint(detail, shape, 0, &(Emission){.erases = true});
+    }
+}
+
+void detail_empty_solids(Detail *detail) {
+    if (detail) {
+        forget_stale_masks(detail);
+        empty_fine_solids(detail);
     }
 }
 

@@ -109,7 +109,7 @@ flue_status gas_reserve_solid_rows(Gas *gas, const Objects *objects, int count) 
 /* The budget for motion, without the obstacle that has this id. */
 static int64_t rows_for_others(const Gas *gas, const Objects *objects, flue_id id) {
     const Object *old = object_with_id(objects, id);
-    const bool is_counted = old && object_may_move(old);
+    const bool is_counted = old && may_take_rows(old);
     return gas->row_budget.for_motion - (is_counted ? rows_for_obstacle(&gas->domain, old) : 0);
 }
 
@@ -135,7 +135,7 @@ flue_status gas_reserve_obstacle(Gas *gas, const Objects *objects, const Object 
     const int own_rows = rows_for_obstacle(domain, obstacle);
     const int64_t other_rows = rows_for_others(gas, objects, obstacle->id);
     TRY(reserve_rows(gas, own_rows + other_rows));
-    gas->row_budget.for_motion = other_rows + (object_may_move(obstacle) ? own_rows : 0);
+    gas->row_budget.for_motion = other_rows + (may_take_rows(obstacle) ? own_rows : 0);
     return FLUE_OK;
 }
 
@@ -144,7 +144,7 @@ static flue_status reserve_all_obstacles(Gas *gas, const Objects *objects) {
     TRY(box_tree_reserve(&domain->obstacle_tree, objects->count, &domain->runtime->memory));
     int64_t count = 0;
     FOR_OBJECTS (object, objects) {
-        count += is_obstacle(object) ? rows_for_obstacle(domain, object) : 0;
+        count += can_be_obstacle(object) ? rows_for_obstacle(domain, object) : 0;
     }
     gas->row_budget.for_motion += rows_for_moving_obstacles(domain, objects);
     return reserve_rows(gas, count);

@@ -135,8 +135,8 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings,
                                is_beside_liquids(present_fields(domain));
 }
 
-FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings *settings,
-                           double seconds, flue_stats *stats) {
+void gas_catch_up(Gas *gas, const Objects *objects, const flue_settings *settings,
+                  flue_stats *stats) {
     if (gas->solids_need_emptying) {
         solids_rebuild(&gas->domain, objects, grid_window(&gas->domain.grid));
         gas->solids_need_emptying = false;
@@ -146,6 +146,11 @@ FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings
         project_impulse(&gas->projection, objects, settings, stats);
         gas->needs_projection = false;
     }
+}
+
+FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings *settings,
+                           double seconds, flue_stats *stats) {
+    gas_catch_up(gas, objects, settings, stats);
     return (FrameClock){.seconds = seconds, .end = gas->time + seconds, .left = seconds};
 }
 

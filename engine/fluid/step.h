@@ -26,6 +26,10 @@ typedef struct FrameClock {
     void *context;
 } FrameClock;
 
+/* Makes the flow fit whatever has changed since the latest substep. gas_start_frame does so too. */
+void gas_catch_up(Gas *gas, const Objects *objects, const flue_settings *settings,
+                  flue_stats *stats);
+
 /* Starts a frame of this many seconds. Call this and the next from within runtime_run. Both add
  * what they did to `stats`. */
 FrameClock gas_start_frame(Gas *gas, const Objects *objects, const flue_settings *settings,

@@ -5,6 +5,7 @@
 #include "engine/forces/demands.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/motion.h"
+#include "engine/objects/presence.h"
 
 #include <math.h>
 
@@ -203,6 +204,7 @@ double substep_count(const Gas *gas, const Objects *objects, const flue_settings
             count *= 2;
         }
         count = MIN(count, allowed);
+        count = count < allowed ? parts_until_change(objects, gas->time, frame_left, count) : count;
         stats->warnings |= for_cfl > allowed ? FLUE_WARN_SUBSTEPS : 0;
     }
     stats->cfl = MAX(stats->cfl, cfl / count);

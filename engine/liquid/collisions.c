@@ -46,7 +46,7 @@ Walls walls_of(const Liquids *liquids, bool takes_time) {
     }
     FOR_OBJECTS (object, liquids->objects) {
         if (takes_time && object->moved && is_obstacle(object)) {
-            const float travel = shape_travel(&object->previous, &object->placed, domain->grid.dim);
+            const float travel = object_step_travel(liquids->objects, object);
             walls.travel = MAX(walls.travel, travel);
         }
     }
@@ -122,9 +122,7 @@ static Tangent start_of_path(const Walls *walls, const Object *obstacle, const M
     Tangent start = {.obstacle = obstacle};
     memcpy(start.point, move->start, sizeof start.point);
     if (is_moving(walls, obstacle)) {
-        float local[3];
-        shape_to_local(&obstacle->previous, move->start, local);
-        shape_from_local(&obstacle->placed, local, start.point);
+        object_carry_forwards(walls->objects, obstacle, move->start, start.point);
     }
     return start;
 }

@@ -194,7 +194,7 @@ static void add_rates(const Domain *domain, const Objects *objects, Object *obje
         object->exposed = has_solids(domain) ? exposed_fraction(domain, objects, shape) : 1;
         object->weighed_solids = domain->solids_version;
     }
-    const double volume = object->volume * (double)object->exposed;
+    const double volume = object_volume_as(objects, object, shape) * (double)object->exposed;
     const double scale = seconds * volume / MAX(object->stamp_weight, 1e-6);
     set_added_values(&emission, &object->emitter, (float)scale);
     for (int field = 0; field < FIELD_COUNT; field++) {
@@ -223,8 +223,7 @@ static Trail trail_between(const Objects *objects, const Object *object, double 
     Trail trail = {.from = MAX((double)object->emitter.start, from)};
     trail.seconds = MIN((double)object->emitter.stop, to) - trail.from;
     if (object->kind == FLUE_KIND_EMITTER && trail.seconds > time_rounding(trail.from, to - from)) {
-        const float spacing =
-            MAX(shape_inradius(&object->placed, objects->dim) / 2, CLOSEST_STAMPS);
+        const float spacing = MAX(object_least_inradius(objects, object) / 2, CLOSEST_STAMPS);
         const double share = (to - from) / (objects->step_end - objects->step_start);
         const float travel = object_travel(objects, object) * (float)share;
         trail.stamps = (int)MIN(travel / spacing, MOST_STAMPS - 1) + 1;

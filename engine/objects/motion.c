@@ -102,10 +102,10 @@ static Leg leg_on_path(const Object *object, double start, double end) {
     return leg;
 }
 
-static Shape shape_on_leg(const Objects *objects, const Object *object, const Leg *leg,
-                          double fraction) {
+static Shape hull_on_leg(const Objects *objects, const Object *object, const Leg *leg,
+                         double fraction) {
     const Pose pose = pose_between(&leg->from, &leg->to, fraction);
-    return object_shape_in(objects, object, &pose, leg->start + fraction * leg->seconds);
+    return object_hull_in(objects, object, &pose, leg->start + fraction * leg->seconds);
 }
 
 /* Raises `most` to what the object does on a leg. */
@@ -121,8 +121,8 @@ static void measure_leg(const Objects *objects, const Object *object, Leg leg, M
     }
     const double degrees = sqrt(squares);
     const double fraction = degrees > LONGEST_CHORD_DEGREES ? LONGEST_CHORD_DEGREES / degrees : 1;
-    const Shape from = shape_on_leg(objects, object, &leg, 0);
-    const Shape to = shape_on_leg(objects, object, &leg, fraction);
+    const Shape from = hull_on_leg(objects, object, &leg, 0);
+    const Shape to = hull_on_leg(objects, object, &leg, fraction);
     const float travel = shape_travel(&from, &to, objects->dim);
     most->speed = MAX(most->speed, travel * objects->cell_size / (float)(fraction * leg.seconds));
     most->turn_rate = MAX(most->turn_rate, (float)(degrees / leg.seconds));
@@ -150,33 +150,44 @@ Motion object_motion(const Objects *objects, const Object *object, double time, 
                          .seconds = frame_left};
         measure_leg(objects, object, leg, &most);
     }
+    most.speed += deformation_speed(&object->deformation, frame_left);
     return most;
 }
 
-/* The cells that an object covers in a pose, however it turns on its way there. */
-static Box box_in_pose(const Objects *objects, const Object *object, Pose pose) {
+/* The cells that an object covers in a pose, however it turns on its way there. A deformed shape
+ * may lie off its pose, and then swings round that by up to `swing` times their distance. */
+static Box box_in_pose(const Objects *objects, const Object *object, Pose pose, double time,
+                       float swing) {
+    const Shape hull = object_hull_in(objects, object, &pose, time);
     Shape bound = {.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-    for (int axis = 0; axis < objects->dim; axis++) {
-        bound.center[axis] = pose.center[axis] / objects->cell_size;
+    float pivot[3] = {0};
+    for (int axis = 0; axis < MIN(objects->dim, 3); axis++) {
+        pivot[axis] = pose.center[axis] / objects->cell_size;
+        bound.center[axis] = hull.center[axis];
         bound.half[axis] = MAX(object->most_half_extent[axis],
                                shape_half_extent(&object->placed, objects->dim, axis));
     }
+    bound.radius = swing * distance_between(pivot, hull.center);
     return shape_box(&bound, objects->dim, 0);
 }
 
 Box object_swept_box(const Objects *objects, const Object *object, double start, double end) {
     Object bounded = *object;
     object_bound_motion(objects, &bounded);
-    if (!object->path) {
-        return box_union(
-            box_in_pose(objects, &bounded, object->pose),
-            box_in_pose(objects, &bounded, object->has_target ? object->target : object->pose));
-    }
-    Box box = box_union(box_in_pose(objects, &bounded, object_pose_on_path(object, start)),
-                        box_in_pose(objects, &bounded, object_pose_on_path(object, end)));
+    const float degrees =
+        object->deformation.forms
+            ? object_motion(objects, object, start, end - start).turn_rate * (float)(end - start)
+            : 0;
+    const float swing = MIN(degrees * (float)(PI / 180), 2);
+    const Pose *target = object->has_target ? &object->target : &object->pose;
+    const Pose first = object->path ? object_pose_on_path(object, start) : object->pose;
+    const Pose last = object->path ? object_pose_on_path(object, end) : *target;
+    Box box = box_union(box_in_pose(objects, &bounded, first, start, swing),
+                        box_in_pose(objects, &bounded, last, end, swing));
     KeyframeWalk walk = keyframes_between(object, start, end);
     for (double time = 0; next_keyframe(&walk, &time);) {
-        box = box_union(box, box_in_pose(objects, &bounded, object_pose_on_path(object, time)));
+        const Pose pose = object_pose_on_path(object, time);
+        box = box_union(box, box_in_pose(objects, &bounded, pose, time, swing));
     }
     return box;
 }
@@ -195,8 +206,8 @@ float largest_shortcut(const Objects *objects, double time, double dt) {
                          .seconds = dt};
             unwrap_angles(chord.to.rotation, chord.from.rotation, false);
             const Pose pose = object_pose_on_path(object, corner);
-            const Shape on_path = object_shape_in(objects, object, &pose, corner);
-            const Shape on_chord = shape_on_leg(objects, object, &chord, (corner - time) / dt);
+            const Shape on_path = object_hull_in(objects, object, &pose, corner);
+            const Shape on_chord = hull_on_leg(objects, object, &chord, (corner - time) / dt);
             largest = MAX(largest, shape_travel(&on_path, &on_chord, objects->dim));
         }
     }
@@ -218,7 +229,8 @@ float object_travel(const Objects *objects, const Object *object) {
     } else if (object->moved || object_may_move(object)) {
         measure_leg(objects, object, leg, &most);
     }
-    return most.speed * (float)leg.seconds / objects->cell_size;
+    return (most.speed * (float)leg.seconds + deformation_travel(&object->deformation)) /
+           objects->cell_size;
 }
 
 Shape object_shape_at(const Objects *objects, const Object *object, double time) {
@@ -230,5 +242,7 @@ Shape object_shape_at(const Objects *objects, const Object *object, double time)
         return object->placed;
     }
     const Leg leg = latest_leg(objects, object);
-    return shape_on_leg(objects, object, &leg, (time - leg.start) / leg.seconds);
+    const double fraction = (time - leg.start) / leg.seconds;
+    const Pose pose = pose_between(&leg.from, &leg.to, fraction);
+    return object_shape_in(objects, object, &pose, leg.start + fraction * leg.seconds);
 }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define SHORTEST_STEP 1e-12 /* s; keeps a velocity finite before the first step */
+#define THINNEST_LIMB 2.0f /* cells of radius */
 
 Object *object_after_id(const Objects *objects, flue_id id) {
     Object *low = objects->list;
@@ -27,10 +27,33 @@ Object *object_with_id(const Objects *objects, flue_id id) {
 }
 
 Shape object_shape_in(const Objects *objects, const Object *object, const Pose *pose, double time) {
-    return place_shape(&object->shape, pose, time, objects->dim, objects->cell_size);
+    const double dt = objects->step_end - objects->step_start;
+    const double part = dt > 0 ? (time - objects->step_start) / dt : 1;
+    return place_deformed(&object->deformation, &object->shape,
+                          fraction_within(&object->deformation, part), pose, time, objects->dim,
+                          objects->cell_size);
+}
+
+Shape object_hull_in(const Objects *objects, const Object *object, const Pose *pose, double time) {
+    return place_hull(&object->deformation, &object->shape, pose, time, objects->dim,
+                      objects->cell_size);
+}
+
+double object_volume_as(const Objects *objects, const Object *object, const Shape *shape) {
+    return is_deformed(&object->deformation) ? shape_volume(shape, objects->dim) : object->volume;
+}
+
+float object_least_inradius(const Objects *objects, const Object *object) {
+    const float inradius = shape_inradius(&object->placed, objects->dim);
+    if (!is_deformed(&object->deformation)) {
+        return inradius;
+    }
+    return MIN(inradius, object->placed.samples ? THINNEST_LIMB
+                                                : shape_inradius(&object->previous, objects->dim));
 }
 
 void object_place(const Objects *objects, Object *object, Pose pose, double time) {
+    object->deformation.previous_fraction = object->deformation.fraction;
     object->pose = object->previous_pose = pose;
     object->placed = object->previous = object_shape_in(objects, object, &pose, time);
     object->band = shape_box(&object->placed, objects->dim, SOLID_BAND);
@@ -46,7 +69,8 @@ static Pose pose_after(const Object *object, double time, double dt, double fram
 }
 
 bool object_may_move(const Object *object) {
-    return object->has_target || object->path || dot3(object->shape.spin, object->shape.spin) > 0;
+    return object->has_target || object->path || object->deformation.is_due ||
+           dot3(object->shape.spin, object->shape.spin) > 0;
 }
 
 /* Whether one of its Euler angles changes as it moves. In 2D only the last has any effect. */
@@ -62,7 +86,7 @@ static bool turns_about(const Object *object, int dim, int axis) {
 
 void object_bound_motion(const Objects *objects, Object *object) {
     const int dim = objects->dim;
-    const Shape shape = object_shape_in(objects, object, &object->pose, 0);
+    const Shape shape = object_hull_in(objects, object, &object->pose, 0);
     const bool turns[3] = {turns_about(object, dim, 0), turns_about(object, dim, 1),
                            turns_about(object, dim, 2)};
     for (int axis = 0; axis < dim; axis++) {
@@ -83,10 +107,13 @@ static void move(const Objects *objects, Object *object, double dt, double frame
         unwrap_angles(object->previous_pose.rotation, object->pose.rotation, false);
     }
     object->placed = object_shape_in(objects, object, &object->pose, objects->step_end);
-    object->moved = shape_travel(&object->previous, &object->placed, objects->dim) > 0;
+    object->moved = is_deformed(&object->deformation) || object_step_travel(objects, object) > 0;
     object->has_target &= dt < frame_left;
     if (object->moved) {
         object->stamp_weight = 0;
+    }
+    if (is_deformed(&object->deformation)) {
+        object->volume = shape_volume(&object->placed, objects->dim);
     }
 }
 
@@ -100,7 +127,10 @@ void objects_advance(Objects *objects, double time, double dt, double frame_left
         object->previous = object->placed;
         object->moved = false;
         object->changed = (Box){0};
-        if (object_may_move(object)) {
+        const bool may_move = object_may_move(object);
+        deformation_advance(&object->deformation, &object->shape, objects->dim, objects->cell_size,
+                            dt, frame_left);
+        if (may_move) {
             move(objects, object, dt, frame_left);
         }
         if (is_obstacle(object) && (object->moved || was_moving)) {
@@ -121,29 +151,8 @@ bool any_obstacle_moved(const Objects *objects) {
     return false;
 }
 
-/* With R the rotation over the substep, a point at r from the centre moves by (R - R^T) r / 2. That
- * is along the tangent of its circle, where the chord (R - 1) r would have a divergence. */
-float object_velocity(const Objects *objects, const Object *object, const float point[3],
-                      int axis) {
-    if (!object->moved) {
-        return 0;
-    }
-    const Shape *now = &object->placed;
-    const Shape *then = &object->previous;
-    const float r[3] = {point[0] - now->center[0], point[1] - now->center[1],
-                        point[2] - now->center[2]};
-    float cells = now->center[axis] - then->center[axis];
-    for (int k = 0; k < 3; k++) {
-        const float forwards = now->axes[k][axis] * dot3(then->axes[k], r);
-        const float backwards = then->axes[k][axis] * dot3(now->axes[k], r);
-        cells += (forwards - backwards) / 2;
-    }
-    const double dt = MAX(objects->step_end - objects->step_start, SHORTEST_STEP);
-    const double speed = (double)(cells * objects->cell_size) / dt;
-    return (float)CLAMP(speed, (double)-SPEED_LIMIT, (double)SPEED_LIMIT);
-}
-
 void object_free(Object *object, Memory *memory) {
+    deformation_free(&object->deformation, memory);
     memory_release(memory, object->path);
     memory_release(memory, (void *)object->force.points);
     memory_release(memory, (void *)object->shape.samples);

@@ -7,9 +7,12 @@
 
 #include "engine/core/error.h"
 #include "engine/core/memory.h"
-#include "engine/objects/shapes.h"
+#include "engine/objects/deformation.h"
 
 enum { MAX_OBJECTS = 4096, MAX_KEYFRAMES = 1 << 20 };
+
+/* Of an obstacle with a start or a stop. Everything else is always present. */
+typedef enum Presence { IS_PRESENT, IS_WAITING, HAS_STOPPED } Presence;
 
 typedef struct Object {
     flue_id id;
@@ -26,11 +29,13 @@ typedef struct Object {
     bool loops, is_path_smooth;
     bool has_target; /* to reach by the end of the next frame */
     Pose target;
+    Deformation deformation;
+    Presence presence;
 
     /* At the end of the latest substep, and at its start. */
     Pose pose, previous_pose;
     Shape placed, previous;
-    bool moved; /* in that substep */
+    bool moved; /* or deformed, in that substep */
 
     Box band;    /* the cells within SOLID_BAND of an obstacle */
     Box changed; /* those whose solids it changed in the latest substep, by moving or stopping */
@@ -56,8 +61,14 @@ typedef struct Objects {
 #define FOR_OBJECTS(object, objects) \
     for (Object *object = (objects)->list; object != objects_end(objects); object++)
 
-static inline bool is_obstacle(const Object *object) {
+/* Whether it is solid at any time. */
+static inline bool can_be_obstacle(const Object *object) {
     return object->kind == FLUE_KIND_OBSTACLE;
+}
+
+/* Whether it is solid now. */
+static inline bool is_obstacle(const Object *object) {
+    return can_be_obstacle(object) && object->presence == IS_PRESENT;
 }
 
 static inline Object *objects_end(const Objects *objects) {
@@ -75,16 +86,26 @@ Object *object_after_id(const Objects *objects, flue_id id);
 /* NULL if there is none. */
 Object *object_with_id(const Objects *objects, flue_id id);
 
-/* Its shape in this pose, with the spin that it has made by `time`. */
+/* Its shape in this pose, with the spin that it has made by `time`, and the form that it had then
+ * or at the nearest time in the latest substep. */
 Shape object_shape_in(const Objects *objects, const Object *object, const Pose *pose, double time);
+
+/* The same for a rigid shape that holds all of its forms from now until the end of the frame. */
+Shape object_hull_in(const Objects *objects, const Object *object, const Pose *pose, double time);
+
+/* Its volume in cells, when it had this shape in the latest substep. */
+double object_volume_as(const Objects *objects, const Object *object, const Shape *shape);
+
+/* Its inradius in that substep. A field that deforms counts as having a thin limb. */
+float object_least_inradius(const Objects *objects, const Object *object);
 
 /* Puts an object at rest in a pose, at this time. */
 void object_place(const Objects *objects, Object *object, Pose pose, double time);
 
-/* Whether it has a target, a path or a spin. */
+/* Whether it has a target, a path, a spin or a new form. */
 bool object_may_move(const Object *object);
 
-/* Finds most_half_extent. Call it after giving the object a shape, a target or a path. */
+/* Finds most_half_extent. Call it after giving the object a shape, a form, a target or a path. */
 void object_bound_motion(const Objects *objects, Object *object);
 
 /* Where its path has it at `time`. */
@@ -98,6 +119,16 @@ bool any_obstacle_moved(const Objects *objects);
 
 /* One component of the velocity, in m/s, of the part of an object that is now at `point`. */
 float object_velocity(const Objects *objects, const Object *object, const float point[3], int axis);
+
+/* Where a point that goes along with an object is at the end of the latest substep, given where it
+ * was at the start; and the reverse. `carried` may be `point`. */
+void object_carry_forwards(const Objects *objects, const Object *object, const float point[3],
+                           float carried[3]);
+void object_carry_back(const Objects *objects, const Object *object, const float point[3],
+                       float carried[3]);
+
+/* No point of it went further from the start of that substep to the end, in cells. */
+float object_step_travel(const Objects *objects, const Object *object);
 
 /* The first frees what one object owns, and the second all of them and the list. */
 void object_free(Object *object, Memory *memory);

@@ -1,6 +1,7 @@
 #include "engine/objects/shapes.h"
 
 #include "engine/core/numbers.h"
+#include "kernels/morph.h"
 
 #include <math.h>
 
@@ -133,10 +134,20 @@ static double turned_volume(const Shape *shape, int dim) {
     return shape->profile == PROFILE_CONE ? prism / dim : prism;
 }
 
+static double morphed_volume(const Shape *shape, int dim) {
+    const double *volumes = shape->morph->volumes;
+    const double scale = (double)shape->sample_scale;
+    const double volume = volumes[0] + (double)shape->morph_fraction * (volumes[1] - volumes[0]);
+    return volume * scale * scale * (dim == 3 ? scale : 1);
+}
+
 /* Steiner's formula: the box, its faces pushed out, its edges and its corners. */
 double shape_volume(const Shape *shape, int dim) {
     if (shape->profile != PROFILE_NONE) {
         return turned_volume(shape, dim);
+    }
+    if (shape->morph) {
+        return morphed_volume(shape, dim);
     }
     const double x = 2 * (double)shape->half[0], y = 2 * (double)shape->half[1];
     const double z = 2 * (double)shape->half[2], r = (double)shape->radius;

@@ -58,7 +58,7 @@ int rows_for_shape(const Domain *domain, const Shape *shape) {
 }
 
 int rows_for_obstacle(const Domain *domain, const Object *obstacle) {
-    if (!object_may_move(obstacle)) {
+    if (!may_take_rows(obstacle)) {
         return rows_for_shape(domain, &obstacle->placed);
     }
     /* One more cell may have its centre in the span, and one is for rounding. The first node of a
@@ -75,7 +75,7 @@ int rows_for_obstacle(const Domain *domain, const Object *obstacle) {
 int64_t rows_for_moving_obstacles(const Domain *domain, const Objects *objects) {
     int64_t count = 0;
     FOR_OBJECTS (object, objects) {
-        if (is_obstacle(object) && object_may_move(object)) {
+        if (may_take_rows(object)) {
             count += rows_for_obstacle(domain, object);
         }
     }

@@ -34,10 +34,16 @@ Box cells_near_shape(const Domain *domain, const Shape *shape);
 /* The most rows that a resting shape can add to those that own a slot. */
 int rows_for_shape(const Domain *domain, const Shape *shape);
 
+/* Whether an obstacle may come to need other rows in a step, by moving or by appearing. */
+static inline bool may_take_rows(const Object *object) {
+    return can_be_obstacle(object) && object->presence != HAS_STOPPED &&
+           (object->presence == IS_WAITING || object_may_move(object));
+}
+
 /* The same for an obstacle, wherever it goes until a call changes its motion. */
 int rows_for_obstacle(const Domain *domain, const Object *obstacle);
 
-/* That, summed over the obstacles that may move. */
+/* That, summed over the obstacles that may take rows. */
 int64_t rows_for_moving_obstacles(const Domain *domain, const Objects *objects);
 
 #endif

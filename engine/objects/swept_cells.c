@@ -126,15 +126,14 @@ static void refill_span(const void *context, const Span *span) {
     const Grid *grid = &args->domain->grid;
     const Shape *previous = &args->obstacle->previous;
     const float *distance = field_array(args->domain, FIELD_SOLID_DISTANCE);
-    const float travel = shape_travel(previous, &args->obstacle->placed, grid->dim);
+    const float travel = object_step_travel(args->objects, args->obstacle);
     FOR_CELLS (span, at, i) {
         if (distance[i] > travel + TRAVEL_MARGIN && distance[i] < SOLID_BAND) {
             continue; /* the obstacle cannot have got here */
         }
-        float center[3], local[3], origin[3];
+        float center[3], origin[3];
         grid_cell_center(grid, at, center);
-        shape_to_local(&args->obstacle->placed, center, local);
-        shape_from_local(previous, local, origin);
+        object_carry_back(args->objects, args->obstacle, center, origin);
         const bool was_in_skin = distance[i] == 0 && shape_distance(previous, grid->dim, center) <
                                                          SOLID_SKIN + SURFACE_ROUNDING;
         if (shape_distance(previous, grid->dim, origin) > -SURFACE_ROUNDING &&
@@ -152,7 +151,7 @@ int refill_scratch_count(FieldSet fields) {
 
 void refill_swept_cells(Domain *domain, const Objects *objects, const Object *obstacle) {
     const int dim = domain->grid.dim;
-    const float travel = shape_travel(&obstacle->previous, &obstacle->placed, dim);
+    const float travel = object_step_travel(objects, obstacle);
     const int reach = (int)MIN(travel, LONGEST_TRAVEL) + 2;
     const Box swept =
         box_union(shape_box(&obstacle->previous, dim, 1), shape_box(&obstacle->placed, dim, 1));

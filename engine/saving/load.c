@@ -7,8 +7,10 @@
 #include "engine/fluid/wind.h"
 #include "engine/fluid/window_choice.h"
 #include "engine/liquid/bins.h"
+#include "engine/objects/presence.h"
 #include "engine/objects/solids.h"
 #include "engine/saving/copy.h"
+#include "engine/saving/deformations.h"
 #include "engine/saving/fine_fields.h"
 #include "engine/saving/records.h"
 #include "engine/waves/waves.h"
@@ -195,6 +197,7 @@ static FieldSet foreign_fields(const flue_sim *sim) {
 static flue_status reserve_saved_solids(flue_sim *sim) {
     Domain *domain = &sim->gas.domain;
     FOR_OBJECTS (object, &sim->objects) {
+        object->presence = presence_at(object, sim->gas.time);
         object->band = shape_box(&object->placed, sim_dim(sim), SOLID_BAND);
     }
     if (!has_solids(domain)) {
@@ -267,6 +270,7 @@ static flue_status read_state(Loader *loader) {
         serialize_version_2(stream, sim);
     }
     serialize_detail(stream, sim->detail);
+    TRY(version >= 5 ? read_deformations(stream, sim) : FLUE_OK);
     stream->is_damaged |= stream->position != stream->end || sim->last_id < highest_id;
     TRY(check_stream(stream, &sim->error));
     update_outside_velocity(&sim->gas.domain, &sim->settings, sim->gas.time);

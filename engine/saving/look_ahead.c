@@ -1,4 +1,5 @@
 /* flue_look_ahead: copies a simulation, and takes the copy part of the way through a step. */
+#include "engine/api/deforming.h"
 #include "engine/saving/copy.h"
 
 /* The copy has the simulation's threads and kernels, and what is left of its memory. */
@@ -51,6 +52,7 @@ flue_status flue_look_ahead(flue_sim *sim, double dt, double seconds, flue_sim *
     flue_status status = copy_sim(sim, &copy);
     if (status == FLUE_OK && seconds > 0) {
         status = step_part_way(copy, dt, seconds);
+        status = status == FLUE_OK ? halt_deformations(copy) : status;
     }
     if (status != FLUE_OK) {
         return explain_failure(sim, copy, status);

@@ -1,6 +1,7 @@
 /* flue_save. It runs once to measure the checkpoint, and again to write it. */
 #include "engine/api/objects.h"
 #include "engine/saving/copy.h"
+#include "engine/saving/deformations.h"
 #include "engine/saving/fine_fields.h"
 #include "engine/saving/records.h"
 #include "engine/waves/waves.h"
@@ -92,6 +93,7 @@ static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachme
     serialize_progress(stream, sim);
     serialize_version_2(stream, sim);
     serialize_detail(stream, sim->detail);
+    write_deformations(stream, sim);
     const bool needs_crc = stream->output && !stream->is_trusted;
     uint32_t crc = needs_crc ? crc32_of(stream->output, stream->position) : 0;
     SERIALIZE(stream, crc);

@@ -78,9 +78,7 @@ static void place_beside(const SphStep *step, const Object *obstacle, int partic
                          float point[3]) {
     particle_in_cells(step->liquids, particle, point);
     if (obstacle && obstacle->moved && step->solids_dt > 0) {
-        float local[3];
-        shape_to_local(&obstacle->previous, point, local);
-        shape_from_local(&obstacle->placed, local, point);
+        object_carry_forwards(step->liquids->objects, obstacle, point, point);
     }
 }
 

@@ -9,6 +9,7 @@
 
 #include "engine/core/numbers.h"
 #include "engine/objects/motion.h"
+#include "engine/objects/presence.h"
 #include "engine/waves/open_sides.h"
 #include "engine/waves/ripples.h"
 #include "engine/waves/wakes.h"
@@ -180,7 +181,7 @@ double waves_substep_count(const Waves *waves, const Objects *objects,
     const double wanted = MAX(ceil(per_second * frame_left), 1);
     const double allowed = MAX(settings->max_substeps - stats->substeps, 1);
     stats->warnings |= wanted > allowed ? FLUE_WARN_SUBSTEPS : 0;
-    return MIN(wanted, allowed);
+    return wanted < allowed ? parts_until_change(objects, time, frame_left, wanted) : allowed;
 }
 
 void waves_substep(const Waves *waves, const Objects *objects, const flue_settings *settings,

@@ -18,8 +18,7 @@ void find_rock_frames(const Frame *frame, Pond *pond) {
     const int *cells = frame->info.cells;
     const float side = (float)MAX(cells[0], cells[1]) * frame->info.cell_size;
     flue_id id = 0;
-    while (pond->rock_count < MOST_ROCK_FRAMES &&
-           (id = flue_next_id(frame->sim, FLUE_KIND_OBSTACLE, id))) {
+    while (pond->rock_count < MOST_ROCK_FRAMES && (id = next_present_obstacle(frame->sim, id))) {
         flue_shape shape;
         flue_shape_init(&shape);
         flue_get_shape(frame->sim, id, &shape);

@@ -225,13 +225,13 @@ bool draw_solids_2d(Frame *frame, const Image *coarse) {
     const int width = frame->scattered.width;
     Solids solids = {.coarse = coarse, .cell_pixels = (float)width / (float)frame->info.box[0]};
     size_t obstacles = 0;
-    for (flue_id id = 0; (id = flue_next_id(frame->sim, FLUE_KIND_OBSTACLE, id));) {
+    for (flue_id id = 0; (id = next_present_obstacle(frame->sim, id));) {
         obstacles++;
     }
     Buffer *buffer = &frame->renderer->buffers[BUFFER_OUTLINES];
     CHECK(buffer_reserve(buffer, sizeof(Outline) * (obstacles + 1), frame->problem));
     Outline *outlines = buffer->data;
-    for (flue_id id = 0; (id = flue_next_id(frame->sim, FLUE_KIND_OBSTACLE, id));) {
+    for (flue_id id = 0; (id = next_present_obstacle(frame->sim, id));) {
         flue_shape shape;
         flue_shape_init(&shape);
         flue_get_shape(frame->sim, id, &shape);

@@ -215,7 +215,7 @@ VECTORISED static bool has_painted_walls(const Frame *frame, const Solids *solid
 
 bool gather_solids(Frame *frame, Solids *solids) {
     size_t capacity = 1;
-    for (flue_id id = 0; (id = flue_next_id(frame->sim, FLUE_KIND_OBSTACLE, id));) {
+    for (flue_id id = 0; (id = next_present_obstacle(frame->sim, id));) {
         capacity++;
     }
     Buffer *buffer = &frame->renderer->buffers[BUFFER_SHAPES];
@@ -225,7 +225,7 @@ bool gather_solids(Frame *frame, Solids *solids) {
     *solids = (Solids){.box_center = (box - WHITE) / 2 - vec3_of_counts(frame->gas.first),
                        .box_half_size = box / 2,
                        .list = list};
-    for (flue_id id = 0; (id = flue_next_id(frame->sim, FLUE_KIND_OBSTACLE, id));) {
+    for (flue_id id = 0; (id = next_present_obstacle(frame->sim, id));) {
         flue_shape shape;
         flue_shape_init(&shape);
         flue_get_shape(frame->sim, id, &shape);

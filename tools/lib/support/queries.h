@@ -83,6 +83,22 @@ static inline flue_waves waves_of(flue_sim *sim) {
     return waves;
 }
 
+/* As flue_next_id, for the obstacles that have started and have not stopped. */
+static inline flue_id next_present_obstacle(flue_sim *sim, flue_id id) {
+    const double time = info_of(sim).time * (1 + 1e-6); /* as flue_obstacle describes */
+    while ((id = flue_next_id(sim, FLUE_KIND_OBSTACLE, id))) {
+        flue_obstacle obstacle;
+        flue_obstacle_init(&obstacle);
+        const float never = obstacle.stop;
+        flue_get_obstacle(sim, id, &obstacle);
+        if (time >= (double)obstacle.start &&
+            (time < (double)obstacle.stop || obstacle.stop == never)) {
+            break;
+        }
+    }
+    return id;
+}
+
 static inline flue_machine this_machine(void) {
     flue_machine machine;
     flue_machine_init(&machine);

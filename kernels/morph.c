@@ -1,0 +1,199 @@
+/* A point of the surface goes straight, by d = velocity * seconds. What is at x at fraction t was
+ * at x - t d in the first field, and will be at x + (1 - t) d in the second. So the distance is
+ *
+ *   (1 - t) from(x - t d) + t to(x + (1 - t) d),   where   d = seconds velocity(x + (1 - t) d),
+ *
+ * which is exact at both ends whatever d is. The second equation is solved by fixed-point
+ * iteration. Where a limb passes a body it has a solution for each, and the nearer one counts. The
+ * iteration finds one from the velocity at x, and the other from that of the fastest sample that
+ * passes x. All builds share this file. */
+#include "kernels/morph.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* In spacings of the samples. Displacements that differ by less count as one. */
+#define SAME_WAY 0.05f
+
+/* Each shrinks the error by the angle, in radians, that the part turns in the step. */
+enum { MOST_ITERATIONS = 3 };
+
+#define FOR_DIM(axis, dim) for (int axis = 0; (axis) < (dim) && (axis) < 3; (axis)++)
+
+static inline float clamp(float value, float low, float high) {
+    const float raised = value > low ? value : low;
+    return raised < high ? raised : high;
+}
+
+/* Where a point lies among the samples of a box, whose outermost ones are continued outwards. */
+typedef struct Stencil {
+    ptrdiff_t first;   /* the lowest corner */
+    ptrdiff_t step[3]; /* from a lower corner to the upper one */
+    float weight[3];
+    float outside_squared; /* the squared distance to the box */
+} Stencil;
+
+static inline Stencil stencil_at(const SampleBox *box, int dim, const float point[3]) {
+    Stencil stencil = {0};
+    ptrdiff_t stride = 1;
+    FOR_DIM (axis, dim) {
+        const int last = box->counts[axis] - 1;
+        const float local = point[axis] - box->center[axis];
+        const float beyond = fabsf(local) - box->half[axis];
+        const float position =
+            clamp((local + box->half[axis]) * box->cells_per_meter[axis] - 0.5f, 0, (float)last);
+        const int below = (int)position < last ? (int)position : last;
+        stencil.outside_squared += beyond > 0 ? beyond * beyond : 0;
+        stencil.weight[axis] = position - (float)below;
+        stencil.step[axis] = below < last ? stride : 0;
+        stencil.first += below * stride;
+        stride *= last + 1;
+    }
+    return stencil;
+}
+
+static inline float mix(float a, float b, float weight) {
+    return a + weight * (b - a);
+}
+
+static inline float bilinear(const float *corner, ptrdiff_t x, ptrdiff_t y, const float weight[3]) {
+    return mix(mix(corner[0], corner[x], weight[0]), mix(corner[y], corner[x + y], weight[0]),
+               weight[1]);
+}
+
+/* Each sample is `width` floats, of which this reads the first. */
+static inline float interpolate(const float *values, ptrdiff_t width, const Stencil *at, int dim) {
+    const float *corner = values + width * at->first;
+    const ptrdiff_t x = width * at->step[0], y = width * at->step[1];
+    const float lower = bilinear(corner, x, y, at->weight);
+    return dim == 2 ? lower
+                    : mix(lower, bilinear(corner + width * at->step[2], x, y, at->weight),
+                          at->weight[2]);
+}
+
+/* Outside the box it continues as shape_distance does. */
+static inline float distance_at(const SampledField *field, const Stencil *at, int dim) {
+    const float sampled = interpolate(field->distances, 1, at, dim);
+    const float gap = sampled > 0 ? sampled : 0;
+    return at->outside_squared > 0 ? sqrtf(at->outside_squared + gap * gap) : sampled;
+}
+
+float field_distance(const SampledField *field, int dim, const float point[3]) {
+    const Stencil at = stencil_at(&field->box, dim, point);
+    return distance_at(field, &at, dim);
+}
+
+int32_t sample_box_cell(const SampleBox *box, int dim, const float point[3]) {
+    int32_t index = 0;
+    int32_t stride = 1;
+    FOR_DIM (axis, dim) {
+        const int last = box->counts[axis] - 1;
+        const float from_corner = point[axis] - box->center[axis] + box->half[axis];
+        const int cell = (int)clamp(from_corner * box->cells_per_meter[axis], 0, (float)last);
+        index += stride * (cell < last ? cell : last);
+        stride *= last + 1;
+    }
+    return index;
+}
+
+/* A guess at the displacement of what is at a point. */
+typedef struct Guess {
+    float way[3];
+    float better[3];    /* the displacement of the place in the second field that `way` leads to */
+    float end_distance; /* there */
+    float error;        /* how far the two differ */
+} Guess;
+
+static inline float difference(const float a[3], const float b[3]) {
+    const float apart[3] = {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+    return sqrtf(apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2]);
+}
+
+static Guess try_way(const Morph *morph, float fraction, const float point[3], const float way[3]) {
+    Guess guess = {.way = {way[0], way[1], way[2]}};
+    float end[3];
+    for (int axis = 0; axis < 3; axis++) {
+        end[axis] = point[axis] + (1 - fraction) * way[axis];
+    }
+    const Stencil at = stencil_at(&morph->to.box, morph->dim, end);
+    FOR_DIM (axis, morph->dim) {
+        guess.better[axis] =
+            morph->seconds * interpolate(morph->velocities + axis, 3, &at, morph->dim);
+    }
+    guess.end_distance = distance_at(&morph->to, &at, morph->dim);
+    guess.error = difference(guess.way, guess.better);
+    return guess;
+}
+
+static Guess refined(const Morph *morph, float fraction, const float point[3], Guess guess) {
+    for (int k = 1; k < MOST_ITERATIONS && guess.error > SAME_WAY * morph->spacing; k++) {
+        guess = try_way(morph, fraction, point, guess.better);
+    }
+    return guess;
+}
+
+/* Finds the solutions at a point, and returns their number. */
+static int solve_for_ways(const Morph *morph, float fraction, const float point[3],
+                          Guess solutions[2]) {
+    const float none[3] = {0};
+    solutions[0] = refined(morph, fraction, point, try_way(morph, fraction, point, none));
+    const int32_t sweeper = morph->sweepers
+                                ? morph->sweepers[sample_box_cell(&morph->swept, morph->dim, point)]
+                                : NO_SWEEPER;
+    if (sweeper == NO_SWEEPER) {
+        return 1;
+    }
+    float way[3] = {0};
+    FOR_DIM (axis, morph->dim) {
+        way[axis] = morph->seconds * morph->velocities[3 * (ptrdiff_t)sweeper + axis];
+    }
+    if (difference(way, solutions[0].better) < morph->spacing / 2) {
+        return 1;
+    }
+    solutions[1] = refined(morph, fraction, point, try_way(morph, fraction, point, way));
+    return 2;
+}
+
+/* A guess that has not converged may join two parts that have nothing to do with each other. Its
+ * error counts against it, except at the ends, where the displacement has no effect. */
+static float distance_by(const Morph *morph, float fraction, const float point[3],
+                         const Guess *guess) {
+    float start[3];
+    for (int axis = 0; axis < 3; axis++) {
+        start[axis] = point[axis] - fraction * guess->way[axis];
+    }
+    const float doubt = guess->error - SAME_WAY * morph->spacing;
+    return mix(field_distance(&morph->from, morph->dim, start), guess->end_distance, fraction) +
+           (doubt > 0 ? 2 * fraction * (1 - fraction) * doubt : 0);
+}
+
+float morph_distance(const Morph *morph, float fraction, const float point[3]) {
+    const float from = field_distance(&morph->from, morph->dim, point);
+    const float to = field_distance(&morph->to, morph->dim, point);
+    const bool is_far = fabsf(from) > morph->margin + fraction * morph->travel ||
+                        fabsf(to) > morph->margin + (1 - fraction) * morph->travel;
+    if (!morph->velocities || is_far) {
+        return mix(from, to, fraction);
+    }
+    Guess solutions[2];
+    const int count = solve_for_ways(morph, fraction, point, solutions);
+    const float first = distance_by(morph, fraction, point, &solutions[0]);
+    const float second = count > 1 ? distance_by(morph, fraction, point, &solutions[1]) : first;
+    return first < second ? first : second;
+}
+
+void morph_displacement(const Morph *morph, float fraction, const float point[3], float way[3]) {
+    Guess solutions[2];
+    const Guess *nearest = &solutions[0];
+    if (fraction >= 1) {
+        solutions[0] = try_way(morph, 1, point, (float[3]){0});
+    } else if (solve_for_ways(morph, fraction, point, solutions) > 1 &&
+               solutions[1].end_distance + solutions[1].error <
+                   solutions[0].end_distance + solutions[0].error) {
+        nearest = &solutions[1];
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        way[axis] = nearest->better[axis];
+    }
+}
