@@ -83,7 +83,7 @@ static void *set_up_balls(const Case *self, Problem *problem) {
     flue_error error;
     flue_body body;
     Stepper *stepper = NULL;
-    if (build_form(&item, 2, &body, problem) &&
+    if (build_form(&item, 2, (Vector){0}, &body, problem) &&
         succeeded(flue_create(&grid, NULL, &host, &sim, &error), error.message, problem)) {
         stepper = stepper_create(sim, 1.0 / 60, problem);
         stepper = stepper ? populate(stepper, self, NULL, &body, problem) : NULL;

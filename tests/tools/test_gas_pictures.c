@@ -150,6 +150,25 @@ TEST(a_slab_follows_the_beer_lambert_law) {
     }
 }
 
+/* The smoke fills the box, so the first brick that a ray meets has no face on empty space. */
+TEST(a_camera_in_smoke_sees_only_what_is_in_front_of_it) {
+    start_shot(CELLS / 2, 2, false);
+    fill_all(FLUE_FIELD_DENSITY, 1);
+    shot.look.opacity = 1.0f / REFERENCE_LENGTHS_PER_HEIGHT; /* an optical depth of 1 a metre */
+    shot.look.has_position = shot.look.has_target = 1;
+    shot.look.lens = 36;
+    const double slant = hypot(1, 0.25); /* of a ray half way to the picture's edge */
+    for (int k = 1; k <= 3; k++) {
+        const float z = 0.3f * (float)k;
+        memcpy(shot.look.position, (float[3]){0.5f, 0.5f, z}, sizeof shot.look.position);
+        memcpy(shot.look.target, (float[3]){0.5f, 0.5f, -7}, sizeof shot.look.target);
+        shot.has_thin_bands = k == 2;
+        draw(PASS_SMOKE);
+        NEAR(-log(1 - (double)pixel_at(0.5, 0.5)[CHANNEL_ALPHA]), z, 0.015);
+        NEAR(-log(1 - (double)pixel_at(0.5, 0.75)[CHANNEL_ALPHA]), z * slant, 0.015);
+    }
+}
+
 /* The packets of rays add up a flame's light in parts, and all else takes it from flame_of. The
  * first rate is below the sheet's, and the second at it. */
 TEST(a_burning_box_gives_the_light_of_the_flame_that_all_other_renderers_use) {
@@ -403,6 +422,7 @@ TEST(a_painted_wall_shows) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slab_follows_the_beer_lambert_law),
+        cmocka_unit_test(a_camera_in_smoke_sees_only_what_is_in_front_of_it),
         cmocka_unit_test(a_burning_box_gives_the_light_of_the_flame_that_all_other_renderers_use),
         cmocka_unit_test(sunlight_falls_off_exponentially_in_smoke),
         cmocka_unit_test(thin_smoke_gets_all_the_ambient_light_and_thick_smoke_is_dark_below),

@@ -86,7 +86,7 @@ static void draw_at(Quality quality, RenderPass pass) {
     Renderer *renderer = renderer_create(&problem);
     const Image image = {.width = SIDE, .height = SIDE, .pixels = shot.pixels};
     const RenderRequest request = {
-        .look = &shot.look, .quality = quality, .pass = pass, .image = &image};
+        .look = &shot.look, .quality = quality, .pass = pass, .speed = 1, .image = &image};
     assert_true(render(renderer, shot.sim, &request, &problem));
     renderer_destroy(renderer);
 }

@@ -16,8 +16,8 @@ const Option run_options[] = {
     {.name = "out", .argument = "DIR", .help = "where files go; by default out"},
     {.name = "write",
      .argument = "LIST",
-     .help =
-         "png (the default), png16, rgba, exr, npy, vdb, mesh, vti, mp4, gif, flipbook, or none"},
+     .help = "png (the default), png16, rgba, exr, npy, vdb, mesh, particles, vti, mp4, gif, "
+             "flipbook, or none"},
     {.name = "every", .argument = "K", .help = "write frames K, 2K, and so on"},
     {.name = "half", .help = "store VDB grids as half floats"},
     {.name = "overwrite", .help = "delete an earlier bake's files, rather than set them aside"},

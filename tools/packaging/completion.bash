@@ -14,7 +14,7 @@ _flue() {
     fi
 
     if [[ $previous == --write ]]; then
-        candidates="png png16 rgba exr npy vdb mesh vti mp4 gif flipbook none"
+        candidates="png png16 rgba exr npy vdb mesh particles vti mp4 gif flipbook none"
         local after_last_comma=${current##*,}
         prefix=${current%"$after_last_comma"}
     elif [[ $previous == --isa ]]; then

@@ -2,10 +2,13 @@
  * and writes its files. Fields that are too large to wait in the queue are written at once. */
 #include "tools/lib/bake/bake.h"
 
+#include "tools/lib/bake/look_json.h"
 #include "tools/lib/bake/meshes.h"
+#include "tools/lib/bake/particles.h"
 #include "tools/lib/bake/pictures.h"
 #include "tools/lib/formats/exr.h"
 #include "tools/lib/formats/snapshot.h"
+#include "tools/lib/scene_file/camera_keys.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -24,6 +27,9 @@ typedef struct PendingFrame {
     NewFile volume_file; /* open from its first grid to its last */
     char *volume_buffer; /* of its stream */
     MeshSources mesh_sources;
+    Particles particles;
+    Camera camera;
+    bool has_camera;
 } PendingFrame;
 
 bool frame_path(char path[MAX_PATH], const char *folder, const char *stem, int number,
@@ -79,12 +85,22 @@ static bool finish_volumes(PendingFrame *pending, Problem *problem) {
     return write_grids(pending, problem) && new_file_commit(&pending->volume_file, false, problem);
 }
 
+static bool write_particle_file(const PendingFrame *pending, Problem *problem) {
+    char path[MAX_PATH];
+    return frame_path(path, pending->bake->plan.folder, "particles", sequence_number(pending),
+                      "ply", problem) &&
+           write_particles(path, &pending->particles, problem);
+}
+
 static bool write_pending_frame(void *data, Problem *problem) {
     PendingFrame *pending = data;
     CHECK(write_pictures(pending->bake, &pending->pictures, file_number(pending), problem));
     CHECK(!pending->has_snapshot || write_fields(pending, problem));
     CHECK(!pending->volumes || finish_volumes(pending, problem));
     CHECK(write_meshes(pending->bake, &pending->mesh_sources, sequence_number(pending), problem));
+    CHECK(!pending->particles.rows || write_particle_file(pending, problem));
+    CHECK(!pending->has_camera ||
+          write_camera_file(pending->bake, &pending->camera, sequence_number(pending), problem));
     pending->bake->last_complete_frame = pending->frame;
     return true;
 }
@@ -97,6 +113,7 @@ static void free_pending_frame(void *data) {
     new_file_abandon(&pending->volume_file);
     free(pending->volume_buffer);
     free_mesh_sources(&pending->mesh_sources);
+    free(pending->particles.rows);
     snapshot_free(&pending->snapshot);
     free_pictures(&pending->pictures);
     free(pending);
@@ -107,6 +124,7 @@ static bool capture_volumes(PendingFrame *pending, Problem *problem) {
     flue_sim *sim = play_shown(bake->play);
     VdbFields fields = {.is_required = bake->uses_field,
                         .info = info_of(sim),
+                        .origin = bake->play->scene->origin,
                         .velocity_scale = (float)play_speed(bake->play),
                         .half_floats = bake->plan.half_floats};
     for (int field = 0; field < COUNT_OF(fields.views); field++) {
@@ -129,6 +147,7 @@ static bool capture_snapshot(PendingFrame *pending, Problem *problem) {
     Bake *bake = pending->bake;
     pending->snapshot =
         snapshot_of(play_shown(bake->play), bake->uses_field, bake->play->scene->liquid_count);
+    pending->snapshot.origin = bake->play->scene->origin;
     pending->has_snapshot = snapshot_bytes(&pending->snapshot) <= bake->plan.max_queued_bytes;
     if (pending->has_snapshot) {
         return snapshot_copy(&pending->snapshot, problem);
@@ -136,11 +155,25 @@ static bool capture_snapshot(PendingFrame *pending, Problem *problem) {
     return queue_drain(&bake->queue, problem) && write_fields(pending, problem);
 }
 
+/* The indexes describe a steady orbit. Any other camera gets a file for each frame. */
+static void capture_camera(PendingFrame *pending) {
+    const Play *play = pending->bake->play;
+    const flue_info info = info_of(play_shown(play));
+    pending->camera = camera_of_picture(&play->look, &info);
+    pending->has_camera =
+        pending->camera.is_free || (!pending->camera.is_flat && has_keyframed_camera(play->scene));
+}
+
 static bool capture_fields(PendingFrame *pending, Problem *problem) {
     const unsigned formats = pending->bake->plan.formats;
+    if (formats & WRITE_FOR_BLENDER) {
+        capture_camera(pending);
+    }
     CHECK(!(formats & WRITE_VDB) || capture_volumes(pending, problem));
     CHECK(!(formats & WRITE_MESH) ||
           capture_meshes(pending->bake, &pending->mesh_sources, problem));
+    CHECK(!(formats & WRITE_PARTICLES) ||
+          capture_particles(pending->bake->play, &pending->particles, problem));
     return !(formats & (WRITE_NPY | WRITE_VTI)) || capture_snapshot(pending, problem);
 }
 
@@ -201,9 +234,19 @@ static bool plan_meshes(Bake *bake, Problem *problem) {
     return true;
 }
 
+/* A front end may ask for particles whatever the scene, so a scene without any is no error. */
+static void plan_particles(Bake *bake) {
+    if ((bake->plan.formats & WRITE_PARTICLES) && !has_particles(bake->play->scene)) {
+        fputs("note: --write particles writes nothing, since the scene has no [particles]\n",
+              stderr);
+        bake->plan.formats &= ~(unsigned)WRITE_PARTICLES;
+    }
+}
+
 bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *problem) {
     *bake = (Bake){.plan = *asked, .play = play};
     const BakePlan *plan = &bake->plan;
+    plan_particles(bake);
     if (!plan->formats) {
         return true;
     }
@@ -249,7 +292,7 @@ static bool write_whole_run_files(Bake *bake, Problem *problem) {
     if (plan->formats & WRITE_VTI) {
         CHECK(write_paraview_index(bake, problem));
     }
-    if (plan->formats & (WRITE_VDB | WRITE_MESH)) {
+    if (plan->formats & WRITE_FOR_BLENDER) {
         CHECK(write_blender_files(bake, problem));
     }
     if ((plan->formats & WRITE_FLIPBOOK) && bake->play->frame == plan->frames) {

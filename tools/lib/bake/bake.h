@@ -13,7 +13,7 @@
 #include <stdatomic.h>
 
 /* The words of --write, in the order of their bits. */
-#define FORMAT_NAMES "png|png16|npy|vdb|vti|mp4|gif|flipbook|mesh|rgba|exr|none"
+#define FORMAT_NAMES "png|png16|npy|vdb|vti|mp4|gif|flipbook|mesh|rgba|exr|particles|none"
 enum {
     WRITE_PNG = 1 << 0,
     WRITE_PNG16 = 1 << 1,
@@ -26,7 +26,9 @@ enum {
     WRITE_MESH = 1 << 8,
     WRITE_RGBA = 1 << 9,
     WRITE_EXR = 1 << 10,
-    WRITE_NONE = 1 << 11
+    WRITE_PARTICLES = 1 << 11,
+    WRITE_NONE = 1 << 12,
+    WRITE_FOR_BLENDER = WRITE_VDB | WRITE_MESH | WRITE_PARTICLES
 };
 
 /* The usual BakePlan.max_queued_bytes. Beside a step of so many cells, the wait is short. */
@@ -96,5 +98,8 @@ bool frame_path(char path[MAX_PATH], const char *folder, const char *stem, int n
 /* Write the files that describe a sequence to ParaView, and to Blender. */
 bool write_paraview_index(const Bake *bake, Problem *problem);
 bool write_blender_files(const Bake *bake, Problem *problem);
+
+/* Writes the camera of one frame of such a sequence. */
+bool write_camera_file(const Bake *bake, const Camera *camera, int number, Problem *problem);
 
 #endif

@@ -28,6 +28,8 @@ BLUE_FULL, BLUE_END = 650, 1250
 
 MAX_SHEET_RATIO = 100
 
+PER_METRE = ("extinction", "flame", "reaction", "blue")  # of the numbers in smoke.json
+
 # Flue's flames hide what is behind them without dimming their own far side, which no real gas can
 # do. Here they absorb, but no more than this per reference length, or the core would be flat.
 MAX_FLAME_EXTINCTION = 2
@@ -46,7 +48,8 @@ def add_boundary_fade(material: Any, bake: dict[str, Any]) -> Any:
         return 1
     width, depth, height = bake["size"]
     # As fractions of the box, from its middle. The floor does not fade, nor do a 2D slab's faces.
-    position = add_node(material, "TexCoord").outputs["Object"]
+    in_world = add_node(material, "TexCoord").outputs["Object"]
+    position = add_vector_math(material, "SUBTRACT", in_world, bake.get("origin", (0, 0, 0)))
     scale = (1 / width, 1 / depth, 1 / height)
     offset = add_vector_math(material, "MULTIPLY_ADD", position, scale, (-0.5, 0.5, -0.5))
     mirrored = add_vector_math(material, "MULTIPLY", offset, (-1, -1, 0))
@@ -113,7 +116,10 @@ def add_flame(material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any) 
     return shader
 
 
-def fire_material(bake: dict[str, Any], has_color: bool) -> Any:
+def fire_material(index: dict[str, Any], has_color: bool, unit_scale: float) -> Any:
+    """`unit_scale` is the length of one of Blender's units, in metres."""
+    bake = index | {name: index[name] * unit_scale for name in PER_METRE}
+    bake["reference_length"] /= unit_scale
     material = empty_material("Flue fire")
     add, math = partial(add_node, material), partial(add_math, material)
     fade = add_boundary_fade(material, bake)

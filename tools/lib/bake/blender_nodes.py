@@ -13,6 +13,15 @@ def empty_material(name: str) -> Any:
     return material
 
 
+def stop_sampling_as_light(material: Any) -> None:
+    """A large or scattered light that is dim would take samples from those that matter."""
+    settings = getattr(material, "cycles", None)  # which is absent if Cycles is switched off
+    if settings and bpy.app.version < (3, 5):
+        settings.sample_as_light = False
+    elif settings:
+        settings.emission_sampling = "NONE"
+
+
 def connect(socket: Any, value: Any) -> None:
     if isinstance(value, bpy.types.NodeSocket):
         socket.id_data.links.new(value, socket)

@@ -1,12 +1,21 @@
 # Gives a new Blender scene the camera, light, sky, ground and tone curve of a Flue scene.
 
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from math import pi, radians, sqrt
 from typing import Any
 
 import bpy
-from blender_nodes import add_node, add_ramp, add_smoothstep, connect, empty_material
+from blender_bake import read_index
+from blender_nodes import (
+    add_node,
+    add_ramp,
+    add_smoothstep,
+    connect,
+    empty_material,
+    stop_sampling_as_light,
+)
 from mathutils import Matrix, Vector
 
 SAMPLES = 64
@@ -31,31 +40,56 @@ def sun_gain(bake: dict[str, Any]) -> float:
     )
 
 
-def set_camera(scene: Any, bake: dict[str, Any]) -> None:
-    scene.render.resolution_x, scene.render.resolution_y = bake["picture"]
-    scene.render.resolution_percentage = 100
-    lens = scene.camera.data
-    lens.sensor_fit = "VERTICAL"
-    if bake["camera_inverse_distance"] > 0:
-        distance = 1 / bake["camera_inverse_distance"]
-        lens.lens = lens.sensor_height * distance / bake["view_height"]
+def start_up_object(scene: Any, name: str, make_data: Callable[[], Any]) -> Any:
+    """Returns the start-up scene's object, or a new one if that has been deleted."""
+    found = scene.objects.get(name)
+    if not found:
+        found = bpy.data.objects.new(name, make_data())
+        scene.collection.objects.link(found)
+    return found
+
+
+def place_camera(camera: Any, bake: dict[str, Any], view: dict[str, Any], turn: float) -> None:
+    """`view` describes a camera, which is turned by an angle about its target's vertical."""
+    lens = camera.data
+    lens.sensor_fit = "HORIZONTAL"
+    width, height = view["picture"]
+    view_width = view["view_height"] * width / height
+    if view["camera_inverse_distance"] > 0:
+        distance = 1 / view["camera_inverse_distance"]
+        lens.type, lens.lens = "PERSP", lens.sensor_width * distance / view_width
     else:
         distance = 2 * max(bake["size"])
-        lens.type, lens.ortho_scale = "ORTHO", bake["view_height"]
-    lens.clip_start, lens.clip_end = distance / 100, distance * (10 + bake["ground_size"])
-    camera = scene.camera
-    for frame in range(bake["first"], bake["last"] + 1):
-        turn = Matrix.Rotation(radians(bake["orbit"] * frame / bake["fps"]), 3, "Z")
-        back = turn @ Vector(bake["camera_back"])
-        camera.location = Vector(bake["camera_target"]) + back * distance
-        camera.rotation_euler = back.to_track_quat("Z", "Y").to_euler("XYZ", camera.rotation_euler)
-        if bake["orbit"]:
+        lens.type, lens.ortho_scale = "ORTHO", view_width
+    lens.clip_start = distance / 100
+    lens.clip_end = (distance + max(bake["size"])) * (10 + bake["ground_size"])
+    back, up = Vector(view["camera_back"]), Vector(view["camera_up"])
+    axes = Matrix.Rotation(turn, 3, "Z") @ Matrix((up.cross(back), up, back)).transposed()
+    camera.location = Vector(view["camera_target"]) + axes.col[2] * distance
+    camera.rotation_euler = axes.to_euler("XYZ", camera.rotation_euler)
+
+
+def set_camera(scene: Any, folder: str, bake: dict[str, Any]) -> None:
+    """A bake has a file for each frame of any camera but a plain orbit."""
+    scene.render.resolution_x, scene.render.resolution_y = bake["picture"]
+    scene.render.resolution_percentage = 100
+    camera = start_up_object(scene, "Camera", lambda: bpy.data.cameras.new("Camera"))
+    scene.camera = camera
+    frames = range(bake["first"], bake["last"] + 1)
+    views = [read_index(folder, f"camera_{frame:04d}.json") for frame in frames]
+    is_animated = bake["orbit"] != 0 or any(view != views[0] for view in views)
+    for frame, view in zip(frames, views, strict=True):
+        seconds = (frame - bake["first_frame"] + 1) / bake["fps"]
+        place_camera(camera, bake, view or bake, 0 if view else radians(bake["orbit"] * seconds))
+        if is_animated:
             camera.keyframe_insert("location", frame=frame)
             camera.keyframe_insert("rotation_euler", frame=frame)
+            for setting in "lens", "ortho_scale", "clip_start", "clip_end":
+                camera.data.keyframe_insert(setting, frame=frame)
 
 
 def set_sun(scene: Any, bake: dict[str, Any]) -> None:
-    lamp = scene.objects["Light"]
+    lamp = start_up_object(scene, "Light", lambda: bpy.data.lights.new("Light", "SUN"))
     lamp.data.type = "SUN"
     lamp.rotation_euler = Vector(bake["light"]).to_track_quat("Z", "Y").to_euler()
     strength = max(bake["light_color"])
@@ -75,17 +109,18 @@ def light_of_color(color: list[float]) -> list[float]:
 
 def set_world(scene: Any, bake: dict[str, Any]) -> None:
     """The camera sees the background's gradient, and all else is lit by the ambient light."""
-    world = scene.world
+    world = scene.world = bpy.data.worlds.new("Flue")
+    world.use_nodes = True
+    world.node_tree.nodes.clear()
     world.cycles.sampling_method = "NONE"  # the light is even, so sampling it only adds noise
     add = partial(add_node, world)
     height = add("SeparateXYZ", add("TexCoord").outputs["Window"]).outputs["Y"]
     stops = [(0, *light_of_color(bake["background"])), (1, *light_of_color(bake["background_top"]))]
+    ambient = add("Background", (*bake["ambient"], 1))
     backdrop = add("Background", add_ramp(world, "Background", stops, height))
-    ambient = world.node_tree.nodes["Background"]
-    ambient.inputs["Color"].default_value = (*bake["ambient"], 1)
     is_seen = add("LightPath").outputs["Is Camera Ray"]
     both = add("MixShader", is_seen, ambient.outputs[0], backdrop.outputs[0])
-    connect(world.node_tree.nodes["World Output"].inputs["Surface"], both.outputs[0])
+    add("OutputWorld", both.outputs[0])
 
 
 def add_ground(scene: Any, bake: dict[str, Any]) -> None:
@@ -97,11 +132,7 @@ def add_ground(scene: Any, bake: dict[str, Any]) -> None:
     lost = [channel * light for channel, light in zip(albedo, bake["ambient"], strict=True)]
     glow = add("Emission", (*lost, 1), sun_gain(bake) - 1)
     surface = add("AddShader", add("BsdfDiffuse", (*albedo, 1)).outputs[0], glow.outputs[0])
-    # Sampling so large and dim a light would take samples from the sun.
-    if bpy.app.version < (3, 5):
-        material.cycles.sample_as_light = False
-    else:
-        material.cycles.emission_sampling = "NONE"
+    stop_sampling_as_light(material)
     distance = add("VectorMath", add("TexCoord").outputs["Object"])
     distance.operation = "LENGTH"
     opacity = add_smoothstep(material, distance.outputs["Value"], 1, 0)
@@ -115,7 +146,7 @@ def add_ground(scene: Any, bake: dict[str, Any]) -> None:
     scene.collection.objects.link(ground)
     width, depth, height = bake["size"]
     # Just under the floor, since Cycles loses a volume's boundary where a surface lies in it.
-    ground.location = (width / 2, -depth / 2, -1e-3 * height)
+    ground.location = Vector(bake["origin"]) + Vector((width / 2, -depth / 2, -1e-3 * height))
     ground.scale = [bake["ground_size"] * max(bake["size"])] * 3
 
 
@@ -153,14 +184,14 @@ def add_glow(scene: Any, bake: dict[str, Any]) -> None:
     connect(nodes["Composite"].inputs["Image"], picture)
 
 
-def set_stage(scene: Any, bake: dict[str, Any]) -> None:
+def set_stage(scene: Any, folder: str, bake: dict[str, Any]) -> None:
     scene.render.engine = "CYCLES"
     scene.cycles.samples = SAMPLES
     scene.cycles.volume_bounces = VOLUME_BOUNCES
     scene.cycles.transparent_max_bounces = MAX_CROSSINGS
     # Some builds have no denoiser, and then refuse to render with one.
     scene.cycles.use_denoising = bool(import_module("_cycles").with_openimagedenoise)
-    set_camera(scene, bake)
+    set_camera(scene, folder, bake)
     set_sun(scene, bake)
     set_world(scene, bake)
     if any(bake["ground"]):

@@ -13,6 +13,7 @@
  */
 #include "tools/lib/bake/checkpoint.h"
 
+#include "tools/lib/playback/aiming.h"
 #include "tools/lib/playback/keyframes.h"
 #include "tools/lib/support/text_buffer.h"
 
@@ -219,7 +220,9 @@ static bool resume_from_bytes(Play *play, Scene *scene, CheckpointIdentity *iden
     play->look = scene->look;
     identity->is_renumbered = saved.frame > 0 && saved.first_frame != scene->first_frame;
     CHECK(restore_clocks(play, &saved, problem));
-    return restore_items(play, saved.ids, problem);
+    CHECK(restore_items(play, saved.ids, problem));
+    aim_camera(play);
+    return true;
 }
 
 bool checkpoint_resume(Play *play, Scene *scene, CheckpointIdentity *identity, const Launch *launch,

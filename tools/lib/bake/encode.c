@@ -11,8 +11,7 @@ bool allocate_image(Image *image, int width, int height, Problem *problem) {
     return image->pixels != NULL;
 }
 
-/* The sRGB transfer function. */
-static float to_srgb(float light) {
+float to_srgb(float light) {
     return light <= 0.0031308f ? 12.92f * light : 1.055f * powf(light, 1 / 2.4f) - 0.055f;
 }
 

@@ -15,4 +15,7 @@ bool save_image(const char *path, const Image *image, Bitmap format, Problem *pr
 /* Saves premultiplied light as an 8-bit PNG with straight alpha, to be laid over other pictures. */
 bool save_overlay(const char *path, const Image *image, Problem *problem);
 
+/* The sRGB transfer function. */
+float to_srgb(float light);
+
 #endif

@@ -69,14 +69,20 @@ typedef struct TileFrame {
     Camera camera;
     int tile;     /* counted row by row from the top left */
     float weight; /* of this frame in the tile; below 1 in a loop's cross-fade */
+    float speed;  /* of the take, until the next tile */
 } TileFrame;
 
 static bool render_pass(const TileFrame *frame, RenderPass pass, Problem *problem) {
+    const Flipbook *book = frame->book;
     const RenderRequest request = {.look = &frame->look,
                                    .quality = QUALITY_FINAL,
                                    .pass = pass,
-                                   .fades_glow = frame->book->layout.margin > 0,
-                                   .image = &frame->book->pass};
+                                   .fades_glow = book->layout.margin > 0,
+                                   .image = &book->pass,
+                                   .earlier_camera =
+                                       book->earlier_camera.is_free ? &book->earlier_camera : NULL,
+                                   .seconds_earlier = book->tile_seconds,
+                                   .speed = frame->speed};
     return render(frame->renderer, frame->sim, &request, problem);
 }
 
@@ -182,7 +188,7 @@ static bool add_light_maps(TileFrame frame, Problem *problem) {
     return true;
 }
 
-bool flipbook_add(Flipbook *book, Renderer *renderer, const Play *play, Problem *problem) {
+static bool add_tile(Flipbook *book, Renderer *renderer, const Play *play, Problem *problem) {
     const int since_first = play->frame - book->first_frame;
     if (since_first < 0 || since_first % book->every != 0) {
         return true;
@@ -202,14 +208,23 @@ bool flipbook_add(Flipbook *book, Renderer *renderer, const Play *play, Problem 
     frame.camera = camera_make(&frame.look, &info, book->pass.width, book->pass.height);
     CHECK(add_color_and_emission(&frame, problem));
     if (book->layout.motion) {
-        CHECK(render_pass(&frame, PASS_MOTION, problem));
         const double now = play_film_time(play);
-        const float speed = (float)mean_speed(play->scene, now, now + book->tile_seconds);
-        add_pass(&frame, SHEET_MOTION, (rgba){speed, speed, 1, 1}, SAME_CHANNEL);
+        frame.speed = (float)mean_speed(play->scene, now, now + book->tile_seconds);
+        CHECK(render_pass(&frame, PASS_MOTION, problem));
+        add_pass(&frame, SHEET_MOTION, (rgba){1, 1, 1, 1}, SAME_CHANNEL);
     }
     if (book->layout.six_way) {
         CHECK(add_light_maps(frame, problem));
     }
+    return true;
+}
+
+bool flipbook_add(Flipbook *book, Renderer *renderer, const Play *play, Problem *problem) {
+    CHECK(add_tile(book, renderer, play, problem));
+    Look look = play->look;
+    look.view = VIEW_PICTURE;
+    const flue_info info = info_of(play_shown(play));
+    book->earlier_camera = camera_make(&look, &info, book->pass.width, book->pass.height);
     return true;
 }
 

@@ -22,6 +22,7 @@ typedef struct Flipbook {
     Image effect;             /* a copy of its PASS_EFFECT */
     double total_flame[3];    /* the sum of the flame's colour over all tiles */
     Look look;                /* of the latest tile */
+    Camera earlier_camera;    /* of one tile ago; zero until there is one */
 } Flipbook;
 
 /* Returns how many frames a run needs to fill the sheets. It is a double so as not to overflow. */

@@ -22,13 +22,15 @@ static const char *const numbered_patterns[] = {
     "frame_*.png",    "density_*.npy",   "temperature_*.npy",  "fuel_*.npy",   "[uvw]_*.npy",
     "fields_*.vti",   "smoke_*.vdb",     "film_*.mp4",         "film_*.gif",   "liquid_*.npy",
     "pressure_*.npy", "surface_*.npy",   "surface[0-7]_*.npy", "height_*.npy", "bed_*.npy",
-    "mesh_*.ply",     "mesh[0-7]_*.ply", "rgba_*.png",         "linear_*.exr"};
+    "mesh_*.ply",     "mesh[0-7]_*.ply", "rgba_*.png",         "linear_*.exr", "particles_*.ply",
+    "camera_*.json"};
 
 static const char *const whole_run_patterns[] = {"film.mp4",
                                                  "film.gif",
                                                  "fields.pvd",
                                                  "smoke.json",
                                                  "mesh.json",
+                                                 "particles.json",
                                                  "open_in_blender.py",
                                                  "flipbook.png",
                                                  "flipbook.json",
@@ -56,12 +58,13 @@ static long frame_of_file(const char *name, int first_number, int every) {
     }
     const char *digits = strchr(name, '_') + 1;
     const size_t digit_count = strspn(digits, "0123456789");
-    const bool extension_follows = strlen(digits + digit_count) == strlen(".png");
+    const bool extension_follows = digits + digit_count == strrchr(name, '.');
     if (digit_count < MIN_DIGITS || digit_count > MAX_DIGITS || !extension_follows) {
         return NOT_BAKED;
     }
     const long count = MAX(strtol(digits, NULL, 10) - first_number + 1, WHOLE_RUN);
-    const bool is_consecutive = has_extension(name, "vdb") || has_extension(name, "ply");
+    const bool is_consecutive =
+        has_extension(name, "vdb") || has_extension(name, "ply") || has_extension(name, "json");
     return is_consecutive ? count * every : count;
 }
 

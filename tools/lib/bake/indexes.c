@@ -1,11 +1,12 @@
 /* The files that describe a baked sequence to ParaView and to Blender.
  *
- * The Blender script is the same for every bake and reads its numbers from smoke.json and
- * mesh.json, so that nothing from a scene ever becomes code. */
+ * The Blender script is the same for every bake and reads its numbers from JSON files, so that
+ * nothing from a scene ever becomes code. */
 #include "tools/lib/bake/bake.h"
 #include "tools/lib/bake/look_json.h"
 #include "tools/lib/bake/meshes.h"
 #include "tools/lib/playback/keyframes.h"
+#include "tools/lib/render/particle_color.h"
 #include "tools/lib/render/tint.h"
 
 #include <string.h>
@@ -61,6 +62,7 @@ static bool begin_sequence_json(NewFile *file, const Bake *bake, const char *nam
     fprintf(file->stream, "  \"last\": %d,\n", last);
     fprintf(file->stream, "  \"fps\": %.9g,\n",
             1 / (bake->play->scene->frame_seconds * bake->plan.every));
+    write_stage_json(file->stream, bake->play);
     return true;
 }
 
@@ -69,7 +71,6 @@ static bool write_smoke_json(const Bake *bake, Problem *problem) {
     CHECK(begin_sequence_json(&file, bake, "smoke.json", "smoke", "vdb", problem));
     write_material_json(file.stream, bake->play);
     write_ramps_json(file.stream, &bake->play->look);
-    write_stage_json(file.stream, bake->play);
     fprintf(file.stream, "  \"temperature_scale\": %.7g\n}\n",
             mean_look(bake->play).temperature_scale);
     return new_file_commit(&file, false, problem);
@@ -107,10 +108,31 @@ static bool write_mesh_json(const Bake *bake, Problem *problem) {
     return new_file_commit(&file, false, problem);
 }
 
+static bool write_particles_json(const Bake *bake, Problem *problem) {
+    const Play *play = bake->play;
+    NewFile file;
+    CHECK(begin_sequence_json(&file, bake, "particles.json", "particles", "ply", problem));
+    fprintf(file.stream, "  \"streak_seconds\": %.7g\n}\n",
+            MAX(STREAK_SECONDS, play->look.shutter * play->scene->frame_seconds));
+    return new_file_commit(&file, false, problem);
+}
+
+bool write_camera_file(const Bake *bake, const Camera *camera, int number, Problem *problem) {
+    char path[MAX_PATH];
+    NewFile file;
+    CHECK(frame_path(path, bake->plan.folder, "camera", number, "json", problem));
+    CHECK(new_file_open(&file, path, problem));
+    fputs("{\n", file.stream);
+    write_camera_json(file.stream, bake->play->scene, camera);
+    fputs("  \"version\": 1\n}\n", file.stream);
+    return new_file_commit(&file, false, problem);
+}
+
 bool write_blender_files(const Bake *bake, Problem *problem) {
     char path[MAX_PATH];
     CHECK(!(bake->plan.formats & WRITE_VDB) || write_smoke_json(bake, problem));
     CHECK(!(bake->plan.formats & WRITE_MESH) || write_mesh_json(bake, problem));
+    CHECK(!(bake->plan.formats & WRITE_PARTICLES) || write_particles_json(bake, problem));
     CHECK(join_path(path, bake->plan.folder, "open_in_blender.py", problem));
     return write_file(path, open_in_blender_py, strlen((const char *)open_in_blender_py), problem);
 }

@@ -1,5 +1,6 @@
 #include "tools/lib/bake/look_json.h"
 
+#include "tools/lib/bake/axes.h"
 #include "tools/lib/playback/keyframes.h"
 #include "tools/lib/render/material.h"
 #include "tools/lib/scene_file/schema.h"
@@ -23,9 +24,17 @@ static void write_color(FILE *stream, const char *name, const float color[3], do
     write_triple(stream, name, color[0] * gain, color[1] * gain, color[2] * gain);
 }
 
-/* With z up, as in the VDB files. */
-static void write_vector(FILE *stream, const char *name, const float vector[3]) {
-    write_triple(stream, name, vector[0], -vector[2], vector[1]);
+/* These two have the axes of the VDB files. A point is in the world, so it may need more digits. */
+static void write_vector(FILE *stream, const Scene *scene, const char *name,
+                         const float vector[3]) {
+    const Vector baked = baked_vector(scene, vector_of(vector));
+    write_triple(stream, name, baked.v[0], baked.v[1], baked.v[2]);
+}
+
+static void write_point(FILE *stream, const Scene *scene, const char *name,
+                        const float position[3]) {
+    const Vector baked = baked_point(scene, position);
+    fprintf(stream, "  \"%s\": [%.12g, %.12g, %.12g],\n", name, baked.v[0], baked.v[1], baked.v[2]);
 }
 
 /* A list of stops, each of which is a list of its position and its channels. */
@@ -82,12 +91,8 @@ void write_material_json(FILE *stream, const Play *play) {
         info.dimensions == 3 ? cell_size * info.box[1] / (double)REFERENCE_LENGTHS_PER_HEIGHT
                              : cell_size / play->scene->grid.detail;
     const double gain = exp2f(look->exposure);
-    write_triple(stream, "size", cell_size * info.box[0], cell_size * info.box[2],
-                 cell_size * info.box[1]); /* with z up */
-    write_number(stream, "dimensions", info.dimensions);
     write_number(stream, "reference_length", reference_length);
     write_number(stream, "extinction", look->opacity / reference_length);
-    write_color(stream, "smoke_color", look->smoke_color, 1);
     write_number(stream, "flame", look->flame * gain / reference_length);
     write_number(stream, "reaction", look->reaction * gain / reference_length);
     write_number(stream, "blue", look->blue * gain / reference_length);
@@ -99,25 +104,45 @@ void write_material_json(FILE *stream, const Play *play) {
     write_number(stream, "fade", look->fade);
 }
 
-void write_stage_json(FILE *stream, const Play *play) {
-    Look look = mean_look(play);
-    look.view = VIEW_PICTURE;
-    flue_info info = info_of(play->sim);
-    info.time = 0; /* the script turns a camera that orbits */
+Camera camera_of_picture(const Look *look, const flue_info *info) {
+    Look picture = *look;
+    picture.view = VIEW_PICTURE;
     int width = 0, height = 0;
-    picture_size(&look, &info, &width, &height);
-    const Camera camera = camera_make(&look, &info, width, height);
+    picture_size(&picture, info, &width, &height);
+    return camera_make(&picture, info, width, height);
+}
+
+void write_camera_json(FILE *stream, const Scene *scene, const Camera *camera) {
+    const int width = camera->picture[0], height = camera->picture[1];
     fprintf(stream, "  \"picture\": [%d, %d],\n", width, height);
-    write_vector(stream, "camera_target", camera.target);
-    write_vector(stream, "camera_back", camera.back);
-    write_number(stream, "camera_inverse_distance", camera.inverse_distance);
-    write_number(stream, "view_height", (float)height / camera.scale); /* m, at the target */
+    write_point(stream, scene, "camera_target", camera->target);
+    write_vector(stream, scene, "camera_back", camera->back);
+    write_vector(stream, scene, "camera_up", camera->up);
+    write_number(stream, "camera_inverse_distance", camera->inverse_distance);
+    write_number(stream, "view_height", (float)height / camera->scale); /* m, at the target */
+}
+
+void write_stage_json(FILE *stream, const Play *play) {
+    const Scene *scene = play->scene;
+    const Look look = mean_look(play);
+    flue_info info = info_of(play->sim);
+    const double cell_size = info.cell_size;
+    const int32_t *box = info.box;
+    write_point(stream, scene, "origin", (float[3]){0});
+    write_triple(stream, "size", cell_size * box[0], cell_size * box[scene->has_waves ? 1 : 2],
+                 scene->has_waves ? scene->waves.depth : cell_size * box[1]); /* with z up */
+    write_number(stream, "dimensions", info.dimensions);
+    write_color(stream, "smoke_color", look.smoke_color, 1);
+
+    info.time = -look.film_lead; /* the script turns a camera that orbits */
+    const Camera camera = camera_of_picture(&look, &info);
+    write_camera_json(stream, scene, &camera);
     write_number(stream, "orbit", camera.is_flat ? 0 : look.orbit);
 
     const double gain = exp2f(look.exposure);
     float toward_light[3];
     light_direction(&look, toward_light);
-    write_vector(stream, "light", toward_light);
+    write_vector(stream, scene, "light", toward_light);
     write_color(stream, "light_color", look.light_color, gain);
     write_color(stream, "ambient", look.ambient, gain);
     write_color(stream, "background", look.background, 1);

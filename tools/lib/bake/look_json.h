@@ -4,6 +4,7 @@
 #define TOOLS_LIB_BAKE_LOOK_JSON_H
 
 #include "tools/lib/playback/play.h"
+#include "tools/lib/render/camera.h"
 
 #include <stdio.h>
 
@@ -14,5 +15,11 @@ void write_ramps_json(FILE *stream, const Look *look);
  */
 void write_material_json(FILE *stream, const Play *play);
 void write_stage_json(FILE *stream, const Play *play);
+
+/* The camera that draws a look's picture, even if it asks for a field view. */
+Camera camera_of_picture(const Look *look, const flue_info *info);
+
+/* The camera's part of the stage. */
+void write_camera_json(FILE *stream, const Scene *scene, const Camera *camera);
 
 #endif

@@ -1,5 +1,6 @@
 #include "tools/lib/bake/meshes.h"
 
+#include "tools/lib/bake/axes.h"
 #include "tools/lib/bake/liquid_mesh.h"
 #include "tools/lib/bake/wave_mesh.h"
 
@@ -14,6 +15,17 @@ void mesh_stem(int index, int count, char stem[MAX_MESH_STEM]) {
         snprintf(stem, MAX_MESH_STEM, "mesh%d", index);
     } else {
         snprintf(stem, MAX_MESH_STEM, "mesh");
+    }
+}
+
+/* A mesh is made with the bake's axes, but measured from the grid's lower corner. */
+static void move_to_world(const Scene *scene, Mesh *mesh) {
+    const Vector origin = baked_vector(scene, scene->origin);
+    for (size_t k = 0; k < mesh->point_count; k++) {
+        float *position = mesh->points[k].position;
+        for (int axis = 0; axis < 3; axis++) {
+            position[axis] = (float)(origin.v[axis] + position[axis]);
+        }
     }
 }
 
@@ -36,16 +48,16 @@ void free_mesh_sources(MeshSources *sources) {
     }
 }
 
-static bool write_mesh(const Bake *bake, const Mesh *mesh, int index, int number,
-                       Problem *problem) {
+static bool write_mesh(const Bake *bake, Mesh *mesh, int index, int number, Problem *problem) {
     char stem[MAX_MESH_STEM];
     char path[MAX_PATH];
     mesh_stem(index, bake->mesh_count, stem);
+    move_to_world(bake->play->scene, mesh);
     return frame_path(path, bake->plan.folder, stem, number, "ply", problem) &&
            ply_write(path, mesh, problem);
 }
 
-bool write_meshes(const Bake *bake, const MeshSources *sources, int number, Problem *problem) {
+bool write_meshes(const Bake *bake, MeshSources *sources, int number, Problem *problem) {
     if (sources->waves.points) {
         return write_mesh(bake, &sources->waves, 0, number, problem);
     }

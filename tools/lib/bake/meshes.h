@@ -23,7 +23,7 @@ void mesh_stem(int index, int count, char stem[MAX_MESH_STEM]);
 bool capture_meshes(const Bake *bake, MeshSources *sources, Problem *problem);
 void free_mesh_sources(MeshSources *sources);
 
-/* Makes and writes the meshes, with this number in their names. */
-bool write_meshes(const Bake *bake, const MeshSources *sources, int number, Problem *problem);
+/* Makes and writes the meshes, with this number in their names. Call it once. */
+bool write_meshes(const Bake *bake, MeshSources *sources, int number, Problem *problem);
 
 #endif

@@ -4,6 +4,7 @@
 #define TOOLS_LIB_FORMATS_SNAPSHOT_H
 
 #include "tools/lib/formats/npy.h"
+#include "tools/lib/support/vector.h"
 
 #include <flue/flue.h>
 
@@ -35,6 +36,7 @@ typedef struct FieldValues {
 typedef struct Snapshot {
     FieldValues fields[SNAPSHOT_FIELDS];
     flue_info info;
+    Vector origin; /* m, of the grid's lower corner in the world; snapshot_of leaves it 0 */
 } Snapshot;
 
 /* Some fields are written, empty, even if the simulation lacks them so far: those of the air for

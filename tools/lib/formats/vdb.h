@@ -15,6 +15,7 @@ typedef struct VdbFields {
     flue_view views[FLUE_FIELD_FLAME + 1]; /* the fine ones, from the density on */
     const bool *is_required;               /* it has a grid even if its view has no data */
     flue_info info;
+    Vector origin;        /* m, of the grid's lower corner in the world, with y up */
     float velocity_scale; /* turns the fields' velocity into the film's */
     bool half_floats;     /* the file will hold half floats */
 } VdbFields;

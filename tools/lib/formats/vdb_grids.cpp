@@ -86,6 +86,8 @@ typename Grid::Ptr make_grid(const VdbFields &fields, const flue_view &view, con
         2) { // the one layer of voxels lies in the middle of a coarse cell
         first_center.y() = size - double(fields.info.cell_size) / 2;
     }
+    const double *origin = fields.origin.v;
+    first_center += Vec3d(origin[0], -origin[2], origin[1]);
     auto grid = Grid::create(background);
     grid->setName(name);
     grid->setTransform(openvdb::math::Transform::createLinearTransform(size));

@@ -55,6 +55,7 @@ bool vti_write(const char *path, const Snapshot *snapshot, Problem *problem) {
         sizeof(float) * (size_t)cells[0] * (size_t)cells[1] * (size_t)cells[2];
     const uint64_t vector_bytes = 3 * scalar_bytes;
     const double spacing = smoke->cell_size;
+    const double *origin = snapshot->origin.v;
     char extent[64];
     snprintf(extent, sizeof extent, "0 %d 0 %d 0 %d", cells[0], cells[1],
              snapshot->info.dimensions == 3 ? cells[2] : 0);
@@ -64,11 +65,11 @@ bool vti_write(const char *path, const Snapshot *snapshot, Problem *problem) {
             "<?xml version=\"1.0\"?>\n"
             "<VTKFile type=\"ImageData\" version=\"1.0\" byte_order=\"LittleEndian\" "
             "header_type=\"UInt64\">\n"
-            "<ImageData WholeExtent=\"%s\" Origin=\"%.12g %.12g %.12g\" "
+            "<ImageData WholeExtent=\"%s\" Origin=\"%.15g %.15g %.15g\" "
             "Spacing=\"%.9g %.9g %.9g\">\n"
             "<Piece Extent=\"%s\">\n<CellData Scalars=\"density\" Vectors=\"velocity\">\n",
-            extent, spacing * smoke->first[0], spacing * smoke->first[1], spacing * smoke->first[2],
-            spacing, spacing, spacing, extent);
+            extent, origin[0] + spacing * smoke->first[0], origin[1] + spacing * smoke->first[1],
+            origin[2] + spacing * smoke->first[2], spacing, spacing, spacing, extent);
     size_t offset = 0;
     for (int field = FLUE_FIELD_DENSITY; field < SNAPSHOT_FIELDS; field++) {
         if (snapshot->fields[field].is_written) {

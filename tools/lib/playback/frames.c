@@ -1,5 +1,6 @@
 /* Takes a play from one frame of the film to the next. The take is stepped as far as whole steps
  * go. If the frame lies inside the next one, it is shown by a copy that takes part of that step. */
+#include "tools/lib/playback/aiming.h"
 #include "tools/lib/playback/keyframes.h"
 #include "tools/lib/support/clock.h"
 
@@ -52,6 +53,7 @@ static bool go_to_next_frame(Play *play, bool is_shown, Problem *problem) {
     }
     play->position = position;
     play->frame++;
+    aim_camera(play);
     play_look_keyframes(play);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "tools/lib/playback/play.h"
 
 #include "tools/lib/formats/npy.h"
+#include "tools/lib/playback/aiming.h"
 #include "tools/lib/playback/keyed_shapes.h"
 #include "tools/lib/playback/keyframes.h"
 #include "tools/lib/playback/pouring.h"
@@ -157,7 +158,7 @@ static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem
 static bool add_balls_or_springs(Play *play, const Item *item, flue_id *id, Problem *problem) {
     flue_body body;
     const Item added = item_as_added(play, item);
-    const bool ok = build_form(&added, play->scene->dim, &body, problem) &&
+    const bool ok = build_form(&added, play->scene->dim, play->scene->origin, &body, problem) &&
                     play_check(play, flue_add_body(play->sim, NULL, &body, id), problem);
     free_form(&body);
     return ok;
@@ -240,7 +241,9 @@ bool play_start(Play *play, const Scene *scene, const flue_host *host, Problem *
     for (int field = 0; field < COUNT_OF(scene->initial); field++) {
         CHECK(load_if_named(play, field, scene->initial[field], problem));
     }
-    return play_until(play, 0, problem);
+    CHECK(play_until(play, 0, problem));
+    aim_camera(play);
+    return true;
 }
 
 void play_drop_copy(Play *play) {

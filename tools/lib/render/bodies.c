@@ -1,6 +1,6 @@
 /* Turns bodies into strokes: particles into streaks, balls into spheres, and springs into the soft
  * things that they make. */
-#include "tools/lib/render/optics.h"
+#include "tools/lib/render/particle_color.h"
 #include "tools/lib/render/soft_bodies.h"
 
 #include <math.h>
@@ -9,13 +9,9 @@
 enum { MAX_PARTICLES_DRAWN = 1 << 20 }; /* of one body, which bounds the time and memory */
 
 /* Particles. */
-#define STREAK_SECONDS 0.02f     /* the least of its path that a particle's streak covers */
-#define STREAK_OPACITY 0.6f      /* of drops, which are fainter since they cover more pixels */
-#define TRACER_OPACITY 0.8f      /* of tracers, which have no velocity and so are dots */
-#define FADE_OUT_RATE 5          /* a particle fades out over the last fifth of its lifetime */
-#define PARTICLE_MIN_PIXELS 0.6f /* anything smaller is drawn dimmer, not thinner */
-#define EMBER_BRIGHTNESS 22      /* relative to gas of the same temperature */
-#define EMBER_TINT ((rgba){0, 0.08f, 0.03f, 0}) /* added per unit of red; makes it yellower */
+#define STREAK_OPACITY 0.6f         /* of drops, which are fainter since they cover more pixels */
+#define TRACER_OPACITY 0.8f         /* of tracers, which have no velocity and so are dots */
+#define PARTICLE_MIN_PIXELS 0.6f    /* anything smaller is drawn dimmer, not thinner */
 enum { MAX_HALOED_EMBERS = 20000 }; /* of one body; halos on more would cost time and only blur */
 
 /* Balls. */
@@ -39,13 +35,7 @@ static void point_position(const flue_body_view *points, int k, float seconds_ag
 static rgba particle_color(const Frame *frame, const flue_body *body, const flue_body_view *points,
                            int k) {
     if (points->temperature) {
-        const rgba glow =
-            flame_light(&frame->renderer->flame_table, points->temperature[k]) * WHITE;
-        const rgba color =
-            frame->look.flame_color_ramp.count
-                ? ramp_flame_color(&frame->look, points->temperature[k]) * brightest_channel(glow)
-                : glow + EMBER_TINT * glow[CHANNEL_RED];
-        return color * (EMBER_BRIGHTNESS * exp2f(frame->look.exposure));
+        return ember_light(&frame->look, &frame->renderer->flame_table, points->temperature[k]);
     }
     return (rgb_of(body->color) + UNIT_ALPHA) *
            (points->velocity[0] ? STREAK_OPACITY : TRACER_OPACITY);
@@ -57,9 +47,8 @@ static void add_particle(Frame *frame, const flue_body *body, const flue_body_vi
     point_position(points, k, 0, head);
     point_position(points, k, MIN(seconds, points->age[k]), tail);
 
-    const float life_left = 1 - points->age[k] / MAX(body->lifetime, 1e-6f);
     const rgba color = particle_color(frame, body, points, k) * transmittance_to_eye(frame, head) *
-                       smoothstep(FADE_OUT_RATE * life_left);
+                       particle_fade(body, points->age[k]);
     Stroke *stroke = add_stroke(frame, tail, head, body->radius, 0, color);
     stroke->kind = STROKE_STREAK;
     if (stroke->radius < PARTICLE_MIN_PIXELS) {

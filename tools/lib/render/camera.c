@@ -1,5 +1,6 @@
 #include "tools/lib/render/camera.h"
 
+#include "tools/lib/render/free_camera.h"
 #include "tools/lib/support/problem.h"
 
 #include <math.h>
@@ -7,6 +8,8 @@
 enum { DEFAULT_LONGER_SIDE = 768, MAX_SIDE = 16384 }; /* pixels; look.c states both */
 
 #define SIDE_VIEW_ASPECT 3.0f /* the width of a row of waves over its height in the picture */
+
+#define SHOT_ASPECT (16.0 / 9) /* for a camera with a position, which the grid does not frame */
 
 #define RADIANS_PER_DEGREE 0.017453292f
 
@@ -46,7 +49,8 @@ static void aim_at_slice(Camera *camera, const Look *look, const flue_info *info
 static void aim_from_orbit(Camera *camera, const Look *look, const flue_info *info,
                            const float grid_size[3]) {
     const float azimuth =
-        RADIANS_PER_DEGREE * (float)fmod(look->azimuth + look->orbit * info->time, 360);
+        RADIANS_PER_DEGREE *
+        (float)fmod(look->azimuth + look->orbit * (info->time + look->film_lead), 360);
     const float elevation = RADIANS_PER_DEGREE * look->elevation;
     const float sin_azimuth = sinf(azimuth), cos_azimuth = cosf(azimuth);
     const float sin_elevation = sinf(elevation), cos_elevation = cosf(elevation);
@@ -71,7 +75,8 @@ static void aim_from_orbit(Camera *camera, const Look *look, const flue_info *in
 }
 
 Camera camera_make(const Look *look, const flue_info *info, int width, int height) {
-    Camera camera = {.width = width,
+    Camera camera = {.picture = {width, height},
+                     .width = width,
                      .height = height,
                      .is_flat = info->dimensions == 2 || look->view != VIEW_PICTURE};
     float grid_size[3];
@@ -86,6 +91,9 @@ Camera camera_make(const Look *look, const flue_info *info, int width, int heigh
         aim_at_slice(&camera, look, info, grid_size);
     } else {
         aim_from_orbit(&camera, look, info, grid_size);
+        if (has_free_camera(look)) {
+            free_camera(&camera, look, grid_size);
+        }
     }
     camera.center[0] = (float)camera.left + (float)camera.width / 2;
     camera.center[1] = (float)camera.top + (float)camera.height / 2;
@@ -110,6 +118,12 @@ float camera_project(const Camera *camera, const float point[3], float pixel[2])
     return scale;
 }
 
+void camera_eye(const Camera *camera, float eye[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        eye[axis] = camera->target[axis] + camera->back[axis] / camera->inverse_distance;
+    }
+}
+
 void camera_unproject(const Camera *camera, const float pixel[2], const float anchor[3],
                       float point[3]) {
     float offset[3];
@@ -129,10 +143,19 @@ static int round_to_even(double pixels) {
     return (int)CLAMP(2 * round(pixels / 2), 2, (double)MAX_SIDE);
 }
 
+/* The picture's width over its height, unless the look gives both. */
+static double natural_aspect(const Look *look, const flue_info *info) {
+    if (look->is_side_view) {
+        return SIDE_VIEW_ASPECT;
+    }
+    if (look->has_position && info->dimensions == 3 && look->view == VIEW_PICTURE) {
+        return SHOT_ASPECT;
+    }
+    return (double)MAX(info->box[0], info->box[2]) / info->box[1];
+}
+
 void picture_size(const Look *look, const flue_info *info, int *width, int *height) {
-    const double aspect = look->is_side_view
-                              ? SIDE_VIEW_ASPECT
-                              : (double)MAX(info->box[0], info->box[2]) / info->box[1];
+    const double aspect = natural_aspect(look, info);
     double exact_height = (double)DEFAULT_LONGER_SIDE / MAX(aspect, 1);
     if (look->height) {
         exact_height = look->height;

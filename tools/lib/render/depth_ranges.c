@@ -72,9 +72,6 @@ static Span covered_blocks(const Projection *projection, int direction, const fl
     const int blocks = projection->blocks[direction];
     const float nearest = 1 + low[VIEW_DEPTH] * projection->inverse_distance;
     const float farthest = 1 + high[VIEW_DEPTH] * projection->inverse_distance;
-    if (nearest < MIN_RELATIVE_DISTANCE) {
-        return (Span){.first = 0, .end = blocks};
-    }
     const float center = projection->center[direction], scale = projection->scale[direction];
     const float first = center + scale * MIN(low[direction] / nearest, low[direction] / farthest);
     const float last = center + scale * MAX(high[direction] / nearest, high[direction] / farthest);
@@ -82,16 +79,27 @@ static Span covered_blocks(const Projection *projection, int direction, const fl
                   .end = (int)CLAMP(last + 1, 0.0f, (float)blocks)};
 }
 
-static void add_brick(const Projection *projection, const int brick[3], const DepthRanges *ranges) {
+static void widen(DepthRange *range, float nearest, float farthest) {
+    range->nearest = MIN(range->nearest, nearest);
+    range->farthest = MAX(range->farthest, farthest);
+}
+
+/* `round_eye` is the range of the bricks that cover every block. Those behind the eye count, since
+ * it may be inside the smoke. */
+static void add_brick(const Projection *projection, const int brick[3], const DepthRanges *ranges,
+                      DepthRange *round_eye) {
     float low[3], high[3];
     view_bounds(projection, brick, low, high);
+    if (1 + low[VIEW_DEPTH] * projection->inverse_distance < MIN_RELATIVE_DISTANCE) {
+        widen(round_eye, low[VIEW_DEPTH], high[VIEW_DEPTH]);
+        return;
+    }
     const Span columns = covered_blocks(projection, VIEW_RIGHT, low, high);
     const Span rows = covered_blocks(projection, VIEW_DOWN, low, high);
     for (ptrdiff_t row = rows.first; row < rows.end; row++) {
         for (int column = columns.first; column < columns.end; column++) {
-            DepthRange *range = &ranges->blocks[row * ranges->columns + column];
-            range->nearest = MIN(range->nearest, low[VIEW_DEPTH]);
-            range->farthest = MAX(range->farthest, high[VIEW_DEPTH]);
+            widen(&ranges->blocks[row * ranges->columns + column], low[VIEW_DEPTH],
+                  high[VIEW_DEPTH]);
         }
     }
 }
@@ -133,16 +141,20 @@ bool find_depth_ranges(Frame *frame, const Volume *volume, int tile_size, DepthR
     }
 
     const Projection projection = projection_of(frame, volume, ranges);
+    DepthRange round_eye = {.nearest = INFINITY, .farthest = -INFINITY};
     for (int z = 0; z < volume->bricks[2]; z++) {
         for (int y = 0; y < volume->bricks[1]; y++) {
             const Span span = volume->brick_spans[y + (ptrdiff_t)z * volume->bricks[1]];
             for (int x = span.first; x < span.end; x++) {
                 const int brick[3] = {x, y, z};
                 if (is_exposed(volume, brick)) {
-                    add_brick(&projection, brick, ranges);
+                    add_brick(&projection, brick, ranges, &round_eye);
                 }
             }
         }
+    }
+    for (size_t k = 0; k < count; k++) {
+        widen(&ranges->blocks[k], round_eye.nearest, round_eye.farthest);
     }
     return true;
 }

@@ -135,6 +135,24 @@ static bool has_four_walls(flue_sim *sim) {
            sides[4] != FLUE_BOUNDARY_OPEN && sides[5] != FLUE_BOUNDARY_OPEN;
 }
 
+/* A free camera may be in a liquid, or under the floor, which then does not show. */
+static void place_eye(const Frame *frame, Tracer *tracer) {
+    tracer->eye_medium = AIR;
+    if (!frame->camera.is_free || frame->camera.inverse_distance == 0) {
+        return;
+    }
+    float metres[3];
+    camera_eye(&frame->camera, metres);
+    tracer->has_floor &= metres[1] >= 0;
+    const Vec3 eye = position_in_cells(frame, metres);
+    const DrawnLiquids *liquids = &tracer->liquids;
+    const bool is_in_grid = dimmest(eye) > -0.5f && dimmest(tracer->grid_end - eye) > 0;
+    if (is_in_grid && smooth_value_at(&liquids->surface, eye) < 0) {
+        const Spline spline = spline_at(&liquids->surface, eye);
+        tracer->eye_medium = nearest_liquid(liquids, &spline, AIR).number;
+    }
+}
+
 static bool prepare_tracer(Frame *frame, const DrawnLiquids *liquids, Volume *gas, Tracer *tracer) {
     const Look *look = &frame->look;
     const RenderPass pass = frame->request.pass;
@@ -146,6 +164,7 @@ static bool prepare_tracer(Frame *frame, const DrawnLiquids *liquids, Volume *ga
                        .has_tank = pass == PASS_ALL && look->tank && has_four_walls(frame->sim),
                        .backdrop = {light_of_background(frame, look->background),
                                     light_of_background(frame, look->background_top)}};
+    place_eye(frame, tracer);
     if (liquids->has_gas) {
         Solids solids;
         CHECK(gather_solids(frame, &solids));

@@ -90,5 +90,6 @@ float foam_cover(const Frame *frame, float foam) {
 
 rgba liquid_motion(const Frame *frame, Vec3 position) {
     const Vec3 velocity = velocity_near(frame, position);
-    return motion_in_pixels(frame, (float[3]){velocity[0], velocity[1], velocity[2]});
+    return motion_in_pixels_at(frame, (position + 0.5f) * frame->info.cell_size,
+                               (float[3]){velocity[0], velocity[1], velocity[2]});
 }

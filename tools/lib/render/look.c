@@ -11,7 +11,7 @@
 const flue_param look_params[] = {
 #define SECTION "render"
     PARAM(INT, width, "pixels", 0, 16384, 0, "the width of the picture; 0 derives it from `height` and the grid's shape"),
-    PARAM(INT, height, "pixels", 0, 16384, 0, "the height of the picture; 0 derives it from `width` and the grid's shape, and if both are 0 the longer side is 768"),
+    PARAM(INT, height, "pixels", 0, 16384, 0, "the height of the picture; 0 derives it from `width` and the grid's shape, or 16:9 with `camera.position`; if both are 0 the longer side is 768"),
     PARAM(FLOAT, exposure, "stops", -20, 20, 0, "brightens everything but the background"),
     PARAM(COLOR, background, "", 0, 1, 0.004, "the background colour at the bottom of the picture"),
     PARAM(COLOR, background_top, "", 0, 1, 0.004, "the background colour at the top of the picture"),
@@ -66,6 +66,7 @@ const flue_param look_params[] = {
     OPTIONAL_POINT(target, "the point that the camera looks at, in place of `aim`"),
     {.section = SECTION, .name = "lens", .unit = "mm", .type = FLUE_TYPE_FLOAT, .offset = offsetof(Look, lens), .min = 1, .max = 5000, .choices = "auto",
      .help = "the focal length, on a sensor 36 mm wide; auto follows `field_of_view`"},
+    PARAM(VECTOR, follow_offset, "m", -1e6, 1e6, 0, "how far from the centre of the object that it follows the camera looks"),
 #undef SECTION
 };
 /* clang-format on */

@@ -50,9 +50,19 @@ typedef struct Look {
     float azimuth, elevation, zoom, field_of_view, aim, orbit;
     float position[3], target[3], lens;
     int32_t has_position, has_target; /* whether those keys were given */
+    float follow_offset[3];
+    int32_t is_following; /* no key: 1 if the scene has camera.follow */
+    float followed[3];    /* no key: where that object is, which the playback keeps up to date */
+    double film_lead;     /* no key: s by which the film's time, which turns the orbit, leads the
+                             library's */
 
     int32_t is_side_view; /* no key: 1 gives one row of waves a picture with some height */
 } Look;
+
+/* Whether a 3D picture is taken by another camera than the plain orbit. */
+static inline bool has_free_camera(const Look *look) {
+    return look->has_position || look->has_target || look->is_following || look->lens > 0;
+}
 
 /* Whether the view shows the liquids' particles, rather than a field. */
 static inline bool is_particle_view(const Look *look) {

@@ -254,7 +254,15 @@ INLINE rgba trace_motion(const Tracer *tracer, Path *path, Hit *hit) {
 }
 
 VECTORISED TracedPixel trace_pixel(const Tracer *tracer, Ray ray, float blur, float jitter) {
-    Path path = {.ray = ray, .medium = AIR, .throughput = WHITE, .blur = blur, .jitter = jitter};
+    Path path = {.ray = ray,
+                 .medium = tracer->eye_medium,
+                 .throughput = WHITE,
+                 .blur = blur,
+                 .jitter = jitter};
+    if (path.medium != AIR) {
+        path.surface_sun = WHITE * SUN_IN_LIQUID;
+        path.is_bent = true;
+    }
     Hit hit;
     if (tracer->frame->request.pass == PASS_MOTION) {
         const rgba motion = trace_motion(tracer, &path, &hit);

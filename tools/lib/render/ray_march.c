@@ -107,9 +107,14 @@ INLINE void start_packet(const Frame *frame, const March *march, TilePass pass, 
     }
     clear_packet(step_through_gas(frame) * (pass.time != 0 ? BLURRED_STEP : 1), packet);
     camera_rays(frame, column, row, subpixels[pass.subpixel], &packet->rays, t_per_depth);
+    const float eye = eye_depth(frame);
+    float t_eye[PACKET_RAYS];
+    FOR_RAYS (k) {
+        t_eye[k] = eye * t_per_depth[k];
+    }
     const Solids drawn =
         frame->request.pass == PASS_ALL || frame->request.holds_out ? march->solids : (Solids){0};
-    hit_solids(&drawn, &packet->rays, cells_per_pixel(frame), hits);
+    hit_solids(&drawn, &packet->rays, t_eye, cells_per_pixel(frame), hits);
     const DepthRange depths = depth_range_at(&march->depths, pass.x, pass.y);
     if (depths.nearest > depths.farthest) {
         return;
@@ -117,13 +122,14 @@ INLINE void start_packet(const Frame *frame, const March *march, TilePass pass, 
 
     float t_enter[PACKET_RAYS], distance_left[PACKET_RAYS];
     intersect_bounds(&packet->rays, frame->gas.cells, t_enter, packet->t_exit);
+    const float nearest = MAX(depths.nearest, eye);
     const float step = 2 * packet->step;
     const float shift = TIME_PER_COLUMN * (float)pass.number,
                 shutter = march->volume.motion.shutter;
     FOR_RAYS (k) {
         const float jitter =
             fraction_of(JITTER_PER_COLUMN * column[k] + JITTER_PER_ROW * row[k] + shift);
-        const float first = MAX(t_enter[k], depths.nearest * t_per_depth[k]);
+        const float first = MAX(t_enter[k], nearest * t_per_depth[k]);
         const float last = MIN(packet->t_exit[k], depths.farthest * t_per_depth[k]);
         packet->t_exit[k] = MIN(last, hits->t[k]);
         const float steps = (first < packet->t_exit[k] ? first : 0) / step - jitter;

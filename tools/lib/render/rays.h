@@ -33,6 +33,12 @@ INLINE float cells_per_pixel(const Frame *frame) {
            (frame->camera.scale * frame->gas.cell_size * (float)frame->scattered.width);
 }
 
+/* The depth at which rays start, in cells from the plane of the camera's target. It is negative. */
+INLINE float eye_depth(const Frame *frame) {
+    const float inverse_distance = frame->camera.inverse_distance * frame->gas.cell_size;
+    return inverse_distance > 0 ? -1 / inverse_distance : -INFINITY;
+}
+
 INLINE float step_through_gas(const Frame *frame) {
     const float step = STEP_PIXELS * cells_per_pixel(frame);
     return frame->request.quality == QUALITY_FINAL ? CLAMP(step, MIN_FINAL_STEP, MAX_FINAL_STEP)

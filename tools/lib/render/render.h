@@ -32,6 +32,11 @@ typedef struct RenderRequest {
     double frame_seconds; /* of which Look.shutter is a fraction; 0 draws no motion blur */
     const Canvas *canvas; /* receives dithered 8-bit sRGB */
     const Image *image;   /* receives tone-mapped linear light */
+
+    /* For PASS_MOTION. */
+    float speed;                  /* multiplies the fluid's velocity, in slow motion */
+    const Camera *earlier_camera; /* where a free camera was a moment ago, or NULL */
+    double seconds_earlier;
 } RenderRequest;
 
 /* The most bytes that the voxels of a 3D picture take. With less, the bands of a large picture are

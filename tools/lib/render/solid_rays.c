@@ -76,11 +76,11 @@ INLINE unsigned clip_to_solid(const Solids *solids, const Solid *solid, const Ti
     return rays_left(enter, leave);
 }
 
-INLINE void trace_solid(const Solids *solids, const Solid *solid, const TileRays *rays, float pixel,
-                        SolidHits *hits) {
+INLINE void trace_solid(const Solids *solids, const Solid *solid, const TileRays *rays,
+                        const float t_eye[PACKET_RAYS], float pixel, SolidHits *hits) {
     float t[PACKET_RAYS], leave[PACKET_RAYS], distance[PACKET_RAYS];
     FOR_RAYS (k) {
-        t[k] = -INFINITY;
+        t[k] = t_eye[k];
         leave[k] = hits->t[k];
     }
     unsigned active = clip_to_solid(solids, solid, rays, pixel, t, leave), near = 0, hit = 0;
@@ -102,8 +102,8 @@ INLINE void trace_solid(const Solids *solids, const Solid *solid, const TileRays
     hits->near |= near & ~hit;
 }
 
-VECTORISED void hit_solids(const Solids *solids, const TileRays *rays, float pixel,
-                           SolidHits *hits) {
+VECTORISED void hit_solids(const Solids *solids, const TileRays *rays,
+                           const float t_eye[PACKET_RAYS], float pixel, SolidHits *hits) {
     hits->hit = 0;
     hits->near = 0;
     FOR_RAYS (k) {
@@ -111,7 +111,7 @@ VECTORISED void hit_solids(const Solids *solids, const TileRays *rays, float pix
     }
     for (int n = 0; n < solids->count; n++) {
         if (lines_near(&solids->list[n], rays, pixel, 0)) {
-            trace_solid(solids, &solids->list[n], rays, pixel, hits);
+            trace_solid(solids, &solids->list[n], rays, t_eye, pixel, hits);
         }
     }
 }

@@ -49,8 +49,9 @@ typedef struct SolidHits {
     unsigned near; /* and for each that passes within a pixel of one, and misses it */
 } SolidHits;
 
-/* `pixel` is the width of a ray, in cells. */
-void hit_solids(const Solids *solids, const TileRays *rays, float pixel, SolidHits *hits);
+/* Each ray starts at its `t_eye`. `pixel` is the width of a ray, in cells. */
+void hit_solids(const Solids *solids, const TileRays *rays, const float t_eye[PACKET_RAYS],
+                float pixel, SolidHits *hits);
 
 /* The origins of `normals` are the points that were hit. This sets the directions of those. */
 void find_solid_normals(const Solids *solids, const SolidHits *hits, TileRays *normals);

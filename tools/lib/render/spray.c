@@ -124,7 +124,7 @@ INLINE Specks specks_of(const Frame *frame, const DrawnLiquids *liquids, int k) 
                        exp2f(frame->look.exposure) +
                    UNIT_ALPHA;
     if (frame->request.pass == PASS_MOTION) {
-        specks.color = motion_in_pixels(frame, velocity);
+        specks.color = motion_in_pixels_at(frame, vec3_of(specks.position), velocity);
     }
     specks.color *= frame->camera.is_flat ? OPACITY_2D : OPACITY_3D;
     if (liquids->has_gas) {

@@ -59,6 +59,7 @@ typedef struct Tracer {
     rgba ripple_phases[RIPPLE_SETS];
     FloorLight floor_light;
     bool has_floor, has_tank;
+    int eye_medium;   /* the liquid that the camera is in, or AIR */
     rgba backdrop[2]; /* the light that gives the background's bottom and top */
 } Tracer;
 

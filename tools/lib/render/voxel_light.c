@@ -216,6 +216,8 @@ INLINE void motion_voxels(const Frame *frame, const Volume *volume, int y, int z
                           Voxel *restrict voxels, const float *zeros) {
     const RowFields row = row_fields(frame, y, z, zeros);
     const float row_fade = volume->fade[1][y] * volume->fade[2][z];
+    const int *first = frame->gas.first;
+    const Vec3 to_box = (Vec3){(float)first[0], (float)first[1], (float)first[2], 0} + 0.5f;
     for (int x = span.first; x < span.end; x++) {
         const float flame =
             brightest(flame_of(frame->material, row.temperature[x], row.burn_rate[x]));
@@ -225,8 +227,9 @@ INLINE void motion_voxels(const Frame *frame, const Volume *volume, int y, int z
         const Vec3 position = {(float)x, (float)y, (float)z, 0};
         const Vec3 velocity =
             gas_velocity_at(frame, &volume->motion, position) * frame->gas.cell_size;
+        const Vec3 metres = (position + to_box) * frame->gas.cell_size;
         const rgba pixels =
-            motion_in_pixels(frame, (float[3]){velocity[0], velocity[1], velocity[2]});
+            motion_in_pixels_at(frame, metres, (float[3]){velocity[0], velocity[1], velocity[2]});
         store_voxel(&voxels[x], pixels * weight, weight, 0, 0);
     }
 }

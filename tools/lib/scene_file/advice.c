@@ -1,5 +1,6 @@
 #include "tools/lib/scene_file/advice.h"
 
+#include "tools/lib/scene_file/camera_keys.h"
 #include "tools/lib/scene_file/grid_advice.h"
 #include "tools/lib/scene_file/liquid_advice.h"
 #include "tools/lib/scene_file/note.h"
@@ -160,6 +161,7 @@ void print_advice(const Scene *scene) {
     note_cold_ramp(scene, &scene->look.flame_color_ramp, "flame_color_ramp");
     note_cold_ramp(scene, &scene->look.flame_opacity_ramp, "flame_opacity_ramp");
     note_blocked_wind(scene);
+    note_camera(scene);
     note_unused_backtrace(scene);
     print_grid_advice(scene);
     print_wave_advice(scene);

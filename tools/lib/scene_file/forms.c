@@ -37,6 +37,7 @@ enum { RIBBON_POINTS_ACROSS = 4 }; /* in 3D; chosen by eye */
 typedef struct Builder {
     const Item *item;
     int dim;
+    Vector origin; /* m, of the grid in the world, where custom points are given */
     flue_body *body;
     Problem *problem;
 } Builder;
@@ -353,7 +354,10 @@ static bool add_custom_points(const Builder *builder, const Entry *entry) {
     for (const char *rest = entry->value; *rest;) {
         Tuple tuple;
         CHECK(read_tuple(entry, &rest, &tuple, builder->problem));
-        const double *position = tuple.numbers;
+        double *position = tuple.numbers;
+        for (int axis = 0; axis < tuple.count; axis++) {
+            position[axis] -= builder->origin.v[axis];
+        }
         if (tuple.count < builder->dim || is_too_large(position)) {
             return REJECT(builder->problem, "%s: '%.60s' is not a position", entry->key,
                           tuple.text);
@@ -393,8 +397,9 @@ static bool build_custom(const Builder *builder) {
     return true;
 }
 
-bool build_form(const Item *item, int dim, flue_body *body, Problem *problem) {
-    const Builder builder = {.item = item, .dim = dim, .body = body, .problem = problem};
+bool build_form(const Item *item, int dim, Vector origin, flue_body *body, Problem *problem) {
+    const Builder builder = {
+        .item = item, .dim = dim, .origin = origin, .body = body, .problem = problem};
     *body = item->body;
     if (item->kind == ITEM_BALLS) {
         return build_balls(&builder);

@@ -9,7 +9,7 @@ enum { FORM_ROPE, FORM_RIBBON, FORM_JELLY, FORM_BLOB, FORM_CUSTOM };
 
 /* Sets `body` to the item's body, complete with its arrays, ready for flue_add_body. Call free_form
  * whether or not this succeeds. */
-bool build_form(const Item *item, int dim, flue_body *body, Problem *problem);
+bool build_form(const Item *item, int dim, Vector origin, flue_body *body, Problem *problem);
 
 /* Frees the arrays that build_form allocated. */
 void free_form(flue_body *body);

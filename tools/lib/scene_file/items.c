@@ -43,8 +43,7 @@ static bool resolve_shape(const Scene *scene, Item *item, Problem *problem) {
     return true;
 }
 
-/* Returns the section of an item that text such as "obstacle log" names, or NULL. */
-static const Section *section_named_by(const Document *document, const char *text) {
+const Section *section_named_by(const Document *document, const char *text) {
     for (const SectionType *type = section_types; type->kind; type++) {
         const size_t kind_length = strlen(type->kind);
         if (type->item_kind != NOT_AN_ITEM && strncasecmp(text, type->kind, kind_length) == 0) {

@@ -8,4 +8,7 @@
  * that each `target` names, and lists the liquids. */
 bool resolve_items(Scene *scene, Problem *problem);
 
+/* Returns the section of an item that text such as "obstacle log" names, or NULL. */
+const Section *section_named_by(const Document *document, const char *text);
+
 #endif

@@ -74,9 +74,14 @@ static bool note_beyond_a_side(const Scene *scene, const Item *item, const Bound
         const double low = bounds->low.v[axis];
         const double high = bounds->high.v[axis];
         if (high < -tolerance || low > grid.v[axis] + tolerance) {
-            print_note(scene, item->section, place_key(item),
-                       "it is outside the grid, whose %c is 0 to %.4g m; its own is %.4g to %.4g m",
-                       "xyz"[axis], grid.v[axis], low, high);
+            const double origin = scene->origin.v[axis];
+            /* Four digits of the grid's size, however far away it is. */
+            const int digits = 4 + (int)lround(log10(1 + fabs(origin) / grid.v[axis]));
+            print_note(
+                scene, item->section, place_key(item),
+                "it is outside the grid, whose %c is %.*g to %.*g m; its own is %.*g to %.*g m",
+                "xyz"[axis], digits, origin, digits, origin + grid.v[axis], digits, origin + low,
+                digits, origin + high);
             return true;
         }
     }

@@ -1,6 +1,7 @@
 /* Turns a document's sections and entries into a scene, by the tables in schema.c. */
 #include "tools/lib/scene_file/scene.h"
 
+#include "tools/lib/scene_file/camera_keys.h"
 #include "tools/lib/scene_file/items.h"
 #include "tools/lib/scene_file/keyable.h"
 #include "tools/lib/scene_file/numbers.h"
@@ -302,6 +303,7 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
     CHECK(resolve_frame_length(scene, problem));
     CHECK(resolve_run_up(scene, problem));
     CHECK(resolve_items(scene, problem));
+    CHECK(resolve_camera(scene, problem));
     resolve_advection(scene);
     return true;
 }

@@ -170,6 +170,8 @@ typedef struct Scene {
     flue_grid grid;
     flue_settings settings;
     Look look;
+    const Entry *follow;  /* of [camera], or NULL */
+    const Item *followed; /* the object that it names */
     FlipbookLayout flipbook;
     Tracks tracks; /* the keyframes of every key that is not an item's */
 

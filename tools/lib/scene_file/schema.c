@@ -63,6 +63,9 @@ static const flue_param scene_params[] = {
     PARAM(FLOAT, run_up, "s", 0, 1e6, 0, "how long to simulate before time 0, writing nothing; it is rounded to whole frames"),
     PARAM(FLOAT, speed, "", 0, 1000, 1, "the seconds of the simulation that a second of the film shows; less than 1 is slow motion, and 0 freezes it"),
 #undef SECTION
+#define SECTION "camera"
+    TEXT(follow, "", "the kind and name of an object that the camera looks at, such as `emitter torch`; without `position` it travels with it"),
+#undef SECTION
 #define SECTION "boundary"
     CHOICE(all, "slip|wall|open|periodic|inflow", 0, "the boundary condition on every side that is not named"),
 #undef SECTION
