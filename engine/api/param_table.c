@@ -203,10 +203,10 @@ static const flue_param obstacle_params[] = {
 #define SECTION "force"
 static const flue_param force_params[] = {
     CHOICE("kind", kind, "push|vortex|attract|repel|curve|drag|turbulence|sink|burst", 8, 0, "the kind of force"),
-    PARAM(FLOAT, strength, "m/s²", -1e6, 1e6, 1, "the acceleration; for drag a rate in 1/s, and for a sink or a burst the speed of the air at its edge, in m/s"),
+    PARAM(FLOAT, strength, "m/s²", -1e6, 1e6, 1, "the acceleration; for drag a rate in 1/s, and in m/s the speed along a curve, or at the edge of a sink or a burst"),
     PARAM(VECTOR, direction, "", -1e6, 1e6, 0, "the direction of a push, or a vortex's axis, which turns with the shape; 0 is the shape's own y"),
     PARAM(FLOAT, falloff, "m", 0, MAX_DISTANCE, 0, "the distance over which the force fades towards the edge of its shape"),
-    PARAM(FLOAT, inward, "m/s²", -1e6, 1e6, 0, "the acceleration of smoke towards a vortex's axis; or towards a curve, beyond the curve's own strength"),
+    PARAM(FLOAT, inward, "m/s²", -1e6, 1e6, 0, "the acceleration towards a vortex's axis; for a curve, a speed in m/s that adds to its pull on the smoke"),
     PARAM(FLOAT, lift, "m/s²", -1e6, 1e6, 0, "the acceleration along a vortex's axis, in its core"),
     MASK("", mask, "the force"),
     PARAM(FLOAT, start, "s", 0, 1e9, 0, "the time at which the force starts"),
@@ -215,7 +215,7 @@ static const flue_param force_params[] = {
     PARAM(INT, octaves, "", 1, 8, 3, "the number of sizes of eddy, each half of the one before"),
     PARAM(FLOAT, rate, "1/s", 0, 1e4, 1, "how often the pattern of the largest eddies changes"),
     PARAM(INT, seed, "", 0, INT32_MAX, 0, "the random seed of the eddies"),
-    {ROW("speed", FLOAT, speed, "m/s", 1e-6, 1e4, 0, "adds the drag that holds the fluid to this speed; auto is no drag, or for a curve a speed at which smoke takes its bends"),
+    {ROW("speed", FLOAT, speed, "m/s", 1e-6, 1e4, 0, "adds the drag that holds the fluid to this speed; auto is no drag, or for a vortex the square root of its strength times its radius"),
      .choices = "auto"},
 };
 #undef SECTION

@@ -12,6 +12,9 @@
 #define MOST_DISPLACEMENT 0.5f
 #define DISPLACEMENT_PER_CFL 0.125f
 
+/* A drag damps those waves, so the speed that it allows may go this many times as far. */
+#define DRAGGED_STEPS 4.0f
+
 /* A rate times dt may be at most these. A sink must not swallow a cell's air in one substep. The
  * air's drag is exact, but a liquid's comes apart from its gravity, with an error of half of this.
  */
@@ -54,13 +57,17 @@ ForceDemands demands_of_force(const Domain *domain, const Objects *objects, cons
     const float acceleration = largest_acceleration(&placed);
     float for_displacement = step > 0 ? sqrtf(acceleration / step) : 0;
     if (step > 0 && placed.drag > 0) { /* the speed stays below acceleration / drag */
-        for_displacement = MIN(for_displacement, acceleration / placed.drag / step);
+        for_displacement =
+            MIN(for_displacement, acceleration / placed.drag / (DRAGGED_STEPS * step));
     }
     demands.for_stability = MAX(for_displacement, fabsf(placed.swelling) / MOST_SWELLING);
 
     const Motion motion = object_motion(objects, object, frame.from, frame.to - frame.from);
     const float radius = shape_inradius(&placed.stamp.shape, objects->dim) * domain->cell_size;
     float most = placed.drag / (has_field(domain, FIELD_LIQUID) ? MOST_LIQUID_DRAG : MOST_DRAG);
+    if (force->kind == FLUE_FORCE_CURVE) { /* its drag is meant as "at once" */
+        most = 0;
+    }
     most = MAX(most, MAX(motion.speed / (MOST_TRAVEL * radius), motion.turn_rate / MOST_TURN));
     if (force->kind == FLUE_FORCE_TURBULENCE) {
         const int finest = usable_octaves(force, domain->cell_size) - 1;
@@ -90,8 +97,11 @@ Box reach_with_forces(const Domain *domain, const Objects *objects, Period frame
         }
         const PlacedForce placed = place_force(domain, object, &object->placed);
         const float seconds = (float)(frame.to - on.from);
-        const float speed = placed.swelling > 0 ? fabsf(object->force.strength) : 0;
-        travel = MAX(travel, seconds * (speed + largest_acceleration(&placed) * seconds / 2));
+        const float acceleration = largest_acceleration(&placed);
+        const float dragged = placed.drag > 0 ? 1 / placed.drag : INFINITY; /* s */
+        const float speed = placed.swelling > 0 ? fabsf(object->force.strength)
+                                                : acceleration * MIN(seconds / 2, dragged);
+        travel = MAX(travel, seconds * speed);
         if (drives_clear_air(&object->force) && !box_contains(placed.cells, whole)) {
             const Box swept = object->force.kind == FLUE_FORCE_CURVE
                                   ? (Box){0}

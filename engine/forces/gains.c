@@ -98,7 +98,8 @@ static Kernel *kernel_for(const ForceKernels *kernels, int32_t kind) {
 }
 
 /* A pull towards a point or a line is a gradient, which the pressure would cancel if it acted on
- * all of the air. So it acts on smoke and heat, as buoyancy does, unless it has a mask already. */
+ * all of the air. So it acts on smoke and heat, as buoyancy does, unless it has a mask already.
+ * A vortex's acts on the clear air too, which it drives out along the axis. */
 static void add_gain(const Summing *sum, const PlacedForce *placed, float seconds) {
     const Domain *domain = sum->domain;
     const flue_force *force = placed->force;

@@ -17,6 +17,11 @@
 #define CURVE_CORE 0.5f
 #define LEAST_CORE 1.5f
 
+/* For each radian that a curve turns, the fluid slips outwards by this fraction of the tube's
+ * radius. Smoke is drawn back at the second fraction of the curve's speed. */
+#define CURVE_SLIP 0.1f
+#define CURVE_PULL 0.25f
+
 /* A curve that acts everywhere holds smoke as a tube of this fraction of the lattice would. */
 #define WIDEST_GUIDE 0.1f
 
@@ -125,10 +130,34 @@ static Shape inscribed_sphere(const Shape *shape, int dim) {
     return sphere;
 }
 
-/* The drag that balances the largest of its accelerations at this speed. */
-static float drag_for_speed(const PlacedForce *placed, float speed) {
-    const float along = placed->along != 0 ? placed->along : placed->inward;
-    return speed > 0 ? MAX(fabsf(along), fabsf(placed->lift)) / speed : 0;
+/* The drag that balances an acceleration at this speed, or none if that is 0. */
+static float drag_for_speed(float acceleration, float speed) {
+    return speed > 0 ? fabsf(acceleration) / speed : 0;
+}
+
+/* With no drag it would spin up for ever. Unless it is given a speed, it settles at the one whose
+ * centripetal acceleration at the rim is its strength, so that `inward` is on the same scale. */
+static void set_vortex_rates(const Domain *domain, PlacedForce *placed) {
+    const flue_force *force = placed->force;
+    const float radius = vortex_radius(domain, &placed->stamp.shape, placed->direction);
+    const float usual_speed = sqrtf(fabsf(force->strength) * radius * domain->cell_size);
+    placed->core = MAX(VORTEX_CORE * radius, LEAST_CORE);
+    placed->along = force->strength;
+    placed->inward = force->inward;
+    placed->lift = domain->grid.dim == 3 ? force->lift : 0;
+    placed->drag = drag_for_speed(force->strength, force->speed > 0 ? force->speed : usual_speed);
+}
+
+/* A push along the curve would make a jet, which goes straight on at the first bend. So the fluid's
+ * velocity is drawn to the curve's own, by a drag that is strong enough to turn it. */
+static void set_curve_rates(const Domain *domain, PlacedForce *placed) {
+    const flue_force *force = placed->force;
+    const float radius = guiding_radius(domain, &placed->stamp.shape);
+    const float speed = MAX(fabsf(force->strength), fabsf(force->inward));
+    placed->core = MAX(CURVE_CORE * radius, LEAST_CORE);
+    placed->drag = speed / (CURVE_SLIP * radius * domain->cell_size);
+    placed->along = placed->drag * force->strength;
+    placed->inward = placed->drag * (CURVE_PULL * fabsf(force->strength) + force->inward);
 }
 
 PlacedForce place_force(const Domain *domain, const Object *object, const Shape *shape) {
@@ -144,42 +173,34 @@ PlacedForce place_force(const Domain *domain, const Object *object, const Shape 
         .stamp = {.shape = thick, .outer = OUTER_EDGE, .width = 1 + falloff, .stagger = CENTERS},
         .cells = is_curve ? cells_round_curve(domain, force, &thick, margin)
                           : shape_box(&thick, dim, margin),
-        .along = force->strength};
-    float speed = force->speed;
+        .core = LEAST_CORE};
+    const bool is_inwards = force->kind == FLUE_FORCE_ATTRACT || force->kind == FLUE_FORCE_SINK;
+    const float outwards = is_inwards ? -force->strength : force->strength;
     find_direction(force, shape, dim, placed.direction);
     switch (force->kind) {
     case FLUE_FORCE_VORTEX:
-        placed.core = VORTEX_CORE * vortex_radius(domain, &thick, placed.direction);
-        placed.inward = force->inward;
-        placed.lift = dim == 3 ? force->lift : 0;
+        set_vortex_rates(domain, &placed);
+        break;
+    case FLUE_FORCE_CURVE:
+        set_curve_rates(domain, &placed);
         break;
     case FLUE_FORCE_ATTRACT:
     case FLUE_FORCE_REPEL:
-        placed.inward = force->kind == FLUE_FORCE_ATTRACT ? force->strength : -force->strength;
-        placed.along = 0;
-        break;
-    case FLUE_FORCE_CURVE:
-        placed.core = CURVE_CORE * guiding_radius(domain, &thick);
-        placed.inward = fabsf(force->strength) + force->inward;
-        if (speed == 0) { /* air at this speed turns to follow the curve within that radius */
-            speed =
-                sqrtf(fabsf(force->strength) * guiding_radius(domain, &thick) * domain->cell_size);
-        }
+        placed.inward = -outwards;
+        placed.drag = drag_for_speed(force->strength, force->speed);
         break;
     case FLUE_FORCE_DRAG:
-        placed.along = 0;
+        placed.drag = force->strength;
         break;
     case FLUE_FORCE_SINK:
     case FLUE_FORCE_BURST:
-        placed.swelling = force->strength * swelling_per_speed(domain, shape, &thick) *
-                          (force->kind == FLUE_FORCE_SINK ? -1.0f : 1.0f);
-        placed.along = 0;
+        placed.swelling = outwards * swelling_per_speed(domain, shape, &thick);
         break;
     default:
+        placed.along = force->strength;
+        placed.drag = drag_for_speed(force->strength, force->speed);
         break;
     }
-    placed.core = MAX(placed.core, LEAST_CORE);
-    placed.drag = force->kind == FLUE_FORCE_DRAG ? force->strength : drag_for_speed(&placed, speed);
     return placed;
 }
 

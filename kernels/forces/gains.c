@@ -3,9 +3,9 @@
  *
  *   push_gain    w along d
  *   radial_gain  -w g inward r / max(|r|, core)
- *   vortex_gain  w (along d x r - g inward r) / max(|r|, core) + w lift d (1 - |r|^2 / R^2)^2,
- *                where the lift ends at R
- *   eddy_gain    w strength curl P, reading the ghosts of P */
+ *   vortex_gain  w (along d x r - (1 + g) inward r) / max(|r|, core) + w lift d (1 - |r|^2 /
+ * R^2)^2, where the lift ends at R, and g counts as 0 if nothing is gathered eddy_gain    w
+ * strength curl P, reading the ghosts of P */
 #include "kernels/forces/family.h"
 
 /* The radius of a vortex's updraught, in cores. Lift that was as wide as the swirl would draw no
@@ -69,7 +69,8 @@ KERNEL(vortex_gain, GainArgs) {
                 r[axis] -= height * d[axis];
             }
             const vfloat scale = weight / length_outside_core(r, a->core);
-            const vfloat pull = a->inward * mask_weight(&a->gathered, i);
+            const vfloat pull =
+                a->inward * (a->gathered.field[0] ? 1.0f + mask_weight(&a->gathered, i) : splat(1));
             const vfloat bump = vmax(1.0f - dot_vectors(r, r) * per_updraught_squared, splat(0));
             const vfloat lift = weight * a->lift * bump * bump;
             FOR_AXES (axis) {

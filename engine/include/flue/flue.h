@@ -421,10 +421,10 @@ enum {
 typedef struct flue_force {
     uint32_t size;
     int32_t kind;       /* FLUE_FORCE_PUSH */
-    float strength;     /* m/s^2; 1/s for drag; m/s at the edge of a sink or a burst; 1 */
+    float strength;     /* m/s^2; 1/s for drag; m/s for a curve, a sink or a burst; 1 */
     float direction[3]; /* turns with the shape; 0, for the shape's own y */
     float falloff;      /* m over which it fades towards the shape's edge; 0 */
-    float inward;       /* m/s^2 towards a vortex's axis or a curve; 0 */
+    float inward;       /* m/s^2 towards a vortex's axis, or m/s towards a curve; 0 */
     float lift;         /* m/s^2 along a vortex's axis; 0 */
     int32_t mask;       /* FLUE_MASK_NONE */
     float mask_level;   /* a density, or K; 0, for a level that suits the mask */
@@ -435,8 +435,7 @@ typedef struct flue_force {
     float rate;      /* changes per second of the largest; 1 */
     int32_t seed;    /* 0 */
 
-    float
-        speed; /* m/s at which drag holds what it drives; 0, for none, or one that suits a curve */
+    float speed; /* m/s at which drag holds what it drives; 0, for none, or to suit a vortex */
 
     /* The 2 to 512 points that a curve passes through, as three floats each: m from the centre of
      * its shape, along the shape's own axes. They are copied. */
