@@ -3,7 +3,9 @@ add_library(flue_engine OBJECT ${sources})
 target_compile_definitions(flue_engine PRIVATE FLUE_VERSION="${PROJECT_VERSION}")
 if(PROJECT_IS_TOP_LEVEL) # a host's debug build does not want the engine's own slow checks
   target_compile_definitions(flue_engine PRIVATE $<$<CONFIG:Debug>:FLUE_DEBUG>)
-  target_compile_options(flue_engine PRIVATE -g) # the check of the ABI reads the structs from it
+  # The check of the ABI reads the structs from the debug data of the calls that take them.
+  file(GLOB calls api/*.c saving/*.c)
+  set_source_files_properties(${calls} PROPERTIES COMPILE_OPTIONS -g)
 endif()
 flue_warnings(flue_engine)
 

@@ -20,7 +20,7 @@
 #include "kernels/kernels.h"
 #include "kernels/simd.h"
 
-#ifdef SANITIZED /* a copy of each operator for every caller would take minutes to instrument */
+#ifdef QUICK_BUILD /* a copy of each operator for every caller takes minutes to instrument */
 #undef INLINE
 #define INLINE static inline
 #endif

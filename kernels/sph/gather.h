@@ -75,7 +75,8 @@ INLINE vfloat pick_from_windows(const Source *source, int half, vint place) {
 }
 #endif
 
-INLINE Vector gather(const Source *source, ptrdiff_t link) {
+/* It is inlined in every build, since a sanitizer is slow to check the copy of its result. */
+static inline __attribute__((always_inline)) Vector gather(const Source *source, ptrdiff_t link) {
 #if USES_WINDOWS
     if (LIKELY(source->has_windows)) {
         const vint place = load_int(source->offset + link);

@@ -7,7 +7,9 @@ record the new hashes with --renew.
 
 import argparse
 import json
+import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -21,7 +23,10 @@ parser.add_argument("--renew", action="store_true", help=f"write {RECORD.name} i
 renew = parser.parse_args().renew
 
 names = [scene["name"] for scene in json.loads(flue("scenes", "--json").stdout)]
-found = {name: result(name)["state_hash"] for name in names}
+# Side by side, on a thread each, they spend no time in waiting for each other.
+with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    hashes = pool.map(lambda name: result(name, "", "--threads=1")["state_hash"], names)
+    found = dict(zip(names, hashes))
 if renew:
     RECORD.write_text("".join(f"{name} {state_hash}\n" for name, state_hash in found.items()))
 recorded = dict(line.split() for line in RECORD.read_text().splitlines())

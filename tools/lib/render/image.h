@@ -17,7 +17,7 @@
 #else /* older versions can pick only by a single feature, so their AVX2 does not fuse */
 #define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #endif
-#ifdef SANITIZED /* a copy for every caller would take minutes to instrument */
+#ifdef QUICK_BUILD /* a copy for every caller would take minutes to instrument */
 #define INLINE static inline
 #else
 #define INLINE static inline __attribute__((always_inline))
