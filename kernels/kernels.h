@@ -212,12 +212,20 @@ typedef struct DiffuseArgs {
 /* ---- Shapes --------------------------------------------------------------------------------- */
 
 /* A shape with a soft edge. Its weight falls from 1 to 0 as the signed distance from the shape goes
- * from outer - width to outer. */
+ * from outer - width to outer. One with an inner_width is hollow: its weight also rises from 0 to 1
+ * as that distance goes from 0 to inner_width. */
 typedef struct Stamp {
     Shape shape;
-    float outer, width;
+    float outer, width, inner_width;
     int stagger;
 } Stamp;
+
+/* A part of a held velocity that varies from node to node. */
+typedef struct VaryingHold {
+    float (*at)(const struct VaryingHold *hold, const Stamp *stamp, const float point[3]);
+    const struct Objects *objects;
+    const struct Object *object;
+} VaryingHold;
 
 typedef struct EmitArgs {
     Stamp stamp;
@@ -235,6 +243,7 @@ typedef struct EmitArgs {
     float ignition;
     const float *pressure; /* for a velocity; or NULL */
     float pressure_weight; /* of its gradient, which is taken off the held value */
+    VaryingHold varying;   /* added to hold[0], unless its function is NULL */
     Solids solids;
 } EmitArgs;
 

@@ -15,12 +15,39 @@
  * an emitter seldom flickers by its full amount, and with much more it jumps between extremes. */
 #define FLICKER_GAIN 2.0f
 
+/* In multiples of its target. This much reverses a flow that is as fast the other way. */
+#define MOST_VARYING_CHANGE 2.0f
+
 /* Raises a value to at least weight * hold, or lowers it to at most that. A value of the opposite
  * sign is moved only in proportion to the weight, so that it does not jump at the stamp's edge. */
 INLINE vfloat apply_hold(vfloat value, vfloat weight, vfloat hold, bool raises) {
     const vfloat opposing = raises ? vmin(value, splat(0)) : vmax(value, splat(0));
     const vfloat bound = weight * hold + (1.0f - weight) * opposing;
     return raises ? vmax(value, bound) : vmin(value, bound);
+}
+
+/* Holds a velocity whose target has either sign. The change is limited by the target's size, or one
+ * that is all but zero would stop the air that goes the other way. */
+INLINE void hold_varying(const EmitArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n,
+                         const vfloat point[3], vfloat weight, vfloat flicker) {
+    vfloat target = splat(0);
+    for (int lane = 0; lane < LANES && lane < n; lane++) {
+        if (weight[lane] > 0) {
+            const float lane_point[3] = {point[0][lane], point[1][lane], point[2][lane]};
+            target[lane] = a->hold[0] + a->varying.at(&a->varying, &a->stamp, lane_point);
+        }
+    }
+    vfloat hold = flicker * target;
+    if (a->pressure) {
+        const float *p = a->pressure + i;
+        hold -= a->pressure_weight * (load(p) - load(p - s->stride[a->stamp.stagger]));
+    }
+    const vfloat before = load(a->field[0] + i);
+    const vfloat most = MOST_VARYING_CHANGE * vabs(target);
+    const vfloat raised = vmin(apply_hold(before, weight, hold, true), before + most);
+    const vfloat lowered = vmax(apply_hold(before, weight, hold, false), before - most);
+    store(a->field[0] + i,
+          vclamp(choose(positive(target), raised, lowered), -VALUE_LIMIT, VALUE_LIMIT), n);
 }
 
 /* Updates the colours, which are premultiplied by the density, as that goes from `before` to
@@ -53,6 +80,10 @@ KERNEL(emit, EmitArgs) {
             if (a->noise_amount > 0) {
                 flicker +=
                     a->noise_amount * vclamp(FLICKER_GAIN * noise_at(&noise, point[0]), -1, 1);
+            }
+            if (a->varying.at) {
+                hold_varying(a, s, i, n, point, weight, flicker);
+                continue;
             }
             for (int f = 0; f < a->count; f++) {
                 const vfloat before =

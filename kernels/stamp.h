@@ -56,8 +56,12 @@ INLINE vfloat distance_to(const Shape *shape, const vfloat point[3]) {
 }
 
 INLINE vfloat stamp_weight(const Stamp *stamp, const vfloat point[3]) {
-    const vfloat t =
-        vclamp((stamp->outer - distance_to(&stamp->shape, point)) / stamp->width, 0, 1);
+    const vfloat distance = distance_to(&stamp->shape, point);
+    const vfloat t = vclamp((stamp->outer - distance) / stamp->width, 0, 1);
+    if (stamp->inner_width > 0) {
+        const vfloat outside = vclamp(distance / stamp->inner_width, 0, 1);
+        return SMOOTHSTEP(t) * SMOOTHSTEP(outside);
+    }
     return SMOOTHSTEP(t);
 }
 

@@ -95,7 +95,7 @@ flue_status copy_shape_in(flue_sim *sim, const flue_shape *given_shape, flue_sha
 flue_status add_object(flue_sim *sim, const flue_shape *shape, Object *object, FieldSet fields,
                        flue_id *id) {
     Objects *objects = &sim->objects;
-    if (sim->waves && !can_be_obstacle(object)) {
+    if (sim->waves && object->kind != FLUE_KIND_OBSTACLE) {
         return REFUSE(&sim->error, "a surface of waves cannot have emitters, taps or drains");
     }
     if (objects->count == MAX_OBJECTS || sim->last_id == UINT32_MAX) {
@@ -139,12 +139,18 @@ static flue_status copy_emitter_in(flue_sim *sim, const flue_emitter *given,
     return check_period(sim, emitter->start, emitter->stop);
 }
 
+static FieldSet fields_for_emitter(const flue_emitter *emitter) {
+    return emitter_fields(emitter) | (emitter->normal_speed != 0 ? FIELD_BIT(FIELD_SWELLING) : 0) |
+           (emitter->collide ? FIELD_BIT(FIELD_SOLID_DISTANCE) : 0);
+}
+
 flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape, const flue_emitter *emitter,
                              flue_id *id) {
     REQUIRE_SIM(sim);
     Object object = {.kind = FLUE_KIND_EMITTER};
     TRY(copy_emitter_in(sim, emitter, &object.emitter));
-    return add_object(sim, shape, &object, emitter_fields(&object.emitter), id);
+    flue_obstacle_init(&object.obstacle); /* for one that collides */
+    return add_object(sim, shape, &object, fields_for_emitter(&object.emitter), id);
 }
 
 flue_status flue_get_emitter(flue_sim *sim, flue_id id, flue_emitter *emitter) {
@@ -153,12 +159,29 @@ flue_status flue_get_emitter(flue_sim *sim, flue_id id, flue_emitter *emitter) {
     return copy_out(FLUE_STRUCT_EMITTER, &object->emitter, emitter, &sim->error);
 }
 
+/* Makes an emitter solid, or stops it being so. */
+static flue_status switch_collision(flue_sim *sim, Object *object, bool collides) {
+    Object changed = *object;
+    changed.emitter.collide = collides;
+    changed.band = shape_box(&object->placed, sim_dim(sim), SOLID_BAND);
+    TRY(reserve_solids_for(sim, &changed));
+    TRY(sim_reserve(sim, FIELD_BIT(FIELD_SOLID_DISTANCE)));
+    *object = changed;
+    solids_invalidate(&sim->gas.domain, object->band);
+    place_solids_for(sim, object, (Box){0});
+    sim->gas.needs_projection = true;
+    return FLUE_OK;
+}
+
 flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emitter *emitter) {
     Object *object = NULL;
     flue_emitter checked;
     TRY(find_object_of_kind(sim, id, FLUE_KIND_EMITTER, &object));
     TRY(copy_emitter_in(sim, emitter, &checked));
-    TRY(sim_reserve(sim, emitter_fields(&checked)));
+    TRY(sim_reserve(sim, fields_for_emitter(&checked) & ~FIELD_BIT(FIELD_SOLID_DISTANCE)));
+    if (checked.collide != object->emitter.collide) {
+        TRY(switch_collision(sim, object, checked.collide));
+    }
     object->emitter = checked;
     object->stamp_weight = 0; /* the weights depend on the softness, so they are summed again */
     return FLUE_OK;
@@ -195,7 +218,7 @@ flue_id flue_next_id(const flue_sim *sim, int32_t kind, flue_id after) {
     }
     for (const Object *object = object_after_id(&sim->objects, after);
          object != objects_end(&sim->objects); object++) {
-        if (object->kind == kind) {
+        if (object->kind == kind || (kind == FLUE_KIND_OBSTACLE && object->emitter.collide)) {
             return object->id;
         }
     }

@@ -21,7 +21,10 @@ flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape, const flue
 
 flue_status flue_get_obstacle(flue_sim *sim, flue_id id, flue_obstacle *obstacle) {
     Object *object = NULL;
-    TRY(find_object_of_kind(sim, id, FLUE_KIND_OBSTACLE, &object));
+    TRY(find_object(sim, id, &object));
+    if (!can_be_obstacle(object)) { /* an emitter that collides has the defaults */
+        TRY(find_object_of_kind(sim, id, FLUE_KIND_OBSTACLE, &object));
+    }
     return copy_out(FLUE_STRUCT_OBSTACLE, &object->obstacle, obstacle, &sim->error);
 }
 

@@ -279,6 +279,8 @@ static const flue_param body_params[] = {
     PARAM(FLOAT, trail_fuel, "", 0, 1e6, 0, "the fuel that each particle leaves along its way"),
     {ROW("trail_radius", FLOAT, trail_radius, "m", 1e-6, 1e3, 0, "the radius of a particle's trail; auto suits the size of a cell"),
      .choices = "auto"},
+    PARAM(FLOAT, trail_taper, "", 0, 1, 0, "the fraction of its radius that a trail has lost by the end of its particle's lifetime"),
+    PARAM(FLOAT, trail_noise, "", 0, 1, 0, "the fraction by which a trail's radius varies along its way"),
 #undef SECTION
 };
 #undef STRUCT

@@ -8,6 +8,7 @@
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/sources.h"
 #include "engine/forces/sinks.h"
+#include "engine/objects/layers.h"
 #include "engine/objects/motion.h"
 
 #include <math.h>
@@ -77,11 +78,12 @@ static bool mark_trails(const Detail *detail, const Objects *objects) {
         const Object fine = refined_emitter(detail, objects, object);
         const float travel = object_travel(objects, &fine);
         const int places = (int)MIN(travel / TRAIL_SPACING, MOST_TRAIL_PLACES) + 1;
+        const float margin =
+            STAMP_MARGIN + layer_thickness(objects, &fine) + travel / (float)places;
         for (int k = 0; k < places; k++) {
             const Shape shape =
                 object_shape_at(objects, &fine, objects->step_start + seconds * (k + 0.5) / places);
-            const Box cells =
-                shape_box(&shape, objects->dim, STAMP_MARGIN + travel / (float)places);
+            const Box cells = shape_box(&shape, objects->dim, margin);
             mark_blocks(detail, detail->blocks.wanted, cells, 1);
             occupy_cells(detail, cells, emitter_fields(&object->emitter));
         }
@@ -263,6 +265,7 @@ void run_fine_sources(const Detail *detail, double start) {
     const double seconds = objects.step_end - start;
     const int cycles = plan_sources(detail->coarse, &objects, settings, NULL).cycles;
     objects.cell_size = detail->fine.cell_size;
+    objects.refinement = detail->factor;
 
     follow_flame_front(detail);
     if (mark_trails(detail, &objects)) {

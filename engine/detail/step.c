@@ -8,6 +8,7 @@
 #include "engine/detail/fine_sources.h"
 #include "engine/detail/pull.h"
 #include "engine/fluid/combustion.h"
+#include "engine/objects/layers.h"
 
 #include <math.h>
 
@@ -82,8 +83,7 @@ static bool can_wait(const Detail *detail) {
         }
         if (object->kind == FLUE_KIND_EMITTER && emitter_fields(&object->emitter) &&
             (double)object->emitter.stop > detail->backlog.start) {
-            longest = MIN(longest, LONGEST_TRAVEL_PAST_EMITTER *
-                                       shape_inradius(&object->placed, objects->dim));
+            longest = MIN(longest, LONGEST_TRAVEL_PAST_EMITTER * emitter_inradius(objects, object));
         }
     }
     const float dt = (float)(objects->step_end - objects->step_start);

@@ -111,6 +111,9 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings,
     const flue_settings advection_settings = settings_for_advection(&sources);
     const ForceStep forces = plan_forces(gas, &sources, dt, pressure_weight - early_weight);
 
+    if (settings->advection == FLUE_ADVECTION_SPLIT) {
+        fill_outflows(domain, objects);
+    }
     const double soaked = soak_smoke(domain);
     const Totals totals = advect(domain, &gas->transport, &advection_settings, step);
     move_solids(domain, objects);

@@ -4,6 +4,7 @@
 #include "engine/fluid/combustion.h"
 #include "engine/forces/demands.h"
 #include "engine/objects/emitters.h"
+#include "engine/objects/layers.h"
 #include "engine/objects/motion.h"
 #include "engine/objects/presence.h"
 
@@ -31,6 +32,10 @@
 /* In a substep, and for each cell of max_cfl, the air may cross this much of an emitter's half
  * width. Past about twice the whole of it, the trail breaks into dashes. */
 #define CROSSING_PER_CFL 0.3f
+
+/* In a substep, a surface may blow the air through this fraction of its layer. With more, its smoke
+ * leaves in shells. */
+#define MOST_LAYER_RENEWED 0.7f
 
 /* With no more fuel than this in any cell, a fire is over. */
 #define NEGLIGIBLE_FUEL 0.01f
@@ -88,8 +93,8 @@ static Demands demands_of_air(const Domain *domain, const flue_settings *setting
 }
 
 /* How many of a shape's half widths the air at its centre crosses in a second, along the shape's
- * own axis for which that is most. */
-static float crossing_rate(const Domain *domain, const Shape *shape) {
+ * own axis for which that is most. No half width counts as more than `widest`. */
+static float crossing_rate(const Domain *domain, const Shape *shape, float widest) {
     const Grid *grid = &domain->grid;
     ptrdiff_t i = 0;
     for (int axis = 0; axis < grid->dim; axis++) {
@@ -103,7 +108,7 @@ static float crossing_rate(const Domain *domain, const Shape *shape) {
     }
     float most = 0;
     for (int axis = 0; axis < grid->dim; axis++) {
-        const float half_width = MAX(shape->half[axis] + shape->radius, 0.5f);
+        const float half_width = CLAMP(shape->half[axis] + shape->radius, 0.5f, widest);
         most = MAX(most, fabsf(dot3(velocity, shape->axes[axis])) / half_width);
     }
     return most;
@@ -124,13 +129,19 @@ static void add_demands_of_emitter(Demands *demands, const Domain *domain, const
                                   emitter->temperature != 0 ? settings->heat_diffusion : 0);
     float per_second = rate_per_diffusivity * diffusivity / MOST_HELD_LOSS;
     if (emitter_fields(emitter) && settings->max_cfl > 0) {
-        const float crossing = crossing_rate(domain, &object->placed);
+        const float layer = layer_thickness(objects, object);
+        const float widest = layer > 0 ? layer : INFINITY;
+        /* No air goes through one that collides. */
+        const float crossing =
+            is_obstacle(object) ? 0 : crossing_rate(domain, &object->placed, widest);
+        const float leaving = fabsf(emitter->normal_speed) / (widest * objects->cell_size);
+        per_second = MAX(per_second, leaving / MOST_LAYER_RENEWED);
         per_second = MAX(per_second, crossing / (CROSSING_PER_CFL * settings->max_cfl));
     }
 
     const float depth = objects->dim == 3 ? emitter->velocity[2] : 0;
     const float velocity[3] = {emitter->velocity[0], emitter->velocity[1], depth};
-    const float speed = sqrtf(dot3(velocity, velocity));
+    const float speed = sqrtf(dot3(velocity, velocity)) + fabsf(emitter->normal_speed);
     if (speed > 0 && settings->max_cfl > 0) {
         const float loss_rate = settings->velocity_decay + settings->wind_drag +
                                 rate_per_diffusivity * settings->viscosity;
@@ -145,7 +156,9 @@ static void add_demands_of_emitter(Demands *demands, const Domain *domain, const
             per_second = MOST_SUBSTEPS_FOR_RATES;
         }
     }
-    demands->speed = MAX(demands->speed, speed);
+    const float inherited =
+        emitter->inherit != 0 ? object_motion(objects, object, from, to - from).speed : 0;
+    demands->speed = MAX(demands->speed, speed + fabsf(emitter->inherit) * inherited);
     demands->gives_fuel |= emitter->fuel > 0 || emitter->fuel_rate > 0;
     demands->per_second = MAX(demands->per_second, per_second);
 }
@@ -183,7 +196,8 @@ double substep_count(const Gas *gas, const Objects *objects, const flue_settings
             const Motion motion = object_motion(objects, object, gas->time, frame_left);
             demands.speed = MAX(demands.speed, motion.speed);
             demands.unbounded = MAX(demands.unbounded, motion.turn_rate / LARGEST_TURN);
-        } else if (object->kind == FLUE_KIND_EMITTER) {
+        }
+        if (object->kind == FLUE_KIND_EMITTER) {
             add_demands_of_emitter(&demands, domain, objects, object, settings, gas->time,
                                    gas->time + frame_left);
         }

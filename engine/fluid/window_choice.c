@@ -8,6 +8,7 @@
 #include "engine/fluid/passing_obstacles.h"
 #include "engine/fluid/smoke_extent.h"
 #include "engine/forces/demands.h"
+#include "engine/objects/layers.h"
 #include "engine/objects/motion.h"
 
 #include <math.h>
@@ -130,7 +131,9 @@ static Box stretched_by_jet(const Forecast *forecast, const Object *object, Box 
     const Motion motion =
         object_motion(forecast->objects, object, forecast->gas->time, (double)forecast->dt);
     const float turn = MIN(motion.turn_rate * forecast->dt * (float)(PI / 180), 2);
-    const float spread = sqrtf(dot3(own, own)) * (turn + JET_SPREAD);
+    const float spread = sqrtf(dot3(own, own)) * (turn + JET_SPREAD) +
+                         MAX(object->emitter.normal_speed, 0) +
+                         fabsf(object->emitter.inherit) * motion.speed;
     for (int axis = 0; axis < dim; axis++) {
         float speed = 0;
         for (int own_axis = 0; own_axis < dim; own_axis++) {
@@ -156,13 +159,17 @@ static Box reach_of_emitter(const Forecast *forecast, const Object *object) {
         return (Box){0};
     }
     Box box = object_swept_box(forecast->objects, object, from, to);
+    box = grown_by(box, dim, layer_thickness(forecast->objects, object));
     box = box_intersection(box_grown(box, dim, 1), lattice_box(&domain->lattice));
     if (box_is_empty(box)) {
         return box;
     }
     const float seconds = (float)(end - from);
     const float fuel = emitter->fuel * settings->burn_rate + emitter->fuel_rate;
-    const double added_volume = object->volume * (double)(fuel * seconds * settings->expansion);
+    const double volume = emits_from_surface(emitter)
+                              ? layer_volume(forecast->objects, object, &object->placed)
+                              : object->volume;
+    const double added_volume = volume * (double)(fuel * seconds * settings->expansion);
     box = grown_by(box, dim, settings->burn_rate > 0 ? swelling(box, dim, added_volume) : 0);
 
     const float acceleration =

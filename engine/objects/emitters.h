@@ -13,11 +13,13 @@ typedef struct Emission {
     float add[FIELD_COUNT];
     float color[3]; /* of the smoke */
     bool erases;    /* all carried fields, instead */
+    float growth;   /* the fraction by which what is there already grows */
     Noise noise;
     float noise_amount;
     float lit_fuel; /* if not 0, the fuel is held at this where the gas is at `ignition` or above */
     float ignition;
     float pressure_weight; /* a held velocity yields by this much of the pressure's gradient */
+    VaryingHold varying;   /* added to the held velocity, unless its function is NULL */
 } Emission;
 
 /* The carried fields that an emission or an emitter needs. */
@@ -27,6 +29,9 @@ FieldSet emitter_fields(const flue_emitter *emitter);
 /* Applies an emission in full `softness` cells inside the shape, fading to none at its surface. */
 void emit_in_shape(const Domain *domain, const Objects *objects, const Shape *shape, float softness,
                    const Emission *emission);
+
+/* Whether it holds the air's velocity. */
+bool emitter_blows(const Object *object);
 
 /* What the emitters do in the latest substep. */
 typedef struct EmitterActivity {
@@ -59,5 +64,9 @@ void emit(const Domain *domain, Objects *objects, const EmissionSpan *span);
 /* Holds the velocity of every emitter in the latest substep, less `pressure_weight` times the
  * gradient of the pressure. True if one has just begun to blow. */
 bool blow(const Domain *domain, const Objects *objects, float pressure_weight);
+
+/* Before split advection, which dilutes the smoke by the air that was made in the last substep. The
+ * air that a normal speed makes is not clean: this gives it its share of what the emitter holds. */
+void fill_outflows(const Domain *domain, const Objects *objects);
 
 #endif

@@ -52,6 +52,7 @@ typedef struct Object {
 typedef struct Objects {
     int dim;
     float cell_size; /* m, of the lattice */
+    int refinement;  /* how many times finer that is than the gas's; 0 for the gas's own */
     Object *list;    /* in order of id */
     int count, capacity;
     double step_start, step_end; /* s, of the latest substep */
@@ -61,9 +62,9 @@ typedef struct Objects {
 #define FOR_OBJECTS(object, objects) \
     for (Object *object = (objects)->list; object != objects_end(objects); object++)
 
-/* Whether it is solid at any time. */
+/* Whether it is solid at any time. An emitter that collides always is. */
 static inline bool can_be_obstacle(const Object *object) {
-    return object->kind == FLUE_KIND_OBSTACLE;
+    return object->kind == FLUE_KIND_OBSTACLE || object->emitter.collide;
 }
 
 /* Whether it is solid now. */

@@ -367,7 +367,7 @@ enum {
 };
 
 /* Returns the lowest id of a FLUE_KIND_ above `after`, or 0 if there is none. Start from 0 to list
- * them all. */
+ * them all. An emitter that collides is listed with the obstacles too. */
 FLUE_API flue_id flue_next_id(const flue_sim *sim, int32_t kind, flue_id after);
 
 /* These get and set the shape of anything but balls or springs, where it is now.
@@ -541,6 +541,8 @@ typedef struct flue_body {
     /* What each particle leaves along its way, as an emitter of this radius would. */
     float trail_density, trail_temperature, trail_fuel; /* 0 */
     float trail_radius;                                 /* m; 0, to suit the cells */
+    float trail_taper; /* the fraction of that radius that it loses in a lifetime; 0 */
+    float trail_noise; /* the fraction by which that radius varies along the way; 0 */
 } flue_body;
 
 /* Adds a body, and sets *id unless `id` is NULL. Particles are born inside `source`, or in burning

@@ -130,10 +130,11 @@ static Counts count_points(const Burial *burial, const PlacedShape *source) {
     return counts;
 }
 
-static void find_near_obstacles(Burial *burial, const PlacedShape *source) {
+static void find_near_obstacles(Burial *burial, const Item *item, const PlacedShape *source) {
     burial->near_count = 0;
     for (size_t k = 0; k < burial->obstacle_count; k++) {
-        if (bounds_overlap(&burial->obstacles[k].placed.bounds, &source->bounds)) {
+        if (burial->obstacles[k].item != item &&
+            bounds_overlap(&burial->obstacles[k].placed.bounds, &source->bounds)) {
             burial->obstacles[k].points = 0;
             burial->near[burial->near_count++] = k;
         }
@@ -150,7 +151,7 @@ static const Section *largest_cover(const Burial *burial) {
 }
 
 static void note_if_buried(Burial *burial, const Item *item, const PlacedShape *source) {
-    find_near_obstacles(burial, source);
+    find_near_obstacles(burial, item, source);
     if (burial->near_count == 0) {
         return;
     }
@@ -170,7 +171,7 @@ static void note_buried_sources(const Play *play, Burial *burial) {
     const Scene *scene = play->scene;
     for (size_t k = 0; k < scene->count; k++) {
         PlacedShape placed;
-        if (scene->items[k].kind == ITEM_OBSTACLE && place_item(play, k, &placed)) {
+        if (item_is_solid(&scene->items[k]) && place_item(play, k, &placed)) {
             burial->obstacles[burial->obstacle_count++] =
                 (Cover){.item = &scene->items[k], .placed = placed};
         }
@@ -193,7 +194,7 @@ bool print_notes(const Play *play, Problem *problem) {
     }
     size_t obstacle_count = 0;
     for (size_t k = 0; k < scene->count; k++) {
-        obstacle_count += scene->items[k].kind == ITEM_OBSTACLE;
+        obstacle_count += item_is_solid(&scene->items[k]);
     }
     Burial burial = {.scene = scene,
                      .tolerance = SURFACE_TOLERANCE * (double)scene_cell_size(scene),

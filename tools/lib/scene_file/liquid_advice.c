@@ -19,9 +19,9 @@ static bool uses_method(const Scene *scene, int32_t method) {
     return settings.liquid_method == method;
 }
 
-static bool has_item(const Scene *scene, ItemKind kind) {
+static bool has_solid(const Scene *scene) {
     for (size_t k = 0; k < scene->count; k++) {
-        if (scene->items[k].kind == kind) {
+        if (item_is_solid(&scene->items[k])) {
             return true;
         }
     }
@@ -81,7 +81,7 @@ static bool touches_side(const Scene *scene, const Item *item, int side) {
 /* An obstacle may well hold a liquid that starts clear of the floor. An open side is what a tap's
  * stream needs, and so is no mistake in a scene that has only taps. */
 static void note_open_side(const Scene *scene) {
-    const bool has_obstacles = has_item(scene, ITEM_OBSTACLE);
+    const bool has_obstacles = has_solid(scene);
     for (size_t k = 0; k < scene->count && scene->settings.liquid_gravity > 0; k++) {
         const Item *item = &scene->items[k];
         for (int n = 0; n < 2 * scene->dim && item->kind == ITEM_LIQUID; n++) {

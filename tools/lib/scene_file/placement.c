@@ -135,8 +135,8 @@ static double half_cell_diagonal(const Scene *scene) {
  * cell, but not the fine details of a larger field. */
 static bool misses_every_center(const Scene *scene, const Item *item, const PlacedShape *placed) {
     const flue_emitter *emitter = &item->emitter;
-    if (item->kind != ITEM_EMITTER || !item->file || emitter->density_rate != 0 ||
-        emitter->temperature_rate != 0 || emitter->fuel_rate != 0) {
+    if (item->kind != ITEM_EMITTER || !item->file || item_emits_from_surface(item) ||
+        emitter->density_rate != 0 || emitter->temperature_rate != 0 || emitter->fuel_rate != 0) {
         return false;
     }
     double enlargement = 0;
@@ -156,7 +156,7 @@ static bool note_still_shape(const Scene *scene, const Item *item, const PlacedS
     if (placed->is_empty ||
         (!is_within_grid && !has_cell(scene, &placed->bounds, placed, NEARER, touching))) {
         text = "it is outside the grid: no part of it comes within a cell";
-    } else if (item->kind == ITEM_OBSTACLE && !has_cell(scene, &grid, placed, FURTHER, 0)) {
+    } else if (item_is_solid(item) && !has_cell(scene, &grid, placed, FURTHER, 0)) {
         text = "it fills the whole grid, and leaves no air";
     } else if (misses_every_center(scene, item, placed)) {
         text = "it is too thin to cover the centre of any cell; use a finer grid, or give a rate";
@@ -201,7 +201,7 @@ static void note_units_and_axes(const Scene *scene, const Item *item, const Samp
         print_note(scene, item->section, "file",
                    "it stands where its file puts it; center moves it, and up says whether y or z "
                    "is vertical in the file");
-    } else if (longest < (double)scene_cell_size(scene) / 2 && item->kind == ITEM_OBSTACLE) {
+    } else if (longest < (double)scene_cell_size(scene) / 2 && item_is_solid(item)) {
         print_note(scene, item->section, "file",
                    "it is only %.4g m long, and a cell is %.4g m; check its scale", longest,
                    (double)scene_cell_size(scene));

@@ -134,6 +134,16 @@ static inline bool is_keyed_in_each_step(const Item *item) {
     return item->tracks.count > 0 || (item->kind == ITEM_PARTICLES && item->keyframes);
 }
 
+/* An obstacle, or an emitter that collides. */
+static inline bool item_is_solid(const Item *item) {
+    return item->kind == ITEM_OBSTACLE || (item->kind == ITEM_EMITTER && item->emitter.collide);
+}
+
+static inline bool item_emits_from_surface(const Item *item) {
+    return item->kind == ITEM_EMITTER &&
+           (item->emitter.collide || item->emitter.emit_from == FLUE_EMIT_FROM_SURFACE);
+}
+
 static inline bool is_pouring_stroke(const Item *item) {
     return item->kind == ITEM_STROKE && item->stroke.brush == FLUE_BRUSH_POUR;
 }

@@ -1,0 +1,222 @@
+/* Emitters that use their surface or their motion, and the trails of particles. */
+#include "tests/engine/detailed.h"
+
+enum { SAMPLES = 40 };
+
+static flue_grid open_grid(int cells, int dim) {
+    flue_grid grid = grid_of(cells, cells, dim == 3 ? cells : 0);
+    for (int side = 0; side < 2 * dim; side++) {
+        grid.boundary[side] = FLUE_BOUNDARY_OPEN;
+    }
+    return grid;
+}
+
+static flue_id add_emitter(flue_sim *sim, flue_shape shape, flue_emitter emitter) {
+    flue_id id = 0;
+    OK(flue_add_emitter(sim, &shape, &emitter, &id));
+    return id;
+}
+
+/* The value in the cell, or at the low face of the cell, that holds a point of a 2D box. */
+static double value_near(flue_sim *sim, int32_t field, double x, double y) {
+    const flue_view view = view_of(sim, field);
+    const int cells = MIN(view.count[0], view.count[1]);
+    return value_at(&view, (int[3]){(int)(x * cells), (int)(y * cells), 0});
+}
+
+static flue_shape middle_ball(float radius) {
+    return sphere_at(0.5f, 0.5f, 0.5f, radius);
+}
+
+/* A disc of this radius, as samples that fill a square 0.6 m wide. */
+static flue_shape sampled_disc(float radius, float samples[SAMPLES][SAMPLES]) {
+    flue_shape shape = middle_ball(0.1f);
+    shape.kind = FLUE_SHAPE_FIELD;
+    shape.extent[0] = shape.extent[1] = 0.6f;
+    shape.sample_counts[0] = shape.sample_counts[1] = SAMPLES;
+    shape.samples = &samples[0][0];
+    for (int y = 0; y < SAMPLES; y++) {
+        for (int x = 0; x < SAMPLES; x++) {
+            const float from_middle[2] = {((float)x + 0.5f) / SAMPLES - 0.5f,
+                                          ((float)y + 0.5f) / SAMPLES - 0.5f};
+            samples[y][x] = 0.6f * hypotf(from_middle[0], from_middle[1]) - radius;
+        }
+    }
+    return shape;
+}
+
+/* ---- Surfaces ------------------------------------------------------------------------------- */
+
+TEST(surface_holds_its_value_only_in_a_layer_outside_the_shape) {
+    DEFAULT(emitter, emitter);
+    emitter.emit_from = FLUE_EMIT_FROM_SURFACE;
+    emitter.density = 2;
+    emitter.thickness = 0.06f;
+    flue_sim *sim = create_detailed(open_grid(48, 2), 1, NULL);
+    add_emitter(sim, middle_ball(0.2f), emitter);
+    run_frames(sim, 1, 0.01);
+    const flue_view view = view_of(sim, FLUE_FIELD_DENSITY);
+    const Box cells = cells_of(&view);
+    FOR_PLACES (at, cells) {
+        const double distance = hypot((at[0] + 0.5) / 48 - 0.5, (at[1] + 0.5) / 48 - 0.5) - 0.2;
+        NEAR(value_at(&view, at), distance > 0 && distance < 0.06 ? 2 : 0, 0);
+    }
+    flue_destroy(sim);
+}
+
+/* The smoke after 1/12 s, over the rate and that time. */
+static double volume_counted(flue_grid grid, flue_shape shape, flue_emitter emitter, int frames) {
+    emitter.emit_from = FLUE_EMIT_FROM_SURFACE;
+    emitter.density_rate = 3;
+    flue_sim *sim = create_detailed(grid, 1, NULL);
+    add_emitter(sim, shape, emitter);
+    run_frames(sim, frames, 1.0 / 12 / frames);
+    const double total = total_of(sim, FLUE_FIELD_DENSITY);
+    flue_destroy(sim);
+    return total / 3 * 12;
+}
+
+TEST(rate_of_a_surface_gives_the_same_total_on_any_grid_and_at_any_frame_rate) {
+    float samples[SAMPLES][SAMPLES];
+    flue_shape sheet = middle_ball(0.1f);
+    sheet.kind = FLUE_SHAPE_BOX;
+    sheet.extent[0] = 0.4f;
+    sheet.extent[1] = 0.001f;
+    sheet.rotation[2] = 20;
+    for (int run = 0; run < 4; run++) {
+        const flue_grid grid = open_grid(run % 2 ? 50 : 16, 2);
+        const int frames = run % 2 ? 2 : 20;
+        DEFAULT(emitter, emitter);
+        emitter.collide = run / 2;
+        const double disc = PI * 0.15 * 0.15;
+        NEAR(volume_counted(grid, middle_ball(0.15f), emitter, frames), disc, 0.002 * disc);
+        NEAR(volume_counted(grid, sampled_disc(0.15f, samples), emitter, frames), disc,
+             0.03 * disc);
+        emitter.thickness = 0.03f;
+        emitter.softness = 0.02f;
+        NEAR(volume_counted(grid, sheet, emitter, frames), 0.802 * 0.03, 1e-4);
+    }
+    DEFAULT(emitter, emitter);
+    NEAR(volume_counted(open_grid(12, 3), middle_ball(0.2f), emitter, 1), 4 * PI / 3 * 0.008, 1e-4);
+    flue_shape turned = middle_ball(0.15f);
+    turned.length = 0.2f;
+    emitter.thickness = 0.05f;
+    turned.kind = FLUE_SHAPE_CONE;
+    NEAR(volume_counted(open_grid(12, 3), turned, emitter, 1), PI * 0.15 * 0.4 * 0.05, 1e-5);
+    turned.kind = FLUE_SHAPE_CYLINDER;
+    NEAR(volume_counted(open_grid(12, 3), turned, emitter, 1), 2 * PI * 0.15 * 0.35 * 0.05, 5e-5);
+}
+
+TEST(detail_has_the_same_layer_with_a_sharper_edge) {
+    DEFAULT(emitter, emitter);
+    emitter.collide = 1;
+    emitter.density = 1;
+    flue_sim *sim = create_detailed(open_grid(24, 2), 4, NULL);
+    add_emitter(sim, middle_ball(0.2f), emitter);
+    run_frames(sim, 1, 0.01);
+    const double outer = 0.2 + 1.5 / 24;
+    NEAR(value_near(sim, FINE_DENSITY, 0.5 + 0.19, 0.5), 0, 0);
+    /* The fine total is drawn to the coarse one, whose few cells only roughly fill the ring. */
+    NEAR(value_near(sim, FINE_DENSITY, 0.5 + 0.21, 0.5), 1, 0.2);
+    NEAR(value_near(sim, FINE_DENSITY, 0.5 + outer - 0.01, 0.5), 1, 0.2);
+    NEAR(value_near(sim, FINE_DENSITY, 0.5 + outer + 0.01, 0.5), 0, 0.05);
+    flue_destroy(sim);
+}
+
+/* The speed of a wind of 1 m/s at the middle of the box, after it has met what is there. */
+static double wind_at_middle(flue_sim *sim) {
+    run_frames(sim, 2, 0.02);
+    return value_near(sim, FLUE_FIELD_U, 0.5, 0.5);
+}
+
+TEST(emitter_that_collides_is_solid_even_while_it_is_off) {
+    flue_grid grid = open_grid(24, 2);
+    grid.boundary[0] = FLUE_BOUNDARY_INFLOW;
+    grid.side_velocity[0][0] = 1;
+    grid.boundary[2] = grid.boundary[3] = FLUE_BOUNDARY_SLIP;
+    DEFAULT(emitter, emitter);
+    emitter.collide = 1;
+    emitter.density = 1;
+    emitter.start = 0.05f;
+    flue_sim *sim = create_detailed(grid, 1, NULL);
+    const flue_id id = add_emitter(sim, middle_ball(0.15f), emitter);
+    NEAR(wind_at_middle(sim), 0, 0);
+    NEAR(total_of(sim, FLUE_FIELD_DENSITY), 0, 0);
+    assert_int_equal(flue_next_id(sim, FLUE_KIND_OBSTACLE, 0), id);
+    assert_int_equal(flue_next_id(sim, FLUE_KIND_EMITTER, 0), id);
+
+    sim = reloaded(sim, NULL);
+    NEAR(wind_at_middle(sim), 0, 0);
+    NEAR(value_near(sim, FLUE_FIELD_DENSITY, 0.5, 0.68), 1, 0.01);
+    for (int collides = 0; collides < 2; collides++) {
+        emitter.collide = collides;
+        OK(flue_set_emitter(sim, id, &emitter));
+        assert_int_equal(wind_at_middle(sim) == 0, collides);
+        assert_int_equal(flue_next_id(sim, FLUE_KIND_OBSTACLE, 0), collides ? id : 0);
+    }
+    flue_destroy(sim);
+}
+
+/* ---- Blowing -------------------------------------------------------------------------------- */
+
+/* Outside a disc of radius R that blows at s, the speed is s R / r. */
+TEST(normal_speed_drives_the_flow_of_a_source) {
+    float samples[SAMPLES][SAMPLES];
+    for (int run = 0; run < 6; run++) {
+        DEFAULT(emitter, emitter);
+        emitter.emit_from = run % 3 > 0 ? FLUE_EMIT_FROM_SURFACE : FLUE_EMIT_FROM_VOLUME;
+        emitter.collide = run % 3 == 2;
+        emitter.normal_speed = 0.5f;
+        emitter.density = 1;
+        const int cells = run < 3 ? 24 : 40;
+        const int frames = run < 3 ? 20 : 2;
+        flue_sim *sim = create_detailed(open_grid(cells, 2), 1, NULL);
+        add_emitter(sim, run < 3 ? middle_ball(0.12f) : sampled_disc(0.12f, samples), emitter);
+        run_frames(sim, frames, 1.0 / 12 / frames);
+        const double wanted = 0.5 * 0.12 / 0.25;
+        NEAR(value_near(sim, FLUE_FIELD_U, 0.75, 0.5), wanted, 0.1 * wanted);
+        NEAR(value_near(sim, FLUE_FIELD_V, 0.5, 0.25), -wanted, 0.1 * wanted);
+        run_frames(sim, 5, 0.1);
+        WITHIN_RANGE(value_near(sim, FLUE_FIELD_DENSITY, 0.7, 0.5), 0.75, 1.05);
+        flue_destroy(sim);
+    }
+}
+
+TEST(air_inherits_the_spin_and_the_travel_of_an_emitter) {
+    DEFAULT(emitter, emitter);
+    emitter.inherit = 0.5f;
+    flue_shape wheel = middle_ball(0.3f);
+    wheel.spin[2] = 90;
+    for (int frames = 3; frames <= 30; frames *= 10) {
+        flue_sim *sim = create_detailed(open_grid(24, 2), 1, NULL);
+        add_emitter(sim, wheel, emitter);
+        run_frames(sim, frames, 0.125 / frames);
+        const double wanted = 0.5 * PI / 2 * (15.5 / 24 - 0.5);
+        NEAR(value_near(sim, FLUE_FIELD_V, 0.65, 0.5), wanted, 0.05 * wanted);
+        NEAR(value_near(sim, FLUE_FIELD_U, 0.5, 0.65), -wanted, 0.05 * wanted);
+        flue_destroy(sim);
+    }
+    for (int inherits = 0; inherits < 2; inherits++) {
+        emitter.inherit = (float)inherits;
+        flue_sim *sim = create_detailed(open_grid(24, 2), 1, NULL);
+        const flue_id id = add_emitter(sim, sphere_at(0.75f, 0.5f, 0, 0.15f), emitter);
+        for (int frame = 1; frame <= 10; frame++) {
+            OK(flue_move(sim, id, (float[3]){0.75f - 0.025f * (float)frame, 0.5f, 0}, NULL));
+            run_frames(sim, 1, 0.025);
+        }
+        NEAR(value_near(sim, FLUE_FIELD_U, 0.5, 0.5), -inherits, 0.15 * inherits);
+        flue_destroy(sim);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(surface_holds_its_value_only_in_a_layer_outside_the_shape),
+        cmocka_unit_test(rate_of_a_surface_gives_the_same_total_on_any_grid_and_at_any_frame_rate),
+        cmocka_unit_test(detail_has_the_same_layer_with_a_sharper_edge),
+        cmocka_unit_test(emitter_that_collides_is_solid_even_while_it_is_off),
+        cmocka_unit_test(normal_speed_drives_the_flow_of_a_source),
+        cmocka_unit_test(air_inherits_the_spin_and_the_travel_of_an_emitter),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
