@@ -20,7 +20,7 @@
 
 enum {
     MAX_STAGES = 32, /* a full chain runs, and a new one starts */
-    MAX_ARGS = 384,  /* bytes of a stage's arguments */
+    MAX_ARGS = 448,  /* bytes of a stage's arguments */
     TIMERS = 16
 };
 
