@@ -135,6 +135,7 @@ def test_liquids_that_start_alike_and_then_differ_stay_two(empty):
         + ";change.time=0.1;change.fluid.cooling=1;render.exposure=0: 0 | 1: 2"
         + section("emitter a", "fuel=smooth 0: 0 | 0.3: 2 | 1: 0;noise_rate=0: 1 | 1: 9")
         + section("obstacle a", "path=smooth -1: 0.1 0.6 | 0.2: 0.3 0.7 | 1: 0.6 0.6")
+        + ";obstacle a.radius=0: 0.05 | 1: 0.2"
         + section("particles a", "center=0: 0.1 0.5 | 1: 0.6 0.5;rate=0: 0 | 1: 900")
         + ";particles a.radius=0: 0.01 | 1: 0.1",
         f"{POOL};render.height=32;liquid a.viscosity=0: 0 | 1: 0.1"
@@ -189,6 +190,8 @@ def test_a_frame_is_drawn_with_the_look_of_its_own_time(empty, tmp_path):
         ("emitter a.center=0: 0 0 | 1: 1 1;emitter a.path=0: 0 0", "not both"),
         ("emitter a.spin=0: 0 | 1: 1;emitter a.loop=on", "cannot loop"),
         ("grid.cells=0: 8 8 | 1: 9 9", "cannot change during a run"),
+        ("emitter a.scale=0: 1 | 1: 2", "only a mesh"),
+        ("particles a.path=0: 0 0 | 1: 1 1;particles a.loop=on", "must end where it starts"),
         ("particles a.capacity=0: 1 | 1: 9", "cannot change during a run"),
         ("liquid a.radius=0: 1 | 1: 2", "acts only once"),
         ("render.width=0: 8 | 1: 9", "one size"),
@@ -232,3 +235,21 @@ def test_blender_gets_the_mean_of_a_look_that_fades_out(empty, tmp_path):
 
     faded = "render.flame=0: 6 | 0.125: 0;combustion.burn_rate=0: 5 | 0.01: 0"
     assert material(faded) == material("render.flame=3")
+
+
+@pytest.mark.parametrize("fps", [4, 64])
+def test_an_obstacle_that_grows_from_nothing_drives_out_its_own_area_of_air(fps):
+    keys = f"{GRID};time.fps={fps};boundary.top=open"
+    run = simulate(keys + section("obstacle a", "center=0.5 0.4;radius=0: 0 | 1: 0.3"), fps, 1)
+    assert run["v"][-1, -1].mean() == pytest.approx(2 * np.pi * 0.3 * 0.3, rel=0.15)
+
+
+def test_a_mesh_whose_scale_doubles_emits_eight_times_as_much(tmp_path):
+    corners = "v 1 0 0\nv -1 0 0\nv 0 1 0\nv 0 -1 0\nv 0 0 1\nv 0 0 -1\n"
+    faces = ["1 3 5", "3 2 5", "2 4 5", "4 1 5", "3 1 6", "2 3 6", "4 2 6", "1 4 6"]
+    (tmp_path / "gem.obj").write_text(corners + "".join(f"f {face}\n" for face in faces))
+    gem = f"file={tmp_path}/gem.obj;center=0.5 0.5 0.5;density_rate=1"
+    keys = "grid.cells=16 16 16;time.fps=4" + section("emitter a", gem)
+    added = new_smoke(f"{keys};emitter a.scale=0.25: 0.2 | 0.75: 0.4", 4)
+    volumes = added.mean(axis=(1, 2, 3)) * 4
+    assert volumes[[0, -1]] == pytest.approx([4 / 3 * 0.2**3, 4 / 3 * 0.4**3], rel=0.1)

@@ -77,39 +77,92 @@ bool set_item_path(const Play *play, const Item *item, flue_id id, const float c
     return play_check(play, status, problem);
 }
 
-/* A source has no surface to push with, so it takes its size for the whole step at once. */
-static bool update_source(Play *play, const Item *item, flue_id id, Problem *problem) {
-    const double start = play_take_time(play);
-    const double end = start + play->scene->frame_seconds;
-    flue_shape before;
-    flue_shape_init(&before);
-    if (flue_get_shape(play->sim, id, &before) != FLUE_OK) {
-        return true; /* they are born in the flames, or a program has removed them */
+/* The library moves other things along their paths itself. */
+static bool move_source(Play *play, const Item *item, flue_id id, const flue_shape *present,
+                        Problem *problem) {
+    const double end = play_take_time(play) + play->scene->frame_seconds;
+    const flue_keyframe pose = spun_source_pose(play, item, end);
+    const float *center = is_placed_by_path(item) ? pose.center : present->center;
+    return play_check(play, flue_move(play->sim, id, center, pose.rotation), problem);
+}
+
+static size_t sample_count(const flue_shape *field) {
+    const int32_t *counts = field->sample_counts;
+    return (size_t)counts[0] * (size_t)counts[1] * (size_t)counts[2];
+}
+
+/* Scales a 3D field about its middle. `samples` may be the field's own. */
+static void scale_field(flue_shape *field, double factor, float *samples) {
+    for (size_t k = 0; k < sample_count(field); k++) {
+        samples[k] = (float)(field->samples[k] * factor);
     }
-    flue_shape shape = before;
-    set_size_at(item, (start + end) / 2, &shape);
-    if (sizes_differ(item, &shape, &before)) {
-        CHECK(play_check(play, flue_set_shape(play->sim, id, &shape), problem));
+    for (int axis = 0; axis < 3; axis++) {
+        field->extent[axis] = (float)(field->extent[axis] * factor);
     }
-    if (!item->keyframes) {
+    field->samples = samples;
+}
+
+void scale_loaded_shape(const Play *play, const Item *item, flue_shape *shape) {
+    const Track *scale = find_track(&item->tracks, "shape", "scale");
+    if (scale) {
+        const double factor = track_value(scale, play_take_time(play)) / item->scale;
+        scale_field(shape, factor, (float *)shape->samples);
+    }
+}
+
+/* Each point of a field that has been scaled by `factor` came straight from its middle. */
+static void find_scaling_velocities(const flue_shape *field, double factor, double seconds,
+                                    float *velocities) {
+    const double rate = (1 - 1 / factor) / seconds;
+    for (size_t k = 0; k < sample_count(field); k++) {
+        size_t rest = k;
+        for (int axis = 0; axis < 3; axis++) {
+            const size_t count = (size_t)field->sample_counts[axis];
+            const double fraction = ((double)(rest % count) + 0.5) / (double)count - 0.5;
+            *velocities++ = (float)(rate * fraction * field->extent[axis]);
+            rest /= count;
+        }
+    }
+}
+
+/* This works from the library's own samples, so that a resumed run need not read the file. */
+static bool rescale(Play *play, const Track *scale, flue_id id, flue_shape shape,
+                    Problem *problem) {
+    const double start = play_take_time(play), dt = play->scene->frame_seconds;
+    const double factor = track_value(scale, start + dt) / track_value(scale, start);
+    if (factor == 1) {
         return true;
     }
-    const flue_keyframe pose = spun_source_pose(play, item, end);
-    const float *center = is_placed_by_path(item) ? pose.center : before.center;
-    return play_check(play, flue_move(play->sim, id, center, pose.rotation), problem);
+    float *samples = allocate(sample_count(&shape), 4 * sizeof(float), problem);
+    CHECK(samples);
+    float *velocities = samples + sample_count(&shape);
+    scale_field(&shape, factor, samples);
+    find_scaling_velocities(&shape, factor, dt, velocities);
+    shape.velocities = velocities;
+    const flue_status status = flue_deform(play->sim, id, &shape);
+    free(samples);
+    return play_check_room(play, status, problem);
 }
 
 bool update_keyed_shape(Play *play, size_t index, Problem *problem) {
     const Item *item = &play->scene->items[index];
     const flue_id id = play->ids[index];
-    if (item->kind == ITEM_PARTICLES) {
-        return update_source(play, item, id, problem);
-    }
-    const double start = play_take_time(play);
-    const flue_shape before = keyed_shape_at(item, start);
-    flue_shape shape = keyed_shape_at(item, start + play->scene->frame_seconds);
-    if (!sizes_differ(item, &shape, &before)) {
+    const bool is_moving_source = item->kind == ITEM_PARTICLES && item->keyframes;
+    flue_shape present;
+    flue_shape_init(&present);
+    /* Particles may be born in the flames, and a program may have removed the object. */
+    if (!(is_moving_source || changes_size(item)) ||
+        flue_get_shape(play->sim, id, &present) != FLUE_OK) {
         return true;
     }
-    return REJECT(problem, "only a source of particles can change its size");
+    CHECK(!is_moving_source || move_source(play, item, id, &present, problem));
+    memset(present.center, 0, sizeof present.center); /* to deform, it is an offset */
+    const Track *scale = find_track(&item->tracks, "shape", "scale");
+    if (scale) {
+        return rescale(play, scale, id, present, problem);
+    }
+    flue_shape shape = present;
+    set_size_at(item, play_take_time(play) + play->scene->frame_seconds, &shape);
+    return !sizes_differ(item, &shape, &present) ||
+           play_check_room(play, flue_deform(play->sim, id, &shape), problem);
 }

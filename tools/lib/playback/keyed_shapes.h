@@ -7,6 +7,9 @@
 /* An item's shape with its size at a time of the take. */
 flue_shape keyed_shape_at(const Item *item, double seconds);
 
+/* A mesh is loaded at its largest scale. This brings its samples to the present one. */
+void scale_loaded_shape(const Play *play, const Item *item, flue_shape *shape);
+
 /* Puts a shape that is about to be added at the start of the item's path, if it has one. */
 void put_on_path(const Play *play, const Item *item, flue_shape *shape);
 

@@ -148,6 +148,9 @@ static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem
     if (is_cropped && play->is_cropped) {
         play->is_cropped[item - play->scene->items] = true;
     }
+    if (ok) {
+        scale_loaded_shape(play, item, &shape);
+    }
     put_on_path(play, item, &shape);
     const Item timed = with_library_times(play->scene, &added);
     ok = ok && play_check_room(play, add_with_shape(play, &timed, &shape, id), problem);

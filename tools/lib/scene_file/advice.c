@@ -47,6 +47,10 @@ static void advise_on_object(const Scene *scene, const Item *item, bool fuel_bur
     if (takes_shape(item->kind) && !item->file) { /* a file's shape is checked as it is loaded */
         note_misplaced_shape(scene, item, &item->shape, NULL);
     }
+    if (item->loop && item->tracks.count > 0 && !item->keyframes) {
+        print_note(scene, item->section, "loop",
+                   "it repeats only a path, or keyframes on center and rotation");
+    }
     const bool emits_fuel =
         item->kind == ITEM_EMITTER && (item->emitter.fuel > 0 || item->emitter.fuel_rate > 0);
     if (emits_fuel && !fuel_burns) {

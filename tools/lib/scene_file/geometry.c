@@ -118,7 +118,7 @@ static bool load_solid(const Scene *scene, const Item *item, const char *path, i
         .cell_size = scene_cell_size(scene),
         .grid_size = scene_grid_size(scene),
         /* Particles are shared out over the whole shape, so all of it matters. */
-        .may_crop = item->kind != ITEM_PARTICLES,
+        .may_crop = item->kind != ITEM_PARTICLES && !changes_size(item),
         .center = find_entry(item->section, "center") ? item->shape.center : NULL,
         .rotation = rotation_of(item->shape.rotation),
         .destinations = item->travels ? &item->destinations : NULL,

@@ -1,6 +1,7 @@
 #include "tools/lib/scene_file/items.h"
 
 #include "tools/lib/scene_file/forces.h"
+#include "tools/lib/scene_file/keyable.h"
 #include "tools/lib/scene_file/materials.h"
 #include "tools/lib/scene_file/paths.h"
 #include "tools/lib/scene_file/schema.h"
@@ -29,11 +30,7 @@ static bool resolve_shape(const Scene *scene, Item *item, Problem *problem) {
         set_problem(problem, WRONG_INPUT, "a field, and only a field, comes from a file");
         return add_location(&scene->document, item->section, shape_entry, problem);
     }
-    const Track *size = item->file ? find_track(&item->tracks, "shape", "size") : NULL;
-    if (size) {
-        set_problem(problem, WRONG_INPUT, "a shape from a file cannot have keyframes on it");
-        return add_location(&scene->document, item->section, size->entry, problem);
-    }
+    CHECK(check_keyed_size(scene, item, problem));
     const Entry *ignored = shape_entry ? NULL : find_ignored_entry(item);
     if (ignored) {
         set_problem(problem, WRONG_INPUT, "a %s has none; name the shape",

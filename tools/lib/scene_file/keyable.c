@@ -49,6 +49,9 @@ static const char *why_item_key_is_fixed(ItemKind kind, const flue_param *param)
     if (is_named(param, "burst") || (is_balls_or_springs(kind) && is_named(param, "velocity"))) {
         return "it counts only at the start";
     }
+    if (is_named(param, "scale")) {
+        return NULL;
+    }
     static const int32_t structs[] = {FLUE_STRUCT_SHAPE, FLUE_STRUCT_EMITTER, FLUE_STRUCT_FORCE,
                                       FLUE_STRUCT_BODY, FLUE_STRUCT_TAP};
     for (int k = 0; k < COUNT_OF(structs); k++) {
@@ -68,4 +71,30 @@ const char *why_not_keyframed(const SectionType *type, const flue_param *param) 
     }
     return type->item_kind == NOT_AN_ITEM ? why_setting_is_fixed(param)
                                           : why_item_key_is_fixed((ItemKind)type->item_kind, param);
+}
+
+static const char *why_size_is_fixed(const Scene *scene, const Item *item, const Track *track) {
+    if (!is_named(track->param, "scale")) {
+        return item->file ? "a shape from a file has no such size; a mesh has `scale`" : NULL;
+    }
+    if (!item->file || scene->dim == 2 || has_extension(item->file->value, "npy")) {
+        return "only a mesh or a level set has a scale";
+    }
+    if (!item->path && !find_entry(item->section, "center")) {
+        return "the shape needs a `center` to grow about";
+    }
+    return NULL;
+}
+
+bool check_keyed_size(const Scene *scene, const Item *item, Problem *problem) {
+    static const char *const keys[] = {"radius", "size", "length", "scale"};
+    for (int k = 0; k < COUNT_OF(keys); k++) {
+        const Track *track = find_track(&item->tracks, "shape", keys[k]);
+        const char *reason = track ? why_size_is_fixed(scene, item, track) : NULL;
+        if (reason) {
+            set_problem(problem, WRONG_INPUT, "it cannot have keyframes, since %s", reason);
+            return add_location(&scene->document, item->section, track->entry, problem);
+        }
+    }
+    return true;
 }

@@ -11,4 +11,7 @@ static inline bool can_be_keyframed(const SectionType *type, const flue_param *p
     return !why_not_keyframed(type, param);
 }
 
+/* Checks that an item's shape can change its size in the way that its keyframes ask. */
+bool check_keyed_size(const Scene *scene, const Item *item, Problem *problem);
+
 #endif

@@ -237,6 +237,17 @@ static bool make_keyframes(Route *route, Problem *problem) {
     return sample_keyframes(route, problem);
 }
 
+/* The library checks the loops of other things. */
+static bool check_loop_of_source(const Item *item, Problem *problem) {
+    if (item->kind != ITEM_PARTICLES || !item->loop || !item->keyframes) {
+        return true;
+    }
+    const Vector start = vector_of(item->keyframes[0].center);
+    const Vector end = vector_of(item->keyframes[item->keyframe_count - 1].center);
+    return vector_distance(start, end) == 0 ||
+           REJECT(problem, "a path that loops must end where it starts");
+}
+
 bool resolve_path(const Scene *scene, Item *item, Problem *problem) {
     Route route = {.scene = scene, .item = item, .start = INFINITY, .end = -INFINITY};
     route.center = take_track(item, "center");
@@ -250,7 +261,7 @@ bool resolve_path(const Scene *scene, Item *item, Problem *problem) {
     }
     bool ok = !item->path || parse_path(&route, problem) ||
               add_location(&scene->document, item->section, item->path, problem);
-    ok = ok && (make_keyframes(&route, problem) ||
+    ok = ok && ((make_keyframes(&route, problem) && check_loop_of_source(item, problem)) ||
                 add_location(&scene->document, item->section, route.spin.entry, problem));
     free(route.center.keys);
     free(route.rotation.keys);
