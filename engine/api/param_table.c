@@ -215,7 +215,7 @@ static const flue_param force_params[] = {
     PARAM(INT, octaves, "", 1, 8, 3, "the number of sizes of eddy, each half of the one before"),
     PARAM(FLOAT, rate, "1/s", 0, 1e4, 1, "how often the pattern of the largest eddies changes"),
     PARAM(INT, seed, "", 0, INT32_MAX, 0, "the random seed of the eddies"),
-    {ROW("speed", FLOAT, speed, "m/s", 1e-6, 1e4, 0, "adds the drag that holds the fluid to this speed; auto is no drag, or for a vortex the square root of its strength times its radius"),
+    {ROW("speed", FLOAT, speed, "m/s", 1e-6, 1e4, 0, "adds the drag that holds the fluid to this speed; auto is no drag, or for a vortex or attract the square root of its strength times its radius"),
      .choices = "auto"},
 };
 #undef SECTION

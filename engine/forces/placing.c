@@ -87,6 +87,11 @@ static float longest_side(const Domain *domain) {
     return (float)MAX(MAX(cells[0], cells[1]), cells[2]);
 }
 
+/* A shape's inradius in cells, unless the whole lattice is smaller. */
+static float radius_in_lattice(const Domain *domain, const Shape *shape) {
+    return MIN(shape_inradius(shape, domain->grid.dim), longest_side(domain) / 2);
+}
+
 /* The cells within which a curve is to hold the smoke. */
 static float guiding_radius(const Domain *domain, const Shape *tube) {
     return MIN(tube->radius, WIDEST_GUIDE * longest_side(domain));
@@ -98,8 +103,7 @@ static float swelling_per_speed(const Domain *domain, const Shape *shape, const 
     const int dim = domain->grid.dim;
     const float ratio = shape_inradius(shape, dim) / shape_inradius(thick, dim);
     const float area_ratio = dim == 3 ? ratio * ratio : ratio;
-    const float radius = MIN(shape_inradius(thick, dim), longest_side(domain) / 2);
-    return area_ratio * (float)dim / (radius * domain->cell_size);
+    return area_ratio * (float)dim / (radius_in_lattice(domain, thick) * domain->cell_size);
 }
 
 static Box cells_round_curve(const Domain *domain, const flue_force *force, const Shape *sphere,
@@ -135,17 +139,22 @@ static float drag_for_speed(float acceleration, float speed) {
     return speed > 0 ? fabsf(acceleration) / speed : 0;
 }
 
-/* With no drag it would spin up for ever. Unless it is given a speed, it settles at the one whose
- * centripetal acceleration at the rim is its strength, so that `inward` is on the same scale. */
+/* With no drag, a vortex would spin up for ever, and smoke would swing through an attractor and
+ * mix. Unless these are given a speed, they settle at the one whose centripetal acceleration at
+ * `radius` cells is their strength. A vortex's `inward` is then on the same scale as that. */
+static float settling_drag(const Domain *domain, const flue_force *force, float radius) {
+    const float usual_speed = sqrtf(fabsf(force->strength) * radius * domain->cell_size);
+    return drag_for_speed(force->strength, force->speed > 0 ? force->speed : usual_speed);
+}
+
 static void set_vortex_rates(const Domain *domain, PlacedForce *placed) {
     const flue_force *force = placed->force;
     const float radius = vortex_radius(domain, &placed->stamp.shape, placed->direction);
-    const float usual_speed = sqrtf(fabsf(force->strength) * radius * domain->cell_size);
     placed->core = MAX(VORTEX_CORE * radius, LEAST_CORE);
     placed->along = force->strength;
     placed->inward = force->inward;
     placed->lift = domain->grid.dim == 3 ? force->lift : 0;
-    placed->drag = drag_for_speed(force->strength, force->speed > 0 ? force->speed : usual_speed);
+    placed->drag = settling_drag(domain, force, radius);
 }
 
 /* A push along the curve would make a jet, which goes straight on at the first bend. So the fluid's
@@ -174,8 +183,6 @@ PlacedForce place_force(const Domain *domain, const Object *object, const Shape 
         .cells = is_curve ? cells_round_curve(domain, force, &thick, margin)
                           : shape_box(&thick, dim, margin),
         .core = LEAST_CORE};
-    const bool is_inwards = force->kind == FLUE_FORCE_ATTRACT || force->kind == FLUE_FORCE_SINK;
-    const float outwards = is_inwards ? -force->strength : force->strength;
     find_direction(force, shape, dim, placed.direction);
     switch (force->kind) {
     case FLUE_FORCE_VORTEX:
@@ -185,8 +192,11 @@ PlacedForce place_force(const Domain *domain, const Object *object, const Shape 
         set_curve_rates(domain, &placed);
         break;
     case FLUE_FORCE_ATTRACT:
+        placed.inward = force->strength;
+        placed.drag = settling_drag(domain, force, radius_in_lattice(domain, &thick));
+        break;
     case FLUE_FORCE_REPEL:
-        placed.inward = -outwards;
+        placed.inward = -force->strength;
         placed.drag = drag_for_speed(force->strength, force->speed);
         break;
     case FLUE_FORCE_DRAG:
@@ -194,7 +204,8 @@ PlacedForce place_force(const Domain *domain, const Object *object, const Shape 
         break;
     case FLUE_FORCE_SINK:
     case FLUE_FORCE_BURST:
-        placed.swelling = outwards * swelling_per_speed(domain, shape, &thick);
+        placed.swelling = (force->kind == FLUE_FORCE_SINK ? -force->strength : force->strength) *
+                          swelling_per_speed(domain, shape, &thick);
         break;
     default:
         placed.along = force->strength;

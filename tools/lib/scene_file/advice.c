@@ -1,6 +1,7 @@
 #include "tools/lib/scene_file/advice.h"
 
 #include "tools/lib/scene_file/camera_keys.h"
+#include "tools/lib/scene_file/force_advice.h"
 #include "tools/lib/scene_file/grid_advice.h"
 #include "tools/lib/scene_file/liquid_advice.h"
 #include "tools/lib/scene_file/note.h"
@@ -167,6 +168,7 @@ void print_advice(const Scene *scene) {
     note_blocked_wind(scene);
     note_camera(scene);
     note_unused_backtrace(scene);
+    print_force_advice(scene);
     print_grid_advice(scene);
     print_wave_advice(scene);
     print_liquid_advice(scene);

@@ -2,6 +2,7 @@
  * it can reach is beyond one side, and only one that stands still is compared with the cells. */
 #include "tools/lib/scene_file/placement.h"
 
+#include "tools/lib/scene_file/forces.h"
 #include "tools/lib/scene_file/note.h"
 
 /* Cells by which a shape may miss the grid, from rounding, and still touch it. A floor that ends at
@@ -218,9 +219,27 @@ static void note_coarse_samples(const Scene *scene, const Item *item, const Samp
     }
 }
 
+/* The smooth curve may bulge a little beyond its points, which is left out. */
+static void note_misplaced_curve(const Scene *scene, const Item *item) {
+    const Bounds points = bounds_of_curve(item);
+    const double radius = (double)item->shape.radius;
+    const Vector half_size =
+        vector_add_scaled((Vector){{radius, radius, radius}}, 0.5, bounds_size(&points));
+    const Vector middle =
+        vector_add_scaled(vector_of(item->shape.center), 1, bounds_center(&points));
+    const Bounds tube = bounds_around(middle, half_size);
+    if (stands_still(item) && vector_length(vector_of(item->shape.rotation)) == 0) {
+        note_beyond_a_side(scene, item, &tube);
+    }
+}
+
 void note_misplaced_shape(const Scene *scene, const Item *item, const flue_shape *shape,
                           const SampledSolid *solid) {
     if (item->kind == ITEM_PARTICLES && item->source == SOURCE_FLAMES) {
+        return;
+    }
+    if (item->kind == ITEM_FORCE && item->force.kind == FLUE_FORCE_CURVE) {
+        note_misplaced_curve(scene, item);
         return;
     }
     PlacedShape placed = placed_shape_of(shape, scene->dim);
