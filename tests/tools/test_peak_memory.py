@@ -91,3 +91,10 @@ def test_a_window_starts_small_and_may_grow_to_the_memory_of_a_fixed_grid(tmp_pa
     assert following["cells"] == fixed["cells"]
     assert following["bytes"] < fixed["bytes"] / 2
     assert following["bytes_with_full_window"] == pytest.approx(fixed["bytes"], rel=0.2)
+
+
+def test_check_counts_the_copy_that_slow_motion_needs(tmp_path):
+    (tmp_path / "scene.ini").write_text(FIRE)
+    words = [tmp_path / "scene.ini", *sets("time.speed=0.4;render.width=16;render.height=16")]
+    peak = peak_of_run(*words, f"--out={tmp_path}")
+    assert predicted(*words)["bytes_with_png"] == pytest.approx(peak, rel=0.15)

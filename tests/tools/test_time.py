@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from running import BIN, flue, result, sets
+from small_scenes import import_openvdb, needs_vdb
 
 FIRE = """
 [grid]
@@ -105,7 +107,8 @@ def test_slow_and_fast_motion_show_the_same_take_to_the_bit(fire, tmp_path):
 
 
 def test_a_checkpoint_resumes_exactly_in_the_middle_of_a_step(fire, tmp_path):
-    keys = "time.speed=0.3;time.run_up=0.125;grid.follow=on;boundary.all=open;detail.factor=2"
+    keys = "time.speed=0.3;time.run_up=0.125;grid.follow=on;boundary.all=open;detail.factor=2;"
+    keys += "fluid.cooling=0: 1 | 0.2: 4;emitter.burner.fuel=0: 1 | 0.2: 2"
     saved = tmp_path / "saved.flue"
     bake(fire, "whole", keys, "--write=npy", "--frames=11")
     bake(fire, "parts", keys, "--write=npy", "--frames=5", f"--checkpoint={saved}")
@@ -172,6 +175,39 @@ def test_motion_blur_and_motion_vectors_follow_the_speed(fire, tmp_path):
     bake(fire, "slow", keys + ";time.speed=0.25", "--write=png,flipbook", "--frames=4")
     last = {name: contents(tmp_path / name, "frame*")[-1] for name in ("plain", "brief", "slow")}
     assert last["slow"] == last["brief"] != last["plain"]
-    plain, slow = (json.loads((tmp_path / n / "flipbook.json").read_text()) for n in ("plain", "slow"))
+    plain, slow = (
+        json.loads((tmp_path / n / "flipbook.json").read_text()) for n in ("plain", "slow")
+    )
     assert slow["motion_scale"] == pytest.approx(plain["motion_scale"] / 4)
     assert (slow["fps"], slow["first_frame"]) == (16, 1004)
+
+
+@needs_vdb
+def test_vdb_files_start_at_the_first_frame_and_have_the_films_velocity(fire, tmp_path):
+    keys = "time.run_up=0.25;time.first_frame=0"
+    bake(fire, "plain", keys, "--write=vdb", "--frames=1")
+    bake(fire, "slow", keys + ";time.speed=0.25", "--write=vdb", "--frames=4", "--every=2")
+    index = json.loads((tmp_path / "slow/smoke.json").read_text())
+    assert (index["first"], index["last"], index["fps"]) == (0, 1, 8)
+    velocities = np.zeros((2, 24, 1, 32, 3), np.float32)
+    for name, velocity in zip(
+        ["plain/smoke_0000.vdb", "slow/smoke_0001.vdb"], velocities, strict=True
+    ):
+        grid = import_openvdb().read(str(tmp_path / name), "velocity")
+        grid.copyToArray(velocity, ijk=grid.evalActiveVoxelBoundingBox()[0])
+    assert velocities[0].max() > 0.1
+    assert np.array_equal(velocities[1], velocities[0] / 4)
+
+
+def test_a_spark_leaves_a_shorter_streak_in_slow_motion(tmp_path):
+    scene = tmp_path / "spark.ini"
+    scene.write_text(
+        "[grid]\ncells = 16 16\n[time]\nfps = 16\n[render]\nheight = 128\nbackground = 0\n"
+        "[particles drop]\nkind = drops\ncenter = 0.1 0.5\nradius = 0.001\nburst = 1\nrate = 0\n"
+        "velocity = 10 0\ngravity = 0\ndrag = 0\npoint_radius = 0.01\n"
+    )
+    for speed in (1, 0.25):
+        bake(scene, "out", f"time.speed={speed}", "--write=rgba", f"--frames={1 / speed:g}")
+        alpha = np.array(Image.open(max((tmp_path / "out").glob("*.png"))))[..., 3]
+        pixels = np.count_nonzero(alpha.max(axis=0))
+        assert pixels == pytest.approx(128 * (10 * 0.02 * speed + 0.02), abs=3)

@@ -1,4 +1,4 @@
-/* The lines of JSON that `flue run --progress` prints for a front end. docs/directing.md lists
+/* The lines of JSON that `flue run --progress` prints for a front end. docs/baking.md lists
  * them. Each is flushed at once. */
 #ifndef TOOLS_CLI_PROGRESS_H
 #define TOOLS_CLI_PROGRESS_H

@@ -70,6 +70,7 @@ typedef struct TileFrame {
     int tile;     /* counted row by row from the top left */
     float weight; /* of this frame in the tile; below 1 in a loop's cross-fade */
     float speed;  /* of the take, until the next tile */
+    float slowdown; /* as in RenderRequest */
 } TileFrame;
 
 static bool render_pass(const TileFrame *frame, RenderPass pass, Problem *problem) {
@@ -82,7 +83,8 @@ static bool render_pass(const TileFrame *frame, RenderPass pass, Problem *proble
                                    .earlier_camera =
                                        book->earlier_camera.is_free ? &book->earlier_camera : NULL,
                                    .seconds_earlier = book->tile_seconds,
-                                   .speed = frame->speed};
+                                   .speed = frame->speed,
+.slowdown = frame->slowdown};
     return render(frame->renderer, frame->sim, &request, problem);
 }
 
@@ -200,6 +202,7 @@ static bool add_tile(Flipbook *book, Renderer *renderer, const Play *play, Probl
                        .renderer = renderer,
                        .sim = play_shown(play),
                        .look = play->look,
+                       .slowdown = (float)(1 - play_speed(play)),
                        .tile = tile,
                        .weight = index < book->tiles ? fade_in : 1 - fade_in};
     frame.look.view = VIEW_PICTURE;

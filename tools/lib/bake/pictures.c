@@ -14,6 +14,7 @@ static bool render_final(const Bake *bake, RenderRequest request, Problem *probl
     request.quality = QUALITY_FINAL;
     request.holds_out = true;
     request.frame_seconds = bake->play->scene->frame_seconds * play_speed(bake->play);
+    request.slowdown = (float)(1 - play_speed(bake->play));
     return render(bake->renderer, play_shown(bake->play), &request, problem);
 }
 

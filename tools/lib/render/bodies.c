@@ -42,7 +42,8 @@ static rgba particle_color(const Frame *frame, const flue_body *body, const flue
 }
 
 static void add_particle(Frame *frame, const flue_body *body, const flue_body_view *points, int k) {
-    const float seconds = MAX(STREAK_SECONDS, shutter_seconds(frame));
+    const float seconds =
+        MAX(STREAK_SECONDS * (1 - frame->request.slowdown), shutter_seconds(frame));
     float head[3], tail[3];
     point_position(points, k, 0, head);
     point_position(points, k, MIN(seconds, points->age[k]), tail);

@@ -30,6 +30,7 @@ typedef struct RenderRequest {
     bool is_linear;       /* leaves out the tone curve, so that light may be above 1 */
     bool holds_out;       /* 3D solids that are not drawn still hide the gas behind them */
     double frame_seconds; /* of which Look.shutter is a fraction; 0 draws no motion blur */
+    float slowdown;       /* 1 less the take's speed in the film; it shortens particles' streaks */
     const Canvas *canvas; /* receives dithered 8-bit sRGB */
     const Image *image;   /* receives tone-mapped linear light */
 
