@@ -69,6 +69,11 @@ def test_a_negative_first_frame_is_refused(fire):
     assert "first_frame" in bake(fire, "out", "time.first_frame=-3", status=2)
 
 
+def test_a_take_that_is_frozen_from_the_start_gets_a_note(fire):
+    assert "nothing will be simulated" in bake(fire, "out", "time.speed=0", "--frames=0")
+    assert "note" not in bake(fire, "out", "time.speed=0;time.run_up=0.1", "--frames=0")
+
+
 def test_a_resumed_bake_keeps_its_frames_unless_it_is_renumbered(fire, tmp_path):
     saved = tmp_path / "saved.flue"
     bake(fire, "out", "time.first_frame=0", "--frames=2", f"--checkpoint={saved}")

@@ -50,7 +50,7 @@ void print_run_up_event(const Report *report) {
 void print_frame_event(const Report *report, int written) {
     begin_event("frame");
     print_frames(report, written);
-    printf(", \"time\": %.12g, \"take_time\": %.12g", play_film_time(report->play),
+    printf(", \"time\": %.12g, \"take_time\": %.7g", play_film_time(report->play),
            play_shown_time(report->play));
     end_event(report);
 }

@@ -68,7 +68,7 @@ static bool start_simulation(Run *run, Problem *problem) {
     }
     if (run->play.frame > options->plan.frames) {
         return REJECT(problem,
-                      "the checkpoint is at frame %d, past --frames %d, which is the total",
+                      "the checkpoint is %d frames in, past --frames %d, which is the total",
                       run->play.frame, options->plan.frames);
     }
     return print_notes(&run->play, problem);
@@ -237,7 +237,7 @@ static void name_moment(const Run *run, int frame, char text[MAX_MOMENT_TEXT]) {
     if (frame == 0 && run->scene.run_up_steps > 0) {
         snprintf(text, MAX_MOMENT_TEXT, "the run-up");
     } else if (frame == 0 && run->scene.first_frame != 1) {
-        snprintf(text, MAX_MOMENT_TEXT, "the start");
+        snprintf(text, MAX_MOMENT_TEXT, "0 frames");
     } else {
         snprintf(text, MAX_MOMENT_TEXT, "frame %d", frame_number(&run->scene, frame));
     }

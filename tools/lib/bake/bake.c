@@ -250,7 +250,6 @@ bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *pr
     if (!plan->formats) {
         return true;
     }
-    bake->last_complete_frame = plan->is_renumbered ? 0 : play->frame - play->frame % plan->every;
     CHECK(plan_meshes(bake, problem));
     CHECK(!(plan->formats & WRITE_EXR) || check_has_openexr(problem));
     keep_freed_memory();

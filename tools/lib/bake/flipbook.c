@@ -67,9 +67,9 @@ typedef struct TileFrame {
     flue_sim *sim;
     Look look;
     Camera camera;
-    int tile;     /* counted row by row from the top left */
-    float weight; /* of this frame in the tile; below 1 in a loop's cross-fade */
-    float speed;  /* of the take, until the next tile */
+    int tile;       /* counted row by row from the top left */
+    float weight;   /* of this frame in the tile; below 1 in a loop's cross-fade */
+    float speed;    /* of the take, until the next tile */
     float slowdown; /* as in RenderRequest */
 } TileFrame;
 
@@ -84,7 +84,7 @@ static bool render_pass(const TileFrame *frame, RenderPass pass, Problem *proble
                                        book->earlier_camera.is_free ? &book->earlier_camera : NULL,
                                    .seconds_earlier = book->tile_seconds,
                                    .speed = frame->speed,
-.slowdown = frame->slowdown};
+                                   .slowdown = frame->slowdown};
     return render(frame->renderer, frame->sim, &request, problem);
 }
 

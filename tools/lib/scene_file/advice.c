@@ -152,6 +152,14 @@ static void note_cold_ramp(const Scene *scene, const Ramp *ramp, const char *key
     }
 }
 
+static void note_frozen_start(const Scene *scene) {
+    if (scene->speed == 0 && scene->run_up_steps == 0) {
+        print_note(
+            scene, find_section(&scene->document, "time"), "speed",
+            "nothing will be simulated; to freeze a later moment, give a run_up or keyframes");
+    }
+}
+
 void print_advice(const Scene *scene) {
     const bool fuel_burns =
         scene->settings.burn_rate != 0 || is_changed_later(scene, "combustion.burn_rate");
@@ -167,6 +175,7 @@ void print_advice(const Scene *scene) {
     note_cold_ramp(scene, &scene->look.flame_opacity_ramp, "flame_opacity_ramp");
     note_blocked_wind(scene);
     note_camera(scene);
+    note_frozen_start(scene);
     note_unused_backtrace(scene);
     print_force_advice(scene);
     print_grid_advice(scene);
