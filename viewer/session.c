@@ -1,6 +1,7 @@
 #include "viewer/session.h"
 
 #include "tools/lib/playback/notes.h"
+#include "tools/lib/scene_file/world.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,12 +90,15 @@ bool session_step(Session *session, Problem *problem) {
 
 bool session_apply(Session *session, const Item *item, flue_id target, Problem *problem) {
     CHECK(apply_due_events(session, problem));
+    Item rounded = *item; /* as a replay will read it */
+    round_to_world(&session->run->scene, &rounded);
     /* Side 0 goes last, so that its id is the one that is recorded. */
     flue_id added = 0;
     for (int side = side_count(session) - 1; side >= 0; side--) {
-        CHECK(play_item(&session->run->plays[side], item, target, &added, problem));
+        CHECK(play_item(&session->run->plays[side], &rounded, target, &added, problem));
     }
-    return record_item(&session->run->recording, main_play(session), item, target, added, problem);
+    return record_item(&session->run->recording, main_play(session), &rounded, target, added,
+                       problem);
 }
 
 /* Copies a simulation by saving it to memory and loading it again. */

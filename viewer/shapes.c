@@ -2,6 +2,7 @@
 
 #include "tools/lib/scene_file/forms.h"
 #include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/world.h"
 #include "viewer/brush.h"
 
 #include <string.h>
@@ -31,12 +32,12 @@ enum { BALL_COUNT = 9 };
 #define PRESSURE_LENGTH_PER_SIZE 0.3f
 
 /* Turns an item with a centre into a rope that is held there and starts out to the right. */
-static void make_rope(Item *item, float length) {
+static void make_rope(const Scene *scene, Item *item, float length) {
     item->form = FORM_ROPE;
     item->pin = PIN_START;
     memcpy(item->from, item->center, sizeof item->from);
     memcpy(item->to, item->center, sizeof item->to);
-    memset(item->center, 0, sizeof item->center);
+    from_world(scene, (Vector){0}, item->center); /* its default, since a rope may have none */
     item->to[0] += length;
 }
 
@@ -54,7 +55,7 @@ static void make_soft_body(Item *item, ShapeKind kind, float size, const Play *p
     } else if (kind == SHAPE_JELLY) {
         item->form = FORM_JELLY;
     } else {
-        make_rope(item, 2 * size);
+        make_rope(play->scene, item, 2 * size);
     }
 }
 

@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import numpy as np  # noqa: E402
 from PIL import Image  # noqa: E402
-from running import flue, sets  # noqa: E402
+from running import ROOT, flue, sets  # noqa: E402
 
 VIEW = 1.35  # m of x and z that the picture covers, from the origin
 PIXELS = 200
@@ -165,6 +165,71 @@ azimuth = 10
 orbit = 1000
 """
 
+# A fountain of sparks that starts in the second frame, beside a glowing ball, far from the origin.
+# Cycles 3.4 draws a volume half a voxel off along each axis, which here is about a pixel.
+SPARKS_SCENE = """
+[grid]
+cells = 48 48 48
+origin = 10 2 -5
+[time]
+fps = 24
+first_frame = 1001
+[emitter ball]
+center = 10.8 2.7 -4.5
+radius = 0.15
+temperature = 1600
+[particles sparks]
+time = 1/24
+kind = embers
+center = 10.3 2.2 -4.5
+radius = 0.02
+burst = 60
+velocity = 0 2.5 0
+spread = 1
+point_radius = 0.005
+[render]
+width = 192
+height = 108
+fade = 0.1
+glow = 0
+[camera]
+position = 0: 11.5 2.8 -2.5 | 0.25: 10.2 3.2 -3
+target = 10.5 2.5 -4.5
+lens = 0: 45 | 0.25: 30
+"""
+
+SAVE_SCRIPT = """
+import bpy, sys
+assert not bpy.app.handlers.frame_change_pre and not bpy.data.texts
+bpy.context.scene.cycles.samples = 16
+bpy.ops.wm.save_as_mainfile(filepath=sys.argv[-1] + "/sparks.blend")
+"""
+
+# Makes the same shot in centimetres with the functions that the add-on calls, and takes it out.
+CENTIMETRES_SCRIPT = """
+import bpy, sys
+sys.dont_write_bytecode = True
+sys.path.insert(0, sys.argv[-2])
+from blender_bake import add_bake, remove_bake
+scene = bpy.context.scene
+remove_bake(each for each in scene.objects if each.name.startswith("Flue"))
+kinds = "objects", "meshes", "volumes", "materials", "node_groups", "texts"
+before = [getattr(bpy.data, kind).keys() for kind in kinds]
+scene.frame_set(1005)
+scene.camera.animation_data_clear()
+scene.camera.data.animation_data_clear()
+scene.camera.location *= 100
+scene.camera.data.clip_end *= 100
+objects = add_bake(scene, "//", scene.collection, 11, 0.01)
+scene.frame_set(15)
+scene.render.filepath = sys.argv[-1] + "/centimetres.png"
+bpy.ops.render.render(write_still=True)
+remove_bake(objects)
+assert before == [getattr(bpy.data, kind).keys() for kind in kinds]
+assert bpy.ops.import_mesh.ply(filepath=bpy.path.abspath("//particles_1005.ply")) == {"FINISHED"}
+assert len(bpy.context.object.data.vertices) == 60
+"""
+
 # In 8-bit levels, between the means of blocks of pixels in Flue's picture and in Blender's.
 MAX_MEAN_DIFFERENCE, MAX_DIFFERENCE = 8, 45
 
@@ -256,9 +321,46 @@ def check_liquids_in_a_saved_file(bake, pictures):
     assert red > green + 40, "the saved file does not play its meshes"
 
 
+def blender(*words):
+    command = ["blender", "-b", "--factory-startup", "--python-exit-code", "1", *words]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def pixels_of(path):
+    return np.asarray(Image.open(path).convert("RGB"), float)
+
+
+def middles_of_light(path):
+    """The mean pixel of what glows in the left half of a picture, and in its right, or NaN."""
+    halves = np.hsplit(pixels_of(path)[..., 0] > 120, 2)
+    return np.array([np.argwhere(half).mean(0) if half.any() else [np.nan] * 2 for half in halves])
+
+
+def check_sparks_and_a_free_camera_on_a_farm(bake, pictures):
+    """The saved file is rendered with no scripts. Blender's camera must see what Flue's does."""
+    bake.mkdir()
+    (bake / "a.ini").write_text(SPARKS_SCENE)
+    flue("run", bake / "a.ini", "--frames=5", "--write=vdb,particles,png", f"--out={bake}")
+    blender("-P", bake / "open_in_blender.py", "--python-expr", SAVE_SCRIPT, "--", bake)
+    blender("-Y", bake / "sparks.blend", "-o", pictures / "sparks_#", "-f", "1001,1003,1005")
+    for frame in 1001, 1003, 1005:
+        own = middles_of_light(bake / f"frame_{frame}.png")
+        cycles = middles_of_light(pictures / f"sparks_{frame}.png")
+        print(f"frame {frame}: sparks and flame are {abs(own - cycles).max(1).round(1)} pixels off")
+        assert np.isnan(cycles[0, 0]) == (frame == 1001), "the sparks are on the wrong frames"
+        assert np.allclose(own, cycles, atol=2, equal_nan=True)
+
+    script = ["--python-expr", CENTIMETRES_SCRIPT, "--", ROOT / "tools/lib/bake", pictures]
+    blender(bake / "sparks.blend", *script)
+    difference = pixels_of(pictures / "centimetres.png") - pixels_of(pictures / "sparks_1005.png")
+    assert abs(difference).mean() < 0.5, "the unit of length changes the picture"
+
+
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
     picture_folder = Path(sys.argv[1]).resolve() if sys.argv[1:] else folder
+    check_sparks_and_a_free_camera_on_a_farm(folder / "sparks", picture_folder)
     check_fire(folder / "fire", picture_folder)
     check_late_color_in_a_shot(folder / "smoke", picture_folder)
     check_the_look_is_flues(folder / "look", picture_folder, "")

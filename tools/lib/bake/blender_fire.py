@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from blender_nodes import (
+    add_attribute,
     add_math,
     add_node,
     add_product,
@@ -37,9 +38,7 @@ SELF_ABSORBED_SHARE = 0.5  # on average, light starts behind half of the flame
 
 
 def add_grid(material: Any, name: str) -> Any:
-    node = add_node(material, "Attribute")
-    node.attribute_name = name
-    return node.outputs["Fac"]
+    return add_attribute(material, name)[1]
 
 
 def add_boundary_fade(material: Any, bake: dict[str, Any]) -> Any:

@@ -39,6 +39,13 @@ def add_node(material: Any, kind: str, *inputs: Any) -> Any:
     return node
 
 
+def add_attribute(material: Any, name: str) -> tuple[Any, Any]:
+    """Returns a grid or an attribute as a colour, and as a number."""
+    node = add_node(material, "Attribute")
+    node.attribute_name = name
+    return node.outputs["Color"], node.outputs[2]  # which is Fac, or from Blender 5 on Factor
+
+
 def add_math(material: Any, operation: str, *inputs: Any) -> Any:
     node = add_node(material, "Math", *inputs)
     node.operation = operation

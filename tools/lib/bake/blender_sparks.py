@@ -7,7 +7,14 @@ from typing import Any
 
 import bpy
 import numpy as np
-from blender_nodes import add_math, add_node, connect, empty_material, stop_sampling_as_light
+from blender_nodes import (
+    add_attribute,
+    add_math,
+    add_node,
+    connect,
+    empty_material,
+    stop_sampling_as_light,
+)
 
 MAX_POINTS = 10_000_000  # of all frames; each takes about 50 bytes in the file
 
@@ -72,11 +79,10 @@ def sparks_material() -> Any:
     """Embers glow, and other particles are matt."""
     material = empty_material("Flue sparks")
     add = partial(add_node, material)
-    color, emission = add("Attribute"), add("Attribute")
-    color.attribute_name, emission.attribute_name = "spark_color", "emission"
-    strength = emission.outputs["Fac"]
-    matt = add("BsdfDiffuse", color.outputs["Color"])
-    glowing = add("Emission", color.outputs["Color"], strength)
+    color, _ = add_attribute(material, "spark_color")
+    _, strength = add_attribute(material, "emission")
+    matt = add("BsdfDiffuse", color)
+    glowing = add("Emission", color, strength)
     is_ember = add_math(material, "GREATER_THAN", strength, 0)
     either = add("MixShader", is_ember, matt.outputs[0], glowing.outputs[0])
     add("OutputMaterial", either.outputs[0])
@@ -124,12 +130,11 @@ def streak_nodes(material: Any, streak_seconds: float) -> Any:
     speed = add("ShaderNodeVectorMath", {0: velocity}, operation="LENGTH")
     reach = {0: speed, 1: streak_seconds / 2, 2: radius}
     half_length = add("ShaderNodeMath", reach, operation="MULTIPLY_ADD")
-    align = "Euler" if bpy.app.version < (4, 2) else "Rotation"
     placing = {
         "Points": add("NodeGroupInput", {}),
         "Selection": is_now,
         "Instance": add("GeometryNodeMeshIcoSphere", {"Radius": 1, "Subdivisions": 1}),
-        "Rotation": add(f"FunctionNodeAlign{align}ToVector", {"Vector": velocity}, axis="Z"),
+        "Rotation": add("FunctionNodeAlignEulerToVector", {"Vector": velocity}, axis="Z"),
         "Scale": add("ShaderNodeCombineXYZ", {0: radius, 1: radius, 2: half_length}),
     }
     instances = add("GeometryNodeInstanceOnPoints", placing)
