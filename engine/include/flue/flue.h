@@ -435,7 +435,7 @@ typedef struct flue_force {
     float rate;      /* changes per second of the largest; 1 */
     int32_t seed;    /* 0 */
 
-    float speed; /* m/s at which drag holds what it drives; 0, for none, or to suit a vortex */
+    float speed; /* m/s at which drag holds what it drives; 0, for none, or to suit the kind */
 
     /* The 2 to 512 points that a curve passes through, as three floats each: m from the centre of
      * its shape, along the shape's own axes. They are copied. */
