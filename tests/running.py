@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -73,6 +74,20 @@ def cpu_ticks(pid):
     after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     user, system = after_name[11:13]  # fields 14 and 15 in proc(5)
     return int(user) + int(system)
+
+
+def peak_of_run(*words):
+    """Follows the kernel's high-water mark until the run ends. The one that wait4 returns would
+    include the memory of this interpreter."""
+    command = [BIN / "flue", "run", *words]
+    peak = 0
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            found = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{process.pid}/status").read_text())
+            peak = 1024 * int(found[1]) if found else peak
+            time.sleep(0.0005)
+    assert process.returncode == 0
+    return peak
 
 
 def centers(*cells):

@@ -13,6 +13,7 @@ static bool try_format(const Bytes *bytes, MeshFormat format) {
     SampledSolid solid = {0};
     Problem problem;
     const bool ok = mesh_parse(bytes, format, &mesh, &problem) &&
+                    convert_points(&request, &mesh, &problem) &&
                     sample_mesh(&request, &mesh, &solid, &problem);
     mesh_free(&mesh);
     free(solid.distances.values);

@@ -42,9 +42,9 @@ def turned(faces, seed):
     return [(face - 0.5) @ rotation + 0.5 for face in faces]
 
 
-def obj_text(faces):
+def obj_text(faces, digits=7):
     """The faces share no vertices."""
-    lines = [f"v {x:.7g} {y:.7g} {z:.7g}" for face in faces for x, y, z in face]
+    lines = [f"v {x:.{digits}g} {y:.{digits}g} {z:.{digits}g}" for face in faces for x, y, z in face]
     ends = np.cumsum([len(face) for face in faces])
     for face, end in zip(faces, ends, strict=True):
         lines.append("f " + " ".join(str(k + 1) for k in range(end - len(face), end)))

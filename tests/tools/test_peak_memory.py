@@ -2,12 +2,9 @@
 
 import json
 import re
-import subprocess
-import time
-from pathlib import Path
 
 import pytest
-from running import BIN, flue, sets
+from running import flue, peak_of_run, sets
 
 FIRE = """
 [grid]
@@ -41,20 +38,6 @@ SCENES = {
     "particles": SMALL + DROPS,
     "particles with a history": SMALL + DROPS + "[bodies]\nintegrator = abm4\n",
 }
-
-
-def peak_of_run(*words):
-    """Follows the kernel's high-water mark until the run ends. The one that wait4 returns would
-    include the memory of this interpreter."""
-    command = [BIN / "flue", "run", *words]
-    peak = 0
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            found = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{process.pid}/status").read_text())
-            peak = 1024 * int(found[1]) if found else peak
-            time.sleep(0.0005)
-    assert process.returncode == 0
-    return peak
 
 
 def predicted(*words):

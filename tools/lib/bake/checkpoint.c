@@ -15,6 +15,7 @@
 
 #include "tools/lib/playback/aiming.h"
 #include "tools/lib/playback/keyframes.h"
+#include "tools/lib/playback/sequences.h"
 #include "tools/lib/support/text_buffer.h"
 
 #include <inttypes.h>
@@ -220,6 +221,7 @@ static bool resume_from_bytes(Play *play, Scene *scene, CheckpointIdentity *iden
     play->look = scene->look;
     identity->is_renumbered = saved.frame > 0 && saved.first_frame != scene->first_frame;
     CHECK(restore_clocks(play, &saved, problem));
+    CHECK(open_sequences(play, problem));
     CHECK(restore_items(play, saved.ids, problem));
     aim_camera(play);
     return true;

@@ -102,23 +102,34 @@ static bool must_clear(long frame, int resumed_frame) {
     return frame != NOT_BAKED && (resumed_frame == 0 || frame > resumed_frame);
 }
 
+typedef struct Clearing {
+    const BakePlan *plan;
+    int first_frame, resumed_frame;
+} Clearing;
+
+static bool check_input_survives(void *context, const char *input, Problem *problem) {
+    const Clearing *clearing = context;
+    const BakePlan *plan = clearing->plan;
+    const char *name = file_name_of(input);
+    char path[MAX_PATH];
+    CHECK(join_path(path, plan->folder, name, problem));
+    if (must_clear(frame_of_file(name, clearing->first_frame, plan->every),
+                   clearing->resumed_frame) &&
+        is_same_file(path, input)) {
+        return REJECT(problem,
+                      "the scene reads %s, which this bake would clear away; "
+                      "copy it elsewhere, or choose another --out",
+                      input);
+    }
+    return true;
+}
+
 /* Refuses to go on if the scene reads a file that would be cleared. */
 static bool check_inputs_survive(const BakePlan *plan, const Scene *scene, int resumed_frame,
                                  Problem *problem) {
-    char input[MAX_PATH], path[MAX_PATH];
-    for (size_t cursor = 0; next_input(scene, &cursor, input);) {
-        const char *slash = strrchr(input, '/');
-        const char *name = slash ? slash + 1 : input;
-        CHECK(join_path(path, plan->folder, name, problem));
-        if (must_clear(frame_of_file(name, scene->first_frame, plan->every), resumed_frame) &&
-            is_same_file(path, input)) {
-            return REJECT(problem,
-                          "the scene reads %s, which this bake would clear away; "
-                          "copy it elsewhere, or choose another --out",
-                          input);
-        }
-    }
-    return true;
+    Clearing clearing = {
+        .plan = plan, .first_frame = scene->first_frame, .resumed_frame = resumed_frame};
+    return visit_inputs(scene, check_input_survives, &clearing, problem);
 }
 
 /* Deletes the file if it is a temporary one that a killed bake left half written. */

@@ -21,6 +21,10 @@ typedef struct Mesh {
     MeshPoint *points;
     Triangle *triangles;
     size_t point_count, triangle_count;
+
+    /* Set this before reading. It is subtracted from the file's points, in double precision. */
+    Vector origin;
+    bool is_empty; /* reading failed only because the file, which is sound, has nothing in it */
 } Mesh;
 
 typedef enum MeshFormat { MESH_OBJ, MESH_STL } MeshFormat;
@@ -32,7 +36,24 @@ bool mesh_read(const char *path, Mesh *mesh, Problem *problem);
 
 bool ply_write(const char *path, const Mesh *mesh, Problem *problem);
 
+#define MESH_EXTENSIONS ".obj or .stl"
+bool is_mesh_file(const char *path);
+
+/* Copies the points and the triangles. Free the copy whether or not this succeeds. */
+bool mesh_copy(const Mesh *mesh, Mesh *copy, Problem *problem);
+
 void mesh_free(Mesh *mesh);
+
+/* The bounds of the triangles. */
+Bounds mesh_bounds(const Mesh *mesh);
+
+/* Appends a point, given in the file's coordinates. */
+bool mesh_add_point(Mesh *mesh, Vector position, Problem *problem);
+
+static inline bool is_same_place(const MeshPoint *a, const MeshPoint *b) {
+    return a->position[0] == b->position[0] && a->position[1] == b->position[1] &&
+           a->position[2] == b->position[2];
+}
 
 static inline Vector mesh_corner(const Mesh *mesh, size_t triangle, int corner) {
     return vector_of(mesh->points[mesh->triangles[triangle].corners[corner]].position);

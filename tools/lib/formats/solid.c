@@ -9,6 +9,11 @@ enum { MIN_SAMPLES = 24, MAX_SAMPLES = 384 };
 enum { HOPELESS_SPACING = 8, HOPELESS_SAMPLES = 64 };
 
 enum { PADDING_SAMPLES = 3 }; /* on each side, so that the lattice holds the whole surface */
+enum { MAX_PADDING_SAMPLES = 32 };
+
+/* A moving shape is cropped if that leaves less than this of its lattice. Whole lattices are better
+ * at telling the inside of a mesh with holes. */
+#define WORTHWHILE_CROP 0.5
 
 #define MIN_LENGTH 1e-6 /* m; keeps the spacing of a mere point from being zero */
 
@@ -29,7 +34,8 @@ static bool moves(const SolidRequest *request) {
 static Bounds grid_as_seen_by_solid(const SolidRequest *request, Vector middle) {
     Bounds places = request->destinations ? *request->destinations : bounds_empty();
     if (!request->has_path) {
-        bounds_include(&places, request->center ? vector_of(request->center) : middle);
+        bounds_include(&places, request->center ? vector_of(request->center)
+                                                : vector_subtract(middle, request->origin));
     }
     const Bounds grid = {.low = vector_scale(places.high, -1),
                          .high = vector_subtract(request->grid_size, places.low)};
@@ -80,6 +86,22 @@ static bool choose_window(const SolidRequest *request, const Bounds *bounds, Bou
     return true;
 }
 
+double finest_spacing(double length, double cell_size) {
+    return MIN(cell_size, MAX(length, MIN_LENGTH) / (double)MIN_SAMPLES);
+}
+
+/* Beyond the lattice the library's distances are too short, so it covers what an emitter reaches.
+ */
+static int padding_samples(const SolidRequest *request, double spacing) {
+    const double reach = ceil(request->reach / spacing);
+    return (int)CLAMP(reach + 1, (double)PADDING_SAMPLES, (double)MAX_PADDING_SAMPLES);
+}
+
+/* A small solid with a long reach gets fewer samples, so that its padding holds that reach. */
+static double widen_for_reach(const SolidRequest *request, double spacing) {
+    return MAX(spacing, request->reach / (MAX_PADDING_SAMPLES - 2));
+}
+
 /* As fine as the cells, within the limits above. */
 static double choose_spacing(Vector size, double cell_size, bool is_cropped) {
     const double length = MAX(vector_largest(size), MIN_LENGTH);
@@ -96,16 +118,73 @@ bool solid_make_lattice(const SolidRequest *request, const Bounds *bounds, Sampl
     solid->bounds = *bounds;
     solid->is_cropped = choose_window(request, bounds, &covered);
     const Vector size = bounds_size(&covered);
-    const float spacing =
-        (float)choose_spacing(size, (double)request->cell_size, solid->is_cropped);
+    const float spacing = (float)widen_for_reach(
+        request, choose_spacing(size, (double)request->cell_size, solid->is_cropped));
     solid->spacing = (double)spacing;
     solid->origin = bounds_center(&covered);
     Array *distances = &solid->distances;
     distances->dimensions = 3;
     for (int axis = 0; axis < 3; axis++) {
-        distances->count[axis] = (int)ceil(size.v[axis] / solid->spacing) + 2 * PADDING_SAMPLES;
+        distances->count[axis] =
+            (int)ceil(size.v[axis] / solid->spacing) + 2 * padding_samples(request, solid->spacing);
         solid->origin.v[axis] -= solid->spacing * (distances->count[axis] - 1) / 2;
     }
     distances->values = allocate(array_size(distances), sizeof(float), problem);
     return distances->values != NULL;
+}
+
+static Bounds grow(const Bounds *bounds, double margin) {
+    const Vector all_round = {{margin, margin, margin}};
+    return (Bounds){.low = vector_subtract(bounds->low, all_round),
+                    .high = vector_add_scaled(bounds->high, 1, all_round)};
+}
+
+static double volume_of(const Bounds *bounds) {
+    const Vector size = bounds_size(bounds);
+    return size.v[0] * size.v[1] * size.v[2];
+}
+
+/* Returns the part of a moving shape to sample, relative to its pivot. For one that is empty or far
+ * from the grid, that is a speck at the pivot. */
+static Bounds choose_moving_window(const SolidRequest *request, const LatticePlan *plan,
+                                   double spacing, bool *is_cropped) {
+    const double margin = padding_samples(request, spacing) * spacing;
+    const Bounds own = {.low = vector_subtract(plan->bounds.low, plan->pivot),
+                        .high = vector_subtract(plan->bounds.high, plan->pivot)};
+    const Bounds whole = grow(&own, margin);
+    /* The pivot is already measured from the grid's corner. */
+    const Bounds seen =
+        grid_as_seen_by_solid(request, vector_add_scaled(plan->pivot, 1, request->origin));
+    const Bounds window = grow(&seen, margin + plan->sweep);
+    const bool is_empty = own.low.v[0] > own.high.v[0];
+    if (is_empty || (request->may_crop && !bounds_overlap(&whole, &window))) {
+        *is_cropped = true;
+        return grow(&(Bounds){0}, (double)request->cell_size);
+    }
+    const Bounds cropped = crop(&whole, &window);
+    *is_cropped = request->may_crop && volume_of(&cropped) < WORTHWHILE_CROP * volume_of(&whole);
+    return *is_cropped ? cropped : whole;
+}
+
+SampledSolid plan_moving_lattice(const SolidRequest *request, const LatticePlan *plan) {
+    SampledSolid solid = {.bounds = plan->bounds,
+                          .spacing = widen_for_reach(request, plan->spacing),
+                          .distances.dimensions = 3};
+    Bounds covered = choose_moving_window(request, plan, solid.spacing, &solid.is_cropped);
+    if (plan->is_centered) {
+        covered = bounds_around((Vector){0}, reach_from_origin(&covered));
+    }
+    const double most = MAX_SAMPLES;
+    while (volume_of(&covered) > pow(most * solid.spacing, 3) ||
+           vector_largest(bounds_size(&covered)) > OVERSIZE_RATIO * most * solid.spacing) {
+        covered = grow(&covered, (double)PADDING_SAMPLES * solid.spacing);
+        solid.spacing *= 2;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        const double first = floor(covered.low.v[axis] / solid.spacing);
+        const double end = ceil(covered.high.v[axis] / solid.spacing);
+        solid.distances.count[axis] = (int)MAX(end - first, 2);
+        solid.origin.v[axis] = plan->pivot.v[axis] + (first + 0.5) * solid.spacing;
+    }
+    return solid;
 }

@@ -5,7 +5,7 @@
 #include "tools/lib/formats/npy.h"
 #include "tools/lib/support/vector.h"
 
-/* A solid to read from an OBJ, STL or VDB file, and where in the grid it will stand. */
+/* A solid to read from a mesh or a level set, and where in the grid it will stand. */
 typedef struct SolidRequest {
     const char *path;
     float scale;         /* m per unit of the file */
@@ -18,7 +18,9 @@ typedef struct SolidRequest {
     const Bounds *destinations; /* m; the places that the middle moves to, or NULL if none */
     bool has_path;              /* if so, it starts at one of those, and not at `center` */
     bool turns;                 /* whether its rotation ever changes */
-    int threads;                /* that may share the work */
+    Vector origin; /* m; the grid's lower corner, which is 0 if the solid is placed by its middle */
+    double reach;  /* m outside the surface to which an emitter needs distances, or 0 */
+    int threads;   /* that may share the work */
 } SolidRequest;
 
 /* A solid as signed distances on a regular lattice. Positions are the file's, in m and with y up.
@@ -43,6 +45,22 @@ static inline bool is_oversize(const Bounds *bounds, Vector grid_size) {
 /* Chooses the lattice for a solid with these bounds, and allocates its distances. */
 bool solid_make_lattice(const SolidRequest *request, const Bounds *bounds, SampledSolid *solid,
                         Problem *problem);
+
+/* The spacing for a solid of this length: a cell, or less if that would lose its shape. */
+double finest_spacing(double length, double cell_size);
+
+/* The lattice that one shape of a sequence needs. */
+typedef struct LatticePlan {
+    Bounds bounds;    /* of the shape; empty if it has no faces */
+    Vector pivot;     /* about which the object turns; it lies midway between samples */
+    double spacing;   /* m; it is doubled if there would be too many samples */
+    double sweep;     /* m that any of its surface has moved during the step */
+    bool is_centered; /* whether the pivot must be the lattice's middle */
+} LatticePlan;
+
+/* Returns a solid with a lattice, but with no distances allocated. It leaves out the parts of a
+ * large shape that cannot come near the grid. */
+SampledSolid plan_moving_lattice(const SolidRequest *request, const LatticePlan *plan);
 
 static inline Vector sample_position(const SampledSolid *solid, const int at[3]) {
     const Vector steps = {{(double)at[0], (double)at[1], (double)at[2]}};

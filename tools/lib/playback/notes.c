@@ -6,6 +6,7 @@
 #include "tools/lib/scene_file/advice.h"
 #include "tools/lib/scene_file/note.h"
 #include "tools/lib/scene_file/placement.h"
+#include "tools/lib/scene_file/sequence.h"
 
 #include <stdlib.h>
 
@@ -39,7 +40,7 @@ typedef struct Burial {
 /* Fails if the item may move, or has a file that is not loaded yet. */
 static bool place_item(const Play *play, size_t index, PlacedShape *placed) {
     const Item *item = &play->scene->items[index];
-    CHECK(stands_still(item));
+    CHECK(stands_still(item) && !is_sequence(play->scene, item));
     flue_shape shape = item->shape;
     if (item->kind == ITEM_STROKE) {
         shape = stroke_shape(&item->stroke, play->scene->dim);

@@ -5,9 +5,9 @@
 #include "tools/lib/playback/keyed_shapes.h"
 #include "tools/lib/playback/keyframes.h"
 #include "tools/lib/playback/pouring.h"
+#include "tools/lib/playback/sequences.h"
 #include "tools/lib/scene_file/bed.h"
 #include "tools/lib/scene_file/forms.h"
-#include "tools/lib/scene_file/geometry.h"
 #include "tools/lib/support/clock.h"
 
 #include <stdlib.h>
@@ -143,8 +143,7 @@ static bool add_shaped_object(Play *play, const Item *item, flue_id *id, Problem
     const Item added = item_as_added(play, item);
     flue_shape shape = added.shape;
     bool is_cropped = false;
-    bool ok = !item->file || load_geometry(play->scene, item, info_of(play->sim).threads, &shape,
-                                           &is_cropped, problem);
+    bool ok = !item->file || load_item_shape(play, item, &shape, &is_cropped, problem);
     if (is_cropped && play->is_cropped) {
         play->is_cropped[item - play->scene->items] = true;
     }
@@ -238,6 +237,7 @@ bool play_start(Play *play, const Scene *scene, const flue_host *host, Problem *
     play->ids = allocate(scene->count, sizeof(flue_id), problem);
     play->is_cropped = allocate(scene->count, sizeof(bool), problem);
     CHECK(play->ids && play->is_cropped);
+    CHECK(open_sequences(play, problem));
     CHECK(!scene->has_waves || start_waves(play, problem));
     CHECK(load_if_named(play, FLUE_FIELD_BED, scene->initial_bed, problem));
     CHECK(load_if_named(play, FLUE_FIELD_HEIGHT, scene->initial_height, problem));
@@ -257,6 +257,7 @@ void play_drop_copy(Play *play) {
 void play_stop(Play *play) {
     play_drop_copy(play);
     flue_destroy(play->sim);
+    close_sequences(play);
     free(play->ids);
     free(play->is_cropped);
     *play = (Play){0};
@@ -269,6 +270,7 @@ static bool prepare_step(Play *play, Problem *problem) {
     const double middle = ((double)(play->steps - play->scene->run_up_steps) + 0.5) * dt;
     CHECK(play_until(play, middle, problem));
     CHECK(play_keyframes(play, problem));
+    CHECK(deform_sequences(play, problem));
     const double start = seconds_now();
     CHECK(play_check_room(play, flue_refit(play->sim, dt), problem));
     play->refit_seconds = play->scene->grid.follow ? seconds_now() - start : 0;

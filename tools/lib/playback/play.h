@@ -32,6 +32,9 @@ typedef struct Play {
     flue_stats stats; /* of the latest step */
     KeyedState keyed;
 
+    struct Sequence **sequences; /* for each item, its sequence of meshes, or NULL */
+    size_t sequence_count;       /* the length of that list */
+
     /* On a grid that follows the smoke. */
     double refit_seconds;    /* that the latest frame took to fit the window */
     bool is_short_of_memory; /* that is why play_frame failed, and the play can still be saved */

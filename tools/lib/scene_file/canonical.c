@@ -1,7 +1,9 @@
 /* Doubles are printed with 17 digits and floats with up to 9, which read back to the same bits. */
 #include "tools/lib/scene_file/canonical.h"
 
+#include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/sequence.h"
 #include "tools/lib/scene_file/timing.h"
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/scene_file/versions.h"
@@ -48,18 +50,36 @@ void write_item_keys(FILE *stream, const Scene *scene, const Item *item) {
     write_non_default_keys(stream, scene, &keys, &default_keys);
 }
 
-/* Writes the checksum of the file that `entry` names, or nothing if `entry` is NULL. */
+static bool add_to_checksum(void *context, const char *path, Problem *problem) {
+    unsigned long *checksum = context;
+    Bytes bytes;
+    CHECK(read_file(path, MAX_INPUT_SIZE, &bytes, problem));
+    *checksum = crc32_z(*checksum, bytes.data, bytes.size);
+    free(bytes.data);
+    return true;
+}
+
+/* Writes the checksum of all that `entry` names, or nothing if `entry` is NULL. */
 static bool write_checksum(FILE *stream, const Scene *scene, const char *key, const Entry *entry,
                            Problem *problem) {
     if (!entry) {
         return true;
     }
-    char path[MAX_PATH];
-    Bytes bytes;
-    CHECK(join_path(path, scene->folder, entry->value, problem));
-    CHECK(read_file(path, MAX_INPUT_SIZE, &bytes, problem));
-    fprintf(stream, "%s = a file with the CRC-32 %08lx\n", key, crc32_z(0, bytes.data, bytes.size));
-    free(bytes.data);
+    unsigned long checksum = 0;
+    CHECK(visit_files_of(scene, entry, add_to_checksum, &checksum, problem));
+    fprintf(stream, "%s = a file with the CRC-32 %08lx\n", key, checksum);
+    return true;
+}
+
+static bool write_sequence_timing(FILE *stream, const Scene *scene, const Item *item,
+                                  Problem *problem) {
+    NumberedFiles files;
+    SequenceTiming timing;
+    if (!find_sequence(scene, item, &files, &timing, problem)) {
+        return add_location(&scene->document, item->section, item->file, problem);
+    }
+    fprintf(stream, "sequence = %d files from %.17g s, at %.17g a second\n", files.count,
+            timing.start, timing.rate);
     return true;
 }
 
@@ -113,6 +133,7 @@ static bool write_canonical_item(FILE *stream, const Scene *scene, const Item *i
         write_changes(stream, &old_settings, settings, &look, &look, scene);
         write_ended_tracks(stream, scene, item->section);
     }
+    CHECK(!is_sequence(scene, item) || write_sequence_timing(stream, scene, item, problem));
     return write_checksum(stream, scene, "file", item->file, problem);
 }
 
@@ -175,6 +196,19 @@ void write_changes(FILE *stream, const flue_settings *old_settings, const flue_s
     }
 }
 
+/* The pattern of a sequence names no file, but its folder is there. */
+static bool make_absolute(const char *path, char absolute[MAX_PATH]) {
+    if (!is_numbered_pattern(path)) {
+        return realpath(path, absolute);
+    }
+    char folder[MAX_PATH];
+    char absolute_folder[MAX_PATH];
+    Problem ignored;
+    folder_of(path, folder);
+    return realpath(folder, absolute_folder) &&
+           join_path(absolute, absolute_folder, file_name_of(path), &ignored);
+}
+
 static void write_entry(FILE *stream, const Scene *scene, const Section *section,
                         const Entry *entry) {
     if (entry == scene->dt || entry == scene->fps || same_word(entry->key, "frames")) {
@@ -188,7 +222,7 @@ static void write_entry(FILE *stream, const Scene *scene, const Section *section
     Problem ignored;
     const bool names_file = same_word(section->kind, "initial") || same_word(entry->key, "file");
     if (names_file && join_path(path, scene->folder, entry->value, &ignored) &&
-        realpath(path, absolute)) {
+        make_absolute(path, absolute)) {
         const char quote = strchr(absolute, '"') ? '\'' : '"';
         fprintf(stream, "%s = %c%s%c\n", entry->key, quote, absolute, quote);
     } else {

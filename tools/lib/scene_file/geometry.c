@@ -10,6 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Cells. It is the thinnest layer that a surface emits in, and also covers that layer's soft edge.
+ */
+#define LEAST_LAYER 1.5
+
 /* The two thresholds of thicken_sheets. Both are chosen by eye. */
 
 /* The least change in distance between samples, in spacings, that counts as approaching a sheet.
@@ -67,11 +71,14 @@ static bool is_z_up(const Item *item, const char *path) {
     return item->up == UP_Z;
 }
 
+/* The mesh is moved to the grid's corner as it is read, while its points have all their digits. */
 static bool read_mesh(const SolidRequest *request, SampledSolid *solid, Problem *problem) {
     Mesh mesh = {0};
+    SolidRequest moved = *request;
+    moved.origin = (Vector){0};
     const bool ok =
-        mesh_read(request->path, &mesh, problem) &&
-        (sample_mesh(request, &mesh, solid, problem) || WITHIN(problem, "%s", request->path));
+        read_placed_mesh(request, request->path, &mesh, problem) &&
+        (sample_mesh(&moved, &mesh, solid, problem) || WITHIN(problem, "%s", request->path));
     mesh_free(&mesh);
     return ok;
 }
@@ -83,6 +90,9 @@ static bool read_level_set(const SolidRequest *request, SampledSolid *solid, Pro
         return WITHIN(problem, "%s", request->path);
     }
     thicken_sheets(&solid->distances, (float)solid->spacing);
+    solid->origin = vector_subtract(solid->origin, request->origin);
+    solid->bounds.low = vector_subtract(solid->bounds.low, request->origin);
+    solid->bounds.high = vector_subtract(solid->bounds.high, request->origin);
     return true;
 }
 
@@ -102,16 +112,27 @@ static void place_solid(const SolidRequest *request, const SampledSolid *solid, 
     }
 }
 
-/* Fills a zeroed solid. Free its distances whether or not this succeeds. */
-static bool load_solid(const Scene *scene, const Item *item, const char *path, int threads,
-                       flue_shape *shape, SampledSolid *solid, Problem *problem) {
+/* How far outside its surface an item acts, in m. */
+static double reach_of(const Scene *scene, const Item *item) {
+    const flue_emitter *emitter = &item->emitter;
+    if (item->kind != ITEM_EMITTER || (emitter->emit_from != FLUE_EMIT_FROM_SURFACE &&
+                                       !emitter->collide && emitter->normal_speed == 0)) {
+        return 0;
+    }
+    const double least = LEAST_LAYER * (double)scene_cell_size(scene);
+    return MAX((double)MAX(emitter->thickness, emitter->softness), least) + least;
+}
+
+bool make_solid_request(const Scene *scene, const Item *item, const char *path, int threads,
+                        SolidRequest *request, Problem *problem) {
     if (scene->dim != 3) {
         return REJECT(problem, "%s is 3D, and the grid is 2D", path);
     }
     if (find_entry(item->section, "size")) {
         return REJECT(problem, "size: a mesh or a level set takes scale instead");
     }
-    const SolidRequest request = {
+    const bool has_center = find_entry(item->section, "center");
+    *request = (SolidRequest){
         .path = path,
         .scale = item->scale,
         .is_z_up = is_z_up(item, path),
@@ -119,21 +140,35 @@ static bool load_solid(const Scene *scene, const Item *item, const char *path, i
         .grid_size = scene_grid_size(scene),
         /* Particles are shared out over the whole shape, so all of it matters. */
         .may_crop = item->kind != ITEM_PARTICLES && !changes_size(item),
-        .center = find_entry(item->section, "center") ? item->shape.center : NULL,
+        .center = has_center ? item->shape.center : NULL,
         .rotation = rotation_of(item->shape.rotation),
         .destinations = item->travels ? &item->destinations : NULL,
         .has_path = is_placed_by_path(item),
         .turns = !keeps_its_rotation(item),
+        .origin = has_center || is_placed_by_path(item) ? (Vector){{0, 0, 0}} : scene->origin,
+        .reach = reach_of(scene, item),
         .threads = threads,
     };
-    CHECK(has_extension(path, "vdb") ? read_level_set(&request, solid, problem)
-                                     : read_mesh(&request, solid, problem));
-    place_solid(&request, solid, shape);
+    return true;
+}
+
+void note_holes(const Scene *scene, const Item *item, const char *path, const SampledSolid *solid) {
     if (solid->open_edges > 0) {
         print_note(scene, item->section, "file",
                    "%s has holes (%d open edges), so it may count as a thin shell", path,
                    solid->open_edges);
     }
+}
+
+/* Fills a zeroed solid. Free its distances whether or not this succeeds. */
+static bool load_solid(const Scene *scene, const Item *item, const char *path, int threads,
+                       flue_shape *shape, SampledSolid *solid, Problem *problem) {
+    SolidRequest request;
+    CHECK(make_solid_request(scene, item, path, threads, &request, problem));
+    CHECK(has_extension(path, "vdb") ? read_level_set(&request, solid, problem)
+                                     : read_mesh(&request, solid, problem));
+    place_solid(&request, solid, shape);
+    note_holes(scene, item, path, solid);
     return true;
 }
 
@@ -141,8 +176,7 @@ bool load_geometry(const Scene *scene, const Item *item, int threads, flue_shape
                    bool *is_cropped, Problem *problem) {
     char path[MAX_PATH];
     CHECK(join_path(path, scene->folder, item->file->value, problem));
-    const bool is_solid =
-        has_extension(path, "obj") || has_extension(path, "stl") || has_extension(path, "vdb");
+    const bool is_solid = is_mesh_file(path) || has_extension(path, "vdb");
     SampledSolid solid = {0};
     Array array = {0};
     if (has_extension(path, "png")) {

@@ -1,43 +1,45 @@
 #include "tools/lib/scene_file/inputs.h"
 
-enum { WAVE_FILES = 2 }; /* the height and the bed */
+#include "tools/lib/formats/mesh.h"
+#include "tools/lib/formats/numbered_files.h"
 
-/* Returns the entry that names the file of an item or, past the items, of an initial field. */
-static const Entry *nth_file_entry(const Scene *scene, size_t index) {
-    if (index < scene->count) {
-        return scene->items[index].file;
+bool visit_files_of(const Scene *scene, const Entry *entry, PathVisitor *visit, void *context,
+                    Problem *problem) {
+    char path[MAX_PATH];
+    CHECK(join_path(path, scene->folder, entry->value, problem));
+    if (!is_numbered_pattern(path)) {
+        return visit(context, path, problem);
     }
-    const size_t field = index - scene->count;
-    if (field < COUNT_OF(scene->initial)) {
-        return scene->initial[field];
+    NumberedFiles files;
+    CHECK(find_numbered_files(path, &files, problem));
+    for (int index = 0; index < files.count; index++) {
+        numbered_file_path(&files, index, path);
+        CHECK(visit(context, path, problem));
     }
-    return field == COUNT_OF(scene->initial) ? scene->initial_height : scene->initial_bed;
+    return true;
 }
 
-bool next_input(const Scene *scene, size_t *cursor, char path[MAX_PATH]) {
-    const size_t entry_count = scene->count + COUNT_OF(scene->initial) + WAVE_FILES;
-    Problem ignored; /* a path that is too long names no file */
-    while (*cursor < entry_count) {
-        const Entry *entry = nth_file_entry(scene, *cursor);
-        *cursor += 1;
-        if (entry && join_path(path, scene->folder, entry->value, &ignored)) {
-            return true;
-        }
+bool visit_inputs(const Scene *scene, PathVisitor *visit, void *context, Problem *problem) {
+    for (size_t k = 0; k < scene->count; k++) {
+        const Entry *entry = scene->items[k].file;
+        CHECK(!entry || visit_files_of(scene, entry, visit, context, problem));
     }
-    if (*cursor == entry_count && scene->is_file) {
-        *cursor += 1;
-        return join_path(path, "", scene->document.origin, &ignored);
+    const Entry *fields[] = {
+        scene->u,    scene->v,           scene->w,           scene->density,
+        scene->fuel, scene->temperature, scene->initial_bed, scene->initial_height};
+    for (int k = 0; k < COUNT_OF(fields); k++) {
+        CHECK(!fields[k] || visit_files_of(scene, fields[k], visit, context, problem));
     }
-    return false;
+    return !scene->is_file || visit(context, scene->document.origin, problem);
+}
+
+static bool check_differs(void *output, const char *input, Problem *problem) {
+    const char *path = output;
+    return !is_same_file(path, input) ||
+           REJECT(problem, "will not write over %s, which this scene is read from", path);
 }
 
 bool check_output(const Scene *scene, const char *path, Problem *problem) {
-    char input[MAX_PATH];
-    size_t cursor = 0;
-    while (next_input(scene, &cursor, input)) {
-        if (is_same_file(path, input)) {
-            return REJECT(problem, "will not write over %s, which this scene is read from", path);
-        }
-    }
-    return check_writable(path, problem);
+    return visit_inputs(scene, check_differs, (void *)path, problem) &&
+           check_writable(path, problem);
 }

@@ -4,9 +4,13 @@
 
 #include "tools/lib/scene_file/scene.h"
 
-/* Sets `path` to the next input file and advances the cursor, which starts at 0. Returns false when
- * there are no more. The inputs are the items' files, the initial fields and the scene file. */
-bool next_input(const Scene *scene, size_t *cursor, char path[MAX_PATH]);
+/* Visits the file that an entry names, or each file of its sequence, and the buffers that a glTF
+ * file reads. Stops at the first visit that fails. */
+bool visit_files_of(const Scene *scene, const Entry *entry, PathVisitor *visit, void *context,
+                    Problem *problem);
+
+/* Does the same for the items' files, the initial fields and the scene file. */
+bool visit_inputs(const Scene *scene, PathVisitor *visit, void *context, Problem *problem);
 
 /* Checks that `path` is not one of the scene's inputs, and that it can be written. */
 bool check_output(const Scene *scene, const char *path, Problem *problem);

@@ -262,6 +262,22 @@ void note_misplaced_shape(const Scene *scene, const Item *item, const flue_shape
     }
 }
 
+void note_misplaced_sequence(const Scene *scene, const Item *item, const Bounds *bounds,
+                             Vector pivot) {
+    const Bounds own = {.low = vector_subtract(bounds->low, pivot),
+                        .high = vector_subtract(bounds->high, pivot)};
+    const Rotation rotation = rotation_of(item->shape.rotation);
+    PlacedShape placed = {
+        .center = find_entry(item->section, "center") ? vector_of(item->shape.center) : pivot};
+    placed.bounds = transform_bounds(&own, &rotation, placed.center);
+    for (int axis = 0; axis < 3; axis++) {
+        placed.half_size.v[axis] = MAX(-own.low.v[axis], own.high.v[axis]);
+    }
+    const Bounds swept = swept_bounds(item, &placed);
+    note_units_and_axes(scene, item, &(SampledSolid){.bounds = *bounds},
+                        note_beyond_a_side(scene, item, &swept));
+}
+
 bool starts_a_stroke(const Scene *scene, size_t index) {
     const Item *item = &scene->items[index];
     if (item->kind != ITEM_STROKE) {

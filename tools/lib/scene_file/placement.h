@@ -17,6 +17,10 @@ bool keeps_its_rotation(const Item *item);
 void note_misplaced_shape(const Scene *scene, const Item *item, const flue_shape *shape,
                           const SampledSolid *solid);
 
+/* The same for a sequence of meshes, given the bounds of them all and the point they turn about. */
+void note_misplaced_sequence(const Scene *scene, const Item *item, const Bounds *bounds,
+                             Vector pivot);
+
 /* Whether the item at this index is a stroke that does not go on from the end of an earlier one. A
  * drag in the viewer is recorded as many strokes, and it is no mistake if some stray. */
 bool starts_a_stroke(const Scene *scene, size_t index);

@@ -89,6 +89,7 @@ typedef struct Item {
 
     /* Keys that are kept as text. Each is NULL if it was not given. */
     const Entry *file, *path, *time, *target, *points, *links;
+    const Entry *sequence_start, *sequence_fps;
 
     /* A shape from a file. */
     int32_t invert; /* 1 swaps a mask's inside and outside */

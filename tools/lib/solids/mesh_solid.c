@@ -1,7 +1,7 @@
 /* A mesh may be closed, cracked, hollow, one-sided, or any mixture of those. The stages are:
  *
  *   1. find its connected parts (parts.c);
- *   2. measure each sample's distance to the nearest triangle (tree.c);
+ *   2. measure each sample's distance to the nearest triangle (tree.c, or quick_distances.c);
  *   3. decide which samples are inside (regions.c and nesting.c);
  *   4. thicken what is too thin for the lattice (walls.c);
  *   5. hide the faces that are buried in the solid. */
@@ -17,8 +17,7 @@
 /* How far from the surface the distances are exact, in spacings. Beyond that they are constant. */
 enum { EXTERIOR_BAND = 8, INTERIOR_BAND = 4 };
 
-/* Scales the points, and turns them so that y is up. */
-static bool convert_points(const SolidRequest *request, Mesh *mesh, Problem *problem) {
+bool convert_points(const SolidRequest *request, Mesh *mesh, Problem *problem) {
     for (size_t k = 0; k < mesh->point_count; k++) {
         const MeshPoint stored = mesh->points[k];
         float *position = mesh->points[k].position;
@@ -37,15 +36,28 @@ static bool convert_points(const SolidRequest *request, Mesh *mesh, Problem *pro
     return true;
 }
 
+bool read_placed_mesh(const SolidRequest *request, const char *path, Mesh *mesh, Problem *problem) {
+    const double *origin = request->origin.v;
+    const Vector z_up = {{origin[0], -origin[2], origin[1]}};
+    mesh->origin =
+        vector_scale(request->is_z_up ? z_up : request->origin, 1 / (double)request->scale);
+    return mesh_read(path, mesh, problem) &&
+           (convert_points(request, mesh, problem) || WITHIN(problem, "%s", path));
+}
+
+static double exterior_band(const SolidRequest *request, const SampledSolid *solid) {
+    const double needed = request->reach + 2 * solid->spacing;
+    return MAX((double)EXTERIOR_BAND * solid->spacing, needed);
+}
+
 /* Each layer's search starts afresh, so that no result depends on the threads. */
-static void measure_distances(SampledSolid *solid, const Tree *tree, int threads) {
+static void measure_distances(SampledSolid *solid, const Tree *tree, double band, int threads) {
     (void)threads; /* without OpenMP */
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (int z = 0; z < solid->distances.count[2]; z++) {
         Nearest nearest = {0};
         for (size_t k = layer_start(solid, z); k < layer_start(solid, z + 1); k++) {
-            tree_find_nearest(tree, sample_position_at(solid, k),
-                              (double)EXTERIOR_BAND * solid->spacing, &nearest);
+            tree_find_nearest(tree, sample_position_at(solid, k), band, &nearest);
             solid->distances.values[k] = (float)nearest.distance;
         }
     }
@@ -94,26 +106,54 @@ static bool hide_buried_faces(SampledSolid *solid, Problem *problem) {
     return true;
 }
 
+/* The solid holds the distances to the tree's mesh, without their signs. */
+static bool fill_inside(const SolidRequest *request, const Tree *tree, Parts *parts,
+                        SampledSolid *solid, Problem *problem) {
+    solid->open_edges = parts->open_edges;
+    CHECK(sign_distances(solid, tree, parts, problem));
+    CHECK(thicken_walls(request, tree, solid, problem));
+    return hide_buried_faces(solid, problem);
+}
+
 static bool sample_parts(const SolidRequest *request, const Tree *tree, Parts *parts,
                          SampledSolid *solid, Problem *problem) {
     if (parts->count == 0) {
         return REJECT(problem, "none of the mesh's faces has any area");
     }
     const Bounds bounds = parts_bounds(parts);
-    solid->open_edges = parts->open_edges;
     CHECK(solid_make_lattice(request, &bounds, solid, problem));
-    measure_distances(solid, tree, request->threads);
-    CHECK(sign_distances(solid, tree, parts, problem));
-    CHECK(thicken_walls(request, tree, solid, problem));
-    return hide_buried_faces(solid, problem);
+    measure_distances(solid, tree, exterior_band(request, solid), request->threads);
+    return fill_inside(request, tree, parts, solid, problem);
 }
 
 bool sample_mesh(const SolidRequest *request, Mesh *mesh, SampledSolid *solid, Problem *problem) {
     Parts parts = {0};
     Tree tree = {0};
-    const bool ok = convert_points(request, mesh, problem) && find_parts(mesh, &parts, problem) &&
-                    tree_build(&tree, mesh, NULL, problem) &&
+    const bool ok = find_parts(mesh, &parts, problem) && tree_build(&tree, mesh, NULL, problem) &&
                     sample_parts(request, &tree, &parts, solid, problem);
+    tree_free(&tree);
+    parts_free(&parts);
+    return ok;
+}
+
+/* Whether any of the mesh is near enough to the lattice to show in it. */
+static bool comes_near(const Mesh *mesh, const SampledSolid *solid) {
+    const Bounds bounds = mesh_bounds(mesh);
+    const Bounds lattice = lattice_bounds(solid);
+    return !solid->is_cropped || bounds_overlap(&bounds, &lattice);
+}
+
+bool sample_moving_mesh(const SolidRequest *request, Mesh *mesh, const SurfaceMotion *motion,
+                        SampledSolid *solid, Problem *problem) {
+    const double band = exterior_band(request, solid);
+    Parts parts = {0};
+    Tree tree = {0};
+    bool ok = find_parts(mesh, &parts, problem) &&
+              measure_quickly(mesh, motion, band, request->threads, solid, problem);
+    if (ok && parts.count > 0 && comes_near(mesh, solid)) {
+        ok = tree_build(&tree, mesh, NULL, problem) &&
+             fill_inside(request, &tree, &parts, solid, problem);
+    }
     tree_free(&tree);
     parts_free(&parts);
     return ok;

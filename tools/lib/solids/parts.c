@@ -18,13 +18,7 @@ static uint32_t hash_position(const float position[3]) {
     return (uint32_t)(hash >> 32);
 }
 
-static bool is_same_place(const MeshPoint *a, const MeshPoint *b) {
-    return a->position[0] == b->position[0] && a->position[1] == b->position[1] &&
-           a->position[2] == b->position[2];
-}
-
-/* STL shares no points among triangles, and OBJ need not. */
-static bool weld_points(Mesh *mesh, Problem *problem) {
+bool weld_points(Mesh *mesh, Problem *problem) {
     const size_t slot_count = 2 * mesh->point_count + 1;
     uint32_t *slots = allocate(slot_count, sizeof(uint32_t), problem); /* 1 + an index, or 0 */
     CHECK(slots);

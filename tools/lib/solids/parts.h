@@ -32,9 +32,12 @@ typedef struct Parts {
     bool open_parts_close; /* together they have no wide hole; set as `has_wide_holes` is */
 } Parts;
 
-/* Makes triangles share the points that are at the same place, and removes those with no area. Then
- * finds the parts. The triangles' points must be finite. Free the parts whether or not this
- * succeeds. */
+/* Makes triangles share the points that are at the same place. STL shares none, and other formats
+ * split them along seams. */
+bool weld_points(Mesh *mesh, Problem *problem);
+
+/* Welds the points, and removes the triangles that have no area. Then finds the parts. The
+ * triangles' points must be finite. Free the parts whether or not this succeeds. */
 bool find_parts(Mesh *mesh, Parts *parts, Problem *problem);
 void parts_free(Parts *parts);
 

@@ -170,3 +170,14 @@ bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
     return dot && strcasecmp(dot + 1, extension) == 0;
 }
+
+const char *file_name_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+void folder_of(const char *path, char folder[MAX_PATH]) {
+    const int length = (int)(file_name_of(path) - path);
+    /* The root folder keeps its slash. */
+    snprintf(folder, MAX_PATH, "%.*s", MAX(length - 1, 1), length > 0 ? path : ".");
+}

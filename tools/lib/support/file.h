@@ -56,6 +56,15 @@ bool make_folder(const char *path, Problem *problem);
 /* Sets `path` to FOLDER/NAME, or to `name` alone if that is absolute or `folder` is empty. */
 bool join_path(char path[MAX_PATH], const char *folder, const char *name, Problem *problem);
 
+/* Returns the part of a path after its last slash. */
+const char *file_name_of(const char *path);
+
+/* Sets `folder` to the part before that, or to "." if there is none. */
+void folder_of(const char *path, char folder[MAX_PATH]);
+
+/* Is told of a file. It returns false, with a problem, to end the visits. */
+typedef bool PathVisitor(void *context, const char *path, Problem *problem);
+
 /* Whether the path ends in a dot and `extension`, in any letter case. */
 bool has_extension(const char *path, const char *extension);
 

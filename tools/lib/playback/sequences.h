@@ -1,0 +1,18 @@
+/* Plays the scene's sequences of meshes. */
+#ifndef TOOLS_LIB_PLAYBACK_SEQUENCES_H
+#define TOOLS_LIB_PLAYBACK_SEQUENCES_H
+
+#include "tools/lib/playback/play.h"
+
+/* Opens every sequence, so that a missing or broken file is named before the first step. */
+bool open_sequences(Play *play, Problem *problem);
+void close_sequences(Play *play);
+
+/* Does what load_geometry does, for any item with a file. A sequence gives its present shape. */
+bool load_item_shape(Play *play, const Item *item, flue_shape *shape, bool *is_cropped,
+                     Problem *problem);
+
+/* Hands the library the shapes for the end of the take's next step. */
+bool deform_sequences(Play *play, Problem *problem);
+
+#endif
