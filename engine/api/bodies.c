@@ -1,7 +1,9 @@
 /* The public calls on particles, balls and springs. */
 #include "engine/api/objects.h"
+#include "engine/api/still_air.h"
 #include "engine/bodies/derivative.h"
 #include "engine/objects/solids.h"
+#include "engine/trails/trails.h"
 
 #include <string.h>
 
@@ -113,12 +115,25 @@ static flue_status copy_and_add_body(flue_sim *sim, const flue_shape *source, co
     return FLUE_OK;
 }
 
+/* Readies the air for a body's trails. */
+static flue_status reserve_for_trails(flue_sim *sim, const flue_body *def) {
+    if (!leaves_trails(def)) {
+        return FLUE_OK;
+    }
+    if (sim->waves) {
+        return REFUSE(&sim->error, "particles cannot leave trails on a surface of waves");
+    }
+    TRY(sim_reserve(sim, trail_fields(def)));
+    return wake_air(sim);
+}
+
 flue_status flue_add_body(flue_sim *sim, const flue_shape *source, const flue_body *body,
                           flue_id *id) {
     REQUIRE_SIM(sim);
     flue_body def;
     TRY(copy_in(FLUE_STRUCT_BODY, body, &def, &sim->error));
     TRY(check_definition(sim, &def));
+    TRY(reserve_for_trails(sim, &def));
     if (def.burst > 0) { /* none is born in a solid */
         solids_catch_up_now(&sim->gas.domain, &sim->objects);
     }
@@ -158,6 +173,8 @@ flue_status flue_set_body(flue_sim *sim, flue_id id, const flue_body *body) {
     def.spring_count = old->spring_count;
     def.faces = old->faces;
     def.face_count = old->face_count;
+    TRY(reserve_for_trails(sim, &def));
+    TRY(leaves_trails(&def) ? body_reserve_strides(found, &sim->runtime.memory) : FLUE_OK);
     const bool keeps_more_alive = def.rate * def.lifetime > old->rate * old->lifetime;
     found->def = def;
     if (keeps_more_alive) {

@@ -5,6 +5,7 @@
 #include "engine/fluid/wind.h"
 #include "engine/fluid/window_choice.h"
 #include "engine/fluid/window_move.h"
+#include "engine/trails/trails.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -128,6 +129,7 @@ static uint64_t bytes_allowed(const flue_sim *sim) {
 static flue_status fit_window(flue_sim *sim, Box touched, double dt) {
     const flue_settings settings = settings_in_window(&sim->gas.domain.lattice, &sim->settings);
     const Box present = grid_window(&sim->gas.domain.grid);
+    touched = box_union(touched, reach_of_trails(&sim->bodies, sim->gas.time, (float)dt));
     const Box window = choose_window(&sim->gas, &sim->objects, &settings, touched, dt);
     if (memcmp(&window, &present, sizeof window) != 0) {
         return move_window(sim, window, bytes_allowed(sim));

@@ -10,6 +10,7 @@
 #include "engine/liquid/displacement.h"
 #include "engine/objects/presence.h"
 #include "engine/objects/solids.h"
+#include "engine/trails/trails.h"
 
 #include <string.h>
 
@@ -27,12 +28,16 @@ typedef struct Frame {
 
 static void step_bodies(flue_sim *sim, const FrameClock *clock, double dt, flue_stats *stats) {
     const double start = monotonic_seconds();
+    Trails trails = {.bodies = &sim->bodies, .detail = sim->detail};
     const BodyStep step = {.end = sim->gas.time,
                            .dt = (float)dt,
                            .frame = (float)clock->seconds,
                            .frame_left = (float)clock->left,
-                           .liquids = sim->liquids.count > 0 ? &sim->liquids : NULL};
+                           .liquids = sim->liquids.count > 0 ? &sim->liquids : NULL,
+                           .lay_trails = lay_trails,
+                           .context = &trails};
     stats->warnings |= bodies_step(&sim->bodies, step);
+    finish_trails(&trails);
     stats->stage_seconds[FLUE_STAGE_BODIES] += monotonic_seconds() - start;
 }
 
@@ -57,7 +62,8 @@ static void step_detail(Frame *frame, const FrameClock *clock) {
     domain_finish(&frame->sim->gas.domain);
     const double start = monotonic_seconds();
     const bool solids_change = any_presence_changes(&frame->sim->objects, frame->sim->gas.time);
-    detail_after_substep(frame->sim->detail, frame_is_done(clock) || solids_change);
+    const bool must_catch_up = solids_change || any_trails(&frame->sim->bodies);
+    detail_after_substep(frame->sim->detail, frame_is_done(clock) || must_catch_up);
     frame->stats.stage_seconds[FLUE_STAGE_DETAIL] += monotonic_seconds() - start;
 }
 

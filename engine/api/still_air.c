@@ -1,6 +1,7 @@
 #include "engine/api/still_air.h"
 
 #include "engine/api/views.h"
+#include "engine/trails/trails.h"
 
 bool settings_move_air(const flue_settings *settings) {
     return dot3(settings->wind, settings->wind) > 0 || settings->turbulence > 0;
@@ -21,6 +22,7 @@ static bool is_all_zero(const flue_sim *sim, int field) {
 
 bool air_is_in_use(const flue_sim *sim) {
     bool is_in_use = settings_move_air(&sim->settings) || flue_next_id(sim, FLUE_KIND_EMITTER, 0);
+    is_in_use |= any_trails(&sim->bodies);
     for (int side = 0; side < 2 * sim_dim(sim); side++) {
         is_in_use |= sim->gas.domain.lattice.side_heated[side] != 0;
     }

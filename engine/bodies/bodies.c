@@ -22,6 +22,12 @@
 #define MOST_SUBSTEPS_FOR_DRAG 240.0f
 #define MOST_SUBSTEPS_IN_STEP 10.0f
 
+/* A trail is straight within a substep, and what it leaves varies linearly. So particles with
+ * trails take at least so many in a second, but for that reason no more than so many in a step of
+ * the air. */
+#define STRIDES_PER_SECOND 96.0f
+#define MOST_STRIDES_IN_STEP 16.0f
+
 void bodies_init(Bodies *bodies, Domain *air, const Objects *objects,
                  const flue_settings *settings) {
     bodies->air = air;
@@ -72,6 +78,7 @@ flue_status bodies_add(Bodies *bodies, Body *body, double time) {
                       MAX_BODIES, MAX_BALLS);
     }
     TRY(body_allocate(body, memory));
+    TRY(leaves_trails(&body->def) ? body_reserve_strides(body, memory) : FLUE_OK);
     TRY(memory_grow(memory, sizeof(Body), bodies->count + 1, &bodies->capacity, &bodies->list));
     if (is_balls) {
         TRY(contacts_reserve(&bodies->contacts, memory, ball_count));
@@ -169,17 +176,53 @@ static int particle_substeps(const Body *body, const flue_settings *settings,
     return MAX(share_of_substeps(settings->particle_substeps, step), for_drag);
 }
 
-static uint32_t step_particles(const Bodies *bodies, Body *body, const BodyStep *step) {
-    const int substeps = particle_substeps(body, bodies->settings, step);
+static void hand_over_strides(const Body *body, const BodyStep *step, int first, int end,
+                              float time_left) {
+    if (leaves_trails(&body->def)) {
+        step->lay_trails(step->context, &(Strides){.def = &body->def,
+                                                   .list = body->strides + first,
+                                                   .count = end - first,
+                                                   .seconds = step->dt,
+                                                   .time_left = time_left});
+    }
+}
+
+/* `step` ends `time_left` seconds before the air's substep does. */
+static uint32_t advance_particles(const Bodies *bodies, Body *body, const BodyStep *step,
+                                  int substeps, float time_left) {
+    const int old_count = body->count;
     set_integrator(body, bodies->settings->integrator, step->dt / (float)substeps);
     move_particles(body, bodies, substeps, step->dt);
+    hand_over_strides(body, step, 0, old_count, time_left);
     const int first_new = body->count;
     deformation_advance(&body->source_deformation, &body->source, bodies->objects->dim,
                         bodies->objects->cell_size, (double)step->dt,
                         (double)step->dt + (double)step->frame_left);
     const uint32_t warnings = spawn_at_rate(body, bodies->air, bodies->objects, step);
+    const int end_of_new = body->count;
     move_new_particles(body, bodies->air, bodies->objects, first_new);
+    hand_over_strides(body, step, first_new, end_of_new, time_left);
     body->source_moves &= step->frame_left > 0;
+    return warnings;
+}
+
+/* Particles with trails take their substeps one at a time, since each leaves a stride. */
+static uint32_t step_particles(const Bodies *bodies, Body *body, const BodyStep *step) {
+    const int substeps = particle_substeps(body, bodies->settings, step);
+    if (!leaves_trails(&body->def)) {
+        return advance_particles(bodies, body, step, substeps, 0);
+    }
+    const float wanted = ceilf(STRIDES_PER_SECOND * step->dt - TIME_ROUNDING);
+    const int strides = MAX(substeps, (int)MIN(wanted, MOST_STRIDES_IN_STEP));
+    uint32_t warnings = 0;
+    for (int later = strides - 1; later >= 0; later--) {
+        BodyStep part = *step;
+        part.dt = step->dt / (float)strides;
+        const float time_left = part.dt * (float)later;
+        part.end -= (double)time_left;
+        part.frame_left += time_left;
+        warnings |= advance_particles(bodies, body, &part, 1, time_left);
+    }
     return warnings;
 }
 

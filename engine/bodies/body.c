@@ -16,6 +16,12 @@ flue_status body_allocate(Body *body, Memory *memory) {
     return memory_get_zeroed(memory, capacity / BLOCK_POINTS + 1, &body->block_has_dead);
 }
 
+flue_status body_reserve_strides(Body *body, Memory *memory) {
+    return body->strides
+               ? FLUE_OK
+               : memory_get(memory, sizeof(Stride) * (size_t)body->def.capacity, &body->strides);
+}
+
 void body_touch_arrays(const Body *body, int dim, int32_t integrator) {
     const flue_body *def = &body->def;
     const double most_born = def->burst + (double)def->rate * (double)def->lifetime;
@@ -32,6 +38,7 @@ void body_touch_arrays(const Body *body, int dim, int32_t integrator) {
 
 void body_free(Body *body, Memory *memory) {
     memory_release(memory, body->arrays);
+    memory_release(memory, body->strides);
     memory_release(memory, body->block_has_dead);
     memory_release(memory, (void *)body->def.points);
     memory_release(memory, (void *)body->def.springs);

@@ -23,12 +23,43 @@ enum {
 
 enum { NOT_GRABBED = -1 };
 
+enum { TRAIL_VALUES = 3 }; /* density, temperature and fuel */
+
+typedef struct StrideEnd {
+    float position[3];
+    float age;    /* s */
+    float warmth; /* an ember's temperature, as a fraction of the body's; 1 for other particles */
+
+    /* For the trails to fill in: what has become of the trail there by the end of the substep. */
+    float drift[3];
+    float values[TRAIL_VALUES];
+} StrideEnd;
+
+/* The straight way that a particle with a trail has just gone, whether or not it survived. */
+typedef struct Stride {
+    StrideEnd ends[2];
+    bool is_near_solid; /* also for the trails */
+} Stride;
+
+/* Strides that one body's particles took at the same time. */
+typedef struct Strides {
+    const flue_body *def;
+    Stride *list;
+    int count;
+    float seconds;
+    float time_left; /* s from their end to that of the air's substep */
+} Strides;
+
+typedef void StrideHandler(void *context, const Strides *strides);
+
 /* A substep of the air, which the bodies follow. Times are in seconds. */
 typedef struct BodyStep {
     double end;
     float dt;
     float frame, frame_left; /* the frame's length, and how much of it comes after this substep */
     struct Liquids *liquids; /* NULL if there are none */
+    StrideHandler *lay_trails;
+    void *context; /* for that */
 } BodyStep;
 
 typedef struct Body {
@@ -49,6 +80,7 @@ typedef struct Body {
     Deformation source_deformation;
     double spawn_remainder; /* the fraction of a particle that is carried over to the next step */
     uint64_t spawn_count;   /* attempts so far, which seeds the next */
+    Stride *strides;        /* one for each particle; NULL unless the body has had trails */
     bool *block_has_dead;   /* for each block, whether a particle has died and is still there */
 
     /* Balls and soft bodies. */
@@ -79,6 +111,11 @@ static inline bool body_is_particles(const Body *body) {
     return body->def.kind <= FLUE_BODY_EMBERS;
 }
 
+static inline bool leaves_trails(const flue_body *def) {
+    return def->kind <= FLUE_BODY_EMBERS &&
+           (def->trail_density > 0 || def->trail_temperature > 0 || def->trail_fuel > 0);
+}
+
 /* False for tracers, whose state is only a position. */
 static inline bool body_has_velocity(const Body *body) {
     return body->def.kind != FLUE_BODY_TRACERS;
@@ -94,6 +131,9 @@ static inline int body_block_count(const Body *body) {
 
 /* Allocates the arrays for as many points as the definition allows. */
 flue_status body_allocate(Body *body, Memory *memory);
+
+/* Allocates its strides, unless it has them. */
+flue_status body_reserve_strides(Body *body, Memory *memory);
 
 /* Touches the part of its arrays that steps with this FLUE_INTEGRATOR_ are expected to use. */
 void body_touch_arrays(const Body *body, int dim, int32_t integrator);

@@ -35,6 +35,23 @@ static SideSet wall_sides(const Domain *air) {
     return walls;
 }
 
+/* Notes that particle k has gone from `start` to where it is, in this time. */
+static void record_stride(const Body *body, int dim, int k, const float start[3], float seconds) {
+    const flue_body *def = &body->def;
+    const bool cools = def->kind == FLUE_BODY_EMBERS && def->temperature > 0;
+    StrideEnd *ends = body->strides[k].ends;
+    float velocity[3];
+    memcpy(ends[0].position, start, sizeof ends[0].position);
+    body_get_point(body, dim, k, ends[1].position, velocity);
+    ends[0].age = body_array(body, POINT_AGE)[k];
+    ends[1].age = ends[0].age + seconds;
+    ends[0].warmth = ends[1].warmth = 1;
+    if (cools) {
+        ends[0].warmth = MIN(body_array(body, POINT_TEMPERATURE)[k] / def->temperature, 1);
+        ends[1].warmth = ends[0].warmth * (float)exp_negative((double)(def->cooling * seconds));
+    }
+}
+
 /* Bounces particle k, which has just moved from `start`, off solids and walls. It wraps round a
  * periodic side, and dies if it leaves through any other. */
 static void apply_boundaries(const ParticleStep *step, int k, const float start[3]) {
@@ -50,6 +67,9 @@ static void apply_boundaries(const ParticleStep *step, int k, const float start[
                                velocity)) {
         dies = body->def.dies_on_hit;
         history_length = 0;
+        if (leaves_trails(&body->def)) {
+            memcpy(body->strides[k].ends[1].position, position, sizeof position);
+        }
     }
     for (int axis = 0; axis < dim; axis++) {
         const float extent = lattice_extent(air, axis);
@@ -96,6 +116,10 @@ static void take_substep(const ParticleStep *step, int block, int count) {
                sizeof(float) * (size_t)count);
     }
     integrate_block(body, air, NULL, block);
+    for (int k = 0; k < count && leaves_trails(&body->def); k++) {
+        const float start[3] = {starts[0][k], starts[1][k], dim == 3 ? starts[2][k] : 0};
+        record_stride(body, dim, first + k, start, body->dt);
+    }
     if (!has_solids(air) && all_inside(body, air, first, count)) {
         return;
     }
@@ -223,11 +247,19 @@ static void move_new_particle(const ParticleStep *step, int k) {
     float *age = body_array(body, POINT_AGE);
     const float seconds = age[k];
     const int substeps = (int)ceilf(seconds / body->dt);
+    float birthplace[3], velocity[3];
+    body_get_point(body, air->grid.dim, k, birthplace, velocity);
     age[k] = 0;
+    if (leaves_trails(&body->def)) { /* one that is born at the step's end takes no substep */
+        record_stride(body, air->grid.dim, k, birthplace, 0);
+    }
     for (int substep = 0; substep < substeps; substep++) {
-        float start[3], velocity[3];
+        float start[3];
         body_get_point(body, air->grid.dim, k, start, velocity);
         integrate_particle(body, air, k, seconds / (float)substeps);
+        if (leaves_trails(&body->def) && age[k] != DEAD_AGE) {
+            record_stride(body, air->grid.dim, k, birthplace, seconds);
+        }
         if (has_solids(air) || !all_inside(body, air, k, 1)) {
             apply_boundaries(step, k, start);
         }

@@ -209,6 +209,161 @@ TEST(air_inherits_the_spin_and_the_travel_of_an_emitter) {
     }
 }
 
+/* ---- Trails --------------------------------------------------------------------------------- */
+
+/* One drop that flies straight, and leaves smoke. */
+static flue_body shot(const flue_point *point) {
+    DEFAULT(body, body);
+    body.kind = FLUE_BODY_DROPS;
+    body.gravity = 0;
+    body.capacity = 8;
+    body.point_count = 1;
+    body.points = point;
+    body.trail_density = 2;
+    return body;
+}
+
+/* The sum of a field over the cells at one x, times their area. */
+static double section_at(flue_sim *sim, int32_t field, double x) {
+    const flue_view view = view_of(sim, field);
+    const int column = (int)(x * view.count[0]);
+    const Box cells = {.low = {column}, .high = {column + 1, view.count[1], view.count[2]}};
+    double sum = 0;
+    FOR_PLACES (at, cells) {
+        sum += value_at(&view, at);
+    }
+    return sum / view.count[1] / view.count[2];
+}
+
+TEST(trail_has_the_section_of_its_radius_all_along_even_if_thinner_than_a_cell) {
+    const flue_point point = {.position = {0.02f, 0.4f, 0.45f}, .velocity = {12, 1.7f, 0.9f}};
+    const double slant = sqrt(12 * 12 + 1.7 * 1.7 + 0.9 * 0.9) / 12;
+    for (int run = 0; run < 4; run++) {
+        flue_body body = shot(&point);
+        body.trail_radius = run % 2 ? 0.02f : 0.1f;
+        flue_sim *sim = create_detailed(open_grid(16, 3), run == 1 ? 3 : 1, NULL);
+        OK(flue_add_body(sim, NULL, &body, NULL));
+        run_frames(sim, run < 2 ? 2 : 20, run < 2 ? 1.0 / 24 : 1.0 / 240);
+        const double wanted = 2 * PI * (double)(body.trail_radius * body.trail_radius) * slant;
+        for (int cell = 3; cell < 16; cell++) {
+            NEAR(section_at(sim, FLUE_FIELD_DENSITY, cell / 16.0), wanted, 0.07 * wanted);
+            if (run == 1) {
+                NEAR(section_at(sim, FINE_DENSITY, cell / 16.0), wanted, 0.07 * wanted);
+            }
+        }
+        flue_destroy(sim);
+    }
+}
+
+/* What was left at x is (0.125 - x / 8) s old, and has been blown upwards for that time. */
+TEST(trail_burns_cools_and_drifts_evenly_within_a_frame) {
+    const flue_point point = {.position = {0, 0.2f}, .velocity = {8}};
+    flue_body body = shot(&point);
+    body.trail_radius = 0.06f;
+    body.trail_fuel = 1;
+    body.trail_temperature = 1000;
+    DEFAULT(settings, settings);
+    settings.density_decay = 8;
+    settings.burn_rate = 10;
+    settings.soot = settings.expansion = settings.flame_speed = settings.ignition = 0;
+    flue_grid grid = open_grid(48, 2);
+    grid.boundary[0] = grid.boundary[1] = FLUE_BOUNDARY_SLIP;
+    grid.boundary[2] = FLUE_BOUNDARY_INFLOW;
+    grid.side_velocity[2][1] = 2;
+    for (int frames = 3; frames <= 30; frames *= 10) {
+        flue_sim *sim = create_detailed(grid, 1, &settings);
+        OK(flue_add_body(sim, NULL, &body, NULL));
+        run_frames(sim, frames, 0.125 / frames);
+        for (int cell = 6; cell < 44; cell++) {
+            const double x = (cell + 0.5) / 48;
+            const double age = 0.125 - x / 8;
+            const double y = 0.2 + 2 * age;
+            NEAR(value_near(sim, FLUE_FIELD_DENSITY, x, y), 2 * exp(-8 * age), 0.1);
+            NEAR(value_near(sim, FLUE_FIELD_FUEL, x, y), exp(-10 * age), 0.05);
+            NEAR(value_near(sim, FLUE_FIELD_DENSITY, x, y - 0.1), 0, 0.1);
+        }
+        flue_destroy(sim);
+    }
+}
+
+TEST(trail_reaches_a_thin_wall_and_does_not_pass_it) {
+    const flue_point point = {.position = {0.1f, 0.5f}, .velocity = {7}};
+    flue_body body = shot(&point);
+    body.trail_radius = 0.1f;
+    body.dies_on_hit = 1;
+    flue_shape wall = middle_ball(0.1f);
+    wall.kind = FLUE_SHAPE_BOX;
+    wall.extent[0] = 0.002f;
+    wall.extent[1] = 2;
+    flue_sim *sim = create_detailed(open_grid(24, 2), 2, NULL);
+    add_solid(sim, wall);
+    OK(flue_add_body(sim, NULL, &body, NULL));
+    run_frames(sim, 2, 1.0 / 24);
+    for (int fine = 0; fine < 2; fine++) {
+        const int32_t field = fine ? FINE_DENSITY : FLUE_FIELD_DENSITY;
+        NEAR(value_near(sim, field, 0.47, 0.5), 2, 0.1);
+        NEAR(section_at(sim, field, 0.51), 0, 0);
+        NEAR(section_at(sim, field, 0.55), 0, 0);
+    }
+    flue_destroy(sim);
+}
+
+TEST(window_holds_a_fast_trail_that_tapers) {
+    const flue_point point = {.position = {0.1f, 0.5f}, .velocity = {9.6f}};
+    flue_body body = shot(&point);
+    body.trail_radius = 0.02f;
+    body.trail_taper = 1;
+    body.lifetime = 1.0f / 12;
+    flue_grid grid = open_grid(160, 2);
+    grid.follow = 1;
+    flue_sim *sim = create_detailed(grid, 1, NULL);
+    OK(flue_add_body(sim, NULL, &body, NULL));
+    for (int frame = 0; frame < 2; frame++) {
+        OK(flue_refit(sim, 1.0 / 24));
+        assert_false(run_frames(sim, 1, 1.0 / 24).warnings & FLUE_WARN_WINDOW);
+    }
+    const double area = 0.8 * 0.02 + PI * 0.02 * 0.02 / 2; /* a triangle, and a round end */
+    NEAR(total_of(sim, FLUE_FIELD_DENSITY), 2 * area, 0.1 * area);
+    flue_destroy(sim);
+}
+
+static uint64_t hash_of_debris(int threads, bool reloads) {
+    DEFAULT(host, host);
+    host.threads = threads;
+    DEFAULT(settings, settings);
+    settings.burn_rate = 2;
+    settings.heat_buoyancy = 0.002f;
+    flue_grid grid = open_grid(16, 3);
+    grid.detail = 2;
+    flue_sim *sim = create(grid, &settings, &host);
+    DEFAULT(emitter, emitter);
+    emitter.collide = 1;
+    emitter.normal_speed = emitter.inherit = emitter.fuel = emitter.noise = 0.5f;
+    emitter.color[0] = emitter.density = 0.5f;
+    flue_shape ball = sphere_at(0.5f, 0.2f, 0.5f, 0.15f);
+    ball.spin[1] = 90;
+    add_emitter(sim, ball, emitter);
+    DEFAULT(body, body);
+    body.kind = FLUE_BODY_EMBERS;
+    body.burst = 20;
+    body.rate = 500;
+    body.spread = 6;
+    body.trail_temperature = 1500;
+    body.trail_fuel = body.trail_noise = 0.5f;
+    const flue_shape source = middle_ball(0.1f);
+    OK(flue_add_body(sim, &source, &body, NULL));
+    run_frames(sim, 1, 1.0 / 100);
+    sim = reloads ? reloaded(sim, &host) : sim;
+    run_frames(sim, 1, 1.0 / 100);
+    const uint64_t hash = hash_of(sim);
+    flue_destroy(sim);
+    return hash;
+}
+
+TEST(trails_and_surfaces_are_the_same_on_any_threads_and_after_a_checkpoint) {
+    assert_int_equal(hash_of_debris(1, false), hash_of_debris(3, true));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(surface_holds_its_value_only_in_a_layer_outside_the_shape),
@@ -217,6 +372,11 @@ int main(void) {
         cmocka_unit_test(emitter_that_collides_is_solid_even_while_it_is_off),
         cmocka_unit_test(normal_speed_drives_the_flow_of_a_source),
         cmocka_unit_test(air_inherits_the_spin_and_the_travel_of_an_emitter),
+        cmocka_unit_test(trail_has_the_section_of_its_radius_all_along_even_if_thinner_than_a_cell),
+        cmocka_unit_test(trail_burns_cools_and_drifts_evenly_within_a_frame),
+        cmocka_unit_test(trail_reaches_a_thin_wall_and_does_not_pass_it),
+        cmocka_unit_test(window_holds_a_fast_trail_that_tapers),
+        cmocka_unit_test(trails_and_surfaces_are_the_same_on_any_threads_and_after_a_checkpoint),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,7 +19,7 @@ OBJECTS = [*CORE, "engine/domain", "engine/objects"]
 FORCES = [*OBJECTS, FAMILIES["forces"], "engine/forces"]
 LIQUID = [*FORCES, FAMILIES["liquid"], "engine/liquid"]
 WATER = ["engine/liquid", "engine/flip", "engine/sph", "engine/waves"]
-ENGINE = [*FORCES, *WATER, "engine/fluid", "engine/detail", "engine/bodies"]
+ENGINE = [*FORCES, *WATER, "engine/fluid", "engine/detail", "engine/bodies", "engine/trails"]
 FILES = ["tools/lib/support", "tools/lib/formats", "tools/lib/solids"]
 SCENES = [*FILES, "tools/lib/scene_file"]
 PLAYBACK = [*SCENES, "tools/lib/render", "tools/lib/playback"]
@@ -38,6 +38,7 @@ PARTS = {
     "engine/fluid": [*LIQUID, "engine/poisson"],
     "engine/detail": [*FORCES, FAMILIES["detail"], "engine/fluid"],
     "engine/bodies": LIQUID,
+    "engine/trails": [*LIQUID, FAMILIES["detail"], "engine/fluid", "engine/detail", "engine/bodies"],
     "engine/api": ENGINE,
     "engine/saving": [*ENGINE, "engine/api"],
     "tools/lib/support": [],

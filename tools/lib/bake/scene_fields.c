@@ -45,6 +45,13 @@ static bool add_item_fields(Play *probe, const Item *item, Problem *problem) {
     bool ok = true;
     if (item->kind == ITEM_EMITTER) {
         ok = add_emitter_fields(probe, &item->emitter, problem);
+    } else if (item_leaves_trails(item)) {
+        flue_emitter like_trail;
+        flue_emitter_init(&like_trail);
+        like_trail.density = item->body.trail_density;
+        like_trail.temperature = item->body.trail_temperature;
+        like_trail.fuel = item->body.trail_fuel;
+        ok = add_emitter_fields(probe, &like_trail, problem);
     } else if ((item->kind == ITEM_STROKE && !is_pouring_stroke(item)) ||
                item->kind == ITEM_CHANGE) {
         ok = play_item(probe, item, 0, NULL, problem);

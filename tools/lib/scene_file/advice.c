@@ -41,6 +41,29 @@ static void note_misspelt_name(const Scene *scene, const Item *item) {
     }
 }
 
+/* Notes the keys of a surface or a trail that do nothing without another. */
+static void note_idle_emission_keys(const Scene *scene, const Item *item) {
+    const char *text = NULL;
+    if (item->kind == ITEM_EMITTER) {
+        if (item->emitter.thickness > 0 && !item_emits_from_surface(item)) {
+            text = "thickness does nothing without emit_from = surface";
+        }
+    } else if (item->kind == ITEM_PARTICLES) {
+        const flue_body *body = &item->body;
+        flue_body defaults;
+        flue_body_init(&defaults);
+        if (!item_leaves_trails(item) &&
+            (body->trail_radius > 0 || body->trail_taper > 0 || body->trail_noise > 0)) {
+            text = "they leave no trail without trail_density, trail_temperature or trail_fuel";
+        } else if (body->trail_taper > 0 && body->lifetime == defaults.lifetime) {
+            text = "trail_taper does nothing without a lifetime";
+        }
+    }
+    if (text) {
+        print_note(scene, item->section, NULL, "%s", text);
+    }
+}
+
 static void advise_on_object(const Scene *scene, const Item *item, bool fuel_burns) {
     if (item->section->line == FROM_COMMAND_LINE) {
         note_misspelt_name(scene, item);
@@ -53,7 +76,8 @@ static void advise_on_object(const Scene *scene, const Item *item, bool fuel_bur
                    "it repeats only a path, or keyframes on center and rotation");
     }
     const bool emits_fuel =
-        item->kind == ITEM_EMITTER && (item->emitter.fuel > 0 || item->emitter.fuel_rate > 0);
+        (item->kind == ITEM_EMITTER && (item->emitter.fuel > 0 || item->emitter.fuel_rate > 0)) ||
+        (item_leaves_trails(item) && item->body.trail_fuel > 0);
     if (emits_fuel && !fuel_burns) {
         print_note(scene, item->section, NULL,
                    "its fuel will not burn without [combustion] burn_rate");
@@ -61,6 +85,7 @@ static void advise_on_object(const Scene *scene, const Item *item, bool fuel_bur
     if (item->kind == ITEM_PARTICLES && item->body.rate == 0 && item->body.burst == 0) {
         print_note(scene, item->section, NULL, "none are born without a rate or a burst");
     }
+    note_idle_emission_keys(scene, item);
 }
 
 static bool is_wall(int32_t boundary) {

@@ -356,7 +356,7 @@ bool has_smoke(const Scene *scene) {
         const flue_stroke *stroke = &item->stroke;
         const bool paints = item->kind == ITEM_STROKE && stroke->brush == FLUE_BRUSH_PAINT &&
                             (stroke->density != 0 || stroke->temperature != 0 || stroke->fuel != 0);
-        if (paints || item->kind == ITEM_EMITTER) {
+        if (paints || item->kind == ITEM_EMITTER || item_leaves_trails(item)) {
             return true;
         }
     }

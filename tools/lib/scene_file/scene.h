@@ -140,6 +140,12 @@ static inline bool item_is_solid(const Item *item) {
     return item->kind == ITEM_OBSTACLE || (item->kind == ITEM_EMITTER && item->emitter.collide);
 }
 
+static inline bool item_leaves_trails(const Item *item) {
+    const flue_body *body = &item->body;
+    return item->kind == ITEM_PARTICLES &&
+           (body->trail_density > 0 || body->trail_temperature > 0 || body->trail_fuel > 0);
+}
+
 static inline bool item_emits_from_surface(const Item *item) {
     return item->kind == ITEM_EMITTER &&
            (item->emitter.collide || item->emitter.emit_from == FLUE_EMIT_FROM_SURFACE);
