@@ -103,6 +103,7 @@ color = 1 0.05 0.05
 """
 
 POOL_SCRIPT = """
+assert scene.objects["Light"].data.type == "POINT", "a scene with an object of its own was staged"
 scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.5, 0.5, 0.5, 1)
 scene.frame_set(1)
 bpy.ops.wm.save_as_mainfile(filepath=sys.argv[-1] + "/pool.blend")
@@ -307,7 +308,7 @@ def check_liquids_in_a_saved_file(bake, pictures):
     bake.mkdir()
     (bake / "a.ini").write_text(POOL_SCENE)
     flue("run", bake / "a.ini", "--frames=2", "--write=vdb", f"--out={bake}")
-    run_blender(bake, pictures, POOL_SCRIPT)
+    run_blender(bake, pictures, POOL_SCRIPT, before="import bpy; bpy.ops.object.empty_add()")
     command = ["blender", "-b", "--enable-autoexec", pictures / "pool.blend"]
     subprocess.run(
         [*command, "-o", pictures / "pool_#", "-f", "2"], check=True, capture_output=True
