@@ -96,6 +96,13 @@ def test_what_is_behind_the_eye_does_not_show(tmp_path, thing):
     assert picture(tmp_path).max() < 3
 
 
+def test_a_wall_behind_the_eye_does_not_hide_a_ball(tmp_path):
+    keys = THINGS["ball"].format(text_of(SPOT)) + camera_keys([0.7, 0.6, 0.7], [0.7, 0.6, 0], 20)
+    wall = ";obstacle w.shape=box;obstacle w.center=10.5 2.5 -4.1;obstacle w.size=1 1 0.1"
+    run(tmp_path, keys + wall)
+    assert middle_of_thing(tmp_path) == pytest.approx([WIDTH / 2, HEIGHT / 2], abs=0.5)
+
+
 def test_keyframes_move_the_camera_and_its_lens(tmp_path):
     keys = ";camera.position=0: 12 3 -3 | 0.4: 10 3 -3;camera.lens=0: 30 | 0.4: 60"
     keys += ";camera.target=0: 10.5 2.5 -4.5 | 0.4: 10.5 2.9 -4.5"

@@ -37,6 +37,10 @@ center = <0.8 0.8 0.3>
 time = 0.05
 target = obstacle log
 to = <0.75 0.8 0.3>
+[force guide]
+kind = curve
+radius = 0.3
+points = <0.3 0.1 0.4> | <0.4 0.5 0.4> | <0.9 0.6 0.4>
 [stroke]
 from = <0.1 0.5 0.1>
 to = <0.4 0.5 0.9>

@@ -28,10 +28,10 @@ static bool is_in_box(const Frame *frame, Vec3 point) {
     return is_inside;
 }
 
-/* Returns the share of light that gets from a point out of the box. `thickness` scales the smoke.
- */
+/* Returns the share of light that gets from a point out of the box, or `reach` metres along if that
+ * is nearer. `thickness` scales the smoke. */
 static float transmittance_along(const Frame *frame, const float position[3], Vec3 direction,
-                                 float thickness) {
+                                 float reach, float thickness) {
     const float cell_size = frame->info.cell_size;
     const float *distance = frame->fields[FLUE_FIELD_DISTANCE].data;
     const float *density = frame->fields[FLUE_FIELD_DENSITY].data;
@@ -40,7 +40,8 @@ static float transmittance_along(const Frame *frame, const float position[3], Ve
     float depth = 0;
     float clearance = 0; /* cells that the ray can go without meeting a solid */
     Vec3 point = vec3_of(position) / cell_size + direction * (RAY_STEP / 2);
-    for (int step = 0; is_in_box(frame, point); step++, point += direction * RAY_STEP) {
+    const float steps = reach / (RAY_STEP * cell_size) - 0.5f;
+    for (int step = 0; (float)step < steps && is_in_box(frame, point); step++, point += direction * RAY_STEP) {
         const ptrdiff_t i = index_at(frame, point);
         clearance -= RAY_STEP;
         if (i >= 0) {
@@ -65,9 +66,10 @@ float transmittance_to_eye(const Frame *frame, const float position[3]) {
         return 1;
     }
     const Vec3 offset = vec3_of(position) - vec3_of(camera->target);
-    const Vec3 to_eye = normalize(vec3_of(camera->back) - offset * camera->inverse_distance);
+    const Vec3 to_eye = vec3_of(camera->back) - offset * camera->inverse_distance;
+    const float reach = camera->inverse_distance > 0 ? sqrtf(dot(to_eye, to_eye)) / camera->inverse_distance : INFINITY;
     const bool is_submerged = is_behind_surface(frame, position, frame->info.cell_size);
-    return transmittance_along(frame, position, to_eye, 1) *
+    return transmittance_along(frame, position, normalize(to_eye), reach, 1) *
            (is_submerged ? expf(-LIQUID_DEPTH) : 1);
 }
 
@@ -102,7 +104,7 @@ Lighting lighting_at(const Frame *frame, const float position[3]) {
                               1 - position[1] / (info->cell_size * (float)info->box[1]));
     } else {
         const float sunlit =
-            transmittance_along(frame, position, vec3_of(frame->toward_light), frame->look.shadow);
+            transmittance_along(frame, position, vec3_of(frame->toward_light), INFINITY, frame->look.shadow);
         light = (Lighting){.sun = rgb_of(frame->look.light_color) * sunlit,
                            .sky = rgb_of(frame->look.ambient),
                            .to_sun = along_camera_axes(&frame->camera, frame->toward_light)};
