@@ -8,6 +8,7 @@
 extern const Option run_options[];
 extern const Option check_options[];
 extern const Option scenes_options[];
+extern const Option keys_options[];
 extern const Option info_options[];
 extern const Option integrators_options[];
 

@@ -1,17 +1,20 @@
-/* flue keys: prints the reference of scene keys as Markdown. docs/keys.md is a copy of it. */
+/* flue keys: prints the reference of scene keys as Markdown, of which docs/keys.md is a copy, or as
+ * JSON, from which a front end can make its panels. */
 #include "tools/cli/commands.h"
+#include "tools/cli/json.h"
+#include "tools/cli/keys_json.h"
 #include "tools/lib/scene_file/ramps.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/support/param.h"
 #include "tools/lib/support/words.h"
 
-/* Text has no default, `cells` is required, and a key with a switch has no effect unless given. */
+const Option keys_options[] = {JSON_OPTION, {0}};
+
 static void print_default(const Key *key) {
-    const flue_param *param = key->param;
-    if (param->type != FLUE_TYPE_TEXT && param->type != FLUE_TYPE_CELLS && !param->switch_offset) {
+    if (has_default(key)) {
         char text[MAX_VALUE_TEXT];
-        format_value(param, key->data, 3, text, sizeof text);
+        format_value(key->param, key->data, 3, text, sizeof text);
         fputs(text, stdout);
     }
 }
@@ -63,9 +66,18 @@ static void print_section(const SectionType *type, Scene *default_scene) {
     }
 }
 
+/* The only option is --json. */
+static bool take_option(void *prints_json, const char *name, const char *value, Problem *problem) {
+    *(bool *)prints_json = true;
+    return name || REJECT(problem, "unexpected '%s'", value);
+}
+
 bool command_keys(char **words, Problem *problem) {
-    if (*words) {
-        return REJECT(problem, "unexpected '%s'", *words);
+    bool prints_json = false;
+    CHECK(parse_options(words, keys_options, take_option, &prints_json, problem));
+    if (prints_json) {
+        print_keys_json();
+        return true;
     }
     Scene default_scene = {0};
     scene_defaults(&default_scene);

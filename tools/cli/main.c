@@ -15,8 +15,6 @@ typedef struct Command {
     bool (*run)(char **words, Problem *problem);
 } Command;
 
-static const Option no_options[] = {{0}};
-
 static const Command commands[] = {
     {.name = "run",
      .arguments = "SCENE",
@@ -35,8 +33,8 @@ static const Command commands[] = {
      .run = command_scenes},
     {.name = "keys",
      .arguments = "",
-     .help = "print the reference of scene keys, as Markdown",
-     .options = no_options,
+     .help = "print the reference of scene keys, as Markdown or JSON",
+     .options = keys_options,
      .run = command_keys},
     {.name = "info",
      .arguments = "",

@@ -268,6 +268,11 @@ Keys keys_of(const SectionType *type, Scene *scene, Item *item) {
     return keys;
 }
 
+bool has_default(const Key *key) {
+    const flue_param *param = key->param;
+    return param->type != FLUE_TYPE_TEXT && param->type != FLUE_TYPE_CELLS && !param->switch_offset;
+}
+
 const Entry **text_member(const Key *key) {
     return (const Entry **)((char *)key->data + key->param->offset);
 }
