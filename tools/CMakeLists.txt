@@ -127,3 +127,5 @@ if(FLUE_HAS_OPENVDB)
   endif()
   flue_warnings(flue_vdb)
 endif()
+
+add_subdirectory(blender)

@@ -18,6 +18,7 @@ static const char *type_name(const flue_param *param) {
     case FLUE_TYPE_FLOAT:
         return "number";
     case FLUE_TYPE_VECTOR:
+    case FLUE_TYPE_DOUBLE_VECTOR:
         return "vector";
     case FLUE_TYPE_ANGLES:
         return "angles";

@@ -36,6 +36,10 @@ if(TARGET flue_vdb)
   install(TARGETS flue_vdb DESTINATION ${CMAKE_INSTALL_LIBDIR}/flue)
 endif()
 
+if(TARGET flue_blender)
+  install(FILES ${PROJECT_BINARY_DIR}/flue_blender.zip DESTINATION ${CMAKE_INSTALL_DATADIR}/flue)
+endif()
+
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_CONTACT "The Flue authors")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

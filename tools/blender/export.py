@@ -1,0 +1,151 @@
+"""Writes a Blender scene as scene.ini and the meshes in shapes/, in a folder that can be moved."""
+
+import re
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .catalog import DOMAIN_SECTIONS, ROLES
+from .domain import box_of, find_domain, grid_in, unit_scale
+from .messages import Message, UserError, quoted
+from .scene_text import Lines, decimals, name_comment
+from .sections import Item, Settings, Sides
+from .shapes import Stage
+from .timeline import Timeline, go_to, keeping_the_frame
+
+SCENE_FILE = "scene.ini"
+WRITE_OPTIONS = ["--write", "vdb,particles", "--half"]
+SIGNATURE = "; Written by Flue's Blender add-on, which replaces it at each bake."
+OWN_SHAPE = re.compile(rf"({'|'.join(ROLES)})_\d+(_\d+)?\.obj")
+
+
+@dataclass
+class Export:
+    names: dict[str, str] = field(default_factory=dict)  # of the object behind each section
+    notes: list[Message] = field(default_factory=list)
+
+
+@contextmanager
+def naming(obj: Any) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{quoted(obj.name)}: {error}") from error
+
+
+def clear_folder(folder: Path) -> None:
+    """Removes the add-on's last scene and its shapes, and nothing else."""
+    path = folder / SCENE_FILE
+    if path.exists() and not path.read_bytes().startswith(SIGNATURE.encode()):
+        raise UserError(f"{path} is not the add-on's own. Move it, or choose another Folder")
+    (folder / "shapes").mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    for shape in (folder / "shapes").iterdir():
+        if OWN_SHAPE.fullmatch(shape.name):
+            shape.unlink()
+
+
+def marked_objects(scene: Any, depsgraph: Any, export: Export) -> list[Any]:
+    """Blender does not move or deform an object that is disabled, so that is left out."""
+    enabled = {obj.original for obj in depsgraph.objects}
+    marked = sorted((obj for obj in scene.objects if obj.flue.role in ROLES), key=lambda o: o.name)
+    for obj in marked:
+        if obj not in enabled:
+            text = f"{quoted(obj.name)} is disabled in viewports or excluded, so it takes no part"
+            export.notes.append(Message(text))
+    marked = [obj for obj in marked if obj in enabled]
+    if not any(obj.flue.role in ("emitter", "liquid", "tap", "particles") for obj in marked):
+        raise UserError("Nothing gives smoke or liquid. Mark an enabled object as Emitter or Liquid")
+    return marked
+
+
+def read_timeline(scene: Any, domain: Any) -> Generator[float, None, Timeline]:
+    speeds = []
+    for frame in range(scene.frame_start - 1, scene.frame_end + 1):
+        if domain.animation_data:
+            go_to(scene, frame)
+            yield 0
+        speeds.append(domain.flue.time.speed)
+    fps = scene.render.fps / scene.render.fps_base
+    return Timeline(scene.frame_start, float(f"{fps:.7g}"), speeds, domain.flue.time.run_up)
+
+
+def domain_settings(domain: Any, stage: Stage, is_preview: bool) -> list[Settings]:
+    left_out = {"particles": not domain.flue.use_sparks, "detail": is_preview}
+    return [
+        (Sides if section == "boundary" else Settings)(domain, section, stage)
+        for section in DOMAIN_SECTIONS
+        if not left_out.get(section)
+    ]
+
+
+def domain_sections(settings: list[Settings], stage: Stage) -> dict[str, Lines]:
+    grid, timeline = stage.grid, stage.timeline
+    sections = {
+        "grid": [
+            f"cells = {' '.join(map(str, grid.cells))}",
+            f"height = {decimals([grid.size[1]])}",
+            f"origin = {decimals(grid.origin)}",
+        ],
+        "time": [
+            f"fps = {timeline.fps:.7g}",
+            f"first_frame = {timeline.first}",
+            f"frames = {timeline.count}",
+        ],
+    }
+    for each in settings:
+        if each.section == "particles":
+            sections["particles sparks"] = ["source = flames", *each.lines()]
+        else:
+            sections.setdefault(each.section, []).extend(each.lines())
+    return sections
+
+
+def write_scene(
+    scene: Any, view_layer: Any, folder: Path, is_preview: bool, export: Export
+) -> Generator[float, None, None]:
+    """Steps through the shot, and fills in `export`. It yields the fraction done after each frame,
+    so that the interface can be drawn."""
+    domain, metres = find_domain(scene), unit_scale(scene)
+    with keeping_the_frame(scene):
+        go_to(scene, scene.frame_start)
+        box = box_of(domain, metres)
+        marked = marked_objects(scene, view_layer.depsgraph, export)
+        timeline = yield from read_timeline(scene, domain)
+        resolution = domain.flue.preview_resolution if is_preview else domain.flue.resolution
+        stage = Stage(folder, grid_in(box, resolution), timeline, metres)
+        settings, items = domain_settings(domain, stage, is_preview), []
+        for number, obj in enumerate(marked, start=1):
+            with naming(obj):
+                items.append(Item(obj, number, stage))
+        clear_folder(folder)
+        matrix, domain_moves = np.array(domain.matrix_world), False
+        moments = timeline.moments()
+        for done, moment in enumerate(moments, start=1):
+            go_to(scene, moment.frame)
+            domain_moves |= not np.allclose(domain.matrix_world, matrix)
+            for each in settings:
+                each.add(moment)
+            for item in items:
+                with naming(item.obj):
+                    item.add(view_layer.depsgraph, moment)
+            yield done / len(moments)
+    if domain_moves:
+        text = f"{quoted(domain.name)}: a domain stays where it is on the first frame"
+        export.notes.append(Message(text))
+
+    lines = [SIGNATURE, f"; flue run {SCENE_FILE} {' '.join(WRITE_OPTIONS)}"]
+    with naming(domain):
+        for header, keys in domain_sections(settings, stage).items():
+            export.names[header] = domain.name
+            lines += ["", f"[{header}]", *keys] if keys else []
+    for item in items:
+        export.names[item.header] = item.obj.name
+        with naming(item.obj):
+            lines += ["", name_comment(item.obj.name), f"[{item.header}]", *item.lines()]
+        export.notes += [Message(f"{quoted(item.obj.name)}: {note}") for note in item.shape.notes]
+    (folder / SCENE_FILE).write_text("\n".join(lines) + "\n", encoding="ascii")

@@ -1,0 +1,70 @@
+"""Giving objects their roles, with values that suit the domain's preset and its real size."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from . import properties
+from .domain import box_of, domains_of, find_domain, own_corners, unit_scale
+from .presets import TUNED_HEIGHT, set_up_domain, set_up_object
+
+VISIBLE_ROLES = ("none", "emitter", "obstacle")  # the others only mark out a space
+
+# A new domain round some objects, in their longest side.
+SIDE_ROOM, HEADROOM = 0.3, 0.75
+
+
+def domain_height(scene: Any, domain: Any) -> float:
+    return float(box_of(domain, unit_scale(scene)).size[1])
+
+
+def apply_preset(scene: Any, name: str) -> None:
+    domain = find_domain(scene)
+    height = domain_height(scene, domain)
+    set_up_domain(domain, name, properties.table, height)
+    for obj in scene.objects:
+        if obj.flue.role == "emitter":
+            set_up_object(obj, name, properties.table, height)
+
+
+def mark(scene: Any, obj: Any, role: str) -> None:
+    if role == obj.flue.role:
+        return
+    domains = domains_of(scene)
+    sized_by = obj if role == "domain" else next(iter(domains), None)
+    height = domain_height(scene, sized_by) if sized_by and role != "none" else TUNED_HEIGHT
+    if (role in VISIBLE_ROLES) != (obj.flue.role in VISIBLE_ROLES):
+        obj.hide_render = role not in VISIBLE_ROLES
+        obj.display_type = "WIRE" if obj.hide_render else "TEXTURED"
+    obj.flue.role = role
+    if role == "domain":
+        set_up_domain(obj, obj.flue.preset, properties.table, height)
+        return
+    set_up_object(obj, domains[0].flue.preset if domains else "fire", properties.table, height)
+    if role == "emitter" and obj.type != "EMPTY":
+        obj.flue.emitter.emit_from = "surface"
+    if role == "force" and obj.type == "CURVE":
+        obj.flue.force.kind = "curve"
+        obj.flue.force.inward = obj.flue.force.strength
+        obj.flue.reach = height / 10
+
+
+def add_domain(scene: Any, collection: Any, around: Sequence[Any]) -> Any:
+    """An empty cube that stands round some objects, or on the cursor if there are none."""
+    points = []
+    for obj in around:
+        matrix = np.array(obj.matrix_world)
+        points += list(own_corners(obj) @ matrix[:3, :3].T + matrix[:3, 3])
+    corners = np.array(points or [scene.cursor.location])
+    side = np.ptp(corners, axis=0).max() or TUNED_HEIGHT / unit_scale(scene)
+    low = corners.min(axis=0) - side * np.array([SIDE_ROOM, SIDE_ROOM, 0])
+    high = corners.max(axis=0) + side * np.array([SIDE_ROOM, SIDE_ROOM, HEADROOM])
+    domain = bpy.data.objects.new("Flue domain", None)
+    domain.empty_display_type = "CUBE"
+    domain.location, domain.scale = (low + high) / 2, (high - low) / 2
+    domain.matrix_world = domain.matrix_basis  # which is otherwise stale until the next update
+    collection.objects.link(domain)
+    mark(scene, domain, "domain")
+    return domain
