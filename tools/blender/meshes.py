@@ -71,4 +71,5 @@ def line_of(evaluated: Any) -> Array | None:
 
 def write_obj(path: Path, points: Array, faces: Faces) -> None:
     vertices = ("v %.6f %.6f %.6f\n" * len(points)) % tuple(points.ravel().tolist())
-    path.write_text(vertices + faces.text, encoding="ascii")
+    # Flue takes a file with nothing in it as broken, and one with only a comment as empty.
+    path.write_text("# Metres, y up\n" + vertices + faces.text, encoding="ascii")

@@ -13,11 +13,11 @@ from .axes import pose_of
 from .catalog import SIDES, offered_keys
 from .properties import is_frame_key, value_of
 from .scene_text import Lines, decimals, key_lines
-from .shapes import Stage, is_same, shape_of
+from .shapes import Stage, shape_of
 from .table import Value
 from .timeline import Moment
 
-BORN_ONCE = ("liquid", "particles")  # these roles have no path
+WORLD_VELOCITY_ROLES = ("liquid", "particles")  # in Flue, the others' turns with the shape
 FILM_TIME_SECTIONS = ("render",)
 
 
@@ -87,16 +87,11 @@ class Item:
         evaluated = self.obj.evaluated_get(depsgraph)
         pose = pose_of(evaluated.matrix_world, self.stage.unit_scale)
         self.settings.add(moment)
-        if self.role not in BORN_ONCE:
+        if self.role != "liquid" or (not self.shape.poses and self.is_poured(moment)):
             self.shape.add(evaluated, moment, pose)
-        elif not self.shape.poses:
-            if self.is_born(moment):
-                self.shape.add(evaluated, moment, pose)
-        elif self.role == "particles" and self.settings.group.rate > 0 and not self.shape.notes:
-            if not is_same(pose.position, self.shape.poses[0].position, self.shape.tolerance):
-                self.shape.notes.append("particles keep being born where it is when they start")
 
-    def is_born(self, moment: Moment) -> bool:
+    def is_poured(self, moment: Moment) -> bool:
+        """A liquid takes its shape once, when it appears."""
         timeline = self.stage.timeline
         is_last = moment.frame >= timeline.first + timeline.count - 1
         is_timed = self.settings.time_of("time") is not None
@@ -111,7 +106,7 @@ class Item:
                 pose = self.shape.poses[min(index, len(self.shape.poses) - 1)]
                 vector = np.array(value, dtype=float)
                 vector[0] *= -1 if pose.stretch[0, 0] < 0 else 1
-                if self.role in BORN_ONCE or not self.shape.turns_with_object:
+                if self.role in WORLD_VELOCITY_ROLES or not self.shape.turns_with_object:
                     is_own_up = name == "direction" and not vector.any()
                     vector = pose.rotation[:, 1] if is_own_up else pose.rotation @ vector
                 values[index] = tuple(vector.round(6))

@@ -19,6 +19,7 @@ from .timeline import Moment, Timeline
 TOLERANCE = 0.01  # cells; a smaller change of shape or place is no change
 LEAST_RADIUS = 1e-6  # m; Flue refuses 0, which an object that is scaled to nothing would have
 MAX_OVALNESS = 1.05  # the ratio of a round shape's widths that gets a note
+MAX_CURVE_POINTS = 512  # Flue's limit
 SURFACE_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 
@@ -119,7 +120,8 @@ class Curve(Shape):
         line = line_of(evaluated) if evaluated.type == "CURVE" else None
         if line is None:
             raise UserError("a curve force needs a curve with one spline, and no bevel or fill")
-        points = pose.place(pose.stretched(line))
+        picks = np.linspace(0, len(line) - 1, min(len(line), MAX_CURVE_POINTS))
+        points = pose.place(pose.stretched(line[picks.round().astype(int)]))
         self.reaches.append(evaluated.original.flue.reach)
         if len(self.poses) == 1:
             self.points = points

@@ -1,6 +1,7 @@
 #include "tools/cli/keys_json.h"
 
 #include "tools/cli/json.h"
+#include "tools/lib/scene_file/keyable.h"
 #include "tools/lib/scene_file/ramps.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
@@ -44,7 +45,7 @@ static void print_choices(const flue_param *param) {
     putchar(']');
 }
 
-static void print_key(const Key *key) {
+static void print_key(const SectionType *type, const Key *key) {
     const flue_param *param = key->param;
     printf("    {\"name\": \"%s\", \"type\": \"%s\"", param->name, type_name(param));
     if (has_default(key)) {
@@ -56,6 +57,7 @@ static void print_key(const Key *key) {
         printf(", \"min\": %.15g, \"max\": %.15g", param->min, param->max);
     }
     print_choices(param);
+    printf(", \"keyframes\": %s", can_be_keyframed(type, param) ? "true" : "false");
     print_text_member("unit", param->unit);
     print_text_member("help", param->help);
     putchar('}');
@@ -73,7 +75,7 @@ static void print_section(const SectionType *type, Scene *default_scene) {
     fputs(", \"keys\": [", stdout);
     for (int k = 0; k < keys.count; k++) {
         puts(k ? "," : "");
-        print_key(&keys.list[k]);
+        print_key(type, &keys.list[k]);
     }
     fputs("]}", stdout);
 }
