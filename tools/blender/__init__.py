@@ -1,6 +1,6 @@
 """Flue inside Blender: mark objects, and bake smoke, fire and water with the `flue` program."""
 
-from . import operators, panels, preferences, properties
+from . import operators, panels, preferences, properties, result
 
 # Blender 4.2 and later read blender_manifest.toml instead.
 bl_info = {
@@ -18,9 +18,11 @@ def register() -> None:
     preferences.register()
     operators.register()
     panels.register()
+    result.register()
 
 
 def unregister() -> None:
+    result.unregister()
     panels.unregister()
     operators.unregister()
     properties.unregister()

@@ -59,7 +59,9 @@ def marked_objects(scene: Any, depsgraph: Any, export: Export) -> list[Any]:
             export.notes.append(Message(text))
     marked = [obj for obj in marked if obj in enabled]
     if not any(obj.flue.role in ("emitter", "liquid", "tap", "particles") for obj in marked):
-        raise UserError("Nothing gives smoke or liquid. Mark an enabled object as Emitter or Liquid")
+        raise UserError(
+            "Nothing gives smoke or liquid. Mark an enabled object as Emitter or Liquid"
+        )
     return marked
 
 

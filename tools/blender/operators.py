@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 import bpy
+from blender_player import embed_player
 from bpy.props import EnumProperty
 
 from . import preferences
@@ -110,6 +111,16 @@ class LoadBake(Command):
         show_result(context.scene, context.view_layer, domain, folder_of(domain, "bake"))
 
 
+class EmbedPlayer(Command):
+    """Keep a script in this file that plays the liquid where the add-on is not installed, as on a
+    render farm. It also turns on Lock Interface"""
+
+    bl_idname, bl_label = "flue.embed_player", "Embed Liquid Player"
+
+    def act(self, context: Any) -> None:
+        embed_player(context.scene)
+
+
 class Cancel(Command):
     """Stop after this frame, so that a bake can resume. Press again to stop at once"""
 
@@ -191,7 +202,7 @@ def redraw_sidebars(context: Any) -> None:
                     region.tag_redraw()
 
 
-CLASSES = (Mark, AddDomain, ApplyPreset, LoadBake, Cancel, Bake)
+CLASSES = (Mark, AddDomain, ApplyPreset, LoadBake, EmbedPlayer, Cancel, Bake)
 
 
 def register() -> None:

@@ -10,6 +10,7 @@ from .catalog import DOMAIN_SECTIONS, ROLES, first_keys, offered_keys
 from .domain import box_of, domains_of, folder_of, grid_in, unit_scale
 from .messages import UserError
 from .presets import PRESETS
+from .result import has_liquid
 from .task import can_resume
 
 LETTER_WIDTH, TEXT_MARGIN = 6.5, 70  # pixels, at an interface scale of 1
@@ -58,6 +59,15 @@ def draw_bake_buttons(layout: Any, domain: Any) -> None:
     resume.enabled = can_resume(folder_of(domain, "bake"))
 
 
+def draw_liquid_advice(layout: Any, context: Any) -> None:
+    """The add-on leaves render settings to the user."""
+    if not context.scene.render.use_lock_interface:
+        text = "Lock the interface before you render liquids from this window, or Blender may crash"
+        draw_text(layout, context, text, "ERROR")
+        layout.prop(context.scene.render, "use_lock_interface")
+    layout.operator("flue.embed_player")
+
+
 def draw_main(panel: Any, context: Any) -> None:
     layout, task, domains = panel.layout, operators.latest, domains_of(context.scene)
     if preferences.problem:
@@ -77,6 +87,8 @@ def draw_main(panel: Any, context: Any) -> None:
             draw_bake_buttons(layout, domains[0])
         except UserError as error:
             draw_text(layout, context, str(error), "INFO")
+        if has_liquid(domains[0]):
+            draw_liquid_advice(layout, context)
     if task and not operators.is_busy:
         draw_text(layout, context, task.status, "CANCEL" if task.has_failed else "CHECKMARK")
         for message in task.messages:

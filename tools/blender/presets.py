@@ -41,7 +41,13 @@ FIRE = Preset(
             "density_decay": 1.2,
             "velocity_decay": 1.2,
         },
-        "combustion": {"burn_rate": 7, "ignition": 250, "heat": 2800, "soot": 0.5, "expansion": 0.6},
+        "combustion": {
+            "burn_rate": 7,
+            "ignition": 250,
+            "heat": 2800,
+            "soot": 0.5,
+            "expansion": 0.6,
+        },
         "turbulence": {"strength": 3, "size": 0.13, "rate": 2.5},
         "particles": {
             "kind": "embers",

@@ -3,13 +3,13 @@
 import os
 from typing import Any
 
-from blender_bake import add_bake, remove_bake
+import bpy
+from blender_bake import INDEXES, add_bake, remove_bake
+from blender_player import show_flue_meshes, start_player
 
 from .domain import absolute, unit_scale
 from .job import OUTPUT
 from .messages import UserError
-
-INDEXES = ("smoke.json", "mesh.json", "particles.json")
 
 
 def has_bake(folder: str) -> bool:
@@ -25,8 +25,26 @@ def show_result(scene: Any, view_layer: Any, domain: Any, folder: str) -> None:
     results.clear()
     remove_bake(old)
     view_layer.update()  # frees the old grids, which Blender caches by the names of their files
-    was_locked = scene.render.use_lock_interface
     output = os.path.join(folder, OUTPUT)
     for obj in add_bake(scene, output, scene.collection, unit_scale=unit_scale(scene)):
         results.add().object = obj
-    scene.render.use_lock_interface = was_locked
+
+
+def has_liquid(domain: Any) -> bool:
+    return any(entry.object and "flue_files" in entry.object for entry in domain.flue.results)
+
+
+def on_load(*_arguments: Any) -> None:
+    """Opening a file removes the handler that plays liquids."""
+    if any("flue_files" in obj for obj in bpy.data.objects):
+        start_player()
+
+
+def register() -> None:
+    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(on_load))
+
+
+def unregister() -> None:
+    bpy.app.handlers.load_post.remove(on_load)
+    if show_flue_meshes in bpy.app.handlers.frame_change_pre:
+        bpy.app.handlers.frame_change_pre.remove(show_flue_meshes)
