@@ -181,10 +181,9 @@ def test_names_change_nothing_but_comments_and_come_back_in_notes(scene):
 
 def test_a_disabled_object_is_left_out_with_a_note_and_a_hidden_one_is_not(scene):
     add_domain()
-    hidden, disabled = mark(cube(), "emitter"), mark(cube(), "obstacle")
-    key(hidden, "location", {1000: (0, 0, 1), 1004: (0.5, 0, 1)})
+    hidden, disabled = mark(add_swelling_cube(), "emitter"), mark(cube(), "obstacle")
     hidden.hide_set(True)
     disabled.name, disabled.hide_viewport = "Wall", True
     sections = write()
-    assert "path" in sections["emitter 1"] and "obstacle 2" not in sections
+    assert "####" in sections["emitter 1"]["file"] and "obstacle 2" not in sections
     assert messages() == ["“Wall” is disabled in viewports or excluded, so it takes no part"]

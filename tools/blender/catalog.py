@@ -88,7 +88,9 @@ def offered_keys(table: Table, section: str) -> dict[str, Key]:
     return {
         name: key
         for name, key in table[section].items()
-        if name not in derived and (section != "render" or name in LOOK_KEYS)
+        if name not in derived
+        and (key.type != "text" or name in FRAME_KEYS)
+        and (section != "render" or name in LOOK_KEYS)
     }
 
 

@@ -49,9 +49,13 @@ def clear_folder(folder: Path) -> None:
             shape.unlink()
 
 
-def marked_objects(scene: Any, depsgraph: Any, export: Export) -> list[Any]:
+def marked_objects(scene: Any, view_layer: Any, export: Export) -> list[Any]:
     """Blender does not move or deform an object that is disabled, so that is left out."""
-    enabled = {obj.original for obj in depsgraph.objects}
+    enabled = {
+        obj
+        for obj in view_layer.objects
+        if not obj.hide_viewport and obj.evaluated_get(view_layer.depsgraph).is_evaluated
+    }
     marked = sorted((obj for obj in scene.objects if obj.flue.role in ROLES), key=lambda o: o.name)
     for obj in marked:
         if obj not in enabled:
@@ -116,7 +120,7 @@ def write_scene(
     with keeping_the_frame(scene):
         go_to(scene, scene.frame_start)
         box = box_of(domain, metres)
-        marked = marked_objects(scene, view_layer.depsgraph, export)
+        marked = marked_objects(scene, view_layer, export)
         timeline = yield from read_timeline(scene, domain)
         resolution = domain.flue.preview_resolution if is_preview else domain.flue.resolution
         stage = Stage(folder, grid_in(box, resolution), timeline, metres)

@@ -12,7 +12,7 @@ NEEDED_KEYS = ("grid.origin", "time.first_frame", "time.speed", "time.run_up", "
 TIMEOUT = 10  # s
 
 TRIPLES = ("vector", "color")
-WORDS = ("choice", "ramp")
+WORDS = ("choice", "ramp", "text")
 KNOWN_TYPES = ("integer", "number", *TRIPLES, *WORDS)
 
 # A key's value: a word or a ramp, or else one or three numbers in Flue's axes.
@@ -59,7 +59,7 @@ def key_of(entry: dict[str, Any]) -> Key:
 
 
 def load_table(program: str) -> Table:
-    """Keys of a type that no property can hold, such as a path, are left out."""
+    """Keys of a type that the add-on has no use for, or does not know, are left out."""
     try:
         command = [program, "keys", "--json"]
         done = subprocess.run(
