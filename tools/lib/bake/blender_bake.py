@@ -118,6 +118,6 @@ def remove_bake(objects: Iterable[Any]) -> None:
         groups = [modifier.node_group for modifier in added.modifiers if modifier.type == "NODES"]
         parts = [added.data, *groups, *added.data.materials]  # each before what it uses
         bpy.data.objects.remove(added)
-        for part in dict.fromkeys(filter(None, parts)):
-            if part.users == 0:
+        for part in dict.fromkeys(parts):
+            if part and part.users == 0:
                 bpy.data.batch_remove([part])

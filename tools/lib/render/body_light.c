@@ -41,7 +41,8 @@ static float transmittance_along(const Frame *frame, const float position[3], Ve
     float clearance = 0; /* cells that the ray can go without meeting a solid */
     Vec3 point = vec3_of(position) / cell_size + direction * (RAY_STEP / 2);
     const float steps = reach / (RAY_STEP * cell_size) - 0.5f;
-    for (int step = 0; (float)step < steps && is_in_box(frame, point); step++, point += direction * RAY_STEP) {
+    for (int step = 0; (float)step < steps && is_in_box(frame, point);
+         step++, point += direction * RAY_STEP) {
         const ptrdiff_t i = index_at(frame, point);
         clearance -= RAY_STEP;
         if (i >= 0) {
@@ -67,7 +68,9 @@ float transmittance_to_eye(const Frame *frame, const float position[3]) {
     }
     const Vec3 offset = vec3_of(position) - vec3_of(camera->target);
     const Vec3 to_eye = vec3_of(camera->back) - offset * camera->inverse_distance;
-    const float reach = camera->inverse_distance > 0 ? sqrtf(dot(to_eye, to_eye)) / camera->inverse_distance : INFINITY;
+    const float reach = camera->inverse_distance > 0
+                            ? sqrtf(dot(to_eye, to_eye)) / camera->inverse_distance
+                            : INFINITY;
     const bool is_submerged = is_behind_surface(frame, position, frame->info.cell_size);
     return transmittance_along(frame, position, normalize(to_eye), reach, 1) *
            (is_submerged ? expf(-LIQUID_DEPTH) : 1);
@@ -103,8 +106,8 @@ Lighting lighting_at(const Frame *frame, const float position[3]) {
         light = flat_lighting(frame, position[0] / (info->cell_size * (float)info->box[0]),
                               1 - position[1] / (info->cell_size * (float)info->box[1]));
     } else {
-        const float sunlit =
-            transmittance_along(frame, position, vec3_of(frame->toward_light), INFINITY, frame->look.shadow);
+        const float sunlit = transmittance_along(frame, position, vec3_of(frame->toward_light),
+                                                 INFINITY, frame->look.shadow);
         light = (Lighting){.sun = rgb_of(frame->look.light_color) * sunlit,
                            .sky = rgb_of(frame->look.ambient),
                            .to_sun = along_camera_axes(&frame->camera, frame->toward_light)};
