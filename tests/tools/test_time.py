@@ -113,7 +113,7 @@ def test_slow_and_fast_motion_show_the_same_take_to_the_bit(fire, tmp_path):
 
 def test_a_checkpoint_resumes_exactly_in_the_middle_of_a_step(fire, tmp_path):
     keys = "time.speed=0.3;time.run_up=0.125;grid.follow=on;boundary.all=open;detail.factor=2;"
-    keys += "fluid.cooling=0: 1 | 0.2: 4;emitter.burner.fuel=0: 1 | 0.2: 2"
+    keys += "fluid.cooling=0: 1 | 0.2: 4;emitter.burner.radius=0: 0.1 | 0.2: 0.15"
     saved = tmp_path / "saved.flue"
     bake(fire, "whole", keys, "--write=npy", "--frames=11")
     bake(fire, "parts", keys, "--write=npy", "--frames=5", f"--checkpoint={saved}")

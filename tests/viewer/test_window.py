@@ -217,6 +217,15 @@ def test_a_recording_of_a_version_1_scene_keeps_maccormack(display, tmp_path):
     assert_replays_exactly(tmp_path / "made.ini")
 
 
+def test_painting_after_a_run_up_replays_exactly_at_any_speed(display, tmp_path):
+    keys = ["--set=grid.cells=32 32", "--set=time.run_up=0.2", "--set=time.speed=0.3"]
+    with viewing(display, tmp_path, "campfire", *keys) as viewer:
+        viewer.drag((200, 250), (260, 220))
+    text = (tmp_path / "made.ini").read_text()
+    assert "run_up = 0.2" in text and "[stroke" in text
+    assert_replays_exactly(tmp_path / "made.ini")
+
+
 def test_the_camera_orbits_and_the_brush_faces_it(display, tmp_path):
     words = ["plume3d", "--set=grid.cells=16 16 16", "--set=camera.azimuth=0"]
     with viewing(display, tmp_path, *words) as viewer:

@@ -9,6 +9,7 @@
 enum { MAX_PARTICLES_DRAWN = 1 << 20 }; /* of one body, which bounds the time and memory */
 
 /* Particles. */
+#define SLOWEST_STREAK 0.01f        /* a frozen particle keeps the direction that shades it */
 #define STREAK_OPACITY 0.6f         /* of drops, which are fainter since they cover more pixels */
 #define TRACER_OPACITY 0.8f         /* of tracers, which have no velocity and so are dots */
 #define PARTICLE_MIN_PIXELS 0.6f    /* anything smaller is drawn dimmer, not thinner */
@@ -42,8 +43,8 @@ static rgba particle_color(const Frame *frame, const flue_body *body, const flue
 }
 
 static void add_particle(Frame *frame, const flue_body *body, const flue_body_view *points, int k) {
-    const float seconds =
-        MAX(STREAK_SECONDS * (1 - frame->request.slowdown), shutter_seconds(frame));
+    const float speed = MAX(1 - frame->request.slowdown, SLOWEST_STREAK);
+    const float seconds = MAX(STREAK_SECONDS * speed, shutter_seconds(frame));
     float head[3], tail[3];
     point_position(points, k, 0, head);
     point_position(points, k, MIN(seconds, points->age[k]), tail);
