@@ -180,7 +180,7 @@ static const flue_param emitter_params[] = {
     PARAM(FLOAT, noise_rate, "1/s", 0, 1e4, 4, "how often the pattern of flicker changes"),
     PARAM(INT, seed, "", 0, INT32_MAX, 0, "the random seed of the flicker"),
     CHOICE("emit_from", emit_from, "volume|surface", 1, 0, "whether it emits inside its shape, or in a layer just outside it"),
-    {ROW("thickness", FLOAT, thickness, "m", 1e-6, MAX_DISTANCE, 0, "the thickness of the layer that a surface emits in; auto suits the size of a cell"),
+    {ROW("thickness", FLOAT, thickness, "m", 1e-6, MAX_DISTANCE, 0, "the thickness of the layer that a surface emits in; auto is 1.5 cells"),
      .choices = "auto"},
     PARAM(FLOAT, normal_speed, "m/s", -1e4, 1e4, 0, "blows the air outwards, along the normal of the shape's surface"),
     PARAM(FLOAT, inherit, "", -10, 10, 0, "the fraction of the emitter's own velocity that it gives the air"),
@@ -275,9 +275,9 @@ static const flue_param body_params[] = {
 #undef SECTION
 #define SECTION "particles"
     PARAM(FLOAT, trail_density, "", 0, 1e6, 0, "the smoke density that each particle leaves along its way"),
-    PARAM(FLOAT, trail_temperature, "K", 0, 1e6, 0, "the temperature that each particle leaves along its way"),
-    PARAM(FLOAT, trail_fuel, "", 0, 1e6, 0, "the fuel that each particle leaves along its way"),
-    {ROW("trail_radius", FLOAT, trail_radius, "m", 1e-6, 1e3, 0, "the radius of a particle's trail; auto suits the size of a cell"),
+    PARAM(FLOAT, trail_temperature, "K", 0, 1e6, 0, "the temperature that each particle leaves along its way; an ember's falls as it cools"),
+    PARAM(FLOAT, trail_fuel, "", 0, 1e6, 0, "the fuel that each particle leaves along its way; an ember's falls as it cools"),
+    {ROW("trail_radius", FLOAT, trail_radius, "m", 1e-6, 1e3, 0, "the radius of a particle's trail; auto is one cell"),
      .choices = "auto"},
     PARAM(FLOAT, trail_taper, "", 0, 1, 0, "the fraction of its radius that a trail has lost by the end of its particle's lifetime"),
     PARAM(FLOAT, trail_noise, "", 0, 1, 0, "the fraction by which a trail's radius varies along its way"),
