@@ -12,7 +12,8 @@ from pathlib import Path
 # of the viewer. One that is lower but not listed lies beside it, and is out of bounds too.
 KERNEL_INTERFACE = [f"kernels/{name}.h" for name in ("kernels", "combustion", "shape", "split")]
 FAMILIES = {
-    name: f"kernels/{name}/kernels.h" for name in ("liquid", "flip", "sph", "waves", "detail", "forces")
+    name: f"kernels/{name}/kernels.h"
+    for name in ("liquid", "flip", "sph", "waves", "detail", "forces")
 }
 CORE = [*KERNEL_INTERFACE, "engine/core"]
 OBJECTS = [*CORE, "engine/domain", "engine/objects"]
@@ -38,7 +39,13 @@ PARTS = {
     "engine/fluid": [*LIQUID, "engine/poisson"],
     "engine/detail": [*FORCES, FAMILIES["detail"], "engine/fluid"],
     "engine/bodies": LIQUID,
-    "engine/trails": [*LIQUID, FAMILIES["detail"], "engine/fluid", "engine/detail", "engine/bodies"],
+    "engine/trails": [
+        *LIQUID,
+        FAMILIES["detail"],
+        "engine/fluid",
+        "engine/detail",
+        "engine/bodies",
+    ],
     "engine/api": ENGINE,
     "engine/saving": [*ENGINE, "engine/api"],
     "tools/lib/support": [],
