@@ -129,3 +129,22 @@ if(FLUE_HAS_OPENVDB)
 endif()
 
 add_subdirectory(blender)
+
+if(FLUE_ASSIMP)
+  find_library(ASSIMP_LIBRARY assimp)
+  find_path(ASSIMP_HEADERS assimp/Importer.hpp)
+  flue_try_optional(FLUE_HAS_ASSIMP NAME Assimp LOSS "no glTF, FBX or PLY shapes"
+    NEEDS ASSIMP_LIBRARY ASSIMP_HEADERS LANGUAGE CXX SOURCES importer/assimp.cpp HEADERS assimp
+    CALL "Assimp::Importer()" INCLUDES ${ASSIMP_HEADERS} LIBRARIES ${ASSIMP_LIBRARY})
+endif()
+if(FLUE_HAS_ASSIMP)
+  add_executable(flue_importer importer/main.c importer/files.c importer/ply_check.c
+    importer/assimp.cpp lib/formats/mesh.c lib/formats/polygon.c lib/support/file.c
+    lib/support/problem.c)
+  set_target_properties(flue_importer PROPERTIES OUTPUT_NAME import-mesh
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/flue)
+  target_include_directories(flue_importer SYSTEM PRIVATE ${ASSIMP_HEADERS})
+  target_link_libraries(flue_importer PRIVATE ${ASSIMP_LIBRARY})
+  flue_warnings(flue_importer)
+  add_dependencies(flue_cli flue_importer)
+endif()

@@ -51,6 +51,7 @@ PARTS = {
     "tools/lib/support": [],
     "tools/lib/formats": ["tools/lib/support"],
     "tools/lib/solids": ["tools/lib/support", "tools/lib/formats"],
+    "tools/importer": ["tools/lib/support", "tools/lib/formats"],
     "tools/lib/render": ["tools/lib/support"],
     "tools/lib/scene_file": [*FILES, "tools/lib/render/look.h", "tools/lib/render/camera.h"],
     "tools/lib/playback": SCENES,

@@ -12,17 +12,19 @@ from running import ROOT
 # Each part's name in the message, one of its headers, and a file that only it compiles.
 PARTS = [
     ("OpenVDB", "openvdb/tools/Interpolation.h", "vdb.cpp"),
+    ("Assimp", "assimp/scene.h", "assimp.cpp"),
     ("SDL2", "SDL.h", "window.c"),
     ("Google Benchmark", "benchmark/benchmark.h", "adapter.cpp"),
     ("hwloc", "hwloc.h", None),
     ("OpenEXR", "openexr.h", None),
 ]
-LIBRARIES = ["openvdb", "benchmark", "fftw3f_omp", "HYPRE", "OpenEXRCore"]
+LIBRARIES = ["openvdb", "assimp", "benchmark", "fftw3f_omp", "HYPRE", "OpenEXRCore"]
 PACKAGES = ["tbb", "Imath", "sdl2", "hwloc", "fftw3f", "mpi-c"]
 
 # What the trial programs call. All other headers are empty.
 WORKING_HEADERS = {
     "openvdb/openvdb.h": "namespace openvdb { inline void initialize() {} }",
+    "assimp/Importer.hpp": "namespace Assimp { struct Importer {}; }",
     "SDL.h": "static void SDL_Quit(void) {}",
     "benchmark/benchmark.h": "namespace benchmark { inline void Shutdown() {} }",
     "hwloc.h": "static void hwloc_get_api_version(void) {}",
@@ -45,9 +47,9 @@ class MockSystem:
     def __init__(self, folder):
         self.prefix = folder / "prefix"
         self.build = folder / "build"
-        for source in (ROOT / "tools/lib/formats").iterdir():
+        for source in [*ROOT.glob("tools/lib/formats/*"), *ROOT.glob("tools/importer/*")]:
             for line in source.read_text().splitlines():
-                if line.startswith(("#include <openvdb/", "#include <tbb/")):
+                if line.startswith(("#include <openvdb/", "#include <tbb/", "#include <assimp/")):
                     self.set_header(line.split("<")[1].split(">")[0], "")
         for header, text in WORKING_HEADERS.items():
             self.set_header(header, text)
@@ -96,7 +98,7 @@ def test_a_part_that_cannot_be_built_is_left_out_until_it_is_repaired(system):
     for _, header, _ in PARTS:
         system.set_header(header, f"#error {header} is broken")
     messages = system.configure(CXX=system.prefix / "no-compiler")
-    assert messages.count("there is no working C++ compiler") == 2
+    assert messages.count("there is no working C++ compiler") == 3
     assert not any(name.endswith(".cpp") for name in system.commands())
     assert "run.c" in system.commands()
 
@@ -116,7 +118,7 @@ def test_a_part_that_cannot_be_built_is_left_out_until_it_is_repaired(system):
     system.set_header("mpi.h", "#error mpi.h is broken")
     messages = system.configure()
     assert messages.count("building without") == messages.count("mpi.h is broken")
-    assert {"vdb.cpp", "window.c", "adapter.cpp"} <= system.commands().keys()
+    assert {"vdb.cpp", "assimp.cpp", "window.c", "adapter.cpp"} <= system.commands().keys()
     assert "hypre.c" not in system.commands()
     assert "FLUE_HAVE_HWLOC" in system.commands()["topology.c"]
     assert "FLUE_HAVE_OPENEXR" in system.commands()["exr.c"]

@@ -44,7 +44,9 @@ def turned(faces, seed):
 
 def obj_text(faces, digits=7):
     """The faces share no vertices."""
-    lines = [f"v {x:.{digits}g} {y:.{digits}g} {z:.{digits}g}" for face in faces for x, y, z in face]
+    lines = [
+        f"v {x:.{digits}g} {y:.{digits}g} {z:.{digits}g}" for face in faces for x, y, z in face
+    ]
     ends = np.cumsum([len(face) for face in faces])
     for face, end in zip(faces, ends, strict=True):
         lines.append("f " + " ".join(str(k + 1) for k in range(end - len(face), end)))

@@ -2,6 +2,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/json.h"
 #include "tools/lib/formats/exr.h"
+#include "tools/lib/formats/imported_mesh.h"
 #include "tools/lib/formats/vdb.h"
 #include "tools/lib/playback/launch.h"
 #include "tools/lib/support/queries.h"
@@ -34,9 +35,10 @@ static void print_json(const flue_machine *machine, bool has_openvdb, bool has_o
            flue_version(), machine->cores, machine->hardware_threads, machine->cpu_quota,
            machine->default_threads);
     print_isas(machine, "\"", best_isa);
-    printf("], \"isa\": \"%s\", \"memory_gb\": %.1f, \"openvdb\": %s, \"openexr\": %s}\n", best_isa,
-           (double)machine->memory / 1e9, has_openvdb ? "true" : "false",
-           has_openexr ? "true" : "false");
+    printf("], \"isa\": \"%s\", \"memory_gb\": %.1f, \"openvdb\": %s, \"openexr\": %s, \"assimp\": "
+           "%s}\n",
+           best_isa, (double)machine->memory / 1e9, has_openvdb ? "true" : "false",
+           has_openexr ? "true" : "false", has_importer() ? "true" : "false");
 }
 
 static void print_table(const flue_machine *machine, bool has_openvdb, bool has_openexr) {
@@ -53,6 +55,7 @@ static void print_table(const flue_machine *machine, bool has_openvdb, bool has_
     printf("memory            %.1f GB\n", (double)machine->memory / 1e9);
     printf("OpenVDB           %s\n", has_openvdb ? "yes" : "no");
     printf("OpenEXR           %s\n", has_openexr ? "yes" : "no");
+    printf("Assimp            %s\n", has_importer() ? "yes" : "no");
 }
 
 bool command_info(char **words, Problem *problem) {

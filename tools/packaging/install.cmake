@@ -40,6 +40,11 @@ if(TARGET flue_blender)
   install(FILES ${PROJECT_BINARY_DIR}/flue_blender.zip DESTINATION ${CMAKE_INSTALL_DATADIR}/flue)
 endif()
 
+# The optional importer, which they run to read a mesh with Assimp.
+if(TARGET flue_importer)
+  install(TARGETS flue_importer DESTINATION ${CMAKE_INSTALL_LIBDIR}/flue)
+endif()
+
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_CONTACT "The Flue authors")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -3,21 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_FILE_BYTES ((size_t)1 << 30)
-
-bool is_mesh_file(const char *path) {
-    return has_extension(path, "obj") || has_extension(path, "stl");
-}
-
-bool mesh_read(const char *path, Mesh *mesh, Problem *problem) {
-    Bytes bytes;
-    CHECK(read_file(path, MAX_FILE_BYTES, &bytes, problem));
-    const bool ok =
-        mesh_parse(&bytes, has_extension(path, "obj") ? MESH_OBJ : MESH_STL, mesh, problem);
-    free(bytes.data);
-    return ok || WITHIN(problem, "%s", path);
-}
-
 bool mesh_add_point(Mesh *mesh, Vector position, Problem *problem) {
     CHECK(grow_array(&mesh->points, mesh->point_count, sizeof(MeshPoint), problem));
     MeshPoint *point = &mesh->points[mesh->point_count++];

@@ -1,5 +1,5 @@
-/* Triangle meshes, from OBJ and STL files and to PLY files. Only points and faces are read, so no
- * other file that a mesh names is opened. */
+/* Triangle meshes, from OBJ, STL, PLY, glTF and FBX files and to PLY files. Only points and faces
+ * are read, so no other file that a mesh names is opened, except for the buffers of glTF. */
 #ifndef TOOLS_LIB_FORMATS_MESH_H
 #define TOOLS_LIB_FORMATS_MESH_H
 
@@ -24,20 +24,28 @@ typedef struct Mesh {
 
     /* Set this before reading. It is subtracted from the file's points, in double precision. */
     Vector origin;
-    bool is_empty; /* reading failed only because the file, which is sound, has nothing in it */
+    bool is_empty;    /* reading failed only because the file, which is sound, has nothing in it */
+    bool is_animated; /* the file also has an animation, a rig or shape keys */
 } Mesh;
 
 typedef enum MeshFormat { MESH_OBJ, MESH_STL } MeshFormat;
 
-/* These fill a zeroed mesh, in the file's own units and axes, from a file's bytes or its path. On
- * success there is at least one triangle. Free the mesh whether or not they succeed. */
+/* These fill a zeroed mesh, from a file's bytes or its path. FBX is converted to metres with y up,
+ * as glTF has, and the rest keep their own units and axes. On success there is at least one
+ * triangle. Free the mesh whether or not they succeed. */
 bool mesh_parse(const Bytes *bytes, MeshFormat format, Mesh *mesh, Problem *problem);
 bool mesh_read(const char *path, Mesh *mesh, Problem *problem);
 
 bool ply_write(const char *path, const Mesh *mesh, Problem *problem);
 
-#define MESH_EXTENSIONS ".obj or .stl"
+#define MESH_EXTENSIONS ".obj, .stl, .ply, .gltf, .glb or .fbx"
 bool is_mesh_file(const char *path);
+
+/* Whether y is vertical in what mesh_read gives, by the format's rule or custom. Otherwise z is. */
+bool is_read_with_y_up(const char *path);
+
+/* Visits the other files that reading this one opens. */
+bool visit_mesh_buffers(const char *path, PathVisitor *visit, void *context, Problem *problem);
 
 /* Copies the points and the triangles. Free the copy whether or not this succeeds. */
 bool mesh_copy(const Mesh *mesh, Mesh *copy, Problem *problem);

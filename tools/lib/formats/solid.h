@@ -26,12 +26,13 @@ typedef struct SolidRequest {
 /* A solid as signed distances on a regular lattice. Positions are the file's, in m and with y up.
  */
 typedef struct SampledSolid {
-    Array distances; /* m, negative inside */
-    Vector origin;   /* the position of the first sample */
-    double spacing;  /* m between samples */
-    Bounds bounds;   /* of the whole solid */
-    bool is_cropped; /* if so, the lattice covers only what comes in or near the grid */
-    int open_edges;  /* how many of a mesh's edges border a hole */
+    Array distances;  /* m, negative inside */
+    Vector origin;    /* the position of the first sample */
+    double spacing;   /* m between samples */
+    Bounds bounds;    /* of the whole solid */
+    bool is_cropped;  /* if so, the lattice covers only what comes in or near the grid */
+    int open_edges;   /* how many of a mesh's edges border a hole */
+    bool is_animated; /* its file also has an animation or a rig */
 } SampledSolid;
 
 /* A solid this many times the grid's length is cropped if it may be. Sampling the whole of it would

@@ -66,7 +66,7 @@ static void thicken_sheets(const Array *array, float spacing) {
 
 static bool is_z_up(const Item *item, const char *path) {
     if (item->up == UP_AUTO) {
-        return !has_extension(path, "obj");
+        return !is_read_with_y_up(path);
     }
     return item->up == UP_Z;
 }
@@ -79,6 +79,7 @@ static bool read_mesh(const SolidRequest *request, SampledSolid *solid, Problem 
     const bool ok =
         read_placed_mesh(request, request->path, &mesh, problem) &&
         (sample_mesh(&moved, &mesh, solid, problem) || WITHIN(problem, "%s", request->path));
+    solid->is_animated = mesh.is_animated;
     mesh_free(&mesh);
     return ok;
 }
@@ -169,6 +170,12 @@ static bool load_solid(const Scene *scene, const Item *item, const char *path, i
                                      : read_mesh(&request, solid, problem));
     place_solid(&request, solid, shape);
     note_holes(scene, item, path, solid);
+    if (solid->is_animated) {
+        print_note(scene, item->section, "file",
+                   "%s has an animation or a rig, which is not played; export a file for each "
+                   "frame, and name them as figure_####.obj",
+                   path);
+    }
     return true;
 }
 
@@ -192,7 +199,7 @@ bool load_geometry(const Scene *scene, const Item *item, int threads, flue_shape
         }
         array = solid.distances;
     } else {
-        return REJECT(problem, "%s: a shape's file is .png, .obj, .stl, .vdb or .npy", path);
+        return REJECT(problem, "%s: a shape's file is .png, .vdb, .npy, " MESH_EXTENSIONS, path);
     }
     shape->samples = array.values;
     memcpy(shape->sample_counts, array.count, sizeof array.count);

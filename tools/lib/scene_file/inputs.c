@@ -3,18 +3,23 @@
 #include "tools/lib/formats/mesh.h"
 #include "tools/lib/formats/numbered_files.h"
 
+static bool visit_with_buffers(const char *path, PathVisitor *visit, void *context,
+                               Problem *problem) {
+    return visit(context, path, problem) && visit_mesh_buffers(path, visit, context, problem);
+}
+
 bool visit_files_of(const Scene *scene, const Entry *entry, PathVisitor *visit, void *context,
                     Problem *problem) {
     char path[MAX_PATH];
     CHECK(join_path(path, scene->folder, entry->value, problem));
     if (!is_numbered_pattern(path)) {
-        return visit(context, path, problem);
+        return visit_with_buffers(path, visit, context, problem);
     }
     NumberedFiles files;
     CHECK(find_numbered_files(path, &files, problem));
     for (int index = 0; index < files.count; index++) {
         numbered_file_path(&files, index, path);
-        CHECK(visit(context, path, problem));
+        CHECK(visit_with_buffers(path, visit, context, problem));
     }
     return true;
 }

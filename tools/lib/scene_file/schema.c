@@ -119,10 +119,10 @@ static const flue_param flipbook_params[] = {
 #define STRUCT Item
 static const flue_param item_params[] = {
 #define SECTION "shape"
-    TEXT(file, "", "a file that gives the shape: a PNG mask in 2D; OBJ, STL or a VDB level set in 3D; or signed distances as .npy; in a mesh's name, #### stands for the numbers of a sequence"),
+    TEXT(file, "", "a file that gives the shape: a PNG mask in 2D; OBJ, STL, PLY, glTF, FBX or a VDB level set in 3D; or signed distances as .npy; in a mesh's name, #### stands for the numbers of a sequence"),
     CHOICE(invert, "off|on", 0, "swaps a PNG mask's inside and outside"),
     PARAM(FLOAT, scale, "", 1e-9, 1e9, 1, "the length in metres of one unit of a mesh or a level set"),
-    CHOICE(up, "auto|y|z", 0, "the vertical axis of a mesh or a level set; auto is y for OBJ, and z for STL and VDB"),
+    CHOICE(up, "auto|y|z", 0, "the vertical axis of a mesh or a level set; auto is y for OBJ and glTF, z for STL, PLY and VDB, and what an FBX file says"),
     TEXT(sequence_start, "s", "the time of a sequence's lowest number; if not given, file N is the shape at frame N"),
     TEXT(sequence_fps, "1/s", "the number of a sequence's files per second; if not given, the scene's frames per second"),
 #undef SECTION

@@ -15,7 +15,8 @@ typedef struct Tally {
 
 typedef struct Survey {
     Tally empty;
-    Tally remeshed;  /* whose faces are not those of the file before */
+    Tally remeshed; /* whose faces are not those of the file before */
+    Tally animated;
     Bounds first;    /* of the first file that is not empty */
     Bounds at_start; /* of the file that the run starts with, or the last before it with faces */
     Bounds swept;    /* of all the files */
@@ -39,6 +40,9 @@ static bool survey_file(Sequence *sequence, int index, bool has_started, Survey 
     if (mesh->triangle_count == 0) {
         add_to_tally(&survey->empty, index);
         return true;
+    }
+    if (mesh->is_animated) {
+        add_to_tally(&survey->animated, index);
     }
     const Bounds bounds = mesh_bounds(mesh);
     const bool is_first = index == survey->empty.count;
@@ -122,6 +126,8 @@ bool survey_sequence(Sequence *sequence, const Scene *scene, const Item *item, P
     note_tally(sequence, scene, item, &survey.empty, "is empty", "the shape vanishes there");
     note_tally(sequence, scene, item, &survey.remeshed, "has other faces than the file before it",
                "the shape fades from one to the next, and its points' speeds are unknown");
+    note_tally(sequence, scene, item, &survey.animated, "has an animation or a rig",
+               "it may not be in its frame's pose, as those are not played");
     note_misplaced_sequence(scene, item, &survey.swept, sequence->pivot);
     return true;
 }

@@ -1,0 +1,42 @@
+/* Chooses a mesh's reader by its extension. */
+#include "tools/lib/formats/imported_mesh.h"
+
+#include <stdlib.h>
+
+#define MAX_FILE_BYTES ((size_t)1 << 30)
+
+static bool is_gltf(const char *path) {
+    return has_extension(path, "gltf") || has_extension(path, "glb");
+}
+
+static bool needs_assimp(const char *path) {
+    return is_gltf(path) || has_extension(path, "fbx") || has_extension(path, "ply");
+}
+
+bool is_mesh_file(const char *path) {
+    return has_extension(path, "obj") || has_extension(path, "stl") || needs_assimp(path);
+}
+
+bool is_read_with_y_up(const char *path) {
+    return has_extension(path, "obj") || is_gltf(path) || has_extension(path, "fbx");
+}
+
+bool mesh_read(const char *path, Mesh *mesh, Problem *problem) {
+    if (needs_assimp(path)) {
+        return import_mesh(path, mesh, NULL, NULL, problem);
+    }
+    Bytes bytes;
+    CHECK(read_file(path, MAX_FILE_BYTES, &bytes, problem));
+    const bool ok =
+        mesh_parse(&bytes, has_extension(path, "obj") ? MESH_OBJ : MESH_STL, mesh, problem);
+    free(bytes.data);
+    return ok || WITHIN(problem, "%s", path);
+}
+
+bool visit_mesh_buffers(const char *path, PathVisitor *visit, void *context, Problem *problem) {
+    Mesh mesh = {0};
+    const bool ok =
+        !is_gltf(path) || import_mesh(path, &mesh, visit, context, problem) || mesh.is_empty;
+    mesh_free(&mesh);
+    return ok;
+}
