@@ -20,7 +20,8 @@ typedef struct SolidRequest {
     bool turns;                 /* whether its rotation ever changes */
     Vector origin; /* m; the grid's lower corner, which is 0 if the solid is placed by its middle */
     double reach;  /* m outside the surface to which an emitter needs distances, or 0 */
-    int threads;   /* that may share the work */
+    bool is_per_step; /* whether it is sampled in every step, so that speed matters most */
+    int threads;      /* that may share the work */
 } SolidRequest;
 
 /* A solid as signed distances on a regular lattice. Positions are the file's, in m and with y up.

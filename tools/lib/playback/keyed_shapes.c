@@ -1,5 +1,6 @@
 #include "tools/lib/playback/keyed_shapes.h"
 
+#include "tools/lib/playback/sequences.h"
 #include "tools/lib/scene_file/paths.h"
 #include "tools/lib/scene_file/values.h"
 
@@ -155,6 +156,7 @@ bool update_keyed_shape(Play *play, size_t index, Problem *problem) {
         flue_get_shape(play->sim, id, &present) != FLUE_OK) {
         return true;
     }
+    find_sequence_center(play, index, present.center);
     CHECK(!is_moving_source || move_source(play, item, id, &present, problem));
     memset(present.center, 0, sizeof present.center); /* to deform, it is an offset */
     const Track *scale = find_track(&item->tracks, "shape", "scale");

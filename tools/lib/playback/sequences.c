@@ -62,6 +62,12 @@ bool load_item_shape(Play *play, const Item *item, flue_shape *shape, bool *is_c
     return sample_first_shape(sequence, play->scene, item, play_take_time(play), shape, problem);
 }
 
+void find_sequence_center(const Play *play, size_t index, float center[3]) {
+    if (index < play->sequence_count && play->sequences[index]) {
+        sequence_center(play->sequences[index], center);
+    }
+}
+
 static bool deform(Play *play, Sequence *sequence, flue_id id, Problem *problem) {
     const double from = play_take_time(play);
     flue_shape shape;

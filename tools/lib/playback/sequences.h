@@ -12,6 +12,10 @@ void close_sequences(Play *play);
 bool load_item_shape(Play *play, const Item *item, flue_shape *shape, bool *is_cropped,
                      Problem *problem);
 
+/* If the item at this index is a sequence, sets `center` to the one that it was added with. The
+ * library reports the middle of its latest lattice instead. */
+void find_sequence_center(const Play *play, size_t index, float center[3]);
+
 /* Hands the library the shapes for the end of the take's next step. */
 bool deform_sequences(Play *play, Problem *problem);
 

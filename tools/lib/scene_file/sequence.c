@@ -53,12 +53,20 @@ bool sequence_open(Sequence *sequence, const Scene *scene, const Item *item, int
     CHECK(find_sequence(scene, item, &sequence->files, &sequence->timing, problem));
     CHECK(make_solid_request(scene, item, sequence->files.pattern, threads, &sequence->request,
                              problem));
+    sequence->request.is_per_step = true;
     return survey_sequence(sequence, scene, item, problem);
 }
 
 void sequence_close(Sequence *sequence) {
     for (int k = 0; k < LOADED_FILES; k++) {
         mesh_free(&sequence->loaded[k].mesh);
+    }
+}
+
+void sequence_center(const Sequence *sequence, float center[3]) {
+    const float *given = sequence->request.center;
+    for (int axis = 0; axis < 3; axis++) {
+        center[axis] = given ? given[axis] : (float)sequence->pivot.v[axis];
     }
 }
 

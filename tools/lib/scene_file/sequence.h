@@ -50,6 +50,9 @@ bool sequence_open(Sequence *sequence, const Scene *scene, const Item *item, int
                    Problem *problem);
 void sequence_close(Sequence *sequence);
 
+/* Where the pivot is in the grid, unless a path or a [move] takes it away. */
+void sequence_center(const Sequence *sequence, float center[3]);
+
 /* The index of the file for a time, with a fraction between two files. The ends are held. */
 double sequence_position(const Sequence *sequence, double seconds);
 

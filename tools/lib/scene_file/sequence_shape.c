@@ -65,9 +65,7 @@ static bool sample_pose(const SolidRequest *request, Pose *pose, const MeshPoint
 bool sample_first_shape(Sequence *sequence, const Scene *scene, const Item *item, double seconds,
                         flue_shape *shape, Problem *problem) {
     const SolidRequest *request = &sequence->request;
-    for (int axis = 0; axis < 3 && !request->center; axis++) {
-        shape->center[axis] = (float)sequence->pivot.v[axis];
-    }
+    sequence_center(sequence, shape->center);
     Pose pose = {0};
     SampledSolid solid = {0};
     bool ok = sequence_pose(sequence, seconds, &pose, problem);

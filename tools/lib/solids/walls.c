@@ -7,6 +7,7 @@
 #include "tools/lib/solids/walls.h"
 
 #include "tools/lib/solids/regions.h"
+#include "tools/lib/support/parallel.h"
 
 #include <stdlib.h>
 
@@ -33,12 +34,17 @@
 
 enum { HITS_PER_TRACE = 32 }; /* a probe that meets more faces is traced again */
 
+enum { TRIANGLES_PER_TURN = 256 }; /* that a thread claims at once */
+
 enum { OUTSIDE, INSIDE, ON_NEITHER_SIDE };
 
 typedef struct Walls {
     const SampledSolid *solid;
     const Tree *tree;
     int threads;
+    bool is_hurried;   /* whether looks_thick may spare the traces */
+    bool *is_thin;     /* for each triangle */
+    const Tree *thin;  /* of those that are */
     uint8_t *sides;    /* for each sample, before any padding */
     double thickness;  /* m; the least that a wall needs */
     double half_sheet; /* m; the padding of a sheet */
@@ -172,6 +178,42 @@ static double padding_at(const Walls *walls, uint32_t triangle, Vector point) {
     return thickness == 0 ? walls->half_sheet : MAX(walls->thickness - thickness, 0) / 2;
 }
 
+static double interpolate_distance(const SampledSolid *solid, Vector point) {
+    const Vector steps = vector_scale(vector_subtract(point, solid->origin), 1 / solid->spacing);
+    int below[3];
+    double fractions[3];
+    for (int axis = 0; axis < 3; axis++) {
+        below[axis] = (int)CLAMP(steps.v[axis], 0, solid->distances.count[axis] - 2);
+        fractions[axis] = CLAMP(steps.v[axis] - below[axis], 0, 1);
+    }
+    double sum = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        int at[3];
+        double weight = 1;
+        for (int axis = 0; axis < 3; axis++) {
+            const int is_above = corner >> axis & 1;
+            at[axis] = below[axis] + is_above;
+            weight *= is_above ? fractions[axis] : 1 - fractions[axis];
+        }
+        sum += weight * (double)solid->distances.values[sample_index(solid, at)];
+    }
+    return sum;
+}
+
+/* Whether the samples show room for a whole wall just behind a point of a triangle. That takes no
+ * trace, and settles most of a thick solid. */
+static bool looks_thick(const Walls *walls, uint32_t triangle, Vector point) {
+    const SampledSolid *solid = walls->solid;
+    const Vector normal = vector_normalize(mesh_normal(walls->tree->mesh, triangle));
+    for (int side = -1; side <= 1; side += 2) {
+        const Vector behind = vector_add_scaled(point, side * solid->spacing, normal);
+        if (interpolate_distance(solid, behind) < -walls->thickness / 2) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Probes a triangle at its centroid and, if it is larger than a spacing, halfway to each corner. On
  * a cropped lattice, a probe that would be outside moves to the point nearest to the middle. */
 static bool is_thin(const Walls *walls, uint32_t triangle, const Bounds *lattice) {
@@ -191,14 +233,26 @@ static bool is_thin(const Walls *walls, uint32_t triangle, const Bounds *lattice
         if (!bounds_hold(lattice, probe)) {
             probe = nearest_point_on_triangle(mesh, triangle, bounds_center(lattice));
         }
-        if (padding_at(walls, triangle, probe) > 0) {
+        const bool is_settled = walls->is_hurried && looks_thick(walls, triangle, probe);
+        if (!is_settled && padding_at(walls, triangle, probe) > 0) {
             return true;
         }
     }
     return false;
 }
 
-static void pad_layer(const Walls *walls, const Tree *thin, int z) {
+static void find_thin_triangles(const void *context, int turn) {
+    const Walls *walls = context;
+    const Bounds lattice = lattice_bounds(walls->solid);
+    const size_t first = (size_t)turn * TRIANGLES_PER_TURN;
+    const size_t end = MIN(first + TRIANGLES_PER_TURN, walls->tree->mesh->triangle_count);
+    for (size_t k = first; k < end; k++) {
+        walls->is_thin[k] = is_thin(walls, (uint32_t)k, &lattice);
+    }
+}
+
+static void pad_layer(const void *context, int z) {
+    const Walls *walls = context;
     const SampledSolid *solid = walls->solid;
     const double reach = WALL_REACH * solid->spacing + walls->half_sheet;
     Nearest nearest = {0};
@@ -208,7 +262,7 @@ static void pad_layer(const Walls *walls, const Tree *thin, int z) {
             continue;
         }
         const double search = MIN(fabs(distance) + walls->half_sheet, reach);
-        tree_find_nearest(thin, sample_position_at(solid, k), search, &nearest);
+        tree_find_nearest(walls->thin, sample_position_at(solid, k), search, &nearest);
         const double padding =
             nearest.is_found ? padding_at(walls, nearest.triangle, nearest.point) : 0;
         if (padding > 0) {
@@ -219,20 +273,15 @@ static void pad_layer(const Walls *walls, const Tree *thin, int z) {
     }
 }
 
-static bool pad_thin_triangles(const Walls *walls, bool *is_chosen, Problem *problem) {
-    const Mesh *mesh = walls->tree->mesh;
-    const Bounds lattice = lattice_bounds(walls->solid);
-#pragma omp parallel for num_threads(walls->threads)
-    for (size_t k = 0; k < mesh->triangle_count; k++) {
-        is_chosen[k] = is_thin(walls, (uint32_t)k, &lattice);
-    }
+static bool pad_thin_triangles(Walls walls, Problem *problem) {
+    const Mesh *mesh = walls.tree->mesh;
+    const int turns = (int)(mesh->triangle_count / TRIANGLES_PER_TURN) + 1;
+    share_loop(find_thin_triangles, &walls, turns, walls.threads);
     Tree thin;
-    const bool ok = tree_build(&thin, mesh, is_chosen, problem);
+    const bool ok = tree_build(&thin, mesh, walls.is_thin, problem);
     if (ok && thin.triangle_count > 0) {
-#pragma omp parallel for schedule(dynamic) num_threads(walls->threads)
-        for (int z = 0; z < walls->solid->distances.count[2]; z++) {
-            pad_layer(walls, &thin, z);
-        }
+        walls.thin = &thin;
+        share_loop(pad_layer, &walls, walls.solid->distances.count[2], walls.threads);
     }
     tree_free(&thin);
     return ok;
@@ -245,21 +294,22 @@ bool thicken_walls(const SolidRequest *request, const Tree *tree, SampledSolid *
         .solid = solid,
         .tree = tree,
         .threads = request->threads,
+        .is_hurried = request->is_per_step,
+        .is_thin = allocate(tree->mesh->triangle_count, sizeof(bool), problem),
         .sides = allocate(total, sizeof(uint8_t), problem),
         .thickness = 2 * HALF_WALL * solid->spacing,
         .half_sheet = CLAMP(HALF_SHEET_CELLS * (double)request->cell_size,
                             HALF_WALL * solid->spacing, MAX_HALF_SHEET * solid->spacing),
     };
-    bool *is_chosen = allocate(tree->mesh->triangle_count, sizeof(bool), problem);
     const float on_surface = (float)(ON_SURFACE * solid->spacing);
-    bool ok = walls.sides && is_chosen;
+    bool ok = walls.sides && walls.is_thin;
     for (size_t k = 0; ok && k < total; k++) {
         const float distance = solid->distances.values[k];
         const uint8_t side = distance < 0 ? INSIDE : OUTSIDE;
         walls.sides[k] = fabsf(distance) <= on_surface ? ON_NEITHER_SIDE : side;
     }
-    ok = ok && pad_thin_triangles(&walls, is_chosen, problem);
+    ok = ok && pad_thin_triangles(walls, problem);
     free(walls.sides);
-    free(is_chosen);
+    free(walls.is_thin);
     return ok;
 }
