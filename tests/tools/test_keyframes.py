@@ -112,11 +112,14 @@ def test_a_field_that_starts_at_zero_is_baked_from_the_first_frame_and_gets_no_n
 
 def test_check_counts_the_memory_of_what_rises_later(empty):
     def measure(rate: str) -> int:
-        keys = GRID + section("particles a", f"center=0.5 0.5;capacity=1000000;rate={rate}")
+        keys = f"{GRID};render.height=16" + section(
+            "particles a", f"center=0.5 0.5;capacity=1000000;rate={rate}"
+        )
         return json.loads(flue("check", empty, "--json", *sets(keys)).stdout)["bytes"]
 
-    assert measure("1: 0 | 2: 1e6") == pytest.approx(measure("1e6"), rel=0.1)
-    assert measure("1: 0 | 2: 1e6") > 1.5 * measure("0")
+    rising = measure("1: 0 | 2: 1e6")
+    assert rising == pytest.approx(measure("1e6"), rel=0.1)
+    assert rising > 1.5 * measure("0")
 
 
 def test_liquids_that_start_alike_and_then_differ_stay_two(empty):
@@ -140,9 +143,11 @@ def test_liquids_that_start_alike_and_then_differ_stay_two(empty):
         + ";particles a.radius=0: 0.01 | 1: 0.1",
         f"{POOL};render.height=32;liquid a.viscosity=0: 0 | 1: 0.1"
         + section("tap a", "center=0.7 0.8;velocity=0: 0 -1 | 1: -1 -2"),
+        f"{FIRE};grid.follow=on;detail.factor=2;boundary.all=open;time.speed=0: 1 | 0.3: 0.3"
+        + section("emitter a", "radius=0: 0 | 0.3: 0.2;fuel=0: 0 | 0.3: 2"),
         "grid.cells=16 16;render.height=32;waves.rain=0: 0 | 0.1: 900",
     ],
-    ids=["fire", "liquid", "waves"],
+    ids=["fire", "liquid", "slow motion in a window", "waves"],
 )
 def test_a_resumed_run_ends_with_the_same_state_and_picture(empty, tmp_path, keys):
     def run(name: str, frames: int, *words: object) -> tuple[str, bytes]:
@@ -166,13 +171,21 @@ def test_a_checkpoint_knows_its_keyframes_but_not_those_of_the_look(empty, tmp_p
         assert "does not match" in done.stderr
 
 
-def test_a_frame_is_drawn_with_the_look_of_its_own_time(empty, tmp_path):
-    def last_picture(exposure: str) -> np.ndarray:
-        keys = sets(f"{FIRE};render.exposure={exposure}")
-        flue("run", empty, *keys, "--frames=4", "--every=4", f"--out={tmp_path}/{len(exposure)}")
-        return np.asarray(Image.open(tmp_path / str(len(exposure)) / "frame_0004.png"))
+@pytest.mark.parametrize(
+    ("keyed", "plain"),
+    [
+        ("render.exposure=0: 0 | 1: -8", "render.exposure=-2"),
+        ("camera.orbit=0: 0 | 1: 960", "camera.azimuth=55"),
+        ("camera.position=0: 0 1 3 | 1: 4 1 3", "camera.position=1 1 3"),
+    ],
+)
+def test_a_frame_is_drawn_with_the_look_of_its_own_time(empty, tmp_path, keyed, plain):
+    def last_picture(name: str, look: str) -> bytes:
+        keys = sets(f"{FIRE};grid.cells=8 12 8;emitter a.center=0.2 0.2 0.3;{look}")
+        flue("run", empty, *keys, "--frames=4", "--every=4", f"--out={tmp_path / name}")
+        return (tmp_path / name / "frame_0004.png").read_bytes()
 
-    assert (last_picture("0: 0 | 1: -8") == last_picture("-2")).all()
+    assert last_picture("keyed", keyed) == last_picture("plain", plain) != last_picture("none", "")
 
 
 @pytest.mark.parametrize(
@@ -244,7 +257,7 @@ def test_an_obstacle_that_grows_from_nothing_drives_out_its_own_area_of_air(fps)
     assert run["v"][-1, -1].mean() == pytest.approx(2 * np.pi * 0.3 * 0.3, rel=0.15)
 
 
-def test_a_mesh_whose_scale_doubles_emits_eight_times_as_much(tmp_path):
+def test_a_mesh_whose_scale_doubles_emits_eight_times_as_much(empty, tmp_path):
     corners = "v 1 0 0\nv -1 0 0\nv 0 1 0\nv 0 -1 0\nv 0 0 1\nv 0 0 -1\n"
     faces = ["1 3 5", "3 2 5", "2 4 5", "4 1 5", "3 1 6", "2 3 6", "4 2 6", "1 4 6"]
     (tmp_path / "gem.obj").write_text(corners + "".join(f"f {face}\n" for face in faces))
@@ -253,3 +266,7 @@ def test_a_mesh_whose_scale_doubles_emits_eight_times_as_much(tmp_path):
     added = new_smoke(f"{keys};emitter a.scale=0.25: 0.2 | 0.75: 0.4", 4)
     volumes = added.mean(axis=(1, 2, 3)) * 4
     assert volumes[[0, -1]] == pytest.approx([4 / 3 * 0.2**3, 4 / 3 * 0.4**3], rel=0.1)
+
+    (tmp_path / "gem.obj").rename(tmp_path / "gem_1.obj")
+    keys += f";emitter a.file={tmp_path}/gem_#.obj;emitter a.scale=0: 0.2 | 1: 0.4"
+    assert "a sequence cannot" in flue("check", empty, *sets(keys), status=2).stderr

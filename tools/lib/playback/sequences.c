@@ -17,6 +17,11 @@ bool open_sequences(Play *play, Problem *problem) {
     for (size_t k = 0; k < scene->count; k++) {
         const Item *item = &scene->items[k];
         if (is_sequence(scene, item)) {
+            const Track *scale = find_track(&item->tracks, "shape", "scale");
+            if (scale) {
+                set_problem(problem, WRONG_INPUT, "a sequence cannot have keyframes on it");
+                return add_location(&scene->document, item->section, scale->entry, problem);
+            }
             play->sequences[k] = allocate(1, sizeof(Sequence), problem);
             CHECK(play->sequences[k]);
             const int threads = info_of(play->sim).threads;
