@@ -115,6 +115,19 @@ def test_smoke_lands_where_the_mouse_went_at_any_window_size(display, tmp_path):
     assert (x[is_hot].mean(), y[is_hot].mean()) == pytest.approx((0.35, 0.25), abs=0.02)
 
 
+def test_a_recording_far_from_the_origin_is_in_the_world_and_replays(display, tmp_path):
+    (tmp_path / "far.ini").write_text("[grid]\ncells = 32 32\norigin = 10000.1 -250.3\n")
+    with viewing(display, tmp_path, "far.ini", "--threads=1") as viewer:
+        viewer.drag((176, 120), (300, 120))
+        wait_for(lambda: viewer.screen()[120, 200:280].min() > 50)
+        viewer.press(9)
+        for x in 160, 300, 440:  # a blob, a jelly and a rope
+            viewer.drag((x, 60))
+    text = (tmp_path / "made.ini").read_text()
+    assert "from = 10000.3" in text and "pin = start" in text
+    assert_replays_exactly(tmp_path / "made.ini")
+
+
 def test_a_window_is_outlined_and_grows_to_hold_fine_smoke_painted_outside_it(display, tmp_path):
     scene = "[grid]\ncells = 64 64\nfollow = on\nfollow_margin = 4\n[detail]\nfactor = 2\n"
     (tmp_path / "empty.ini").write_text(scene + "[fluid]\nvelocity_decay = 1000\n")
