@@ -19,10 +19,13 @@ static double number_of(const flue_keyframe *keyframe, int number) {
 /* Leg k starts at keyframe k. On a loop, the legs beyond each end are those of the next lap. */
 static Secant secant_of_leg(const Object *object, int leg, int number) {
     const int legs = object->keyframe_count - 1;
-    if (!object->loops && (leg < 0 || leg == legs)) {
-        return (Secant){0};
+    if (leg < 0 || leg == legs) {
+        if (!object->loops) {
+            return (Secant){0};
+        }
+        leg += leg < 0 ? legs : -legs;
     }
-    const flue_keyframe *from = &object->path[(leg + legs) % legs];
+    const flue_keyframe *from = &object->path[leg];
     return (Secant){.seconds = (double)from[1].time - (double)from->time,
                     .rise = number_of(from + 1, number) - number_of(from, number)};
 }
