@@ -10,7 +10,6 @@
 #include "kernels/morph.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 /* In spacings of the samples. Displacements that differ by less count as one. */
@@ -19,7 +18,9 @@
 /* Each shrinks the error by the angle, in radians, that the part turns in the step. */
 enum { MOST_ITERATIONS = 3 };
 
-#define FOR_DIM(axis, dim) for (int axis = 0; (axis) < (dim) && (axis) < 3; (axis)++)
+/* The functions that take `dim` are inlined, so that their loops unroll for each dimension. */
+#define UNROLLED static inline __attribute__((always_inline))
+#define FOR_DIM(axis, dim) _Pragma("GCC unroll 3") for (int axis = 0; (axis) < (dim); (axis)++)
 
 static inline float clamp(float value, float low, float high) {
     const float raised = value > low ? value : low;
@@ -34,7 +35,7 @@ typedef struct Stencil {
     float outside_squared; /* the squared distance to the box */
 } Stencil;
 
-static inline Stencil stencil_at(const SampleBox *box, int dim, const float point[3]) {
+UNROLLED Stencil stencil_at(const SampleBox *box, int dim, const float point[3]) {
     Stencil stencil = {0};
     ptrdiff_t stride = 1;
     FOR_DIM (axis, dim) {
@@ -63,7 +64,7 @@ static inline float bilinear(const float *corner, ptrdiff_t x, ptrdiff_t y, cons
 }
 
 /* Each sample is `width` floats, of which this reads the first. */
-static inline float interpolate(const float *values, ptrdiff_t width, const Stencil *at, int dim) {
+UNROLLED float interpolate(const float *values, ptrdiff_t width, const Stencil *at, int dim) {
     const float *corner = values + width * at->first;
     const ptrdiff_t x = width * at->step[0], y = width * at->step[1];
     const float lower = bilinear(corner, x, y, at->weight);
@@ -73,18 +74,22 @@ static inline float interpolate(const float *values, ptrdiff_t width, const Sten
 }
 
 /* Outside the box it continues as shape_distance does. */
-static inline float distance_at(const SampledField *field, const Stencil *at, int dim) {
+UNROLLED float distance_at(const SampledField *field, const Stencil *at, int dim) {
     const float sampled = interpolate(field->distances, 1, at, dim);
     const float gap = sampled > 0 ? sampled : 0;
     return at->outside_squared > 0 ? sqrtf(at->outside_squared + gap * gap) : sampled;
 }
 
-float field_distance(const SampledField *field, int dim, const float point[3]) {
+UNROLLED float distance_in(const SampledField *field, int dim, const float point[3]) {
     const Stencil at = stencil_at(&field->box, dim, point);
     return distance_at(field, &at, dim);
 }
 
-int32_t sample_box_cell(const SampleBox *box, int dim, const float point[3]) {
+float field_distance(const SampledField *field, int dim, const float point[3]) {
+    return dim == 2 ? distance_in(field, 2, point) : distance_in(field, 3, point);
+}
+
+UNROLLED int32_t cell_at(const SampleBox *box, int dim, const float point[3]) {
     int32_t index = 0;
     int32_t stride = 1;
     FOR_DIM (axis, dim) {
@@ -95,6 +100,18 @@ int32_t sample_box_cell(const SampleBox *box, int dim, const float point[3]) {
         stride *= last + 1;
     }
     return index;
+}
+
+int32_t sample_box_cell(const SampleBox *box, int dim, const float point[3]) {
+    return dim == 2 ? cell_at(box, 2, point) : cell_at(box, 3, point);
+}
+
+static int32_t sweeper_at(const Morph *morph, const float point[3]) {
+    return morph->sweepers[sample_box_cell(&morph->swept, morph->dim, point)];
+}
+
+bool morph_is_clear(const Morph *morph, const float point[3], float limit) {
+    return morph->sweepers && limit <= morph->clearance && sweeper_at(morph, point) == CLEAR_CELL;
 }
 
 /* A guess at the displacement of what is at a point. */
@@ -110,20 +127,25 @@ static inline float difference(const float a[3], const float b[3]) {
     return sqrtf(apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2]);
 }
 
-static Guess try_way(const Morph *morph, float fraction, const float point[3], const float way[3]) {
+UNROLLED Guess guess_for(const Morph *morph, int dim, float fraction, const float point[3],
+                         const float way[3]) {
     Guess guess = {.way = {way[0], way[1], way[2]}};
     float end[3];
     for (int axis = 0; axis < 3; axis++) {
         end[axis] = point[axis] + (1 - fraction) * way[axis];
     }
-    const Stencil at = stencil_at(&morph->to.box, morph->dim, end);
-    FOR_DIM (axis, morph->dim) {
-        guess.better[axis] =
-            morph->seconds * interpolate(morph->velocities + axis, 3, &at, morph->dim);
+    const Stencil at = stencil_at(&morph->to.box, dim, end);
+    FOR_DIM (axis, dim) {
+        guess.better[axis] = morph->seconds * interpolate(morph->velocities + axis, 3, &at, dim);
     }
-    guess.end_distance = distance_at(&morph->to, &at, morph->dim);
+    guess.end_distance = distance_at(&morph->to, &at, dim);
     guess.error = difference(guess.way, guess.better);
     return guess;
+}
+
+static Guess try_way(const Morph *morph, float fraction, const float point[3], const float way[3]) {
+    return morph->dim == 2 ? guess_for(morph, 2, fraction, point, way)
+                           : guess_for(morph, 3, fraction, point, way);
 }
 
 static Guess refined(const Morph *morph, float fraction, const float point[3], Guess guess) {
@@ -133,21 +155,17 @@ static Guess refined(const Morph *morph, float fraction, const float point[3], G
     return guess;
 }
 
-/* Finds the solutions at a point, and returns their number. */
+/* Finds the solutions at a point, and returns their number. The first must hold a guess. */
 static int solve_for_ways(const Morph *morph, float fraction, const float point[3],
                           Guess solutions[2]) {
-    const float none[3] = {0};
-    solutions[0] = refined(morph, fraction, point, try_way(morph, fraction, point, none));
-    const int32_t sweeper = morph->sweepers
-                                ? morph->sweepers[sample_box_cell(&morph->swept, morph->dim, point)]
-                                : NO_SWEEPER;
-    if (sweeper == NO_SWEEPER) {
+    solutions[0] = refined(morph, fraction, point, solutions[0]);
+    const int32_t sweeper = sweeper_at(morph, point);
+    if (sweeper < 0) {
         return 1;
     }
-    float way[3] = {0};
-    FOR_DIM (axis, morph->dim) {
-        way[axis] = morph->seconds * morph->velocities[3 * (ptrdiff_t)sweeper + axis];
-    }
+    const float *velocity = morph->velocities + 3 * (ptrdiff_t)sweeper;
+    const float way[3] = {morph->seconds * velocity[0], morph->seconds * velocity[1],
+                          morph->dim == 3 ? morph->seconds * velocity[2] : 0};
     if (difference(way, solutions[0].better) < morph->spacing / 2) {
         return 1;
     }
@@ -169,14 +187,12 @@ static float distance_by(const Morph *morph, float fraction, const float point[3
 }
 
 float morph_distance(const Morph *morph, float fraction, const float point[3]) {
-    const float from = field_distance(&morph->from, morph->dim, point);
     const float to = field_distance(&morph->to, morph->dim, point);
-    const bool is_far = fabsf(from) > morph->margin + fraction * morph->travel ||
-                        fabsf(to) > morph->margin + (1 - fraction) * morph->travel;
-    if (!morph->velocities || is_far) {
-        return mix(from, to, fraction);
+    if (!morph->velocities || fabsf(to) > morph->margin + (1 - fraction) * morph->travel) {
+        return mix(field_distance(&morph->from, morph->dim, point), to, fraction);
     }
     Guess solutions[2];
+    solutions[0] = try_way(morph, fraction, point, (float[3]){0});
     const int count = solve_for_ways(morph, fraction, point, solutions);
     const float first = distance_by(morph, fraction, point, &solutions[0]);
     const float second = count > 1 ? distance_by(morph, fraction, point, &solutions[1]) : first;
@@ -186,11 +202,10 @@ float morph_distance(const Morph *morph, float fraction, const float point[3]) {
 void morph_displacement(const Morph *morph, float fraction, const float point[3], float way[3]) {
     Guess solutions[2];
     const Guess *nearest = &solutions[0];
-    if (fraction >= 1) {
-        solutions[0] = try_way(morph, 1, point, (float[3]){0});
-    } else if (solve_for_ways(morph, fraction, point, solutions) > 1 &&
-               solutions[1].end_distance + solutions[1].error <
-                   solutions[0].end_distance + solutions[0].error) {
+    solutions[0] = try_way(morph, fraction, point, (float[3]){0});
+    if (fraction < 1 && solve_for_ways(morph, fraction, point, solutions) > 1 &&
+        solutions[1].end_distance + solutions[1].error <
+            solutions[0].end_distance + solutions[0].error) {
         nearest = &solutions[1];
     }
     for (int axis = 0; axis < 3; axis++) {

@@ -5,6 +5,9 @@
 #ifndef KERNELS_MORPH_H
 #define KERNELS_MORPH_H
 
+#include "kernels/shape.h"
+
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A box of cells, in which x varies fastest. In 2D it is one cell deep. */
@@ -19,7 +22,8 @@ typedef struct SampledField {
     const float *distances; /* at the cells' centres */
 } SampledField;
 
-enum { NO_SWEEPER = -1 };
+/* For a cell that nothing comes near, and for one that only slow parts do. */
+enum { CLEAR_CELL = -2, NO_SWEEPER = -1 };
 
 typedef struct Morph {
     int dim;
@@ -31,13 +35,14 @@ typedef struct Morph {
     const float *velocities;
     float seconds; /* for which those act */
     float travel;  /* the furthest that any of the surface goes */
-    float spacing; /* of the samples of `to`, along the axis where that is largest */
+    float spacing; /* of the samples of `to` or of the cells, whichever is finer */
     float margin;  /* distances up to this from the surface are moved, and larger ones blended */
 
     /* For each cell of a box round both fields, the fastest sample of `to` that passes through it
-     * on its way, or NO_SWEEPER. NULL if none goes far. */
+     * on its way. NULL without velocities. */
     const int32_t *sweepers;
     SampleBox swept;
+    float clearance; /* a clear cell is always further than this from the shape */
 } Morph;
 
 float field_distance(const SampledField *field, int dim, const float point[3]);
@@ -47,8 +52,14 @@ int32_t sample_box_cell(const SampleBox *box, int dim, const float point[3]);
 
 float morph_distance(const Morph *morph, float fraction, const float point[3]);
 
+/* A quick test. If it passes, the point is further than `limit` from the shape at any fraction. */
+bool morph_is_clear(const Morph *morph, const float point[3], float limit);
+
 /* The whole way, from the first field to the second, of the part that is nearest to a point at this
  * fraction. The morph must have velocities. */
 void morph_displacement(const Morph *morph, float fraction, const float point[3], float way[3]);
+
+/* As shape_distance, but it may give `limit` for any distance above that, if that is quicker. */
+float shape_distance_up_to(const Shape *shape, int dim, const float point[3], float limit);
 
 #endif

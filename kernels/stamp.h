@@ -3,6 +3,7 @@
 #define KERNELS_STAMP_H
 
 #include "kernels/build.h"
+#include "kernels/morph.h"
 
 #include <float.h>
 
@@ -55,8 +56,21 @@ INLINE vfloat distance_to(const Shape *shape, const vfloat point[3]) {
     return choose(positive(max_beyond), vsqrt(distance), max_beyond) - shape->radius;
 }
 
+/* The same, but it may give `outer` for points beyond a stamp. Most of a field's box is that. */
+INLINE vfloat distance_to_stamp(const Stamp *stamp, const vfloat point[3]) {
+    if (!stamp->shape.morph) {
+        return distance_to(&stamp->shape, point);
+    }
+    vfloat distance = splat(0);
+    for (int lane = 0; lane < LANES; lane++) {
+        const float lane_point[3] = {point[0][lane], point[1][lane], point[2][lane]};
+        distance[lane] = shape_distance_up_to(&stamp->shape, DIM, lane_point, stamp->outer);
+    }
+    return distance;
+}
+
 INLINE vfloat stamp_weight(const Stamp *stamp, const vfloat point[3]) {
-    const vfloat distance = distance_to(&stamp->shape, point);
+    const vfloat distance = distance_to_stamp(stamp, point);
     const vfloat t = vclamp((stamp->outer - distance) / stamp->width, 0, 1);
     if (stamp->inner_width > 0) {
         const vfloat outside = vclamp(distance / stamp->inner_width, 0, 1);

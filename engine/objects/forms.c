@@ -10,7 +10,7 @@
 
 /* Distances are moved, and not just blended, this far from the surface, in cells or in spacings.
  * That covers the cut cells, and the layer that a surface emits in. */
-#define MOVED_BAND 3.0f
+#define MOVED_BAND 4.0f
 
 /* A part that goes no more spacings than this is always near its own samples. */
 #define SHORTEST_SWEEP 0.5f
@@ -38,9 +38,18 @@ static int32_t cell_count(const SampleBox *box) {
     return box->counts[0] * box->counts[1] * box->counts[2];
 }
 
-static float widest_spacing(const SampleBox *box, int dim) {
+static float finest_spacing(const SampleBox *box, int dim) {
     const float *cells = box->cells_per_meter;
-    return 1 / MIN(MIN(cells[0], cells[1]), cells[dim - 1]);
+    return 1 / MAX(MAX(cells[0], cells[1]), cells[dim - 1]);
+}
+
+/* An axis with one sample does not count, since nothing changes along it. */
+static float widest_spacing(const SampleBox *box, int dim) {
+    float widest = finest_spacing(box, dim);
+    for (int axis = 0; axis < MIN(dim, 3); axis++) {
+        widest = box->counts[axis] > 1 ? MAX(widest, 1 / box->cells_per_meter[axis]) : widest;
+    }
+    return widest;
 }
 
 static void center_of_cell(const SampleBox *box, int dim, int32_t index, float point[3]) {
@@ -162,19 +171,44 @@ static void trace_sweeper(const Morph *morph, int32_t sample, int32_t *sweepers)
         const float point[3] = {end[0] - back * way[0], end[1] - back * way[1],
                                 end[2] - back * way[2]};
         int32_t *claim = &sweepers[sample_box_cell(swept, dim, point)];
-        if (*claim == NO_SWEEPER || squared_speed(morph->velocities, *claim, dim) < speed) {
+        if (*claim < 0 || squared_speed(morph->velocities, *claim, dim) < speed) {
             *claim = sample;
         }
     }
 }
 
+static void mark_cells_near(const Morph *morph, const SampledField *field, int32_t *sweepers) {
+    for (int32_t k = 0; k < cell_count(&field->box); k++) {
+        if (field->distances[k] <= morph->margin) {
+            float point[3];
+            center_of_cell(&field->box, morph->dim, k, point);
+            sweepers[sample_box_cell(&morph->swept, morph->dim, point)] = NO_SWEEPER;
+        }
+    }
+}
+
+/* Each swept cell holds a sample within a sample's diagonal of any of its points, unless the first
+ * field is the coarser. */
+static float clearance_of(const Morph *morph) {
+    for (int axis = 0; axis < MIN(morph->dim, 3); axis++) {
+        if (morph->from.box.cells_per_meter[axis] < morph->swept.cells_per_meter[axis]) {
+            return -INFINITY;
+        }
+    }
+    const float spacing = MAX(widest_spacing(&morph->from.box, morph->dim),
+                              widest_spacing(&morph->to.box, morph->dim));
+    return morph->margin - sqrtf((float)morph->dim) * spacing;
+}
+
 static void find_sweepers(const Morph *morph, int32_t *sweepers) {
     const float slowest = SHORTEST_SWEEP * morph->spacing / morph->seconds;
     for (int32_t k = 0; k < cell_count(&morph->swept); k++) {
-        sweepers[k] = NO_SWEEPER;
+        sweepers[k] = CLEAR_CELL;
     }
+    mark_cells_near(morph, &morph->from, sweepers);
+    mark_cells_near(morph, &morph->to, sweepers);
     for (int32_t k = 0; k < cell_count(&morph->to.box); k++) {
-        if (fabsf(morph->to.distances[k]) <= morph->margin &&
+        if (morph->to.distances[k] <= morph->margin &&
             squared_speed(morph->velocities, k, morph->dim) > slowest * slowest) {
             trace_sweeper(morph, k, sweepers);
         }
@@ -190,13 +224,14 @@ Morph morph_between(const Form *from, const Form *to, int dim, float cell_size, 
                    .velocities = to->top_speed > 0 ? to->shape.velocities : NULL,
                    .seconds = seconds,
                    .travel = form_travel(to, (double)seconds)};
-    morph.spacing = widest_spacing(&morph.to.box, dim);
-    morph.margin = MOVED_BAND * MAX(morph.spacing, cell_size);
-    if (to->top_speed * seconds > SHORTEST_SWEEP * morph.spacing) {
+    morph.spacing = MIN(finest_spacing(&morph.to.box, dim), cell_size);
+    morph.margin = MOVED_BAND * MAX(widest_spacing(&morph.to.box, dim), cell_size);
+    if (morph.velocities) {
         const int counts[3] = {sweepers_along(&to->shape, dim, 0),
                                sweepers_along(&to->shape, dim, 1),
                                sweepers_along(&to->shape, dim, 2)};
         morph.swept = box_of_cells(&both, counts, both.center, dim);
+        morph.clearance = clearance_of(&morph);
         morph.sweepers = to->sweepers;
         find_sweepers(&morph, to->sweepers);
     }

@@ -42,6 +42,7 @@ OUTSIDE = "it is outside the grid"
 BURIED = "it is inside [obstacle rock]"
 
 MISTAKES = {
+    FLAT + ROCK + "start = 1\nstop = 1": "it is never there",
     MESH + "center = 0.5 3 0.5": "whose y is 0 to 1 m; its own is 2.75 to 3.25 m",
     MESH + "path = 0: 2 0 0 | 1: 3 1 1 @ 90": OUTSIDE,
     MESH + "scale = 3\ncenter = 0.5 0.5 0.5": "it fills the whole grid",
@@ -77,6 +78,8 @@ MISTAKES = {
 }
 
 RIGHT = [
+    FLAT + ROCK + "stop = 1\n" + SMOKE + "center = 0.5 0.5",
+    FLAT + "[obstacle lid]\nradius = 9\nstart = 1",
     FLAT + "follow = off\nfollow_margin = 8\n[detail]\nfactor = 1\nstrength = 2",
     FOLLOWING + "[boundary]\nleft = periodic\nright = periodic\n" + SMOKE,
     FOLLOWING + "[boundary]\nleft = inflow\nleft_density = 1\nright = open",

@@ -37,10 +37,10 @@ typedef struct Burial {
     size_t near_count;
 } Burial;
 
-/* Fails if the item may move, or has a file that is not loaded yet. */
+/* Fails if the item may move or be absent, or has a file that is not loaded yet. */
 static bool place_item(const Play *play, size_t index, PlacedShape *placed) {
     const Item *item = &play->scene->items[index];
-    CHECK(stands_still(item) && !is_sequence(play->scene, item));
+    CHECK(stands_still(item) && is_always_there(item) && !is_sequence(play->scene, item));
     flue_shape shape = item->shape;
     if (item->kind == ITEM_STROKE) {
         shape = stroke_shape(&item->stroke, play->scene->dim);

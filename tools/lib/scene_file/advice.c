@@ -82,6 +82,10 @@ static void advise_on_object(const Scene *scene, const Item *item, bool fuel_bur
         print_note(scene, item->section, NULL,
                    "its fuel will not burn without [combustion] burn_rate");
     }
+    if (item->kind == ITEM_OBSTACLE && item->obstacle.start == item->obstacle.stop &&
+        (find_entry(item->section, "start") || scene->run_up == 0)) {
+        print_note(scene, item->section, "stop", "it is never there, since it stops as it starts");
+    }
     if (item->kind == ITEM_PARTICLES && item->body.rate == 0 && item->body.burst == 0) {
         print_note(scene, item->section, NULL, "none are born without a rate or a burst");
     }

@@ -157,7 +157,8 @@ static bool note_still_shape(const Scene *scene, const Item *item, const PlacedS
     if (placed->is_empty ||
         (!is_within_grid && !has_cell(scene, &placed->bounds, placed, NEARER, touching))) {
         text = "it is outside the grid: no part of it comes within a cell";
-    } else if (item_is_solid(item) && !has_cell(scene, &grid, placed, FURTHER, 0)) {
+    } else if (item_is_solid(item) && is_always_there(item) &&
+               !has_cell(scene, &grid, placed, FURTHER, 0)) {
         text = "it fills the whole grid, and leaves no air";
     } else if (misses_every_center(scene, item, placed)) {
         text = "it is too thin to cover the centre of any cell; use a finer grid, or give a rate";

@@ -229,6 +229,12 @@ static inline bool stands_still(const Item *item) {
            vector_length(vector_of(item->shape.spin)) == 0;
 }
 
+/* Whether an obstacle has no start, and no stop. */
+static inline bool is_always_there(const Item *item) {
+    return item->kind != ITEM_OBSTACLE ||
+           (item->obstacle.start == 0 && (double)item->obstacle.stop >= MAX_SCENE_SECONDS);
+}
+
 static inline float scene_cell_size(const Scene *scene) {
     return scene->grid.height / (float)scene->grid.cells[1];
 }

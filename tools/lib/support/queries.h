@@ -85,7 +85,7 @@ static inline flue_waves waves_of(flue_sim *sim) {
 
 /* As flue_next_id, for the obstacles that have started and have not stopped. */
 static inline flue_id next_present_obstacle(flue_sim *sim, flue_id id) {
-    const double time = info_of(sim).time * (1 + 1e-6); /* as flue_obstacle describes */
+    const double time = info_of(sim).time * (1 + 1e-6); /* docs/api.md has this rule */
     while ((id = flue_next_id(sim, FLUE_KIND_OBSTACLE, id))) {
         flue_obstacle obstacle;
         flue_obstacle_init(&obstacle);
