@@ -39,9 +39,19 @@ typedef struct Stream {
     bool has_room;    /* known once the first particle is born */
 } Stream;
 
+/* A tap where it is, in the form that it had half-way through the latest substep. */
+static Shape mean_opening(const Objects *objects, const Object *tap) {
+    if (!is_deformed(&tap->deformation)) {
+        return tap->placed;
+    }
+    return place_deformed(&tap->deformation, &tap->shape, fraction_within(&tap->deformation, 0.5),
+                          &tap->pose, objects->step_end, objects->dim, objects->cell_size);
+}
+
 Spout spout_of(const Liquids *liquids, const Object *tap) {
     const int dim = liquids_dim(liquids);
-    Spout spout = {.shape = shape_thickened(tap->placed, dim, LEAST_OPENING)};
+    Spout spout = {.shape =
+                       shape_thickened(mean_opening(liquids->objects, tap), dim, LEAST_OPENING)};
     for (int axis = 0; axis < dim; axis++) {
         spout.own_velocity[axis] = tap->tap.velocity[axis];
     }
@@ -121,7 +131,8 @@ static uint32_t give_at_site(Stream *stream, const float site[3]) {
         return 0;
     }
     const double time = stream->from + (double)fraction * (stream->to - stream->from);
-    const Shape shape = object_shape_at(liquids->objects, stream->tap, time);
+    const Shape then = object_shape_at(liquids->objects, stream->tap, time);
+    const Shape shape = then.morph ? stream->spout.shape : then; /* a morph has another box */
     float point[3];
     point_on_path(stream, &shape, site, fraction, point);
     if (!is_free(liquids, point)) { /* a tap that moves was elsewhere then */

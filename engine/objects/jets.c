@@ -32,9 +32,8 @@ static float uneven_velocity(const VaryingHold *hold, const Stamp *stamp, const 
             object->emitter.normal_speed * CLAMP(above - below, -1, 1) * CLAMP(1 - depth, 0, 1);
     }
     if (object->emitter.inherit != 0) {
-        float local[3], at_end[3]; /* object_velocity knows the place where the substep ends */
-        shape_to_local(shape, point, local);
-        shape_from_local(&object->placed, local, at_end);
+        float at_end[3]; /* object_velocity knows the place where the substep ends */
+        object_carry_to_end(hold->objects, object, shape, point, at_end);
         velocity += object->emitter.inherit * object_velocity(hold->objects, object, at_end, axis);
     }
     return velocity;

@@ -128,6 +128,10 @@ void object_carry_forwards(const Objects *objects, const Object *object, const f
 void object_carry_back(const Objects *objects, const Object *object, const float point[3],
                        float carried[3]);
 
+/* The same as the first, from a time inside that substep at which the object had this shape. */
+void object_carry_to_end(const Objects *objects, const Object *object, const Shape *shape,
+                         const float point[3], float carried[3]);
+
 /* No point of it went further from the start of that substep to the end, in cells. */
 float object_step_travel(const Objects *objects, const Object *object);
 

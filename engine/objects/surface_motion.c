@@ -19,7 +19,10 @@
  * changes. Where it is flatter than this, as it is along a thin part's middle, that is ignored. */
 #define LEAST_SLOPE 0.5f
 
-/* One of the two ends of the substep. */
+/* The second one keeps a point that is just outside a sampled surface outside. */
+enum { CORRECTIONS = 2 };
+
+/* A time in the substep. */
 typedef struct Instant {
     const Shape *shape;
     float fraction;
@@ -130,16 +133,13 @@ static void find_way(const Objects *objects, const Object *object, Instant from,
     }
 }
 
-static void carry(const Objects *objects, const Object *object, bool forwards, const float point[3],
-                  float carried[3]) {
-    const Instant from = instant_of(object, !forwards);
-    const Instant to = instant_of(object, forwards);
+static void carry(const Objects *objects, const Object *object, Instant from, Instant to,
+                  int corrections, const float point[3], float carried[3]) {
     float local[3];
     shape_to_local(from.shape, point, local);
-    if (is_deformed(&object->deformation)) {
-        /* The second correction keeps a point that is just outside a sampled surface outside. */
+    if (from.fraction != to.fraction) {
         float way[3], shift[3];
-        find_way(objects, object, from, to, local, 2, way);
+        find_way(objects, object, from, to, local, corrections, way);
         shift_of_middle(objects, object, from, to, shift);
         for (int axis = 0; axis < 3; axis++) {
             local[axis] += way[axis] - shift[axis];
@@ -150,12 +150,23 @@ static void carry(const Objects *objects, const Object *object, bool forwards, c
 
 void object_carry_forwards(const Objects *objects, const Object *object, const float point[3],
                            float carried[3]) {
-    carry(objects, object, true, point, carried);
+    carry(objects, object, instant_of(object, false), instant_of(object, true), CORRECTIONS, point,
+          carried);
 }
 
 void object_carry_back(const Objects *objects, const Object *object, const float point[3],
                        float carried[3]) {
-    carry(objects, object, false, point, carried);
+    carry(objects, object, instant_of(object, true), instant_of(object, false), CORRECTIONS, point,
+          carried);
+}
+
+/* A stamp's shape may have been thickened, so its distances are not compared with the object's. */
+void object_carry_to_end(const Objects *objects, const Object *object, const Shape *shape,
+                         const float point[3], float carried[3]) {
+    const Instant end = instant_of(object, true);
+    const Instant from = {.shape = shape,
+                          .fraction = shape->morph ? shape->morph_fraction : end.fraction};
+    carry(objects, object, from, end, 0, point, carried);
 }
 
 /* The present form, in the pose that the object had at the start of the substep. */

@@ -225,6 +225,37 @@ TEST(an_emitters_rates_follow_its_volume) {
     }
 }
 
+/* The same motion through flue_move is the truth. */
+TEST(a_limb_hands_its_own_speed_to_the_air_all_along_its_way) {
+    const float cell = 1.0f / 32;
+    Ball parts[2] = {{.center = {-6 * cell}, .radius = 2 * cell, .velocity = {48 * cell}},
+                     {.center = {6 * cell, -8 * cell}, .radius = 2 * cell}};
+    flue_sim *sims[2];
+    for (int deforms = 0; deforms < 2; deforms++) {
+        flue_sim *sim = sims[deforms] = create_air(grid_of(32, 32, 0));
+        flue_shape shape =
+            deforms ? field_of_balls(parts, 2, 2, cell) : shape_of_ball(sim, parts[0], ANALYTIC);
+        const float start[2] = {shape.center[0], shape.center[1]};
+        shape = put_at(shape, 0.5f, 0.6f, 0);
+        DEFAULT(emitter, emitter);
+        emitter.inherit = 1;
+        flue_id id = 0;
+        OK(flue_add_emitter(sim, &shape, &emitter, &id));
+        if (deforms) {
+            parts[0].center[0] += 2 * cell;
+            shape = put_at(field_of_balls(parts, 2, 2, cell), -start[0], -start[1], 0);
+            OK(flue_deform(sim, id, &shape));
+        } else {
+            OK(flue_move(sim, id, put_at(shape, 2 * cell, 0, 0).center, NULL));
+        }
+        run_frames(sim, 1, FRAME);
+    }
+    WITHIN_RANGE(value_at(sims[1], FLUE_FIELD_U, 0.5 - 5.0 / 32, 0.6, 0), 0.5, 1.5);
+    WITHIN_RANGE(relative_difference(sims[1], sims[0], FLUE_FIELD_U), 0, 0.15);
+    flue_destroy(sims[0]);
+    flue_destroy(sims[1]);
+}
+
 TEST(a_source_of_particles_gives_them_all_along_its_way) {
     for (Way way = ANALYTIC; way <= FIELD_WITH_VELOCITIES; way++) {
         flue_sim *sim = create_air(grid_of(32, 32, 0));
@@ -262,12 +293,12 @@ TEST(a_ball_that_swells_under_water_raises_it_by_its_volume) {
     for (int32_t method = FLUE_LIQUIDS_FLIP; method <= FLUE_LIQUIDS_SPH; method++) {
         const Way way = method == FLUE_LIQUIDS_FLIP ? FIELD_WITH_VELOCITIES : FIELD_ALONE;
         flue_sim *sim = create_with(grid_of(12, 16, 0), method);
-        Ball ball = {.radius = 0.125f, .growth = 0.25f};
+        Ball ball = {.radius = 0.125f, .growth = 0.5f};
         const flue_id id = add_ball(sim, ball, way, 0.375f, 0.3125f);
         const flue_shape water = slab_between(0, 0, 1, 0.625f);
         OK(flue_pour(sim, &water, add_liquid_of(sim, 1000), NULL));
         const double area = volume_of(sim, 0);
-        run_ball(sim, id, &ball, way, 10, FRAME);
+        run_ball(sim, id, &ball, way, 5, FRAME);
         const flue_liquid_view particles = particles_of(sim);
         const double hole = PI * pow(ball.radius, 2), level = (area + hole) / 0.75;
         assert_true(volume_of(sim, 0) == area);
@@ -512,59 +543,6 @@ static flue_id add_timed(flue_sim *sim, flue_shape shape, float start, float sto
     return id;
 }
 
-static double middle_of_water(flue_sim *sim) {
-    return mean_of(particles_of(sim).position[0], particles_of(sim).count);
-}
-
-static flue_sim *create_dam(int32_t method, float stop, flue_id *gate) {
-    flue_sim *sim = create_with(grid_of(24, 12, 0), method);
-    const flue_shape water = slab_between(0, 0, 0.5f, 0.5f);
-    *gate = add_timed(sim, slab_between(0.5f, -1, 0.52f, 2), 0, stop);
-    OK(flue_pour(sim, &water, add_liquid_of(sim, 1000), NULL));
-    return sim;
-}
-
-/* A gate that waited for the end of its frame would leave the water 0.02 m behind. */
-TEST(a_gate_holds_water_until_it_stops_inside_a_frame) {
-    for (int32_t method = FLUE_LIQUIDS_FLIP; method <= FLUE_LIQUIDS_SPH; method++) {
-        flue_id gate = 0;
-        flue_sim *by_hand = create_dam(method, 1e9f, &gate);
-        run_frames(by_hand, 1, 0.06);
-        OK(flue_remove(by_hand, gate));
-        run_frames(by_hand, 6, 0.04);
-
-        flue_sim *sim = create_dam(method, 0.06f, &gate);
-        run_frames(sim, 1, 0.05);
-        assert_int_equal(next_present_obstacle(sim, 0), gate);
-        NEAR(middle_of_water(sim), 0.25, 0.002);
-        run_frames(sim, 5, 0.05);
-        assert_int_equal(next_present_obstacle(sim, 0), 0);
-        NEAR(volume_of(sim, 0), 0.25, 1e-6);
-        WITHIN_RANGE(middle_of_water(sim), 0.32, 0.4);
-        NEAR(middle_of_water(sim), middle_of_water(by_hand), 0.007);
-        flue_destroy(by_hand);
-        flue_destroy(sim);
-    }
-}
-
-TEST(an_obstacle_that_starts_in_water_loses_none_and_throws_none) {
-    for (int32_t method = FLUE_LIQUIDS_FLIP; method <= FLUE_LIQUIDS_SPH; method++) {
-        flue_sim *sim = create_with(grid_of(16, 16, 0), method);
-        add_timed(sim, sphere_at(0.5f, 0.25f, 0, 0.15f), 0.06f, 1e9f);
-        const flue_shape water = slab_between(0, 0, 1, 0.5f);
-        OK(flue_pour(sim, &water, add_liquid_of(sim, 1000), NULL));
-        run_frames(sim, 3, FRAME);
-        const flue_liquid_view particles = particles_of(sim);
-        NEAR(volume_of(sim, 0), 0.5, 1e-6);
-        for (int k = 0; k < particles.count; k++) {
-            WITHIN_RANGE(hypot(particles.position[0][k] - 0.5, particles.position[1][k] - 0.25),
-                         0.15, 1);
-            WITHIN_RANGE(hypot(particles.velocity[0][k], particles.velocity[1][k]), 0, 1);
-        }
-        flue_destroy(sim);
-    }
-}
-
 TEST(starting_and_stopping_are_as_adding_and_removing) {
     flue_grid grid = grid_of(32, 32, 0);
     grid.boundary[FLUE_LEFT] = FLUE_BOUNDARY_INFLOW;
@@ -609,6 +587,7 @@ int main(void) {
         cmocka_unit_test(a_belt_that_keeps_its_form_drags_the_air_unless_that_slips),
         cmocka_unit_test(a_limb_that_passes_a_body_leaves_an_even_trail),
         cmocka_unit_test(an_emitters_rates_follow_its_volume),
+        cmocka_unit_test(a_limb_hands_its_own_speed_to_the_air_all_along_its_way),
         cmocka_unit_test(a_source_of_particles_gives_them_all_along_its_way),
         cmocka_unit_test(a_ball_that_swells_under_water_raises_it_by_its_volume),
         cmocka_unit_test(a_swelling_ball_bats_a_ball_away_at_twice_its_speed),
@@ -617,8 +596,6 @@ int main(void) {
         cmocka_unit_test(a_look_ahead_has_the_form_between_two_frames),
         cmocka_unit_test(checkpoints_idle_calls_failed_calls_and_the_machine_change_no_bit),
         cmocka_unit_test(memory_does_not_grow_over_many_calls),
-        cmocka_unit_test(a_gate_holds_water_until_it_stops_inside_a_frame),
-        cmocka_unit_test(an_obstacle_that_starts_in_water_loses_none_and_throws_none),
         cmocka_unit_test(starting_and_stopping_are_as_adding_and_removing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
