@@ -10,7 +10,9 @@ from pathlib import Path
 
 # The parts, lowest first, each with the others that it may include. A part is a folder or a module
 # of the viewer. One that is lower but not listed lies beside it, and is out of bounds too.
-KERNEL_INTERFACE = [f"kernels/{name}.h" for name in ("kernels", "combustion", "shape", "split")]
+KERNEL_INTERFACE = [
+    f"kernels/{name}.h" for name in ("kernels", "combustion", "morph", "shape", "split")
+]
 FAMILIES = {
     name: f"kernels/{name}/kernels.h"
     for name in ("liquid", "flip", "sph", "waves", "detail", "forces")
