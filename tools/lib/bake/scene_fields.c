@@ -1,6 +1,7 @@
 /* The library decides what needs which field. So the scene's sources and changes are applied to a
  * tiny simulation, which is never stepped, and that is asked what it has. */
 #include "tools/lib/bake/scene_fields.h"
+#include "tools/lib/scene_file/adjustments.h"
 
 enum { PROBE_SIDE = 4, PROBE_CELLS = PROBE_SIDE * PROBE_SIDE * PROBE_SIDE };
 
@@ -52,6 +53,10 @@ static bool add_item_fields(Play *probe, const Item *item, Problem *problem) {
         like_trail.temperature = item->body.trail_temperature;
         like_trail.fuel = item->body.trail_fuel;
         ok = add_emitter_fields(probe, &like_trail, problem);
+    } else if (item->kind == ITEM_ADJUST) {
+        Item target = probe->scene->items[item->target_index];
+        ok = read_adjustment(probe->scene, item->section, &target, problem) &&
+             (target.kind != ITEM_EMITTER || add_emitter_fields(probe, &target.emitter, problem));
     } else if ((item->kind == ITEM_STROKE && !is_pouring_stroke(item)) ||
                item->kind == ITEM_CHANGE) {
         ok = play_item(probe, item, 0, NULL, problem);

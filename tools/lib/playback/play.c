@@ -1,6 +1,7 @@
 #include "tools/lib/playback/play.h"
 
 #include "tools/lib/formats/npy.h"
+#include "tools/lib/playback/adjusting.h"
 #include "tools/lib/playback/aiming.h"
 #include "tools/lib/playback/keyed_shapes.h"
 #include "tools/lib/playback/keyframes.h"
@@ -202,6 +203,8 @@ bool play_item(Play *play, const Item *item, flue_id target, flue_id *id, Proble
         return play_check(play, flue_grab(play->sim, target, item->point, NULL), problem);
     case ITEM_STIFFEN:
         return stiffen_springs(play, item->factor, problem);
+    case ITEM_ADJUST:
+        return play_adjustment(play, item, problem);
     case ITEM_CHANGE:
         return change_settings(play, item->section, problem);
     default:

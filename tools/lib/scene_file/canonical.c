@@ -1,6 +1,7 @@
 /* Doubles are printed with 17 digits and floats with up to 9, which read back to the same bits. */
 #include "tools/lib/scene_file/canonical.h"
 
+#include "tools/lib/scene_file/adjustments.h"
 #include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/sequence.h"
@@ -48,6 +49,12 @@ void write_item_keys(FILE *stream, const Scene *scene, const Item *item) {
     const Keys keys = keys_of(type_of_item(item->kind), NULL, &copy);
     const Keys default_keys = keys_of(type_of_item(item->kind), NULL, &defaults);
     write_non_default_keys(stream, scene, &keys, &default_keys);
+    for (size_t e = 0; item->kind == ITEM_ADJUST && e < item->section->count; e++) {
+        const Entry *entry = &item->section->entries[e];
+        if (is_adjusted_key(entry)) {
+            fprintf(stream, "%s = %s\n", entry->key, entry->value);
+        }
+    }
 }
 
 static bool add_to_checksum(void *context, const char *path, Problem *problem) {
@@ -211,12 +218,6 @@ static bool make_absolute(const char *path, char absolute[MAX_PATH]) {
 
 static void write_entry(FILE *stream, const Scene *scene, const Section *section,
                         const Entry *entry) {
-    if (entry == scene->dt || entry == scene->fps || same_word(entry->key, "frames")) {
-        return; /* write_document gives its own */
-    }
-    if (same_word(section->kind, "time") && same_word(entry->key, "speed")) {
-        return; /* a recording's frames are the take's steps */
-    }
     char path[MAX_PATH];
     char absolute[MAX_PATH];
     Problem ignored;
@@ -230,10 +231,36 @@ static void write_entry(FILE *stream, const Scene *scene, const Section *section
     }
 }
 
-static void write_section(FILE *stream, const Scene *scene, const Section *section) {
+/* Whether a recording leaves an entry out. It gives its own length and number of frames, and those
+ * are the take's steps. */
+static bool is_of_the_clock(const Scene *scene, const Section *section, const Entry *entry) {
+    return entry == scene->dt || entry == scene->fps ||
+           (same_word(section->kind, "time") &&
+            (same_word(entry->key, "frames") || same_word(entry->key, "speed")));
+}
+
+/* Whether it is the file's dt or fps, and --set has given the other. */
+static bool is_overridden(const Scene *scene, const Section *section, const Entry *entry) {
+    (void)section;
+    return scene->dt && scene->fps && (entry == scene->dt || entry == scene->fps) &&
+           entry->line != FROM_COMMAND_LINE;
+}
+
+typedef bool EntryTest(const Scene *scene, const Section *section, const Entry *entry);
+
+static void write_section(FILE *stream, const Scene *scene, const Section *section,
+                          EntryTest *is_left_out) {
     fprintf(stream, "\n[%s%s%s]\n", section->kind, *section->name ? " " : "", section->name);
     for (size_t e = 0; e < section->count; e++) {
-        write_entry(stream, scene, section, &section->entries[e]);
+        if (!is_left_out(scene, section, &section->entries[e])) {
+            write_entry(stream, scene, section, &section->entries[e]);
+        }
+    }
+}
+
+void write_scene(FILE *stream, const Scene *scene) {
+    for (size_t s = 0; s < scene->document.count; s++) {
+        write_section(stream, scene, &scene->document.sections[s], is_overridden);
     }
 }
 
@@ -255,10 +282,10 @@ void write_document(FILE *stream, const Scene *scene, int frames) {
     for (const SectionType *type = section_types; type->item_kind == NOT_AN_ITEM; type++) {
         const Section *section = find_section(&scene->document, type->kind);
         if (section && strcmp(type->kind, "scene") != 0) {
-            write_section(stream, scene, section);
+            write_section(stream, scene, section, is_of_the_clock);
         }
     }
     for (size_t k = 0; k < scene->count; k++) {
-        write_section(stream, scene, scene->items[k].section);
+        write_section(stream, scene, scene->items[k].section, is_of_the_clock);
     }
 }

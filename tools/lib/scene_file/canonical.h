@@ -14,6 +14,9 @@ bool write_canonical(FILE *stream, const Scene *scene, Problem *problem);
  * text, but with overrides applied, and with absolute paths so that the file can go anywhere. */
 void write_document(FILE *stream, const Scene *scene, int frames);
 
+/* Writes the scene's own sections in their order, in the same way, and nothing else. */
+void write_scene(FILE *stream, const Scene *scene);
+
 /* Writes "key = value" for each of an item's keys that is not at its default. Keys of the type
  * FLUE_TYPE_TEXT are left to the caller. */
 void write_item_keys(FILE *stream, const Scene *scene, const Item *item);

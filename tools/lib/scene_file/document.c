@@ -243,6 +243,22 @@ static bool apply_assignment(Document *document, char *text, Problem *problem) {
     return section && set_entry(section, trim(dot + 1), value, FROM_COMMAND_LINE, problem);
 }
 
+bool document_assign(Document *document, const Assignment *assignment, Problem *problem) {
+    const char *value = NULL;
+    char *header = copy_pair(assignment->kind, assignment->value, &value, problem);
+    CHECK(header);
+    Section *section = (Section *)find_named_section(document, header, assignment->name);
+    if (!section && *assignment->name) {
+        set_problem(problem, WRONG_INPUT, "there is no [%s %.60s]", header, assignment->name);
+    } else if (!section) {
+        section = find_or_add_section(document, header, FROM_COMMAND_LINE, problem);
+    }
+    const bool ok =
+        section && set_entry(section, assignment->key, (char *)value, FROM_COMMAND_LINE, problem);
+    free(header);
+    return ok;
+}
+
 bool document_set(Document *document, const char *assignment, Problem *problem) {
     char *text = decode_text((const unsigned char *)assignment, strlen(assignment), problem);
     const bool ok = text && apply_assignment(document, text, problem);

@@ -38,6 +38,13 @@ bool document_read(Document *document, const char *origin, const unsigned char *
 /* Applies "SECTION.KEY=VALUE", which replaces the entry or adds it, with its section if need be. */
 bool document_set(Document *document, const char *assignment, Problem *problem);
 
+/* The same in parts, for a section whose name may hold any text. */
+typedef struct Assignment {
+    const char *kind, *name, *key, *value;
+} Assignment;
+
+bool document_assign(Document *document, const Assignment *assignment, Problem *problem);
+
 void document_free(Document *document);
 
 /* Returns the first section of this kind, or NULL. */

@@ -1,5 +1,6 @@
 #include "tools/lib/scene_file/items.h"
 
+#include "tools/lib/scene_file/adjustments.h"
 #include "tools/lib/scene_file/forces.h"
 #include "tools/lib/scene_file/keyable.h"
 #include "tools/lib/scene_file/materials.h"
@@ -51,6 +52,21 @@ const Section *section_named_by(const Document *document, const char *text) {
     return NULL;
 }
 
+static bool resolve_adjustment(const Scene *scene, Item *target, Item *event, Problem *problem) {
+    if (!target || !is_adjustable(target->kind)) {
+        set_problem(problem, WRONG_INPUT,
+                    "target must name an emitter or a force, such as 'emitter torch'");
+        return add_location(&scene->document, event->section, event->target, problem);
+    }
+    event->target_index = (size_t)(target - scene->items);
+    Item adjusted = *target;
+    CHECK(read_adjustment(scene, event->section, &adjusted, problem));
+    if (find_entry(event->section, "center")) {
+        add_destination(target, adjusted.shape.center);
+    }
+    return true;
+}
+
 /* The items are sorted, so a target must be one of those before the event. `items` has those, by
  * the index of their section. */
 static bool resolve_target(const Scene *scene, Item *const *items, Item *event, Problem *problem) {
@@ -59,6 +75,9 @@ static bool resolve_target(const Scene *scene, Item *const *items, Item *event, 
     const Section *section =
         event->target ? section_named_by(document, event->target->value) : NULL;
     Item *target = section ? items[section - document->sections] : NULL;
+    if (event->kind == ITEM_ADJUST) {
+        return resolve_adjustment(scene, target, event, problem);
+    }
     if (target && (is_move ? is_movable(target->kind) : is_balls_or_springs(target->kind))) {
         event->target_index = (size_t)(target - scene->items);
         if (is_move) {

@@ -179,6 +179,11 @@ static bool read_section(Scene *scene, const Section *section, Problem *problem)
         item->time = find_entry(section, "time");
         return scene_change(scene, section, &settings, &look, problem);
     }
+    if (item && item->kind == ITEM_ADJUST) { /* its other keys are checked with its target */
+        item->time = find_entry(section, "time");
+        item->target = find_entry(section, "target");
+        return true;
+    }
     const Keys keys = keys_of(type, scene, item);
     for (size_t e = 0; e < section->count; e++) {
         if (!read_entry(scene, type, item, &keys, &section->entries[e], problem)) {
@@ -283,6 +288,9 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
     CHECK(document_read(&scene->document, origin, text->data, text->size, problem));
     for (size_t k = 0; k < overrides.count; k++) {
         CHECK(document_set(&scene->document, overrides.list[k], problem));
+    }
+    for (size_t k = 0; k < overrides.assignment_count; k++) {
+        CHECK(document_assign(&scene->document, &overrides.assignments[k], problem));
     }
     CHECK(read_sections(scene, VERSION_AND_GRID, problem));
     scene->dim = scene->grid.cells[2] > 0 ? 3 : 2;

@@ -32,7 +32,8 @@ typedef enum ItemKind {
     ITEM_GRAB,
     ITEM_RELEASE,
     ITEM_STIFFEN,
-    ITEM_CHANGE
+    ITEM_CHANGE,
+    ITEM_ADJUST
 } ItemKind;
 
 static inline bool is_event(ItemKind kind) {
@@ -58,7 +59,7 @@ static inline bool takes_material(ItemKind kind) {
 }
 
 static inline bool takes_target(ItemKind kind) {
-    return kind == ITEM_MOVE || kind == ITEM_GRAB || kind == ITEM_RELEASE;
+    return kind == ITEM_MOVE || kind == ITEM_GRAB || kind == ITEM_RELEASE || kind == ITEM_ADJUST;
 }
 
 /* The values of an item's choices, in the order of their words in schema.c. */
@@ -253,6 +254,8 @@ bool has_smoke(const Scene *scene);
 typedef struct Overrides {
     const char **list;
     size_t count;
+    const Assignment *assignments; /* more of them, from a program, which come last */
+    size_t assignment_count;
 } Overrides;
 
 /* Reads the file called `name` or, if there is none, the built-in scene of that name. Free the

@@ -43,6 +43,7 @@ const SectionType section_types[] = {
     ITEM_SECTION("release", ITEM_RELEASE, "Releases the ball or point that a `[grab]` holds."),
     ITEM_SECTION("stiffen", ITEM_STIFFEN, "Changes the stiffness of all springs."),
     ITEM_SECTION("change", ITEM_CHANGE, "Changes settings during the run. Its other keys are `SECTION.KEY`, for any key of `fluid`, `combustion`, `wind`, `turbulence`, `solver`, `bodies`, `liquids`, `render` and `camera`, and for `time.max_cfl` and `time.max_substeps`."),
+    ITEM_SECTION("adjust", ITEM_ADJUST, "Changes an emitter or a force during the run, as the viewer records it. Its other keys are any of the target's numbers that could have keyframes, but have none."),
     {0},
 };
 
