@@ -1,7 +1,10 @@
 #include "viewer/dragging.h"
 
+#include "tools/lib/scene_file/adjustments.h"
+#include "tools/lib/scene_file/forces.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/support/shapes.h"
+#include "viewer/settings.h"
 
 #include <math.h>
 #include <string.h>
@@ -50,12 +53,33 @@ static void pick_object(Viewer *viewer, const Camera *camera, float *best_score)
         flue_shape shape;
         flue_shape_init(&shape);
         if (is_movable(play->scene->items[k].kind) && !play->is_cropped[k] &&
+            !acts_everywhere(&play->scene->items[k]) &&
             flue_get_shape(play->sim, play->ids[k], &shape) == FLUE_OK &&
             pick_sphere(viewer, camera, shape.center, pick_radius(&shape), best_score)) {
             viewer->pointer.gesture = GESTURE_DRAG_OBJECT;
             viewer->pointer.dragged_id = play->ids[k];
         }
     }
+}
+
+/* Makes the dragged object the panel's, if it is an emitter or a force. */
+static void choose_dragged_object(Viewer *viewer) {
+    const Play *play = main_play(&viewer->session);
+    for (size_t k = 0; k < play->next_item; k++) {
+        if (play->ids[k] == viewer->pointer.dragged_id &&
+            is_adjustable(play->scene->items[k].kind)) {
+            viewer->session.chosen_item = k;
+            viewer_show_page(viewer, PAGE_OBJECT);
+        }
+    }
+}
+
+/* Whether the place that it is dragged to can be kept as its `center`. */
+static bool drags_a_tunable_object(const Viewer *viewer) {
+    const Item *object = chosen_object(&viewer->session);
+    return object && !object->keyframes && !object->points &&
+           main_play(&viewer->session)->ids[viewer->session.chosen_item] ==
+               viewer->pointer.dragged_id;
 }
 
 /* Looks through every ball and every point of springs, on the side that was clicked. */
@@ -87,6 +111,9 @@ bool drag_begin(Viewer *viewer, const Camera *camera) {
         pick_object(viewer, camera, &best_score);
     }
     pick_body_point(viewer, camera, &best_score);
+    if (pointer->gesture == GESTURE_DRAG_OBJECT) {
+        choose_dragged_object(viewer);
+    }
     /* A body is held at once, or it would move on until the pointer did. */
     if (pointer->gesture == GESTURE_DRAG_BODY) {
         float point[3];
@@ -107,6 +134,9 @@ void drag_to(Viewer *viewer, const float point[3]) {
     }
     for (int axis = 0; axis < viewer->session.run->scene.dim; axis++) {
         item.to[axis] = point[axis] + pointer->drag_offset[axis];
+    }
+    if (item.kind == ITEM_MOVE && drags_a_tunable_object(viewer)) {
+        keep_object_place(viewer, item.to);
     }
     const Play *play = main_play(&viewer->session);
     if (item.kind == ITEM_MOVE && (has_liquids(play) || play->scene->has_waves)) {

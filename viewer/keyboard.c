@@ -2,6 +2,7 @@
 
 #include "tools/lib/formats/png.h"
 #include "tools/lib/scene_file/schema.h"
+#include "tools/lib/support/words.h"
 #include "viewer/liquids.h"
 #include "viewer/settings.h"
 #include "viewer/stepping.h"
@@ -65,6 +66,37 @@ static void save_recording(Viewer *viewer) {
     }
 }
 
+static void save_scene(Viewer *viewer) {
+    char name[FILE_NAME_SIZE];
+    find_unused_name(name, "scene", "ini");
+    const bool ok = session_save_scene(&viewer->session, name, &viewer->notice);
+    viewer_finish_action(viewer, ok);
+    if (ok) {
+        viewer_notify(viewer, "saved %s", name);
+    }
+}
+
+/* Says how many tunings it has kept, since they are not in the scene's file. */
+static void reset(Viewer *viewer) {
+    viewer_open_scene(viewer, viewer->session.scene_name);
+    const int count = (int)viewer->session.tunings.count;
+    if (count > 0 && viewer->notice_until == 0) {
+        viewer_notify(viewer, "kept %d tuned key%s; w saves, and d drops", count, plural(count));
+    }
+}
+
+static void choose_next(Viewer *viewer) {
+    if (!chosen_object(&viewer->session)) {
+        viewer_notify(viewer, "the scene has no emitter and no force");
+        return;
+    }
+    if (viewer->shows_panel && viewer->page == PAGE_OBJECT) {
+        choose_next_object(&viewer->session);
+    }
+    viewer->shows_panel = true;
+    viewer_show_page(viewer, PAGE_OBJECT);
+}
+
 static void scale_stiffness(Viewer *viewer, float factor) {
     Item item;
     item_defaults(&item, ITEM_STIFFEN);
@@ -76,7 +108,7 @@ static void scale_stiffness(Viewer *viewer, float factor) {
 static void move_slice(Viewer *viewer, float step) {
     Look *look = &main_play(&viewer->session)->look;
     look->slice = CLAMP(look->slice + step, 0.0f, 1.0f);
-    viewer->picture_is_dirty = true;
+    keep_setting(viewer, "render.slice");
 }
 
 static void close_dialog_or_quit(Viewer *viewer) {
@@ -94,6 +126,12 @@ static void handle_interface_key(Viewer *viewer, SDL_Keycode key) {
     switch (key) {
     case SDLK_TAB:
         viewer->shows_panel = !viewer->shows_panel;
+        break;
+    case SDLK_g:
+        viewer->shows_guides = !viewer->shows_guides;
+        break;
+    case SDLK_e:
+        choose_next(viewer);
         break;
     case SDLK_h:
         viewer->shows_help = !viewer->shows_help;
@@ -133,7 +171,14 @@ static void handle_session_key(Viewer *viewer, SDL_Keycode key) {
         step_one_frame(viewer);
         break;
     case SDLK_r:
-        viewer_open_scene(viewer, session->scene_name);
+        reset(viewer);
+        break;
+    case SDLK_d:
+        tunings_free(&session->tunings);
+        reset(viewer);
+        break;
+    case SDLK_w:
+        save_scene(viewer);
         break;
     case SDLK_PAGEDOWN:
         open_adjacent_scene(viewer, 1);
@@ -169,7 +214,7 @@ static void handle_setting_key(Viewer *viewer, SDL_Keycode key) {
         cycle_setting(viewer, "solver.advection");
         break;
     case SDLK_b:
-        cycle_backtrace(viewer);
+        cycle_setting(viewer, "solver.backtrace");
         break;
     case SDLK_m:
         cycle_setting(viewer, "liquids.method");
@@ -210,6 +255,10 @@ static void handle_setting_key(Viewer *viewer, SDL_Keycode key) {
 
 void handle_key(Viewer *viewer, SDL_Keycode key) {
     viewer->overlay_is_dirty = true;
+    if (viewer->pointer.gesture == GESTURE_SLIDER) { /* a key may take its object away */
+        viewer->pointer.gesture = GESTURE_NONE;
+        restart_if_needed(viewer);
+    }
     handle_interface_key(viewer, key);
     handle_session_key(viewer, key);
     handle_setting_key(viewer, key);

@@ -61,6 +61,7 @@ static bool run(Program *program, char **arguments, Problem *problem) {
     }
     CHECK(open_window_for_scene(&viewer->window, main_play(session), problem));
     viewer->tool = first_tool(main_play(session)->scene);
+    viewer->page = first_page(main_play(session)->scene);
     viewer->font = font_open();
     viewer->renderer = renderer_create(problem);
     CHECK(viewer->renderer);

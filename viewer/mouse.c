@@ -15,7 +15,7 @@
 #define SCALE_PER_WHEEL_NOTCH 1.12f
 #define MIN_BRUSH_SIZE 0.004f /* of the grid's height */
 #define MAX_BRUSH_SIZE 0.3f
-enum { MAX_NOTCHES_PER_EVENT = 8 };
+enum { MAX_NOTCHES_PER_EVENT = 8, ROWS_PER_NOTCH = 3 };
 
 /* The camera stays within the ranges of the scene's keys, so that a recording can be read back. */
 #define MAX_ELEVATION 89.0f /* degrees */
@@ -36,7 +36,11 @@ static void point_under_pointer(const Viewer *viewer, float point[3]) {
 
 static void press_control(Viewer *viewer, const Control *control) {
     Pointer *pointer = &viewer->pointer;
-    if (control->setting) {
+    if (control->is_tab) {
+        viewer_show_page(viewer, control->page);
+    } else if (control->knob.param && is_button(&control->knob)) {
+        cycle_knob(viewer, &control->knob);
+    } else if (control->knob.param) {
         pointer->gesture = GESTURE_SLIDER;
         pointer->slider = *control;
         set_from_slider(viewer, control, pointer->pixel[0]);
@@ -93,6 +97,10 @@ static void move_camera(Viewer *viewer, float right, float down, float zoom_fact
         return;
     }
     Look *look = &main_play(&viewer->session)->look;
+    if (look->has_position) {
+        viewer_notify(viewer, "the scene gives the camera a position, which is in the panel");
+        return;
+    }
     const float degrees_per_pixel =
         ORBIT_DEGREES_PER_WINDOW_HEIGHT / (float)viewer->window.picture.height;
     look->azimuth = fmodf(look->azimuth - right * degrees_per_pixel, 360);
@@ -100,7 +108,12 @@ static void move_camera(Viewer *viewer, float right, float down, float zoom_fact
         CLAMP(look->elevation + down * degrees_per_pixel, -MAX_ELEVATION, MAX_ELEVATION);
     look->zoom = CLAMP(look->zoom * zoom_factor, MIN_ZOOM, MAX_ZOOM);
     viewer->camera_moved_at = seconds_now();
-    viewer->picture_is_dirty = true;
+    if (zoom_factor != 1) {
+        keep_setting(viewer, "camera.zoom");
+    } else {
+        keep_setting(viewer, "camera.azimuth");
+        keep_setting(viewer, "camera.elevation");
+    }
 }
 
 /* Moves the smoothed velocity halfway to that of the latest movement. */
@@ -145,12 +158,15 @@ static void end_gesture(Viewer *viewer) {
         drag_release_body(viewer);
     }
     viewer->pointer.gesture = GESTURE_NONE;
+    restart_if_needed(viewer);
 }
 
 static void turn_wheel(Viewer *viewer, int notches) {
     notches = CLAMP(notches, -MAX_NOTCHES_PER_EVENT, MAX_NOTCHES_PER_EVENT);
     const float factor = powf(SCALE_PER_WHEEL_NOTCH, (float)notches);
-    if (viewer->tool == TOOL_DRAG || (SDL_GetModState() & (KMOD_SHIFT | KMOD_CTRL))) {
+    if (viewer->shows_panel && find_control(&viewer->controls, viewer->pointer.pixel)) {
+        viewer->first_knob -= ROWS_PER_NOTCH * notches;
+    } else if (viewer->tool == TOOL_DRAG || (SDL_GetModState() & (KMOD_SHIFT | KMOD_CTRL))) {
         move_camera(viewer, 0, 0, factor);
     } else {
         viewer->brush_size = CLAMP(viewer->brush_size * factor, MIN_BRUSH_SIZE, MAX_BRUSH_SIZE);

@@ -203,6 +203,8 @@ static void draw_help(Layout layout) {
         {.input = "l / m", .effect = "the liquid to pour / FLIP or SPH"},
         {.input = "shift drag / shift wheel", .effect = "orbit / zoom, in 3D"},
         {.input = "space / period / r", .effect = "pause / one step / reset"},
+        {.input = "w / d", .effect = "save the tuned scene / drop the tunings"},
+        {.input = "e / g", .effect = "the next emitter or force / guides"},
         {.input = "o / page up and down", .effect = "pick a scene / the next one"},
         {.input = "tab / f", .effect = "panel / full screen"},
         {.input = "c / v", .effect = "view a field / velocity arrows"},
@@ -266,7 +268,7 @@ void draw_overlay(Viewer *viewer) {
     memcpy(screen->pixels, viewer->window.picture.pixels, (size_t)(screen->pitch * height));
     viewer->controls.count = 0;
 
-    draw_window_outlines(viewer);
+    draw_outlines(viewer);
     if (viewer->pointer.is_in_window && viewer->tool != TOOL_DRAG) {
         draw_brush_outline(viewer);
     }
@@ -276,9 +278,9 @@ void draw_overlay(Viewer *viewer) {
         draw_energy_graph(viewer, layout_at(&base, width - 10 * line, 2 * line, 9 * line));
     }
     if (viewer->shows_panel) {
-        draw_panel(viewer, layout_at(&base, line, 2 * line, 11 * line));
+        draw_panel(viewer, layout_at(&base, line, 2 * line, 12 * line));
     }
-    const Layout dialog = layout_at(&base, width / 2 - 11 * line, height / 2 - 7 * line, 22 * line);
+    const Layout dialog = layout_at(&base, width / 2 - 11 * line, height / 2 - 8 * line, 22 * line);
     if (viewer->shows_help) {
         draw_help(dialog);
     } else if (viewer->shows_scenes) {

@@ -1,118 +1,105 @@
 #include "viewer/panel.h"
 
-#include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/ramps.h"
 #include "tools/lib/scene_file/values.h"
 #include "viewer/liquids.h"
 
 #include <string.h>
-
-/* The ranges cover what is useful to play with, which is far less than a scene file allows. */
-static const Control air_sliders[] = {
-    {.setting = "fluid.density_buoyancy", .low = -2, .high = 2},
-    {.setting = "fluid.heat_buoyancy", .high = 0.015f},
-    {.setting = "fluid.confinement", .high = 30},
-    {.setting = "fluid.density_decay", .high = 3},
-    {.setting = "fluid.velocity_decay", .high = 4},
-    {.setting = "fluid.cooling", .high = 6},
-    {.setting = "fluid.viscosity", .high = 0.002f},
-    {.setting = "turbulence.strength", .high = 10},
-    {.setting = "combustion.burn_rate", .high = 20},
-    {.setting = "combustion.expansion", .high = 3},
-    {.setting = "render.exposure", .low = -4, .high = 4},
-    {.setting = "render.glow", .high = 1},
-};
-
-static const Control liquid_sliders[] = {
-    {.setting = "liquids.gravity", .low = -10, .high = 30},
-    {.setting = "liquids.smoothing", .high = 10},
-    {.setting = "liquids.confinement", .high = 30},
-    {.setting = "render.foam", .high = 3},
-    {.setting = "render.swirl_width", .low = 1, .high = 90},
-    {.setting = "render.exposure", .low = -4, .high = 4},
-};
-
-static const Control wave_sliders[] = {{.setting = "render.exposure", .low = -4, .high = 4}};
-
-/* A button that shows a setting, and stands for the key that cycles it. */
-typedef struct Choice {
-    const char *setting;
-    SDL_Keycode key;
-} Choice;
-
-static const Choice air_choices[] = {
-    {.setting = "solver.pressure", .key = SDLK_j},  {.setting = "solver.advection", .key = SDLK_a},
-    {.setting = "solver.backtrace", .key = SDLK_b}, {.setting = "bodies.integrator", .key = SDLK_i},
-    {.setting = "render.view", .key = SDLK_c},
-};
-
-static const Choice liquid_choices[] = {
-    {.setting = "liquids.method", .key = SDLK_m},
-    {.setting = "bodies.integrator", .key = SDLK_i},
-    {.setting = "render.view", .key = SDLK_c},
-};
-
-static const Choice wave_choices[] = {{.setting = "render.view", .key = SDLK_c}};
-
-typedef struct Rows {
-    const Control *sliders;
-    const Choice *choices;
-    int slider_count, choice_count;
-    bool has_detail;
-} Rows;
-
-#define ROWS(name) \
-    ((Rows){.sliders = name##_sliders, \
-            .choices = name##_choices, \
-            .slider_count = COUNT_OF(name##_sliders), \
-            .choice_count = COUNT_OF(name##_choices)})
-
-/* With detail, this takes the place of the viscosity, which would smooth its eddies away. */
-static const Control detail_slider = {.setting = "detail.strength", .high = 4};
 
 /* The stages' times are in two columns, with one more row below them for the drawing time. No scene
  * has both waves and detail, so those share a place. */
 enum { STAGE_COLUMNS = 2, STAGE_ROWS = (NUM_STAGES - 1) / STAGE_COLUMNS };
 _Static_assert((NUM_STAGES - 1) % STAGE_COLUMNS == 0, "the stages must fill their rows");
 
-static void draw_sliders(Layout *layout, const Rows *rows, flue_settings *settings, Look *look) {
-    for (int k = 0; k < rows->slider_count; k++) {
-        const bool is_replaced =
-            rows->has_detail && strcmp(rows->sliders[k].setting, "fluid.viscosity") == 0;
-        const Control slider = is_replaced ? detail_slider : rows->sliders[k];
-        const Key key = live_key(slider.setting, settings, look);
-        const float value = *(const float *)((const char *)key.data + key.param->offset);
-        /* "strength" alone says nothing, so that slider takes its section's name. */
-        const bool uses_section = strcmp(key.param->name, "strength") == 0;
-        draw_slider(layout, uses_section ? key.param->section : key.param->name, value, slider);
-        layout->y += layout->line_height;
-    }
-}
+enum { LABEL_SIZE = 96, GAP = 3 /* pixels */ };
 
-static void draw_choices(Layout *layout, const Rows *rows, flue_settings *settings, Look *look) {
-    for (int k = 0; k < rows->choice_count; k++) {
-        const Key key = live_key(rows->choices[k].setting, settings, look);
-        char value[32];
-        char text[80];
-        format_value(key.param, key.data, 3, value, sizeof value);
-        const bool is_unused = strcmp(key.param->name, "backtrace") == 0 &&
-                               settings->advection == FLUE_ADVECTION_SPLIT;
-        snprintf(text, sizeof text, "%s: %s", key.param->name, is_unused ? "not for split" : value);
-        draw_button(layout, text, false, (Control){.key = rows->choices[k].key});
-        layout->y += layout->line_height;
-    }
-}
+/* Lines of the window that are left free below the panel, for the toolbar. */
+enum { LINES_BELOW = 2 };
 
-static void draw_liquid_choice(Layout *layout, const Viewer *viewer) {
-    char text[32];
-    snprintf(text, sizeof text, "pour: %.20s", chosen_liquid(viewer).name);
-    draw_button(layout, text, false, (Control){.key = SDLK_l});
+/* The rows that each page has besides its tabs and its knobs. */
+static const int other_rows[NUM_PAGES] = {
+    [PAGE_WATER] = 1, [PAGE_OBJECT] = 1, [PAGE_SOLVER] = STAGE_ROWS + 2};
+
+static void draw_tabs(const Viewer *viewer, Layout *layout, Page shown) {
+    const Item *object = chosen_object(&viewer->session);
+    const char *const names[NUM_PAGES] = {
+        [PAGE_AIR] = "air",
+        [PAGE_WATER] = "water",
+        [PAGE_LOOK] = "look",
+        [PAGE_OBJECT] = object && object->kind == ITEM_FORCE ? "force" : "emitter",
+        [PAGE_SOLVER] = "solver"};
+    int count = 0;
+    for (Page page = 0; page < NUM_PAGES; page++) {
+        count += has_page(&viewer->session, page);
+    }
+    const int spacing = (layout->width + GAP) / MAX(count, 1);
+    Layout tab = layout_at(layout, layout->x, layout->y, spacing - GAP);
+    for (Page page = 0; page < NUM_PAGES; page++) {
+        if (has_page(&viewer->session, page)) {
+            draw_button(&tab, names[page], page == shown, (Control){.is_tab = true, .page = page});
+            tab.x += spacing;
+        }
+    }
     layout->y += layout->line_height;
 }
 
-static void draw_thread_count(Layout *layout, int threads) {
-    char text[32];
-    snprintf(text, sizeof text, "threads: %d", threads);
-    draw_button(layout, text, false, (Control){.key = SDLK_t});
+/* A key of the air has its section's name too, unless that is "fluid". */
+static void name_knob(const Knob *knob, Page page, char label[LABEL_SIZE]) {
+    static const char *const axes[] = {" x", " y", " z"};
+    static const char *const channels[] = {" red", " green", " blue"};
+    const flue_param *param = knob->param;
+    const bool has_section = (page == PAGE_AIR && strcmp(param->section, "fluid") != 0) ||
+                             strcmp(param->section, "camera") == 0;
+    const char *part = "";
+    if (param->type == FLUE_TYPE_VECTOR || param->type == FLUE_TYPE_ANGLES) {
+        part = axes[knob->component];
+    } else if (param->type == FLUE_TYPE_COLOR) {
+        part = channels[knob->component];
+    }
+    snprintf(label, LABEL_SIZE, "%s%s%s%s", has_section ? param->section : "",
+             has_section ? "." : "", param->name, part);
+}
+
+static void draw_knob(const Layout *layout, const Scene *scene, Page page, const Knob *knob,
+                      KnobValues *values) {
+    const flue_param *param = knob->param;
+    const char *data = knob_struct(knob, values);
+    char label[LABEL_SIZE];
+    char value[MAX_VALUE_TEXT];
+    name_knob(knob, page, label);
+    if (is_button(knob)) {
+        format_value(param, data, scene->dim, value, sizeof value);
+        const bool is_a_list = is_ramp(param) && strcmp(value, "off") != 0;
+        draw_slider(layout, label, is_a_list ? "on" : value, 0, (Control){.knob = *knob});
+        return;
+    }
+    const double number = knob_number(scene, knob, values);
+    if (param->switch_offset && !*(const int32_t *)(data + param->switch_offset)) {
+        draw_slider(layout, label, "none", 0, (Control){.knob = *knob});
+        return;
+    }
+    if (param->choices && number == 0) {
+        snprintf(value, sizeof value, "%s", param->choices);
+    } else {
+        snprintf(value, sizeof value, "%.5g", number);
+    }
+    const float fraction = (float)((number - knob->low) / ((double)knob->high - knob->low));
+    draw_slider(layout, label, value, fraction, (Control){.knob = *knob});
+}
+
+static void draw_scroll_bar(const Layout *layout, int first, int shown, int count) {
+    const int height = shown * layout->line_height;
+    const SDL_Rect thumb = {.x = layout->x + layout->width + GAP,
+                            .y = layout->y + height * first / count,
+                            .w = GAP,
+                            .h = height * shown / count};
+    draw_box(layout, thumb, DIM_INK);
+}
+
+static void draw_key_button(Layout *layout, const char *what, const char *value, SDL_Keycode key) {
+    char text[LABEL_SIZE];
+    snprintf(text, sizeof text, "%s: %.24s", what, value);
+    draw_button(layout, text, false, (Control){.key = key});
     layout->y += layout->line_height;
 }
 
@@ -132,35 +119,59 @@ static void draw_timings(Layout *layout, const Metrics *metrics, bool has_detail
     }
     draw_label(layout, ALIGN_LEFT, DIM_INK, "ms a frame; drawing takes %.1f",
                1e3 * metrics->draw_seconds);
+    layout->y += layout->line_height;
 }
 
-/* There is no room for both the air's settings and the liquids', so the tool decides. */
-static Rows rows_to_show(const Viewer *viewer) {
-    const Scene *scene = &viewer->session.run->scene;
-    if (scene->has_waves) {
-        return ROWS(wave);
+static void draw_other_rows(const Viewer *viewer, Layout *layout, Page page) {
+    const Session *session = &viewer->session;
+    if (page == PAGE_WATER) {
+        draw_key_button(layout, "pour", chosen_liquid(viewer).name, SDLK_l);
+    } else if (page == PAGE_OBJECT) {
+        const Section *section = chosen_object(session)->section;
+        draw_key_button(layout, section->kind, section->name, SDLK_e);
+    } else if (page == PAGE_SOLVER) {
+        char threads[16];
+        snprintf(threads, sizeof threads, "%d", info_of(selected_play(session)->sim).threads);
+        draw_timings(layout, &viewer->metrics, session->run->scene.grid.detail > 1);
+        draw_key_button(layout, "threads", threads, SDLK_t);
     }
-    if (viewer->tool == TOOL_POUR || (!paints_in_air(viewer->tool) && scene->liquid_count > 0)) {
-        return ROWS(liquid);
-    }
-    return ROWS(air);
 }
 
-void draw_panel(const Viewer *viewer, Layout layout) {
-    flue_sim *sim = selected_play(&viewer->session)->sim;
-    flue_settings settings = settings_of(sim);
-    Look *look = &main_play(&viewer->session)->look;
-    Rows rows = rows_to_show(viewer);
-    rows.has_detail = viewer->session.run->scene.grid.detail > 1;
-    const bool is_for_liquids = rows.choices == liquid_choices;
-    const int button_rows = rows.choice_count + is_for_liquids + 1;
-    const int timing_rows = STAGE_ROWS + 1;
-    draw_backdrop(&layout, rows.slider_count + button_rows + timing_rows);
-    draw_sliders(&layout, &rows, &settings, look);
-    draw_choices(&layout, &rows, &settings, look);
-    if (is_for_liquids) {
-        draw_liquid_choice(&layout, viewer);
+/* Explains the knob under the pointer, beside the panel. */
+static void draw_tooltip(const Viewer *viewer, const Layout *panel) {
+    const Control *control = find_control(panel->controls, viewer->pointer.pixel);
+    if (!control || !control->knob.param || !viewer->pointer.is_in_window ||
+        viewer->pointer.gesture != GESTURE_NONE) {
+        return;
     }
-    draw_thread_count(&layout, info_of(sim).threads);
-    draw_timings(&layout, &viewer->metrics, rows.has_detail);
+    const flue_param *param = control->knob.param;
+    const int left = panel->x + panel->width + panel->line_height;
+    char text[512];
+    snprintf(text, sizeof text, *param->unit ? "%s (%s)" : "%s%s", param->help, param->unit);
+    draw_paragraph(layout_at(panel, left, control->area.y, panel->width), text);
+}
+
+void draw_panel(Viewer *viewer, Layout layout) {
+    const Session *session = &viewer->session;
+    const Page page = has_page(session, viewer->page) ? viewer->page : PAGE_LOOK;
+    Knobs knobs;
+    list_knobs(session, page, &knobs);
+    const int lines = (layout.canvas->height - layout.y) / layout.line_height - LINES_BELOW;
+    const int room = CLAMP(lines - 1 - other_rows[page], 1, MAX_PANEL_ROWS);
+    const int shown = MIN(knobs.count, room);
+    viewer->first_knob = CLAMP(viewer->first_knob, 0, knobs.count - shown);
+
+    draw_backdrop(&layout, 1 + other_rows[page] + shown);
+    draw_tabs(viewer, &layout, page);
+    draw_other_rows(viewer, &layout, page);
+    if (shown < knobs.count) {
+        draw_scroll_bar(&layout, viewer->first_knob, shown, knobs.count);
+    }
+    KnobValues values = present_values(session);
+    for (int row = 0; row < shown; row++) {
+        draw_knob(&layout, &session->run->scene, page, &knobs.list[viewer->first_knob + row],
+                  &values);
+        layout.y += layout.line_height;
+    }
+    draw_tooltip(viewer, &layout);
 }

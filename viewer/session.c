@@ -1,6 +1,8 @@
 #include "viewer/session.h"
 
 #include "tools/lib/playback/notes.h"
+#include "tools/lib/scene_file/adjustments.h"
+#include "tools/lib/scene_file/canonical.h"
 #include "tools/lib/scene_file/world.h"
 
 #include <stdlib.h>
@@ -39,23 +41,67 @@ bool session_file_changed(Session *session) {
     return session->file_modified_at != before;
 }
 
+const Item *chosen_object(const Session *session) {
+    const Scene *scene = &session->run->scene;
+    const size_t index = session->chosen_item;
+    return index < scene->count && is_adjustable(scene->items[index].kind) ? &scene->items[index]
+                                                                           : NULL;
+}
+
+void choose_next_object(Session *session) {
+    const size_t count = session->run->scene.count;
+    for (size_t tried = 0; tried < count; tried++) {
+        session->chosen_item = (session->chosen_item + 1) % count;
+        if (chosen_object(session)) {
+            return;
+        }
+    }
+}
+
+/* Reads a scene with those of the session's tunings that still apply, and copies those to `kept`.
+ * Free the scene and the tunings whether or not this succeeds. */
+static bool load_tuned(const Session *session, const char *name, Scene *scene, Tunings *kept,
+                       Problem *problem) {
+    Overrides overrides = session->launch.overrides;
+    CHECK(scene_load(scene, name, overrides, problem));
+    CHECK(tunings_still_valid(&session->tunings, scene, kept, problem));
+    if (kept->count == 0) {
+        return true;
+    }
+    scene_free(scene);
+    overrides.assignments = kept->list;
+    overrides.assignment_count = kept->count;
+    return scene_load(scene, name, overrides, problem);
+}
+
 bool session_open(Session *session, const char *name, Problem *problem) {
     /* The --set options were meant for the first scene, so opening another drops them for good. */
-    const bool keeps_overrides = !session->run || strcmp(name, session->scene_name) == 0;
-    const Overrides overrides = keeps_overrides ? session->launch.overrides : (Overrides){0};
+    const bool is_same = !session->run || strcmp(name, session->scene_name) == 0;
+    Tunings kept = {0};
     Run *run = allocate(1, sizeof *run, problem);
-    if (!run || !scene_load(&run->scene, name, overrides, problem) ||
+    if (!run ||
+        !(is_same ? load_tuned(session, name, &run->scene, &kept, problem)
+                  : scene_load(&run->scene, name, (Overrides){0}, problem)) ||
         !play_start(&run->plays[0], &run->scene, &session->launch.host, problem) ||
         !print_notes(&run->plays[0], problem) || !play_run_up(&run->plays[0], problem) ||
         !recording_start(&run->recording, &run->plays[0], problem)) {
         free_run(run);
+        tunings_free(&kept);
         return false;
     }
     run->plays[0].ignores_speed = true;
     free_run(session->run);
     session->run = run;
     session->selected_side = 0;
-    session->launch.overrides.count = overrides.count;
+    tunings_free(&session->tunings);
+    session->tunings = kept;
+    if (!is_same) {
+        session->launch.overrides.count = 0;
+        session->chosen_item = 0;
+    }
+    if (!chosen_object(session)) {
+        choose_next_object(session);
+    }
     if (name != session->scene_name) {
         snprintf(session->scene_name, sizeof session->scene_name, "%s", name);
     }
@@ -65,6 +111,7 @@ bool session_open(Session *session, const char *name, Problem *problem) {
 
 void session_close(Session *session) {
     free_run(session->run);
+    tunings_free(&session->tunings);
     free(session->launch.overrides.list);
 }
 
@@ -146,4 +193,20 @@ bool session_save_recording(Session *session, const char *path, Problem *problem
         CHECK(session_step(session, problem));
     }
     return recording_save(recording, main_play(session), path, problem);
+}
+
+bool session_save_scene(const Session *session, const char *path, Problem *problem) {
+    Scene scene = {0};
+    Tunings kept = {0};
+    NewFile file;
+    bool ok = load_tuned(session, session->scene_name, &scene, &kept, problem) &&
+              new_file_open(&file, path, problem);
+    if (ok) {
+        fputs("; A scene that was tuned in flue-view.\n", file.stream);
+        write_scene(file.stream, &scene);
+        ok = new_file_commit(&file, true, problem);
+    }
+    tunings_free(&kept);
+    scene_free(&scene);
+    return ok;
 }

@@ -8,6 +8,7 @@
 
 #include "tools/lib/playback/launch.h"
 #include "tools/lib/playback/recording.h"
+#include "viewer/tunings.h"
 
 /* All that is replaced when a scene is opened or reset. */
 typedef struct Run {
@@ -22,6 +23,8 @@ typedef struct Session {
     double file_modified_at;   /* s since the epoch, when the scene's file was last saved */
     Run *run;
     int selected_side; /* the side that changes of settings go to */
+    Tunings tunings;
+    size_t chosen_item; /* the index of the emitter or the force that the panel shows */
 } Session;
 
 /* Side 0, which is recorded, and whose look and camera serve both sides. */
@@ -41,7 +44,14 @@ static inline int side_count(const Session *session) {
     return session->run->plays[1].sim ? 2 : 1;
 }
 
-/* Starts a scene from its first frame. If that fails, the old scene keeps running. */
+/* Returns NULL if the scene has no emitter and no force. */
+const Item *chosen_object(const Session *session);
+
+/* Chooses the next of them, and after the last the first. */
+void choose_next_object(Session *session);
+
+/* Starts a scene from its first frame, with the tunings if it is the one that is open. If that
+ * fails, the old scene keeps running. */
 bool session_open(Session *session, const char *name, Problem *problem);
 void session_close(Session *session);
 
@@ -60,6 +70,9 @@ bool session_toggle_split(Session *session, Problem *problem);
 
 /* Saves the recording as a scene file. This steps one more frame if events are waiting for it. */
 bool session_save_recording(Session *session, const char *path, Problem *problem);
+
+/* Saves the scene with its tunings, and with nothing that has been painted. */
+bool session_save_scene(const Session *session, const char *path, Problem *problem);
 
 int builtin_scene_count(void);
 

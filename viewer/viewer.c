@@ -1,6 +1,7 @@
 #include "viewer/viewer.h"
 
 #include "tools/lib/support/clock.h"
+#include "tools/lib/support/words.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -51,17 +52,35 @@ Tool first_tool(const Scene *scene) {
     return scene->liquid_count > 0 || scene->has_waves ? TOOL_POUR : TOOL_SMOKE;
 }
 
+Page first_page(const Scene *scene) {
+    return scene->liquid_count > 0 ? PAGE_WATER : PAGE_AIR;
+}
+
+void viewer_show_page(Viewer *viewer, Page page) {
+    viewer->first_knob = page == viewer->page ? viewer->first_knob : 0;
+    viewer->page = page;
+}
+
 void viewer_open_scene(Viewer *viewer, const char *name) {
     const Tool old_first_tool = first_tool(&viewer->session.run->scene);
     const bool is_another = strcmp(name, viewer->session.scene_name) != 0;
+    const size_t tuned_keys = viewer->session.tunings.count;
     const bool ok = session_open(&viewer->session, name, &viewer->notice);
     viewer_finish_action(viewer, ok);
     if (ok) {
+        const int dropped = (int)(tuned_keys - viewer->session.tunings.count);
         viewer->notice_until = 0;
+        if (dropped > 0) {
+            viewer_notify(viewer, "dropped %d tuned key%s, since the scene has changed", dropped,
+                          plural(dropped));
+        }
         viewer->pointer.gesture = GESTURE_NONE;
         viewer->tow.id = 0;
         viewer->metrics.energy_count = 0;
-        viewer->liquid_choice = is_another ? 0 : viewer->liquid_choice;
+        if (is_another) {
+            viewer->liquid_choice = 0;
+            viewer_show_page(viewer, first_page(&viewer->session.run->scene));
+        }
         if (viewer->tool == old_first_tool) {
             viewer->tool = first_tool(&viewer->session.run->scene);
         }

@@ -82,6 +82,10 @@ typedef struct Viewer {
 
     ControlList controls; /* as last drawn */
     bool shows_panel, shows_help, shows_scenes;
+    bool shows_guides;  /* the outlines of emitters, forces and the grid */
+    Page page;          /* of the panel */
+    int first_knob;     /* the index of the top one that it shows */
+    bool needs_restart; /* for a key that has been tuned */
 
     bool should_quit, is_paused;
     bool is_hidden;        /* the window is minimised or hidden, which also stops the simulation */
@@ -109,6 +113,11 @@ void viewer_finish_action(Viewer *viewer, bool ok);
 
 /* Returns the tool that a scene is best begun with. */
 Tool first_tool(const Scene *scene);
+
+/* And the page of the panel. */
+Page first_page(const Scene *scene);
+
+void viewer_show_page(Viewer *viewer, Page page);
 
 /* These are session_apply and session_open, with any error shown in the window. */
 void viewer_apply(Viewer *viewer, const Item *item, flue_id target);

@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #define BUTTON_INK 0x2a2e3bd8
 #define SELECTED_TEXT_INK 0x101010ff
@@ -47,12 +48,16 @@ void draw_box(const Layout *layout, SDL_Rect area, Color32 ink) {
                (float)corner_radius, ink);
 }
 
-void draw_backdrop(const Layout *layout, int rows) {
+static SDL_Rect backdrop_area(const Layout *layout, int rows) {
     const int margin = layout->line_height / 2;
-    const SDL_Rect area = {.x = layout->x - margin,
-                           .y = layout->y - margin,
-                           .w = layout->width + 2 * margin,
-                           .h = rows * layout->line_height + 2 * margin};
+    return (SDL_Rect){.x = layout->x - margin,
+                      .y = layout->y - margin,
+                      .w = layout->width + 2 * margin,
+                      .h = rows * layout->line_height + 2 * margin};
+}
+
+void draw_backdrop(const Layout *layout, int rows) {
+    const SDL_Rect area = backdrop_area(layout, rows);
     draw_box(layout, area, BACKDROP_INK);
     add_control(layout->controls, (Control){.area = area});
 }
@@ -87,15 +92,47 @@ void draw_button(const Layout *layout, const char *text, bool is_selected, Contr
     add_control(layout->controls, control);
 }
 
-void draw_slider(const Layout *layout, const char *text, float value, Control control) {
-    control.low = MIN(control.low, value);
-    control.high = MAX(control.high, value);
+void draw_slider(const Layout *layout, const char *name, const char *value, float fraction,
+                 Control control) {
     control.area = control_area(layout);
     SDL_Rect filled = control.area;
-    filled.w = (int)((float)filled.w * (value - control.low) / (control.high - control.low));
+    filled.w = fraction > 0 ? (int)((float)filled.w * MIN(fraction, 1.0f)) : 0;
     draw_box(layout, control.area, BUTTON_INK);
     draw_box(layout, filled, SLIDER_FILL_INK);
-    draw_label(layout, ALIGN_LEFT, TEXT_INK, " %s", text);
-    draw_label(layout, ALIGN_RIGHT, TEXT_INK, "%.3g ", value);
+    draw_label(layout, ALIGN_LEFT, TEXT_INK, " %s", name);
+    draw_label(layout, ALIGN_RIGHT, TEXT_INK, "%s ", value);
     add_control(layout->controls, control);
+}
+
+/* Returns the length of as many whole words as fit in the row, and of one word at least. */
+static int line_length(const Layout *layout, const char *text) {
+    int length = (int)strcspn(text, " ");
+    while (text[length]) {
+        const int longer = length + 1 + (int)strcspn(text + length + 1, " ");
+        char line[256];
+        snprintf(line, sizeof line, "%.*s", longer, text);
+        if (text_width(layout, line) > layout->width) {
+            break;
+        }
+        length = longer;
+    }
+    return length;
+}
+
+static const char *next_line(const Layout *layout, const char *text) {
+    text += line_length(layout, text);
+    return text + strspn(text, " ");
+}
+
+void draw_paragraph(Layout layout, const char *text) {
+    int rows = 0;
+    for (const char *line = text; *line; line = next_line(&layout, line)) {
+        rows++;
+    }
+    layout.y = MIN(layout.y, layout.canvas->height - (rows + 2) * layout.line_height);
+    draw_box(&layout, backdrop_area(&layout, rows), BACKDROP_INK);
+    for (const char *line = text; *line; line = next_line(&layout, line)) {
+        draw_label(&layout, ALIGN_LEFT, TEXT_INK, "%.*s", line_length(&layout, line), line);
+        layout.y += layout.line_height;
+    }
 }

@@ -4,6 +4,7 @@
 #define VIEWER_WIDGETS_H
 
 #include "tools/lib/render/canvas.h"
+#include "viewer/knobs.h"
 
 #include <SDL.h>
 #include <stdbool.h>
@@ -13,16 +14,18 @@
 #define ACCENT_INK 0xf08a30ff
 #define BACKDROP_INK 0x12141bd8
 
-/* A clickable area, and what a click does. At most one of `key`, `scene` and `setting` is set. */
+/* A clickable area, and what a click does. It has at most one of a key, a scene, a knob and a page.
+ */
 typedef struct Control {
-    SDL_Rect area;       /* pixels */
-    SDL_Keycode key;     /* the key that a button stands for */
-    const char *scene;   /* the scene that a button opens */
-    const char *setting; /* the SECTION.KEY that a slider changes */
-    float low, high;     /* the slider's values at its two ends */
+    SDL_Rect area;     /* pixels */
+    SDL_Keycode key;   /* the key that a button stands for */
+    const char *scene; /* the scene that a button opens */
+    Knob knob;
+    bool is_tab;
+    Page page; /* of the panel, that a tab shows */
 } Control;
 
-enum { MAX_CONTROLS = 96 }; /* about twice what the overlay can show at once */
+enum { MAX_PANEL_ROWS = 64, MAX_CONTROLS = MAX_PANEL_ROWS + 96 };
 
 typedef struct ControlList {
     Control items[MAX_CONTROLS]; /* in the order of drawing */
@@ -59,8 +62,13 @@ void draw_backdrop(const Layout *layout, int rows);
 void draw_label(const Layout *layout, Alignment alignment, Color32 ink, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
-/* Both fill in the control's area. A slider's range widens to include its value. */
+/* Draws text on a backdrop of its own, wrapped to the row's width. It moves up to stay in the
+ * window. */
+void draw_paragraph(Layout layout, const char *text);
+
+/* Both fill in the control's area. A slider is filled up to a fraction of its width. */
 void draw_button(const Layout *layout, const char *text, bool is_selected, Control control);
-void draw_slider(const Layout *layout, const char *text, float value, Control control);
+void draw_slider(const Layout *layout, const char *name, const char *value, float fraction,
+                 Control control);
 
 #endif

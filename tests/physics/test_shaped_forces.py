@@ -168,7 +168,8 @@ def test_a_window_reaches_out_to_a_sink():
     keys += section("emitter puff", "center=0.5 0.5;density=1;stop=0.05")
     x, _ = centers(144, 48)
     whole, followed = (
-        mean(x, final(f"{keys};grid.follow={follow}", 24, 0.5)["density"]) for follow in ("off", "on")
+        mean(x, final(f"{keys};grid.follow={follow}", 24, 0.5)["density"])
+        for follow in ("off", "on")
     )
     assert whole > 0.55
     assert followed - 0.5 == pytest.approx(whole - 0.5, rel=0.2)
@@ -242,7 +243,9 @@ def test_a_mask_scales_a_force_by_the_smoke_or_the_heat(keys, mask):
 @pytest.mark.parametrize("method", ["flip", "sph"])
 def test_a_drop_flies_to_an_attractor_against_a_drag(fps, method):
     keys = f"{CLOSED};liquids.gravity=0;liquids.method={method};liquid drop.center=0.25 0.5"
-    keys += force("kind=attract;center=99 0.5;strength=6;speed=6") + force("kind=drag;strength=3", "g")
+    keys += force("kind=attract;center=99 0.5;strength=6;speed=6") + force(
+        "kind=drag;strength=3", "g"
+    )
     liquid = final(keys, fps, 0.5)["liquid"]
     travel = 6 / 4 * (0.5 - (1 - np.exp(-4 * 0.5)) / 4)
     assert mean(X, liquid) - 0.25 == pytest.approx(travel, rel=0.05)

@@ -60,8 +60,8 @@ PARTS = {
     "tools/lib/bake": PLAYBACK,
     "tools/cli": [*PLAYBACK, "tools/lib/bake"],
 }
-VIEWER = """window session metrics widgets viewer liquids brush shapes dragging stepping settings
-    keyboard mouse panel outline overlay redraw event_loop main""".split()
+VIEWER = """window tunings session knobs metrics widgets viewer liquids brush shapes settings
+    dragging stepping keyboard mouse panel outline overlay redraw event_loop main""".split()
 for place, module in enumerate(VIEWER):
     PARTS[f"viewer/{module}"] = [*PLAYBACK, *(f"viewer/{lower}" for lower in VIEWER[:place])]
 

@@ -190,7 +190,7 @@ def test_every_tool_and_switch_replays_exactly(display, tmp_path):
         viewer.drag((400, 120))
         viewer.drag((476, 120), (500, 200))  # the new blob's edge
         viewer.press(*"period space Up j a b i t c v Tab".split(), then_wait=0.3)
-        viewer.drag((60, 76), (150, 76))  # the third slider
+        viewer.drag((60, 76), (150, 76))  # the second slider
         viewer.press("x", "h", "p", "s", then_wait=0.3)
     text = (tmp_path / "made.ini").read_text()
     for part in (
@@ -270,6 +270,81 @@ def test_a_saved_scene_reloads_and_an_error_shows(display, tmp_path):
         scene.write_text("[grid]\ncels = 32 24\n")
         wait_for(shows_red_banner)
         assert shows_smoke()  # the last good scene is still there
+
+
+TORCH = """[grid]
+cells = 32 24
+origin = 10 0
+[emitter my.torch = "1"]
+center = 10.8 0.5
+density = 1
+temperature = 0: 0 | 1: 500
+"""
+
+
+def panel_row(row, fraction):
+    """The pixel that lies a fraction of the way along a row of the panel. Row 0 has the tabs."""
+    return 17 + round(204 * fraction), 42 + 17 * row
+
+
+def test_tunings_replay_survive_a_reset_and_are_saved_without_the_painting(display, tmp_path):
+    (tmp_path / "a.ini").write_text(TORCH)
+    with viewing(display, tmp_path, "a.ini", "--threads=1") as viewer:
+        viewer.press("Tab", then_wait=0.2)
+        viewer.drag(panel_row(2, 0.5))  # confinement, from 0 to 30
+        viewer.press("e", then_wait=0.2)
+        viewer.drag(panel_row(2, 0.8))  # the torch's density, from 0 to 5
+        viewer.drag(panel_row(5, 0.5))  # its radius, from 0 to a quarter of the grid
+        viewer.drag((500, 100))
+        viewer.press("s", "r", "w", then_wait=0.2)
+        viewer.drag(panel_row(3, 0.4))  # its keyframed temperature, which starts it again
+        viewer.press("w", "d", "w")
+    recording = tmp_path / "recording-001.ini"
+    assert "[adjust" in recording.read_text()
+    assert_replays_exactly(recording)
+
+    def saved(number):
+        return (tmp_path / f"scene-00{number}.ini").read_text()
+
+    tuned = dict(re.findall(r"(?m)^(\w+) = (.*)", saved(1)))
+    assert list(tuned) == "cells origin center density temperature radius confinement".split()
+    assert tuned["temperature"] == "0: 0 | 1: 500"
+    numbers = [float(tuned[key]) for key in ("confinement", "density", "radius")]
+    assert numbers == pytest.approx([15, 4, 0.125], rel=0.02)
+    run = simulate("", 1, scene=tmp_path / "scene-002.ini")
+    assert run["density"].max() == pytest.approx(4, rel=0.02)
+    assert run["temperature"].max() == pytest.approx(1000, rel=0.02)
+    assert saved(3).split("\n", 1)[1].split() == TORCH.split()
+
+
+def test_an_edit_of_the_file_replaces_only_that_key_s_tuning(display, tmp_path):
+    scene = tmp_path / "a.ini"
+    scene.write_text(TORCH)
+    with viewing(display, tmp_path, "a.ini", "--threads=1") as viewer:
+        viewer.press("Tab", then_wait=0.2)
+        viewer.drag(panel_row(2, 0.5))
+        viewer.drag(panel_row(3, 0.5))  # cooling
+        scene.write_text(TORCH + "[fluid]\ncooling = 9\n[render]\nbackground_top = 1\n")
+        wait_for(lambda: viewer.screen()[40, 400].min() > 150)
+    keys = dict(re.findall(r"(?m)^(\w+) = (.*)", (tmp_path / "made.ini").read_text()))
+    assert (float(keys["confinement"]), keys["cooling"]) == (pytest.approx(15, abs=0.2), "9")
+
+
+def test_guides_outline_emitters_and_forces_where_they_are(display, tmp_path):
+    forces = "[force up]\ncenter = 10.3 0.5\nshape = box\nsize = 0.2 0.4\nstrength = 0\n"
+    (tmp_path / "a.ini").write_text(TORCH.replace("density = 1", "radius = 0.2") + forces)
+
+    def edges(channel):
+        row = viewer.screen()[240]
+        return np.flatnonzero((row.argmax(axis=1) == channel) & (np.ptp(row, axis=1) > 25))
+
+    words = ["a.ini", "--set=render.flame=0"]
+    with viewing(display, tmp_path, *words) as viewer:
+        assert len(edges(RED)) == len(edges(GREEN)) == 0
+        viewer.press("g")
+        wait_for(lambda: len(edges(RED)) > 0)
+        assert edges(RED)[[0, -1]] / 480 == pytest.approx([0.6, 1], abs=0.01)
+        assert edges(GREEN)[[0, -1]] / 480 == pytest.approx([0.2, 0.4], abs=0.01)
 
 
 def test_a_held_key_saves_once_but_steps_again_and_again(display, tmp_path):
