@@ -26,7 +26,7 @@ names = [scene["name"] for scene in json.loads(flue("scenes", "--json").stdout)]
 # Side by side, on a thread each, they spend no time in waiting for each other.
 with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
     hashes = pool.map(lambda name: result(name, "", "--threads=1")["state_hash"], names)
-    found = dict(zip(names, hashes))
+    found = dict(zip(names, hashes, strict=True))
 if renew:
     RECORD.write_text("".join(f"{name} {state_hash}\n" for name, state_hash in found.items()))
 recorded = dict(line.split() for line in RECORD.read_text().splitlines())
