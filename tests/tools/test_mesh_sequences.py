@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from meshes import box, obj_text, sphere, stl_bytes
 from running import centers, flue, peak_of_run, result, sets, simulate
+from small_scenes import import_openvdb, needs_vdb
 
 GRID = "grid.cells=16 16 16;time.fps=24"
 
@@ -79,7 +80,7 @@ def test_a_sequence_is_scaled_turned_and_placed_as_one_mesh_is(tmp_path):
 def test_a_shape_may_vanish_or_leave_the_grid_and_come_back(tmp_path):
     here = sliding_box(1)[0]
     pattern = save(
-        tmp_path, [None, here, None, here, moved(here, 0, 900, 0), moved(here, 0.75, 0, 0)]
+        tmp_path, [None, here, None, here, moved(here, 0, 1.5, 0), moved(here, 0.75, 0, 0)]
     )
     assert x_ranges(covered(pattern, 5)) == [(2, 6), None, (2, 6), None, (14, 16)]
     assert "s_0000.obj is empty (2 of the 6 files)" in check(tmp_path, f"obstacle a.file={pattern}")
@@ -101,6 +102,27 @@ def test_loose_triangles_are_matched_only_if_nothing_tears(tmp_path):
     assert check(tmp_path, keys) == ""
     (tmp_path / "1.stl").write_bytes(stl_bytes(second[1:] + second[:1]))
     assert "other faces" in check(tmp_path, keys)
+
+
+def layer_radius(path):
+    """The outer radius of the layer, 0.3 m thick, in which a ball of radius 0.1 emits."""
+    keys = "emitter a.emit_from=surface;emitter a.thickness=0.3;grid.origin=10 0 0"
+    cells = covered(path, 1, keys)[0]
+    return np.linalg.norm(np.array(centers(16, 16, 16)) - 0.5, axis=0)[cells].max()
+
+
+def test_a_mesh_has_distances_as_far_out_as_its_surface_emits(tmp_path):
+    pattern = save(tmp_path, [moved(sphere(0.1, 12), 10 + k * 1e-3, 0, 0) for k in range(2)])
+    assert layer_radius(pattern) == pytest.approx(0.4, abs=0.04)
+    assert layer_radius(tmp_path / "s_0000.obj") == pytest.approx(0.4, abs=0.04)
+
+
+@needs_vdb
+def test_a_level_set_has_them_beyond_its_band(tmp_path):
+    openvdb = import_openvdb()
+    ball = openvdb.createLevelSetSphere(0.1, (10.5, -0.5, 0.5), 0.01)
+    openvdb.write(str(tmp_path / "ball.vdb"), ball)
+    assert layer_radius(tmp_path / "ball.vdb") == pytest.approx(0.4, abs=0.04)
 
 
 def piston(folder, speed):

@@ -4,6 +4,7 @@
 #include "tools/lib/formats/vdb.h"
 #include "tools/lib/scene_file/note.h"
 #include "tools/lib/scene_file/placement.h"
+#include "tools/lib/solids/far_distances.h"
 #include "tools/lib/solids/mesh_solid.h"
 
 #include <math.h>
@@ -91,6 +92,7 @@ static bool read_level_set(const SolidRequest *request, SampledSolid *solid, Pro
         return WITHIN(problem, "%s", request->path);
     }
     thicken_sheets(&solid->distances, (float)solid->spacing);
+    CHECK(request->reach == 0 || extend_distances(solid, problem));
     solid->origin = vector_subtract(solid->origin, request->origin);
     solid->bounds.low = vector_subtract(solid->bounds.low, request->origin);
     solid->bounds.high = vector_subtract(solid->bounds.high, request->origin);

@@ -18,6 +18,9 @@
 #define SEED_BAND 1.5f
 
 enum { NO_SEED = -1 };
+enum {
+    ROUNDS = 2
+}; /* of sweeps; in the first, a nearer part can block the seed of a further one */
 enum { LAYERS_PER_SLAB = 8 }; /* each slab looks through all the triangles for its own */
 
 typedef struct Seed {
@@ -318,8 +321,10 @@ bool measure_quickly(const Mesh *mesh, const SurfaceMotion *motion, double reach
         if (motion) {
             share_loop(set_seed_velocities, &measuring, count[2], threads);
         }
-        share_loop(sweep_along_x_and_y, &measuring, count[2], threads);
-        share_loop(sweep_along_z, &measuring, count[1], threads);
+        for (int round = 0; round < ROUNDS; round++) {
+            share_loop(sweep_along_x_and_y, &measuring, count[2], threads);
+            share_loop(sweep_along_z, &measuring, count[1], threads);
+        }
         share_loop(finish_layer, &measuring, count[2], threads);
     }
     free(measuring.points);
