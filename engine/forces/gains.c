@@ -117,6 +117,7 @@ static void add_gain(const Summing *sum, const PlacedForce *placed, float second
         args.gathered = smoke_or_heat(domain);
     }
     if (force->kind == FLUE_FORCE_CURVE) {
+        args.motion = placed->motion;
         args.points = polyline_of(force);
         args.point_count = polyline_count(force->point_count);
     }

@@ -215,9 +215,26 @@ PlacedForce place_force(const Domain *domain, const Object *object, const Shape 
     return placed;
 }
 
+static RigidMotion latest_motion(const Objects *objects, const Object *object) {
+    const float scale = objects->cell_size / (float)(objects->step_end - objects->step_start);
+    const Shape *now = &object->placed;
+    const Shape *then = &object->previous;
+    RigidMotion motion = {0};
+    for (int axis = 0; axis < 3 && object->moved; axis++) {
+        motion.center[axis] = scale * (now->center[axis] - then->center[axis]);
+        for (int own_axis = 0; own_axis < 3; own_axis++) {
+            motion.axes[own_axis][axis] =
+                scale * (now->axes[own_axis][axis] - then->axes[own_axis][axis]);
+        }
+    }
+    return motion;
+}
+
 PlacedForce place_force_during(const Domain *domain, const Objects *objects, const Object *object,
                                Period on) {
     ensure_same_lattice(objects, domain->cell_size);
     const Shape shape = object_shape_at(objects, object, (on.from + on.to) / 2);
-    return place_force(domain, object, &shape);
+    PlacedForce placed = place_force(domain, object, &shape);
+    placed.motion = latest_motion(objects, object);
+    return placed;
 }

@@ -4,6 +4,7 @@
 
 #include "engine/domain/domain.h"
 #include "engine/objects/objects.h"
+#include "kernels/forces/kernels.h"
 
 typedef struct PlacedForce {
     const flue_force *force;
@@ -11,6 +12,8 @@ typedef struct PlacedForce {
     Box cells;          /* of the lattice, with a layer all round in which the weight is zero */
     float direction[3]; /* a unit vector, or zero */
     float core;         /* cells; as in GainArgs */
+
+    RigidMotion motion; /* m/s in the latest substep; only from place_force_during */
 
     /* At full weight. */
     float along, inward, lift; /* m/s^2; as in GainArgs */

@@ -1,6 +1,7 @@
 /* The gain of a curve: w (along t - g inward r / max(|r|, core)). Here r is the way from the
  * nearest point of a polyline to the cell, and t is the unit tangent there. The weight w is that of
  * the region's sphere, were it centred on that point. No ghosts are read.
+ * Its drag is relative to that point's own velocity, so a curve that moves takes its fluid along.
  *
  * Each plane, and then each row, keeps only the segments whose tubes can reach it. */
 #include "kernels/forces/family.h"
@@ -81,7 +82,29 @@ INLINE void keep_if_nearer(const Segment *segment, const vfloat point[3], Neares
     }
 }
 
-INLINE void add_curve_gain(const GainArgs *a, const Nearest *nearest, ptrdiff_t i, ptrdiff_t n) {
+/* That of the curve's nearest point. */
+INLINE void find_own_velocity(const GainArgs *a, const vfloat point[3], const Nearest *nearest,
+                              vfloat velocity[3]) {
+    const Shape *shape = &a->region.stamp.shape;
+    FOR_AXES (axis) {
+        velocity[axis] = splat(a->motion.center[axis]);
+    }
+    FOR_AXES (own_axis) {
+        vfloat local = splat(0);
+        FOR_AXES (axis) {
+            local += shape->axes[own_axis][axis] *
+                     (point[axis] - nearest->away[axis] - shape->center[axis]);
+        }
+        FOR_AXES (axis) {
+            velocity[axis] += local * a->motion.axes[own_axis][axis];
+        }
+    }
+}
+
+INLINE void add_curve_gain(const GainArgs *a, const vfloat point[3], const Nearest *nearest,
+                           ptrdiff_t i, ptrdiff_t n) {
+    vfloat own_velocity[3];
+    find_own_velocity(a, point, nearest, own_velocity);
     const Stamp *stamp = &a->region.stamp;
     const vfloat distance = vsqrt(nearest->distance_squared);
     const vfloat t = vclamp((stamp->outer + stamp->shape.radius - distance) / stamp->width, 0, 1);
@@ -89,7 +112,8 @@ INLINE void add_curve_gain(const GainArgs *a, const Nearest *nearest, ptrdiff_t 
     const vfloat pull = a->inward * mask_weight(&a->gathered, i) / vmax(distance, splat(a->core));
     FOR_AXES (axis) {
         accumulate(a->gain[axis], i, n,
-                   weight * (a->along * nearest->tangent[axis] - pull * nearest->away[axis]));
+                   weight * (a->along * nearest->tangent[axis] - pull * nearest->away[axis] +
+                             a->drag_amount * own_velocity[axis]));
     }
     accumulate(a->drag, i, n, weight * a->drag_amount);
 }
@@ -120,7 +144,7 @@ KERNEL(curve_gain, GainArgs) {
                 }
             }
             if (is_reached) {
-                add_curve_gain(a, &nearest, i, n);
+                add_curve_gain(a, point, &nearest, i, n);
             }
         }
     }

@@ -15,6 +15,12 @@ typedef struct ForceRegion {
     ForceMask mask;
 } ForceRegion;
 
+/* A rigid motion. The point at L along a shape's own axes has center + sum of L[k] axes[k]. */
+typedef struct RigidMotion {
+    float center[3];
+    float axes[3][3];
+} RigidMotion;
+
 /* All but the turbulence. Each kernel reads the members that its kind of force has. */
 typedef struct GainArgs {
     ForceRegion region;
@@ -29,6 +35,7 @@ typedef struct GainArgs {
     const float *points; /* of a curve, in metres along the shape's own axes */
     int point_count;
     float cells_per_metre;
+    RigidMotion motion; /* of a curve, in m/s */
 } GainArgs;
 
 /* Adds the curl of one component of a vector potential, times `strength`, to the gain. */

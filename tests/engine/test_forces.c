@@ -1,4 +1,5 @@
 /* The calls on forces, and that forces give the same bits however they are run. */
+#include "engine/api/sim.h"
 #include "tests/engine/task_threads.h"
 #include "tests/support.h"
 
@@ -102,6 +103,7 @@ static uint64_t hash_after_run(Variant variant, bool varies) {
             host.threads = 1 + frame % 3;
             sim = reloaded(sim, &host);
         }
+        sim->runtime.chain.reach_check.is_on = !varies && frame == 1;
         OK(flue_refit(sim, 1.0 / 60));
         const int before = allocations;
         run_frames(sim, 1, 1.0 / 60);

@@ -202,6 +202,17 @@ def test_a_curve_moves_and_turns_with_its_path():
     assert abs(v[round(0.2 * N), round(0.3 * N)]) < 0.1
 
 
+@at_both_rates
+@pytest.mark.parametrize(
+    ("end", "place"), [("0.5 0.6", (0.75, 0.6)), ("0.5 0.3 @ 90", (0.5, 0.55))]
+)
+def test_a_curve_that_moves_takes_its_smoke_along(fps, end, place):
+    curve = force(f"kind=curve;radius=0.12;points=0.3 0.3|0.9 0.3;path=0: 0.5 0.3|1: {end}")
+    curve += ";force f.strength=0;force f.inward=0.5"
+    smoke = final(OPEN + curve, fps, 1, density=disc(0.75, 0.3, 0.04))["density"]
+    assert (mean(X, smoke), mean(Y, smoke)) == pytest.approx(place, abs=0.05)
+
+
 def test_each_octave_of_turbulence_adds_smaller_eddies_and_keeps_the_large():
     def spectrum(octaves, fps=24):
         stir = force(f"kind=turbulence;eddy_size=0.25;octaves={octaves};strength=0.1")

@@ -5,7 +5,7 @@ import re
 import numpy as np
 from PIL import Image
 from recipes import recipe_texts, save_recipe
-from running import ROOT, flue, sets
+from running import ROOT, centers, flue, sets, simulate
 
 
 def test_each_scene_in_the_manual_has_a_name_of_its_own_and_a_command():
@@ -33,3 +33,40 @@ def test_the_green_torch_flares_up_dies_down_and_stays_green_over_a_daylight_sky
     assert 8 * areas[-1] < areas.max()
     assert ((green > 1.5 * blue) & (green > red))[is_flame].mean() > 0.9
     assert alpha[:, [0, -1]].max() == alpha[:, :, [0, -1]].max() == 0
+
+
+def test_the_tornado_winds_the_fire_into_a_tall_thin_column(tmp_path):
+    scene = save_recipe("tornado", tmp_path)
+    x, y, z = (6 * axis for axis in centers(18, 40, 18))
+    x, z = x - 1.35, z - 1.35
+    radius = np.hypot(x, z)
+
+    def measure(keys):
+        run = simulate(f"grid.cells=18 40 18;detail.factor=1;{keys}", 28, scene=scene)
+        flame = run["temperature"][0] > 800
+        u, w = run["u"][0], run["w"][0]
+        swirl = ((u[..., 1:] + u[..., :-1]) * z - (w[1:] + w[:-1]) * x) / (2 * radius)
+        return y[flame].max(), radius[flame & (y > 0.5)].mean(), swirl[flame].mean()
+
+    height, width, swirl = measure("")
+    plain_height, plain_width, plain_swirl = measure("force twister.stop=0")
+    assert height > max(4, 1.3 * plain_height)
+    assert width < min(0.4, plain_width)
+    assert swirl > max(2, 3 * abs(plain_swirl))  # m/s
+
+
+def test_the_smoke_keeps_to_its_curve_and_the_vent_swallows_it(tmp_path):
+    scene = save_recipe("vent", tmp_path)
+    listed = re.search(r"^points = (.*)", scene.read_text(), re.MULTILINE)[1]
+    points = np.array([point.split() for point in listed.split("|")], dtype=float)
+    line = np.concatenate([np.linspace(a, b, 6) for a, b in zip(points, points[1:], strict=False)])
+    cells = 1.2 * np.stack(centers(24, 36, 24), axis=-1)
+    distance = np.linalg.norm(cells[..., None, :] - line, axis=-1).min(axis=-1)
+
+    keys = "grid.cells=24 36 24;detail.factor=1;emitter censer.stop=0.5"
+    first, second, last = simulate(keys, 72, every=24, scene=scene)["density"]
+    assert second[distance < 0.14].sum() > 0.85 * first.sum()  # in a fifth of the grid
+    assert (second * cells[..., 1]).sum() / second.sum() > 0.55
+    assert last.sum() < 0.3 * first.sum()
+    first, _, last = simulate(f"{keys};force vent.stop=0", 72, every=24, scene=scene)["density"]
+    assert last.sum() > 0.55 * first.sum()
