@@ -186,10 +186,19 @@ static float distance_by(const Morph *morph, float fraction, const float point[3
            (doubt > 0 ? 2 * fraction * (1 - fraction) * doubt : 0);
 }
 
+/* Whether anything fast comes near a point. Elsewhere a blend is as good. */
+static bool is_swept(const Morph *morph, const float point[3]) {
+    bool is_near = sweeper_at(morph, point) >= 0;
+    for (int axis = 0; axis < 3; axis++) {
+        is_near &= fabsf(point[axis]) < morph->swept.half[axis] + morph->margin;
+    }
+    return is_near;
+}
+
 float morph_distance(const Morph *morph, float fraction, const float point[3]) {
-    const float to = field_distance(&morph->to, morph->dim, point);
-    if (!morph->velocities || fabsf(to) > morph->margin + (1 - fraction) * morph->travel) {
-        return mix(field_distance(&morph->from, morph->dim, point), to, fraction);
+    if (!morph->velocities || !is_swept(morph, point)) {
+        return mix(field_distance(&morph->from, morph->dim, point),
+                   field_distance(&morph->to, morph->dim, point), fraction);
     }
     Guess solutions[2];
     solutions[0] = try_way(morph, fraction, point, (float[3]){0});

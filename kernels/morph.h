@@ -34,7 +34,6 @@ typedef struct Morph {
      * the fields are blended, which moves the surface along its normal. */
     const float *velocities;
     float seconds; /* for which those act */
-    float travel;  /* the furthest that any of the surface goes */
     float spacing; /* of the samples of `to` or of the cells, whichever is finer */
     float margin;  /* distances up to this from the surface are moved, and larger ones blended */
 

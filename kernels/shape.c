@@ -9,11 +9,12 @@
 #include <stddef.h>
 
 void shape_to_local(const Shape *shape, const float point[3], float local[3]) {
+    const float r[3] = {point[0] - shape->center[0], point[1] - shape->center[1],
+                        point[2] - shape->center[2]};
+#pragma GCC unroll 3
     for (int own_axis = 0; own_axis < 3; own_axis++) {
-        local[own_axis] = 0;
-        for (int axis = 0; axis < 3; axis++) {
-            local[own_axis] += shape->axes[own_axis][axis] * (point[axis] - shape->center[axis]);
-        }
+        const float *axis = shape->axes[own_axis];
+        local[own_axis] = 0 + axis[0] * r[0] + axis[1] * r[1] + axis[2] * r[2]; /* never -0 */
     }
 }
 
@@ -30,12 +31,15 @@ static float larger(float a, float b) {
     return a > b ? a : b;
 }
 
-/* Linear interpolation, with the outermost samples continued outwards. */
-static float interpolate_samples(const Shape *shape, int dim, const float local[3]) {
+/* Linear interpolation, with the outermost samples continued outwards. It is inlined for each
+ * dimension, so that its loops unroll. */
+static inline __attribute__((always_inline)) float interpolate_samples(const Shape *shape, int dim,
+                                                                       const float local[3]) {
     ptrdiff_t lowest_corner = 0;
     ptrdiff_t stride = 1;
     ptrdiff_t step[3]; /* from a lower corner to the upper one */
     float weight[3], corner[8];
+#pragma GCC unroll 8
     for (int axis = 0; axis < dim; axis++) {
         const int last = shape->sample_counts[axis] - 1;
         const float position =
@@ -47,14 +51,18 @@ static float interpolate_samples(const Shape *shape, int dim, const float local[
         lowest_corner += below * stride;
         stride *= last + 1;
     }
+#pragma GCC unroll 8
     for (int c = 0; c < 1 << dim; c++) {
         ptrdiff_t index = lowest_corner;
+#pragma GCC unroll 8
         for (int axis = 0; axis < dim; axis++) {
             index += c >> axis & 1 ? step[axis] : 0;
         }
         corner[c] = shape->samples[index];
     }
+#pragma GCC unroll 8
     for (int axis = dim - 1; axis >= 0; axis--) {
+#pragma GCC unroll 8
         // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that dim is 2 or 3
         for (int c = 0; c < 1 << axis; c++) {
             corner[c] += weight[axis] * (corner[c + (1 << axis)] - corner[c]);
@@ -134,7 +142,8 @@ float shape_distance(const Shape *shape, int dim, const float point[3]) {
         max_beyond = larger(max_beyond, beyond);
     }
     if (shape->samples) {
-        const float sampled = interpolate_samples(shape, dim, local);
+        const float sampled =
+            dim == 2 ? interpolate_samples(shape, 2, local) : interpolate_samples(shape, 3, local);
         /* Outside, the way to the box and the way on from there count as perpendicular. */
         const float gap = larger(sampled, 0);
         return (outside_squared > 0 ? sqrtf(outside_squared + gap * gap) : sampled) - shape->radius;

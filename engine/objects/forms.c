@@ -12,7 +12,7 @@
  * That covers the cut cells, and the layer that a surface emits in. */
 #define MOVED_BAND 4.0f
 
-/* A part that goes no more spacings than this is always near its own samples. */
+/* A part that goes no more spacings than this in a frame is blended, and not moved. */
 #define SHORTEST_SWEEP 0.5f
 
 enum { SAMPLES_PER_SWEEPER = 2 }; /* along each axis */
@@ -112,8 +112,11 @@ void measure_form(Form *form, const Form *before, int dim) {
     const SampledField from = field_of(&before->shape, form->shape.center, dim);
     const float gained = largest_difference(&to, &from, dim);
     const float lost = largest_difference(&from, &to, dim);
-    /* A shape that comes out of nothing, or vanishes into it, has no way to go. */
-    form->change = gained < 0 || lost < 0 ? 0 : MAX(gained, lost);
+    /* A shape that comes out of nothing, or vanishes into it, has no way to go. And samples far
+     * from the surface may hold any large number. */
+    const flue_shape both = box_round_forms(before, form, dim);
+    const float diagonal = sqrtf(dot3(both.extent, both.extent));
+    form->change = gained < 0 || lost < 0 ? 0 : MIN(MAX(gained, lost), diagonal);
     form->top_speed = top_speed_of(&to, form->shape.velocities, dim);
     form->volume = shape_volume(&now, dim);
 }
@@ -222,8 +225,7 @@ Morph morph_between(const Form *from, const Form *to, int dim, float cell_size, 
                    .to = field_of(&to->shape, both.center, dim),
                    .volumes = {from->volume, to->volume},
                    .velocities = to->top_speed > 0 ? to->shape.velocities : NULL,
-                   .seconds = seconds,
-                   .travel = form_travel(to, (double)seconds)};
+                   .seconds = seconds};
     morph.spacing = MIN(finest_spacing(&morph.to.box, dim), cell_size);
     morph.margin = MOVED_BAND * MAX(widest_spacing(&morph.to.box, dim), cell_size);
     if (morph.velocities) {
