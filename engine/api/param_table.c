@@ -180,7 +180,7 @@ static const flue_param emitter_params[] = {
     PARAM(FLOAT, noise_rate, "1/s", 0, 1e4, 4, "how often the pattern of flicker changes"),
     PARAM(INT, seed, "", 0, INT32_MAX, 0, "the random seed of the flicker"),
     CHOICE("emit_from", emit_from, "volume|surface", 1, 0, "whether it emits inside its shape, or in a layer just outside it"),
-    {ROW("thickness", FLOAT, thickness, "m", 1e-6, MAX_DISTANCE, 0, "the thickness of the layer that a surface emits in; auto is 1.5 cells"),
+    {ROW("thickness", FLOAT, thickness, "m", 1e-6, MAX_DISTANCE, 0, "the thickness of the layer that a surface emits in, which its rates count times its area; auto is 1.5 cells, and counts as a ball of that area"),
      .choices = "auto"},
     PARAM(FLOAT, normal_speed, "m/s", -1e4, 1e4, 0, "blows the air outwards, along the normal of the shape's surface"),
     PARAM(FLOAT, inherit, "", -10, 10, 0, "the fraction of the emitter's own velocity that it gives the air"),

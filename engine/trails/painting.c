@@ -253,6 +253,13 @@ static void paint_stride(const Canvas *canvas, const Stride *stride, const float
     }
 }
 
+/* A quick test, in metres along one axis, that spares a slab most of the strides. */
+static bool passes_between(const Stride *stride, int axis, float low, float high) {
+    const float from = stride->ends[0].position[axis] + stride->ends[0].drift[axis];
+    const float to = stride->ends[1].position[axis] + stride->ends[1].drift[axis];
+    return MAX(from, to) >= low && MIN(from, to) <= high;
+}
+
 static void paint_slab(void *context, int task, int worker) {
     (void)worker;
     const Canvas *canvas = context;
@@ -270,8 +277,16 @@ static void paint_slab(void *context, int task, int worker) {
         const float shift[3] = {(float)(image[0] * grid->cells[0]),
                                 (float)(image[1] * grid->cells[1]),
                                 (float)(image[2] * grid->cells[2])};
+        const float cell_size = canvas->domain->cell_size;
+        const float low =
+            ((float)slab.low[last_axis] - shift[last_axis] - canvas->reach) * cell_size;
+        const float high =
+            ((float)slab.high[last_axis] - shift[last_axis] + canvas->reach) * cell_size;
         for (int k = 0; k < canvas->strides->count; k++) {
-            paint_stride(canvas, &canvas->strides->list[k], shift, slab);
+            const Stride *stride = &canvas->strides->list[k];
+            if (passes_between(stride, last_axis, low, high)) {
+                paint_stride(canvas, stride, shift, slab);
+            }
         }
     }
 }
