@@ -209,6 +209,32 @@ TEST(air_inherits_the_spin_and_the_travel_of_an_emitter) {
     }
 }
 
+TEST(air_inherits_the_velocity_of_a_surface_that_deforms) {
+    float samples[SAMPLES][SAMPLES];
+    float velocities[SAMPLES * SAMPLES][3] = {0};
+    for (int k = 0; k < SAMPLES * SAMPLES; k++) {
+        velocities[k][0] = 1;
+    }
+    DEFAULT(emitter, emitter);
+    emitter.inherit = 1;
+    emitter.density_rate = 1;
+    emitter.emit_from = FLUE_EMIT_FROM_SURFACE;
+    flue_shape disc = sampled_disc(0.15f, samples);
+    flue_sim *sim = create_detailed(open_grid(24, 2), 1, NULL);
+    const flue_id id = add_emitter(sim, disc, emitter);
+    disc.velocities = &velocities[0][0];
+    for (int frame = 1; frame <= 10; frame++) {
+        disc.center[0] = 0.01f * (float)frame;
+        disc.center[1] = disc.center[2] = 0;
+        OK(flue_deform(sim, id, &disc));
+        run_frames(sim, 1, 0.01);
+    }
+    /* The speed is held as a least value, and the pressure drives the flanks a little faster. */
+    WITHIN_RANGE(value_near(sim, FLUE_FIELD_U, 0.6, 0.68), 0.95, 1.4);
+    NEAR(total_of(sim, FLUE_FIELD_DENSITY), 0.1 * PI * 0.15 * 0.15, 3e-4);
+    flue_destroy(sim);
+}
+
 /* ---- Trails --------------------------------------------------------------------------------- */
 
 /* One drop that flies straight, and leaves smoke. */
@@ -372,6 +398,7 @@ int main(void) {
         cmocka_unit_test(emitter_that_collides_is_solid_even_while_it_is_off),
         cmocka_unit_test(normal_speed_drives_the_flow_of_a_source),
         cmocka_unit_test(air_inherits_the_spin_and_the_travel_of_an_emitter),
+        cmocka_unit_test(air_inherits_the_velocity_of_a_surface_that_deforms),
         cmocka_unit_test(trail_has_the_section_of_its_radius_all_along_even_if_thinner_than_a_cell),
         cmocka_unit_test(trail_burns_cools_and_drifts_evenly_within_a_frame),
         cmocka_unit_test(trail_reaches_a_thin_wall_and_does_not_pass_it),

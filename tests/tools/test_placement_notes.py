@@ -38,6 +38,7 @@ def notes(text, folder, command=("run", "--frames=0", "--write=none")):
     return [line for line in lines if line.startswith("note: ")]
 
 
+SPARKS = "[particles a]\nrate = 9\ncenter = 0.5 0.5\n"
 OUTSIDE = "it is outside the grid"
 BURIED = "it is inside [obstacle rock]"
 
@@ -60,6 +61,14 @@ MISTAKES = {
     FLAT + "[obstacle a]\nfile = air.npy": "none of its distances is negative",
     FLAT + SMOKE + "file = hair.png": "too thin to cover the centre of any cell",
     FLAT + ROCK + SMOKE + "center = 0.5 0.5": BURIED,
+    FLAT
+    + "[emitter log]\ncollide = on\ncenter = 0.5 0.5\nradius = 0.3\n"
+    + SMOKE
+    + "center = 0.5 0.5": "inside [emitter log]",
+    FLAT + SMOKE + "center = 0.5 0.5\nthickness = 0.1": "does nothing without emit_from",
+    FLAT + SPARKS + "trail_radius = 0.1": "they leave no trail",
+    FLAT + SPARKS + "trail_density = 1\ntrail_taper = 1": "nothing without a lifetime",
+    FLAT + SPARKS + "trail_fuel = 1": "its fuel will not burn",
     FLAT + ROCK + SMOKE + "center = 0.5 0.74": "it is mostly inside [obstacle rock]",
     FLAT + ROCK + SMOKE + "center = 0.5 0.5\nradius = 0.001": BURIED,
     FLAT + ROCK + "[particles a]\nrate = 9\ncenter = 0.5 0.5": BURIED,

@@ -70,3 +70,20 @@ def test_the_smoke_keeps_to_its_curve_and_the_vent_swallows_it(tmp_path):
     assert last.sum() < 0.3 * first.sum()
     first, _, last = simulate(f"{keys};force vent.stop=0", 72, every=24, scene=scene)["density"]
     assert last.sum() > 0.55 * first.sum()
+
+
+def test_the_debris_outruns_the_fireball_and_slow_motion_shows_the_same_take(tmp_path):
+    scene = save_recipe("debris", tmp_path)
+    coarse = "grid.cells=36 24 30;detail.factor=1;particles debris.trail_radius=0.4"
+    slow = simulate(coarse, 36, scene=scene)
+    smoke, fuel = slow["density"][0] > 0.3, slow["fuel"][0] > 0.3
+    z, y, x = (np.indices(smoke.shape) + 0.5) * 14 / 24
+    reach = np.sqrt((x - 10.5) ** 2 + (y - 1) ** 2 + (z - 9) ** 2)
+    assert reach[smoke & (y > 3)].max() > 1.5 * reach[fuel].max() > 4
+    beyond = (reach > reach[fuel].max() + 1) & (reach < reach[fuel].max() + 2) & (y > 3)
+    assert 0.05 < smoke[beyond].mean() < 0.5  # spikes, and not a ball
+
+    # Frame 36 shows 0.4875 s, which is 0.7 of the way from frame 11 to frame 12 at full speed.
+    fast = simulate(coarse + ";time.speed=1", 12, every=1, scene=scene)
+    before, after = fast["density"][10:].sum(axis=(1, 2, 3))
+    assert 0.55 < (slow["density"][0].sum() - before) / (after - before) < 0.85
