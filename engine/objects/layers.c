@@ -40,7 +40,7 @@ static double area_of_samples(const float *samples, const int counts[3], const f
     ptrdiff_t count = 1;
     double sample_volume = 1;
     float width = 0;
-    for (int axis = 0; axis < dim; axis++) {
+    for (int axis = 0; axis < MIN(dim, 3); axis++) {
         const float spacing = 2 * half[axis] / (float)counts[axis];
         count *= counts[axis];
         sample_volume *= (double)(spacing * scale);

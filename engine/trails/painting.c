@@ -78,7 +78,7 @@ static float lumps_at(const float point[3], int dim, int32_t seed) {
     for (int corner = 0; corner < 1 << dim; corner++) {
         uint64_t bits = (uint64_t)seed;
         float weight = 1;
-        for (int axis = 0; axis < dim; axis++) {
+        for (int axis = 0; axis < MIN(dim, 3); axis++) {
             const float below = floorf(point[axis]);
             const float fraction = smoothstep(point[axis] - below);
             const int is_high = corner >> axis & 1;
