@@ -125,6 +125,13 @@ def test_a_level_set_has_them_beyond_its_band(tmp_path):
     assert layer_radius(tmp_path / "ball.vdb") == pytest.approx(0.4, abs=0.04)
 
 
+def test_a_force_fades_as_deep_into_a_sequence_as_into_a_box(tmp_path):
+    pattern = save(tmp_path, [box(0, 1)])
+    keys = "grid.cells=20 20 20;boundary.all=periodic;force a.falloff=0.5;force a."
+    exact = simulate(keys + "shape=box;force a.size=1 1 1;force a.center=0.5 0.5 0.5", 1)["v"]
+    assert simulate(keys + f"file={pattern}", 1)["v"].mean() == pytest.approx(exact.mean(), 0.03)
+
+
 def piston(folder, speed):
     """A plate that fills a channel, and whose right face alone moves. It has 24 files a second."""
     shapes = [box((-0.2, -0.2, -0.2), (0.3 + speed * k / 24, 1.2, 0.7)) for k in range(8)]

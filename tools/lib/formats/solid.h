@@ -22,6 +22,7 @@ typedef struct SolidRequest {
     double reach;  /* m outside the surface to which an emitter needs distances, or 0 */
     bool is_per_step; /* whether it is sampled in every step, so that speed matters most */
     int threads;      /* that may share the work */
+    double depth;     /* m inside the surface to which a force needs distances, or 0 */
 } SolidRequest;
 
 /* A solid as signed distances on a regular lattice. Positions are the file's, in m and with y up.

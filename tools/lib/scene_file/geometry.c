@@ -150,6 +150,7 @@ bool make_solid_request(const Scene *scene, const Item *item, const char *path, 
         .turns = !keeps_its_rotation(item),
         .origin = has_center || is_placed_by_path(item) ? (Vector){{0, 0, 0}} : scene->origin,
         .reach = reach_of(scene, item),
+        .depth = item->kind == ITEM_FORCE ? (double)item->force.falloff : 0,
         .threads = threads,
     };
     return true;

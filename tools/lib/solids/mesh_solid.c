@@ -14,7 +14,8 @@
 
 #define MAX_COORDINATE 1e6f /* m; the limit of a shape's centre */
 
-/* How far from the surface the distances are exact, in spacings. Beyond that they are constant. */
+/* How far from the surface the distances are exact, in spacings. Beyond that they are constant.
+ * A request may ask for more. */
 enum { EXTERIOR_BAND = 8, INTERIOR_BAND = 4 };
 
 bool convert_points(const SolidRequest *request, Mesh *mesh, Problem *problem) {
@@ -46,7 +47,7 @@ bool read_placed_mesh(const SolidRequest *request, const char *path, Mesh *mesh,
 }
 
 static double exterior_band(const SolidRequest *request, const SampledSolid *solid) {
-    const double needed = request->reach + 2 * solid->spacing;
+    const double needed = MAX(request->reach, request->depth) + 2 * solid->spacing;
     return MAX((double)EXTERIOR_BAND * solid->spacing, needed);
 }
 
@@ -84,7 +85,7 @@ static void spread_steps(const SampledSolid *solid, int axis, uint8_t *steps) {
 /* Where parts overlap, a sample deep in the solid may be next to a face, and an emitter would fade
  * there. But a sample that is n steps along the axes from any air is in an octahedron of solid, so
  * it is at least (n - 1) / sqrt(3) spacings deep. */
-static bool hide_buried_faces(SampledSolid *solid, Problem *problem) {
+static bool hide_buried_faces(const SolidRequest *request, SampledSolid *solid, Problem *problem) {
     const size_t total = array_size(&solid->distances);
     float *distances = solid->distances.values;
     uint8_t *steps = allocate(total, sizeof(uint8_t), problem);
@@ -95,11 +96,12 @@ static bool hide_buried_faces(SampledSolid *solid, Problem *problem) {
     for (int axis = 0; axis < 3; axis++) {
         spread_steps(solid, axis, steps);
     }
+    const double band = MAX((double)INTERIOR_BAND * solid->spacing, request->depth);
     for (size_t k = 0; k < total; k++) {
         if (steps[k] > 0) {
             const double depth =
                 MAX(-(double)distances[k], (steps[k] - 1) * solid->spacing / sqrt(3));
-            distances[k] = -(float)MIN(depth, (double)INTERIOR_BAND * solid->spacing);
+            distances[k] = -(float)MIN(depth, band);
         }
     }
     free(steps);
@@ -112,7 +114,7 @@ static bool fill_inside(const SolidRequest *request, const Tree *tree, Parts *pa
     solid->open_edges = parts->open_edges;
     CHECK(sign_distances(solid, tree, parts, problem));
     CHECK(thicken_walls(request, tree, solid, problem));
-    return hide_buried_faces(solid, problem);
+    return hide_buried_faces(request, solid, problem);
 }
 
 static bool sample_parts(const SolidRequest *request, const Tree *tree, Parts *parts,
