@@ -136,7 +136,7 @@ float shape_distance(const Shape *shape, int dim, const float point[3]) {
     if (shape->morph) {
         return morphed_distance(shape, local, INFINITY);
     }
-    for (int axis = 0; axis < dim; axis++) {
+    for (int axis = 0; axis < dim && axis < 3; axis++) {
         const float beyond = fabsf(local[axis]) - shape->half[axis];
         outside_squared += beyond > 0 ? beyond * beyond : 0;
         max_beyond = larger(max_beyond, beyond);

@@ -160,7 +160,7 @@ static void trace_sweeper(const Morph *morph, int32_t sample, int32_t *sweepers)
     const int dim = morph->dim;
     const SampleBox *swept = &morph->swept;
     const float speed = squared_speed(morph->velocities, sample, dim);
-    float end[3], way[3] = {0};
+    float end[3] = {0}, way[3] = {0};
     float cells = 0;
     center_of_cell(&morph->to.box, dim, sample, end);
     for (int axis = 0; axis < MIN(dim, 3); axis++) {

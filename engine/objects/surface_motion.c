@@ -60,7 +60,7 @@ static void find_ascent(const Shape *shape, int dim, const float point[3], float
         shape_distance_and_normal(shape, dim, point, ascent);
         return;
     }
-    ascent[2] = 0;
+    memset(ascent, 0, 3 * sizeof(float));
     for (int axis = 0; axis < MIN(dim, 3); axis++) {
         float beside[3] = {point[0], point[1], point[2]};
         beside[axis] = point[axis] + GRADIENT_STEP;
