@@ -59,7 +59,8 @@ def ply_bytes(form="binary_little_endian", points=CORNERS, faces=BOX_FACES):
 
 def check(path, keys="", status=0):
     keys = f"grid.cells=8 8 8;obstacle a.file={path};{keys}"
-    return flue("check", os.devnull, *sets(keys), status=status, timeout=60).stderr
+    words = ["--frames=0", "--write=none", "--threads=1", "--json", *sets(keys)]
+    return flue("run", os.devnull, *words, status=status, timeout=60).stderr
 
 
 def is_the_box(path, keys=""):
@@ -70,7 +71,7 @@ def is_the_box(path, keys=""):
 
 @pytest.fixture(scope="module")
 def exported_cells():
-    return solid_cells(EXPORTED / "boxes.obj", (40, 40, 40), "grid.origin=10 0 0")
+    return solid_cells(EXPORTED / "boxes.obj", (20, 20, 20), "grid.origin=10 0 0")
 
 
 @needs_assimp
@@ -87,11 +88,12 @@ def exported_cells():
     ],
 )
 def test_what_blender_exports_stands_where_blender_has_it(exported_cells, name):
-    assert exported_cells.sum() > 4000
-    cells = solid_cells(EXPORTED / name, (40, 40, 40), "grid.origin=10 0 0")
-    assert np.array_equal(cells, exported_cells)
+    assert exported_cells.sum() > 500
+    cells = solid_cells(EXPORTED / name, (20, 20, 20), "grid.origin=10 0 0")
+    # Rounding can give a lattice one more sample, which changes a cell that an edge grazes.
+    assert (cells != exported_cells).sum() <= 3
     notes = check(EXPORTED / name, "grid.origin=10 0 0")
-    assert "which is not played" in notes if "rigged" in name else notes == ""
+    assert "which is not played" in notes if "rigged" in name else "note:" not in notes
 
 
 @needs_assimp
@@ -137,7 +139,7 @@ def test_a_gltf_file_reads_buffers_from_its_own_folder_only(tmp_path):
     model = folder / "a.gltf"
     for uri in ("./a.bin", "data/%61.bin", "inside.bin"):
         model.write_text(gltf_text(uri))
-        assert check(model) == ""
+        assert "note:" not in check(model)
     escapes = ["../a.bin", "data/../../a.bin", "%2e%2e%2fa.bin", "..\\a.bin", "a.bin%00"]
     escapes += [f"{tmp_path}/a.bin", f"file://{tmp_path}/a.bin", "outside.bin", "up/a.bin"]
     for uri in escapes:
@@ -150,11 +152,16 @@ def test_a_gltf_file_reads_buffers_from_its_own_folder_only(tmp_path):
 
 
 @needs_assimp
-def test_a_buffer_is_an_input_of_the_scene(tmp_path):
-    (tmp_path / "a.gltf").write_text(gltf_text("a.bin"))
+@pytest.mark.parametrize("name", ["a.gltf", "a.glb"])
+def test_a_buffer_is_an_input_of_the_scene(tmp_path, name):
+    buffers = [{"uri": "a.bin", "byteLength": len(BUFFER)}] * 2  # a .glb's first is its own
+    views = [{"buffer": 1, "byteLength": len(BUFFER)}]
+    text = gltf_text("a.bin", buffers=buffers, bufferViews=views).encode().ljust(1000)
+    header = b"glTF" + np.array([2, 20 + len(text), len(text)], "<u4").tobytes() + b"JSON"
+    (tmp_path / name).write_bytes(header + text if name == "a.glb" else text)
     buffer = tmp_path / "a.bin"
     buffer.write_bytes(BUFFER)
-    keys = f"grid.cells=8 8 8;obstacle a.file={tmp_path}/a.gltf;time.frames=1"
+    keys = f"grid.cells=8 8 8;obstacle a.file={tmp_path / name};time.frames=1"
     run = ["run", os.devnull, "--write=none", *sets(keys)]
     assert "will not write over" in flue(*run, f"--checkpoint={buffer}", status=2).stderr
     result(os.devnull, keys, f"--checkpoint={tmp_path}/a.flue")

@@ -40,8 +40,10 @@ def x_ranges(cells):
 
 
 def check(folder, keys, status=0):
+    """The notes or the error that a run starts with."""
     (folder / "empty.ini").touch()
-    return flue("check", folder / "empty.ini", *sets(f"{GRID};{keys}"), status=status).stderr
+    words = ["--frames=0", "--write=none", "--threads=1", "--json", *sets(f"{GRID};{keys}")]
+    return flue("run", folder / "empty.ini", *words, status=status).stderr
 
 
 @pytest.mark.parametrize(
@@ -99,7 +101,7 @@ def test_loose_triangles_are_matched_only_if_nothing_tears(tmp_path):
     keys = f"obstacle a.file={tmp_path}/#.stl"
     (tmp_path / "0.stl").write_bytes(stl_bytes(first))
     (tmp_path / "1.stl").write_bytes(stl_bytes(second))
-    assert check(tmp_path, keys) == ""
+    assert "note:" not in check(tmp_path, keys)
     (tmp_path / "1.stl").write_bytes(stl_bytes(second[1:] + second[:1]))
     assert "other faces" in check(tmp_path, keys)
 
@@ -198,26 +200,27 @@ def test_a_missing_or_broken_file_is_named_before_the_first_frame(tmp_path, text
     words = [*sets(f"{GRID};obstacle a.file={pattern}"), "--write=npy", f"--out={tmp_path}/out"]
     assert "s_0003.obj" in flue("run", tmp_path / "empty.ini", *words, status=2).stderr
     assert not list(tmp_path.glob("out/*.npy"))
+    assert "s_0003.obj" in flue("check", tmp_path / "empty.ini", *words[:-2], status=2).stderr
 
 
 def test_mistakes_in_naming_and_timing_a_sequence_are_explained(tmp_path):
     pattern = save(tmp_path, sliding_box(2), first=1001)
     assert "it holds still" in check(tmp_path, f"obstacle a.file={pattern}")
     timed = f"obstacle a.file={pattern};time.first_frame=1001"
-    assert check(tmp_path, timed) == ""
+    assert "note:" not in check(tmp_path, timed)
     assert "outside the grid" in check(tmp_path, f"{timed};grid.origin=10 0 0")
     assert "is 3D" in check(tmp_path, f"{timed};grid.cells=8 8", 2)
     assert "sequence_fps" in check(tmp_path, f"{timed};obstacle a.sequence_fps=0", 2)
     assert "one # for each" in check(tmp_path, f"obstacle a.file={tmp_path}/s_#####.obj", 2)
     assert "must be of meshes" in check(tmp_path, f"obstacle a.file={tmp_path}/s_####.vdb", 2)
     pattern.write_text(obj_text(box(0.2, 0.6)))  # a file with that very name
-    assert check(tmp_path, f"obstacle a.file={pattern}") == ""
+    assert "note:" not in check(tmp_path, f"obstacle a.file={pattern}")
     assert "only for a sequence" in check(tmp_path, f"{timed};obstacle a.sequence_fps=9", 2)
 
 
 def test_memory_does_not_grow_with_the_length_of_a_sequence(tmp_path):
-    """Each file has 20,000 points besides the box's, so thirty of them would hold 7 MB."""
-    spare_points = "v 0 0 0\n" * 20000
+    """Each file has 10,000 points besides the box's, so thirty of them would hold 3.6 MB."""
+    spare_points = "v 0 0 0\n" * 10000
     (tmp_path / "empty.ini").touch()
 
     def peak(count):

@@ -11,12 +11,11 @@
 
 #define MAX_FILE_BYTES ((size_t)1 << 30)
 
-/* What an import may take: a fixed amount, and more for each megabyte that it reads. Compressed
- * meshes need the most, and sound files take less than half of this. */
+/* What an import may take: a fixed amount, and more for each megabyte that it reads. */
 enum { BASE_MEGABYTES = 512, MEGABYTES_PER_MEGABYTE = 64 };
 enum { BASE_SECONDS = 5, SECONDS_PER_MEGABYTE = 1 };
 
-static void set_limit(int resource, rlim_t value) {
+static void set_limit(unsigned resource, rlim_t value) {
     struct rlimit limit;
     if (getrlimit(resource, &limit) == 0) {
         limit.rlim_cur = MIN(value, limit.rlim_max);

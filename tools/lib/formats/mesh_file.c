@@ -2,6 +2,7 @@
 #include "tools/lib/formats/imported_mesh.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_FILE_BYTES ((size_t)1 << 30)
 
@@ -33,10 +34,28 @@ bool mesh_read(const char *path, Mesh *mesh, Problem *problem) {
     return ok || WITHIN(problem, "%s", path);
 }
 
+/* A .glb file seldom names another, and to look at its JSON is much quicker than to import it. That
+ * text follows a header, and ends before the first zero. A backslash could disguise the key. */
+static bool may_name_buffers(const char *path) {
+    enum { GLB_HEADER_BYTES = 20 };
+    if (!has_extension(path, "glb")) {
+        return is_gltf(path);
+    }
+    Bytes bytes;
+    Problem ignored; /* the importer will say why */
+    if (!read_file(path, MAX_FILE_BYTES, &bytes, &ignored)) {
+        return true;
+    }
+    const char *json = (const char *)bytes.data + MIN(bytes.size, GLB_HEADER_BYTES);
+    const bool has_uri = strstr(json, "\"uri\"") || strchr(json, '\\');
+    free(bytes.data);
+    return has_uri;
+}
+
 bool visit_mesh_buffers(const char *path, PathVisitor *visit, void *context, Problem *problem) {
     Mesh mesh = {0};
-    const bool ok =
-        !is_gltf(path) || import_mesh(path, &mesh, visit, context, problem) || mesh.is_empty;
+    const bool ok = !may_name_buffers(path) || import_mesh(path, &mesh, visit, context, problem) ||
+                    mesh.is_empty;
     mesh_free(&mesh);
     return ok;
 }

@@ -3,7 +3,7 @@
  * and a sample keeps the one whose point is nearest (Danielsson, 1980; Bridson, 2008).
  *
  * So distances are exact near the surface, where they decide what is inside. Further out they are
- * to some point of the surface, and too long by a small part of a spacing.
+ * to some point of the surface, and too long by under a spacing, mostly by far less.
  *
  * Lengths here are in spacings, from the first sample. A thread owns the samples that it changes,
  * and meets triangles and neighbours in a fixed order, so no result depends on the threads. */
@@ -18,6 +18,7 @@
 #define SEED_BAND 1.5f
 
 enum { NO_SEED = -1 };
+enum { SHORT_ROW = 6 }; /* samples; clipping such a row costs more than it saves */
 enum {
     ROUNDS = 2
 }; /* of sweeps; in the first, a nearer part can block the seed of a further one */
@@ -111,7 +112,7 @@ static double square_gap(const Bounds *bounds, int axis, int at) {
 /* Narrows a range of x to the samples of a row that are near the facet's plane. */
 static void clip_to_plane(const Facet *facet, double height_at_zero, int *first, int *last) {
     const double slope = facet->normal.v[0];
-    if (*last - *first > 4 * SEED_BAND && slope != 0) {
+    if (*last - *first > SHORT_ROW && slope != 0) {
         const double crossing = -height_at_zero / slope;
         const double half_width = (double)SEED_BAND / fabs(slope);
         const int low = (int)CLAMP(crossing - half_width, *first, *last);
