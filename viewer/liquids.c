@@ -43,8 +43,10 @@ static LiquidChoice stock_liquid(int index, float grid_height) {
 static int list_choices(const Scene *scene, LiquidChoice choices[MAX_CHOICES]) {
     int count = 0;
     for (; count < scene->liquid_count; count++) {
+        const Item *item = scene->liquids[count];
         choices[count] = (LiquidChoice){.name = liquid_name(scene, count),
-                                        .material = scene->liquids[count]->material};
+                                        .material = item->material,
+                                        .keyed = has_keyed_material(item) ? item : NULL};
     }
     for (int k = 0; k < COUNT_OF(stock_liquids); k++) {
         const LiquidChoice stock = stock_liquid(k, scene->grid.height);
@@ -87,10 +89,11 @@ static float falling_speed(const Play *play, float radius) {
 
 Item pouring_item(const Viewer *viewer, const flue_stroke *stroke) {
     const Play *play = main_play(&viewer->session);
-    const flue_liquid material = chosen_liquid(viewer).material;
+    const LiquidChoice choice = chosen_liquid(viewer);
     flue_stroke pouring = *stroke;
     pouring.brush = FLUE_BRUSH_POUR;
-    pouring.liquid = find_liquid(play->sim, &material);
+    const int32_t keyed = choice.keyed ? keyed_liquid_number(play, choice.keyed) : -1;
+    pouring.liquid = keyed >= 0 ? keyed : find_liquid(play, &choice.material);
     pouring.radius = MAX(stroke->radius, MIN_POURING_RADIUS * scene_cell_size(play->scene));
     pouring.velocity[1] = CLAMP(stroke->velocity[1] - falling_speed(play, pouring.radius),
                                 -MAX_POURING_SPEED, MAX_POURING_SPEED);
@@ -100,7 +103,7 @@ Item pouring_item(const Viewer *viewer, const flue_stroke *stroke) {
         item.stroke = pouring;
     } else { /* a stroke cannot say what a liquid is made of, so a new one starts as a drop */
         item_defaults(&item, ITEM_LIQUID);
-        item.material = material;
+        item.material = choice.material;
         item.shape.radius = pouring.radius;
         memcpy(item.shape.center, pouring.to, sizeof pouring.to);
         memcpy(item.velocity, pouring.velocity, sizeof pouring.velocity);

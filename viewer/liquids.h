@@ -7,6 +7,7 @@
 typedef struct LiquidChoice {
     const char *name;
     flue_liquid material;
+    const Item *keyed; /* the scene's item, if the material has keyframes; otherwise NULL */
 } LiquidChoice;
 
 LiquidChoice chosen_liquid(const Viewer *viewer);

@@ -4,6 +4,8 @@
 
 #include "tools/lib/playback/keyed_shapes.h"
 #include "tools/lib/playback/keyframes.h"
+#include "tools/lib/playback/pouring.h"
+#include "tools/lib/scene_file/materials.h"
 #include "tools/lib/scene_file/values.h"
 
 #include <string.h>
@@ -96,9 +98,8 @@ static bool update_item(Play *play, size_t index, KeyedValues values, Problem *p
         update_struct(play, item, values, OWN_STRUCT, &current)) {
         CHECK(play_check_room(play, set_own_struct(sim, id, &current), problem));
     }
-    const int32_t number = item->liquid_number;
-    if (has_tracks_in(&item->tracks, MATERIAL) &&
-        flue_get_liquid(sim, number, &current.material) == FLUE_OK &&
+    const int32_t number = has_keyed_material(item) ? keyed_liquid_number(play, item) : -1;
+    if (number >= 0 && flue_get_liquid(sim, number, &current.material) == FLUE_OK &&
         update_struct(play, item, values, MATERIAL, &current)) {
         CHECK(play_check_room(play, flue_set_liquid(sim, number, &current.material), problem));
     }

@@ -39,6 +39,10 @@ typedef struct Play {
     double refit_seconds;    /* that the latest frame took to fit the window */
     bool is_short_of_memory; /* that is why play_frame failed, and the play can still be saved */
 
+    /* For each of the scene's liquids that has keyframes, its number in the simulation less that in
+     * the scene. It is 0 unless the viewer has poured another before it. */
+    int32_t liquid_shifts[FLUE_MAX_LIQUIDS];
+
     bool has_held_pour; /* a pour has met the limit on particles since the latest frame */
     const Section *first_held_pour; /* the first section that ever did, or NULL */
 } Play;

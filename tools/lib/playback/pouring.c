@@ -4,26 +4,42 @@
 #include "tools/lib/scene_file/note.h"
 #include "tools/lib/scene_file/placement.h"
 
-int32_t find_liquid(flue_sim *sim, const flue_liquid *material) {
-    const int32_t count = liquid_view_of(sim).liquid_count;
+int32_t keyed_liquid_number(const Play *play, const Item *item) {
+    const Item *first = play->scene->liquids[item->liquid_number];
+    const bool is_added = first < play->scene->items + play->next_item;
+    return is_added ? item->liquid_number + play->liquid_shifts[item->liquid_number] : -1;
+}
+
+static bool is_keyed_liquid(const Play *play, int32_t number) {
+    for (int k = 0; k < play->scene->liquid_count; k++) {
+        const Item *item = play->scene->liquids[k];
+        if (has_keyed_material(item) && keyed_liquid_number(play, item) == number) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int32_t find_liquid(const Play *play, const flue_liquid *material) {
+    const int32_t count = liquid_view_of(play->sim).liquid_count;
     for (int32_t number = 0; number < count; number++) {
-        const flue_liquid added = material_of(sim, number);
-        if (is_same_material(&added, material)) {
+        const flue_liquid added = material_of(play->sim, number);
+        if (is_same_material(&added, material) && !is_keyed_liquid(play, number)) {
             return number;
         }
     }
     return -1;
 }
 
-/* A material that changes does not tell one liquid from another, so the scene's numbers do. */
-static flue_status find_or_add_liquid(const Play *play, const Item *item, int32_t *number) {
-    if (item->section && has_keyframed_liquid(play->scene)) {
-        const bool is_new = item->liquid_number >= liquid_view_of(play->sim).liquid_count;
-        *number = is_new ? -1 : item->liquid_number;
-    } else {
-        *number = find_liquid(play->sim, &item->material);
+static flue_status find_or_add_liquid(Play *play, const Item *item, int32_t *number) {
+    const bool is_keyed = has_keyed_material(item);
+    *number = is_keyed ? keyed_liquid_number(play, item) : find_liquid(play, &item->material);
+    const flue_status status =
+        *number < 0 ? flue_add_liquid(play->sim, &item->material, number) : FLUE_OK;
+    if (is_keyed && status == FLUE_OK) {
+        play->liquid_shifts[item->liquid_number] = *number - item->liquid_number;
     }
-    return *number < 0 ? flue_add_liquid(play->sim, &item->material, number) : FLUE_OK;
+    return status;
 }
 
 static bool has_particle_in(const flue_liquid_view *particles, const PlacedShape *placed) {

@@ -7,8 +7,11 @@
 
 #include "tools/lib/playback/play.h"
 
-/* Returns the number of the simulation's liquid that is made of this material, or -1. */
-int32_t find_liquid(flue_sim *sim, const flue_liquid *material);
+/* Returns the number of the simulation's liquid that is always of this material, or -1. */
+int32_t find_liquid(const Play *play, const flue_liquid *material);
+
+/* The same for an item whose material has keyframes, and so cannot tell its liquid from others. */
+int32_t keyed_liquid_number(const Play *play, const Item *item);
 
 /* `shape` is the item's, with its samples if it has a file. */
 flue_status pour_liquid_item(Play *play, const Item *item, const flue_shape *shape);

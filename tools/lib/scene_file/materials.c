@@ -34,13 +34,8 @@ static bool is_same_liquid(const Item *item, const Item *other) {
            shares_material_tracks(item, other) && shares_material_tracks(other, item);
 }
 
-bool has_keyframed_liquid(const Scene *scene) {
-    for (int number = 0; number < scene->liquid_count; number++) {
-        if (has_tracks_in(&scene->liquids[number]->tracks, offsetof(Item, material))) {
-            return true;
-        }
-    }
-    return false;
+bool has_keyed_material(const Item *item) {
+    return has_tracks_in(&item->tracks, offsetof(Item, material));
 }
 
 static bool list_material(Scene *scene, Item *item, Problem *problem) {

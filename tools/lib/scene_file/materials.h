@@ -14,7 +14,7 @@ const char *liquid_name(const Scene *scene, int number);
  * and that each stroke pours one of them. The items must be in order. */
 bool resolve_liquids(Scene *scene, Problem *problem);
 
-/* Whether the material of any liquid has keyframes. */
-bool has_keyframed_liquid(const Scene *scene);
+/* Whether it gives a liquid whose material has keyframes. */
+bool has_keyed_material(const Item *item);
 
 #endif
