@@ -45,6 +45,16 @@ static const Entry *entry_at_fault(const Section *section, const Problem *proble
     return find_entry(section, key);
 }
 
+/* The place in the scene names the key, so the library's message need not. */
+static bool locate_item_error(const Scene *scene, const Item *item, Problem *problem) {
+    const Entry *entry = entry_at_fault(item->section, problem);
+    const char *after_key = problem->text + strcspn(problem->text, " :");
+    if (entry && strncmp(after_key, ": ", 2) == 0) {
+        memmove(problem->text, after_key + 2, strlen(after_key + 2) + 1);
+    }
+    return add_location(&scene->document, item->section, entry ? entry : item->file, problem);
+}
+
 /* Adds to an error from flue_create the place in the scene that caused it, and returns false. */
 static bool locate_creation_error(const Scene *scene, flue_status status, Problem *problem) {
     const Document *document = &scene->document;
@@ -218,9 +228,7 @@ bool play_until(Play *play, double seconds, Problem *problem) {
         const Item *item = &scene->items[play->next_item];
         const flue_id target = play->ids[item->target_index];
         if (!play_item(play, item, target, &play->ids[play->next_item], problem)) {
-            const Entry *entry = entry_at_fault(item->section, problem);
-            return add_location(&scene->document, item->section, entry ? entry : item->file,
-                                problem);
+            return locate_item_error(scene, item, problem);
         }
         play->next_item++;
     }

@@ -3,9 +3,11 @@
 #include "tools/lib/scene_file/camera_keys.h"
 #include "tools/lib/scene_file/force_advice.h"
 #include "tools/lib/scene_file/grid_advice.h"
+#include "tools/lib/scene_file/key_advice.h"
 #include "tools/lib/scene_file/liquid_advice.h"
 #include "tools/lib/scene_file/note.h"
 #include "tools/lib/scene_file/placement.h"
+#include "tools/lib/scene_file/time_advice.h"
 #include "tools/lib/scene_file/wave_advice.h"
 #include "tools/lib/support/words.h"
 
@@ -41,39 +43,12 @@ static void note_misspelt_name(const Scene *scene, const Item *item) {
     }
 }
 
-/* Notes the keys of a surface or a trail that do nothing without another. */
-static void note_idle_emission_keys(const Scene *scene, const Item *item) {
-    const char *text = NULL;
-    if (item->kind == ITEM_EMITTER) {
-        if (item->emitter.thickness > 0 && !item_emits_from_surface(item)) {
-            text = "thickness does nothing without emit_from = surface";
-        }
-    } else if (item->kind == ITEM_PARTICLES) {
-        const flue_body *body = &item->body;
-        flue_body defaults;
-        flue_body_init(&defaults);
-        if (!item_leaves_trails(item) &&
-            (body->trail_radius > 0 || body->trail_taper > 0 || body->trail_noise > 0)) {
-            text = "they leave no trail without trail_density, trail_temperature or trail_fuel";
-        } else if (body->trail_taper > 0 && body->lifetime == defaults.lifetime) {
-            text = "trail_taper does nothing without a lifetime";
-        }
-    }
-    if (text) {
-        print_note(scene, item->section, NULL, "%s", text);
-    }
-}
-
 static void advise_on_object(const Scene *scene, const Item *item, bool fuel_burns) {
     if (item->section->line == FROM_COMMAND_LINE) {
         note_misspelt_name(scene, item);
     }
     if (takes_shape(item->kind) && !item->file) { /* a file's shape is checked as it is loaded */
         note_misplaced_shape(scene, item, &item->shape, NULL);
-    }
-    if (item->loop && item->tracks.count > 0 && !item->keyframes) {
-        print_note(scene, item->section, "loop",
-                   "it repeats only a path, or keyframes on center and rotation");
     }
     const bool emits_fuel =
         (item->kind == ITEM_EMITTER && (item->emitter.fuel > 0 || item->emitter.fuel_rate > 0)) ||
@@ -82,14 +57,10 @@ static void advise_on_object(const Scene *scene, const Item *item, bool fuel_bur
         print_note(scene, item->section, NULL,
                    "its fuel will not burn without [combustion] burn_rate");
     }
-    if (item->kind == ITEM_OBSTACLE && item->obstacle.start == item->obstacle.stop &&
-        (find_entry(item->section, "start") || scene->run_up == 0)) {
-        print_note(scene, item->section, "stop", "it is never there, since it stops as it starts");
-    }
     if (item->kind == ITEM_PARTICLES && item->body.rate == 0 && item->body.burst == 0) {
         print_note(scene, item->section, NULL, "none are born without a rate or a burst");
     }
-    note_idle_emission_keys(scene, item);
+    note_idle_keys(scene, item);
 }
 
 static bool is_wall(int32_t boundary) {
@@ -181,14 +152,6 @@ static void note_cold_ramp(const Scene *scene, const Ramp *ramp, const char *key
     }
 }
 
-static void note_frozen_start(const Scene *scene) {
-    if (scene->speed == 0 && scene->run_up_steps == 0) {
-        print_note(
-            scene, find_section(&scene->document, "time"), "speed",
-            "nothing will be simulated; to freeze a later moment, give a run_up or keyframes");
-    }
-}
-
 void print_advice(const Scene *scene) {
     const bool fuel_burns =
         scene->settings.burn_rate != 0 || is_changed_later(scene, "combustion.burn_rate");
@@ -204,7 +167,7 @@ void print_advice(const Scene *scene) {
     note_cold_ramp(scene, &scene->look.flame_opacity_ramp, "flame_opacity_ramp");
     note_blocked_wind(scene);
     note_camera(scene);
-    note_frozen_start(scene);
+    print_time_advice(scene);
     note_unused_backtrace(scene);
     print_force_advice(scene);
     print_grid_advice(scene);

@@ -110,7 +110,10 @@ void note_camera(const Scene *scene) {
     }
     note_overruled_keys(scene);
     const Look *look = &scene->look;
-    if (look->has_target && !look->is_following && misses_grid(scene)) {
+    if (look->has_position && look->has_target && !look->is_following &&
+        vector_distance(vector_of(look->position), vector_of(look->target)) == 0) {
+        note_if_given(scene, "target", "at the camera's own position");
+    } else if (look->has_target && !look->is_following && misses_grid(scene)) {
         print_note(scene, find_section(&scene->document, "camera"), "target",
                    "the grid is out of the camera's view at the start; positions are in the world, "
                    "with y up");

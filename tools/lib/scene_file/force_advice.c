@@ -2,31 +2,6 @@
 
 #include "tools/lib/scene_file/forces.h"
 #include "tools/lib/scene_file/note.h"
-#include "tools/lib/scene_file/schema.h"
-#include "tools/lib/support/words.h"
-
-#define KIND(name) (1u << FLUE_FORCE_##name)
-
-/* A key that only some kinds of force use. */
-typedef struct KindKey {
-    const char *key;
-    unsigned kinds;
-} KindKey;
-
-static const KindKey kind_keys[] = {
-    {.key = "direction", .kinds = KIND(PUSH) | KIND(VORTEX)},
-    {.key = "inward", .kinds = KIND(VORTEX) | KIND(CURVE)},
-    {.key = "lift", .kinds = KIND(VORTEX)},
-    {.key = "speed", .kinds = ~(KIND(CURVE) | KIND(DRAG) | KIND(SINK) | KIND(BURST))},
-    {.key = "points", .kinds = KIND(CURVE)},
-    {.key = "eddy_size", .kinds = KIND(TURBULENCE)},
-    {.key = "octaves", .kinds = KIND(TURBULENCE)},
-    {.key = "rate", .kinds = KIND(TURBULENCE)},
-    {.key = "seed", .kinds = KIND(TURBULENCE)}};
-
-static bool is_kind(const Item *item, unsigned kinds) {
-    return kinds >> item->force.kind & 1;
-}
 
 static void note_if_given(const Scene *scene, const Section *section, const char *key,
                           const char *text) {
@@ -88,22 +63,22 @@ static void note_mask(const Scene *scene, Contents contents, const Section *sect
 
 /* ---- Forces --------------------------------------------------------------------------------- */
 
-static void note_ignored_keys(const Scene *scene, const Item *item) {
-    char kind[16];
-    nth_word(library_param(FLUE_STRUCT_FORCE, "kind")->choices, item->force.kind, kind,
-             sizeof kind);
-    for (int k = 0; k < COUNT_OF(kind_keys); k++) {
-        if (find_entry(item->section, kind_keys[k].key) && !is_kind(item, kind_keys[k].kinds)) {
-            print_note(scene, item->section, kind_keys[k].key, "it has no effect with kind = %s",
-                       kind);
-        }
+static bool is_at_grid_corner(const Item *item) {
+    const bool has_place = find_entry(item->section, "center") || item->path || item->file;
+    return !has_place && !item->points && vector_length(vector_of(item->shape.center)) == 0;
+}
+
+static void note_shape_and_axis(const Scene *scene, const Item *item) {
+    if (is_at_grid_corner(item)) {
+        print_note(scene, item->section, NULL,
+                   "its shape has no center, so it is at the grid's lower corner");
     }
     if (acts_everywhere(item)) {
         note_if_given(scene, item->section, "falloff",
                       "it has no effect on a force that acts everywhere; give that a radius or a "
                       "shape");
     }
-    if (scene->dim == 2 && is_kind(item, KIND(VORTEX))) {
+    if (scene->dim == 2 && item->force.kind == FLUE_FORCE_VORTEX) {
         note_if_given(scene, item->section, "lift", "it has no effect in 2D");
         note_if_given(scene, item->section, "direction",
                       "it has no effect in 2D; a negative strength turns a vortex clockwise");
@@ -122,6 +97,7 @@ static bool has_side(const Scene *scene, int32_t boundary) {
 /* Why a force can move nothing in this scene, or NULL. */
 static const char *cause_of_idleness(const Scene *scene, Contents contents, const Item *item) {
     const flue_force *force = &item->force;
+    const int32_t kind = force->kind;
     const bool has_liquids = scene->liquid_count > 0;
     const bool has_gas = contents.has_smoke || contents.has_heat;
     const bool is_sealed_and_even = acts_everywhere(item) && force->mask == FLUE_MASK_NONE &&
@@ -129,18 +105,18 @@ static const char *cause_of_idleness(const Scene *scene, Contents contents, cons
     if (force->strength == 0 && force->inward == 0 && force->lift == 0) {
         return "its strength is 0";
     }
-    if (is_kind(item, KIND(SINK) | KIND(BURST)) && has_liquids && !has_gas) {
+    if ((kind == FLUE_FORCE_SINK || kind == FLUE_FORCE_BURST) && has_liquids && !has_gas) {
         return "it acts only on the air; for liquids, use a [drain] or kind = repel";
     }
-    if (is_kind(item, KIND(ATTRACT) | KIND(REPEL)) && force->mask == FLUE_MASK_NONE && !has_gas &&
-        !has_liquids) {
+    if ((kind == FLUE_FORCE_ATTRACT || kind == FLUE_FORCE_REPEL) && force->mask == FLUE_MASK_NONE &&
+        !has_gas && !has_liquids) {
         return "it moves smoke, heat and liquids, and the scene has none; a sink or a burst moves "
                "clear air";
     }
-    if (is_kind(item, KIND(BURST)) && is_sealed_and_even) {
+    if (kind == FLUE_FORCE_BURST && is_sealed_and_even) {
         return "air cannot swell everywhere in a closed box; give it a shape, or open a side";
     }
-    if (is_kind(item, KIND(PUSH)) && is_sealed_and_even && !has_liquids &&
+    if (kind == FLUE_FORCE_PUSH && is_sealed_and_even && !has_liquids &&
         !has_side(scene, FLUE_BOUNDARY_PERIODIC)) {
         return "the pressure cancels an even push on all of the air in a closed box; give it a "
                "shape or a mask, or open the sides";
@@ -161,7 +137,7 @@ void print_force_advice(const Scene *scene) {
         if (item->kind != ITEM_FORCE) {
             continue;
         }
-        note_ignored_keys(scene, item);
+        note_shape_and_axis(scene, item);
         note_mask(scene, contents, item->section, item->force.mask, "mask", "mask_level");
         const char *cause = cause_of_idleness(scene, contents, item);
         if (cause) {

@@ -2,6 +2,7 @@
 #include "tools/lib/scene_file/scene.h"
 
 #include "tools/lib/scene_file/camera_keys.h"
+#include "tools/lib/scene_file/hints.h"
 #include "tools/lib/scene_file/items.h"
 #include "tools/lib/scene_file/keyable.h"
 #include "tools/lib/scene_file/numbers.h"
@@ -26,75 +27,19 @@
 #define MIN_FPS 1e-6
 #define MAX_FPS 1e9
 
-/* Words that a user may well type for a key, and that no spelling check would connect with it. */
-static const struct {
-    const char *typed, *key;
-} synonyms[] = {
-    {.typed = "position", .key = "center"}, {.typed = "location", .key = "center"},
-    {.typed = "center", .key = "from"},     {.typed = "size", .key = "cells"},
-    {.typed = "width", .key = "cells"},     {.typed = "resolution", .key = "cells"},
-    {.typed = "time", .key = "start"},      {.typed = "end", .key = "stop"},
-    {.typed = "start", .key = "time"},      {.typed = "smoke", .key = "density"},
-    {.typed = "type", .key = "shape"},      {.typed = "type", .key = "kind"},
-};
-
-static bool is_synonym(const char *typed, const char *key) {
-    for (int k = 0; k < COUNT_OF(synonyms); k++) {
-        if (same_word(typed, synonyms[k].typed) && same_word(key, synonyms[k].key)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static const SectionType *find_section_type(const Section *section, Problem *problem) {
-    Suggestion suggestion = {.typed = section->kind};
     for (const SectionType *type = section_types; type->kind; type++) {
         if (!same_word(section->kind, type->kind)) {
-            suggest(&suggestion, type->kind);
-        } else if (type->item_kind == NOT_AN_ITEM && *section->name) {
+            continue;
+        }
+        if (type->item_kind == NOT_AN_ITEM && *section->name) {
             set_problem(problem, WRONG_INPUT, "this section takes no name");
             return NULL;
-        } else {
-            return type;
         }
+        return type;
     }
-    set_problem(problem, WRONG_INPUT, "unknown section%s", suggestion.text);
+    reject_unknown_section(section->kind, problem);
     return NULL;
-}
-
-static const Key *find_key(const Keys *keys, const char *name) {
-    for (int k = 0; k < keys->count; k++) {
-        if (same_word(name, keys->list[k].param->name)) {
-            return &keys->list[k];
-        }
-    }
-    return NULL;
-}
-
-/* Fails with the most helpful hint that applies: a synonym, a single typing error, a section that
- * does have this key, or a more distant spelling. */
-static bool reject_unknown_key(Scene *scene, const Keys *keys, const char *name, Problem *problem) {
-    Suggestion suggestion = {.typed = name};
-    for (int k = 0; k < keys->count; k++) {
-        const char *key = keys->list[k].param->name;
-        if (is_synonym(name, key)) {
-            return REJECT(problem, "unknown key; did you mean '%s'?", key);
-        }
-        suggest(&suggestion, key);
-    }
-    if (strcmp(name, "detail") == 0) { /* as the member of flue_grid is called */
-        return REJECT(problem, "unknown key; did you mean [detail] factor?");
-    }
-    if (!is_close_match(&suggestion)) {
-        for (const SectionType *type = section_types; type->item_kind == NOT_AN_ITEM; type++) {
-            const Keys other_keys = keys_of(type, scene, NULL);
-            if (find_key(&other_keys, name)) {
-                return REJECT(problem, "unknown key here; it belongs in [%s]", type->kind);
-            }
-        }
-    }
-    return REJECT(problem, "unknown key%s", suggestion.text);
 }
 
 /* `item` is NULL unless the section is one. */
@@ -113,15 +58,10 @@ static bool read_entry(Scene *scene, const SectionType *type, Item *item, const 
                        const Entry *entry, Problem *problem) {
     const Key *key = find_key(keys, entry->key);
     if (!key) {
-        return reject_unknown_key(scene, keys, entry->key, problem);
+        return reject_unknown_key(scene, type, keys, entry->key, problem);
     }
     if (!*entry->value) {
-        /* A colour may have been given as #ff8000. */
-        const bool is_color =
-            key->param->type == FLUE_TYPE_COLOR || key->param->type == FLUE_TYPE_COLOR_RAMP;
-        return REJECT(problem, "the value is missing%s",
-                      is_color ? "; # starts a comment, and a colour is numbers, as in 1 0.5 0"
-                               : "");
+        return reject_missing_value(key->param, problem);
     }
     if (key->param->type == FLUE_TYPE_TEXT) {
         *text_member(key) = entry;
@@ -142,7 +82,7 @@ bool scene_change(const Scene *scene, const Section *section, flue_settings *set
         }
         const Key key = live_key(entry->key, settings, look);
         if (!key.param) {
-            set_problem(problem, WRONG_INPUT, "not a SECTION.KEY that can change during a run");
+            reject_unknown_change(entry->key, problem);
             return add_location(&scene->document, section, entry, problem);
         }
         if (is_keyframe_list(key.param, entry->value)) {

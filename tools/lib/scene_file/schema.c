@@ -269,6 +269,15 @@ Keys keys_of(const SectionType *type, Scene *scene, Item *item) {
     return keys;
 }
 
+const Key *find_key(const Keys *keys, const char *name) {
+    for (int k = 0; k < keys->count; k++) {
+        if (same_word(name, keys->list[k].param->name)) {
+            return &keys->list[k];
+        }
+    }
+    return NULL;
+}
+
 bool has_default(const Key *key) {
     const flue_param *param = key->param;
     return param->type != FLUE_TYPE_TEXT && param->type != FLUE_TYPE_CELLS && !param->switch_offset;

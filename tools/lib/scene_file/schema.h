@@ -43,6 +43,9 @@ const flue_param *library_param(int32_t which, const char *name);
  * `scene`. The other argument may be NULL. */
 Keys keys_of(const SectionType *type, Scene *scene, Item *item);
 
+/* Returns NULL if there is no key of that name. */
+const Key *find_key(const Keys *keys, const char *name);
+
 /* Text has no default, `cells` is required, and a key with a switch has no effect unless given. */
 bool has_default(const Key *key);
 

@@ -1,0 +1,49 @@
+#include "tools/lib/scene_file/used_keys.h"
+
+#include "tools/lib/support/words.h"
+
+#define SHAPE(name) (1u << FLUE_SHAPE_##name)
+#define FORCE(name) (1u << FLUE_FORCE_##name)
+
+/* A key that only some kinds of shape, or of force, use. */
+typedef struct KindKey {
+    const char *key;
+    unsigned kinds;
+} KindKey;
+
+static const KindKey shape_keys[] = {
+    {.key = "radius", .kinds = ~(SHAPE(BOX) | SHAPE(FIELD))},
+    {.key = "size", .kinds = SHAPE(BOX) | SHAPE(FIELD)},
+    {.key = "length", .kinds = SHAPE(CAPSULE) | SHAPE(CYLINDER) | SHAPE(CONE)},
+    {.key = "scale", .kinds = SHAPE(FIELD)},
+    {.key = "up", .kinds = SHAPE(FIELD)},
+    {.key = "invert", .kinds = SHAPE(FIELD)}};
+
+static const KindKey force_keys[] = {
+    {.key = "direction", .kinds = FORCE(PUSH) | FORCE(VORTEX)},
+    {.key = "inward", .kinds = FORCE(VORTEX) | FORCE(CURVE)},
+    {.key = "lift", .kinds = FORCE(VORTEX)},
+    {.key = "speed", .kinds = ~(FORCE(CURVE) | FORCE(DRAG) | FORCE(SINK) | FORCE(BURST))},
+    {.key = "points", .kinds = FORCE(CURVE)},
+    {.key = "eddy_size", .kinds = FORCE(TURBULENCE)},
+    {.key = "octaves", .kinds = FORCE(TURBULENCE)},
+    {.key = "rate", .kinds = FORCE(TURBULENCE)},
+    {.key = "seed", .kinds = FORCE(TURBULENCE)}};
+
+static bool is_for_other_kinds(const KindKey *keys, int count, const char *key, int32_t kind) {
+    for (int k = 0; k < count; k++) {
+        if (same_word(key, keys[k].key)) {
+            return !(keys[k].kinds >> kind & 1);
+        }
+    }
+    return false;
+}
+
+bool shape_ignores_key(const Item *item, const char *key) {
+    return is_for_other_kinds(shape_keys, COUNT_OF(shape_keys), key, item->shape.kind);
+}
+
+bool force_ignores_key(const Item *item, const char *key) {
+    return item->kind == ITEM_FORCE &&
+           is_for_other_kinds(force_keys, COUNT_OF(force_keys), key, item->force.kind);
+}
