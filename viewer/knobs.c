@@ -4,6 +4,7 @@
 #include "tools/lib/scene_file/forces.h"
 #include "tools/lib/scene_file/ramps.h"
 #include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/used_keys.h"
 #include "tools/lib/scene_file/world.h"
 #include "tools/lib/support/param.h"
 #include "tools/lib/support/words.h"
@@ -41,11 +42,12 @@ static const Favorite favorites[] = {
     {"render", "view"},
 
     {"emitter", "density", 0, 5}, {"emitter", "temperature", 0, 2500}, {"emitter", "fuel", 0, 3},
-    {"force", "strength", -20, 20}, {"force", "inward", -20, 20}, {"force", "lift", -20, 20},
+    {"force", "kind"}, {"force", "strength", -20, 20}, {"force", "inward", -20, 20}, {"force", "lift", -20, 20},
     {"force", "direction", -1, 1}, {"force", "falloff"}, {"shape", "radius"}, {"emitter", "velocity"},
     {"emitter", "noise"}, {"emitter", "softness"}, {"emitter", "color"}, {"shape", "center"},
 
     {"solver", "pressure"}, {"solver", "advection"}, {"solver", "backtrace"}, {"bodies", "integrator"},
+    {"solver", "tolerance", 0, 0.01f},
 };
 
 /* How far the slider of any other key goes, by its unit. */
@@ -136,12 +138,14 @@ double knob_number(const Scene *scene, const Knob *knob, KnobValues *values) {
 /* ---- Listing -------------------------------------------------------------------------------- */
 
 static bool object_has_use_for(const Item *object, const flue_param *param) {
-    const int32_t shape = object->shape.kind;
-    if (strcmp(param->section, "shape") != 0) {
-        return !is_named(param, "loop") || object->keyframes;
+    if (shape_ignores_key(object, param->name) || force_ignores_key(object, param->name)) {
+        return false;
     }
-    if (is_named(param, "scale") || is_named(param, "up") || is_named(param, "invert")) {
-        return object->file;
+    if (is_named(param, "loop")) {
+        return object->keyframes;
+    }
+    if (strcmp(param->section, "shape") != 0) {
+        return true;
     }
     if (acts_everywhere(object) || object->points) {
         return object->points && is_named(param, "radius");
@@ -149,13 +153,7 @@ static bool object_has_use_for(const Item *object, const flue_param *param) {
     if (is_named(param, "center") || is_named(param, "rotation")) {
         return !object->path;
     }
-    if (object->file) {
-        return is_named(param, "spin");
-    }
-    if (is_named(param, "size") || is_named(param, "radius")) {
-        return is_named(param, "size") == (shape == FLUE_SHAPE_BOX);
-    }
-    return !is_named(param, "length") || (shape != FLUE_SHAPE_BOX && shape != FLUE_SHAPE_SPHERE);
+    return !object->file || !(is_named(param, "shape") || is_named(param, "size"));
 }
 
 static bool is_on_page(const Scene *scene, Page page, const flue_param *param) {

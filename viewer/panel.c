@@ -80,6 +80,8 @@ static void draw_knob(const Layout *layout, const Scene *scene, Page page, const
     }
     if (param->choices && number == 0) {
         snprintf(value, sizeof value, "%s", param->choices);
+    } else if (strcmp(param->unit, "s") == 0 && number == param->max) {
+        snprintf(value, sizeof value, "never");
     } else {
         snprintf(value, sizeof value, "%.5g", number);
     }

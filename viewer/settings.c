@@ -44,8 +44,9 @@ static bool set_object_key(Viewer *viewer, const Knob *knob, const char *text) {
     const char *key = knob->param->name;
     if (why_not_adjusted(chosen_object(session), knob->param)) {
         viewer_notify(viewer, "%s = %s, which starts the scene again", key, text);
-        viewer->needs_restart = true;
-        return keep(viewer, knob, text);
+        viewer->trial.knob = *knob;
+        snprintf(viewer->trial.text, sizeof viewer->trial.text, "%s", text);
+        return true;
     }
     Entry entry = {.key = (char *)key, .value = text};
     const Section section = {.kind = (char *)"adjust", .name = "", .entries = &entry, .count = 1};
@@ -94,9 +95,20 @@ static const char *next_ramp(const flue_param *param, const void *data) {
     return "off";
 }
 
-static void next_word(const flue_param *param, const void *data, char *word, size_t size) {
-    int32_t choice = *(const int32_t *)((const char *)data + param->offset) + 1;
-    choice += param == library_param(FLUE_STRUCT_SHAPE, "shape") && choice == FLUE_SHAPE_FIELD;
+/* A field needs a file and a curve needs points, which the panel cannot give. */
+static bool is_skipped(const flue_param *param, int32_t choice, const Item *object) {
+    if (param == library_param(FLUE_STRUCT_SHAPE, "shape")) {
+        return choice == FLUE_SHAPE_FIELD;
+    }
+    return param == library_param(FLUE_STRUCT_FORCE, "kind") && choice == FLUE_FORCE_CURVE &&
+           !object->points;
+}
+
+static void next_word(const Knob *knob, KnobValues *values, char *word, size_t size) {
+    const flue_param *param = knob->param;
+    const char *data = knob_struct(knob, values);
+    int32_t choice = *(const int32_t *)(data + param->offset) + 1;
+    choice += is_skipped(param, choice, &values->object);
     if (!nth_word(param->choices, choice, word, size)) {
         nth_word(param->choices, 0, word, size);
     }
@@ -113,7 +125,7 @@ void cycle_knob(Viewer *viewer, const Knob *knob) {
     if (is_ramp(knob->param)) {
         snprintf(text, sizeof text, "%s", next_ramp(knob->param, &values.look));
     } else {
-        next_word(knob->param, knob_struct(knob, &values), text, sizeof text);
+        next_word(knob, &values, text, sizeof text);
     }
     viewer_notify(viewer, "%s: %s", knob->param->name, text);
     set_key(viewer, knob, text);
@@ -190,10 +202,23 @@ void keep_object_place(Viewer *viewer, const float center[3]) {
     viewer_finish_action(viewer, keep(viewer, &knob, text));
 }
 
+/* A refused value is not kept, or the scene could be neither reset nor saved. */
 void restart_if_needed(Viewer *viewer) {
-    if (viewer->needs_restart) {
-        viewer->needs_restart = false;
-        viewer_open_scene(viewer, viewer->session.scene_name);
+    Session *session = &viewer->session;
+    const Trial trial = viewer->trial;
+    if (!trial.knob.param) {
+        return;
+    }
+    viewer->trial.knob.param = NULL;
+    Tunings before = {0};
+    const bool ok = tunings_copy(&session->tunings, &before, &viewer->notice) &&
+                    keep(viewer, &trial.knob, trial.text);
+    viewer_finish_action(viewer, ok);
+    if (ok && !viewer_open_scene(viewer, session->scene_name)) {
+        tunings_free(&session->tunings);
+        session->tunings = before;
+    } else {
+        tunings_free(&before);
     }
 }
 

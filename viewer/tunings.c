@@ -49,17 +49,28 @@ static Assignment *append(Tunings *tunings, const char *original, Problem *probl
 }
 
 /* The kind and the key come from tables, so only the name and the value are copied. */
-bool tunings_set(Tunings *tunings, const Scene *scene, Assignment assignment, Problem *problem) {
+static bool set(Tunings *tunings, Assignment assignment, const char *original, Problem *problem) {
     assignment.name = copy_of(assignment.name, problem);
     assignment.value = copy_of(assignment.value, problem);
     Assignment *tuning = NULL;
     if (assignment.name && assignment.value) {
         tuning = find_tuning(tunings, &assignment);
-        tuning = tuning ? tuning : append(tunings, text_in_scene(scene, &assignment), problem);
+        tuning = tuning ? tuning : append(tunings, original, problem);
     }
     free_texts(tuning ? tuning : &assignment);
     CHECK(tuning);
     *tuning = assignment;
+    return true;
+}
+
+bool tunings_set(Tunings *tunings, const Scene *scene, Assignment assignment, Problem *problem) {
+    return set(tunings, assignment, text_in_scene(scene, &assignment), problem);
+}
+
+bool tunings_copy(const Tunings *tunings, Tunings *copy, Problem *problem) {
+    for (size_t k = 0; k < tunings->count; k++) {
+        CHECK(set(copy, tunings->list[k], tunings->originals[k], problem));
+    }
     return true;
 }
 

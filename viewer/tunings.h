@@ -19,6 +19,9 @@ bool tunings_set(Tunings *tunings, const Scene *scene, Assignment assignment, Pr
 bool tunings_still_valid(const Tunings *tunings, const Scene *untuned, Tunings *valid,
                          Problem *problem);
 
+/* `copy` must be empty. Free it whether or not this succeeds. */
+bool tunings_copy(const Tunings *tunings, Tunings *copy, Problem *problem);
+
 void tunings_free(Tunings *tunings);
 
 #endif

@@ -61,7 +61,7 @@ void viewer_show_page(Viewer *viewer, Page page) {
     viewer->page = page;
 }
 
-void viewer_open_scene(Viewer *viewer, const char *name) {
+bool viewer_open_scene(Viewer *viewer, const char *name) {
     const Tool old_first_tool = first_tool(&viewer->session.run->scene);
     const bool is_another = strcmp(name, viewer->session.scene_name) != 0;
     const size_t tuned_keys = viewer->session.tunings.count;
@@ -76,6 +76,7 @@ void viewer_open_scene(Viewer *viewer, const char *name) {
         }
         viewer->pointer.gesture = GESTURE_NONE;
         viewer->tow.id = 0;
+        viewer->trial.knob.param = NULL;
         viewer->metrics.energy_count = 0;
         if (is_another) {
             viewer->liquid_choice = 0;
@@ -85,4 +86,5 @@ void viewer_open_scene(Viewer *viewer, const char *name) {
             viewer->tool = first_tool(&viewer->session.run->scene);
         }
     }
+    return ok;
 }

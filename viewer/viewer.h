@@ -5,6 +5,7 @@
 #define VIEWER_VIEWER_H
 
 #include "tools/lib/render/render.h"
+#include "tools/lib/scene_file/values.h"
 #include "viewer/metrics.h"
 #include "viewer/session.h"
 #include "viewer/widgets.h"
@@ -65,6 +66,12 @@ typedef struct Tow {
     float destination[3]; /* m */
 } Tow;
 
+/* A value that can take effect only by starting the scene again, which may refuse it. */
+typedef struct Trial {
+    Knob knob; /* its param is NULL if there is none */
+    char text[MAX_PLAIN_TEXT];
+} Trial;
+
 /* Times that end in `_at` or `_until` are values of seconds_now(). */
 typedef struct Viewer {
     Session session;
@@ -82,10 +89,10 @@ typedef struct Viewer {
 
     ControlList controls; /* as last drawn */
     bool shows_panel, shows_help, shows_scenes;
-    bool shows_guides;  /* the outlines of emitters, forces and the grid */
-    Page page;          /* of the panel */
-    int first_knob;     /* the index of the top one that it shows */
-    bool needs_restart; /* for a key that has been tuned */
+    bool shows_guides; /* the outlines of emitters, forces and the grid */
+    Page page;         /* of the panel */
+    int first_knob;    /* the index of the top one that it shows */
+    Trial trial;
 
     bool should_quit, is_paused;
     bool is_hidden;        /* the window is minimised or hidden, which also stops the simulation */
@@ -121,6 +128,6 @@ void viewer_show_page(Viewer *viewer, Page page);
 
 /* These are session_apply and session_open, with any error shown in the window. */
 void viewer_apply(Viewer *viewer, const Item *item, flue_id target);
-void viewer_open_scene(Viewer *viewer, const char *name);
+bool viewer_open_scene(Viewer *viewer, const char *name);
 
 #endif

@@ -317,6 +317,33 @@ def test_tunings_replay_survive_a_reset_and_are_saved_without_the_painting(displ
     assert saved(3).split("\n", 1)[1].split() == TORCH.split()
 
 
+def test_a_force_steps_past_a_curve_and_a_refused_value_is_not_kept(display, tmp_path):
+    force = "[force f]\nkind = repel\nstrength = -1\n"
+    (tmp_path / "a.ini").write_text("[grid]\ncells = 16 12\n" + force)
+    with viewing(display, tmp_path, "a.ini", "--threads=1") as viewer:
+        viewer.press("space", "e", then_wait=0.2)
+        viewer.drag(panel_row(2, 0.5))  # to a drag, which cannot be negative
+        viewer.press("w")
+        viewer.drag(panel_row(3, 0.75))  # its strength
+        viewer.drag(panel_row(2, 0.5))
+        viewer.press("w")
+    assert force in (tmp_path / "scene-001.ini").read_text()
+    assert "kind = drag" in (tmp_path / "scene-002.ini").read_text()
+
+
+def test_pouring_before_a_liquid_with_keyframes_replays_exactly(display, tmp_path):
+    late = "[liquid late]\ntime = 0.05\ncenter = 1 0.6\ndensity = 0: 500 | 1: 900\n"
+    (tmp_path / "a.ini").write_text("[grid]\ncells = 16 12\n" + late)
+    with viewing(display, tmp_path, "a.ini", "--threads=1") as viewer:
+        viewer.press("space", "r", "l")
+        viewer.drag((200, 200))
+        viewer.press(*["period"] * 5, *"llll")  # round to the scene's own
+        viewer.drag((350, 200))
+    assert_replays_exactly(tmp_path / "made.ini")
+    water, late = result(tmp_path / "made.ini")["liquids"]
+    assert late["name"] == "late" and late["particles"] > water["particles"] > 0
+
+
 def test_an_edit_of_the_file_replaces_only_that_key_s_tuning(display, tmp_path):
     scene = tmp_path / "a.ini"
     scene.write_text(TORCH)
