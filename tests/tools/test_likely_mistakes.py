@@ -33,6 +33,7 @@ ERRORS = {
     "position = 1 0 0": "did you mean 'origin'",
     TORCH + "shape = cone\nheight = 1": "did you mean 'length'",
     TORCH + "file = ####.obj": "put quotes round",
+    TORCH + "file = s_%04d.obj": "a sequence has # for its digits",
     "[force f]\ntype = vortex": "did you mean 'kind'",
     "[force f]\nkind = drag\nstrength = -1": "[force f] strength: a drag's",
     "[vortex v]": "[force NAME] with kind = vortex",

@@ -1,5 +1,7 @@
 """A numbered sequence of meshes is a shape that deforms."""
 
+import json
+
 import numpy as np
 import pytest
 from meshes import box, obj_text, sphere, stl_bytes
@@ -231,3 +233,13 @@ def test_memory_does_not_grow_with_the_length_of_a_sequence(tmp_path):
 
     short = peak(4)
     assert peak(30) < short + 2e6
+
+
+def test_a_camera_follows_a_sequence_smoothly_in_slow_motion(tmp_path):
+    keys = f"{GRID};time.speed=0.5;emitter a.file={save(tmp_path, sliding_box(4, 0.04))}"
+    keys += ";particles p.burst=1;camera.follow=emitter a;camera.position=0.5 0.5 3"
+    (tmp_path / "empty.ini").touch()
+    result(tmp_path / "empty.ini", keys, "--frames=5", "--write=particles", "--out", tmp_path)
+    paths = sorted(tmp_path.glob("camera_*.json"))
+    right, back, _ = np.transpose([json.loads(path.read_text())["camera_back"] for path in paths])
+    assert 0.5 + 2.5 * right / back == pytest.approx(0.25 + 0.02 * np.arange(1, 6), abs=1e-4)

@@ -1,5 +1,7 @@
 #include "tools/lib/playback/aiming.h"
 
+#include "tools/lib/playback/sequences.h"
+
 #include <string.h>
 
 /* Returns false if the body has no points. */
@@ -25,6 +27,9 @@ void aim_camera(Play *play) {
     flue_sim *sim = play_shown(play);
     const flue_id id = play->ids[item - play->scene->items];
     Look *look = &play->look;
+    if (find_middle_of_sequence(play, item, look->followed)) {
+        return;
+    }
     if (is_movable(item->kind)) {
         flue_shape shape;
         flue_shape_init(&shape);

@@ -16,6 +16,10 @@ bool load_item_shape(Play *play, const Item *item, flue_shape *shape, bool *is_c
  * library reports the middle of its latest lattice instead. */
 void find_sequence_center(const Play *play, size_t index, float center[3]);
 
+/* Finds the mean of a sequence's corners at the present frame, which moves smoothly. Fails unless
+ * the item is a sequence that stands where its files put it, and has faces by then. */
+bool find_middle_of_sequence(const Play *play, const Item *item, float middle[3]);
+
 /* Hands the library the shapes for the end of the take's next step. */
 bool deform_sequences(Play *play, Problem *problem);
 

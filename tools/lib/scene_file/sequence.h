@@ -26,6 +26,7 @@ typedef struct Sequence {
     NumberedFiles files;
     SequenceTiming timing;
     SolidRequest request;
+    bool is_posed;  /* whether the scene places, turns or moves it */
     Vector pivot;   /* m; the point of the meshes that the object's centre holds */
     double spacing; /* m between samples */
     LoadedFile loaded[LOADED_FILES];

@@ -62,17 +62,21 @@ static bool survey_file(Sequence *sequence, int index, bool has_started, Survey 
     return true;
 }
 
+static bool is_posed(const SolidRequest *request) {
+    const Rotation none = rotation_of((float[3]){0});
+    bool is_turned = request->turns;
+    for (int axis = 0; axis < 3; axis++) {
+        is_turned |= vector_distance(request->rotation.axes[axis], none.axes[axis]) > 0;
+    }
+    return is_turned || request->center || request->destinations;
+}
+
 /* The pivot of an object that nothing places, turns or moves may be anywhere. Its first lattice is
  * centred there, so it is put by the first shape. On a corner of a cell, it puts the samples at the
  * cells' centres. */
 static Vector choose_pivot(const Sequence *sequence, const Survey *survey) {
     const SolidRequest *request = &sequence->request;
-    const Rotation none = rotation_of((float[3]){0});
-    bool is_posed = request->center || request->destinations || request->turns;
-    for (int axis = 0; axis < 3; axis++) {
-        is_posed |= vector_distance(request->rotation.axes[axis], none.axes[axis]) > 0;
-    }
-    if (is_posed) {
+    if (sequence->is_posed) {
         return bounds_center(&survey->first);
     }
     Vector pivot = bounds_center(&survey->at_start);
@@ -120,6 +124,7 @@ bool survey_sequence(Sequence *sequence, const Scene *scene, const Item *item, P
     if (survey.empty.count == sequence->files.count) {
         return REJECT(problem, "%s: none of its files has any faces", sequence->files.pattern);
     }
+    sequence->is_posed = is_posed(&sequence->request);
     sequence->pivot = choose_pivot(sequence, &survey);
     sequence->spacing = finest_spacing(survey.length, sequence->request.cell_size);
     note_timing(sequence, scene, item);
