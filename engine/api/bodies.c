@@ -1,6 +1,7 @@
 /* The public calls on particles, balls and springs. */
 #include "engine/api/objects.h"
 #include "engine/api/still_air.h"
+#include "engine/api/waves.h"
 #include "engine/bodies/derivative.h"
 #include "engine/objects/solids.h"
 #include "engine/trails/trails.h"
@@ -120,9 +121,7 @@ static flue_status reserve_for_trails(flue_sim *sim, const flue_body *def) {
     if (!leaves_trails(def)) {
         return FLUE_OK;
     }
-    if (sim->waves) {
-        return REFUSE(&sim->error, "particles cannot leave trails on a surface of waves");
-    }
+    TRY(sim->waves ? check_body_suits_waves(sim, def) : FLUE_OK);
     TRY(sim_reserve(sim, trail_fields(def)));
     return wake_air(sim);
 }

@@ -123,8 +123,9 @@ flue_status flue_deform(flue_sim *sim, flue_id id, const flue_shape *shape) {
     REQUIRE_SIM(sim);
     Body *body = body_with_id(&sim->bodies, id);
     Form form = {0};
-    const flue_status status = body && body->has_source ? deform_source(sim, body, shape, &form)
-                                                        : deform_object(sim, id, shape, &form);
+    const flue_status status = body && body_uses_source(body)
+                                   ? deform_source(sim, body, shape, &form)
+                                   : deform_object(sim, id, shape, &form);
     form_free(&form, &sim->runtime.memory);
     return status;
 }

@@ -54,9 +54,6 @@ static flue_shape shape_for_everywhere(const flue_sim *sim, const flue_force *fo
 flue_status flue_add_force(flue_sim *sim, const flue_shape *shape, const flue_force *force,
                            flue_id *id) {
     REQUIRE_SIM(sim);
-    if (sim->waves) {
-        return REFUSE(&sim->error, "a surface of waves cannot have forces");
-    }
     flue_force checked;
     TRY(copy_force_in(sim, force, &checked));
     const flue_shape everywhere = shape_for_everywhere(sim, &checked);

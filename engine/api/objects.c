@@ -3,6 +3,7 @@
 #include "engine/api/objects.h"
 
 #include "engine/api/still_air.h"
+#include "engine/api/waves.h"
 #include "engine/fluid/frame_pressure.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solids.h"
@@ -95,9 +96,7 @@ flue_status copy_shape_in(flue_sim *sim, const flue_shape *given_shape, flue_sha
 flue_status add_object(flue_sim *sim, const flue_shape *shape, Object *object, FieldSet fields,
                        flue_id *id) {
     Objects *objects = &sim->objects;
-    if (sim->waves && object->kind != FLUE_KIND_OBSTACLE) {
-        return REFUSE(&sim->error, "a surface of waves cannot have emitters, taps or drains");
-    }
+    TRY(sim->waves ? check_kind_suits_waves(sim, object->kind) : FLUE_OK);
     if (objects->count == MAX_OBJECTS || sim->last_id == UINT32_MAX) {
         return report(&sim->error, FLUE_ERROR_LIMIT,
                       "the limit is %d emitters and obstacles, with taps, drains and forces",

@@ -8,6 +8,22 @@
  * of the depth if that is less. It is a matter of taste. */
 #define PLAIN_DENT 0.2f
 
+flue_status check_kind_suits_waves(flue_sim *sim, int32_t kind) {
+    if (kind == FLUE_KIND_FORCE) {
+        return REFUSE(&sim->error, "a surface of waves cannot have forces");
+    }
+    if (kind != FLUE_KIND_OBSTACLE) {
+        return REFUSE(&sim->error, "a surface of waves cannot have emitters, taps or drains");
+    }
+    return FLUE_OK;
+}
+
+flue_status check_body_suits_waves(flue_sim *sim, const flue_body *def) {
+    return leaves_trails(def)
+               ? REFUSE(&sim->error, "particles cannot leave trails on a surface of waves")
+               : FLUE_OK;
+}
+
 static flue_status check_grid_for_waves(flue_sim *sim) {
     if (sim->detail) {
         return REFUSE(&sim->error, "waves cannot have detail: set detail.factor to 1");
@@ -25,9 +41,10 @@ static flue_status check_grid_for_waves(flue_sim *sim) {
         return REFUSE(&sim->error, "a surface of waves cannot hold liquids");
     }
     FOR_OBJECTS (object, &sim->objects) {
-        if (!can_be_obstacle(object)) {
-            return REFUSE(&sim->error, "a surface of waves cannot have emitters, taps or drains");
-        }
+        TRY(check_kind_suits_waves(sim, object->kind));
+    }
+    for (int b = 0; b < sim->bodies.count; b++) {
+        TRY(check_body_suits_waves(sim, &sim->bodies.list[b].def));
     }
     return FLUE_OK;
 }

@@ -22,4 +22,9 @@ double step_waves(flue_sim *sim, FrameClock *clock, flue_stats *stats);
 /* Each particle of the kind drops that was born in the last dt lands where it is. */
 void land_new_drops(flue_sim *sim, double dt);
 
+/* These refuse an object of a FLUE_KIND_, or a body, that needs air. They serve whether the waves
+ * come first or last. */
+flue_status check_kind_suits_waves(flue_sim *sim, int32_t kind);
+flue_status check_body_suits_waves(flue_sim *sim, const flue_body *def);
+
 #endif

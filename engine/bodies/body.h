@@ -111,6 +111,11 @@ static inline bool body_is_particles(const Body *body) {
     return body->def.kind <= FLUE_BODY_EMBERS;
 }
 
+/* Balls and springs may have been given a source too, but they never use it. */
+static inline bool body_uses_source(const Body *body) {
+    return body->has_source && body_is_particles(body);
+}
+
 static inline bool leaves_trails(const flue_body *def) {
     return def->kind <= FLUE_BODY_EMBERS &&
            (def->trail_density > 0 || def->trail_temperature > 0 || def->trail_fuel > 0);

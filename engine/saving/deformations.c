@@ -147,7 +147,7 @@ flue_status read_deformations(Stream *stream, flue_sim *sim) {
     for (int b = 0; b < sim->bodies.count; b++) {
         Body *body = &sim->bodies.list[b];
         TRY(read_deformation(stream, sim, &body->source_deformation, &body->source));
-        stream->is_damaged |= body->source_deformation.forms && !body->has_source;
+        stream->is_damaged |= body->source_deformation.forms && !body_uses_source(body);
     }
     return FLUE_OK;
 }
