@@ -2,6 +2,7 @@
 
 #include "engine/core/numbers.h"
 #include "engine/forces/curves.h"
+#include "engine/objects/layers.h"
 #include "engine/objects/motion.h"
 
 #include <math.h>
@@ -97,13 +98,15 @@ static float guiding_radius(const Domain *domain, const Shape *tube) {
     return MIN(tube->radius, WIDEST_GUIDE * longest_side(domain));
 }
 
-/* A ball of radius R swells at dim v / R if its surface goes at v. One that has been thickened
- * still passes the air that its true surface would. */
+/* The air that passes the shape's true surface is spread through the thickened one, so a thin vent
+ * draws the same on any grid. A ball of radius R swells at dim v / R, and nothing swells faster
+ * than the smallest ball. One that is larger than the lattice swells as a ball that fills it. */
 static float swelling_per_speed(const Domain *domain, const Shape *shape, const Shape *thick) {
     const int dim = domain->grid.dim;
-    const float ratio = shape_inradius(shape, dim) / shape_inradius(thick, dim);
-    const float area_ratio = dim == 3 ? ratio * ratio : ratio;
-    return area_ratio * (float)dim / (radius_in_lattice(domain, thick) * domain->cell_size);
+    const double area = shape_area(shape, dim);
+    const double volume = MAX(shape_volume(thick, dim), area * (double)LEAST_INRADIUS / dim);
+    const float oversize = shape_inradius(thick, dim) / radius_in_lattice(domain, thick);
+    return volume > 0 ? (float)(area / volume) * oversize / domain->cell_size : 0;
 }
 
 static Box cells_round_curve(const Domain *domain, const flue_force *force, const Shape *sphere,
@@ -122,9 +125,9 @@ static Box cells_round_curve(const Domain *domain, const flue_force *force, cons
     return box;
 }
 
-/* The largest ball inside a shape, with that shape's centre and axes. */
+/* The largest ball inside a shape, with that shape's centre and axes. A flat shape has one too. */
 static Shape inscribed_sphere(const Shape *shape, int dim) {
-    Shape sphere = {.radius = shape_inradius(shape, dim)};
+    Shape sphere = {.radius = MAX(shape_inradius(shape, dim), LEAST_INRADIUS)};
     for (int axis = 0; axis < 3; axis++) {
         sphere.center[axis] = shape->center[axis];
         for (int own_axis = 0; own_axis < 3; own_axis++) {
@@ -174,7 +177,7 @@ PlacedForce place_force(const Domain *domain, const Object *object, const Shape 
     const int dim = domain->grid.dim;
     const bool is_curve = force->kind == FLUE_FORCE_CURVE;
     const Shape thick =
-        shape_thickened(is_curve ? inscribed_sphere(shape, dim) : *shape, dim, LEAST_INRADIUS);
+        is_curve ? inscribed_sphere(shape, dim) : shape_thickened(*shape, dim, LEAST_INRADIUS);
     const float falloff = MIN(force->falloff / domain->cell_size, shape_inradius(&thick, dim));
     const float margin = OUTER_EDGE + 1;
     PlacedForce placed = {

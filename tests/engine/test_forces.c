@@ -171,11 +171,73 @@ TEST(a_bad_force_is_refused_and_changes_nothing) {
     flue_destroy(sim);
 }
 
+/* The air that leaves through the grid's sides, in m^2/s. It is a square, a metre across. */
+static double outflow_of(flue_sim *sim, int cells) {
+    DEFAULT(view, u);
+    DEFAULT(view, v);
+    OK(flue_view_field(sim, FLUE_FIELD_U, &u));
+    OK(flue_view_field(sim, FLUE_FIELD_V, &v));
+    double sum = 0;
+    for (int k = 0; k < cells; k++) {
+        sum += u.data[cells + k * u.stride[1]] - u.data[k * u.stride[1]];
+        sum += v.data[k + cells * v.stride[1]] - v.data[k];
+    }
+    return sum / cells;
+}
+
+static flue_sim *stepped_with_force(int cells, const flue_shape *shape, int32_t kind) {
+    flue_grid grid = grid_of(cells, cells, 0);
+    for (int side = 0; side < 4; side++) {
+        grid.boundary[side] = FLUE_BOUNDARY_OPEN;
+    }
+    flue_sim *sim = create(grid, NULL, NULL);
+    const flue_force force = force_of_kind(kind);
+    OK(flue_add_force(sim, shape, &force, NULL));
+    run_frames(sim, 2, 1.0 / 240);
+    return sim;
+}
+
+static flue_shape box_of_height(float height) {
+    flue_shape box = sphere_at(0.5f, 0.5f, 0, 0.1f);
+    box.kind = FLUE_SHAPE_BOX;
+    box.extent[0] = 0.4f;
+    box.extent[1] = height;
+    return box;
+}
+
+TEST(a_sink_draws_its_speed_times_its_area_however_thin_it_is) {
+    const float heights[3] = {0, 0.04f, 0.3f};
+    for (int cells = 20; cells <= 40; cells *= 2) {
+        for (int k = 0; k < 3; k++) {
+            const flue_shape vent = box_of_height(heights[k]);
+            flue_sim *sim = stepped_with_force(cells, &vent, FLUE_FORCE_SINK);
+            NEAR(outflow_of(sim, cells) / (2 * (vent.extent[0] + vent.extent[1])), -1, 0.05);
+            flue_destroy(sim);
+        }
+    }
+}
+
+TEST(a_curve_in_a_flat_shape_has_the_thinnest_tube) {
+    const flue_shape flat = box_of_height(0);
+    const flue_shape point = sphere_at(0.5f, 0.5f, 0, 1e-6f);
+    flue_sim *in_flat = stepped_with_force(20, &flat, FLUE_FORCE_CURVE);
+    flue_sim *in_point = stepped_with_force(20, &point, FLUE_FORCE_CURVE);
+    double totals[2];
+    OK(flue_total(in_flat, FLUE_FIELD_U, &totals[0]));
+    OK(flue_total(in_point, FLUE_FIELD_U, &totals[1]));
+    assert_true(totals[1] > 0.001);
+    NEAR(totals[0], totals[1], 1e-6);
+    flue_destroy(in_flat);
+    flue_destroy(in_point);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
             forces_give_the_same_bits_on_any_threads_and_kernels_and_after_a_checkpoint),
         cmocka_unit_test(a_force_can_be_read_changed_listed_and_removed),
-        cmocka_unit_test(a_bad_force_is_refused_and_changes_nothing)};
+        cmocka_unit_test(a_bad_force_is_refused_and_changes_nothing),
+        cmocka_unit_test(a_sink_draws_its_speed_times_its_area_however_thin_it_is),
+        cmocka_unit_test(a_curve_in_a_flat_shape_has_the_thinnest_tube)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
