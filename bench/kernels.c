@@ -1,5 +1,6 @@
 /* One kernel at a time over a whole grid, unfused. Its arguments are captured from a real step of
  * the developed plume with every effect switched on, so they are never out of date. */
+#include "kernels/forces/kernels.h"
 #include "bench/cases.h"
 #include "engine/api/sim.h"
 
@@ -7,17 +8,25 @@
 #include <string.h>
 
 /* What a kernel does for each cell, in 2D and in 3D, as counted from its source. Those that carry
- * the scalars in flux form have no row, since their work depends on where the smoke is. */
+ * the scalars in flux form have no row, since their work depends on where the smoke is. Nor has a
+ * curve's, which depends on its length. */
 typedef struct Cost {
     const char *name;
-    size_t offset;   /* of its entry in Kernels */
+    size_t offset;   /* of its entry in Kernels, or in ForceKernels */
     float arrays[2]; /* read or written */
     float flops[2];  /* additions, multiplications and comparisons */
     bool is_split;   /* only split advection runs it */
+    bool is_force;
+    int32_t force; /* the FLUE_FORCE_ that runs it */
 } Cost;
 
 #define KERNEL(kernel, ...) \
     { .name = #kernel, .offset = offsetof(Kernels, kernel), __VA_ARGS__ }
+#define FORCE_KERNEL(kernel, kind, ...) \
+    { \
+        .name = #kernel, .offset = offsetof(ForceKernels, kernel), .is_force = true, \
+        .force = (kind), __VA_ARGS__ \
+    }
 static const Cost costs[] = {
     KERNEL(advect, .arrays = {4, 5}, .flops = {32, 53}),
     KERNEL(predict, .arrays = {5, 6}, .flops = {39, 68}),
@@ -42,6 +51,10 @@ static const Cost costs[] = {
     KERNEL(unsplit, .arrays = {2, 2}, .flops = {0, 0}),
     KERNEL(blend, .arrays = {2, 2}, .flops = {3, 3}),
     KERNEL(fill, .arrays = {1, 1}, .flops = {0, 0}),
+    FORCE_KERNEL(push_gain, FLUE_FORCE_PUSH, .arrays = {6, 8}, .flops = {43, 62}),
+    FORCE_KERNEL(vortex_gain, FLUE_FORCE_VORTEX, .arrays = {6, 8}, .flops = {80, 113}),
+    FORCE_KERNEL(eddy_gain, FLUE_FORCE_TURBULENCE, .arrays = {5, 5}, .flops = {44, 61}),
+    FORCE_KERNEL(impel, FLUE_FORCE_PUSH, .arrays = {6, 6}, .flops = {45, 45}),
 };
 
 const char *kernel_name(int number) {
@@ -66,6 +79,16 @@ static void capture_args(const void *args, const Span *span) {
     captured.kernel(args, span);
 }
 
+/* It acts everywhere, and has a drag. */
+static bool add_force_for(flue_sim *sim, const Cost *cost, Problem *problem) {
+    flue_force force;
+    flue_force_init(&force);
+    force.kind = cost->force;
+    force.speed = 1;
+    return !cost->is_force ||
+           succeeded(flue_add_force(sim, NULL, &force, NULL), flue_message(sim), problem);
+}
+
 static bool switch_everything_on(flue_sim *sim, const Cost *cost, Problem *problem) {
     flue_settings settings = settings_of(sim);
     flue_stroke stroke;
@@ -79,7 +102,8 @@ static bool switch_everything_on(flue_sim *sim, const Cost *cost, Problem *probl
     settings.advection = cost->is_split ? FLUE_ADVECTION_SPLIT : FLUE_ADVECTION_MACCORMACK;
     settings.backtrace = FLUE_BACKTRACE_RK2;
     return succeeded(flue_set_settings(sim, &settings), flue_message(sim), problem) &&
-           succeeded(flue_paint(sim, &stroke), flue_message(sim), problem);
+           succeeded(flue_paint(sim, &stroke), flue_message(sim), problem) &&
+           add_force_for(sim, cost, problem);
 }
 
 /* The step has since reused the scratch arrays of an advection kernel, so it gets fields instead.
@@ -110,7 +134,10 @@ static void renew_trace_speed(flue_sim *sim, TraceSpeedArgs *args) {
 static bool capture_from_a_step(flue_sim *sim, const Cost *cost, double dt, Problem *problem) {
     const Kernels *real = sim->runtime.kernels;
     Kernels replaced = *real;
-    Kernel **entry = (Kernel **)((char *)&replaced + cost->offset);
+    ForceKernels forces = *real->forces;
+    replaced.forces = &forces;
+    char *table = cost->is_force ? (char *)&forces : (char *)&replaced;
+    Kernel **entry = (Kernel **)(table + cost->offset);
     captured = (struct Captured){.sim = sim, .cost = cost, .kernel = *entry};
     *entry = capture_args;
     sim->runtime.kernels = &replaced;

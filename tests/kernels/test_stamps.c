@@ -1,4 +1,5 @@
 /* The kernels that depend on a cell's place in the lattice: noise, emit, weigh and carve. */
+#include "kernels/morph.h"
 #include "tests/kernels/fixture.h"
 
 enum { FIELD, DISTANCE };
@@ -176,12 +177,127 @@ KERNEL_TEST(stamps_and_their_flicker_are_placed_in_the_lattice) {
     check_all_stamps(f);
 }
 
+/* ---- Other shapes, and layers ---------------------------------------------------------------- */
+
+/* From a point to a convex outline, whose corners go anticlockwise. It is negative inside. */
+static double distance_to_outline(double corners[4][2], double x, double y) {
+    double nearest = INFINITY;
+    bool is_inside = true;
+    for (int k = 0; k < 4; k++) {
+        const double *from = corners[k], *to = corners[(k + 1) % 4];
+        const double side[2] = {to[0] - from[0], to[1] - from[1]};
+        const double r[2] = {x - from[0], y - from[1]};
+        const double squared = side[0] * side[0] + side[1] * side[1];
+        const double t = squared > 0 ? CLAMP((r[0] * side[0] + r[1] * side[1]) / squared, 0, 1) : 0;
+        nearest = fmin(nearest, hypot(r[0] - t * side[0], r[1] - t * side[1]));
+        is_inside &= side[0] * r[1] >= side[1] * r[0];
+    }
+    return is_inside ? -nearest : nearest;
+}
+
+static double distance_to_turned(const Fixture *f, const Shape *shape, const int at[3]) {
+    double own[3] = {0};
+    for (int own_axis = 0; own_axis < f->dim; own_axis++) {
+        for (int axis = 0; axis < f->dim; axis++) {
+            own[own_axis] += shape->axes[own_axis][axis] * (at[axis] + 0.5 - shape->center[axis]);
+        }
+    }
+    const double base = shape->half[0], up = shape->half[1];
+    const double top = shape->profile == PROFILE_CONE ? 0 : base;
+    double section[4][2] = {{-base, -up}, {base, -up}, {top, up}, {-top, up}};
+    return distance_to_outline(section, hypot(own[0], own[2]), own[1]) - shape->radius;
+}
+
+static double layer_weight(const Stamp *stamp, double distance) {
+    return smoothstep(CLAMP((stamp->outer - distance) / stamp->width, 0, 1)) *
+           smoothstep(CLAMP(distance / stamp->inner_width, 0, 1));
+}
+
+static void add_stamp(Fixture *f, Stamp stamp) {
+    const EmitArgs args = {.stamp = stamp,
+                           .count = 1,
+                           .field = {f->now[FIELD]},
+                           .add = {1},
+                           .keep = 1,
+                           .solids = f->solids};
+    run_kernel(f, f->kernels->emit, &args);
+}
+
+static void expect_added(Fixture *f, int i, double weight) {
+    const bool is_in_solid = f->cut && f->solids.distance[i] <= 0;
+    EXPECT(f, FIELD, i, f->old[FIELD][i] + (is_in_solid ? 0 : weight), 2e-5);
+}
+
+/* Each lies along the rows, at a slant, so that they pass its base, its side and its top. */
+KERNEL_TEST(layers_lie_outside_cylinders_and_cones) {
+    const Stamp layer = {.shape = {.center = {14, 1.2f, f->dim == 3 ? 0.7f : 0},
+                                   .axes = {{0.28f, -0.96f, 0}, {0.96f, 0.28f, 0}, {0, 0, 1}},
+                                   .half = {4, 7, f->dim == 3 ? 4 : 0},
+                                   .radius = 0.25f,
+                                   .profile = f->width % 2 ? PROFILE_CONE : PROFILE_CYLINDER},
+                         .outer = 5,
+                         .width = 3,
+                         .inner_width = 1.5f,
+                         .stagger = CENTERS};
+    add_stamp(f, layer);
+    run_kernel(f, f->kernels->carve,
+               &(CarveArgs){.shape = layer.shape, .distance = f->now[DISTANCE], .erase = true});
+    EACH_CELL (f, at, i) {
+        const double distance = distance_to_turned(f, &layer.shape, at);
+        expect_added(f, i, layer_weight(&layer, distance));
+        EXPECT(f, DISTANCE, i, fmax(f->old[DISTANCE][i], -distance), 1e-5);
+    }
+}
+
+/* A slab moves along x by more than its thickness. Half way, a blend of its two fields would have
+ * no inside at all. Its distance is linear between the samples, so they hold it exactly. */
+KERNEL_TEST(a_morphing_slab_is_where_its_velocity_has_taken_it) {
+    enum { SAMPLES = 80, START = 12, WAY = 8, HALF_THICKNESS = 2 };
+    float from[SAMPLES], to[SAMPLES], velocities[SAMPLES][3] = {0};
+    for (int k = 0; k < SAMPLES; k++) {
+        from[k] = (float)(abs(k - START) - HALF_THICKNESS);
+        to[k] = (float)(abs(k - START - WAY) - HALF_THICKNESS);
+        velocities[k][0] = WAY / 0.5f;
+    }
+    const SampleBox box = {.counts = {SAMPLES, 1, 1},
+                           .half = {SAMPLES / 2.0f, 8, 8},
+                           .cells_per_meter = {1, 1 / 16.0f, 1 / 16.0f}};
+    const Morph morph = {.dim = f->dim,
+                         .from = {.box = box, .distances = from},
+                         .to = {.box = box, .distances = to},
+                         .velocities = velocities[0],
+                         .seconds = 0.5f,
+                         .spacing = 1,
+                         .margin = 4,
+                         .sweepers = (const int32_t[1]){START + WAY},
+                         .swept = {.counts = {1, 1, 1}, .half = {SAMPLES / 2.0f, 8, 8}}};
+    const Stamp layer = {.shape = {.center = {SAMPLES / 2.0f},
+                                   .axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                                   .half = {SAMPLES / 2.0f, 8, 8},
+                                   .samples = to,
+                                   .sample_counts = {SAMPLES, 1, 1},
+                                   .sample_scale = 1,
+                                   .morph = &morph,
+                                   .morph_fraction = (float)f->width / (MAX_WIDTH + 1)},
+                         .outer = 3,
+                         .width = 2,
+                         .inner_width = 1,
+                         .stagger = CENTERS};
+    add_stamp(f, layer);
+    const double middle = START + WAY * (double)layer.shape.morph_fraction;
+    EACH_CELL (f, at, i) {
+        expect_added(f, i, layer_weight(&layer, fabs(at[0] - middle) - HALF_THICKNESS));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(noise_blends_smoothly_between_bounded_values),
         cmocka_unit_test(a_long_row_of_noise_is_the_same_cell_by_cell),
         cmocka_unit_test(noise_depends_on_the_place_in_the_lattice),
         cmocka_unit_test(stamps_follow_a_turned_rounded_box),
-        cmocka_unit_test(stamps_and_their_flicker_are_placed_in_the_lattice)};
+        cmocka_unit_test(stamps_and_their_flicker_are_placed_in_the_lattice),
+        cmocka_unit_test(layers_lie_outside_cylinders_and_cones),
+        cmocka_unit_test(a_morphing_slab_is_where_its_velocity_has_taken_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
