@@ -1,20 +1,23 @@
 /* Seeded simulations with a random choice of every feature, and random calls on them. The order of
- * the draws decides which scene a seed gives. The ranges are arbitrary, but large enough for each
- * effect to change the state within a few frames. */
+ * the draws decides which scene a seed gives. */
 #ifndef TESTS_ENGINE_RANDOM_SCENE_H
 #define TESTS_ENGINE_RANDOM_SCENE_H
 
-#include "tests/support.h"
+#include "tests/engine/random_structs.h"
 
 typedef enum CallKind {
     CALL_ADD_EMITTER,
     CALL_ADD_OBSTACLE,
+    CALL_ADD_FORCE,
     CALL_ADD_BODY,
     CALL_SET_SETTINGS,
     CALL_PAINT,
     CALL_MOVE, /* this and those below take a random id */
     CALL_SET_SHAPE,
+    CALL_DEFORM,
     CALL_SET_PATH,
+    CALL_SET_SMOOTH_PATH,
+    CALL_CHANGE,
     CALL_REMOVE,
     CALL_GRAB,
     NUM_CALL_KINDS
@@ -26,161 +29,82 @@ static struct {
     int most_threads; /* that took part in one frame */
 } coverage;
 
-/* An integer from 0 to count - 1. */
-static inline int pick(uint64_t *seed, int count) {
-    return (int)uniform(seed, 0, (float)count);
-}
-
-/* Zero half of the time, which turns an effect off, and otherwise up to `most`. */
-static inline float sometimes(uint64_t *seed, float most) {
-    return pick(seed, 2) ? uniform(seed, 0, most) : 0;
-}
-
-/* A point in the unit cube, or a little outside it. */
-static inline void random_point(uint64_t *seed, float point[3]) {
-    for (int axis = 0; axis < 3; axis++) {
-        point[axis] = uniform(seed, -0.1f, 1.1f);
-    }
-}
-
-static inline flue_settings random_settings(uint64_t *seed) {
-    DEFAULT(settings, settings);
-    settings.density_buoyancy = sometimes(seed, 4);
-    settings.confinement = sometimes(seed, 4);
-    settings.density_decay = sometimes(seed, 4);
-    settings.velocity_decay = sometimes(seed, 4);
-    settings.cooling = sometimes(seed, 4);
-    settings.radiation = sometimes(seed, 4);
-    settings.wind[0] = sometimes(seed, 4);
-    settings.wind_drag = sometimes(seed, 4);
-    settings.turbulence = sometimes(seed, 4);
-    settings.burn_rate = sometimes(seed, 4);
-    settings.soot = sometimes(seed, 4);
-    settings.expansion = sometimes(seed, 4);
-    settings.advection = pick(seed, FLUE_ADVECTION_SPLIT + 1);
-    settings.backtrace = pick(seed, FLUE_BACKTRACE_RK4 + 1);
-    settings.pressure = pick(seed, FLUE_PRESSURE_MULTIGRID + 1);
-    settings.integrator = pick(seed, FLUE_INTEGRATOR_ABM4 + 1);
-    settings.heat_buoyancy = sometimes(seed, 0.004f);
-    settings.viscosity = sometimes(seed, 0.01f);
-    settings.heat_diffusion = sometimes(seed, 0.002f);
-    settings.density_diffusion = settings.heat_diffusion;
-    settings.soot_color[1] = 1 - sometimes(seed, 1);
-    /* Low caps keep the tests fast. */
-    settings.max_iterations = 6;
-    settings.max_substeps = 2;
-    settings.body_substeps = 3;
-    return settings;
-}
-
-static inline flue_shape random_shape(uint64_t *seed) {
-    static const float distances[8] = {-0.1f, 0.1f, 0.2f, -0.05f, 0.1f, 0.1f, -0.2f, 0.3f};
-    flue_shape shape = sphere_at(0, 0, 0, uniform(seed, 0.002f, 0.25f));
-    random_point(seed, shape.center);
-    shape.kind = pick(seed, FLUE_SHAPE_FIELD + 1);
-    shape.rotation[2] = sometimes(seed, 360);
-    shape.spin[2] = sometimes(seed, 400);
-    shape.samples = distances;
-    for (int axis = 0; axis < 3; axis++) {
-        shape.sample_counts[axis] = 2;
-    }
-    return shape;
-}
-
 /* All that any call might need. It is drawn whole, before the call is chosen. */
 typedef struct CallArguments {
     flue_shape shape;
     flue_emitter emitter;
     flue_obstacle obstacle;
+    flue_force force;
+    flue_body body;
     flue_stroke stroke;
     flue_settings settings;
     flue_id id; /* which may be missing, or of the wrong kind */
 } CallArguments;
 
 static inline CallArguments random_arguments(uint64_t *seed) {
-    const flue_shape shape = random_shape(seed);
-
-    DEFAULT(emitter, emitter);
-    emitter.density = 1;
-    emitter.fuel_rate = 1;
-    emitter.temperature = sometimes(seed, 1500);
-    emitter.velocity[0] = sometimes(seed, 3);
-    emitter.noise = sometimes(seed, 1);
-    emitter.color[0] = emitter.noise;
-
-    DEFAULT(obstacle, obstacle);
-    obstacle.no_slip = pick(seed, 2);
-
-    DEFAULT(stroke, stroke);
-    stroke.density = 1;
-    stroke.fuel = 1;
-    stroke.temperature = emitter.temperature;
-    stroke.velocity[1] = emitter.velocity[0];
-    const int wall_brush = pick(seed, 2) ? FLUE_BRUSH_ERASE : FLUE_BRUSH_WALL;
-    stroke.brush = obstacle.no_slip ? wall_brush : FLUE_BRUSH_PAINT; /* one draw serves both */
-    random_point(seed, stroke.from);
-    random_point(seed, stroke.to);
-
-    const flue_settings settings = random_settings(seed);
-    const flue_id id = 1 + pick(seed, 5);
-    return (CallArguments){.shape = shape,
-                           .emitter = emitter,
-                           .obstacle = obstacle,
-                           .stroke = stroke,
-                           .settings = settings,
-                           .id = id};
+    CallArguments args;
+    args.shape = random_shape(seed);
+    args.emitter = random_emitter(seed);
+    args.obstacle = random_obstacle(seed);
+    args.force = random_force(seed);
+    args.body = random_body(seed);
+    args.stroke = random_stroke(seed);
+    args.settings = random_settings(seed);
+    args.id = 1 + pick(seed, 4);
+    return args;
 }
 
 static inline CallKind random_call_kind(uint64_t *seed) {
-    switch (pick(seed, 10)) {
-    case 0:
-    case 1:
-        return CALL_ADD_EMITTER;
-    case 2:
-        return CALL_ADD_OBSTACLE;
-    case 3:
-        return CALL_ADD_BODY;
-    case 4:
-        return CALL_SET_SETTINGS;
-    case 5:
-        if (pick(seed, 2)) {
-            return CALL_MOVE;
-        }
-        return pick(seed, 2) ? CALL_SET_SHAPE : CALL_SET_PATH;
-    case 6:
-        return pick(seed, 2) ? CALL_REMOVE : CALL_GRAB;
-    default:
-        return CALL_PAINT;
+    static const int weights[NUM_CALL_KINDS] = {[CALL_ADD_EMITTER] = 6,
+                                                [CALL_ADD_OBSTACLE] = 3,
+                                                [CALL_ADD_FORCE] = 5,
+                                                [CALL_ADD_BODY] = 3,
+                                                [CALL_SET_SETTINGS] = 2,
+                                                [CALL_PAINT] = 6,
+                                                [CALL_MOVE] = 2,
+                                                [CALL_SET_SHAPE] = 1,
+                                                [CALL_DEFORM] = 5,
+                                                [CALL_SET_PATH] = 1,
+                                                [CALL_SET_SMOOTH_PATH] = 1,
+                                                [CALL_CHANGE] = 2,
+                                                [CALL_REMOVE] = 1,
+                                                [CALL_GRAB] = 2};
+    int total = 0;
+    for (int kind = 0; kind < NUM_CALL_KINDS; kind++) {
+        total += weights[kind];
     }
+    int kind = 0;
+    for (int left = pick(seed, total); left >= weights[kind]; kind++) {
+        left -= weights[kind];
+    }
+    return (CallKind)kind;
 }
 
-static inline flue_status add_random_body(flue_sim *sim, uint64_t *seed, const flue_shape *source) {
-    enum { POINTS = 40 };
-    const flue_spring springs[2] = {{.ends = {0, 1}, .length = 0.2f, .share = 1},
-                                    {.ends = {1, 2}, .length = 0.1f, .share = 1}};
-    flue_point points[POINTS] = {0};
-    for (int k = 0; k < POINTS; k++) {
-        random_point(seed, points[k].position);
+/* Into a shape of its own kind, a little off its pose. */
+static inline flue_status deform_like(flue_sim *sim, flue_id id, flue_shape shape) {
+    DEFAULT(shape, present);
+    const flue_status status = flue_get_shape(sim, id, &present);
+    shape.kind = present.kind;
+    for (int axis = 0; axis < 3; axis++) {
+        shape.center[axis] = (shape.center[axis] - 0.5f) / 8;
     }
-    DEFAULT(body, body);
-    body.kind = pick(seed, FLUE_BODY_SPRINGS + 1);
-    body.drag = sometimes(seed, 200);
-    body.radius = 0.05f;
-    body.rate = 500;
-    body.capacity = 700;
-    body.burst = 550;
-    body.lifetime = 0.05f;
-    body.points = points;
-    body.point_count = POINTS;
-    body.springs = springs;
-    body.spring_count = body.kind == FLUE_BODY_SPRINGS ? 2 : 0;
-    return flue_add_body(sim, pick(seed, 3) ? source : NULL, &body, NULL);
+    return status == FLUE_OK ? flue_deform(sim, id, &shape) : status;
+}
+
+/* Gives new parameters to an emitter, an obstacle or a force, whichever it is. */
+static inline flue_status change_object(flue_sim *sim, const CallArguments *args) {
+    flue_status status = flue_set_emitter(sim, args->id, &args->emitter);
+    if (status == FLUE_ERROR_ARGUMENT) {
+        status = flue_set_obstacle(sim, args->id, &args->obstacle);
+    }
+    return status == FLUE_ERROR_ARGUMENT ? flue_set_force(sim, args->id, &args->force) : status;
 }
 
 static inline flue_status make_call(flue_sim *sim, uint64_t *seed, CallKind kind,
                                     const CallArguments *args) {
-    const flue_keyframe path[2] = {
+    const flue_keyframe path[3] = {
         {.time = 0, .center = {0.2f, 0.3f, 0.4f}},
+        {.time = 0.07f, .center = {0.4f, 0.25f, 0.45f}, .rotation = {0, 0, 30}},
         {.time = 0.3f, .center = {0.9f, 0.6f, 0.5f}, .rotation = {0, 0, 90}}};
     const float *target = args->stroke.to;
     switch (kind) {
@@ -188,16 +112,24 @@ static inline flue_status make_call(flue_sim *sim, uint64_t *seed, CallKind kind
         return flue_add_emitter(sim, &args->shape, &args->emitter, NULL);
     case CALL_ADD_OBSTACLE:
         return flue_add_obstacle(sim, &args->shape, &args->obstacle, NULL);
+    case CALL_ADD_FORCE:
+        return flue_add_force(sim, pick(seed, 5) ? &args->shape : NULL, &args->force, NULL);
     case CALL_ADD_BODY:
-        return add_random_body(sim, seed, &args->shape);
+        return flue_add_body(sim, pick(seed, 3) ? &args->shape : NULL, &args->body, NULL);
     case CALL_SET_SETTINGS:
         return flue_set_settings(sim, &args->settings);
     case CALL_MOVE:
         return flue_move(sim, args->id, target, pick(seed, 2) ? args->shape.rotation : NULL);
     case CALL_SET_SHAPE:
         return flue_set_shape(sim, args->id, &args->shape);
+    case CALL_DEFORM:
+        return deform_like(sim, args->id, args->shape);
     case CALL_SET_PATH:
-        return flue_set_path(sim, args->id, path, 2, 0);
+        return flue_set_path(sim, args->id, path, 3, 0);
+    case CALL_SET_SMOOTH_PATH:
+        return flue_set_smooth_path(sim, args->id, path, 3, 0);
+    case CALL_CHANGE:
+        return change_object(sim, args);
     case CALL_REMOVE:
         return flue_remove(sim, args->id);
     case CALL_GRAB:

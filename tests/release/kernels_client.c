@@ -1,5 +1,5 @@
-/* Prints the state hashes of small scenes that use every kernel for water and for detail, on three
- * threads. The release checks run it on other processors and under ThreadSanitizer. */
+/* Prints the state hashes of small scenes that use every kernel for water, detail and forces,
+ * on three threads. The release checks run it on other processors and under ThreadSanitizer. */
 #include "tests/engine/task_threads.h"
 
 #include <inttypes.h>
@@ -121,6 +121,64 @@ static void add_fire(flue_sim *sim) {
     require(sim, flue_add_emitter(sim, &nozzle, &jet, NULL));
 }
 
+/* One of each kind, in cylinders and cones by turns. */
+static void add_forces(flue_sim *sim) {
+    const float points[3][3] = {{-0.2f, -0.1f, 0}, {0, 0.1f, 0.1f}, {0.3f, 0.2f, 0}};
+    for (int32_t kind = FLUE_FORCE_PUSH; kind <= FLUE_FORCE_BURST; kind++) {
+        flue_shape shape = ball_at(0.3f + 0.05f * (float)kind, 0.5f, 0.2f);
+        shape.kind = kind % 2 ? FLUE_SHAPE_CYLINDER : FLUE_SHAPE_CONE;
+        shape.length = 0.6f;
+        flue_force force;
+        flue_force_init(&force);
+        force.kind = kind;
+        force.inward = force.lift = 0.5f;
+        force.eddy_size = 0.3f;
+        force.mask = kind % (FLUE_MASK_HEAT + 1);
+        force.points = points[0];
+        force.point_count = 3;
+        require(sim, flue_add_force(sim, &shape, &force, NULL));
+    }
+}
+
+/* A solid that burns from its surface, and deforms in the first frame. */
+static void add_figure(flue_sim *sim) {
+    enum { ACROSS = 4, SAMPLES = ACROSS * ACROSS * ACROSS };
+    float distances[SAMPLES], velocities[SAMPLES][3] = {{0}};
+    for (int k = 0; k < SAMPLES; k++) {
+        const int x = k % ACROSS, y = k / ACROSS % ACROSS;
+        distances[k] = 0.025f * (float)(abs(2 * x - 3) + abs(2 * y - 3) - 4);
+        velocities[k][0] = 2 * (float)y;
+    }
+    flue_shape shape = ball_at(0.4f, 0.55f, 0.1f);
+    shape.kind = FLUE_SHAPE_FIELD;
+    shape.sample_counts[0] = shape.sample_counts[1] = shape.sample_counts[2] = ACROSS;
+    shape.samples = distances;
+    flue_emitter skin;
+    flue_emitter_init(&skin);
+    skin.density = skin.fuel_rate = skin.normal_speed = skin.inherit = 1;
+    skin.temperature = 900;
+    skin.collide = 1;
+    flue_id id = 0;
+    require(sim, flue_add_emitter(sim, &shape, &skin, &id));
+    shape.center[0] = 0.03f;
+    shape.center[1] = shape.center[2] = 0;
+    shape.velocities = velocities[0];
+    require(sim, flue_deform(sim, id, &shape));
+}
+
+static void add_directed_shot(flue_sim *sim) {
+    add_figure(sim);
+    add_forces(sim);
+    const flue_shape source = ball_at(0.7f, 0.5f, 0.2f);
+    flue_body debris;
+    flue_body_init(&debris);
+    debris.kind = FLUE_BODY_DROPS;
+    debris.burst = debris.capacity = 12;
+    debris.spread = 5;
+    debris.trail_density = debris.trail_noise = 1;
+    require(sim, flue_add_body(sim, &source, &debris, NULL));
+}
+
 static void run(flue_sim *sim, void add_fluid(flue_sim *sim)) {
     add_paddle(sim);
     add_fluid(sim);
@@ -142,5 +200,7 @@ int main(void) {
     run(create(grid_of(96, 0), FLUE_LIQUIDS_FLIP), add_waves);
     run(create(with_detail_in_a_window(grid_of(128, 0), 4), FLUE_LIQUIDS_FLIP), add_fire);
     run(create(with_detail_in_a_window(grid_of(32, 12), 3), FLUE_LIQUIDS_FLIP), add_fire);
+    run(create(with_detail_in_a_window(grid_of(64, 0), 2), FLUE_LIQUIDS_FLIP), add_directed_shot);
+    run(create(grid_of(16, 12), FLUE_LIQUIDS_FLIP), add_directed_shot);
     return EXIT_SUCCESS;
 }
