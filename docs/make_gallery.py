@@ -3,8 +3,9 @@
 
 A picture is made from the PNG files that the commands after it write. A WebP file plays them all. A
 JPEG file shows them side by side, or a few moments if there are many. A command with no --every
-gives only its last frame, unless it is for a WebP file. A scene that stands between a picture and
-its commands, and opens with the comment `; NAME.ini`, is saved under that name for them. A
+gives only its last frame, unless it is for a WebP file or uses the Blender add-on. A scene that
+stands between a picture and its commands, and opens with the comment `; NAME.ini`, is saved
+under that name for them. A
 flipbook is shown as a row of its tiles over a daylight sky.
 """
 
@@ -14,6 +15,7 @@ import math
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -89,24 +91,26 @@ def tiles_over_sky(folder: Path) -> Image.Image:
     return Image.fromarray(np.rint(255 * color.clip(0, 1)).astype(np.uint8))
 
 
-def run_commands(entry: Entry) -> list[Image.Image]:
+def run_commands(entry: Entry, build: Path) -> list[Image.Image]:
     """Runs them in an empty folder, and returns the frames in the order they were written."""
     is_animated = any(picture.suffix == ".webp" for picture in entry.pictures)
     frames = []
     with tempfile.TemporaryDirectory() as folder:
         variables = os.environ | {"PWD": folder}  # Blender finds relative paths by this
+        variables["BLENDER_USER_SCRIPTS"] = folder
+        shutil.unpack_archive(build / "flue_blender.zip", Path(folder) / "addons")
         for name, text in entry.scenes.items():
             (Path(folder) / name).write_text(text)
         for command in entry.commands:
             print(shlex.join(command), flush=True)
-            subprocess.run(
-                command, cwd=folder, env=variables, check=True, stdout=subprocess.DEVNULL
-            )
+            words = [DOCS.parent / word if word.startswith("docs/") else word for word in command]
+            subprocess.run(words, cwd=folder, env=variables, check=True, stdout=subprocess.DEVNULL)
             for layout in Path(folder).rglob("flipbook.json"):
                 tiles_over_sky(layout.parent).save(layout.with_suffix(".png"))
                 layout.unlink()
             written = sorted(Path(folder).rglob("*.png"))
-            wanted = written if is_animated or "--every" in command else written[-1:]
+            has_moments = "--every" in command or "--addons" in command
+            wanted = written if is_animated or has_moments else written[-1:]
             frames += [Image.open(path).convert("RGB") for path in wanted]
             for path in written:
                 path.unlink()
@@ -168,7 +172,7 @@ def main() -> None:
         sys.exit(f"the gallery has no picture named {', '.join(sorted(names - known))}")
     for entry in entries:
         if any(picture.stem in names for picture in entry.pictures):
-            frames = run_commands(entry)
+            frames = run_commands(entry, arguments.build)
             for picture in entry.pictures:
                 save_picture(picture, frames)
 

@@ -14,7 +14,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 PLACE = Vector((8, 6, 0))
-FIRST_FRAME, LAST_FRAME, FPS = 1001, 1048, 24
+FIRST_FRAME, LAST_FRAME, FPS = 1001, 1036, 24
 WAVE_FRAMES = 20  # from side to side and back
 JOINT_BLEND = 0.025  # m over which the skin passes from one bone to the next
 
@@ -143,13 +143,10 @@ def add_stage(scene: Any) -> None:
     eye = PLACE + Vector((0.1, -6, 0.9))
     scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"), eye)
     scene.camera.rotation_euler, scene.camera.data.lens = (radians(94.5), 0, 0), 68
-    moon = add_object("Moon", bpy.data.lights.new("Moon", "SUN"))
-    moon.rotation_euler = (radians(-55), radians(35), 0)
-    moon.data.energy, moon.data.color = 0.5, (0.45, 0.6, 1)
     scene.world = bpy.data.worlds.new("Night")
     scene.world.color = (0.002, 0.004, 0.01)
     scene.render.engine = "CYCLES"
-    scene.render.resolution_x, scene.render.resolution_y = 400, 640
+    scene.render.resolution_x, scene.render.resolution_y = 320, 512
 
 
 def make_shot(voxel_size: float = 0.016) -> Any:

@@ -15,6 +15,7 @@ from shots import (
     folder,
     key,
     mark,
+    messages,
     results,
     shown_voxels,
     world_points,
@@ -74,6 +75,7 @@ def test_smoke_appears_on_its_emitter_and_its_frame_in_a_scene_in_centimetres(sc
     domain = add_domain(center=(700, -500, 100), size=200)
     mark(empty((740, -530, 60), 30), "emitter", noise=0, use_start=True, start=1003)
     bpy.ops.flue.bake()
+    assert messages() == []
     places, density = shown_voxels(domain, 1003, "density")
     assert np.average(places, axis=0, weights=density) == pytest.approx([740, -530, 60], abs=4)
     scene.frame_set(1002)

@@ -146,7 +146,7 @@ def test_a_preset_keeps_its_froude_number_at_any_size(scene):
     domain.scale *= 9
     bpy.ops.flue.preset(preset="fire")
     large = domain.flue.fluid.cooling, source.flue.emitter.noise_size
-    assert large == pytest.approx((small[0] / 3, small[1] * 9))
+    assert large == pytest.approx((small[0] / 3, small[1] * 9), rel=0.1)  # to two digits
 
 
 AWKWARD_NAMES = [

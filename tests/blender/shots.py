@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-import pyopenvdb
+import pytest
 
 
 def mark(obj, role, **values):
@@ -33,6 +33,7 @@ def add_domain(preset="smoke", center=(0, 0, 1), size=2):
     domain = mark(cube(center, size), "domain")
     bpy.ops.flue.preset(preset=preset)
     domain.flue.resolution, domain.flue.preview_resolution = 16, 8
+    domain.flue.detail.factor = 1
     return domain
 
 
@@ -97,6 +98,7 @@ def results(domain, kind):
 
 def shown_voxels(domain, frame, name):
     """The places in the scene, and the values, of the grid that Blender shows on a frame."""
+    pyopenvdb = pytest.importorskip("pyopenvdb")
     bpy.context.scene.frame_set(frame)
     (volume,) = results(domain, "VOLUME")
     evaluated = volume.evaluated_get(bpy.context.evaluated_depsgraph_get())

@@ -82,6 +82,9 @@ FORCE_KEYS = {
     "turbulence": ["eddy_size", "octaves", "rate"],
 }
 
+# The table gives a force's strength and `inward` in m/s², which these kinds replace.
+FORCE_UNITS = {"curve": "m/s", "sink": "m/s", "burst": "m/s", "drag": "1/s"}
+
 
 def offered_keys(table: Table, section: str) -> dict[str, Key]:
     derived = DERIVED_KEYS.get(section, SHAPE_KEYS if section in ROLES else [])

@@ -92,7 +92,7 @@ def chosen_folder(domain: Any) -> str:
 
 
 def absolute(path: str) -> str:
-    return os.path.abspath(bpy.path.abspath(path))
+    return os.path.abspath(str(bpy.path.abspath(path)))
 
 
 def folder_of(domain: Any, quality: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,6 @@ from .shapes import Stage
 from .timeline import Timeline, go_to, keeping_the_frame
 
 SCENE_FILE = "scene.ini"
-WRITE_OPTIONS = ["--write", "vdb,particles", "--half"]
 SIGNATURE = "; Written by Flue's Blender add-on, which replaces it at each bake."
 OWN_SHAPE = re.compile(rf"({'|'.join(ROLES)})_\d+(_\d+)?\.obj")
 
@@ -27,6 +27,7 @@ OWN_SHAPE = re.compile(rf"({'|'.join(ROLES)})_\d+(_\d+)?\.obj")
 class Export:
     names: dict[str, str] = field(default_factory=dict)  # of the object behind each section
     notes: list[Message] = field(default_factory=list)
+    arguments: list[str] = field(default_factory=list)  # with which `flue` bakes the scene
 
 
 @contextmanager
@@ -56,7 +57,9 @@ def marked_objects(scene: Any, view_layer: Any, export: Export) -> list[Any]:
         for obj in view_layer.objects
         if not obj.hide_viewport and obj.evaluated_get(view_layer.depsgraph).is_evaluated
     }
-    marked = sorted((obj for obj in scene.objects if obj.flue.role in ROLES), key=lambda o: o.name)
+    marked = sorted(
+        (obj for obj in scene.objects if obj.flue.role in ROLES), key=attrgetter("name")
+    )
     for obj in marked:
         if obj not in enabled:
             text = f"{quoted(obj.name)} is disabled in viewports or excluded, so it takes no part"
@@ -144,7 +147,10 @@ def write_scene(
         text = f"{quoted(domain.name)}: a domain stays where it is on the first frame"
         export.notes.append(Message(text))
 
-    lines = [SIGNATURE, f"; flue run {SCENE_FILE} {' '.join(WRITE_OPTIONS)}"]
+    has_particles = domain.flue.use_sparks or any(item.role == "particles" for item in items)
+    formats = "vdb,particles" if has_particles else "vdb"  # vdb includes the meshes of liquids
+    export.arguments = ["run", SCENE_FILE, "--write", formats, "--half"]
+    lines = [SIGNATURE, f"; flue {' '.join(export.arguments)}"]
     with naming(domain):
         for header, keys in domain_sections(settings, stage).items():
             export.names[header] = domain.name

@@ -7,21 +7,20 @@ import json
 import subprocess
 from pathlib import Path
 
-from .export import SCENE_FILE, WRITE_OPTIONS
-
 CHECKPOINT = "checkpoint.flue"
 OUTPUT = "out"  # where a plain `flue run` writes too
 LOG, PROGRESS = "log.txt", "progress.jsonl"
 
 
 class Job:
-    def __init__(self, program: str, folder: Path, resumes: bool, threads: int) -> None:
+    def __init__(self, run: list[str], folder: Path, resumes: bool, threads: int) -> None:
+        """`run` is the program, and the arguments of a plain run in the folder."""
         self.folder = folder
         self.fraction, self.status = 0.0, "Starting"
         self.has_ended = False  # in good order, with its files and its checkpoint written
         self.is_stopping = False
         self.bytes_read = 0
-        command = [program, "run", SCENE_FILE, *WRITE_OPTIONS, "--out", OUTPUT, "--progress"]
+        command = [*run, "--out", OUTPUT, "--progress"]
         command += ["--checkpoint", CHECKPOINT]
         command += ["--resume", CHECKPOINT] if resumes else ["--overwrite"]
         command += ["--threads", str(threads)] if threads else []

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import properties
 from .domain import box_of, domains_of, find_domain, own_corners, unit_scale
-from .presets import TUNED_HEIGHT, set_up_domain, set_up_object
+from .presets import TUNED_HEIGHT, set_up_curve, set_up_domain, set_up_object
 
 VISIBLE_ROLES = ("none", "emitter", "obstacle")  # the others only mark out a space
 
@@ -46,9 +46,7 @@ def mark(scene: Any, obj: Any, role: str) -> None:
     if role == "emitter" and obj.type != "EMPTY":
         obj.flue.emitter.emit_from = "surface"
     if role == "force" and obj.type == "CURVE":
-        obj.flue.force.kind = "curve"
-        obj.flue.force.inward = obj.flue.force.strength
-        obj.flue.reach = height / 10
+        set_up_curve(obj, height)
 
 
 def add_domain(scene: Any, collection: Any, around: Sequence[Any]) -> Any:

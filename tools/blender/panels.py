@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from . import operators, preferences, properties
-from .catalog import DOMAIN_SECTIONS, ROLES, first_keys, offered_keys
+from .catalog import DOMAIN_SECTIONS, FORCE_UNITS, ROLES, first_keys, offered_keys
 from .domain import box_of, domains_of, folder_of, grid_in, unit_scale
 from .messages import UserError
 from .presets import PRESETS
@@ -29,7 +29,10 @@ def draw_text(layout: Any, context: Any, text: str, icon: str) -> None:
 
 def draw_property(layout: Any, group: Any, name: str) -> None:
     split = layout.split(factor=LABEL_SHARE)
-    split.label(text=group.bl_rna.properties[name].name)
+    label = group.bl_rna.properties[name].name
+    if name in ("strength", "inward") and hasattr(group, "kind"):
+        label = label.replace("m/s²", FORCE_UNITS.get(group.kind, "m/s²"))
+    split.label(text=label)
     if hasattr(group, f"use_{name}"):
         row = split.row(align=True)
         row.prop(group, f"use_{name}", text="")
@@ -89,7 +92,7 @@ def draw_main(panel: Any, context: Any) -> None:
             draw_text(layout, context, str(error), "INFO")
         if has_liquid(domains[0]):
             draw_liquid_advice(layout, context)
-    if task and not operators.is_busy:
+    if task and not operators.is_busy and task.file == bpy.data.filepath:
         draw_text(layout, context, task.status, "CANCEL" if task.has_failed else "CHECKMARK")
         for message in task.messages:
             draw_text(layout.box(), context, message.text, "ERROR" if message.is_error else "INFO")

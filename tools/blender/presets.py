@@ -32,9 +32,10 @@ FIRE = Preset(
     description="Flames, with thin dark smoke and sparks",
     domain={
         "time": {"max_cfl": 8},
+        "detail": {"factor": 2},
         "boundary": OPEN_AIR,
         "fluid": {
-            "heat_buoyancy": 0.0042,
+            "heat_buoyancy": 0.005,
             "confinement": 6,
             "cooling": 2,
             "radiation": 200,
@@ -62,14 +63,14 @@ FIRE = Preset(
         "render": {
             "smoke_color": (0.2, 0.2, 0.2),
             "flame": 0,
-            "reaction": 0.25,
-            "sheets": 60,
+            "reaction": 0.4,
+            "sheets": 80,
             "sheet_fuel": 0.13,
             "flame_opacity_ramp": "850: 0 | 1100: 0.7 | 1500: 0.3 | 1900: 0.15 | 2500: 0.7",
             "fade": 0.08,
         },
     },
-    emitter={"fuel": 0.7, "temperature": 600, "noise": 1, "noise_size": 0.15, "noise_rate": 3},
+    emitter={"fuel": 0.7, "temperature": 600, "noise": 1, "noise_size": 0.12, "noise_rate": 3},
     has_sparks=True,
 )
 
@@ -77,6 +78,7 @@ SMOKE = Preset(
     description="Thick, pale smoke that billows upwards",
     domain={
         "time": {"max_cfl": 6},
+        "detail": {"factor": 2},
         "boundary": OPEN_AIR,
         "fluid": {"heat_buoyancy": 0.006, "confinement": 2.5, "cooling": 0.5},
         "turbulence": {"strength": 2.5, "size": 0.09, "rate": 4},
@@ -117,8 +119,14 @@ ROLE_SETTINGS: dict[str, Settings] = {
     },
 }
 
-# A preset leaves these alone, since they belong to the shot.
-SHOT_SECTIONS = ("time", "wind", "detail", "grid", "solver")
+CURVE_SPEED, CURVE_REACH = 2, 0.3  # m/s and m, of a curve force
+
+# A preset does not clear these, since they belong to the shot.
+SHOT_SECTIONS = ("time", "wind", "grid", "solver")
+
+
+def tidy(value: float) -> float:
+    return float(f"{value:.2g}")
 
 
 def set_scaled(obj: Any, section: str, settings: Settings, table: Table, height: float) -> None:
@@ -127,7 +135,7 @@ def set_scaled(obj: Any, section: str, settings: Settings, table: Table, height:
         if power is not None:
             factor = (height / TUNED_HEIGHT) ** power
             is_vector = isinstance(value, tuple)
-            value = [part * factor for part in value] if is_vector else value * factor
+            value = [tidy(part * factor) for part in value] if is_vector else tidy(value * factor)
         setattr(getattr(obj.flue, section), name, value)
 
 
@@ -141,6 +149,13 @@ def set_up_object(obj: Any, preset_name: str, table: Table, height: float) -> No
         set_scaled(obj, role, PRESETS[preset_name].emitter, table, height)
     else:
         set_scaled(obj, role, ROLE_SETTINGS.get(role, {}), table, height)
+
+
+def set_up_curve(obj: Any, height: float) -> None:
+    ratio, force = height / TUNED_HEIGHT, obj.flue.force
+    force.kind, obj.flue.reach = "curve", tidy(CURVE_REACH * ratio)
+    force.strength = tidy(CURVE_SPEED * ratio ** POWERS["m/s"])
+    force.inward = force.strength / 2
 
 
 def set_up_domain(domain: Any, preset_name: str, table: Table, height: float) -> None:

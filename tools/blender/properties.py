@@ -126,7 +126,7 @@ def own_properties() -> dict[str, Any]:
             name="Reach (m)", description="How far from the curve it acts", default=0.3, min=1e-4
         ),
         "preset": fixed(props.EnumProperty, "Preset", "The last one applied", items=presets),
-        "resolution": fixed(props.IntProperty, "Resolution", cells, default=128, min=8, max=4096),
+        "resolution": fixed(props.IntProperty, "Resolution", cells, default=112, min=8, max=4096),
         "preview_resolution": fixed(
             props.IntProperty, "Preview", f"{cells}, in a preview", default=56, min=8, max=4096
         ),

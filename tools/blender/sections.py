@@ -33,12 +33,18 @@ class Settings:
             name: [] for name in self.keys if not is_frame_key(section, name)
         }
 
+    def is_speed(self, name: str) -> bool:
+        return (self.section, name) == ("time", "speed")
+
     def add(self, moment: Moment) -> None:
         may_change = self.obj.animation_data is not None
         for name, values in self.values.items():
             key = self.keys[name]
             is_known = values and not (may_change and key.takes_keyframes)
-            values.append(values[0] if is_known else value_of(self.group, key))
+            if self.is_speed(name):
+                values.append((self.timeline.speed(moment.frame),))
+            else:
+                values.append(values[0] if is_known else value_of(self.group, key))
         self.moments.append(moment)
 
     def time_of(self, name: str) -> float | None:
@@ -55,7 +61,7 @@ class Settings:
         lines = []
         for name, key in self.keys.items():
             if name in self.values:
-                is_film = self.section in FILM_TIME_SECTIONS or name == "speed"
+                is_film = self.section in FILM_TIME_SECTIONS or self.is_speed(name)
                 times = [each.film_time if is_film else each.take_time for each in self.moments]
                 lines += key_lines(key, times, self.values[name])
             elif (time := self.time_of(name)) is not None:

@@ -27,7 +27,7 @@ def can_resume(folder: str) -> bool:
 class Task:
     def __init__(self, context: Any, action: str) -> None:
         """`action` is "preview", "bake", "resume" or "write"."""
-        self.action = action
+        self.action, self.file = action, bpy.data.filepath
         self.status, self.fraction = "Reading the shot", 0.0
         self.messages: list[Message] = []
         self.job: Job | None = None
@@ -78,6 +78,8 @@ class Task:
         scene_name, layer_name = scene.name, view_layer.name
         yield from self.simulate(program, path, export)
         if self.job and self.job.has_ended and has_bake(folder):
+            while bpy.app.is_job_running("RENDER"):  # which may be reading the old result
+                yield
             scene = bpy.data.scenes.get(scene_name)
             if not scene:
                 raise UserError("The scene has been renamed or removed. Use Load Bake in it")
@@ -86,7 +88,7 @@ class Task:
 
     def simulate(self, program: str, path: Path, export: Export) -> Generator[None, None, None]:
         threads = preferences.chosen().threads if preferences.chosen() else 0
-        job = self.job = Job(program, path, self.action == "resume", threads)
+        job = self.job = Job([program, *export.arguments], path, self.action == "resume", threads)
         try:
             while job.is_running():
                 self.status = "Stopping" if job.is_stopping else job.status

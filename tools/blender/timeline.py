@@ -31,9 +31,13 @@ class Timeline:
         self.first, self.fps, self.count = first, fps, len(speeds) - 1
         self.run_up_steps = math.ceil(run_up * fps - SAME_FRAME)
         self.is_real_time = all(speed == 1 for speed in speeds)
-        self.last_speed = speeds[-1]
+        self.speeds, self.last_speed = speeds, speeds[-1]
         means = (np.array(speeds[1:]) + speeds[:-1]) / 2
         self.steps = np.concatenate([[0], np.cumsum(means)])  # the take's, by each of those frames
+
+    def speed(self, frame: float) -> float:
+        """In straight lines between frames, so that Flue's integral of it is the one used here."""
+        return float(np.interp(frame - (self.first - 1), range(self.count + 1), self.speeds))
 
     def take_time(self, frame: float) -> float:
         since = frame - (self.first - 1)
