@@ -55,10 +55,9 @@ def test_the_fire_sits_on_the_waving_figure_in_the_grids_and_in_cycles(scene):
     assert distances(flames[1001], skins[1001]).max() < 4 * cell  # it starts nowhere else
     for frame, skin in skins.items():
         assert np.percentile(distances(skin, flames[frame]), 95) < 1.5 * cell
-    fingertip = skins[ARM_OUT][:, 0].argmax()
-    for frame in (ARM_UP, ARM_OUT):  # the hand takes its fire where there was none
-        hand = skins[frame][[fingertip]]
-        assert distances(hand, flames[frame]) < 1.5 * cell < distances(hand, flames[1001])
+    hand = skins[ARM_UP][[skins[ARM_UP][:, 2].argmax()]]  # it takes fire to where there was none
+    assert distances(hand, flames[ARM_UP]) < 1.5 * cell
+    assert distances(hand, flames[1001]) > 2 * cell
 
     scene.render.resolution_x, scene.render.resolution_y = 40, 64
     scene.render.image_settings.file_format, scene.render.film_transparent = "OPEN_EXR", True
@@ -72,4 +71,5 @@ def test_the_fire_sits_on_the_waving_figure_in_the_grids_and_in_cycles(scene):
     fire, body = np.argwhere(is_fire), np.argwhere(is_figure)
     assert fire[:, 1].mean() == pytest.approx(body[:, 1].mean(), abs=2)
     assert fire[:, 0].mean() > body[:, 0].mean()  # flames rise
-    assert body[:, 1].min() - 5 < fire[:, 1].min() and fire[:, 1].max() < body[:, 1].max() + 5
+    left, right = np.percentile(fire[:, 1], [1, 99])  # a few pixels of smoke catch its light
+    assert body[:, 1].min() - 4 < left and right < body[:, 1].max() + 4

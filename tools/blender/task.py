@@ -17,7 +17,7 @@ from .job import CHECKPOINT, Job
 from .messages import Message, UserError, messages_of_log
 from .result import has_bake, show_result
 
-TIME_SLICE = 0.05  # s of work between two redraws
+TIME_SLICE = 0.2  # s of work between two redraws; less would spend most of the time on drawing
 
 
 def can_resume(folder: str) -> bool:
