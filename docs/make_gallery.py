@@ -5,8 +5,7 @@ A picture is made from the PNG files that the commands after it write. A WebP fi
 JPEG file shows them side by side, or a few moments if there are many. A command with no --every
 gives only its last frame, unless it is for a WebP file or uses the Blender add-on. A scene that
 stands between a picture and its commands, and opens with the comment `; NAME.ini`, is saved
-under that name for them. A
-flipbook is shown as a row of its tiles over a daylight sky.
+under that name for them. A flipbook is shown as a row of its tiles over a daylight sky.
 """
 
 import argparse
@@ -103,7 +102,7 @@ def run_commands(entry: Entry, build: Path) -> list[Image.Image]:
             (Path(folder) / name).write_text(text)
         for command in entry.commands:
             print(shlex.join(command), flush=True)
-            words = [DOCS.parent / word if word.startswith("docs/") else word for word in command]
+            words = [str(DOCS.parent / w) if w.startswith("docs/") else w for w in command]
             subprocess.run(words, cwd=folder, env=variables, check=True, stdout=subprocess.DEVNULL)
             for layout in Path(folder).rglob("flipbook.json"):
                 tiles_over_sky(layout.parent).save(layout.with_suffix(".png"))

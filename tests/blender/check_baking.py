@@ -2,6 +2,7 @@
 
 import shutil
 import time
+import tomllib
 from pathlib import Path
 
 import bpy
@@ -16,6 +17,7 @@ from shots import (
     key,
     mark,
     messages,
+    rendered,
     results,
     shown_voxels,
     world_points,
@@ -82,6 +84,19 @@ def test_smoke_appears_on_its_emitter_and_its_frame_in_a_scene_in_centimetres(sc
     (volume,) = results(domain, "VOLUME")
     shown = volume.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
     assert shown.grids.frame_filepath.endswith("smoke_1002.vdb")
+
+
+def test_cycles_shows_the_new_grids_after_a_second_bake_into_the_same_files(scene):
+    add_domain()
+    source = mark(empty(), "emitter")
+    bpy.ops.object.camera_add(location=(0, -3, 1), rotation=(np.pi / 2, 0, 0))
+    scene.camera, scene.render.engine = bpy.context.object, "CYCLES"
+    scene.render.resolution_x = scene.render.resolution_y = 16
+    for x in (-0.5, 0.5):
+        source.location.x = x
+        bpy.ops.flue.bake()
+        columns = rendered(scene, 1002)[..., 3].sum(axis=0)
+        assert np.average(np.arange(16) - 7.5, weights=columns) * np.sign(x) > 2
 
 
 def test_water_falls_in_place_and_plays_after_the_file_is_moved_and_reopened(scene, tmp_path):
@@ -184,9 +199,10 @@ def test_a_missing_or_mismatched_program_is_named_and_loses_no_setting(scene, ad
     assert source.flue.emitter.density == 7
 
 
-def test_every_key_that_the_add_on_names_is_one_of_flues(addon):
-    catalog, table = addon.catalog, addon.properties.table
-    for section in catalog.FIRST_KEYS:
-        for kind in catalog.FORCE_KEYS:
-            assert set(catalog.first_keys(section, kind)) <= set(table[section])
-    assert set(catalog.LOOK_KEYS) <= set(table["render"])
+def test_the_manifest_meets_the_rules_for_extensions_and_has_flues_version(addon):
+    manifest = tomllib.loads(Path(addon.__file__).with_name("blender_manifest.toml").read_text())
+    version = flue("--version").stdout.split()[1]
+    assert manifest["version"] == ".".join(map(str, addon.bl_info["version"])) == version
+    assert manifest["id"] == addon.__name__
+    for text in (manifest["tagline"], *manifest["permissions"].values()):
+        assert len(text) <= 64 and text[-1].isalnum()

@@ -149,6 +149,17 @@ def test_a_preset_keeps_its_froude_number_at_any_size(scene):
     assert large == pytest.approx((small[0] / 3, small[1] * 9), rel=0.1)  # to two digits
 
 
+def test_a_preset_leaves_nothing_of_the_last_but_keeps_the_shots_own_settings(scene):
+    domain = add_domain("fire")
+    mark(empty(), "emitter", use_stop=True)
+    domain.flue.wind.drag = 2
+    bpy.ops.flue.preset(preset="smoke")
+    sections = write()
+    assert "combustion" not in sections and "fuel" not in sections["emitter 1"]
+    assert sections["wind"]["drag"] == "2"
+    assert float(sections["emitter 1"]["stop"]) == pytest.approx(4 / 24, abs=1e-5)
+
+
 AWKWARD_NAMES = [
     "x\n[fluid]\ncooling = 9",
     "../../up/and\\out",

@@ -6,7 +6,7 @@ import pytest
 from burning_figure import set_alight
 from mathutils.kdtree import KDTree
 from recipes import recipe_texts
-from shots import folder, shown_voxels, world_points, write
+from shots import folder, rendered, shown_voxels, world_points, write
 from waving_figure import PLACE, make_shot
 
 ARM_OUT, ARM_UP = 1016, 1007  # frames at the two ends of the wave
@@ -19,15 +19,6 @@ def distances(points, others):
         tree.insert(other, index)
     tree.balance()
     return np.array([tree.find(point)[2] for point in points])
-
-
-def rendered(scene, frame):
-    """Linear RGBA, by row from the bottom."""
-    scene.frame_set(frame)
-    scene.render.filepath = str(folder() / "render.exr")
-    bpy.ops.render.render(write_still=True)
-    image = bpy.data.images.load(scene.render.filepath)
-    return np.array(image.pixels[:]).reshape(image.size[1], image.size[0], 4)
 
 
 def test_the_clicks_write_the_manuals_scene(scene):
@@ -60,8 +51,6 @@ def test_the_fire_sits_on_the_waving_figure_in_the_grids_and_in_cycles(scene):
     assert distances(hand, flames[1001]) > 2 * cell
 
     scene.render.resolution_x, scene.render.resolution_y = 40, 64
-    scene.render.image_settings.file_format, scene.render.film_transparent = "OPEN_EXR", True
-    scene.cycles.samples, scene.cycles.use_denoising = 2, False
     scene.objects["Ground"].hide_render = True
     red, _, blue, _ = rendered(scene, ARM_OUT).transpose(2, 0, 1)
     is_fire = (red > 0.05) & (red > 2 * blue)

@@ -110,3 +110,14 @@ def shown_voxels(domain, frame, name):
     places = corner + np.argwhere(values > 0) * grid.transform.voxelSize()
     matrix = np.array(evaluated.matrix_world)
     return places @ matrix[:3, :3].T + matrix[:3, 3], values[values > 0]
+
+
+def rendered(scene, frame):
+    """Linear RGBA, by row from the bottom."""
+    scene.render.image_settings.file_format, scene.render.film_transparent = "OPEN_EXR", True
+    scene.cycles.samples, scene.cycles.use_denoising = 2, False
+    scene.frame_set(frame)
+    scene.render.filepath = str(folder() / "render.exr")
+    bpy.ops.render.render(write_still=True)
+    image = bpy.data.images.load(scene.render.filepath)
+    return np.array(image.pixels[:]).reshape(image.size[1], image.size[0], 4)

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from meshes import box, obj_text
 from PIL import Image
 from recipes import recipe_texts, save_recipe
 from running import ROOT, centers, flue, sets, simulate
@@ -14,6 +15,27 @@ def test_each_scene_in_the_manual_has_a_name_of_its_own_and_a_command():
     assert len(names) == page.count("```ini\n")
     for name in names:
         assert re.search(rf"^flue run {name}\.ini\b", page, re.MULTILINE), name
+
+
+def test_the_burning_figure_is_alight_on_its_skin_and_its_arm_takes_the_fire_along(tmp_path):
+    """A figure of two boxes stands in for the rigged one, which tests/blender burns."""
+    (tmp_path / "shapes").mkdir()
+    trunk = box((7.75, 0, -6.2), (8.15, 1.7, -5.8))
+    for step in range(7):
+        arm = box((8.2, 1.4 - 0.15 * step, -6.1), (8.9, 1.55 - 0.15 * step, -5.9))
+        (tmp_path / f"shapes/emitter_1_{1000 + step}.obj").write_text(obj_text([*trunk, *arm]))
+    keys = sets("grid.cells=22 32 14;detail.factor=1")
+    words = ["--frames=6", "--write=npy", "--threads=1", f"--out={tmp_path}/out"]
+    flue("run", save_recipe("burning_figure", tmp_path), *keys, *words)
+
+    def heat_at(frame, *point):
+        x, y, z = ((np.array(point) - (7, 0, -6.676)) / (3.3035 / 32)).astype(int)
+        return np.load(tmp_path / f"out/temperature_{frame}.npy")[z, y, x]
+
+    assert heat_at(1006, 7.7, 1, -6) > 400  # on the trunk's skin
+    assert heat_at(1006, 7.95, 1, -6) == 0  # inside it
+    assert heat_at(1006, 7.1, 1, -6) < 1
+    assert heat_at(1001, 8.7, 0.45, -6) < 1 and heat_at(1006, 8.7, 0.45, -6) > 400  # under the arm
 
 
 def test_the_green_torch_flares_up_dies_down_and_stays_green_over_a_daylight_sky(tmp_path):

@@ -210,6 +210,19 @@ def test_the_reference_page_is_current():
     assert flue("keys").stdout == page, "run: flue keys > docs/keys.md"
 
 
+def test_the_keys_as_json_are_those_of_the_reference():
+    printed = json.loads(flue("keys", "--json").stdout)["sections"]
+    keys = {(each["name"], key["name"]): key for each in printed for key in each["keys"]}
+    rows = [line for line in flue("keys").stdout.splitlines() if line.startswith("| `")]
+    assert len(rows) == len(keys)
+    for row, key in zip(rows, keys.values(), strict=True):
+        assert row.startswith(f"| `{key['name']}` | {key.get('default', '')} | ")
+    noise, collide = keys["emitter", "noise"], keys["emitter", "collide"]
+    assert (noise["type"], noise["min"], noise["max"], noise["keyframes"]) == ("number", 0, 1, True)
+    assert (collide["choices"], collide["keyframes"]) == (["off", "on"], False)
+    flue("keys", "grid", status=2)
+
+
 def test_the_man_page_has_every_option():
     def options_in(text):
         return set(re.findall(r"--[a-z-]+", text))

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from . import properties
+from .catalog import FRAME_KEYS, ROLES
 from .domain import box_of, domains_of, find_domain, own_corners, unit_scale
 from .presets import TUNED_HEIGHT, set_up_curve, set_up_domain, set_up_object
 
@@ -29,6 +30,13 @@ def apply_preset(scene: Any, name: str) -> None:
             set_up_object(obj, name, properties.table, height)
 
 
+def suggest_frames(scene: Any, group: Any) -> None:
+    """So that a start or a stop lies within the shot when it is switched on."""
+    for name in FRAME_KEYS:
+        if hasattr(group, name) and not group.is_property_set(name):
+            setattr(group, name, scene.frame_end if name == "stop" else scene.frame_start)
+
+
 def mark(scene: Any, obj: Any, role: str) -> None:
     if role == obj.flue.role:
         return
@@ -43,6 +51,8 @@ def mark(scene: Any, obj: Any, role: str) -> None:
         set_up_domain(obj, obj.flue.preset, properties.table, height)
         return
     set_up_object(obj, domains[0].flue.preset if domains else "fire", properties.table, height)
+    if role in ROLES:
+        suggest_frames(scene, getattr(obj.flue, role))
     if role == "emitter" and obj.type != "EMPTY":
         obj.flue.emitter.emit_from = "surface"
     if role == "force" and obj.type == "CURVE":
