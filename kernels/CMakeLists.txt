@@ -1,6 +1,7 @@
 # Each kernel file is compiled for 2D and 3D, times each instruction set of this architecture.
 set(sources advect.c algebra.c combustion.c diffuse.c divergence.c flame_front.c flux.c momentum.c
-  poisson.c probe.c stamp.c sweep.c transfer.c transport.c turbulence.c vorticity.c walk.c)
+  poisson.c probe.c sampled.c stamp.c sweep.c transfer.c transport.c turbulence.c vorticity.c
+  walk.c)
 
 # Each folder is one unit, since reading the intrinsics' header takes longer than most kernels do.
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP air)

@@ -58,7 +58,4 @@ bool morph_is_clear(const Morph *morph, const float point[3], float limit);
  * fraction. The morph must have velocities. */
 void morph_displacement(const Morph *morph, float fraction, const float point[3], float way[3]);
 
-/* As shape_distance, but it may give `limit` for any distance above that, if that is quicker. */
-float shape_distance_up_to(const Shape *shape, int dim, const float point[3], float limit);
-
 #endif

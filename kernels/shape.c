@@ -1,4 +1,4 @@
-/* One point's distance to a shape. All builds share this file; stamp.c does whole vectors. */
+/* One point's distance to a shape. All builds share this file; stamp.h does whole vectors. */
 #include "kernels/shape.h"
 
 #include "kernels/morph.h"
@@ -105,23 +105,11 @@ float profile_distance(const Shape *shape, float out, float up, float normal[2])
     return is_inside ? -distance : distance;
 }
 
-static float morphed_distance(const Shape *shape, const float local[3], float limit) {
+static float morphed_distance(const Shape *shape, const float local[3]) {
     const float scale = shape->sample_scale;
     const float cell_size = 1 / scale;
     const float meters[3] = {local[0] * cell_size, local[1] * cell_size, local[2] * cell_size};
-    if (morph_is_clear(shape->morph, meters, (limit + shape->radius) * cell_size)) {
-        return limit;
-    }
     return morph_distance(shape->morph, shape->morph_fraction, meters) * scale - shape->radius;
-}
-
-float shape_distance_up_to(const Shape *shape, int dim, const float point[3], float limit) {
-    if (!shape->morph) {
-        return shape_distance(shape, dim, point);
-    }
-    float local[3];
-    shape_to_local(shape, point, local);
-    return morphed_distance(shape, local, limit);
 }
 
 float shape_distance(const Shape *shape, int dim, const float point[3]) {
@@ -134,7 +122,7 @@ float shape_distance(const Shape *shape, int dim, const float point[3]) {
         return profile_distance(shape, out, local[1], (float[2]){0}) - shape->radius;
     }
     if (shape->morph) {
-        return morphed_distance(shape, local, INFINITY);
+        return morphed_distance(shape, local);
     }
     for (int axis = 0; axis < dim && axis < 3; axis++) {
         const float beyond = fabsf(local[axis]) - shape->half[axis];

@@ -77,7 +77,8 @@ KERNEL(emit, EmitArgs) {
             if (s->cut) {
                 weight = choose(positive(load(fluid + i + to_fluid)), weight, splat(0));
             }
-            if (a->noise_amount > 0) {
+            /* Where the weight is 0 the flicker has no effect, and it is most of the work. */
+            if (a->noise_amount > 0 && (a->pressure || lane_bits(positive(weight)))) {
                 flicker +=
                     a->noise_amount * vclamp(FLICKER_GAIN * noise_at(&noise, point[0]), -1, 1);
             }
@@ -131,7 +132,7 @@ KERNEL(carve, CarveArgs) {
             vfloat point[3];
             node_positions(s, row, n, CENTERS, point);
             const vfloat old = load(a->distance + i);
-            const vfloat shape = distance_to(&a->shape, point);
+            const vfloat shape = distance_up_to(&a->shape, point, HUGE_FLOAT);
             const vfloat skinned =
                 choose(less(shape, splat(SOLID_SKIN)), vmin(shape, splat(0)), shape);
             store(a->distance + i, a->erase ? vmax(old, -shape) : vmin(old, skinned), n);

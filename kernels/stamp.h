@@ -25,23 +25,29 @@ INLINE vfloat distance_to_profile(const Shape *shape, vfloat out, vfloat up) {
     return choose(less(outside, splat(0)), -distance, distance);
 }
 
-/* shape_distance for a vector of points. */
-INLINE vfloat distance_to(const Shape *shape, const vfloat point[3]) {
-    vfloat distance = splat(0);
-    vfloat max_beyond = splat(-HUGE_FLOAT); /* inside the box, the signed distance to its side */
-    if (shape->samples) {
-        for (int lane = 0; lane < LANES; lane++) {
-            const float lane_point[3] = {point[0][lane], point[1][lane], point[2][lane]};
-            distance[lane] = shape_distance(shape, DIM, lane_point);
-        }
-        return distance;
-    }
-    vfloat local[3] = {splat(0), splat(0), splat(0)};
+/* shape_to_local for a vector of points. */
+INLINE void to_local(const Shape *shape, const vfloat point[3], vfloat local[3]) {
+    local[0] = local[1] = local[2] = splat(0);
     FOR_AXES (own_axis) {
         FOR_AXES (axis) {
             local[own_axis] += shape->axes[own_axis][axis] * (point[axis] - shape->center[axis]);
         }
     }
+}
+
+/* distance_up_to for a shape that has samples. It is too long to inline. */
+vfloat BUILT(sampled_distance)(const Shape *shape, const vfloat point[3], float limit);
+
+/* shape_distance for a vector of points. It may give `limit` for any distance above that. */
+INLINE vfloat distance_up_to(const Shape *shape, const vfloat point[3], float limit) {
+    if (shape->samples) {
+        /* With a copy, the caller's points can stay in registers for other shapes. */
+        return BUILT(sampled_distance)(shape, (vfloat[3]){point[0], point[1], point[2]}, limit);
+    }
+    vfloat distance = splat(0);
+    vfloat max_beyond = splat(-HUGE_FLOAT); /* inside the box, the signed distance to its side */
+    vfloat local[3];
+    to_local(shape, point, local);
     if (shape->profile != PROFILE_NONE) {
         const vfloat out = vsqrt(local[0] * local[0] + local[2] * local[2]);
         return distance_to_profile(shape, out, local[1]) - shape->radius;
@@ -56,21 +62,8 @@ INLINE vfloat distance_to(const Shape *shape, const vfloat point[3]) {
     return choose(positive(max_beyond), vsqrt(distance), max_beyond) - shape->radius;
 }
 
-/* The same, but it may give `outer` for points beyond a stamp. Most of a field's box is that. */
-INLINE vfloat distance_to_stamp(const Stamp *stamp, const vfloat point[3]) {
-    if (!stamp->shape.morph) {
-        return distance_to(&stamp->shape, point);
-    }
-    vfloat distance = splat(0);
-    for (int lane = 0; lane < LANES; lane++) {
-        const float lane_point[3] = {point[0][lane], point[1][lane], point[2][lane]};
-        distance[lane] = shape_distance_up_to(&stamp->shape, DIM, lane_point, stamp->outer);
-    }
-    return distance;
-}
-
 INLINE vfloat stamp_weight(const Stamp *stamp, const vfloat point[3]) {
-    const vfloat distance = distance_to_stamp(stamp, point);
+    const vfloat distance = distance_up_to(&stamp->shape, point, stamp->outer);
     const vfloat t = vclamp((stamp->outer - distance) / stamp->width, 0, 1);
     if (stamp->inner_width > 0) {
         const vfloat outside = vclamp(distance / stamp->inner_width, 0, 1);
