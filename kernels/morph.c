@@ -110,10 +110,6 @@ static int32_t sweeper_at(const Morph *morph, const float point[3]) {
     return morph->sweepers[sample_box_cell(&morph->swept, morph->dim, point)];
 }
 
-bool morph_is_clear(const Morph *morph, const float point[3], float limit) {
-    return morph->sweepers && limit <= morph->clearance && sweeper_at(morph, point) == CLEAR_CELL;
-}
-
 /* A guess at the displacement of what is at a point. */
 typedef struct Guess {
     float way[3];
@@ -186,8 +182,7 @@ static float distance_by(const Morph *morph, float fraction, const float point[3
            (doubt > 0 ? 2 * fraction * (1 - fraction) * doubt : 0);
 }
 
-/* Whether anything fast comes near a point. Elsewhere a blend is as good. */
-static bool is_swept(const Morph *morph, const float point[3]) {
+bool morph_is_swept(const Morph *morph, const float point[3]) {
     bool is_near = sweeper_at(morph, point) >= 0;
     for (int axis = 0; axis < 3; axis++) {
         is_near &= fabsf(point[axis]) < morph->swept.half[axis] + morph->margin;
@@ -196,7 +191,7 @@ static bool is_swept(const Morph *morph, const float point[3]) {
 }
 
 float morph_distance(const Morph *morph, float fraction, const float point[3]) {
-    if (!morph->velocities || !is_swept(morph, point)) {
+    if (!morph->velocities || !morph_is_swept(morph, point)) {
         return mix(field_distance(&morph->from, morph->dim, point),
                    field_distance(&morph->to, morph->dim, point), fraction);
     }

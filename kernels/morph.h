@@ -51,8 +51,9 @@ int32_t sample_box_cell(const SampleBox *box, int dim, const float point[3]);
 
 float morph_distance(const Morph *morph, float fraction, const float point[3]);
 
-/* A quick test. If it passes, the point is further than `limit` from the shape at any fraction. */
-bool morph_is_clear(const Morph *morph, const float point[3], float limit);
+/* Whether anything fast comes near a point. Elsewhere a blend is as good. The morph must have
+ * velocities. */
+bool morph_is_swept(const Morph *morph, const float point[3]);
 
 /* The whole way, from the first field to the second, of the part that is nearest to a point at this
  * fraction. The morph must have velocities. */

@@ -135,6 +135,13 @@ void object_carry_to_end(const Objects *objects, const Object *object, const Sha
 /* No point of it went further from the start of that substep to the end, in cells. */
 float object_step_travel(const Objects *objects, const Object *object);
 
+/* The part of that which is due to its pose. */
+float object_pose_travel(const Objects *objects, const Object *object);
+
+/* Whether it is a deforming field, and no part that passes near a point goes half a cell in the
+ * whole frame. False if that is not known. */
+bool object_deforms_slowly_at(const Objects *objects, const Object *object, const float point[3]);
+
 /* The first frees what one object owns, and the second all of them and the list. */
 void object_free(Object *object, Memory *memory);
 void objects_free(Objects *objects, Memory *memory);

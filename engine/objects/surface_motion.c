@@ -74,15 +74,21 @@ static void find_ascent(const Shape *shape, int dim, const float point[3], float
     }
 }
 
-static void follow_velocities(const Objects *objects, const Object *object, Instant from,
-                              Instant to, const float local[3], float way[3]) {
+/* Converts from the coordinates of an instant's Shape to those of the morph. */
+static void local_to_morph(const Objects *objects, const Object *object, Instant instant,
+                           const float local[3], float point[3]) {
     const Forms *forms = object->deformation.forms;
-    float point[3];
-    deformed_middle(&object->deformation, from.fraction, point);
+    deformed_middle(&object->deformation, instant.fraction, point);
     for (int axis = 0; axis < 3; axis++) {
         point[axis] = point[axis] - forms->box.center[axis] + local[axis] * objects->cell_size;
     }
-    morph_displacement(&forms->morph, from.fraction, point, way);
+}
+
+static void follow_velocities(const Objects *objects, const Object *object, Instant from,
+                              Instant to, const float local[3], float way[3]) {
+    float point[3];
+    local_to_morph(objects, object, from, local, point);
+    morph_displacement(&object->deformation.forms->morph, from.fraction, point, way);
     for (int axis = 0; axis < 3; axis++) {
         way[axis] *= (to.fraction - from.fraction) / objects->cell_size;
     }
@@ -179,13 +185,27 @@ static Shape in_previous_pose(const Objects *objects, const Object *object) {
     return shape;
 }
 
+float object_pose_travel(const Objects *objects, const Object *object) {
+    const Shape then =
+        is_deformed(&object->deformation) ? in_previous_pose(objects, object) : object->previous;
+    return shape_travel(&then, &object->placed, objects->dim);
+}
+
 float object_step_travel(const Objects *objects, const Object *object) {
-    if (!is_deformed(&object->deformation)) {
-        return shape_travel(&object->previous, &object->placed, objects->dim);
-    }
-    const Shape then = in_previous_pose(objects, object);
-    return shape_travel(&then, &object->placed, objects->dim) +
+    return object_pose_travel(objects, object) +
            deformation_travel(&object->deformation) / objects->cell_size;
+}
+
+bool object_deforms_slowly_at(const Objects *objects, const Object *object, const float point[3]) {
+    const Deformation *deformation = &object->deformation;
+    if (!is_deformed(deformation) || !object->placed.samples ||
+        !deformation->forms->morph.velocities) {
+        return false;
+    }
+    float local[3], in_morph[3];
+    shape_to_local(&object->placed, point, local);
+    local_to_morph(objects, object, instant_of(object, true), local, in_morph);
+    return !morph_is_swept(&deformation->forms->morph, in_morph);
 }
 
 /* With R the rotation over the substep, a point at r from the centre moves by (R - R^T) r / 2. That

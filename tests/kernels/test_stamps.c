@@ -1,5 +1,5 @@
 /* The kernels that depend on a cell's place in the lattice: noise, emit, weigh and carve. */
-#include "kernels/morph.h"
+#include "engine/objects/forms.h"
 #include "tests/kernels/fixture.h"
 
 enum { FIELD, DISTANCE };
@@ -290,6 +290,82 @@ KERNEL_TEST(a_morphing_slab_is_where_its_velocity_has_taken_it) {
     }
 }
 
+/* ---- Sampled shapes ------------------------------------------------------------------------- */
+
+/* It has exactly the room that it needs, so that a sanitizer sees a read beyond it. */
+static float *random_numbers(int count, float low, float high, uint64_t *seed) {
+    float *numbers = malloc(sizeof(float) * count);
+    assert_non_null(numbers);
+    for (int k = 0; k < count; k++) {
+        numbers[k] = uniform(seed, low, high);
+    }
+    return numbers;
+}
+
+/* A field with `along_x` samples in each row. A sample is a cell wide, or a little more. */
+static Form random_form(const Fixture *f, int along_x, uint64_t *seed) {
+    const int layers = f->dim == 3 ? 1 + f->width % 3 : 1;
+    const int count = along_x * 2 * layers;
+    const float spacing = f->width % 2 ? 1 : 1.3f;
+    Form form = {.shape = {.kind = FLUE_SHAPE_FIELD,
+                           .sample_counts = {along_x, 2, layers},
+                           .extent = {spacing * (float)along_x, 2, (float)layers},
+                           .samples = random_numbers(count, -2, 12, seed),
+                           .velocities = random_numbers(3 * count, -0.5f, 0.5f, seed)},
+                 .top_speed = 1};
+    form.sweepers = calloc(sweeper_count(&form.shape, f->dim), sizeof(int32_t));
+    assert_non_null(form.sweepers);
+    return form;
+}
+
+static void free_form(const Form *form) {
+    free((void *)form->shape.samples);
+    free((void *)form->shape.velocities);
+    free(form->sweepers);
+}
+
+static void check_vector_against_points(Fixture *f, const Shape *shape) {
+    const CarveArgs args = {.shape = *shape, .distance = f->now[DISTANCE], .erase = true};
+    EACH_CELL (f, at, i) {
+        f->now[DISTANCE][i] = -1000;
+    }
+    run_kernel(f, f->kernels->carve, &args);
+    EACH_CELL (f, at, i) {
+        const float center[3] = {(float)at[0] + 0.5f, (float)at[1] + 0.5f,
+                                 f->dim == 3 ? (float)at[2] + 0.5f : 0};
+        EXPECT(f, DISTANCE, i, -shape_distance(shape, f->dim, center), 0);
+    }
+}
+
+/* The cut cells use both, and must find the surface in one place. */
+KERNEL_TEST(a_vector_of_points_gets_the_distances_of_each_from_a_field_or_a_morph) {
+    if (f->cut) {
+        return; /* carving does not look at the solids */
+    }
+    uint64_t seed = (uint64_t)f->width;
+    const Form from = random_form(f, 1 + f->width / 2, &seed);
+    const Form to = random_form(f, 1 + f->width * 2 / 3, &seed);
+    Shape shape = turned_box(f).shape;
+    if (f->width % 4 < 2) {
+        memcpy(shape.axes, (float[3][3]){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, sizeof shape.axes);
+    }
+    shape.center[0] = (float)f->width / 2;
+    shape.samples = to.shape.samples;
+    shape.sample_scale = 1;
+    for (int axis = 0; axis < f->dim; axis++) {
+        shape.sample_counts[axis] = to.shape.sample_counts[axis];
+        shape.half[axis] = to.shape.extent[axis] / 2;
+    }
+    check_vector_against_points(f, &shape);
+
+    const Morph morph = morph_between(&from, &to, f->dim, 1, 1);
+    shape.morph = &morph;
+    shape.morph_fraction = 0.3f;
+    check_vector_against_points(f, &shape);
+    free_form(&from);
+    free_form(&to);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(noise_blends_smoothly_between_bounded_values),
@@ -298,6 +374,7 @@ int main(void) {
         cmocka_unit_test(stamps_follow_a_turned_rounded_box),
         cmocka_unit_test(stamps_and_their_flicker_are_placed_in_the_lattice),
         cmocka_unit_test(layers_lie_outside_cylinders_and_cones),
-        cmocka_unit_test(a_morphing_slab_is_where_its_velocity_has_taken_it)};
+        cmocka_unit_test(a_morphing_slab_is_where_its_velocity_has_taken_it),
+        cmocka_unit_test(a_vector_of_points_gets_the_distances_of_each_from_a_field_or_a_morph)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
