@@ -1,6 +1,7 @@
 /* The parts of a sequence of meshes that `flue run` does not show: the distances and velocities of
- * each step, and its name in a recording. */
+ * each step, the numbers in its files, and its name in a recording. */
 #include "tests/support.h"
+#include "tools/lib/formats/decimals.h"
 #include "tools/lib/scene_file/canonical.h"
 #include "tools/lib/solids/quick_distances.h"
 #include "tools/lib/solids/tree.h"
@@ -83,9 +84,45 @@ static void a_recording_names_a_sequence_by_its_absolute_path(void **unused) {
     assert_non_null(strstr(written, expected));
 }
 
+/* Returns whether the quick reader took the text as a float. */
+static bool check_decimal(const char *text) {
+    double quick = 0;
+    if (read_plain_double(text, strlen(text), &quick)) {
+        assert_memory_equal(&quick, &(double){strtod(text, NULL)}, sizeof quick);
+    }
+    const bool is_read = read_plain_float(text, strlen(text), &quick);
+    if (is_read) {
+        assert_memory_equal(&quick, &(double){strtof(text, NULL)}, sizeof quick);
+    }
+    return is_read;
+}
+
+/* Numbers next to the middle between two floats are those that two roundings can get wrong. */
+static void plain_decimals_are_read_as_the_c_library_reads_them(void **unused) {
+    (void)unused;
+    static const char *const others[] = {"",    "-",    ".",   "1e3", "1.2.3",
+                                         "1,5", "0x10", "nan", "--1", "1234567890.123456"};
+    for (int k = 0; k < COUNT_OF(others); k++) {
+        assert_false(check_decimal(others[k]));
+    }
+    assert_true(check_decimal("-0.000") && check_decimal("7.") && check_decimal("12"));
+    uint32_t state = 1;
+    int declined = 0;
+    for (int k = 0; k < 5000; k++) {
+        const float low = (float)(18 * random_fraction(&state) - 9);
+        char text[32];
+        snprintf(text, sizeof text, "%.*f", k % 8, (double)low);
+        assert_true(check_decimal(text));
+        snprintf(text, sizeof text, "%.14f", ((double)low + (double)nextafterf(low, 10)) / 2);
+        declined += !check_decimal(text);
+    }
+    assert_true(declined > 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_take_the_nearest_point_of_the_surface),
+        cmocka_unit_test(plain_decimals_are_read_as_the_c_library_reads_them),
         cmocka_unit_test(a_recording_names_a_sequence_by_its_absolute_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

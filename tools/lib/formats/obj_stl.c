@@ -3,13 +3,13 @@
  */
 #include "tools/lib/formats/mesh.h"
 
+#include "tools/lib/formats/decimals.h"
 #include "tools/lib/formats/polygon.h"
 #include "tools/lib/support/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define BLANKS " \t\v"
 
 enum { MAX_NUMBER_TEXT = 400 }; /* characters; a double without an exponent has up to 309 digits */
 enum { MAX_QUOTED_TEXT = 40 };  /* characters of a word in a message */
@@ -30,8 +30,34 @@ typedef struct Parser {
 
 /* ---- Words ---------------------------------------------------------------------------------- */
 
+/* Words are so short that plain loops are quicker than the C library's searches. */
+
+/* `text` is in lower case. */
 static bool is_word(Word word, const char *text) {
-    return word.length == strlen(text) && strncasecmp(word.text, text, word.length) == 0;
+    size_t same = 0;
+    while (same < word.length && tolower((unsigned char)word.text[same]) == text[same]) {
+        same++;
+    }
+    return same == word.length && text[same] == 0;
+}
+
+static bool is_blank(char c) {
+    return c == ' ' || c == '\t' || c == '\v';
+}
+
+static const char *past_blanks(const char *text) {
+    while (is_blank(*text)) {
+        text++;
+    }
+    return text;
+}
+
+static size_t word_length(const char *text) {
+    const char *end = text;
+    while (*end > '#' || !(is_blank(*end) || *end == '\n' || *end == '#' || *end == 0)) {
+        end++;
+    }
+    return (size_t)(end - text);
 }
 
 static int quoted_length(Word word) {
@@ -39,7 +65,7 @@ static int quoted_length(Word word) {
 }
 
 static void skip_line(Parser *parser) {
-    parser->next += strcspn(parser->next, "\n");
+    parser->next = strchrnul(parser->next, '\n');
     if (*parser->next) {
         parser->next++;
         parser->line++;
@@ -47,17 +73,17 @@ static void skip_line(Parser *parser) {
 }
 
 static bool is_continuation(const char *text) {
-    return *text == '\\' && text[1 + strspn(text + 1, BLANKS)] == '\n';
+    return *text == '\\' && *past_blanks(text + 1) == '\n';
 }
 
 /* Takes the line's next word. A # ends the line, and a backslash at its end continues it. */
 static Word take_word(Parser *parser) {
-    parser->next += strspn(parser->next, BLANKS);
+    parser->next = past_blanks(parser->next);
     while (is_continuation(parser->next)) {
         skip_line(parser);
-        parser->next += strspn(parser->next, BLANKS);
+        parser->next = past_blanks(parser->next);
     }
-    Word word = {.text = parser->next, .length = strcspn(parser->next, BLANKS "\n#")};
+    Word word = {.text = parser->next, .length = word_length(parser->next)};
     if (word.length > 0 && is_continuation(word.text + word.length - 1)) {
         word.length--;
     }
@@ -81,6 +107,10 @@ static Word take_word_from_any_line(Parser *parser) {
 static bool parse_coordinate(Word word, bool is_double, double *coordinate, Problem *problem) {
     if (word.length == 0) {
         return REJECT(problem, "a vertex needs three numbers");
+    }
+    if (is_double ? read_plain_double(word.text, word.length, coordinate)
+                  : read_plain_float(word.text, word.length, coordinate)) {
+        return true;
     }
     char text[MAX_NUMBER_TEXT + 1] = "";
     memcpy(text, word.text, MIN(word.length, MAX_NUMBER_TEXT));
@@ -117,13 +147,21 @@ static bool end_face(Parser *parser) {
 
 /* ---- OBJ ------------------------------------------------------------------------------------ */
 
+/* As strtoll. */
+static long long read_integer(const char *text, char **end) {
+    uint64_t number = 0;
+    const size_t digits = take_digits(text, MOST_EXACT_DIGITS, &number);
+    *end = (char *)text + digits;
+    return digits > 0 && digits < MOST_EXACT_DIGITS ? (long long)number : strtoll(text, end, 10);
+}
+
 /* A corner is VERTEX, perhaps with /TEXTURE/NORMAL after it. Vertices count from 1, or back from
  * the latest of the `points_so_far` if the number is negative. */
 static bool read_obj_face(Parser *parser, size_t points_so_far) {
     const size_t total = parser->mesh->point_count;
     for (Word word = take_word(parser); word.length > 0; word = take_word(parser)) {
         char *end = NULL;
-        const long long number = strtoll(word.text, &end, 10);
+        const long long number = read_integer(word.text, &end);
         if (end == word.text || (end != word.text + word.length && *end != '/')) {
             return REJECT(parser->problem, "'%.*s' is not the number of a vertex",
                           quoted_length(word), word.text);

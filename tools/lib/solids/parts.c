@@ -101,24 +101,43 @@ typedef struct Edge {
     int direction;      /* 1 if it runs from low to high, and -1 if back */
 } Edge;
 
-static int compare_edges(const void *a, const void *b) {
-    const Edge *first = a;
-    const Edge *second = b;
-    if (first->low != second->low) {
-        return first->low < second->low ? -1 : 1;
+/* A counting sort by one end, which keeps the order of ties. `starts` has room for each point. */
+static void sort_edges(const Mesh *mesh, bool by_low, const Edge *edges, Edge *sorted,
+                       uint32_t *starts) {
+    const size_t count = 3 * mesh->triangle_count;
+    memset(starts, 0, mesh->point_count * sizeof(uint32_t));
+    for (size_t k = 0; k < count; k++) {
+        starts[by_low ? edges[k].low : edges[k].high]++;
     }
-    return (first->high > second->high) - (first->high < second->high);
+    uint32_t total = 0;
+    for (size_t point = 0; point < mesh->point_count; point++) {
+        total += starts[point];
+        starts[point] = total - starts[point];
+    }
+    for (size_t k = 0; k < count; k++) {
+        sorted[starts[by_low ? edges[k].low : edges[k].high]++] = edges[k];
+    }
 }
 
-/* A triangle with no area can still close a crack, so this must see those too. */
-static void list_edges(const Mesh *mesh, Edge *edges) {
+/* Lists them in the order of their ends. A triangle with no area can still close a crack, so this
+ * must see those too. */
+static bool list_edges(const Mesh *mesh, Edge *edges, Problem *problem) {
     for (size_t k = 0; k < 3 * mesh->triangle_count; k++) {
         const uint32_t from = mesh->triangles[k / 3].corners[k % 3];
         const uint32_t to = mesh->triangles[k / 3].corners[(k + 1) % 3];
         edges[k] = (Edge){
             .low = MIN(from, to), .high = MAX(from, to), .direction = (from < to) - (from > to)};
     }
-    qsort(edges, 3 * mesh->triangle_count, sizeof(Edge), compare_edges);
+    Edge *by_high = allocate(3 * mesh->triangle_count, sizeof(Edge), problem);
+    uint32_t *starts = allocate(mesh->point_count, sizeof(uint32_t), problem);
+    const bool ok = by_high && starts;
+    if (ok) {
+        sort_edges(mesh, false, edges, by_high, starts);
+        sort_edges(mesh, true, by_high, edges, starts);
+    }
+    free(by_high);
+    free(starts);
+    return ok;
 }
 
 static void inspect_edges(const Mesh *mesh, const Edge *edges, size_t count, uint32_t *parents,
@@ -127,7 +146,7 @@ static void inspect_edges(const Mesh *mesh, const Edge *edges, size_t count, uin
         const Edge *edge = &edges[k];
         int balance = 0;
         int uses = 0;
-        for (; k < count && compare_edges(edge, &edges[k]) == 0; k++) {
+        for (; k < count && edges[k].low == edge->low && edges[k].high == edge->high; k++) {
             balance += edges[k].direction;
             uses++;
         }
@@ -156,9 +175,9 @@ bool find_parts(Mesh *mesh, Parts *parts, Problem *problem) {
     uint32_t *parents = allocate(mesh->point_count, sizeof(uint32_t), problem);
     uint32_t *part_of_root = allocate(mesh->point_count, sizeof(uint32_t), problem);
     parts->of_triangle = allocate(mesh->triangle_count, sizeof(uint32_t), problem);
-    bool ok = edges && parents && part_of_root && parts->of_triangle;
+    bool ok =
+        edges && parents && part_of_root && parts->of_triangle && list_edges(mesh, edges, problem);
     if (ok) {
-        list_edges(mesh, edges);
         join_points(mesh, parents);
         ok = collect_parts(mesh, parents, part_of_root, parts, problem);
     }

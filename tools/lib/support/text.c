@@ -57,22 +57,26 @@ static bool convert_to_utf8(const char *encoding, const unsigned char *data, siz
 
 /* Returns the replacement for the start of the text, or NULL. */
 static const Replacement *find_replacement(const char *text) {
-    if (*text >= ' ' && *text <= '~') { /* printable ASCII, which is nearly all of a file */
-        return NULL;
-    }
     for (int k = 0; k < COUNT_OF(replacements); k++) {
-        if (strncmp(text, replacements[k].from, strlen(replacements[k].from)) == 0) {
+        const char *from = replacements[k].from;
+        if (*text == *from && strncmp(text, from, strlen(from)) == 0) {
             return &replacements[k];
         }
     }
     return NULL;
 }
 
+/* Such bytes are nearly all of a file, and need neither conversion nor replacement. */
+static bool is_plain_byte(unsigned char byte) {
+    return (byte >= ' ' && byte <= '~') || byte == '\n' || byte == '\t';
+}
+
 static void apply_replacements(char *text) {
     const char *from = text;
     char *to = text;
     while (*from) {
-        const Replacement *replacement = find_replacement(from);
+        const Replacement *replacement =
+            is_plain_byte((unsigned char)*from) ? NULL : find_replacement(from);
         if (replacement) {
             from += strlen(replacement->from);
             to = mempcpy(to, replacement->to, strlen(replacement->to));
@@ -114,6 +118,14 @@ static size_t convert_leniently(iconv_t converter, size_t unit_size, const unsig
 }
 
 char *decode_text_leniently(const unsigned char *data, size_t size, Problem *problem) {
+    size_t plain = 0;
+    while (plain < size && is_plain_byte(data[plain])) {
+        plain++;
+    }
+    if (size > 0 && plain == size) {
+        char *copy = allocate(size + 1, 1, problem);
+        return copy ? memcpy(copy, data, size) : NULL;
+    }
     const char *encoding = guess_encoding(data, size);
     iconv_t converter = iconv_open("UTF-8", encoding);
     if (converter == (iconv_t)-1) { // NOLINT(performance-no-int-to-ptr): iconv's way to fail
