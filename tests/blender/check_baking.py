@@ -95,6 +95,7 @@ def test_cycles_shows_the_new_grids_after_a_second_bake_into_the_same_files(scen
     for x in (-0.5, 0.5):
         source.location.x = x
         bpy.ops.flue.bake()
+        assert messages() == []
         columns = rendered(scene, 1002)[..., 3].sum(axis=0)
         assert np.average(np.arange(16) - 7.5, weights=columns) * np.sign(x) > 2
 
@@ -126,6 +127,10 @@ def test_a_stopped_bake_resumes_to_what_a_farm_makes_of_the_moved_folder(scene, 
     assert task.status.startswith("Stopped after frame") and not task.has_failed
     assert 0 < results(domain, "VOLUME")[0].data.frame_duration < 40
     first_written = (folder() / "out/smoke_1001.vdb").stat().st_mtime_ns
+    ramp = domain.flue.render.smoke_opacity_ramp
+    domain.flue.render.smoke_opacity_ramp = "0: 5"
+    refused("smoke_opacity_ramp")  # which must not lose the checkpoint
+    domain.flue.render.smoke_opacity_ramp = ramp
     bpy.ops.flue.bake(action="resume")
     assert (folder() / "out/smoke_1001.vdb").stat().st_mtime_ns == first_written
     resumed = shown_voxels(domain, 1040, "density")

@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 CHECKPOINT = "checkpoint.flue"
+SET_ASIDE = "checkpoint.earlier"  # until a new run has replaced the frames that it goes on from
 OUTPUT = "out"  # where a plain `flue run` writes too
 LOG, PROGRESS = "log.txt", "progress.jsonl"
 
@@ -24,6 +25,8 @@ class Job:
         command += ["--checkpoint", CHECKPOINT]
         command += ["--resume", CHECKPOINT] if resumes else ["--overwrite"]
         command += ["--threads", str(threads)] if threads else []
+        if not resumes and (folder / CHECKPOINT).exists():
+            (folder / CHECKPOINT).replace(folder / SET_ASIDE)
         with open(folder / PROGRESS, "wb") as progress, open(folder / LOG, "wb") as log:
             self.process = subprocess.Popen(
                 command, cwd=folder, stdin=subprocess.DEVNULL, stdout=progress, stderr=log
@@ -46,6 +49,11 @@ class Job:
     def is_running(self) -> bool:
         has_exited = self.process.poll() is not None
         self.read_progress()
+        earlier = self.folder / SET_ASIDE
+        if self.bytes_read > 0:
+            earlier.unlink(missing_ok=True)
+        elif has_exited and earlier.exists():  # flue refused the scene, and kept the last bake
+            earlier.replace(self.folder / CHECKPOINT)
         return not has_exited
 
     def stop(self) -> None:

@@ -80,17 +80,17 @@ SMOKE = Preset(
         "time": {"max_cfl": 6},
         "detail": {"factor": 2},
         "boundary": OPEN_AIR,
-        "fluid": {"heat_buoyancy": 0.006, "confinement": 2.5, "cooling": 0.5},
-        "turbulence": {"strength": 2.5, "size": 0.09, "rate": 4},
+        "fluid": {"heat_buoyancy": 0.006, "confinement": 1, "cooling": 0.3},
+        "turbulence": {"strength": 1.6, "size": 0.09, "rate": 4},
         "render": {
-            "smoke_color": (0.6, 0.6, 0.6),
-            "opacity": 14,
-            "smoke_opacity_ramp": "0.02: 0 | 0.2: 1",
+            "smoke_color": (0.75, 0.75, 0.75),
+            "opacity": 20,
+            "smoke_opacity_ramp": "0.05: 0 | 0.3: 1",
             "flame": 0,
             "fade": 0.08,
         },
     },
-    emitter={"density": 2, "temperature": 400, "noise": 1, "noise_size": 0.1, "noise_rate": 5},
+    emitter={"density": 2, "temperature": 500, "noise": 1, "noise_size": 0.1, "noise_rate": 5},
 )
 
 WATER = Preset(

@@ -54,10 +54,7 @@ static void print_row(const Key *key) {
 static void print_section(const SectionType *type, Scene *default_scene) {
     const bool is_item = type->item_kind != NOT_AN_ITEM;
     Item default_item;
-    if (is_item) {
-        item_defaults(&default_item, (ItemKind)type->item_kind);
-    }
-    const Keys keys = keys_of(type, default_scene, is_item ? &default_item : NULL);
+    const Keys keys = default_keys(type, default_scene, &default_item);
     printf("\n## `[%s%s]`\n\n%s\n\n", type->kind, is_item ? " NAME" : "", type->help);
     puts("| Key | Default | Range | Unit | Meaning |");
     puts("|---|---|---|---|---|");

@@ -66,10 +66,7 @@ static void print_key(const SectionType *type, const Key *key) {
 static void print_section(const SectionType *type, Scene *default_scene) {
     const bool is_item = type->item_kind != NOT_AN_ITEM;
     Item default_item;
-    if (is_item) {
-        item_defaults(&default_item, (ItemKind)type->item_kind);
-    }
-    const Keys keys = keys_of(type, default_scene, is_item ? &default_item : NULL);
+    const Keys keys = default_keys(type, default_scene, &default_item);
     printf("  {\"name\": \"%s\", \"named\": %s", type->kind, is_item ? "true" : "false");
     print_text_member("help", type->help);
     fputs(", \"keys\": [", stdout);

@@ -278,6 +278,14 @@ const Key *find_key(const Keys *keys, const char *name) {
     return NULL;
 }
 
+Keys default_keys(const SectionType *type, Scene *default_scene, Item *item) {
+    if (type->item_kind == NOT_AN_ITEM) {
+        return keys_of(type, default_scene, NULL);
+    }
+    item_defaults(item, (ItemKind)type->item_kind);
+    return keys_of(type, default_scene, item);
+}
+
 bool has_default(const Key *key) {
     const flue_param *param = key->param;
     return param->type != FLUE_TYPE_TEXT && param->type != FLUE_TYPE_CELLS && !param->switch_offset;

@@ -46,6 +46,9 @@ Keys keys_of(const SectionType *type, Scene *scene, Item *item);
 /* Returns NULL if there is no key of that name. */
 const Key *find_key(const Keys *keys, const char *name);
 
+/* The same at their defaults, which `default_scene` must hold. `item` is filled with an item's. */
+Keys default_keys(const SectionType *type, Scene *default_scene, Item *item);
+
 /* Text has no default, `cells` is required, and a key with a switch has no effect unless given. */
 bool has_default(const Key *key);
 
