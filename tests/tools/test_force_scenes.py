@@ -20,6 +20,7 @@ NOTES = {
     FORCE: "cancels an even push",
     FORCE + "center = 3 0.5": "outside the grid",
     CURVE + "radius = 0.1\npoints = 2 0 | 3 1": "outside the grid",
+    CURVE + "points = 0 0 | 1 1": "give it a radius",
     FORCE + "kind = attract": "the scene has none",
     FORCE + "kind = burst": "cannot swell everywhere",
     FORCE + "kind = drag\nstrength = 0": "its strength is 0",

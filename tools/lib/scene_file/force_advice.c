@@ -121,6 +121,10 @@ static const char *cause_of_idleness(const Scene *scene, Contents contents, cons
         return "the pressure cancels an even push on all of the air in a closed box; give it a "
                "shape or a mask, or open the sides";
     }
+    if (kind == FLUE_FORCE_CURVE && is_sealed_and_even && !has_liquids &&
+        !has_side(scene, FLUE_BOUNDARY_PERIODIC)) {
+        return "its tube fills the closed box, so the air has no way back; give it a radius";
+    }
     return NULL;
 }
 
