@@ -162,7 +162,7 @@ static void correct_levels(const void *context, const Span *span) {
 void correct_levels_at_shores(const Liquids *liquids, float *density, const Extension *level) {
     const ShoreArgs args = {.liquids = liquids, .density = density, .out = level->values};
     RUN_FUNCTION(liquids->domain, correct_levels, "levels at shores", args, .box = level->box,
-                 .cut_distance = VOXEL_DIAGONAL);
+                 .reach = 1, .cut_distance = VOXEL_DIAGONAL);
 }
 
 static float fraction_of_room(const ShoreArgs *args, const int at[3]) {

@@ -100,10 +100,30 @@ TEST(the_engines_stages_keep_to_their_reach_and_checking_changes_no_bit) {
     assert_true(counted > 100 * SCENES);
 }
 
+/* A cell beside a wall that is thinner than a cell looks at its neighbours for its own side. */
+TEST(the_stages_of_a_liquid_beside_a_thin_wall_keep_to_their_reach) {
+    DEFAULT(host, host);
+    DEFAULT(liquid, liquid);
+    host.threads = 1;
+    flue_sim *sim = create(grid_of(12, 12, 0), NULL, &host);
+    flue_shape wall = sphere_at(0.5f, 0.5f, 0, 0.01f);
+    wall.kind = FLUE_SHAPE_CAPSULE;
+    wall.length = 2;
+    wall.rotation[2] = 30;
+    add_solid(sim, wall);
+    const flue_shape pool = sphere_at(0.5f, 0.3f, 0, 0.5f);
+    OK(flue_add_liquid(sim, &liquid, NULL));
+    sim->runtime.chain.reach_check.is_on = true;
+    OK(flue_pour(sim, &pool, 0, NULL));
+    run_frames(sim, 3, 0.01);
+    flue_destroy(sim);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stage_that_reads_past_its_reach_is_named),
         cmocka_unit_test(a_stage_with_no_reach_may_not_read_the_next_row_of_its_plane),
+        cmocka_unit_test(the_stages_of_a_liquid_beside_a_thin_wall_keep_to_their_reach),
         cmocka_unit_test(only_a_debug_build_checks_unasked),
         cmocka_unit_test(the_engines_stages_keep_to_their_reach_and_checking_changes_no_bit)};
     return cmocka_run_group_tests(tests, NULL, NULL);
