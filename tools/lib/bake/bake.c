@@ -9,6 +9,7 @@
 #include "tools/lib/formats/exr.h"
 #include "tools/lib/formats/snapshot.h"
 #include "tools/lib/scene_file/camera_keys.h"
+#include "tools/lib/scene_file/timing.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -202,11 +203,20 @@ bool bake_frame(Bake *bake, Problem *problem) {
 }
 
 /* Makes malloc keep freed blocks, so that each frame reuses the memory of the last. Otherwise the
- * system would have to clear fresh pages for every frame. */
-static void keep_freed_memory(void) {
+ * system would have to clear fresh pages for every frame.
+ *
+ * In slow motion that goes for the largest blocks too, since each frame has a new copy of the
+ * simulation. But a window's blocks change in size, and would leave gaps that nothing fills. */
+static void keep_freed_memory(const Scene *scene) {
 #ifdef M_TRIM_THRESHOLD
     mallopt(M_TRIM_THRESHOLD, 1 << 30);
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    if (needs_look_ahead(scene) && !scene->grid.follow) {
+        mallopt(M_TRIM_THRESHOLD, -1);
+        mallopt(M_MMAP_MAX, 0);
+    }
+#else
+    (void)scene;
 #endif
 }
 
@@ -252,7 +262,7 @@ bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *pr
     }
     CHECK(plan_meshes(bake, problem));
     CHECK(!(plan->formats & WRITE_EXR) || check_has_openexr(problem));
-    keep_freed_memory();
+    keep_freed_memory(play->scene);
     const flue_info info = info_of(play->sim);
     picture_size(&play->look, &info, &bake->width, &bake->height);
     if ((plan->formats & WRITE_VDB) ||
