@@ -6,17 +6,11 @@
  * which is exact at both ends whatever d is. The second equation is solved by fixed-point
  * iteration. Where a limb passes a body it has a solution for each, and the nearer one counts. The
  * iteration finds one from the velocity at x, and the other from that of the fastest sample that
- * passes x. All builds share this file. */
+ * passes x. All builds share this file; sampled.c does the same for whole vectors. */
 #include "kernels/morph.h"
 
 #include <math.h>
 #include <stddef.h>
-
-/* In spacings of the samples. Displacements that differ by less count as one. */
-#define SAME_WAY 0.05f
-
-/* Each shrinks the error by the angle, in radians, that the part turns in the step. */
-enum { MOST_ITERATIONS = 3 };
 
 /* The functions that take `dim` are inlined, so that their loops unroll for each dimension. */
 #define UNROLLED static inline __attribute__((always_inline))
@@ -113,9 +107,8 @@ static int32_t sweeper_at(const Morph *morph, const float point[3]) {
 /* A guess at the displacement of what is at a point. */
 typedef struct Guess {
     float way[3];
-    float better[3];    /* the displacement of the place in the second field that `way` leads to */
-    float end_distance; /* there */
-    float error;        /* how far the two differ */
+    float better[3]; /* the displacement of the place in the second field that `way` leads to */
+    float error;     /* how far the two differ */
 } Guess;
 
 static inline float difference(const float a[3], const float b[3]) {
@@ -134,7 +127,6 @@ UNROLLED Guess guess_for(const Morph *morph, int dim, float fraction, const floa
     FOR_DIM (axis, dim) {
         guess.better[axis] = morph->seconds * interpolate(morph->velocities + axis, 3, &at, dim);
     }
-    guess.end_distance = distance_at(&morph->to, &at, dim);
     guess.error = difference(guess.way, guess.better);
     return guess;
 }
@@ -145,7 +137,7 @@ static Guess try_way(const Morph *morph, float fraction, const float point[3], c
 }
 
 static Guess refined(const Morph *morph, float fraction, const float point[3], Guess guess) {
-    for (int k = 1; k < MOST_ITERATIONS && guess.error > SAME_WAY * morph->spacing; k++) {
+    for (int k = 1; k < MORPH_ITERATIONS && guess.error > SAME_WAY * morph->spacing; k++) {
         guess = try_way(morph, fraction, point, guess.better);
     }
     return guess;
@@ -169,6 +161,16 @@ static int solve_for_ways(const Morph *morph, float fraction, const float point[
     return 2;
 }
 
+/* In the second field, at the place that a guess leads to. */
+static float end_distance(const Morph *morph, float fraction, const float point[3],
+                          const Guess *guess) {
+    float end[3];
+    for (int axis = 0; axis < 3; axis++) {
+        end[axis] = point[axis] + (1 - fraction) * guess->way[axis];
+    }
+    return field_distance(&morph->to, morph->dim, end);
+}
+
 /* A guess that has not converged may join two parts that have nothing to do with each other. Its
  * error counts against it, except at the ends, where the displacement has no effect. */
 static float distance_by(const Morph *morph, float fraction, const float point[3],
@@ -178,7 +180,8 @@ static float distance_by(const Morph *morph, float fraction, const float point[3
         start[axis] = point[axis] - fraction * guess->way[axis];
     }
     const float doubt = guess->error - SAME_WAY * morph->spacing;
-    return mix(field_distance(&morph->from, morph->dim, start), guess->end_distance, fraction) +
+    return mix(field_distance(&morph->from, morph->dim, start),
+               end_distance(morph, fraction, point, guess), fraction) +
            (doubt > 0 ? 2 * fraction * (1 - fraction) * doubt : 0);
 }
 
@@ -208,8 +211,8 @@ void morph_displacement(const Morph *morph, float fraction, const float point[3]
     const Guess *nearest = &solutions[0];
     solutions[0] = try_way(morph, fraction, point, (float[3]){0});
     if (fraction < 1 && solve_for_ways(morph, fraction, point, solutions) > 1 &&
-        solutions[1].end_distance + solutions[1].error <
-            solutions[0].end_distance + solutions[0].error) {
+        end_distance(morph, fraction, point, &solutions[1]) + solutions[1].error <
+            end_distance(morph, fraction, point, &solutions[0]) + solutions[0].error) {
         nearest = &solutions[1];
     }
     for (int axis = 0; axis < 3; axis++) {

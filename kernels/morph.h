@@ -10,6 +10,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* In spacings of the samples. Displacements that differ by less count as one. */
+#define SAME_WAY 0.05f
+
+/* Each shrinks the error by the angle, in radians, that the part turns in the step. */
+enum { MORPH_ITERATIONS = 3 };
+
 /* A box of cells, in which x varies fastest. In 2D it is one cell deep. */
 typedef struct SampleBox {
     int counts[3];

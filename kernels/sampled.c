@@ -45,13 +45,16 @@ INLINE void load_sample_pairs(const float *samples, vint index, vint step, vfloa
     pair[0] = choose_by_bit(step, 0, pair[0], pair[1]);
 }
 
+/* The index of the corner with this number, which is the lower one along x. */
+INLINE vint row_of_corner(const Stencils *at, int c) {
+    return at->first + (c & 2 ? at->step[1] : (vint){0}) + (c & 4 ? at->step[2] : (vint){0});
+}
+
 /* The field must have at least two samples along x. */
 INLINE void load_sample_corners(const float *samples, const Stencils *at, vfloat corner[CORNERS]) {
 #pragma GCC unroll 4
     for (int c = 0; c < CORNERS; c += 2) {
-        const vint index =
-            at->first + (c & 2 ? at->step[1] : (vint){0}) + (c & 4 ? at->step[2] : (vint){0});
-        load_sample_pairs(samples, index, at->step[0], corner + c);
+        load_sample_pairs(samples, row_of_corner(at, c), at->step[0], corner + c);
     }
 }
 
@@ -89,23 +92,115 @@ INLINE vfloat distance_to_samples(const Shape *shape, const vfloat local[3]) {
 
 /* ---- Morphs --------------------------------------------------------------------------------- */
 
-/* field_distance for a vector of points. */
-static vfloat distance_in_field(const SampledField *field, const vfloat meters[3]) {
-    const SampleBox *box = &field->box;
-    vfloat local[3], position[3], corner[CORNERS];
+/* These follow morph.c, which explains the method. A set of lanes is a vint that is -1 in them. */
+
+INLINE bool has_any_lane(vint lanes) {
+    return lane_bits(has_bits(lanes, 1)) != 0;
+}
+
+INLINE vfloat in_lanes(vint lanes, vfloat yes, vfloat no) {
+    return choose_by_bit(lanes, 31, yes, no);
+}
+
+/* `local` is set to the points from the box's centre. */
+INLINE Stencils stencils_in_box(const SampleBox *box, const vfloat meters[3], vfloat local[3]) {
+    vfloat position[3];
     FOR_AXES (axis) {
         local[axis] = meters[axis] - box->center[axis];
         position[axis] = (local[axis] + box->half[axis]) * box->cells_per_meter[axis] - 0.5f;
     }
-    const Stencils at = stencils_at(box->counts, position);
+    return stencils_at(box->counts, position);
+}
+
+INLINE vfloat blend_along_x_first(const vfloat corner[CORNERS], const Stencils *at) {
+    vfloat plane[2];
+    for (int z = 0; z < CORNERS / 4; z++) {
+        plane[z] = lerp(lerp(corner[4 * z], corner[4 * z + 1], at->weight[0]),
+                        lerp(corner[4 * z + 2], corner[4 * z + 3], at->weight[0]), at->weight[1]);
+    }
+    return DIM == 2 ? plane[0] : lerp(plane[0], plane[DIM - 2], at->weight[2]);
+}
+
+static vfloat distance_in_field(const SampledField *field, const vfloat meters[3]) {
+    vfloat local[3], corner[CORNERS];
+    const Stencils at = stencils_in_box(&field->box, meters, local);
     load_sample_corners(field->distances, &at, corner);
-    FOR_AXES (axis) {
-#pragma GCC unroll 4
-        for (int c = 0; c < CORNERS >> (axis + 1); c++) {
-            corner[c] = lerp(corner[2 * c], corner[2 * c + 1], at.weight[axis]);
+    return continued_outside(blend_along_x_first(corner, &at), local, field->box.half);
+}
+
+/* The velocities of two samples along x are three pairs of floats in a row. */
+INLINE void displacements_at(const Morph *morph, const vfloat meters[3], vfloat way[3]) {
+    static const ptrdiff_t pairs[3] = {0, 2, 4};
+    vfloat local[3], corner[3][CORNERS];
+    const Stencils at = stencils_in_box(&morph->to.box, meters, local);
+    for (int c = 0; c < CORNERS; c += 2) {
+        int32_t offset[LANES];
+        vfloat both[6];
+        store_all(offset, (vfloat)(3 * (row_of_corner(&at, c) + at.step[0] - 1) - LANE_INDEX));
+        gather_pairs(morph->velocities, offset, pairs, 3, both);
+        FOR_AXES (axis) {
+            corner[axis][c] = choose_by_bit(at.step[0], 0, both[axis], both[3 + axis]);
+            corner[axis][c + 1] = both[3 + axis];
         }
     }
-    return continued_outside(corner[0], local, box->half);
+    FOR_AXES (axis) {
+        way[axis] = morph->seconds * blend_along_x_first(corner[axis], &at);
+    }
+}
+
+INLINE vfloat length_between(const vfloat a[3], const vfloat b[3]) {
+    vfloat squared = splat(0);
+    FOR_AXES (axis) {
+        squared += (a[axis] - b[axis]) * (a[axis] - b[axis]);
+    }
+    return vsqrt(squared);
+}
+
+/* Refines a guess at the displacement in some lanes, and returns the distance that it gives there.
+ * `better` is set to the next guess. */
+static vfloat distance_by_way(const Morph *morph, float fraction, const vfloat point[3], vint lanes,
+                              vfloat way[3], vfloat better[3]) {
+    const float same_way = SAME_WAY * morph->spacing;
+    vfloat start[3], end[3], error;
+    for (int tries = 1;; tries++) {
+        FOR_AXES (axis) {
+            end[axis] = point[axis] + (1 - fraction) * way[axis];
+        }
+        displacements_at(morph, end, better);
+        error = length_between(way, better);
+        const vint unsettled = lanes & (error > same_way);
+        if (tries == MORPH_ITERATIONS || !has_any_lane(unsettled)) {
+            break;
+        }
+        FOR_AXES (axis) {
+            way[axis] = in_lanes(unsettled, better[axis], way[axis]);
+        }
+    }
+    FOR_AXES (axis) {
+        start[axis] = point[axis] - fraction * way[axis];
+    }
+    const vfloat doubt = vmax(error - same_way, splat(0));
+    return lerp(distance_in_field(&morph->from, start), distance_in_field(&morph->to, end),
+                splat(fraction)) +
+           2 * fraction * (1 - fraction) * doubt;
+}
+
+/* For the lanes that are swept. */
+static vfloat distance_where_swept(const Morph *morph, float fraction, const vfloat point[3],
+                                   vint swept, vint sweepers) {
+    vfloat way[3] = {0}, better[3];
+    const vfloat first = distance_by_way(morph, fraction, point, swept, way, better);
+    const vint index = 3 * (sweepers & swept);
+    FOR_AXES (axis) {
+#define VELOCITY_OF_LANE(lane) morph->velocities[index[lane] + axis]
+        way[axis] = morph->seconds * (vfloat){EACH_LANE(VELOCITY_OF_LANE)};
+    }
+    const vint has_second = swept & (length_between(way, better) >= morph->spacing / 2);
+    if (!has_any_lane(has_second)) {
+        return first;
+    }
+    const vfloat second = distance_by_way(morph, fraction, point, has_second, way, better);
+    return in_lanes(has_second, vmin(first, second), first);
 }
 
 INLINE vint sweepers_at(const Morph *morph, const vfloat meters[3]) {
@@ -121,25 +216,29 @@ INLINE vint sweepers_at(const Morph *morph, const vfloat meters[3]) {
 }
 
 /* Most points are clear of the shape, or take a blend. Only those that a fast part passes are
- * followed along their ways, one at a time. */
+ * followed along their ways. */
 static vfloat distance_to_morph(const Shape *shape, const vfloat local[3], float limit) {
     const Morph *morph = shape->morph;
+    const float fraction = shape->morph_fraction;
     const float cell_size = 1 / shape->sample_scale;
     const vfloat meters[3] = {local[0] * cell_size, local[1] * cell_size, local[2] * cell_size};
     const vint sweepers = morph->sweepers ? sweepers_at(morph, meters) : NO_SWEEPER + (vint){0};
     const bool may_skip = (limit + shape->radius) * cell_size <= morph->clearance;
-    const vmask is_near = has_bits(may_skip ? sweepers != CLEAR_CELL : 1 + (vint){0}, ~0);
-    if (lane_bits(is_near) == 0) {
-        return splat(limit);
+    const vint clear = may_skip ? sweepers == CLEAR_CELL : (vint){0};
+    vint swept = sweepers >= 0;
+    FOR_AXES (axis) {
+        swept &= vabs(meters[axis]) < morph->swept.half[axis] + morph->margin;
     }
-    vfloat distance = lerp(distance_in_field(&morph->from, meters),
-                           distance_in_field(&morph->to, meters), splat(shape->morph_fraction));
-    for (unsigned swept = lane_bits(has_bits(sweepers >= 0, ~0)); swept; swept &= swept - 1) {
-        const int lane = __builtin_ctz(swept);
-        const float point[3] = {meters[0][lane], meters[1][lane], meters[2][lane]};
-        distance[lane] = morph_distance(morph, shape->morph_fraction, point);
+    vfloat distance = splat(0);
+    if (has_any_lane(~(clear | swept))) {
+        distance = lerp(distance_in_field(&morph->from, meters),
+                        distance_in_field(&morph->to, meters), splat(fraction));
     }
-    return choose(is_near, distance * shape->sample_scale - shape->radius, splat(limit));
+    if (has_any_lane(swept)) {
+        const vfloat moved = distance_where_swept(morph, fraction, meters, swept, sweepers);
+        distance = in_lanes(swept, moved, distance);
+    }
+    return in_lanes(clear, splat(limit), distance * shape->sample_scale - shape->radius);
 }
 
 static bool has_pairs_along_x(const Shape *shape) {

@@ -94,11 +94,12 @@ static void follow_velocities(const Objects *objects, const Object *object, Inst
     }
 }
 
-static void follow_stretch(const Shape *from, const Shape *to, const float local[3], float way[3]) {
+static void follow_stretch(const Shape *from, const Shape *to, const float shift[3],
+                           const float local[3], float way[3]) {
     for (int axis = 0; axis < 3; axis++) {
         const float half = from->half[axis];
         const float place = half > 0 ? CLAMP(local[axis] / half, -1.0f, 1.0f) : 0;
-        way[axis] = to->center[axis] + place * (to->half[axis] - half);
+        way[axis] = shift[axis] + place * (to->half[axis] - half);
     }
 }
 
@@ -109,17 +110,17 @@ static void find_way(const Objects *objects, const Object *object, Instant from,
     const int dim = objects->dim;
     float shift[3];
     shift_of_middle(objects, object, from, to, shift);
-    const Shape here = upright(from.shape, (float[3]){0});
-    const Shape there = upright(to.shape, shift);
     way[0] = way[1] = way[2] = 0;
-    if (!here.samples) {
-        follow_stretch(&here, &there, local, way);
+    if (!from.shape->samples) {
+        follow_stretch(from.shape, to.shape, shift, local, way);
     } else if (object->deformation.forms->morph.velocities) {
         follow_velocities(objects, object, from, to, local, way);
     }
     if (corrections == 0) {
         return;
     }
+    const Shape here = upright(from.shape, (float[3]){0});
+    const Shape there = upright(to.shape, shift);
     const float furthest = deformation_travel(&object->deformation) / objects->cell_size;
     const float distance = shape_distance(&here, dim, local);
     float ascent[3];
