@@ -99,7 +99,7 @@ INLINE bool has_any_lane(vint lanes) {
 }
 
 INLINE vfloat in_lanes(vint lanes, vfloat yes, vfloat no) {
-    return choose_by_bit(lanes, 31, yes, no);
+    return choose_by_bit(lanes, 0, yes, no);
 }
 
 /* `local` is set to the points from the box's centre. */

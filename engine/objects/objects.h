@@ -135,12 +135,12 @@ void object_carry_to_end(const Objects *objects, const Object *object, const Sha
 /* No point of it went further from the start of that substep to the end, in cells. */
 float object_step_travel(const Objects *objects, const Object *object);
 
-/* The part of that which is due to its pose. */
-float object_pose_travel(const Objects *objects, const Object *object);
+/* Whether it is a field that deformed in that substep, with velocities. */
+bool object_follows_velocities(const Object *object);
 
-/* Whether it is a deforming field, and no part that passes near a point goes half a cell in the
- * whole frame. False if that is not known. */
-bool object_deforms_slowly_at(const Objects *objects, const Object *object, const float point[3]);
+/* For such an object: how far the point came that ended here, to within half a cell. It is much
+ * quicker than object_carry_back. */
+float object_rough_travel_to(const Objects *objects, const Object *object, const float point[3]);
 
 /* The first frees what one object owns, and the second all of them and the list. */
 void object_free(Object *object, Memory *memory);

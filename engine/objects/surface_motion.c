@@ -186,27 +186,36 @@ static Shape in_previous_pose(const Objects *objects, const Object *object) {
     return shape;
 }
 
-float object_pose_travel(const Objects *objects, const Object *object) {
-    const Shape then =
-        is_deformed(&object->deformation) ? in_previous_pose(objects, object) : object->previous;
-    return shape_travel(&then, &object->placed, objects->dim);
-}
-
 float object_step_travel(const Objects *objects, const Object *object) {
-    return object_pose_travel(objects, object) +
+    if (!is_deformed(&object->deformation)) {
+        return shape_travel(&object->previous, &object->placed, objects->dim);
+    }
+    const Shape then = in_previous_pose(objects, object);
+    return shape_travel(&then, &object->placed, objects->dim) +
            deformation_travel(&object->deformation) / objects->cell_size;
 }
 
-bool object_deforms_slowly_at(const Objects *objects, const Object *object, const float point[3]) {
-    const Deformation *deformation = &object->deformation;
-    if (!is_deformed(deformation) || !object->placed.samples ||
-        !deformation->forms->morph.velocities) {
-        return false;
+bool object_follows_velocities(const Object *object) {
+    return is_deformed(&object->deformation) && object->placed.samples &&
+           object->deformation.forms->morph.velocities;
+}
+
+float object_rough_travel_to(const Objects *objects, const Object *object, const float point[3]) {
+    const Instant start = instant_of(object, false), end = instant_of(object, true);
+    float local[3], in_morph[3], origin[3];
+    shape_to_local(end.shape, point, local);
+    local_to_morph(objects, object, end, local, in_morph);
+    if (morph_is_swept(&object->deformation.forms->morph, in_morph)) {
+        carry(objects, object, end, start, 0, point, origin);
+    } else { /* only the pose counts */
+        float shift[3];
+        shift_of_middle(objects, object, start, end, shift);
+        for (int axis = 0; axis < 3; axis++) {
+            local[axis] += shift[axis];
+        }
+        shape_from_local(start.shape, local, origin);
     }
-    float local[3], in_morph[3];
-    shape_to_local(&object->placed, point, local);
-    local_to_morph(objects, object, instant_of(object, true), local, in_morph);
-    return !morph_is_swept(&deformation->forms->morph, in_morph);
+    return distance_between(origin, point);
 }
 
 /* With R the rotation over the substep, a point at r from the centre moves by (R - R^T) r / 2. That

@@ -15,8 +15,8 @@
 /* A centre this near an obstacle's surface, in cells, may round to either side of it. */
 #define SURFACE_ROUNDING 1e-3f
 
-/* Cells. Neither a slow part of a deforming field nor a slow pose goes half of this. */
-#define SLOW_REACH 1.0f
+/* Cells. It covers the errors of a rough travel, and of the distances to a deforming field. */
+#define ROUGH_MARGIN 1.0f
 
 /* A segment may seem to meet a shape that it misses by up to this fraction of its length. */
 #define NEAR_MISS 0.02f
@@ -124,15 +124,17 @@ static bool refill_cell(const RefillArgs *args, ptrdiff_t i, const float center[
     return total_weight > 0;
 }
 
-/* A figure's top speed is that of one limb. Away from that, a cell that is well to one side of the
- * surface at both ends of the substep was so throughout. `distance` is from before it. */
-static bool is_left_alone(const RefillArgs *args, const float center[3], float distance) {
-    if (fabsf(distance) <= SLOW_REACH ||
-        !object_deforms_slowly_at(args->objects, args->obstacle, center)) {
-        return false;
-    }
+/* A figure's top speed is that of one limb, and following a point back takes a dozen distances. So
+ * this first rules out a cell that is now well inside, and one whose air came a shorter way than
+ * its distances at both ends add up to. `before` is the distance at the start of the substep. */
+static bool needs_no_refill(const RefillArgs *args, const float center[3], float before) {
     const float after = shape_distance(&args->obstacle->placed, args->domain->grid.dim, center);
-    return distance > 0 ? after > SLOW_REACH : after < -SLOW_REACH;
+    if (after < -ROUGH_MARGIN) {
+        return true;
+    }
+    return before > 0 && after > 0 && before + after > ROUGH_MARGIN &&
+           before + after >
+               ROUGH_MARGIN + object_rough_travel_to(args->objects, args->obstacle, center);
 }
 
 static void refill_span(const void *context, const Span *span) {
@@ -141,14 +143,14 @@ static void refill_span(const void *context, const Span *span) {
     const Shape *previous = &args->obstacle->previous;
     const float *distance = field_array(args->domain, FIELD_SOLID_DISTANCE);
     const float travel = object_step_travel(args->objects, args->obstacle);
-    const bool is_pose_slow = object_pose_travel(args->objects, args->obstacle) < SLOW_REACH / 2;
+    const bool follows_velocities = object_follows_velocities(args->obstacle);
     FOR_CELLS (span, at, i) {
         if (distance[i] > travel + TRAVEL_MARGIN && distance[i] < SOLID_BAND) {
             continue; /* the obstacle cannot have got here */
         }
         float center[3], origin[3];
         grid_cell_center(grid, at, center);
-        if (is_pose_slow && is_left_alone(args, center, distance[i])) {
+        if (follows_velocities && needs_no_refill(args, center, distance[i])) {
             continue;
         }
         object_carry_back(args->objects, args->obstacle, center, origin);
