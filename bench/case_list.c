@@ -195,6 +195,13 @@ static void add_fire_cases(Builder *builder) {
     }
 }
 
+static void add_figure_cases(Builder *builder) {
+    Case figure = {.method = &figure_method, .iterations = 20, .dim = 3, .size = 64, .variant = 1};
+    add(builder, figure, "figure/plain/%d", figure.size);
+    figure.variant = 2;
+    add(builder, figure, "figure/detail/%d", figure.size);
+}
+
 static void add_body_cases(Builder *builder) {
     static const struct {
         int tracers, balls, iterations;
@@ -250,6 +257,7 @@ bool list_cases(CaseList *list, const ThreadCounts *threads, const flue_machine 
     add_plume_cases(&builder, 2);
     add_plume_cases(&builder, 3);
     add_fire_cases(&builder);
+    add_figure_cases(&builder);
     add_body_cases(&builder);
     add_growth_cases(&builder, 2);
     add_growth_cases(&builder, 3);

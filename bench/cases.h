@@ -128,6 +128,11 @@ typedef enum FireVariant { FIRE_RENDER, FIRE_BAKE_NOTHING, FIRE_BAKE_VDB } FireV
 
 extern const Method fire_method;
 
+/* ---- figure.c: a burning figure from a sequence of meshes ----------------------------------- */
+
+/* The case's `variant` is the factor of detail. */
+extern const Method figure_method;
+
 /* ---- bodies.c: bodies without the grid's step ----------------------------------------------- */
 
 extern const Method tracers_method;
