@@ -280,7 +280,8 @@ FLUE_API flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats);
 FLUE_API flue_status flue_refit(flue_sim *sim, double dt);
 
 /* For slow motion. Creates a copy of the simulation as it would be `seconds` into its next step of
- * dt, and leaves the simulation itself as it is. Destroy the copy once you have drawn it. */
+ * dt, and leaves the simulation itself as it is. Call it where you would call flue_step, after any
+ * refit. `seconds` is from 0 to dt. The copy is yours to destroy; on failure *ahead is NULL. */
 FLUE_API flue_status flue_look_ahead(flue_sim *sim, double dt, double seconds, flue_sim **ahead);
 
 /* ---- Emitters and obstacles ----------------------------------------------------------------- */
@@ -344,7 +345,7 @@ typedef struct flue_obstacle {
 } flue_obstacle;
 
 /* These add an emitter or an obstacle, and set *id unless `id` is NULL. A simulation can have 4096
- * of them, taps and drains together. */
+ * of them, taps, drains and forces together. */
 FLUE_API flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape,
                                       const flue_emitter *emitter, flue_id *id);
 FLUE_API flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape,
@@ -372,7 +373,7 @@ FLUE_API flue_id flue_next_id(const flue_sim *sim, int32_t kind, flue_id after);
 
 /* These get and set the shape of anything but balls or springs, where it is now.
  * The samples that you get still belong to the simulation. Setting a shape moves it at once, pushes
- * no fluid, and cancels any path. */
+ * no fluid, and cancels any path or deformation. */
 FLUE_API flue_status flue_get_shape(flue_sim *sim, flue_id id, flue_shape *shape);
 FLUE_API flue_status flue_set_shape(flue_sim *sim, flue_id id, const flue_shape *shape);
 
@@ -384,7 +385,9 @@ FLUE_API flue_status flue_move(flue_sim *sim, flue_id id, const float center[3],
 /* Turns a shape into another of the same kind during the next step, pushing the fluid with its
  * surface. It keeps its pose, its spin and its path: the new shape's centre is where its middle
  * lies along the object's own axes, and its rotation and spin are ignored. A field may have other
- * sample counts and another extent than before. */
+ * sample counts and another extent than before. It works on a source of particles too, and a second
+ * call before the step replaces the first. The centre that flue_get_shape gives includes the
+ * middle. */
 FLUE_API flue_status flue_deform(flue_sim *sim, flue_id id, const flue_shape *shape);
 
 typedef struct flue_keyframe {
@@ -399,7 +402,7 @@ typedef struct flue_keyframe {
 FLUE_API flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes,
                                    size_t count, int32_t loop);
 
-/* The same along a smooth curve through the keyframes. */
+/* The same along a smooth curve, on which no coordinate or angle overshoots its keyframes. */
 FLUE_API flue_status flue_set_smooth_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes,
                                           size_t count, int32_t loop);
 
@@ -422,7 +425,7 @@ typedef struct flue_force {
     uint32_t size;
     int32_t kind;       /* FLUE_FORCE_PUSH */
     float strength;     /* m/s^2; 1/s for drag; m/s for a curve, a sink or a burst; 1 */
-    float direction[3]; /* turns with the shape; 0, for the shape's own y */
+    float direction[3]; /* turns with the shape; 0, for its own y, or z for a 2D vortex */
     float falloff;      /* m over which it fades towards the shape's edge; 0 */
     float inward;       /* m/s^2 towards a vortex's axis, or m/s towards a curve; 0 */
     float lift;         /* m/s^2 along a vortex's axis; 0 */
@@ -435,7 +438,7 @@ typedef struct flue_force {
     float rate;      /* changes per second of the largest; 1 */
     int32_t seed;    /* 0 */
 
-    float speed; /* m/s at which drag holds what it drives; 0, for none, or to suit the kind */
+    float speed; /* m/s to which a drag holds the fluid that it drives; 0, to suit the kind */
 
     /* The 2 to 512 points that a curve passes through, as three floats each: m from the centre of
      * its shape, along the shape's own axes. They are copied. */
@@ -448,6 +451,8 @@ typedef struct flue_force {
  * grid's lower corner. A curve acts in the tube that its sphere sweeps along it. */
 FLUE_API flue_status flue_add_force(flue_sim *sim, const flue_shape *shape, const flue_force *force,
                                     flue_id *id);
+
+/* The points that you get belong to the simulation, until the force is next set or removed. */
 FLUE_API flue_status flue_get_force(flue_sim *sim, flue_id id, flue_force *force);
 FLUE_API flue_status flue_set_force(flue_sim *sim, flue_id id, const flue_force *force);
 
@@ -538,7 +543,7 @@ typedef struct flue_body {
     const flue_spring *springs;
     const flue_face *faces;
 
-    /* What each particle leaves along its way, as an emitter of this radius would. */
+    /* For particles: what each leaves along its way, as an emitter of this radius would. */
     float trail_density, trail_temperature, trail_fuel; /* 0 */
     float trail_radius;                                 /* m; 0, to suit the cells */
     float trail_taper; /* the fraction of that radius that it loses in a lifetime; 0 */
@@ -844,9 +849,10 @@ typedef struct flue_key {
 
 /* Keyframes for any number of any struct. Sets the member of `data` that `param` describes to the
  * mean of its keys from one time to the other, or to their value if the times are equal. The keys
- * must be in order of time, and the first and the last are held. Between them run straight lines,
- * or with `smooth` a curve that never overshoots. Call it before each step, and pass the struct on
- * to the simulation. */
+ * must be in order of time and in the parameter's range, and the first and the last are held.
+ * Between them run straight lines, or with `smooth` a curve that never overshoots. Call it before
+ * each step, and pass the struct on to the simulation. It does not read the struct's `size`, so the
+ * member must lie within that. */
 FLUE_API flue_status flue_animate(const flue_param *param, const flue_key *keys, size_t count,
                                   int32_t smooth, double from, double to, void *data,
                                   flue_error *error);
