@@ -139,4 +139,27 @@ static inline double relative_difference(flue_sim *sim, flue_sim *truth, int32_t
     return sqrt(errors / squares);
 }
 
+#define PI 3.14159265358979323846
+#define FOR_WAYS(way) for (Way way = ANALYTIC; (way) <= FIELD_ALONE; (way)++)
+
+static inline flue_sim *create_alone(flue_grid grid, const flue_settings *settings) {
+    DEFAULT(host, host);
+    host.threads = 1;
+    return create(grid, settings, &host);
+}
+
+static inline flue_sim *create_with(flue_grid grid, int32_t liquid_method) {
+    DEFAULT(settings, settings);
+    settings.liquid_method = liquid_method;
+    return create_alone(grid, &settings);
+}
+
+static inline flue_sim *create_air(flue_grid grid) {
+    return create_with(grid, FLUE_LIQUIDS_FLIP);
+}
+
+static inline flue_id add_ball(flue_sim *sim, Ball ball, Way way, float x, float y) {
+    return add_solid(sim, put_at(shape_of_ball(sim, ball, way), x, y, 0.5f));
+}
+
 #endif
