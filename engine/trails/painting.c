@@ -212,10 +212,13 @@ static void paint_capsule(const Canvas *canvas, const Knot *from, const Knot *to
         }
         const ptrdiff_t i = grid_index(grid, at[0] - grid->offset[0], at[1] - grid->offset[1],
                                        at[2] - grid->offset[2]);
+        if (solid_distance && solid_distance[i] <= 0) { /* a field may overstate how far it is */
+            continue;
+        }
         if (is_near_solid) {
             const float on_line[3] = {center[0] - across[0], center[1] - across[1],
                                       center[2] - across[2]};
-            if ((solid_distance && solid_distance[i] <= 0) || is_hidden(canvas, center, on_line)) {
+            if (is_hidden(canvas, center, on_line)) {
                 continue;
             }
         }
@@ -245,10 +248,12 @@ static void paint_stride(const Canvas *canvas, const Stride *stride, const float
         CAPSULE_LENGTH * MAX(full_radius(canvas->strides->def, air), air->cell_size);
     const int capsules =
         (int)(distance_between(stride->ends[0].position, stride->ends[1].position) / longest) + 1;
+    /* The stride knows nothing of the solids across a periodic side. */
+    const bool is_near_solid = stride->is_near_solid || (has_solids(air) && dot3(shift, shift) > 0);
     Knot from = knot_along(canvas, stride, line, 0);
     for (int k = 1; k <= capsules; k++) {
         const Knot to = knot_along(canvas, stride, line, (float)k / (float)capsules);
-        paint_capsule(canvas, &from, &to, slab, stride->is_near_solid);
+        paint_capsule(canvas, &from, &to, slab, is_near_solid);
         from = to;
     }
 }

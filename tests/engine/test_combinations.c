@@ -48,6 +48,30 @@ TEST(the_source_that_balls_never_use_cannot_deform) {
     flue_destroy(sim);
 }
 
+/* The trail is wide enough to reach cell 2, which is in the wall, and cell 3 behind it. */
+TEST(a_trail_stops_at_a_wall_across_a_periodic_side) {
+    flue_grid grid = grid_of(32, 32, 0);
+    grid.boundary[FLUE_LEFT] = grid.boundary[FLUE_RIGHT] = FLUE_BOUNDARY_PERIODIC;
+    flue_sim *sim = create(grid, NULL, NULL);
+    flue_shape wall = sphere_at(2.5f / 32, 0.5f, 0, 0.25f / 32);
+    wall.kind = FLUE_SHAPE_CAPSULE;
+    wall.length = 2;
+    add_solid(sim, wall);
+    const flue_shape source = sphere_at(0.99f, 0.5f, 0, 0.001f);
+    DEFAULT(body, body);
+    body.burst = 1;
+    body.trail_density = 1;
+    body.trail_radius = 0.2f;
+    OK(flue_add_body(sim, &source, &body, NULL));
+    run_frames(sim, 1, 0.01);
+    DEFAULT(view, smoke);
+    OK(flue_view_field(sim, FLUE_FIELD_DENSITY, &smoke));
+    const float *row = smoke.data + 16 * smoke.stride[1];
+    NEAR(row[1], 1, 1e-6);
+    NEAR(row[2] + row[3], 0, 0);
+    flue_destroy(sim);
+}
+
 /* Puts a third of a struct's floats at an end of their range, or at zero. Those that place it or
  * time it stay, so that it still acts. */
 static void push_to_limits(uint64_t *seed, int32_t which, void *data) {
@@ -110,6 +134,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(waves_and_what_needs_air_are_refused_in_either_order),
         cmocka_unit_test(the_source_that_balls_never_use_cannot_deform),
+        cmocka_unit_test(a_trail_stops_at_a_wall_across_a_periodic_side),
         cmocka_unit_test(forces_and_emitters_at_their_limits_stay_finite_and_repeatable)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
