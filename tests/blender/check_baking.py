@@ -17,6 +17,7 @@ from shots import (
     key,
     mark,
     messages,
+    refused,
     rendered,
     results,
     shown_voxels,
@@ -87,7 +88,7 @@ def test_smoke_appears_on_its_emitter_and_its_frame_in_a_scene_in_centimetres(sc
 
 
 def test_cycles_shows_the_new_grids_after_a_second_bake_into_the_same_files(scene):
-    add_domain()
+    domain = add_domain()
     source = mark(empty(), "emitter")
     bpy.ops.object.camera_add(location=(0, -3, 1), rotation=(np.pi / 2, 0, 0))
     scene.camera, scene.render.engine = bpy.context.object, "CYCLES"
@@ -98,6 +99,9 @@ def test_cycles_shows_the_new_grids_after_a_second_bake_into_the_same_files(scen
         assert messages() == []
         columns = rendered(scene, 1002)[..., 3].sum(axis=0)
         assert np.average(np.arange(16) - 7.5, weights=columns) * np.sign(x) > 2
+        kept = results(domain, "VOLUME")[0].copy()  # a duplicate holds on to the old grids
+        kept.data, kept.hide_render = kept.data.copy(), True
+        scene.collection.objects.link(kept)
 
 
 def test_water_falls_in_place_and_plays_after_the_file_is_moved_and_reopened(scene, tmp_path):
@@ -119,6 +123,7 @@ def test_a_stopped_bake_resumes_to_what_a_farm_makes_of_the_moved_folder(scene, 
     scene.frame_end = 1040
     domain = add_domain()
     key(mark(cube(), "emitter"), "location", {1000: (-0.4, 0, 0.5), 1040: (0.4, 0, 0.5)})
+    wall = mark(empty((0, 0, 1.5)), "obstacle")
     task = addon.task.Task(bpy.context, "bake")
     while task.advance():
         if task.job and task.fraction > 0 and not task.is_cancelled:
@@ -131,6 +136,10 @@ def test_a_stopped_bake_resumes_to_what_a_farm_makes_of_the_moved_folder(scene, 
     domain.flue.render.smoke_opacity_ramp = "0: 5"
     refused("smoke_opacity_ramp")  # which must not lose the checkpoint
     domain.flue.render.smoke_opacity_ramp = ramp
+    wall.location.x += 0.25
+    refused("The shot has changed", "resume")
+    wall.location.x -= 0.25
+    wall.name = "A name that sorts first"
     bpy.ops.flue.bake(action="resume")
     assert (folder() / "out/smoke_1001.vdb").stat().st_mtime_ns == first_written
     resumed = shown_voxels(domain, 1040, "density")
@@ -143,11 +152,6 @@ def test_a_stopped_bake_resumes_to_what_a_farm_makes_of_the_moved_folder(scene, 
     bpy.ops.flue.load()
     for here, there in zip(resumed, shown_voxels(domain, 1040, "density"), strict=True):
         assert np.array_equal(here, there)
-
-
-def refused(text, action="bake"):
-    with pytest.raises(RuntimeError, match=text):
-        bpy.ops.flue.bake(action=action)
 
 
 def test_mistakes_in_the_shot_get_clear_messages(scene):

@@ -132,12 +132,30 @@ def test_flue_takes_every_role_with_every_shape(scene):
             mark(cube((-0.5 if role == "obstacle" else 0.5, 0, 1)), role).flue.shape = shape
     mark(empty(), "force", kind="vortex").flue.shape = "everywhere"
     bpy.ops.curve.primitive_bezier_curve_add(radius=0.5, location=(0, 0, 1))
-    mark(bpy.context.object, "force").name = "A curve"
+    mark(bpy.context.object, "force")
     sections = write()
-    points = to_blender(keyframes(sections["force 1"]["points"]))
+    points = to_blender(keyframes(sections["force 37"]["points"]))
     assert points[[0, -1]].ravel() == pytest.approx([-0.5, 0, 1, 0.5, 0, 1])
     assert len([name for name in sections if re.search(r" \d+$", name)]) == 37
     check()
+
+
+def test_what_the_add_on_sets_by_itself_draws_no_note_about_unused_keys(scene, addon):
+    add_domain("fire").flue.resolution = 8
+    mark(empty(), "emitter")
+    mark(empty(), "particles")
+    bpy.ops.curve.primitive_bezier_curve_add(radius=0.5, location=(0, 0, 1))
+    force = mark(bpy.context.object, "force")
+    for kind in set(addon.properties.table["force"]["kind"].choices) - {"curve"}:
+        other = bpy.data.objects.new(kind, None)
+        scene.collection.objects.link(other)
+        other.location = force.location
+        addon.marking.mark(scene, other, "force")
+        other.flue.force.kind = kind
+    bpy.ops.flue.preset(preset="smoke")
+    write()
+    done = check()
+    assert not re.search("no effect|will not burn", done.stdout + done.stderr)
 
 
 def test_a_preset_keeps_its_froude_number_at_any_size(scene):

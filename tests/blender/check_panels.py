@@ -53,7 +53,7 @@ def test_the_panels_reach_each_offered_key_once_and_the_artists_first(scene, add
             drawn = drawn_properties(addon)[: -len(in_domain)]
         names = [path.rpartition(".")[2] for path in drawn if path.startswith(f"flue.{section}.")]
         names = [name for name in names if not name.startswith("use_")]
-        assert sorted(names) == sorted(catalog.offered_keys(table, section))
+        assert sorted(names) == sorted(catalog.used_keys(table, section, "push"))
         first = catalog.first_keys(section, "push")
         assert names[: len(first)] == first
 
@@ -63,4 +63,6 @@ def test_every_key_that_the_add_on_names_is_one_of_flues(addon):
     for section in catalog.FIRST_KEYS:
         for kind in catalog.FORCE_KEYS:
             assert set(catalog.first_keys(section, kind)) <= set(table[section])
+    of_any_kind = [catalog.used_keys(table, "force", kind) for kind in catalog.FORCE_KEYS]
+    assert set().union(*of_any_kind) == set(catalog.offered_keys(table, "force"))
     assert set(catalog.LOOK_KEYS) <= set(table["render"])

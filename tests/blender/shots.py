@@ -60,6 +60,11 @@ def write():
     return written()
 
 
+def refused(text, action="bake"):
+    with pytest.raises(RuntimeError, match=text):
+        bpy.ops.flue.bake(action=action)
+
+
 def messages():
     return [message.text for message in sys.modules["flue_blender"].operators.latest.messages]
 

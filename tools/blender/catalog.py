@@ -74,12 +74,12 @@ FIRST_KEYS = {
     "solver": "advection tolerance",
 }
 
-# What each kind of force shows after its strength.
+# The keys that only some kinds of force use. They are shown after its strength.
 FORCE_KEYS = {
     "push": ["direction"],
-    "vortex": ["inward", "lift"],
+    "vortex": ["inward", "lift", "direction"],
     "curve": ["inward"],
-    "turbulence": ["eddy_size", "octaves", "rate"],
+    "turbulence": ["eddy_size", "octaves", "rate", "seed"],
 }
 
 # The table gives a force's strength and `inward` in m/s², which these kinds replace.
@@ -95,6 +95,15 @@ def offered_keys(table: Table, section: str) -> dict[str, Key]:
         and (key.type != "text" or name in FRAME_KEYS)
         and (section != "render" or name in LOOK_KEYS)
     }
+
+
+def used_keys(table: Table, section: str, force_kind: str) -> dict[str, Key]:
+    """The offered keys, less those of other kinds of force."""
+    keys = offered_keys(table, section)
+    if section != "force":
+        return keys
+    unused = set().union(*FORCE_KEYS.values()) - set(FORCE_KEYS.get(force_kind, []))
+    return {name: key for name, key in keys.items() if name not in unused}
 
 
 def first_keys(section: str, force_kind: str) -> list[str]:

@@ -40,14 +40,21 @@ def unit_scale(scene: Any) -> float:
     return 1.0 if units.system == "NONE" else float(units.scale_length)
 
 
+def is_local(obj: Any) -> bool:
+    return not obj.library and not obj.override_library
+
+
 def domains_of(scene: Any) -> list[Any]:
-    return [obj for obj in scene.objects if obj.flue.role == "domain"]
+    """A linked domain belongs to its own file's shot, and could not keep track of a result here."""
+    return [obj for obj in scene.objects if obj.flue.role == "domain" and is_local(obj)]
 
 
 def find_domain(scene: Any) -> Any:
     domains = domains_of(scene)
     if not domains:
-        raise UserError("This scene has no domain. Add one, or select a box and mark it as Domain")
+        raise UserError(
+            "This scene has no domain of its own. Add one, or select a box and mark it as Domain"
+        )
     if len(domains) > 1:
         names = " and ".join(quoted(domain.name) for domain in domains)
         raise UserError(f"A scene can have one domain, and this one has {names}")
@@ -102,11 +109,10 @@ def folder_of(domain: Any, quality: str) -> str:
         folder = "//" + folder
     if folder.startswith("//") and not bpy.data.filepath:
         raise UserError("Save the file first, since the bake goes beside it")
-    for other in bpy.data.objects:
-        is_rival = other != domain and other.flue.role == "domain" and other.users_scene
-        if is_rival and absolute(chosen_folder(other)) == absolute(folder):
+    for other in (each for scene in bpy.data.scenes for each in domains_of(scene)):
+        if other != domain and absolute(chosen_folder(other)) == absolute(folder):
             raise UserError(
-                f"The domain {quoted(other.name)}, in another scene, bakes into the same folder. "
+                f"The domain {quoted(other.name)} bakes into the same folder. "
                 "Give one of them a Folder of its own"
             )
     return os.path.join(folder, quality)

@@ -1,10 +1,8 @@
 """Writes a Blender scene as scene.ini and the meshes in shapes/, in a folder that can be moved."""
 
-import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +10,12 @@ import numpy as np
 
 from .catalog import DOMAIN_SECTIONS, ROLES
 from .domain import box_of, find_domain, grid_in, unit_scale
+from .folder import SCENE_FILE, SIGNATURE, claim_folder
 from .messages import Message, UserError, quoted
 from .scene_text import Lines, decimals, name_comment
 from .sections import Item, Settings, Sides
 from .shapes import Stage
 from .timeline import Timeline, go_to, keeping_the_frame
-
-SCENE_FILE = "scene.ini"
-SIGNATURE = "; Written by Flue's Blender add-on, which replaces it at each bake."
-OWN_SHAPE = re.compile(rf"({'|'.join(ROLES)})_\d+(_\d+)?\.obj")
 
 
 @dataclass
@@ -38,28 +33,15 @@ def naming(obj: Any) -> Iterator[None]:
         raise UserError(f"{quoted(obj.name)}: {error}") from error
 
 
-def clear_folder(folder: Path) -> None:
-    """Removes the add-on's last scene and its shapes, and nothing else."""
-    path = folder / SCENE_FILE
-    if path.exists() and not path.read_bytes().startswith(SIGNATURE.encode()):
-        raise UserError(f"{path} is not the add-on's own. Move it, or choose another Folder")
-    (folder / "shapes").mkdir(parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)
-    for shape in (folder / "shapes").iterdir():
-        if OWN_SHAPE.fullmatch(shape.name):
-            shape.unlink()
-
-
 def marked_objects(scene: Any, view_layer: Any, export: Export) -> list[Any]:
-    """Blender does not move or deform an object that is disabled, so that is left out."""
+    """Blender does not move or deform an object that is disabled, so that is left out. The rest
+    keep the scene's order, so that renaming one changes nothing in the bake."""
     enabled = {
         obj
         for obj in view_layer.objects
         if not obj.hide_viewport and obj.evaluated_get(view_layer.depsgraph).is_evaluated
     }
-    marked = sorted(
-        (obj for obj in scene.objects if obj.flue.role in ROLES), key=attrgetter("name")
-    )
+    marked = [obj for obj in scene.objects if obj.flue.role in ROLES]
     for obj in marked:
         if obj not in enabled:
             text = f"{quoted(obj.name)} is disabled in viewports or excluded, so it takes no part"
@@ -131,7 +113,7 @@ def write_scene(
         for number, obj in enumerate(marked, start=1):
             with naming(obj):
                 items.append(Item(obj, number, stage))
-        clear_folder(folder)
+        claim_folder(folder)
         matrix, domain_moves = np.array(domain.matrix_world), False
         moments = timeline.moments()
         for done, moment in enumerate(moments, start=1):

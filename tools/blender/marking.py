@@ -8,8 +8,9 @@ import numpy as np
 
 from . import properties
 from .catalog import FRAME_KEYS, ROLES
-from .domain import box_of, domains_of, find_domain, own_corners, unit_scale
-from .presets import TUNED_HEIGHT, set_up_curve, set_up_domain, set_up_object
+from .domain import box_of, domains_of, find_domain, is_local, own_corners, unit_scale
+from .messages import UserError, quoted
+from .presets import TUNED_HEIGHT, apply_to_source, set_up_curve, set_up_domain, set_up_object
 
 VISIBLE_ROLES = ("none", "emitter", "obstacle")  # the others only mark out a space
 
@@ -26,8 +27,8 @@ def apply_preset(scene: Any, name: str) -> None:
     height = domain_height(scene, domain)
     set_up_domain(domain, name, properties.table, height)
     for obj in scene.objects:
-        if obj.flue.role == "emitter":
-            set_up_object(obj, name, properties.table, height)
+        if not obj.library:
+            apply_to_source(obj, name, properties.table, height)
 
 
 def suggest_frames(scene: Any, group: Any) -> None:
@@ -35,6 +36,14 @@ def suggest_frames(scene: Any, group: Any) -> None:
     for name in FRAME_KEYS:
         if hasattr(group, name) and not group.is_property_set(name):
             setattr(group, name, scene.frame_end if name == "stop" else scene.frame_start)
+
+
+def check_can_mark(obj: Any, role: str) -> None:
+    """Blender saves no change to a linked object, and only some to an override."""
+    if role == "domain" and not is_local(obj):
+        raise UserError(f"{quoted(obj.name)} is linked, and a domain must be this file's own")
+    if obj.library:
+        raise UserError(f"{quoted(obj.name)} is linked. Make a library override of it first")
 
 
 def mark(scene: Any, obj: Any, role: str) -> None:

@@ -8,6 +8,8 @@ SECTION_OR_SHAPE = re.compile(
     r"\[(?P<section>[a-z]+(?: \w+)?)\]|(?:\./)?shapes/(?P<kind>[a-z]+)_(?P<number>\d+)[_\d#]*\.obj"
 )
 FLUE_AXIS = re.compile(r"outside the grid, whose [xyz] is .*")
+CHANGED_SCENE = re.compile(r"cannot resume .*its scene does not match.*")
+CHANGED_SHOT = "The shot has changed since this bake began. Undo that to resume, or press Bake"
 
 
 class UserError(Exception):
@@ -45,5 +47,6 @@ def messages_of_log(log: str, names: dict[str, str]) -> list[Message]:
     for line in log.splitlines():
         kind, _, text = line.partition(": ")
         if kind in ("flue", "warning", "note"):
+            text = CHANGED_SCENE.sub(CHANGED_SHOT, text)
             messages.append(Message(with_object_names(text, names), is_error=kind == "flue"))
     return messages

@@ -10,10 +10,11 @@ from bpy.props import EnumProperty
 from . import preferences
 from .catalog import ROLES
 from .domain import domains_of, find_domain, folder_of
-from .marking import add_domain, apply_preset, mark
+from .marking import add_domain, apply_preset, check_can_mark, mark
 from .messages import UserError, quoted
 from .presets import PRESETS
 from .result import show_result
+from .shapes import has_shape
 from .task import Task
 
 TICK = 0.05  # s
@@ -66,6 +67,10 @@ class Mark(Command):
         chosen = [context.object] if self.role == "domain" else context.selected_objects
         if not any(chosen):
             raise UserError("Select an object first")
+        if len(chosen) > 1:  # a box selection takes in the domain, cameras and lights too
+            chosen = [obj for obj in chosen if obj.flue.role != "domain" and has_shape(obj)]
+        for obj in chosen:
+            check_can_mark(obj, self.role)
         context.view_layer.update()
         for obj in chosen:
             mark(context.scene, obj, self.role)
@@ -85,7 +90,7 @@ class AddDomain(Command):
 
 
 class ApplyPreset(Command):
-    """Set the domain and every emitter to this preset, for the domain's present size"""
+    """Set the domain, every emitter and the trails of debris to this preset, for the domain's present size"""
 
     bl_idname, bl_label = "flue.preset", "Apply Preset"
     __annotations__ = {
@@ -108,7 +113,9 @@ class LoadBake(Command):
 
     def act(self, context: Any) -> None:
         domain = find_domain(context.scene)
-        show_result(context.scene, context.view_layer, domain, folder_of(domain, "bake"))
+        folder = folder_of(domain, "bake")
+        for note in show_result(context.scene, domain, folder):
+            self.report({"WARNING"}, note.text)
 
 
 class EmbedPlayer(Command):

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from . import operators, preferences, properties
-from .catalog import DOMAIN_SECTIONS, FORCE_UNITS, ROLES, first_keys, offered_keys
+from .catalog import DOMAIN_SECTIONS, FORCE_UNITS, ROLES, first_keys, offered_keys, used_keys
 from .domain import box_of, domains_of, folder_of, grid_in, unit_scale
 from .messages import UserError
 from .presets import PRESETS
@@ -42,7 +42,7 @@ def draw_property(layout: Any, group: Any, name: str) -> None:
 
 
 def draw_keys(layout: Any, obj: Any, section: str, shows_first: bool) -> None:
-    offered = offered_keys(properties.table, section)
+    offered = used_keys(properties.table, section, obj.flue.force.kind)
     first = [name for name in first_keys(section, obj.flue.force.kind) if name in offered]
     column = layout.column()
     for name in first if shows_first else [name for name in offered if name not in first]:

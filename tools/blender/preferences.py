@@ -22,7 +22,7 @@ def chosen() -> Any:
 def find_program() -> str:
     typed = chosen().program if chosen() else ""
     if typed and not shutil.which(typed):
-        typed = os.path.expanduser(bpy.path.abspath(typed))
+        typed = os.path.expanduser(typed)
     found = shutil.which(typed or "flue")
     if not found:
         where = f"at {typed}" if typed else "on the PATH"

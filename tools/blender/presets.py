@@ -23,6 +23,7 @@ class Preset:
     description: str
     domain: dict[str, Settings]
     emitter: Settings
+    particles: Settings  # the trails of debris
     has_sparks: bool = False
 
 
@@ -71,6 +72,7 @@ FIRE = Preset(
         },
     },
     emitter={"fuel": 0.7, "temperature": 600, "noise": 1, "noise_size": 0.12, "noise_rate": 3},
+    particles={"trail_density": 2, "trail_temperature": 1200, "trail_fuel": 0.4},
     has_sparks=True,
 )
 
@@ -80,23 +82,26 @@ SMOKE = Preset(
         "time": {"max_cfl": 6},
         "detail": {"factor": 2},
         "boundary": OPEN_AIR,
-        "fluid": {"heat_buoyancy": 0.006, "confinement": 1, "cooling": 0.3},
+        "fluid": {"heat_buoyancy": 0.01, "confinement": 1, "cooling": 0.3},
         "turbulence": {"strength": 1.6, "size": 0.09, "rate": 4},
         "render": {
-            "smoke_color": (0.75, 0.75, 0.75),
+            "smoke_color": (0.9, 0.9, 0.9),
             "opacity": 20,
             "smoke_opacity_ramp": "0.05: 0 | 0.3: 1",
             "flame": 0,
             "fade": 0.08,
         },
     },
-    emitter={"density": 2, "temperature": 500, "noise": 1, "noise_size": 0.1, "noise_rate": 5},
+    # Hotter smoke would be drawn as soot.
+    emitter={"density": 2, "temperature": 300, "noise": 1, "noise_size": 0.1, "noise_rate": 5},
+    particles={"trail_density": 2, "trail_temperature": 300},
 )
 
 WATER = Preset(
     description="A tank for liquids, open at the top",
     domain={"boundary": {"top": "open"}},
     emitter={"density": 1},
+    particles={},
 )
 
 PRESETS = {"fire": FIRE, "smoke": SMOKE, "water": WATER}
@@ -113,9 +118,6 @@ ROLE_SETTINGS: dict[str, Settings] = {
         "lifetime": 2,
         "on_hit": "die",
         "point_radius": 0.012,
-        "trail_density": 2,
-        "trail_temperature": 1200,
-        "trail_fuel": 0.4,
     },
 }
 
@@ -139,16 +141,20 @@ def set_scaled(obj: Any, section: str, settings: Settings, table: Table, height:
         setattr(getattr(obj.flue, section), name, value)
 
 
+def apply_to_source(obj: Any, preset_name: str, table: Table, height: float) -> None:
+    """Replaces what any preset has given an emitter or debris. Other roles have no such values."""
+    role = obj.flue.role
+    if role in ("emitter", "particles"):
+        for preset in PRESETS.values():
+            for name in getattr(preset, role):
+                getattr(obj.flue, role).property_unset(name)
+        set_scaled(obj, role, getattr(PRESETS[preset_name], role), table, height)
+
+
 def set_up_object(obj: Any, preset_name: str, table: Table, height: float) -> None:
     """Gives an object the values for its role, in a domain that is `height` metres high."""
-    role = obj.flue.role
-    if role == "emitter":
-        for preset in PRESETS.values():
-            for name in preset.emitter:
-                obj.flue.emitter.property_unset(name)
-        set_scaled(obj, role, PRESETS[preset_name].emitter, table, height)
-    else:
-        set_scaled(obj, role, ROLE_SETTINGS.get(role, {}), table, height)
+    set_scaled(obj, obj.flue.role, ROLE_SETTINGS.get(obj.flue.role, {}), table, height)
+    apply_to_source(obj, preset_name, table, height)
 
 
 def set_up_curve(obj: Any, height: float) -> None:

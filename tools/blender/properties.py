@@ -26,6 +26,8 @@ SHAPES = [
     ("everywhere", "Everywhere", "The whole domain"),
 ]
 
+OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}  # so that a linked character can be marked in a shot
+
 table: Table = {}  # what the present properties were made from; empty without a flue program
 classes: list[type] = []
 
@@ -47,6 +49,7 @@ def property_of(key: Key) -> Any:
         "name": title(key.name) + (f" ({key.unit})" if key.unit else ""),
         "description": description_of(key),
         "options": {"ANIMATABLE"} if key.takes_keyframes else set(),
+        "override": OVERRIDABLE,
     }
     if isinstance(key.default, str):
         if key.type == "ramp":
@@ -88,7 +91,7 @@ def is_frame_key(section: str, name: str) -> bool:
 
 def fixed(make: Any, name: str, description: str, **options: Any) -> Any:
     """A property that takes no keyframes."""
-    return make(name=name, description=description, options=set(), **options)
+    return make(name=name, description=description, options=set(), override=OVERRIDABLE, **options)
 
 
 def section_properties(section: str) -> dict[str, Any]:
@@ -104,11 +107,15 @@ def section_properties(section: str) -> dict[str, Any]:
     return made
 
 
-def pointer_to(name: str, annotations: dict[str, Any], make: Any = props.PointerProperty) -> Any:
+def group_of(name: str, annotations: dict[str, Any]) -> type:
     group = type(name, (bpy.types.PropertyGroup,), {"__annotations__": annotations})
     bpy.utils.register_class(group)
     classes.append(group)
-    return make(type=group)
+    return group
+
+
+def pointer_to(name: str, annotations: dict[str, Any]) -> Any:
+    return props.PointerProperty(type=group_of(name, annotations), override=OVERRIDABLE)
 
 
 def own_properties() -> dict[str, Any]:
@@ -123,7 +130,11 @@ def own_properties() -> dict[str, Any]:
         "role": fixed(props.EnumProperty, "Role", "Its part in the simulation", items=roles),
         "shape": fixed(props.EnumProperty, "Shape", "Where it acts", items=SHAPES),
         "reach": props.FloatProperty(
-            name="Reach (m)", description="How far from the curve it acts", default=0.3, min=1e-4
+            name="Reach (m)",
+            description="How far from the curve it acts",
+            default=0.3,
+            min=1e-4,
+            override=OVERRIDABLE,
         ),
         "preset": fixed(props.EnumProperty, "Preset", "The last one applied", items=presets),
         "resolution": fixed(props.IntProperty, "Resolution", cells, default=112, min=8, max=4096),
@@ -137,7 +148,7 @@ def own_properties() -> dict[str, Any]:
             subtype="DIR_PATH",
             options=is_relative,
         ),
-        "results": pointer_to("FlueResult", result, props.CollectionProperty),
+        "results": props.CollectionProperty(type=group_of("FlueResult", result)),
     }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import properties
 from .axes import pose_of
-from .catalog import SIDES, offered_keys
+from .catalog import SIDES, used_keys
 from .properties import is_frame_key, value_of
 from .scene_text import Lines, decimals, key_lines
 from .shapes import Stage, shape_of
@@ -27,7 +27,7 @@ class Settings:
     def __init__(self, obj: Any, section: str, stage: Stage) -> None:
         self.obj, self.section, self.timeline = obj, section, stage.timeline
         self.group = getattr(obj.flue, section)
-        self.keys = offered_keys(properties.table, section)
+        self.keys = used_keys(properties.table, section, obj.flue.force.kind)
         self.moments: list[Moment] = []
         self.values: dict[str, list[Value]] = {
             name: [] for name in self.keys if not is_frame_key(section, name)

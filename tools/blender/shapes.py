@@ -11,6 +11,7 @@ import numpy as np
 
 from .axes import Array, Pose
 from .domain import Grid, own_corners
+from .folder import SHAPES
 from .meshes import Faces, line_of, surface_of, write_obj
 from .messages import UserError
 from .scene_text import Lines, decimals, keyframes, motion_lines
@@ -138,7 +139,7 @@ class Surface(Shape):
 
     def __init__(self, stage: Stage, stem: str) -> None:
         super().__init__(stage)
-        self.stem = f"shapes/{stem}"
+        self.stem = f"{SHAPES}/{stem}"
         self.points, self.faces = np.empty((0, 3)), Faces(b"", b"")
         self.has_faces = False
         timeline = stage.timeline
@@ -183,13 +184,17 @@ def is_same(points: Array, others: Array, tolerance: float) -> bool:
     return points.shape == others.shape and bool(np.all(np.abs(points - others) <= tolerance))
 
 
+def has_shape(obj: Any) -> bool:
+    return obj.type == "EMPTY" or obj.type in SURFACE_TYPES
+
+
 def shape_of(obj: Any, stage: Stage, stem: str) -> Shape:
     """`stem` names its files, if it needs any."""
     if obj.flue.role == "force" and obj.flue.force.kind == "curve":
         return Curve(stage)
     if obj.flue.shape == "everywhere":
         return Everywhere(stage)
-    if obj.type != "EMPTY" and obj.type not in SURFACE_TYPES:
+    if not has_shape(obj):
         raise UserError("only a mesh, a curve, text, a metaball or an empty has a shape")
     if obj.flue.shape != "own":
         return Primitive(stage, obj.flue.shape)

@@ -75,16 +75,17 @@ class Task:
             return
 
         # The user works on while flue runs, and an undo makes every reference to Blender's data stale.
-        scene_name, layer_name = scene.name, view_layer.name
+        scene_name = scene.name
         yield from self.simulate(program, path, export)
+        if absolute(folder) != str(path):  # the file has been saved in another folder meanwhile
+            folder = str(path)
         if self.job and self.job.has_ended and has_bake(folder):
             while bpy.app.is_job_running("RENDER"):  # which may be reading the old result
                 yield
             scene = bpy.data.scenes.get(scene_name)
             if not scene:
                 raise UserError("The scene has been renamed or removed. Use Load Bake in it")
-            view_layer = scene.view_layers.get(layer_name, scene.view_layers[0])
-            show_result(scene, view_layer, find_domain(scene), folder)
+            self.messages += show_result(scene, find_domain(scene), folder)
 
     def simulate(self, program: str, path: Path, export: Export) -> Generator[None, None, None]:
         threads = preferences.chosen().threads if preferences.chosen() else 0

@@ -59,10 +59,13 @@ def water_material(liquid: dict[str, Any], unit_scale: float) -> Any:
     """Clear glass, inside which light takes on the liquid's colour over a depth of `clarity`."""
     material = empty_material("Flue water")
     material.diffuse_color = (*liquid["color"], 1)
-    if hasattr(material, "use_screen_refraction"):  # for Eevee
+    if bpy.app.version < (4, 2):  # for Eevee
         material.use_screen_refraction = True
+    else:
+        material.use_raytrace_refraction = True
     add = partial(add_node, material)
-    glass = add("BsdfGlass", (1, 1, 1, 1), 0, liquid["refractive_index"])
+    glass = add("BsdfGlass", (1, 1, 1, 1), 0)
+    glass.inputs["IOR"].default_value = liquid["refractive_index"]  # its place is not fixed
     # Light falls straight through, or what is under water would be lit only by noisy caustics.
     ray = add("LightPath").outputs
     is_lighting = add("Math", ray["Is Shadow Ray"], ray["Is Diffuse Ray"]).outputs[0]  # their sum
@@ -107,17 +110,18 @@ def add_bake(
         show_mesh(objects[-1], scene.frame_current)
         start_player()
     for added in objects:
+        added["flue_material"] = added.data.materials[0]  # to tell it from one of the user's
         added.scale = [1 / unit_scale] * 3
         collection.objects.link(added)
     return objects
 
 
 def remove_bake(objects: Iterable[Any]) -> None:
-    """Deletes objects that add_bake made, with whatever nothing else uses of theirs."""
+    """Deletes objects that add_bake made, with what it made for them and nothing else uses."""
     for added in list(objects):
-        groups = [modifier.node_group for modifier in added.modifiers if modifier.type == "NODES"]
-        parts = [added.data, *groups, *added.data.materials]  # each before what it uses
+        # Each comes before what it uses.
+        parts = [added.data, added.get("flue_nodes"), added.get("flue_material")]
         bpy.data.objects.remove(added)
-        for part in dict.fromkeys(parts):
+        for part in parts:
             if part and part.users == 0:
                 bpy.data.batch_remove([part])

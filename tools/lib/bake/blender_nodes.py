@@ -6,11 +6,16 @@ from typing import Any
 import bpy
 
 
-def empty_material(name: str) -> Any:
-    material = bpy.data.materials.new(name)
-    material.use_nodes = True
+def with_empty_tree(material: Any) -> Any:
+    """A world serves as a material too."""
+    if not material.node_tree:  # from Blender 5 on it has one, and use_nodes is deprecated
+        material.use_nodes = True
     material.node_tree.nodes.clear()
     return material
+
+
+def empty_material(name: str) -> Any:
+    return with_empty_tree(bpy.data.materials.new(name))
 
 
 def stop_sampling_as_light(material: Any) -> None:

@@ -58,7 +58,8 @@ def show_mesh(liquid: Any, frame: int) -> None:
 
 def show_flue_meshes(scene: Any, _depsgraph: Any = None) -> None:
     for liquid in scene.objects:
-        if "flue_files" in liquid:
+        # A linked mesh is not this file's to change, and replacing one can crash Blender.
+        if "flue_files" in liquid and not liquid.data.library:
             show_mesh(liquid, scene.frame_current)
 
 

@@ -130,11 +130,12 @@ def streak_nodes(material: Any, streak_seconds: float) -> Any:
     speed = add("ShaderNodeVectorMath", {0: velocity}, operation="LENGTH")
     reach = {0: speed, 1: streak_seconds / 2, 2: radius}
     half_length = add("ShaderNodeMath", reach, operation="MULTIPLY_ADD")
+    align = "Euler" if bpy.app.version < (4, 2) else "Rotation"  # 4.2 deprecates the first
     placing = {
         "Points": add("NodeGroupInput", {}),
         "Selection": is_now,
         "Instance": add("GeometryNodeMeshIcoSphere", {"Radius": 1, "Subdivisions": 1}),
-        "Rotation": add("FunctionNodeAlignEulerToVector", {"Vector": velocity}, axis="Z"),
+        "Rotation": add(f"FunctionNodeAlign{align}ToVector", {"Vector": velocity}, axis="Z"),
         "Scale": add("ShaderNodeCombineXYZ", {0: radius, 1: radius, 2: half_length}),
     }
     instances = add("GeometryNodeInstanceOnPoints", placing)
@@ -152,4 +153,5 @@ def sparks_object(folder: str, index: dict[str, Any], offset: int) -> Any:
     sparks = bpy.data.objects.new("Flue sparks", mesh)
     streaks = streak_nodes(material, index["streak_seconds"])
     sparks.modifiers.new("Flue sparks", "NODES").node_group = streaks
+    sparks["flue_nodes"] = streaks  # to tell them from the user's
     return sparks

@@ -15,6 +15,7 @@ from blender_nodes import (
     connect,
     empty_material,
     stop_sampling_as_light,
+    with_empty_tree,
 )
 from mathutils import Matrix, Vector
 
@@ -109,9 +110,7 @@ def light_of_color(color: list[float]) -> list[float]:
 
 def set_world(scene: Any, bake: dict[str, Any]) -> None:
     """The camera sees the background's gradient, and all else is lit by the ambient light."""
-    world = scene.world = bpy.data.worlds.new("Flue")
-    world.use_nodes = True
-    world.node_tree.nodes.clear()
+    world = scene.world = with_empty_tree(bpy.data.worlds.new("Flue"))
     world.cycles.sampling_method = "NONE"  # the light is even, so sampling it only adds noise
     add = partial(add_node, world)
     height = add("SeparateXYZ", add("TexCoord").outputs["Window"]).outputs["Y"]
