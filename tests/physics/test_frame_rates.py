@@ -34,6 +34,9 @@ STIRRED = f"{SMOKE};boundary.all=slip;turbulence.strength=1;turbulence.size=0.3"
 FLICKER = f"{FIRE};emitter e.noise=0.8;emitter e.noise_size=0.15"
 BAR = f"{HEAT};fluid.cooling=4;emitter e.radius=;emitter e.shape=box;emitter e.size=0.4 0.15"
 CAPSULE = f"{FIRE};emitter e.shape=capsule"
+SURFACE = f"{SMOKE};emitter e.emit_from=surface;emitter e.thickness=0.06"
+SWEEPING = f"{SMOKE};emitter e.path=0: 0.3 0.35 | 0.5: 0.7 0.35"
+CONFINED = f"{JET};fluid.confinement=6"
 TABLE = (
     f"{FIRE};obstacle table.shape=box;obstacle table.center=0.5 0.105;obstacle table.size=0.6 0.21"
 )
@@ -69,9 +72,16 @@ CASES = [
     ("emitter e.noise_rate", FLICKER, "{10..60}"),
     ("emitter e.noise_rate", f"{JET};emitter e.noise=0.8;emitter e.noise_size=0.2", "{10..60}"),
     ("emitter e.seed", FLICKER, "7"),
+    ("emitter e.emit_from", f"{SMOKE};emitter e.thickness=0.06", "surface"),
+    ("emitter e.thickness", SURFACE, "{0.08..0.12}"),
+    ("emitter e.normal_speed", SMOKE, "{0.2..0.5}"),
+    ("emitter e.inherit", SWEEPING, "{0.5..1}"),
+    ("emitter e.collide", SURFACE, "on"),
     ("fluid.density_buoyancy", SMOKE, "-{0.5..2}"),
     ("fluid.heat_buoyancy", FIRE, "{0.001..0.002}"),
     ("fluid.confinement", JET, "{3..10}"),
+    ("fluid.confinement_mask", CONFINED, "smoke"),
+    ("fluid.confinement_mask_level", f"{CONFINED};fluid.confinement_mask=smoke", "{0.5..2}"),
     ("fluid.viscosity", JET, "{0.01..0.1}"),
     ("fluid.heat_diffusion", FIRE, "{0.003..0.03}"),
     ("fluid.density_diffusion", SMOKE, "{0.003..0.03}"),
@@ -89,6 +99,8 @@ CASES = [
     ("turbulence.size", STIRRED, "{0.4..0.6}"),
     ("turbulence.rate", STIRRED, "{5..60}"),
     ("turbulence.seed", STIRRED, "7"),
+    ("turbulence.mask", STIRRED, "smoke"),
+    ("turbulence.mask_level", f"{STIRRED};turbulence.mask=smoke", "{0.5..2}"),
     ("combustion.burn_rate", f"{FIRE};fluid.cooling=16", "{10..80}"),
     ("combustion.ignition", FUSE, "{500..800}"),
     ("combustion.heat", FIRE, "{2000..4000}"),
@@ -100,10 +112,12 @@ CASES = [
 ]
 
 # These say how a file is read, and the shape that results is like any other.
-FILE_KEYS = {"emitter.file", "emitter.invert", "emitter.scale", "emitter.up"}
+FILE_KEYS = {
+    f"emitter.{key}" for key in ("file", "invert", "scale", "up", "sequence_start", "sequence_fps")
+}
 
 # Confinement's force is proportional to the cell size.
-DEPENDS_ON_GRID = {"fluid.confinement"}
+DEPENDS_ON_GRID = {"fluid.confinement", "fluid.confinement_mask", "fluid.confinement_mask_level"}
 
 
 def draw(key, template):

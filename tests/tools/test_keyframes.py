@@ -269,4 +269,4 @@ def test_a_mesh_whose_scale_doubles_emits_eight_times_as_much(empty, tmp_path):
 
     (tmp_path / "gem.obj").rename(tmp_path / "gem_1.obj")
     keys += f";emitter a.file={tmp_path}/gem_#.obj;emitter a.scale=0: 0.2 | 1: 0.4"
-    assert "a sequence cannot" in flue("check", empty, *sets(keys), status=2).stderr
+    assert "a sequence takes no keyframes" in flue("check", empty, *sets(keys), status=2).stderr
