@@ -59,10 +59,10 @@ def water_material(liquid: dict[str, Any], unit_scale: float) -> Any:
     """Clear glass, inside which light takes on the liquid's colour over a depth of `clarity`."""
     material = empty_material("Flue water")
     material.diffuse_color = (*liquid["color"], 1)
-    if bpy.app.version < (4, 2):  # for Eevee
-        material.use_screen_refraction = True
-    else:
+    if hasattr(material, "use_raytrace_refraction"):  # for Eevee
         material.use_raytrace_refraction = True
+    else:
+        material.use_screen_refraction = True
     add = partial(add_node, material)
     glass = add("BsdfGlass", (1, 1, 1, 1), 0)
     glass.inputs["IOR"].default_value = liquid["refractive_index"]  # its place is not fixed
