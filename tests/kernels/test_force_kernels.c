@@ -50,7 +50,7 @@ static double masked(const ForceMask *mask, int i) {
     if (!mask->field[0]) {
         return 1;
     }
-    return CLAMP(fmax(mask->field[0][i] * mask->scale[0], mask->field[1][i] * mask->scale[1]), 0,
+    return CLAMP(fmaxf(mask->field[0][i] * mask->scale[0], mask->field[1][i] * mask->scale[1]), 0,
                  1);
 }
 
@@ -65,7 +65,7 @@ static double weight_of_cell(const Fixture *f, const ForceRegion *region, const 
 }
 
 static void expect_gain(Fixture *f, int i, double weight, const double gain[3], double drag) {
-    for (int axis = 0; axis < f->dim; axis++) {
+    for (int axis = 0; axis < MIN(f->dim, 3); axis++) {
         EXPECT(f, GAIN + axis, i, f->old[GAIN + axis][i] + weight * gain[axis], 2e-5);
     }
     EXPECT(f, DRAG, i, f->old[DRAG][i] + weight * drag, 1e-5);

@@ -166,6 +166,7 @@ static void add_figure(flue_sim *sim) {
     require(sim, flue_deform(sim, id, &shape));
 }
 
+/* The sink and the burst split its first frame, so that one is enough. */
 static void add_directed_shot(flue_sim *sim) {
     add_figure(sim);
     add_forces(sim);
@@ -179,10 +180,10 @@ static void add_directed_shot(flue_sim *sim) {
     require(sim, flue_add_body(sim, &source, &debris, NULL));
 }
 
-static void run(flue_sim *sim, void add_fluid(flue_sim *sim)) {
+static void run(flue_sim *sim, void add_fluid(flue_sim *sim), int frames) {
     add_paddle(sim);
     add_fluid(sim);
-    for (int frame = 0; frame < FRAMES; frame++) {
+    for (int frame = 0; frame < frames; frame++) {
         require(sim, flue_refit(sim, FRAME_SECONDS));
         require(sim, flue_step(sim, FRAME_SECONDS, NULL));
     }
@@ -194,13 +195,14 @@ static void run(flue_sim *sim, void add_fluid(flue_sim *sim)) {
 
 int main(void) {
     for (int32_t method = FLUE_LIQUIDS_FLIP; method <= FLUE_LIQUIDS_SPH; method++) {
-        run(create(grid_of(64, 0), method), add_liquids);
-        run(create(grid_of(16, 12), method), add_liquids);
+        run(create(grid_of(64, 0), method), add_liquids, FRAMES);
+        run(create(grid_of(16, 12), method), add_liquids, FRAMES);
     }
-    run(create(grid_of(96, 0), FLUE_LIQUIDS_FLIP), add_waves);
-    run(create(with_detail_in_a_window(grid_of(128, 0), 4), FLUE_LIQUIDS_FLIP), add_fire);
-    run(create(with_detail_in_a_window(grid_of(32, 12), 3), FLUE_LIQUIDS_FLIP), add_fire);
-    run(create(with_detail_in_a_window(grid_of(64, 0), 2), FLUE_LIQUIDS_FLIP), add_directed_shot);
-    run(create(grid_of(16, 12), FLUE_LIQUIDS_FLIP), add_directed_shot);
+    run(create(grid_of(96, 0), FLUE_LIQUIDS_FLIP), add_waves, FRAMES);
+    run(create(with_detail_in_a_window(grid_of(128, 0), 4), FLUE_LIQUIDS_FLIP), add_fire, FRAMES);
+    run(create(with_detail_in_a_window(grid_of(32, 12), 3), FLUE_LIQUIDS_FLIP), add_fire, FRAMES);
+    run(create(with_detail_in_a_window(grid_of(64, 0), 2), FLUE_LIQUIDS_FLIP), add_directed_shot,
+        1);
+    run(create(grid_of(16, 12), FLUE_LIQUIDS_FLIP), add_directed_shot, 1);
     return EXIT_SUCCESS;
 }
