@@ -8,6 +8,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 find_package(Threads REQUIRED)
 # A test's time goes in the library, so optimising its own code further only makes the build longer.
 add_compile_options($<$<CONFIG:Release>:-O1>)
+# Each test links the whole engine, which gold does in a third of the time.
+include(CheckLinkerFlag)
+check_linker_flag(C -fuse-ld=gold FLUE_HAS_GOLD)
+add_link_options($<$<BOOL:${FLUE_HAS_GOLD}>:-fuse-ld=gold>)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(source ${sources})
@@ -51,3 +55,7 @@ foreach(script ${scripts})
     set_tests_properties(${script} PROPERTIES DISABLED TRUE)
   endif()
 endforeach()
+
+# The longest tests start first, so that no core waits for one of them at the end.
+set_tests_properties(physics/test_published.py viewer/test_window.py physics/test_frame_rates.py
+  release/test_optional_parts.py tools/test_scenes.py PROPERTIES COST 100)
