@@ -20,24 +20,35 @@ typedef struct ScrambleArgs {
     bool reads_whole_slice;
 } ScrambleArgs;
 
-static int32_t value_near(const ScrambleArgs *args, const int at[3], int axis, int distance) {
-    int node[3] = {at[0], at[1], at[2]};
-    node[axis] = CLAMP(at[axis] + distance, -1, args->grid->cells[axis] + 1);
-    return (int32_t)args->in[index_of(args->grid, node)];
+/* From a node to the one that is `distance` along an axis, or to the last ghost on the way. */
+static ptrdiff_t offset_to(const Grid *grid, int axis, int at, int distance) {
+    return (CLAMP(at + distance, -1, grid->cells[axis] + 1) - at) * grid->stride[axis];
 }
 
+/* Its loop reads only the arrays, since a sanitizer is slow to check every other read too. */
 static void scramble(const void *context, const Span *span) {
     const ScrambleArgs *args = context;
-    const int last_axis = args->grid->dim - 1;
-    FOR_CELLS (span, at, i) {
-        int32_t sum = 3 * (int32_t)args->out[i] + (span->cut ? 2 : 1);
-        sum += 5 * value_near(args, at, 0, -1) + 7 * value_near(args, at, 0, 1);
-        sum += 11 * value_near(args, at, last_axis, -args->reach);
-        sum += 13 * value_near(args, at, last_axis, args->reach);
-        if (args->reach > 0 || args->reads_whole_slice) { /* any row of the planes in reach */
-            sum += 17 * value_near(args, at, 1, -1) + 19 * value_near(args, at, 1, 1);
+    const Grid *grid = args->grid;
+    const float *in = args->in;
+    float *out = args->out;
+    const int last_x = grid->cells[0] + 1, reach = args->reach, start = span->cut ? 2 : 1;
+    const bool reads_rows = reach > 0 || args->reads_whole_slice; /* any of the planes in reach */
+    const int last_axis = grid->dim - 1;
+    for (int y = span->y; y < span->y + span->rows; y++) {
+        const int plane = last_axis == 2 ? span->z : y;
+        const ptrdiff_t behind = offset_to(grid, last_axis, plane, -reach);
+        const ptrdiff_t ahead = offset_to(grid, last_axis, plane, reach);
+        const ptrdiff_t below = offset_to(grid, 1, y, -1), above = offset_to(grid, 1, y, 1);
+        ptrdiff_t i = span->start + (y - span->y) * span->stride[1];
+        for (int x = span->x, end = x + span->width; x < end; x++, i++) {
+            int32_t sum = 3 * (int32_t)out[i] + start;
+            sum += 5 * (int32_t)in[i - (x > -1)] + 7 * (int32_t)in[i + (x < last_x)];
+            sum += 11 * (int32_t)in[i + behind] + 13 * (int32_t)in[i + ahead];
+            if (reads_rows) {
+                sum += 17 * (int32_t)in[i + below] + 19 * (int32_t)in[i + above];
+            }
+            out[i] = (float)(sum % 65521);
         }
-        args->out[i] = (float)(sum % 65521);
     }
 }
 
