@@ -84,6 +84,14 @@ static inline uint64_t hash_of(flue_sim *sim) {
     return hash;
 }
 
+static inline void assert_fields_are_finite(flue_sim *sim) {
+    for (int field = 0; field <= FLUE_FIELD_PRESSURE; field++) {
+        double total = 0;
+        OK(flue_total(sim, field, &total));
+        assert_true(isfinite(total));
+    }
+}
+
 /* Returns the statistics of the last frame. */
 static inline flue_stats run_frames(flue_sim *sim, int frames, double dt) {
     DEFAULT(stats, stats);

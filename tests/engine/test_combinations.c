@@ -107,11 +107,7 @@ static uint64_t run_at_limits(uint64_t seed, int32_t isa, bool reloads) {
     run_frames(sim, 1, 1.0 / 24);
     sim = reloads ? reloaded(sim, &host) : sim;
     run_frames(sim, 1, 1.0 / 240);
-    for (int field = 0; field <= FLUE_FIELD_PRESSURE; field++) {
-        double total = 0;
-        OK(flue_total(sim, field, &total));
-        assert_true(isfinite(total));
-    }
+    assert_fields_are_finite(sim);
     const uint64_t hash = hash_of(sim);
     flue_destroy(sim);
     return hash;

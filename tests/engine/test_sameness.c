@@ -32,11 +32,7 @@ static uint64_t final_hash(uint64_t seed, Variant variant) {
         free(data);
     }
     random_frames(sim, &seed, 4);
-    for (int field = 0; field <= FLUE_FIELD_PRESSURE; field++) {
-        double total = 0;
-        OK(flue_total(sim, field, &total));
-        assert_true(isfinite(total));
-    }
+    assert_fields_are_finite(sim);
     const uint64_t hash = hash_of(sim);
     flue_destroy(sim);
     return hash;
