@@ -7,6 +7,7 @@
 #include "tools/lib/bake/bake.h"
 #include "tools/lib/bake/checkpoint.h"
 #include "tools/lib/bake/lock.h"
+#include "tools/lib/bake/probe_file.h"
 #include "tools/lib/playback/notes.h"
 #include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/support/clock.h"
@@ -27,6 +28,7 @@ typedef struct Run {
     Timeline *timeline;
     Play play;
     Bake bake;
+    ProbeFile probe_file;
     Report report;
 } Run;
 
@@ -74,11 +76,16 @@ static bool start_simulation(Run *run, Problem *problem) {
     return print_notes(&run->play, problem);
 }
 
+/* Probes are written even with --write none. */
+static bool uses_folder(const Run *run) {
+    return run->options.plan.formats || run->scene.column_count > 0;
+}
+
 /* Refuses to share the folder or the checkpoint with another run. This is called before anything
  * is read or created, and again for the locks that had no folder to be in. */
 static bool lock_outputs(Run *run, Problem *problem) {
     const RunOptions *options = &run->options;
-    if (options->plan.formats) {
+    if (uses_folder(run)) {
         CHECK(lock_folder(&run->folder_lock, options->plan.folder, problem));
     }
     return !options->checkpoint_path ||
@@ -96,7 +103,7 @@ static void note_if_unlocked(const Lock *lock, const char *path) {
  * because the checkpoint and the trace may go in it. */
 static bool check_outputs(Run *run, Problem *problem) {
     const RunOptions *options = &run->options;
-    if (options->plan.formats) {
+    if (uses_folder(run)) {
         CHECK(make_folder(options->plan.folder, problem));
     }
     CHECK(lock_outputs(run, problem));
@@ -118,6 +125,7 @@ static bool start_run(Run *run, Problem *problem) {
     CHECK(start_simulation(run, problem));
     CHECK(check_outputs(run, problem));
     CHECK(bake_start(&run->bake, &run->options.plan, &run->play, problem));
+    CHECK(probe_file_open(&run->probe_file, &run->options.plan, &run->play, problem));
     note_if_unlocked(&run->folder_lock, run->options.plan.folder);
     note_if_unlocked(&run->checkpoint_lock, run->options.checkpoint_path);
     return true;
@@ -131,6 +139,7 @@ static bool save_checkpoint(Run *run, Problem *problem) {
     }
     run->checkpoint_frame = run->play.frame;
     CHECK(queue_drain(&run->bake.queue, problem));
+    CHECK(probe_file_sync(&run->probe_file, problem));
     play_drop_copy(&run->play); /* to make room for the checkpoint's bytes */
     CHECK(checkpoint_save(&run->play, &run->identity, run->options.checkpoint_path, problem));
     run->bake.has_checkpointed_frames = run->bake.last_written_frame > 0;
@@ -185,8 +194,9 @@ static bool take_step(Run *run, Problem *problem) {
 
 static bool take_frame(Run *run, Problem *problem) {
     Play *play = &run->play;
-    CHECK(bake_uses_frame(&run->bake, play->frame + 1) ? play_frame(play, problem)
-                                                       : play_skip_frame(play, problem));
+    const bool is_used = run->probe_file.stream || bake_uses_frame(&run->bake, play->frame + 1);
+    CHECK(is_used ? play_frame(play, problem) : play_skip_frame(play, problem));
+    CHECK(probe_file_add_row(&run->probe_file, play, problem));
     CHECK(bake_frame(&run->bake, problem));
     report_progress(&run->report);
     if (run->options.prints_progress) {
@@ -273,7 +283,7 @@ static bool report_results(const Run *run, Problem *problem) {
         CHECK(timeline_write(run->timeline, options->trace_path, problem));
     }
     report_summary(&run->report);
-    if (run->bake.last_written_frame > 0) {
+    if (run->bake.last_written_frame > 0 || run->probe_file.stream) {
         fprintf(stderr, "The files are in %s\n", options->plan.folder);
     }
     if (options->prints_profile) {
@@ -295,6 +305,7 @@ bool command_run(char **words, Problem *problem) {
     ok = ok && simulate(&run, problem);
     report_clear(&run.report);
     ok = bake_finish(&run.bake, ok, problem) && report_results(&run, problem);
+    probe_file_close(&run.probe_file);
     lock_release(&run.checkpoint_lock);
     lock_release(&run.folder_lock);
     play_stop(&run.play);

@@ -84,6 +84,9 @@ bool bake_finish(Bake *bake, bool ok, Problem *problem);
  * `resumed_frame`, which is 0 for a fresh run. */
 bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed_frame, Problem *problem);
 
+/* Moves one file of the folder aside in the same way. */
+bool set_file_aside(const char *folder, const char *name, Problem *problem);
+
 /* Recovers any film that the run before the checkpoint left, and opens those of the plan. */
 bool start_films(Bake *bake, Problem *problem);
 

@@ -28,6 +28,7 @@ static const char *const numbered_patterns[] = {
 static const char *const whole_run_patterns[] = {"film.mp4",
                                                  "film.gif",
                                                  "fields.pvd",
+                                                 "probes.csv",
                                                  "smoke.json",
                                                  "mesh.json",
                                                  "particles.json",
@@ -95,6 +96,13 @@ static bool clear_file(const BakePlan *plan, const char *name, char backup[MAX_P
     CHECK(join_path(to, backup, name, problem));
     const int result = plan->overwrites ? unlink(from) : rename(from, to);
     return result == 0 || FAIL(problem, "cannot clear %s away: %s", from, strerror(errno));
+}
+
+bool set_file_aside(const char *folder, const char *name, Problem *problem) {
+    char backup[MAX_PATH] = "";
+    CHECK(clear_file(&(BakePlan){.folder = folder}, name, backup, problem));
+    fprintf(stderr, "Moved the earlier %s to %s.\n", name, backup);
+    return true;
 }
 
 /* A fresh run clears every baked file, and a resumed run only the frames that it will redo. */

@@ -3,6 +3,7 @@
  * is left out, since it may come clear later. */
 #include "tools/lib/playback/notes.h"
 
+#include "tools/lib/playback/measuring.h"
 #include "tools/lib/scene_file/advice.h"
 #include "tools/lib/scene_file/note.h"
 #include "tools/lib/scene_file/placement.h"
@@ -188,6 +189,7 @@ static void note_buried_sources(const Play *play, Burial *burial) {
 bool print_notes(const Play *play, Problem *problem) {
     const Scene *scene = play->scene;
     print_advice(scene);
+    note_buried_probes(play);
     if (play->first_held_pour) {
         print_note(scene, play->first_held_pour, NULL,
                    "it may be left out, since it can make more particles than [liquids] "

@@ -7,6 +7,7 @@
 #include "tools/lib/playback/keyframes.h"
 #include "tools/lib/playback/pouring.h"
 #include "tools/lib/playback/sequences.h"
+#include "tools/lib/playback/totals.h"
 #include "tools/lib/scene_file/bed.h"
 #include "tools/lib/scene_file/forms.h"
 #include "tools/lib/support/clock.h"
@@ -300,6 +301,9 @@ bool play_step(Play *play, Problem *problem) {
     CHECK(play_check(play, flue_step(play->sim, dt, &play->stats), problem));
     play->stats.warnings |= play->has_held_pour ? FLUE_WARN_LIQUID_CAP : 0;
     play->has_held_pour = false;
+    if (play->scene->probe_count > 0) {
+        tally_burning(play);
+    }
     play->steps++;
     play->is_prepared = false;
     return true;

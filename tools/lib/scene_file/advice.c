@@ -7,6 +7,7 @@
 #include "tools/lib/scene_file/liquid_advice.h"
 #include "tools/lib/scene_file/note.h"
 #include "tools/lib/scene_file/placement.h"
+#include "tools/lib/scene_file/probes.h"
 #include "tools/lib/scene_file/time_advice.h"
 #include "tools/lib/scene_file/wave_advice.h"
 #include "tools/lib/support/words.h"
@@ -173,4 +174,5 @@ void print_advice(const Scene *scene) {
     print_grid_advice(scene);
     print_wave_advice(scene);
     print_liquid_advice(scene);
+    print_probe_advice(scene);
 }

@@ -288,4 +288,7 @@ void write_document(FILE *stream, const Scene *scene, int frames) {
     for (size_t k = 0; k < scene->count; k++) {
         write_section(stream, scene, scene->items[k].section, is_of_the_clock);
     }
+    for (size_t k = 0; k < scene->probe_count; k++) {
+        write_section(stream, scene, scene->probes[k].section, is_of_the_clock);
+    }
 }

@@ -33,7 +33,9 @@ static const struct {
     {.typed = "end|end_frame|last_frame|frame_end", .key = "frames"},
     {.typed = "preroll|pre_roll|warm_up|warmup", .key = "run_up"},
     {.typed = "slow_motion|time_scale|timescale", .key = "speed"},
-    {.typed = "center|location|path|eye", .key = "position"},
+    {.typed = "center|location|path|eye|point|at", .key = "position"},
+    {.typed = "field|fields|total|totals|quantity|quantities|values|kind|type", .key = "measure"},
+    {.typed = "obstacle|object|force", .key = "target"},
     {.typed = "look_at", .key = "target"},
     {.typed = "focal_length", .key = "lens"},
 };

@@ -49,7 +49,7 @@ static const char *why_item_key_is_fixed(ItemKind kind, const flue_param *param)
     if (is_named(param, "burst") || (is_balls_or_springs(kind) && is_named(param, "velocity"))) {
         return "it counts only at the start";
     }
-    if (is_named(param, "scale")) {
+    if (is_named(param, "scale") || kind == ITEM_PROBE) {
         return NULL;
     }
     static const int32_t structs[] = {FLUE_STRUCT_SHAPE, FLUE_STRUCT_EMITTER, FLUE_STRUCT_FORCE,

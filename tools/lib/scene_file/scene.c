@@ -6,6 +6,7 @@
 #include "tools/lib/scene_file/items.h"
 #include "tools/lib/scene_file/keyable.h"
 #include "tools/lib/scene_file/numbers.h"
+#include "tools/lib/scene_file/probes.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/timing.h"
 #include "tools/lib/scene_file/versions.h"
@@ -107,8 +108,11 @@ static bool read_section(Scene *scene, const Section *section, Problem *problem)
     }
     Item *item = NULL;
     if (type->item_kind != NOT_AN_ITEM) {
-        CHECK(grow_array(&scene->items, scene->count, sizeof(Item), problem));
-        item = &scene->items[scene->count++];
+        const bool is_probe = type->item_kind == ITEM_PROBE;
+        Item **list = is_probe ? &scene->probes : &scene->items;
+        size_t *count = is_probe ? &scene->probe_count : &scene->count;
+        CHECK(grow_array(list, *count, sizeof(Item), problem));
+        item = &(*list)[(*count)++];
         item_defaults_in_world(scene, item, (ItemKind)type->item_kind);
         item->section = section;
     }
@@ -252,6 +256,7 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
     CHECK(resolve_run_up(scene, problem));
     CHECK(resolve_items(scene, problem));
     CHECK(resolve_camera(scene, problem));
+    CHECK(resolve_probes(scene, problem));
     resolve_advection(scene);
     return true;
 }
@@ -326,6 +331,11 @@ void scene_free(Scene *scene) {
         tracks_free(&scene->items[k].tracks);
     }
     free(scene->items);
+    for (size_t k = 0; k < scene->probe_count; k++) {
+        tracks_free(&scene->probes[k].tracks);
+    }
+    free(scene->probes);
+    free(scene->columns);
     tracks_free(&scene->tracks);
     document_free(&scene->document);
     *scene = (Scene){0};

@@ -25,6 +25,8 @@ typedef enum ItemKind {
     ITEM_TAP,
     ITEM_DRAIN,
     ITEM_FORCE,
+    /* Only in Scene.probes. */
+    ITEM_PROBE,
     /* Events, which happen once. */
     ITEM_LIQUID,
     ITEM_STROKE,
@@ -105,6 +107,11 @@ typedef struct Item {
     float center[3], size[3]; /* m */
     float from[3], to[3];     /* m */
 
+    /* Probes, which use `target` as well. */
+    float position[3]; /* m */
+    int32_t has_position;
+    const Entry *measure;
+
     int32_t loop;   /* 1 repeats the path */
     int32_t source; /* of particles: one of SOURCE_ */
     int32_t point;  /* the index of the point that [grab] pulls */
@@ -179,6 +186,8 @@ typedef struct BedShape {
 
 enum { BUMPS_ACROSS = 5 }; /* the grid's width, unless they are given a size */
 
+typedef struct Column Column; /* probes.h defines it */
+
 typedef struct Scene {
     Document document;     /* owns every Section and Entry that the scene points to */
     char folder[MAX_PATH]; /* where relative paths start; empty for the working directory */
@@ -222,6 +231,11 @@ typedef struct Scene {
 
     const Item *liquids[FLUE_MAX_LIQUIDS]; /* by its number, the item that first gives a liquid */
     int liquid_count;
+
+    Item *probes; /* in the order of the file */
+    size_t probe_count;
+    Column *columns; /* what they measure, in the same order */
+    size_t column_count;
 } Scene;
 
 /* Whether an object keeps the place, the rotation and the size that it starts with. */

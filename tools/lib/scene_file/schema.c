@@ -37,6 +37,7 @@ const SectionType section_types[] = {
     ITEM_SECTION("liquid", ITEM_LIQUID, "Fills a shape with a liquid, where it is inside the grid and outside solids, in place of any liquid that is there. Sections with the same material and colour are one liquid, and a scene may have 8 different ones."),
     ITEM_SECTION("tap", ITEM_TAP, "A source of liquid, which flows through its shape."),
     ITEM_SECTION("drain", ITEM_DRAIN, "Removes all liquid that enters its shape."),
+    ITEM_SECTION("probe", ITEM_PROBE, "Writes fields at a point, totals over the grid, or the force on an obstacle to `probes.csv`, in every frame of `flue run`."),
     ITEM_SECTION("stroke", ITEM_STROKE, "A brush stroke, as the viewer records them."),
     ITEM_SECTION("move", ITEM_MOVE, "Moves an emitter, an obstacle, a force, a tap or a drain during one frame."),
     ITEM_SECTION("grab", ITEM_GRAB, "Pulls a ball, or a point of springs, until it is released."),
@@ -162,6 +163,11 @@ static const flue_param item_params[] = {
 #define SECTION "liquid"
     PARAM(VECTOR, velocity, "m/s", -1e4, 1e4, 0, "the velocity that the liquid starts with"),
 #undef SECTION
+#define SECTION "probe"
+    OPTIONAL_POINT(position, "the point at which fields are measured"),
+    TEXT(target, "", "the kind and name of the solid whose force is measured, such as `obstacle log`"),
+    TEXT(measure, "", "the names of what to measure, such as `temperature speed` or `heat_released`; if not given, the usual ones for its position or its target, or with neither the usual totals"),
+#undef SECTION
 #define SECTION "targeted"
     TEXT(target, "", "the kind and name of the section to act on, such as `obstacle log` to move or `balls pile` to grab"),
 #undef SECTION
@@ -222,7 +228,9 @@ static void add_item_group(Keys *keys, const char *group, Item *item) {
 /* The order of the keys is part of a checkpoint's canonical text, so it must not change. */
 static void add_keys_of_item(Keys *keys, const SectionType *type, Item *item) {
     const ItemKind kind = (ItemKind)type->item_kind;
-    add_item_group(keys, is_movable(kind) ? "animated" : "timed", item);
+    if (kind != ITEM_PROBE) {
+        add_item_group(keys, is_movable(kind) ? "animated" : "timed", item);
+    }
     if (kind == ITEM_PARTICLES) {
         add_item_group(keys, "animated", item);
     }

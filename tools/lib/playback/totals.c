@@ -1,0 +1,168 @@
+/* Each sum is in double precision and in one order, so it is the same on any number of threads. */
+#include "tools/lib/playback/totals.h"
+
+#include <math.h>
+
+/* The fraction of the burning that lies below a flame's tip, as FDS's validation guide takes it. */
+#define BELOW_TIP 0.99
+
+#define SPECIFIC_HEAT_OF_AIR 1.005 /* kJ/(kg K) */
+#define DENSITY_OF_WAVES 1000      /* kg/m^3 */
+
+/* Returns `absent` if the simulation has no such field. */
+static double value_in(const flue_view *view, const int at[3], double absent) {
+    if (!view->data) {
+        return absent;
+    }
+    return view->data[at[0] * view->stride[0] + at[1] * view->stride[1] + at[2] * view->stride[2]];
+}
+
+/* A loop that declares `at`, and sets it to each cell of a box of this size in turn. */
+#define FOR_CELLS(at, count) \
+    for (int at[3] = {0}; (at)[2] < (count)[2]; (at)[2]++) \
+        for ((at)[1] = 0; (at)[1] < (count)[1]; (at)[1]++) \
+            for ((at)[0] = 0; (at)[0] < (count)[0]; (at)[0]++)
+
+double field_total(flue_sim *sim, int32_t field) {
+    double total = 0;
+    flue_total(sim, field, &total);
+    return total;
+}
+
+double field_maximum(flue_sim *sim, int32_t field) {
+    const flue_view view = view_of(sim, field);
+    double maximum = -INFINITY;
+    FOR_CELLS (at, view.count) {
+        maximum = MAX(maximum, value_in(&view, at, 0));
+    }
+    return maximum;
+}
+
+static double sum_of_layer(const flue_view *view, int y) {
+    double sum = 0;
+    for (int at[3] = {0, y, 0}; at[2] < view->count[2]; at[2]++) {
+        for (at[0] = 0; at[0] < view->count[0]; at[0]++) {
+            sum += value_in(view, at, 0);
+        }
+    }
+    return sum;
+}
+
+/* An item holds its keyframes' strongest values, so a burner counts while it is turned down too. */
+static bool emits_fuel(const Item *item) {
+    return item->kind == ITEM_EMITTER && (item->emitter.fuel > 0 || item->emitter.fuel_rate > 0);
+}
+
+/* It is the grid's floor if that is higher, or if there is no such emitter. */
+static double height_of_lowest_burner(const Play *play) {
+    double lowest = INFINITY;
+    for (size_t k = 0; k < play->next_item; k++) {
+        flue_shape shape;
+        flue_shape_init(&shape);
+        if (emits_fuel(&play->scene->items[k]) &&
+            flue_get_shape(play_shown(play), play->ids[k], &shape) == FLUE_OK) {
+            lowest = MIN(lowest, shape.center[1]);
+        }
+    }
+    return isinf(lowest) ? 0 : MAX(lowest, 0);
+}
+
+/* The burning is taken to be even within each layer of cells. */
+double flame_height(const Play *play) {
+    const flue_view flame = view_of(play_shown(play), FLUE_FIELD_FLAME);
+    double total = 0;
+    for (int y = 0; y < flame.count[1] && flame.data; y++) {
+        total += sum_of_layer(&flame, y);
+    }
+    double left = BELOW_TIP * total;
+    for (int y = 0; y < flame.count[1] && total > 0; y++) {
+        const double layer = sum_of_layer(&flame, y);
+        if (layer >= left) {
+            const double tip = (flame.first[1] + y + left / layer) * flame.cell_size;
+            return MAX(tip - height_of_lowest_burner(play), 0);
+        }
+        left -= layer;
+    }
+    return 0;
+}
+
+static double energy_of_liquids(flue_sim *sim, int dim) {
+    const flue_liquid_view particles = liquid_view_of(sim);
+    double density[FLUE_MAX_LIQUIDS] = {0};
+    for (int number = 0; number < particles.liquid_count; number++) {
+        density[number] = material_of(sim, number).density;
+    }
+    double sum = 0;
+    for (int k = 0; k < particles.count; k++) {
+        for (int axis = 0; axis < dim; axis++) {
+            const double velocity = particles.velocity[axis][k];
+            sum += density[particles.liquid ? (int)particles.liquid[k] : 0] * velocity * velocity;
+        }
+    }
+    return sum / 2 * pow(particles.spacing, dim);
+}
+
+/* What gives the mass that moves with the grid's velocity. */
+typedef struct Medium {
+    double air_density; /* kg/m^3 */
+    double depth;       /* m of the waves at rest, or 0 */
+    flue_view distance, liquid, height, bed;
+} Medium;
+
+/* In kg/m^3, or for waves in kg/m^2. */
+static double density_in(const Medium *medium, const int at[3]) {
+    if (value_in(&medium->distance, at, 1) <= 0) {
+        return 0;
+    }
+    if (medium->depth > 0) {
+        const double depth =
+            medium->depth + value_in(&medium->height, at, 0) - value_in(&medium->bed, at, 0);
+        return DENSITY_OF_WAVES * MAX(depth, 0);
+    }
+    return medium->air_density * (1 - value_in(&medium->liquid, at, 0));
+}
+
+/* A cell has the mean of the energies at its two faces across each axis. */
+double kinetic_energy(flue_sim *sim) {
+    const flue_info info = info_of(sim);
+    const Medium medium = {.air_density = settings_of(sim).air_density,
+                           .depth = waves_of(sim).depth,
+                           .distance = view_of(sim, FLUE_FIELD_DISTANCE),
+                           .liquid = view_of(sim, FLUE_FIELD_LIQUID),
+                           .height = view_of(sim, FLUE_FIELD_HEIGHT),
+                           .bed = view_of(sim, FLUE_FIELD_BED)};
+    flue_view velocity[3];
+    for (int axis = 0; axis < 3; axis++) {
+        velocity[axis] = view_of(sim, FLUE_FIELD_U + axis);
+    }
+    double sum = 0;
+    FOR_CELLS (at, info.cells) {
+        double squares = 0;
+        for (int axis = 0; axis < info.dimensions; axis++) {
+            int above[3] = {at[0], at[1], at[2]};
+            above[axis]++;
+            const double low = value_in(&velocity[axis], at, 0);
+            const double high = value_in(&velocity[axis], above, 0);
+            squares += (low * low + high * high) / 2;
+        }
+        sum += density_in(&medium, at) * squares;
+    }
+    return sum / 2 * pow(info.cell_size, info.dimensions) + energy_of_liquids(sim, info.dimensions);
+}
+
+/* In kJ. The simple model gives a rise in temperature, which stands for this much heat in air. */
+static double heat_of_step(const Play *play) {
+    const flue_settings settings = settings_of(play->sim);
+    return play->stats.fuel_burnt * settings.heat * settings.air_density * SPECIFIC_HEAT_OF_AIR;
+}
+
+void tally_burning(Play *play) {
+    Burning *burning = &play->burning;
+    /* Each step of the run-up stands alone, as does the first after it. */
+    if (burning->frame != play->frame || play->steps <= play->scene->run_up_steps) {
+        *burning = (Burning){.frame = play->frame};
+    }
+    burning->fuel += play->stats.fuel_burnt;
+    burning->heat += heat_of_step(play);
+    burning->steps++;
+}
