@@ -6,7 +6,7 @@ set(sources advect.c algebra.c combustion.c diffuse.c divergence.c flame_front.c
 # Each folder is one unit, since reading the intrinsics' header takes longer than most kernels do.
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP air)
 list(APPEND sources table.c)
-foreach(family free_surface liquid flip sph waves detail forces)
+foreach(family free_surface liquid flip sph waves detail forces fire)
   file(GLOB members CONFIGURE_DEPENDS ${family}/*.c)
   set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${family})
   list(APPEND sources ${members})

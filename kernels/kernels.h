@@ -364,6 +364,7 @@ typedef struct Kernels {
     const struct WaveKernels *waves;
     const struct DetailKernels *detail;
     const struct ForceKernels *forces;
+    const struct FireKernels *fire;
 } Kernels;
 
 typedef enum KernelIsa { KERNELS_BASELINE, KERNELS_AVX2, KERNELS_AVX512, KERNELS_NEON } KernelIsa;

@@ -76,6 +76,7 @@ typedef struct LoadAirArgs {
     const float *flame;        /* or NULL */
     float swelling;            /* volumes gained in this step, per unit of flame */
     bool is_amount[MAX_BATCH]; /* the field is stored per volume, and not per unit of air */
+    bool concentrates;         /* air that shrinks leaves its amounts behind */
 } LoadAirArgs;
 
 typedef struct FluxArgs {

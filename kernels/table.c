@@ -1,6 +1,7 @@
 /* One build's table of kernels. */
 #include "kernels/build.h"
 #include "kernels/detail/kernels.h"
+#include "kernels/fire/kernels.h"
 #include "kernels/flip/kernels.h"
 #include "kernels/forces/kernels.h"
 #include "kernels/free_surface/kernels.h"
@@ -15,6 +16,7 @@ extern const SphKernels BUILT(sph_kernels);
 extern const WaveKernels BUILT(wave_kernels);
 extern const DetailKernels BUILT(detail_kernels);
 extern const ForceKernels BUILT(force_kernels);
+extern const FireKernels BUILT(fire_kernels);
 
 extern const Kernels BUILT(kernels);
 const Kernels BUILT(kernels) = {.free_surface = &BUILT(free_surface_kernels),
@@ -24,4 +26,5 @@ const Kernels BUILT(kernels) = {.free_surface = &BUILT(free_surface_kernels),
                                 .waves = &BUILT(wave_kernels),
                                 .detail = &BUILT(detail_kernels),
                                 .forces = &BUILT(force_kernels),
+                                .fire = &BUILT(fire_kernels),
                                 EACH_KERNEL(TABLE_ENTRY)};

@@ -63,7 +63,9 @@ KERNEL(load_air, LoadAirArgs) {
                 a->flame ? vmax(1.0f + a->swelling * load(a->flame + i), splat(LEAST_LOADED_AIR))
                          : splat(1);
             store(a->cargo.air + i, air, n);
-            if (lane_bits(less(splat(1), air))) {
+            if (a->concentrates && lane_bits(positive(vabs(air - 1.0f)))) {
+                dilute(a, i, n, air);
+            } else if (lane_bits(less(splat(1), air))) {
                 dilute(a, i, n, vmax(air, splat(1))); /* a sink takes the smoke with the air */
             }
         }

@@ -15,7 +15,7 @@ KERNEL_INTERFACE = [
 ]
 FAMILIES = {
     name: f"kernels/{name}/kernels.h"
-    for name in ("liquid", "flip", "sph", "waves", "detail", "forces")
+    for name in ("liquid", "flip", "sph", "waves", "detail", "forces", "fire")
 }
 CORE = [*KERNEL_INTERFACE, "engine/core"]
 OBJECTS = [*CORE, "engine/domain", "engine/objects"]
@@ -31,14 +31,14 @@ PARTS = {
     "kernels": [],
     "engine/core": KERNEL_INTERFACE,
     "engine/poisson": [*CORE, "kernels/free_surface/kernels.h"],
-    "engine/domain": CORE,
+    "engine/domain": [*CORE, FAMILIES["fire"]],
     "engine/objects": [*CORE, "engine/domain"],
     "engine/forces": [*OBJECTS, FAMILIES["forces"]],
     "engine/liquid": [*FORCES, FAMILIES["liquid"]],
     "engine/flip": [*LIQUID, FAMILIES["flip"], "engine/poisson"],
     "engine/sph": [*LIQUID, FAMILIES["sph"]],
     "engine/waves": [*OBJECTS, FAMILIES["waves"]],
-    "engine/fluid": [*LIQUID, "engine/poisson"],
+    "engine/fluid": [*LIQUID, FAMILIES["fire"], "engine/poisson"],
     "engine/detail": [*FORCES, FAMILIES["detail"], "engine/fluid"],
     "engine/bodies": LIQUID,
     "engine/trails": [

@@ -1,0 +1,33 @@
+/* The equation of state, in both directions. All fields lie at centres, and no ghosts are read.
+ *
+ *   find_warmth  w = T / (T0 + T)
+ *   weigh_gas    T = T0 w / (1 - w), and the density is P (1 - w) plus what smoke and fuel add */
+#include "kernels/fire/family.h"
+
+INLINE vfloat warmth_of(vfloat temperature) {
+    const vfloat bounded = vclamp(temperature, COLDEST_GAS, HOTTEST_GAS);
+    return zero_if_tiny(bounded / (AMBIENT_KELVIN + bounded));
+}
+
+KERNEL(find_warmth, WarmthArgs) {
+    FOR_ROWS (row) {
+        FOR_VECTORS (row, i, n) {
+            store(a->warmth + i, warmth_of(load(a->temperature + i)), n);
+        }
+    }
+}
+
+KERNEL(weigh_gas, WeighGasArgs) {
+    const Mixture *mixture = &a->mixture;
+    const float least_left = AMBIENT_KELVIN / (AMBIENT_KELVIN + HOTTEST_GAS);
+    FOR_ROWS (row) {
+        FOR_VECTORS (row, i, n) {
+            const vfloat warmth = load(a->warmth + i);
+            const vfloat left = vmax(1.0f - warmth, splat(least_left));
+            const vfloat mass = mass_of(mixture, background_pressure(mixture, i) * left,
+                                        load(mixture->smoke + i), load_fuel(mixture->fuel, i));
+            store(mixture->temperature + i, AMBIENT_KELVIN * warmth / left, n);
+            store(mixture->gas_density + i, vclamp(mass, LIGHTEST_GAS, HEAVIEST_GAS), n);
+        }
+    }
+}
