@@ -140,6 +140,14 @@ static const flue_param settings_params[] = {
 #define SECTION "turbulence"
     MASK("", turbulence_mask, "the turbulence"),
 #undef SECTION
+#define SECTION "combustion"
+    CHOICE("model", combustion_model, "simple|physical", 1, 0, "simple is tuned by the other keys; physical has real gravity, light hot gas and fuel that needs oxygen, and needs no other key"),
+    CHOICE("fuel", fuel, "methane|propane|heptane|wood", 3, 1, "what burns in the physical model, which sets the heat, the soot and the share that is radiated"),
+#undef SECTION
+#define SECTION "fluid"
+    PARAM(FLOAT, gravity, "m/s²", -1e4, 1e4, 9.81, "the downward acceleration of the gas, in the physical model"),
+    PARAM(FLOAT, density_ratio, "", 0.02, 50, 1, "the density of gas whose smoke density is 1, over the air's, in the physical model; helium has 0.14, and carbon dioxide 1.52"),
+#undef SECTION
 };
 #undef STRUCT
 
@@ -185,6 +193,7 @@ static const flue_param emitter_params[] = {
     PARAM(FLOAT, normal_speed, "m/s", -1e4, 1e4, 0, "blows the air outwards, along the normal of the shape's surface"),
     PARAM(FLOAT, inherit, "", -10, 10, 0, "the fraction of the emitter's own velocity that it gives the air"),
     SWITCH(collide, "makes the shape an obstacle too, which emits from its surface"),
+    PARAM(FLOAT, power, "kW", 0, 1e9, 0, "the heat that its fuel releases, in all, in the physical model; a 2D scene counts as 1 m deep"),
 };
 #undef SECTION
 #undef STRUCT

@@ -7,7 +7,7 @@
 #include "engine/saving/stream.h"
 
 #define CHECKPOINT_MAGIC "FLUESAVE"
-enum { CHECKPOINT_VERSION = 5 };
+enum { CHECKPOINT_VERSION = 6 };
 
 /* In bytes. The header is the magic, a 32-bit version, and the file's length in 64 bits. */
 enum {

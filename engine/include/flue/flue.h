@@ -152,6 +152,13 @@ enum {
 };
 enum { FLUE_LIQUIDS_FLIP, FLUE_LIQUIDS_SPH };
 
+/* The physical model has a gas of varying density, real gravity, and a named fuel that burns where
+ * it meets oxygen. Fuel is then in kg/m^3, and smoke is the soot's extinction in 1/m. It ignores
+ * the two buoyancies, radiation, advection, and all from burn_rate to flame_speed but soot_color.
+ */
+enum { FLUE_COMBUSTION_SIMPLE, FLUE_COMBUSTION_PHYSICAL };
+enum { FLUE_FUEL_METHANE, FLUE_FUEL_PROPANE, FLUE_FUEL_HEPTANE, FLUE_FUEL_WOOD };
+
 /* What a force is weighted by. The weight rises from 0, where there is none of that, to 1 at the
  * mask's level. */
 enum { FLUE_MASK_NONE, FLUE_MASK_SMOKE, FLUE_MASK_HEAT };
@@ -216,6 +223,11 @@ struct flue_settings {
     float confinement_mask_level; /* a density, or K; 0, for a level that suits the mask */
     int32_t turbulence_mask;      /* FLUE_MASK_NONE */
     float turbulence_mask_level;  /* as for confinement; 0 */
+
+    int32_t combustion_model; /* FLUE_COMBUSTION_SIMPLE, which ignores the next three */
+    int32_t fuel;             /* FLUE_FUEL_PROPANE */
+    float gravity;            /* m/s^2 downwards, on the gas; 9.81 */
+    float density_ratio;      /* of gas whose smoke density is 1, to the air; 1 */
 };
 
 FLUE_API flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings);
@@ -268,6 +280,7 @@ typedef struct flue_stats {
     double compression;       /* the mean that SPH left in its worst substep, as a fraction */
     flue_id held_tap;         /* the first tap that was held back, or 0 */
     int32_t liquid_steps;     /* that the liquids or the waves took, over all substeps */
+    double heat_released;     /* kJ, in the physical model; in 2D for each metre of depth */
 } flue_stats;
 
 /* Advances the simulation by a frame of dt, from 1e-9 to 1e6 seconds. `stats` may be NULL. */
@@ -336,6 +349,8 @@ typedef struct flue_emitter {
     float normal_speed; /* m/s at which it blows out along the surface's normal; 0 */
     float inherit;      /* the fraction of its own velocity that it gives the air; 0 */
     int32_t collide;    /* 1 makes it an obstacle too, which emits from its surface; 0 */
+
+    float power; /* kW that its fuel releases in all, in the physical model; 0 */
 } flue_emitter;
 
 typedef struct flue_obstacle {
@@ -715,6 +730,8 @@ enum {
                                  */
     FLUE_FIELD_LIQUID_PRESSURE, /* Pa above the air's */
     FLUE_FIELD_FOAM,            /* from 0 to 1 */
+    FLUE_FIELD_OXYGEN,      /* its fraction by volume; this and the next are the physical model's */
+    FLUE_FIELD_GAS_DENSITY, /* over the ambient air's */
     /* Add a liquid's number, for its own distance. Absent while there is only one liquid. */
     FLUE_FIELD_DISTANCE_TO_LIQUID = 1000,
     /* Add a field from FLUE_FIELD_DENSITY to FLUE_FIELD_FLAME, for its fine version. Without
