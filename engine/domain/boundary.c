@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "kernels/fire/kernels.h"
 
 #include <math.h>
 
@@ -86,6 +87,13 @@ static void set_rule(GhostRule *rule, const FieldInfo *info, const flue_grid *si
             set_ghost_value(rule, is_heated ? sides->side_temperature[side] : 0);
         } else if (is_heated) {
             set_side_value(rule, sides->side_temperature[side]);
+        }
+        break;
+    case SIDES_WARMTH:
+        if (air_enters) {
+            const float given = is_heated ? sides->side_temperature[side] : 0;
+            const float temperature = CLAMP(given, COLDEST_GAS, HOTTEST_GAS);
+            set_ghost_value(rule, temperature / (AMBIENT_KELVIN + temperature));
         }
         break;
     case SIDES_AMBIENT:
@@ -182,10 +190,12 @@ void boundary_init(Boundary *boundary, const flue_grid *sides, const Grid *grid,
         boundary->upstream_velocity_ghosts[axis] = boundary->ghosts[FIELD_VELOCITY + axis];
     }
     boundary->all_ones = boundary->zero_gradient;
+    boundary->zero_at_sides = boundary->zero_gradient;
     for (int side = 0; side < 2 * grid->dim; side++) {
         set_ghost_value(&boundary->all_ones.rule[side / 2][side % 2], 1);
         boundary->kind[side] = sides->boundary[side];
         if (sides->boundary[side] != FLUE_BOUNDARY_PERIODIC) {
+            set_side_value(&boundary->zero_at_sides.rule[side / 2][side % 2], 0);
             set_side_flow(boundary, sides, grid->dim, side, wind);
         }
     }

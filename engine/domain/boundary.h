@@ -25,6 +25,7 @@ typedef struct Boundary {
 
     /* For scratch arrays at centres. The second does not wrap round a periodic axis. */
     Halo zero_gradient, zero_gradient_unwrapped, all_ones;
+    Halo zero_at_sides; /* the mean of a ghost and its cell is zero, unless the side is periodic */
 
     bool has_inflow;
     float max_speed;          /* m/s, of the walls, the inflows and the wind that enters */

@@ -1,6 +1,7 @@
 #include "engine/domain/fields.h"
 
 #include "engine/core/numbers.h"
+#include "kernels/fire/kernels.h"
 
 _Static_assert((int)FIELD_COUNT <= (int)MAX_ARRAYS, "a FieldSet has a bit for each field");
 
@@ -105,6 +106,26 @@ const FieldInfo field_table[FIELD_COUNT] = {
     [FIELD_DRAG] = {
         .name = "forces' drag", .stagger = CENTERS,
         .storage = STORAGE_FLAG, .file_id = 42},
+
+    [FIELD_PRODUCTS] = {
+        .name = "products", .stagger = CENTERS, .sides = SIDES_AMBIENT,
+        .is_carried = true, .is_zero_in_solids = true,
+        .storage = STORAGE_VALUES, .file_id = 43, .is_hashed = true},
+
+    [FIELD_WARMTH] = {
+        .name = "warmth", .stagger = CENTERS, .sides = SIDES_WARMTH,
+        .is_intensive = true, .is_signed = true,
+        .storage = STORAGE_FLAG, .file_id = 44},
+
+    [FIELD_OXYGEN] = {
+        .name = "oxygen", .stagger = CENTERS, .initial_value = AMBIENT_OXYGEN,
+        .storage = STORAGE_VALUES, .file_id = 45,
+        .access = ACCESS_READ, .public_id = FLUE_FIELD_OXYGEN},
+
+    [FIELD_GAS_DENSITY] = {
+        .name = "gas density", .stagger = CENTERS, .initial_value = 1,
+        .storage = STORAGE_VALUES, .file_id = 46,
+        .access = ACCESS_READ, .public_id = FLUE_FIELD_GAS_DENSITY},
 
     [FIELD_BED] = {
         .name = "bed", .stagger = CENTERS, .is_signed = true, .limit = 1e5f,

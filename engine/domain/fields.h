@@ -48,6 +48,11 @@ enum {
     FIELD_HEIGHT_REMAINDER, /* m that rounding has left out of the waves' height */
     FIELD_SWELLING, /* 1/s at which the air gains volume, where not only burning swells it */
     FIELD_DRAG,     /* 1/s of the forces' drag; only in their boxes, while they are applied */
+    FIELD_PRODUCTS, /* of burning, in volumes of ambient air; the physical model's, as the rest are
+                     */
+    FIELD_WARMTH,   /* T / (T0 + T); it stands in for the temperature while that is transported */
+    FIELD_OXYGEN,   /* its fraction by volume */
+    FIELD_GAS_DENSITY, /* over the ambient air's */
     FIELD_COUNT
 };
 
@@ -61,6 +66,7 @@ typedef enum SideRule {
     SIDES_VELOCITY, /* free slip, no slip, the inflow's velocity, or zero gradient if open */
     SIDES_SMOKE,    /* an inflow brings its density, and air from an open side is clean */
     SIDES_HEAT,     /* a heated side has its temperature, and other air enters at ambient */
+    SIDES_WARMTH,   /* an inflow brings that of its temperature */
     SIDES_AMBIENT,  /* zero in all air that enters */
     SIDES_PRESSURE  /* zero at an open side */
 } SideRule;
