@@ -23,20 +23,30 @@ static void set_added_values(Emission *emission, const flue_emitter *emitter, fl
 }
 
 static bool has_rates(const flue_emitter *emitter) {
-    return emitter->density_rate != 0 || emitter->temperature_rate != 0 || emitter->fuel_rate != 0;
+    return emitter->density_rate != 0 || emitter->temperature_rate != 0 ||
+           emitter->fuel_rate != 0 || emitter->power != 0;
 }
 
 FieldSet emitter_fields(const flue_emitter *emitter) {
     Emission emission = {0};
     set_held_values(&emission, emitter);
     set_added_values(&emission, emitter, 1);
+    emission.add[FIELD_FUEL] += emitter->power;
     memcpy(emission.color, emitter->color, sizeof emission.color);
     return emission_fields(&emission);
 }
 
+/* The fuel that gives a power, in kg/m^3 a second at full weight. All of it goes to the cells of
+ * air, however much of the stamp lies in solids or beyond the grid. */
+static double fuel_rate_for(const Domain *domain, const Stamp *stamp, float power,
+                            const Fuel *fuel) {
+    const double weight = power > 0 ? weigh_in_air(domain, stamp) : 0;
+    return weight > 0 ? (double)(power / fuel->heat) / (weight * cell_volume(domain)) : 0;
+}
+
 /* Adds the rates for `seconds`, spread over the cells so that their total is exact. */
 static void add_rates(const Domain *domain, const Objects *objects, Object *object,
-                      const Shape *shape, double seconds, const float decayed[FIELD_COUNT],
+                      const Shape *shape, double seconds, const EmissionSpan *span,
                       Emission emission) {
     const int dim = domain->grid.dim;
     const bool is_layer = emits_from_surface(&object->emitter);
@@ -61,7 +71,12 @@ static void add_rates(const Domain *domain, const Objects *objects, Object *obje
     const double scale = seconds * volume / MAX(object->stamp_weight, 1e-6);
     set_added_values(&emission, &object->emitter, (float)scale);
     for (int field = 0; field < FIELD_COUNT; field++) {
-        emission.add[field] *= 1 - decayed[field];
+        emission.add[field] *= 1 - span->decayed[field];
+    }
+    if (span->fuel) {
+        const double rate = fuel_rate_for(domain, &stamp, object->emitter.power, span->fuel);
+        emission.add[FIELD_FUEL] += (float)MIN(rate * seconds, (double)VALUE_LIMIT);
+        emission.add[FIELD_SWELLING] = emission.add[FIELD_FUEL] * vapor_volume(span->fuel);
     }
     apply_stamp(domain, stamp, &emission);
     if (object->moved || object_may_move(object)) {
@@ -78,8 +93,8 @@ void emit_from(const Domain *domain, const Objects *objects, Object *object,
         const Shape shape = stamp_shape(objects, object, &passage, k);
         Emission emission = emission_at(domain, emitter, stamp_time(&passage, k));
         if (has_rates(emitter)) {
-            add_rates(domain, objects, object, &shape, passage.seconds / passage.stamps,
-                      span->decayed, emission);
+            add_rates(domain, objects, object, &shape, passage.seconds / passage.stamps, span,
+                      emission);
         }
         set_held_values(&emission, emitter);
         emission.lit_fuel = span->top_up > 0 ? emitter->fuel * (1 + span->top_up) : 0;

@@ -3,6 +3,7 @@
 #define ENGINE_OBJECTS_EMITTERS_H
 
 #include "engine/domain/domain.h"
+#include "engine/objects/fuels.h"
 #include "engine/objects/objects.h"
 
 /* What to put into the fields inside a shape. */
@@ -54,6 +55,10 @@ typedef struct EmissionSpan {
      * top up while it burns. */
     float top_up;
     float ignition; /* K */
+
+    /* In the physical model; otherwise NULL, and power gives nothing. The volume of the fuel that
+     * is added goes to FIELD_SWELLING, if the domain has that. */
+    const Fuel *fuel;
 } EmissionSpan;
 
 /* These give the smoke, heat and fuel of one emitter, which need not be in the list, or of all. */

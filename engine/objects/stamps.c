@@ -79,6 +79,9 @@ void apply_stamp(const Domain *domain, Stamp stamp, const Emission *emission) {
     FieldSet scalars =
         emission->erases ? present_fields(domain) & carried_fields() : emission_fields(emission);
     scalars &= ~FIELD_BITS(FIELD_COLOR, 3);
+    if (emission->add[FIELD_SWELLING] != 0 && has_field(domain, FIELD_SWELLING)) {
+        scalars |= FIELD_BIT(FIELD_SWELLING);
+    }
     while (scalars) {
         stamp_fields(domain, stamp, emission, take_batch(&scalars, MAX_EMIT_BATCH));
     }
@@ -128,6 +131,13 @@ static double sum_weights(const Domain *domain, const Stamp *stamp, Box box,
 /* Weighing such a stamp would take too long, and its edge is a negligible part of it. */
 static bool dwarfs_lattice(const Domain *domain, Box stamp) {
     return box_volume(stamp) > 8 * box_volume(lattice_box(&domain->lattice)) + 1e5;
+}
+
+double weigh_in_air(const Domain *domain, const Stamp *stamp) {
+    const Box box = cells_in(domain, shape_box(&stamp->shape, domain->grid.dim, stamp->outer));
+    return box_is_empty(box)
+               ? 0
+               : sum_weights(domain, stamp, box, field_array(domain, FIELD_SOLID_DISTANCE));
 }
 
 double weigh_layer(const Domain *domain, const Stamp *stamp) {
