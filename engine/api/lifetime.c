@@ -1,6 +1,7 @@
 /* Creating, configuring and destroying a simulation. */
 #include "engine/api/sim.h"
 #include "engine/api/water.h"
+#include "engine/fluid/hot_gas.h"
 #include "engine/fluid/wind.h"
 #include "engine/fluid/window_choice.h"
 
@@ -75,8 +76,9 @@ static flue_status check_settings(const flue_grid *grid, const flue_settings *gi
 static flue_status create_parts(flue_sim *sim, const flue_grid *grid,
                                 const flue_settings *settings) {
     const Domain *domain = &sim->gas.domain;
-    flue_settings_init(&sim->settings);
-    TRY(settings ? check_settings(grid, settings, &sim->settings, &sim->error) : FLUE_OK);
+    flue_settings_init(&sim->given_settings);
+    TRY(settings ? check_settings(grid, settings, &sim->given_settings, &sim->error) : FLUE_OK);
+    sim->settings = settings_in_effect(&sim->given_settings);
     TRY(boundary_check(grid, &sim->error));
     TRY(check_grid_size(grid, &sim->error));
     TRY(choose_kernels(sim, dimensions_of(grid)));
@@ -170,13 +172,15 @@ flue_status flue_set_threads(flue_sim *sim, int32_t threads) {
 
 flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings) {
     REQUIRE_SIM(sim);
-    flue_settings checked;
-    TRY(check_settings(&sim->gas.domain.lattice, settings, &checked, &sim->error));
+    flue_settings given;
+    TRY(check_settings(&sim->gas.domain.lattice, settings, &given, &sim->error));
+    const flue_settings checked = settings_in_effect(&given);
     TRY(reserve_gas(sim, 0, &checked));
     TRY(reserve_liquids_for_settings(sim, &checked));
     for (int b = 0; b < sim->bodies.count && checked.integrator != sim->settings.integrator; b++) {
         body_touch_arrays(&sim->bodies.list[b], sim_dim(sim), checked.integrator);
     }
+    sim->given_settings = given;
     sim->settings = checked;
     if (sim->waves) { /* they have no air for a wind to move */
         return FLUE_OK;
@@ -197,7 +201,7 @@ flue_status flue_get_grid(flue_sim *sim, flue_grid *grid) {
 
 flue_status flue_get_settings(flue_sim *sim, flue_settings *settings) {
     REQUIRE_SIM(sim);
-    return copy_out(FLUE_STRUCT_SETTINGS, &sim->settings, settings, &sim->error);
+    return copy_out(FLUE_STRUCT_SETTINGS, &sim->given_settings, settings, &sim->error);
 }
 
 flue_status flue_get_info(flue_sim *sim, flue_info *info) {

@@ -13,7 +13,8 @@
 #include "engine/liquid/liquids.h"
 
 struct flue_sim {
-    flue_settings settings;
+    flue_settings given_settings; /* as the caller set them */
+    flue_settings settings;       /* without those that the combustion model ignores */
     flue_host host;
     flue_error error;
     Runtime runtime;

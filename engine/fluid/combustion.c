@@ -1,11 +1,10 @@
 #include "engine/fluid/combustion.h"
 
 #include "engine/core/numbers.h"
+#include "engine/fluid/hot_gas.h"
 #include "kernels/combustion.h"
 
 #include <float.h>
-
-#define AMBIENT_KELVIN 293.15f /* 20 degrees Celsius */
 
 /* flue_settings.radiation is the loss at 1000 K, so this turns it into the factor of T^4. */
 #define PER_1000_KELVIN_TO_THE_FOURTH 1e-12f
@@ -29,6 +28,9 @@ enum { MOST_FRONT_PASSES = 256 };
     }
 
 FieldSet combustion_fields(FieldSet fields, const flue_settings *settings) {
+    if (is_physical(settings)) {
+        return hot_gas_fields(fields, settings);
+    }
     if (!(fields & FIELD_BIT(FIELD_FUEL)) || settings->burn_rate == 0) {
         return 0;
     }

@@ -6,6 +6,7 @@
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
+#include "engine/fluid/hot_gas.h"
 #include "engine/fluid/wet_projection.h"
 #include "engine/fluid/wind.h"
 #include "engine/forces/gains.h"
@@ -32,7 +33,7 @@ static int scratch_count(int dim, FieldSet fields, const flue_settings *settings
     for (int k = 0; k < COUNT_OF(counts); k++) {
         most = MAX(most, counts[k]);
     }
-    return most;
+    return most + is_physical(settings); /* which keeps the eddies' speed through most stages */
 }
 
 FieldSet gas_fields_with(const Gas *gas, FieldSet fields, const flue_settings *settings) {
@@ -45,6 +46,9 @@ static flue_status reserve_fields(Gas *gas, FieldSet fields, const flue_settings
     fields = gas_fields_with(gas, fields, settings);
     if (fields & FIELD_BIT(FIELD_LIQUID_VELOCITY)) {
         TRY(projection_reserve_liquids(&gas->projection));
+    }
+    if (is_physical(settings)) {
+        TRY(projection_reserve_inertia(&gas->projection));
     }
     return domain_reserve(&gas->domain, fields, scratch_count(dim, fields, settings));
 }

@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/fluid/hot_gas.h"
 #include "engine/fluid/swelling.h"
 #include "engine/fluid/wet_projection.h"
 #include "engine/fluid/wetting.h"
@@ -19,14 +20,19 @@ enum { MOST_REFINEMENTS = 3 };
 #define ROUNDING_OF_SPEED 1e-6
 #define LEAST_SPEED 1e-12
 
+static PoissonSides sides_of(const Domain *domain) {
+    PoissonSides sides = {0};
+    for (int side = 0; side < 2 * domain->grid.dim; side++) {
+        sides.is_zero[side / 2][side % 2] = domain->boundary.kind[side] == FLUE_BOUNDARY_OPEN;
+    }
+    return sides;
+}
+
 flue_status projection_create(Projection *projection, Domain *domain) {
     Runtime *runtime = domain->runtime;
     projection->domain = domain;
-    PoissonSides sides = {0};
+    const PoissonSides sides = sides_of(domain);
     for (int axis = 0; axis < domain->grid.dim; axis++) {
-        for (int up = 0; up < 2; up++) {
-            sides.is_zero[axis][up] = domain->boundary.kind[2 * axis + up] == FLUE_BOUNDARY_OPEN;
-        }
         TRY(runtime_get_rows(runtime, &domain->grid, &projection->row_max_speeds[axis]));
     }
     TRY(runtime_get_rows(runtime, &domain->grid, &projection->row_squares));
@@ -41,6 +47,8 @@ void projection_free(Projection *projection) {
     }
     Memory *memory = &projection->domain->runtime->memory;
     poisson_operator_free(&projection->poisson);
+    poisson_operator_free(&projection->inertial);
+    memory_release(memory, projection->inertial_row_distance);
     free_surface_free(projection->wet_solver);
     regions_free(&projection->regions, memory);
     memory_release(memory, projection->row_squares);
@@ -68,8 +76,46 @@ flue_status projection_reserve_liquids(Projection *projection) {
     return status;
 }
 
+flue_status projection_reserve_inertia(Projection *projection) {
+    Domain *domain = projection->domain;
+    PoissonOperator *inertial = &projection->inertial;
+    if (!projection->inertial_row_distance) {
+        TRY(runtime_get_rows(domain->runtime, &domain->grid, &projection->inertial_row_distance));
+    }
+    if (!inertial->runtime) {
+        const PoissonSides sides = sides_of(domain);
+        const flue_status status = poisson_operator_create(inertial, domain->runtime, &domain->grid,
+                                                           &domain->state, &sides);
+        if (status != FLUE_OK) {
+            poisson_operator_free(inertial);
+            *inertial = (PoissonOperator){0};
+            return status;
+        }
+    }
+    return poisson_operator_reserve(inertial, POISSON_COEFFICIENTS);
+}
+
 int projection_scratch_count(const flue_settings *settings, bool with_solids) {
-    return 2 + poisson_scratch_count(settings->pressure, with_solids); /* x and b */
+    const int coefficients = is_physical(settings) ? 3 : 0;
+    return 2 + coefficients + /* the 2 are x and b */
+           poisson_scratch_count(settings->pressure, with_solids || is_physical(settings));
+}
+
+/* Gives the inertial operator each face's open fraction over its density, in borrowed arrays. */
+static void follow_density(Projection *projection, float *coefficient[3]) {
+    Domain *domain = projection->domain;
+    PoissonTerms terms = {.row_distance = projection->inertial_row_distance};
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        terms.coefficient[axis] = coefficient[axis] =
+            scratch_borrow(&domain->state, "coefficients of the faces");
+        const FaceCoefficientArgs args = {.gas_density = field_array(domain, FIELD_GAS_DENSITY),
+                                          .coefficient = coefficient[axis],
+                                          .axis = axis,
+                                          .solids = domain_solids(domain)};
+        RUN(domain, fire->face_coefficients, args, .box = grid_faces_across(&domain->grid, axis),
+            .reach = 1, .is_independent = axis > 0, .cut_distance = CUT_DISTANCE);
+    }
+    poisson_operator_set_terms(&projection->inertial, &terms, grid_face_box(&domain->grid));
 }
 
 /* The gas has one density everywhere, so a face's coefficient is its open fraction. */
@@ -130,7 +176,7 @@ PoissonOptions projection_options(const Projection *projection, const flue_setti
 
 /* Writes a velocity component to `out`, less a gradient, and notes each row's top speed. */
 static void subtract_gradient(const Projection *projection, int axis, const float *pressure,
-                              float weight, Output out, bool is_independent) {
+                              float weight, Output out, const float *gas_density) {
     const Domain *domain = projection->domain;
     const int field = FIELD_VELOCITY + axis;
     const KickArgs args = {.out = out.values,
@@ -140,14 +186,21 @@ static void subtract_gradient(const Projection *projection, int axis, const floa
                            .axis = axis,
                            .row_max_speeds = projection->row_max_speeds[axis],
                            .solids = domain_solids(domain)};
-    RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1,
-        .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
+    const bool is_independent = axis > 0 && out.values == args.velocity;
+    if (gas_density) {
+        const HeaveArgs heave = {.kick = args, .gas_density = gas_density};
+        RUN(domain, fire->heave, heave, .box = field_nodes(domain, field), .reach = 1,
+            .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
+    } else {
+        RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1,
+            .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
+    }
 }
 
 /* Puts the solution's split rows in order in `change`, and updates the pressure and the velocity.
  */
 static void apply_solution(const Projection *projection, const float *x, float *change,
-                           PressureWeights weights) {
+                           PressureWeights weights, const float *gas_density) {
     const Domain *domain = projection->domain;
     const Output pressure = field_output(domain, FIELD_PRESSURE);
     const UnsplitArgs unsplit = {.split = x,
@@ -160,7 +213,7 @@ static void apply_solution(const Projection *projection, const float *x, float *
         .out = {{.values = change, .halo = pressure.halo}, pressure});
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         subtract_gradient(projection, axis, change, 1, field_output(domain, FIELD_VELOCITY + axis),
-                          axis > 0);
+                          gas_density);
     }
 }
 
@@ -185,7 +238,7 @@ void measure_component_speeds(const Projection *projection) {
     Domain *domain = projection->domain;
     const Output unused = {.values = scratch_borrow(&domain->state, "copy of the velocity")};
     for (int axis = 0; axis < domain->grid.dim; axis++) {
-        subtract_gradient(projection, axis, field_array(domain, FIELD_PRESSURE), 0, unused, false);
+        subtract_gradient(projection, axis, field_array(domain, FIELD_PRESSURE), 0, unused, NULL);
     }
     scratch_return(&domain->state, unused.values);
     gather_component_speeds(projection);
@@ -200,6 +253,13 @@ static PoissonProgress project_dry_air(Projection *projection, const Objects *ob
                                     domain->boundary.has_inflow || any_obstacle_moved(objects);
     const PoissonOptions options = projection_options(projection, settings);
     PoissonProgress progress = {0};
+    const float *gas_density =
+        is_physical(settings) ? field_array(domain, FIELD_GAS_DENSITY) : NULL;
+    const PoissonOperator *poisson = gas_density ? &projection->inertial : &projection->poisson;
+    float *coefficient[3] = {0};
+    if (gas_density) {
+        follow_density(projection, coefficient);
+    }
     float *x = scratch_borrow(&domain->state, "pressure change");
     float *b = scratch_borrow(&domain->state, "divergence");
     for (int round = 0; round < MOST_REFINEMENTS; round++) {
@@ -207,8 +267,8 @@ static PoissonProgress project_dry_air(Projection *projection, const Objects *ob
         if (has_volume_sources) {
             stats->warnings |= balance_sealed_regions(&projection->regions, domain, b);
         }
-        poisson_solve(&projection->poisson, x, b, &options, &progress);
-        apply_solution(projection, x, b, weights);
+        poisson_solve(poisson, x, b, &options, &progress);
+        apply_solution(projection, x, b, weights, gas_density);
         domain->max_speed = gather_component_speeds(projection);
         if (progress.converged || progress.iterations >= settings->max_iterations) {
             break;
@@ -217,6 +277,9 @@ static PoissonProgress project_dry_air(Projection *projection, const Objects *ob
     }
     scratch_return(&domain->state, b);
     scratch_return(&domain->state, x);
+    for (int axis = 0; axis < 3; axis++) {
+        scratch_return(&domain->state, coefficient[axis]);
+    }
     return progress;
 }
 

@@ -9,6 +9,8 @@
 typedef struct Projection {
     Domain *domain;
     PoissonOperator poisson;
+    PoissonOperator inertial; /* the same for a gas of varying density; zeroed until it is needed */
+    float *inertial_row_distance;
     Regions regions;
     FreeSurfaceSolver *wet_solver; /* takes over from those two beside liquids; or NULL */
     float *row_squares;            /* of the right-hand side, as the tolerance measures it */
@@ -30,6 +32,9 @@ flue_status projection_reserve_solids(Projection *projection);
 
 /* Call it before the domain gets liquids. */
 flue_status projection_reserve_liquids(Projection *projection);
+
+/* Call it before the physical model steps. */
+flue_status projection_reserve_inertia(Projection *projection);
 
 /* How many scratch arrays a projection takes. */
 int projection_scratch_count(const flue_settings *settings, bool with_solids);

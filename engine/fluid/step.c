@@ -12,9 +12,12 @@
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
 #include "engine/fluid/frame_pressure.h"
+#include "engine/fluid/mixing.h"
+#include "engine/fluid/reaction.h"
 #include "engine/fluid/shaped_forces.h"
 #include "engine/fluid/sources.h"
 #include "engine/fluid/substeps.h"
+#include "engine/fluid/sweeps.h"
 #include "engine/fluid/swelling.h"
 #include "engine/fluid/wetting.h"
 #include "engine/fluid/wind.h"
@@ -66,15 +69,15 @@ static bool is_driven(const Gas *gas, const Objects *objects, const flue_setting
            emitters.any_blows || fuel_burnt(&gas->domain, gas->row_burnt) > 0;
 }
 
-static ForceStep plan_forces(const Gas *gas, const Sources *sources, float dt,
+static ForceStep plan_forces(const Gas *gas, const flue_settings *settings, int cycles, float dt,
                              float pressure_weight) {
     ForceStep forces = {.time = gas->time,
                         .dt = dt,
-                        .parts = MAX(sources->cycles / 2, 1),
+                        .parts = MAX(cycles / 2, 1),
                         .pressure_weight = pressure_weight,
                         .confinement = &gas->confinement};
     for (int axis = 0; axis < 3; axis++) {
-        forces.wind_push[axis] = wind_push(&gas->domain, sources->settings, axis, dt);
+        forces.wind_push[axis] = wind_push(&gas->domain, settings, axis, dt);
     }
     return forces;
 }
@@ -98,8 +101,26 @@ static void move_liquids(const FrameClock *clock, const Objects *objects, float 
     }
 }
 
-static void substep(Gas *gas, Objects *objects, const flue_settings *settings,
-                    const FrameClock *clock, float dt, flue_stats *stats) {
+/* What both models do last, once the velocity has its forces and the swelling is known. */
+static void finish_substep(Gas *gas, Objects *objects, const flue_settings *settings, float dt,
+                           float pressure_weight, flue_stats *stats) {
+    Domain *domain = &gas->domain;
+    const bool sink_switched =
+        run_sinks_and_bursts(domain, objects, settings->advection == FLUE_ADVECTION_SPLIT);
+    empty_wet_cells(domain);
+    diffuse_velocity(domain, settings, dt);
+    const bool jet_started = blow(domain, objects, JET_YIELD * pressure_weight);
+    project(&gas->projection, objects, settings, pressure_weight, stats);
+    update_confinement_budget(&gas->confinement, domain, settings,
+                              is_driven(gas, objects, settings));
+    /* Liquids open and close pockets of air in every step. The jumps of pressure between those
+     * would be advected into eddies, which would grow without bound. */
+    gas->pressure_is_impulse = jet_started || sink_switched || objects->obstacle_started ||
+                               is_beside_liquids(present_fields(domain));
+}
+
+static void simple_substep(Gas *gas, Objects *objects, const flue_settings *settings,
+                           const FrameClock *clock, float dt, flue_stats *stats) {
     Domain *domain = &gas->domain;
     const float pressure_weight = step_ratio(gas, dt);
     const float early_weight = pressure_weight * early_fraction(settings);
@@ -109,7 +130,8 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings,
                                 .solids_move = solids_will_change(domain, objects)};
     const Sources sources = plan_sources(domain, objects, settings, gas->row_burnt);
     const flue_settings advection_settings = settings_for_advection(&sources);
-    const ForceStep forces = plan_forces(gas, &sources, dt, pressure_weight - early_weight);
+    const ForceStep forces =
+        plan_forces(gas, settings, sources.cycles, dt, pressure_weight - early_weight);
 
     if (settings->advection == FLUE_ADVECTION_SPLIT) {
         fill_outflows(domain, objects);
@@ -124,18 +146,42 @@ static void substep(Gas *gas, Objects *objects, const flue_settings *settings,
     apply_sources_and_forces(&sources, &forces);
     apply_shaped_forces(domain, objects, settings, pressure_weight);
     start_swelling(domain, settings);
-    const bool sink_switched =
-        run_sinks_and_bursts(domain, objects, settings->advection == FLUE_ADVECTION_SPLIT);
-    empty_wet_cells(domain);
-    diffuse_velocity(domain, settings, dt);
-    const bool jet_started = blow(domain, objects, JET_YIELD * pressure_weight);
-    project(&gas->projection, objects, settings, pressure_weight, stats);
-    update_confinement_budget(&gas->confinement, domain, settings,
-                              is_driven(gas, objects, settings));
-    /* Liquids open and close pockets of air in every step. The jumps of pressure between those
-     * would be advected into eddies, which would grow without bound. */
-    gas->pressure_is_impulse = jet_started || sink_switched || objects->obstacle_started ||
-                               is_beside_liquids(present_fields(domain));
+    finish_substep(gas, objects, settings, dt, pressure_weight, stats);
+}
+
+/* The gas is moved before the velocity, so both halves of the buoyancy and of the old pressure act
+ * on its new density. That is a leapfrog, in which waves on a layer of hot gas do not grow. */
+static void physical_substep(Gas *gas, Objects *objects, const flue_settings *settings,
+                             const FrameClock *clock, float dt, flue_stats *stats) {
+    Domain *domain = &gas->domain;
+    const float pressure_weight = step_ratio(gas, dt);
+    const Heave half = {.pressure_weight = pressure_weight / 2, .lift = settings->gravity * dt / 2};
+    const AdvectionStep step = {.dt = dt,
+                                .is_odd = gas->steps % 2 == 1,
+                                .solids_move = solids_will_change(domain, objects)};
+    const ForceStep forces = plan_forces(gas, settings, 1, dt, 0);
+
+    fill_outflows(domain, objects);
+    const double soaked = soak_smoke(domain);
+    find_warmth(domain);
+    const Totals totals = transport_scalars(domain, &gas->transport, settings, step);
+    const float *eddy_speed = borrow_eddy_speed(domain);
+    mix_gas(domain, settings, eddy_speed, dt);
+    weigh_gas(domain, settings);
+    sweep_velocity(domain, dt, half, true);
+    move_solids(domain, objects);
+    restore_totals(domain, &gas->projection.regions, objects, &totals);
+    diffuse_scalars(domain, settings, dt);
+    move_liquids(clock, objects, dt);
+    wring_out_smoke(domain, soaked * (double)decay_factor(settings, FIELD_DENSITY, dt));
+    supply_fuel(domain, objects, settings);
+    quench_fire(domain, dt);
+    react(domain, settings, eddy_speed, dt, gas->row_burnt);
+    scratch_return(&domain->state, eddy_speed);
+    apply_forces(domain, settings, &forces);
+    heave_gas(domain, half);
+    apply_shaped_forces(domain, objects, settings, pressure_weight);
+    finish_substep(gas, objects, settings, dt, pressure_weight, stats);
 }
 
 void gas_catch_up(Gas *gas, const Objects *objects, const flue_settings *settings,
@@ -204,13 +250,20 @@ double gas_substep(Gas *gas, Objects *objects, const flue_settings *settings, Fr
         if (clock->before_substep) {
             clock->before_substep(clock->context, (float)dt);
         }
-        substep(gas, objects, settings, clock, (float)dt, stats);
+        if (is_physical(settings)) {
+            physical_substep(gas, objects, settings, clock, (float)dt, stats);
+        } else {
+            simple_substep(gas, objects, settings, clock, (float)dt, stats);
+        }
         add_to_frame_pressure(gas, clock->seconds - clock->unstepped,
                               clock->left == clock->seconds);
     }
 
     gas_count_substep(gas, clock, step, stats);
     stats->fuel_burnt += fuel_burnt(domain, gas->row_burnt);
+    if (is_physical(settings)) {
+        stats->heat_released = stats->fuel_burnt * (double)fuel_of(settings)->heat;
+    }
     /* The projection follows the clamp, so a flow that was clamped may end well below it. */
     stats->warnings |= domain->max_speed >= SPEED_LIMIT / 2 ? FLUE_WARN_SPEED_LIMIT : 0;
     return dt;

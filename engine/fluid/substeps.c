@@ -2,6 +2,7 @@
 
 #include "engine/core/numbers.h"
 #include "engine/fluid/combustion.h"
+#include "engine/fluid/hot_gas.h"
 #include "engine/forces/demands.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/layers.h"
@@ -59,6 +60,10 @@
  * and in a frame in which it stops. */
 #define JET_SETTLING_SECONDS (1.0 / 60)
 
+/* In the physical model, a substep is at most this many of the times sqrt(h / g) in which gas falls
+ * half a cell. The shortest waves on a sharp layer are unstable beyond about 1.1. */
+#define MOST_FALLING_TIMES 0.5f
+
 /* A frame that is longer than a limit by no more than rounding is not split for it. */
 #define ROUNDING 1e-4
 
@@ -89,7 +94,10 @@ static Demands demands_of_air(const Domain *domain, const flue_settings *setting
     if (settings->turbulence > 0) {
         most = MAX(most, settings->turbulence_rate / MOST_NOISE_CHANGES);
     }
-    return (Demands){.speed = top_speed(domain), .per_second = most};
+    const float gravity = is_physical(settings) ? fabsf(settings->gravity) : 0;
+    return (Demands){.speed = top_speed(domain),
+                     .per_second = most,
+                     .unbounded = sqrtf(gravity / domain->cell_size) / MOST_FALLING_TIMES};
 }
 
 /* How many of a shape's half widths the air at its centre crosses in a second, along the shape's
@@ -168,6 +176,9 @@ static void add_demands_of_emitter(Demands *demands, const Domain *domain, const
  * could be more than `enough`. */
 static float demand_of_expansion(const Domain *domain, const flue_settings *settings, bool is_fed,
                                  double enough) {
+    if (is_physical(settings)) {
+        return largest_in_field(domain, FIELD_SWELLING) / (2 * MOST_EXPANSION);
+    }
     if (!expanding_flame(domain, settings)) {
         return 0;
     }

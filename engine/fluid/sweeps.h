@@ -2,7 +2,7 @@
 #ifndef ENGINE_FLUID_SWEEPS_H
 #define ENGINE_FLUID_SWEEPS_H
 
-#include "engine/domain/domain.h"
+#include "engine/fluid/hot_gas.h"
 #include "kernels/split.h"
 
 /* The lines along an axis of the nodes of a stagger, for a step of dt. */
@@ -11,8 +11,9 @@ SweepAxis sweep_axis(const Domain *domain, int axis, int stagger, float dt);
 /* Sets what a stage needs to know of a kernel that reads `nodes` nodes along the axis. */
 void set_sweep_reach(Stage *stage, int axis, int nodes);
 
-/* Advects the velocity for dt, after taking `pressure_weight` times the pressure's gradient. */
-void sweep_velocity(Domain *domain, float dt, float pressure_weight);
+/* Advects the velocity for dt, after it has taken the early part of the pressure. That acts
+ * through the gas's density if it `has_inertia`, and otherwise there is no lift. */
+void sweep_velocity(Domain *domain, float dt, Heave early, bool has_inertia);
 
 static inline int sweep_scratch_count(int dim) {
     return dim + 1; /* the traces' speed along each axis, and the component that is being swept */

@@ -14,6 +14,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/fluid/hot_gas.h"
 #include "engine/fluid/sweeps.h"
 #include "engine/fluid/swelling.h"
 
@@ -127,7 +128,8 @@ static void load_air(const Transport *transport) {
     const Swelling swelling = swelling_of(domain, settings);
     LoadAirArgs args = {.cargo = transport->cargo,
                         .flame = swelling.values,
-                        .swelling = swelling.scale * transport->step.dt};
+                        .swelling = swelling.scale * transport->step.dt,
+                        .concentrates = is_physical(settings)};
     for (int k = 0; k < transport->batch.count; k++) {
         args.is_amount[k] = is_amount(transport, k);
     }
@@ -312,7 +314,7 @@ Totals transport_scalars(Domain *domain, const TransportRows *rows, const flue_s
         note_exact_totals(domain, settings, step.dt, &totals);
     }
     step.dt /= (float)parts;
-    for (FieldSet fields = present_fields(domain) & carried_fields(); fields;) {
+    for (FieldSet fields = transported_fields(present_fields(domain), settings); fields;) {
         Transport transport = {.domain = domain,
                                .rows = rows,
                                .settings = settings,

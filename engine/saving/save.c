@@ -74,7 +74,7 @@ static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachme
     SERIALIZE(stream, file_size);
     write_list(stream, attachment, attachment_size, 1);
     serialize_params(stream, FLUE_STRUCT_GRID, &sim->gas.domain.lattice);
-    serialize_params(stream, FLUE_STRUCT_SETTINGS, &sim->settings);
+    serialize_params(stream, FLUE_STRUCT_SETTINGS, &sim->given_settings);
     Box window = grid_window(&sim->gas.domain.grid);
     serialize_window(stream, &sim->gas.domain.lattice, &window, &sim->touched);
     write_liquids(stream, &sim->liquids);

@@ -1,0 +1,89 @@
+/* At a low Mach number the pressure is nearly even, so the gas's density follows from its
+ * temperature and its make-up. Gravity and the pressure then act through that density:
+ *
+ *   Du/Dt = (g (1 - density) y - grad p) / density
+ *
+ * The density is over the ambient air's, and p leaves out the weight of that air. */
+#include "engine/fluid/hot_gas.h"
+
+#include "engine/core/numbers.h"
+
+flue_settings settings_in_effect(const flue_settings *given) {
+    flue_settings settings = *given;
+    if (is_physical(given)) {
+        settings.density_buoyancy = 0;
+        settings.heat_buoyancy = 0;
+        settings.radiation = 0;
+        settings.burn_rate = 0;
+        settings.soot = 0;
+        settings.expansion = 0;
+        settings.flame_speed = 0;
+        settings.advection = FLUE_ADVECTION_SPLIT;
+    }
+    return settings;
+}
+
+FieldSet hot_gas_fields(FieldSet fields, const flue_settings *settings) {
+    const FieldSet for_gas = FIELD_BIT(FIELD_TEMPERATURE) | FIELD_BIT(FIELD_WARMTH) |
+                             FIELD_BIT(FIELD_GAS_DENSITY) | FIELD_BIT(FIELD_SWELLING);
+    if (!(fields & FIELD_BIT(FIELD_FUEL))) {
+        return for_gas;
+    }
+    const bool colors_smoke = fuel_of(settings)->soot_yield > 0 && !is_white(settings->soot_color);
+    return for_gas | FIELD_BIT(FIELD_FLAME) | FIELD_BIT(FIELD_PRODUCTS) | FIELD_BIT(FIELD_OXYGEN) |
+           (colors_smoke ? FIELD_BITS(FIELD_COLOR, 3) : 0);
+}
+
+FieldSet transported_fields(FieldSet fields, const flue_settings *settings) {
+    fields &= carried_fields();
+    if (is_physical(settings)) {
+        fields = (fields & ~FIELD_BIT(FIELD_TEMPERATURE)) | FIELD_BIT(FIELD_WARMTH);
+    }
+    return fields;
+}
+
+Mixture describe_mixture(const Domain *domain, const flue_settings *settings) {
+    return (Mixture){.smoke = field_array(domain, FIELD_DENSITY),
+                     .fuel = field_array(domain, FIELD_FUEL),
+                     .smoke_excess = settings->density_ratio - 1,
+                     .fuel_excess = 1 / AIR_DENSITY - vapor_volume(fuel_of(settings)),
+                     .temperature = field_array(domain, FIELD_TEMPERATURE),
+                     .gas_density = field_array(domain, FIELD_GAS_DENSITY)};
+}
+
+void find_warmth(const Domain *domain) {
+    domain_charge_to(domain, FLUE_STAGE_ADVECT);
+    const WarmthArgs args = {.temperature = field_array(domain, FIELD_TEMPERATURE),
+                             .warmth = field_array(domain, FIELD_WARMTH)};
+    RUN(domain, fire->find_warmth, args, .box = grid_box(&domain->grid),
+        .out = {field_output(domain, FIELD_WARMTH)});
+}
+
+void weigh_gas(const Domain *domain, const flue_settings *settings) {
+    domain_charge_to(domain, FLUE_STAGE_ADVECT);
+    const WeighGasArgs args = {.warmth = field_array(domain, FIELD_WARMTH),
+                               .mixture = describe_mixture(domain, settings)};
+    RUN(domain, fire->weigh_gas, args, .box = grid_box(&domain->grid),
+        .out = {field_output(domain, FIELD_TEMPERATURE), field_output(domain, FIELD_GAS_DENSITY)});
+}
+
+void heave_component(const Domain *domain, int axis, Heave heave, Output out, bool is_independent) {
+    const int field = FIELD_VELOCITY + axis;
+    const HeaveArgs args = {.kick = {.out = out.values,
+                                     .velocity = field_array(domain, field),
+                                     .pressure = field_array(domain, FIELD_PRESSURE),
+                                     .pressure_weight = heave.pressure_weight,
+                                     .axis = axis,
+                                     .solids = domain_solids(domain)},
+                            .gas_density = field_array(domain, FIELD_GAS_DENSITY),
+                            .lift = axis == 1 ? heave.lift : 0};
+    RUN(domain, fire->heave, args, .box = field_nodes(domain, field), .reach = 1,
+        .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
+}
+
+void heave_gas(const Domain *domain, Heave heave) {
+    domain_charge_to(domain, FLUE_STAGE_FORCES);
+    for (int axis = 0; axis < domain->grid.dim; axis++) {
+        heave_component(domain, axis, heave, field_output(domain, FIELD_VELOCITY + axis), axis > 0);
+    }
+}

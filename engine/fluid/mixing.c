@@ -1,0 +1,49 @@
+#include "engine/fluid/mixing.h"
+
+#include "engine/fluid/hot_gas.h"
+
+/* The eddies' diffusivity, over their speed times the cell size. */
+#define EDDY_DIFFUSIVITY 0.2f
+
+float *borrow_eddy_speed(Domain *domain) {
+    domain_charge_to(domain, FLUE_STAGE_DIFFUSE);
+    EddySpeedArgs args = {.warmth = field_array(domain, FIELD_WARMTH),
+                          .smoke = field_array(domain, FIELD_DENSITY),
+                          .fuel = field_array(domain, FIELD_FUEL),
+                          .speed = scratch_borrow(&domain->state, "speed of the eddies"),
+                          .solids = domain_solids(domain)};
+    for (int axis = 0; axis < 3; axis++) {
+        args.velocity[axis] = field_array(domain, FIELD_VELOCITY + axis);
+    }
+    RUN(domain, fire->find_eddy_speed, args, .box = grid_box(&domain->grid), .reach = 1,
+        .cut_distance = CUT_DISTANCE,
+        .out = {{.values = args.speed, .halo = &domain->boundary.zero_at_sides}});
+    return args.speed;
+}
+
+void mix_gas(Domain *domain, const flue_settings *settings, const float *eddy_speed, float dt) {
+    domain_charge_to(domain, FLUE_STAGE_DIFFUSE);
+    for (FieldSet fields = transported_fields(present_fields(domain), settings); fields;) {
+        const FieldBatch batch = take_batch(&fields, MAX_BATCH);
+        MixGasArgs args = {.eddy_speed = eddy_speed,
+                           .exchange_per_speed = EDDY_DIFFUSIVITY * dt / domain->cell_size,
+                           .count = batch.count,
+                           .solids = domain_solids(domain)};
+        Stage stage = {.kernel = domain->runtime->kernels->fire->mix_gas,
+                       .name = "mix_gas",
+                       ON_DOMAIN(domain),
+                       .box = grid_box(&domain->grid),
+                       .reach = 1,
+                       .cut_distance = CUT_DISTANCE};
+        for (int k = 0; k < batch.count; k++) {
+            args.in[k] = field_array(domain, batch.field[k]);
+            args.out[k] = scratch_borrow(&domain->state, "mixed field");
+            stage.out[k] =
+                (Output){.values = args.out[k], .halo = &domain->boundary.ghosts[batch.field[k]]};
+        }
+        CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
+        for (int k = 0; k < batch.count; k++) {
+            scratch_keep_as(&domain->state, args.out[k], batch.field[k]);
+        }
+    }
+}
