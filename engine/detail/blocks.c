@@ -103,3 +103,9 @@ float largest_coarse(const Detail *detail, const float *values) {
     RUN_COARSE(detail, detail->coarse->runtime->kernels->largest, "largest", args, .reach = 0);
     return largest_of_rows(detail, detail->rows[0]);
 }
+
+double total_of_coarse(const Detail *detail, const float *values) {
+    const ReduceArgs args = {.a = values, .row_sums = detail->rows[0]};
+    RUN_COARSE(detail, detail->coarse->runtime->kernels->sum, "sum", args, .reach = 0);
+    return sum_of_rows(detail, detail->rows[0]);
+}

@@ -136,4 +136,6 @@ float largest_of_rows(const Detail *detail, const float *rows);
 /* The largest value of a coarse array, or 0. */
 float largest_coarse(const Detail *detail, const float *values);
 
+double total_of_coarse(const Detail *detail, const float *values);
+
 #endif

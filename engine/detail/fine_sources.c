@@ -3,9 +3,11 @@
  * others need fewer, and do them all in one visit. */
 #include "engine/detail/fine_sources.h"
 
+#include "engine/detail/fine_fire.h"
 #include "engine/detail/fine_solids.h"
 #include "engine/detail/transfers.h"
 #include "engine/fluid/combustion.h"
+#include "engine/fluid/reaction.h"
 #include "engine/fluid/sources.h"
 #include "engine/forces/sinks.h"
 #include "engine/objects/layers.h"
@@ -60,6 +62,9 @@ static Object refined_emitter(const Detail *detail, const Objects *objects, cons
     fine.placed = refined_shape(detail, object->placed);
     fine.previous = refined_shape(detail, object->previous);
     fine.stamp_weight = 0;
+    if (object->exposed > 0) { /* the fine grid's share in solids is emptied afterwards */
+        fine.emitter.power /= object->exposed;
+    }
     for (int axis = 0; axis < objects->dim; axis++) {
         fine.volume *= detail->factor;
     }
@@ -180,7 +185,7 @@ static Reactions plan_reactions(const Detail *detail, double seconds, int cycles
     return reactions;
 }
 
-static void react(const Detail *detail, const Reactions *reactions) {
+static void react_in_blocks(const Detail *detail, const Reactions *reactions) {
     if (reactions->decaying || reactions->react) {
         run_block_rows(detail, react_in_block_row, reactions);
     }
@@ -231,11 +236,11 @@ static void run_cycles_with_emitters(const Detail *detail, const Objects *object
         const double start = objects->step_start + cycle * dt;
         const double end = cycle + 1 == cycles ? objects->step_end : start + dt;
         const CycleSpans spans = spans_of_cycle(detail->coarse, detail->settings, start, end, dt);
-        react(detail, &decaying);
+        react_in_blocks(detail, &decaying);
         if (reacting.react) {
             emit_fine(detail, objects, &spans.before_burning);
             reacting.burning.starts_substep = cycle == 0;
-            react(detail, &reacting);
+            react_in_blocks(detail, &reacting);
         }
         emit_fine(detail, objects, &spans.after_burning);
     }
@@ -258,24 +263,50 @@ static void run_fine_sinks_and_bursts(const Detail *detail, double start) {
     }
 }
 
-void run_fine_sources(const Detail *detail, double start) {
+static void run_simple_sources(const Detail *detail, const Objects *objects, int cycles) {
     const flue_settings *settings = detail->settings;
-    Objects objects = *detail->objects;
-    objects.step_start = start;
-    const double seconds = objects.step_end - start;
-    const int cycles = plan_sources(detail->coarse, &objects, settings, NULL).cycles;
-    objects.cell_size = detail->fine.cell_size;
-    objects.refinement = detail->factor;
-
+    const double seconds = objects->step_end - objects->step_start;
     follow_flame_front(detail);
-    if (mark_trails(detail, &objects)) {
-        run_cycles_with_emitters(detail, &objects, cycles);
+    if (mark_trails(detail, objects)) {
+        run_cycles_with_emitters(detail, objects, cycles);
     }
     const float rate = has_reactions(detail->coarse, settings)
                            ? MAX(settings->burn_rate, flame_cooling_rate(settings))
                            : 0;
     const double fewest = floor((double)rate * seconds / (double)MOST_CHANGE_PER_CYCLE) + 1;
     const Reactions elsewhere = plan_reactions(detail, seconds, (int)MIN(fewest, cycles));
-    react(detail, &elsewhere);
+    react_in_blocks(detail, &elsewhere);
+}
+
+/* One cycle, as on the coarse grid. What the gas loses to walls is left to the pull. */
+static void run_physical_sources(const Detail *detail, const Objects *objects) {
+    const flue_settings *settings = detail->settings;
+    const float dt = (float)(objects->step_end - objects->step_start);
+    Reactions decay = {.cycles = 1};
+    FOR_FINE_FIELDS (field, carried_in_use(detail)) {
+        decay.decay_factor[FINE_SLOT(field)] = decay_factor(settings, (int)field, dt);
+        decay.decaying |= decay.decay_factor[FINE_SLOT(field)] < 1 ? FINE_BIT(field) : 0;
+    }
+    memset(detail->blocks.wanted, 0, block_total(&detail->blocks));
+    react_in_blocks(detail, &decay);
+    if (mark_trails(detail, objects)) {
+        const EmissionSpan span = span_of_supply(objects, settings);
+        emit_fine(detail, objects, &span);
+        empty_fine_solids(detail);
+    }
+    burn_fine_fuel(detail, dt);
+}
+
+void run_fine_sources(const Detail *detail, double start) {
+    Objects objects = *detail->objects;
+    objects.step_start = start;
+    const int cycles = plan_sources(detail->coarse, &objects, detail->settings, NULL).cycles;
+    objects.cell_size = detail->fine.cell_size;
+    objects.refinement = detail->factor;
+    if (is_physical(detail->settings)) {
+        run_physical_sources(detail, &objects);
+    } else {
+        run_simple_sources(detail, &objects, cycles);
+    }
     run_fine_sinks_and_bursts(detail, start);
 }

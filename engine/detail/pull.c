@@ -30,8 +30,10 @@
 #define LARGEST_TOTAL_GAIN 0.5
 
 void measure_coarse_fields(Detail *detail) {
-    const bool burns = has_field(detail->coarse, FIELD_FLAME) && detail->settings->burn_rate > 0;
-    FOR_FINE_FIELDS (field, carried_in_use(detail)) {
+    const bool pulls_flame = is_physical(detail->settings);
+    const bool burns =
+        has_field(detail->coarse, FIELD_FLAME) && (detail->settings->burn_rate > 0 || pulls_flame);
+    FOR_FINE_FIELDS (field, pulls_flame ? fields_in_use(detail) : carried_in_use(detail)) {
         const float *values = field_array(detail->coarse, (int)field);
         float peak = field_table[field].is_premultiplied ? detail->peak[FINE_SLOT(FIELD_DENSITY)]
                                                          : largest_coarse(detail, values);

@@ -24,17 +24,22 @@
 
 #define AIR_HEAT_PER_VOLUME (AIR_DENSITY * AIR_HEAT_CAPACITY) /* kJ/(m^3 K) */
 
-void supply_fuel(const Domain *domain, Objects *objects, const flue_settings *settings) {
-    domain_charge_to(domain, FLUE_STAGE_EMIT);
-    fill_array(domain, field_array(domain, FIELD_SWELLING), 0, grid_box(&domain->grid));
+EmissionSpan span_of_supply(const Objects *objects, const flue_settings *settings) {
     const float dt = (float)(objects->step_end - objects->step_start);
     EmissionSpan span = {
         .from = objects->step_start, .to = objects->step_end, .fuel = fuel_of(settings)};
     span.decayed[FIELD_DENSITY] = 1 - mean_decay_factor(settings->density_decay, dt);
+    return span;
+}
+
+void supply_fuel(const Domain *domain, Objects *objects, const flue_settings *settings) {
+    domain_charge_to(domain, FLUE_STAGE_EMIT);
+    fill_array(domain, field_array(domain, FIELD_SWELLING), 0, grid_box(&domain->grid));
+    const EmissionSpan span = span_of_supply(objects, settings);
     emit(domain, objects, &span);
 }
 
-static Reaction describe_reaction(const Fuel *fuel) {
+Reaction describe_reaction(const Fuel *fuel) {
     const float oxygen_in_air = AMBIENT_OXYGEN * AIR_DENSITY * OXYGEN_MOLAR_MASS / AIR_MOLAR_MASS;
     return (Reaction){.volume = vapor_volume(fuel),
                       .air = fuel->oxygen / oxygen_in_air,

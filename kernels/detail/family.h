@@ -11,6 +11,8 @@ void BUILT(find_motion)(const MotionArgs *args, const FineTile *tile);
 void BUILT(total_rows)(const RowTotalsArgs *args);
 void BUILT(erode)(const ErosionArgs *args, const FineTile *tile);
 void BUILT(kindle)(const KindleArgs *args, const FineTile *tile);
+void BUILT(find_burnable)(const FineFireArgs *args, const FineTile *tile);
+void BUILT(burn_flame)(const FineFireArgs *args, const FineTile *tile);
 unsigned BUILT(sweep_tile)(const FineSweepArgs *args, const FineTile *tile,
                            const LineCopies *copies, unsigned fields);
 bool BUILT(correct_tile)(const CorrectionArgs *args, const FineTile *tile);

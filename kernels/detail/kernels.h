@@ -199,6 +199,18 @@ typedef struct KindleArgs {
     float ignition, heat;
 } KindleArgs;
 
+/* The physical model's fire. */
+typedef struct FineFireArgs {
+    float *fuel, *temperature, *density, *flame;
+    float *color[3]; /* or NULL */
+    float soot_color[3];
+    float heat;    /* K that a kg of fuel gives to a cubic metre of ambient air */
+    float soot;    /* the smoke density that it gives */
+    float ambient; /* K */
+    float hottest; /* K above that; burning takes no cell past it */
+    float dt;
+} FineFireArgs;
+
 #define EACH_DETAIL_KERNEL(K) \
     K(add_travel) \
     K(blur) K(finest_band) K(measure_eddies) K(eddy_amplitude) K(trace_split) K(carry) K(plan_pull)
@@ -210,6 +222,8 @@ typedef struct DetailKernels {
     void (*total_rows)(const RowTotalsArgs *args);
     void (*erode)(const ErosionArgs *args, const FineTile *tile);
     void (*kindle)(const KindleArgs *args, const FineTile *tile);
+    void (*find_burnable)(const FineFireArgs *args, const FineTile *tile);
+    void (*burn_flame)(const FineFireArgs *args, const FineTile *tile);
 
     /* It takes a bit for each field to sweep, and returns those that are then not all zero. */
     unsigned (*sweep_tile)(const FineSweepArgs *args, const FineTile *tile,

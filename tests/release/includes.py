@@ -39,7 +39,7 @@ PARTS = {
     "engine/sph": [*LIQUID, FAMILIES["sph"]],
     "engine/waves": [*OBJECTS, FAMILIES["waves"]],
     "engine/fluid": [*LIQUID, FAMILIES["fire"], "engine/poisson"],
-    "engine/detail": [*FORCES, FAMILIES["detail"], "engine/fluid"],
+    "engine/detail": [*FORCES, FAMILIES["detail"], FAMILIES["fire"], "engine/fluid"],
     "engine/bodies": LIQUID,
     "engine/trails": [
         *LIQUID,
