@@ -3,6 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
 #include "engine/fluid/hot_gas.h"
+#include "engine/fluid/inertia.h"
 #include "engine/fluid/swelling.h"
 #include "engine/fluid/wet_projection.h"
 #include "engine/fluid/wetting.h"
@@ -47,8 +48,6 @@ void projection_free(Projection *projection) {
     }
     Memory *memory = &projection->domain->runtime->memory;
     poisson_operator_free(&projection->poisson);
-    poisson_operator_free(&projection->inertial);
-    memory_release(memory, projection->inertial_row_distance);
     free_surface_free(projection->wet_solver);
     regions_free(&projection->regions, memory);
     memory_release(memory, projection->row_squares);
@@ -77,48 +76,16 @@ flue_status projection_reserve_liquids(Projection *projection) {
 }
 
 flue_status projection_reserve_inertia(Projection *projection) {
-    Domain *domain = projection->domain;
-    PoissonOperator *inertial = &projection->inertial;
-    if (!projection->inertial_row_distance) {
-        TRY(runtime_get_rows(domain->runtime, &domain->grid, &projection->inertial_row_distance));
-    }
-    if (!inertial->runtime) {
-        const PoissonSides sides = sides_of(domain);
-        const flue_status status = poisson_operator_create(inertial, domain->runtime, &domain->grid,
-                                                           &domain->state, &sides);
-        if (status != FLUE_OK) {
-            poisson_operator_free(inertial);
-            *inertial = (PoissonOperator){0};
-            return status;
-        }
-    }
-    return poisson_operator_reserve(inertial, POISSON_COEFFICIENTS);
+    return poisson_operator_reserve(&projection->poisson, POISSON_WEIGHTS);
 }
 
 int projection_scratch_count(const flue_settings *settings, bool with_solids) {
-    const int coefficients = is_physical(settings) ? 3 : 0;
-    return 2 + coefficients + /* the 2 are x and b */
+    const int face_weights = is_physical(settings) ? 3 : 0;
+    return 2 + face_weights + /* the 2 are x and b */
            poisson_scratch_count(settings->pressure, with_solids || is_physical(settings));
 }
 
-/* Gives the inertial operator each face's open fraction over its density, in borrowed arrays. */
-static void follow_density(Projection *projection, float *coefficient[3]) {
-    Domain *domain = projection->domain;
-    PoissonTerms terms = {.row_distance = projection->inertial_row_distance};
-    for (int axis = 0; axis < domain->grid.dim; axis++) {
-        terms.coefficient[axis] = coefficient[axis] =
-            scratch_borrow(&domain->state, "coefficients of the faces");
-        const FaceCoefficientArgs args = {.gas_density = field_array(domain, FIELD_GAS_DENSITY),
-                                          .coefficient = coefficient[axis],
-                                          .axis = axis,
-                                          .solids = domain_solids(domain)};
-        RUN(domain, fire->face_coefficients, args, .box = grid_faces_across(&domain->grid, axis),
-            .reach = 1, .is_independent = axis > 0, .cut_distance = CUT_DISTANCE);
-    }
-    poisson_operator_set_terms(&projection->inertial, &terms, grid_face_box(&domain->grid));
-}
-
-/* The gas has one density everywhere, so a face's coefficient is its open fraction. */
+/* Where the gas has one density everywhere, a face's coefficient is its open fraction. */
 static void follow_solids(Projection *projection) {
     Domain *domain = projection->domain;
     if (!has_solids(domain)) {
@@ -156,8 +123,17 @@ void find_divergence(const Projection *projection, const flue_settings *settings
     for (int axis = 0; axis < 3; axis++) {
         args.velocity[axis] = field_array(domain, FIELD_VELOCITY + axis);
     }
-    RUN(domain, divergence, args, .box = grid_box(&domain->grid), .reach = 1,
-        .cut_distance = CUT_DISTANCE, .side_output = row_results(&domain->grid, args.row_squares));
+    const Box cells = grid_box(&domain->grid);
+    const FloatRange squares = row_results(&domain->grid, args.row_squares);
+    if (is_physical(settings)) {
+        const GasDivergenceArgs of_gas = {.divergence = args,
+                                          .gas_density = field_array(domain, FIELD_GAS_DENSITY)};
+        RUN(domain, fire->gas_divergence, of_gas, .box = cells, .reach = 1,
+            .cut_distance = CUT_DISTANCE, .side_output = squares);
+    } else {
+        RUN(domain, divergence, args, .box = cells, .reach = 1, .cut_distance = CUT_DISTANCE,
+            .side_output = squares);
+    }
 }
 
 /* A short finish changes the bits, and those of the other two schemes stay as they were released.
@@ -255,10 +231,8 @@ static PoissonProgress project_dry_air(Projection *projection, const Objects *ob
     PoissonProgress progress = {0};
     const float *gas_density =
         is_physical(settings) ? field_array(domain, FIELD_GAS_DENSITY) : NULL;
-    const PoissonOperator *poisson = gas_density ? &projection->inertial : &projection->poisson;
-    float *coefficient[3] = {0};
     if (gas_density) {
-        follow_density(projection, coefficient);
+        begin_inertia(&projection->poisson, domain);
     }
     float *x = scratch_borrow(&domain->state, "pressure change");
     float *b = scratch_borrow(&domain->state, "divergence");
@@ -267,7 +241,7 @@ static PoissonProgress project_dry_air(Projection *projection, const Objects *ob
         if (has_volume_sources) {
             stats->warnings |= balance_sealed_regions(&projection->regions, domain, b);
         }
-        poisson_solve(poisson, x, b, &options, &progress);
+        poisson_solve(&projection->poisson, x, b, &options, &progress);
         apply_solution(projection, x, b, weights, gas_density);
         domain->max_speed = gather_component_speeds(projection);
         if (progress.converged || progress.iterations >= settings->max_iterations) {
@@ -277,8 +251,8 @@ static PoissonProgress project_dry_air(Projection *projection, const Objects *ob
     }
     scratch_return(&domain->state, b);
     scratch_return(&domain->state, x);
-    for (int axis = 0; axis < 3; axis++) {
-        scratch_return(&domain->state, coefficient[axis]);
+    if (gas_density) {
+        end_inertia(&projection->poisson, domain);
     }
     return progress;
 }

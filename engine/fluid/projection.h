@@ -9,8 +9,6 @@
 typedef struct Projection {
     Domain *domain;
     PoissonOperator poisson;
-    PoissonOperator inertial; /* the same for a gas of varying density; zeroed until it is needed */
-    float *inertial_row_distance;
     Regions regions;
     FreeSurfaceSolver *wet_solver; /* takes over from those two beside liquids; or NULL */
     float *row_squares;            /* of the right-hand side, as the tolerance measures it */

@@ -47,8 +47,14 @@ void smooth(const PoissonOperator *op, const Level *level, float *out, const flo
                                 .b = b,
                                 .omega = omega,
                                 .color = color};
-        RUN_ON_LEVEL(op, level, relax, args, .box = grid_box(level->grid), .reach = 1,
-                     .cut_distance = CUT_DISTANCE, .out = {solution_output(level, out)});
+        if (has_weights(level)) {
+            const WeightedRelaxArgs weighted = {.relax = args, .weights = level->weights};
+            RUN_ON_LEVEL(op, level, fire->relax_weighted, weighted, .box = grid_box(level->grid),
+                         .reach = 1, .out = {solution_output(level, out)});
+        } else {
+            RUN_ON_LEVEL(op, level, relax, args, .box = grid_box(level->grid), .reach = 1,
+                         .cut_distance = CUT_DISTANCE, .out = {solution_output(level, out)});
+        }
     }
 }
 
@@ -57,6 +63,20 @@ void smooth(const PoissonOperator *op, const Level *level, float *out, const flo
 static int visits_to(const PoissonOperator *op, const Level *coarse) {
     const bool is_line = axes_longer_than(coarse, 3) == 1;
     return is_line && (coarse - op->level) % 2 == 1 ? 2 : 1;
+}
+
+/* A row finds its sibling's residual too, so it reads two slices away. */
+static void restrict_residual(const PoissonOperator *op, const Level *level, TransferArgs args) {
+    const Grid *coarse = level[1].grid;
+    const FloatRange coarse_b = {.values = args.coarse_b - coarse->origin, .count = coarse->length};
+    if (has_weights(level)) {
+        const WeightedTransferArgs weighted = {.transfer = args, .weights = level->weights};
+        RUN_ON_LEVEL(op, level, fire->restrict_weighted, weighted, .box = grid_box(level->grid),
+                     .reach = 2, .side_output = coarse_b);
+    } else {
+        RUN_ON_LEVEL(op, level, restrict_residual, args, .box = grid_box(level->grid), .reach = 2,
+                     .cut_distance = CUT_DISTANCE, .side_output = coarse_b);
+    }
 }
 
 static void add_coarse_correction(const PoissonOperator *op, const Level *level, float *x,
@@ -76,12 +96,7 @@ static void add_coarse_correction(const PoissonOperator *op, const Level *level,
         .parent_offset = {level->parent_offset[0], level->parent_offset[1],
                           level->parent_offset[2]}};
 
-    /* A row finds its sibling's residual too, so it reads two slices away. */
-    RUN_ON_LEVEL(
-        op, level, restrict_residual, transfer, .box = grid_box(level->grid), .reach = 2,
-        .cut_distance = CUT_DISTANCE,
-        .side_output = {.values = coarse_b - coarse->grid->origin, .count = coarse->grid->length});
-
+    restrict_residual(op, level, transfer);
     clear_solution(op, coarse, coarse_x);
     for (int visit = 0; visit < visits_to(op, coarse); visit++) {
         v_cycle(op, coarse, coarse_x, coarse_b);

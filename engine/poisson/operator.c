@@ -182,6 +182,7 @@ flue_status poisson_operator_reserve(PoissonOperator *op, unsigned terms) {
     ArraySet arrays = 0;
     arrays |= terms & POISSON_COEFFICIENTS ? ARRAY_BITS(LEVEL_COEFFICIENT, dim) : 0;
     arrays |= terms & POISSON_SEPARATE_OPEN ? ARRAY_BITS(LEVEL_OPEN, dim) : 0;
+    arrays |= terms & POISSON_WEIGHTS ? ARRAY_BITS(LEVEL_WEIGHT, dim) : 0;
     for (Level *level = op->level + 1; level < op->level + op->level_count; level++) {
         if (!level->coarse_row_distance) {
             TRY(runtime_get_rows(op->runtime, level->grid, &level->coarse_row_distance));

@@ -11,6 +11,7 @@
 
 #include "engine/core/runtime.h"
 #include "engine/core/state.h"
+#include "kernels/fire/kernels.h"
 
 /* x is zero on these sides of the grid (Dirichlet). The rest are periodic if the grid is, and
  * otherwise have no flux (Neumann). */
@@ -39,12 +40,20 @@ typedef struct PoissonTerms {
 
 /* Bits that say which terms to make room for on the coarse levels. */
 enum {
-    POISSON_COEFFICIENTS = 1 << 0, /* the next needs this one */
-    POISSON_SEPARATE_OPEN = 1 << 1 /* open fractions that are not the coefficients */
+    POISSON_COEFFICIENTS = 1 << 0,  /* the next needs this one */
+    POISSON_SEPARATE_OPEN = 1 << 1, /* open fractions that are not the coefficients */
+    POISSON_WEIGHTS = 1 << 2
 };
 
 /* The arrays in a coarse level's State. */
-enum { LEVEL_X, LEVEL_B, LEVEL_X_UNSPLIT, LEVEL_COEFFICIENT, LEVEL_OPEN = LEVEL_COEFFICIENT + 3 };
+enum {
+    LEVEL_X,
+    LEVEL_B,
+    LEVEL_X_UNSPLIT,
+    LEVEL_COEFFICIENT,
+    LEVEL_OPEN = LEVEL_COEFFICIENT + 3,
+    LEVEL_WEIGHT = LEVEL_OPEN + 3
+};
 
 enum { MAX_LEVELS = 18 }; /* enough to halve the longest axis, 65,536 cells, down to one */
 
@@ -57,6 +66,7 @@ typedef struct Level {
     State coarse_state;
     float *coarse_row_distance;
 
+    FaceWeights weights; /* NULL unless they are set */
     Laplacian laplacian;
     const float *parent_offset[3]; /* as in TransferArgs */
     float *lines;                  /* holds the one-dimensional arrays of the two above */
@@ -86,6 +96,15 @@ flue_status poisson_operator_reserve(PoissonOperator *op, unsigned terms);
  * to date in the box where they have `changed`. Call it again if their arrays move, and for
  * each further box. */
 void poisson_operator_set_terms(PoissonOperator *op, const PoissonTerms *terms, Box changed);
+
+/* Until they are dropped, these weights of the finest level stand in for the coefficients. That is
+ * the faster form where most rows would be cut. Stages in the chain may still be computing them. */
+void poisson_operator_set_weights(PoissonOperator *op, FaceWeights weights);
+void poisson_operator_drop_weights(PoissonOperator *op);
+
+static inline bool has_weights(const Level *level) {
+    return level->weights.across[0];
+}
 
 /* Adds the kernel of this name to the chain, on one level. */
 #define RUN_ON_LEVEL(op, level, kernel, args, ...) \

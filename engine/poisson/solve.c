@@ -57,9 +57,16 @@ static void find_residual(const Solve *solve, float *out, const float *x, const 
                                .b = b,
                                .out = out,
                                .row_squares = solve->op->row_sums};
-    RUN_ON_LEVEL(solve->op, solve->finest, residual, args, .box = grid_box(solve->finest->grid),
-                 .reach = 1, .cut_distance = CUT_DISTANCE,
-                 .side_output = row_results(solve->finest->grid, args.row_squares));
+    const Level *finest = solve->finest;
+    const FloatRange squares = row_results(finest->grid, args.row_squares);
+    if (has_weights(finest)) {
+        const WeightedResidualArgs weighted = {.residual = args, .weights = finest->weights};
+        RUN_ON_LEVEL(solve->op, finest, fire->residual_weighted, weighted,
+                     .box = grid_box(finest->grid), .reach = 1, .side_output = squares);
+    } else {
+        RUN_ON_LEVEL(solve->op, finest, residual, args, .box = grid_box(finest->grid), .reach = 1,
+                     .cut_distance = CUT_DISTANCE, .side_output = squares);
+    }
 }
 
 static void set_reference(const Solve *solve, const float *row_squares) {
@@ -189,7 +196,7 @@ static void try_short_finish(const Solve *solve, float *x, const float *b) {
 
 static void solve_by_multigrid(const Solve *solve, float *x, float *b) {
     PoissonProgress *progress = solve->progress;
-    const bool has_terms = solve->finest->laplacian.coefficient[0];
+    const bool has_terms = solve->finest->laplacian.coefficient[0] || has_weights(solve->finest);
     double previous_residual = INFINITY;
     do {
         v_cycle(solve->op, solve->finest, x, b);

@@ -29,4 +29,15 @@ INLINE vfloat load_fuel(const float *fuel, ptrdiff_t i) {
     return fuel ? load(fuel + i) : splat(0);
 }
 
+/* Where node x is in a split row. */
+INLINE ptrdiff_t split_place(int half, int x) {
+    return (x & 1 ? 0 : half) + x / 2;
+}
+
+/* Stores the two vectors that start at node 2 k in a split row. */
+INLINE void store_split(float *row, int half, ptrdiff_t k, vfloat low, vfloat high) {
+    store_all(row + k, odd_lanes(low, high));
+    store_all(row + half + k, even_lanes(low, high));
+}
+
 #endif

@@ -1,15 +1,13 @@
 /* Where the gas's density enters the momentum equation. A face has the mean of its two cells'.
  *
- *   heave              u + (lift (1 - density) - pressure_weight grad p) / density
- *   face_coefficients  the open fraction over the density, for the Poisson equation
+ *   heave           u + (lift (1 - density) - pressure_weight grad p) / density
+ *   face_weights    the open fraction over the density, for the Poisson equation
+ *   gas_divergence  that equation's right-hand side
  *
  * Pressure and density lie at centres, and their ghosts along the axis are read. A closed face
  * takes the velocity of its solid. */
+#include "kernels/divergence.h"
 #include "kernels/fire/family.h"
-
-INLINE vfloat density_at_face(const float *density, ptrdiff_t i, ptrdiff_t stride) {
-    return (load(density + i) + load(density + i - stride)) * 0.5f;
-}
 
 /* Returns the speed. */
 INLINE vfloat heave_vector(const HeaveArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n,
@@ -39,13 +37,46 @@ KERNEL(heave, HeaveArgs) {
     }
 }
 
-KERNEL(face_coefficients, FaceCoefficientArgs) {
+/* For faces x and up of the row that starts at `first`, and zero past its last. */
+INLINE vfloat face_weights_at(const FaceWeightArgs *a, const Span *s, const float *open,
+                              ptrdiff_t first, int x, float inverse_spacing) {
+    if (x >= s->width) {
+        return splat(0);
+    }
+    vfloat weight =
+        a->axis == 0 ? load(a->laplacian->inverse_spacing[0] + x) : splat(inverse_spacing);
+    if (open) {
+        weight *= load(open + x);
+    }
+    return keep_first(weight / density_at_face(a->gas_density, first + x, s->stride[a->axis]),
+                      s->width - x);
+}
+
+KERNEL(face_weights, FaceWeightArgs) {
+    const int half = a->laplacian->half;
     FOR_ROWS (row) {
-        const ptrdiff_t to_solids = shift_to_solids(&a->solids, s, row);
-        FOR_VECTORS (row, i, n) {
-            const vfloat open = s->cut ? load(a->solids.open[a->axis] + i + to_solids) : splat(1);
-            store(a->coefficient + i, open / density_at_face(a->gas_density, i, s->stride[a->axis]),
-                  n);
+        const int y = s->y + row;
+        const ptrdiff_t first = row_start(s, row);
+        const float *open =
+            s->cut ? a->solids.open[a->axis] + solid_row(&a->solids, y, s->z) : NULL;
+        const float inverse_spacing =
+            a->axis == 0 ? 1 : a->laplacian->inverse_spacing[a->axis][a->axis == 1 ? y : s->z];
+        for (int k = 0; k < half; k += LANES) {
+            store_split(a->weights + first, half, k,
+                        face_weights_at(a, s, open, first, 2 * k, inverse_spacing),
+                        face_weights_at(a, s, open, first, 2 * k + LANES, inverse_spacing));
         }
+        if (s->width > 2 * half) { /* the last face of a full row lies just past its even half */
+            a->weights[first + split_place(half, 2 * half)] =
+                face_weights_at(a, s, open, first, 2 * half, inverse_spacing)[0];
+        }
+    }
+}
+
+KERNEL(gas_divergence, GasDivergenceArgs) {
+    if (s->cut) {
+        divergence_rows(&a->divergence, s, a->gas_density, true);
+    } else {
+        divergence_rows(&a->divergence, s, a->gas_density, false);
     }
 }

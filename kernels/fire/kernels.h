@@ -6,7 +6,7 @@
 #ifndef KERNELS_FIRE_KERNELS_H
 #define KERNELS_FIRE_KERNELS_H
 
-#include "kernels/kernels.h"
+#include "kernels/fire/weighted.h"
 
 #define AMBIENT_KELVIN 293.15f /* 20 degrees Celsius */
 #define AMBIENT_OXYGEN 0.2095f /* by volume */
@@ -93,18 +93,27 @@ typedef struct HeaveArgs {
     float lift; /* m/s; gravity times the step, for the upward component */
 } HeaveArgs;
 
-/* Each face's open fraction over its density. */
-typedef struct FaceCoefficientArgs {
+/* The Poisson operator's weights across one axis, with each face's open fraction over its density
+ * as the coefficient. */
+typedef struct FaceWeightArgs {
     const float *gas_density;
-    float *coefficient;
+    const Laplacian *laplacian;
+    float *weights;
     int axis;
     Solids solids;
-} FaceCoefficientArgs;
+} FaceWeightArgs;
+
+/* The divergence, where the pressure's gradient has acted through the density. */
+typedef struct GasDivergenceArgs {
+    DivergenceArgs divergence;
+    const float *gas_density;
+} GasDivergenceArgs;
 
 /* clang-format off */
 #define EACH_FIRE_KERNEL(K) \
     K(find_warmth) K(weigh_gas) K(find_eddy_speed) K(mix_gas) K(react) \
-    K(heave) K(face_coefficients)
+    K(heave) K(face_weights) K(gas_divergence) \
+    K(relax_weighted) K(residual_weighted) K(restrict_weighted) K(coarsen_weights)
 /* clang-format on */
 
 typedef struct FireKernels {

@@ -30,7 +30,7 @@ PARTS = {
     "engine/include": [],
     "kernels": [],
     "engine/core": KERNEL_INTERFACE,
-    "engine/poisson": [*CORE, "kernels/free_surface/kernels.h"],
+    "engine/poisson": [*CORE, "kernels/free_surface/kernels.h", FAMILIES["fire"]],
     "engine/domain": [*CORE, FAMILIES["fire"]],
     "engine/objects": [*CORE, "engine/domain"],
     "engine/forces": [*OBJECTS, FAMILIES["forces"]],
