@@ -1,5 +1,6 @@
 """Runs the programs as a user does, and builds the fields that several tests start from."""
 
+import csv
 import json
 import os
 import re
@@ -40,11 +41,26 @@ def result(scene, keys="", *words):
     return json.loads(flue("run", scene, "--json", "--write=none", *sets(keys), *words).stdout)
 
 
+def read_table(path):
+    """The columns of a CSV file by their headings, as Python's own reader finds them."""
+    with path.open(newline="", encoding="utf-8") as file:
+        header, *rows = csv.reader(file, strict=True)
+    assert len(set(header)) == len(header)
+    return dict(zip(header, np.array(rows, dtype=float).T, strict=True))
+
+
+def read_probes(folder):
+    """The columns that a run's probes wrote, by their headings without the units."""
+    table = read_table(folder / "probes.csv")
+    return {heading.partition(" (")[0]: values for heading, values in table.items()}
+
+
 def simulate(keys, frames, every=None, scene=None, **initial):
     """Runs a scene, or an empty one, from the `initial` fields.
 
     Returns what --json prints, and with it each field as an array indexed [snapshot, z, y, x],
-    with no z in 2D. There is a snapshot after `every` so many frames, or only after the last."""
+    with no z in 2D. There is a snapshot after `every` so many frames, or only after the last. If
+    the scene has probes, their columns are under "probes"."""
     every = every or frames
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -58,6 +74,8 @@ def simulate(keys, frames, every=None, scene=None, **initial):
         for field in {path.name.partition("_")[0] for path in folder.glob("out/*.npy")}:
             paths = [folder / f"out/{field}_{n:04d}.npy" for n in range(every, frames + 1, every)]
             run[field] = np.array([np.load(path) for path in paths], dtype=float)
+        if (folder / "out/probes.csv").exists():
+            run["probes"] = read_probes(folder / "out")
     return run
 
 

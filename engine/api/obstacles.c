@@ -2,8 +2,11 @@
 #include "engine/api/obstacles.h"
 
 #include "engine/api/objects.h"
+#include "engine/fluid/loads.h"
 #include "engine/objects/presence.h"
 #include "engine/objects/solids.h"
+
+#include <string.h>
 
 static flue_status copy_obstacle_in(flue_sim *sim, const flue_obstacle *given, Object *object) {
     TRY(copy_in(FLUE_STRUCT_OBSTACLE, given, &object->obstacle, &sim->error));
@@ -19,12 +22,17 @@ flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape, const flue
     return add_object(sim, shape, &object, FIELD_BIT(FIELD_SOLID_DISTANCE), id);
 }
 
+/* Finds an obstacle, or an emitter that collides. */
+static flue_status find_solid(flue_sim *sim, flue_id id, Object **object) {
+    TRY(find_object(sim, id, object));
+    return can_be_obstacle(*object) ? FLUE_OK
+                                    : find_object_of_kind(sim, id, FLUE_KIND_OBSTACLE, object);
+}
+
+/* An emitter that collides has the defaults. */
 flue_status flue_get_obstacle(flue_sim *sim, flue_id id, flue_obstacle *obstacle) {
     Object *object = NULL;
-    TRY(find_object(sim, id, &object));
-    if (!can_be_obstacle(object)) { /* an emitter that collides has the defaults */
-        TRY(find_object_of_kind(sim, id, FLUE_KIND_OBSTACLE, &object));
-    }
+    TRY(find_solid(sim, id, &object));
     return copy_out(FLUE_STRUCT_OBSTACLE, &object->obstacle, obstacle, &sim->error);
 }
 
@@ -48,6 +56,41 @@ flue_status flue_set_obstacle(flue_sim *sim, flue_id id, const flue_obstacle *ob
         place_solids_for(sim, object, (Box){0});
         sim->gas.needs_projection = true;
         sim->gas.pressure_is_impulse = true;
+    }
+    return FLUE_OK;
+}
+
+static flue_status find_loaded_solid(flue_sim *sim, flue_id id, Object **object) {
+    TRY(find_solid(sim, id, object));
+    return sim->waves ? REFUSE(&sim->error, "the force of waves on an obstacle is not measured")
+                      : FLUE_OK;
+}
+
+flue_status flue_obstacle_force(flue_sim *sim, flue_id id, double force[3], double torque[3]) {
+    Object *object = NULL;
+    TRY(find_loaded_solid(sim, id, &object));
+    Load load = object->mean_load.load;
+    if (object->mean_load.seconds == 0) {
+        solids_catch_up_now(&sim->gas.domain, &sim->objects);
+        load = load_on_obstacle(&sim->gas, &sim->objects, &sim->settings, object);
+    }
+    if (force) {
+        memcpy(force, load.force, sizeof load.force);
+    }
+    if (torque) {
+        memcpy(torque, load.torque, sizeof load.torque);
+    }
+    return FLUE_OK;
+}
+
+flue_status flue_average_obstacle_force(flue_sim *sim, flue_id id, int32_t on) {
+    Object *object = NULL;
+    TRY(find_loaded_solid(sim, id, &object));
+    if (on != 0 && on != 1) {
+        return REFUSE(&sim->error, "on must be 0 or 1, not %d", on);
+    }
+    if (object->mean_load.is_kept != on) {
+        object->mean_load = (MeanLoad){.is_kept = on};
     }
     return FLUE_OK;
 }

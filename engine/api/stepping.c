@@ -4,6 +4,7 @@
 #include "engine/api/obstacles.h"
 #include "engine/api/water.h"
 #include "engine/api/waves.h"
+#include "engine/fluid/loads.h"
 #include "engine/fluid/step.h"
 #include "engine/fluid/wind.h"
 #include "engine/fluid/window_choice.h"
@@ -113,7 +114,9 @@ static void advance(void *context) {
     while (!frame_is_done(&clock)) {
         clock.least_substeps =
             has_liquids ? clock.left / longest_liquid_substep(sim, clock.left) : 0;
+        const bool starts_frame = clock.left == clock.seconds;
         const double dt = gas_substep(&sim->gas, &sim->objects, &settings, &clock, stats);
+        add_to_mean_loads(&sim->gas, &sim->objects, &settings, starts_frame);
         update_outside_velocity(&sim->gas.domain, &settings, sim->gas.time);
         if (sim->detail) {
             step_detail(frame, &clock);

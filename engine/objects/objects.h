@@ -14,6 +14,19 @@ enum { MAX_OBJECTS = 4096, MAX_KEYFRAMES = 1 << 20 };
 /* Of an obstacle with a start or a stop. Everything else is always present. */
 typedef enum Presence { IS_PRESENT, IS_WAITING, HAS_STOPPED } Presence;
 
+/* What the fluids do to an obstacle. In 2D it is for each metre of depth. */
+typedef struct Load {
+    double force[3];  /* N */
+    double torque[3]; /* N m, about its centre */
+} Load;
+
+/* Over the latest frame. It changes no result, and a checkpoint does not hold it. */
+typedef struct MeanLoad {
+    bool is_kept;
+    double seconds; /* that it covers; 0 until a step has been taken */
+    Load load;
+} MeanLoad;
+
 typedef struct Object {
     flue_id id;
     int32_t kind;     /* a FLUE_KIND_ */
@@ -31,6 +44,7 @@ typedef struct Object {
     Pose target;
     Deformation deformation;
     Presence presence;
+    MeanLoad mean_load;
 
     /* At the end of the latest substep, and at its start. */
     Pose pose, previous_pose;

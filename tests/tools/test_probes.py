@@ -1,12 +1,11 @@
 """[probe] sections, and the CSV file that they write."""
 
-import csv
 import signal
 import subprocess
 
 import numpy as np
 import pytest
-from running import BIN, flue, sets, wait_for
+from running import BIN, flue, read_probes, read_table, sets, wait_for
 
 FIRE = """
 [grid]
@@ -32,14 +31,6 @@ PROBES = "[probe tip]\nposition = 0.47 0.4\n[probe all]\n"
 CELL = 1.5 / 24
 
 
-def read_table(path):
-    """The columns by their headings, as Python's own reader finds them."""
-    with path.open(newline="", encoding="utf-8") as file:
-        header, *rows = csv.reader(file, strict=True)
-    assert len(set(header)) == len(header)
-    return dict(zip(header, np.array(rows, dtype=float).T, strict=True))
-
-
 @pytest.fixture
 def run(tmp_path):
     """Runs a scene's text. Returns its columns, without their units, and its notes."""
@@ -48,10 +39,7 @@ def run(tmp_path):
         (tmp_path / "scene.ini").write_text(text, encoding="utf-8")
         words = ["--write=none", "--threads=1", f"--out={out}", *sets(keys), *words]
         done = flue("run", "scene.ini", *words, cwd=tmp_path)
-        table = read_table(tmp_path / out / "probes.csv")
-        return {name.partition(" (")[0]: values for name, values in table.items()} | {
-            "notes": done.stderr
-        }
+        return read_probes(tmp_path / out) | {"notes": done.stderr}
 
     return run_scene
 

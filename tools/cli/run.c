@@ -8,6 +8,7 @@
 #include "tools/lib/bake/checkpoint.h"
 #include "tools/lib/bake/lock.h"
 #include "tools/lib/bake/probe_file.h"
+#include "tools/lib/playback/measuring.h"
 #include "tools/lib/playback/notes.h"
 #include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/support/clock.h"
@@ -125,6 +126,7 @@ static bool start_run(Run *run, Problem *problem) {
     CHECK(start_simulation(run, problem));
     CHECK(check_outputs(run, problem));
     CHECK(bake_start(&run->bake, &run->options.plan, &run->play, problem));
+    CHECK(start_tally(&run->play, problem));
     CHECK(probe_file_open(&run->probe_file, &run->options.plan, &run->play, problem));
     note_if_unlocked(&run->folder_lock, run->options.plan.folder);
     note_if_unlocked(&run->checkpoint_lock, run->options.checkpoint_path);

@@ -370,6 +370,16 @@ FLUE_API flue_status flue_set_emitter(flue_sim *sim, flue_id id, const flue_emit
 FLUE_API flue_status flue_get_obstacle(flue_sim *sim, flue_id id, flue_obstacle *obstacle);
 FLUE_API flue_status flue_set_obstacle(flue_sim *sim, flue_id id, const flue_obstacle *obstacle);
 
+/* Gives the force of the air and the liquids on an obstacle or a colliding emitter, in N, and the
+ * torque about its centre, in N m. In 2D both are for each metre of depth. Either may be NULL. They
+ * are those of the latest substep, and leave out the buoyancy of the ambient air. */
+FLUE_API flue_status flue_obstacle_force(flue_sim *sim, flue_id id, double force[3],
+                                         double torque[3]);
+
+/* With `on` as 1, each step from now on makes that call give the means over its whole frame. Use it
+ * if any obstacle moves, since a change of speed pushes in only one substep. It is not saved. */
+FLUE_API flue_status flue_average_obstacle_force(flue_sim *sim, flue_id id, int32_t on);
+
 /* Removes anything that has an id. */
 FLUE_API flue_status flue_remove(flue_sim *sim, flue_id id);
 

@@ -6,15 +6,16 @@
  *     prepared = 1
  *     position = 12.5
  *     first_frame = 1001
- *     burning = 119 1 0.001 46.3
+ *     tally = ...
  *     ids = 1 2 3
  *     ...the scene's canonical text
  *
  * The four lines from `steps` are left out if each frame has been one step, and the first was 1.
- * `burning` has the members of a Burning, and is there only for a scene with probes.
+ * saved_tally.h has the line for probes, which is left out if there are none.
  */
 #include "tools/lib/bake/checkpoint.h"
 
+#include "tools/lib/bake/saved_tally.h"
 #include "tools/lib/playback/aiming.h"
 #include "tools/lib/playback/keyframes.h"
 #include "tools/lib/playback/sequences.h"
@@ -31,7 +32,6 @@
 
 #define STEPS_LABEL "\nsteps = "
 #define POSITION_LABEL "\nposition = "
-#define BURNING_LABEL "\nburning = "
 
 enum { MAX_COUNT = 1000000000 }; /* of frames, as for --frames and --every */
 #define MAX_STEPS 2000000000000L /* beyond those frames at the highest speed */
@@ -48,13 +48,6 @@ static void write_clocks(FILE *stream, const Play *play) {
     }
 }
 
-static void write_burning(FILE *stream, const Burning *burning) {
-    if (burning->steps > 0) {
-        fprintf(stream, BURNING_LABEL "%d %" PRId64 " %.17g %.17g", burning->frame, burning->steps,
-                burning->fuel, burning->heat);
-    }
-}
-
 static char *make_attachment(const Play *play, const CheckpointIdentity *identity,
                              Problem *problem) {
     TextBuffer text;
@@ -62,7 +55,7 @@ static char *make_attachment(const Play *play, const CheckpointIdentity *identit
     if (ok) {
         fprintf(text.stream, "frame = %d\nvdb_every = %d", play->frame, identity->vdb_every);
         write_clocks(text.stream, play);
-        write_burning(text.stream, &play->burning);
+        write_tally(text.stream, play);
         fputs(IDS_LABEL, text.stream);
         for (size_t k = 0; k < play->next_item; k++) {
             fprintf(text.stream, " %u", play->ids[k]);
@@ -147,7 +140,7 @@ typedef struct Attachment {
     int frame, vdb_every;
     long steps, is_prepared, first_frame;
     double position;
-    Burning burning;
+    const char *tally; /* or NULL */
     char *ids;
     const char *scene;
 } Attachment;
@@ -171,19 +164,6 @@ static bool parse_clocks(char **text, Attachment *attachment) {
            attachment->first_frame >= 0;
 }
 
-/* The same for write_burning. */
-static bool parse_burning(char **text, Burning *burning) {
-    if (strncmp(*text, BURNING_LABEL, strlen(BURNING_LABEL)) != 0) {
-        return true;
-    }
-    const long frame = parse_count(text, BURNING_LABEL, MAX_COUNT);
-    burning->frame = (int)MAX(frame, 0);
-    burning->steps = parse_count(text, " ", MAX_STEPS);
-    burning->fuel = strtod(*text, text);
-    burning->heat = strtod(*text, text);
-    return frame >= 0 && burning->steps > 0;
-}
-
 static bool parse_attachment(const char *text, size_t size, Attachment *attachment,
                              Problem *problem) {
     const bool is_text = size > 0 && text[size - 1] == 0;
@@ -191,8 +171,8 @@ static bool parse_attachment(const char *text, size_t size, Attachment *attachme
     const long frame = parse_count(&rest, "frame = ", MAX_COUNT);
     const long vdb_every = parse_count(&rest, "\nvdb_every = ", MAX_COUNT);
     *attachment = (Attachment){.frame = (int)MAX(frame, 0), .vdb_every = (int)MAX(vdb_every, 0)};
-    const bool has_clocks =
-        parse_clocks(&rest, attachment) && parse_burning(&rest, &attachment->burning);
+    const bool has_clocks = parse_clocks(&rest, attachment);
+    attachment->tally = take_tally_line(&rest);
     const bool has_ids = strncmp(rest, IDS_LABEL, strlen(IDS_LABEL)) == 0;
     char *ids = has_ids ? rest + strlen(IDS_LABEL) : NULL;
     const char *end_of_ids = ids ? strchr(ids, '\n') : NULL;
@@ -211,7 +191,6 @@ static bool restore_clocks(Play *play, const Attachment *saved, Problem *problem
     play->steps = saved->steps;
     play->is_prepared = saved->is_prepared;
     play->position = saved->position;
-    play->burning = scene->probe_count > 0 ? saved->burning : (Burning){0};
     const double position = position_of_frame(scene, saved->frame);
     if (fabs(position - saved->position) > SAME_POSITION * MAX(position, 1)) {
         return REJECT(problem,
@@ -249,6 +228,7 @@ static bool resume_from_bytes(Play *play, Scene *scene, CheckpointIdentity *iden
     play->look = scene->look;
     identity->is_renumbered = saved.frame > 0 && saved.first_frame != scene->first_frame;
     CHECK(restore_clocks(play, &saved, problem));
+    CHECK(restore_tally(play, saved.tally, problem));
     CHECK(open_sequences(play, problem));
     CHECK(restore_items(play, saved.ids, problem));
     aim_camera(play);

@@ -7,6 +7,9 @@
 #include "tools/lib/scene_file/note.h"
 
 #include <math.h>
+#include <string.h>
+
+#define SPECIFIC_HEAT_OF_AIR 1.005 /* kJ/(kg K) */
 
 /* Cells. A point this far inside a solid still counts as on its surface, since the distance is
  * interpolated, and rounds off corners. */
@@ -89,23 +92,71 @@ static double measure_at_point(const Play *play, const Column *column) {
     }
 }
 
-static double rate_of(const Play *play, double amount) {
-    const Burning *burning = &play->burning;
-    return burning->steps > 0 ? amount / ((double)burning->steps * play->scene->frame_seconds) : 0;
+bool start_tally(Play *play, Problem *problem) {
+    if (!play->tally.sums && play->scene->column_count > 0) {
+        play->tally.sums = allocate(play->scene->column_count, sizeof(double), problem);
+        CHECK(play->tally.sums);
+    }
+    return true;
+}
+
+void average_probed_forces(const Play *play) {
+    for (size_t k = 0; k < play->scene->probe_count && play->tally.sums; k++) {
+        const Item *probe = &play->scene->probes[k];
+        if (probe->target) {
+            flue_average_obstacle_force(play->sim, play->ids[probe->target_index], 1);
+        }
+    }
+}
+
+/* In kJ. The simple model gives a rise in temperature, which stands for this much heat in air. */
+static double heat_of_step(const Play *play) {
+    const flue_settings settings = settings_of(play->sim);
+    return play->stats.fuel_burnt * settings.heat * settings.air_density * SPECIFIC_HEAT_OF_AIR;
+}
+
+static double mean_over_step(const Play *play, const Column *column) {
+    const Quantity *quantity = column->quantity;
+    if (needs_target(quantity)) {
+        double force[3] = {0}, torque[3] = {0};
+        flue_obstacle_force(play->sim, play->ids[column->probe->target_index], force, torque);
+        return (quantity->method == OBSTACLE_FORCE ? force : torque)[quantity->which];
+    }
+    const double amount =
+        quantity->method == FUEL_BURNT ? play->stats.fuel_burnt : heat_of_step(play);
+    return amount / play->scene->frame_seconds;
+}
+
+void tally_step(Play *play) {
+    const Scene *scene = play->scene;
+    Tally *tally = &play->tally;
+    if (!tally->sums) {
+        return;
+    }
+    /* Each step of the run-up stands alone, and the first after it starts afresh. */
+    if (tally->frame != play->frame || play->steps <= scene->run_up_steps) {
+        *tally = (Tally){.frame = play->frame, .sums = tally->sums};
+        memset(tally->sums, 0, scene->column_count * sizeof(double));
+    }
+    for (size_t k = 0; k < scene->column_count; k++) {
+        if (is_mean_over_steps(scene->columns[k].quantity)) {
+            tally->sums[k] += mean_over_step(play, &scene->columns[k]);
+        }
+    }
+    tally->steps++;
 }
 
 double measure(const Play *play, const Column *column) {
     flue_sim *sim = play_shown(play);
     const Quantity *quantity = column->quantity;
+    if (is_mean_over_steps(quantity)) {
+        return play->tally.sums[column - play->scene->columns] / (double)MAX(play->tally.steps, 1);
+    }
     switch (quantity->method) {
     case FIELD_TOTAL:
         return field_total(sim, quantity->which);
     case FIELD_MAXIMUM:
         return field_maximum(sim, quantity->which);
-    case HEAT_RELEASED:
-        return rate_of(play, play->burning.heat);
-    case FUEL_BURNT:
-        return rate_of(play, play->burning.fuel);
     case FLAME_HEIGHT:
         return flame_height(play);
     case KINETIC_ENERGY:

@@ -5,9 +5,9 @@
 #include "tools/lib/playback/aiming.h"
 #include "tools/lib/playback/keyed_shapes.h"
 #include "tools/lib/playback/keyframes.h"
+#include "tools/lib/playback/measuring.h"
 #include "tools/lib/playback/pouring.h"
 #include "tools/lib/playback/sequences.h"
-#include "tools/lib/playback/totals.h"
 #include "tools/lib/scene_file/bed.h"
 #include "tools/lib/scene_file/forms.h"
 #include "tools/lib/support/clock.h"
@@ -272,6 +272,7 @@ void play_stop(Play *play) {
     close_sequences(play);
     free(play->ids);
     free(play->is_cropped);
+    free(play->tally.sums);
     *play = (Play){0};
 }
 
@@ -298,12 +299,11 @@ bool play_step(Play *play, Problem *problem) {
     const double dt = play->scene->frame_seconds;
     play_drop_copy(play);
     CHECK(play_prepare_step(play, problem));
+    average_probed_forces(play);
     CHECK(play_check(play, flue_step(play->sim, dt, &play->stats), problem));
     play->stats.warnings |= play->has_held_pour ? FLUE_WARN_LIQUID_CAP : 0;
     play->has_held_pour = false;
-    if (play->scene->probe_count > 0) {
-        tally_burning(play);
-    }
+    tally_step(play);
     play->steps++;
     play->is_prepared = false;
     return true;

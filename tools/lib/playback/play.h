@@ -15,14 +15,14 @@ typedef struct KeyedState {
     bool has_ended[MAX_SCENE_TRACKS]; /* for each of the scene's tracks */
 } KeyedState;
 
-/* For probes: what has burnt in the steps towards one frame. It stands until the next step, so in
- * slow motion several frames share it. */
-typedef struct Burning {
+/* What probes have found in the steps towards one frame. It stands until the next step, so in slow
+ * motion several frames share it. */
+typedef struct Tally {
     int frame; /* the number of frames that were done before those steps */
     int64_t steps;
-    double fuel; /* as flue_stats.fuel_burnt */
-    double heat; /* kJ */
-} Burning;
+    double
+        *sums; /* for each of the scene's columns that is_mean_over_steps; NULL until start_tally */
+} Tally;
 
 typedef struct Play {
     const Scene *scene; /* must outlive the play */
@@ -39,7 +39,7 @@ typedef struct Play {
     double look_ahead_seconds; /* of wall time, over all the copies so far */
     flue_sim *ahead;  /* in slow motion, a copy that is part of the way through the next step */
     flue_stats stats; /* of the latest step */
-    Burning burning;  /* only if the scene has probes */
+    Tally tally;
     KeyedState keyed;
 
     struct Sequence **sequences; /* for each item, its sequence of meshes, or NULL */

@@ -6,8 +6,7 @@
 /* The fraction of the burning that lies below a flame's tip, as FDS's validation guide takes it. */
 #define BELOW_TIP 0.99
 
-#define SPECIFIC_HEAT_OF_AIR 1.005 /* kJ/(kg K) */
-#define DENSITY_OF_WAVES 1000      /* kg/m^3 */
+#define DENSITY_OF_WAVES 1000 /* kg/m^3 */
 
 /* Returns `absent` if the simulation has no such field. */
 static double value_in(const flue_view *view, const int at[3], double absent) {
@@ -148,21 +147,4 @@ double kinetic_energy(flue_sim *sim) {
         sum += density_in(&medium, at) * squares;
     }
     return sum / 2 * pow(info.cell_size, info.dimensions) + energy_of_liquids(sim, info.dimensions);
-}
-
-/* In kJ. The simple model gives a rise in temperature, which stands for this much heat in air. */
-static double heat_of_step(const Play *play) {
-    const flue_settings settings = settings_of(play->sim);
-    return play->stats.fuel_burnt * settings.heat * settings.air_density * SPECIFIC_HEAT_OF_AIR;
-}
-
-void tally_burning(Play *play) {
-    Burning *burning = &play->burning;
-    /* Each step of the run-up stands alone, as does the first after it. */
-    if (burning->frame != play->frame || play->steps <= play->scene->run_up_steps) {
-        *burning = (Burning){.frame = play->frame};
-    }
-    burning->fuel += play->stats.fuel_burnt;
-    burning->heat += heat_of_step(play);
-    burning->steps++;
 }

@@ -15,7 +15,4 @@ double flame_height(const Play *play);
 /* In J, of the air, the liquids and the waves. */
 double kinetic_energy(flue_sim *sim);
 
-/* Adds the step that has just been taken to Play.burning. */
-void tally_burning(Play *play);
-
 #endif

@@ -36,6 +36,13 @@ static const Quantity quantities[] = {
     {.name = "total_liquid", .unit = "m^3", .unit_2d = "m^2", .method = FIELD_TOTAL, .which = FLUE_FIELD_LIQUID, .need = NEEDS_LIQUIDS, .is_default = true},
     {.name = "max_temperature", .unit = "K above ambient", .method = FIELD_MAXIMUM, .which = FLUE_FIELD_TEMPERATURE, .need = NEEDS_SMOKE},
     {.name = "kinetic_energy", .unit = "J", .unit_2d = "J/m", .method = KINETIC_ENERGY, .is_default = true},
+
+    {.name = "force_x", .unit = "N", .unit_2d = "N/m", .method = OBSTACLE_FORCE, .which = 0, .is_default = true},
+    {.name = "force_y", .unit = "N", .unit_2d = "N/m", .method = OBSTACLE_FORCE, .which = 1, .is_default = true},
+    {.name = "force_z", .unit = "N", .unit_2d = "N/m", .method = OBSTACLE_FORCE, .which = 2, .is_3d_only = true, .is_default = true},
+    {.name = "torque_x", .unit = "N m", .unit_2d = "N m/m", .method = OBSTACLE_TORQUE, .which = 0, .is_3d_only = true, .is_default = true},
+    {.name = "torque_y", .unit = "N m", .unit_2d = "N m/m", .method = OBSTACLE_TORQUE, .which = 1, .is_3d_only = true, .is_default = true},
+    {.name = "torque_z", .unit = "N m", .unit_2d = "N m/m", .method = OBSTACLE_TORQUE, .which = 2, .is_default = true},
 };
 /* clang-format on */
 
@@ -52,10 +59,8 @@ const char *unit_of(const Scene *scene, const Quantity *quantity) {
 
 /* Returns what the scene lacks for a quantity to change, or NULL. */
 static const char *unmet_need(const Scene *scene, const Quantity *quantity) {
-    if (quantity->method == PRESSURE_AT_POINT || needs_target(quantity)) {
-        if (scene->has_waves) {
-            return "air";
-        }
+    if (quantity->method == PRESSURE_AT_POINT && scene->has_waves) {
+        return "air or liquids";
     }
     switch (quantity->need) {
     case NEEDS_SMOKE:
@@ -169,7 +174,7 @@ static bool find_target(const Scene *scene, Item *probe, Problem *problem) {
     for (size_t k = 0; k < scene->count; k++) {
         if (scene->items[k].section == section && item_is_solid(&scene->items[k])) {
             probe->target_index = k;
-            return !scene->has_waves || REJECT(problem, "waves have no air to push on it");
+            return !scene->has_waves || REJECT(problem, "the force of waves is not measured");
         }
     }
     return REJECT(problem,

@@ -52,6 +52,12 @@ static inline bool needs_target(const Quantity *quantity) {
     return quantity->method >= OBSTACLE_FORCE;
 }
 
+/* Whether it is found in each step, and a row has its mean over the steps of a frame. */
+static inline bool is_mean_over_steps(const Quantity *quantity) {
+    return quantity->method == HEAT_RELEASED || quantity->method == FUEL_BURNT ||
+           needs_target(quantity);
+}
+
 /* Empty for a pure number. */
 const char *unit_of(const Scene *scene, const Quantity *quantity);
 
