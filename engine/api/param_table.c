@@ -116,7 +116,7 @@ static const flue_param settings_params[] = {
     CHOICE("integrator", integrator, "euler|symplectic-euler|midpoint|heun|rk4|verlet|velocity-verlet|beeman|abm2|abm4", 9, 6, "the time integrator for particles, balls and springs"),
     NAMED("substeps", INT, body_substeps, "", 1, 10000, 8, "the least number of substeps in a frame for balls and springs"),
     PARAM(INT, particle_substeps, "", 1, 10000, 1, "the least number of substeps in a frame for particles"),
-    PARAM(FLOAT, air_density, "kg/m³", 1e-6, 1e12, 1.2, "the density of the air that balls and springs push against; a 2D scene counts as 1 m deep"),
+    PARAM(FLOAT, air_density, "kg/m³", 1e-6, 1e12, 1.2, "the density of the air that balls and springs push against, and that gives the pressures and forces of probes; a 2D scene counts as 1 m deep"),
 #undef SECTION
 #define SECTION "liquids"
     CHOICE("method", liquid_method, "flip|sph", 1, 0, "how liquids are simulated: flip solves for the pressure on the grid, and sph among the particles"),

@@ -99,8 +99,19 @@ static Closest first_solid_along(const LoadSum *sum, const float from[3], const 
     return closest;
 }
 
-/* At a point of the surface, on a face whose normal out of the solid is `sign` along an axis. */
-static void add_transposed_friction(LoadSum *sum, const float point[3], int axis, float sign) {
+/* The viscosity is kinematic, so hot gas has less friction. Liquids are given none. */
+static double friction_in(const LoadSum *sum, const int at[3]) {
+    const float *gas_density = field_array(sum->domain, FIELD_GAS_DENSITY);
+    const ptrdiff_t i = grid_index(&sum->domain->grid, at[0], at[1], at[2]);
+    return is_wet_cell(sum->domain, at)
+               ? 0
+               : sum->friction * (gas_density ? (double)gas_density[i] : 1);
+}
+
+/* At a point of the surface, on a face across an axis. The friction has the sign of the solid's
+ * normal. */
+static void add_transposed_friction(LoadSum *sum, const float point[3], int axis,
+                                    double signed_friction) {
     for (int along = 0; along < sum->domain->grid.dim; along++) {
         if (along == axis) {
             continue;
@@ -111,7 +122,7 @@ static void add_transposed_friction(LoadSum *sum, const float point[3], int axis
             beside[along] += up ? 0.5f : -0.5f;
             velocity[up] = object_velocity(sum->objects, sum->obstacle, beside, axis);
         }
-        add_stress(sum, point, along, sum->friction * (double)(sign * (velocity[1] - velocity[0])));
+        add_stress(sum, point, along, signed_friction * (double)(velocity[1] - velocity[0]));
     }
 }
 
@@ -139,8 +150,8 @@ static void press_on_closed_face(LoadSum *sum, const int at[3], int axis, int up
     add_stress(sum, surface, axis,
                (double)outwards *
                    pressure_towards(&sum->pressure, at, 2 * axis + up, first.distance));
-    if (sum->friction > 0 && sum->obstacle->moved && !is_wet_cell(sum->domain, at)) {
-        add_transposed_friction(sum, surface, axis, -outwards);
+    if (sum->friction > 0 && sum->obstacle->moved) {
+        add_transposed_friction(sum, surface, axis, (double)-outwards * friction_in(sum, at));
     }
 }
 
@@ -173,7 +184,7 @@ static void add_friction(LoadSum *sum, const int at[3], int stagger) {
     grid_cell_center(grid, at, face);
     face[stagger] -= 0.5f;
     if (!(links & NO_SLIP_BIT(stagger)) || sum->solids.open[stagger][in_solids] <= 0 ||
-        is_on_side || is_wet_cell(sum->domain, at) || !is_nearest_solid(sum, face)) {
+        is_on_side || !is_nearest_solid(sum, face)) {
         return;
     }
     const float slip = field_array(sum->domain, FIELD_VELOCITY + stagger)[i] -
@@ -184,7 +195,7 @@ static void add_friction(LoadSum *sum, const int at[3], int stagger) {
             const float gap = axis == stagger ? 1 : 0.5f;
             float wall[3] = {face[0], face[1], face[2]};
             wall[axis] += side % 2 ? gap : -gap;
-            add_stress(sum, wall, stagger, sum->friction * (double)(slip / gap));
+            add_stress(sum, wall, stagger, friction_in(sum, at) * (double)(slip / gap));
         }
     }
 }

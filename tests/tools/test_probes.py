@@ -27,7 +27,16 @@ radius = 0.15
 fuel = 1
 temperature = 900
 """
-PROBES = "[probe tip]\nposition = 0.47 0.4\n[probe all]\n"
+PROBES = """
+[probe tip]
+position = 0.47 0.4
+[probe all]
+[probe push]
+target = obstacle paddle
+[obstacle paddle]
+radius = 0.1
+path = -1: 0.2 1 | 1: 0.8 1
+"""
 CELL = 1.5 / 24
 
 
@@ -88,6 +97,30 @@ def test_fuel_that_burns_in_still_air_gives_the_totals_of_its_decay(run, tmp_pat
     assert table["peak.max_temperature"] == pytest.approx(1000 + 500 * burnt / start, rel=1e-3)
     assert np.cumsum(table["heat_released"]) / fps == pytest.approx(1206 * burnt, rel=1e-3)
     assert table["flame_height"] == pytest.approx(0.25 + 0.99 * 0.5, rel=1e-4)
+
+
+def test_a_physical_fire_accounts_for_its_power_in_named_units(run, tmp_path):
+    scene = "[grid]\ncells = 12 20 12\n[combustion]\nmodel = physical\nfuel = methane\n"
+    scene += "[emitter burner]\ncenter = 0.3 0.1 0.3\nradius = 0.1\npower = 5\n[probe]\n"
+    scene += "[probe p]\nposition = 0.3 0.15 0.3\nmeasure = oxygen gas_density temperature"
+    table = run(scene, "time.fps=24", "--frames=12")
+    headings = read_table(tmp_path / "out/probes.csv")
+    assert {"heat_released (kW)", "fuel_burnt (kg/s)", "total_fuel (kg)"} <= set(headings)
+    heat = table["heat_released"][-1] / table["fuel_burnt"][-1]
+    assert heat == pytest.approx(50e3, rel=0.02)
+    released = table["heat_released"].sum() / 24
+    assert released + heat * table["total_fuel"][-1] == pytest.approx(5 * 0.5, rel=0.02)
+    assert (np.diff(table["mean_oxygen"]) < 0).all()
+    assert table["p.oxygen"][-1] < table["mean_oxygen"][-1] < 0.21
+    ideal_gas = 293 / (293 + table["p.temperature"][-1])
+    assert table["p.gas_density"][-1] == pytest.approx(ideal_gas, rel=0.1)
+
+
+def test_pressure_in_a_closed_box_is_counted_from_its_mean(run, tmp_path):
+    np.save(tmp_path / "smoke.npy", np.ones((16, 16)))
+    scene = "[grid]\ncells = 16 16\n[initial]\ndensity = smoke.npy\n[probe]\nposition = 0.3 0.1"
+    table = run(scene, "fluid.density_buoyancy=-2", "--frames=2")
+    assert table["pressure"][-1] == pytest.approx(1.2 * 2 * 0.4, rel=1e-3)
 
 
 def test_flame_height_is_counted_from_the_lowest_burner(run):
@@ -159,7 +192,9 @@ def test_rows_follow_the_films_frames_in_slow_and_fast_motion(run):
     rates = plain["all.heat_released"]
     assert list(slow["all.heat_released"][1::2]) == list(rates)
     assert fast["all.heat_released"] == pytest.approx((rates[::2] + rates[1::2]) / 2)
-    assert list(run(FIRE + PROBES)["all.heat_released"][3:]) == list(rates[:3])
+    assert fast["push.force_x"] == pytest.approx(plain["push.force_x"].reshape(3, 2).mean(axis=1))
+    early = run(FIRE + PROBES, "obstacle paddle.path=-0.875: 0.2 1 | 1.125: 0.8 1")
+    assert early["all.heat_released"][3:] == pytest.approx(rates[:3], rel=1e-5)
 
 
 @pytest.mark.parametrize("speed", ["1", "0.3", "0: 1 | 0.1: 0"])
@@ -182,7 +217,7 @@ def test_a_resumed_run_writes_the_same_file_and_loses_nothing(run, tmp_path, spe
 def test_probes_may_change_on_resuming_and_the_earlier_rows_are_kept(run, tmp_path):
     run(FIRE + PROBES, "", "--frames=4", "--checkpoint=saved")
     before = (tmp_path / "out/probes.csv").read_bytes()
-    table = run(FIRE + "[probe other]", "", "--resume=saved", "--overwrite")
+    table = run(FIRE + PROBES, "probe other.measure=flame_height", "--resume=saved", "--overwrite")
     assert list(table["frame"]) == [5, 6]
     assert "no rows of these probes for frames 1 to 4" in table["notes"]
     assert (tmp_path / "out/earlier-1/probes.csv").read_bytes() == before
@@ -192,7 +227,7 @@ def test_a_fresh_run_sets_the_earlier_file_aside_and_probes_change_no_result(run
     run(FIRE + PROBES, "", "--write=npy")
     run(FIRE + PROBES, "", "--frames=2")
     assert len(read_table(tmp_path / "out/earlier-1/probes.csv")["frame"]) == 6
-    (tmp_path / "bare.ini").write_text(FIRE)
+    (tmp_path / "bare.ini").write_text(FIRE + PROBES[PROBES.index("[obstacle") :])
     flue("run", "bare.ini", "--write=npy", "--out=bare", cwd=tmp_path)
     assert (tmp_path / "bare/v_0006.npy").read_bytes() == (tmp_path / "out/v_0006.npy").read_bytes()
     assert not (tmp_path / "bare/probes.csv").exists()
@@ -231,6 +266,8 @@ def test_any_name_makes_a_heading_that_is_only_text(run, tmp_path):
         ("measure = ,", 2, "names nothing"),
         ("position = 0.5 0.5\nmeasure = w", 2, "a 2D grid has no w"),
         ("position = 0.5 0.5\nmeasure = u v U", 2, "names u twice"),
+        ("measure = force_x", 2, "needs a target"),
+        ("position = 0.5 0.5\nmeasure = oxygen", 0, "without combustion.model = physical"),
         ("target = emitter torch", 2, "must name an obstacle, or an emitter that collides"),
         ("position = 0.5 0.5\nmeasure = height", 0, "will not change in a scene without waves"),
         ("position = 0.5 0.5\nmeasure = total_fuel", 0, "position: it has no effect"),

@@ -69,9 +69,23 @@ static double speed_at_point(flue_sim *sim, const float point[3]) {
     return vector_length(velocity);
 }
 
-/* In Pa. The liquids' pressure is counted from the air's. */
-static double pressure_at(flue_sim *sim, const float point[3]) {
-    return settings_of(sim).air_density * field_at(sim, FLUE_FIELD_PRESSURE, point) +
+/* A window that is smaller than the grid is open where it is cut. */
+static bool has_open_side(const Play *play) {
+    const flue_info info = info_of(play_shown(play));
+    bool is_open = false;
+    for (int side = 0; side < 2 * info.dimensions; side++) {
+        is_open |= play->scene->grid.boundary[side] == FLUE_BOUNDARY_OPEN;
+        is_open |= info.cells[side / 2] < info.box[side / 2];
+    }
+    return is_open;
+}
+
+/* In Pa. With no open side only differences of the air's pressure have a meaning, so it is counted
+ * from its mean. The liquids' pressure is counted from the air's. */
+static double pressure_at(const Play *play, const float point[3]) {
+    flue_sim *sim = play_shown(play);
+    const double ambient = has_open_side(play) ? 0 : mean_in_air(sim, FLUE_FIELD_PRESSURE);
+    return settings_of(sim).air_density * (field_at(sim, FLUE_FIELD_PRESSURE, point) - ambient) +
            field_at(sim, FLUE_FIELD_LIQUID_PRESSURE, point);
 }
 
@@ -86,7 +100,7 @@ static double measure_at_point(const Play *play, const Column *column) {
     case SPEED_AT_POINT:
         return speed_at_point(sim, point);
     case PRESSURE_AT_POINT:
-        return pressure_at(sim, point);
+        return pressure_at(play, point);
     default:
         return field_at(sim, column->quantity->which, point);
     }
@@ -112,6 +126,9 @@ void average_probed_forces(const Play *play) {
 /* In kJ. The simple model gives a rise in temperature, which stands for this much heat in air. */
 static double heat_of_step(const Play *play) {
     const flue_settings settings = settings_of(play->sim);
+    if (settings.combustion_model == FLUE_COMBUSTION_PHYSICAL) {
+        return play->stats.heat_released;
+    }
     return play->stats.fuel_burnt * settings.heat * settings.air_density * SPECIFIC_HEAT_OF_AIR;
 }
 
@@ -155,6 +172,8 @@ double measure(const Play *play, const Column *column) {
     switch (quantity->method) {
     case FIELD_TOTAL:
         return field_total(sim, quantity->which);
+    case FIELD_MEAN:
+        return mean_in_air(sim, quantity->which);
     case FIELD_MAXIMUM:
         return field_maximum(sim, quantity->which);
     case FLAME_HEIGHT:

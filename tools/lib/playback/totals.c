@@ -37,6 +37,25 @@ double field_maximum(flue_sim *sim, int32_t field) {
     return maximum;
 }
 
+double mean_in_air(flue_sim *sim, int32_t field) {
+    const flue_view view = view_of(sim, field);
+    const flue_view to_solid = view_of(sim, FLUE_FIELD_DISTANCE);
+    const flue_view to_liquid = view_of(sim, FLUE_FIELD_LIQUID_DISTANCE);
+    if (!view.data) { /* it is the same everywhere */
+        float value = 0;
+        flue_sample(sim, field, (float[3]){0}, 1, &value);
+        return value;
+    }
+    double sum = 0, cells = 0;
+    FOR_CELLS (at, view.count) {
+        if (value_in(&to_solid, at, 1) > 0 && value_in(&to_liquid, at, 1) >= 0) {
+            sum += value_in(&view, at, 0);
+            cells++;
+        }
+    }
+    return view.scale * sum / MAX(cells, 1);
+}
+
 static double sum_of_layer(const flue_view *view, int y) {
     double sum = 0;
     for (int at[3] = {0, y, 0}; at[2] < view->count[2]; at[2]++) {
@@ -49,7 +68,9 @@ static double sum_of_layer(const flue_view *view, int y) {
 
 /* An item holds its keyframes' strongest values, so a burner counts while it is turned down too. */
 static bool emits_fuel(const Item *item) {
-    return item->kind == ITEM_EMITTER && (item->emitter.fuel > 0 || item->emitter.fuel_rate > 0);
+    const flue_emitter *emitter = &item->emitter;
+    return item->kind == ITEM_EMITTER &&
+           (emitter->power > 0 || emitter->fuel > 0 || emitter->fuel_rate > 0);
 }
 
 /* It is the grid's floor if that is higher, or if there is no such emitter. */
@@ -105,7 +126,7 @@ static double energy_of_liquids(flue_sim *sim, int dim) {
 typedef struct Medium {
     double air_density; /* kg/m^3 */
     double depth;       /* m of the waves at rest, or 0 */
-    flue_view distance, liquid, height, bed;
+    flue_view distance, gas_density, liquid, height, bed;
 } Medium;
 
 /* In kg/m^3, or for waves in kg/m^2. */
@@ -118,7 +139,8 @@ static double density_in(const Medium *medium, const int at[3]) {
             medium->depth + value_in(&medium->height, at, 0) - value_in(&medium->bed, at, 0);
         return DENSITY_OF_WAVES * MAX(depth, 0);
     }
-    return medium->air_density * (1 - value_in(&medium->liquid, at, 0));
+    return medium->air_density * value_in(&medium->gas_density, at, 1) *
+           (1 - value_in(&medium->liquid, at, 0));
 }
 
 /* A cell has the mean of the energies at its two faces across each axis. */
@@ -127,6 +149,7 @@ double kinetic_energy(flue_sim *sim) {
     const Medium medium = {.air_density = settings_of(sim).air_density,
                            .depth = waves_of(sim).depth,
                            .distance = view_of(sim, FLUE_FIELD_DISTANCE),
+                           .gas_density = view_of(sim, FLUE_FIELD_GAS_DENSITY),
                            .liquid = view_of(sim, FLUE_FIELD_LIQUID),
                            .height = view_of(sim, FLUE_FIELD_HEIGHT),
                            .bed = view_of(sim, FLUE_FIELD_BED)};

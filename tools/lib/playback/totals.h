@@ -8,6 +8,9 @@
 double field_total(flue_sim *sim, int32_t field);
 double field_maximum(flue_sim *sim, int32_t field);
 
+/* Over the cells that are outside solids and liquids. */
+double mean_in_air(flue_sim *sim, int32_t field);
+
 /* In m, from the centre of the lowest emitter of fuel to the level below which 99% of the burning
  * is. It is 0 if nothing burns. */
 double flame_height(const Play *play);

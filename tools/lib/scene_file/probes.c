@@ -23,6 +23,8 @@ static const Quantity quantities[] = {
     {.name = "density", .unit = "", .physical_unit = "1/m", .method = FIELD_AT_POINT, .which = FLUE_FIELD_DENSITY, .need = NEEDS_SMOKE, .is_default = true},
     {.name = "fuel", .unit = "", .physical_unit = "kg/m^3", .method = FIELD_AT_POINT, .which = FLUE_FIELD_FUEL, .need = NEEDS_SMOKE},
     {.name = "flame", .unit = "1/s", .physical_unit = "kg/m^3/s", .method = FIELD_AT_POINT, .which = FLUE_FIELD_FLAME, .need = NEEDS_SMOKE},
+    {.name = "oxygen", .unit = "", .method = FIELD_AT_POINT, .which = FLUE_FIELD_OXYGEN, .need = NEEDS_PHYSICAL, .is_default = true},
+    {.name = "gas_density", .unit = "", .method = FIELD_AT_POINT, .which = FLUE_FIELD_GAS_DENSITY, .need = NEEDS_PHYSICAL},
     {.name = "liquid", .unit = "", .method = FIELD_AT_POINT, .which = FLUE_FIELD_LIQUID, .need = NEEDS_LIQUIDS, .is_default = true},
     {.name = "foam", .unit = "", .method = FIELD_AT_POINT, .which = FLUE_FIELD_FOAM, .need = NEEDS_LIQUIDS},
     {.name = "height", .unit = "m", .method = FIELD_AT_POINT, .which = FLUE_FIELD_HEIGHT, .need = NEEDS_WAVES, .is_default = true},
@@ -34,6 +36,7 @@ static const Quantity quantities[] = {
     {.name = "total_density", .unit = "m^3", .unit_2d = "m^2", .physical_unit = "m^2", .physical_unit_2d = "m", .method = FIELD_TOTAL, .which = FLUE_FIELD_DENSITY, .need = NEEDS_SMOKE, .is_default = true},
     {.name = "total_fuel", .unit = "m^3", .unit_2d = "m^2", .physical_unit = "kg", .physical_unit_2d = "kg/m", .method = FIELD_TOTAL, .which = FLUE_FIELD_FUEL, .need = NEEDS_SMOKE, .is_default = true},
     {.name = "total_liquid", .unit = "m^3", .unit_2d = "m^2", .method = FIELD_TOTAL, .which = FLUE_FIELD_LIQUID, .need = NEEDS_LIQUIDS, .is_default = true},
+    {.name = "mean_oxygen", .unit = "", .method = FIELD_MEAN, .which = FLUE_FIELD_OXYGEN, .need = NEEDS_PHYSICAL, .is_default = true},
     {.name = "max_temperature", .unit = "K above ambient", .method = FIELD_MAXIMUM, .which = FLUE_FIELD_TEMPERATURE, .need = NEEDS_SMOKE},
     {.name = "kinetic_energy", .unit = "J", .unit_2d = "J/m", .method = KINETIC_ENERGY, .is_default = true},
 
@@ -47,7 +50,7 @@ static const Quantity quantities[] = {
 /* clang-format on */
 
 static bool is_physical(const Scene *scene) {
-    return scene->dim == 0;
+    return scene->settings.combustion_model == FLUE_COMBUSTION_PHYSICAL;
 }
 
 const char *unit_of(const Scene *scene, const Quantity *quantity) {
@@ -106,6 +109,7 @@ static const struct {
     const char *typed, *hint;
 } synonyms[] = {{.typed = "velocity", .hint = "; did you mean 'speed', or 'u' and 'v'?"},
                 {.typed = "smoke|soot", .hint = "; did you mean 'density'?"},
+                {.typed = "total_oxygen", .hint = "; did you mean 'mean_oxygen'?"},
                 {.typed = "total_smoke", .hint = "; did you mean 'total_density'?"},
                 {.typed = "heat|power|hrr|heat_release|heat_release_rate",
                  .hint = "; did you mean 'heat_released'?"},

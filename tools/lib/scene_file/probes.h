@@ -12,6 +12,7 @@ typedef enum Method {
     PRESSURE_AT_POINT,
 
     FIELD_TOTAL,
+    FIELD_MEAN,
     FIELD_MAXIMUM,
     HEAT_RELEASED,
     FUEL_BURNT,
