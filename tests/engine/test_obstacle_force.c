@@ -76,6 +76,7 @@ TEST(only_a_solid_in_air_or_liquid_has_a_force) {
     assert_int_equal(flue_obstacle_force(sim, source, NULL, NULL), FLUE_ERROR_ARGUMENT);
     assert_int_equal(flue_average_obstacle_force(sim, 99, 1), FLUE_ERROR_ARGUMENT);
     assert_int_equal(flue_average_obstacle_force(sim, solid, 2), FLUE_ERROR_ARGUMENT);
+    OK(flue_remove(sim, source));
     DEFAULT(waves, waves);
     OK(flue_set_waves(sim, &waves));
     assert_int_equal(flue_obstacle_force(sim, solid, NULL, NULL), FLUE_ERROR_ARGUMENT);

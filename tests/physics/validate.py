@@ -15,6 +15,7 @@ import prescribed  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
 from running import ROOT  # noqa: E402
 from validate_liquids import check_liquids  # noqa: E402
+from validate_loads import check_loads  # noqa: E402
 from validate_phases import check_phases  # noqa: E402
 from validate_waves import check_waves  # noqa: E402
 
@@ -170,6 +171,7 @@ def main():
     check_prescribed_flow(verdicts, plots[7], "swirl", "Reversing swirl")
     check_vortex_energy(verdicts, plots[8])
     check_smoke_drift(verdicts)
+    check_loads(verdicts)
     check_liquids(verdicts)
     check_phases(verdicts)
     check_waves(verdicts)

@@ -11,6 +11,7 @@ static const char scene_text[] = "[grid]\ncells = 12 12\n"
                                  "[fluid]\ndensity_decay = 0: 0 | 1: 9\ncooling = 0: 0 | 1: 9\n"
                                  "[emitter a]\ncenter = 0.5 0.5\ndensity_rate = 1\n"
                                  "temperature_rate = 0: 0 | 1: 900\n"
+                                 "[probe p]\nposition = 0: 0 0 | 1: 1 1\nmeasure = u v\n"
                                  "[render]\nexposure = 0: 0 | 1: 6\nglow = 0: 0 | 1: 6\n";
 
 static void play_frames(Play *play, Recording *recording, int frames) {
@@ -52,6 +53,7 @@ TEST(a_slider_ends_the_keyframes_of_its_own_key_and_the_replay_agrees) {
     play_frames(&replay, NULL, 6);
     assert_int_equal(hash_of(replay.sim), hash_of(play.sim));
     NEAR(replay.look.glow, 0, 0);
+    assert_true(recorded.column_count == 2 && recorded.probes[0].tracks.count == 1);
     NEAR(replay.look.exposure, 0.6, 1e-6);
 
     recording_free(&recording);

@@ -233,6 +233,15 @@ def test_a_fresh_run_sets_the_earlier_file_aside_and_probes_change_no_result(run
     assert not (tmp_path / "bare/probes.csv").exists()
 
 
+def test_a_users_own_table_of_that_name_is_never_deleted(run, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/probes.csv").write_text("x,y\n1,2\n")
+    assert list(run(FIRE, "", "--write=npy", "--overwrite")["y"]) == [2]
+    for _ in range(2):
+        run(FIRE + PROBES, "", "--write=npy", "--overwrite")
+    assert [path.read_text() for path in tmp_path.glob("out/earlier-*/*")] == ["x,y\n1,2\n"]
+
+
 def test_rows_can_be_read_while_it_runs_and_survive_a_kill(tmp_path):
     (tmp_path / "scene.ini").write_text(FIRE + PROBES)
     command = [BIN / "flue", "run", "scene.ini", "--frames=9999999", "--write=none", "--threads=1"]

@@ -31,6 +31,10 @@ enum {
     WRITE_FOR_BLENDER = WRITE_VDB | WRITE_MESH | WRITE_PARTICLES
 };
 
+/* The file that probe_file.h writes, and how it starts. */
+#define PROBE_FILE "probes.csv"
+#define PROBE_HEADER "frame,time (s)"
+
 /* The usual BakePlan.max_queued_bytes. Beside a step of so many cells, the wait is short. */
 enum { MAX_QUEUED_BYTES = 96 << 20 };
 
@@ -86,6 +90,9 @@ bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed_frame, P
 
 /* Moves one file of the folder aside in the same way. */
 bool set_file_aside(const char *folder, const char *name, Problem *problem);
+
+/* Whether a file starts with PROBE_HEADER. */
+bool is_written_by_probes(const char *path);
 
 /* Recovers any film that the run before the checkpoint left, and opens those of the plan. */
 bool start_films(Bake *bake, Problem *problem);

@@ -28,7 +28,7 @@ static const char *const numbered_patterns[] = {
 static const char *const whole_run_patterns[] = {"film.mp4",
                                                  "film.gif",
                                                  "fields.pvd",
-                                                 "probes.csv",
+                                                 PROBE_FILE,
                                                  "smoke.json",
                                                  "mesh.json",
                                                  "particles.json",
@@ -71,6 +71,25 @@ static long frame_of_file(const char *name, int first_number, int every) {
 
 static bool is_baked(const char *name) {
     return frame_of_file(name, 1, 1) != NOT_BAKED;
+}
+
+bool is_written_by_probes(const char *path) {
+    char start[sizeof PROBE_HEADER] = "";
+    FILE *stream = fopen(path, "re");
+    if (!stream) {
+        return false;
+    }
+    const bool has_start = fgets(start, sizeof start, stream);
+    fclose(stream);
+    return has_start && strcmp(start, PROBE_HEADER) == 0;
+}
+
+/* Users may well have a table of their own by the name of the probes' file. */
+static bool is_users_table(const char *folder, const char *name) {
+    char path[MAX_PATH];
+    Problem ignored;
+    return strcmp(name, PROBE_FILE) == 0 &&
+           !(join_path(path, folder, name, &ignored) && is_written_by_probes(path));
 }
 
 /* Creates the first of earlier-1, earlier-2 and so on that does not exist. */
@@ -165,7 +184,7 @@ bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed_frame, P
     int cleared = 0, kept = 0;
     bool ok = true;
     for (const struct dirent *entry; ok && (entry = readdir(folder));) {
-        const long frame = entry->d_type == DT_DIR
+        const long frame = entry->d_type == DT_DIR || is_users_table(plan->folder, entry->d_name)
                                ? NOT_BAKED
                                : frame_of_file(entry->d_name, scene->first_frame, plan->every);
         if (must_clear(frame, resumed_frame) ||

@@ -13,7 +13,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define FILE_NAME "probes.csv"
 #define MAX_FILE_BYTES ((size_t)64 << 30)
 
 /* A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe
@@ -42,7 +41,7 @@ static char *make_header(const Scene *scene, Problem *problem) {
     TextBuffer text;
     const bool ok = text_open(&text, problem);
     if (ok) {
-        fputs("frame,time (s)", text.stream);
+        fputs(PROBE_HEADER, text.stream);
         for (size_t k = 0; k < scene->column_count; k++) {
             write_heading(text.stream, scene, &scene->columns[k]);
         }
@@ -74,6 +73,17 @@ static Kept find_kept_rows(const Bytes *old, const char *header, const Play *pla
     return kept;
 }
 
+static bool replace_file(const char *path, const void *text, size_t size, bool keeps_old,
+                         const char *folder, Problem *problem) {
+    NewFile file;
+    CHECK(new_file_open(&file, path, problem));
+    fwrite(text, 1, size, file.stream);
+    const bool ok = (!keeps_old || set_file_aside(folder, PROBE_FILE, problem)) &&
+                    new_file_commit(&file, true, problem);
+    new_file_abandon(&file);
+    return ok;
+}
+
 /* Leaves a file that ends with the header, or with a row that is not after the present frame. */
 static bool prepare_file(const char *path, const char *header, const BakePlan *plan,
                          const Play *play, Problem *problem) {
@@ -85,19 +95,13 @@ static bool prepare_file(const char *path, const char *header, const BakePlan *p
     }
     const Kept kept = find_kept_rows(&old, header, play);
     bool ok = true;
-    if (kept.size == 0 || kept.size < old.size) {
-        /* Rows of other columns, from before the checkpoint, are not written again. */
-        const bool is_irreplaceable = is_resumed && kept.size == 0;
-        NewFile file;
-        ok = new_file_open(&file, path, problem);
-        if (ok) {
-            fwrite(kept.size ? (const void *)old.data : header, 1,
-                   kept.size ? kept.size : strlen(header), file.stream);
-            ok = !exists || (plan->overwrites && !is_irreplaceable) ||
-                 set_file_aside(plan->folder, FILE_NAME, problem);
-            ok = ok && new_file_commit(&file, is_resumed, problem);
-            new_file_abandon(&file);
-        }
+    if (kept.size == 0) {
+        /* No run will write again what the user wrote, or other columns before the checkpoint. */
+        const bool may_delete = plan->overwrites && !is_resumed && is_written_by_probes(path);
+        ok = replace_file(path, header, strlen(header), exists && !may_delete, plan->folder,
+                          problem);
+    } else if (kept.size < old.size) {
+        ok = replace_file(path, old.data, kept.size, !plan->overwrites, plan->folder, problem);
     }
     free(old.data);
     if (ok && kept.last_number < frame_number(play->scene, play->frame)) {
@@ -116,7 +120,7 @@ bool probe_file_open(ProbeFile *file, const BakePlan *plan, const Play *play, Pr
     if (play->scene->column_count == 0 || play->frame == plan->frames) {
         return true;
     }
-    CHECK(join_path(file->path, plan->folder, FILE_NAME, problem));
+    CHECK(join_path(file->path, plan->folder, PROBE_FILE, problem));
     CHECK(check_output(play->scene, file->path, problem));
     char *header = make_header(play->scene, problem);
     const bool ok = header && prepare_file(file->path, header, plan, play, problem);
