@@ -175,6 +175,9 @@ static void add_effect_cases(Builder *builder) {
             add_effect(builder, scene, EFFECT_MACCORMACK, "effect/maccormack");
         }
     }
+    for (const BuiltinScene *scene = pool_fire_scenes; scene->name; scene++) {
+        add_effect(builder, scene, EFFECT_DEVELOPED, POOL_FIRE_PREFIX);
+    }
 }
 
 static void add_fire_cases(Builder *builder) {

@@ -93,6 +93,13 @@ bool effect_case(const BuiltinScene *source, EffectVariant variant, Case *result
 /* Whether a scene is one of liquids or of waves, which have no choice of advection. */
 bool is_water_effect(const BuiltinScene *source);
 
+/* ---- pool_fires.c: one fire in both models of combustion ------------------------------------ */
+
+/* Scenes for effect_method. Each simple one comes before its physical twin. A NULL name ends it. */
+extern const BuiltinScene pool_fire_scenes[];
+
+#define POOL_FIRE_PREFIX "pool"
+
 /* ---- liquids.c: a dam break with any number of particles ------------------------------------ */
 
 /* The case's `size` is about that number, and its `variant` is a FLUE_LIQUIDS_. */

@@ -56,6 +56,19 @@ static void print_growth(Table *table, const Result *result) {
     *latest = *result;
 }
 
+/* Compares a physical fire's step with that of its simple twin, if that has just run. */
+static void print_pool_fire(Table *table, const Result *result) {
+    const Case *self = result->bench_case;
+    Result *latest = &table->latest_pool_fire[self->threads];
+    const Case *twin = latest->bench_case;
+    printf("; %.1f s for each simulated second", result->seconds / result->work.simulated_seconds);
+    if (twin && twin->dim == self->dim && twin->scene + 1 == self->scene) {
+        printf("; a step costs %.2f of the simple model's",
+               cells_per_second(latest) / cells_per_second(result));
+    }
+    *latest = *result;
+}
+
 static void print_prediction(const Result *result) {
     const Prediction *prediction = &result->work.prediction;
     const int threads = result->bench_case->threads;
@@ -90,6 +103,9 @@ static void print_measurement(Table *table, const Result *result, double speed_u
     }
     if (self->method == &effect_method) {
         printf("; %.2f substeps a frame", work->substeps);
+    }
+    if (strncmp(self->name, POOL_FIRE_PREFIX, strlen(POOL_FIRE_PREFIX)) == 0) {
+        print_pool_fire(table, result);
     }
     puts(self->threads > table->machine.cores ? "  (more threads than cores)" : "");
     fflush(stdout);

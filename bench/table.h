@@ -12,6 +12,7 @@ typedef struct Table {
     double peak_flops_per_second[MAX_BENCH_THREADS + 1];
     Result baseline; /* the current case's first result, against which speed-up is measured */
     Result latest_growth[MAX_BENCH_THREADS + 1]; /* of a growth/ case, by thread count */
+    Result latest_pool_fire[MAX_BENCH_THREADS + 1];
     Plot scaling_plot;
 } Table;
 
