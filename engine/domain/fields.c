@@ -127,6 +127,10 @@ const FieldInfo field_table[FIELD_COUNT] = {
         .storage = STORAGE_VALUES, .file_id = 46,
         .access = ACCESS_READ, .public_id = FLUE_FIELD_GAS_DENSITY},
 
+    [FIELD_COMPRESSION] = {
+        .name = "compression", .stagger = CENTERS, .is_signed = true, .is_zero_in_solids = true,
+        .storage = STORAGE_VALUES, .file_id = 47},
+
     [FIELD_BED] = {
         .name = "bed", .stagger = CENTERS, .is_signed = true, .limit = 1e5f,
         .storage = STORAGE_VALUES, .file_id = 15, .is_hashed = true,

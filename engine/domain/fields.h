@@ -53,6 +53,7 @@ enum {
     FIELD_WARMTH,   /* T / (T0 + T); it stands in for the temperature while that is transported */
     FIELD_OXYGEN,   /* its fraction by volume */
     FIELD_GAS_DENSITY, /* over the ambient air's */
+    FIELD_COMPRESSION, /* a sealed region's pressure over the ambient, less 1 */
     FIELD_COUNT
 };
 

@@ -4,6 +4,7 @@
 #include "engine/core/numbers.h"
 #include "engine/fluid/advection.h"
 #include "engine/fluid/combustion.h"
+#include "engine/fluid/compression.h"
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
 #include "engine/fluid/hot_gas.h"
@@ -38,7 +39,9 @@ static int scratch_count(int dim, FieldSet fields, const flue_settings *settings
 
 FieldSet gas_fields_with(const Gas *gas, FieldSet fields, const flue_settings *settings) {
     fields |= present_fields(&gas->domain);
-    return complete_fields(fields | combustion_fields(fields, settings), gas->domain.grid.dim);
+    fields = complete_fields(fields | combustion_fields(fields, settings), gas->domain.grid.dim);
+    const bool is_compressed = is_physical(settings) && may_be_sealed(&gas->domain, fields);
+    return fields | (is_compressed ? FIELD_BIT(FIELD_COMPRESSION) : 0);
 }
 
 static flue_status reserve_fields(Gas *gas, FieldSet fields, const flue_settings *settings) {

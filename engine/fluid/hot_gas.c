@@ -45,6 +45,7 @@ FieldSet transported_fields(FieldSet fields, const flue_settings *settings) {
 Mixture describe_mixture(const Domain *domain, const flue_settings *settings) {
     return (Mixture){.smoke = field_array(domain, FIELD_DENSITY),
                      .fuel = field_array(domain, FIELD_FUEL),
+                     .compression = field_array(domain, FIELD_COMPRESSION),
                      .smoke_excess = settings->density_ratio - 1,
                      .fuel_excess = 1 / AIR_DENSITY - vapor_volume(fuel_of(settings)),
                      .temperature = field_array(domain, FIELD_TEMPERATURE),

@@ -108,6 +108,12 @@ static void follow_solids(Projection *projection) {
     domain->solids_changed.count = 0;
 }
 
+Regions *projection_regions(Projection *projection) {
+    follow_solids(projection);
+    regions_catch_up(&projection->regions, projection->domain);
+    return &projection->regions;
+}
+
 void find_divergence(const Projection *projection, const flue_settings *settings,
                      float pressure_weight, float *b) {
     const Domain *domain = projection->domain;

@@ -48,6 +48,9 @@ void project(Projection *projection, const Objects *objects, const flue_settings
 void project_impulse(Projection *projection, const Objects *objects, const flue_settings *settings,
                      flue_stats *stats);
 
+/* The regions that the solids leave as they stand. It is not for a domain with liquids. */
+Regions *projection_regions(Projection *projection);
+
 /* Sets the domain's component speeds, as a projection does. */
 void measure_component_speeds(const Projection *projection);
 

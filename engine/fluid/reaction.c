@@ -1,6 +1,7 @@
 #include "engine/fluid/reaction.h"
 
 #include "engine/core/numbers.h"
+#include "engine/fluid/heated_sides.h"
 #include "engine/fluid/hot_gas.h"
 #include "engine/objects/emitters.h"
 
@@ -75,6 +76,7 @@ void react(const Domain *domain, const flue_settings *settings, const float *edd
         .out = {field_output(domain, FIELD_DENSITY), field_output(domain, FIELD_TEMPERATURE),
                 field_output(domain, FIELD_FUEL), field_output(domain, FIELD_PRODUCTS),
                 field_output(domain, FIELD_FLAME), field_output(domain, FIELD_GAS_DENSITY)});
+    exchange_heat_with_sides(domain, args.wall_exchange, dt);
     const int others[] = {FIELD_OXYGEN, FIELD_COLOR, FIELD_COLOR_GREEN, FIELD_COLOR_BLUE};
     for (int k = 0; k < COUNT_OF(others); k++) {
         if (has_field(domain, others[k])) {

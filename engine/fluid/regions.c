@@ -242,6 +242,13 @@ static void update_regions(Regions *regions, const Domain *domain) {
     regions->changed.count = 0;
 }
 
+void regions_catch_up(Regions *regions, const Domain *domain) {
+    if (!regions->is_found || regions->changed.count > 0) {
+        domain_finish(domain);
+        update_regions(regions, domain);
+    }
+}
+
 /* A run's odd or even cells, which lie together in a split row. */
 typedef struct HalfRun {
     float *values;
@@ -300,10 +307,7 @@ static void visit_sealed_runs(const void *context, const Span *span) {
 }
 
 uint32_t balance_sealed_regions(Regions *regions, const Domain *domain, float *b) {
-    if (!regions->is_found || regions->changed.count > 0) {
-        domain_finish(domain);
-        update_regions(regions, domain);
-    }
+    regions_catch_up(regions, domain);
     if (!regions->any_sealed) {
         return 0;
     }

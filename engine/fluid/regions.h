@@ -29,6 +29,8 @@ typedef struct Regions {
     bool is_found;   /* any_sealed is known, and so are the runs if it is true */
     bool is_ahead;   /* they were found after changes that the projection has yet to hear of */
     BoxList changed; /* the nodes whose links may have changed since then */
+
+    uint64_t evened_version; /* one more than the solids_version that the compression is even for */
 } Regions;
 
 /* Makes room for any solids that fit in the rows that the domain has reserved for them. */
@@ -43,6 +45,9 @@ static inline int32_t *runs_of_row(const Regions *regions, const Grid *grid, int
 /* Finds all runs, with none marked, and returns the number of regions. The chain must have
  * finished. */
 int find_all_regions(Regions *regions, const Domain *domain);
+
+/* Brings any_sealed up to date, and the runs too if it is true. */
+void regions_catch_up(Regions *regions, const Domain *domain);
 
 /* Subtracts each sealed region's mean from the split rows of b. Returns FLUE_WARN_TRAPPED_INFLOW if
  * an inflow feeds such a region, and otherwise 0. */

@@ -9,6 +9,7 @@
 #include "engine/core/numbers.h"
 #include "engine/fluid/advection.h"
 #include "engine/fluid/combustion.h"
+#include "engine/fluid/compression.h"
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
 #include "engine/fluid/frame_pressure.h"
@@ -178,6 +179,7 @@ static void physical_substep(Gas *gas, Objects *objects, const flue_settings *se
     quench_fire(domain, dt);
     react(domain, settings, eddy_speed, dt, gas->row_burnt);
     scratch_return(&domain->state, eddy_speed);
+    compress_sealed_regions(&gas->projection, dt);
     apply_forces(domain, settings, &forces);
     heave_gas(domain, half);
     apply_shaped_forces(domain, objects, settings, pressure_weight);

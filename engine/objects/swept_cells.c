@@ -164,8 +164,13 @@ static void refill_span(const void *context, const Span *span) {
     }
 }
 
+/* A cell that is uncovered takes its region's pressure with its gas. */
+static FieldSet refilled_fields(FieldSet fields) {
+    return fields & (carried_fields() | FIELD_BIT(FIELD_COMPRESSION));
+}
+
 int refill_scratch_count(FieldSet fields) {
-    fields &= carried_fields();
+    fields = refilled_fields(fields);
     return take_batch(&fields, MAX_BATCH).count;
 }
 
@@ -177,7 +182,7 @@ void refill_swept_cells(Domain *domain, const Objects *objects, const Object *ob
         box_union(shape_box(&obstacle->previous, dim, 1), shape_box(&obstacle->placed, dim, 1));
     const Box sources = cells_in(domain, box_grown(swept, dim, reach));
 
-    for (FieldSet fields = present_fields(domain) & carried_fields(); fields;) {
+    for (FieldSet fields = refilled_fields(present_fields(domain)); fields;) {
         const FieldBatch batch = take_batch(&fields, MAX_BATCH);
         RefillArgs args = {
             .domain = domain, .objects = objects, .obstacle = obstacle, .count = batch.count};
