@@ -252,6 +252,8 @@ typedef struct WeighArgs {
     Stamp stamp;
     const float *solid_distance; /* if not NULL, cells in solids are left out */
     double *total;
+    Noise noise;
+    float noise_amount; /* if not 0, each weight counts with the flicker that `emit` gives it */
 } WeighArgs;
 
 /* The union of a signed distance field and a shape, or with `erase` their difference. */

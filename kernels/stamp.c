@@ -62,6 +62,10 @@ INLINE void tint_smoke(const EmitArgs *a, ptrdiff_t i, ptrdiff_t n, vfloat weigh
     }
 }
 
+INLINE vfloat flicker_at(const NoiseRow *noise, float amount, vfloat x) {
+    return 1.0f + amount * vclamp(FLICKER_GAIN * noise_at(noise, x), -1, 1);
+}
+
 KERNEL(emit, EmitArgs) {
     const int stagger = a->stamp.stagger;
     /* This is positive at the nodes that are in the fluid. */
@@ -79,8 +83,7 @@ KERNEL(emit, EmitArgs) {
             }
             /* Where the weight is 0 the flicker has no effect, and it is most of the work. */
             if (a->noise_amount > 0 && (a->pressure || lane_bits(positive(weight)))) {
-                flicker +=
-                    a->noise_amount * vclamp(FLICKER_GAIN * noise_at(&noise, point[0]), -1, 1);
+                flicker = flicker_at(&noise, a->noise_amount, point[0]);
             }
             if (a->varying.at) {
                 hold_varying(a, s, i, n, point, weight, flicker);
@@ -113,12 +116,16 @@ KERNEL(emit, EmitArgs) {
 KERNEL(weigh, WeighArgs) {
     FOR_ROWS (row) {
         Sum sum = {0};
+        const NoiseRow noise = a->noise_amount > 0 ? noise_row(&a->noise, s, row) : (NoiseRow){0};
         FOR_VECTORS (row, i, n) {
             vfloat point[3];
             node_positions(s, row, n, a->stamp.stagger, point);
             vfloat weight = stamp_weight(&a->stamp, point);
             if (a->solid_distance) {
                 weight = choose(positive(load(a->solid_distance + i)), weight, splat(0));
+            }
+            if (a->noise_amount > 0 && lane_bits(positive(weight))) {
+                weight *= flicker_at(&noise, a->noise_amount, point[0]);
             }
             sum_add(&sum, keep_first(weight, n));
         }

@@ -10,6 +10,9 @@
 
 #include <string.h>
 
+/* At 1, noise could shut the whole of a small burner, and leave its fuel nowhere to go. */
+#define MOST_NOISE_IN_POWER 0.98f
+
 static void set_held_values(Emission *emission, const flue_emitter *emitter) {
     emission->hold[FIELD_DENSITY] = emitter->density;
     emission->hold[FIELD_TEMPERATURE] = emitter->temperature;
@@ -36,12 +39,22 @@ FieldSet emitter_fields(const flue_emitter *emitter) {
     return emission_fields(&emission);
 }
 
-/* The fuel that gives a power, in kg/m^3 a second at full weight. All of it goes to the cells of
- * air, however much of the stamp lies in solids or beyond the grid. */
-static double fuel_rate_for(const Domain *domain, const Stamp *stamp, float power,
-                            const Fuel *fuel) {
-    const double weight = power > 0 ? weigh_in_air(domain, stamp) : 0;
-    return weight > 0 ? (double)(power / fuel->heat) / (weight * cell_volume(domain)) : 0;
+/* Adds the fuel that gives the emitter's power for `seconds`. All of it goes to the cells of air,
+ * however much of the stamp lies in solids or beyond the grid, and noise only moves it about. */
+static void add_power(const Domain *domain, Object *object, Stamp stamp, double seconds,
+                      const Fuel *fuel, const Emission *rates) {
+    Emission emission = {.noise = rates->noise,
+                         .noise_amount = MIN(rates->noise_amount, MOST_NOISE_IN_POWER)};
+    if (object->weight_in_air == 0 || emission.noise_amount > 0) {
+        object->weight_in_air = weigh_in_air(domain, &stamp, &emission);
+    }
+    if (object->weight_in_air > 0) {
+        const double mass = (double)(object->emitter.power / fuel->heat) * seconds;
+        const double density = mass / (object->weight_in_air * cell_volume(domain));
+        emission.add[FIELD_FUEL] = (float)MIN(density, (double)VALUE_LIMIT);
+        emission.add[FIELD_SWELLING] = emission.add[FIELD_FUEL] * vapor_volume(fuel);
+        apply_stamp(domain, stamp, &emission);
+    }
 }
 
 /* Adds the rates for `seconds`, spread over the cells so that their total is exact. */
@@ -63,6 +76,7 @@ static void add_rates(const Domain *domain, const Objects *objects, Object *obje
             is_layer ? weigh_layer(domain, &stamp) : weigh_stamp(domain, &stamp, shape);
         object->exposed =
             has_solids(domain) && !is_layer ? exposed_fraction(domain, objects, shape) : 1;
+        object->weight_in_air = 0;
         object->weighed_solids = domain->solids_version;
     }
     const double volume = is_layer
@@ -74,11 +88,12 @@ static void add_rates(const Domain *domain, const Objects *objects, Object *obje
         emission.add[field] *= 1 - span->decayed[field];
     }
     if (span->fuel) {
-        const double rate = fuel_rate_for(domain, &stamp, object->emitter.power, span->fuel);
-        emission.add[FIELD_FUEL] += (float)MIN(rate * seconds, (double)VALUE_LIMIT);
         emission.add[FIELD_SWELLING] = emission.add[FIELD_FUEL] * vapor_volume(span->fuel);
     }
     apply_stamp(domain, stamp, &emission);
+    if (span->fuel && object->emitter.power > 0) {
+        add_power(domain, object, stamp, seconds, span->fuel, &emission);
+    }
     if (object->moved || object_may_move(object)) {
         object->stamp_weight = 0;
     }

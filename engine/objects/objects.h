@@ -60,7 +60,8 @@ typedef struct Object {
     double volume;           /* of an emitter, in cells */
     double stamp_weight;     /* the sum of the weights that spread its rates; 0 if not known */
     float exposed;           /* the fraction of its volume that is outside solids */
-    uint64_t weighed_solids; /* the solids_version for which those two were found */
+    double weight_in_air;    /* the sum that spreads its power; 0 if not known */
+    uint64_t weighed_solids; /* the solids_version for which those three were found */
 } Object;
 
 typedef struct Objects {

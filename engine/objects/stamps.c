@@ -117,15 +117,19 @@ void hold_in_emitter(const Domain *domain, const Objects *objects, const Object 
     }
 }
 
-/* `solid_distance` is NULL, unless the box lies inside the grid. */
-static double sum_weights(const Domain *domain, const Stamp *stamp, Box box,
-                          const float *solid_distance) {
+static double run_weigh(const Domain *domain, WeighArgs args, Box box) {
     double total = 0;
     const Stage stage = {
         .kernel = domain->runtime->kernels->weigh, .grid = &domain->grid, .box = box};
-    stage_run_now(&stage,
-                  &(WeighArgs){.stamp = *stamp, .solid_distance = solid_distance, .total = &total});
+    args.total = &total;
+    stage_run_now(&stage, &args);
     return total;
+}
+
+/* `solid_distance` is NULL, unless the box lies inside the grid. */
+static double sum_weights(const Domain *domain, const Stamp *stamp, Box box,
+                          const float *solid_distance) {
+    return run_weigh(domain, (WeighArgs){.stamp = *stamp, .solid_distance = solid_distance}, box);
 }
 
 /* Weighing such a stamp would take too long, and its edge is a negligible part of it. */
@@ -133,11 +137,13 @@ static bool dwarfs_lattice(const Domain *domain, Box stamp) {
     return box_volume(stamp) > 8 * box_volume(lattice_box(&domain->lattice)) + 1e5;
 }
 
-double weigh_in_air(const Domain *domain, const Stamp *stamp) {
+double weigh_in_air(const Domain *domain, const Stamp *stamp, const Emission *emission) {
     const Box box = cells_in(domain, shape_box(&stamp->shape, domain->grid.dim, stamp->outer));
-    return box_is_empty(box)
-               ? 0
-               : sum_weights(domain, stamp, box, field_array(domain, FIELD_SOLID_DISTANCE));
+    const WeighArgs args = {.stamp = *stamp,
+                            .solid_distance = field_array(domain, FIELD_SOLID_DISTANCE),
+                            .noise = emission->noise,
+                            .noise_amount = emission->noise_amount};
+    return box_is_empty(box) ? 0 : run_weigh(domain, args, box);
 }
 
 double weigh_layer(const Domain *domain, const Stamp *stamp) {

@@ -15,8 +15,8 @@ void apply_stamp(const Domain *domain, Stamp stamp, const Emission *emission);
 void hold_in_emitter(const Domain *domain, const Objects *objects, const Object *object,
                      const Shape *shape, const Emission *emission);
 
-/* The sum of a stamp's weights in the grid's cells, outside solids. */
-double weigh_in_air(const Domain *domain, const Stamp *stamp);
+/* The sum of a stamp's weights in the grid's cells, outside solids, with an emission's noise. */
+double weigh_in_air(const Domain *domain, const Stamp *stamp, const Emission *emission);
 
 /* The sum of a layer's weights, with those in solids and beyond the lattice, which give nothing. */
 double weigh_layer(const Domain *domain, const Stamp *stamp);
