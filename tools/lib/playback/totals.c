@@ -161,8 +161,7 @@ double kinetic_energy(flue_sim *sim) {
     FOR_CELLS (at, info.cells) {
         double squares = 0;
         for (int axis = 0; axis < info.dimensions; axis++) {
-            int above[3] = {at[0], at[1], at[2]};
-            above[axis]++;
+            const int above[3] = {at[0] + (axis == 0), at[1] + (axis == 1), at[2] + (axis == 2)};
             const double low = value_in(&velocity[axis], at, 0);
             const double high = value_in(&velocity[axis], above, 0);
             squares += (low * low + high * high) / 2;
