@@ -17,6 +17,7 @@
 #include "engine/fluid/reaction.h"
 #include "engine/fluid/shaped_forces.h"
 #include "engine/fluid/sources.h"
+#include "engine/fluid/stirring.h"
 #include "engine/fluid/substeps.h"
 #include "engine/fluid/sweeps.h"
 #include "engine/fluid/swelling.h"
@@ -181,6 +182,7 @@ static void physical_substep(Gas *gas, Objects *objects, const flue_settings *se
     scratch_return(&domain->state, eddy_speed);
     compress_sealed_regions(&gas->projection, dt);
     apply_forces(domain, settings, &forces);
+    stir_flames(domain, settings, gas->time, dt);
     heave_gas(domain, half);
     apply_shaped_forces(domain, objects, settings, pressure_weight);
     finish_substep(gas, objects, settings, dt, pressure_weight, stats);

@@ -61,6 +61,16 @@ typedef struct MixGasArgs {
     Solids solids;
 } MixGasArgs;
 
+/* Adds noise to the velocity where there is a flame. */
+typedef struct StirArgs {
+    float *velocity; /* one component */
+    int axis;
+    const float *flame;
+    float full_flame; /* from which on the noise has its full strength */
+    float strength;   /* m/s */
+    Noise noise;
+} StirArgs;
+
 /* What a kg of fuel in a cubic metre is, takes and gives. */
 typedef struct Reaction {
     float volume; /* ambient volumes of its vapour */
@@ -111,7 +121,7 @@ typedef struct GasDivergenceArgs {
 
 /* clang-format off */
 #define EACH_FIRE_KERNEL(K) \
-    K(find_warmth) K(weigh_gas) K(find_eddy_speed) K(mix_gas) K(react) \
+    K(find_warmth) K(weigh_gas) K(find_eddy_speed) K(mix_gas) K(stir) K(react) \
     K(heave) K(face_weights) K(gas_divergence) \
     K(relax_weighted) K(residual_weighted) K(restrict_weighted) K(coarsen_weights)
 /* clang-format on */

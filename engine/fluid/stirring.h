@@ -1,0 +1,11 @@
+/* The turbulence that a flame makes at sizes that the grid cannot hold. */
+#ifndef ENGINE_FLUID_STIRRING_H
+#define ENGINE_FLUID_STIRRING_H
+
+#include "engine/domain/domain.h"
+
+/* Stirs the burning cells for dt from this time. It leaves closed faces and the velocity's ghosts
+ * for heave_gas to set. */
+void stir_flames(const Domain *domain, const flue_settings *settings, double time, float dt);
+
+#endif
