@@ -126,6 +126,11 @@ static void accelerate(const Domain *domain, AccelerateArgs args, bool is_indepe
         .out = {field_output(domain, field)});
 }
 
+bool has_forces(const Domain *domain, const flue_settings *settings, const ForceStep *step) {
+    return has_solids(domain) || drag_rate(settings) > 0 || settings->confinement > 0 ||
+           settings->turbulence > 0 || dot3(step->wind_push, step->wind_push) > 0;
+}
+
 void apply_forces(Domain *domain, const flue_settings *settings, const ForceStep *step) {
     domain_charge_to(domain, FLUE_STAGE_FORCES);
     const float drag = drag_rate(settings);

@@ -17,6 +17,9 @@ typedef struct ForceStep {
 /* Accelerates the air for the whole substep, but by the buoyancy of its first part alone. */
 void apply_forces(Domain *domain, const flue_settings *settings, const ForceStep *step);
 
+/* Whether that has anything to do besides the buoyancy, the pressure and the speed limit. */
+bool has_forces(const Domain *domain, const flue_settings *settings, const ForceStep *step);
+
 /* Adds the buoyancy of a later part. */
 void add_buoyancy(const Domain *domain, const flue_settings *settings, const ForceStep *step,
                   int part);

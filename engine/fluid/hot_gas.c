@@ -77,7 +77,8 @@ void heave_component(const Domain *domain, int axis, Heave heave, Output out, bo
                                      .axis = axis,
                                      .solids = domain_solids(domain)},
                             .gas_density = field_array(domain, FIELD_GAS_DENSITY),
-                            .lift = axis == 1 ? heave.lift : 0};
+                            .lift = axis == 1 ? heave.lift : 0,
+                            .speed_limit = SPEED_LIMIT};
     RUN(domain, fire->heave, args, .box = field_nodes(domain, field), .reach = 1,
         .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
 }

@@ -181,7 +181,9 @@ static void physical_substep(Gas *gas, Objects *objects, const flue_settings *se
     react(domain, settings, eddy_speed, dt, gas->row_burnt);
     scratch_return(&domain->state, eddy_speed);
     compress_sealed_regions(&gas->projection, dt);
-    apply_forces(domain, settings, &forces);
+    if (has_forces(domain, settings, &forces)) {
+        apply_forces(domain, settings, &forces);
+    }
     stir_flames(domain, settings, gas->time, dt);
     heave_gas(domain, half);
     apply_shaped_forces(domain, objects, settings, pressure_weight);

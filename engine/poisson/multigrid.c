@@ -6,6 +6,12 @@
  * take 15 to 30% more cycles at 1, up to 20% more at 1.3, and 30 to 45% more at 1.45. */
 #define OVER_RELAXATION 1.15f
 
+/* A mean of weights that vary is too stiff, so the coarse levels correct too little, and more
+ * over-relaxation there makes up for it. On a pool fire these save a fifth of the cycles. */
+#define WEIGHTED_FINEST_3D 1.2f
+#define WEIGHTED_COARSE_2D 1.3f
+#define WEIGHTED_COARSE_3D 1.4f
+
 enum { POST_SMOOTHING_SWEEPS = 2 };
 
 /* In 3D a warm start seldom needs more cycles with one sweep on the way down than with two. An odd
@@ -23,8 +29,18 @@ static int axes_longer_than(const Level *level, int cells) {
 }
 
 /* Along a single line of cells, over-relaxation does not help. */
-static float relaxation_factor(const Level *level) {
-    return axes_longer_than(level, 1) > 1 ? OVER_RELAXATION : 1;
+static float relaxation_factor(const PoissonOperator *op, const Level *level) {
+    const int axes = axes_longer_than(level, 1);
+    if (axes <= 1) {
+        return 1;
+    }
+    if (!has_weights(level)) {
+        return OVER_RELAXATION;
+    }
+    if (level == op->level) {
+        return axes == 3 ? WEIGHTED_FINEST_3D : OVER_RELAXATION;
+    }
+    return axes == 3 ? WEIGHTED_COARSE_3D : WEIGHTED_COARSE_2D;
 }
 
 /* Ghosts that are zero stay so, and only those that wrap have to be filled again. */
@@ -112,13 +128,13 @@ static void add_coarse_correction(const PoissonOperator *op, const Level *level,
 
 void v_cycle(const PoissonOperator *op, const Level *level, float *x, const float *b) {
     for (int sweep = 0; sweep < pre_smoothing_sweeps(level); sweep++) {
-        smooth(op, level, x, x, b, relaxation_factor(level));
+        smooth(op, level, x, x, b, relaxation_factor(op, level));
     }
     if (level + 1 < op->level + op->level_count) {
         add_coarse_correction(op, level, x, b);
     }
     for (int sweep = 0; sweep < POST_SMOOTHING_SWEEPS; sweep++) {
-        smooth(op, level, x, x, b, relaxation_factor(level));
+        smooth(op, level, x, x, b, relaxation_factor(op, level));
     }
 }
 
@@ -127,6 +143,6 @@ void short_cycle(const PoissonOperator *op, float *x, const float *b, int sweeps
         add_coarse_correction(op, op->level, x, b);
     }
     for (int sweep = 0; sweep < sweeps; sweep++) {
-        smooth(op, op->level, x, x, b, relaxation_factor(op->level));
+        smooth(op, op->level, x, x, b, relaxation_factor(op, op->level));
     }
 }

@@ -202,7 +202,8 @@ static void solve_by_multigrid(const Solve *solve, float *x, float *b) {
         v_cycle(solve->op, solve->finest, x, b);
         progress->iterations++;
         measure_residual(solve, x, b);
-        if (has_terms && progress->residual > SLOW_CYCLE * previous_residual) {
+        if (has_terms && should_continue(solve) &&
+            progress->residual > SLOW_CYCLE * previous_residual) {
             solve_by_conjugate_gradients(solve, x, b);
             return;
         }

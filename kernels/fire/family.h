@@ -29,6 +29,10 @@ INLINE vfloat load_fuel(const float *fuel, ptrdiff_t i) {
     return fuel ? load(fuel + i) : splat(0);
 }
 
+/* How far ahead the multigrid's kernels prefetch, which affects only their speed. It is even, since
+ * the rows of one colour alternate between their halves. */
+enum { ROWS_AHEAD = DIM == 2 ? 2 : 4 };
+
 /* Where node x is in a split row. */
 INLINE ptrdiff_t split_place(int half, int x) {
     return (x & 1 ? 0 : half) + x / 2;

@@ -10,15 +10,16 @@
 #include "kernels/fire/family.h"
 
 /* Returns the speed. */
-INLINE vfloat heave_vector(const HeaveArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n,
+INLINE vfloat heave_vector(const HeaveArgs *a, const Span *s, bool cut, ptrdiff_t i, ptrdiff_t n,
                            ptrdiff_t to_solids) {
     const KickArgs *kick = &a->kick;
     const ptrdiff_t stride = s->stride[kick->axis];
     const vfloat density = density_at_face(a->gas_density, i, stride);
     const vfloat gradient = load(kick->pressure + i) - load(kick->pressure + i - stride);
     const vfloat impulse = a->lift * (1.0f - density) - kick->pressure_weight * gradient;
-    vfloat u = load(kick->velocity + i) + impulse / density;
-    if (s->cut) {
+    vfloat u =
+        vclamp(load(kick->velocity + i) + impulse / density, -a->speed_limit, a->speed_limit);
+    if (cut) {
         u = choose(positive(load(kick->solids.open[kick->axis] + i + to_solids)), u,
                    load(kick->solids.velocity[kick->axis] + i + to_solids));
     }
@@ -26,14 +27,25 @@ INLINE vfloat heave_vector(const HeaveArgs *a, const Span *s, ptrdiff_t i, ptrdi
     return keep_first(vabs(u), n);
 }
 
-KERNEL(heave, HeaveArgs) {
+INLINE void heave_rows(const HeaveArgs *a, const Span *s, bool cut, bool finds_speed) {
     FOR_ROWS (row) {
-        const ptrdiff_t to_solids = shift_to_solids(&a->kick.solids, s, row);
+        const ptrdiff_t to_solids = cut ? shift_to_solids(&a->kick.solids, s, row) : 0;
         vfloat max_speed = splat(0);
-        EACH_VECTOR_OF(row, i, n, max_speed = vmax(heave_vector(a, s, i, n, to_solids), max_speed));
-        if (a->kick.row_max_speeds) {
+        EACH_VECTOR_OF(row, i, n,
+                       max_speed = vmax(heave_vector(a, s, cut, i, n, to_solids), max_speed));
+        if (finds_speed) {
             a->kick.row_max_speeds[s->row + row] = largest_lane(max_speed);
         }
+    }
+}
+
+KERNEL(heave, HeaveArgs) {
+    if (s->cut) {
+        heave_rows(a, s, true, a->kick.row_max_speeds);
+    } else if (a->kick.row_max_speeds) {
+        heave_rows(a, s, false, true);
+    } else {
+        heave_rows(a, s, false, false);
     }
 }
 

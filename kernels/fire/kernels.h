@@ -100,7 +100,8 @@ typedef struct ReactArgs {
 typedef struct HeaveArgs {
     KickArgs kick;
     const float *gas_density;
-    float lift; /* m/s; gravity times the step, for the upward component */
+    float lift;        /* m/s; gravity times the step, for the upward component */
+    float speed_limit; /* m/s */
 } HeaveArgs;
 
 /* The Poisson operator's weights across one axis, with each face's open fraction over its density

@@ -39,6 +39,10 @@ INLINE vfloat sum_fine_weights(const CoarsenWeightsArgs *a, const FineFaces *fac
     const int n = a->coarse->cells[0] - x;
     vfloat sum = splat(0);
     for (int k = 0; k < faces->count && n > 0; k++) {
+        /* The rows are too short and too far apart for the processor's own prefetcher. */
+        const float *ahead = faces->row[k] + x + 2 * ROWS_AHEAD * a->fine_stride[1];
+        __builtin_prefetch(ahead + a->fine->half);
+        __builtin_prefetch(ahead + (a->axis == 0 ? a->fine->half : 0));
         const vfloat even = load(faces->row[k] + a->fine->half + x);
         sum += a->axis == 0 ? even : even + load(faces->row[k] + x);
     }

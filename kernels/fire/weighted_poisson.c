@@ -40,11 +40,7 @@ INLINE vfloat weight_towards(const Weighted *op, ptrdiff_t i, bool odd, int axis
     return load(op->weights.across[axis] + i + (up ? to_neighbor(op, odd, axis, true) : 0));
 }
 
-/* Half rows are too short for the processor's own prefetcher, so a sweep asks for what it will read
- * this many rows ahead. That is an even number, since rows of one colour alternate between halves.
- */
-enum { ROWS_AHEAD = DIM == 2 ? 2 : 4 };
-
+/* Half rows are too short for the processor's own prefetcher. */
 INLINE void prefetch_terms(const Weighted *op, const float *x, const float *b, ptrdiff_t i) {
     const ptrdiff_t ahead = i + ROWS_AHEAD * op->stride[1];
     const ptrdiff_t above = ahead + op->stride[DIM - 1];
