@@ -1,15 +1,23 @@
+/* Eddy diffusion exchanges equal volumes of gas between cells, so it conserves every amount and
+ * swells nothing. The velocity has no eddy viscosity: its advection already damps the finest
+ * eddies by more than that would. */
 #include "engine/fluid/mixing.h"
 
 #include "engine/fluid/hot_gas.h"
 
-/* The eddies' diffusivity, over their speed times the cell size. */
+/* The eddies' diffusivity, over their speed times the cell size: Deardorff's 0.1 for the viscosity,
+ * over a Schmidt number of 0.5. Three times as much shortens a flame by under a tenth. */
 #define EDDY_DIFFUSIVITY 0.2f
+
+#define MOLECULAR_DIFFUSIVITY 2.1e-5f /* m^2/s, of heat and of oxygen in the ambient air */
 
 float *borrow_eddy_speed(Domain *domain) {
     domain_charge_to(domain, FLUE_STAGE_DIFFUSE);
     EddySpeedArgs args = {.warmth = field_array(domain, FIELD_WARMTH),
                           .smoke = field_array(domain, FIELD_DENSITY),
                           .fuel = field_array(domain, FIELD_FUEL),
+                          .molecular_speed =
+                              MOLECULAR_DIFFUSIVITY / (EDDY_DIFFUSIVITY * domain->cell_size),
                           .speed = scratch_borrow(&domain->state, "speed of the eddies"),
                           .solids = domain_solids(domain)};
     for (int axis = 0; axis < 3; axis++) {

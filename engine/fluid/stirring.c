@@ -47,8 +47,9 @@ void stir_flames(const Domain *domain, const flue_settings *settings, double tim
     StirArgs args = {.flame = field_array(domain, FIELD_FLAME),
                      .full_flame = FULL_SWELLING * buoyant_rate / volume_per_fuel,
                      .strength = STIRRING_STRENGTH * turbulent_share(h, gravity) * gravity * dt,
-                     .noise = noise_at_time(domain, STIRRING_CELLS * h, STIRRING_RATE * buoyant_rate,
-                                            settings->turbulence_seed, time + (double)dt / 2)};
+                     .noise =
+                         noise_at_time(domain, STIRRING_CELLS * h, STIRRING_RATE * buoyant_rate,
+                                       settings->turbulence_seed, time + (double)dt / 2)};
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         args.axis = axis;
         args.velocity = field_array(domain, FIELD_VELOCITY + axis);

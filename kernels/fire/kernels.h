@@ -46,7 +46,8 @@ typedef struct WeighGasArgs {
 typedef struct EddySpeedArgs {
     const float *velocity[3];
     const float *warmth, *smoke;
-    const float *fuel; /* or NULL */
+    const float *fuel;     /* or NULL */
+    float molecular_speed; /* that mixes as fast as diffusion does in the ambient air */
     float *speed;
     Solids solids;
 } EddySpeedArgs;

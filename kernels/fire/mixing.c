@@ -1,13 +1,14 @@
 /* Mixing by the eddies that are smaller than a cell.
  *
- *   find_eddy_speed  |u - the mean of u over the cells round it|, as in Deardorff's model (1980)
+ *   find_eddy_speed  |u - the mean of u over the cells round it|, as in Deardorff's model (1980),
+ *                    plus the speed of eddies that would mix as fast as the molecules do
  *   mix_gas          dq/dt = div (D grad q), explicitly, where D follows that speed
  *
  * All but the velocity lie at centres, and ghosts are read. Nothing passes a closed face. */
 #include "kernels/fire/family.h"
 
-/* The most that crosses one face in a step. With all faces at this, a checkerboard just evens out
- * to below its own range. */
+/* The most that crosses one face in a step. With all faces at this, a cell keeps a tenth of its
+ * own gas, so nothing turns negative. */
 #define MOST_EXCHANGE (0.45f / DIM)
 
 /* Twice a velocity component at the centres. */
@@ -41,6 +42,13 @@ INLINE vfloat eddy_speed_at(const EddySpeedArgs *a, const Span *s, ptrdiff_t i,
     return vsqrt(squares) * (1.0f / 8);
 }
 
+/* A gas's diffusivity goes as its absolute temperature to the power 7/4. */
+INLINE vfloat hot_diffusion_factor(vfloat warmth) {
+    const vfloat ratio = 1.0f / vmax(1.0f - warmth, splat(LIGHTEST_GAS));
+    const vfloat root = vsqrt(ratio);
+    return ratio * root * vsqrt(root);
+}
+
 KERNEL(find_eddy_speed, EddySpeedArgs) {
     FOR_ROWS (row) {
         const ptrdiff_t to_solids = shift_to_solids(&a->solids, s, row);
@@ -49,7 +57,9 @@ KERNEL(find_eddy_speed, EddySpeedArgs) {
                 positive(vabs(load(a->warmth + i)) + load(a->smoke + i) + load_fuel(a->fuel, i));
             vfloat speed = splat(0);
             if (lane_bits(holds_any)) {
-                speed = choose(holds_any, eddy_speed_at(a, s, i, to_solids), speed);
+                const vfloat of_molecules =
+                    a->molecular_speed * hot_diffusion_factor(load(a->warmth + i));
+                speed = choose(holds_any, eddy_speed_at(a, s, i, to_solids) + of_molecules, speed);
             }
             store(a->speed + i, zero_if_tiny(speed), n);
         }
