@@ -163,6 +163,14 @@ static inline void randomize_array(Fixture *f, int array, uint64_t *seed) {
     }
 }
 
+/* Gives an array, its padding included, new random values. Keep them as input afterwards. */
+static inline void fill_uniformly(Fixture *f, int array, float low, float high) {
+    uint64_t seed = f->width * ARRAY_COUNT + array;
+    for (ptrdiff_t i = -f->grid->origin; i < f->grid->length - f->grid->origin; i++) {
+        f->now[array][i] = uniform(&seed, low, high);
+    }
+}
+
 static inline Fixture create_fixture(int dim, int width) {
     DEFAULT(host, host);
     host.threads = 1;
@@ -220,9 +228,17 @@ static inline void run_check(KernelCheck *check, Fixture *f) {
     assert_nothing_else_changed(f);
 }
 
-static inline void for_every_build(KernelCheck *check) {
+/* Part of a vector, whole ones, and a split row that is full or nearly so. */
+static inline bool is_telling_width(int width) {
+    return width == 1 || width == 6 || (width >= 31 && width <= 33) || width == MAX_WIDTH;
+}
+
+static inline void for_every_build(KernelCheck *check, bool is_quick) {
     for (int dim = 2; dim <= 3; dim++) {
         for (int width = 1; width <= MAX_WIDTH; width++) {
+            if (is_quick && !is_telling_width(width)) {
+                continue;
+            }
             Fixture f = create_fixture(dim, width);
             int builds_run = 0;
             for (KernelIsa isa = KERNELS_BASELINE; isa <= KERNELS_NEON; isa++) {
@@ -242,10 +258,15 @@ static inline void for_every_build(KernelCheck *check) {
 }
 
 /* Defines a test whose body runs for every build, width and value of `cut`, with a fixture `f`. */
-#define KERNEL_TEST(name) \
+#define KERNEL_TEST(name) KERNEL_TEST_ON_WIDTHS(name, false)
+
+/* The same on a few widths, in a tenth of the time. */
+#define QUICK_KERNEL_TEST(name) KERNEL_TEST_ON_WIDTHS(name, true)
+
+#define KERNEL_TEST_ON_WIDTHS(name, is_quick) \
     static void name##_check(Fixture *f); \
     TEST(name) { \
-        for_every_build(name##_check); \
+        for_every_build(name##_check, is_quick); \
     } \
     static void name##_check(Fixture *f)
 

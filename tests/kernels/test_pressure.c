@@ -10,13 +10,15 @@ enum {
     SPLIT_OUT,
     COARSE_X,
     COEFFICIENT, /* three arrays */
-    COARSE_VALUES = COEFFICIENT + 3
+    COARSE_VALUES = COEFFICIENT + 3,
+    WEIGHT /* three arrays, which are split */
 };
 
 /* What cut rows find in the Laplacian. Without any, its coefficients are the open fractions. */
 typedef struct Terms {
     bool own_coefficients; /* they are unrelated to the open fractions */
     bool no_open;          /* Laplacian.open is NULL */
+    bool is_weighted;      /* the kernels that read stored weights run, on the same operator */
 } Terms;
 
 static const Level *level_of(const Fixture *f, int number) {
@@ -71,6 +73,30 @@ static bool is_open_side(int axis, int up) {
     return (axis == 0 && up) || (axis == 1 && !up);
 }
 
+/* Of the face at `at`, which may be the last along its axis. A side is half a cell away. */
+static double weight_at(const Fixture *f, const Laplacian *op, int axis, const int at[3]) {
+    const double coefficient =
+        f->cut ? op->coefficient[axis][grid_index(f->grid, at[0], at[1], at[2])] : 1;
+    const bool is_side = at[axis] == 0 || at[axis] == f->grid->cells[axis];
+    return !is_side ? coefficient : is_open_side(axis, at[axis] > 0) ? 2 * coefficient : 0;
+}
+
+static FaceWeights store_weights(Fixture *f, const Laplacian *op) {
+    for (int axis = 0; axis < f->dim; axis++) {
+        set_bytes(f->grid, f->now[WEIGHT + axis], axis == 0 ? 0xff : 0); /* NaN, or zero */
+        EACH_CELL (f, at, i) {
+            for (int up = 0; up < 2; up++) {
+                const int face[3] = {at[0] + (up && axis == 0), at[1] + (up && axis == 1),
+                                     at[2] + (up && axis == 2)};
+                f->now[WEIGHT + axis][split_index(f->grid, face)] =
+                    (float)weight_at(f, op, axis, face);
+            }
+        }
+    }
+    keep_as_input(f);
+    return (FaceWeights){.across = COMPONENTS(f, WEIGHT)};
+}
+
 /* One cell's equation. */
 typedef struct Equation {
     double residual; /* b - L x */
@@ -104,7 +130,12 @@ static void check_residual(Fixture *f, Terms terms) {
                                .b = f->now[SPLIT_B],
                                .out = f->now[SPLIT_OUT],
                                .row_squares = f->row_results};
-    run_kernel(f, f->kernels->residual, &args);
+    if (terms.is_weighted) {
+        const WeightedResidualArgs weighted = {.residual = args, .weights = store_weights(f, &op)};
+        run_kernel(f, f->kernels->fire->residual_weighted, &weighted);
+    } else {
+        run_kernel(f, f->kernels->residual, &args);
+    }
     double squares = 0;
     EACH_CELL (f, at, i) {
         const double residual = equation_at(f, &op, at).residual;
@@ -124,14 +155,20 @@ static void check_relax(Fixture *f, Terms terms, int color) {
                             .b = f->now[SPLIT_B],
                             .omega = 1.15f,
                             .color = color};
-    run_kernel(f, f->kernels->relax, &args);
+    if (terms.is_weighted) {
+        const WeightedRelaxArgs weighted = {.relax = args, .weights = store_weights(f, &op)};
+        run_kernel(f, f->kernels->fire->relax_weighted, &weighted);
+    } else {
+        run_kernel(f, f->kernels->relax, &args);
+    }
     EACH_CELL (f, at, i) {
         const int lattice_sum = at[0] + f->offset[0] + at[1] + f->offset[1] + at[2] + f->offset[2];
         const Equation equation = equation_at(f, &op, at);
         const double x = f->old[X][i];
         const bool is_free = equation.diagonal > 0;
         const double target = is_free ? x - equation.residual / equation.diagonal : 0;
-        const double wanted = lattice_sum % 2 == color ? x + args.omega * (target - x) : x;
+        const double omega = terms.is_weighted && !is_free ? 1 : args.omega;
+        const double wanted = lattice_sum % 2 == color ? x + omega * (target - x) : x;
         EXPECT(f, SPLIT_X, split_index(f->grid, at), wanted, 1e-5 * (1 + fabs(wanted)));
     }
     clear_negative_zeros(f->grid, f->now[SPLIT_X]);
@@ -158,7 +195,13 @@ static void check_restriction(Fixture *f, Terms terms) {
                                .x = f->now[SPLIT_X],
                                .b = f->now[SPLIT_B],
                                .coarse_b = actual + grid->origin};
-    run_kernel(f, f->kernels->restrict_residual, &args);
+    if (terms.is_weighted) {
+        const WeightedTransferArgs weighted = {.transfer = args,
+                                               .weights = store_weights(f, &fine)};
+        run_kernel(f, f->kernels->fire->restrict_weighted, &weighted);
+    } else {
+        run_kernel(f, f->kernels->restrict_residual, &args);
+    }
 
     /* Both halves of every row are written, with zeros past the last cell. */
     for (int z = 0; z < grid->cells[2]; z++) {
@@ -271,6 +314,11 @@ KERNEL_TEST(the_open_fractions_may_be_missing) {
     check_all_solver_kernels(f, (Terms){.own_coefficients = true, .no_open = true});
 }
 
+QUICK_KERNEL_TEST(stored_weights_give_the_same_operator) {
+    f->offset[0] = f->width >> 1;
+    check_all_solver_kernels(f, (Terms){.own_coefficients = true, .is_weighted = true});
+}
+
 /* The width picks the offset, so that every combination of odd and even comes up. */
 KERNEL_TEST(relax_colors_cells_by_their_place_in_the_lattice) {
     for (int axis = 0; axis < f->dim; axis++) {
@@ -279,8 +327,10 @@ KERNEL_TEST(relax_colors_cells_by_their_place_in_the_lattice) {
     check_relax(f, (Terms){0}, 1);
 }
 
-KERNEL_TEST(divergence_is_split_and_put_back_in_order) {
-    enum { VELOCITY, PRESSURE = VELOCITY + 3, FLAME, SPLIT, UNSPLIT, TOTAL };
+/* The gas's density is 1, unless it `varies`. */
+static void check_divergence(Fixture *f, bool varies) {
+    enum { VELOCITY, PRESSURE = VELOCITY + 3, FLAME, SPLIT, UNSPLIT, TOTAL, DENSITY };
+    fill_uniformly(f, DENSITY, varies ? 0.1f : 1, varies ? 3 : 1);
     copy_split(f, SPLIT, TOTAL); /* any values will do, with zeros round them */
     keep_as_input(f);
     const DivergenceArgs args = {.velocity = COMPONENTS(f, VELOCITY),
@@ -298,7 +348,12 @@ KERNEL_TEST(divergence_is_split_and_put_back_in_order) {
                                  .total = f->now[TOTAL],
                                  .total_weight = 2,
                                  .out_weight = 3};
-    run_kernel(f, f->kernels->divergence, &args);
+    if (varies) {
+        const GasDivergenceArgs of_gas = {.divergence = args, .gas_density = f->now[DENSITY]};
+        run_kernel(f, f->kernels->fire->gas_divergence, &of_gas);
+    } else {
+        run_kernel(f, f->kernels->divergence, &args);
+    }
     run_kernel(f, f->kernels->unsplit, &unsplit);
     const float *pressure = f->old[PRESSURE];
     double squares = 0;
@@ -312,7 +367,9 @@ KERNEL_TEST(divergence_is_split_and_put_back_in_order) {
                 const double flux = open * f->old[VELOCITY + axis][face] +
                                     (1 - open) * f->old[SOLID_VELOCITY + axis][face];
                 b += up ? flux : -flux;
-                pressure_laplacian += open * (pressure[neighbour(f, i, axis, up)] - pressure[i]);
+                const ptrdiff_t beyond = neighbour(f, i, axis, up);
+                const double density = (f->old[DENSITY][i] + f->old[DENSITY][beyond]) / 2.0;
+                pressure_laplacian += open * (pressure[beyond] - pressure[i]) / density;
             }
         }
         if (f->cut && !(links_at(f, i) & LINKS_OF(CENTERS))) {
@@ -327,6 +384,43 @@ KERNEL_TEST(divergence_is_split_and_put_back_in_order) {
     NEAR(sum_of_row_results(f), squares, 1e-5 * squares);
 }
 
+KERNEL_TEST(divergence_is_split_and_put_back_in_order) {
+    check_divergence(f, false);
+}
+
+QUICK_KERNEL_TEST(a_gas_has_taken_the_old_pressure_through_its_density) {
+    check_divergence(f, true);
+}
+
+/* The span is that of the cells, but for the last face along x. */
+QUICK_KERNEL_TEST(a_face_weighs_its_open_fraction_over_its_density) {
+    enum { DENSITY };
+    const Laplacian op = laplacian_with(f, 0, (Terms){0});
+    fill_uniformly(f, DENSITY, 0.1f, 3);
+    for (int axis = 0; axis < f->dim; axis++) {
+        set_bytes(f->grid, f->now[WEIGHT], 0);
+        keep_as_input(f);
+        const FaceWeightArgs args = {.gas_density = f->now[DENSITY],
+                                     .laplacian = &op,
+                                     .weights = f->now[WEIGHT],
+                                     .axis = axis,
+                                     .solids = f->solids};
+        f->width += axis == 0;
+        run_kernel(f, f->kernels->fire->face_weights, &args);
+        f->width -= axis == 0;
+        EACH_CELL (f, at, i) {
+            for (int up = 0; up <= (axis == 0 && at[0] == f->width - 1); up++) {
+                const int face[3] = {at[0] + up, at[1], at[2]};
+                const float *density = f->old[DENSITY] + i + up;
+                const double wanted =
+                    weight_at(f, &op, axis, face) * 2 / (density[0] + density[-f->stride[axis]]);
+                EXPECT(f, WEIGHT, split_index(f->grid, face), wanted, 1e-6 * wanted);
+            }
+        }
+        assert_nothing_else_changed(f);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(residual_applies_the_laplacian),
@@ -335,6 +429,9 @@ int main(void) {
         cmocka_unit_test(prolongation_continues_the_parent_linearly),
         cmocka_unit_test(coefficients_weight_the_fluxes_and_open_fractions_the_prolongation),
         cmocka_unit_test(the_open_fractions_may_be_missing),
+        cmocka_unit_test(stored_weights_give_the_same_operator),
+        cmocka_unit_test(a_gas_has_taken_the_old_pressure_through_its_density),
+        cmocka_unit_test(a_face_weighs_its_open_fraction_over_its_density),
         cmocka_unit_test(relax_colors_cells_by_their_place_in_the_lattice),
         cmocka_unit_test(divergence_is_split_and_put_back_in_order)};
     return cmocka_run_group_tests(tests, NULL, NULL);
