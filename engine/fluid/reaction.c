@@ -19,9 +19,9 @@
 /* m^2/kg, for the smoke of flames in red light (Mulholland and Croarkin, 2000). */
 #define SOOT_EXTINCTION 8700.0f
 
-/* kW/(m^2 K) that gas loses to a solid, which stays cold. It is what a plasterboard wall takes in
- * the first minutes of a fire, by convection and radiation together. */
-#define WALL_HEAT_TRANSFER 0.02f
+/* kW/(m^2 K) that gas loses to a solid, which stays cold. It is a round figure for convection under
+ * a layer of hot gas. What a flame radiates to the walls has already been taken from its heat. */
+#define WALL_HEAT_TRANSFER 0.01f
 
 #define AIR_HEAT_PER_VOLUME (AIR_DENSITY * AIR_HEAT_CAPACITY) /* kJ/(m^3 K) */
 

@@ -8,6 +8,7 @@
 #include "engine/objects/motion.h"
 #include "engine/objects/stamps.h"
 
+#include <math.h>
 #include <string.h>
 
 /* At 1, noise could shut the whole of a small burner, and leave its fuel nowhere to go. */
@@ -41,16 +42,24 @@ FieldSet emitter_fields(const flue_emitter *emitter) {
 
 /* Adds the fuel that gives the emitter's power for `seconds`. All of it goes to the cells of air,
  * however much of the stamp lies in solids or beyond the grid, and noise only moves it about. */
-static void add_power(const Domain *domain, Object *object, Stamp stamp, double seconds,
-                      const Fuel *fuel, const Emission *rates) {
+static void add_power(const Domain *domain, Object *object, const Shape *shape, Stamp stamp,
+                      double seconds, const Fuel *fuel, const Emission *rates) {
     Emission emission = {.noise = rates->noise,
                          .noise_amount = MIN(rates->noise_amount, MOST_NOISE_IN_POWER)};
     if (object->weight_in_air == 0 || emission.noise_amount > 0) {
         object->weight_in_air = weigh_in_air(domain, &stamp, &emission);
     }
-    if (object->weight_in_air > 0) {
+    double weight = object->weight_in_air;
+    if (weight == 0 && !emits_from_surface(&object->emitter)) {
+        /* A shape that barely enters the air may miss every centre. This reaches that of any cell
+         * that it touches. */
+        const float half_diagonal = sqrtf((float)domain->grid.dim) / 2;
+        stamp = (Stamp){.shape = *shape, .outer = half_diagonal, .width = 1, .stagger = CENTERS};
+        weight = weigh_in_air(domain, &stamp, &emission);
+    }
+    if (weight > 0) {
         const double mass = (double)(object->emitter.power / fuel->heat) * seconds;
-        const double density = mass / (object->weight_in_air * cell_volume(domain));
+        const double density = mass / (weight * cell_volume(domain));
         emission.add[FIELD_FUEL] = (float)MIN(density, (double)VALUE_LIMIT);
         emission.add[FIELD_SWELLING] = emission.add[FIELD_FUEL] * vapor_volume(fuel);
         apply_stamp(domain, stamp, &emission);
@@ -92,7 +101,7 @@ static void add_rates(const Domain *domain, const Objects *objects, Object *obje
     }
     apply_stamp(domain, stamp, &emission);
     if (span->fuel && object->emitter.power > 0) {
-        add_power(domain, object, stamp, seconds, span->fuel, &emission);
+        add_power(domain, object, shape, stamp, seconds, span->fuel, &emission);
     }
     if (object->moved || object_may_move(object)) {
         object->stamp_weight = 0;
