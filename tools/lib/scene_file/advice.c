@@ -1,6 +1,7 @@
 #include "tools/lib/scene_file/advice.h"
 
 #include "tools/lib/scene_file/camera_keys.h"
+#include "tools/lib/scene_file/fire_advice.h"
 #include "tools/lib/scene_file/force_advice.h"
 #include "tools/lib/scene_file/grid_advice.h"
 #include "tools/lib/scene_file/key_advice.h"
@@ -138,7 +139,7 @@ static void note_unused_backtrace(const Scene *scene) {
         }
         is_unused = is_unused && settings.advection == FLUE_ADVECTION_SPLIT;
     }
-    if (is_unused) {
+    if (is_unused && uses_model(scene, FLUE_COMBUSTION_SIMPLE)) {
         print_note(scene, section, key,
                    "it has no effect with advection = split, which has its own trace");
     }
@@ -154,8 +155,9 @@ static void note_cold_ramp(const Scene *scene, const Ramp *ramp, const char *key
 }
 
 void print_advice(const Scene *scene) {
-    const bool fuel_burns =
-        scene->settings.burn_rate != 0 || is_changed_later(scene, "combustion.burn_rate");
+    const bool fuel_burns = scene->settings.burn_rate != 0 ||
+                            is_changed_later(scene, "combustion.burn_rate") ||
+                            uses_model(scene, FLUE_COMBUSTION_PHYSICAL);
     for (size_t k = 0; k < scene->count; k++) {
         if (!is_event(scene->items[k].kind) || scene->items[k].kind == ITEM_LIQUID) {
             advise_on_object(scene, &scene->items[k], fuel_burns);
@@ -170,6 +172,7 @@ void print_advice(const Scene *scene) {
     note_camera(scene);
     print_time_advice(scene);
     note_unused_backtrace(scene);
+    print_fire_advice(scene);
     print_force_advice(scene);
     print_grid_advice(scene);
     print_wave_advice(scene);

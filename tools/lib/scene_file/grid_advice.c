@@ -12,22 +12,6 @@ enum { WINDOW_BLOCK = 8 };
 /* A window counts this much heat as it does a density of 1. */
 #define KELVIN_PER_DENSITY 1000.0f
 
-/* Notes each place that gives a SECTION.KEY: its own section, and any [change]. */
-static void note_each_use(const Scene *scene, const char *kind, const char *key, const char *text) {
-    const Section *section = find_section(&scene->document, kind);
-    if (find_entry(section, key)) {
-        print_note(scene, section, key, "%s", text);
-    }
-    char full_key[64];
-    snprintf(full_key, sizeof full_key, "%s.%s", kind, key);
-    for (size_t k = 0; k < scene->count; k++) {
-        const Item *item = &scene->items[k];
-        if (item->kind == ITEM_CHANGE && find_entry(item->section, full_key)) {
-            print_note(scene, item->section, full_key, "%s", text);
-        }
-    }
-}
-
 /* A scene that turns a feature off by name keeps its settings for a run that turns it on. */
 static void note_unused_keys(const Scene *scene) {
     const Document *document = &scene->document;
@@ -103,8 +87,8 @@ static void note_if_too_faint(const Scene *scene, const Item *item) {
     const flue_emitter *emitter = &item->emitter;
     const float strongest =
         MAX(MAX(emitter->density, emitter->fuel), fabsf(emitter->temperature) / KELVIN_PER_DENSITY);
-    const bool has_rate =
-        emitter->density_rate != 0 || emitter->temperature_rate != 0 || emitter->fuel_rate != 0;
+    const bool has_rate = emitter->density_rate != 0 || emitter->temperature_rate != 0 ||
+                          emitter->fuel_rate != 0 || emitter->power != 0;
     if (!has_rate && strongest > 0 && strongest <= scene->settings.follow_threshold) {
         print_note(scene, item->section, NULL,
                    "what it gives is too faint for the window to follow; lower [grid] "

@@ -3,6 +3,7 @@
 #include "tools/lib/support/param.h"
 #include "tools/lib/support/words.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -37,14 +38,9 @@ static const struct {
     {.typed = "field|fields|total|totals|quantity|quantities|values|kind|type", .key = "measure"},
     {.typed = "obstacle|object|force", .key = "target"},
     {.typed = "look_at", .key = "target"},
+    {.typed = "hrr|heat_release|heat_release_rate|heat_released|kw|kilowatts", .key = "power"},
     {.typed = "focal_length", .key = "lens"},
 };
-
-static bool is_one_of(const char *word, const char *list) {
-    int index = 0;
-    Problem ignored;
-    return parse_choice(word, list, &index, &ignored);
-}
 
 bool reject_unknown_section(const char *kind, Problem *problem) {
     if (is_one_of(kind, library_param(FLUE_STRUCT_FORCE, "kind")->choices)) {
@@ -79,6 +75,9 @@ bool reject_unknown_key(Scene *scene, const SectionType *type, const Keys *keys,
     if (type->item_kind == ITEM_OBSTACLE && is_key_of_emitters(name)) {
         return REJECT(problem, "unknown key here; a solid that emits is an [emitter] with "
                                "collide = on");
+    }
+    if (same_word(type->kind, "combustion") && same_word(name, "power")) {
+        return REJECT(problem, "unknown key here; it belongs in an [emitter]");
     }
     Suggestion suggestion = {.typed = name};
     for (int k = 0; k < keys->count; k++) {
@@ -116,4 +115,22 @@ bool reject_missing_value(const flue_param *param, Problem *problem) {
         hint = "; # starts a comment, so put quotes round a name such as \"####.obj\"";
     }
     return REJECT(problem, "the value is missing%s", hint);
+}
+
+bool check_meaning_of_fuel(const flue_param *param, const char *value, Problem *problem) {
+    if (strcmp(param->name, "fuel") != 0) {
+        return true;
+    }
+    const flue_param *kind = library_param(FLUE_STRUCT_SETTINGS, "fuel");
+    if (param != kind && is_one_of(value, kind->choices)) {
+        return REJECT(problem, "here it is an amount; name the fuel in [combustion], and give an "
+                               "emitter a power in kW");
+    }
+    if (param == kind && (isdigit((unsigned char)*value) || *value == '.') && !strchr(value, ':')) {
+        return REJECT(problem,
+                      "here it names what burns (%s); an [emitter] gives an amount of it, "
+                      "or a power",
+                      kind->choices);
+    }
+    return true;
 }

@@ -16,4 +16,8 @@ bool reject_unknown_change(const char *name, Problem *problem);
 
 bool reject_missing_value(const flue_param *param, Problem *problem);
 
+/* `fuel` is a name in [combustion], and an amount elsewhere. This rejects one given for the other.
+ */
+bool check_meaning_of_fuel(const flue_param *param, const char *value, Problem *problem);
+
 #endif

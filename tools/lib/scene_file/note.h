@@ -9,4 +9,7 @@
 void print_note(const Scene *scene, const Section *section, const char *key, const char *format,
                 ...) __attribute__((format(printf, 4, 5)));
 
+/* Notes each place that gives a SECTION.KEY: its own section, and any [change]. */
+void note_each_use(const Scene *scene, const char *kind, const char *key, const char *text);
+
 #endif

@@ -137,7 +137,8 @@ static double half_cell_diagonal(const Scene *scene) {
 static bool misses_every_center(const Scene *scene, const Item *item, const PlacedShape *placed) {
     const flue_emitter *emitter = &item->emitter;
     if (item->kind != ITEM_EMITTER || !item->file || item_emits_from_surface(item) ||
-        emitter->density_rate != 0 || emitter->temperature_rate != 0 || emitter->fuel_rate != 0) {
+        emitter->density_rate != 0 || emitter->temperature_rate != 0 || emitter->fuel_rate != 0 ||
+        emitter->power != 0) {
         return false;
     }
     double enlargement = 0;

@@ -68,6 +68,7 @@ static bool read_entry(Scene *scene, const SectionType *type, Item *item, const 
         *text_member(key) = entry;
         return true;
     }
+    CHECK(check_meaning_of_fuel(key->param, entry->value, problem));
     if (is_keyframe_list(key->param, entry->value)) {
         return read_keyframes(scene, type, item, key, entry, problem);
     }

@@ -30,6 +30,22 @@ static const KindKey force_keys[] = {
     {.key = "rate", .kinds = FORCE(TURBULENCE)},
     {.key = "seed", .kinds = FORCE(TURBULENCE)}};
 
+/* The keys that only one model of combustion uses. */
+static const struct {
+    int32_t model;
+    const char *section, *keys;
+} model_keys[] = {
+    {.model = FLUE_COMBUSTION_SIMPLE,
+     .section = "combustion",
+     .keys = "burn_rate|ignition|heat|soot|expansion|flame_speed"},
+    {.model = FLUE_COMBUSTION_SIMPLE,
+     .section = "fluid",
+     .keys = "radiation|heat_buoyancy|density_buoyancy"},
+    {.model = FLUE_COMBUSTION_SIMPLE, .section = "solver", .keys = "advection|backtrace"},
+    {.model = FLUE_COMBUSTION_PHYSICAL, .section = "combustion", .keys = "fuel"},
+    {.model = FLUE_COMBUSTION_PHYSICAL, .section = "fluid", .keys = "gravity|density_ratio"},
+    {.model = FLUE_COMBUSTION_PHYSICAL, .section = "emitter", .keys = "power"}};
+
 static bool is_for_other_kinds(const KindKey *keys, int count, const char *key, int32_t kind) {
     for (int k = 0; k < count; k++) {
         if (same_word(key, keys[k].key)) {
@@ -46,4 +62,14 @@ bool shape_ignores_key(const Item *item, const char *key) {
 bool force_ignores_key(const Item *item, const char *key) {
     return item->kind == ITEM_FORCE &&
            is_for_other_kinds(force_keys, COUNT_OF(force_keys), key, item->force.kind);
+}
+
+bool model_ignores_key(int32_t model, const flue_param *param) {
+    for (int k = 0; k < COUNT_OF(model_keys); k++) {
+        if (same_word(param->section, model_keys[k].section) &&
+            is_one_of(param->name, model_keys[k].keys)) {
+            return model != model_keys[k].model;
+        }
+    }
+    return false;
 }

@@ -112,3 +112,9 @@ char *trim(char *text) {
     }
     return text;
 }
+
+bool is_one_of(const char *word, const char *list) {
+    int index = 0;
+    Problem ignored;
+    return parse_choice(word, list, &index, &ignored);
+}

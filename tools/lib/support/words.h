@@ -36,4 +36,7 @@ static inline const char *plural(int count) {
 /* Cuts spaces and tabs off the end of the text, and returns a pointer past those at its start. */
 char *trim(char *text);
 
+/* Whether parse_choice would find the word in the list. */
+bool is_one_of(const char *word, const char *list);
+
 #endif
