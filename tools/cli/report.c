@@ -275,6 +275,7 @@ void report_json(const Report *report) {
     printf(", \"unconverged_frames\": %d", report->unconverged_frames);
     printf(", \"cfl\": %.6g", total->cfl);
     printf(", \"fuel_burnt\": %.9g", total->fuel_burnt);
+    printf(", \"heat_released\": %.9g", total->heat_released);
     printf(", \"liquid_steps\": %d", total->liquid_steps);
     if (report->play->scene->liquid_count > 0) {
         print_liquids_json(report);

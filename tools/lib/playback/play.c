@@ -320,6 +320,7 @@ void add_stats(flue_stats *total, const flue_stats *stats) {
     total->compression = MAX(total->compression, stats->compression);
     total->liquid_steps += stats->liquid_steps;
     total->fuel_burnt += stats->fuel_burnt;
+    total->heat_released += stats->heat_released;
     total->seconds += stats->seconds;
     total->serial_seconds += stats->serial_seconds;
     for (int stage = 0; stage < NUM_STAGES; stage++) {
