@@ -25,6 +25,10 @@ static const float stir_fractions[NUM_TOOLS] = {
 #define GLOWING_SMOKE_TEMPERATURE 1600.0f /* K above ambient */
 #define GLOWING_SMOKE_DENSITY 0.1f
 
+/* In kg/m^3, for the physical model. It is about twice the propane that the air round it can burn,
+ * so a stroke flares at once and then burns on as it rises. */
+#define PHYSICAL_FUEL 0.15f
+
 #define HUE_TURNS_PER_SECOND 0.25 /* of the colour tool, in simulated time */
 
 /* Water that is pushed at more than this fraction of the speed of its waves piles up in a bore. */
@@ -48,6 +52,9 @@ void color_from_hue(double hue, float color[3]) {
 
 /* Sets what a tool puts down, in a stroke that has the defaults. */
 static void set_stroke_contents(flue_stroke *stroke, Tool tool, flue_sim *sim) {
+    const flue_settings settings = settings_of(sim);
+    const bool is_physical = settings.combustion_model == FLUE_COMBUSTION_PHYSICAL;
+    const float fuel = is_physical ? PHYSICAL_FUEL : 1;
     switch (tool) {
     case TOOL_SMOKE:
         stroke->density = 1;
@@ -57,8 +64,8 @@ static void set_stroke_contents(flue_stroke *stroke, Tool tool, flue_sim *sim) {
         color_from_hue(HUE_TURNS_PER_SECOND * info_of(sim).time, stroke->color);
         break;
     case TOOL_FIRE:
-        if (settings_of(sim).burn_rate > 0) {
-            stroke->fuel = 1;
+        if (is_physical || settings.burn_rate > 0) {
+            stroke->fuel = fuel;
             stroke->temperature = LIT_FUEL_TEMPERATURE;
         } else {
             stroke->density = GLOWING_SMOKE_DENSITY;
@@ -66,7 +73,7 @@ static void set_stroke_contents(flue_stroke *stroke, Tool tool, flue_sim *sim) {
         }
         break;
     case TOOL_FUEL:
-        stroke->fuel = 1;
+        stroke->fuel = fuel;
         break;
     case TOOL_WALL:
         stroke->brush = FLUE_BRUSH_WALL;

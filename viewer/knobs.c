@@ -27,11 +27,13 @@ typedef struct Favorite {
 /* clang-format off */
 /* Each row is a section, a key, and the ends of its slider. */
 static const Favorite favorites[] = {
+    {"combustion", "fuel"}, {"fluid", "gravity", 0, 30}, {"fluid", "density_ratio", 0.1f, 4},
     {"fluid", "heat_buoyancy", 0, 0.015f}, {"fluid", "confinement", 0, 30}, {"fluid", "cooling", 0, 6},
     {"fluid", "density_buoyancy", -2, 2}, {"fluid", "density_decay", 0, 3}, {"fluid", "velocity_decay", 0, 4},
     {"turbulence", "strength", 0, 10}, {"turbulence", "size"}, {"detail", "strength", 0, 4},
     {"combustion", "burn_rate", 0, 20}, {"combustion", "heat", 0, 5000}, {"combustion", "soot", 0, 3},
     {"combustion", "expansion", 0, 3}, {"wind", "velocity"}, {"fluid", "viscosity", 0, 0.002f},
+    {"combustion", "model"},
 
     {"liquids", "method"}, {"liquids", "gravity", -10, 30}, {"liquids", "smoothing", 0, 10},
     {"liquids", "confinement", 0, 30},
@@ -41,6 +43,7 @@ static const Favorite favorites[] = {
     {"render", "shadow", 0, 3}, {"render", "firelight", 0, 8}, {"render", "flame_opacity", 0, 10},
     {"render", "view"},
 
+    {"emitter", "power", 0, 100},
     {"emitter", "density", 0, 5}, {"emitter", "temperature", 0, 2500}, {"emitter", "fuel", 0, 3},
     {"force", "kind"}, {"force", "strength", -20, 20}, {"force", "inward", -20, 20}, {"force", "lift", -20, 20},
     {"force", "direction", -1, 1}, {"force", "falloff"}, {"shape", "radius"}, {"emitter", "velocity"},
@@ -259,11 +262,12 @@ void list_knobs(const Session *session, Page page, Knobs *knobs) {
     }
     const flue_param *params[MAX_KNOBS];
     const int count = find_keys(scene, page, &own, params);
+    const int32_t model = settings_of(selected_play(session)->sim).combustion_model;
     knobs->count = 0;
     for (int rank = 0; rank <= COUNT_OF(favorites); rank++) {
         const Favorite *favorite = rank < COUNT_OF(favorites) ? &favorites[rank] : NULL;
         for (int k = 0; k < count; k++) {
-            if (favorite_of(params[k]) == favorite) {
+            if (favorite_of(params[k]) == favorite && !model_ignores_key(model, params[k])) {
                 const Knob knob = {.param = params[k], .is_of_object = page == PAGE_OBJECT};
                 add_knobs_of_key(scene, &own, knob, favorite, knobs);
             }

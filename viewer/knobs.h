@@ -30,7 +30,8 @@ typedef struct KnobValues {
 
 bool has_page(const Session *session, Page page);
 
-/* The keys that an artist reaches for come first, and the rest in the order of their tables. */
+/* The keys that an artist reaches for come first, and the rest in the order of their tables. Those
+ * that the present model of combustion ignores are left out. */
 void list_knobs(const Session *session, Page page, Knobs *knobs);
 
 /* The knob of a setting or of the look, by its SECTION.KEY. It has no range. */

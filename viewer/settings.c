@@ -4,6 +4,7 @@
 #include "tools/lib/scene_file/adjustments.h"
 #include "tools/lib/scene_file/ramps.h"
 #include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/used_keys.h"
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/scene_file/world.h"
 #include "tools/lib/support/words.h"
@@ -116,6 +117,10 @@ static void next_word(const Knob *knob, KnobValues *values, char *word, size_t s
 
 void cycle_knob(Viewer *viewer, const Knob *knob) {
     KnobValues values = present_values(&viewer->session);
+    if (model_ignores_key(values.settings.combustion_model, knob->param)) {
+        viewer_notify(viewer, "%s does not apply to this model of combustion", knob->param->name);
+        return;
+    }
     if (knob->param == library_param(FLUE_STRUCT_SETTINGS, "backtrace") &&
         values.settings.advection == FLUE_ADVECTION_SPLIT) {
         viewer_notify(viewer, "backtrace does not apply to split advection; press a first");

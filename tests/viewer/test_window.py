@@ -317,6 +317,22 @@ def test_tunings_replay_survive_a_reset_and_are_saved_without_the_painting(displ
     assert saved(3).split("\n", 1)[1].split() == TORCH.split()
 
 
+def test_a_physical_fire_is_painted_and_tuned_by_its_own_keys_and_replays(display, tmp_path):
+    burner = "[combustion]\nmodel = physical\n[emitter b]\ncenter = 0.5 0\npower = 1\nstop = 0.01\n"
+    (tmp_path / "a.ini").write_text("[grid]\ncells = 16 12\n[boundary]\ntop = open\n" + burner)
+    with viewing(display, tmp_path, "a.ini", "--threads=1") as viewer:
+        viewer.press("Tab", "3", then_wait=0.2)
+        viewer.drag(panel_row(1, 0.5))  # the fuel after propane
+        viewer.drag((500, 300))
+        viewer.press("e", then_wait=0.2)
+        viewer.drag(panel_row(2, 0.5))  # its power, from 0 to 100
+        viewer.press("w")
+    tuned = dict(re.findall(r"(?m)^(\w+) = (.*)", (tmp_path / "scene-001.ini").read_text()))
+    assert tuned["fuel"] == "heptane" and float(tuned["power"]) == pytest.approx(50, rel=0.02)
+    assert_replays_exactly(tmp_path / "made.ini")
+    assert result(tmp_path / "made.ini")["heat_released"] > 1  # kJ; the emitter gave 0.01
+
+
 def test_a_force_steps_past_a_curve_and_a_refused_value_is_not_kept(display, tmp_path):
     force = "[force f]\nkind = repel\nstrength = -1\n"
     (tmp_path / "a.ini").write_text("[grid]\ncells = 16 12\n" + force)
