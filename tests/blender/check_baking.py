@@ -87,6 +87,16 @@ def test_smoke_appears_on_its_emitter_and_its_frame_in_a_scene_in_centimetres(sc
     assert shown.grids.frame_filepath.endswith("smoke_1002.vdb")
 
 
+def test_a_burner_makes_a_flame_from_its_power_alone(scene):
+    domain = add_domain("burner", size=3, center=(0, 0, 1.5))
+    source = mark(empty((0, 0, 0.3), 0.3), "emitter")
+    assert (source.flue.emitter.power, source.flue.emitter.temperature) == (250, 0)
+    bpy.ops.flue.bake()
+    assert not any("no effect" in str(message) for message in messages())
+    places, flame = shown_voxels(domain, 1004, "flame")
+    assert np.average(places, axis=0, weights=flame) == pytest.approx([0, 0, 0.4], abs=0.2)
+
+
 def test_cycles_shows_the_new_grids_after_a_second_bake_into_the_same_files(scene):
     domain = add_domain()
     source = mark(empty(), "emitter")

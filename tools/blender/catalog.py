@@ -52,8 +52,8 @@ LOOK_KEYS = """opacity smoke_color flame reaction temperature_scale flame_color_
     anisotropy fade""".split()
 
 FIRST_KEYS = {
-    "emitter": """fuel temperature density color emit_from collide normal_speed velocity inherit
-        noise start stop""",
+    "emitter": """power fuel temperature density color emit_from collide normal_speed velocity
+        inherit noise start stop""",
     "obstacle": "surface start stop",
     "force": "kind strength falloff mask start stop",
     "liquid": "color viscosity velocity time",
@@ -63,7 +63,7 @@ FIRST_KEYS = {
         trail_temperature trail_fuel time""",
     "time": "speed run_up",
     "fluid": "heat_buoyancy density_buoyancy confinement cooling density_decay",
-    "combustion": "burn_rate heat soot expansion",
+    "combustion": "model fuel burn_rate heat soot expansion",
     "turbulence": "strength size rate",
     "wind": "velocity drag",
     "liquids": "gravity smoothing",

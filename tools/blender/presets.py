@@ -13,7 +13,7 @@ from .table import Table
 TUNED_HEIGHT = 3  # m
 
 # The power of the ratio of heights by which a value in each unit grows.
-POWERS = {"m": 1, "s": 0.5, "m/s": 0.5, "1/s": -0.5, "K/s": -0.5, "1/m": -1}
+POWERS = {"m": 1, "s": 0.5, "m/s": 0.5, "1/s": -0.5, "K/s": -0.5, "1/m": -1, "kW": 2.5}
 
 Settings = dict[str, Any]  # with vectors in Blender's axes
 
@@ -76,6 +76,19 @@ FIRE = Preset(
     has_sparks=True,
 )
 
+BURNER = Preset(
+    description="The flame that a fire of this size and power really makes, with nothing tuned",
+    domain={
+        "detail": {"factor": 2},
+        "boundary": OPEN_AIR,
+        "combustion": {"model": "physical"},
+        "render": {"fade": 0.08},
+    },
+    # Its flame fills about half of the domain's height.
+    emitter={"power": 250, "noise": 0.5, "noise_size": 0.12},
+    particles={"trail_temperature": 900, "trail_fuel": 0.1},
+)
+
 SMOKE = Preset(
     description="Thick, pale smoke that billows upwards",
     domain={
@@ -104,7 +117,7 @@ WATER = Preset(
     particles={},
 )
 
-PRESETS = {"fire": FIRE, "smoke": SMOKE, "water": WATER}
+PRESETS = {"fire": FIRE, "smoke": SMOKE, "water": WATER, "burner": BURNER}  # a file keeps the index
 
 # What the other roles start with, under any preset.
 ROLE_SETTINGS: dict[str, Settings] = {
