@@ -40,6 +40,13 @@ CONFINED = f"{JET};fluid.confinement=6"
 TABLE = (
     f"{FIRE};obstacle table.shape=box;obstacle table.center=0.5 0.105;obstacle table.size=0.6 0.21"
 )
+# Weak gravity and much viscosity keep the physical model laminar.
+GAS = (
+    f"{AIR};combustion.model=physical;fluid.gravity=1;fluid.viscosity=0.01;emitter e.density_rate=1"
+)
+LIGHT_GAS = f"{GAS};fluid.density_ratio=0.4"
+# The jet outweighs the stirring of the flame, which follows the cell size.
+BURNER = f"{GAS};emitter e.density_rate=;emitter e.power=10;emitter e.velocity=0.2 0.6"
 
 # A key, its scene, and its value. Each {LOW..HIGH} in it is drawn evenly on a logarithmic scale.
 CASES = [
@@ -109,6 +116,11 @@ CASES = [
     ("combustion.expansion", FIRE, "{0.5..3}"),
     ("combustion.expansion", FUSE, "{0.3..1.5}"),
     ("combustion.flame_speed", FUSE, "{0.5..1.2}"),
+    ("combustion.model", f"{LIGHT_GAS};combustion.model=", "physical"),
+    ("combustion.fuel", BURNER, "wood"),
+    ("emitter e.power", BURNER, "{4..8}"),
+    ("fluid.gravity", LIGHT_GAS, "{2..4}"),
+    ("fluid.density_ratio", GAS, "{1.5..3}"),
 ]
 
 # These say how a file is read, and the shape that results is like any other.
@@ -144,6 +156,9 @@ def measure(keys, n, fps):
     found["fuel burnt"] = run["fuel_burnt"]
     for field in ("density", "temperature", "fuel"):
         found[field] = run[field].mean() if field in run else 0
+    if values.get("combustion.model") == "physical":
+        # Its fuel waits for the eddies in one cell, so the little that is left follows their size.
+        found["fuel"] += found["fuel burnt"]
     found["peak temperature"] = run["temperature"].max() if "temperature" in run else 0
     return found, run["state_hash"]
 
