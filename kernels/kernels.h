@@ -241,9 +241,10 @@ typedef struct EmitArgs {
     float hold_if_lit[MAX_EMIT_BATCH]; /* if not 0, it replaces `hold` where the gas is lit */
     const float *temperature;
     float ignition;
-    const float *pressure; /* for a velocity; or NULL */
-    float pressure_weight; /* of its gradient, which is taken off the held value */
-    VaryingHold varying;   /* added to hold[0], unless its function is NULL */
+    const float *pressure;    /* for a velocity; or NULL */
+    float pressure_weight;    /* of its gradient, which is taken off the held value */
+    const float *gas_density; /* which divides that; or NULL */
+    VaryingHold varying;      /* added to hold[0], unless its function is NULL */
     Solids solids;
 } EmitArgs;
 

@@ -1,5 +1,5 @@
 /* Kernels that write a shape into fields. Below, w is the stamp's weight. No ghosts are read
- * but those of the pressure.
+ * but those of the pressure and the gas's density.
  *
  *   emit   scales a field by lerp(1, keep, w), raises it to w * hold, and then adds w * add
  *   weigh  sums w, so that a rate can be spread over the shape to give an exact total
@@ -26,6 +26,14 @@ INLINE vfloat apply_hold(vfloat value, vfloat weight, vfloat hold, bool raises) 
     return raises ? vmax(value, bound) : vmin(value, bound);
 }
 
+/* The velocity by which a jet gives way. */
+INLINE vfloat yield_to_pressure(const EmitArgs *a, ptrdiff_t i, ptrdiff_t stride) {
+    const vfloat impulse =
+        a->pressure_weight * (load(a->pressure + i) - load(a->pressure + i - stride));
+    const float *density = a->gas_density;
+    return density ? impulse / (0.5f * (load(density + i) + load(density + i - stride))) : impulse;
+}
+
 /* Holds a velocity whose target has either sign. The change is limited by the target's size, or one
  * that is all but zero would stop the air that goes the other way. */
 INLINE void hold_varying(const EmitArgs *a, const Span *s, ptrdiff_t i, ptrdiff_t n,
@@ -39,8 +47,7 @@ INLINE void hold_varying(const EmitArgs *a, const Span *s, ptrdiff_t i, ptrdiff_
     }
     vfloat hold = flicker * target;
     if (a->pressure) {
-        const float *p = a->pressure + i;
-        hold -= a->pressure_weight * (load(p) - load(p - s->stride[a->stamp.stagger]));
+        hold -= yield_to_pressure(a, i, s->stride[a->stamp.stagger]);
     }
     const vfloat before = load(a->field[0] + i);
     const vfloat most = MOST_VARYING_CHANGE * vabs(target);
@@ -98,8 +105,7 @@ KERNEL(emit, EmitArgs) {
                                   flicker * a->hold_if_lit[f]);
                 }
                 if (a->pressure) {
-                    const float *p = a->pressure + i;
-                    hold -= a->pressure_weight * (load(p) - load(p - s->stride[stagger]));
+                    hold -= yield_to_pressure(a, i, s->stride[stagger]);
                 }
                 vfloat after =
                     a->hold[f] != 0 ? apply_hold(before, weight, hold, a->hold[f] > 0) : before;

@@ -77,7 +77,7 @@ void fading_begin(Fading *fading, flue_sim *sim, float fraction) {
         note_field(fading->liquid_pressure, domain, FIELD_LIQUID_PRESSURE);
     }
     /* A fine step that joins several substeps has lost its correction in the first of them. */
-    if (fading->fine_flame && detail->backlog.substeps == 0) {
+    if (fading->fine_flame && (detail->backlog.substeps == 0 || is_physical(&sim->settings))) {
         const Box blocks = blocks_over(detail, grid_box(&detail->fine.grid));
         FOR_PLACES (block, blocks) {
             if (holds_flame(detail, block)) {
@@ -122,7 +122,11 @@ void fading_apply(const Fading *fading, flue_sim *sim) {
     Domain *domain = &sim->gas.domain;
     domain_finish(domain);
     const float rest = 1 - fading->fraction;
-    Mix flame = {.field = FIELD_FLAME, .noted = fading->flame, .weight = 1, .noted_weight = rest};
+    /* The physical model has no burn rate, so all of its flame was noted. */
+    Mix flame = {.field = FIELD_FLAME,
+                 .noted = fading->flame,
+                 .weight = is_physical(&sim->settings) ? fading->fraction : 1,
+                 .noted_weight = rest};
     mix_coarse(domain, flame);
     mix_coarse(domain, (Mix){.field = FIELD_LIQUID_PRESSURE,
                              .noted = fading->liquid_pressure,

@@ -170,6 +170,16 @@ flue_status flue_set_threads(flue_sim *sim, int32_t threads) {
     return status;
 }
 
+static bool gas_differs(const flue_settings *a, const flue_settings *b) {
+    return is_physical(a) != is_physical(b) ||
+           (is_physical(a) && (a->fuel != b->fuel || a->density_ratio != b->density_ratio));
+}
+
+static void survey_all_gas(void *context) {
+    const flue_sim *sim = context;
+    survey_gas(&sim->gas.domain, &sim->settings, grid_box(&sim->gas.domain.grid));
+}
+
 flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings) {
     REQUIRE_SIM(sim);
     flue_settings given;
@@ -180,8 +190,14 @@ flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings) {
     for (int b = 0; b < sim->bodies.count && checked.integrator != sim->settings.integrator; b++) {
         body_touch_arrays(&sim->bodies.list[b], sim_dim(sim), checked.integrator);
     }
+    const bool changes_gas = gas_differs(&sim->settings, &checked);
+    /* The other model's pressure held up another weight. */
+    sim->gas.pressure_is_impulse |= is_physical(&sim->settings) != is_physical(&checked);
     sim->given_settings = given;
     sim->settings = checked;
+    if (changes_gas) {
+        runtime_run(&sim->runtime, sim_cell_count(sim), survey_all_gas, sim);
+    }
     if (sim->waves) { /* they have no air for a wind to move */
         return FLUE_OK;
     }

@@ -3,6 +3,7 @@
 #include "engine/api/still_air.h"
 #include "engine/api/water.h"
 #include "engine/api/waves.h"
+#include "engine/fluid/hot_gas.h"
 #include "engine/liquid/pouring.h"
 #include "engine/objects/emitters.h"
 #include "engine/objects/solid_bounds.h"
@@ -12,6 +13,9 @@
  * soft, and an eraser leaves little behind. */
 #define PAINT_SOFTNESS 0.75f
 #define ERASER_SOFTNESS 0.25f
+
+/* Cells by which a stroke can reach past its shape, when that is thin. */
+#define STROKE_MARGIN 2.0f
 
 typedef struct Painting {
     flue_sim *sim;
@@ -51,6 +55,8 @@ static void paint(void *context) {
         const float *velocity = &painting->emission.hold[FIELD_VELOCITY];
         emit_in_shape(&gas->domain, &painting->sim->objects, &painting->shape,
                       brush_softness(painting), &painting->emission);
+        const Box near = shape_box(&painting->shape, gas->domain.grid.dim, STROKE_MARGIN);
+        survey_gas(&gas->domain, &painting->sim->settings, cells_in(&gas->domain, near));
         gas->needs_projection |= dot3(velocity, velocity) > 0;
     }
 }

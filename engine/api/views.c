@@ -4,6 +4,7 @@
 #include "engine/api/following.h"
 #include "engine/api/still_air.h"
 #include "engine/api/waves.h"
+#include "engine/fluid/hot_gas.h"
 #include "engine/fluid/smoke_extent.h"
 #include "engine/objects/solids.h"
 
@@ -157,6 +158,9 @@ static void apply_boundaries(void *context) {
     }
     if (field_table[written->field].is_zero_in_solids && has_solids(domain)) {
         solids_rebuild(domain, &written->sim->objects, grid_window(&domain->grid));
+    }
+    if (field_table[written->field].is_carried) {
+        survey_gas(domain, &written->sim->settings, grid_box(&domain->grid));
     }
 }
 

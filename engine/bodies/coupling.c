@@ -1,6 +1,7 @@
 #include "engine/bodies/coupling.h"
 
 #include "engine/bodies/lattice.h"
+#include "engine/objects/fuels.h"
 
 #include <math.h>
 
@@ -162,7 +163,8 @@ void act_on_air(const Bodies *bodies, float dt) {
             body->def.drag + body->def.quadratic_drag > 0) {
             const bool is_on_waves = has_field(air, FIELD_HEIGHT);
             changed |= push_air(body, air, is_on_waves ? WATER_DENSITY : settings->air_density, dt);
-        } else if (body->def.kind == FLUE_BODY_EMBERS && has_field(air, FIELD_FLAME)) {
+        } else if (body->def.kind == FLUE_BODY_EMBERS && has_field(air, FIELD_FLAME) &&
+                   !is_physical(settings)) { /* whose fuel needs no lighting */
             changed |= light_fuel_under_embers(body, air, settings->ignition, dt);
         }
     }

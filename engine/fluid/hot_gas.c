@@ -68,6 +68,30 @@ void weigh_gas(const Domain *domain, const flue_settings *settings) {
         .out = {field_output(domain, FIELD_TEMPERATURE), field_output(domain, FIELD_GAS_DENSITY)});
 }
 
+void survey_gas(const Domain *domain, const flue_settings *settings, Box cells) {
+    if (is_physical(settings)) {
+        const SurveyGasArgs args = {.mixture = describe_mixture(domain, settings),
+                                    .products = field_array(domain, FIELD_PRODUCTS),
+                                    .oxygen = field_array(domain, FIELD_OXYGEN),
+                                    .fuel_volume = vapor_volume(fuel_of(settings))};
+        RUN(domain, fire->survey_gas, args, .box = cells,
+            .out = {field_output(domain, FIELD_GAS_DENSITY), field_output(domain, FIELD_OXYGEN)});
+        return;
+    }
+    const int fields[] = {FIELD_GAS_DENSITY, FIELD_OXYGEN};
+    for (int k = 0; k < COUNT_OF(fields); k++) {
+        if (has_field(domain, fields[k])) {
+            fill_array(domain, field_array(domain, fields[k]), field_table[fields[k]].initial_value,
+                       cells);
+            fill_ghosts(domain, fields[k], cells);
+        }
+    }
+}
+
+const float *varying_density(const Domain *domain, const flue_settings *settings) {
+    return is_physical(settings) ? field_array(domain, FIELD_GAS_DENSITY) : NULL;
+}
+
 void heave_component(const Domain *domain, int axis, Heave heave, Output out, bool is_independent) {
     const int field = FIELD_VELOCITY + axis;
     const HeaveArgs args = {.kick = {.out = out.values,

@@ -23,6 +23,13 @@ Mixture describe_mixture(const Domain *domain, const flue_settings *settings);
 void find_warmth(const Domain *domain);
 void weigh_gas(const Domain *domain, const flue_settings *settings);
 
+/* Brings the density and the oxygen of some cells up to date, after their fields or the settings
+ * have been changed between steps. In the simple model both become the ambient air's. */
+void survey_gas(const Domain *domain, const flue_settings *settings, Box cells);
+
+/* NULL in the simple model, where all gas has the air's inertia. */
+const float *varying_density(const Domain *domain, const flue_settings *settings);
+
 /* The velocity that buoyancy and the stored pressure give the gas. */
 typedef struct Heave {
     float pressure_weight; /* of its gradient */

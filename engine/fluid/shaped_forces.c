@@ -1,5 +1,6 @@
 #include "engine/fluid/shaped_forces.h"
 
+#include "engine/fluid/hot_gas.h"
 #include "engine/forces/gains.h"
 #include "kernels/forces/kernels.h"
 
@@ -14,6 +15,7 @@ static void note_buoyancy(ImpelArgs *args, const Domain *domain, const flue_sett
                           float seconds) {
     const int fields[2] = {FIELD_DENSITY, FIELD_TEMPERATURE};
     const float accelerations[2] = {settings->density_buoyancy, settings->heat_buoyancy};
+    args->lift = settings->gravity * seconds;
     for (int k = 0; k < 2; k++) {
         args->buoyancy[k] = accelerations[k] * seconds;
         args->buoyant[k] = args->buoyancy[k] != 0 ? field_array(domain, fields[k]) : NULL;
@@ -41,6 +43,7 @@ void apply_shaped_forces(Domain *domain, const Objects *objects, const flue_sett
                           .speed_limit = SPEED_LIMIT,
                           .pressure = field_array(domain, FIELD_PRESSURE),
                           .pressure_weight = pressure_weight,
+                          .gas_density = varying_density(domain, settings),
                           .enforces_no_slip = settings->viscosity == 0,
                           .solids = domain_solids(domain)};
         if (axis == 1) {

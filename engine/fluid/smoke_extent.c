@@ -5,11 +5,17 @@
 
 #include "engine/core/numbers.h"
 #include "engine/core/topology.h"
+#include "engine/fluid/hot_gas.h"
 
 #include <math.h>
 
 /* Heat counts as smoke does in the thousands of kelvin that a flame has. */
 #define KELVIN_PER_DENSITY 1000.0f
+
+/* In the physical model a kg of fuel in a cubic metre holds as much heat as this many of those.
+ * Spent air cannot be seen, and matters only once it is some percent of the gas. */
+#define DENSITY_PER_FUEL 25.0f
+#define PRODUCTS_PER_DENSITY 50.0f
 
 /* Loops over this many values have a fixed length, which the compiler makes vectors of. */
 enum { AT_ONCE = 16 };
@@ -20,7 +26,22 @@ enum { ROWS_PER_TASK = 256 };
 #define WALL_DISTANCE 1.0f
 
 float negligible_value(const flue_settings *settings, int field) {
-    return settings->follow_threshold * (field == FIELD_TEMPERATURE ? KELVIN_PER_DENSITY : 1);
+    const float threshold = settings->follow_threshold;
+    switch (field) {
+    case FIELD_TEMPERATURE:
+        return threshold * KELVIN_PER_DENSITY;
+    case FIELD_FUEL:
+        return is_physical(settings) ? threshold / DENSITY_PER_FUEL : threshold;
+    case FIELD_PRODUCTS:
+        return threshold * PRODUCTS_PER_DENSITY;
+    default:
+        return threshold;
+    }
+}
+
+/* A ball of gas must move half of its own volume of air (Batchelor, 1967). */
+float acceleration_of_gas(const flue_settings *settings, float gas_density) {
+    return settings->gravity * (1 - gas_density) / (gas_density + 0.5f);
 }
 
 static bool any_above(const float values[AT_ONCE], float threshold) {
@@ -118,8 +139,25 @@ static RowSpan span_of_smoke(const Search *search, ptrdiff_t first) {
     return all;
 }
 
+static Range physical_rise_of(const Search *search, const float *gas_density, RowSpan span) {
+    float lightest = 1;
+    float heaviest = 1;
+    for (int x = span.start; x < span.end; x++) {
+        lightest = MIN(lightest, gas_density[x]);
+        heaviest = MAX(heaviest, gas_density[x]);
+    }
+    const float scale = search->dt * search->dt / (2 * search->domain->cell_size);
+    const float of_light = scale * acceleration_of_gas(search->settings, lightest);
+    const float of_heavy = scale * acceleration_of_gas(search->settings, heaviest);
+    return (Range){.least = MIN(of_light, of_heavy), .most = MAX(of_light, of_heavy)};
+}
+
 /* The cells by which buoyancy moves a span from rest. */
 static Range rise_of(const Search *search, ptrdiff_t first, RowSpan span) {
+    const float *gas_density = varying_density(search->domain, search->settings);
+    if (gas_density) {
+        return physical_rise_of(search, gas_density + first, span);
+    }
     const int fields[2] = {FIELD_DENSITY, FIELD_TEMPERATURE};
     const float accelerations[2] = {search->settings->density_buoyancy,
                                     search->settings->heat_buoyancy};

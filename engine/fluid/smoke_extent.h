@@ -8,6 +8,10 @@
 /* The magnitude of a field that a window may leave behind. */
 float negligible_value(const flue_settings *settings, int field);
 
+/* In m/s^2 upwards, of a cloud of the physical model that starts from rest. Its density is over the
+ * air's. */
+float acceleration_of_gas(const flue_settings *settings, float gas_density);
+
 /* The box round all that is not negligible in some of the window's `cells`, and round where its
  * velocity and its buoyancy would take it in dt. It is called between runs, as the next is. */
 Box smoke_extent(const Domain *domain, const flue_settings *settings, Box cells, float dt);

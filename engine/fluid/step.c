@@ -107,11 +107,11 @@ static void move_liquids(const FrameClock *clock, const Objects *objects, float 
 static void finish_substep(Gas *gas, Objects *objects, const flue_settings *settings, float dt,
                            float pressure_weight, flue_stats *stats) {
     Domain *domain = &gas->domain;
-    const bool sink_switched =
-        run_sinks_and_bursts(domain, objects, settings->advection == FLUE_ADVECTION_SPLIT);
+    const bool sink_switched = run_sinks_and_bursts(domain, objects, settings);
     empty_wet_cells(domain);
     diffuse_velocity(domain, settings, dt);
-    const bool jet_started = blow(domain, objects, JET_YIELD * pressure_weight);
+    const bool jet_started =
+        blow(domain, objects, JET_YIELD * pressure_weight, varying_density(domain, settings));
     project(&gas->projection, objects, settings, pressure_weight, stats);
     update_confinement_budget(&gas->confinement, domain, settings,
                               is_driven(gas, objects, settings));
@@ -166,6 +166,7 @@ static void physical_substep(Gas *gas, Objects *objects, const flue_settings *se
     fill_outflows(domain, objects);
     const double soaked = soak_smoke(domain);
     find_warmth(domain);
+    exchange_air(domain, objects);
     const Totals totals = transport_scalars(domain, &gas->transport, settings, step);
     const float *eddy_speed = borrow_eddy_speed(domain);
     mix_gas(domain, settings, eddy_speed, dt);

@@ -5,6 +5,7 @@
 #include "engine/fluid/wet_projection.h"
 
 #include "engine/core/numbers.h"
+#include "engine/fluid/hot_gas.h"
 #include "engine/liquid/births.h"
 #include "engine/liquid/taps.h"
 #include "kernels/liquid/kernels.h"
@@ -19,12 +20,14 @@
 /* Cells by which the liquid in a tap may reach beyond its shape. */
 #define TAP_MARGIN 1.0f
 
-static void wet_faces(const Domain *domain, int axis, float dt, float *coefficient) {
+static void wet_faces(const Domain *domain, const float *gas_density, int axis, float dt,
+                      float *coefficient) {
     WetFacesArgs args = {.velocity = field_array(domain, FIELD_VELOCITY + axis),
                          .coefficient = coefficient,
                          .liquid_velocity = field_array(domain, FIELD_LIQUID_VELOCITY + axis),
                          .level = field_array(domain, FIELD_LIQUID_DISTANCE),
                          .fraction = field_array(domain, FIELD_LIQUID),
+                         .gas_density = gas_density,
                          .axis = axis,
                          .spray_drag = SPRAY_DRAG * dt / domain->cell_size,
                          .last_face = (float)domain->grid.cells[axis],
@@ -101,7 +104,7 @@ static PoissonProgress solve(const Projection *projection, const flue_settings *
 }
 
 static void apply_change(const Projection *projection, const FreeSurfaceTerms *terms, float *x,
-                         PressureWeights weights) {
+                         PressureWeights weights, const float *gas_density) {
     const Domain *domain = projection->domain;
     const Output pressure = field_output(domain, FIELD_PRESSURE);
     const BlendArgs sum = {.out = pressure.values,
@@ -119,6 +122,7 @@ static void apply_change(const Projection *projection, const FreeSurfaceTerms *t
                                   .row_max_speeds = projection->row_max_speeds[axis],
                                   .coefficient = terms->coefficient[axis],
                                   .x = x,
+                                  .gas_density = gas_density,
                                   .axis = axis};
         RUN(domain, liquid->kick_dry, args, .box = field_nodes(domain, FIELD_VELOCITY + axis),
             .reach = 1, .out = {velocity});
@@ -132,18 +136,19 @@ PoissonProgress project_beside_liquids(const Projection *projection, const Objec
     State *state = &domain->state;
     float *unknowns = scratch_borrow(state, "level set of the air");
     float *x = scratch_borrow(state, "pressure change");
+    const float *gas_density = varying_density(domain, settings);
     float *coefficient[3] = {0};
     FreeSurfaceTerms terms = {.level_set = unknowns};
     fill_array(domain, unknowns, -1, grid_box(&domain->grid));
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         terms.coefficient[axis] = coefficient[axis] = scratch_borrow(state, "dry faces");
-        wet_faces(domain, axis, dt, coefficient[axis]);
+        wet_faces(domain, gas_density, axis, dt, coefficient[axis]);
         close_taps(&(Liquids){.domain = domain, .objects = objects, .settings = settings}, axis);
     }
     free_surface_begin(projection->wet_solver, &terms);
     const PoissonProgress progress = solve(projection, settings, weights.applied, x);
     free_surface_end(projection->wet_solver);
-    apply_change(projection, &terms, x, weights);
+    apply_change(projection, &terms, x, weights, gas_density);
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         scratch_return(state, coefficient[axis]);
     }

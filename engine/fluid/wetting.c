@@ -56,7 +56,9 @@ static void quench_fields(const Domain *domain, FieldSet fields, float spray_los
 }
 
 void quench_fire(const Domain *domain, float dt) {
-    quench_fields(domain, FIELD_BIT(FIELD_TEMPERATURE) | FIELD_BIT(FIELD_FUEL),
+    /* In the physical model, the swelling is as yet the volume of the fuel that has come in. */
+    const FieldSet vapor = has_field(domain, FIELD_PRODUCTS) ? FIELD_BIT(FIELD_SWELLING) : 0;
+    quench_fields(domain, FIELD_BIT(FIELD_TEMPERATURE) | FIELD_BIT(FIELD_FUEL) | vapor,
                   SPRAY_QUENCH_RATE * dt);
 }
 

@@ -1,6 +1,7 @@
 #include "engine/forces/sinks.h"
 
 #include "engine/forces/masks.h"
+#include "engine/objects/fuels.h"
 #include "kernels/forces/kernels.h"
 
 #include <math.h>
@@ -8,10 +9,8 @@
 /* A force's times are floats, and may be off by this fraction of themselves. */
 #define SWITCH_ROUNDING 1e-7
 
-/* A sink removes everything at the rate at which it swallows air, so smoke fades on its way in. A
- * burst dilutes amounts, but leaves the temperature. */
-void thin_out_fields(const Domain *domain, const PlacedForce *placed, const Stamp *stamp,
-                     float seconds) {
+static void thin_out(const Domain *domain, const PlacedForce *placed, const Stamp *stamp,
+                     float seconds, bool only_amounts) {
     const flue_force *force = placed->force;
     ThinOutArgs args = {
         .region = {.stamp = *stamp, .mask = force_mask(domain, force->mask, force->mask_level)},
@@ -26,7 +25,7 @@ void thin_out_fields(const Domain *domain, const PlacedForce *placed, const Stam
         const FieldBatch batch = take_batch(&fields, MAX_BATCH);
         args.count = 0;
         for (int k = 0; k < batch.count; k++) {
-            if (placed->swelling < 0 || !field_table[batch.field[k]].is_intensive) {
+            if (!only_amounts || !field_table[batch.field[k]].is_intensive) {
                 stage.out[args.count] = field_output(domain, batch.field[k]);
                 args.field[args.count++] = field_array(domain, batch.field[k]);
             }
@@ -35,12 +34,21 @@ void thin_out_fields(const Domain *domain, const PlacedForce *placed, const Stam
     }
 }
 
+/* A sink removes everything at the rate at which it swallows air, so smoke fades on its way in. A
+ * burst dilutes amounts, but leaves the temperature. */
+void thin_out_fields(const Domain *domain, const PlacedForce *placed, const Stamp *stamp,
+                     float seconds) {
+    thin_out(domain, placed, stamp, seconds, placed->swelling >= 0);
+}
+
 static bool falls_within(float time, Period period) {
     const double rounding = SWITCH_ROUNDING * period.to;
     return (double)time >= period.from - rounding && (double)time < period.to - rounding;
 }
 
-bool run_sinks_and_bursts(const Domain *domain, const Objects *objects, bool advection_dilutes) {
+bool run_sinks_and_bursts(const Domain *domain, const Objects *objects,
+                          const flue_settings *settings) {
+    const bool advection_dilutes = settings->advection == FLUE_ADVECTION_SPLIT;
     const Period substep = {.from = objects->step_start, .to = objects->step_end};
     bool any_switches = false;
     FOR_OBJECTS (object, objects) {
@@ -65,6 +73,9 @@ bool run_sinks_and_bursts(const Domain *domain, const Objects *objects, bool adv
         RUN(domain, forces->swell, args, .box = cells_in(domain, placed.cells));
         if (placed.swelling < 0 || !advection_dilutes) {
             thin_out_fields(domain, &placed, &placed.stamp, (float)(on.to - on.from));
+        }
+        if (placed.swelling < 0 && is_physical(settings)) { /* its advection concentrates them */
+            thin_out(domain, &placed, &placed.stamp, (float)(on.to - on.from), true);
         }
     }
     return any_switches;

@@ -8,7 +8,8 @@
 /* Adds their rates in the latest substep to FIELD_SWELLING, and has sinks remove what they hold.
  * Bursts dilute the smoke too, unless advection will. Returns whether any has just started or
  * stopped. */
-bool run_sinks_and_bursts(const Domain *domain, const Objects *objects, bool advection_dilutes);
+bool run_sinks_and_bursts(const Domain *domain, const Objects *objects,
+                          const flue_settings *settings);
 
 /* What a sink or a burst does to the carried fields of a domain in some seconds. `stamp` is placed
  * in that domain's lattice. */

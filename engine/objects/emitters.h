@@ -19,8 +19,9 @@ typedef struct Emission {
     float noise_amount;
     float lit_fuel; /* if not 0, the fuel is held at this where the gas is at `ignition` or above */
     float ignition;
-    float pressure_weight; /* a held velocity yields by this much of the pressure's gradient */
-    VaryingHold varying;   /* added to the held velocity, unless its function is NULL */
+    float pressure_weight;    /* a held velocity yields by this much of the pressure's gradient */
+    const float *gas_density; /* through which that pressure acts; or NULL */
+    VaryingHold varying;      /* added to the held velocity, unless its function is NULL */
 } Emission;
 
 /* The carried fields that an emission or an emitter needs. */
@@ -68,10 +69,15 @@ void emit(const Domain *domain, Objects *objects, const EmissionSpan *span);
 
 /* Holds the velocity of every emitter in the latest substep, less `pressure_weight` times the
  * gradient of the pressure. True if one has just begun to blow. */
-bool blow(const Domain *domain, const Objects *objects, float pressure_weight);
+bool blow(const Domain *domain, const Objects *objects, float pressure_weight,
+          const float *gas_density);
 
 /* Before split advection, which dilutes the smoke by the air that was made in the last substep. The
  * air that a normal speed makes is not clean: this gives it its share of what the emitter holds. */
 void fill_outflows(const Domain *domain, const Objects *objects);
+
+/* Before the physical model's advection. The air that an emitter blows out is cold, unless it holds
+ * a temperature, and what it sucks in takes its smoke and its fuel with it. */
+void exchange_air(const Domain *domain, const Objects *objects);
 
 #endif

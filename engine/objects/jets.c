@@ -69,17 +69,22 @@ static void make_outflow(const Domain *domain, const Objects *objects, const Obj
                  (FieldBatch){.count = 1, .field = {FIELD_SWELLING}});
 }
 
-void fill_outflows(const Domain *domain, const Objects *objects) {
+/* Whether the velocity that the substep starts with has an emitter's outflow in it. */
+static bool was_on(const flue_emitter *emitter, const Objects *objects) {
     const double start = objects->step_start;
-    const double dt = objects->step_end - start;
+    return (double)emitter->stop >= start &&
+           (double)emitter->start < start - time_rounding(start, objects->step_end - start);
+}
+
+void fill_outflows(const Domain *domain, const Objects *objects) {
+    const double dt = objects->step_end - objects->step_start;
     domain_charge_to(domain, FLUE_STAGE_EMIT);
     FOR_OBJECTS (object, objects) {
         const flue_emitter *emitter = &object->emitter;
         FieldSet held = 0; /* a rate gives its total however much air it goes into */
         held |= emitter->density > 0 && emitter->density_rate == 0 ? FIELD_BIT(FIELD_DENSITY) : 0;
         held |= emitter->fuel > 0 && emitter->fuel_rate == 0 ? FIELD_BIT(FIELD_FUEL) : 0;
-        if (emitter->normal_speed <= 0 || !held || (double)emitter->stop < start ||
-            (double)emitter->start >= start - time_rounding(start, dt)) {
+        if (emitter->normal_speed <= 0 || !held || !was_on(emitter, objects)) {
             continue;
         }
         const Outflow outflow = outflow_of(domain, objects, object, &object->previous);
@@ -88,7 +93,29 @@ void fill_outflows(const Domain *domain, const Objects *objects) {
     }
 }
 
-bool blow(const Domain *domain, const Objects *objects, float pressure_weight) {
+/* Advection thins the amounts in a cell that swells, and concentrates those in one that shrinks,
+ * but it leaves the warmth. Without this, a burner that blows would heat the same gas for ever. */
+void exchange_air(const Domain *domain, const Objects *objects) {
+    const float dt = (float)(objects->step_end - objects->step_start);
+    const FieldSet amounts = present_fields(domain) & carried_fields() &
+                             ~(FIELD_BIT(FIELD_TEMPERATURE) | FIELD_BITS(FIELD_COLOR, 3));
+    FOR_OBJECTS (object, objects) {
+        const flue_emitter *emitter = &object->emitter;
+        const bool blows_cold = emitter->normal_speed > 0 && emitter->temperature == 0;
+        if (!(blows_cold || emitter->normal_speed < 0) || !was_on(emitter, objects)) {
+            continue;
+        }
+        const Outflow outflow = outflow_of(domain, objects, object, &object->previous);
+        const float gained = outflow.swelling * dt;
+        const Emission emission = {.growth = blows_cold ? -gained / (1 + gained) : MAX(gained, -1)};
+        for (FieldSet fields = blows_cold ? FIELD_BIT(FIELD_WARMTH) : amounts; fields;) {
+            stamp_fields(domain, outflow.stamp, &emission, take_batch(&fields, MAX_EMIT_BATCH));
+        }
+    }
+}
+
+bool blow(const Domain *domain, const Objects *objects, float pressure_weight,
+          const float *gas_density) {
     ensure_same_lattice(objects, domain->cell_size);
     domain_charge_to(domain, FLUE_STAGE_EMIT);
     const double start = objects->step_start;
@@ -104,6 +131,7 @@ bool blow(const Domain *domain, const Objects *objects, float pressure_weight) {
             const Shape shape = stamp_shape(objects, object, &passage, k);
             Emission emission = emission_at(domain, emitter, stamp_time(&passage, k));
             emission.pressure_weight = pressure_weight;
+            emission.gas_density = gas_density;
             if (blows_unevenly(object)) {
                 emission.varying =
                     (VaryingHold){.at = uneven_velocity, .objects = objects, .object = object};

@@ -58,6 +58,7 @@ void stamp_fields(const Domain *domain, Stamp stamp, const Emission *emission, F
     if (stamp.stagger != CENTERS && emission->pressure_weight != 0) {
         args.pressure = field_array(domain, FIELD_PRESSURE);
         args.pressure_weight = emission->pressure_weight;
+        args.gas_density = emission->gas_density;
         stage.reach = 1;
     }
     for (int k = 0; k < batch.count; k++) {

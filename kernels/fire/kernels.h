@@ -42,6 +42,14 @@ typedef struct WeighGasArgs {
     Mixture mixture;
 } WeighGasArgs;
 
+/* Finds the density and the oxygen from the temperature, which it leaves as it is. */
+typedef struct SurveyGasArgs {
+    Mixture mixture;
+    const float *products; /* only with fuel, as the next is */
+    float *oxygen;
+    float fuel_volume; /* ambient volumes of a kg in a cubic metre */
+} SurveyGasArgs;
+
 /* The speed of the eddies that are smaller than a cell, in m/s. */
 typedef struct EddySpeedArgs {
     const float *velocity[3];
@@ -123,6 +131,7 @@ typedef struct GasDivergenceArgs {
 
 /* clang-format off */
 #define EACH_FIRE_KERNEL(K) \
+    K(survey_gas) \
     K(find_warmth) K(weigh_gas) K(find_eddy_speed) K(mix_gas) K(stir) K(react) \
     K(heave) K(face_weights) K(gas_divergence) \
     K(relax_weighted) K(residual_weighted) K(restrict_weighted) K(coarsen_weights)

@@ -13,6 +13,10 @@ INLINE vfloat between_centers(const float *centers, ptrdiff_t i, ptrdiff_t strid
 
 INLINE vfloat already_added(const ImpelArgs *a, ptrdiff_t i, ptrdiff_t stride) {
     vfloat added = a->pressure_weight * (load(a->pressure + i - stride) - load(a->pressure + i));
+    if (a->gas_density) {
+        const vfloat density = between_centers(a->gas_density, i, stride);
+        return (added + a->lift * (1.0f - density)) / density;
+    }
     for (int k = 0; k < 2; k++) {
         if (a->buoyant[k]) {
             added += a->buoyancy[k] * between_centers(a->buoyant[k], i, stride);

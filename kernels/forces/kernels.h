@@ -57,6 +57,8 @@ typedef struct ImpelArgs {
     /* What the velocity has already been given in this step, as in AccelerateArgs. */
     const float *pressure, *buoyant[2];
     float pressure_weight, buoyancy[2];
+    const float *gas_density; /* if not NULL, it was given that as in HeaveArgs */
+    float lift;
     bool enforces_no_slip;
     Solids solids;
 } ImpelArgs;

@@ -64,6 +64,10 @@ INLINE vfloat dragged_by_spray(const WetFacesArgs *a, ptrdiff_t i, ptrdiff_t str
     return air + slip * (drag / (1.0f + drag));
 }
 
+INLINE vfloat over_density(vfloat value, const float *density, ptrdiff_t i, ptrdiff_t stride) {
+    return density ? value / (0.5f * (load(density + i) + load(density + i - stride))) : value;
+}
+
 KERNEL(wet_faces, WetFacesArgs) {
     const ptrdiff_t stride = s->stride[a->axis];
     FOR_ROWS (row) {
@@ -79,16 +83,19 @@ KERNEL(wet_faces, WetFacesArgs) {
             const vfloat u =
                 choose(is_wet, load(a->liquid_velocity + i), dragged_by_spray(a, i, stride));
             store(a->velocity + i, choose(positive(open), u, load(a->velocity + i)), n);
+            open = over_density(open, a->gas_density, i, stride);
             store(a->coefficient + i, choose(is_wet, splat(0), open), n);
         }
     }
 }
 
 KERNEL(kick_dry, KickDryArgs) {
+    const ptrdiff_t stride = s->stride[a->axis];
     FOR_ROWS (row) {
         vfloat max_speed = splat(0);
         FOR_VECTORS (row, i, n) {
-            const vfloat gradient = load(a->x + i) - load(a->x + i - s->stride[a->axis]);
+            const vfloat gradient =
+                over_density(load(a->x + i) - load(a->x + i - stride), a->gas_density, i, stride);
             const vfloat before = load(a->velocity + i);
             const vfloat u = choose(positive(load(a->coefficient + i)), before - gradient, before);
             store(a->velocity + i, u, n);

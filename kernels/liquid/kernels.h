@@ -124,6 +124,7 @@ typedef struct QuenchArgs {
 typedef struct WetFacesArgs {
     float *velocity, *coefficient;
     const float *liquid_velocity, *level, *fraction;
+    const float *gas_density; /* over the air's, which divides the coefficient; or NULL */
     int axis;
     float spray_drag; /* the same, for each m/s between the air and the liquid too */
     float at_side[2]; /* scales the coefficient of the first and the last face */
@@ -134,6 +135,7 @@ typedef struct WetFacesArgs {
 typedef struct KickDryArgs {
     float *velocity, *row_max_speeds;
     const float *coefficient, *x;
+    const float *gas_density; /* or NULL */
     int axis;
 } KickDryArgs;
 

@@ -48,6 +48,10 @@ static inline flue_settings random_settings(uint64_t *seed) {
     settings.soot_color[1] = 1 - sometimes(seed, 1);
     settings.confinement_mask = pick(seed, FLUE_MASK_HEAT + 1);
     settings.turbulence_mask = pick(seed, FLUE_MASK_HEAT + 1);
+    settings.combustion_model = pick(seed, 3) ? FLUE_COMBUSTION_SIMPLE : FLUE_COMBUSTION_PHYSICAL;
+    settings.fuel = pick(seed, FLUE_FUEL_WOOD + 1);
+    settings.gravity = uniform(seed, -5, 15);
+    settings.density_ratio = pick(seed, 2) ? 1 : uniform(seed, 0.1f, 3);
     /* Low caps keep the tests fast. */
     settings.max_iterations = 6;
     settings.max_substeps = 2;
@@ -111,6 +115,7 @@ static inline flue_emitter random_emitter(uint64_t *seed) {
     emitter.velocity[0] = sometimes(seed, 3);
     emitter.noise = sometimes(seed, 1);
     emitter.color[0] = emitter.noise;
+    emitter.power = sometimes(seed, 200);
     if (pick(seed, 2)) {
         emitter.emit_from = pick(seed, FLUE_EMIT_FROM_SURFACE + 1);
         emitter.thickness = sometimes(seed, 0.08f);

@@ -1,5 +1,6 @@
-/* Prints the state hashes of small scenes that use every kernel for water, detail and forces,
- * on three threads. The release checks run it on other processors and under ThreadSanitizer. */
+/* Prints the state hashes of small scenes that use every kernel for water, detail, forces and
+ * hot gas, on three threads. The release checks run it on other processors and under
+ * ThreadSanitizer. */
 #include "tests/engine/task_threads.h"
 
 #include <inttypes.h>
@@ -121,6 +122,30 @@ static void add_fire(flue_sim *sim) {
     require(sim, flue_add_emitter(sim, &nozzle, &jet, NULL));
 }
 
+/* A burner that blows, under smoke that is heavier than air. */
+static void add_physical_fire(flue_sim *sim) {
+    flue_settings settings;
+    flue_settings_init(&settings);
+    require(sim, flue_get_settings(sim, &settings));
+    settings.combustion_model = FLUE_COMBUSTION_PHYSICAL;
+    settings.density_ratio = 1.5f;
+    settings.soot_color[2] = 0.5f;
+    settings.follow_margin = 4;
+    require(sim, flue_set_settings(sim, &settings));
+
+    const flue_shape nozzle = ball_at(0.5f, 0.3f, 0.15f);
+    flue_emitter burner;
+    flue_emitter_init(&burner);
+    burner.power = 100;
+    burner.velocity[1] = 1;
+    require(sim, flue_add_emitter(sim, &nozzle, &burner, NULL));
+    flue_stroke smoke;
+    flue_stroke_init(&smoke);
+    smoke.from[0] = smoke.from[1] = smoke.to[0] = smoke.to[1] = 0.5f;
+    smoke.density = 1;
+    require(sim, flue_paint(sim, &smoke));
+}
+
 /* One of each kind, in cylinders and cones by turns. */
 static void add_forces(flue_sim *sim) {
     const float points[3][3] = {{-0.2f, -0.1f, 0}, {0, 0.1f, 0.1f}, {0.3f, 0.2f, 0}};
@@ -204,5 +229,9 @@ int main(void) {
     run(create(with_detail_in_a_window(grid_of(64, 0), 2), FLUE_LIQUIDS_FLIP), add_directed_shot,
         1);
     run(create(grid_of(16, 12), FLUE_LIQUIDS_FLIP), add_directed_shot, 1);
+    run(create(with_detail_in_a_window(grid_of(64, 0), 2), FLUE_LIQUIDS_FLIP), add_physical_fire,
+        2);
+    run(create(with_detail_in_a_window(grid_of(16, 12), 2), FLUE_LIQUIDS_FLIP), add_physical_fire,
+        2);
     return EXIT_SUCCESS;
 }
