@@ -1,0 +1,192 @@
+/* The physical model beside the features that only the API shows. The others are in
+ * tests/physics/test_fire_features.py. */
+#include "tests/engine/detailed.h"
+#include "tests/engine/random_structs.h"
+
+#define FRAME (1.0 / 30)
+#define FINE_FLAME (FLUE_FIELD_FINE + FLUE_FIELD_FLAME)
+
+static flue_settings physical_settings(void) {
+    DEFAULT(settings, settings);
+    settings.combustion_model = FLUE_COMBUSTION_PHYSICAL;
+    return settings;
+}
+
+static flue_grid open_grid(int nx, int ny, int nz) {
+    flue_grid grid = grid_of(nx, ny, nz);
+    for (int side = 0; side < 6; side++) {
+        grid.boundary[side] = FLUE_BOUNDARY_OPEN;
+    }
+    return grid;
+}
+
+static flue_sim *create_fire(flue_grid grid, int detail) {
+    const flue_settings settings = physical_settings();
+    flue_sim *sim = create_detailed(grid, detail, &settings);
+    const flue_shape shape = sphere_at(0.4f, 0.2f, 0.4f, 0.12f);
+    DEFAULT(emitter, burner);
+    burner.power = 40;
+    OK(flue_add_emitter(sim, &shape, &burner, NULL));
+    return sim;
+}
+
+static flue_sim *reloaded_alone(flue_sim *sim) {
+    DEFAULT(host, host);
+    host.threads = 1;
+    return reloaded(sim, &host);
+}
+
+static double sample_at(flue_sim *sim, int32_t field, float x, float y) {
+    float value = 0;
+    OK(flue_sample(sim, field, (float[3]){x, y, 0.5f}, 1, &value));
+    return value;
+}
+
+TEST(the_fine_flame_releases_the_heat_of_the_coarse_one) {
+    for (int depth = 0; depth <= 10; depth += 10) {
+        flue_sim *sim = create_fire(depth ? open_grid(10, 12, depth) : open_grid(20, 24, 0), 2);
+        for (int frame = 0; frame < 8; frame++) {
+            run_frames(sim, 1, FRAME);
+            NEAR(total_of(sim, FINE_FLAME) / total_of(sim, FLUE_FIELD_FLAME), 1, 0.03);
+        }
+        flue_destroy(sim);
+    }
+}
+
+TEST(a_fire_neither_flares_nor_dims_in_slow_motion) {
+    flue_sim *sim = create_fire(open_grid(20, 24, 0), 2);
+    run_frames(sim, 12, FRAME);
+    const double flame = total_of(sim, FLUE_FIELD_FLAME);
+    flue_sim *ahead = NULL;
+    OK(flue_look_ahead(sim, FRAME, FRAME / 50, &ahead));
+    NEAR(total_of(ahead, FLUE_FIELD_FLAME) / flame, 1, 0.05);
+    NEAR(total_of(ahead, FINE_FLAME) / flame, 1, 0.05);
+    flue_destroy(ahead);
+    flue_destroy(sim);
+}
+
+TEST(the_gas_is_weighed_before_any_step) {
+    flue_settings settings = physical_settings();
+    flue_sim *sim = create_detailed(grid_of(16, 16, 0), 1, &settings);
+    NEAR(sample_at(sim, FLUE_FIELD_GAS_DENSITY, 0.5f, 0.5f), 1, 0);
+    NEAR(sample_at(sim, FLUE_FIELD_OXYGEN, 0.5f, 0.5f), 0.2095, 1e-6);
+
+    float values[16 * 16];
+    for (int k = 0; k < 16 * 16; k++) {
+        values[k] = 1.833f / 4; /* a quarter is propane */
+    }
+    OK(flue_set_field(sim, FLUE_FIELD_FUEL, values, 16 * 16));
+    NEAR(sample_at(sim, FLUE_FIELD_GAS_DENSITY, 0.5f, 0.5f), 0.75 + 44.1 / 28.96 / 4, 1e-3);
+    NEAR(sample_at(sim, FLUE_FIELD_OXYGEN, 0.5f, 0.5f), 0.75 * 0.2095, 1e-3);
+
+    DEFAULT(stroke, stroke);
+    stroke.from[0] = stroke.from[1] = stroke.to[0] = stroke.to[1] = 0.5f;
+    stroke.radius = 0.4f;
+    stroke.brush = FLUE_BRUSH_ERASE;
+    OK(flue_paint(sim, &stroke));
+    stroke.brush = FLUE_BRUSH_PAINT;
+    stroke.density = 1;
+    stroke.temperature = 293.15f;
+    OK(flue_paint(sim, &stroke));
+    NEAR(sample_at(sim, FLUE_FIELD_GAS_DENSITY, 0.5f, 0.5f), 0.5, 1e-3);
+
+    settings.density_ratio = 2;
+    OK(flue_set_settings(sim, &settings));
+    NEAR(sample_at(sim, FLUE_FIELD_GAS_DENSITY, 0.5f, 0.5f), 1.5, 1e-3);
+    settings.combustion_model = FLUE_COMBUSTION_SIMPLE;
+    OK(flue_set_settings(sim, &settings));
+    NEAR(sample_at(sim, FLUE_FIELD_GAS_DENSITY, 0.5f, 0.5f), 1, 0);
+    flue_destroy(sim);
+}
+
+TEST(a_fire_resumes_exactly_whatever_its_model_and_its_fuel_become) {
+    flue_grid grid = open_grid(48, 48, 0);
+    grid.follow = 1;
+    flue_sim *sims[2] = {create_fire(grid, 2), create_fire(grid, 2)};
+    flue_settings settings = physical_settings();
+    settings.follow_margin = 4;
+    for (int frame = 0; frame < 8; frame++) {
+        settings.combustion_model = frame == 3 ? FLUE_COMBUSTION_SIMPLE : FLUE_COMBUSTION_PHYSICAL;
+        settings.fuel = frame < 6 ? FLUE_FUEL_PROPANE : FLUE_FUEL_WOOD;
+        for (int k = 0; k < 2; k++) {
+            OK(flue_set_settings(sims[k], &settings));
+            sims[k] = k ? reloaded_alone(sims[k]) : sims[k];
+            OK(flue_refit(sims[k], FRAME));
+            run_frames(sims[k], 1, FRAME);
+        }
+        assert_int_equal(hash_of(sims[0]), hash_of(sims[1]));
+    }
+    assert_true(total_of(sims[1], FLUE_FIELD_FLAME) > 0);
+    flue_destroy(sims[0]);
+    flue_destroy(sims[1]);
+}
+
+TEST(waves_ignore_the_model) {
+    double heights[2];
+    for (int model = 0; model < 2; model++) {
+        DEFAULT(settings, settings);
+        settings.combustion_model = model;
+        flue_sim *sim = create_detailed(grid_of(16, 16, 0), 1, &settings);
+        DEFAULT(waves, waves);
+        waves.depth = 0.05f;
+        waves.rain = 500;
+        OK(flue_set_waves(sim, &waves));
+        run_frames(sim, 2, FRAME);
+        sim = reloaded_alone(sim);
+        run_frames(sim, 2, FRAME);
+        heights[model] = sample_at(sim, FLUE_FIELD_HEIGHT, 0.5f, 0.5f);
+        flue_destroy(sim);
+    }
+    assert_true(heights[0] != 0 && heights[0] == heights[1]);
+}
+
+/* One of a parameter's two ends, or a usual value. */
+static float extreme(uint64_t *seed, float least, float usual, float most) {
+    return (float[]){least, usual, usual, most}[pick(seed, 4)];
+}
+
+TEST(extreme_fires_stay_finite_and_can_be_saved) {
+    for (uint64_t scene = 0; scene < 40; scene++) {
+        uint64_t seed = scene;
+        flue_settings settings = physical_settings();
+        settings.fuel = pick(&seed, FLUE_FUEL_WOOD + 1);
+        settings.gravity = extreme(&seed, -1e4f, 9.81f, 1e4f);
+        settings.density_ratio = extreme(&seed, 0.02f, 1, 50);
+        settings.max_substeps = 2;
+        settings.max_iterations = 6;
+        flue_grid grid = pick(&seed, 2) ? open_grid(12, 12, 0) : grid_of(12, 12, 0);
+        grid.height = extreme(&seed, 1e-3f, 1, 1e4f);
+        grid.follow = pick(&seed, 2);
+        flue_sim *sim = create_detailed(grid, 1 + pick(&seed, 2), &settings);
+        const float middle = grid.height / 2;
+        const flue_shape shape = sphere_at(middle, middle, 0, middle / 2);
+        DEFAULT(emitter, burner);
+        burner.power = extreme(&seed, 1e-20f, 100, 1e9f);
+        burner.density = extreme(&seed, 1e-20f, 0, 1e6f);
+        burner.fuel = extreme(&seed, 1e-20f, 0, 1e6f);
+        burner.temperature = extreme(&seed, -1e6f, 0, 1e6f);
+        burner.normal_speed = extreme(&seed, -1e4f, 0, 1e4f);
+        OK(flue_add_emitter(sim, &shape, &burner, NULL));
+        for (int frame = 0; frame < 5; frame++) {
+            const double dt = extreme(&seed, 2e-9f, 0.02f, 1e6f);
+            OK(flue_refit(sim, dt));
+            run_frames(sim, 1, dt);
+        }
+        assert_fields_are_finite(sim);
+        assert_true(isfinite(total_of(sim, FINE_FLAME) + total_of(sim, FINE_DENSITY)));
+        assert_true(isfinite(total_of(sim, FLUE_FIELD_OXYGEN)));
+        flue_destroy(reloaded_alone(sim));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_fine_flame_releases_the_heat_of_the_coarse_one),
+        cmocka_unit_test(a_fire_neither_flares_nor_dims_in_slow_motion),
+        cmocka_unit_test(the_gas_is_weighed_before_any_step),
+        cmocka_unit_test(a_fire_resumes_exactly_whatever_its_model_and_its_fuel_become),
+        cmocka_unit_test(waves_ignore_the_model),
+        cmocka_unit_test(extreme_fires_stay_finite_and_can_be_saved),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
