@@ -3,20 +3,23 @@
 #include "kernels/forces/kernels.h"
 #include "bench/cases.h"
 #include "engine/api/sim.h"
+#include "kernels/fire/kernels.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* What a kernel does for each cell, in 2D and in 3D, as counted from its source. Those that carry
  * the scalars in flux form have no row, since their work depends on where the smoke is. Nor has a
- * curve's, which depends on its length. */
+ * curve's, which depends on its length, nor the stirring of flames. The physical model's are
+ * counted for a cell with fuel in it. */
 typedef struct Cost {
     const char *name;
-    size_t offset;   /* of its entry in Kernels, or in ForceKernels */
+    size_t offset;   /* of its entry in Kernels, or in its family's table */
     float arrays[2]; /* read or written */
     float flops[2];  /* additions, multiplications and comparisons */
     bool is_split;   /* only split advection runs it */
     bool is_force;
+    bool is_fire;  /* only the physical model runs it */
     int32_t force; /* the FLUE_FORCE_ that runs it */
 } Cost;
 
@@ -27,6 +30,8 @@ typedef struct Cost {
         .name = #kernel, .offset = offsetof(ForceKernels, kernel), .is_force = true, \
         .force = (kind), __VA_ARGS__ \
     }
+#define FIRE_KERNEL(kernel, ...) \
+    { .name = #kernel, .offset = offsetof(FireKernels, kernel), .is_fire = true, __VA_ARGS__ }
 static const Cost costs[] = {
     KERNEL(advect, .arrays = {4, 5}, .flops = {32, 53}),
     KERNEL(predict, .arrays = {5, 6}, .flops = {39, 68}),
@@ -55,6 +60,17 @@ static const Cost costs[] = {
     FORCE_KERNEL(vortex_gain, FLUE_FORCE_VORTEX, .arrays = {6, 8}, .flops = {80, 113}),
     FORCE_KERNEL(eddy_gain, FLUE_FORCE_TURBULENCE, .arrays = {5, 5}, .flops = {44, 61}),
     FORCE_KERNEL(impel, FLUE_FORCE_PUSH, .arrays = {6, 6}, .flops = {45, 45}),
+    FIRE_KERNEL(find_warmth, .arrays = {2, 2}, .flops = {5, 5}),
+    FIRE_KERNEL(weigh_gas, .arrays = {5, 5}, .flops = {11, 11}),
+    FIRE_KERNEL(find_eddy_speed, .arrays = {6, 7}, .flops = {33, 60}),
+    FIRE_KERNEL(mix_gas, .arrays = {9, 9}, .flops = {69, 101}),
+    FIRE_KERNEL(react, .arrays = {14, 14}, .flops = {75, 75}),
+    FIRE_KERNEL(heave, .arrays = {4, 4}, .flops = {11, 11}),
+    FIRE_KERNEL(face_weights, .arrays = {2, 2}, .flops = {3, 3}),
+    FIRE_KERNEL(gas_divergence, .arrays = {6, 7}, .flops = {32, 46}),
+    FIRE_KERNEL(relax_weighted, .arrays = {4, 5}, .flops = {8, 11.5f}),
+    FIRE_KERNEL(residual_weighted, .arrays = {4, 5}, .flops = {14, 20}),
+    FIRE_KERNEL(restrict_weighted, .arrays = {4.25f, 5.125f}, .flops = {13, 19}),
 };
 
 const char *kernel_name(int number) {
@@ -89,7 +105,22 @@ static bool add_force_for(flue_sim *sim, const Cost *cost, Problem *problem) {
            succeeded(flue_add_force(sim, NULL, &force, NULL), flue_message(sim), problem);
 }
 
+/* A trace of fuel is enough to run all of its kernels. */
+static bool switch_to_physical_fire(flue_sim *sim, Problem *problem) {
+    flue_settings settings = settings_of(sim);
+    flue_stroke stroke;
+    flue_stroke_init(&stroke);
+    stroke.fuel = 1e-4f;
+    stroke.radius = 2; /* the whole of the plume's box */
+    settings.combustion_model = FLUE_COMBUSTION_PHYSICAL;
+    return succeeded(flue_set_settings(sim, &settings), flue_message(sim), problem) &&
+           succeeded(flue_paint(sim, &stroke), flue_message(sim), problem);
+}
+
 static bool switch_everything_on(flue_sim *sim, const Cost *cost, Problem *problem) {
+    if (cost->is_fire) {
+        return switch_to_physical_fire(sim, problem);
+    }
     flue_settings settings = settings_of(sim);
     flue_stroke stroke;
     flue_stroke_init(&stroke);
@@ -135,8 +166,11 @@ static bool capture_from_a_step(flue_sim *sim, const Cost *cost, double dt, Prob
     const Kernels *real = sim->runtime.kernels;
     Kernels replaced = *real;
     ForceKernels forces = *real->forces;
+    FireKernels fire = *real->fire;
     replaced.forces = &forces;
+    replaced.fire = &fire;
     char *table = cost->is_force ? (char *)&forces : (char *)&replaced;
+    table = cost->is_fire ? (char *)&fire : table;
     Kernel **entry = (Kernel **)(table + cost->offset);
     captured = (struct Captured){.sim = sim, .cost = cost, .kernel = *entry};
     *entry = capture_args;

@@ -119,11 +119,33 @@ TEST(the_stages_of_a_liquid_beside_a_thin_wall_keep_to_their_reach) {
     flue_destroy(sim);
 }
 
+TEST(the_stages_of_a_physical_fire_keep_to_their_reach) {
+    DEFAULT(host, host);
+    DEFAULT(settings, settings);
+    DEFAULT(emitter, burner);
+    host.threads = 1;
+    settings.combustion_model = FLUE_COMBUSTION_PHYSICAL;
+    burner.power = 100;
+    for (int depth = 0; depth <= 9; depth += 9) {
+        flue_grid grid = grid_of(11, 12, depth);
+        grid.boundary[FLUE_TOP] = FLUE_BOUNDARY_OPEN;
+        flue_sim *sim = create(grid, &settings, &host);
+        const flue_shape pool = sphere_at(0.4f, 0.2f, 0.4f, 0.2f);
+        OK(flue_add_emitter(sim, &pool, &burner, NULL));
+        add_solid(sim, sphere_at(0.6f, 0.5f, 0.4f, 0.15f));
+        run_frames(sim, 3, 0.04); /* in still, clean air no stray read would show */
+        sim->runtime.chain.reach_check.is_on = true;
+        run_frames(sim, 1, 0.04);
+        flue_destroy(sim);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stage_that_reads_past_its_reach_is_named),
         cmocka_unit_test(a_stage_with_no_reach_may_not_read_the_next_row_of_its_plane),
         cmocka_unit_test(the_stages_of_a_liquid_beside_a_thin_wall_keep_to_their_reach),
+        cmocka_unit_test(the_stages_of_a_physical_fire_keep_to_their_reach),
         cmocka_unit_test(only_a_debug_build_checks_unasked),
         cmocka_unit_test(the_engines_stages_keep_to_their_reach_and_checking_changes_no_bit)};
     return cmocka_run_group_tests(tests, NULL, NULL);
