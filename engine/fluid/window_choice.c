@@ -6,7 +6,7 @@
 #include "engine/core/numbers.h"
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/passing_obstacles.h"
-#include "engine/fluid/reaction.h"
+#include "engine/fluid/release.h"
 #include "engine/fluid/smoke_extent.h"
 #include "engine/forces/demands.h"
 #include "engine/objects/layers.h"
@@ -111,12 +111,6 @@ static void sum_fuel(void *context) {
     sum->total = sum_field(sum->domain, FIELD_FUEL);
 }
 
-/* The volumes that a cell gains as a unit of fuel comes in and burns, in the physical model. */
-static float swelling_per_fuel(const flue_settings *settings) {
-    const Reaction reaction = describe_reaction(fuel_of(settings));
-    return reaction.volume + reaction.heat / AMBIENT_KELVIN;
-}
-
 /* A fire that has yet to start shows nothing in the velocity, so this supposes that all is alight.
  */
 static Box swollen_by_fire(const Forecast *forecast, Box smoke) {
@@ -160,40 +154,6 @@ static Box stretched_by_jet(const Forecast *forecast, const Object *object, Box 
     return box;
 }
 
-/* What an emitter's gas does by itself in some seconds. */
-typedef struct Release {
-    double added_volume;   /* cells */
-    float sinking, rising; /* m/s^2 upwards; of its heaviest gas, and of its lightest */
-} Release;
-
-static Release simple_release(const flue_settings *settings, const flue_emitter *emitter,
-                              double volume, float seconds) {
-    const float fuel = emitter->fuel * settings->burn_rate + emitter->fuel_rate;
-    const float acceleration =
-        settings->density_buoyancy * (emitter->density + emitter->density_rate * seconds) +
-        settings->heat_buoyancy * (emitter->temperature + emitter->temperature_rate * seconds);
-    const double added_volume = volume * (double)(fuel * seconds * settings->expansion);
-    return (Release){.added_volume = settings->burn_rate > 0 ? added_volume : 0,
-                     .sinking = acceleration,
-                     .rising = acceleration};
-}
-
-static Release physical_release(const Forecast *forecast, const flue_emitter *emitter,
-                                double volume, float seconds) {
-    const flue_settings *settings = forecast->settings;
-    const double for_power = (double)(emitter->power * seconds / fuel_of(settings)->heat) /
-                             cell_volume(&forecast->gas->domain);
-    const double fuel = volume * (double)(emitter->fuel + emitter->fuel_rate * seconds) + for_power;
-    const float temperature = emitter->temperature + emitter->temperature_rate * seconds;
-    const float smoke = emitter->density + emitter->density_rate * seconds;
-    const float gas = AMBIENT_KELVIN / (AMBIENT_KELVIN + MAX(temperature, COLDEST_GAS));
-    const float density =
-        CLAMP(gas + (settings->density_ratio - 1) * smoke, LIGHTEST_GAS, HEAVIEST_GAS);
-    return (Release){.added_volume = MAX(fuel, 0) * (double)swelling_per_fuel(settings),
-                     .sinking = acceleration_of_gas(settings, density),
-                     .rising = acceleration_of_gas(settings, fuel > 0 ? LIGHTEST_GAS : density)};
-}
-
 /* Where an emitter goes while it is on, and where what it gives can get to. */
 static Box reach_of_emitter(const Forecast *forecast, const Object *object) {
     const flue_settings *settings = forecast->settings;
@@ -214,12 +174,7 @@ static Box reach_of_emitter(const Forecast *forecast, const Object *object) {
         return box;
     }
     const float seconds = (float)(end - from);
-    const double volume = emits_from_surface(emitter)
-                              ? layer_volume(forecast->objects, object, &object->placed)
-                              : object->volume;
-    const Release release = is_physical(settings)
-                                ? physical_release(forecast, emitter, volume, seconds)
-                                : simple_release(settings, emitter, volume, seconds);
+    const Release release = release_of(domain, forecast->objects, object, settings, seconds);
     box = grown_by(box, dim, swelling(box, dim, release.added_volume));
     const float sunk = release.sinking * seconds * seconds / (2 * domain->cell_size);
     const float risen = release.rising * seconds * seconds / (2 * domain->cell_size);

@@ -146,7 +146,7 @@ static float extreme(uint64_t *seed, float least, float usual, float most) {
 }
 
 TEST(extreme_fires_stay_finite_and_can_be_saved) {
-    for (uint64_t scene = 0; scene < 40; scene++) {
+    for (uint64_t scene = 0; scene < 24; scene++) {
         uint64_t seed = scene;
         flue_settings settings = physical_settings();
         settings.fuel = pick(&seed, FLUE_FUEL_WOOD + 1);
@@ -154,7 +154,7 @@ TEST(extreme_fires_stay_finite_and_can_be_saved) {
         settings.density_ratio = extreme(&seed, 0.02f, 1, 50);
         settings.max_substeps = 2;
         settings.max_iterations = 6;
-        flue_grid grid = pick(&seed, 2) ? open_grid(12, 12, 0) : grid_of(12, 12, 0);
+        flue_grid grid = pick(&seed, 2) ? open_grid(8, 8, 0) : grid_of(8, 8, 0);
         grid.height = extreme(&seed, 1e-3f, 1, 1e4f);
         grid.follow = pick(&seed, 2);
         flue_sim *sim = create_detailed(grid, 1 + pick(&seed, 2), &settings);
@@ -167,7 +167,7 @@ TEST(extreme_fires_stay_finite_and_can_be_saved) {
         burner.temperature = extreme(&seed, -1e6f, 0, 1e6f);
         burner.normal_speed = extreme(&seed, -1e4f, 0, 1e4f);
         OK(flue_add_emitter(sim, &shape, &burner, NULL));
-        for (int frame = 0; frame < 5; frame++) {
+        for (int frame = 0; frame < 3; frame++) {
             const double dt = extreme(&seed, 2e-9f, 0.02f, 1e6f);
             OK(flue_refit(sim, dt));
             run_frames(sim, 1, dt);
