@@ -17,8 +17,9 @@
 
 #define HEAT_CAPACITY_RATIO 1.4f /* gamma */
 
-/* Over the ambient pressure. Beyond these a region leaks, and any real room would have burst. */
-#define LEAST_PRESSURE 0.05f
+/* Over the ambient pressure; beyond these a region leaks. An emitter's heat does not swell the gas,
+ * though its cooling shrinks it, so with a lower bound a hot emitter would pump a room empty. */
+#define LEAST_PRESSURE 1.0f
 #define MOST_PRESSURE 20.0f
 
 typedef struct RunArgs RunArgs;

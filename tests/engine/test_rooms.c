@@ -175,9 +175,23 @@ TEST(side_with_a_temperature_gives_10_watts_for_each_square_meter_and_kelvin) {
         const double seconds = 0.02;
         run_frames(box.sim, 2, seconds / 2);
         const double heat = 0.01 * CELL * ROOM_CELLS * grid.side_temperature[side] * seconds;
-        NEAR((contents_of(&box).pressure - 1) / pressure_from(heat), 1, 0.02);
+        /* The cooled box leaks, and so stays at the ambient pressure. */
+        const double capacity = AIR_DENSITY * AIR_HEAT_CAPACITY / (heat > 0 ? HEAT_CAPACITY_RATIO : 1);
+        NEAR(total_of(box.sim, FLUE_FIELD_TEMPERATURE) * capacity / heat, 1, 0.02);
         flue_destroy(box.sim);
     }
+}
+
+TEST(hot_emitter_does_not_pump_a_cold_room_empty) {
+    const Room room = sealed_room(2, true, 0);
+    DEFAULT(emitter, emitter);
+    emitter.temperature = 1000;
+    emitter.fuel_rate = 1e-6f;
+    const flue_shape shape = block_at(4, 0, 0, 3, 4, 1);
+    OK(flue_add_emitter(room.sim, &shape, &emitter, NULL));
+    burn_for(room.sim, 3, 24);
+    NEAR(contents_of(&room).pressure, 1, 0.01);
+    flue_destroy(room.sim);
 }
 
 TEST(sealed_room_with_a_fan_keeps_its_pressure_and_resumes_exactly) {
@@ -243,6 +257,7 @@ int main(void) {
         cmocka_unit_test(fire_goes_out_in_a_sealed_room_and_relights_when_the_door_opens),
         cmocka_unit_test(heat_raises_the_pressure_in_a_closed_box),
         cmocka_unit_test(side_with_a_temperature_gives_10_watts_for_each_square_meter_and_kelvin),
+        cmocka_unit_test(hot_emitter_does_not_pump_a_cold_room_empty),
         cmocka_unit_test(sealed_room_with_a_fan_keeps_its_pressure_and_resumes_exactly),
         cmocka_unit_test(all_of_an_emitters_power_reaches_the_air),
     };
