@@ -176,7 +176,8 @@ TEST(side_with_a_temperature_gives_10_watts_for_each_square_meter_and_kelvin) {
         run_frames(box.sim, 2, seconds / 2);
         const double heat = 0.01 * CELL * ROOM_CELLS * grid.side_temperature[side] * seconds;
         /* The cooled box leaks, and so stays at the ambient pressure. */
-        const double capacity = AIR_DENSITY * AIR_HEAT_CAPACITY / (heat > 0 ? HEAT_CAPACITY_RATIO : 1);
+        const double capacity =
+            AIR_DENSITY * AIR_HEAT_CAPACITY / (heat > 0 ? HEAT_CAPACITY_RATIO : 1);
         NEAR(total_of(box.sim, FLUE_FIELD_TEMPERATURE) * capacity / heat, 1, 0.02);
         flue_destroy(box.sim);
     }
