@@ -21,6 +21,12 @@ FIRST_GLOW = 650 - AMBIENT
 UNIT_BRIGHTNESS_RISE = 1000
 MAX_BRIGHTNESS = 40
 
+# Planck's law for the physical model's soot, as in soot.c.
+RED_PHOTON_KELVIN = 23587
+SOOT_INTERCEPT, SOOT_SLOPE = 1150, 0.32  # from the gas's absolute temperature to its soot's
+TYPICAL_SOOT_KELVIN = 1790
+GLOW_FADE = 400
+
 SOOT_START, SOOT_END = 300, 900  # smoke darkens between these
 SOOT_MIN_ALBEDO = 0.03
 
@@ -78,18 +84,34 @@ def add_smoke(material: Any, bake: dict[str, Any], kelvin: Any, fade: Any, has_c
     return shader.outputs[0]
 
 
+def add_radiance(material: Any, bake: dict[str, Any], kelvin: Any) -> Any:
+    """Only a bake of the physical model has a `smoke_glow`."""
+    math = partial(add_math, material)
+    if "smoke_glow" in bake:
+        soot = math("MULTIPLY_ADD", kelvin, SOOT_SLOPE, SOOT_INTERCEPT + SOOT_SLOPE * AMBIENT)
+        coolness = math("DIVIDE", RED_PHOTON_KELVIN, soot)
+        planck = math("EXPONENT", math("SUBTRACT", RED_PHOTON_KELVIN / TYPICAL_SOOT_KELVIN, coolness))
+        fade_in = add_smoothstep(material, kelvin, FIRST_GLOW, FIRST_GLOW + GLOW_FADE)
+        light = math("MULTIPLY", planck, fade_in)
+    else:
+        rise = math("MAXIMUM", math("SUBTRACT", kelvin, FIRST_GLOW), 0)
+        light = math("POWER", math("DIVIDE", rise, UNIT_BRIGHTNESS_RISE), 3)
+    return math("DIVIDE", light, math("MULTIPLY_ADD", light, 1 / MAX_BRIGHTNESS, 1))
+
+
 def add_flame_brightness(material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any) -> Any:
     math = partial(add_math, material)
-    rise = math("MAXIMUM", math("SUBTRACT", kelvin, FIRST_GLOW), 0)
-    cube = math("POWER", math("DIVIDE", rise, UNIT_BRIGHTNESS_RISE), 3)
-    glow = math("DIVIDE", cube, math("MULTIPLY_ADD", cube, 1 / MAX_BRIGHTNESS, 1))
     strength = math("MULTIPLY_ADD", burn_rate, bake["reaction"], bake["flame"])
     # The sheet is 4 u^7 / (1 + u^8)^2. The node gives 0 for a division by 0.
     u = math("MINIMUM", math("DIVIDE", burn_rate, bake["sheet_rate"]), MAX_SHEET_RATIO)
     root = math("DIVIDE", math("POWER", u, 3.5), math("ADD", math("POWER", u, 8), 1))
     sheet = math("MULTIPLY_ADD", math("MULTIPLY", root, root), 4 * bake["sheets"], 1)
     opacity = add_ramp(material, "Flame opacity", bake["flame_opacity_ramp"], kelvin)
-    return add_product(material, glow, strength, sheet, opacity)
+    strength = math("MULTIPLY", strength, sheet)
+    if "smoke_glow" in bake:
+        density = add_grid(material, "density")
+        strength = math("MULTIPLY_ADD", density, bake["extinction"] * bake["smoke_glow"], strength)
+    return add_product(material, add_radiance(material, bake, kelvin), strength, opacity)
 
 
 def add_flame(material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any) -> Any:

@@ -23,7 +23,7 @@ static const char *const numbered_patterns[] = {
     "fields_*.vti",   "smoke_*.vdb",     "film_*.mp4",         "film_*.gif",   "liquid_*.npy",
     "pressure_*.npy", "surface_*.npy",   "surface[0-7]_*.npy", "height_*.npy", "bed_*.npy",
     "mesh_*.ply",     "mesh[0-7]_*.ply", "rgba_*.png",         "linear_*.exr", "particles_*.ply",
-    "camera_*.json"};
+    "camera_*.json",  "flame_*.npy",     "oxygen_*.npy"};
 
 static const char *const whole_run_patterns[] = {"film.mp4",
                                                  "film.gif",

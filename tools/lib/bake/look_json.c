@@ -3,6 +3,7 @@
 #include "tools/lib/bake/axes.h"
 #include "tools/lib/playback/keyframes.h"
 #include "tools/lib/render/material.h"
+#include "tools/lib/render/soot.h"
 #include "tools/lib/scene_file/schema.h"
 
 #include <math.h>
@@ -59,8 +60,9 @@ static Ramp drawn_flame_colors(const Look *look) {
         }
     }
     for (RampStop *stop = ramp.stops; stop < ramp.stops + ramp.count; stop++) {
-        const rgba color = look->flame_color_ramp.count ? ramp_flame_color(look, stop->position)
-                                                        : blackbody_hue(stop->position);
+        const rgba color = look->flame_color_ramp.count
+                               ? ramp_flame_color(look, stop->position)
+                               : blackbody_hue(stop->position + look->soot.hue_shift);
         memcpy(stop->value, &color, sizeof stop->value);
     }
     return ramp;
@@ -81,8 +83,8 @@ static float burn_rate_of(const Play *play) {
 }
 
 void write_material_json(FILE *stream, const Play *play) {
-    const Look mean = mean_look(play);
-    const Look *look = &mean;
+    const Look mean = mean_look(play), drawn = drawn_look(&mean);
+    const Look *look = &drawn;
     const flue_info info = info_of(play->sim);
     const double cell_size = info.cell_size;
     /* The look's opacity and brightness are per this many metres, and Blender's are per metre. In
@@ -98,10 +100,13 @@ void write_material_json(FILE *stream, const Play *play) {
     write_number(stream, "blue", look->blue * gain / reference_length);
     write_number(stream, "flame_opacity", look->flame_opacity / gain);
     write_number(stream, "sheets", look->sheets);
-    write_number(stream, "sheet_rate", burn_rate_of(play) * look->sheet_fuel);
+    write_number(stream, "sheet_rate", sheet_burn_rate(look, burn_rate_of(play)));
     write_number(stream, "shadow", look->shadow);
     write_number(stream, "anisotropy", look->anisotropy);
     write_number(stream, "fade", look->fade);
+    if (glows_by_soot(look)) {
+        write_number(stream, "smoke_glow", look->soot.exposure * gain);
+    }
 }
 
 Camera camera_of_picture(const Look *look, const flue_info *info) {

@@ -9,6 +9,8 @@
 /* The distance to a liquid that is not there yet, in cells. Others level off at about as much. */
 #define FAR_CELLS 3.0f
 
+#define OXYGEN_IN_AIR 0.2095f /* by volume */
+
 enum {
     CHUNK_VALUES = 1024,   /* that are converted to the API's units at a time */
     MIN_HOLE_VALUES = 2048 /* two blocks of a file system, so that at least one stays empty */
@@ -26,6 +28,8 @@ const SnapshotField snapshot_fields[SNAPSHOT_FIELDS] = {
     [FLUE_FIELD_TEMPERATURE] = {.name = "temperature",
                                 .id = FLUE_FIELD_FINE + FLUE_FIELD_TEMPERATURE},
     [FLUE_FIELD_FUEL] = {.name = "fuel", .id = FLUE_FIELD_FINE + FLUE_FIELD_FUEL},
+    [SNAPSHOT_FLAME] = {.name = "flame", .id = FLUE_FIELD_FINE + FLUE_FIELD_FLAME},
+    [SNAPSHOT_OXYGEN] = {.name = "oxygen", .id = FLUE_FIELD_OXYGEN},
     [SNAPSHOT_HEIGHT] = {.name = "height", .id = FLUE_FIELD_HEIGHT},
     [SNAPSHOT_BED] = {.name = "bed", .id = FLUE_FIELD_BED},
     [SNAPSHOT_LIQUID] = {.name = "liquid", .id = FLUE_FIELD_LIQUID},
@@ -41,7 +45,14 @@ const SnapshotField snapshot_fields[SNAPSHOT_FIELDS] = {
     OWN_SURFACE(7),
 };
 
+static bool is_of_burning(int field) {
+    return field == SNAPSHOT_FLAME || field == SNAPSHOT_OXYGEN;
+}
+
 static bool is_expected(int field, const bool *is_required, int liquid_count) {
+    if (is_of_burning(field)) {
+        return is_required[FLUE_FIELD_FLAME];
+    }
     if (field >= SNAPSHOT_OWN_SURFACE) {
         return liquid_count > 1 && field - SNAPSHOT_OWN_SURFACE < liquid_count;
     }
@@ -63,7 +74,11 @@ static float value_beyond_window(flue_sim *sim, const flue_info *info, int32_t f
 
 Snapshot snapshot_of(flue_sim *sim, const bool *is_required, int liquid_count) {
     Snapshot snapshot = {.info = info_of(sim)};
+    const bool is_physical = settings_of(sim).combustion_model == FLUE_COMBUSTION_PHYSICAL;
     for (int field = 0; field < SNAPSHOT_FIELDS; field++) {
+        if (is_of_burning(field) && !is_physical) {
+            continue;
+        }
         const bool is_wanted = is_expected(field, is_required, liquid_count);
         const flue_view view = field >= SNAPSHOT_OWN_SURFACE && is_wanted
                                    ? own_distance_view(sim, field - SNAPSHOT_OWN_SURFACE)
@@ -73,6 +88,7 @@ Snapshot snapshot_of(flue_sim *sim, const bool *is_required, int liquid_count) {
             .view = view,
             .ambient = field >= SNAPSHOT_SURFACE ? FAR_CELLS * snapshot.info.cell_size : 0};
     }
+    snapshot.fields[SNAPSHOT_OXYGEN].ambient = OXYGEN_IN_AIR;
     for (int axis = 0; axis < snapshot.info.dimensions; axis++) {
         const int field = FLUE_FIELD_U + axis;
         snapshot.fields[field].ambient = value_beyond_window(sim, &snapshot.info, field);

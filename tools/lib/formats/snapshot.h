@@ -1,5 +1,5 @@
-/* A simulation's fields at one moment, and writing them to files. Smoke, heat and fuel are the fine
- * ones. A snapshot reads the simulation's own arrays until it is copied. */
+/* A simulation's fields at one moment, and writing them to files. Smoke, heat, fuel and flame are
+ * the fine ones. A snapshot reads the simulation's own arrays until it is copied. */
 #ifndef TOOLS_LIB_FORMATS_SNAPSHOT_H
 #define TOOLS_LIB_FORMATS_SNAPSHOT_H
 
@@ -10,7 +10,9 @@
 
 /* A snapshot's fields. Up to the fuel, they are numbered as FLUE_FIELD_ does. */
 enum {
-    SNAPSHOT_HEIGHT = FLUE_FIELD_FUEL + 1,
+    SNAPSHOT_FLAME = FLUE_FIELD_FUEL + 1, /* this and the next only in the physical model */
+    SNAPSHOT_OXYGEN,
+    SNAPSHOT_HEIGHT,
     SNAPSHOT_BED,
     SNAPSHOT_LIQUID,
     SNAPSHOT_PRESSURE,

@@ -18,6 +18,7 @@ typedef struct VdbFields {
     Vector origin;        /* m, of the grid's lower corner in the world, with y up */
     float velocity_scale; /* turns the fields' velocity into the film's */
     bool half_floats;     /* the file will hold half floats */
+    float typical_flame;  /* fuel burnt per second; far less than this is left out */
 } VdbFields;
 
 /* One frame's sparse grids. They are copies, so the simulation can continue. */

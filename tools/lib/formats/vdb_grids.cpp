@@ -273,7 +273,10 @@ GridBuilder::GridBuilder(const VdbFields &fields)
 }
 
 openvdb::GridBase::Ptr GridBuilder::scalar(int field) {
-    const ScalarGrid &spec = scalar_grid_of(field);
+    ScalarGrid spec = scalar_grid_of(field);
+    if (field == FLUE_FIELD_FLAME) {
+        spec.threshold *= fields.typical_flame;
+    }
     auto grid =
         make_grid<FloatGrid>(fields, fields.views[FLUE_FIELD_DENSITY], spec.name, spec.background);
     grid->setGridClass(openvdb::GRID_FOG_VOLUME);

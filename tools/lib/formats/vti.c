@@ -32,7 +32,28 @@ static void write_velocity(FILE *stream, const Snapshot *snapshot, const flue_vi
     }
 }
 
-static void write_scalars(FILE *stream, const FieldValues *values) {
+/* A coarse field gives its value to each of the smoke's cells in a cell of its own. */
+static void write_repeated_scalars(FILE *stream, const FieldValues *values, int factor,
+                                   const flue_view *cells) {
+    const flue_view *view = &values->view;
+    for (int z = 0; z < cells->count[2]; z++) {
+        for (int y = 0; y < cells->count[1]; y++) {
+            const ptrdiff_t row = y / factor * view->stride[1] + z / factor * view->stride[2];
+            for (int x = 0; x < cells->count[0]; x++) {
+                const float value = view->data ? (float)view->scale * view->data[row + x / factor]
+                                               : values->ambient;
+                fwrite(&value, sizeof value, 1, stream);
+            }
+        }
+    }
+}
+
+static void write_scalars(FILE *stream, const FieldValues *values, const flue_view *cells) {
+    const int factor = cells->count[0] / values->view.count[0];
+    if (factor > 1) {
+        write_repeated_scalars(stream, values, factor, cells);
+        return;
+    }
     for (int z = 0; z < values->view.count[2]; z++) {
         for (int y = 0; y < values->view.count[1]; y++) {
             write_field_row(stream, values, y, z);
@@ -82,7 +103,7 @@ bool vti_write(const char *path, const Snapshot *snapshot, Problem *problem) {
     for (int field = FLUE_FIELD_DENSITY; field < SNAPSHOT_FIELDS; field++) {
         if (snapshot->fields[field].is_written) {
             fwrite(&scalar_bytes, sizeof scalar_bytes, 1, file.stream);
-            write_scalars(file.stream, &snapshot->fields[field]);
+            write_scalars(file.stream, &snapshot->fields[field], smoke);
         }
     }
     fwrite(&vector_bytes, sizeof vector_bytes, 1, file.stream);

@@ -6,7 +6,6 @@
 #include <math.h>
 
 /* The brightness curve, chosen for its look. blender_fire.py has the same. */
-#define FIRST_GLOW_KELVIN 650.0   /* absolute; cooler gas emits nothing */
 #define UNIT_BRIGHTNESS_RISE 1000 /* K above the first glow at which the cube is 1 */
 #define MAX_BRIGHTNESS 40         /* what the curve levels off towards */
 

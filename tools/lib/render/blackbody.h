@@ -7,6 +7,8 @@
 /* The absolute temperature, 20 °C, that a simulated temperature of 0 is drawn as. */
 #define AMBIENT_KELVIN 293.15f
 
+#define FIRST_GLOW_KELVIN 650.0 /* absolute; cooler gas emits nothing */
+
 /* Finds the CIE 1931 chromaticity (x, y) of a black body at an absolute temperature. */
 void blackbody_xy(double kelvin, double *x, double *y);
 

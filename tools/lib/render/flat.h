@@ -28,6 +28,12 @@ INLINE float smoke_height(float optical_depth) {
     return optical_depth / (optical_depth + 2);
 }
 
+/* Returns the light of the slab's hot smoke, which levels off as the slab becomes opaque. */
+INLINE rgba slab_glow(const Material *material, float temperature, float optical_depth) {
+    const float depth = MAX(optical_depth, 0.0f);
+    return smoke_glow(material, temperature, depth / (1 + depth));
+}
+
 /* Finds the light all over the box, for the frame, and multiplies the smoke's colour by it. */
 bool light_2d(Frame *frame, CellImages *images);
 

@@ -79,6 +79,10 @@ VECTORISED static void reduce_rows(const Frame *frame, const void *context, int 
                     const float temperature = extras[EXTRA_TEMPERATURE];
                     if (temperature >= material->min_glow_temperature) {
                         fire += flame_of(material, temperature, extras[EXTRA_BURN_RATE]);
+                        if (glows_by_soot(&frame->look)) {
+                            const rgba smoke = image_row(&cells->smoke, row)[column];
+                            fire += slab_glow(material, temperature, smoke[CHANNEL_ALPHA]);
+                        }
                     }
                     heights += extras[EXTRA_HEIGHT];
                     depth += image_row(&cells->smoke, row)[column][CHANNEL_ALPHA];

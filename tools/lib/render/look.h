@@ -24,6 +24,14 @@ enum {
     NUM_VIEWS
 };
 
+/* How the physical model's flames glow (soot.h). It is all 0 in the simple model. */
+typedef struct SootGlow {
+    float exposure;    /* the light of opaque soot in a typical flame, for each unit of `flame` */
+    float flame_depth; /* of a flame's own soot, per reference length and unit of burning rate */
+    float burn_rate;   /* kg/(m^3 s), in a typical flame */
+    float hue_shift;   /* K that the gas is hotter by, for its hue alone */
+} SootGlow;
+
 /* The table in look.c gives each member's unit, range, default and meaning. Colours are in linear
  * RGB. */
 typedef struct Look {
@@ -57,7 +65,12 @@ typedef struct Look {
                              library's */
 
     int32_t is_side_view; /* no key: 1 gives one row of waves a picture with some height */
+    SootGlow soot;        /* no key: it follows from the scene's fuel and power */
 } Look;
+
+static inline bool glows_by_soot(const Look *look) {
+    return look->soot.burn_rate > 0;
+}
 
 /* Whether a 3D picture is taken by another camera than the plain orbit. */
 static inline bool has_free_camera(const Look *look) {

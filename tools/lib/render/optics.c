@@ -1,6 +1,8 @@
 /* Applies a look's ramps to the black body's table, once for each picture. */
 #include "tools/lib/render/optics.h"
 
+#include "tools/lib/render/soot.h"
+
 #include <float.h>
 
 #define FIRE_LUMINANCE 0.33f /* of an orange flame whose red is 1 */
@@ -38,8 +40,13 @@ void material_prepare(Material *material, const Look *look, const FlameTable *bl
                       float burn_constant) {
     material->look = *look;
     for (int step = 0; step <= FLAME_TABLE_STEPS; step++) {
-        material->flame.light[step] =
-            flame_entry(look, blackbody->light[step], (float)(step * KELVIN_PER_STEP));
+        const float kelvin = (float)(step * KELVIN_PER_STEP);
+        rgba light = blackbody->light[step];
+        if (glows_by_soot(look)) {
+            const rgba hue = flame_light(blackbody, kelvin + look->soot.hue_shift);
+            light = hue * (soot_radiance(kelvin) / MAX(brightest_channel(hue), FLT_MIN));
+        }
+        material->flame.light[step] = flame_entry(look, light, kelvin);
     }
     int dark_steps = 0;
     while (dark_steps < FLAME_TABLE_STEPS &&
@@ -48,7 +55,7 @@ void material_prepare(Material *material, const Look *look, const FlameTable *bl
     }
     material->min_glow_temperature =
         (float)(dark_steps * KELVIN_PER_STEP) / MAX(look->temperature_scale, FLT_EPSILON);
-    const float sheet_rate = burn_constant * look->sheet_fuel;
+    const float sheet_rate = sheet_burn_rate(look, burn_constant);
     material->per_sheet_rate = sheet_rate > FLT_EPSILON ? 1 / sheet_rate : 0;
     material->has_smoke_ramps = look->smoke_color_ramp.count || look->smoke_opacity_ramp.count;
 }

@@ -39,7 +39,12 @@ typedef struct Material {
     bool has_smoke_ramps;
 } Material;
 
-/* `burn_constant` is the setting combustion.burn_rate. */
+/* Returns the burn rate at a flame's sheet. `burn_constant` is the setting combustion.burn_rate. */
+INLINE float sheet_burn_rate(const Look *look, float burn_constant) {
+    return (glows_by_soot(look) ? look->soot.burn_rate : burn_constant) * look->sheet_fuel;
+}
+
+/* The look is as drawn_look gives it. */
 void material_prepare(Material *material, const Look *look, const FlameTable *blackbody,
                       float burn_constant);
 
@@ -129,6 +134,13 @@ INLINE rgba flame_along(const Material *material, float temperature, float burn_
 /* Likewise at a point. */
 INLINE rgba flame_of(const Material *material, float temperature, float burn_rate) {
     return flame_along(material, temperature, burn_rate, burn_rate);
+}
+
+/* Returns the light of hot smoke, which in the physical model emits as strongly as it absorbs. */
+INLINE rgba smoke_glow(const Material *material, float temperature, float extinction) {
+    const Look *look = &material->look;
+    return flame_light(&material->flame, temperature * look->temperature_scale) *
+           (look->soot.exposure * extinction);
 }
 
 #endif

@@ -211,7 +211,8 @@ INLINE void gather_sheets(const Frame *frame, const Volume *volume, const float 
     }
 }
 
-/* Adds the rest of the light that each ray's sample emits, times its weight, as flame_of has it. */
+/* Adds the rest of the light that each ray's sample emits, times its weight, as flame_of and
+ * smoke_glow have it. */
 INLINE void gather_emission(const Frame *frame, const Volume *volume,
                             const float weight[PACKET_RAYS], Packet *packet) {
     const Look *look = &frame->look;
@@ -222,6 +223,11 @@ INLINE void gather_emission(const Frame *frame, const Volume *volume,
     if (glowing) {
         FOR_RAYS (k) {
             gain[k] = flame_strength(look, burn_rate[k]) * weight[k];
+        }
+        if (glows_by_soot(look)) {
+            FOR_RAYS (k) {
+                gain[k] += look->soot.exposure * packet->sample[VOXEL_EXTINCTION][k] * weight[k];
+            }
         }
         FOR_BITS (k, glowing) {
             packet->flame[k] +=

@@ -1,5 +1,6 @@
 #include "tools/lib/render/liquids.h"
 #include "tools/lib/render/optics.h"
+#include "tools/lib/render/soot.h"
 #include "tools/lib/support/thread_pool.h"
 
 #include <math.h>
@@ -137,7 +138,7 @@ bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Pro
                    .sim = sim,
                    .problem = problem,
                    .request = *request,
-                   .look = *request->look,
+                   .look = drawn_look(request->look),
                    .info = info_of(sim),
                    .width = request->canvas ? request->canvas->width : request->image->width,
                    .height = request->canvas ? request->canvas->height : request->image->height};

@@ -164,6 +164,9 @@ VECTORISED static void shade_pixel_rows(const Frame *shared, const void *context
             emitted[x] = temperature >= min_glow_temperature || burn_rate > 0
                              ? flame_of(frame->material, temperature, burn_rate)
                              : (rgba){0};
+            if (glows_by_soot(&frame->look) && temperature >= min_glow_temperature) {
+                emitted[x] += slab_glow(frame->material, temperature, scattered[x][CHANNEL_ALPHA]);
+            }
         }
         if (images->glow.pixels) {
             resample_row(&glow_rows, y, glow);

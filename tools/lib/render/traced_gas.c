@@ -50,6 +50,9 @@ INLINE GasLight march_at_quality(const Tracer *tracer, Ray ray, float length, fl
         if (temperature > volume->glow_temperature || burn_rate > 0) {
             light.emitted +=
                 flame_along(frame->material, temperature, burn_rate, last_burn_rate) * weight;
+            if (glows_by_soot(&frame->look)) {
+                light.emitted += smoke_glow(frame->material, temperature, extinction) * weight;
+            }
         }
         last_burn_rate = burn_rate;
     }

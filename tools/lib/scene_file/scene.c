@@ -2,6 +2,7 @@
 #include "tools/lib/scene_file/scene.h"
 
 #include "tools/lib/scene_file/camera_keys.h"
+#include "tools/lib/scene_file/fire_look.h"
 #include "tools/lib/scene_file/hints.h"
 #include "tools/lib/scene_file/items.h"
 #include "tools/lib/scene_file/keyable.h"
@@ -256,6 +257,7 @@ bool scene_parse(Scene *scene, const char *origin, const Bytes *text, Overrides 
     CHECK(resolve_frame_length(scene, problem));
     CHECK(resolve_run_up(scene, problem));
     CHECK(resolve_items(scene, problem));
+    resolve_fire_look(scene);
     CHECK(resolve_camera(scene, problem));
     CHECK(resolve_probes(scene, problem));
     resolve_advection(scene);

@@ -1,0 +1,144 @@
+#include "tools/lib/render/soot.h"
+
+#include "tools/lib/render/material.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Air's density, heat capacity and temperature times the root of gravity, in kW/m^2.5. A fire's
+ * power over this is its characteristic diameter to the power 2.5, or 1.5 for a line of fire. */
+#define PLUME_POWER 1110.0f
+
+/* A fire of unknown power is taken to be this share of the grid's height across, and none less than
+ * the second. */
+#define USUAL_DIAMETER 0.2f
+#define LEAST_DIAMETER 0.01f
+
+/* Planck's law is taken in red light, at 0.61 micrometres, where Wien's form of it is exact enough.
+ * This is the second radiation constant over that wavelength. blender_fire.py has the same. */
+#define RED_PHOTON_KELVIN 23587.0f
+#define MAX_RADIANCE 40 /* what the radiance levels off towards */
+
+/* A cell's temperature is a mean over thin flames and the cooler gas between them, and the soot
+ * that shines is in the flames. So its own absolute temperature varies less, along this line. */
+#define SOOT_INTERCEPT_KELVIN 1150
+#define SOOT_SLOPE 0.32f
+#define TYPICAL_SOOT_KELVIN 1790.0f
+
+/* A cell that is only warm holds no flame, so its light fades in over this many K of first glow. */
+#define GLOW_FADE_KELVIN 400
+
+/* A 3D flame is brightest in sheets, where it burns at the typical rate. In a slice they would be
+ * mere outlines, so a 2D flame has less of its light in them, and more in all. */
+#define SHEETS_IN_3D 14
+#define SHEETS_IN_2D 2
+#define GAIN_IN_2D 3
+
+/* A cell's mean soot hides the gaps between wisps, through which a large fire shows. So the optical
+ * depth across a fire levels off towards this. */
+#define MAX_FIRE_DEPTH 12
+
+#define SMOKE_BEFORE_FLAME 0.5f /* the share of that depth, on average */
+
+/* The heat is the engine's. The flame's soot is of the order measured in pool fires, where a volume
+ * fraction of one in a million absorbs about 15/m. The last four were chosen for their look. */
+typedef struct FuelLook {
+    float heat;       /* kJ/kg */
+    float flame_soot; /* 1/m, in a typical flame */
+    float smoke;      /* 1/m, in gas that has just burnt */
+    float brightness; /* of a typical flame, once exposed, for each unit of `flame` */
+    float blue;       /* the light of its radicals */
+    float hue_shift;  /* K; a flame with less soot radiates less, and is yellower */
+    float dusk;       /* the brightness of the surroundings, which a dim flame needs dark */
+} FuelLook;
+
+/* clang-format off */
+static const FuelLook fuel_looks[] = {
+    [FLUE_FUEL_METHANE] = {.heat = 49600, .flame_soot = 1,  .smoke = 0,    .brightness = 0.06f, .blue = 0.5f,  .hue_shift = 2200, .dusk = 0.1f},
+    [FLUE_FUEL_PROPANE] = {.heat = 43700, .flame_soot = 8,  .smoke = 2.2f, .brightness = 1.1f,  .blue = 0.06f, .hue_shift = 900,  .dusk = 0.6f},
+    [FLUE_FUEL_HEPTANE] = {.heat = 41200, .flame_soot = 15, .smoke = 3.5f, .brightness = 1.2f,  .blue = 0,     .hue_shift = 600,  .dusk = 1},
+    [FLUE_FUEL_WOOD] =    {.heat = 12400, .flame_soot = 12, .smoke = 4.5f, .brightness = 2.2f,  .blue = 0,     .hue_shift = 700,  .dusk = 0.6f},
+};
+/* clang-format on */
+
+float soot_radiance(float above_ambient) {
+    const float gas = AMBIENT_KELVIN + above_ambient;
+    const float soot = SOOT_INTERCEPT_KELVIN + SOOT_SLOPE * gas;
+    const float planck = expf(RED_PHOTON_KELVIN * (1 / TYPICAL_SOOT_KELVIN - 1 / soot));
+    const float light = planck * smoothstep((gas - (float)FIRST_GLOW_KELVIN) / GLOW_FADE_KELVIN);
+    return light / (1 + light / MAX_RADIANCE);
+}
+
+static float fire_diameter(const FireScale *fire) {
+    const float exponent = fire->dimensions == 3 ? 2.5f : 1.5f;
+    const float diameter = fire->power > 0 ? powf(fire->power / PLUME_POWER, 1 / exponent)
+                                           : USUAL_DIAMETER * fire->grid_height;
+    return CLAMP(diameter, LEAST_DIAMETER * fire->grid_height, fire->grid_height);
+}
+
+static float reference_length(const FireScale *fire) {
+    return fire->grid_height / (float)REFERENCE_LENGTHS_PER_HEIGHT;
+}
+
+/* A 2D scene is drawn as a slab. */
+static float fire_thickness(const FireScale *fire) {
+    return fire->dimensions == 3 ? fire_diameter(fire) : reference_length(fire);
+}
+
+/* Returns the factor on the absorption of soot, which is near 1 in a small fire. */
+static float soot_share(const FireScale *fire) {
+    return 1 / (1 + fuel_looks[fire->fuel].smoke * fire_thickness(fire) / MAX_FIRE_DEPTH);
+}
+
+void expose_for_fire(Look *look, const FireScale *fire) {
+    const FuelLook *fuel = &fuel_looks[fire->fuel];
+    const bool is_3d = fire->dimensions == 3;
+    /* A flame fills about the cube of its characteristic diameter. */
+    const float burn_rate = PLUME_POWER / (fuel->heat * sqrtf(fire_diameter(fire)));
+    const float path = soot_share(fire) * fire_thickness(fire);
+    const float depth = (fuel->flame_soot + fuel->smoke) * path;
+    /* In 3D the camera opens up for the light that smoke hides. */
+    const float gain = is_3d ? 1 + SMOKE_BEFORE_FLAME * fuel->smoke * path : GAIN_IN_2D;
+    const float per_rate = reference_length(fire) / burn_rate;
+    look->soot = (SootGlow){.exposure = gain * fuel->brightness / depth,
+                            .flame_depth = fuel->flame_soot * soot_share(fire) * per_rate,
+                            .burn_rate = burn_rate,
+                            .hue_shift = fuel->hue_shift};
+    look->sheets = is_3d ? SHEETS_IN_3D : SHEETS_IN_2D;
+    look->sheet_fuel = 1;
+    look->blue = gain * fuel->blue * per_rate / fire_thickness(fire);
+}
+
+void suit_look_to_soot(Look *look, const FireScale *fire) {
+    static const float soot_color[3] = {0.07f, 0.07f, 0.07f};
+    memcpy(look->smoke_color, soot_color, sizeof soot_color);
+    look->opacity = soot_share(fire) * reference_length(fire);
+    look->firelight = fire->dimensions == 3 ? 6 : 2;
+    look->fade = 0.1f;
+}
+
+void surround_with_dusk(Look *look, const FireScale *fire) {
+    static const float background[3] = {0.07f, 0.066f, 0.075f};
+    static const float background_top[3] = {0.028f, 0.048f, 0.09f};
+    static const float sunlight[3] = {0.3f, 0.32f, 0.4f};
+    static const float skylight[3] = {0.07f, 0.09f, 0.13f};
+    static const float ground[3] = {0.11f, 0.1f, 0.09f};
+    const float dusk = fuel_looks[fire->fuel].dusk;
+    for (int c = 0; c < 3; c++) {
+        look->background[c] = dusk * background[c];
+        look->background_top[c] = dusk * background_top[c];
+        look->light_color[c] = dusk * sunlight[c];
+        look->ambient[c] = dusk * skylight[c];
+        look->ground[c] = ground[c];
+    }
+}
+
+Look drawn_look(const Look *look) {
+    Look drawn = *look;
+    if (glows_by_soot(look)) {
+        drawn.soot.exposure *= look->flame;
+        drawn.reaction += drawn.soot.exposure * look->soot.flame_depth;
+        drawn.flame = 0;
+    }
+    return drawn;
+}

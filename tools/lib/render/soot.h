@@ -1,0 +1,36 @@
+/* The light of a fire in the physical model: soot's absorption times Planck's law.
+ *
+ * The smoke holds only the soot that survives the flame. A flame holds several times as much, which
+ * forms beside the sheets where fuel burns and is gone soon after. So that soot is taken to be in
+ * proportion to the burning rate, whose sum is the same on any grid. */
+#ifndef TOOLS_LIB_RENDER_SOOT_H
+#define TOOLS_LIB_RENDER_SOOT_H
+
+#include "tools/lib/render/look.h"
+
+/* What the look must know of a scene's fire. */
+typedef struct FireScale {
+    int32_t fuel; /* one of FLUE_FUEL_ */
+    float power;  /* kW of the strongest burner, in 2D for each metre of depth; 0 if unknown */
+    int dimensions;
+    float grid_height; /* m */
+} FireScale;
+
+/* Makes flames glow by their soot, and sets the exposure for a fire of this fuel and size. It is
+ * set once, as a camera's would be, so that a film does not flicker. */
+void expose_for_fire(Look *look, const FireScale *fire);
+
+/* Changes the defaults to those of real soot, dark and as opaque as its field says. */
+void suit_look_to_soot(Look *look, const FireScale *fire);
+
+/* Changes the default surroundings to ones that show both a bright flame and dark smoke. */
+void surround_with_dusk(Look *look, const FireScale *fire);
+
+/* Returns the look as it is drawn. Soot's light has no part that is the same in all hot gas, so
+ * `flame` is 0 there, and has gone into `reaction` and `soot.exposure`. */
+Look drawn_look(const Look *look);
+
+/* Returns the radiance of soot in gas this many K above ambient, relative to a typical flame's. */
+float soot_radiance(float above_ambient);
+
+#endif
