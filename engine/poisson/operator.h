@@ -4,7 +4,8 @@
  *   (L x)_i = sum over the faces f of cell i of c_f (x_beyond - x_i)
  *
  * Lengths are in cells. For the pressure, the coefficient c_f is the face's open fraction over the
- * fluid's density there, but nothing in this folder knows what x stands for. A liquid, whose
+ * fluid's density there, but nothing in this folder knows what x stands for. Coefficients are given
+ * as terms if they are 1 in most rows and seldom change, and otherwise as weights. A liquid, whose
  * unknowns are only some of the cells, has the solver in free_surface.h. */
 #ifndef ENGINE_POISSON_OPERATOR_H
 #define ENGINE_POISSON_OPERATOR_H
