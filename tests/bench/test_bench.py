@@ -64,6 +64,11 @@ def test_the_standard_plumes_keep_their_names():
     assert "\nstep/plume3d/128" in names
 
 
+def test_each_physical_pool_fire_follows_its_simple_twin():
+    names = re.findall(r"^pool/(\w+/\w+)", bench("--list", "--threads=1"), re.MULTILINE)
+    assert names == ["2d/simple", "2d/physical", "3d/simple", "3d/physical"]
+
+
 def test_each_effect_is_timed_for_all_of_its_frames_and_has_a_twin():
     names = bench("--list", "--threads=1")
     scenes = list((ROOT / "bench/scenes").glob("*.ini"))
