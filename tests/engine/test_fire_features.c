@@ -121,6 +121,28 @@ TEST(a_fire_resumes_exactly_whatever_its_model_and_its_fuel_become) {
     flue_destroy(sims[1]);
 }
 
+TEST(a_burner_keeps_its_power_while_it_grows) {
+    for (int collides = 0; collides < 2; collides++) {
+        const flue_settings settings = physical_settings();
+        flue_sim *sim = create_detailed(open_grid(24, 24, 0), 1, &settings);
+        const flue_shape shape = sphere_at(0.5f, 0.3f, 0, 0.08f);
+        DEFAULT(emitter, burner);
+        burner.power = 40;
+        burner.collide = collides;
+        flue_id id = 0;
+        OK(flue_add_emitter(sim, &shape, &burner, &id));
+        double released = 0;
+        for (int frame = 1; frame <= 6; frame++) {
+            const flue_shape grown = sphere_at(0, 0, 0, 0.08f + 0.015f * (float)frame);
+            OK(flue_deform(sim, id, &grown));
+            released += run_frames(sim, 1, FRAME).heat_released;
+        }
+        const double unburnt = total_of(sim, FLUE_FIELD_FUEL) * 43700; /* kJ, of propane */
+        NEAR((released + unburnt) / (40 * 6 * FRAME), 1, 0.01);
+        flue_destroy(sim);
+    }
+}
+
 TEST(waves_ignore_the_model) {
     double heights[2];
     for (int model = 0; model < 2; model++) {
@@ -185,6 +207,7 @@ int main(void) {
         cmocka_unit_test(a_fire_neither_flares_nor_dims_in_slow_motion),
         cmocka_unit_test(the_gas_is_weighed_before_any_step),
         cmocka_unit_test(a_fire_resumes_exactly_whatever_its_model_and_its_fuel_become),
+        cmocka_unit_test(a_burner_keeps_its_power_while_it_grows),
         cmocka_unit_test(waves_ignore_the_model),
         cmocka_unit_test(extreme_fires_stay_finite_and_can_be_saved),
     };

@@ -128,9 +128,9 @@ def test_water_puts_a_fire_out():
 
 @pytest.mark.parametrize("ratio", [0.14, 5])
 def test_a_following_grid_keeps_up_with_light_and_heavy_gas(ratio):
-    keys = f"{GAS};grid.cells=128 128;boundary.all=open;time.dt=0.1;fluid.density_ratio={ratio}"
+    keys = f"{GAS};grid.cells=128 128;boundary.all=open;time.dt=0.4;fluid.density_ratio={ratio}"
     smoke = blob(128, 0.5, 0.04)
-    whole, window = (simulate(f"{keys};grid.follow={f}", 3, density=smoke) for f in ("off", "on"))
+    whole, window = (simulate(f"{keys};grid.follow={f}", 1, density=smoke) for f in ("off", "on"))
     assert not window["warnings"]
     assert window["density"].sum() == pytest.approx(smoke.sum(), rel=0.01)
     rises = [centroid(run["density"][-1])[1] - 64 for run in (whole, window)]
@@ -139,8 +139,8 @@ def test_a_following_grid_keeps_up_with_light_and_heavy_gas(ratio):
 
 
 def test_a_following_grid_keeps_up_with_a_fire_from_its_first_frame():
-    keys = f"{OUTDOORS};grid.cells=128 128;grid.height=4;time.dt=0.25" + burner("center=2 0.04")
-    whole, window = (simulate(f"{keys};grid.follow={f}", 3) for f in ("off", "on"))
+    keys = f"{OUTDOORS};grid.cells=128 128;grid.height=4;time.dt=1.4" + burner("center=2 0.04")
+    whole, window = (simulate(f"{keys};grid.follow={f}", 1) for f in ("off", "on"))
     assert not window["warnings"]
     assert window["density"].sum() == pytest.approx(whole["density"].sum(), rel=0.03)
     heights = [centroid(run["density"][-1])[1] for run in (whole, window)]
