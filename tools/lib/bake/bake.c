@@ -8,6 +8,7 @@
 #include "tools/lib/bake/pictures.h"
 #include "tools/lib/formats/exr.h"
 #include "tools/lib/formats/snapshot.h"
+#include "tools/lib/render/soot.h"
 #include "tools/lib/scene_file/camera_keys.h"
 #include "tools/lib/scene_file/timing.h"
 
@@ -123,13 +124,13 @@ static void free_pending_frame(void *data) {
 static bool capture_volumes(PendingFrame *pending, Problem *problem) {
     Bake *bake = pending->bake;
     flue_sim *sim = play_shown(bake->play);
-    const Look *look = &bake->play->look;
+    const Look look = drawn_look(&bake->play->look, sim);
     VdbFields fields = {.is_required = bake->uses_field,
                         .info = info_of(sim),
                         .origin = bake->play->scene->origin,
                         .velocity_scale = (float)play_speed(bake->play),
                         .half_floats = bake->plan.half_floats,
-                        .typical_flame = glows_by_soot(look) ? look->soot.burn_rate : 1};
+                        .typical_flame = glows_by_soot(&look) ? look.soot.burn_rate : 1};
     for (int field = 0; field < COUNT_OF(fields.views); field++) {
         fields.views[field] =
             view_of(sim, field < FLUE_FIELD_DENSITY ? field : FLUE_FIELD_FINE + field);

@@ -6,6 +6,7 @@
 
 #include "tools/lib/bake/blending.h"
 #include "tools/lib/bake/encode.h"
+#include "tools/lib/render/soot.h"
 
 #include <stdlib.h>
 
@@ -206,7 +207,7 @@ static bool add_tile(Flipbook *book, Renderer *renderer, const Play *play, Probl
                        .tile = tile,
                        .weight = index < book->tiles ? fade_in : 1 - fade_in};
     frame.look.view = VIEW_PICTURE;
-    book->look = frame.look;
+    book->look = drawn_look(&frame.look, frame.sim);
     const flue_info info = info_of(frame.sim);
     frame.camera = camera_make(&frame.look, &info, book->pass.width, book->pass.height);
     CHECK(add_color_and_emission(&frame, problem));

@@ -7,6 +7,7 @@
 #include "tools/lib/bake/meshes.h"
 #include "tools/lib/playback/keyframes.h"
 #include "tools/lib/render/particle_color.h"
+#include "tools/lib/render/soot.h"
 #include "tools/lib/render/tint.h"
 
 #include <string.h>
@@ -70,7 +71,8 @@ static bool write_smoke_json(const Bake *bake, Problem *problem) {
     NewFile file;
     CHECK(begin_sequence_json(&file, bake, "smoke.json", "smoke", "vdb", problem));
     write_material_json(file.stream, bake->play);
-    write_ramps_json(file.stream, &bake->play->look);
+    const Look drawn = drawn_look(&bake->play->look, bake->play->sim);
+    write_ramps_json(file.stream, &drawn);
     fprintf(file.stream, "  \"temperature_scale\": %.7g\n}\n",
             mean_look(bake->play).temperature_scale);
     return new_file_commit(&file, false, problem);

@@ -83,7 +83,7 @@ static float burn_rate_of(const Play *play) {
 }
 
 void write_material_json(FILE *stream, const Play *play) {
-    const Look mean = mean_look(play), drawn = drawn_look(&mean);
+    const Look mean = mean_look(play), drawn = drawn_look(&mean, play->sim);
     const Look *look = &drawn;
     const flue_info info = info_of(play->sim);
     const double cell_size = info.cell_size;

@@ -26,7 +26,7 @@ enum {
 
 /* How the physical model's flames glow (soot.h). It is all 0 in the simple model. */
 typedef struct SootGlow {
-    float exposure;    /* the light of opaque soot in a typical flame, for each unit of `flame` */
+    float exposure;    /* the light of opaque soot in a typical flame */
     float flame_depth; /* of a flame's own soot, per reference length and unit of burning rate */
     float burn_rate;   /* kg/(m^3 s), in a typical flame */
     float hue_shift;   /* K that the gas is hotter by, for its hue alone */
@@ -65,7 +65,8 @@ typedef struct Look {
                              library's */
 
     int32_t is_side_view; /* no key: 1 gives one row of waves a picture with some height */
-    SootGlow soot;        /* no key: it follows from the scene's fuel and power */
+    float fire_power;     /* no key: kW of the scene's strongest emitter */
+    SootGlow soot;        /* no key: only drawn_look sets it */
 } Look;
 
 static inline bool glows_by_soot(const Look *look) {

@@ -138,7 +138,7 @@ bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Pro
                    .sim = sim,
                    .problem = problem,
                    .request = *request,
-                   .look = drawn_look(request->look),
+                   .look = drawn_look(request->look, sim),
                    .info = info_of(sim),
                    .width = request->canvas ? request->canvas->width : request->image->width,
                    .height = request->canvas ? request->canvas->height : request->image->height};

@@ -90,7 +90,8 @@ static float soot_share(const FireScale *fire) {
     return 1 / (1 + fuel_looks[fire->fuel].smoke * fire_thickness(fire) / MAX_FIRE_DEPTH);
 }
 
-void expose_for_fire(Look *look, const FireScale *fire) {
+/* The exposure follows the burner's power and not the flames, so that a film does not flicker. */
+static void expose_for_fire(Look *look, const FireScale *fire) {
     const FuelLook *fuel = &fuel_looks[fire->fuel];
     const bool is_3d = fire->dimensions == 3;
     /* A flame fills about the cube of its characteristic diameter. */
@@ -100,13 +101,33 @@ void expose_for_fire(Look *look, const FireScale *fire) {
     /* In 3D the camera opens up for the light that smoke hides. */
     const float gain = is_3d ? 1 + SMOKE_BEFORE_FLAME * fuel->smoke * path : GAIN_IN_2D;
     const float per_rate = reference_length(fire) / burn_rate;
-    look->soot = (SootGlow){.exposure = gain * fuel->brightness / depth,
+    look->soot = (SootGlow){.exposure = look->flame * gain * fuel->brightness / depth,
                             .flame_depth = fuel->flame_soot * soot_share(fire) * per_rate,
                             .burn_rate = burn_rate,
                             .hue_shift = fuel->hue_shift};
-    look->sheets = is_3d ? SHEETS_IN_3D : SHEETS_IN_2D;
+    look->blue *= gain * fuel->blue * per_rate / fire_thickness(fire);
+    look->reaction += look->soot.exposure * look->soot.flame_depth;
+    look->flame = 0;
+}
+
+Look drawn_look(const Look *look, flue_sim *sim) {
+    Look drawn = *look;
+    const flue_settings settings = settings_of(sim);
+    if (settings.combustion_model == FLUE_COMBUSTION_PHYSICAL) {
+        const flue_info info = info_of(sim);
+        const FireScale fire = {.fuel = settings.fuel,
+                                .power = look->fire_power,
+                                .dimensions = info.dimensions,
+                                .grid_height = info.cell_size * (float)info.box[1]};
+        expose_for_fire(&drawn, &fire);
+    }
+    return drawn;
+}
+
+void suit_look_to_real_flames(Look *look, int dimensions) {
+    look->sheets = dimensions == 3 ? SHEETS_IN_3D : SHEETS_IN_2D;
     look->sheet_fuel = 1;
-    look->blue = gain * fuel->blue * per_rate / fire_thickness(fire);
+    look->blue = 1;
 }
 
 void suit_look_to_soot(Look *look, const FireScale *fire) {
@@ -131,14 +152,4 @@ void surround_with_dusk(Look *look, const FireScale *fire) {
         look->ambient[c] = dusk * skylight[c];
         look->ground[c] = ground[c];
     }
-}
-
-Look drawn_look(const Look *look) {
-    Look drawn = *look;
-    if (glows_by_soot(look)) {
-        drawn.soot.exposure *= look->flame;
-        drawn.reaction += drawn.soot.exposure * look->soot.flame_depth;
-        drawn.flame = 0;
-    }
-    return drawn;
 }

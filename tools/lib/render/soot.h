@@ -16,9 +16,8 @@ typedef struct FireScale {
     float grid_height; /* m */
 } FireScale;
 
-/* Makes flames glow by their soot, and sets the exposure for a fire of this fuel and size. It is
- * set once, as a camera's would be, so that a film does not flicker. */
-void expose_for_fire(Look *look, const FireScale *fire);
+/* Changes the defaults of flames to those of the physical model. */
+void suit_look_to_real_flames(Look *look, int dimensions);
 
 /* Changes the defaults to those of real soot, dark and as opaque as its field says. */
 void suit_look_to_soot(Look *look, const FireScale *fire);
@@ -26,9 +25,9 @@ void suit_look_to_soot(Look *look, const FireScale *fire);
 /* Changes the default surroundings to ones that show both a bright flame and dark smoke. */
 void surround_with_dusk(Look *look, const FireScale *fire);
 
-/* Returns the look as it is drawn. Soot's light has no part that is the same in all hot gas, so
- * `flame` is 0 there, and has gone into `reaction` and `soot.exposure`. */
-Look drawn_look(const Look *look);
+/* Returns the look as it is drawn, which in the physical model is exposed for the present fuel.
+ * Gas with no soot is dark there, so `flame` is 0, and has gone into `reaction` and `soot`. */
+Look drawn_look(const Look *look, flue_sim *sim);
 
 /* Returns the radiance of soot in gas this many K above ambient, relative to a typical flame's. */
 float soot_radiance(float above_ambient);

@@ -38,9 +38,6 @@ static void keep_given_keys(const Scene *scene, Look *suited) {
 }
 
 void resolve_fire_look(Scene *scene) {
-    if (scene->settings.combustion_model != FLUE_COMBUSTION_PHYSICAL || scene->has_waves) {
-        return;
-    }
     FireScale fire = {
         .fuel = scene->settings.fuel, .dimensions = scene->dim, .grid_height = scene->grid.height};
     bool has_fire = scene->fuel != NULL;
@@ -51,8 +48,12 @@ void resolve_fire_look(Scene *scene) {
             fire.power = MAX(fire.power, item.emitter.power);
         }
     }
+    scene->look.fire_power = fire.power;
+    if (scene->settings.combustion_model != FLUE_COMBUSTION_PHYSICAL) {
+        return;
+    }
     Look look = scene->look;
-    expose_for_fire(&look, &fire); /* even with no fuel so far, since a brush can add some */
+    suit_look_to_real_flames(&look, scene->dim); /* even with no fuel, since a brush can add some */
     if (has_fire) {
         suit_look_to_soot(&look, &fire);
     }
