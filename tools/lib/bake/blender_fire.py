@@ -26,6 +26,7 @@ RED_PHOTON_KELVIN = 23587
 SOOT_INTERCEPT, SOOT_SLOPE = 1150, 0.32  # from the gas's absolute temperature to its soot's
 TYPICAL_SOOT_KELVIN = 1790
 GLOW_FADE = 400
+THIN_FLAME = 1300
 
 SOOT_START, SOOT_END = 300, 900  # smoke darkens between these
 SOOT_MIN_ALBEDO = 0.03
@@ -90,7 +91,9 @@ def add_radiance(material: Any, bake: dict[str, Any], kelvin: Any) -> Any:
     if "smoke_glow" in bake:
         soot = math("MULTIPLY_ADD", kelvin, SOOT_SLOPE, SOOT_INTERCEPT + SOOT_SLOPE * AMBIENT)
         coolness = math("DIVIDE", RED_PHOTON_KELVIN, soot)
-        planck = math("EXPONENT", math("SUBTRACT", RED_PHOTON_KELVIN / TYPICAL_SOOT_KELVIN, coolness))
+        planck = math(
+            "EXPONENT", math("SUBTRACT", RED_PHOTON_KELVIN / TYPICAL_SOOT_KELVIN, coolness)
+        )
         fade_in = add_smoothstep(material, kelvin, FIRST_GLOW, FIRST_GLOW + GLOW_FADE)
         light = math("MULTIPLY", planck, fade_in)
     else:
@@ -137,6 +140,18 @@ def add_flame(material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any) 
     return shader
 
 
+def add_shining_temperature(material: Any, bake: dict[str, Any]) -> Any:
+    """In the physical model, gas that burns fast holds flames that are hotter than its mean."""
+    math = partial(add_math, material)
+    temperature = add_grid(material, "temperature")  # absolute kelvin / 1000
+    if "typical_burn_rate" not in bake:
+        return temperature
+    burn_rate = add_grid(material, "flame")
+    share = math("DIVIDE", burn_rate, math("ADD", burn_rate, bake["typical_burn_rate"]))
+    shortfall = math("MAXIMUM", math("SUBTRACT", (AMBIENT + THIN_FLAME) / 1000, temperature), 0)
+    return math("MULTIPLY_ADD", share, shortfall, temperature)
+
+
 def fire_material(index: dict[str, Any], has_color: bool, unit_scale: float) -> Any:
     """`unit_scale` is the length of one of Blender's units, in metres."""
     bake = index | {name: index[name] * unit_scale for name in PER_METRE}
@@ -144,7 +159,7 @@ def fire_material(index: dict[str, Any], has_color: bool, unit_scale: float) -> 
     material = empty_material("Flue fire")
     add, math = partial(add_node, material), partial(add_math, material)
     fade = add_boundary_fade(material, bake)
-    temperature = add_grid(material, "temperature")  # absolute kelvin / 1000
+    temperature = add_shining_temperature(material, bake)
     scale = bake["temperature_scale"]
     unfaded = math("MULTIPLY_ADD", temperature, 1000 * scale, -AMBIENT * scale)
     kelvin = add_product(material, unfaded, fade)

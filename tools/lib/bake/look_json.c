@@ -106,6 +106,7 @@ void write_material_json(FILE *stream, const Play *play) {
     write_number(stream, "fade", look->fade);
     if (glows_by_soot(look)) {
         write_number(stream, "smoke_glow", look->soot.exposure * gain);
+        write_number(stream, "typical_burn_rate", look->soot.burn_rate);
     }
 }
 

@@ -37,9 +37,10 @@ INLINE void gather_fine_row(const Frame *frame, const Volume *volume, int y, int
         rgba cell = UNIT_ALPHA * extinction[x];
         if (temperature > volume->glow_temperature) {
             const float burn_rate = field_at(&fields[FLUE_FIELD_FLAME], i) * fade;
-            cell += flame_of(material, temperature, burn_rate) * WHITE;
+            const float shining = shining_temperature(&frame->look, temperature, burn_rate);
+            cell += flame_of(material, shining, burn_rate) * WHITE;
             if (glows_by_soot(&frame->look)) {
-                cell += smoke_glow(material, temperature, extinction[x]) * WHITE;
+                cell += smoke_glow(material, shining, extinction[x]) * WHITE;
             }
         }
         sums[(x >> shift) + 1] += cell;

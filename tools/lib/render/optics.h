@@ -25,6 +25,8 @@
 #define BLUE_END_KELVIN 1250
 #define BLUE_FADE_KELVIN 600
 
+#define THIN_FLAME_KELVIN 1300 /* above ambient; see shining_temperature */
+
 #define MAX_BURN_RATE 1e4f /* fuel per second; keeps the emission finite */
 
 /* The sheet is dark beyond this multiple of its own burn rate. The limit keeps powers finite. */
@@ -53,6 +55,16 @@ rgba ramp_flame_color(const Look *look, float kelvin);
 
 /* Returns the factors that the smoke's ramps put on its scattering and its extinction. */
 rgba smoke_ramp_factors(const Look *look, float density);
+
+/* Returns the temperature that gas shines at. On a coarse grid a cell of the physical model can
+ * burn fast and yet be cool on average, so its flames count for more the faster it burns. */
+INLINE float shining_temperature(const Look *look, float temperature, float burn_rate) {
+    if (!glows_by_soot(look) || !(burn_rate > 0)) {
+        return temperature;
+    }
+    const float share = burn_rate / (burn_rate + look->soot.burn_rate);
+    return temperature + share * MAX(THIN_FLAME_KELVIN - temperature, 0.0f);
+}
 
 /* Returns the factor on the albedo of smoke at a temperature. */
 INLINE float soot_darkening(const Look *look, float temperature) {

@@ -116,7 +116,9 @@ VECTORISED static void gather_rows(const Frame *shared, const void *context, int
                 smoke = weighted_motion(frame, &gas, smoke[CHANNEL_ALPHA], coarse);
             }
             smoke_row[column] = smoke * fade;
-            extras[column] = (rgba){gas.temperature * fade, gas.burn_rate * fade,
+            const float temperature =
+                shining_temperature(&material.look, gas.temperature, gas.burn_rate);
+            extras[column] = (rgba){temperature * fade, gas.burn_rate * fade,
                                     smoke_height(MAX(smoke[CHANNEL_ALPHA] * fade, 0.0f)), 0};
         }
     }

@@ -32,7 +32,7 @@
  * mere outlines, so a 2D flame has less of its light in them, and more in all. */
 #define SHEETS_IN_3D 14
 #define SHEETS_IN_2D 2
-#define GAIN_IN_2D 3
+#define GAIN_IN_2D 4
 
 /* A cell's mean soot hides the gaps between wisps, through which a large fire shows. So the optical
  * depth across a fire levels off towards this. */
@@ -55,9 +55,9 @@ typedef struct FuelLook {
 /* clang-format off */
 static const FuelLook fuel_looks[] = {
     [FLUE_FUEL_METHANE] = {.heat = 49600, .flame_soot = 1,  .smoke = 0,    .brightness = 0.06f, .blue = 0.5f,  .hue_shift = 2200, .dusk = 0.1f},
-    [FLUE_FUEL_PROPANE] = {.heat = 43700, .flame_soot = 8,  .smoke = 2.2f, .brightness = 1.1f,  .blue = 0.06f, .hue_shift = 900,  .dusk = 0.6f},
-    [FLUE_FUEL_HEPTANE] = {.heat = 41200, .flame_soot = 15, .smoke = 3.5f, .brightness = 1.2f,  .blue = 0,     .hue_shift = 600,  .dusk = 1},
-    [FLUE_FUEL_WOOD] =    {.heat = 12400, .flame_soot = 12, .smoke = 4.5f, .brightness = 2.2f,  .blue = 0,     .hue_shift = 700,  .dusk = 0.6f},
+    [FLUE_FUEL_PROPANE] = {.heat = 43700, .flame_soot = 8,  .smoke = 2.2f, .brightness = 0.8f,  .blue = 0.04f, .hue_shift = 900,  .dusk = 0.6f},
+    [FLUE_FUEL_HEPTANE] = {.heat = 41200, .flame_soot = 15, .smoke = 3.5f, .brightness = 0.8f,  .blue = 0,     .hue_shift = 600,  .dusk = 1},
+    [FLUE_FUEL_WOOD] =    {.heat = 12400, .flame_soot = 12, .smoke = 4.5f, .brightness = 1.6f,  .blue = 0,     .hue_shift = 700,  .dusk = 0.6f},
 };
 /* clang-format on */
 

@@ -205,8 +205,9 @@ INLINE void light_voxels(const Frame *frame, const Volume *volume, int y, int z,
             weighted =
                 (albedo * light + UNIT_ALPHA) * (extinction / (1 + extinction * depth_scale));
         }
-        store_voxel(&voxels[x], weighted, extinction, row.temperature[x] * fade,
-                    row.burn_rate[x] * fade);
+        const float temperature =
+            shining_temperature(&frame->look, row.temperature[x], row.burn_rate[x]);
+        store_voxel(&voxels[x], weighted, extinction, temperature * fade, row.burn_rate[x] * fade);
     }
 }
 
