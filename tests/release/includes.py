@@ -55,7 +55,12 @@ PARTS = {
     "tools/lib/solids": ["tools/lib/support", "tools/lib/formats"],
     "tools/importer": ["tools/lib/support", "tools/lib/formats"],
     "tools/lib/render": ["tools/lib/support"],
-    "tools/lib/scene_file": [*FILES, "tools/lib/render/look.h", "tools/lib/render/camera.h"],
+    "tools/lib/scene_file": [
+        *FILES,
+        "tools/lib/render/look.h",
+        "tools/lib/render/soot.h",
+        "tools/lib/render/camera.h",
+    ],
     "tools/lib/playback": SCENES,
     "tools/lib/bake": PLAYBACK,
     "tools/cli": [*PLAYBACK, "tools/lib/bake"],
