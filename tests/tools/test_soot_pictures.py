@@ -75,6 +75,15 @@ def test_a_change_of_fuel_or_model_changes_the_flames(tmp_path):
         assert changed[..., RED].sum() == pytest.approx(wood[..., RED].sum(), rel=0.2)
 
 
+def test_the_oxygen_view_is_dark_where_the_fire_has_spent_the_air(tmp_path):
+    keys = burner() + section("render", "view=oxygen;width=320;height=640")
+    out = bake(tmp_path, keys, "png,npy")
+    shown = np.asarray(Image.open(out / "frame_0010.png").convert("L"))[10::20, 10::20]
+    oxygen = np.load(out / "oxygen_0010.npy")[::-1]
+    above_legend = slice(0, 26)
+    assert np.corrcoef(shown[above_legend].ravel(), oxygen[above_legend].ravel())[0, 1] > 0.9
+
+
 def look_of(folder, keys):
     return json.loads((bake(folder, keys, "vdb", 1) / "smoke.json").read_text())
 

@@ -9,8 +9,6 @@
 /* The distance to a liquid that is not there yet, in cells. Others level off at about as much. */
 #define FAR_CELLS 3.0f
 
-#define OXYGEN_IN_AIR 0.2095f /* by volume */
-
 enum {
     CHUNK_VALUES = 1024,   /* that are converted to the API's units at a time */
     MIN_HOLE_VALUES = 2048 /* two blocks of a file system, so that at least one stays empty */

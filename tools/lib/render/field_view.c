@@ -82,6 +82,12 @@ static const flue_view *fine_field(const Frame *frame) {
     }
 }
 
+/* Only a fire of the physical model has the field. */
+static float oxygen_at(const Frame *frame, ptrdiff_t i) {
+    const float *oxygen = frame->fields[FLUE_FIELD_OXYGEN].data;
+    return oxygen ? oxygen[i] : OXYGEN_IN_AIR;
+}
+
 static float coarse_value_at(const Frame *frame, const int cell[3]) {
     const ptrdiff_t i = cell_index(frame, cell[0], cell[1], cell[2]);
     switch (frame->look.view) {
@@ -93,6 +99,8 @@ static float coarse_value_at(const Frame *frame, const int cell[3]) {
         return pressure_at(frame, i);
     case VIEW_DIVERGENCE:
         return divergence_at(frame, i);
+    case VIEW_OXYGEN:
+        return oxygen_at(frame, i);
     default:
         return 0; /* the field is only the background of the particles' dots */
     }
@@ -214,11 +222,12 @@ static Sampling plan_sampling(const Frame *frame) {
     }
     const flue_settings settings = settings_of(frame->sim);
     const float wind_speed = sqrtf(dot3(settings.wind, settings.wind));
+    const float oxygen = frame->look.view == VIEW_OXYGEN ? OXYGEN_IN_AIR : 0;
     return (Sampling){.cells = info->cells,
                       .first = info->first,
                       .layout = slice_layout(frame, info->box),
                       .slice = frame->camera.slice,
-                      .value_beyond = frame->look.view == VIEW_VELOCITY ? wind_speed : 0};
+                      .value_beyond = frame->look.view == VIEW_VELOCITY ? wind_speed : oxygen};
 }
 
 bool shade_field_view(Frame *frame) {
@@ -232,7 +241,8 @@ bool shade_field_view(Frame *frame) {
     /* Only differences of the air's pressure mean anything, so it is shown relative to its mean. */
     const float center =
         frame->look.view == VIEW_PRESSURE && !has_liquids(frame) ? level_with_mean(layer) : 0;
-    frame->legend_range =
-        frame->look.range > 0 ? frame->look.range : range_of_samples(layer, center);
+    const float fitted =
+        frame->look.view == VIEW_OXYGEN ? OXYGEN_IN_AIR : range_of_samples(layer, center);
+    frame->legend_range = frame->look.range > 0 ? frame->look.range : fitted;
     return parallel_rows(frame, layer->height, ROWS_PER_BATCH, 0, color_rows, &center);
 }

@@ -107,7 +107,7 @@ typedef struct Frame {
     flue_info info;
     /* The coarse fields of the window, indexed by FLUE_FIELD_. The values are as stored, so
      * distances to solids are in cells. */
-    flue_view fields[FLUE_FIELD_FOAM + 1];
+    flue_view fields[FLUE_FIELD_OXYGEN + 1];
     FineGas gas;
     Camera camera;
     int width, height;     /* of the picture, in pixels */

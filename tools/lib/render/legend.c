@@ -28,6 +28,7 @@ static const Quantity quantities[NUM_VIEWS] = {
     [VIEW_DENSITY] = {.title = "density"},
     [VIEW_SWIRL] = {.title = "swirl, m/s"},
     [VIEW_PARTICLES] = {.title = "particles' speed, m/s"},
+    [VIEW_OXYGEN] = {.title = "oxygen, by volume"},
 };
 
 static const Quantity liquid_pressure = {.title = "liquid's pressure, Pa", .is_signed = true};

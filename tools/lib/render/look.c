@@ -40,7 +40,7 @@ const flue_param look_params[] = {
     PARAM(COLOR, solid_color, "", 0, 1, 0.12, "the colour of obstacles and walls"),
     PARAM(COLOR, ground, "", 0, 1, 0, "the colour of a floor under a 3D scene; 0 draws no floor"),
     PARAM(FLOAT, fade, "", 0, 0.5, 0, "the fraction of the grid over which smoke fades out at the top and sides"),
-    CHOICE(view, "picture|velocity|vorticity|pressure|divergence|temperature|fuel|density|swirl|particles", 0, "what to draw: the shaded picture, or one field with a legend"),
+    CHOICE(view, "picture|velocity|vorticity|pressure|divergence|temperature|fuel|density|swirl|particles|oxygen", 0, "what to draw: the shaded picture, or one field with a legend"),
     PARAM(FLOAT, range, "", 0, 1e12, 0, "the range of a field view's legend, or the depth in metres that a row of waves is drawn down to; 0 fits it to the field"),
     CHOICE(arrows, "off|on", 0, "draws velocity arrows over the picture"),
     CHOICE(slice_axis, "x|y|z", 2, "the axis across which a 3D field is sliced"),

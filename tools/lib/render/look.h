@@ -21,6 +21,7 @@ enum {
     VIEW_DENSITY,
     VIEW_SWIRL,
     VIEW_PARTICLES,
+    VIEW_OXYGEN,
     NUM_VIEWS
 };
 

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdbool.h>
 
+#define OXYGEN_IN_AIR 0.2095f /* FLUE_FIELD_OXYGEN where nothing has burnt */
+
 static inline flue_info info_of(flue_sim *sim) {
     flue_info info;
     flue_info_init(&info);
