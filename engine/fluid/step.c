@@ -185,7 +185,7 @@ static void physical_substep(Gas *gas, Objects *objects, const flue_settings *se
     if (has_forces(domain, settings, &forces)) {
         apply_forces(domain, settings, &forces);
     }
-    stir_flames(domain, settings, gas->time, dt);
+    stir_flames(domain, objects, settings);
     heave_gas(domain, half);
     apply_shaped_forces(domain, objects, settings, pressure_weight);
     finish_substep(gas, objects, settings, dt, pressure_weight, stats);

@@ -1,55 +1,121 @@
 /* A real flame is a sheet of light gas far thinner than a cell. It is unstable under gravity, and
  * its wrinkles grow into the eddies that draw in air. A grid has no such seeds: there a round
  * burner gives a smooth, round flame that is half as long again as it should be, whatever the eddy
- * diffusivity. So burning cells get a random acceleration at the smallest size that the grid
- * carries, as in the stochastic backscatter of Mason and Thomson (1992).
+ * diffusivity. So burning cells get a random acceleration, as in the stochastic backscatter of
+ * Mason and Thomson (1992).
  *
- * All its scales come from gravity and the cell size, so fires of any size stay similar. */
+ * Its scales come from gravity and from the fire's characteristic diameter D*, which is that of a
+ * pool with the same power and a Q* of 1, or from the burner's width if that is less. So fires of
+ * any size stay similar, and a finer grid gets the same stirring. */
 #include "engine/fluid/stirring.h"
 
+#include "engine/core/numbers.h"
 #include "engine/fluid/hot_gas.h"
 
 #include <math.h>
+#include <stdlib.h>
+#define KN(n, d) (getenv(n) ? (float)atof(getenv(n)) : d)
 
-/* The noise's peak, over gravity. This is the one constant that is fitted, to the heights of pool
- * fires. Twice as much shortens them by a tenth, and four times as much blurs their puffing. */
-#define STIRRING_STRENGTH 1.0f
+/* The noise's peak over gravity, and the number of its features across the fire. These two are
+ * fitted to the heights of pool fires. Twice the strength shortens them by a tenth, and four times
+ * blurs their puffing. So do larger features. */
+#define STIRRING_STRENGTH KN("SS", 1.0f)
+#define FEATURES_ACROSS_FIRE 8.0f
 
-/* Its features are this many cells wide. Advection soon damps smaller ones, and larger ones upset
- * the puffing. */
-#define STIRRING_CELLS 2.5f
+/* Cells across a feature. Advection soon damps smaller ones. The most only bounds a search. */
+#define SMALLEST_FEATURE 2.5f
+#define LARGEST_FEATURE 64.0f
 
-/* Over the buoyant rate sqrt(g / h): how often the noise changes, and how fast a cell's burning
- * must swell it for the full strength. Nearly all of a flame burns faster than that. */
-#define STIRRING_RATE 0.5f
-#define FULL_SWELLING 0.05f
+/* Features change size by this factor at a time, so that the pattern holds still while a power
+ * changes slowly. */
+#define SIZE_STEP 1.0718f /* ten to a doubling */
 
-/* The stirring fades below this Reynolds number of a cell, h sqrt(g h) over the viscosity, which is
- * that of cells of 2 mm. Flames that need smaller ones, such as a candle's, are laminar. */
-#define LAMINAR_REYNOLDS 20.0f
+/* A grid too coarse for a fire's features mixes it too fast already, so the strength falls with
+ * their size. It keeps this share, for the look. */
+#define LEAST_SHARE KN("SL", 0.25f)
+
+/* Over a feature's buoyant rate, sqrt(g / size): how often the noise changes, and how fast a cell's
+ * burning must swell it for the full strength. Nearly all of a flame burns faster than that. */
+#define STIRRING_RATE 0.8f
+#define FULL_SWELLING 0.08f
+
+/* The stirring fades below this Reynolds number of a feature, which is that of one of 5 mm. Flames
+ * with smaller ones, such as a candle's, are laminar. */
+#define LAMINAR_REYNOLDS 80.0f
 #define AIR_VISCOSITY 1.5e-5f /* m^2/s */
 
-static float turbulent_share(float h, float gravity) {
-    const float laminar_speed = LAMINAR_REYNOLDS * AIR_VISCOSITY / h;
-    return gravity * h / (gravity * h + laminar_speed * laminar_speed);
+#define AMBIENT_ENTHALPY (AIR_DENSITY * AIR_HEAT_CAPACITY * AMBIENT_KELVIN) /* kJ/m^3 */
+
+/* The emitter that is on and has the highest power, or NULL if none has any. */
+static const Object *strongest_burner(const Objects *objects) {
+    const Object *strongest = NULL;
+    FOR_OBJECTS (object, objects) {
+        const flue_emitter *emitter = &object->emitter;
+        const bool is_on = object->kind == FLUE_KIND_EMITTER &&
+                           (double)emitter->start < objects->step_end &&
+                           (double)emitter->stop > objects->step_start;
+        if (is_on && emitter->power > (strongest ? strongest->emitter.power : 0)) {
+            strongest = object;
+        }
+    }
+    return strongest;
 }
 
-void stir_flames(const Domain *domain, const flue_settings *settings, double time, float dt) {
+/* In cells, along the level axis on which it is narrower. */
+static float burner_width(const Object *burner, int dim) {
+    const float along_x = shape_half_extent(&burner->placed, dim, 0);
+    return 2 * (dim == 3 ? MIN(along_x, shape_half_extent(&burner->placed, dim, 2)) : along_x);
+}
+
+/* The power of the fire whose features are so many cells wide. */
+static float power_for_features(const Domain *domain, float gravity, float cells) {
+    const float diameter = FEATURES_ACROSS_FIRE * cells * domain->cell_size;
+    const float area = domain->grid.dim == 3 ? diameter * diameter : diameter;
+    return AMBIENT_ENTHALPY * area * sqrtf(gravity * diameter);
+}
+
+/* The size that suits a burner, to the nearest step. It may be too small for the grid. Fuel that
+ * comes from no burner gets the smallest that is not. */
+static float feature_cells(const Domain *domain, float gravity, const Object *burner) {
+    if (!burner) {
+        return SMALLEST_FEATURE;
+    }
+    const float for_width = burner_width(burner, domain->grid.dim) / FEATURES_ACROSS_FIRE;
+    const float largest = CLAMP(for_width, SMALLEST_FEATURE, LARGEST_FEATURE);
+    float cells = SMALLEST_FEATURE * LEAST_SHARE;
+    for (;;) {
+        const float half_way = cells * sqrtf(SIZE_STEP);
+        if (half_way > largest ||
+            power_for_features(domain, gravity, half_way) >= burner->emitter.power) {
+            return cells;
+        }
+        cells *= SIZE_STEP;
+    }
+}
+
+static float turbulent_share(float size, float gravity) {
+    const float laminar_speed = LAMINAR_REYNOLDS * AIR_VISCOSITY / size;
+    return gravity * size / (gravity * size + laminar_speed * laminar_speed);
+}
+
+void stir_flames(const Domain *domain, const Objects *objects, const flue_settings *settings) {
     const float gravity = fabsf(settings->gravity);
-    const float h = domain->cell_size;
-    const float buoyant_rate = sqrtf(gravity / h);
+    const float cells = feature_cells(domain, gravity, strongest_burner(objects));
+    const float size = MAX(cells, SMALLEST_FEATURE) * domain->cell_size;
+    const float buoyant_rate = sqrtf(gravity / size);
     if (!has_field(domain, FIELD_FLAME) || buoyant_rate == 0) {
         return;
     }
     domain_charge_to(domain, FLUE_STAGE_FORCES);
-    const float volume_per_fuel =
-        fuel_of(settings)->heat / (AIR_DENSITY * AIR_HEAT_CAPACITY * AMBIENT_KELVIN);
-    StirArgs args = {.flame = field_array(domain, FIELD_FLAME),
-                     .full_flame = FULL_SWELLING * buoyant_rate / volume_per_fuel,
-                     .strength = STIRRING_STRENGTH * turbulent_share(h, gravity) * gravity * dt,
-                     .noise =
-                         noise_at_time(domain, STIRRING_CELLS * h, STIRRING_RATE * buoyant_rate,
-                                       settings->turbulence_seed, time + (double)dt / 2)};
+    const float resolved = MIN(cells / SMALLEST_FEATURE, 1);
+    const float share = resolved * turbulent_share(size, gravity);
+    const double dt = objects->step_end - objects->step_start;
+    StirArgs args = {
+        .flame = field_array(domain, FIELD_FLAME),
+        .full_flame = FULL_SWELLING * buoyant_rate * AMBIENT_ENTHALPY / fuel_of(settings)->heat,
+        .strength = STIRRING_STRENGTH * share * gravity * (float)dt,
+        .noise = noise_at_time(domain, size, STIRRING_RATE * buoyant_rate,
+                               settings->turbulence_seed, objects->step_start + dt / 2)};
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         args.axis = axis;
         args.velocity = field_array(domain, FIELD_VELOCITY + axis);

@@ -3,9 +3,10 @@
 #define ENGINE_FLUID_STIRRING_H
 
 #include "engine/domain/domain.h"
+#include "engine/objects/objects.h"
 
-/* Stirs the burning cells for dt from this time. It leaves closed faces and the velocity's ghosts
+/* Stirs the burning cells for the latest substep. It leaves closed faces and the velocity's ghosts
  * for heave_gas to set. */
-void stir_flames(const Domain *domain, const flue_settings *settings, double time, float dt);
+void stir_flames(const Domain *domain, const Objects *objects, const flue_settings *settings);
 
 #endif
