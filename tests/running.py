@@ -55,12 +55,12 @@ def read_probes(folder):
     return {heading.partition(" (")[0]: values for heading, values in table.items()}
 
 
-def simulate(keys, frames, every=None, scene=None, **initial):
+def simulate(keys, frames, every=None, scene=None, only=None, **initial):
     """Runs a scene, or an empty one, from the `initial` fields.
 
     Returns what --json prints, and with it each field as an array indexed [snapshot, z, y, x],
     with no z in 2D. There is a snapshot after `every` so many frames, or only after the last. If
-    the scene has probes, their columns are under "probes"."""
+    the scene has probes, their columns are under "probes". `only` lists the fields to read."""
     every = every or frames
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -71,7 +71,7 @@ def simulate(keys, frames, every=None, scene=None, **initial):
         words = ["--write=npy", f"--frames={frames}", f"--every={every}", f"--out={folder}/out"]
         run = result(scene or folder / "empty.ini", keys, *words, "--threads=1")
         # A simulation writes only the fields that it has, but those in every snapshot.
-        for field in {path.name.partition("_")[0] for path in folder.glob("out/*.npy")}:
+        for field in only or {path.name.partition("_")[0] for path in folder.glob("out/*.npy")}:
             paths = [folder / f"out/{field}_{n:04d}.npy" for n in range(every, frames + 1, every)]
             run[field] = np.array([np.load(path) for path in paths], dtype=float)
         if (folder / "out/probes.csv").exists():

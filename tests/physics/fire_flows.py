@@ -31,6 +31,11 @@ def heskestad_height(diameter, power):
     return 0.235 * power**0.4 - 1.02 * diameter
 
 
+def mccaffrey_updraught(power):
+    """The mean speed on the axis near a flame's tip, in m/s. McCaffrey (1979)."""
+    return 1.93 * power**0.2
+
+
 def power_of(diameter, scaled_power):
     """In kW. The scaled power is Zukoski's Q*, which is near 1 for most pools."""
     return scaled_power * 1.204 * 1.005 * AMBIENT_KELVIN * GRAVITY**0.5 * diameter**2.5
@@ -44,6 +49,8 @@ class PoolFire(NamedTuple):
     peak: Peak  # of that
     height: float  # m, below which 99% of the mean heat is released
     released: float  # the mean heat release, over the power
+    updraught: float  # m/s, the highest mean on the axis
+    temperature: float  # K, likewise
 
     def puffing_error(self):
         return self.peak.frequency / puffing_frequency(self.diameter) - 1
@@ -56,7 +63,7 @@ class PoolFire(NamedTuple):
 
 
 def pool_scene(diameter, cells_across, power):
-    """A propane burner that is level with the floor, under twice its flame's height of air. Returns
+    """A burner that is level with the floor, in a box that holds the whole flame. Returns
     the keys, and the burner's x and z."""
     cell = diameter / cells_across
     flame = heskestad_height(diameter, power)
@@ -71,22 +78,25 @@ def pool_scene(diameter, cells_across, power):
     return keys + section("emitter pool", f"{burner};power={power}"), middle
 
 
-def pool_fire(diameter, cells_across, scaled_power=1, puffs=30, fps=24):
+def pool_fire(diameter, cells_across, scaled_power=1, puffs=30, fps=24, fuel="propane"):
     """Burns a pool for so many periods of the published puffing, after it has settled."""
     power = power_of(diameter, scaled_power)
     keys, middle = pool_scene(diameter, cells_across, power)
-    keys += f";time.dt=1/{fps};probe fire.measure=heat_released"
+    keys += f";time.dt=1/{fps};combustion.fuel={fuel};probe fire.measure=heat_released"
     for k, height in enumerate(GAUGE_HEIGHTS):
         keys += section(f"probe {k}", f"position={middle} {height * diameter} {middle};measure=v")
     frames_per_puff = fps / puffing_frequency(diameter)
     every = max(round(0.37 * frames_per_puff), 1)  # which sees all parts of a puff alike
     settling = every * round(SETTLING_PUFFS * frames_per_puff / every)
-    run = simulate(keys, settling + round(puffs * frames_per_puff), every)
+    fields = ("flame", "v", "temperature")
+    run = simulate(keys, settling + round(puffs * frames_per_puff), every, only=fields)
 
     probes = run["probes"]
     updraught = np.array([probes[f"{k}.v"][settling:] for k in range(len(GAUGE_HEIGHTS))]).T
     acceleration = np.diff(updraught, axis=0) * fps
-    below = np.cumsum(run["flame"][settling // every :].sum(axis=(0, 1, 3)))
+    means = {field: run[field][settling // every :].mean(axis=0) for field in fields}
+    axis = len(means["flame"]) // 2
+    below = np.cumsum(means["flame"].sum(axis=(0, 2)))
     tops = np.arange(1, len(below) + 1) * diameter / cells_across
     return PoolFire(
         diameter=diameter,
@@ -96,6 +106,8 @@ def pool_fire(diameter, cells_across, scaled_power=1, puffs=30, fps=24):
         peak=highest_peak(acceleration, 1 / fps),
         height=np.interp(0.99, below / below[-1], tops),
         released=probes["fire.heat_released"][settling:].mean() / power,
+        updraught=means["v"][axis, :, axis].max(),
+        temperature=means["temperature"][axis, :, axis].max(),
     )
 
 
@@ -143,3 +155,36 @@ def rayleigh_taylor(cells_per_wave, fps, cause="smoke", dim=2):
     is_growing = times > 1
     slope = np.polyfit(times[is_growing], np.arccosh(amplitudes[is_growing]), 1)[0]
     return Growth(times, amplitudes, slope - 1)
+
+
+# ---- Open sides ---------------------------------------------------------------------------------
+
+
+class LongFire(NamedTuple):
+    """Means over equal parts of a run, without its first few seconds."""
+
+    energy: np.ndarray  # J, kinetic
+    released: np.ndarray  # over the power
+    fastest: float  # m/s, at the end
+
+    def drift(self):
+        return np.ptp(self.energy) / self.energy.mean()
+
+    def is_steady(self):
+        is_burnt = np.all(np.abs(self.released - 1) <= HEAT_TOLERANCE)
+        return is_burnt and self.drift() < 0.25 and self.fastest < 20
+
+
+def long_fire(cells_across, seconds, wind=0):
+    """A pool of 1 m, in a box that is open on five sides. The wind is in m/s."""
+    fps, settling, parts = 10, 5, 3
+    power = power_of(1, 0.5)
+    keys, _ = pool_scene(1, cells_across, power)
+    keys += f";time.dt=1/{fps};wind.velocity={wind} 0 0;probe.measure=heat_released kinetic_energy"
+    run = simulate(keys, (settling + seconds) * fps)
+    means = {
+        name: values[settling * fps :].reshape(parts, -1).mean(axis=1)
+        for name, values in run["probes"].items()
+    }
+    fastest = max(np.abs(run[component]).max() for component in "uvw")
+    return LongFire(means["kinetic_energy"], means["heat_released"] / power, fastest)

@@ -162,59 +162,6 @@ def cylinder(cells_across):
     return wake, highest_peak(wake[CYLINDER_SETTLING:], 1)
 
 
-# ---- The pool fire ------------------------------------------------------------------------------
-
-PUFFING_TOLERANCE = 0.15
-WHY_NO_PUFFING = "hot gas has the inertia of cold gas, and burning needs no oxygen"
-POOL_FIRE_SETTLING = 40  # samples before the fire is measured
-
-
-def puffing_frequency(diameter):
-    """In Hz, for a diameter in metres. Cetegen and Ahmed (1993)."""
-    return 1.5 / diameter**0.5
-
-
-class PoolFire(NamedTuple):
-    diameter: float  # m
-    interval: float  # s between samples
-    updraught: np.ndarray  # m/s on the axis, half a diameter up
-    peak: Peak  # of the acceleration along the axis, up to one diameter high
-
-    def scaled_updraught(self):
-        """The settled updraught over the buoyant speed, sqrt(g D)."""
-        return self.updraught[POOL_FIRE_SETTLING:] / (9.81 * self.diameter) ** 0.5
-
-    def rises_unsteadily(self):
-        scaled = self.scaled_updraught()
-        return 0.5 < scaled.mean() < 2 and scaled.std() > 0.02
-
-    def puffs_at_the_published_rate(self):
-        return self.peak.matches(puffing_frequency(self.diameter), PUFFING_TOLERANCE)
-
-
-def pool_fire(diameter, cells_across):
-    """Burns a pool in a cube three diameters wide, for 27 periods of the published puffing."""
-    n = 3 * cells_across
-    dt, every = diameter**0.5 / 50, 3
-    middle = 1.5 * diameter
-    keys = (
-        f"grid.cells={n} {n} {n};grid.height={3 * diameter};time.dt={dt};time.max_cfl=6;"
-        "boundary.all=open;boundary.bottom=slip;fluid.heat_buoyancy=9.81/293;fluid.cooling=1;"
-        "combustion.burn_rate=12;combustion.heat=1200;combustion.expansion=1;"
-        # The pool is the cap of a sphere that barely comes through the floor.
-        f"emitter p.center={middle} {-1.8 * diameter} {middle};emitter p.radius={1.868 * diameter};"
-        "emitter p.fuel_rate=1.5;emitter p.temperature=310"
-    )
-    on_axis = simulate(keys, 900, every)["v"][:, n // 2, 1 : cells_across + 1, n // 2]
-    acceleration = np.diff(on_axis[POOL_FIRE_SETTLING:], axis=0)
-    return PoolFire(
-        diameter=diameter,
-        interval=every * dt,
-        updraught=on_axis[:, cells_across // 2],
-        peak=highest_peak(acceleration, every * dt),
-    )
-
-
 # ---- Conservation of smoke ----------------------------------------------------------------------
 
 SCHEMES = ["semi-lagrangian", "maccormack", "split"]  # in the order of FLUE_ADVECTION_

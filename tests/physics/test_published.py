@@ -1,5 +1,6 @@
 """Coarse versions of what validate.py runs."""
 
+import fire_flows
 import flows
 import numpy as np
 import prescribed
@@ -29,18 +30,31 @@ def test_cylinder_sheds_at_williamsons_rate():
     assert peak.matches(flows.CYLINDER_STROUHAL, 0.06)
 
 
-@pytest.fixture(scope="module")
-def pool_fire():
-    return flows.pool_fire(diameter=0.3, cells_across=20)  # on coarser grids it stays steady
+def test_pool_fire_puffs_at_the_published_rate_and_burns_all_its_fuel():
+    fire = fire_flows.pool_fire(0.3, cells_across=14, scaled_power=0.5, puffs=20)
+    assert fire.puffs_at_the_published_rate(), fire.peak
+    assert abs(fire.height_error()) <= fire_flows.HEIGHT_TOLERANCE
+    assert fire.released == pytest.approx(1, abs=fire_flows.HEAT_TOLERANCE)
 
 
-def test_pool_fire_rises_unsteadily_at_the_buoyant_speed(pool_fire):
-    assert pool_fire.rises_unsteadily(), pool_fire.scaled_updraught()
+@pytest.mark.parametrize(
+    "diameter, cells_across, scaled_power, fps", [(0.3, 14, 0.3, 24), (3, 6, 3, 60)]
+)
+def test_flame_has_heskestads_height(diameter, cells_across, scaled_power, fps):
+    fire = fire_flows.pool_fire(diameter, cells_across, scaled_power, puffs=8, fps=fps)
+    assert abs(fire.height_error()) <= fire_flows.HEIGHT_TOLERANCE
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason=flows.WHY_NO_PUFFING)
-def test_pool_fire_puffs_at_the_published_rate(pool_fire):
-    assert pool_fire.puffs_at_the_published_rate(), pool_fire.peak
+@pytest.mark.parametrize(
+    "n, fps, cause, dim", [(64, 24, "smoke", 2), (128, 240, "heat", 2), (64, 24, "heat", 3)]
+)
+def test_heavy_gas_falls_into_light_at_taylors_rate(n, fps, cause, dim):
+    assert abs(fire_flows.rayleigh_taylor(n, fps, cause, dim).error) <= fire_flows.GROWTH_TOLERANCE
+
+
+def test_a_fire_in_the_open_burns_steadily_for_a_minute():
+    fire = fire_flows.long_fire(cells_across=6, seconds=60)
+    assert fire.is_steady(), fire
 
 
 def test_regular_puffs_have_a_clear_peak_and_noise_has_none():
@@ -49,10 +63,10 @@ def test_regular_puffs_have_a_clear_peak_and_noise_has_none():
     phase = 2 * np.pi * frequency * interval * np.arange(260)[:, None]
     noise = np.random.default_rng(1).normal(size=(260, 10))
     puffs = flows.highest_peak(np.sin(phase) + 0.8 * np.sin(2 * phase) + noise, interval)
-    assert puffs.matches(frequency, flows.PUFFING_TOLERANCE)
-    assert not puffs.matches(1.25 * frequency, flows.PUFFING_TOLERANCE)
+    assert puffs.matches(frequency, fire_flows.PUFFING_TOLERANCE)
+    assert not puffs.matches(1.25 * frequency, fire_flows.PUFFING_TOLERANCE)
     chance = flows.highest_peak(noise, interval)
-    assert not chance.matches(chance.frequency, flows.PUFFING_TOLERANCE)
+    assert not chance.matches(chance.frequency, fire_flows.PUFFING_TOLERANCE)
 
 
 @pytest.mark.parametrize("scheme", flows.SCHEMES)

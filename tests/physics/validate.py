@@ -1,7 +1,8 @@
 #!/usr/bin/python3
-"""Runs the published flows at full size, judges each, and draws docs/images/validation.png.
+"""Runs the published flows at full size, judges each, and draws docs/images/validation*.png.
 
-It exits with 1 if a case misses its target, or if a known failure meets its own.
+Usage: validate.py [GROUP...], which runs all groups if none is named. It exits with 1 if a case
+misses its target.
 """
 
 import sys
@@ -14,15 +15,11 @@ import numpy as np  # noqa: E402
 import prescribed  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
 from running import ROOT  # noqa: E402
+from validate_fire import check_fire  # noqa: E402
 from validate_liquids import check_liquids  # noqa: E402
 from validate_loads import check_loads  # noqa: E402
 from validate_phases import check_phases  # noqa: E402
 from validate_waves import check_waves  # noqa: E402
-
-# The cases that miss their targets, and why. Remove an entry when its case is fixed.
-KNOWN_FAILURES = {
-    "pool fire of 0.3 m, puffing": flows.WHY_NO_PUFFING,
-}
 
 # No paper gives this. It is a margin over the 13% measured, to show a change for the worse.
 MAX_MACCORMACK_DRIFT = 0.2
@@ -30,27 +27,12 @@ MAX_MACCORMACK_DRIFT = 0.2
 
 class Verdicts:
     def __init__(self):
-        self.judged = set()
         self.failed = []
 
     def judge(self, name, figures, is_met):
-        self.judged.add(name)
-        if name not in KNOWN_FAILURES:
-            verdict = "ok" if is_met else "MISSED"
-            fails_the_run = not is_met
-        elif is_met:
-            verdict = "UNEXPECTED PASS: remove it from KNOWN_FAILURES"
-            fails_the_run = True
-        else:
-            verdict = f"KNOWN FAILURE: {KNOWN_FAILURES[name]}"
-            fails_the_run = False
-        if fails_the_run:
+        if not is_met:
             self.failed.append(name)
-        print(f"{name}: {figures}: {verdict}", flush=True)
-
-    def problems(self):
-        never_judged = sorted(KNOWN_FAILURES.keys() - self.judged)
-        return self.failed + [f"{name} (a known failure that never ran)" for name in never_judged]
+        print(f"{name}: {figures}: {'ok' if is_met else 'MISSED'}", flush=True)
 
 
 def check_cavity(verdicts, plot, reynolds, seconds, allowed):
@@ -92,26 +74,6 @@ def check_cylinder(verdicts, plot):
     verdicts.judge("cylinder", figures, peak.matches(flows.CYLINDER_STROUHAL, 0.06))
     plot.plot(wake)
     plot.set(title=f"Behind a cylinder: St {strouhal:.4f}", xlabel="time, D / U", ylabel="v / U")
-
-
-def check_pool_fires(verdicts, plot):
-    for diameter in (0.3, 1):
-        fire = flows.pool_fire(diameter, 20)
-        name = f"pool fire of {diameter} m"
-        # A fire that went out or blew up must not hide behind the known failure.
-        figures = f"{fire.scaled_updraught().mean():.2f} of sqrt(g D)"
-        verdicts.judge(f"{name}, updraught", figures, fire.rises_unsteadily())
-        published = flows.puffing_frequency(diameter)
-        figures = (
-            f"{fire.peak.frequency:.2f} Hz against {published:.2f}, "
-            f"{fire.peak.frequency / published - 1:+.0%}, "
-            f"prominence {fire.peak.prominence:.1f} where {flows.CLEAR_PROMINENCE} is clear"
-        )
-        verdicts.judge(f"{name}, puffing", figures, fire.puffs_at_the_published_rate())
-        times = np.arange(len(fire.updraught)) * fire.interval
-        plot.plot(times, fire.updraught, label=f"{diameter} m")
-    plot.set(title="Updraught over a pool fire", xlabel="s", ylabel="m/s")
-    plot.legend()
 
 
 def check_smoke_drift(verdicts):
@@ -157,28 +119,40 @@ def check_vortex_energy(verdicts, plot):
     plot.legend()
 
 
-def main():
-    verdicts = Verdicts()
-    figure = Figure(figsize=(12, 9.9), layout="constrained")
-    plots = figure.subplots(3, 3).flat
+def check_air(verdicts):
+    figure = Figure(figsize=(14, 6.4), layout="constrained")
+    plots = figure.subplots(2, 4).flat
     check_cavity(verdicts, plots[0], reynolds=100, seconds=25, allowed=0.015)
     check_cavity(verdicts, plots[1], reynolds=1000, seconds=60, allowed=0.02)
     check_heated_cavity(verdicts, plots[2])
     check_taylor_green(verdicts, plots[3])
     check_cylinder(verdicts, plots[4])
-    check_pool_fires(verdicts, plots[5])
-    check_prescribed_flow(verdicts, plots[6], "disc", "Slotted disc")
-    check_prescribed_flow(verdicts, plots[7], "swirl", "Reversing swirl")
-    check_vortex_energy(verdicts, plots[8])
+    check_prescribed_flow(verdicts, plots[5], "disc", "Slotted disc")
+    check_prescribed_flow(verdicts, plots[6], "swirl", "Reversing swirl")
+    check_vortex_energy(verdicts, plots[7])
     check_smoke_drift(verdicts)
-    check_loads(verdicts)
-    check_liquids(verdicts)
-    check_phases(verdicts)
-    check_waves(verdicts)
     figure.savefig(ROOT / "docs/images/validation.png", dpi=75)
-    if verdicts.problems():
-        sys.exit("Failed: " + "; ".join(verdicts.problems()))
+
+
+GROUPS = {
+    "air": check_air,
+    "loads": check_loads,
+    "fire": check_fire,
+    "liquids": check_liquids,
+    "phases": check_phases,
+    "waves": check_waves,
+}
+
+
+def main(names):
+    if unknown := [name for name in names if name not in GROUPS]:
+        sys.exit(f"There is no group {unknown[0]}. The groups are {', '.join(GROUPS)}.")
+    verdicts = Verdicts()
+    for name in names or GROUPS:
+        GROUPS[name](verdicts)
+    if verdicts.failed:
+        sys.exit("Failed: " + "; ".join(verdicts.failed))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
