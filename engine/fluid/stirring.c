@@ -13,13 +13,11 @@
 #include "engine/fluid/hot_gas.h"
 
 #include <math.h>
-#include <stdlib.h>
-#define KN(n, d) (getenv(n) ? (float)atof(getenv(n)) : d)
 
 /* The noise's peak over gravity, and the number of its features across the fire. These two are
  * fitted to the heights of pool fires. Twice the strength shortens them by a tenth, and four times
  * blurs their puffing. So do larger features. */
-#define STIRRING_STRENGTH KN("SS", 1.0f)
+#define STIRRING_STRENGTH 1.0f
 #define FEATURES_ACROSS_FIRE 8.0f
 
 /* Cells across a feature. Advection soon damps smaller ones. The most only bounds a search. */
@@ -32,7 +30,7 @@
 
 /* A grid too coarse for a fire's features mixes it too fast already, so the strength falls with
  * their size. It keeps this share, for the look. */
-#define LEAST_SHARE KN("SL", 0.25f)
+#define LEAST_SHARE 0.25f
 
 /* Over a feature's buoyant rate, sqrt(g / size): how often the noise changes, and how fast a cell's
  * burning must swell it for the full strength. Nearly all of a flame burns faster than that. */
