@@ -3,11 +3,7 @@
 #ifndef KERNELS_DIVERGENCE_H
 #define KERNELS_DIVERGENCE_H
 
-#include "kernels/build.h"
-
-INLINE vfloat density_at_face(const float *density, ptrdiff_t i, ptrdiff_t stride) {
-    return (load(density + i) + load(density + i - stride)) * 0.5f;
-}
+#include "kernels/face_density.h"
 
 /* The sum of two values, on the low and the high faces of the cells at i, each over its density. */
 INLINE vfloat sum_over_densities(const vfloat value[2], const float *density, ptrdiff_t i,

@@ -6,6 +6,7 @@
  *   carve  joins a shape to a signed distance field, or cuts it out */
 #include "kernels/stamp.h"
 
+#include "kernels/face_density.h"
 #include "kernels/noise.h"
 
 /* Keeps 0 / 0 out of a cell that has no smoke. Any tiny number would do. */
@@ -30,8 +31,7 @@ INLINE vfloat apply_hold(vfloat value, vfloat weight, vfloat hold, bool raises) 
 INLINE vfloat yield_to_pressure(const EmitArgs *a, ptrdiff_t i, ptrdiff_t stride) {
     const vfloat impulse =
         a->pressure_weight * (load(a->pressure + i) - load(a->pressure + i - stride));
-    const float *density = a->gas_density;
-    return density ? impulse / (0.5f * (load(density + i) + load(density + i - stride))) : impulse;
+    return over_density(impulse, a->gas_density, i, stride);
 }
 
 /* Holds a velocity whose target has either sign. The change is limited by the target's size, or one

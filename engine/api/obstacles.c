@@ -83,7 +83,7 @@ flue_status flue_obstacle_force(flue_sim *sim, flue_id id, double force[3], doub
     return FLUE_OK;
 }
 
-flue_status flue_average_obstacle_force(flue_sim *sim, flue_id id, int32_t on) {
+flue_status flue_set_obstacle_averaging(flue_sim *sim, flue_id id, int32_t on) {
     Object *object = NULL;
     TRY(find_loaded_solid(sim, id, &object));
     if (on != 0 && on != 1) {

@@ -117,8 +117,12 @@ const FieldInfo field_table[FIELD_COUNT] = {
         .is_intensive = true, .is_signed = true,
         .storage = STORAGE_FLAG, .file_id = 44},
 
+    [FIELD_EDDY_SPEED] = {
+        .name = "speed of the eddies", .stagger = CENTERS},
+
     [FIELD_OXYGEN] = {
         .name = "oxygen", .stagger = CENTERS, .initial_value = AMBIENT_OXYGEN,
+        .implies = FIELD_BIT(FIELD_FUEL) | FIELD_BIT(FIELD_PRODUCTS),
         .storage = STORAGE_VALUES, .file_id = 45,
         .access = ACCESS_READ, .public_id = FLUE_FIELD_OXYGEN},
 
@@ -180,6 +184,15 @@ FieldSet carried_fields(void) {
     FieldSet fields = 0;
     for (int field = 0; field < FIELD_COUNT; field++) {
         fields |= field_table[field].is_carried ? FIELD_BIT(field) : 0;
+    }
+    return fields;
+}
+
+FieldSet carried_amounts(void) {
+    FieldSet fields = 0;
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        const FieldInfo *info = &field_table[field];
+        fields |= info->is_carried && !info->is_intensive ? FIELD_BIT(field) : 0;
     }
     return fields;
 }

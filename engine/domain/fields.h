@@ -48,10 +48,12 @@ enum {
     FIELD_HEIGHT_REMAINDER, /* m that rounding has left out of the waves' height */
     FIELD_SWELLING, /* 1/s at which the air gains volume, where not only burning swells it */
     FIELD_DRAG,     /* 1/s of the forces' drag; only in their boxes, while they are applied */
-    FIELD_PRODUCTS, /* of burning, in volumes of ambient air; the physical model's, as the rest are
-                     */
-    FIELD_WARMTH,   /* T / (T0 + T); it stands in for the temperature while that is transported */
-    FIELD_OXYGEN,   /* its fraction by volume */
+
+    /* The physical model's. */
+    FIELD_PRODUCTS,   /* of burning, in volumes of ambient air */
+    FIELD_WARMTH,     /* T / (T0 + T); it stands in for the temperature while that is transported */
+    FIELD_EDDY_SPEED, /* m/s of the eddies that are smaller than a cell; only within a substep */
+    FIELD_OXYGEN,     /* its fraction by volume */
     FIELD_GAS_DENSITY, /* over the ambient air's */
     FIELD_COMPRESSION, /* a sealed region's pressure over the ambient, less 1 */
     FIELD_COUNT
@@ -137,6 +139,9 @@ float mean_decay_factor(float rate, float dt);
 float decay_factor(const flue_settings *settings, int field, float dt);
 
 FieldSet carried_fields(void);
+
+/* Those of them that are not intensive. */
+FieldSet carried_amounts(void);
 
 /* The set, with all that its fields imply, and without those that do not exist. */
 FieldSet complete_fields(FieldSet fields, int dim);

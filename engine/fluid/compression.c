@@ -12,8 +12,8 @@
 #include "engine/fluid/compression.h"
 
 #include "engine/core/numbers.h"
+#include "engine/fluid/hot_gas.h"
 #include "engine/fluid/wetting.h"
-#include "kernels/fire/kernels.h"
 
 #define HEAT_CAPACITY_RATIO 1.4f /* gamma */
 
@@ -105,49 +105,67 @@ static void sum_regions(const Domain *domain, const Regions *regions, int field,
 
 /* ---- Regions that have changed -------------------------------------------------------------- */
 
-static void scale_to_mean_pressure(const RunArgs *args, Run *run, ptrdiff_t start) {
-    const float *compression = field_array(args->domain, FIELD_COMPRESSION) + start;
-    float *values = field_array(args->domain, args->field) + start;
-    const float pressure = 1 + region_mean(args, run);
-    for (int x = 0; x < run->length; x++) {
-        values[x] *= pressure / (1 + compression[x]);
+/* Brings some cells of a row to another compression, with the temperature that they have. */
+static void set_compression(const Domain *domain, ptrdiff_t start, int length, float wanted) {
+    float *compression = field_array(domain, FIELD_COMPRESSION) + start;
+    float *gas_density = field_array(domain, FIELD_GAS_DENSITY) + start;
+    const FieldSet fields = present_fields(domain) & carried_amounts();
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (fields & FIELD_BIT(field)) {
+            float *amounts = field_array(domain, field) + start;
+            for (int x = 0; x < length; x++) {
+                amounts[x] *= (1 + wanted) / (1 + compression[x]);
+            }
+        }
+    }
+    for (int x = 0; x < length; x++) {
+        gas_density[x] = bounded_density(gas_density[x] * ((1 + wanted) / (1 + compression[x])));
+        compression[x] = wanted;
     }
 }
 
-static void set_mean_pressure(const RunArgs *args, Run *run, ptrdiff_t start) {
-    float *compression = field_array(args->domain, FIELD_COMPRESSION) + start;
-    const float mean = region_mean(args, run);
-    for (int x = 0; x < run->length; x++) {
-        compression[x] = mean;
+static void even_out_run(const RunArgs *args, Run *run, ptrdiff_t start) {
+    set_compression(args->domain, start, run->length, region_mean(args, run));
+}
+
+static void vent_rows(const void *context, const Span *span) {
+    const RunArgs *args = context;
+    for (int row = 0; row < span->rows; row++) {
+        set_compression(args->domain, span->start + row * span->stride[1], span->width, 0);
     }
 }
 
-static bool is_amount_of_gas(int field) {
-    return field == FIELD_GAS_DENSITY ||
-           (field_table[field].is_carried && !field_table[field].is_intensive);
+/* set_compression writes more fields than a stage can name as its outputs. */
+static void fill_ghosts_of_gas(const Domain *domain) {
+    const FieldSet written =
+        carried_amounts() | FIELD_BIT(FIELD_GAS_DENSITY) | FIELD_BIT(FIELD_COMPRESSION);
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (written & present_fields(domain) & FIELD_BIT(field)) {
+            fill_ghosts(domain, field, grid_box(&domain->grid));
+        }
+    }
+    domain_finish(domain);
+}
+
+/* Brings all of the gas to the ambient pressure. */
+static void vent(const Domain *domain) {
+    if (sum_field(domain, FIELD_COMPRESSION) != 0) {
+        const RunArgs args = {.domain = domain};
+        RUN_FUNCTION(domain, vent_rows, "vent", args, .box = grid_box(&domain->grid));
+        fill_ghosts_of_gas(domain);
+    }
 }
 
 /* It changes no bit where the pressure is already even, so a resumed run may do it once more. */
-static void even_out_pressure(const Domain *domain, Regions *regions) {
+static void even_out_pressure(const Domain *domain, const Regions *regions) {
     if (!regions->any_sealed) {
-        if (sum_field(domain, FIELD_COMPRESSION) == 0) {
-            return;
-        }
-        find_all_regions(regions, domain);
+        vent(domain);
+        return;
     }
     sum_regions(domain, regions, FIELD_COMPRESSION, sum_exactly);
-    const Box cells = grid_box(&domain->grid);
-    RunArgs args = {.domain = domain, .regions = regions, .visit = scale_to_mean_pressure};
-    for (args.field = 0; args.field < FIELD_COUNT; args.field++) {
-        if (is_amount_of_gas(args.field) && has_field(domain, args.field)) {
-            RUN_FUNCTION(domain, visit_runs, "even out", args, .box = cells,
-                         .out = {field_output(domain, args.field)});
-        }
-    }
-    args.visit = set_mean_pressure;
-    RUN_FUNCTION(domain, visit_runs, "even out", args, .box = cells,
-                 .out = {field_output(domain, FIELD_COMPRESSION)});
-    domain_finish(domain);
+    const RunArgs args = {.domain = domain, .regions = regions, .visit = even_out_run};
+    RUN_FUNCTION(domain, visit_runs, "even out", args, .box = grid_box(&domain->grid));
+    fill_ghosts_of_gas(domain);
 }
 
 /* ---- Compression ---------------------------------------------------------------------------- */
@@ -173,16 +191,20 @@ static void compress_run(const RunArgs *args, Run *run, ptrdiff_t start) {
         compression[x] = reached;
         swelling[x] = (swelling[x] - mean_swelling) * per_volume;
         temperature[x] += (AMBIENT_KELVIN + temperature[x]) * warming;
-        gas_density[x] *= 1 + squeeze;
+        gas_density[x] = bounded_density(gas_density[x] * (1 + squeeze));
     }
 }
 
 void compress_sealed_regions(Projection *projection, float dt) {
     const Domain *domain = projection->domain;
-    if (!has_field(domain, FIELD_COMPRESSION) || is_beside_liquids(present_fields(domain))) {
+    if (!has_field(domain, FIELD_COMPRESSION)) {
         return;
     }
     domain_charge_to(domain, FLUE_STAGE_PROJECT);
+    if (is_beside_liquids(present_fields(domain))) { /* their pockets of air are not tracked */
+        vent(domain);
+        return;
+    }
     Regions *regions = projection_regions(projection);
     if (regions->evened_version != domain->solids_version + 1) {
         regions->evened_version = domain->solids_version + 1;

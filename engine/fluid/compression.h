@@ -9,7 +9,8 @@
 bool may_be_sealed(const Domain *domain, FieldSet fields);
 
 /* Turns each sealed region's mean swelling in a substep into a rise of its pressure, and leaves the
- * rest in FIELD_SWELLING. It does nothing without FIELD_COMPRESSION. */
+ * rest in FIELD_SWELLING. It does nothing without FIELD_COMPRESSION. Beside liquids, all regions
+ * count as open. */
 void compress_sealed_regions(Projection *projection, float dt);
 
 #endif

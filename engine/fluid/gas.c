@@ -34,7 +34,7 @@ static int scratch_count(int dim, FieldSet fields, const flue_settings *settings
     for (int k = 0; k < COUNT_OF(counts); k++) {
         most = MAX(most, counts[k]);
     }
-    return most + is_physical(settings); /* which keeps the eddies' speed through most stages */
+    return most;
 }
 
 FieldSet gas_fields_with(const Gas *gas, FieldSet fields, const flue_settings *settings) {

@@ -3,7 +3,7 @@
 #include "engine/fluid/heated_sides.h"
 
 #include "engine/core/numbers.h"
-#include "kernels/fire/kernels.h"
+#include "engine/fluid/hot_gas.h"
 
 typedef struct SideArgs {
     const Domain *domain;
@@ -30,8 +30,7 @@ static void exchange_heat(const void *context, const Span *span) {
             (args->temperature - temperature[i]) * args->exchange / (gas + args->exchange);
         temperature[i] += warming;
         swelling[i] += volume * warming / (kelvin * args->dt);
-        gas_density[i] =
-            CLAMP(gas_density[i] * (kelvin / (kelvin + warming)), LIGHTEST_GAS, HEAVIEST_GAS);
+        gas_density[i] = bounded_density(gas_density[i] * (kelvin / (kelvin + warming)));
     }
 }
 

@@ -1,9 +1,5 @@
 /* At a low Mach number the pressure is nearly even, so the gas's density follows from its
- * temperature and its make-up. Gravity and the pressure then act through that density:
- *
- *   Du/Dt = (g (1 - density) y - grad p) / density
- *
- * The density is over the ambient air's, and p leaves out the weight of that air. */
+ * temperature and its make-up. kernels/fire/state.c has the formulas. */
 #include "engine/fluid/hot_gas.h"
 
 #include "engine/core/numbers.h"
@@ -25,7 +21,8 @@ flue_settings settings_in_effect(const flue_settings *given) {
 
 FieldSet hot_gas_fields(FieldSet fields, const flue_settings *settings) {
     const FieldSet for_gas = FIELD_BIT(FIELD_TEMPERATURE) | FIELD_BIT(FIELD_WARMTH) |
-                             FIELD_BIT(FIELD_GAS_DENSITY) | FIELD_BIT(FIELD_SWELLING);
+                             FIELD_BIT(FIELD_EDDY_SPEED) | FIELD_BIT(FIELD_GAS_DENSITY) |
+                             FIELD_BIT(FIELD_SWELLING);
     if (!(fields & FIELD_BIT(FIELD_FUEL))) {
         return for_gas;
     }
@@ -68,17 +65,8 @@ void weigh_gas(const Domain *domain, const flue_settings *settings) {
         .out = {field_output(domain, FIELD_TEMPERATURE), field_output(domain, FIELD_GAS_DENSITY)});
 }
 
-void survey_gas(const Domain *domain, const flue_settings *settings, Box cells) {
-    if (is_physical(settings)) {
-        const SurveyGasArgs args = {.mixture = describe_mixture(domain, settings),
-                                    .products = field_array(domain, FIELD_PRODUCTS),
-                                    .oxygen = field_array(domain, FIELD_OXYGEN),
-                                    .fuel_volume = vapor_volume(fuel_of(settings))};
-        RUN(domain, fire->survey_gas, args, .box = cells,
-            .out = {field_output(domain, FIELD_GAS_DENSITY), field_output(domain, FIELD_OXYGEN)});
-        return;
-    }
-    const int fields[] = {FIELD_GAS_DENSITY, FIELD_OXYGEN};
+static void forget_make_up(const Domain *domain, Box cells) {
+    const int fields[] = {FIELD_PRODUCTS, FIELD_OXYGEN, FIELD_GAS_DENSITY, FIELD_COMPRESSION};
     for (int k = 0; k < COUNT_OF(fields); k++) {
         if (has_field(domain, fields[k])) {
             fill_array(domain, field_array(domain, fields[k]), field_table[fields[k]].initial_value,
@@ -88,28 +76,37 @@ void survey_gas(const Domain *domain, const flue_settings *settings, Box cells) 
     }
 }
 
+void survey_gas(const Domain *domain, const flue_settings *settings, Box cells) {
+    if (!is_physical(settings)) {
+        forget_make_up(domain, cells);
+        return;
+    }
+    const SurveyGasArgs args = {.mixture = describe_mixture(domain, settings),
+                                .products = field_array(domain, FIELD_PRODUCTS),
+                                .oxygen = field_array(domain, FIELD_OXYGEN),
+                                .fuel_volume = vapor_volume(fuel_of(settings))};
+    RUN(domain, fire->survey_gas, args, .box = cells,
+        .out = {field_output(domain, FIELD_GAS_DENSITY), field_output(domain, FIELD_OXYGEN)});
+}
+
 const float *varying_density(const Domain *domain, const flue_settings *settings) {
     return is_physical(settings) ? field_array(domain, FIELD_GAS_DENSITY) : NULL;
 }
 
-void heave_component(const Domain *domain, int axis, Heave heave, Output out, bool is_independent) {
-    const int field = FIELD_VELOCITY + axis;
-    const HeaveArgs args = {.kick = {.out = out.values,
-                                     .velocity = field_array(domain, field),
-                                     .pressure = field_array(domain, FIELD_PRESSURE),
-                                     .pressure_weight = heave.pressure_weight,
-                                     .axis = axis,
-                                     .solids = domain_solids(domain)},
-                            .gas_density = field_array(domain, FIELD_GAS_DENSITY),
-                            .lift = axis == 1 ? heave.lift : 0,
-                            .speed_limit = SPEED_LIMIT};
-    RUN(domain, fire->heave, args, .box = field_nodes(domain, field), .reach = 1,
-        .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
+static bool is_within(const Domain *domain, int field, float least, float most) {
+    const float *values = field_array(domain, field);
+    const Grid *grid = &domain->grid;
+    bool is_inside = true;
+    for (int row = 0; values && row < grid->cells[1] * grid->cells[2]; row++) {
+        const ptrdiff_t first = grid_index(grid, 0, row % grid->cells[1], row / grid->cells[1]);
+        for (ptrdiff_t i = first; i < first + grid->cells[0]; i++) {
+            is_inside &= values[i] >= least && values[i] <= most;
+        }
+    }
+    return is_inside;
 }
 
-void heave_gas(const Domain *domain, Heave heave) {
-    domain_charge_to(domain, FLUE_STAGE_FORCES);
-    for (int axis = 0; axis < domain->grid.dim; axis++) {
-        heave_component(domain, axis, heave, field_output(domain, FIELD_VELOCITY + axis), axis > 0);
-    }
+bool gas_is_possible(const Domain *domain) {
+    return is_within(domain, FIELD_GAS_DENSITY, LIGHTEST_GAS, HEAVIEST_GAS) &&
+           is_within(domain, FIELD_COMPRESSION, 0, VALUE_LIMIT);
 }

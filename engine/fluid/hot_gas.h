@@ -1,7 +1,8 @@
-/* The physical model's gas: its fields, its equation of state, and its buoyancy. */
+/* The physical model's gas: its fields and its equation of state. */
 #ifndef ENGINE_FLUID_HOT_GAS_H
 #define ENGINE_FLUID_HOT_GAS_H
 
+#include "engine/core/numbers.h"
 #include "engine/domain/domain.h"
 #include "engine/objects/fuels.h"
 #include "kernels/fire/kernels.h"
@@ -18,26 +19,25 @@ FieldSet transported_fields(FieldSet fields, const flue_settings *settings);
 
 Mixture describe_mixture(const Domain *domain, const flue_settings *settings);
 
-/* These find the warmth from the temperature, and then the temperature and the density from that.
- */
+/* Finds the warmth from the temperature, before transport. */
 void find_warmth(const Domain *domain);
+
+/* Finds the temperature and the density from the warmth, after it. */
 void weigh_gas(const Domain *domain, const flue_settings *settings);
 
 /* Brings the density and the oxygen of some cells up to date, after their fields or the settings
- * have been changed between steps. In the simple model both become the ambient air's. */
+ * have been changed between steps. In the simple model the gas becomes fresh air, at the ambient
+ * pressure. */
 void survey_gas(const Domain *domain, const flue_settings *settings, Box cells);
+
+static inline float bounded_density(float gas_density) {
+    return CLAMP(gas_density, LIGHTEST_GAS, HEAVIEST_GAS);
+}
 
 /* NULL in the simple model, where all gas has the air's inertia. */
 const float *varying_density(const Domain *domain, const flue_settings *settings);
 
-/* The velocity that buoyancy and the stored pressure give the gas. */
-typedef struct Heave {
-    float pressure_weight; /* of its gradient */
-    float lift;            /* m/s; gravity times the time for which it acts */
-} Heave;
-
-/* Writes one component to `out`. */
-void heave_component(const Domain *domain, int axis, Heave heave, Output out, bool is_independent);
-void heave_gas(const Domain *domain, Heave heave);
+/* Whether the fields that a checkpoint gave are in the ranges that a step divides by safely. */
+bool gas_is_possible(const Domain *domain);
 
 #endif

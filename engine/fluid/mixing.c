@@ -11,14 +11,14 @@
 
 #define MOLECULAR_DIFFUSIVITY 2.1e-5f /* m^2/s, of heat and of oxygen in the ambient air */
 
-float *borrow_eddy_speed(Domain *domain) {
+void find_eddy_speed(const Domain *domain) {
     domain_charge_to(domain, FLUE_STAGE_DIFFUSE);
     EddySpeedArgs args = {.warmth = field_array(domain, FIELD_WARMTH),
                           .smoke = field_array(domain, FIELD_DENSITY),
                           .fuel = field_array(domain, FIELD_FUEL),
                           .molecular_speed =
                               MOLECULAR_DIFFUSIVITY / (EDDY_DIFFUSIVITY * domain->cell_size),
-                          .speed = scratch_borrow(&domain->state, "speed of the eddies"),
+                          .speed = field_array(domain, FIELD_EDDY_SPEED),
                           .solids = domain_solids(domain)};
     for (int axis = 0; axis < 3; axis++) {
         args.velocity[axis] = field_array(domain, FIELD_VELOCITY + axis);
@@ -26,14 +26,13 @@ float *borrow_eddy_speed(Domain *domain) {
     RUN(domain, fire->find_eddy_speed, args, .box = grid_box(&domain->grid), .reach = 1,
         .cut_distance = CUT_DISTANCE,
         .out = {{.values = args.speed, .halo = &domain->boundary.zero_at_sides}});
-    return args.speed;
 }
 
-void mix_gas(Domain *domain, const flue_settings *settings, const float *eddy_speed, float dt) {
+void mix_gas(Domain *domain, const flue_settings *settings, float dt) {
     domain_charge_to(domain, FLUE_STAGE_DIFFUSE);
     for (FieldSet fields = transported_fields(present_fields(domain), settings); fields;) {
         const FieldBatch batch = take_batch(&fields, MAX_BATCH);
-        MixGasArgs args = {.eddy_speed = eddy_speed,
+        MixGasArgs args = {.eddy_speed = field_array(domain, FIELD_EDDY_SPEED),
                            .exchange_per_speed = EDDY_DIFFUSIVITY * dt / domain->cell_size,
                            .count = batch.count,
                            .solids = domain_solids(domain)};

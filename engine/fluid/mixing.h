@@ -4,11 +4,10 @@
 
 #include "engine/domain/domain.h"
 
-/* Returns a scratch array with the speed of the eddies that are smaller than a cell, in m/s. It
- * reads the warmth. */
-float *borrow_eddy_speed(Domain *domain);
+/* Sets FIELD_EDDY_SPEED, for the eddies that are smaller than a cell. It reads the warmth. */
+void find_eddy_speed(const Domain *domain);
 
 /* Lets those eddies mix the transported fields for dt. */
-void mix_gas(Domain *domain, const flue_settings *settings, const float *eddy_speed, float dt);
+void mix_gas(Domain *domain, const flue_settings *settings, float dt);
 
 #endif

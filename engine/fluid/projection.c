@@ -80,8 +80,9 @@ flue_status projection_reserve_inertia(Projection *projection) {
 }
 
 int projection_scratch_count(const flue_settings *settings, bool with_solids) {
+    const int x_and_b = 2;
     const int face_weights = is_physical(settings) ? 3 : 0;
-    return 2 + face_weights + /* the 2 are x and b */
+    return x_and_b + face_weights +
            poisson_scratch_count(settings->pressure, with_solids || is_physical(settings));
 }
 
@@ -235,8 +236,7 @@ static PoissonProgress project_dry_air(Projection *projection, const Objects *ob
                                     domain->boundary.has_inflow || any_obstacle_moved(objects);
     const PoissonOptions options = projection_options(projection, settings);
     PoissonProgress progress = {0};
-    const float *gas_density =
-        is_physical(settings) ? field_array(domain, FIELD_GAS_DENSITY) : NULL;
+    const float *gas_density = varying_density(domain, settings);
     if (gas_density) {
         begin_inertia(&projection->poisson, domain);
     }

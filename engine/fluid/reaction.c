@@ -23,8 +23,6 @@
  * a layer of hot gas. What a flame radiates to the walls has already been taken from its heat. */
 #define WALL_HEAT_TRANSFER 0.01f
 
-#define AIR_HEAT_PER_VOLUME (AIR_DENSITY * AIR_HEAT_CAPACITY) /* kJ/(m^3 K) */
-
 EmissionSpan span_of_supply(const Objects *objects, const flue_settings *settings) {
     const float dt = (float)(objects->step_end - objects->step_start);
     EmissionSpan span = {
@@ -48,8 +46,7 @@ Reaction describe_reaction(const Fuel *fuel) {
                       .soot = fuel->soot_yield * SOOT_EXTINCTION};
 }
 
-void react(const Domain *domain, const flue_settings *settings, const float *eddy_speed, float dt,
-           float *row_burnt) {
+void react(const Domain *domain, const flue_settings *settings, float dt, float *row_burnt) {
     domain_charge_to(domain, FLUE_STAGE_BURN);
     const float h = domain->cell_size;
     const Box cells = grid_box(&domain->grid);
@@ -58,7 +55,7 @@ void react(const Domain *domain, const flue_settings *settings, const float *edd
                       .flame = field_array(domain, FIELD_FLAME),
                       .oxygen = field_array(domain, FIELD_OXYGEN),
                       .swelling = field_array(domain, FIELD_SWELLING),
-                      .eddy_speed = eddy_speed,
+                      .eddy_speed = field_array(domain, FIELD_EDDY_SPEED),
                       .mixing_per_speed = dt / (EDDY_MIXING_TIME * h),
                       .least_mixing = dt / (BUOYANT_MIXING_TIME * sqrtf(h / STANDARD_GRAVITY)),
                       .reaction = describe_reaction(fuel_of(settings)),

@@ -12,8 +12,7 @@
 void supply_fuel(const Domain *domain, Objects *objects, const flue_settings *settings);
 
 /* Burns and cools for dt, and writes the gas's density and its swelling. */
-void react(const Domain *domain, const flue_settings *settings, const float *eddy_speed, float dt,
-           float *row_burnt);
+void react(const Domain *domain, const flue_settings *settings, float dt, float *row_burnt);
 
 /* What those two work from, for the objects' substep. */
 EmissionSpan span_of_supply(const Objects *objects, const flue_settings *settings);

@@ -1,7 +1,9 @@
-/* It errs on the large side: all fuel burns at once, and none of the gas mixes with air. */
+/* The forecast of a release errs on the large side: all fuel burns at once, and none of the gas
+ * mixes with air. */
 #include "engine/fluid/release.h"
 
 #include "engine/core/numbers.h"
+#include "engine/fluid/hot_gas.h"
 #include "engine/fluid/reaction.h"
 #include "engine/fluid/smoke_extent.h"
 #include "engine/objects/layers.h"
@@ -31,8 +33,7 @@ static Release physical_release(const Domain *domain, const flue_settings *setti
     const float temperature = emitter->temperature + emitter->temperature_rate * seconds;
     const float smoke = emitter->density + emitter->density_rate * seconds;
     const float gas = AMBIENT_KELVIN / (AMBIENT_KELVIN + MAX(temperature, COLDEST_GAS));
-    const float density =
-        CLAMP(gas + (settings->density_ratio - 1) * smoke, LIGHTEST_GAS, HEAVIEST_GAS);
+    const float density = bounded_density(gas + (settings->density_ratio - 1) * smoke);
     return (Release){.added_volume = MAX(fuel, 0) * (double)swelling_per_fuel(settings),
                      .sinking = acceleration_of_gas(settings, density),
                      .rising = acceleration_of_gas(settings, fuel > 0 ? LIGHTEST_GAS : density)};

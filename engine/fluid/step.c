@@ -13,6 +13,8 @@
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
 #include "engine/fluid/frame_pressure.h"
+#include "engine/fluid/heave.h"
+#include "engine/fluid/hot_gas.h"
 #include "engine/fluid/mixing.h"
 #include "engine/fluid/reaction.h"
 #include "engine/fluid/shaped_forces.h"
@@ -157,7 +159,9 @@ static void physical_substep(Gas *gas, Objects *objects, const flue_settings *se
                              const FrameClock *clock, float dt, flue_stats *stats) {
     Domain *domain = &gas->domain;
     const float pressure_weight = step_ratio(gas, dt);
-    const Heave half = {.pressure_weight = pressure_weight / 2, .lift = settings->gravity * dt / 2};
+    const Heave half = {.pressure_weight = pressure_weight / 2,
+                        .gas_density = varying_density(domain, settings),
+                        .lift = settings->gravity * dt / 2};
     const AdvectionStep step = {.dt = dt,
                                 .is_odd = gas->steps % 2 == 1,
                                 .solids_move = solids_will_change(domain, objects)};
@@ -168,10 +172,10 @@ static void physical_substep(Gas *gas, Objects *objects, const flue_settings *se
     find_warmth(domain);
     exchange_air(domain, objects);
     const Totals totals = transport_scalars(domain, &gas->transport, settings, step);
-    const float *eddy_speed = borrow_eddy_speed(domain);
-    mix_gas(domain, settings, eddy_speed, dt);
+    find_eddy_speed(domain);
+    mix_gas(domain, settings, dt);
     weigh_gas(domain, settings);
-    sweep_velocity(domain, dt, half, true);
+    sweep_velocity(domain, dt, half);
     move_solids(domain, objects);
     restore_totals(domain, &gas->projection.regions, objects, &totals);
     diffuse_scalars(domain, settings, dt);
@@ -179,8 +183,7 @@ static void physical_substep(Gas *gas, Objects *objects, const flue_settings *se
     wring_out_smoke(domain, soaked * (double)decay_factor(settings, FIELD_DENSITY, dt));
     supply_fuel(domain, objects, settings);
     quench_fire(domain, dt);
-    react(domain, settings, eddy_speed, dt, gas->row_burnt);
-    scratch_return(&domain->state, eddy_speed);
+    react(domain, settings, dt, gas->row_burnt);
     compress_sealed_regions(&gas->projection, dt);
     if (has_forces(domain, settings, &forces)) {
         apply_forces(domain, settings, &forces);

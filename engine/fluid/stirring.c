@@ -42,7 +42,7 @@
 #define LAMINAR_REYNOLDS 80.0f
 #define AIR_VISCOSITY 1.5e-5f /* m^2/s */
 
-#define AMBIENT_ENTHALPY (AIR_DENSITY * AIR_HEAT_CAPACITY * AMBIENT_KELVIN) /* kJ/m^3 */
+#define AMBIENT_ENTHALPY (AIR_HEAT_PER_VOLUME * AMBIENT_KELVIN) /* kJ/m^3 */
 
 /* The emitter that is on and has the highest power, or NULL if none has any. */
 static const Object *strongest_burner(const Objects *objects) {
@@ -97,11 +97,14 @@ static float turbulent_share(float size, float gravity) {
 }
 
 void stir_flames(const Domain *domain, const Objects *objects, const flue_settings *settings) {
+    if (!has_field(domain, FIELD_FLAME)) {
+        return;
+    }
     const float gravity = fabsf(settings->gravity);
     const float cells = feature_cells(domain, gravity, strongest_burner(objects));
     const float size = MAX(cells, SMALLEST_FEATURE) * domain->cell_size;
     const float buoyant_rate = sqrtf(gravity / size);
-    if (!has_field(domain, FIELD_FLAME) || buoyant_rate == 0) {
+    if (buoyant_rate == 0) {
         return;
     }
     domain_charge_to(domain, FLUE_STAGE_FORCES);

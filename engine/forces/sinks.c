@@ -10,7 +10,7 @@
 #define SWITCH_ROUNDING 1e-7
 
 static void thin_out(const Domain *domain, const PlacedForce *placed, const Stamp *stamp,
-                     float seconds, bool only_amounts) {
+                     float seconds, FieldSet fields) {
     const flue_force *force = placed->force;
     ThinOutArgs args = {
         .region = {.stamp = *stamp, .mask = force_mask(domain, force->mask, force->mask_level)},
@@ -20,15 +20,12 @@ static void thin_out(const Domain *domain, const PlacedForce *placed, const Stam
                    ON_DOMAIN(domain),
                    .box =
                        cells_in(domain, shape_box(&stamp->shape, domain->grid.dim, stamp->outer))};
-    FieldSet fields = present_fields(domain) & carried_fields();
-    while (fields) {
+    for (fields &= present_fields(domain); fields;) {
         const FieldBatch batch = take_batch(&fields, MAX_BATCH);
-        args.count = 0;
+        args.count = batch.count;
         for (int k = 0; k < batch.count; k++) {
-            if (!only_amounts || !field_table[batch.field[k]].is_intensive) {
-                stage.out[args.count] = field_output(domain, batch.field[k]);
-                args.field[args.count++] = field_array(domain, batch.field[k]);
-            }
+            stage.out[k] = field_output(domain, batch.field[k]);
+            args.field[k] = field_array(domain, batch.field[k]);
         }
         CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
     }
@@ -38,7 +35,8 @@ static void thin_out(const Domain *domain, const PlacedForce *placed, const Stam
  * burst dilutes amounts, but leaves the temperature. */
 void thin_out_fields(const Domain *domain, const PlacedForce *placed, const Stamp *stamp,
                      float seconds) {
-    thin_out(domain, placed, stamp, seconds, placed->swelling >= 0);
+    thin_out(domain, placed, stamp, seconds,
+             placed->swelling < 0 ? carried_fields() : carried_amounts());
 }
 
 static bool falls_within(float time, Period period) {
@@ -75,7 +73,7 @@ bool run_sinks_and_bursts(const Domain *domain, const Objects *objects,
             thin_out_fields(domain, &placed, &placed.stamp, (float)(on.to - on.from));
         }
         if (placed.swelling < 0 && is_physical(settings)) { /* its advection concentrates them */
-            thin_out(domain, &placed, &placed.stamp, (float)(on.to - on.from), true);
+            thin_out(domain, &placed, &placed.stamp, (float)(on.to - on.from), carried_amounts());
         }
     }
     return any_switches;

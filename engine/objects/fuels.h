@@ -5,10 +5,13 @@
 #include <flue/flue.h>
 #include <stdbool.h>
 
-/* Dry air at 20 degrees Celsius and one atmosphere. */
+/* Dry air at 20 degrees Celsius and one atmosphere. flue_settings.air_density is apart from these:
+ * it scales only the forces on bodies and obstacles, and never changes a fire. */
 #define AIR_DENSITY 1.204f       /* kg/m^3 */
 #define AIR_MOLAR_MASS 28.96f    /* g/mol */
 #define AIR_HEAT_CAPACITY 1.005f /* kJ/(kg K), at constant pressure */
+
+#define AIR_HEAT_PER_VOLUME (AIR_DENSITY * AIR_HEAT_CAPACITY) /* kJ/(m^3 K) */
 
 typedef struct Fuel {
     float heat;           /* kJ that a kg releases in a well-ventilated fire */

@@ -97,8 +97,8 @@ void fill_outflows(const Domain *domain, const Objects *objects) {
  * but it leaves the warmth. Without this, a burner that blows would heat the same gas for ever. */
 void exchange_air(const Domain *domain, const Objects *objects) {
     const float dt = (float)(objects->step_end - objects->step_start);
-    const FieldSet amounts = present_fields(domain) & carried_fields() &
-                             ~(FIELD_BIT(FIELD_TEMPERATURE) | FIELD_BITS(FIELD_COLOR, 3));
+    const FieldSet amounts =
+        present_fields(domain) & carried_amounts() & ~FIELD_BITS(FIELD_COLOR, 3);
     FOR_OBJECTS (object, objects) {
         const flue_emitter *emitter = &object->emitter;
         const bool blows_cold = emitter->normal_speed > 0 && emitter->temperature == 0;

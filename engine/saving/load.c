@@ -4,6 +4,7 @@
 #include "engine/api/objects.h"
 #include "engine/api/water.h"
 #include "engine/fluid/frame_pressure.h"
+#include "engine/fluid/hot_gas.h"
 #include "engine/fluid/wind.h"
 #include "engine/fluid/window_choice.h"
 #include "engine/liquid/bins.h"
@@ -265,6 +266,7 @@ static flue_status read_state(Loader *loader) {
     TRY(sim_reserve(sim, fields));
     serialize_fields(stream, &sim->gas.domain, fields);
     stream->is_damaged |= sim->waves && !waves_are_possible(sim->waves);
+    stream->is_damaged |= !gas_is_possible(&sim->gas.domain);
     serialize_progress(stream, sim);
     if (version >= 2) {
         serialize_version_2(stream, sim);

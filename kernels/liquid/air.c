@@ -5,6 +5,7 @@
  *   quench     zeroes fields in wet cells, and lets spray take a part of them elsewhere
  *   wet_faces  gives wet faces the liquid's velocity, and closes them to the pressure
  *   kick_dry   u - grad x, on the faces that are not closed */
+#include "kernels/face_density.h"
 #include "kernels/liquid/nodes.h"
 
 /* The mean of the linked neighbours that are nearer to the air, weighted by how much nearer. */
@@ -62,10 +63,6 @@ INLINE vfloat dragged_by_spray(const WetFacesArgs *a, ptrdiff_t i, ptrdiff_t str
     const vfloat fraction = 0.5f * (load(a->fraction + i) + load(a->fraction + i - stride));
     const vfloat drag = a->spray_drag * fraction * vabs(slip);
     return air + slip * (drag / (1.0f + drag));
-}
-
-INLINE vfloat over_density(vfloat value, const float *density, ptrdiff_t i, ptrdiff_t stride) {
-    return density ? value / (0.5f * (load(density + i) + load(density + i - stride))) : value;
 }
 
 KERNEL(wet_faces, WetFacesArgs) {

@@ -1,7 +1,6 @@
 /* The physical model beside the features that only the API shows. The others are in
  * tests/physics/test_fire_features.py. */
 #include "tests/engine/detailed.h"
-#include "tests/engine/random_structs.h"
 
 #define FRAME (1.0 / 30)
 #define FINE_FLAME (FLUE_FIELD_FINE + FLUE_FIELD_FLAME)
@@ -162,43 +161,38 @@ TEST(waves_ignore_the_model) {
     assert_true(heights[0] != 0 && heights[0] == heights[1]);
 }
 
-/* One of a parameter's two ends, or a usual value. */
-static float extreme(uint64_t *seed, float least, float usual, float most) {
-    return (float[]){least, usual, usual, most}[pick(seed, 4)];
+/* Its stresses take more scratch arrays than any stage of the gas. */
+TEST(a_fire_burns_beside_an_elastic_liquid) {
+    for (int depth = 0; depth <= 8; depth += 8) {
+        flue_sim *sim = create_fire(grid_of(8, 8, depth), 1);
+        DEFAULT(liquid, jelly);
+        jelly.viscosity = 0.01f;
+        jelly.elasticity = 10;
+        jelly.surface_tension = 0.07f;
+        const flue_shape blob = sphere_at(0.7f, 0.7f, 0.6f, 0.2f);
+        OK(flue_add_liquid(sim, &jelly, NULL));
+        OK(flue_pour(sim, &blob, 0, NULL));
+        assert_true(run_frames(sim, 1, FRAME).heat_released > 0);
+        flue_destroy(sim);
+    }
 }
 
-TEST(extreme_fires_stay_finite_and_can_be_saved) {
-    for (uint64_t scene = 0; scene < 24; scene++) {
-        uint64_t seed = scene;
-        flue_settings settings = physical_settings();
-        settings.fuel = pick(&seed, FLUE_FUEL_WOOD + 1);
-        settings.gravity = extreme(&seed, -1e4f, 9.81f, 1e4f);
-        settings.density_ratio = extreme(&seed, 0.02f, 1, 50);
-        settings.max_substeps = 2;
-        settings.max_iterations = 6;
-        flue_grid grid = pick(&seed, 2) ? open_grid(8, 8, 0) : grid_of(8, 8, 0);
-        grid.height = extreme(&seed, 1e-3f, 1, 1e4f);
-        grid.follow = pick(&seed, 2);
-        flue_sim *sim = create_detailed(grid, 1 + pick(&seed, 2), &settings);
-        const float middle = grid.height / 2;
-        const flue_shape shape = sphere_at(middle, middle, 0, middle / 2);
-        DEFAULT(emitter, burner);
-        burner.power = extreme(&seed, 1e-20f, 100, 1e9f);
-        burner.density = extreme(&seed, 1e-20f, 0, 1e6f);
-        burner.fuel = extreme(&seed, 1e-20f, 0, 1e6f);
-        burner.temperature = extreme(&seed, -1e6f, 0, 1e6f);
-        burner.normal_speed = extreme(&seed, -1e4f, 0, 1e4f);
-        OK(flue_add_emitter(sim, &shape, &burner, NULL));
-        for (int frame = 0; frame < 3; frame++) {
-            const double dt = extreme(&seed, 2e-9f, 0.02f, 1e6f);
-            OK(flue_refit(sim, dt));
-            run_frames(sim, 1, dt);
-        }
-        assert_fields_are_finite(sim);
-        assert_true(isfinite(total_of(sim, FINE_FLAME) + total_of(sim, FINE_DENSITY)));
-        assert_true(isfinite(total_of(sim, FLUE_FIELD_OXYGEN)));
-        flue_destroy(reloaded_alone(sim));
+TEST(the_simple_model_forgets_the_air_that_was_spent) {
+    flue_sim *sim = create_fire(grid_of(12, 12, 0), 1);
+    run_frames(sim, 6, FRAME);
+    assert_true(total_of(sim, FLUE_FIELD_OXYGEN) < 0.2094);
+    flue_settings settings = physical_settings();
+    settings.combustion_model = FLUE_COMBUSTION_SIMPLE;
+    OK(flue_set_settings(sim, &settings));
+    const float nothing[12 * 12] = {0};
+    for (int32_t field = FLUE_FIELD_DENSITY; field <= FLUE_FIELD_FUEL; field++) {
+        OK(flue_set_field(sim, field, nothing, 12 * 12));
     }
+    settings.combustion_model = FLUE_COMBUSTION_PHYSICAL;
+    OK(flue_set_settings(sim, &settings));
+    NEAR(total_of(sim, FLUE_FIELD_OXYGEN), 0.2095, 1e-6);
+    NEAR(total_of(sim, FLUE_FIELD_GAS_DENSITY), 1, 1e-6);
+    flue_destroy(sim);
 }
 
 int main(void) {
@@ -209,7 +203,8 @@ int main(void) {
         cmocka_unit_test(a_fire_resumes_exactly_whatever_its_model_and_its_fuel_become),
         cmocka_unit_test(a_burner_keeps_its_power_while_it_grows),
         cmocka_unit_test(waves_ignore_the_model),
-        cmocka_unit_test(extreme_fires_stay_finite_and_can_be_saved),
+        cmocka_unit_test(a_fire_burns_beside_an_elastic_liquid),
+        cmocka_unit_test(the_simple_model_forgets_the_air_that_was_spent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -50,7 +50,7 @@ TEST(the_mean_has_the_same_bits_on_any_threads_and_changes_no_result) {
     for (int k = 0; k < 3; k++) {
         flue_id id = 0;
         flue_sim *sim = spinning_ball(2, k == 1 ? 3 : 1, &id);
-        OK(flue_average_obstacle_force(sim, id, k < 2));
+        OK(flue_set_obstacle_averaging(sim, id, k < 2));
         OK(flue_move(sim, id, (float[3]){0.7f, 0.5f, 0.5f}, NULL));
         run_frames(sim, 1, FRAME);
         readings[k] = reading_of(sim, id);
@@ -74,8 +74,8 @@ TEST(only_a_solid_in_air_or_liquid_has_a_force) {
     OK(flue_obstacle_force(sim, solid, NULL, NULL));
     assert_int_equal(flue_obstacle_force(NULL, solid, NULL, NULL), FLUE_ERROR_ARGUMENT);
     assert_int_equal(flue_obstacle_force(sim, source, NULL, NULL), FLUE_ERROR_ARGUMENT);
-    assert_int_equal(flue_average_obstacle_force(sim, 99, 1), FLUE_ERROR_ARGUMENT);
-    assert_int_equal(flue_average_obstacle_force(sim, solid, 2), FLUE_ERROR_ARGUMENT);
+    assert_int_equal(flue_set_obstacle_averaging(sim, 99, 1), FLUE_ERROR_ARGUMENT);
+    assert_int_equal(flue_set_obstacle_averaging(sim, solid, 2), FLUE_ERROR_ARGUMENT);
     OK(flue_remove(sim, source));
     DEFAULT(waves, waves);
     OK(flue_set_waves(sim, &waves));

@@ -151,6 +151,18 @@ TEST(fire_goes_out_in_a_sealed_room_and_relights_when_the_door_opens) {
     flue_destroy(room.sim);
 }
 
+TEST(room_that_gains_a_liquid_loses_its_pressure) {
+    const Room room = sealed_room(2, true, 8);
+    burn_for(room.sim, 0.5, 24);
+    assert_true(contents_of(&room).pressure > 1.05);
+    DEFAULT(liquid, water);
+    OK(flue_add_liquid(room.sim, &water, NULL));
+    OK(flue_remove(room.sim, room.door));
+    burn_for(room.sim, 0.1, 24);
+    NEAR(contents_of(&room).pressure, 1, 0.01);
+    flue_destroy(room.sim);
+}
+
 /* At constant volume, heat Q raises an ideal gas's pressure by (gamma - 1) Q / V. */
 static double pressure_from(double heat) {
     const double volume = pow(CELL * ROOM_CELLS, 2);
@@ -256,6 +268,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sealed_room_conserves_fuel_and_oxygen),
         cmocka_unit_test(fire_goes_out_in_a_sealed_room_and_relights_when_the_door_opens),
+        cmocka_unit_test(room_that_gains_a_liquid_loses_its_pressure),
         cmocka_unit_test(heat_raises_the_pressure_in_a_closed_box),
         cmocka_unit_test(side_with_a_temperature_gives_10_watts_for_each_square_meter_and_kelvin),
         cmocka_unit_test(hot_emitter_does_not_pump_a_cold_room_empty),

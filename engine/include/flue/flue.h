@@ -153,9 +153,9 @@ enum {
 enum { FLUE_LIQUIDS_FLIP, FLUE_LIQUIDS_SPH };
 
 /* The physical model has a gas of varying density, real gravity, and a named fuel that burns where
- * it meets oxygen. Fuel is then in kg/m^3, and smoke is the soot's extinction in 1/m. It ignores
- * the two buoyancies, radiation, advection, and all from burn_rate to flame_speed but soot_color.
- */
+ * it meets oxygen. Fuel is then in kg/m^3, flame in kg/(m^3 s), and smoke is the soot's extinction
+ * in 1/m. It ignores density_buoyancy, heat_buoyancy, radiation, advection, burn_rate, ignition,
+ * heat, soot, expansion and flame_speed. */
 enum { FLUE_COMBUSTION_SIMPLE, FLUE_COMBUSTION_PHYSICAL };
 enum { FLUE_FUEL_METHANE, FLUE_FUEL_PROPANE, FLUE_FUEL_HEPTANE, FLUE_FUEL_WOOD };
 
@@ -376,9 +376,9 @@ FLUE_API flue_status flue_set_obstacle(flue_sim *sim, flue_id id, const flue_obs
 FLUE_API flue_status flue_obstacle_force(flue_sim *sim, flue_id id, double force[3],
                                          double torque[3]);
 
-/* With `on` as 1, each step from now on makes that call give the means over its whole frame. Use it
+/* While `on` is 1, that call gives the means over the latest frame, from the next step on. Use it
  * if any obstacle moves, since a change of speed pushes in only one substep. It is not saved. */
-FLUE_API flue_status flue_average_obstacle_force(flue_sim *sim, flue_id id, int32_t on);
+FLUE_API flue_status flue_set_obstacle_averaging(flue_sim *sim, flue_id id, int32_t on);
 
 /* Removes anything that has an id. */
 FLUE_API flue_status flue_remove(flue_sim *sim, flue_id id);
@@ -740,8 +740,8 @@ enum {
                                  */
     FLUE_FIELD_LIQUID_PRESSURE, /* Pa above the air's */
     FLUE_FIELD_FOAM,            /* from 0 to 1 */
-    FLUE_FIELD_OXYGEN,      /* its fraction by volume; this and the next are the physical model's */
-    FLUE_FIELD_GAS_DENSITY, /* over the ambient air's */
+    FLUE_FIELD_OXYGEN,          /* its fraction by volume, in the physical model */
+    FLUE_FIELD_GAS_DENSITY,     /* over the ambient air's, in the physical model */
     /* Add a liquid's number, for its own distance. Absent while there is only one liquid. */
     FLUE_FIELD_DISTANCE_TO_LIQUID = 1000,
     /* Add a field from FLUE_FIELD_DENSITY to FLUE_FIELD_FLAME, for its fine version. Without

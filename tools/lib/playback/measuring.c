@@ -118,7 +118,7 @@ void average_probed_forces(const Play *play) {
     for (size_t k = 0; k < play->scene->probe_count && play->tally.sums; k++) {
         const Item *probe = &play->scene->probes[k];
         if (probe->target) {
-            flue_average_obstacle_force(play->sim, play->ids[probe->target_index], 1);
+            flue_set_obstacle_averaging(play->sim, play->ids[probe->target_index], 1);
         }
     }
 }
