@@ -74,6 +74,7 @@ static bool start_simulation(Run *run, Problem *problem) {
                       "the checkpoint is %d frames in, past --frames %d, which is the total",
                       run->play.frame, options->plan.frames);
     }
+    run->scene.frames = MAX(run->scene.frames, options->plan.frames); /* for the notes on times */
     return print_notes(&run->play, problem);
 }
 

@@ -105,8 +105,8 @@ typedef struct Counts {
 } Counts;
 
 /* Counts the source's points that are in the grid. It stops once too many are clear for a burial.
- */
-static Counts count_points(const Burial *burial, const PlacedShape *source) {
+ * A point of its surface is covered if it is nearer to an obstacle than the signed `clearance`. */
+static Counts count_points(const Burial *burial, const PlacedShape *source, double clearance) {
     const Bounds grid = {.high = scene_grid_size(burial->scene)};
     Counts counts = {0};
     for (int n = 0; n < MAX_TRIES && counts.points < WANTED_POINTS; n++) {
@@ -126,7 +126,7 @@ static Counts count_points(const Burial *burial, const PlacedShape *source) {
         }
         if (move_to_surface(source, burial->tolerance, &point) && bounds_hold(&grid, point)) {
             counts.surface_points++;
-            counts.covered_surface_points += find_cover(burial, point, burial->tolerance) != NULL;
+            counts.covered_surface_points += find_cover(burial, point, clearance) != NULL;
         }
     }
     return counts;
@@ -157,9 +157,13 @@ static void note_if_buried(Burial *burial, const Item *item, const PlacedShape *
     if (burial->near_count == 0) {
         return;
     }
-    const Counts counts = count_points(burial, source);
+    /* All of a power comes out through any part that is clear, even a face flush with a table. */
+    const bool has_power = item->kind == ITEM_EMITTER && item->emitter.power > 0;
+    const Counts counts =
+        count_points(burial, source, has_power ? -burial->tolerance : burial->tolerance);
+    const double clear_allowed = has_power ? 0 : counts.surface_points / 2.0;
     if (counts.points < MIN_POINTS || counts.covered_points <= BURIED_FRACTION * counts.points ||
-        2 * counts.covered_surface_points < counts.surface_points) {
+        counts.surface_points - counts.covered_surface_points > clear_allowed) {
         return;
     }
     const Section *obstacle = largest_cover(burial);

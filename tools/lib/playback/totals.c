@@ -66,20 +66,13 @@ static double sum_of_layer(const flue_view *view, int y) {
     return sum;
 }
 
-/* An item holds its keyframes' strongest values, so a burner counts while it is turned down too. */
-static bool emits_fuel(const Item *item) {
-    const flue_emitter *emitter = &item->emitter;
-    return item->kind == ITEM_EMITTER &&
-           (emitter->power > 0 || emitter->fuel > 0 || emitter->fuel_rate > 0);
-}
-
 /* It is the grid's floor if that is higher, or if there is no such emitter. */
 static double height_of_lowest_burner(const Play *play) {
     double lowest = INFINITY;
     for (size_t k = 0; k < play->next_item; k++) {
         flue_shape shape;
         flue_shape_init(&shape);
-        if (emits_fuel(&play->scene->items[k]) &&
+        if (item_emits_fuel(&play->scene->items[k]) &&
             flue_get_shape(play_shown(play), play->ids[k], &shape) == FLUE_OK) {
             lowest = MIN(lowest, shape.center[1]);
         }

@@ -10,6 +10,7 @@
 #include "tools/lib/scene_file/placement.h"
 #include "tools/lib/scene_file/probes.h"
 #include "tools/lib/scene_file/time_advice.h"
+#include "tools/lib/scene_file/used_keys.h"
 #include "tools/lib/scene_file/wave_advice.h"
 #include "tools/lib/support/words.h"
 

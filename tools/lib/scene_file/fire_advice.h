@@ -4,9 +4,10 @@
 
 #include "tools/lib/scene_file/scene.h"
 
-/* Whether the scene starts with this FLUE_COMBUSTION_, or a [change] picks it. */
-bool uses_model(const Scene *scene, int32_t model);
-
 void print_fire_advice(const Scene *scene);
+
+/* Judges an item that has a power. The call above does this for all but those with a file, whose
+ * shape is not known until that is loaded. */
+void note_burner(const Scene *scene, const Item *item, const flue_shape *shape);
 
 #endif

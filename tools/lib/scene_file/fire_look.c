@@ -18,12 +18,8 @@ static Item item_as_set(const Scene *scene, const Item *item) {
 }
 
 static bool supplies_fuel(const Item *item) {
-    const flue_emitter *emitter = &item->emitter;
-    if (item->kind == ITEM_EMITTER) {
-        return emitter->power > 0 || emitter->fuel > 0 || emitter->fuel_rate > 0;
-    }
-    return item->kind == ITEM_STROKE ? item->stroke.fuel > 0
-                                     : item_leaves_trails(item) && item->body.trail_fuel > 0;
+    return item_emits_fuel(item) || (item->kind == ITEM_STROKE && item->stroke.fuel > 0) ||
+           (item_leaves_trails(item) && item->body.trail_fuel > 0);
 }
 
 /* The suited look differs from the scene's only in numbers and colours. */

@@ -18,7 +18,7 @@ static bool item_gives(const Item *item, int32_t mask) {
     const flue_emitter *emitter = &item->emitter;
     switch (item->kind) {
     case ITEM_EMITTER:
-        return emitter->fuel > 0 || emitter->fuel_rate > 0 || emitter->power > 0 ||
+        return item_emits_fuel(item) ||
                (is_heat ? emitter->temperature > 0 || emitter->temperature_rate > 0
                         : emitter->density > 0 || emitter->density_rate > 0);
     case ITEM_STROKE:

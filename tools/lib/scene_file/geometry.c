@@ -2,6 +2,7 @@
 
 #include "tools/lib/formats/mask.h"
 #include "tools/lib/formats/vdb.h"
+#include "tools/lib/scene_file/fire_advice.h"
 #include "tools/lib/scene_file/note.h"
 #include "tools/lib/scene_file/placement.h"
 #include "tools/lib/solids/far_distances.h"
@@ -212,5 +213,6 @@ bool load_geometry(const Scene *scene, const Item *item, int threads, flue_shape
     }
     *is_cropped = solid.is_cropped;
     note_misplaced_shape(scene, item, shape, is_solid ? &solid : NULL);
+    note_burner(scene, item, shape);
     return true;
 }

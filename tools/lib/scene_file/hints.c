@@ -23,6 +23,7 @@ static const struct {
     {.typed = "type", .key = "kind"},
     {.typed = "type", .key = "shape"},
     {.typed = "height", .key = "length"},
+    {.typed = "diameter", .key = "radius"},
     {.typed = "surface", .key = "emit_from"},
     {.typed = "solid|obstacle|collision", .key = "collide"},
     {.typed = "falloff", .key = "softness"},
@@ -45,6 +46,12 @@ static const struct {
 bool reject_unknown_section(const char *kind, Problem *problem) {
     if (is_one_of(kind, library_param(FLUE_STRUCT_FORCE, "kind")->choices)) {
         return REJECT(problem, "unknown section; did you mean [force NAME] with kind = %s?", kind);
+    }
+    if (is_one_of(kind, "burner|fire|source")) {
+        return REJECT(problem, "unknown section; did you mean [emitter NAME]?");
+    }
+    if (is_one_of(kind, "thermocouple|sensor|gauge|device")) {
+        return REJECT(problem, "unknown section; did you mean [probe NAME]?");
     }
     Suggestion suggestion = {.typed = kind};
     for (const SectionType *type = section_types; type->kind; type++) {

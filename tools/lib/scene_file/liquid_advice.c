@@ -3,21 +3,9 @@
 #include "tools/lib/scene_file/note.h"
 #include "tools/lib/scene_file/placed_shape.h"
 #include "tools/lib/scene_file/schema.h"
+#include "tools/lib/scene_file/used_keys.h"
 
 enum { SIDE_BOTTOM = 2, SIDE_TOP = 3 };
-
-/* Whether the scene simulates its liquids by one of FLUE_LIQUIDS_ at any time. */
-static bool uses_method(const Scene *scene, int32_t method) {
-    flue_settings settings = scene->settings;
-    Look look = scene->look;
-    for (size_t k = 0; k < scene->count && settings.liquid_method != method; k++) {
-        Problem ignored; /* reading the scene has checked each change */
-        if (scene->items[k].kind == ITEM_CHANGE) {
-            scene_change(scene, scene->items[k].section, &settings, &look, &ignored);
-        }
-    }
-    return settings.liquid_method == method;
-}
 
 static bool has_solid(const Scene *scene) {
     for (size_t k = 0; k < scene->count; k++) {

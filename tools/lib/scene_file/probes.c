@@ -2,6 +2,7 @@
 
 #include "tools/lib/scene_file/items.h"
 #include "tools/lib/scene_file/note.h"
+#include "tools/lib/scene_file/used_keys.h"
 #include "tools/lib/support/words.h"
 
 #include <string.h>
@@ -49,12 +50,9 @@ static const Quantity quantities[] = {
 };
 /* clang-format on */
 
-static bool is_physical(const Scene *scene) {
-    return scene->settings.combustion_model == FLUE_COMBUSTION_PHYSICAL;
-}
-
 const char *unit_of(const Scene *scene, const Quantity *quantity) {
-    const bool has_other = is_physical(scene) && quantity->physical_unit;
+    const bool has_other =
+        scene->settings.combustion_model == FLUE_COMBUSTION_PHYSICAL && quantity->physical_unit;
     const char *unit = has_other ? quantity->physical_unit : quantity->unit;
     const char *unit_2d = has_other ? quantity->physical_unit_2d : quantity->unit_2d;
     return scene->dim == 2 && unit_2d ? unit_2d : unit;
@@ -69,7 +67,7 @@ static const char *unmet_need(const Scene *scene, const Quantity *quantity) {
     case NEEDS_SMOKE:
         return has_smoke(scene) && !scene->has_waves ? NULL : "smoke, heat or fuel";
     case NEEDS_PHYSICAL:
-        return is_physical(scene) ? NULL : "combustion.model = physical";
+        return uses_model(scene, FLUE_COMBUSTION_PHYSICAL) ? NULL : "combustion.model = physical";
     case NEEDS_LIQUIDS:
         return scene->liquid_count > 0 ? NULL : "liquids";
     case NEEDS_WAVES:
@@ -109,6 +107,8 @@ static const struct {
     const char *typed, *hint;
 } synonyms[] = {{.typed = "velocity", .hint = "; did you mean 'speed', or 'u' and 'v'?"},
                 {.typed = "smoke|soot", .hint = "; did you mean 'density'?"},
+                {.typed = "t|temp", .hint = "; did you mean 'temperature'?"},
+                {.typed = "o2", .hint = "; did you mean 'oxygen'?"},
                 {.typed = "total_oxygen", .hint = "; did you mean 'mean_oxygen'?"},
                 {.typed = "total_smoke", .hint = "; did you mean 'total_density'?"},
                 {.typed = "heat|power|hrr|heat_release|heat_release_rate",
@@ -125,8 +125,7 @@ static bool reject_unknown_quantity(const char *name, Problem *problem) {
     }
     const char *hint = suggestion.text;
     for (int k = 0; k < COUNT_OF(synonyms); k++) {
-        int index = 0;
-        hint = parse_choice(name, synonyms[k].typed, &index, problem) ? synonyms[k].hint : hint;
+        hint = is_one_of(name, synonyms[k].typed) ? synonyms[k].hint : hint;
     }
     return REJECT(problem, "'%.60s' is not one of %s%s", name, names, hint);
 }

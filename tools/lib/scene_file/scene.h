@@ -244,6 +244,13 @@ static inline bool stands_still(const Item *item) {
            vector_length(vector_of(item->shape.spin)) == 0;
 }
 
+/* An item holds its keyframes' strongest values, so a burner counts while it is turned down too. */
+static inline bool item_emits_fuel(const Item *item) {
+    const flue_emitter *emitter = &item->emitter;
+    return item->kind == ITEM_EMITTER &&
+           (emitter->power > 0 || emitter->fuel > 0 || emitter->fuel_rate > 0);
+}
+
 /* Whether an obstacle has no start, and no stop. */
 static inline bool is_always_there(const Item *item) {
     return item->kind != ITEM_OBSTACLE ||

@@ -73,3 +73,25 @@ bool model_ignores_key(int32_t model, const flue_param *param) {
     }
     return false;
 }
+
+/* `offset` is that of a choice in flue_settings. */
+static bool ever_chooses(const Scene *scene, size_t offset, int32_t choice) {
+    flue_settings settings = scene->settings;
+    Look look = scene->look;
+    const int32_t *chosen = (const int32_t *)((const char *)&settings + offset);
+    for (size_t k = 0; k < scene->count && *chosen != choice; k++) {
+        Problem ignored; /* reading the scene has checked each change */
+        if (scene->items[k].kind == ITEM_CHANGE) {
+            scene_change(scene, scene->items[k].section, &settings, &look, &ignored);
+        }
+    }
+    return *chosen == choice;
+}
+
+bool uses_model(const Scene *scene, int32_t model) {
+    return ever_chooses(scene, offsetof(flue_settings, combustion_model), model);
+}
+
+bool uses_method(const Scene *scene, int32_t method) {
+    return ever_chooses(scene, offsetof(flue_settings, liquid_method), method);
+}

@@ -14,4 +14,8 @@ bool force_ignores_key(const Item *item, const char *key);
 /* `model` is a FLUE_COMBUSTION_, and the key is a setting or an emitter's. */
 bool model_ignores_key(int32_t model, const flue_param *param);
 
+/* Whether the scene starts with this FLUE_COMBUSTION_ or FLUE_LIQUIDS_, or a [change] picks it. */
+bool uses_model(const Scene *scene, int32_t model);
+bool uses_method(const Scene *scene, int32_t method);
+
 #endif

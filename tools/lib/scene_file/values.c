@@ -4,6 +4,7 @@
 #include "tools/lib/support/param.h"
 #include "tools/lib/support/words.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,6 +78,13 @@ static bool complete_components(const flue_param *param, const char *text, int d
     return true;
 }
 
+/* Whether text that is not a list of numbers starts with one, and goes on like "50 kW" or "2cm". */
+static bool has_unit(const char *text) {
+    const char *rest = text + strspn(text, "0123456789.+- \t");
+    return strpbrk(text, "0123456789") && rest > text && isalpha((unsigned char)*rest) &&
+           !strchr("eExX", *rest) && !is_one_of(rest, "nan|inf");
+}
+
 bool parse_value_from(Vector origin, const flue_param *param, const char *text, int dim, void *data,
                       Problem *problem) {
     if (is_ramp(param)) {
@@ -92,7 +100,13 @@ bool parse_value_from(Vector origin, const flue_param *param, const char *text, 
     const bool is_word_for_zero = param->choices && same_word(text, param->choices);
     if (!is_word_for_zero) {
         int count = 0;
-        CHECK(parse_numbers(text, numbers, component_count(param), &count, problem));
+        if (!parse_numbers(text, numbers, component_count(param), &count, problem)) {
+            if (*param->unit && has_unit(text)) {
+                return REJECT(problem, "'%.60s' must be in %s, with no unit written", text,
+                              param->unit);
+            }
+            return false;
+        }
         for (int k = 0; k < count; k++) {
             CHECK(check_range(numbers[k], param->min + origin.v[k], param->max + origin.v[k],
                               is_integer(param), problem));
