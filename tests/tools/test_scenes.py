@@ -117,7 +117,17 @@ def test_the_manual_s_scene_runs(tmp_path):
     assert blocks
     (tmp_path / "all.ini").write_text("".join(blocks))
     assert not flue("check", tmp_path / "all.ini").stderr
-    assert result(tmp_path / "all.ini", "grid.cells=32 48", "--frames=130")["warnings"] == []
+    run = result(tmp_path / "all.ini", "grid.cells=32 48", "--frames=130", "--out", tmp_path)
+    assert run["warnings"] == []
+
+
+def test_the_manual_s_fire_gets_no_note_and_gives_its_power(tmp_path):
+    page = (ROOT / "docs/fire.md").read_text()
+    (tmp_path / "fire.ini").write_text(re.findall("```ini\n(.*?)```", page, re.DOTALL)[0])
+    assert not flue("check", tmp_path / "fire.ini").stderr
+    coarse = result(tmp_path / "fire.ini", "grid.cells=15 24 15;time.fps=24", "--frames=72")
+    assert coarse["warnings"] == []
+    assert coarse["heat_released"] == pytest.approx(50 * 3, rel=0.05)  # some fuel is still unburnt
 
 
 @pytest.mark.parametrize(
