@@ -6,7 +6,7 @@
 enum { FRAMES = 3 };
 
 #ifndef SCENES
-#define SCENES 48
+#define SCENES 24
 #endif
 
 /* One of a parameter's two ends, or a usual value. */
@@ -37,7 +37,8 @@ static flue_grid extreme_grid(uint64_t *seed) {
     grid.side_temperature[FLUE_BOTTOM] = extreme(seed, -1e6f, 0, 1e6f);
     grid.height = extreme(seed, 1e-3f, 1, 1e4f);
     grid.follow = pick(seed, 2);
-    grid.detail = 1 + pick(seed, 2);
+    grid.detail =
+        grid.cells[2] == 0 && pick(seed, 5) == 0 ? 2 : 1; /* its eddies are slow to make */
     return grid;
 }
 

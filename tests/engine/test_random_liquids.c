@@ -117,6 +117,7 @@ static flue_sim *create_random(uint64_t *seed, const flue_host *host) {
     settings.liquid_confinement = chance(seed, 0.5f) ? 2 : 0;
     settings.heat_buoyancy = 0.01f;
     settings.burn_rate = 3;
+    settings.combustion_model = across % 3 ? FLUE_COMBUSTION_SIMPLE : FLUE_COMBUSTION_PHYSICAL;
     flue_sim *sim = create(grid, &settings, host);
     for (int left = 1 + below(seed, 3); left > 0; left--) {
         add_random_liquid(sim, seed);
