@@ -7,7 +7,4 @@
 /* Runs them from `start` to the end of the latest substep. */
 void run_fine_sources(const Detail *detail, double start);
 
-/* Marks fields as occupied in a box of the fine lattice. Smoke brings its colour. */
-void occupy_cells(const Detail *detail, Box cells, FieldSet fields);
-
 #endif

@@ -3,6 +3,7 @@
  * The gas may take many short substeps, for the sake of a jet or of its pressure. Each resampling
  * costs time and sharpness, so the fine fields follow several at once where they can. */
 #include "engine/detail/billows.h"
+#include "engine/detail/fine_emitters.h"
 #include "engine/detail/fine_flow.h"
 #include "engine/detail/fine_solids.h"
 #include "engine/detail/fine_sources.h"

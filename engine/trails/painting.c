@@ -9,7 +9,7 @@
 #include "engine/trails/painting.h"
 
 #include "engine/detail/blocks.h"
-#include "engine/detail/fine_sources.h"
+#include "engine/detail/fine_emitters.h"
 #include "engine/objects/clearance.h"
 #include "engine/objects/nearby.h"
 
