@@ -18,6 +18,10 @@ enum { EXPOSURE_SAMPLES = 512 };
 /* The room on each side of a plate is measured at so many points of it. */
 enum { PLATE_PROBES = 15 };
 
+/* Half of a trimmed plate's thickness, in cells. Its stamp then still reaches a layer of centres.
+ */
+#define THINNEST_TRIMMED 0.25f
+
 /* A probe has met a solid once it is this near, in cells. It starts twice as far along its way, so
  * that it can leave a surface that it lies on. One that grazes a solid gives up. */
 #define PROBE_HIT 5e-3f
@@ -279,4 +283,35 @@ Shape lifted_off_solids(const Domain *domain, const Objects *objects, const Shap
         thick.center[axis] += lift * direction[axis];
     }
     return thick;
+}
+
+/* The own axis along which a box or a cylinder is thinnest, or -1 unless there is exactly one. */
+static int thinnest_axis(const Shape *shape, int dim) {
+    if (shape->radius > 0 || shape->samples || shape->profile == PROFILE_CONE) {
+        return -1;
+    }
+    for (int axis = 0; axis < dim; axis++) {
+        if (shape->half[axis] < shape->half[(axis + 1) % dim] &&
+            shape->half[axis] < shape->half[(axis + dim - 1) % dim]) {
+            return axis;
+        }
+    }
+    return -1;
+}
+
+Shape trimmed_after_lift(const Shape *shape, Shape lifted, int dim) {
+    const int thin_axis = thinnest_axis(shape, dim);
+    if (thin_axis < 0) {
+        return lifted;
+    }
+    float lift = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        lift += (lifted.center[axis] - shape->center[axis]) * shape->axes[thin_axis][axis];
+    }
+    const float trim = CLAMP(lifted.half[thin_axis] - THINNEST_TRIMMED, 0, fabsf(lift) / 2);
+    lifted.half[thin_axis] -= trim;
+    for (int axis = 0; axis < 3; axis++) {
+        lifted.center[axis] -= copysignf(trim, lift) * shape->axes[thin_axis][axis];
+    }
+    return lifted;
 }

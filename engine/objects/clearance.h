@@ -37,4 +37,8 @@ float exposed_fraction(const Domain *domain, const Objects *objects, const Shape
 Shape lifted_off_solids(const Domain *domain, const Objects *objects, const Shape *shape,
                         Shape thick, float edge);
 
+/* Trims a plate that the above has lifted, so that it reaches no further from the solid than it did
+ * before. Any other shape is returned as it is. */
+Shape trimmed_after_lift(const Shape *shape, Shape lifted, int dim);
+
 #endif

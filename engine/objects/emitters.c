@@ -46,6 +46,8 @@ static void add_power(const Domain *domain, Object *object, const Shape *shape, 
                       double seconds, const Fuel *fuel, const Emission *rates) {
     Emission emission = {.noise = rates->noise,
                          .noise_amount = MIN(rates->noise_amount, MOST_NOISE_IN_POWER)};
+    /* In a deeper layer than on a floor, a pool on a table would burn thinned out and cool. */
+    stamp.shape = trimmed_after_lift(shape, stamp.shape, domain->grid.dim);
     if (object->weight_in_air == 0 || emission.noise_amount > 0) {
         object->weight_in_air = weigh_in_air(domain, &stamp, &emission);
     }

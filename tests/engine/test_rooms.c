@@ -264,6 +264,28 @@ TEST(all_of_an_emitters_power_reaches_the_air) {
     }
 }
 
+TEST(pool_on_a_table_gives_its_fuel_to_the_same_cells_as_one_on_the_floor) {
+    for (int dim = 2; dim <= 3; dim++) {
+        const float thickness = dim == 3 ? 2 : 0.2f; /* of the table, and of the half-sunk pool */
+        for (int top = 0; top <= 3; top += 3) {
+            flue_sim *sim = create_physical(cube_of(ROOM_CELLS, dim));
+            if (top > 0) {
+                add_solid(sim, block_at(4, (float)top - thickness / 2, 4, 10, thickness, 10));
+            }
+            add_burner(sim, block_at(4, (float)top, 4, 4, thickness, 4), 50);
+            run_frames(sim, 1, 1e-4);
+            const flue_view fuel = view_of(sim, FLUE_FIELD_FUEL);
+            const double on_top = value_at(&fuel, (int[3]){4, top, dim == 3 ? 4 : 0});
+            double column = 0;
+            for (int y = 0; y < ROOM_CELLS; y++) {
+                column += value_at(&fuel, (int[3]){4, y, dim == 3 ? 4 : 0});
+            }
+            WITHIN_RANGE(on_top / column, 0.95, 1);
+            flue_destroy(sim);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sealed_room_conserves_fuel_and_oxygen),
@@ -274,6 +296,7 @@ int main(void) {
         cmocka_unit_test(hot_emitter_does_not_pump_a_cold_room_empty),
         cmocka_unit_test(sealed_room_with_a_fan_keeps_its_pressure_and_resumes_exactly),
         cmocka_unit_test(all_of_an_emitters_power_reaches_the_air),
+        cmocka_unit_test(pool_on_a_table_gives_its_fuel_to_the_same_cells_as_one_on_the_floor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
