@@ -51,7 +51,7 @@ def test_a_sooty_fire_of_any_size_is_bright_orange(fuel, width, dimensions, tmp_
     assert red > green + 0.15 > blue + 0.3
 
 
-def test_methane_burns_blue_and_heptane_makes_dark_smoke(tmp_path):
+def test_a_cool_flame_of_methane_is_blue_and_heptane_makes_dark_smoke(tmp_path):
     methane = effect(tmp_path, burner("methane", dimensions=3))
     assert methane[..., BLUE].sum() > methane[..., RED].sum()
     heptane = effect(tmp_path, burner("heptane", dimensions=3) + ";render.flame=0")
@@ -64,6 +64,37 @@ def test_hot_gas_glows_only_if_it_has_soot(tmp_path):
     keys = burner() + section("emitter pool", "power=0;temperature=1500")
     assert effect(tmp_path, keys, 1).max() == 0
     assert effect(tmp_path, keys + ";emitter pool.density=4", 1)[..., RED].max() > 0.7
+
+
+def still_smoke(dimensions, keys):
+    """The same smoke in every cell, seen square on."""
+    return (
+        burner(dimensions=dimensions)
+        + ";fluid.gravity=0;camera.azimuth=0;camera.elevation=0;camera.field_of_view=0"
+        + section("emitter pool", "power=0;fuel=1e-9")
+        + section("emitter all", f"center=1 2{' 1' * (dimensions - 2)};radius=9;{keys}")
+    )
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_smoke_thins_out_far_below_an_open_top_and_not_under_a_ceiling(dimensions, tmp_path):
+    keys = still_smoke(dimensions, "density=0.5")
+    high, low = effect(tmp_path, keys, 1)[[12, 44], 8:24, ALPHA].mean(axis=1)
+    assert 0.2 * low < high < 0.7 * low
+    high, low = effect(tmp_path, keys + ";boundary.top=wall", 1)[[6, 44], 8:24, ALPHA].mean(axis=1)
+    assert high == pytest.approx(low, rel=0.05)
+
+
+@pytest.mark.parametrize(("fuel", "kelvin"), [("propane", 1800), ("wood", 1250)])
+def test_soot_is_yellow_in_a_fuels_hottest_flames_and_red_at_half_that(fuel, kelvin, tmp_path):
+    def color(temperature):
+        keys = still_smoke(2, f"density=4;temperature={temperature}")
+        return effect(tmp_path, f"{keys};combustion.fuel={fuel};render.smoke_color=0", 1)[44, 16]
+
+    core, tip = color(kelvin), color(kelvin / 2)
+    assert core[RED] > 0.7
+    assert core[GREEN] > 0.7 * core[RED]
+    assert tip[GREEN] < 0.5 * tip[RED]
 
 
 def test_a_change_of_fuel_or_model_changes_the_flames(tmp_path):

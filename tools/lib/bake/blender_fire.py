@@ -23,10 +23,10 @@ MAX_BRIGHTNESS = 40
 
 # Planck's law for the physical model's soot, as in soot.c.
 RED_PHOTON_KELVIN = 23587
-SOOT_INTERCEPT, SOOT_SLOPE = 1150, 0.32  # from the gas's absolute temperature to its soot's
 TYPICAL_SOOT_KELVIN = 1790
+MAX_RADIANCE = 2
 GLOW_FADE = 400
-THIN_FLAME = 1300
+THIN_FLAME_SHARE = 0.8
 
 SOOT_START, SOOT_END = 300, 900  # smoke darkens between these
 SOOT_MIN_ALBEDO = 0.03
@@ -48,10 +48,10 @@ def add_grid(material: Any, name: str) -> Any:
     return add_attribute(material, name)[1]
 
 
-def add_boundary_fade(material: Any, bake: dict[str, Any]) -> Any:
-    """The factor that thins the gas out towards the top and sides of its box."""
+def add_boundary_fade(material: Any, bake: dict[str, Any]) -> tuple[Any, Any]:
+    """The factors that thin the flames and the smoke out towards the top and sides of their box."""
     if bake["fade"] == 0:
-        return 1
+        return 1, 1
     width, depth, height = bake["size"]
     # As fractions of the box, from its middle. The floor does not fade, nor do a 2D slab's faces.
     in_world = add_node(material, "TexCoord").outputs["Object"]
@@ -63,7 +63,11 @@ def add_boundary_fade(material: Any, bake: dict[str, Any]) -> Any:
     x, y, z = add_node(material, "SeparateXYZ", outwards).outputs
     axes = (x, y, z) if bake["dimensions"] == 3 else (x, z)
     fades = [add_smoothstep(material, axis, 0.5, 0.5 - bake["fade"]) for axis in axes]
-    return add_product(material, *fades)
+    fade = add_product(material, *fades)
+    if "plume_fade" not in bake:
+        return fade, fade
+    thinning = add_smoothstep(material, z, 0.5, 0.5 - bake["plume_fade"])
+    return fade, add_product(material, fade, thinning)
 
 
 def add_smoke(material: Any, bake: dict[str, Any], kelvin: Any, fade: Any, has_color: bool) -> Any:
@@ -89,20 +93,23 @@ def add_radiance(material: Any, bake: dict[str, Any], kelvin: Any) -> Any:
     """Only a bake of the physical model has a `smoke_glow`."""
     math = partial(add_math, material)
     if "smoke_glow" in bake:
-        soot = math("MULTIPLY_ADD", kelvin, SOOT_SLOPE, SOOT_INTERCEPT + SOOT_SLOPE * AMBIENT)
+        slope = bake["soot_span"] / bake["typical_temperature"]
+        soot = math("MULTIPLY_ADD", kelvin, slope, TYPICAL_SOOT_KELVIN - bake["soot_span"])
         coolness = math("DIVIDE", RED_PHOTON_KELVIN, soot)
         planck = math(
             "EXPONENT", math("SUBTRACT", RED_PHOTON_KELVIN / TYPICAL_SOOT_KELVIN, coolness)
         )
         fade_in = add_smoothstep(material, kelvin, FIRST_GLOW, FIRST_GLOW + GLOW_FADE)
-        light = math("MULTIPLY", planck, fade_in)
+        light, limit = math("MULTIPLY", planck, fade_in), MAX_RADIANCE
     else:
         rise = math("MAXIMUM", math("SUBTRACT", kelvin, FIRST_GLOW), 0)
-        light = math("POWER", math("DIVIDE", rise, UNIT_BRIGHTNESS_RISE), 3)
-    return math("DIVIDE", light, math("MULTIPLY_ADD", light, 1 / MAX_BRIGHTNESS, 1))
+        light, limit = math("POWER", math("DIVIDE", rise, UNIT_BRIGHTNESS_RISE), 3), MAX_BRIGHTNESS
+    return math("DIVIDE", light, math("MULTIPLY_ADD", light, 1 / limit, 1))
 
 
-def add_flame_brightness(material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any) -> Any:
+def add_flame_brightness(
+    material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any, smoke_fade: Any
+) -> Any:
     math = partial(add_math, material)
     strength = math("MULTIPLY_ADD", burn_rate, bake["reaction"], bake["flame"])
     # The sheet is 4 u^7 / (1 + u^8)^2. The node gives 0 for a division by 0.
@@ -112,14 +119,16 @@ def add_flame_brightness(material: Any, bake: dict[str, Any], kelvin: Any, burn_
     opacity = add_ramp(material, "Flame opacity", bake["flame_opacity_ramp"], kelvin)
     strength = math("MULTIPLY", strength, sheet)
     if "smoke_glow" in bake:
-        density = add_grid(material, "density")
+        density = add_product(material, add_grid(material, "density"), smoke_fade)
         strength = math("MULTIPLY_ADD", density, bake["extinction"] * bake["smoke_glow"], strength)
     return add_product(material, add_radiance(material, bake, kelvin), strength, opacity)
 
 
-def add_flame(material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any) -> Any:
+def add_flame(
+    material: Any, bake: dict[str, Any], kelvin: Any, burn_rate: Any, smoke_fade: Any
+) -> Any:
     add, math = partial(add_node, material), partial(add_math, material)
-    brightness = add_flame_brightness(material, bake, kelvin, burn_rate)
+    brightness = add_flame_brightness(material, bake, kelvin, burn_rate, smoke_fade)
     color = add_ramp(material, "Flame colour", bake["flame_color_ramp"], kelvin)
     red, green, blue = add("SeparateXYZ", color).outputs
     peak = math("MAXIMUM", red, math("MAXIMUM", green, blue))
@@ -148,7 +157,8 @@ def add_shining_temperature(material: Any, bake: dict[str, Any]) -> Any:
         return temperature
     burn_rate = add_grid(material, "flame")
     share = math("DIVIDE", burn_rate, math("ADD", burn_rate, bake["typical_burn_rate"]))
-    shortfall = math("MAXIMUM", math("SUBTRACT", (AMBIENT + THIN_FLAME) / 1000, temperature), 0)
+    thin_flame = AMBIENT + THIN_FLAME_SHARE * bake["typical_temperature"]
+    shortfall = math("MAXIMUM", math("SUBTRACT", thin_flame / 1000, temperature), 0)
     return math("MULTIPLY_ADD", share, shortfall, temperature)
 
 
@@ -158,7 +168,7 @@ def fire_material(index: dict[str, Any], has_color: bool, unit_scale: float) -> 
     bake["reference_length"] /= unit_scale
     material = empty_material("Flue fire")
     add, math = partial(add_node, material), partial(add_math, material)
-    fade = add_boundary_fade(material, bake)
+    fade, smoke_fade = add_boundary_fade(material, bake)
     temperature = add_shining_temperature(material, bake)
     scale = bake["temperature_scale"]
     unfaded = math("MULTIPLY_ADD", temperature, 1000 * scale, -AMBIENT * scale)
@@ -172,7 +182,8 @@ def fire_material(index: dict[str, Any], has_color: bool, unit_scale: float) -> 
         is_glowing = math("MAXIMUM", is_glowing, math("GREATER_THAN", burn_rate, 0))
     shows = math("GREATER_THAN", is_glowing, add("LightPath").outputs["Is Shadow Ray"])
     flame = add("MixShader", shows)
-    connect(flame.inputs[2], add_flame(material, bake, kelvin, burn_rate))
-    gas = add("AddShader", add_smoke(material, bake, kelvin, fade, has_color), flame.outputs[0])
+    connect(flame.inputs[2], add_flame(material, bake, kelvin, burn_rate, smoke_fade))
+    smoke = add_smoke(material, bake, kelvin, smoke_fade, has_color)
+    gas = add("AddShader", smoke, flame.outputs[0])
     connect(add("OutputMaterial").inputs["Volume"], gas.outputs[0])
     return material

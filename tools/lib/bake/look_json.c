@@ -62,7 +62,7 @@ static Ramp drawn_flame_colors(const Look *look) {
     for (RampStop *stop = ramp.stops; stop < ramp.stops + ramp.count; stop++) {
         const rgba color = look->flame_color_ramp.count
                                ? ramp_flame_color(look, stop->position)
-                               : blackbody_hue(stop->position + look->soot.hue_shift);
+                               : blackbody_hue(soot_hue_kelvin(look, stop->position));
         memcpy(stop->value, &color, sizeof stop->value);
     }
     return ramp;
@@ -107,6 +107,9 @@ void write_material_json(FILE *stream, const Play *play) {
     if (glows_by_soot(look)) {
         write_number(stream, "smoke_glow", look->soot.exposure * gain);
         write_number(stream, "typical_burn_rate", look->soot.burn_rate);
+        write_number(stream, "typical_temperature", look->soot.temperature);
+        write_number(stream, "soot_span", look->soot.span);
+        write_number(stream, "plume_fade", plume_fade(look));
     }
 }
 

@@ -26,21 +26,23 @@ INLINE void gather_fine_row(const Frame *frame, const Volume *volume, int y, int
     const flue_view *fields = frame->gas.fields;
     const ptrdiff_t first_cell = fine_index(frame, 0, y, z);
     const float row_fade = volume->fade[1][y] * volume->fade[2][z];
+    const float flame_fade = volume->flame_fade[y] * volume->fade[2][z];
     const int shift = __builtin_ctz((unsigned)volume->light_grid.cell_side);
     const Span span = occupied_cells(frame, volume, y, z);
     shadow_depths(volume, fields[FLUE_FIELD_DENSITY].data + first_cell, 1, volume->fade[0],
                   row_fade, span, extinction);
     for (int x = span.first; x < span.end; x += step) {
         const ptrdiff_t i = first_cell + x;
-        const float fade = row_fade * volume->fade[0][x];
-        const float temperature = field_at(&fields[FLUE_FIELD_TEMPERATURE], i) * fade;
+        const float fade = flame_fade * volume->fade[0][x];
+        const float burn_rate = field_at(&fields[FLUE_FIELD_FLAME], i);
+        const float temperature =
+            fade * shining_temperature(&frame->look, field_at(&fields[FLUE_FIELD_TEMPERATURE], i),
+                                       burn_rate);
         rgba cell = UNIT_ALPHA * extinction[x];
         if (temperature > volume->glow_temperature) {
-            const float burn_rate = field_at(&fields[FLUE_FIELD_FLAME], i) * fade;
-            const float shining = shining_temperature(&frame->look, temperature, burn_rate);
-            cell += flame_of(material, shining, burn_rate) * WHITE;
+            cell += flame_of(material, temperature, burn_rate * fade) * WHITE;
             if (glows_by_soot(&frame->look)) {
-                cell += smoke_glow(material, shining, extinction[x]) * WHITE;
+                cell += smoke_glow(material, temperature, extinction[x]) * WHITE;
             }
         }
         sums[(x >> shift) + 1] += cell;

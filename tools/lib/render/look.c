@@ -30,7 +30,7 @@ const flue_param look_params[] = {
     PARAM(FLOAT, firelight, "", 0, 100, 1, "how much flames light smoke, solids and the ground"),
     PARAM(FLOAT, flame_opacity, "", 0, 1e3, 4, "how much a flame covers what is behind it, per unit of its light; 0 only adds light, and gives no alpha"),
     PARAM(FLOAT, sheets, "", 0, 1e3, 4, "the brightness added to the thin sheet where a flame's fuel runs out, as a multiple of the flame's own"),
-    PARAM(FLOAT, sheet_fuel, "", 1e-4, 1e3, 0.15, "the fuel that is left at that sheet; more moves it into the flame. In the physical model it is the burning rate over a typical flame's, and 1 by default"),
+    PARAM(FLOAT, sheet_fuel, "", 1e-4, 1e3, 0.15, "the fuel that is left at that sheet; more moves it into the flame. In the physical model it is the burning rate over a typical flame's, and 1.3 by default"),
     RAMP(COLOR_RAMP, flame_color_ramp, "K", "the colour of flames by temperature above ambient, as in `600: 0 0.3 0.05 | 1600: 0.4 1 0.1`, or one colour; `off` is a black body's"),
     RAMP(RAMP, flame_opacity_ramp, "K", "a factor on the light and cover of flames by temperature above ambient, as in `700: 0 | 900: 1`"),
     RAMP(COLOR_RAMP, smoke_color_ramp, "", "a factor on `smoke_color` by density, as in `0: 1 1 1 | 2: 0.3 0.2 0.1`"),

@@ -30,7 +30,9 @@ typedef struct SootGlow {
     float exposure;    /* the light of opaque soot in a typical flame */
     float flame_depth; /* of a flame's own soot, per reference length and unit of burning rate */
     float burn_rate;   /* kg/(m^3 s), in a typical flame */
-    float hue_shift;   /* K that the gas is hotter by, for its hue alone */
+    float temperature; /* K above ambient, in the bright parts of a typical flame */
+    float span;        /* K that soot is cooler by in cold gas than in those parts */
+    float hue;         /* K above ambient at which blackbody_hue has the colour of those parts */
 } SootGlow;
 
 /* The table in look.c gives each member's unit, range, default and meaning. Colours are in linear

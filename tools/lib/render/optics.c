@@ -43,8 +43,8 @@ void material_prepare(Material *material, const Look *look, const FlameTable *bl
         const float kelvin = (float)(step * KELVIN_PER_STEP);
         rgba light = blackbody->light[step];
         if (glows_by_soot(look)) {
-            const rgba hue = flame_light(blackbody, kelvin + look->soot.hue_shift);
-            light = hue * (soot_radiance(kelvin) / MAX(brightest_channel(hue), FLT_MIN));
+            const rgba hue = flame_light(blackbody, soot_hue_kelvin(look, kelvin));
+            light = hue * (soot_radiance(look, kelvin) / MAX(brightest_channel(hue), FLT_MIN));
         }
         material->flame.light[step] = flame_entry(look, light, kelvin);
     }

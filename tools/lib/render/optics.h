@@ -25,7 +25,11 @@
 #define BLUE_END_KELVIN 1250
 #define BLUE_FADE_KELVIN 600
 
-#define THIN_FLAME_KELVIN 1300 /* above ambient; see shining_temperature */
+/* A share of the typical flame's temperature; see shining_temperature. */
+#define THIN_FLAME_SHARE 0.8f
+
+#define PLUME_FADES 4 /* see plume_fade */
+#define MAX_PLUME_FADE 0.5f
 
 #define MAX_BURN_RATE 1e4f /* fuel per second; keeps the emission finite */
 
@@ -63,7 +67,13 @@ INLINE float shining_temperature(const Look *look, float temperature, float burn
         return temperature;
     }
     const float share = burn_rate / (burn_rate + look->soot.burn_rate);
-    return temperature + share * MAX(THIN_FLAME_KELVIN - temperature, 0.0f);
+    return temperature + share * MAX(THIN_FLAME_SHARE * look->soot.temperature - temperature, 0.0f);
+}
+
+/* Returns the share of the grid's height over which smoke thins out at the top, besides the fade of
+ * all gas. A real fire's plume is dark all the way up, so a short fade would look like a lid. */
+INLINE float plume_fade(const Look *look) {
+    return glows_by_soot(look) ? MIN(PLUME_FADES * look->fade, MAX_PLUME_FADE) : 0;
 }
 
 /* Returns the factor on the albedo of smoke at a temperature. */

@@ -38,10 +38,10 @@ typedef struct GasSample {
     float temperature, burn_rate, fuel;
 } GasSample;
 
-/* Returns the factor by which `look.fade` thins the gas out, `distance` pixels from the top or a
- * side of an image that has `size` of them that way. */
-INLINE float fade_at(const Look *look, int distance, int size) {
-    const float reach = look->fade * (float)size;
+/* Returns the factor by which a fade over a `share` of the image thins the gas out, `distance`
+ * pixels from the top or a side. The image has `size` of them that way. */
+INLINE float fade_at(float share, int distance, int size) {
+    const float reach = share * (float)size;
     return (float)distance < reach && size > 1 ? smoothstep((float)distance / reach) : 1;
 }
 
@@ -82,7 +82,8 @@ INLINE GasSample mean_of_cells(const Frame *frame, int left, int bottom, int spa
 /* Stands in for the smoke in PASS_MOTION. The "colour" is the velocity in pixels per second, and
  * the "optical depth" is a weight that counts flame as well as smoke. */
 INLINE rgba weighted_motion(const Frame *frame, const GasSample *gas, float depth, rgba coarse) {
-    const rgba flame = flame_of(frame->material, gas->temperature, gas->burn_rate);
+    const float temperature = shining_temperature(&frame->look, gas->temperature, gas->burn_rate);
+    const rgba flame = flame_of(frame->material, temperature, gas->burn_rate);
     const float velocity[3] = {coarse[COARSE_RIGHTWARD], coarse[COARSE_UPWARD], 0};
     return motion_in_pixels(frame, velocity) *
            MIN(depth + brightest_channel(flame), MAX_MOTION_WEIGHT);
@@ -102,14 +103,15 @@ VECTORISED static void gather_rows(const Frame *shared, const void *context, int
         const int y = first_cell_of(&job.layout, 1, height - 1 - row) + inset - frame->gas.first[1];
         rgba *smoke_row = image_row(&job.images.smoke, row);
         rgba *extras = image_row(&job.images.extras, row);
-        const float row_fade = fade_at(&frame->look, row, height);
+        const float row_fade = fade_at(frame->look.fade, row, height);
+        const float thinning = fade_at(plume_fade(&frame->look), row, height);
         for (int column = 0; column < width; column++) {
             const int x = first_cell_of(&job.layout, 0, column) + inset - frame->gas.first[0];
             const GasSample gas =
                 job.span == 1 ? gas_at(frame, x, y) : mean_of_cells(frame, x, y, job.span);
             const float fade =
-                row_fade * fade_at(&frame->look, MIN(column, width - 1 - column), width);
-            rgba smoke = smoke_of(&material, gas.smoke, gas.temperature, gas.fuel);
+                row_fade * fade_at(frame->look.fade, MIN(column, width - 1 - column), width);
+            rgba smoke = smoke_of(&material, gas.smoke, gas.temperature, gas.fuel) * thinning;
             if (frame->request.pass == PASS_MOTION) {
                 const rgba coarse = sample_image(&job.images.coarse, fraction_at(column, width),
                                                  fraction_at(row, height));

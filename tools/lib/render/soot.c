@@ -17,22 +17,31 @@
 /* Planck's law is taken in red light, at 0.61 micrometres, where Wien's form of it is exact enough.
  * This is the second radiation constant over that wavelength. blender_fire.py has the same. */
 #define RED_PHOTON_KELVIN 23587.0f
-#define MAX_RADIANCE 40 /* what the radiance levels off towards */
+
+/* What the radiance levels off towards. It is low because the engine's hottest gas is too hot. */
+#define MAX_RADIANCE 2
 
 /* A cell's temperature is a mean over thin flames and the cooler gas between them, and the soot
- * that shines is in the flames. So its own absolute temperature varies less, along this line. */
-#define SOOT_INTERCEPT_KELVIN 1150
-#define SOOT_SLOPE 0.32f
+ * that shines is in the flames. So its own absolute temperature varies less: from a typical
+ * flame to cold gas it falls by only a span. A slice has no depth to soften its edges, so its span
+ * is smaller. */
 #define TYPICAL_SOOT_KELVIN 1790.0f
+#define SOOT_SPAN_IN_3D 935
+#define SOOT_SPAN_IN_2D 560
+
+/* The span for the hue, which takes a flame from yellow in its core to red at its tips. */
+#define HUE_SPAN_KELVIN 2550
+#define REDDEST_HUE_KELVIN 400.0f /* the table of hues is black a little below this */
 
 /* A cell that is only warm holds no flame, so its light fades in over this many K of first glow. */
 #define GLOW_FADE_KELVIN 400
 
-/* A 3D flame is brightest in sheets, where it burns at the typical rate. In a slice they would be
- * mere outlines, so a 2D flame has less of its light in them, and more in all. */
-#define SHEETS_IN_3D 14
-#define SHEETS_IN_2D 2
-#define GAIN_IN_2D 4
+/* A 3D flame is brightest in sheets, where it burns at about the typical rate. In a slice they
+ * would be mere outlines, so a 2D flame has none, and more of its light is that of hot smoke. */
+#define SHEETS_IN_3D 24
+#define SHEET_RATIO 1.3f
+#define FLAME_SOOT_IN_2D 0.25f
+#define GAIN_IN_2D 16
 
 /* A cell's mean soot hides the gaps between wisps, through which a large fire shows. So the optical
  * depth across a fire levels off towards this. */
@@ -40,33 +49,48 @@
 
 #define SMOKE_BEFORE_FLAME 0.5f /* the share of that depth, on average */
 
-/* The heat is the engine's. The flame's soot is of the order measured in pool fires, where a volume
- * fraction of one in a million absorbs about 15/m. The last four were chosen for their look. */
+/* The heat is the engine's, and the temperature is what it gives in pool fires. The flame's soot is
+ * of the order measured in those, where a volume fraction of one in a million absorbs about 15/m.
+ * The last four were chosen for their look. */
 typedef struct FuelLook {
-    float heat;       /* kJ/kg */
-    float flame_soot; /* 1/m, in a typical flame */
-    float smoke;      /* 1/m, in gas that has just burnt */
-    float brightness; /* of a typical flame, once exposed, for each unit of `flame` */
-    float blue;       /* the light of its radicals */
-    float hue_shift;  /* K; a flame with less soot radiates less, and is yellower */
-    float dusk;       /* the brightness of the surroundings, which a dim flame needs dark */
+    float heat;        /* kJ/kg */
+    float temperature; /* as in SootGlow */
+    float flame_soot;  /* 1/m, in a typical flame */
+    float smoke;       /* 1/m, in gas that has just burnt */
+    float brightness;  /* of a typical flame, once exposed, for each unit of `flame` */
+    float blue;        /* the light of its radicals */
+    float hue;         /* as in SootGlow; a flame with less soot radiates less, and is yellower */
+    float dusk;        /* the brightness of the surroundings, which a dim flame needs dark */
 } FuelLook;
 
 /* clang-format off */
 static const FuelLook fuel_looks[] = {
-    [FLUE_FUEL_METHANE] = {.heat = 49600, .flame_soot = 1,  .smoke = 0,    .brightness = 0.06f, .blue = 0.5f,  .hue_shift = 2200, .dusk = 0.1f},
-    [FLUE_FUEL_PROPANE] = {.heat = 43700, .flame_soot = 8,  .smoke = 2.2f, .brightness = 0.8f,  .blue = 0.04f, .hue_shift = 900,  .dusk = 0.6f},
-    [FLUE_FUEL_HEPTANE] = {.heat = 41200, .flame_soot = 15, .smoke = 3.5f, .brightness = 0.8f,  .blue = 0,     .hue_shift = 600,  .dusk = 1},
-    [FLUE_FUEL_WOOD] =    {.heat = 12400, .flame_soot = 12, .smoke = 4.5f, .brightness = 1.6f,  .blue = 0,     .hue_shift = 700,  .dusk = 0.6f},
+    [FLUE_FUEL_METHANE] = {.heat = 49600, .temperature = 1800, .flame_soot = 1,  .smoke = 0,    .brightness = 0.5f, .blue = 0.16f,  .hue = 2800, .dusk = 0.1f},
+    [FLUE_FUEL_PROPANE] = {.heat = 43700, .temperature = 1700, .flame_soot = 8,  .smoke = 2.2f, .brightness = 1.1f, .blue = 0.025f, .hue = 2700, .dusk = 0.6f},
+    [FLUE_FUEL_HEPTANE] = {.heat = 41200, .temperature = 1550, .flame_soot = 15, .smoke = 3.5f, .brightness = 1.1f, .blue = 0,      .hue = 2500, .dusk = 1},
+    [FLUE_FUEL_WOOD] =    {.heat = 12400, .temperature = 1180, .flame_soot = 12, .smoke = 4.5f, .brightness = 1.4f, .blue = 0,      .hue = 2500, .dusk = 0.6f},
 };
 /* clang-format on */
 
-float soot_radiance(float above_ambient) {
+/* Returns 0 for a typical flame, and -1 for cold gas. */
+static float excess_heat(const Look *look, float above_ambient) {
+    return above_ambient / look->soot.temperature - 1;
+}
+
+float soot_radiance(const Look *look, float above_ambient) {
     const float gas = AMBIENT_KELVIN + above_ambient;
-    const float soot = SOOT_INTERCEPT_KELVIN + SOOT_SLOPE * gas;
+    const float soot = TYPICAL_SOOT_KELVIN + look->soot.span * excess_heat(look, above_ambient);
     const float planck = expf(RED_PHOTON_KELVIN * (1 / TYPICAL_SOOT_KELVIN - 1 / soot));
     const float light = planck * smoothstep((gas - (float)FIRST_GLOW_KELVIN) / GLOW_FADE_KELVIN);
     return light / (1 + light / MAX_RADIANCE);
+}
+
+float soot_hue_kelvin(const Look *look, float above_ambient) {
+    if (!glows_by_soot(look)) {
+        return above_ambient;
+    }
+    const float hue = look->soot.hue + HUE_SPAN_KELVIN * excess_heat(look, above_ambient);
+    return MAX(hue, REDDEST_HUE_KELVIN);
 }
 
 static float fire_diameter(const FireScale *fire) {
@@ -101,11 +125,14 @@ static void expose_for_fire(Look *look, const FireScale *fire) {
     /* In 3D the camera opens up for the light that smoke hides. */
     const float gain = is_3d ? 1 + SMOKE_BEFORE_FLAME * fuel->smoke * path : GAIN_IN_2D;
     const float per_rate = reference_length(fire) / burn_rate;
+    const float flame_soot = fuel->flame_soot * (is_3d ? 1 : FLAME_SOOT_IN_2D);
     look->soot = (SootGlow){.exposure = look->flame * gain * fuel->brightness / depth,
-                            .flame_depth = fuel->flame_soot * soot_share(fire) * per_rate,
+                            .flame_depth = flame_soot * soot_share(fire) * per_rate,
                             .burn_rate = burn_rate,
-                            .hue_shift = fuel->hue_shift};
-    look->blue *= gain * fuel->blue * per_rate / fire_thickness(fire);
+                            .temperature = fuel->temperature,
+                            .span = is_3d ? SOOT_SPAN_IN_3D : SOOT_SPAN_IN_2D,
+                            .hue = fuel->hue};
+    look->blue *= (is_3d ? gain : 1) * fuel->blue * per_rate / fire_thickness(fire);
     look->reaction += look->soot.exposure * look->soot.flame_depth;
     look->flame = 0;
 }
@@ -125,8 +152,8 @@ Look drawn_look(const Look *look, flue_sim *sim) {
 }
 
 void suit_look_to_real_flames(Look *look, int dimensions) {
-    look->sheets = dimensions == 3 ? SHEETS_IN_3D : SHEETS_IN_2D;
-    look->sheet_fuel = 1;
+    look->sheets = dimensions == 3 ? SHEETS_IN_3D : 0;
+    look->sheet_fuel = SHEET_RATIO;
     look->blue = 1;
 }
 
@@ -134,8 +161,9 @@ void suit_look_to_soot(Look *look, const FireScale *fire) {
     static const float soot_color[3] = {0.07f, 0.07f, 0.07f};
     memcpy(look->smoke_color, soot_color, sizeof soot_color);
     look->opacity = soot_share(fire) * reference_length(fire);
-    look->firelight = fire->dimensions == 3 ? 6 : 2;
-    look->fade = 0.1f;
+    look->firelight = fire->dimensions == 3 ? 4 : 1.2f;
+    look->glow = 0.08f;
+    look->fade = fire->has_open_top ? 0.1f : 0; /* under a ceiling it would hide the smoke */
 }
 
 void surround_with_dusk(Look *look, const FireScale *fire) {

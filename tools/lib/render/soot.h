@@ -14,6 +14,7 @@ typedef struct FireScale {
     float power;  /* kW of the strongest burner, in 2D for each metre of depth; 0 if unknown */
     int dimensions;
     float grid_height; /* m */
+    bool has_open_top;
 } FireScale;
 
 /* Changes the defaults of flames to those of the physical model. */
@@ -30,6 +31,9 @@ void surround_with_dusk(Look *look, const FireScale *fire);
 Look drawn_look(const Look *look, flue_sim *sim);
 
 /* Returns the radiance of soot in gas this many K above ambient, relative to a typical flame's. */
-float soot_radiance(float above_ambient);
+float soot_radiance(const Look *look, float above_ambient);
+
+/* Returns the temperature above ambient whose hue, by blackbody_hue, gas is drawn in. */
+float soot_hue_kelvin(const Look *look, float above_ambient);
 
 #endif

@@ -34,7 +34,7 @@ static float find_min_density(const Look *look) {
 static bool find_fades(Frame *frame, Volume *volume) {
     const FineGas *gas = &frame->gas;
     Buffer *buffer = &frame->renderer->buffers[BUFFER_FADES];
-    const size_t count = (size_t)gas->cells[0] + (size_t)gas->cells[1] + (size_t)gas->cells[2];
+    const size_t count = (size_t)gas->cells[0] + 2 * (size_t)gas->cells[1] + (size_t)gas->cells[2];
     CHECK(buffer_reserve(buffer, count * sizeof(float), frame->problem));
     float *fade = buffer->data;
     for (int axis = 0; axis < 3; axis++) {
@@ -45,6 +45,13 @@ static bool find_fades(Frame *frame, Volume *volume) {
             const int distance = axis == 1 ? to_upper : MIN(to_lower, to_upper);
             *fade++ = width > 0 && gas->box[axis] > 1 ? smoothstep((float)distance / width) : 1;
         }
+    }
+    volume->flame_fade = volume->fade[1];
+    volume->fade[1] = fade;
+    const float height = plume_fade(&frame->look) * (float)gas->box[1];
+    for (int y = 0; y < gas->cells[1]; y++) {
+        const int to_top = gas->box[1] - 1 - gas->first[1] - y;
+        fade[y] = volume->flame_fade[y] * (height > 0 ? smoothstep((float)to_top / height) : 1);
     }
     return true;
 }

@@ -50,6 +50,7 @@ typedef struct Volume {
     float glow_temperature;   /* cooler gas is too dim to show */
     float warm_temperature;   /* a flame may be near gas that is warmer, so it is never skipped */
     const float *fade[3];     /* along each axis, the factor of `look.fade` for each cell */
+    const float *flame_fade;  /* stands for fade[1] in flames, which plume_fade spares */
 
     int bricks[3];           /* how many along each axis; arrays of bricks are packed, x fastest */
     uint8_t *brick_distance; /* from each brick to the nearest that is not empty, in bricks */

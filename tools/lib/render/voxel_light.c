@@ -181,9 +181,10 @@ INLINE void light_voxels(const Frame *frame, const Volume *volume, int y, int z,
     blend_light_rows(&grid, grid.cells, y, z, span, blend);
     const rgba sun = rgb_of(frame->look.light_color), ambient = rgb_of(frame->look.ambient);
     const float phase = phase_of(frame), row_fade = volume->fade[1][y] * volume->fade[2][z];
+    const float flame_fade = volume->flame_fade[y] * volume->fade[2][z];
     const float depth_scale = volume->cell_length * (1 / HALF_WEIGHT_DEPTH);
     for (int x = span.first; x < span.end; x++) {
-        const float fade = row_fade * volume->fade[0][x];
+        const float fade = flame_fade * volume->fade[0][x];
         const bool has_smoke = row.density[x] > volume->min_density || row.fuel[x] > 0;
         const rgba smoke = has_smoke ? smoke_in_row(frame, &row, x) : (rgba){0};
         float extinction = 0;
@@ -201,7 +202,7 @@ INLINE void light_voxels(const Frame *frame, const Volume *volume, int y, int z,
             const rgba light = sun * direct * (1 - fire[CHANNEL_ALPHA]) +
                                ambient * (sky + survival * (AMBIENT_FLOOR * (1 - sky))) +
                                fire * WHITE * rows[ROW_RELIEF][x];
-            extinction = smoke[CHANNEL_ALPHA] * fade;
+            extinction = smoke[CHANNEL_ALPHA] * (row_fade * volume->fade[0][x]);
             weighted =
                 (albedo * light + UNIT_ALPHA) * (extinction / (1 + extinction * depth_scale));
         }
@@ -216,12 +217,13 @@ INLINE void light_voxels(const Frame *frame, const Volume *volume, int y, int z,
 INLINE void motion_voxels(const Frame *frame, const Volume *volume, int y, int z, Span span,
                           Voxel *restrict voxels, const float *zeros) {
     const RowFields row = row_fields(frame, y, z, zeros);
-    const float row_fade = volume->fade[1][y] * volume->fade[2][z];
+    const float row_fade = volume->flame_fade[y] * volume->fade[2][z];
     const int *first = frame->gas.first;
     const Vec3 to_box = (Vec3){(float)first[0], (float)first[1], (float)first[2], 0} + 0.5f;
     for (int x = span.first; x < span.end; x++) {
-        const float flame =
-            brightest(flame_of(frame->material, row.temperature[x], row.burn_rate[x]));
+        const float temperature =
+            shining_temperature(&frame->look, row.temperature[x], row.burn_rate[x]);
+        const float flame = brightest(flame_of(frame->material, temperature, row.burn_rate[x]));
         const float amount =
             MIN(smoke_in_row(frame, &row, x)[CHANNEL_ALPHA] + flame, MAX_MOTION_WEIGHT);
         const float weight = MAX(amount, 0.0f) * row_fade * volume->fade[0][x];

@@ -34,8 +34,10 @@ static void keep_given_keys(const Scene *scene, Look *suited) {
 }
 
 void resolve_fire_look(Scene *scene) {
-    FireScale fire = {
-        .fuel = scene->settings.fuel, .dimensions = scene->dim, .grid_height = scene->grid.height};
+    FireScale fire = {.fuel = scene->settings.fuel,
+                      .dimensions = scene->dim,
+                      .grid_height = scene->grid.height,
+                      .has_open_top = scene->grid.boundary[FLUE_TOP] == FLUE_BOUNDARY_OPEN};
     bool has_fire = scene->fuel != NULL;
     for (size_t k = 0; k < scene->count; k++) {
         const Item item = item_as_set(scene, &scene->items[k]);
