@@ -86,15 +86,15 @@ def test_smoke_thins_out_far_below_an_open_top_and_not_under_a_ceiling(dimension
 
 
 @pytest.mark.parametrize(("fuel", "kelvin"), [("propane", 1800), ("wood", 1250)])
-def test_soot_is_yellow_in_a_fuels_hottest_flames_and_red_at_half_that(fuel, kelvin, tmp_path):
+def test_soot_is_golden_in_a_fuels_hottest_flames_and_red_at_half_that(fuel, kelvin, tmp_path):
     def color(temperature):
         keys = still_smoke(2, f"density=4;temperature={temperature}")
         return effect(tmp_path, f"{keys};combustion.fuel={fuel};render.smoke_color=0", 1)[44, 16]
 
     core, tip = color(kelvin), color(kelvin / 2)
     assert core[RED] > 0.7
-    assert core[GREEN] > 0.7 * core[RED]
-    assert tip[GREEN] < 0.5 * tip[RED]
+    assert core[GREEN] > 0.6 * core[RED]
+    assert tip[GREEN] < 0.45 * tip[RED]
 
 
 def test_a_change_of_fuel_or_model_changes_the_flames(tmp_path):

@@ -15,6 +15,10 @@
 #define STEP_DEPTH 0.5f
 #define MIN_STEP 0.2f
 
+/* Soot's light changes severalfold within a cell, so a final picture also takes shorter steps
+ * through the physical model's flames. */
+#define FLAME_STEP_SHARE 0.5f
+
 /* Gas behind less transmittance than this asks for no more rays, however fast it moves. */
 #define MIN_BLURRED_TRANSMITTANCE 0.1f
 
@@ -269,7 +273,9 @@ INLINE void take_steps(const Volume *volume, bool is_final, Packet *packet,
             is_final & (depth * last_step > 2 * STEP_DEPTH) & (last_step > 2 * MIN_STEP);
         const float fitted = MIN_STEP + clamp_from_zero(STEP_DEPTH / (depth + 1e-6f) - MIN_STEP,
                                                         short_step - MIN_STEP);
-        const float step = is_haze ? long_step : is_final ? fitted : short_step;
+        const bool is_flame = packet->sample[VOXEL_BURN_RATE][k] > volume->fine_burn_rate;
+        const float fine = is_flame ? MIN(fitted, FLAME_STEP_SHARE * short_step) : fitted;
+        const float step = is_haze ? long_step : is_final ? fine : short_step;
         const float onwards = step + long_step * (float)(int)(packet->skip[k] * per_long_step);
         const float half = last_step / 2, mean = half + step / 2;
         packet->t[k] += goes_back ? -half : onwards;

@@ -9,6 +9,9 @@
 /* Per reference length. Over the height of the grid, it adds about one 8-bit level to black. */
 #define MIN_GLOW 1e-4f
 
+#define FINE_BURN_SHARE 0.02f /* of a typical flame's rate; shorter steps begin before its sheet \
+                               */
+
 static float find_glow_temperature(const Frame *frame) {
     const Material *material = frame->material;
     const Look *look = &frame->look;
@@ -92,6 +95,8 @@ bool volume_prepare(Frame *frame, const Solids *solids, Volume *volume) {
                        .glow_temperature = find_glow_temperature(frame),
                        .rows_per_plane = frame->gas.cells[1] + 2 * VOXEL_BORDER};
     volume->warm_temperature = WARM_SHARE * volume->glow_temperature;
+    volume->fine_burn_rate =
+        glows_by_soot(&frame->look) ? FINE_BURN_SHARE * frame->look.soot.burn_rate : INFINITY;
     CHECK(find_fades(frame, volume));
     CHECK(find_gas_motion(frame, &volume->motion));
     CHECK(find_empty_bricks(frame, volume));

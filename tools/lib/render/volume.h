@@ -49,6 +49,7 @@ typedef struct Volume {
     float min_density;        /* thinner smoke is dropped */
     float glow_temperature;   /* cooler gas is too dim to show */
     float warm_temperature;   /* a flame may be near gas that is warmer, so it is never skipped */
+    float fine_burn_rate;     /* rays take shorter steps where gas burns faster */
     const float *fade[3];     /* along each axis, the factor of `look.fade` for each cell */
     const float *flame_fade;  /* stands for fade[1] in flames, which plume_fade spares */
 
