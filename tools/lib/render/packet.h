@@ -17,7 +17,7 @@
 
 /* Soot's light changes severalfold within a cell, so a final picture also takes shorter steps
  * through the physical model's flames. */
-#define FLAME_STEP_SHARE 0.5f
+#define FLAME_STEP_SHARE 0.4f
 
 /* Gas behind less transmittance than this asks for no more rays, however fast it moves. */
 #define MIN_BLURRED_TRANSMITTANCE 0.1f

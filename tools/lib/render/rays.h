@@ -24,6 +24,8 @@ enum { TILE_SIZE = 4, PACKET_RAYS = TILE_SIZE * TILE_SIZE };
  * long as STEP_PIXELS, within the two limits. */
 #define PREVIEW_STEP 1.4f
 #define MIN_FINAL_STEP 0.5f
+#define MIN_SOOT_STEP 0.65f /* for the physical model, whose flames have their own: see packet.h \
+                             */
 #define MAX_FINAL_STEP 0.8f
 #define STEP_PIXELS 1.8f
 
@@ -41,7 +43,8 @@ INLINE float eye_depth(const Frame *frame) {
 
 INLINE float step_through_gas(const Frame *frame) {
     const float step = STEP_PIXELS * cells_per_pixel(frame);
-    return frame->request.quality == QUALITY_FINAL ? CLAMP(step, MIN_FINAL_STEP, MAX_FINAL_STEP)
+    const float least = glows_by_soot(&frame->look) ? MIN_SOOT_STEP : MIN_FINAL_STEP;
+    return frame->request.quality == QUALITY_FINAL ? CLAMP(step, least, MAX_FINAL_STEP)
                                                    : PREVIEW_STEP;
 }
 

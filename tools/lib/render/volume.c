@@ -9,8 +9,9 @@
 /* Per reference length. Over the height of the grid, it adds about one 8-bit level to black. */
 #define MIN_GLOW 1e-4f
 
-#define FINE_BURN_SHARE 0.02f /* of a typical flame's rate; shorter steps begin before its sheet \
-                               */
+#define FINE_BURN_SHARE \
+    0.02f /* of a typical flame's rate; shorter steps begin before its sheet \
+           */
 
 static float find_glow_temperature(const Frame *frame) {
     const Material *material = frame->material;
