@@ -1,5 +1,5 @@
-/* The kernels of the Poisson solver, and those that lead into and out of its split rows. */
-#include "tests/kernels/fixture.h"
+/* The kernels of the Poisson solver, with and without stored weights. */
+#include "tests/kernels/split_rows.h"
 
 /* Kernels work on the split arrays, and references read the same values from X and B. */
 enum {
@@ -23,18 +23,6 @@ typedef struct Terms {
 
 static const Level *level_of(const Fixture *f, int number) {
     return &f->sim->gas.projection.poisson.level[number];
-}
-
-static ptrdiff_t split_index(const Grid *grid, const int at[3]) {
-    return grid_index(grid, at[0] / 2 + (at[0] % 2 ? 0 : grid->half), at[1], at[2]);
-}
-
-/* Splits an array's rows, with zeros in the ghosts and the padding, as the solver keeps them. */
-static void copy_split(Fixture *f, int to, int from) {
-    set_bytes(f->grid, f->now[to], 0);
-    EACH_CELL (f, at, i) {
-        f->now[to][split_index(f->grid, at)] = f->now[from][i];
-    }
 }
 
 /* The kernels may write -0 to the padding of a split row. This turns it into 0. */
@@ -82,7 +70,7 @@ static double weight_at(const Fixture *f, const Laplacian *op, int axis, const i
 }
 
 static FaceWeights store_weights(Fixture *f, const Laplacian *op) {
-    for (int axis = 0; axis < f->dim; axis++) {
+    for (int axis = 0; axis < 3 && axis < f->dim; axis++) {
         set_bytes(f->grid, f->now[WEIGHT + axis], axis == 0 ? 0xff : 0); /* NaN, or zero */
         EACH_CELL (f, at, i) {
             for (int up = 0; up < 2; up++) {
@@ -327,77 +315,12 @@ KERNEL_TEST(relax_colors_cells_by_their_place_in_the_lattice) {
     check_relax(f, (Terms){0}, 1);
 }
 
-/* The gas's density is 1, unless it `varies`. */
-static void check_divergence(Fixture *f, bool varies) {
-    enum { VELOCITY, PRESSURE = VELOCITY + 3, FLAME, SPLIT, UNSPLIT, TOTAL, DENSITY };
-    fill_uniformly(f, DENSITY, varies ? 0.1f : 1, varies ? 3 : 1);
-    copy_split(f, SPLIT, TOTAL); /* any values will do, with zeros round them */
-    keep_as_input(f);
-    const DivergenceArgs args = {.velocity = COMPONENTS(f, VELOCITY),
-                                 .pressure = f->now[PRESSURE],
-                                 .pressure_weight = 0.5f,
-                                 .flame = f->now[FLAME],
-                                 .expansion = 0.3f,
-                                 .half = f->grid->half,
-                                 .out = f->now[SPLIT],
-                                 .row_squares = f->row_results,
-                                 .solids = f->solids};
-    const UnsplitArgs unsplit = {.split = f->now[SPLIT],
-                                 .half = f->grid->half,
-                                 .out = f->now[UNSPLIT],
-                                 .total = f->now[TOTAL],
-                                 .total_weight = 2,
-                                 .out_weight = 3};
-    if (varies) {
-        const GasDivergenceArgs of_gas = {.divergence = args, .gas_density = f->now[DENSITY]};
-        run_kernel(f, f->kernels->fire->gas_divergence, &of_gas);
-    } else {
-        run_kernel(f, f->kernels->divergence, &args);
-    }
-    run_kernel(f, f->kernels->unsplit, &unsplit);
-    const float *pressure = f->old[PRESSURE];
-    double squares = 0;
-    EACH_CELL (f, at, i) {
-        double b = -(double)args.expansion * f->old[FLAME][i];
-        double pressure_laplacian = 0;
-        for (int axis = 0; axis < f->dim; axis++) {
-            for (int up = 0; up < 2; up++) {
-                const ptrdiff_t face = face_of(f, i, axis, up);
-                const double open = f->cut ? f->old[SOLID_OPEN + axis][face] : 1;
-                const double flux = open * f->old[VELOCITY + axis][face] +
-                                    (1 - open) * f->old[SOLID_VELOCITY + axis][face];
-                b += up ? flux : -flux;
-                const ptrdiff_t beyond = neighbour(f, i, axis, up);
-                const double density = (f->old[DENSITY][i] + f->old[DENSITY][beyond]) / 2.0;
-                pressure_laplacian += open * (pressure[beyond] - pressure[i]) / density;
-            }
-        }
-        if (f->cut && !(links_at(f, i) & LINKS_OF(CENTERS))) {
-            b = 0;
-        }
-        const double total = unsplit.total_weight * f->old[TOTAL][i] + unsplit.out_weight * b;
-        EXPECT(f, SPLIT, split_index(f->grid, at), b, 1e-5);
-        EXPECT(f, UNSPLIT, i, b, 1e-5);
-        EXPECT(f, TOTAL, i, total, 1e-5);
-        squares += pow(b + args.pressure_weight * pressure_laplacian, 2);
-    }
-    NEAR(sum_of_row_results(f), squares, 1e-5 * squares);
-}
-
-KERNEL_TEST(divergence_is_split_and_put_back_in_order) {
-    check_divergence(f, false);
-}
-
-QUICK_KERNEL_TEST(a_gas_has_taken_the_old_pressure_through_its_density) {
-    check_divergence(f, true);
-}
-
 /* The span is that of the cells, but for the last face along x. */
 QUICK_KERNEL_TEST(a_face_weighs_its_open_fraction_over_its_density) {
     enum { DENSITY };
     const Laplacian op = laplacian_with(f, 0, (Terms){0});
     fill_uniformly(f, DENSITY, 0.1f, 3);
-    for (int axis = 0; axis < f->dim; axis++) {
+    for (int axis = 0; axis < 3 && axis < f->dim; axis++) {
         set_bytes(f->grid, f->now[WEIGHT], 0);
         keep_as_input(f);
         const FaceWeightArgs args = {.gas_density = f->now[DENSITY],
@@ -430,9 +353,7 @@ int main(void) {
         cmocka_unit_test(coefficients_weight_the_fluxes_and_open_fractions_the_prolongation),
         cmocka_unit_test(the_open_fractions_may_be_missing),
         cmocka_unit_test(stored_weights_give_the_same_operator),
-        cmocka_unit_test(a_gas_has_taken_the_old_pressure_through_its_density),
         cmocka_unit_test(a_face_weighs_its_open_fraction_over_its_density),
-        cmocka_unit_test(relax_colors_cells_by_their_place_in_the_lattice),
-        cmocka_unit_test(divergence_is_split_and_put_back_in_order)};
+        cmocka_unit_test(relax_colors_cells_by_their_place_in_the_lattice)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
