@@ -1,4 +1,4 @@
-/* The kernels of the physical model. Those of its pressure solve are in test_pressure.c. */
+/* The kernels of the physical model, but for those in test_pressure.c and test_divergence.c. */
 #include "kernels/fire/kernels.h"
 #include "tests/kernels/fixture.h"
 
