@@ -24,8 +24,7 @@ enum { TILE_SIZE = 4, PACKET_RAYS = TILE_SIZE * TILE_SIZE };
  * long as STEP_PIXELS, within the two limits. */
 #define PREVIEW_STEP 1.4f
 #define MIN_FINAL_STEP 0.5f
-#define MIN_SOOT_STEP 0.65f /* for the physical model, whose flames have their own: see packet.h \
-                             */
+#define MIN_SOOT_STEP 0.65f /* in the physical model, outside its flames */
 #define MAX_FINAL_STEP 0.8f
 #define STEP_PIXELS 1.8f
 
