@@ -14,11 +14,12 @@
 
 #include <math.h>
 
-/* The noise's peak over gravity, and the number of its features across the fire. These two are
- * fitted to the heights of pool fires. Twice the strength shortens them by a tenth, and four times
- * blurs their puffing. So do larger features. */
-#define STIRRING_STRENGTH 1.0f
+/* The noise's peak over gravity, the number of its features across the fire, and how often it
+ * changes, over a feature's buoyant rate sqrt(g / size). These three are fitted to pool fires.
+ * Stronger noise shortens a flame. Noise that is stronger, larger or slower blurs its puffing. */
+#define STIRRING_STRENGTH 1.7f
 #define FEATURES_ACROSS_FIRE 8.0f
+#define STIRRING_RATE 3.0f
 
 /* Cells across a feature. Advection soon damps smaller ones. The most only bounds a search. */
 #define SMALLEST_FEATURE 2.5f
@@ -32,9 +33,8 @@
  * their size. It keeps this share, for the look. */
 #define LEAST_SHARE 0.25f
 
-/* Over a feature's buoyant rate, sqrt(g / size): how often the noise changes, and how fast a cell's
- * burning must swell it for the full strength. Nearly all of a flame burns faster than that. */
-#define STIRRING_RATE 0.8f
+/* How fast burning must swell a cell for the full strength, over the buoyant rate. Nearly all of a
+ * flame burns faster than that. */
 #define FULL_SWELLING 0.08f
 
 /* The stirring fades below this Reynolds number of a feature, which is that of one of 5 mm. Flames

@@ -37,7 +37,7 @@ def run_pool_fires():
             diameter=diameter, cells_across=20, scaled_power=scaled_power, puffs=20, fuel=fuel
         )
     for diameter in DIAMETERS:
-        cases[diameter, "240 fps"] = dict(diameter=diameter, cells_across=20, puffs=20, fps=240)
+        cases[diameter, "240 fps"] = dict(diameter=diameter, cells_across=20, fps=240)
         cases[diameter] = dict(diameter=diameter, cells_across=20)
     cases["Q*", 0.3] = dict(diameter=0.3, cells_across=20, scaled_power=0.3)
     with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), MOST_AT_ONCE)) as pool:
