@@ -112,7 +112,7 @@ static void run_local_stages(void *context) {
         for (int k = 0; k < 2; k++) {
             move_solids(domains[k], objects);
             emit(domains[k], objects, &span);
-            blow(domains[k], objects, 0);
+            blow(domains[k], objects, 0, NULL);
             apply_forces(domains[k], &pair->sim->settings, &forces);
         }
     }
@@ -169,7 +169,7 @@ static void run_bodies(void *context) {
         for (int cycle = 0; cycle < sources.cycles; cycle++) {
             run_sources(&sources, cycle);
         }
-        blow(air, &sim->objects, 0);
+        blow(air, &sim->objects, 0, NULL);
         domain_finish(air);
         const float dt = (float)pair->dt;
         bodies_step(&sim->bodies, (BodyStep){.end = (step + 1) * pair->dt, .dt = dt, .frame = dt});
