@@ -68,7 +68,8 @@ void emit_from(const Domain *domain, const Objects *objects, Object *object,
 void emit(const Domain *domain, Objects *objects, const EmissionSpan *span);
 
 /* Holds the velocity of every emitter in the latest substep, less `pressure_weight` times the
- * gradient of the pressure. True if one has just begun to blow. */
+ * gradient of the pressure, over `gas_density` unless that is NULL. True if one has just begun to
+ * blow. */
 bool blow(const Domain *domain, const Objects *objects, float pressure_weight,
           const float *gas_density);
 

@@ -44,7 +44,8 @@ def effect(folder, keys, frames=10):
 @pytest.mark.parametrize("dimensions", [2, 3])
 @pytest.mark.parametrize(("fuel", "width"), [("wood", 0.1), ("propane", 1), ("heptane", 10)])
 def test_a_sooty_fire_of_any_size_is_bright_orange(fuel, width, dimensions, tmp_path):
-    pixels = effect(tmp_path, burner(fuel, width, dimensions))
+    # By then the first puff, whose smoke hides the flame, has left.
+    pixels = effect(tmp_path, burner(fuel, width, dimensions), frames=30)
     flame = pixels[pixels[..., RED] > 0.7]
     assert 10 < len(flame) < 600
     red, green, blue, _ = flame.mean(axis=0)
