@@ -65,7 +65,7 @@ static const Cost costs[] = {
     FIRE_KERNEL(find_eddy_speed, .arrays = {6, 7}, .flops = {33, 60}),
     FIRE_KERNEL(mix_gas, .arrays = {9, 9}, .flops = {69, 101}),
     FIRE_KERNEL(react, .arrays = {14, 14}, .flops = {75, 75}),
-    FIRE_KERNEL(heave, .arrays = {4, 4}, .flops = {11, 11}),
+    FIRE_KERNEL(gas_kick, .arrays = {4, 4}, .flops = {11, 11}),
     FIRE_KERNEL(face_weights, .arrays = {2, 2}, .flops = {3, 3}),
     FIRE_KERNEL(gas_divergence, .arrays = {6, 7}, .flops = {32, 46}),
     FIRE_KERNEL(relax_weighted, .arrays = {4, 5}, .flops = {8, 11.5f}),

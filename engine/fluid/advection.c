@@ -11,7 +11,7 @@ Totals advect(Domain *domain, const TransportRows *rows, const flue_settings *se
     Totals totals = {0};
     if (settings->advection == FLUE_ADVECTION_SPLIT) {
         totals = transport_scalars(domain, rows, settings, step);
-        sweep_velocity(domain, step.dt, (Heave){.pressure_weight = step.pressure_weight});
+        sweep_velocity(domain, step.dt, (GasKick){.pressure_weight = step.pressure_weight});
     } else {
         advect_along_traces(domain, settings, step.dt, step.pressure_weight);
     }

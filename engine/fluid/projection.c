@@ -171,8 +171,9 @@ static void subtract_gradient(const Projection *projection, int axis, const floa
                            .solids = domain_solids(domain)};
     const bool is_independent = axis > 0 && out.values == args.velocity;
     if (gas_density) {
-        const HeaveArgs heave = {.kick = args, .gas_density = gas_density, .speed_limit = INFINITY};
-        RUN(domain, fire->heave, heave, .box = field_nodes(domain, field), .reach = 1,
+        const GasKickArgs gas_kick = {
+            .kick = args, .gas_density = gas_density, .speed_limit = INFINITY};
+        RUN(domain, fire->gas_kick, gas_kick, .box = field_nodes(domain, field), .reach = 1,
             .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
     } else {
         RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1,

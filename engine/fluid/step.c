@@ -13,7 +13,7 @@
 #include "engine/fluid/diffusion.h"
 #include "engine/fluid/forces.h"
 #include "engine/fluid/frame_pressure.h"
-#include "engine/fluid/heave.h"
+#include "engine/fluid/gas_kick.h"
 #include "engine/fluid/hot_gas.h"
 #include "engine/fluid/mixing.h"
 #include "engine/fluid/reaction.h"
@@ -159,9 +159,9 @@ static void physical_substep(Gas *gas, Objects *objects, const flue_settings *se
                              const FrameClock *clock, float dt, flue_stats *stats) {
     Domain *domain = &gas->domain;
     const float pressure_weight = step_ratio(gas, dt);
-    const Heave half = {.pressure_weight = pressure_weight / 2,
-                        .gas_density = varying_density(domain, settings),
-                        .lift = settings->gravity * dt / 2};
+    const GasKick half = {.pressure_weight = pressure_weight / 2,
+                          .gas_density = varying_density(domain, settings),
+                          .lift = settings->gravity * dt / 2};
     const AdvectionStep step = {.dt = dt,
                                 .is_odd = gas->steps % 2 == 1,
                                 .solids_move = solids_will_change(domain, objects)};
@@ -189,7 +189,7 @@ static void physical_substep(Gas *gas, Objects *objects, const flue_settings *se
         apply_forces(domain, settings, &forces);
     }
     stir_flames(domain, objects, settings);
-    heave_gas(domain, half);
+    kick_gas(domain, half);
     apply_shaped_forces(domain, objects, settings, pressure_weight);
     finish_substep(gas, objects, settings, dt, pressure_weight, stats);
 }

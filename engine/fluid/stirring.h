@@ -6,7 +6,7 @@
 #include "engine/objects/objects.h"
 
 /* Stirs the burning cells for the latest substep. It leaves closed faces and the velocity's ghosts
- * for heave_gas to set. */
+ * for kick_gas to set. */
 void stir_flames(const Domain *domain, const Objects *objects, const flue_settings *settings);
 
 #endif

@@ -155,7 +155,7 @@ static void sweep_side_by_side(Domain *domain, int axis, const float *speed, flo
     }
 }
 
-void sweep_velocity(Domain *domain, float dt, Heave early) {
+void sweep_velocity(Domain *domain, float dt, GasKick early) {
     const int last_axis = domain->grid.dim - 1;
     float *speed[3] = {0};
     for (int axis = last_axis; axis >= 0; axis--) {
@@ -165,7 +165,7 @@ void sweep_velocity(Domain *domain, float dt, Heave early) {
         const Output out =
             output_before(domain, 0, axis, field_array(domain, FIELD_VELOCITY + axis));
         if (early.gas_density) {
-            heave_component(domain, axis, early, out, axis > 0);
+            kick_gas_component(domain, axis, early, out, axis > 0);
         } else {
             kick_before_advection(domain, axis, early.pressure_weight, out, axis > 0);
         }

@@ -1,6 +1,6 @@
 /* Where the gas's density enters the momentum equation. A face has the mean of its two cells'.
  *
- *   heave           u + (lift (1 - density) - pressure_weight grad p) / density
+ *   gas_kick        u + (lift (1 - density) - pressure_weight grad p) / density
  *   face_weights    the open fraction over the density, for the Poisson equation
  *   gas_divergence  that equation's right-hand side
  *
@@ -10,8 +10,8 @@
 #include "kernels/fire/family.h"
 
 /* Returns the speed. */
-INLINE vfloat heave_vector(const HeaveArgs *a, const Span *s, bool cut, ptrdiff_t i, ptrdiff_t n,
-                           ptrdiff_t to_solids) {
+INLINE vfloat gas_kick_vector(const GasKickArgs *a, const Span *s, bool cut, ptrdiff_t i,
+                              ptrdiff_t n, ptrdiff_t to_solids) {
     const KickArgs *kick = &a->kick;
     const ptrdiff_t stride = s->stride[kick->axis];
     const vfloat density = density_at_face(a->gas_density, i, stride);
@@ -27,25 +27,25 @@ INLINE vfloat heave_vector(const HeaveArgs *a, const Span *s, bool cut, ptrdiff_
     return keep_first(vabs(u), n);
 }
 
-INLINE void heave_rows(const HeaveArgs *a, const Span *s, bool cut, bool finds_speed) {
+INLINE void gas_kick_rows(const GasKickArgs *a, const Span *s, bool cut, bool finds_speed) {
     FOR_ROWS (row) {
         const ptrdiff_t to_solids = cut ? shift_to_solids(&a->kick.solids, s, row) : 0;
         vfloat max_speed = splat(0);
         EACH_VECTOR_OF(row, i, n,
-                       max_speed = vmax(heave_vector(a, s, cut, i, n, to_solids), max_speed));
+                       max_speed = vmax(gas_kick_vector(a, s, cut, i, n, to_solids), max_speed));
         if (finds_speed) {
             a->kick.row_max_speeds[s->row + row] = largest_lane(max_speed);
         }
     }
 }
 
-KERNEL(heave, HeaveArgs) {
+KERNEL(gas_kick, GasKickArgs) {
     if (s->cut) {
-        heave_rows(a, s, true, a->kick.row_max_speeds);
+        gas_kick_rows(a, s, true, a->kick.row_max_speeds);
     } else if (a->kick.row_max_speeds) {
-        heave_rows(a, s, false, true);
+        gas_kick_rows(a, s, false, true);
     } else {
-        heave_rows(a, s, false, false);
+        gas_kick_rows(a, s, false, false);
     }
 }
 

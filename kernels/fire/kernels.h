@@ -106,12 +106,12 @@ typedef struct ReactArgs {
 } ReactArgs;
 
 /* out = u + (lift (1 - density) - pressure_weight grad p) / density, for one component. */
-typedef struct HeaveArgs {
+typedef struct GasKickArgs {
     KickArgs kick;
     const float *gas_density;
     float lift;        /* m/s; gravity times the step, for the upward component */
     float speed_limit; /* m/s */
-} HeaveArgs;
+} GasKickArgs;
 
 /* The Poisson operator's weights across one axis, with each face's open fraction over its density
  * as the coefficient. */
@@ -133,7 +133,7 @@ typedef struct GasDivergenceArgs {
 #define EACH_FIRE_KERNEL(K) \
     K(survey_gas) \
     K(find_warmth) K(weigh_gas) K(find_eddy_speed) K(mix_gas) K(stir) K(react) \
-    K(heave) K(face_weights) K(gas_divergence) \
+    K(gas_kick) K(face_weights) K(gas_divergence) \
     K(relax_weighted) K(residual_weighted) K(restrict_weighted) K(coarsen_weights)
 /* clang-format on */
 

@@ -57,7 +57,7 @@ typedef struct ImpelArgs {
     /* What the velocity has already been given in this step, as in AccelerateArgs. */
     const float *pressure, *buoyant[2];
     float pressure_weight, buoyancy[2];
-    const float *gas_density; /* if not NULL, it was given that as in HeaveArgs */
+    const float *gas_density; /* if not NULL, it was given that as in GasKickArgs */
     float lift;
     bool enforces_no_slip;
     Solids solids;

@@ -246,17 +246,17 @@ QUICK_KERNEL_TEST(buoyancy_and_pressure_act_through_the_density) {
     enum { PRESSURE = OTHER_OUT };
     fill_gas(f);
     for (int axis = 0; axis < f->dim; axis++) {
-        const HeaveArgs args = {.kick = {.out = f->now[OUT],
-                                         .velocity = f->now[VELOCITY],
-                                         .pressure = f->now[PRESSURE],
-                                         .pressure_weight = 0.5f,
-                                         .axis = axis,
-                                         .row_max_speeds = axis == 1 ? NULL : f->row_results,
-                                         .solids = f->solids},
-                                .gas_density = f->now[GAS_DENSITY],
-                                .lift = 0.3f,
-                                .speed_limit = 2};
-        run_kernel(f, f->kernels->fire->heave, &args);
+        const GasKickArgs args = {.kick = {.out = f->now[OUT],
+                                           .velocity = f->now[VELOCITY],
+                                           .pressure = f->now[PRESSURE],
+                                           .pressure_weight = 0.5f,
+                                           .axis = axis,
+                                           .row_max_speeds = axis == 1 ? NULL : f->row_results,
+                                           .solids = f->solids},
+                                  .gas_density = f->now[GAS_DENSITY],
+                                  .lift = 0.3f,
+                                  .speed_limit = 2};
+        run_kernel(f, f->kernels->fire->gas_kick, &args);
         double fastest = 0;
         EACH_CELL (f, at, i) {
             const ptrdiff_t below = neighbour(f, i, axis, 0);
