@@ -52,9 +52,6 @@ class PoolFire(NamedTuple):
     updraught: float  # m/s, the highest mean on the axis
     temperature: float  # K, likewise
 
-    def puffing_error(self):
-        return self.peak.frequency / puffing_frequency(self.diameter) - 1
-
     def puffs_at_the_published_rate(self):
         return self.peak.matches(puffing_frequency(self.diameter), PUFFING_TOLERANCE)
 

@@ -1,7 +1,7 @@
 """A fire in a room with a door: how to run it, what to measure, and what the experiment found.
 
 It is test 16 of Steckler, Quintiere and Rinkinen, "Flow induced by fire in a compartment" (NBSIR
-82-2520, 1982). Run this file to print the comparison.
+82-2520, 1982). validate.py judges it.
 """
 
 from typing import NamedTuple
@@ -72,9 +72,3 @@ def door_flow(has_cold_walls: bool = False, refinement: int = 1, seconds: int = 
         neutral_plane=float(turn / len(by_height)),
         layer_temperature=float(corner.mean()),
     )
-
-
-if __name__ == "__main__":
-    print("measured:       ", STECKLER)
-    print("insulated walls:", door_flow(has_cold_walls=False))
-    print("cold walls:     ", door_flow(has_cold_walls=True))

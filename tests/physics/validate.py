@@ -23,7 +23,10 @@ from validate_waves import check_waves  # noqa: E402
 
 # The cases that miss their targets, and why. Remove an entry when its case is fixed.
 BLURRED_PEAK = "the stirring that sets the flame's height also blurs its puffing"
-KNOWN_FAILURES = {"pool fire of 3 m": BLURRED_PEAK, "NIST's heptane, puffing": BLURRED_PEAK}
+KNOWN_FAILURES = {
+    "pool fire of 3 m, puffing": BLURRED_PEAK,
+    "NIST's heptane, puffing": BLURRED_PEAK,
+}
 
 # No paper gives this. It is a margin over the 13% measured, to show a change for the worse.
 MAX_MACCORMACK_DRIFT = 0.2

@@ -5,11 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import fire_flows
 import numpy as np
+import room_flows
 from fire_flows import HEAT_TOLERANCE, HEIGHT_TOLERANCE, PUFFING_TOLERANCE
 from matplotlib.figure import Figure
 from running import ROOT
 
 SAME_FREQUENCY = 0.1  # between two grids, or two frame rates
+# No paper gives these two. They are margins over what is measured, to show a change for the worse.
+UPDRAUGHT_TOLERANCE = 0.2
+DOOR_TOLERANCE = 0.15
 MOST_AT_ONCE = 2  # fires, each of which takes a core and up to 2 GB
 
 DIAMETERS = (0.3, 1, 3)
@@ -51,14 +55,22 @@ def describe_peak(fire, expected):
     return f"{frequency:.2f} Hz, {frequency / expected - 1:+.1%}, prominence {prominence:.1f}"
 
 
+def check_peak(verdicts, name, fire, expected):
+    """The frequency has its own verdict, so that a known failure to be clear cannot hide it."""
+    error = fire.peak.frequency / expected - 1
+    verdicts.judge(f"{name}, frequency", f"{error:+.1%}", abs(error) <= PUFFING_TOLERANCE)
+    is_met = fire.peak.matches(expected, PUFFING_TOLERANCE)
+    verdicts.judge(f"{name}, puffing", describe_peak(fire, expected), is_met)
+
+
 def check_puffing(verdicts, fires, spectra, frequencies):
     for diameter in DIAMETERS:
         fire, name = fires[diameter], f"pool fire of {diameter} m"
-        published = fire_flows.puffing_frequency(diameter)
-        verdicts.judge(name, describe_peak(fire, published), fire.puffs_at_the_published_rate())
+        check_peak(verdicts, name, fire, fire_flows.puffing_frequency(diameter))
         for change in ("30 cells", "240 fps"):
             other = fires[diameter, change]
             is_same = other.peak.matches(fire.peak.frequency, SAME_FREQUENCY)
+            is_same &= abs(other.height_error()) <= HEIGHT_TOLERANCE
             figures = describe_peak(other, fire.peak.frequency)
             verdicts.judge(
                 f"{name}, {change}", f"{figures}, height {other.height_error():+.1%}", is_same
@@ -89,6 +101,7 @@ def check_heights(verdicts, fires, plot):
             f"and {fire.updraught:.1f} m/s for McCaffrey's {published:.1f}"
         )
         is_met = abs(fire.height_error()) <= HEIGHT_TOLERANCE
+        is_met &= abs(fire.updraught / published - 1) <= UPDRAUGHT_TOLERANCE
         verdicts.judge(f"flame of {fire.power:.0f} kW", figures, is_met)
     powers = np.geomspace(12, 200)
     heights = fire_flows.heskestad_height(0.3, powers)
@@ -104,8 +117,7 @@ def check_heights(verdicts, fires, plot):
 def check_measured_fires(verdicts, fires):
     for name, (*_, frequency, height) in MEASURED_FIRES.items():
         fire = fires[name]
-        is_met = fire.peak.matches(frequency, PUFFING_TOLERANCE)
-        verdicts.judge(f"{name}, puffing", describe_peak(fire, frequency), is_met)
+        check_peak(verdicts, name, fire, frequency)
         error = fire.height / height - 1
         figures = f"{fire.height:.2f} m, {error:+.1%}"
         verdicts.judge(f"{name}, height", figures, abs(error) <= HEIGHT_TOLERANCE)
@@ -136,6 +148,18 @@ def check_open_sides(verdicts):
         verdicts.judge(f"five minutes of fire, in a wind of {wind} m/s", figures, fire.is_steady())
 
 
+def check_room(verdicts):
+    for walls in ("insulated", "cold"):
+        flow, measured = room_flows.door_flow(has_cold_walls=walls == "cold"), room_flows.STECKLER
+        ratios = (flow.mass_flow / measured.mass_flow, flow.neutral_plane / measured.neutral_plane)
+        figures = (
+            f"{flow.mass_flow:.2f} kg/s, turning at {flow.neutral_plane:.2f} of the door; "
+            f"the layer has {flow.layer_temperature:.0f} K"
+        )
+        is_met = all(abs(ratio - 1) <= DOOR_TOLERANCE for ratio in ratios)
+        verdicts.judge(f"Steckler's room, {walls} walls", figures, is_met)
+
+
 def check_fire(verdicts):
     figure = Figure(figsize=(10, 6.6), layout="constrained")
     plots = figure.subplots(2, 2).flat
@@ -148,4 +172,5 @@ def check_fire(verdicts):
     verdicts.judge("heat over power", f"{min(shares):.4f} to {max(shares):.4f}", is_met)
     check_rayleigh_taylor(verdicts, plots[3])
     check_open_sides(verdicts)
+    check_room(verdicts)
     figure.savefig(ROOT / "docs/images/validation_fire.png", dpi=75)
