@@ -126,10 +126,10 @@ static void push_with_body(const Splashes *splashes, const Body *body, Box cells
     const Domain *domain = splashes->liquids->domain;
     const int dim = domain->grid.dim;
     const float radius = body->def.radius;
-    const float own_part = MIN(radius / (MIN_PUSH_RADIUS * domain->cell_size), 1);
+    const float own_share = MIN(radius / (MIN_PUSH_RADIUS * domain->cell_size), 1);
     Push push = {.drag = liquid_drag(splashes->liquids, radius),
                  .is_small = radius <= LARGEST_SMALL_RADIUS * domain->cell_size,
-                 .seconds = splashes->dt * ball_volume(dim, own_part) / ball_volume(dim, 1)};
+                 .seconds = splashes->dt * ball_volume(dim, own_share) / ball_volume(dim, 1)};
     const float gravity = fabsf(body->def.gravity);
     const float pushed_radius = MAX(radius / domain->cell_size, MIN_PUSH_RADIUS);
     push.wave_speed_squared = gravity * radius;

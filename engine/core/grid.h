@@ -3,8 +3,22 @@
 #define ENGINE_CORE_GRID_H
 
 #include "engine/core/box.h"
+#include "engine/core/ranks.h"
 
 #include <stddef.h>
+
+/* A slice is a row in 2D and a plane in 3D. These are from `low` up to, but without, `high`. */
+typedef struct Slices {
+    int low, high;
+} Slices;
+
+/* How the slices are shared among ranks; slabs.h says what follows from that. The gas's are cut
+ * evenly. A finer or a coarser grid is cut at the same places, rounded down to its own unit. */
+typedef struct Slabs {
+    const Ranks *ranks; /* NULL if the grid is not cut */
+    int even_slices;
+    int finer, coarser, unit;
+} Slabs;
 
 /* Each axis has room for nodes -1 to cells + 1: a ghost, the cells, the last face and a ghost.
  * A row runs along x. */
@@ -19,10 +33,13 @@ typedef struct Grid {
     ptrdiff_t length;    /* of an array */
     int half;            /* where the even cells of a split row start; see Laplacian */
     int row_count;       /* entries in an array that has one per row */
+    Slabs slabs;
+    Slices own; /* that this process computes */
 } Grid;
 
 /* The grid of the cells in `window`, which is a box of a lattice. */
 Grid grid_make(int dim, Box window, const bool periodic[3]);
+Grid grid_in_slabs(Grid grid, Slabs slabs);
 
 /* Of a node, from cell (0, 0, 0). */
 static inline ptrdiff_t grid_index(const Grid *grid, int x, int y, int z) {
@@ -81,7 +98,48 @@ static inline Box grid_faces_across(const Grid *grid, int axis) {
 /* The cells, and one more along each axis for the last faces. */
 Box grid_face_box(const Grid *grid);
 
-/* Reductions. Kernels leave one number per row, and these combine them in a fixed order. */
+static inline bool is_cut_into_slabs(const Grid *grid) {
+    return grid->slabs.ranks;
+}
+
+/* The axis that slices lie across. */
+static inline int slab_axis(const Grid *grid) {
+    return grid->dim == 3 ? 2 : 1;
+}
+
+static inline int slice_count(const Grid *grid) {
+    return grid->cells[slab_axis(grid)];
+}
+
+/* Entries in an array that has one per row. */
+static inline int rows_per_slice(const Grid *grid) {
+    return grid->dim == 3 ? grid->cells[1] + 1 : 1;
+}
+
+static inline Slices all_slices(const Grid *grid) {
+    return (Slices){.high = slice_count(grid)};
+}
+
+static inline Slices common_slices(Slices a, Slices b) {
+    return (Slices){.low = a.low > b.low ? a.low : b.low,
+                    .high = a.high < b.high ? a.high : b.high};
+}
+
+/* The part of a box in some slices of cells. What lies beyond the first or the last goes with it.
+ */
+Box box_in_slices(const Grid *grid, Box box, Slices slices);
+
+/* The part of a box that this process computes. */
+static inline Box own_part(const Grid *grid, Box box) {
+    return is_cut_into_slabs(grid) ? box_in_slices(grid, box, grid->own) : box;
+}
+
+static inline bool owns_row(const Grid *grid, int y, int z) {
+    return !box_is_empty(own_part(grid, (Box){.low = {0, y, z}, .high = {1, y + 1, z + 1}}));
+}
+
+/* Reductions. Kernels leave one number per row, and these combine them in a fixed order. On slabs
+ * each rank has those of its own rows, and all must call. */
 double rows_sum(const Grid *grid, Box box, const float *rows);
 float rows_largest(const Grid *grid, Box box, const float *rows);
 

@@ -7,6 +7,7 @@
 
 typedef struct Runtime {
     const Kernels *kernels;
+    const Ranks *ranks; /* that share the simulation; NULL in one process */
     Memory memory;
     Team team;
     Chain chain;
