@@ -12,6 +12,15 @@ enum {
     HUGE_PAGE = 2 << 20 /* larger blocks ask for huge pages, which spare the TLB on a 3D grid */
 };
 
+typedef struct Header {
+    size_t bytes;        /* that count as used */
+    size_t mapped_bytes; /* of a sparse block, with the header; otherwise 0 */
+} Header;
+
+static Header *header_of(void *block) {
+    return (Header *)((char *)block - HEADER);
+}
+
 static void *system_allocate(size_t bytes) {
     const size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : HEADER;
     void *block = NULL;
@@ -26,24 +35,77 @@ static void *system_allocate(size_t bytes) {
     return block;
 }
 
-flue_status memory_get(Memory *memory, size_t bytes, void *pointer) {
-    const double gigabytes = ((double)memory->used + (double)bytes) * 1e-9;
+static double gigabytes_with(const Memory *memory, size_t bytes) {
+    return ((double)memory->used + (double)bytes) * 1e-9;
+}
+
+static flue_status check_room(const Memory *memory, size_t bytes) {
     if (bytes > memory->limit || memory->used + bytes > memory->limit) {
         return report(memory->error, FLUE_ERROR_LIMIT,
                       "too large for memory: it needs %.3g GB, and this process may use %.3g GB",
-                      gigabytes, (double)memory->limit * 1e-9);
+                      gigabytes_with(memory, bytes), (double)memory->limit * 1e-9);
     }
+    return FLUE_OK;
+}
+
+static void hand_out(Memory *memory, char *start, Header header, void *pointer) {
+    memcpy(start, &header, sizeof header);
+    memory->used += header.bytes;
+    start += HEADER;
+    memcpy(pointer, &start, sizeof start);
+}
+
+flue_status memory_get(Memory *memory, size_t bytes, void *pointer) {
+    TRY(check_room(memory, bytes));
     const flue_host *host = memory->host;
     char *block = host->allocate ? host->allocate(host->context, bytes + HEADER, HEADER)
                                  : system_allocate(bytes + HEADER);
     if (!block) {
-        return report(memory->error, FLUE_ERROR_MEMORY, "out of memory at %.3g GB", gigabytes);
+        return report(memory->error, FLUE_ERROR_MEMORY, "out of memory at %.3g GB",
+                      gigabytes_with(memory, bytes));
     }
-    memcpy(block, &bytes, sizeof bytes);
-    memory->used += bytes;
-    block += HEADER;
-    memcpy(pointer, &block, sizeof block);
+    hand_out(memory, block, (Header){.bytes = bytes}, pointer);
     return FLUE_OK;
+}
+
+flue_status memory_get_sparse(Memory *memory, size_t bytes, size_t held, void *pointer) {
+    TRY(check_room(memory, held));
+    const Header header = {.bytes = held, .mapped_bytes = bytes + HEADER};
+    char *block = mmap(NULL, header.mapped_bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (block == MAP_FAILED) {
+        return report(
+            memory->error, FLUE_ERROR_MEMORY,
+            "out of memory: the system refused %.3g GB of addresses, for %.3g GB of data; "
+            "see ulimit -v and vm.overcommit_memory",
+            (double)bytes * 1e-9, (double)held * 1e-9);
+    }
+#ifdef MADV_NOHUGEPAGE
+    madvise(block, header.mapped_bytes, MADV_NOHUGEPAGE);
+#endif
+    hand_out(memory, block, header, pointer);
+    return FLUE_OK;
+}
+
+flue_status memory_count_held(Memory *memory, void *block, size_t held) {
+    Header *header = header_of(block);
+    TRY(held > header->bytes ? check_room(memory, held - header->bytes) : FLUE_OK);
+    memory->used = memory->used - header->bytes + held;
+    header->bytes = held;
+    return FLUE_OK;
+}
+
+/* Each end goes to the nearest huge page's, so that on the mean no memory is wasted. */
+void memory_prefer_huge_pages(void *start, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    char *middle = (char *)start + HUGE_PAGE / 2;
+    char *from = middle - (uintptr_t)middle % HUGE_PAGE;
+    char *to = middle + bytes - (uintptr_t)(middle + bytes) % HUGE_PAGE;
+    madvise(from, (size_t)(to - from), MADV_HUGEPAGE);
+#else
+    (void)start;
+    (void)bytes;
+#endif
 }
 
 static void *block_at(const void *pointer) {
@@ -87,10 +149,12 @@ void memory_release(Memory *memory, void *block) {
     }
     const flue_host *host = memory->host;
     char *start = (char *)block - HEADER;
-    size_t bytes = 0;
-    memcpy(&bytes, start, sizeof bytes);
-    memory->used -= bytes;
-    if (host->release) {
+    Header header;
+    memcpy(&header, start, sizeof header);
+    memory->used -= header.bytes;
+    if (header.mapped_bytes > 0) {
+        munmap(start, header.mapped_bytes);
+    } else if (host->release) {
         host->release(host->context, start);
     } else {
         free(start);

@@ -17,6 +17,16 @@ typedef struct Memory {
 flue_status memory_get(Memory *memory, size_t bytes, void *pointer);
 flue_status memory_get_zeroed(Memory *memory, size_t bytes, void *pointer);
 
+/* Reserves addresses for `bytes` of zeros, whose pages take memory only once they are touched. It
+ * counts `held` bytes as used. These come from the system, and never from the host. */
+flue_status memory_get_sparse(Memory *memory, size_t bytes, size_t held, void *pointer);
+
+/* Changes how much of such a block counts as used. */
+flue_status memory_count_held(Memory *memory, void *block, size_t held);
+
+/* For a part of such a block that will be used throughout. Call it before that is touched. */
+void memory_prefer_huge_pages(void *start, size_t bytes);
+
 /* Makes room for `wanted` items in a growing array, keeping those that it has. */
 flue_status memory_grow(Memory *memory, size_t item_size, int wanted, int *capacity, void *pointer);
 

@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/core/slabs.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -12,8 +13,18 @@ enum { BYTES_WORTH_THREADS = 1 << 20 };
 typedef struct Growth {
     const State *state;
     int first_slot; /* of those that are new */
+    const Grid *grid;
     Team *team;
 } Growth;
+
+/* What this process computes of an array, counted from its start. */
+static Entries own_entries(const Grid *grid) {
+    if (!is_cut_into_slabs(grid)) {
+        return (Entries){.to = grid->length};
+    }
+    const Entries own = entries_of_slices(grid, grid->own);
+    return (Entries){.from = grid->origin + own.from, .to = grid->origin + own.to};
+}
 
 /* The thread that will work on a part of the grid touches it first, which places that part in the
  * memory nearest to it. */
@@ -21,8 +32,9 @@ static void fill_part(void *context, int part, int worker) {
     (void)worker;
     const Growth *growth = context;
     const State *state = growth->state;
-    const ptrdiff_t from = state->length * part / growth->team->size;
-    const ptrdiff_t to = state->length * (part + 1) / growth->team->size;
+    const Entries own = own_entries(growth->grid);
+    const ptrdiff_t from = own.from + (own.to - own.from) * part / growth->team->size;
+    const ptrdiff_t to = own.from + (own.to - own.from) * (part + 1) / growth->team->size;
     for (int slot = growth->first_slot; slot < state->slot_count; slot++) {
         memset(state->slot_start[slot] + from, 0, sizeof(float) * (size_t)(to - from));
     }
@@ -30,6 +42,12 @@ static void fill_part(void *context, int part, int worker) {
 
 static void fill_all(void *context) {
     Growth *growth = context;
+    const Entries own = own_entries(growth->grid);
+    for (int slot = growth->first_slot;
+         is_cut_into_slabs(growth->grid) && slot < growth->state->slot_count; slot++) {
+        memory_prefer_huge_pages(growth->state->slot_start[slot] + own.from,
+                                 sizeof(float) * (size_t)(own.to - own.from));
+    }
     team_run(growth->team, fill_part, growth, growth->team->size);
 }
 
@@ -40,17 +58,25 @@ static float *continue_skew(const State *state, float *block) {
     return block + ((uintptr_t)end - (uintptr_t)block) % PAGE_BYTES / sizeof(float);
 }
 
+flue_status get_memory_for_arrays(const Grid *grid, size_t bytes, Memory *memory, void *pointer) {
+    if (!is_cut_into_slabs(grid)) {
+        return memory_get(memory, bytes, pointer);
+    }
+    return memory_get_sparse(memory, bytes, (size_t)((double)bytes * held_fraction(grid)), pointer);
+}
+
 static flue_status add_slots(State *state, int count, const Grid *grid, Memory *memory,
                              Team *team) {
     const bool is_first = state->slot_count == 0;
     const size_t bytes = sizeof(float) * (size_t)grid->length * (size_t)count;
     float *block = NULL;
-    TRY(memory_get(memory, is_first && !state->is_in_pieces ? bytes : bytes + PAGE_BYTES, &block));
+    TRY(get_memory_for_arrays(grid, is_first && !state->is_in_pieces ? bytes : bytes + PAGE_BYTES,
+                              memory, &block));
     state->block[state->block_count++] = block;
     state->length = grid->length;
     state->origin = grid->origin;
 
-    Growth growth = {.state = state, .first_slot = state->slot_count, .team = team};
+    Growth growth = {.state = state, .first_slot = state->slot_count, .grid = grid, .team = team};
     float *start = is_first ? block : continue_skew(state, block);
     for (int k = 0; k < count; k++) {
         state->slot_start[state->slot_count++] = start + k * grid->length;
@@ -124,7 +150,7 @@ flue_status state_reserve(State *state, ArraySet ids, int scratch_count, const G
 }
 
 void state_attach(State *state, int id, float *start, const Grid *grid, Team *team) {
-    Growth growth = {.state = state, .first_slot = state->slot_count, .team = team};
+    Growth growth = {.state = state, .first_slot = state->slot_count, .grid = grid, .team = team};
     state->length = grid->length;
     state->origin = grid->origin;
     state->reserved |= ARRAY_BIT(id);

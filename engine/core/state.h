@@ -42,6 +42,9 @@ flue_status state_reserve(State *state, ArraySet ids, int scratch_count, const G
                           Memory *memory, Team *team);
 void state_free(State *state, Memory *memory);
 
+/* Memory for arrays of a grid. On slabs it is sparse, and only this rank's share counts as used. */
+flue_status get_memory_for_arrays(const Grid *grid, size_t bytes, Memory *memory, void *pointer);
+
 /* Frees the scratch arrays of a state that is in pieces. None may be borrowed. */
 void state_release_scratch(State *state, Memory *memory);
 
