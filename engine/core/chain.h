@@ -11,6 +11,8 @@
  *     stage 3     ___     \ seam /     ___
  *     stage 2    _____     \    /     _____
  *     stage 1   _block_     \__/     _block_
+ *
+ * A rank's slab is such a block too, and chain_slabs.c fills the seams between ranks.
  */
 #ifndef ENGINE_CORE_CHAIN_H
 #define ENGINE_CORE_CHAIN_H
@@ -32,15 +34,22 @@ typedef struct QueuedStage {
     _Alignas(16) char args[MAX_ARGS];
 } QueuedStage;
 
+/* Places in the queue, from `first` up to `end`. */
+typedef struct StageRange {
+    int first, end;
+} StageRange;
+
 typedef struct Chain {
     Team *team;
     int timer; /* that stages added from now on are charged to */
     int count; /* of stages in the queue */
     QueuedStage queue[MAX_STAGES];
     ReachCheck reach_check;
-    int blocks;  /* that the running chain is split into */
-    Box covered; /* the cells that its blocks share out, if it has no lag */
-    atomic_int finished_beside[MAX_BLOCKS];        /* for each seam, how many of its two blocks */
+    int blocks;                             /* that the running chain is split into */
+    StageRange running;                     /* in a pass by rows */
+    Box covered;                            /* the cells that the blocks of such a pass share out */
+    bool leaves_seams;                      /* at the ends of a slab, in a pass by slices */
+    atomic_int finished_beside[MAX_BLOCKS]; /* for each seam, how many of its two blocks */
     _Alignas(64) double busy[MAX_THREADS][TIMERS]; /* seconds */
 } Chain;
 

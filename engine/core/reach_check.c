@@ -19,8 +19,10 @@ static int counter_of(const Stage *stage) {
 }
 
 bool reach_check_is_due(ReachCheck *check, const Stage *stage) {
-    /* On a grid that wraps, each stage runs by itself and may read the far side. */
-    if (!check->is_on || !stage->kernel || !stage->state || grid_wraps_rows(stage->grid)) {
+    /* On a grid that wraps, each stage runs by itself and may read the far side. A rank has
+     * no memory for the far values. */
+    if (!check->is_on || !stage->kernel || !stage->state || grid_wraps_rows(stage->grid) ||
+        is_cut_into_slabs(stage->grid)) {
         return false;
     }
     const uint32_t use = check->uses[counter_of(stage)]++;

@@ -13,6 +13,18 @@ typedef struct Output {
     unsigned skipped_axes; /* along which nothing will read the ghosts */
 } Output;
 
+enum { MAX_INPUTS = MAX_BATCH + 1 };
+
+/* The arrays that a stage reads in other slices than a node's own. On a grid that is cut into slabs
+ * the chain fetches them from the other ranks, and elsewhere they are not used. Any may be NULL.
+ * Solids are not listed: see solid_halo.h. */
+typedef struct Inputs {
+    const float *near[MAX_INPUTS]; /* one slice away */
+    const float *far[MAX_INPUTS];  /* as far as the stage's reach */
+    const uint64_t *row_masks;     /* the same, with an entry for each row */
+    unsigned skipped_axes;         /* along which it reads none of them */
+} Inputs;
+
 typedef struct FloatRange {
     float *values;
     ptrdiff_t count;
@@ -28,6 +40,7 @@ typedef struct Stage {
      * it reads the node's own row alone, in 3D too, unless it `reads_whole_slice`. */
     int reach;
     bool reads_whole_slice;
+    Inputs in;
 
     /* It neither reads nor writes what the stage before it writes, and does not write what that one
      * reads, so it need not lag behind. In a run of such stages, this must hold for every pair. */
