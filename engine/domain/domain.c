@@ -2,6 +2,8 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/core/slabs.h"
+#include "engine/domain/solid_halo.h"
 
 #include <math.h>
 
@@ -39,6 +41,8 @@ flue_status domain_create(Domain *domain, Runtime *runtime, const flue_grid *lat
     domain->lattice = *lattice;
     domain->state.is_in_pieces = lattice->follow;
     domain->grid = grid_make(lattice->cells[2] > 0 ? 3 : 2, window, periodic);
+    domain->grid = grid_in_slabs(domain->grid, even_slabs(&domain->grid, runtime->ranks));
+    domain->solid_halo = LEAST_SOLID_HALO;
     domain->cell_size = lattice->height / (float)lattice->cells[1];
     domain_set_wind(domain, (float[3]){0});
     return runtime_get_rows(runtime, &domain->grid, &domain->row_sums);
@@ -86,6 +90,9 @@ static void initialize_fields(void *context) {
             fill_array(domain, values, info->initial_value, nodes);
         }
         fill_ghosts(domain, field, nodes);
+    }
+    if (fresh->fields & FIELD_BIT(FIELD_PAINTED_DISTANCE)) {
+        fetch_solid_distances(domain, &(BoxList){.count = 1, .box = {grid_box(&domain->grid)}});
     }
 }
 

@@ -2,7 +2,9 @@
  *
  * Its grid is a window on a lattice: the whole box of cells that a flue_grid describes. Arrays and
  * stages count cells from the window's corner. Shapes, noise and the red-black colouring count them
- * from the lattice's, so that what a cell gets from those does not depend on the window. */
+ * from the lattice's, so that what a cell gets from those does not depend on the window.
+ *
+ * If the runtime has ranks, the window is the whole lattice, and its grid is cut into slabs. */
 #ifndef ENGINE_DOMAIN_DOMAIN_H
 #define ENGINE_DOMAIN_DOMAIN_H
 
@@ -28,6 +30,7 @@ typedef struct Domain {
 
     float *row_distance; /* cells from each row to the nearest solid; NULL without solids */
     SolidRows solid_rows;
+    int solid_halo;          /* slices beyond a rank's slab in which it has the solids */
     BoxList solids_changed;  /* since the projection last caught up with them */
     uint64_t solids_version; /* counts their changes */
     BoxTree obstacle_tree; /* their bounding boxes in the lattice, with their places in the list */

@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/core/slabs.h"
 
 #include <string.h>
 
@@ -85,6 +86,24 @@ static int count_all_rows(const Grid *grid) {
     return (grid->cells[1] + 1) * (grid->dim == 3 ? grid->cells[2] + 1 : 1);
 }
 
+/* It never moves, and only the count of its memory grows. */
+static flue_status grow_sparse_pool(SolidRows *rows, const Grid *grid, int capacity,
+                                    Memory *memory) {
+    const int all_rows = count_all_rows(grid);
+    const double held_slots = 1 + MIN(capacity, held_fraction(grid) * all_rows);
+    const size_t held = sizeof(float) * (size_t)held_slots * (size_t)rows->slot_length;
+    if (!rows->pool.values) {
+        const ptrdiff_t floats = MARGIN + (1 + all_rows) * rows->slot_length + MARGIN;
+        TRY(memory_get_sparse(memory, sizeof(float) * (size_t)floats, held, &rows->pool.values));
+        rows->pool.count = floats;
+        point_at_lines(rows, grid);
+        fill_open_air(rows, grid);
+    }
+    TRY(memory_count_held(memory, rows->pool.values, held));
+    rows->capacity = capacity;
+    return FLUE_OK;
+}
+
 bool solid_rows_have_room(const SolidRows *rows, const Grid *grid, int64_t count) {
     return rows->pool.values && MIN(count, count_all_rows(grid)) <= rows->capacity;
 }
@@ -98,7 +117,8 @@ flue_status solid_rows_reserve(SolidRows *rows, const Grid *grid, int64_t count,
     }
     const int all_rows = count_all_rows(grid);
     const int capacity = next_capacity(rows->capacity, MIN(count, all_rows), all_rows);
-    return grow_pool(rows, grid, capacity, memory);
+    return is_cut_into_slabs(grid) ? grow_sparse_pool(rows, grid, capacity, memory)
+                                   : grow_pool(rows, grid, capacity, memory);
 }
 
 void solid_rows_free(SolidRows *rows, Memory *memory) {
@@ -106,30 +126,35 @@ void solid_rows_free(SolidRows *rows, Memory *memory) {
     memory_release(memory, rows->table_block);
 }
 
-static void acquire_slot(SolidRows *rows, int y, int z) {
+static void acquire_slot(SolidRows *rows, const Grid *grid, int y, int z) {
     ENSURE(rows->used < rows->capacity, "the solids need more than the %d rows reserved for them",
            rows->capacity);
     rows->used++;
-    const ptrdiff_t start = rows->free_slots[rows->capacity - rows->used];
+    const ptrdiff_t start = is_cut_into_slabs(grid) ? (1 + grid_row(grid, y, z)) * rows->slot_length
+                                                    : rows->free_slots[rows->capacity - rows->used];
     rows->start[y + z * rows->plane] = start;
-    memcpy(rows->links + start - 1, rows->links - 1, sizeof(float) * (size_t)rows->slot_length);
+    if (owns_row(grid, y, z)) {
+        memcpy(rows->links + start - 1, rows->links - 1, sizeof(float) * (size_t)rows->slot_length);
+    }
 }
 
-static void release_slot(SolidRows *rows, int y, int z) {
-    rows->free_slots[rows->capacity - rows->used] = solid_row_start(rows, y, z);
+static void release_slot(SolidRows *rows, const Grid *grid, int y, int z) {
+    if (!is_cut_into_slabs(grid)) {
+        rows->free_slots[rows->capacity - rows->used] = solid_row_start(rows, y, z);
+    }
     rows->used--;
     rows->start[y + z * rows->plane] = 0;
 }
 
 /* Calls `change` for each row whose wish is `wants_slot`, and is not yet met. */
 static void meet_wishes(SolidRows *rows, const Grid *grid, const BoxList *boxes, bool wants_slot,
-                        void change(SolidRows *rows, int y, int z)) {
+                        void change(SolidRows *rows, const Grid *grid, int y, int z)) {
     FOR_BOXES (box, boxes) {
         for (int z = box->low[2]; z < box->high[2]; z++) {
             for (int y = box->low[1]; y < box->high[1]; y++) {
                 if (rows->wants_slot[grid_row(grid, y, z)] == wants_slot &&
                     row_owns_slot(rows, y, z) != wants_slot) {
-                    change(rows, y, z);
+                    change(rows, grid, y, z);
                 }
             }
         }

@@ -2,7 +2,10 @@
  *
  * A row of nodes near a solid owns a slot in a pool. All other rows, ghosts included, share slot 0,
  * which holds the values of open air. A slot is a line of links, then a line of open fractions for
- * each axis, and then one of velocities for each. */
+ * each axis, and then one of velocities for each.
+ *
+ * On slabs every rank has the whole table, and each row has a slot of its own to take, in a sparse
+ * pool. A rank touches only those in and near its slab. */
 #ifndef ENGINE_DOMAIN_SOLID_ROWS_H
 #define ENGINE_DOMAIN_SOLID_ROWS_H
 

@@ -1,6 +1,7 @@
 #include "engine/objects/clearance.h"
 
 #include "engine/core/numbers.h"
+#include "engine/core/slabs.h"
 #include "engine/objects/nearby.h"
 
 #include <math.h>
@@ -46,6 +47,16 @@ float painted_distance(const Domain *domain, const float point[3]) {
         distance += weight * distances[index];
     }
     return distance;
+}
+
+/* On slabs, gives every rank the painted walls within `reach` of a point. */
+static void fetch_painted_near(const Domain *domain, const float point[3], float reach) {
+    const Grid *grid = &domain->grid;
+    const int axis = slab_axis(grid);
+    Box box = grid_box(grid);
+    box.low[axis] = (int)CLAMP(point[axis] - reach, 0, FURTHEST_CELL) - 2;
+    box.high[axis] = (int)CLAMP(point[axis] + reach, 0, FURTHEST_CELL) + 3;
+    fetch_array(grid, demand_of_box(grid, box), field_array(domain, FIELD_PAINTED_DISTANCE));
 }
 
 float distance_to_solids(const Domain *domain, const Objects *objects, const float point[3],
@@ -98,6 +109,7 @@ float exposed_fraction(const Domain *domain, const Objects *objects, const Shape
     const int dim = domain->grid.dim;
     int in_shape = 0;
     int covered = 0;
+    fetch_painted_near(domain, shape->center, shape_circumradius(shape));
     const bool may_touch =
         may_be_near_solid(domain, objects, shape->center, shape_circumradius(shape));
     for (int k = 1; k <= EXPOSURE_SAMPLES && may_touch; k++) {
@@ -248,8 +260,11 @@ Shape lifted_off_solids(const Domain *domain, const Objects *objects, const Shap
     const int dim = domain->grid.dim;
     const bool has_grown = edge > 0 || shape_inradius(&thick, dim) > shape_inradius(shape, dim);
     const float reach = shape_circumradius(&thick) + edge + 1;
-    if (!has_solids(domain) || !has_grown ||
-        !may_be_near_solid(domain, objects, shape->center, reach)) {
+    if (!has_solids(domain) || !has_grown) {
+        return thick;
+    }
+    fetch_painted_near(domain, shape->center, MAX_GRADIENT_STEP);
+    if (!may_be_near_solid(domain, objects, shape->center, reach)) {
         return thick;
     }
     const int thin_axis = plate_axis(shape, &thick, dim);
@@ -262,6 +277,7 @@ Shape lifted_off_solids(const Domain *domain, const Objects *objects, const Shap
     }
     const float extent = extent_along(shape, direction);
     const float needed = extent_along(&thick, direction) + edge + 2 * SOLID_SKIN;
+    fetch_painted_near(domain, shape->center, shape_circumradius(shape) + extent + 2 * needed);
     Rooms sides[2] = {0};
     for (int probe = 0; probe < (thin_axis >= 0 ? PLATE_PROBES : 1); probe++) {
         float point[3] = {shape->center[0], shape->center[1], shape->center[2]};

@@ -1,5 +1,8 @@
 /* How points and shapes lie against the solids' true surfaces, which are finer than the cells.
- * Lengths are in cells, and the solids must not be stale. */
+ * Lengths are in cells, and the solids must not be stale.
+ *
+ * On slabs, all ranks must call exposed_fraction and lifted_off_solids together. The rest see
+ * painted walls only within the halo of the solids. */
 #ifndef ENGINE_OBJECTS_CLEARANCE_H
 #define ENGINE_OBJECTS_CLEARANCE_H
 

@@ -6,6 +6,7 @@
 #include "engine/objects/cut_cells.h"
 
 #include "engine/core/numbers.h"
+#include "engine/domain/solid_halo.h"
 #include "engine/objects/nearby.h"
 #include "engine/objects/solid_bounds.h"
 
@@ -294,9 +295,11 @@ void find_cut_cells(const Domain *domain, const Objects *objects, const BoxList 
         }
     }
     domain_finish(domain);
+    fetch_solid_rows(domain, nodes);
     FOR_BOXES (box, nodes) {
         RUN_FUNCTION(domain, find_links, "solid links", args, .box = *box, .reach = 1,
                      .side_output = domain->solid_rows.pool);
     }
     domain_finish(domain);
+    fetch_solid_rows(domain, nodes);
 }

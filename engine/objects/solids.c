@@ -3,6 +3,7 @@
 #include "engine/objects/solids.h"
 
 #include "engine/core/numbers.h"
+#include "engine/domain/solid_halo.h"
 #include "engine/objects/cut_cells.h"
 #include "engine/objects/nearby.h"
 #include "engine/objects/solid_bounds.h"
@@ -139,11 +140,15 @@ static BoxList survey_rows(const Domain *domain, const BoxList *cells) {
     FOR_BOXES (box, &nodes) {
         RUN_FUNCTION(domain, find_row_distances, "solid rows", args, .box = *box);
     }
+    gather_solid_entries(domain, &nodes, domain->row_distance, sizeof(float));
+    gather_solid_entries(domain, &nodes, domain->solid_rows.is_near, sizeof(bool));
     FOR_BOXES (box, &nodes) {
         RUN_FUNCTION(domain, find_wanted_rows, "solid rows", args, .box = *box,
                      .reach = CELLS_BELOW_NODE);
     }
     domain_finish(domain);
+    gather_solid_entries(domain, &nodes, domain->solid_rows.wants_slot, sizeof(bool));
+    fetch_solid_distances(domain, &nodes);
     return nodes;
 }
 

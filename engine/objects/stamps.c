@@ -60,6 +60,8 @@ void stamp_fields(const Domain *domain, Stamp stamp, const Emission *emission, F
         args.pressure_weight = emission->pressure_weight;
         args.gas_density = emission->gas_density;
         stage.reach = 1;
+        stage.in = (Inputs){.near = {args.pressure, args.gas_density},
+                            .skipped_axes = ALL_AXES_BUT(stamp.stagger)};
     }
     for (int k = 0; k < batch.count; k++) {
         args.field[k] = field_array(domain, batch.field[k]);
@@ -118,12 +120,17 @@ void hold_in_emitter(const Domain *domain, const Objects *objects, const Object 
     }
 }
 
+/* Only a rank that owns a cell knows whether it is solid. */
 static double run_weigh(const Domain *domain, WeighArgs args, Box box) {
+    const Ranks *ranks = args.solid_distance ? domain->grid.slabs.ranks : NULL;
     double total = 0;
-    const Stage stage = {
-        .kernel = domain->runtime->kernels->weigh, .grid = &domain->grid, .box = box};
+    const Stage stage = {.kernel = domain->runtime->kernels->weigh,
+                         .grid = &domain->grid,
+                         .box = ranks ? own_part(&domain->grid, box) : box};
     args.total = &total;
+    ranks_begin_turn(ranks, &total, sizeof total);
     stage_run_now(&stage, &args);
+    ranks_end_turn(ranks, &total, sizeof total);
     return total;
 }
 

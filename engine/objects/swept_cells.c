@@ -1,6 +1,7 @@
 #include "engine/objects/swept_cells.h"
 
 #include "engine/core/numbers.h"
+#include "engine/domain/solid_halo.h"
 #include "engine/objects/nearby.h"
 
 #include <math.h>
@@ -181,6 +182,7 @@ void refill_swept_cells(Domain *domain, const Objects *objects, const Object *ob
     const Box swept =
         box_union(shape_box(&obstacle->previous, dim, 1), shape_box(&obstacle->placed, dim, 1));
     const Box sources = cells_in(domain, box_grown(swept, dim, reach));
+    deepen_solid_halo(domain, reach + 1);
 
     for (FieldSet fields = refilled_fields(present_fields(domain)); fields;) {
         const FieldBatch batch = take_batch(&fields, MAX_BATCH);
@@ -194,6 +196,7 @@ void refill_swept_cells(Domain *domain, const Objects *objects, const Object *ob
         for (int k = 0; k < batch.count; k++) {
             args.field[k] = field_array(domain, batch.field[k]);
             args.before[k] = scratch_borrow(&domain->state, "field before the refill");
+            stage.in.far[k] = args.before[k];
             stage.out[k] = field_output(domain, batch.field[k]);
             copy_array(domain, args.before[k], args.field[k], sources);
         }
