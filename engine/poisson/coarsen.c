@@ -3,6 +3,7 @@
  * A coarse face takes the mean, by area, of the fine faces that lie on it. */
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/core/slabs.h"
 #include "engine/poisson/operator.h"
 
 typedef struct CoarsenArgs {
@@ -82,15 +83,17 @@ static void average_faces(const void *context, const Span *span) {
     }
 }
 
-static void coarsen_faces(Chain *chain, const Level *coarse, const float *const fine_values[3],
-                          int first_id, Box changed) {
+static void coarsen_faces(const PoissonOperator *op, const Level *coarse,
+                          const float *const fine_values[3], int first_id, Box changed) {
     for (int axis = 0; axis < coarse->grid->dim; axis++) {
         const CoarsenArgs args = {.fine = coarse - 1,
                                   .fine_values = fine_values[axis],
                                   .coarse_values = state_array(coarse->state, first_id + axis),
                                   .axis = axis};
-        CHAIN_ADD(chain, average_faces, "coarsen", args, .grid = coarse->grid,
-                  .box = box_intersection(changed, grid_faces_across(coarse->grid, axis)));
+        const Box faces = box_intersection(changed, grid_faces_across(coarse->grid, axis));
+        CHAIN_ADD(&op->runtime->chain, average_faces, "coarsen", args, .grid = coarse->grid,
+                  .box = part_to_fill(coarse, faces));
+        complete_coarse_array(op, coarse, args.coarse_values, faces, 1);
     }
 }
 
@@ -132,9 +135,9 @@ static void point_at_arrays(Level *coarse) {
 static void coarsen_level(PoissonOperator *op, const Level *coarse, Box changed) {
     Chain *chain = &op->runtime->chain;
     const Level *fine = coarse - 1;
-    coarsen_faces(chain, coarse, fine->laplacian.coefficient, LEVEL_COEFFICIENT, changed);
+    coarsen_faces(op, coarse, fine->laplacian.coefficient, LEVEL_COEFFICIENT, changed);
     if (has_separate_open(&fine->laplacian)) {
-        coarsen_faces(chain, coarse, fine->laplacian.open, LEVEL_OPEN, changed);
+        coarsen_faces(op, coarse, fine->laplacian.open, LEVEL_OPEN, changed);
     }
     const CoarsenArgs distances = {.fine = fine,
                                    .fine_values = fine->row_distance,
@@ -142,6 +145,8 @@ static void coarsen_level(PoissonOperator *op, const Level *coarse, Box changed)
     CHAIN_ADD(chain, coarsen_row_distances, "coarsen", distances, .grid = coarse->grid,
               .box = box_intersection(changed, grid_box(coarse->grid)));
     chain_finish(chain);
+    fetch_rows(coarse->grid, demand_of_box(coarse->grid, changed), coarse->coarse_row_distance,
+               sizeof(float));
 }
 
 void poisson_operator_set_terms(PoissonOperator *op, const PoissonTerms *terms, Box changed) {

@@ -66,10 +66,11 @@ void smooth(const PoissonOperator *op, const Level *level, float *out, const flo
         if (has_weights(level)) {
             const WeightedRelaxArgs weighted = {.relax = args, .weights = level->weights};
             RUN_ON_LEVEL(op, level, fire->relax_weighted, weighted, .box = grid_box(level->grid),
-                         .reach = 1, .out = {solution_output(level, out)});
+                         .reach = 1, .in.near = {x}, .out = {solution_output(level, out)});
         } else {
             RUN_ON_LEVEL(op, level, relax, args, .box = grid_box(level->grid), .reach = 1,
-                         .cut_distance = CUT_DISTANCE, .out = {solution_output(level, out)});
+                         .in.near = {x}, .cut_distance = CUT_DISTANCE,
+                         .out = {solution_output(level, out)});
         }
     }
 }
@@ -85,13 +86,14 @@ static int visits_to(const PoissonOperator *op, const Level *coarse) {
 static void restrict_residual(const PoissonOperator *op, const Level *level, TransferArgs args) {
     const Grid *coarse = level[1].grid;
     const FloatRange coarse_b = {.values = args.coarse_b - coarse->origin, .count = coarse->length};
+    const Inputs in = {.near = {args.b}, .far = {args.x}};
     if (has_weights(level)) {
         const WeightedTransferArgs weighted = {.transfer = args, .weights = level->weights};
         RUN_ON_LEVEL(op, level, fire->restrict_weighted, weighted, .box = grid_box(level->grid),
-                     .reach = 2, .side_output = coarse_b);
+                     .reach = 2, .in = in, .side_output = coarse_b);
     } else {
         RUN_ON_LEVEL(op, level, restrict_residual, args, .box = grid_box(level->grid), .reach = 2,
-                     .cut_distance = CUT_DISTANCE, .side_output = coarse_b);
+                     .in = in, .cut_distance = CUT_DISTANCE, .side_output = coarse_b);
     }
 }
 
@@ -113,6 +115,7 @@ static void add_coarse_correction(const PoissonOperator *op, const Level *level,
                           level->parent_offset[2]}};
 
     restrict_residual(op, level, transfer);
+    complete_coarse_array(op, coarse, coarse_b, grid_box(coarse->grid), 0);
     clear_solution(op, coarse, coarse_x);
     for (int visit = 0; visit < visits_to(op, coarse); visit++) {
         v_cycle(op, coarse, coarse_x, coarse_b);
@@ -122,6 +125,9 @@ static void add_coarse_correction(const PoissonOperator *op, const Level *level,
     RUN_ON_LEVEL(
         op, coarse, unsplit, unsplit, .box = grid_box(coarse->grid),
         .out = {{.values = correction, .halo = coarse->wraps ? &coarse->unsplit_halo : NULL}});
+    if (is_cut_into_slabs(coarse->grid)) {
+        complete_coarse_array(op, coarse, correction, grid_box(coarse->grid), 1);
+    }
     RUN_ON_LEVEL(op, level, prolong, transfer, .box = grid_box(level->grid),
                  .cut_distance = CUT_DISTANCE, .out = {solution_output(level, x)});
 }

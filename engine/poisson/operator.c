@@ -7,6 +7,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/core/slabs.h"
 
 #include <math.h>
 
@@ -146,6 +147,32 @@ static flue_status reserve_arrays(PoissonOperator *op, Level *level, ArraySet ar
                          &op->runtime->team);
 }
 
+static bool is_worth_cutting(const Grid *grid) {
+    const Ranks *ranks = grid->slabs.ranks;
+    bool is_worth_it = ranks && box_volume(grid_box(grid)) >= ranks->fewest_split_cells;
+    for (int rank = 0; is_worth_it && rank < ranks->count; rank++) {
+        const Slices slab = slab_of_rank(grid, rank);
+        is_worth_it = slab.high > slab.low;
+    }
+    return is_worth_it;
+}
+
+Box part_to_fill(const Level *coarse, Box box) {
+    return is_cut_into_slabs(coarse->grid) ? box : own_part(&coarse->filled_grid, box);
+}
+
+void complete_coarse_array(const PoissonOperator *op, const Level *coarse, const float *values,
+                           Box box, int reach) {
+    const Grid *grid = &coarse->filled_grid;
+    const bool is_whole = !is_cut_into_slabs(coarse->grid);
+    if (is_cut_into_slabs(grid) && (is_whole || reach > 0)) {
+        Demand demand = demand_round_slabs(grid, is_whole ? EVERY_RANK : reach);
+        demand.sources = slices_of_box(grid, box);
+        chain_finish(&op->runtime->chain);
+        fetch_array(grid, demand, values);
+    }
+}
+
 static flue_status add_coarser_level(PoissonOperator *op, const PoissonSides *sides) {
     const Grid *fine = op->level[op->level_count - 1].grid;
     const int scale = 1 << op->level_count;
@@ -155,7 +182,11 @@ static flue_status add_coarser_level(PoissonOperator *op, const PoissonSides *si
         window.low[axis] = fine->offset[axis] / 2;
         window.high[axis] = window.low[axis] + (fine->cells[axis] + 1) / 2;
     }
-    level->coarse_grid = grid_make(fine->dim, window, fine->periodic);
+    const Grid whole = grid_make(fine->dim, window, fine->periodic);
+    Slabs slabs = fine->slabs;
+    slabs.coarser *= 2;
+    level->filled_grid = grid_in_slabs(whole, slabs);
+    level->coarse_grid = is_worth_cutting(&level->filled_grid) ? level->filled_grid : whole;
     level->grid = &level->coarse_grid;
     level->state = &level->coarse_state;
     TRY(describe_level(op, level, sides, scale));

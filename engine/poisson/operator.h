@@ -6,7 +6,10 @@
  * Lengths are in cells. For the pressure, the coefficient c_f is the face's open fraction over the
  * fluid's density there, but nothing in this folder knows what x stands for. Coefficients are given
  * as terms if they are 1 in most rows and seldom change, and otherwise as weights. A liquid, whose
- * unknowns are only some of the cells, has the solver in free_surface.h. */
+ * unknowns are only some of the cells, has the solver in free_surface.h.
+ *
+ * If the grid is cut into slabs then so are the larger coarse levels. A coarse slice belongs to the
+ * rank that has its last child. Every rank has all of each smaller level, and solves it alike. */
 #ifndef ENGINE_POISSON_OPERATOR_H
 #define ENGINE_POISSON_OPERATOR_H
 
@@ -67,6 +70,9 @@ typedef struct Level {
     State coarse_state;
     float *coarse_row_distance;
 
+    /* The grid as the ranks share out the work of filling it from the level above. */
+    Grid filled_grid;
+
     FaceWeights weights; /* NULL unless they are set */
     Laplacian laplacian;
     const float *parent_offset[3]; /* as in TransferArgs */
@@ -102,6 +108,15 @@ void poisson_operator_set_terms(PoissonOperator *op, const PoissonTerms *terms, 
  * the faster form where most rows would be cut. Stages in the chain may still be computing them. */
 void poisson_operator_set_weights(PoissonOperator *op, FaceWeights weights);
 void poisson_operator_drop_weights(PoissonOperator *op);
+
+/* The part of a box of a coarse level that this rank fills from the level above. On a level that is
+ * cut into slabs, the chain sees to that. */
+Box part_to_fill(const Level *coarse, Box box);
+
+/* Once such a box has been filled, gives this rank the rest of it if it has the whole level.
+ * Otherwise it fetches as much as lies within `reach` of its slab. */
+void complete_coarse_array(const PoissonOperator *op, const Level *coarse, const float *values,
+                           Box box, int reach);
 
 static inline bool has_weights(const Level *level) {
     return level->weights.across[0];

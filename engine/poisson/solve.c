@@ -62,10 +62,11 @@ static void find_residual(const Solve *solve, float *out, const float *x, const 
     if (has_weights(finest)) {
         const WeightedResidualArgs weighted = {.residual = args, .weights = finest->weights};
         RUN_ON_LEVEL(solve->op, finest, fire->residual_weighted, weighted,
-                     .box = grid_box(finest->grid), .reach = 1, .side_output = squares);
+                     .box = grid_box(finest->grid), .reach = 1, .in.near = {x},
+                     .side_output = squares);
     } else {
         RUN_ON_LEVEL(solve->op, finest, residual, args, .box = grid_box(finest->grid), .reach = 1,
-                     .cut_distance = CUT_DISTANCE, .side_output = squares);
+                     .in.near = {x}, .cut_distance = CUT_DISTANCE, .side_output = squares);
     }
 }
 
