@@ -13,6 +13,7 @@
 
 #include "engine/core/numbers.h"
 #include "engine/fluid/hot_gas.h"
+#include "engine/fluid/region_borders.h"
 #include "engine/fluid/wetting.h"
 
 #define HEAT_CAPACITY_RATIO 1.4f /* gamma */
@@ -53,7 +54,7 @@ static bool is_sealed(const RunArgs *args, const Run *run) {
 
 static float region_mean(const RunArgs *args, const Run *run) {
     const Run *root = &args->regions->runs[run->parent];
-    return is_sealed(args, run) ? (float)(root->total / root->cells) : 0;
+    return is_sealed(args, run) ? (float)(root->total / (double)root->cells) : 0;
 }
 
 static void visit_runs(const void *context, const Span *span) {
@@ -94,13 +95,7 @@ static void sum_regions(const Domain *domain, const Regions *regions, int field,
     const RunArgs args = {.domain = domain, .regions = regions, .visit = sum, .field = field};
     RUN_FUNCTION(domain, visit_runs, "sums of regions", args, .box = grid_box(grid));
     domain_finish(domain);
-    const int count = runs_of_row(regions, grid, grid->cells[1] - 1, grid->cells[2] - 1)[1];
-    for (int k = 0; k < count; k++) {
-        const Run *run = &regions->runs[k];
-        if (run->parent != k) {
-            regions->runs[run->parent].total += run->total;
-        }
-    }
+    total_regions(regions, domain);
 }
 
 /* ---- Regions that have changed -------------------------------------------------------------- */

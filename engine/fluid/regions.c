@@ -3,6 +3,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/fluid/region_borders.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,16 +12,15 @@
  * that they could bring. Inflows that balance leave far less, from rounding. */
 #define TRAPPED_FLUX 1e-3
 
-static int row_count(const Grid *grid) {
-    return grid->cells[1] * grid->cells[2];
-}
-
 flue_status regions_reserve(Regions *regions, const Domain *domain) {
     Memory *memory = &domain->runtime->memory;
-    const size_t rows = (size_t)row_count(&domain->grid);
+    const Grid *grid = &domain->grid;
+    const size_t all_rows = (size_t)grid->cells[1] * (size_t)grid->cells[2];
+    const size_t rows = (size_t)box_volume(own_part(grid, grid_box(grid))) / (size_t)grid->cells[0];
     if (!regions->first_run) {
-        TRY(memory_get(memory, sizeof(int32_t) * (rows + 1), &regions->first_run));
+        TRY(memory_get(memory, sizeof(int32_t) * (all_rows + 1), &regions->first_run));
     }
+    TRY(borders_reserve(regions, domain));
     /* A row that owns a slot may have a run for each cell, and any other row has one. */
     const size_t slots = MIN((size_t)domain->solid_rows.capacity, rows);
     const size_t capacity = rows + slots * (size_t)(domain->grid.cells[0] - 1);
@@ -41,6 +41,7 @@ flue_status regions_reserve(Regions *regions, const Domain *domain) {
 void regions_free(Regions *regions, Memory *memory) {
     memory_release(memory, regions->runs);
     memory_release(memory, regions->first_run);
+    borders_free(regions, memory);
 }
 
 /* With path halving. */
@@ -58,8 +59,7 @@ static void join(Run *runs, int a, int b) {
     runs[MAX(a, b)].parent = MIN(a, b);
 }
 
-/* A row's links, or NULL if it is far from solids and has them all. */
-static const int32_t *links_of_row(const Domain *domain, int y, int z) {
+const int32_t *links_of_row(const Domain *domain, int y, int z) {
     const Grid *grid = &domain->grid;
     if (!has_solids(domain) || domain->row_distance[grid_row(grid, y, z)] >= CUT_DISTANCE) {
         return NULL;
@@ -159,9 +159,9 @@ static void join_rows(Regions *regions, const Domain *domain, Box box, int y, in
 }
 
 /* Points every run straight at its root, and gives the roots their regions' totals. */
-static void gather_at_roots(Regions *regions, int run_count) {
+static void gather_at_roots(Regions *regions) {
     Run *runs = regions->runs;
-    for (int k = 0; k < run_count; k++) {
+    for (int k = 0; k < regions->run_count; k++) {
         runs[k].parent = find_root(runs, k);
         if (runs[k].parent != k) {
             Run *root = &runs[runs[k].parent];
@@ -170,16 +170,22 @@ static void gather_at_roots(Regions *regions, int run_count) {
             root->is_open |= runs[k].is_open;
         }
     }
-    regions->any_sealed = false;
-    for (int k = 0; k < run_count; k++) {
-        regions->any_sealed |= !runs[runs[k].parent].is_open;
-    }
 }
 
-/* Finds the regions that the rows of a box would have with all other rows closed. */
+static bool is_any_sealed(const Regions *regions, const Domain *domain) {
+    bool any_sealed = false;
+    for (int k = 0; k < regions->run_count; k++) {
+        any_sealed |= !regions->runs[regions->runs[k].parent].is_open;
+    }
+    return ranks_any(domain->grid.slabs.ranks, any_sealed);
+}
+
+/* Finds the regions that the rows of a box would have with all other rows closed. On slabs it must
+ * be the whole grid. */
 static void find_regions(Regions *regions, const Domain *domain, Box box) {
     const Grid *grid = &domain->grid;
     int run_count = 0;
+    box = own_part(grid, box);
     for (int z = box.low[2]; z < box.high[2]; z++) {
         for (int y = box.low[1]; y < box.high[1]; y++) {
             int32_t *first = runs_of_row(regions, grid, y, z);
@@ -195,7 +201,10 @@ static void find_regions(Regions *regions, const Domain *domain, Box box) {
             }
         }
     }
-    gather_at_roots(regions, run_count);
+    regions->run_count = run_count;
+    gather_at_roots(regions);
+    join_across_ranks(regions, domain);
+    regions->any_sealed = is_any_sealed(regions, domain);
 }
 
 int find_all_regions(Regions *regions, const Domain *domain) {
@@ -203,11 +212,11 @@ int find_all_regions(Regions *regions, const Domain *domain) {
     regions->is_found = true;
     regions->is_ahead = true;
     regions->changed.count = 0;
-    int count = 0;
-    for (int k = 0; k < regions->first_run[row_count(&domain->grid)]; k++) {
-        count += regions->runs[k].parent == k;
+    uint64_t roots = 0;
+    for (int k = 0; k < regions->run_count; k++) {
+        roots += regions->runs[k].parent == k;
     }
-    return count;
+    return (int)(ranks_total(domain->grid.slabs.ranks, roots) - (uint64_t)regions->borders.joined);
 }
 
 /* The cells of a box, stretched to the first open side. Rows already reach the sides along x. */
@@ -230,7 +239,7 @@ static Box reaching_open_side(const Domain *domain, Box box) {
  * that has changed. So if all air in those boxes can get out, still no region is sealed, and a
  * moving obstacle costs nothing in the rest of the grid. */
 static void update_regions(Regions *regions, const Domain *domain) {
-    bool needs_all = !regions->is_found || regions->any_sealed;
+    bool needs_all = !regions->is_found || regions->any_sealed || is_cut_into_slabs(&domain->grid);
     for (int k = 0; k < regions->changed.count && !needs_all; k++) {
         find_regions(regions, domain, reaching_open_side(domain, regions->changed.box[k]));
         needs_all = regions->any_sealed;
@@ -277,7 +286,7 @@ static void sum_run(const RunArgs *args, Run *run, const HalfRun halves[2]) {
 
 static void subtract_mean(const RunArgs *args, Run *run, const HalfRun halves[2]) {
     const Run *root = &args->regions->runs[run->parent];
-    const float mean = (float)(root->total / root->cells);
+    const float mean = (float)(root->total / (double)root->cells);
     for (int odd = 0; odd < 2; odd++) {
         for (int k = 0; k < halves[odd].count; k++) {
             halves[odd].values[k] -= mean;
@@ -306,6 +315,17 @@ static void visit_sealed_runs(const void *context, const Span *span) {
     }
 }
 
+static bool is_any_inflow_trapped(const Regions *regions, const Domain *domain) {
+    bool is_trapped = false;
+    for (int k = 0; k < regions->run_count; k++) {
+        const Run *run = &regions->runs[k];
+        const double allowed =
+            TRAPPED_FLUX * (double)domain->boundary.max_speed * run->inflow_faces;
+        is_trapped |= run->parent == k && run->inflow_faces > 0 && fabs(run->total) > allowed;
+    }
+    return ranks_any(domain->grid.slabs.ranks, is_trapped);
+}
+
 uint32_t balance_sealed_regions(Regions *regions, const Domain *domain, float *b) {
     regions_catch_up(regions, domain);
     if (!regions->any_sealed) {
@@ -316,20 +336,12 @@ uint32_t balance_sealed_regions(Regions *regions, const Domain *domain, float *b
     RUN_FUNCTION(domain, visit_sealed_runs, "regions", args, .box = cells);
     domain_finish(domain);
 
-    const Run *end = regions->runs + regions->first_run[row_count(&domain->grid)];
-    for (Run *run = regions->runs; run < end; run++) { /* a root comes before its other runs */
-        run->total = 0;
-        regions->runs[run->parent].total += (double)run->sum;
+    for (int k = 0; k < regions->run_count; k++) {
+        regions->runs[k].total = (double)regions->runs[k].sum;
     }
-    uint32_t warnings = 0;
-    for (const Run *run = regions->runs; run < end; run++) {
-        const double allowed =
-            TRAPPED_FLUX * (double)domain->boundary.max_speed * run->inflow_faces;
-        if (run->inflow_faces > 0 && fabs(run->total) > allowed) {
-            warnings = FLUE_WARN_TRAPPED_INFLOW;
-        }
-    }
+    total_regions(regions, domain);
+    const bool is_trapped = domain->boundary.has_inflow && is_any_inflow_trapped(regions, domain);
     args.visit = subtract_mean;
     RUN_FUNCTION(domain, visit_sealed_runs, "regions", args, .box = cells);
-    return warnings;
+    return is_trapped ? FLUE_WARN_TRAPPED_INFLOW : 0;
 }

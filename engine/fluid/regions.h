@@ -15,14 +15,37 @@ typedef struct Run {
     float sum;      /* of the right-hand side */
 
     /* In a root, these are of the whole region. */
-    int32_t cells, inflow_faces;
-    bool is_open;
-    bool is_marked; /* for whoever found the regions to use */
-    double total;   /* of the runs' sums */
+    int32_t inflow_faces;
+    uint32_t piece : 30; /* its place in Borders, or 0 if it has none; 0 in other runs */
+    bool is_open : 1;
+    bool is_marked : 1; /* for whoever found the regions to use */
+    int64_t cells;
+    double total; /* of the runs' sums */
 } Run;
 
+enum { MOST_PIECES = (1 << 30) - 1 };
+
+/* See region_borders.h. The first piece of a region has the values of the whole. */
+typedef struct Piece {
+    int32_t whole; /* that first piece */
+    int32_t inflow_faces;
+    int64_t cells;
+    double total;
+    bool is_open, is_marked;
+} Piece;
+
+typedef struct Borders {
+    int count;  /* of the pieces of all ranks, which are numbered from 1 */
+    int joined; /* those of them that are not the first of their region */
+    Piece *pieces;
+    int32_t *own_parents; /* the joins that this rank has found */
+    int32_t *labels;      /* two slices: one to send, and one to receive */
+} Borders;
+
 typedef struct Regions {
-    Run *runs;
+    Run *runs; /* of this process's own rows */
+    int run_count;
+    Borders borders;
     size_t capacity;    /* of runs */
     int32_t *first_run; /* of each row, and one past the last */
     bool any_sealed;
@@ -41,6 +64,9 @@ void regions_free(Regions *regions, Memory *memory);
 static inline int32_t *runs_of_row(const Regions *regions, const Grid *grid, int y, int z) {
     return regions->first_run + y + (ptrdiff_t)z * grid->cells[1];
 }
+
+/* A row's links, or NULL if it is far from solids and has them all. */
+const int32_t *links_of_row(const Domain *domain, int y, int z);
 
 /* Finds all runs, with none marked, and returns the number of regions. The chain must have
  * finished. */

@@ -1,6 +1,7 @@
 #include "engine/fluid/totals.h"
 
 #include "engine/core/numbers.h"
+#include "engine/fluid/region_borders.h"
 
 /* A field is scaled by no more than this, in case nearly all of it was lost. */
 #define LARGEST_RESCALE 1e6
@@ -30,7 +31,8 @@ static bool run_touches(const Domain *domain, const Run *run, int y, int z, cons
 
 /* Returns whether it marked any. */
 static bool mark_regions_beside(Regions *regions, const Domain *domain, const Shape *shape) {
-    const Box box = cells_in(domain, shape_box(shape, domain->grid.dim, TOUCHING));
+    const Box box =
+        own_part(&domain->grid, cells_in(domain, shape_box(shape, domain->grid.dim, TOUCHING)));
     bool marked_any = false;
     for (int z = box.low[2]; z < box.high[2]; z++) {
         for (int y = box.low[1]; y < box.high[1]; y++) {
@@ -58,7 +60,8 @@ static bool mark_stirred_regions(Regions *regions, const Domain *domain, const O
             marked_any |= mark_regions_beside(regions, domain, &object->placed);
         }
     }
-    return marked_any;
+    share_marks(regions, domain);
+    return ranks_any(domain->grid.slabs.ranks, marked_any);
 }
 
 typedef struct RegionArgs {
