@@ -1,4 +1,5 @@
 /* Creating, configuring and destroying a simulation. */
+#include "engine/api/on_ranks.h"
 #include "engine/api/sim.h"
 #include "engine/api/water.h"
 #include "engine/fluid/hot_gas.h"
@@ -7,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_CELLS = 1 << 30 };
+enum { MOST_CELLS = 1 << 30, MOST_ROWS = 1 << 30 };
 
 /* Traces use 32-bit offsets, so an array must have fewer entries than this, with its padding. That
  * is at most 48 entries a row, three more rows and planes, and a few pages. */
@@ -49,11 +50,43 @@ static flue_status choose_kernels(flue_sim *sim, int dim) {
     return FLUE_OK;
 }
 
-static flue_status check_grid_size(const flue_grid *grid, flue_error *error) {
-    const double cells = box_volume(lattice_box(grid));
+static double padded_cells(const flue_grid *grid) {
     const double planes = dimensions_of(grid) == 3 ? grid->cells[2] + 3 : 1;
-    const double padded = (grid->cells[0] + 48.0) * (grid->cells[1] + 3) * planes;
-    if (cells > (double)MOST_CELLS || padded > MOST_PADDED_CELLS) {
+    return (grid->cells[0] + 48.0) * (grid->cells[1] + 3) * planes;
+}
+
+static flue_status check_slabs(const flue_grid *grid, int ranks, flue_error *error) {
+    const bool is_3d = dimensions_of(grid) == 3;
+    const int slices = grid->cells[is_3d ? 2 : 1];
+    if (grid->follow) {
+        return report(error, FLUE_ERROR_UNSUPPORTED,
+                      "follow: a grid that follows the smoke cannot be cut among ranks");
+    }
+    if (ranks > slices) {
+        return report(error, FLUE_ERROR_LIMIT,
+                      "too many ranks: the grid is cut along %s, where it has %d cells, so it can "
+                      "use at most %d ranks, not %d",
+                      is_3d ? "z" : "y", slices, slices, ranks);
+    }
+    const int thickest = (slices + ranks - 1) / ranks;
+    const double cells = box_volume(lattice_box(grid)) / slices * thickest;
+    if (cells > (double)MOST_CELLS) {
+        return report(error, FLUE_ERROR_LIMIT,
+                      "cells: a slab of %.3g is too large; the limit is 2^30 for each rank", cells);
+    }
+    if ((double)grid->cells[1] * grid->cells[2] > (double)MOST_ROWS) {
+        return report(error, FLUE_ERROR_LIMIT,
+                      "cells: those along y times those along z must be at most 2^30");
+    }
+    return FLUE_OK;
+}
+
+static flue_status check_grid_size(const flue_grid *grid, const Ranks *ranks, flue_error *error) {
+    if (ranks) {
+        return check_slabs(grid, ranks->count, error);
+    }
+    const double cells = box_volume(lattice_box(grid));
+    if (cells > (double)MOST_CELLS || padded_cells(grid) > MOST_PADDED_CELLS) {
         return report(error, FLUE_ERROR_LIMIT,
                       "cells: a grid of %.3g is too large; the limit is 2^30, or 2^31 with padding",
                       cells);
@@ -61,9 +94,15 @@ static flue_status check_grid_size(const flue_grid *grid, flue_error *error) {
     return FLUE_OK;
 }
 
-static flue_status check_settings(const flue_grid *grid, const flue_settings *given,
-                                  flue_settings *checked, flue_error *error) {
+static flue_status check_settings(flue_sim *sim, const flue_grid *grid, const flue_settings *given,
+                                  flue_settings *checked) {
+    flue_error *error = &sim->error;
     TRY(copy_in(FLUE_STRUCT_SETTINGS, given, checked, error));
+    if (sim->runtime.ranks && settings_in_effect(checked).advection != FLUE_ADVECTION_SPLIT &&
+        padded_cells(grid) > MOST_PADDED_CELLS) {
+        return report(error, FLUE_ERROR_LIMIT,
+                      "advection: only split works on more than 2^31 cells, with padding");
+    }
     for (int side = 0; side < 2 * dimensions_of(grid) && checked->conserve_density; side++) {
         const int kind = grid->boundary[side];
         if (kind == FLUE_BOUNDARY_OPEN || kind == FLUE_BOUNDARY_INFLOW) {
@@ -77,10 +116,10 @@ static flue_status create_parts(flue_sim *sim, const flue_grid *grid,
                                 const flue_settings *settings) {
     const Domain *domain = &sim->gas.domain;
     flue_settings_init(&sim->given_settings);
-    TRY(settings ? check_settings(grid, settings, &sim->given_settings, &sim->error) : FLUE_OK);
+    TRY(settings ? check_settings(sim, grid, settings, &sim->given_settings) : FLUE_OK);
     sim->settings = settings_in_effect(&sim->given_settings);
     TRY(boundary_check(grid, &sim->error));
-    TRY(check_grid_size(grid, &sim->error));
+    TRY(check_grid_size(grid, sim->runtime.ranks, &sim->error));
     TRY(choose_kernels(sim, dimensions_of(grid)));
     const flue_settings in_window = settings_in_window(grid, &sim->settings);
     TRY(gas_create(&sim->gas, &sim->runtime, grid, first_window(grid), &in_window));
@@ -106,6 +145,12 @@ flue_status sim_reserve(flue_sim *sim, FieldSet fields) {
 
 flue_status flue_create(const flue_grid *grid, const flue_settings *settings, const flue_host *host,
                         flue_sim **sim, flue_error *error) {
+    return create_on_ranks(grid, settings, host, NULL, sim, error);
+}
+
+flue_status create_on_ranks(const flue_grid *grid, const flue_settings *settings,
+                            const flue_host *host, const Ranks *ranks, flue_sim **sim,
+                            flue_error *error) {
     if (!sim) {
         return REFUSE(error, "sim is NULL");
     }
@@ -125,6 +170,7 @@ flue_status flue_create(const flue_grid *grid, const flue_settings *settings, co
     TRY(memory_get_zeroed(&memory, sizeof *made, &made));
     made->host = own_host;
     runtime_init(&made->runtime, &made->host, &made->error);
+    made->runtime.ranks = ranks && ranks->count > 1 ? ranks : NULL;
     made->runtime.memory.used = memory.used;
 
     const flue_status status = create_parts(made, &own_grid, settings);
@@ -183,7 +229,7 @@ static void survey_all_gas(void *context) {
 flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings) {
     REQUIRE_SIM(sim);
     flue_settings given;
-    TRY(check_settings(&sim->gas.domain.lattice, settings, &given, &sim->error));
+    TRY(check_settings(sim, &sim->gas.domain.lattice, settings, &given));
     const flue_settings checked = settings_in_effect(&given);
     TRY(reserve_gas(sim, 0, &checked));
     TRY(reserve_liquids_for_settings(sim, &checked));

@@ -161,8 +161,9 @@ flue_status flue_transmittance(flue_sim *sim, const float from[3], const float t
 /* Zeros of either sign add nothing, so a field that is absent hashes like one that is empty. */
 static uint64_t hash_field(const flue_sim *sim, const Domain *domain, int field) {
     const flue_view view = field_view_in(sim, domain, field);
+    const RowRange rows = own_rows(domain, &view);
     uint64_t hash = 0;
-    for (int row = 0; row < view_row_count(&view); row++) {
+    for (int row = rows.first; row < rows.end; row++) {
         const float *values = view.data + view_row_start(&view, row);
         const uint64_t salt = mix_bits((uint64_t)field_table[field].file_id << 32 | (uint64_t)row);
         for (int x = 0; x < view.count[0]; x++) {
@@ -172,7 +173,7 @@ static uint64_t hash_field(const flue_sim *sim, const Domain *domain, int field)
             hash += is_zero ? 0 : mix_bits(salt + ((uint64_t)x << 32 | bits));
         }
     }
-    return hash;
+    return view.data ? ranks_total(sim->runtime.ranks, hash) : 0;
 }
 
 flue_status flue_state_hash(flue_sim *sim, uint64_t *hash) {

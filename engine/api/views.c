@@ -2,8 +2,10 @@
 #include "engine/api/views.h"
 
 #include "engine/api/following.h"
+#include "engine/api/on_ranks.h"
 #include "engine/api/still_air.h"
 #include "engine/api/waves.h"
+#include "engine/core/slabs.h"
 #include "engine/fluid/hot_gas.h"
 #include "engine/fluid/smoke_extent.h"
 #include "engine/objects/solids.h"
@@ -58,6 +60,31 @@ flue_view field_view_in(const flue_sim *sim, const Domain *domain, int field) {
         view.first[axis] = grid->offset[axis];
     }
     return view;
+}
+
+static OwnedSlices slices_of_view(const Grid *grid, const flue_view *view, Slices slab) {
+    const Box all = {.high = {view->count[0], view->count[1], view->count[2]}};
+    const Box part = box_in_slices(grid, all, slab);
+    return (OwnedSlices){.low = part.low[slab_axis(grid)], .high = part.high[slab_axis(grid)]};
+}
+
+OwnedSlices slices_owned_by(flue_sim *sim, int32_t field, int rank) {
+    flue_view view = {.size = sizeof view};
+    if (flue_view_field(sim, field, &view) != FLUE_OK) {
+        return (OwnedSlices){0};
+    }
+    const Grid *grid = &domain_of(sim, field)->grid;
+    return slices_of_view(grid, &view, slab_of_rank(grid, rank));
+}
+
+static RowRange rows_of_slab(const Grid *grid, const flue_view *view) {
+    const OwnedSlices own = slices_of_view(grid, view, grid->own);
+    const int rows = grid->dim == 3 ? view->count[1] : 1;
+    return (RowRange){.first = own.low * rows, .end = own.high * rows};
+}
+
+RowRange own_rows(const Domain *domain, const flue_view *view) {
+    return view->data ? rows_of_slab(&domain->grid, view) : (RowRange){0};
 }
 
 flue_status flue_view_field(flue_sim *sim, int32_t field, flue_view *view) {
@@ -130,7 +157,8 @@ static void write_rows(const flue_sim *sim, int field, const Packed *packed) {
     const Domain *domain = &sim->gas.domain;
     const flue_view view = field_view(sim, field);
     const size_t width = (size_t)view.count[0];
-    for (int row = 0; row < view_row_count(&view); row++) {
+    const RowRange rows = own_rows(domain, &view);
+    for (int row = rows.first; row < rows.end; row++) {
         const ptrdiff_t start = view_row_start(&view, row);
         const float *given = packed_at(packed, view.first[0], view.first[1] + row % view.count[1],
                                        view.first[2] + row / view.count[1]);
@@ -184,8 +212,14 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
         return REFUSE(&sim->error, "the field has %zu values, not %zu", wanted, count);
     }
     const double limit = (double)info->limit;
-    TRY(check_numbers("each value", values, count, info->is_signed ? -limit : 0, limit,
-                      &sim->error));
+    const flue_view view = field_view(sim, written.field);
+    const RowRange rows = rows_of_slab(&domain->grid, &view);
+    const size_t skipped = (size_t)rows.first * (size_t)view.count[0];
+    const size_t read = is_cut_into_slabs(&domain->grid)
+                            ? (size_t)rows.end * (size_t)view.count[0] - skipped
+                            : count;
+    TRY(check_numbers("each value", skipped > 0 ? values + skipped : values, read,
+                      info->is_signed ? -limit : 0, limit, &sim->error));
     TRY(sim_follows(sim) ? hold_in_window(sim, nodes_to_hold(sim, written.field, &packed))
                          : FLUE_OK);
     TRY(sim_reserve(sim, FIELD_BIT(written.field)));

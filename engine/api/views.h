@@ -20,6 +20,13 @@ static inline int view_row_count(const flue_view *view) {
     return view->data ? view->count[1] * view->count[2] : 0;
 }
 
+/* Those of them that this process computes. */
+typedef struct RowRange {
+    int first, end;
+} RowRange;
+
+RowRange own_rows(const Domain *domain, const flue_view *view);
+
 static inline ptrdiff_t view_row_start(const flue_view *view, int row) {
     return row % view->count[1] * view->stride[1] + row / view->count[1] * view->stride[2];
 }

@@ -1,6 +1,7 @@
 #include "engine/fluid/combustion.h"
 
 #include "engine/core/numbers.h"
+#include "engine/core/slabs.h"
 #include "engine/fluid/hot_gas.h"
 #include "kernels/combustion.h"
 
@@ -82,17 +83,18 @@ static Box flammable_rows(const Domain *domain, const FrontArgs *args) {
     RUN(domain, find_flammable, *args, .box = grid_box(grid),
         .side_output = row_results(grid, args->row_flammable));
     domain_finish(domain);
+    const Box own = own_part(grid, grid_box(grid));
     Box box = {0};
-    for (int z = 0; z < grid->cells[2]; z++) {
+    for (int z = own.low[2]; z < own.high[2]; z++) {
         const float *flammable = args->row_flammable + grid_row(grid, 0, z);
-        for (int y = 0; y < grid->cells[1]; y++) {
+        for (int y = own.low[1]; y < own.high[1]; y++) {
             if (flammable[y] > 0) {
                 box =
                     box_union(box, (Box){.low = {0, y, z}, .high = {grid->cells[0], y + 1, z + 1}});
             }
         }
     }
-    return box;
+    return union_over_ranks(grid, box);
 }
 
 /* A box of whole rows, with the rows next to them. */
@@ -128,9 +130,10 @@ static void move_flame_front(Domain *domain, const flue_settings *settings, cons
     for (int pass = 0; pass < passes; pass++) {
         args.later_advance = args.advance * (float)(passes - 1 - pass);
         RUN(domain, locate_front, args, .box = with_neighbours(&domain->grid, rows), .reach = 1,
-            .cut_distance = CUT_DISTANCE,
+            .in.near = {fire->temperature}, .cut_distance = CUT_DISTANCE,
             .out = {{.values = args.distance, .halo = &domain->boundary.zero_gradient}});
-        RUN(domain, ignite, args, .box = rows, .reach = 1, .cut_distance = CUT_DISTANCE,
+        RUN(domain, ignite, args, .box = rows, .reach = 1, .in.near = {args.distance},
+            .cut_distance = CUT_DISTANCE,
             .side_output = row_results(&domain->grid, fire->row_burnt),
             .out = FIRE_OUTPUTS(domain));
         args.reheating = 1;

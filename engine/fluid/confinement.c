@@ -49,10 +49,12 @@ void find_confinement_force(const Confinement *confinement, Domain *domain,
         args.vector[axis] = force[axis].values;
     }
     RUN(domain, curl, args, .box = cells, .reach = 1,
+        .in.near = {args.velocity[0], args.velocity[1], args.velocity[2]},
         .side_output = row_results(&domain->grid, args.row_energy),
         .out = {{.values = args.magnitude, .halo = &domain->boundary.zero_gradient}});
-    RUN(domain, confine, args, .box = cells, .reach = 1, .cut_distance = CUT_DISTANCE,
-        .side_output = row_results(&domain->grid, args.row_work),
+    RUN(domain, confine, args, .box = cells, .reach = 1,
+        .in.near = {args.magnitude, args.velocity[slab_axis(&domain->grid)]},
+        .cut_distance = CUT_DISTANCE, .side_output = row_results(&domain->grid, args.row_work),
         .out = {force[0], force[1], force[2]});
     scratch_return(&domain->state, args.magnitude);
 }

@@ -50,7 +50,8 @@ static ChebyshevResult solve_implicit(const Domain *domain, int field, double al
             ratio = next_ratio;
         }
         args.next = iterate[sweep % 2];
-        RUN(domain, diffuse, args, .box = nodes, .reach = 1, .cut_distance = CUT_DISTANCE,
+        RUN(domain, diffuse, args, .box = nodes, .reach = 1, .in.near = {args.current},
+            .cut_distance = CUT_DISTANCE,
             .out = {{.values = args.next, .halo = &domain->boundary.ghosts[field]}});
         args.current = args.next;
         error *= ratio;

@@ -60,7 +60,10 @@ static void add_curl_noise(Domain *domain, const CenteredForce *force,
                      .halo = &domain->boundary.zero_gradient_unwrapped,
                      .skipped_axes = AXIS_BIT(axis)}});
     }
-    RUN(domain, swirl, swirl, .box = cells, .reach = 1, .out = FORCE_OUTPUTS(domain, force));
+    RUN(domain, swirl, swirl, .box = cells, .reach = 1,
+        .in.near = {swirl.potential[0], swirl.potential[1],
+                    domain->grid.dim == 2 ? swirl.potential[2] : NULL},
+        .out = FORCE_OUTPUTS(domain, force));
     for (int axis = 0; axis < 3; axis++) {
         scratch_return(&domain->state, swirl.potential[axis]);
     }
@@ -122,6 +125,8 @@ static void set_buoyancy(AccelerateArgs *args, const Domain *domain, const flue_
 static void accelerate(const Domain *domain, AccelerateArgs args, bool is_independent) {
     const int field = FIELD_VELOCITY + args.axis;
     RUN(domain, accelerate, args, .box = field_nodes(domain, field), .reach = 1,
+        .in = {.near = {args.pressure, args.force, args.buoyant[0], args.buoyant[1]},
+               .skipped_axes = ALL_AXES_BUT(args.axis)},
         .is_independent = is_independent, .cut_distance = CUT_DISTANCE,
         .out = {field_output(domain, field)});
 }
@@ -174,5 +179,6 @@ void kick_before_advection(const Domain *domain, int axis, float pressure_weight
                            .axis = axis,
                            .solids = domain_solids(domain)};
     RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1,
+        .in = {.near = {args.pressure}, .skipped_axes = ALL_AXES_BUT(axis)},
         .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
 }

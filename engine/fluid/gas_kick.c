@@ -20,6 +20,7 @@ void kick_gas_component(const Domain *domain, int axis, GasKick gas_kick, Output
                               .lift = axis == 1 ? gas_kick.lift : 0,
                               .speed_limit = SPEED_LIMIT};
     RUN(domain, fire->gas_kick, args, .box = field_nodes(domain, field), .reach = 1,
+        .in = {.near = {args.kick.pressure, args.gas_density}, .skipped_axes = ALL_AXES_BUT(axis)},
         .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
 }
 

@@ -15,7 +15,8 @@ void begin_inertia(PoissonOperator *poisson, Domain *domain) {
                                      .axis = axis,
                                      .solids = domain_solids(domain)};
         RUN(domain, fire->face_weights, args, .box = grid_faces_across(&domain->grid, axis),
-            .reach = 1, .is_independent = axis > 0, .cut_distance = CUT_DISTANCE,
+            .reach = 1, .in = {.near = {args.gas_density}, .skipped_axes = ALL_AXES_BUT(axis)},
+            .is_independent = axis > 0, .cut_distance = CUT_DISTANCE,
             .out = {{.values = args.weights}});
     }
     poisson_operator_set_weights(poisson, weights);

@@ -24,6 +24,7 @@ void find_eddy_speed(const Domain *domain) {
         args.velocity[axis] = field_array(domain, FIELD_VELOCITY + axis);
     }
     RUN(domain, fire->find_eddy_speed, args, .box = grid_box(&domain->grid), .reach = 1,
+        .in.near = {args.velocity[0], args.velocity[1], args.velocity[2]},
         .cut_distance = CUT_DISTANCE,
         .out = {{.values = args.speed, .halo = &domain->boundary.zero_at_sides}});
 }
@@ -41,9 +42,10 @@ void mix_gas(Domain *domain, const flue_settings *settings, float dt) {
                        ON_DOMAIN(domain),
                        .box = grid_box(&domain->grid),
                        .reach = 1,
+                       .in.near[MAX_BATCH] = args.eddy_speed,
                        .cut_distance = CUT_DISTANCE};
         for (int k = 0; k < batch.count; k++) {
-            args.in[k] = field_array(domain, batch.field[k]);
+            args.in[k] = stage.in.near[k] = field_array(domain, batch.field[k]);
             args.out[k] = scratch_borrow(&domain->state, "mixed field");
             stage.out[k] =
                 (Output){.values = args.out[k], .halo = &domain->boundary.ghosts[batch.field[k]]};

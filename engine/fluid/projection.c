@@ -131,14 +131,17 @@ void find_divergence(const Projection *projection, const flue_settings *settings
         args.velocity[axis] = field_array(domain, FIELD_VELOCITY + axis);
     }
     const Box cells = grid_box(&domain->grid);
+    const float *across_slices = args.velocity[slab_axis(&domain->grid)];
     const FloatRange squares = row_results(&domain->grid, args.row_squares);
     if (is_physical(settings)) {
         const GasDivergenceArgs of_gas = {.divergence = args,
                                           .gas_density = field_array(domain, FIELD_GAS_DENSITY)};
         RUN(domain, fire->gas_divergence, of_gas, .box = cells, .reach = 1,
+            .in.near = {across_slices, args.pressure, of_gas.gas_density},
             .cut_distance = CUT_DISTANCE, .side_output = squares);
     } else {
-        RUN(domain, divergence, args, .box = cells, .reach = 1, .cut_distance = CUT_DISTANCE,
+        RUN(domain, divergence, args, .box = cells, .reach = 1,
+            .in.near = {across_slices, args.pressure}, .cut_distance = CUT_DISTANCE,
             .side_output = squares);
     }
 }
@@ -170,13 +173,14 @@ static void subtract_gradient(const Projection *projection, int axis, const floa
                            .row_max_speeds = projection->row_max_speeds[axis],
                            .solids = domain_solids(domain)};
     const bool is_independent = axis > 0 && out.values == args.velocity;
+    const Inputs in = {.near = {pressure, gas_density}, .skipped_axes = ALL_AXES_BUT(axis)};
     if (gas_density) {
         const GasKickArgs gas_kick = {
             .kick = args, .gas_density = gas_density, .speed_limit = INFINITY};
         RUN(domain, fire->gas_kick, gas_kick, .box = field_nodes(domain, field), .reach = 1,
-            .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
+            .in = in, .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
     } else {
-        RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1,
+        RUN(domain, kick, args, .box = field_nodes(domain, field), .reach = 1, .in = in,
             .is_independent = is_independent, .cut_distance = CUT_DISTANCE, .out = {out});
     }
 }

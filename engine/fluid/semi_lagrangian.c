@@ -30,6 +30,7 @@ static void advect_semi_lagrangian(const Advection *advection, FieldBatch batch,
     AdvectArgs args = batch_args(advection, batch, values);
     Stage stage = {.kernel = domain->runtime->kernels->advect, .name = "advect"};
     for (int k = 0; k < batch.count; k++) {
+        stage.in.far[k] = values[k];
         values[k] = args.advected[k] = scratch_borrow(&domain->state, "advected field");
         stage.out[k] =
             (Output){.values = values[k], .halo = &domain->boundary.ghosts[batch.field[k]]};
@@ -48,6 +49,8 @@ static void advect_maccormack(const Advection *advection, FieldBatch batch, floa
         const int field = batch.field[k];
         args.advected[k] = scratch_borrow(&domain->state, "MacCormack prediction");
         args.limits[k] = scratch_borrow(&domain->state, "MacCormack limits");
+        predict.in.far[k] = values[k];
+        correct.in.far[k] = args.advected[k];
         predict.out[k] =
             (Output){.values = args.advected[k], .halo = &boundary->predictor_ghosts[field]};
         correct.out[k] = (Output){.values = values[k], .halo = &boundary->ghosts[field]};

@@ -51,6 +51,9 @@ void apply_shaped_forces(Domain *domain, const Objects *objects, const flue_sett
         }
         FOR_BOXES (box, &gains.boxes) {
             RUN(domain, forces->impel, args, .box = faces_within(domain, *box, axis), .reach = 1,
+                .in = {.near = {args.gain, args.drag, args.pressure, args.gas_density,
+                                args.buoyant[0], args.buoyant[1]},
+                       .skipped_axes = ALL_AXES_BUT(axis)},
                 .cut_distance = CUT_DISTANCE, .out = {velocity});
         }
     }

@@ -122,6 +122,7 @@ void stir_flames(const Domain *domain, const Objects *objects, const flue_settin
         args.velocity = field_array(domain, FIELD_VELOCITY + axis);
         args.noise.seed++;
         RUN(domain, fire->stir, args, .box = field_nodes(domain, FIELD_VELOCITY + axis), .reach = 1,
+            .in = {.near = {args.flame}, .skipped_axes = ALL_AXES_BUT(axis)},
             .is_independent = axis > 0);
     }
 }

@@ -100,20 +100,36 @@ static Demands demands_of_air(const Domain *domain, const flue_settings *setting
                      .unbounded = sqrtf(gravity / domain->cell_size) / MOST_FALLING_TIMES};
 }
 
+/* In cells a second. Each face is read by the rank that owns it. */
+static void velocity_in_cell(const Domain *domain, const int at[3], float velocity[3]) {
+    const Grid *grid = &domain->grid;
+    float faces[3][2] = {0};
+    for (int side = 0; side < 2 * grid->dim; side++) {
+        const int axis = side / 2;
+        const int up = side % 2;
+        if (owns_row(grid, at[1] + (up && axis == 1), at[2] + (up && axis == 2))) {
+            faces[axis][up] = field_array(
+                domain, FIELD_VELOCITY +
+                            axis)[grid_index(grid, at[0], at[1], at[2]) + up * grid->stride[axis]];
+        }
+    }
+    ranks_merge(grid->slabs.ranks, faces, sizeof faces);
+    for (int axis = 0; axis < 3; axis++) {
+        velocity[axis] = (faces[axis][0] + faces[axis][1]) / (2 * domain->cell_size);
+    }
+}
+
 /* How many of a shape's half widths the air at its centre crosses in a second, along the shape's
  * own axis for which that is most. No half width counts as more than `widest`. */
 static float crossing_rate(const Domain *domain, const Shape *shape, float widest) {
     const Grid *grid = &domain->grid;
-    ptrdiff_t i = 0;
-    for (int axis = 0; axis < grid->dim; axis++) {
+    int at[3] = {0};
+    for (int axis = 0; axis < MIN(grid->dim, 3); axis++) {
         const float cell = shape->center[axis] - (float)grid->offset[axis];
-        i += (int)CLAMP(cell, 0, (float)(grid->cells[axis] - 1)) * grid->stride[axis];
+        at[axis] = (int)CLAMP(cell, 0, (float)(grid->cells[axis] - 1));
     }
-    float velocity[3] = {0};
-    for (int axis = 0; axis < grid->dim; axis++) {
-        const float *faces = field_array(domain, FIELD_VELOCITY + axis) + i;
-        velocity[axis] = (faces[0] + faces[grid->stride[axis]]) / (2 * domain->cell_size);
-    }
+    float velocity[3];
+    velocity_in_cell(domain, at, velocity);
     float most = 0;
     for (int axis = 0; axis < grid->dim; axis++) {
         const float half_width = CLAMP(shape->half[axis] + shape->radius, 0.5f, widest);

@@ -6,6 +6,7 @@
 #include "engine/fluid/sweeps.h"
 
 #include "engine/core/numbers.h"
+#include "engine/domain/solid_halo.h"
 #include "engine/fluid/forces.h"
 
 #include <float.h>
@@ -95,6 +96,11 @@ static float *find_trace_speed(Domain *domain, int axis, float dt, bool is_indep
                    .reach = 1,
                    .is_independent = is_independent,
                    .out = {{.values = args.speed, .halo = &domain->boundary.ghosts[field]}}};
+    for (int other = 0; other < domain->grid.dim; other++) {
+        const bool is_read_across = axis == slab_axis(stage.grid) || other == slab_axis(stage.grid);
+        stage.in.near[other] = is_read_across ? args.velocity[other] : NULL;
+    }
+    stage.in.far[0] = args.velocity[axis];
     set_sweep_reach(&stage, axis, args.along.reach + 1);
     CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
     return args.speed;
@@ -129,6 +135,8 @@ static float *sweep_component(Domain *domain, int component, int axis, const flo
                    .reads_whole_slice = true,
                    .is_independent = is_independent,
                    .out = {output_before(domain, axis + 1, component, args.out)}};
+    stage.in.near[0] = speed;
+    stage.in.far[0] = axis == slab_axis(stage.grid) ? args.in : NULL;
     set_sweep_reach(&stage, axis, args.along.reach + 2);
     CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
     return args.out;
@@ -158,6 +166,7 @@ static void sweep_side_by_side(Domain *domain, int axis, const float *speed, flo
 void sweep_velocity(Domain *domain, float dt, GasKick early) {
     const int last_axis = domain->grid.dim - 1;
     float *speed[3] = {0};
+    deepen_solid_halo(domain, sweep_axis(domain, last_axis, last_axis, dt).reach + 3);
     for (int axis = last_axis; axis >= 0; axis--) {
         speed[axis] = find_trace_speed(domain, axis, dt, axis < last_axis);
     }

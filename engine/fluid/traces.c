@@ -9,10 +9,11 @@
 #include "engine/fluid/traces.h"
 
 #include "engine/core/numbers.h"
+#include "engine/domain/solid_halo.h"
 
 #include <math.h>
 
-void add_trace_stage(const Domain *domain, Stage stage, AdvectArgs args, int stagger,
+void add_trace_stage(Domain *domain, Stage stage, AdvectArgs args, int stagger,
                      const VelocityField *velocity, float dt) {
     const Grid *grid = &domain->grid;
     const Boundary *boundary = &domain->boundary;
@@ -37,7 +38,13 @@ void add_trace_stage(const Domain *domain, Stage stage, AdvectArgs args, int sta
         args.trace.low[axis] = boundary->trace_low[stagger][axis];
         args.trace.high[axis] = boundary->trace_high[stagger][axis];
         args.trace.periodic[axis] = grid->periodic[axis];
+        stage.in.near[axis] = stagger == slab_axis(grid) || axis == slab_axis(grid)
+                                  ? velocity->component[axis]
+                                  : NULL;
     }
+    /* Nothing clamps a trace along a periodic axis, so rounding may take it one node further. */
+    stage.reach += grid->periodic[slab_axis(grid)];
+    deepen_solid_halo(domain, stage.reach + 1);
     CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
 }
 
@@ -69,8 +76,8 @@ static Output component_output(const Domain *domain, const VelocityField *veloci
 }
 
 /* out = u(x + along dt) */
-static void sample_velocity(const Domain *domain, const VelocityField *out,
-                            const VelocityField *along, float dt) {
+static void sample_velocity(Domain *domain, const VelocityField *out, const VelocityField *along,
+                            float dt) {
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         const AdvectArgs args = {.count = 1,
                                  .field = {field_array(domain, FIELD_VELOCITY + axis)},
@@ -78,6 +85,7 @@ static void sample_velocity(const Domain *domain, const VelocityField *out,
                                  .decay_factor = {1}};
         const Stage stage = {.kernel = domain->runtime->kernels->advect,
                              .name = "advect",
+                             .in.far = {args.field[0]},
                              .out = {component_output(domain, out, axis)}};
         add_trace_stage(domain, stage, args, axis, along, dt);
     }

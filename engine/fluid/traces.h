@@ -24,10 +24,10 @@ void return_paths(Domain *domain, const Paths *paths);
 int paths_scratch_count(int dim, const flue_settings *settings);
 int path_finding_scratch_count(int dim, const flue_settings *settings);
 
-/* Adds one of the advection kernels to the chain. The stage gives its kernel, name and outputs, and
- * `args` the fields. This fills in the rest, to trace from the nodes of `stagger` along `velocity`
- * for dt, which is negative to go upstream. */
-void add_trace_stage(const Domain *domain, Stage stage, AdvectArgs args, int stagger,
+/* Adds one of the advection kernels to the chain. The stage gives its kernel, name, far inputs and
+ * outputs, and `args` the fields. This fills in the rest, to trace from the nodes of `stagger`
+ * along `velocity` for dt, which is negative to go upstream. */
+void add_trace_stage(Domain *domain, Stage stage, AdvectArgs args, int stagger,
                      const VelocityField *velocity, float dt);
 
 #endif

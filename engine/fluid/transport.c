@@ -14,6 +14,8 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/core/slabs.h"
+#include "engine/domain/solid_halo.h"
 #include "engine/fluid/hot_gas.h"
 #include "engine/fluid/sweeps.h"
 #include "engine/fluid/swelling.h"
@@ -82,10 +84,11 @@ static Box occupied_rows(const Transport *transport) {
     RUN(transport->domain, survey, transport->cargo, .box = grid_box(grid),
         .side_output = transport->rows->memory);
     domain_finish(transport->domain);
+    const Box own = own_part(grid, grid_box(grid));
     Box box = {0};
-    for (int z = 0; z < grid->cells[2]; z++) {
+    for (int z = own.low[2]; z < own.high[2]; z++) {
         const BlockMask *occupied = transport->rows->occupied + grid_row(grid, 0, z);
-        Box plane = {.low = {0, 0, z}, .high = {grid->cells[0], grid->cells[1], z + 1}};
+        Box plane = {.low = {0, own.low[1], z}, .high = {grid->cells[0], own.high[1], z + 1}};
         while (plane.low[1] < plane.high[1] && !occupied[plane.low[1]]) {
             plane.low[1]++;
         }
@@ -94,7 +97,7 @@ static Box occupied_rows(const Transport *transport) {
         }
         box = box_union(box, plane);
     }
-    return box;
+    return union_over_ranks(grid, box);
 }
 
 /* The rows that the fields can reach in this step, with the empty ones that their fluxes read. */
@@ -157,6 +160,8 @@ static void find_fluxes(const Transport *transport, int axis) {
                    .box = *box,
                    .side_output = transport->rows->memory};
     stage.box.high[axis]++;
+    stage.in = (Inputs){.far[MAX_BATCH] = args.cargo.air, .row_masks = args.cargo.occupied};
+    memcpy(stage.in.far, args.cargo.field, sizeof args.cargo.field);
     set_sweep_reach(&stage, axis, args.along.reach + 2);
     CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
 }
@@ -173,6 +178,8 @@ static void update(const Transport *transport, int axis, bool is_last) {
                    .side_output = transport->rows->memory};
     set_sweep_reach(&stage, axis, 1);
     stage.cut_distance = 0;
+    stage.in = (Inputs){.near[MAX_BATCH] = args.fluxes.air, .row_masks = args.fluxes.crossed};
+    memcpy(stage.in.near, args.fluxes.field, sizeof args.fluxes.field);
     for (int k = 0; k < transport->batch.count; k++) {
         const int field = transport->batch.field[k];
         args.decay_factor[k] = decay_factor(transport->settings, field, transport->step.dt);
@@ -200,7 +207,9 @@ static void sweep_fields(Transport *transport) {
 static double close_column(const Transport *transport, float *column) {
     const Grid *grid = &transport->domain->grid;
     const double sum = rows_sum(grid, transport->box, column);
-    memset(column, 0, sizeof(float) * (size_t)grid->row_count);
+    const size_t rows = (size_t)rows_per_slice(grid);
+    memset(column + rows * (size_t)grid->own.low, 0,
+           sizeof(float) * rows * (size_t)(grid->own.high - grid->own.low));
     return sum;
 }
 
@@ -314,6 +323,8 @@ Totals transport_scalars(Domain *domain, const TransportRows *rows, const flue_s
         note_exact_totals(domain, settings, step.dt, &totals);
     }
     step.dt /= (float)parts;
+    deepen_solid_halo(domain,
+                      sweep_axis(domain, slab_axis(&domain->grid), CENTERS, step.dt).reach + 3);
     for (FieldSet fields = transported_fields(present_fields(domain), settings); fields;) {
         Transport transport = {.domain = domain,
                                .rows = rows,

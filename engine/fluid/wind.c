@@ -29,15 +29,16 @@ static void fill_component(void *context) {
 static bool is_still(const Domain *domain, int axis) {
     const Grid *grid = &domain->grid;
     const float *velocity = field_array(domain, FIELD_VELOCITY + axis);
+    const Box own = own_part(grid, grid_box(grid));
     bool moves = false;
-    for (int z = 0; z < grid->cells[2]; z++) {
-        for (int y = 0; y < grid->cells[1]; y++) {
+    for (int z = own.low[2]; z < own.high[2]; z++) {
+        for (int y = own.low[1]; y < own.high[1]; y++) {
             for (int x = 0; x < grid->cells[0]; x++) {
                 moves |= velocity[grid_index(grid, x, y, z)] != 0;
             }
         }
     }
-    return !moves;
+    return !ranks_any(grid->slabs.ranks, moves);
 }
 
 bool start_wind(Domain *domain, const flue_settings *settings) {
@@ -63,20 +64,24 @@ static float mean_through_side(const Domain *domain, int axis, int up, float oth
     Box cells = grid_box(grid);
     cells.low[axis] = up ? cells.high[axis] - 1 : 0;
     cells.high[axis] = cells.low[axis] + 1;
-    double sum = 0;
-    double count = 0;
+    cells = own_part(grid, cells);
+    struct {
+        double sum, count;
+    } total = {0};
+    ranks_begin_turn(grid->slabs.ranks, &total, sizeof total);
     for (int z = cells.low[2]; z < cells.high[2]; z++) {
         for (int y = cells.low[1]; y < cells.high[1]; y++) {
             for (int x = cells.low[0]; x < cells.high[0]; x++) {
                 const ptrdiff_t i = grid_index(grid, x, y, z);
                 if (!distance || distance[i] > 0) {
-                    sum += (double)velocity[i];
-                    count++;
+                    total.sum += (double)velocity[i];
+                    total.count++;
                 }
             }
         }
     }
-    return count > 0 ? (float)(sum / count) : otherwise;
+    ranks_end_turn(grid->slabs.ranks, &total, sizeof total);
+    return total.count > 0 ? (float)(total.sum / total.count) : otherwise;
 }
 
 /* By Bernoulli's equation, a wind W that slows to U at the upwind side has a pressure of

@@ -192,6 +192,7 @@ static void add_eddies(const Summing *sum, const PlacedForce *placed, Period on)
     stage.reach = 1;
     float *potential = scratch_borrow(&domain->state, "potential of eddies");
     EddyArgs args = {.region = region_of(sum, placed), .potential = potential};
+    stage.in.near[0] = potential;
     memcpy(args.gain, sum->gains.gain, sizeof args.gain);
     for (args.axis = dim == 2 ? 2 : 0; args.axis < 3; args.axis++) {
         const float frequency = find_potential(domain, placed->force, (on.from + on.to) / 2,
@@ -199,6 +200,7 @@ static void add_eddies(const Summing *sum, const PlacedForce *placed, Period on)
         /* A central difference spans two cells, and the noise changes by about 1 in 1 / frequency.
          */
         args.strength = placed->along * seconds / (2 * frequency);
+        stage.in.skipped_axes = AXIS_BIT(args.axis);
         CHAIN_ADD_STAGE(&domain->runtime->chain, &stage, args);
     }
     scratch_return(&domain->state, potential);

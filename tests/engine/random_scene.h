@@ -173,8 +173,8 @@ static inline int random_opposite_boundary(uint64_t *seed, int boundary) {
     return pick(seed, FLUE_BOUNDARY_OPEN + 1);
 }
 
-/* Creates an empty simulation. One in three is 3D. */
-static inline flue_status random_create(uint64_t *seed, const flue_host *host, flue_sim **sim) {
+/* One in three is 3D. */
+static inline flue_grid random_grid(uint64_t *seed) {
     const bool is_3d = pick(seed, 3) == 0;
     flue_grid grid = grid_of(1, 1, 0);
     for (int axis = 0; axis < (is_3d ? 3 : 2); axis++) {
@@ -191,6 +191,12 @@ static inline flue_status random_create(uint64_t *seed, const flue_host *host, f
         grid.side_heated[low_side] = pick(seed, 2);
         grid.side_temperature[low_side] = 40;
     }
+    return grid;
+}
+
+/* Creates an empty simulation. */
+static inline flue_status random_create(uint64_t *seed, const flue_host *host, flue_sim **sim) {
+    const flue_grid grid = random_grid(seed);
     const flue_settings settings = random_settings(seed);
     return flue_create(&grid, &settings, host, sim, NULL);
 }

@@ -1,0 +1,26 @@
+/* A simulation that several ranks share, for flue-mpi. The library does not export these.
+ *
+ * Each rank has a flue_sim, and makes the same calls on it with the same arguments. A call that
+ * fails on one rank only, as for lack of memory, leaves the others waiting, so the caller must end
+ * them. A view has the shape of the whole field, but only the rank's own slices may be read. */
+#ifndef ENGINE_API_ON_RANKS_H
+#define ENGINE_API_ON_RANKS_H
+
+#include "engine/core/ranks.h"
+
+#include <flue/flue.h>
+
+/* flue_create. It keeps `ranks`, which may be NULL. */
+flue_status create_on_ranks(const flue_grid *grid, const flue_settings *settings,
+                            const flue_host *host, const Ranks *ranks, flue_sim **sim,
+                            flue_error *error);
+
+/* The slices of a field's view that a rank owns, from `low` up to `high`: rows in 2D, and planes in
+ * 3D. flue_set_field reads only the values of those. */
+typedef struct OwnedSlices {
+    int low, high;
+} OwnedSlices;
+
+OwnedSlices slices_owned_by(flue_sim *sim, int32_t field, int rank);
+
+#endif
