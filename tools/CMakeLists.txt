@@ -129,6 +129,7 @@ if(FLUE_HAS_OPENVDB)
 endif()
 
 add_subdirectory(blender)
+add_subdirectory(mpi)
 
 if(FLUE_ASSIMP)
   find_library(ASSIMP_LIBRARY assimp)

@@ -11,6 +11,7 @@
 #include "tools/lib/scene_file/bed.h"
 #include "tools/lib/scene_file/forms.h"
 #include "tools/lib/support/clock.h"
+#include "tools/lib/support/cluster.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -241,7 +242,8 @@ bool play_start(Play *play, const Scene *scene, const flue_host *host, Problem *
     flue_stats_init(&play->stats);
     flue_error error;
     const flue_settings settings = starting_settings(play);
-    const flue_status status = flue_create(&scene->grid, &settings, host, &play->sim, &error);
+    const flue_status status = (cluster ? cluster->create : flue_create)(&scene->grid, &settings,
+                                                                         host, &play->sim, &error);
     if (!succeeded(status, error.message, problem)) {
         return locate_creation_error(scene, status, problem);
     }

@@ -1,0 +1,3 @@
+#include "tools/lib/support/cluster.h"
+
+const Cluster *cluster;

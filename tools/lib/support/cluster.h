@@ -1,0 +1,43 @@
+/* The ranks of flue-mpi, as the code that it shares with the other programs sees them.
+ *
+ * Every rank reads the scene and runs the same commands on its slab of the grid. The first alone
+ * writes files and prints. A rank that fails simply returns its problem, and flue-mpi ends the
+ * others.
+ */
+#ifndef TOOLS_LIB_SUPPORT_CLUSTER_H
+#define TOOLS_LIB_SUPPORT_CLUSTER_H
+
+#include <flue/flue.h>
+#include <stdbool.h>
+
+/* Slices of a field's view, from `low` up to `high`: rows in 2D, and planes in 3D. */
+typedef struct Slab {
+    int low, high;
+} Slab;
+
+/* Only one thread may use it at a time: the one that steps the simulation. */
+typedef struct Cluster {
+    int rank, count;
+
+    /* Both return once the bytes may be used. The size must be the same at both ends. */
+    void (*send)(int to, const void *bytes, size_t size);
+    void (*receive)(int from, void *bytes, size_t size);
+
+    /* All ranks must call these. The first gives them the first rank's bytes. */
+    void (*broadcast)(void *bytes, size_t size);
+    bool (*any)(bool flag);
+
+    /* As flue_create. A rank may read only its own slab of a view, or give it to flue_set_field. */
+    flue_status (*create)(const flue_grid *grid, const flue_settings *settings,
+                          const flue_host *host, flue_sim **sim, flue_error *error);
+    Slab (*slab_of)(flue_sim *sim, int32_t field, int rank);
+} Cluster;
+
+/* NULL in every program but flue-mpi. */
+extern const Cluster *cluster;
+
+static inline bool is_first_rank(void) {
+    return !cluster || cluster->rank == 0;
+}
+
+#endif
