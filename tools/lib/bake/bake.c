@@ -1,5 +1,8 @@
 /* Each frame is rendered or copied on the simulation's thread. The writer thread then encodes it
- * and writes its files. Fields that are too large to wait in the queue are written at once. */
+ * and writes its files. Fields that are too large to wait in the queue are written at once.
+ *
+ * All ranks of a cluster capture a frame together. Only the first has a queue, films or a folder.
+ */
 #include "tools/lib/bake/bake.h"
 
 #include "tools/lib/bake/look_json.h"
@@ -11,6 +14,7 @@
 #include "tools/lib/render/soot.h"
 #include "tools/lib/scene_file/camera_keys.h"
 #include "tools/lib/scene_file/timing.h"
+#include "tools/lib/support/cluster.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -170,6 +174,9 @@ static void capture_camera(PendingFrame *pending) {
 
 static bool capture_fields(PendingFrame *pending, Problem *problem) {
     const unsigned formats = pending->bake->plan.formats;
+    if (!is_first_rank()) {
+        return true;
+    }
     if (formats & WRITE_FOR_BLENDER) {
         capture_camera(pending);
     }
@@ -196,11 +203,15 @@ bool bake_frame(Bake *bake, Problem *problem) {
     PendingFrame *pending = allocate(1, sizeof *pending, problem);
     CHECK(pending);
     *pending = (PendingFrame){.bake = bake, .frame = frame};
-    if (!capture_pictures(bake, &pending->pictures, problem) || !capture_fields(pending, problem)) {
-        free_pending_frame(pending);
-        return false;
+    const bool ok =
+        capture_pictures(bake, &pending->pictures, problem) && capture_fields(pending, problem);
+    if (ok) {
+        bake->last_written_frame = frame;
     }
-    bake->last_written_frame = frame;
+    if (!ok || !is_first_rank()) {
+        free_pending_frame(pending);
+        return ok;
+    }
     const Job job = {.run = write_pending_frame, .free_data = free_pending_frame, .data = pending};
     return queue_add(&bake->queue, job, problem);
 }
@@ -250,38 +261,30 @@ static bool plan_meshes(Bake *bake, Problem *problem) {
 /* A front end may ask for particles whatever the scene, so a scene without any is no error. */
 static void plan_particles(Bake *bake) {
     if ((bake->plan.formats & WRITE_PARTICLES) && !has_particles(bake->play->scene)) {
-        fputs("note: --write particles writes nothing, since the scene has no [particles]\n",
-              stderr);
+        if (is_first_rank()) {
+            fputs("note: --write particles writes nothing, since the scene has no [particles]\n",
+                  stderr);
+        }
         bake->plan.formats &= ~(unsigned)WRITE_PARTICLES;
     }
 }
 
-bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *problem) {
-    *bake = (Bake){.plan = *asked, .play = play};
-    const BakePlan *plan = &bake->plan;
-    plan_particles(bake);
-    if (!plan->formats) {
-        return true;
-    }
-    CHECK(plan_meshes(bake, problem));
-    CHECK(!(plan->formats & WRITE_EXR) || check_has_openexr(problem));
-    keep_freed_memory(play->scene);
-    const flue_info info = info_of(play->sim);
-    picture_size(&play->look, &info, &bake->width, &bake->height);
-    if ((plan->formats & WRITE_VDB) ||
-        ((plan->formats & WRITE_MESH) && play->scene->liquid_count > 0)) {
+static bool load_writers(Bake *bake, Problem *problem) {
+    const unsigned formats = bake->plan.formats;
+    const Scene *scene = bake->play->scene;
+    CHECK(!(formats & WRITE_EXR) || check_has_openexr(problem));
+    if ((formats & WRITE_VDB) || ((formats & WRITE_MESH) && scene->liquid_count > 0)) {
         bake->vdb = vdb_module(problem);
         CHECK(bake->vdb);
     }
-    if (plan->formats & (WRITE_VDB | WRITE_NPY | WRITE_VTI)) {
-        CHECK(find_scene_fields(play->scene, bake->uses_field, problem));
-    }
-    if (plan->formats & WRITE_FLIPBOOK) {
-        CHECK(flipbook_start(&bake->flipbook, play, plan->frames, plan->every, problem));
-    }
+    return !(formats & (WRITE_VDB | WRITE_NPY | WRITE_VTI)) ||
+           find_scene_fields(scene, bake->uses_field, problem);
+}
+
+static bool start_writing(Bake *bake, Problem *problem) {
+    const BakePlan *plan = &bake->plan;
+    const Play *play = bake->play;
     CHECK(make_writable_folder(plan->folder, problem));
-    bake->renderer = renderer_create(problem);
-    CHECK(bake->renderer);
     CHECK(start_films(bake, problem));
     /* An earlier bake is disturbed last of all, and only if this one has a frame to write. */
     const bool has_frames_to_write = plan->frames / plan->every > play->frame / plan->every;
@@ -293,6 +296,29 @@ bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *pr
                 frame_number(play->scene, plan->frames));
     }
     return queue_start(&bake->queue, problem);
+}
+
+bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *problem) {
+    *bake = (Bake){.plan = *asked, .play = play};
+    const BakePlan *plan = &bake->plan;
+    plan_particles(bake);
+    if (!plan->formats) {
+        return true;
+    }
+    CHECK(plan_meshes(bake, problem));
+    keep_freed_memory(play->scene);
+    const flue_info info = info_of(play->sim);
+    picture_size(&play->look, &info, &bake->width, &bake->height);
+    CHECK(!is_first_rank() || load_writers(bake, problem));
+    if (plan->formats & WRITE_FLIPBOOK) {
+        CHECK(flipbook_start(&bake->flipbook, play, plan->frames, plan->every, problem));
+    }
+    bake->renderer = renderer_create(problem);
+    CHECK(bake->renderer);
+    if (cluster) { /* a rank that has failed never gets here, so an earlier bake is left alone */
+        cluster->any(false);
+    }
+    return !is_first_rank() || start_writing(bake, problem);
 }
 
 bool bake_can_resume(const Bake *bake, int frame) {
@@ -313,12 +339,16 @@ static bool write_whole_run_files(Bake *bake, Problem *problem) {
     return true;
 }
 
-bool bake_finish(Bake *bake, bool ok, Problem *problem) {
+static bool finish_writing(Bake *bake, bool ok, Problem *problem) {
     ok = ok && queue_drain(&bake->queue, problem);
     queue_stop(&bake->queue);
-    ok = finish_films(bake, ok, problem);
-    if (ok && bake->last_written_frame > 0) {
-        ok = write_whole_run_files(bake, problem);
+    CHECK(finish_films(bake, ok, problem));
+    return bake->last_written_frame == 0 || write_whole_run_files(bake, problem);
+}
+
+bool bake_finish(Bake *bake, bool ok, Problem *problem) {
+    if (is_first_rank()) {
+        ok = finish_writing(bake, ok, problem);
     }
     flipbook_free(&bake->flipbook);
     renderer_destroy(bake->renderer);
