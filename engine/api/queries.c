@@ -15,15 +15,18 @@ static flue_view values_of(const flue_sim *sim, const Domain *domain, int field)
     return field_view_in(sim, domain, is_white_smoke ? FIELD_DENSITY : field);
 }
 
-/* Linear interpolation at a point in metres. */
-static double interpolate(const Domain *domain, const flue_view *view, int stagger,
+/* Linear interpolation at a point in metres, in a view of `domain`. Each corner is read by the rank
+ * that owns it. */
+static double interpolate(const flue_sim *sim, const Domain *domain, const flue_view *view, int stagger,
                           const double point[3]) {
-    const Grid *grid = &domain->grid;
-    double total = 0;
-    for (int corner = 0; corner < 1 << grid->dim && view->data; corner++) {
+    const Grid *grid = &sim->gas.domain.grid;
+    const int corners = view->data ? 1 << grid->dim : 0;
+    double weights[8];
+    float values[8] = {0};
+    for (int corner = 0; corner < corners; corner++) {
         double weight = view->scale;
-        ptrdiff_t index = 0;
-        for (int axis = 0; axis < grid->dim; axis++) {
+        int place[3] = {0};
+        for (int axis = 0; axis < MIN(grid->dim, 3); axis++) {
             const int last = view->count[axis] - 1;
             const int up = corner >> axis & 1;
             const int period = grid->periodic[axis] ? view->count[axis] - (axis == stagger) : 0;
@@ -33,9 +36,17 @@ static double interpolate(const Domain *domain, const flue_view *view, int stagg
             const double fraction = inside - floor(inside);
             const int at = (int)inside + up;
             weight *= up ? fraction : 1 - fraction;
-            index += (period ? at % period : MIN(at, last)) * view->stride[axis];
+            place[axis] = period ? at % period : MIN(at, last);
         }
-        total += weight * (double)view->data[index];
+        weights[corner] = weight;
+        if (owns_row(&domain->grid, place[1], place[2])) {
+            values[corner] = view->data[grid_index(&domain->grid, place[0], place[1], place[2])];
+        }
+    }
+    ranks_merge(sim->runtime.ranks, values, sizeof values);
+    double total = 0;
+    for (int corner = 0; corner < corners; corner++) {
+        total += weights[corner] * (double)values[corner];
     }
     return total;
 }
@@ -72,7 +83,7 @@ flue_status flue_sample(flue_sim *sim, int32_t field, const float *points, size_
             continue;
         }
         const double point[3] = {(double)given[0], (double)given[1], (double)given[2]};
-        values[k] = (float)(view.data ? interpolate(&sim->gas.domain, &view, info->stagger, point)
+        values[k] = (float)(view.data ? interpolate(sim, domain_of(sim, field), &view, info->stagger, point)
                                       : (double)info->initial_value * view.scale);
     }
     return FLUE_OK;
@@ -85,8 +96,10 @@ flue_status flue_total(flue_sim *sim, int32_t field, double *total) {
     const Domain *domain = &sim->gas.domain;
     const flue_view view = values_of(sim, domain_of(sim, field), found);
     const int stagger = field_table[found].stagger;
+    const RowRange rows = own_rows(domain_of(sim, field), &view);
     double sum = 0;
-    for (int row = 0; row < view_row_count(&view); row++) {
+    ranks_begin_turn(sim->runtime.ranks, &sum, sizeof sum);
+    for (int row = rows.first; row < rows.end; row++) {
         const float *values = view.data + view_row_start(&view, row);
         for (int x = 0; x < view.count[0]; x++) {
             /* A face on a side stands for half a cell. */
@@ -96,6 +109,7 @@ flue_status flue_total(flue_sim *sim, int32_t field, double *total) {
             sum += (double)values[x] * (is_on_side ? 0.5 : 1);
         }
     }
+    ranks_end_turn(sim->runtime.ranks, &sum, sizeof sum);
     const double cells_outside = box_volume(lattice_box(&domain->lattice)) - sim_cell_count(sim);
     sum += view.data ? cells_outside * (double)value_outside(domain, found) : 0;
     *total = sum * view.scale * cell_volume(domain_of(sim, field));
@@ -152,7 +166,7 @@ flue_status flue_transmittance(flue_sim *sim, const float from[3], const float t
         const double t = inside.enter + (inside.leave - inside.enter) * (k + 0.5) / samples;
         const double point[3] = {(double)from[0] + t * along[0], (double)from[1] + t * along[1],
                                  (double)from[2] + t * along[2]};
-        mean_density += interpolate(domain, &view, CENTERS, point) / samples;
+        mean_density += interpolate(sim, domain, &view, CENTERS, point) / samples;
     }
     *transmittance = (float)exp_negative(MAX(mean_density, 0) * length * (double)extinction);
     return FLUE_OK;

@@ -10,7 +10,7 @@
  *             from grad u. The part from its transpose is the same as for the solid's own velocity,
  *             and is nearly half of the torque on a spinning disc.
  *
- * One thread sums in double precision, in the order of the cells. Lengths here are in cells. */
+ * One thread sums in double precision, in the order of the cells, and ranks take turns. Lengths here are in cells. */
 #include "engine/fluid/loads.h"
 
 #include "engine/core/numbers.h"
@@ -18,6 +18,8 @@
 #include "engine/objects/clearance.h"
 #include "engine/objects/cut_cells.h"
 #include "engine/objects/nearby.h"
+#include "engine/core/slabs.h"
+#include "engine/domain/solid_halo.h"
 
 #include <string.h>
 
@@ -224,9 +226,17 @@ static Box cells_round(const Domain *domain, const Object *obstacle) {
     return box;
 }
 
-Load load_on_obstacle(const Gas *gas, const Objects *objects, const flue_settings *settings,
+static void fetch_pressure_round(Domain *domain, const Object *obstacle) {
+    const Grid *grid = &domain->grid;
+    Demand demand = demand_round_slabs(grid, wall_pressure_reach(domain, obstacle));
+    demand.readers = slices_of_box(grid, cells_round(domain, obstacle));
+    deepen_solid_halo(domain, demand.reach);
+    fetch_array(grid, demand, field_array(domain, FIELD_PRESSURE));
+}
+
+Load load_on_obstacle(Gas *gas, const Objects *objects, const flue_settings *settings,
                       const Object *obstacle) {
-    const Domain *domain = &gas->domain;
+    Domain *domain = &gas->domain;
     if (!is_obstacle(obstacle) || !has_solids(domain) || gas->last_dt == 0) {
         return (Load){0};
     }
@@ -239,7 +249,10 @@ Load load_on_obstacle(const Gas *gas, const Objects *objects, const flue_setting
                    .pressure = wall_pressure(gas, settings, obstacle),
                    .friction =
                        obstacle->obstacle.no_slip ? density * (double)settings->viscosity / h : 0};
-    const Box box = cells_round(domain, obstacle);
+    const Grid *grid = &domain->grid;
+    const Box box = own_part(grid, cells_round(domain, obstacle));
+    fetch_pressure_round(domain, obstacle);
+    ranks_begin_turn(grid->slabs.ranks, &sum.load, sizeof sum.load);
     for (int z = box.low[2]; z < box.high[2]; z++) {
         for (int y = box.low[1]; y < box.high[1]; y++) {
             const float *distance = sum.solids.distance + grid_index(&domain->grid, 0, y, z);
@@ -252,6 +265,7 @@ Load load_on_obstacle(const Gas *gas, const Objects *objects, const flue_setting
             }
         }
     }
+    ranks_end_turn(grid->slabs.ranks, &sum.load, sizeof sum.load);
     for (int axis = 0; axis < 3; axis++) {
         sum.load.force[axis] *= cell_volume(domain) / h;
         sum.load.torque[axis] *= cell_volume(domain);
@@ -259,7 +273,7 @@ Load load_on_obstacle(const Gas *gas, const Objects *objects, const flue_setting
     return sum.load;
 }
 
-void add_to_mean_loads(const Gas *gas, Objects *objects, const flue_settings *settings,
+void add_to_mean_loads(Gas *gas, Objects *objects, const flue_settings *settings,
                        bool starts_frame) {
     FOR_OBJECTS (object, objects) {
         MeanLoad *mean = &object->mean_load;

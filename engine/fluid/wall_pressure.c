@@ -34,18 +34,33 @@ static double ambient_pressure(const Domain *domain) {
     const float *pressure = field_array(domain, FIELD_PRESSURE);
     const float *to_solid = field_array(domain, FIELD_SOLID_DISTANCE);
     const float *to_liquid = field_array(domain, FIELD_LIQUID_DISTANCE);
-    double sum = 0;
-    int64_t cells = 0;
-    for (int row = 0; row < grid->cells[1] * grid->cells[2] && pressure; row++) {
+    struct {
+        double sum;
+        int64_t cells;
+    } total = {0};
+    ranks_begin_turn(grid->slabs.ranks, &total, sizeof total);
+    const int rows = grid->dim == 3 ? grid->cells[1] : 1; /* in a slice */
+    for (int row = grid->own.low * rows; row < grid->own.high * rows && pressure; row++) {
         const ptrdiff_t first = grid_index(grid, 0, row % grid->cells[1], row / grid->cells[1]);
         for (ptrdiff_t i = first; i < first + grid->cells[0]; i++) {
             if (to_solid[i] > 0 && !(to_liquid && to_liquid[i] < 0)) {
-                sum += (double)pressure[i];
-                cells++;
+                total.sum += (double)pressure[i];
+                total.cells++;
             }
         }
     }
-    return sum / (double)MAX(cells, 1);
+    ranks_end_turn(grid->slabs.ranks, &total, sizeof total);
+    return total.sum / (double)MAX(total.cells, 1);
+}
+
+/* An extrapolation reads two cells on. From each of those, a walk may cross all that the obstacle has
+ * uncovered, and extrapolate again. */
+int wall_pressure_reach(const Domain *domain, const Object *obstacle) {
+    enum { EXTRAPOLATED_CELLS = 2 };
+    const Grid *grid = &domain->grid;
+    const Box uncovered = shape_box(&obstacle->previous, grid->dim, 1);
+    const int thickness = uncovered.high[slab_axis(grid)] - uncovered.low[slab_axis(grid)];
+    return EXTRAPOLATED_CELLS + (obstacle->moved ? MIN(thickness, LONGEST_WALK) + EXTRAPOLATED_CELLS : 0);
 }
 
 WallPressure wall_pressure(const Gas *gas, const flue_settings *settings, const Object *obstacle) {

@@ -15,6 +15,9 @@ typedef struct WallPressure {
 /* The gas must have solids, and have taken a substep. */
 WallPressure wall_pressure(const Gas *gas, const flue_settings *settings, const Object *obstacle);
 
+/* How many slices away from a cell the functions below read the pressure and the solids. */
+int wall_pressure_reach(const Domain *domain, const Object *obstacle);
+
 bool is_wet_cell(const Domain *domain, const int at[3]);
 
 /* At the centre of a cell that is outside solids. */
