@@ -23,4 +23,7 @@ typedef struct OwnedSlices {
 
 OwnedSlices slices_owned_by(flue_sim *sim, int32_t field, int rank);
 
+/* Lets each rank read the slice on either side of its own too, until the simulation changes. */
+void fetch_slices_beside(flue_sim *sim, int32_t field);
+
 #endif

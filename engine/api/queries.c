@@ -17,8 +17,8 @@ static flue_view values_of(const flue_sim *sim, const Domain *domain, int field)
 
 /* Linear interpolation at a point in metres, in a view of `domain`. Each corner is read by the rank
  * that owns it. */
-static double interpolate(const flue_sim *sim, const Domain *domain, const flue_view *view, int stagger,
-                          const double point[3]) {
+static double interpolate(const flue_sim *sim, const Domain *domain, const flue_view *view,
+                          int stagger, const double point[3]) {
     const Grid *grid = &sim->gas.domain.grid;
     const int corners = view->data ? 1 << grid->dim : 0;
     double weights[8];
@@ -83,8 +83,9 @@ flue_status flue_sample(flue_sim *sim, int32_t field, const float *points, size_
             continue;
         }
         const double point[3] = {(double)given[0], (double)given[1], (double)given[2]};
-        values[k] = (float)(view.data ? interpolate(sim, domain_of(sim, field), &view, info->stagger, point)
-                                      : (double)info->initial_value * view.scale);
+        values[k] =
+            (float)(view.data ? interpolate(sim, domain_of(sim, field), &view, info->stagger, point)
+                              : (double)info->initial_value * view.scale);
     }
     return FLUE_OK;
 }

@@ -77,6 +77,14 @@ OwnedSlices slices_owned_by(flue_sim *sim, int32_t field, int rank) {
     return slices_of_view(grid, &view, slab_of_rank(grid, rank));
 }
 
+void fetch_slices_beside(flue_sim *sim, int32_t field) {
+    flue_view view = {.size = sizeof view};
+    if (flue_view_field(sim, field, &view) == FLUE_OK) {
+        const Grid *grid = &domain_of(sim, field)->grid;
+        fetch_array(grid, demand_round_slabs(grid, 1), view.data);
+    }
+}
+
 static RowRange rows_of_slab(const Grid *grid, const flue_view *view) {
     const OwnedSlices own = slices_of_view(grid, view, grid->own);
     const int rows = grid->dim == 3 ? view->count[1] : 1;

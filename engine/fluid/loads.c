@@ -10,16 +10,17 @@
  *             from grad u. The part from its transpose is the same as for the solid's own velocity,
  *             and is nearly half of the torque on a spinning disc.
  *
- * One thread sums in double precision, in the order of the cells, and ranks take turns. Lengths here are in cells. */
+ * One thread sums in double precision, in the order of the cells, and ranks take turns. Lengths
+ * here are in cells. */
 #include "engine/fluid/loads.h"
 
 #include "engine/core/numbers.h"
+#include "engine/core/slabs.h"
+#include "engine/domain/solid_halo.h"
 #include "engine/fluid/wall_pressure.h"
 #include "engine/objects/clearance.h"
 #include "engine/objects/cut_cells.h"
 #include "engine/objects/nearby.h"
-#include "engine/core/slabs.h"
-#include "engine/domain/solid_halo.h"
 
 #include <string.h>
 

@@ -53,14 +53,15 @@ static double ambient_pressure(const Domain *domain) {
     return total.sum / (double)MAX(total.cells, 1);
 }
 
-/* An extrapolation reads two cells on. From each of those, a walk may cross all that the obstacle has
- * uncovered, and extrapolate again. */
+/* An extrapolation reads two cells on. From each of those, a walk may cross all that the obstacle
+ * has uncovered, and extrapolate again. */
 int wall_pressure_reach(const Domain *domain, const Object *obstacle) {
     enum { EXTRAPOLATED_CELLS = 2 };
     const Grid *grid = &domain->grid;
     const Box uncovered = shape_box(&obstacle->previous, grid->dim, 1);
     const int thickness = uncovered.high[slab_axis(grid)] - uncovered.low[slab_axis(grid)];
-    return EXTRAPOLATED_CELLS + (obstacle->moved ? MIN(thickness, LONGEST_WALK) + EXTRAPOLATED_CELLS : 0);
+    return EXTRAPOLATED_CELLS +
+           (obstacle->moved ? MIN(thickness, LONGEST_WALK) + EXTRAPOLATED_CELLS : 0);
 }
 
 WallPressure wall_pressure(const Gas *gas, const flue_settings *settings, const Object *obstacle) {

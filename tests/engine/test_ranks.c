@@ -25,6 +25,33 @@ static flue_settings with_long_steps(uint64_t *seed, flue_settings settings) {
     return settings;
 }
 
+static uint64_t mix_number(uint64_t history, double number) {
+    uint64_t bits = 0;
+    number += 0.0; /* which makes -0 into 0 */
+    memcpy(&bits, &number, sizeof bits);
+    return mix_bits(history + bits);
+}
+
+/* Mixes in the answers that probes are made from. */
+static uint64_t mix_measurements(flue_sim *sim, uint64_t seed, uint64_t history) {
+    for (int32_t field = FLUE_FIELD_U; field <= FLUE_FIELD_DENSITY; field++) {
+        float point[3];
+        float value = 0;
+        double total = 0;
+        random_point(&seed, point);
+        OK(flue_sample(sim, field, point, 1, &value));
+        OK(flue_total(sim, field, &total));
+        history = mix_number(mix_number(history, value), total);
+    }
+    for (flue_id id = 1; id <= 8; id++) {
+        double force[3] = {0};
+        double torque[3] = {0};
+        flue_obstacle_force(sim, id, force, torque); /* it refuses those that are not solid */
+        history = mix_number(history, force[0] + force[1] + force[2] + torque[2]);
+    }
+    return history;
+}
+
 /* Returns a mix of the state's hashes after each frame, and of what the frame reported. */
 static uint64_t run_random_gas(const Ranks *ranks, const void *context) {
     uint64_t seed = *(const uint64_t *)context;
@@ -46,6 +73,7 @@ static uint64_t run_random_gas(const Ranks *ranks, const void *context) {
         }
         const flue_stats stats = run_frames(sim, 1, pick(&seed, 3) ? 1.0 / 24 : 1.0 / 240);
         history = mix_bits(history + hash_of(sim) + (uint64_t)stats.iterations + stats.warnings);
+        history = mix_measurements(sim, seed, history);
     }
     flue_destroy(sim);
     return history;

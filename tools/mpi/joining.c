@@ -39,7 +39,8 @@ void join_cluster(Ranks *ranks) {
                              .broadcast = broadcast,
                              .any = any,
                              .create = create,
-                             .slab_of = slab_of};
+                             .slab_of = slab_of,
+                             .fetch_beside = fetch_slices_beside};
     all_ranks = ranks;
     joined.rank = ranks->rank;
     joined.count = ranks->count;

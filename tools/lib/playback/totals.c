@@ -1,4 +1,5 @@
-/* Each sum is in double precision and in one order, so it is the same on any number of threads. Ranks take turns to add their slabs. */
+/* Each sum is in double precision and in one order, so it is the same on any number of threads.
+ * Ranks take turns to add their slabs. */
 #include "tools/lib/playback/totals.h"
 
 #include "tools/lib/support/cluster.h"

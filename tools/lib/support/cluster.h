@@ -31,6 +31,9 @@ typedef struct Cluster {
     flue_status (*create)(const flue_grid *grid, const flue_settings *settings,
                           const flue_host *host, flue_sim **sim, flue_error *error);
     Slab (*slab_of)(flue_sim *sim, int32_t field, int rank);
+
+    /* All ranks must call it. Each may then read the slice on either side of its slab too. */
+    void (*fetch_beside)(flue_sim *sim, int32_t field);
 } Cluster;
 
 /* NULL in every program but flue-mpi. */
@@ -39,5 +42,11 @@ extern const Cluster *cluster;
 static inline bool is_first_rank(void) {
     return !cluster || cluster->rank == 0;
 }
+
+/* A relay, for sums in one order. Between these two calls a rank adds its own terms to `state`,
+ * which it has from the rank before. All end with the last rank's. In one process they do nothing.
+ */
+void begin_turn(void *state, size_t size);
+void end_turn(void *state, size_t size);
 
 #endif
