@@ -26,4 +26,21 @@ OwnedSlices slices_owned_by(flue_sim *sim, int32_t field, int rank);
 /* Lets each rank read the slice on either side of its own too, until the simulation changes. */
 void fetch_slices_beside(flue_sim *sim, int32_t field);
 
+/* ---- Checkpoints that no rank holds whole ---------------------------------------------------- */
+
+/* Takes a checkpoint from start to end, on the first rank. It must note its own failures. */
+typedef struct Sink {
+    void (*write)(void *context, const void *bytes, size_t size);
+    void *context;
+    unsigned char *piece; /* room to collect the bytes in, of the same size on every rank */
+    size_t piece_size;
+} Sink;
+
+/* Gives any bytes of a checkpoint, on every rank. Most reads are small, and follow one another. */
+typedef struct Source {
+    bool (*read)(void *context, size_t offset, void *bytes, size_t size);
+    void *context;
+    size_t size;
+} Source;
+
 #endif

@@ -11,6 +11,7 @@
 #include "engine/objects/presence.h"
 #include "engine/objects/solids.h"
 #include "engine/saving/copy.h"
+#include "engine/saving/crc32.h"
 #include "engine/saving/deformations.h"
 #include "engine/saving/fine_fields.h"
 #include "engine/saving/records.h"
@@ -312,7 +313,7 @@ static flue_status check_header_and_checksum(const unsigned char *data, size_t s
         return report(error, FLUE_ERROR_FORMAT, "it is damaged: it should end at byte %llu of %zu",
                       (unsigned long long)stated_size, size);
     }
-    if (version == 0 || crc != crc32_of(data, size - CHECKSUM_SIZE)) {
+    if (version == 0 || crc != crc32_after(0, data, size - CHECKSUM_SIZE)) {
         return report(error, FLUE_ERROR_FORMAT, "it is damaged: its checksum does not match");
     }
     return FLUE_OK;

@@ -1,6 +1,7 @@
 #include "engine/saving/records.h"
 
 #include "engine/api/params.h"
+#include "engine/saving/parts.h"
 
 #include <math.h>
 
@@ -228,13 +229,8 @@ void serialize_fields(Stream *stream, const Domain *domain, FieldSet fields) {
             field_table[field].storage != STORAGE_VALUES) {
             continue;
         }
-        const Box nodes = field_nodes(domain, field);
-        for (int z = 0; z < nodes.high[2]; z++) {
-            for (int y = 0; y < nodes.high[1]; y++) {
-                float *row = field_array(domain, field) + grid_index(&domain->grid, 0, y, z);
-                serialize_floats(stream, row, (size_t)nodes.high[0], MAX_VALUE);
-            }
-        }
+        serialize_array(stream, &domain->grid, field_array(domain, field),
+                        field_nodes(domain, field), MAX_VALUE);
     }
 }
 

@@ -1,6 +1,7 @@
 /* flue_save. It runs once to measure the checkpoint, and again to write it. */
 #include "engine/api/objects.h"
 #include "engine/saving/copy.h"
+#include "engine/saving/crc32.h"
 #include "engine/saving/deformations.h"
 #include "engine/saving/fine_fields.h"
 #include "engine/saving/records.h"
@@ -95,7 +96,7 @@ static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachme
     serialize_detail(stream, sim->detail);
     write_deformations(stream, sim);
     const bool needs_crc = stream->output && !stream->is_trusted;
-    uint32_t crc = needs_crc ? crc32_of(stream->output, stream->position) : 0;
+    uint32_t crc = needs_crc ? crc32_after(0, stream->output, stream->position) : 0;
     SERIALIZE(stream, crc);
 }
 

@@ -6,22 +6,23 @@
 #ifndef ENGINE_SAVING_STREAM_H
 #define ENGINE_SAVING_STREAM_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "engine/api/on_ranks.h"
 
-/* With neither `output` nor `input`, it only counts bytes. */
+/* It has one of the first four members. With none, it only counts bytes. */
 typedef struct Stream {
     unsigned char *output;
     const unsigned char *input;
-    size_t position; /* bytes */
-    size_t end;      /* of the input */
-    bool is_damaged; /* the input ran out, or held an impossible value */
-    bool is_trusted; /* it never leaves the library, so its floats need no checks */
+    struct Spool *spool;  /* in place of `output`, for a file that is never whole in memory */
+    const Source *source; /* the same in place of `input` */
+    const Ranks *ranks;   /* that share the stream, as parts.h describes; or NULL */
+    size_t position;      /* bytes */
+    size_t end;           /* of the input */
+    bool is_damaged;      /* the input ran out, or held an impossible value */
+    bool is_trusted;      /* it never leaves the library, so its floats need no checks */
 } Stream;
 
 static inline bool is_reading(const Stream *stream) {
-    return stream->input != NULL;
+    return stream->input || stream->source;
 }
 
 /* Copies bytes to or from the stream, as they lie in memory. SERIALIZE does so for a variable. */
@@ -33,8 +34,5 @@ void serialize_floats(Stream *stream, float *values, size_t count, float max_mag
 void serialize_nonnegative_double(Stream *stream, double *value, double high);
 void serialize_int(Stream *stream, int32_t *value, int32_t low, int32_t high);
 void serialize_flag(Stream *stream, bool *flag);
-
-/* The CRC-32 of zlib and PNG. */
-uint32_t crc32_of(const unsigned char *bytes, size_t size);
 
 #endif
