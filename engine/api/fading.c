@@ -4,11 +4,15 @@
 
 #include <float.h>
 
+static Box own_cells(const Grid *grid) {
+    return own_part(grid, grid_box(grid));
+}
+
 static flue_status get_array(flue_sim *sim, const Domain *domain, int field, float **array) {
     if (!has_field(domain, field)) {
         return FLUE_OK;
     }
-    const size_t cells = (size_t)box_volume(grid_box(&domain->grid));
+    const size_t cells = (size_t)box_volume(own_cells(&domain->grid));
     return memory_get_zeroed(&sim->runtime.memory, sizeof(float) * cells, array);
 }
 
@@ -32,9 +36,11 @@ static Box row_starts(Box cells) {
     return cells;
 }
 
-/* Where a cell lies in an array of the Fading, which has no ghosts. */
+/* Where a cell lies in an array of the Fading, which has no ghosts and only this rank's slices. */
 static size_t packed_index(const Grid *grid, const int at[3]) {
-    return (size_t)at[0] + (size_t)grid->cells[0] * (size_t)(at[1] + grid->cells[1] * at[2]);
+    const int rows_before = grid->own.low * (grid->dim == 3 ? grid->cells[1] : 1);
+    const ptrdiff_t row = at[1] + (ptrdiff_t)grid->cells[1] * at[2] - rows_before;
+    return (size_t)(at[0] + grid->cells[0] * row);
 }
 
 static void note_flame(float *excess, const Domain *domain, const flue_settings *settings,
@@ -71,14 +77,14 @@ void fading_begin(Fading *fading, flue_sim *sim, float fraction) {
     domain_finish(domain);
     fading->fraction = fraction;
     if (fading->flame) {
-        note_flame(fading->flame, domain, &sim->settings, grid_box(&domain->grid));
+        note_flame(fading->flame, domain, &sim->settings, own_cells(&domain->grid));
     }
     if (fading->liquid_pressure) {
         note_field(fading->liquid_pressure, domain, FIELD_LIQUID_PRESSURE);
     }
     /* A fine step that joins several substeps has lost its correction in the first of them. */
     if (fading->fine_flame && (detail->backlog.substeps == 0 || is_physical(&sim->settings))) {
-        const Box blocks = blocks_over(detail, grid_box(&detail->fine.grid));
+        const Box blocks = blocks_over(detail, own_cells(&detail->fine.grid));
         FOR_PLACES (block, blocks) {
             if (holds_flame(detail, block)) {
                 note_flame(fading->fine_flame, &detail->fine, &sim->settings,
@@ -109,7 +115,7 @@ static void mix_cells(const Domain *domain, Mix mix, Box cells) {
 
 static void mix_coarse(Domain *domain, Mix mix) {
     if (mix.noted) {
-        mix_cells(domain, mix, grid_box(&domain->grid));
+        mix_cells(domain, mix, own_cells(&domain->grid));
         fill_ghosts(domain, mix.field, grid_box(&domain->grid));
         domain_finish(domain);
     }
@@ -135,7 +141,7 @@ void fading_apply(const Fading *fading, flue_sim *sim) {
                              .least = -FLT_MAX});
     if (fading->fine_flame) {
         const Detail *detail = sim->detail;
-        const Box blocks = blocks_over(detail, grid_box(&detail->fine.grid));
+        const Box blocks = blocks_over(detail, own_cells(&detail->fine.grid));
         flame.noted = fading->fine_flame;
         FOR_PLACES (block, blocks) {
             if (holds_flame(detail, block)) {

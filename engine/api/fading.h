@@ -15,7 +15,8 @@
 
 #include "engine/api/sim.h"
 
-/* Each array has a float for each cell, or is NULL if the simulation lacks that field. */
+/* Each array has a float for each of the rank's cells, or is NULL if the simulation lacks that
+ * field. */
 typedef struct Fading {
     float *flame, *fine_flame, *liquid_pressure;
     float fraction; /* of the substep that was cut; 0 if none was */

@@ -43,4 +43,14 @@ typedef struct Source {
     size_t size;
 } Source;
 
+/* flue_save. The sink is given the bytes that one process would save. */
+flue_status save_on_ranks(flue_sim *sim, const void *attachment, size_t attachment_size,
+                          const Sink *sink);
+
+/* flue_load, for any number of ranks. It says where the attachment is, and leaves it unread. A
+ * checkpoint with liquids, waves, bodies or a following grid is refused. */
+flue_status load_on_ranks(const Source *source, const flue_host *host, const Ranks *ranks,
+                          flue_sim **sim, size_t *attachment_offset, size_t *attachment_size,
+                          flue_error *error);
+
 #endif

@@ -96,14 +96,17 @@ const float *varying_density(const Domain *domain, const flue_settings *settings
 static bool is_within(const Domain *domain, int field, float least, float most) {
     const float *values = field_array(domain, field);
     const Grid *grid = &domain->grid;
+    const Box own = own_part(grid, grid_box(grid));
     bool is_inside = true;
-    for (int row = 0; values && row < grid->cells[1] * grid->cells[2]; row++) {
-        const ptrdiff_t first = grid_index(grid, 0, row % grid->cells[1], row / grid->cells[1]);
-        for (ptrdiff_t i = first; i < first + grid->cells[0]; i++) {
-            is_inside &= values[i] >= least && values[i] <= most;
+    for (int z = own.low[2]; values && z < own.high[2]; z++) {
+        for (int y = own.low[1]; y < own.high[1]; y++) {
+            const float *row = values + grid_index(grid, 0, y, z);
+            for (int x = 0; x < grid->cells[0]; x++) {
+                is_inside &= row[x] >= least && row[x] <= most;
+            }
         }
     }
-    return is_inside;
+    return !ranks_any(grid->slabs.ranks, !is_inside);
 }
 
 bool gas_is_possible(const Domain *domain) {

@@ -37,7 +37,8 @@ static inline float bounded_density(float gas_density) {
 /* NULL in the simple model, where all gas has the air's inertia. */
 const float *varying_density(const Domain *domain, const flue_settings *settings);
 
-/* Whether the fields that a checkpoint gave are in the ranges that a step divides by safely. */
+/* Whether the fields that a checkpoint gave are in the ranges that a step divides by safely.
+ * All ranks must call it. */
 bool gas_is_possible(const Domain *domain);
 
 #endif

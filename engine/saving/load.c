@@ -11,13 +11,11 @@
 #include "engine/objects/presence.h"
 #include "engine/objects/solids.h"
 #include "engine/saving/copy.h"
-#include "engine/saving/crc32.h"
 #include "engine/saving/deformations.h"
 #include "engine/saving/fine_fields.h"
+#include "engine/saving/intact.h"
 #include "engine/saving/records.h"
 #include "engine/waves/waves.h"
-
-#include <string.h>
 
 /* Every checkpoint holds two velocities, the density and the pressure for each cell. */
 #define MIN_BYTES_PER_CELL 16.0
@@ -27,7 +25,10 @@ enum { SAMPLES, KEYFRAMES, POINTS, SPRINGS, FACES, LIST_KINDS };
 
 typedef struct Loader {
     Stream stream;
+    const Ranks *ranks; /* that the simulation is cut among */
     flue_sim *sim;
+    uint32_t version;
+    size_t attachment_offset, attachment_size;
     Box window, touched;
     void *lists[LIST_KINDS]; /* the latest of each kind, kept until the API has copied it */
 } Loader;
@@ -36,6 +37,14 @@ static flue_status check_stream(const Stream *stream, flue_error *error) {
     if (stream->is_damaged) {
         return report(error, FLUE_ERROR_FORMAT,
                       "it is damaged: a value before byte %zu is impossible", stream->position);
+    }
+    return FLUE_OK;
+}
+
+static flue_status refuse_on_ranks(flue_sim *sim, bool is_present, const char *what) {
+    if (is_present && sim->runtime.ranks) {
+        return report(&sim->error, FLUE_ERROR_UNSUPPORTED,
+                      "it holds %s, which cannot be cut among ranks", what);
     }
     return FLUE_OK;
 }
@@ -169,6 +178,7 @@ static flue_status read_particles(Stream *stream, flue_sim *sim) {
 static flue_status read_liquids(Stream *stream, flue_sim *sim) {
     int32_t count = 0;
     serialize_int(stream, &count, 0, FLUE_MAX_LIQUIDS);
+    TRY(refuse_on_ranks(sim, count > 0, "liquids"));
     for (int number = 0; number < count; number++) {
         flue_liquid material;
         serialize_params(stream, FLUE_STRUCT_LIQUID, &material);
@@ -180,6 +190,7 @@ static flue_status read_liquids(Stream *stream, flue_sim *sim) {
 static flue_status read_waves(Stream *stream, flue_sim *sim) {
     bool has_waves = false;
     serialize_flag(stream, &has_waves);
+    TRY(refuse_on_ranks(sim, has_waves, "waves"));
     if (!has_waves) {
         return FLUE_OK;
     }
@@ -244,8 +255,7 @@ static flue_status read_state(Loader *loader) {
     Stream *stream = &loader->stream;
     flue_sim *sim = loader->sim;
     TRY(restore_window(loader));
-    uint32_t version = 0;
-    memcpy(&version, stream->input + VERSION_OFFSET, sizeof version);
+    const uint32_t version = loader->version;
     if (version >= 3) {
         TRY(read_liquids(stream, sim));
         TRY(read_waves(stream, sim));
@@ -256,6 +266,7 @@ static flue_status read_state(Loader *loader) {
     const flue_id last_object_id = sim->last_id;
     sim->last_id = 0; /* the bodies' ids may lie between the objects' */
     for (int left = read_count(stream, sizeof(flue_id)); left > 0; left--) {
+        TRY(refuse_on_ranks(sim, true, "bodies"));
         TRY(read_body(loader));
     }
     const flue_id highest_id = MAX(last_object_id, sim->last_id);
@@ -285,82 +296,47 @@ static flue_status read_state(Loader *loader) {
     return FLUE_OK;
 }
 
-static flue_status check_header_and_checksum(const unsigned char *data, size_t size,
-                                             flue_error *error) {
-    uint32_t version = 0;
-    uint32_t crc = 0;
-    uint64_t stated_size = 0;
-    if (size > 0 && memcmp(data, CHECKPOINT_MAGIC, MIN(size, MAGIC_SIZE)) != 0) {
-        return report(error, FLUE_ERROR_FORMAT,
-                      "it is not a Flue checkpoint, or its start is damaged");
-    }
-    if (size < HEADER_SIZE + CHECKSUM_SIZE) {
-        return report(error, FLUE_ERROR_FORMAT, "it is truncated: it has only %zu bytes", size);
-    }
-    memcpy(&version, data + VERSION_OFFSET, sizeof version);
-    memcpy(&stated_size, data + LENGTH_OFFSET, sizeof stated_size);
-    memcpy(&crc, data + size - CHECKSUM_SIZE, sizeof crc);
-    if (version > CHECKPOINT_VERSION) {
-        return report(error, FLUE_ERROR_FORMAT,
-                      "it is of version %u, from a newer Flue: this one reads up to %d", version,
-                      CHECKPOINT_VERSION);
-    }
-    if (size < stated_size) {
-        return report(error, FLUE_ERROR_FORMAT, "it is truncated: it has %zu of %llu bytes", size,
-                      (unsigned long long)stated_size);
-    }
-    if (size > stated_size) {
-        return report(error, FLUE_ERROR_FORMAT, "it is damaged: it should end at byte %llu of %zu",
-                      (unsigned long long)stated_size, size);
-    }
-    if (version == 0 || crc != crc32_after(0, data, size - CHECKSUM_SIZE)) {
-        return report(error, FLUE_ERROR_FORMAT, "it is damaged: its checksum does not match");
-    }
-    return FLUE_OK;
-}
-
-static Stream after_header(const void *data, size_t size) {
-    return (Stream){.input = data, .position = HEADER_SIZE, .end = size - CHECKSUM_SIZE};
-}
-
-static flue_status load(Stream input, const flue_host *host, flue_sim **sim,
-                        const void **attachment, size_t *attachment_size, flue_error *error) {
-    Loader loader = {.stream = input};
-    Stream *stream = &loader.stream;
-    const size_t attachment_length = (size_t)read_count(stream, 1);
-    const size_t attachment_offset = stream->position;
-    stream->position += attachment_length;
+/* Reads up to the settings, and makes a simulation that has nothing in it yet. */
+static flue_status create_empty(Loader *loader, const flue_host *host, flue_error *error) {
+    Stream *stream = &loader->stream;
+    stream->position = VERSION_OFFSET;
+    SERIALIZE(stream, loader->version);
+    stream->position = HEADER_SIZE;
+    loader->attachment_size = (size_t)read_count(stream, 1);
+    loader->attachment_offset = stream->position;
+    stream->position += loader->attachment_size;
     flue_grid grid;
     flue_settings settings;
     serialize_params(stream, FLUE_STRUCT_GRID, &grid);
     serialize_params(stream, FLUE_STRUCT_SETTINGS, &settings);
-    loader.window = lattice_box(&grid);
-    serialize_window(stream, &grid, &loader.window, &loader.touched);
+    loader->window = lattice_box(&grid);
+    serialize_window(stream, &grid, &loader->window, &loader->touched);
     /* A small file must not be able to allocate a large grid. The first window spans each periodic
-     * axis, and is made before the saved one is checked. */
-    const double cells = MAX(box_volume(loader.window), box_volume(first_window(&grid)));
-    stream->is_damaged |= MIN_BYTES_PER_CELL * cells > (double)(input.end + CHECKSUM_SIZE);
+     * axis, and is made before the saved one is checked. A copy may have only one rank's cells. */
+    const double cells = MAX(box_volume(loader->window), box_volume(first_window(&grid)));
+    stream->is_damaged |=
+        !stream->is_trusted && MIN_BYTES_PER_CELL * cells > (double)(stream->end + CHECKSUM_SIZE);
     TRY(check_stream(stream, error));
-    TRY(flue_create(&grid, &settings, host, &loader.sim, error));
+    return create_on_ranks(&grid, &settings, host, loader->ranks, &loader->sim, error);
+}
 
-    flue_status status = read_state(&loader);
+/* The loader's stream spans the whole file. */
+static flue_status load(Loader *loader, const flue_host *host, flue_sim **sim, flue_error *error) {
+    TRY(loader->stream.is_trusted ? FLUE_OK : check_intact(&loader->stream, error));
+    loader->stream.end -= CHECKSUM_SIZE;
+    TRY(create_empty(loader, host, error));
+    flue_status status = read_state(loader);
     for (int kind = 0; kind < LIST_KINDS; kind++) {
-        memory_release(&loader.sim->runtime.memory, loader.lists[kind]);
+        memory_release(&loader->sim->runtime.memory, loader->lists[kind]);
     }
     if (status != FLUE_OK) {
         /* A value that the API refused is the file's fault, and not the caller's. */
         status = report(error, status == FLUE_ERROR_ARGUMENT ? FLUE_ERROR_FORMAT : status, "%s",
-                        loader.sim->error.message);
-        flue_destroy(loader.sim);
+                        loader->sim->error.message);
+        flue_destroy(loader->sim);
         return status;
     }
-    *sim = loader.sim;
-    if (attachment) {
-        *attachment = stream->input + attachment_offset;
-    }
-    if (attachment_size) {
-        *attachment_size = attachment_length;
-    }
+    *sim = loader->sim;
     return FLUE_OK;
 }
 
@@ -373,13 +349,31 @@ flue_status flue_load(const void *data, size_t size, const flue_host *host, flue
     if (!data) {
         return REFUSE(error, "data is NULL");
     }
-    TRY(check_header_and_checksum(data, size, error));
-    return load(after_header(data, size), host, sim, attachment, attachment_size, error);
+    Loader loader = {.stream = {.input = data, .end = size}};
+    TRY(load(&loader, host, sim, error));
+    if (attachment) {
+        *attachment = loader.stream.input + loader.attachment_offset;
+    }
+    if (attachment_size) {
+        *attachment_size = loader.attachment_size;
+    }
+    return FLUE_OK;
 }
 
-flue_status load_copy(const void *data, size_t size, const flue_host *host, flue_sim **copy,
-                      flue_error *error) {
-    Stream input = after_header(data, size);
-    input.is_trusted = true;
-    return load(input, host, copy, NULL, NULL, error);
+flue_status load_on_ranks(const Source *source, const flue_host *host, const Ranks *ranks,
+                          flue_sim **sim, size_t *attachment_offset, size_t *attachment_size,
+                          flue_error *error) {
+    Loader loader = {.stream = {.source = source, .ranks = ranks, .end = source->size},
+                     .ranks = ranks};
+    *sim = NULL;
+    TRY(load(&loader, host, sim, error));
+    *attachment_offset = loader.attachment_offset;
+    *attachment_size = loader.attachment_size;
+    return FLUE_OK;
+}
+
+flue_status load_copy(const void *data, size_t size, const flue_host *host, const Ranks *ranks,
+                      flue_sim **copy, flue_error *error) {
+    Loader loader = {.stream = {.input = data, .end = size, .is_trusted = true}, .ranks = ranks};
+    return load(&loader, host, copy, error);
 }

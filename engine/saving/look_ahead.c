@@ -1,4 +1,6 @@
-/* flue_look_ahead: copies a simulation, and takes the copy part of the way through a step. */
+/* flue_look_ahead: copies a simulation, and takes the copy part of the way through a step.
+ *
+ * On ranks, FLUE_ERROR_LIMIT means that all have failed together, and may go on. */
 #include "engine/api/deforming.h"
 #include "engine/saving/copy.h"
 
@@ -18,10 +20,18 @@ static flue_status copy_sim(flue_sim *sim, flue_sim **copy) {
     flue_status status = save_for_copy(sim, &data, &size);
     if (status == FLUE_OK) {
         const flue_host host = host_for_copy(sim);
-        status = load_copy(data, size, &host, copy, &sim->error);
+        status = load_copy(data, size, &host, sim->runtime.ranks, copy, &sim->error);
     }
     memory_release(memory, data);
     return status;
+}
+
+/* A rank that runs out of memory halfway leaves the others waiting for it, and then nothing can be
+ * saved. So ranks first agree that each has room for the copy and for its bytes. */
+static bool fits_on_all_ranks(flue_sim *sim) {
+    const Memory *memory = &sim->runtime.memory;
+    const Ranks *ranks = sim->runtime.ranks;
+    return !ranks || !ranks_any(ranks, 2 * memory->used + size_for_copy(sim) > memory->limit);
 }
 
 /* Destroys the copy, which may be NULL. Its own message would know only of its share of memory. */
@@ -48,6 +58,9 @@ flue_status flue_look_ahead(flue_sim *sim, double dt, double seconds, flue_sim *
         return REFUSE(&sim->error, "seconds must be from 0 to dt, which is %g, not %g", dt,
                       seconds);
     }
+    if (!fits_on_all_ranks(sim)) {
+        return explain_failure(sim, NULL, FLUE_ERROR_LIMIT);
+    }
     flue_sim *copy = NULL;
     flue_status status = copy_sim(sim, &copy);
     if (status == FLUE_OK && seconds > 0) {
@@ -55,7 +68,8 @@ flue_status flue_look_ahead(flue_sim *sim, double dt, double seconds, flue_sim *
         status = status == FLUE_OK ? halt_deformations(copy) : status;
     }
     if (status != FLUE_OK) {
-        return explain_failure(sim, copy, status);
+        explain_failure(sim, copy, status);
+        return sim->runtime.ranks && status == FLUE_ERROR_LIMIT ? FLUE_ERROR_MEMORY : status;
     }
     *ahead = copy;
     return FLUE_OK;

@@ -5,6 +5,7 @@
 #include "engine/saving/deformations.h"
 #include "engine/saving/fine_fields.h"
 #include "engine/saving/records.h"
+#include "engine/saving/spool.h"
 #include "engine/waves/waves.h"
 
 static void write_list(Stream *stream, const void *items, int32_t count, size_t item_size) {
@@ -64,6 +65,17 @@ static void write_waves(Stream *stream, Waves *waves) {
     }
 }
 
+static void write_checksum(Stream *stream) {
+    uint32_t crc = 0;
+    if (stream->spool) {
+        spool_flush(stream->spool);
+        crc = stream->spool->crc;
+    } else if (stream->output && !stream->is_trusted) {
+        crc = crc32_after(0, stream->output, stream->position);
+    }
+    SERIALIZE(stream, crc);
+}
+
 static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachment,
                              int32_t attachment_size, uint64_t file_size) {
     const int dim = sim_dim(sim);
@@ -95,17 +107,39 @@ static void write_checkpoint(Stream *stream, flue_sim *sim, const void *attachme
     serialize_version_2(stream, sim);
     serialize_detail(stream, sim->detail);
     write_deformations(stream, sim);
-    const bool needs_crc = stream->output && !stream->is_trusted;
-    uint32_t crc = needs_crc ? crc32_after(0, stream->output, stream->position) : 0;
-    SERIALIZE(stream, crc);
+    write_checksum(stream);
+}
+
+size_t size_for_copy(flue_sim *sim) {
+    Stream measure = {0};
+    write_checkpoint(&measure, sim, NULL, 0, 0);
+    return measure.position;
 }
 
 flue_status save_for_copy(flue_sim *sim, void **data, size_t *size) {
-    Stream measure = {0};
-    write_checkpoint(&measure, sim, NULL, 0, 0);
-    *size = measure.position;
+    *size = size_for_copy(sim);
     TRY(memory_get(&sim->runtime.memory, *size, data));
     write_checkpoint(&(Stream){.output = *data, .is_trusted = true}, sim, NULL, 0, *size);
+    return FLUE_OK;
+}
+
+static flue_status check_attachment(flue_sim *sim, const void *attachment, size_t size) {
+    if ((size > 0 && !attachment) || size > INT32_MAX) {
+        return REFUSE(&sim->error, "the attachment is NULL, or larger than 2 GB");
+    }
+    return FLUE_OK;
+}
+
+flue_status save_on_ranks(flue_sim *sim, const void *attachment, size_t attachment_size,
+                          const Sink *sink) {
+    TRY(check_attachment(sim, attachment, attachment_size));
+    const Ranks *ranks = sim->runtime.ranks;
+    Stream measure = {.ranks = ranks};
+    write_checkpoint(&measure, sim, attachment, (int32_t)attachment_size, 0);
+    Spool spool = {.ranks = ranks, .sink = sink};
+    Stream stream = {.spool = &spool, .ranks = ranks};
+    write_checkpoint(&stream, sim, attachment, (int32_t)attachment_size, measure.position);
+    spool_flush(&spool);
     return FLUE_OK;
 }
 
@@ -113,9 +147,7 @@ flue_status flue_save(flue_sim *sim, const void *attachment, size_t attachment_s
                       size_t *size) {
     REQUIRE_SIM(sim);
     REQUIRE(sim, size);
-    if ((attachment_size > 0 && !attachment) || attachment_size > INT32_MAX) {
-        return REFUSE(&sim->error, "the attachment is NULL, or larger than 2 GB");
-    }
+    TRY(check_attachment(sim, attachment, attachment_size));
     Stream measure = {0};
     write_checkpoint(&measure, sim, attachment, (int32_t)attachment_size, 0);
     if (data && *size < measure.position) {

@@ -33,12 +33,29 @@ static Slab slab_of(flue_sim *sim, int32_t field, int rank) {
     return (Slab){.low = slices.low, .high = slices.high};
 }
 
+static flue_status save(flue_sim *sim, const void *attachment, size_t attachment_size,
+                        WritePiece *write, void *context) {
+    static unsigned char piece[1 << 20]; /* enough to make a message's latency negligible */
+    const Sink sink = {
+        .write = write, .context = context, .piece = piece, .piece_size = sizeof piece};
+    return save_on_ranks(sim, attachment, attachment_size, &sink);
+}
+
+static flue_status load(ReadPiece *read, void *context, size_t size, const flue_host *host,
+                        flue_sim **sim, size_t *attachment_offset, size_t *attachment_size,
+                        flue_error *error) {
+    const Source source = {.read = read, .context = context, .size = size};
+    return load_on_ranks(&source, host, all_ranks, sim, attachment_offset, attachment_size, error);
+}
+
 void join_cluster(Ranks *ranks) {
     static Cluster joined = {.send = send_bytes,
                              .receive = receive_bytes,
                              .broadcast = broadcast,
                              .any = any,
                              .create = create,
+                             .save = save,
+                             .load = load,
                              .slab_of = slab_of,
                              .fetch_beside = fetch_slices_beside};
     all_ranks = ranks;

@@ -15,6 +15,7 @@
  */
 #include "tools/lib/bake/checkpoint.h"
 
+#include "tools/lib/bake/checkpoint_file.h"
 #include "tools/lib/bake/saved_tally.h"
 #include "tools/lib/playback/aiming.h"
 #include "tools/lib/playback/keyframes.h"
@@ -27,7 +28,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MAX_FILE_BYTES ((size_t)64 << 30)
 #define IDS_LABEL "\nids ="
 
 #define STEPS_LABEL "\nsteps = "
@@ -65,32 +65,11 @@ static char *make_attachment(const Play *play, const CheckpointIdentity *identit
     return text_close(&text, ok, problem);
 }
 
-static bool write_durably(const char *path, const void *data, size_t size, Problem *problem) {
-    NewFile file;
-    CHECK(new_file_open(&file, path, problem));
-    fwrite(data, 1, size, file.stream);
-    return new_file_commit(&file, true, problem);
-}
-
-static bool save_with_attachment(const Play *play, const char *attachment, const char *path,
-                                 Problem *problem) {
-    const size_t length = strlen(attachment) + 1;
-    size_t size = 0; /* the first call only finds it */
-    CHECK(play_check(play, flue_save(play->sim, attachment, length, NULL, &size), problem));
-    void *data = allocate(size, 1, problem);
-    CHECK(data);
-    const bool ok =
-        play_check(play, flue_save(play->sim, attachment, length, data, &size), problem) &&
-        write_durably(path, data, size, problem);
-    free(data);
-    return ok;
-}
-
 bool checkpoint_save(const Play *play, const CheckpointIdentity *identity, const char *path,
                      Problem *problem) {
     char *attachment = make_attachment(play, identity, problem);
     CHECK(attachment);
-    const bool ok = save_with_attachment(play, attachment, path, problem);
+    const bool ok = checkpoint_file_write(play, attachment, path, problem);
     free(attachment);
     return ok;
 }
@@ -135,7 +114,7 @@ static bool restore_items(Play *play, char *ids, Problem *problem) {
     return true;
 }
 
-/* An attachment, whose texts stay in the checkpoint's bytes. */
+/* An attachment, whose texts stay in the bytes that it was parsed from. */
 typedef struct Attachment {
     int frame, vdb_every;
     long steps, is_prepared, first_frame;
@@ -208,16 +187,11 @@ static bool restore_clocks(Play *play, const Attachment *saved, Problem *problem
     return true;
 }
 
-static bool resume_from_bytes(Play *play, Scene *scene, CheckpointIdentity *identity,
-                              const Launch *launch, const Bytes *bytes, Problem *problem) {
-    const void *text = NULL;
-    size_t size = 0;
-    flue_error error;
-    const flue_status status =
-        flue_load(bytes->data, bytes->size, &launch->host, &play->sim, &text, &size, &error);
-    CHECK(succeeded(status, error.message, problem));
+static bool resume_from_attachment(Play *play, Scene *scene, CheckpointIdentity *identity,
+                                   const Launch *launch, const Bytes *attachment,
+                                   Problem *problem) {
     Attachment saved = {0};
-    CHECK(parse_attachment(text, size, &saved, problem));
+    CHECK(parse_attachment((const char *)attachment->data, attachment->size, &saved, problem));
     CHECK(load_saved_scene(scene, launch, saved.scene, problem));
     if (saved.vdb_every && identity->vdb_every && saved.vdb_every != identity->vdb_every) {
         return REJECT(problem, "its VDB files and meshes are numbered for --every %d",
@@ -240,9 +214,10 @@ bool checkpoint_resume(Play *play, Scene *scene, CheckpointIdentity *identity, c
     *play = (Play){.scene = scene};
     *scene = (Scene){0};
     flue_stats_init(&play->stats);
-    Bytes bytes;
-    CHECK(read_file(path, MAX_FILE_BYTES, &bytes, problem));
-    const bool ok = resume_from_bytes(play, scene, identity, launch, &bytes, problem);
-    free(bytes.data);
-    return ok || WITHIN(problem, "cannot resume from the checkpoint %s", path);
+    Bytes attachment;
+    const bool ok = checkpoint_file_read(play, &launch->host, path, &attachment, problem) &&
+                    (resume_from_attachment(play, scene, identity, launch, &attachment, problem) ||
+                     WITHIN(problem, CANNOT_RESUME, path));
+    free(attachment.data);
+    return ok;
 }

@@ -3,6 +3,7 @@
 #include "tools/lib/playback/aiming.h"
 #include "tools/lib/playback/keyframes.h"
 #include "tools/lib/support/clock.h"
+#include "tools/lib/support/cluster.h"
 
 #include <math.h>
 
@@ -31,7 +32,9 @@ bool play_look_ahead(Play *play, double fraction, Problem *problem) {
     const double start = seconds_now();
     const flue_status status = flue_look_ahead(play->sim, dt, fraction * dt, &play->ahead);
     play->look_ahead_seconds += seconds_now() - start;
-    play->is_short_of_memory = status == FLUE_ERROR_MEMORY || status == FLUE_ERROR_LIMIT;
+    /* Ranks can save a checkpoint only if they all know, which they do of a limit. */
+    play->is_short_of_memory =
+        status == FLUE_ERROR_LIMIT || (status == FLUE_ERROR_MEMORY && !cluster);
     return play_check(play, status, problem) ||
            WITHIN(problem, "slow motion needs a copy of the simulation");
 }

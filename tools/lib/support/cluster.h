@@ -15,6 +15,9 @@ typedef struct Slab {
     int low, high;
 } Slab;
 
+typedef void WritePiece(void *context, const void *bytes, size_t size);
+typedef bool ReadPiece(void *context, size_t offset, void *bytes, size_t size);
+
 /* Only one thread may use it at a time: the one that steps the simulation. */
 typedef struct Cluster {
     int rank, count;
@@ -34,6 +37,14 @@ typedef struct Cluster {
 
     /* All ranks must call it. Each may then read the slice on either side of its slab too. */
     void (*fetch_beside)(flue_sim *sim, int32_t field);
+
+    /* As flue_save and flue_load, for all ranks to call. The first writes the file from start to
+     * end, and each reads the parts that it needs. The attachment is left in the file. */
+    flue_status (*save)(flue_sim *sim, const void *attachment, size_t attachment_size,
+                        WritePiece *write, void *context);
+    flue_status (*load)(ReadPiece *read, void *context, size_t size, const flue_host *host,
+                        flue_sim **sim, size_t *attachment_offset, size_t *attachment_size,
+                        flue_error *error);
 } Cluster;
 
 /* NULL in every program but flue-mpi. */
