@@ -1,29 +1,13 @@
 /* A simulation that is cut among ranks has the bits of one that is not. */
 #include "engine/core/numbers.h"
 #include "tests/engine/forked_ranks.h"
-#include "tests/engine/random_scene.h"
+#include "tests/engine/random_gas.h"
 
 #ifndef SCENES
 #define SCENES 24
 #endif
 
 enum { FRAMES = 6 };
-
-static flue_grid grid_for_seed(uint64_t *seed) {
-    flue_grid grid = random_grid(seed);
-    for (int axis = 0; axis < 3; axis++) { /* half the size is quicker, and has thinner slabs */
-        grid.cells[axis] = (grid.cells[axis] + 1) / 2;
-    }
-    return grid;
-}
-
-static flue_settings with_long_steps(uint64_t *seed, flue_settings settings) {
-    settings.flame_speed = sometimes(seed, 2);
-    settings.wind[1] = sometimes(seed, 10);
-    settings.wind[2] = sometimes(seed, 20);
-    settings.advection = pick(seed, 2) ? FLUE_ADVECTION_SPLIT : settings.advection;
-    return settings;
-}
 
 static uint64_t mix_number(uint64_t history, double number) {
     uint64_t bits = 0;
@@ -63,14 +47,7 @@ static uint64_t run_random_gas(const Ranks *ranks, const void *context) {
     OK(create_on_ranks(&grid, &settings, &host, ranks, &sim, NULL));
     uint64_t history = 0;
     for (int frame = 0; frame < FRAMES; frame++) {
-        for (int calls = pick(&seed, 5); calls > 0; calls--) {
-            CallArguments args = random_arguments(&seed);
-            const CallKind kind = random_call_kind(&seed);
-            args.settings = with_long_steps(&seed, args.settings);
-            if (kind != CALL_ADD_BODY) {
-                history += (uint64_t)make_call(sim, &seed, kind, &args);
-            }
-        }
+        history += random_gas_calls(sim, &seed);
         const flue_stats stats = run_frames(sim, 1, pick(&seed, 3) ? 1.0 / 24 : 1.0 / 240);
         history = mix_bits(history + hash_of(sim) + (uint64_t)stats.iterations + stats.warnings);
         history = mix_measurements(sim, seed, history);
@@ -83,8 +60,7 @@ TEST(random_scenes_have_the_same_bits_on_any_number_of_ranks) {
     static const int counts[] = {2, 3, 4, 7};
     int differing = 0;
     for (uint64_t seed = 1; seed <= SCENES; seed++) {
-        const flue_grid grid = grid_for_seed(&(uint64_t){seed});
-        const int count = MIN(counts[seed % 4], grid.cells[grid.cells[2] > 0 ? 2 : 1]);
+        const int count = usable_ranks(seed, counts[seed % 4]);
         if (run_on_ranks(count, run_random_gas, &seed) != run_random_gas(NULL, &seed)) {
             print_error("seed %d differs on %d ranks\n", (int)seed, count);
             differing++;
