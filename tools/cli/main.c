@@ -1,10 +1,9 @@
 /* The `flue` program: picks a command, runs it, and reports any failure. */
 #include "tools/cli/commands.h"
+#include "tools/cli/output.h"
 #include "tools/lib/support/words.h"
 
-#include <errno.h>
 #include <flue/flue.h>
-#include <signal.h>
 #include <string.h>
 
 typedef struct Command {
@@ -86,22 +85,12 @@ static bool dispatch(char **words, Problem *problem) {
     return true;
 }
 
-static bool flush_output(Problem *problem) {
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        return FAIL(problem, "cannot write the output: %s", strerror(errno));
-    }
-    return true;
-}
-
 int main(int argc, char **argv) {
     if (argc < 2) {
         print_usage(stderr);
         return WRONG_INPUT;
     }
-    /* A closed pipe or a limit on file size would kill the process without a word. With these
-     * signals ignored, the write fails instead, and its cause is reported. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    ignore_write_signals();
     Problem problem;
     if (!dispatch(argv + 1, &problem) || !flush_output(&problem)) {
         fprintf(stderr, "flue: %s\n", problem.text);

@@ -88,7 +88,8 @@ void report_progress(Report *report) {
     if (report->play->frame == 0) {
         report->run_up_end_time = now;
     }
-    if (now - report->last_progress_time < (is_terminal ? TERMINAL_INTERVAL : LOG_INTERVAL)) {
+    const double interval = is_terminal ? TERMINAL_INTERVAL : LOG_INTERVAL;
+    if (now - report->last_progress_time < interval || !is_first_rank()) {
         return;
     }
     const Headway headway = headway_of(report, now);
@@ -130,7 +131,7 @@ void report_step(Report *report) {
     flue_stats *total = &report->total;
     const uint32_t new_warnings = stats->warnings & ~total->warnings;
     for (int bit = 0; bit < WARNING_BITS; bit++) {
-        if (new_warnings & (1u << bit)) {
+        if ((new_warnings & (1u << bit)) && is_first_rank()) {
             const Problem message = describe_warning(report->play, 1u << bit, stats->held_tap);
             report->held_taps[bit] = stats->held_tap;
             report_clear(report);
@@ -178,9 +179,15 @@ void report_summary(const Report *report) {
     const int frames = report->play->frame - report->first_frame;
     char isa[MAX_ISA_NAME];
     isa_name(info.isa, isa);
-    fprintf(stderr, "%d frame%s in %.2f s; the solver ran at %.1f Mcells/s (%s, %d thread%s) and ",
-            frames, plural(frames), seconds_now() - report->start_time,
-            cells_per_second(report) / 1e6, isa, info.threads, plural(info.threads));
+    fprintf(stderr, "%d frame%s in %.2f s; the solver ran at %.1f Mcells/s (%s, ", frames,
+            plural(frames), seconds_now() - report->start_time, cells_per_second(report) / 1e6,
+            isa);
+    if (cluster) {
+        summarize_ranks(report->ranks);
+    } else {
+        fprintf(stderr, "%d thread%s", info.threads, plural(info.threads));
+    }
+    fputs(") and ", stderr);
     if (report->play->scene->has_waves) {
         fprintf(stderr, "took %d step%s\n", report->total.liquid_steps,
                 plural(report->total.liquid_steps));
@@ -261,6 +268,9 @@ void report_json(const Report *report) {
     uint64_t hash = 0;
     isa_name(info.isa, isa);
     flue_state_hash(report->play->sim, &hash);
+    if (!is_first_rank()) {
+        return;
+    }
     printf("{\"frames\": %d", report->play->frame);
     printf(", \"steps\": %" PRIu64, info.steps);
     printf(", \"time\": %.12g", info.time - library_time(report->play->scene, 0));
@@ -282,6 +292,9 @@ void report_json(const Report *report) {
     }
     if (report->play->scene->grid.follow) {
         print_window_json(&report->window);
+    }
+    if (cluster) {
+        print_ranks_json(report->ranks);
     }
     fputs(", \"stage_seconds\": {", stdout);
     for (int stage = 0; stage < NUM_STAGES; stage++) {

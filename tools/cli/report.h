@@ -3,6 +3,7 @@
 #ifndef TOOLS_CLI_REPORT_H
 #define TOOLS_CLI_REPORT_H
 
+#include "tools/cli/rank_report.h"
 #include "tools/lib/playback/play.h"
 
 enum { WARNING_BITS = 32 };
@@ -30,6 +31,8 @@ typedef struct Report {
     int unconverged_frames;
     flue_id
         held_taps[WARNING_BITS]; /* for each warning, the tap that was held when it first came */
+    Traffic traffic;             /* of this rank, during the steps */
+    RankRecord *ranks;           /* from gather_rank_records, at the end of a run of flue-mpi */
 } Report;
 
 /* Starts the clock for a run from the play's current frame to `last_frame`. */
@@ -51,7 +54,7 @@ void report_summary(const Report *report);
 /* Prints a table of the time in each stage of a step. */
 void report_profile(const Report *report);
 
-/* Prints the results as one JSON object. */
+/* Prints the results as one JSON object. All ranks must call it, for the state's hash. */
 void report_json(const Report *report);
 
 #endif

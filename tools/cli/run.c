@@ -1,6 +1,8 @@
 /* flue run: simulates a scene, writes its frames, and saves and resumes checkpoints. */
 #include "tools/cli/commands.h"
+#include "tools/cli/interrupts.h"
 #include "tools/cli/progress.h"
+#include "tools/cli/rank_checks.h"
 #include "tools/cli/report.h"
 #include "tools/cli/run_options.h"
 #include "tools/cli/timeline.h"
@@ -13,7 +15,6 @@
 #include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/support/clock.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,16 +30,10 @@ typedef struct Run {
     Timeline *timeline;
     Play play;
     Bake bake;
+    bool is_bake_finished;
     ProbeFile probe_file;
     Report report;
 } Run;
-
-static volatile sig_atomic_t is_interrupted;
-
-static void on_interrupt(int signal_number) {
-    (void)signal_number;
-    is_interrupted = 1;
-}
 
 static bool start_from_scene(Run *run, Problem *problem) {
     const RunOptions *options = &run->options;
@@ -53,6 +48,7 @@ static bool start_from_scene(Run *run, Problem *problem) {
 /* Reads the scene, and creates its simulation or loads that from a checkpoint. */
 static bool start_simulation(Run *run, Problem *problem) {
     RunOptions *options = &run->options;
+    CHECK(!cluster || check_run_on_ranks(options, problem));
     if (options->trace_path) {
         run->timeline = timeline_create(&options->launch.host, problem);
         CHECK(run->timeline);
@@ -87,6 +83,9 @@ static bool uses_folder(const Run *run) {
  * is read or created, and again for the locks that had no folder to be in. */
 static bool lock_outputs(Run *run, Problem *problem) {
     const RunOptions *options = &run->options;
+    if (!is_first_rank()) {
+        return true;
+    }
     if (uses_folder(run)) {
         CHECK(lock_folder(&run->folder_lock, options->plan.folder, problem));
     }
@@ -125,7 +124,8 @@ static bool check_outputs(Run *run, Problem *problem) {
 static bool start_run(Run *run, Problem *problem) {
     CHECK(lock_outputs(run, problem));
     CHECK(start_simulation(run, problem));
-    CHECK(check_outputs(run, problem));
+    wait_for_ranks(); /* so that no file is touched if one of them cannot start */
+    CHECK(!is_first_rank() || check_outputs(run, problem));
     CHECK(bake_start(&run->bake, &run->options.plan, &run->play, problem));
     CHECK(start_tally(&run->play, problem));
     CHECK(probe_file_open(&run->probe_file, &run->options.plan, &run->play, problem));
@@ -151,14 +151,13 @@ static bool save_checkpoint(Run *run, Problem *problem) {
 
 /* A run cannot resume from the middle of a flipbook. So no checkpoint is saved there, and one is
  * saved just before the flipbook starts, even if the interval has not passed. */
-static bool is_checkpoint_due(const Run *run, double last_save_time) {
+static bool is_checkpoint_due(const Run *run, Requests requests) {
     const int frame = run->play.frame;
     if (!bake_can_resume(&run->bake, frame)) {
         return false;
     }
     const bool ends_frame = !play_is_running_up(&run->play) && play_steps_due(&run->play) <= 1;
-    return (ends_frame && !bake_can_resume(&run->bake, frame + 1)) ||
-           seconds_now() - last_save_time >= run->options.checkpoint_interval;
+    return (ends_frame && !bake_can_resume(&run->bake, frame + 1)) || requests.save;
 }
 
 /* Saves a run that has no memory for its next frame, even if no checkpoint was asked for. One from
@@ -184,7 +183,9 @@ static bool is_complete(const Run *run) {
 
 static bool take_step(Run *run, Problem *problem) {
     const bool is_run_up = play_is_running_up(&run->play);
+    const Traffic before = traffic_so_far();
     CHECK(play_step(&run->play, problem));
+    add_traffic_since(&run->report.traffic, before);
     report_step(&run->report);
     if (is_run_up) {
         report_progress(&run->report);
@@ -197,7 +198,7 @@ static bool take_step(Run *run, Problem *problem) {
 
 static bool take_frame(Run *run, Problem *problem) {
     Play *play = &run->play;
-    const bool is_used = run->probe_file.stream || bake_uses_frame(&run->bake, play->frame + 1);
+    const bool is_used = run->probe_file.has_rows || bake_uses_frame(&run->bake, play->frame + 1);
     CHECK(is_used ? play_frame(play, problem) : play_skip_frame(play, problem));
     CHECK(probe_file_add_row(&run->probe_file, play, problem));
     CHECK(bake_frame(&run->bake, problem));
@@ -220,15 +221,17 @@ static bool advance(Run *run, Problem *problem) {
 /* Runs to the last frame, to the end of the step in which SIGINT or SIGTERM arrives, or until the
  * window outgrows the memory. */
 static bool simulate(Run *run, Problem *problem) {
-    const struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    catch_interrupts();
     double last_save_time = seconds_now();
     if (run->options.prints_progress) {
         print_start_event(&run->report);
     }
-    while (!is_complete(run) && !is_interrupted) {
-        if (is_checkpoint_due(run, last_save_time)) {
+    while (!is_complete(run)) {
+        const Requests requests = take_requests(last_save_time + run->options.checkpoint_interval);
+        if (requests.stop) {
+            break;
+        }
+        if (is_checkpoint_due(run, requests)) {
             CHECK(save_checkpoint(run, problem));
             last_save_time = seconds_now();
         }
@@ -280,8 +283,18 @@ static bool explain_stop(const Run *run, Problem *problem) {
 }
 
 /* Writes the trace and prints the results. A run that was interrupted then counts as a failure. */
-static bool report_results(const Run *run, Problem *problem) {
+static bool report_results(Run *run, Problem *problem) {
     const RunOptions *options = &run->options;
+    if (cluster) {
+        run->report.ranks = gather_rank_records(&run->play, run->report.traffic, problem);
+        CHECK(run->report.ranks);
+    }
+    if (!is_first_rank()) {
+        if (options->prints_json) {
+            report_json(&run->report);
+        }
+        return true;
+    }
     if (options->trace_path) {
         CHECK(timeline_write(run->timeline, options->trace_path, problem));
     }
@@ -301,16 +314,44 @@ static bool report_results(const Run *run, Problem *problem) {
     return is_complete(run) || explain_stop(run, problem);
 }
 
+static void close_outputs(Run *run) {
+    probe_file_close(&run->probe_file);
+    lock_release(&run->checkpoint_lock);
+    lock_release(&run->folder_lock);
+}
+
+/* Leaves the files as any failure does, when it is another rank that has failed. */
+static void abandon_outputs(void *context) {
+    Run *run = context;
+    Problem ignored;
+    report_clear(&run->report);
+    if (!run->is_bake_finished) {
+        queue_stop(&run->bake.queue);
+        finish_films(&run->bake, false, &ignored);
+    }
+    if (run->options.checkpoint_path) {
+        delete_unfinished_file(run->options.checkpoint_path);
+    }
+    close_outputs(run);
+}
+
 bool command_run(char **words, Problem *problem) {
     Run run = {0};
+    if (cluster) {
+        cluster->at_failure(abandon_outputs, &run);
+    }
     bool ok = read_run_options(&run.options, words, problem) && start_run(&run, problem);
     run.report = report_start(&run.play, run.options.plan.frames);
     ok = ok && simulate(&run, problem);
     report_clear(&run.report);
-    ok = bake_finish(&run.bake, ok, problem) && report_results(&run, problem);
-    probe_file_close(&run.probe_file);
-    lock_release(&run.checkpoint_lock);
-    lock_release(&run.folder_lock);
+    ok = bake_finish(&run.bake, ok, problem);
+    run.is_bake_finished = true;
+    ok = ok && report_results(&run, problem);
+    close_outputs(&run);
+    if (cluster) {
+        cluster->at_failure(NULL, NULL);
+    }
+    free(run.report.ranks);
     play_stop(&run.play);
     scene_free(&run.scene);
     free(run.identity.scene);

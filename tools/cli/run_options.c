@@ -2,6 +2,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/lib/scene_file/numbers.h"
+#include "tools/lib/support/cluster.h"
 #include "tools/lib/support/thread_pool.h"
 #include "tools/lib/support/words.h"
 
@@ -121,6 +122,10 @@ bool read_run_options(RunOptions *options, char **words, Problem *problem) {
         options->plan.formats = WRITE_PNG;
     }
     options->plan.formats &= ~(unsigned)WRITE_NONE;
+    if (!is_first_rank()) {
+        options->prints_progress = false;
+        options->trace_path = NULL;
+    }
     if (!options->launch.scene) {
         return REJECT(problem, "run needs a scene: a file, or one that `flue scenes` lists");
     }

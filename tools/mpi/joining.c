@@ -2,6 +2,8 @@
 
 #include "engine/api/on_ranks.h"
 #include "tools/lib/support/cluster.h"
+#include "tools/mpi/ending.h"
+#include "tools/mpi/transport.h"
 
 static Ranks *all_ranks;
 
@@ -53,6 +55,8 @@ void join_cluster(Ranks *ranks) {
                              .receive = receive_bytes,
                              .broadcast = broadcast,
                              .any = any,
+                             .traffic = transport_traffic,
+                             .at_failure = at_failure,
                              .create = create,
                              .save = save,
                              .load = load,

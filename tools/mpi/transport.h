@@ -1,11 +1,14 @@
-/* Messages between ranks, through MPI. No other file calls it. */
+/* Messages between ranks, through MPI. */
 #ifndef TOOLS_MPI_TRANSPORT_H
 #define TOOLS_MPI_TRANSPORT_H
 
 #include "engine/core/ranks.h"
+#include "tools/lib/support/cluster.h"
 
-/* Starts MPI. The caller fills in most_threads before it creates a simulation. */
-Ranks *transport_start(int *argc, char ***argv);
-void transport_stop(void);
+/* MPI must have started. `is_crowded` says that threads outnumber the processors, so a rank that
+ * waits should make way. The caller fills in most_threads before it creates a simulation. */
+Ranks *transport_start(bool is_crowded);
+
+Traffic transport_traffic(void);
 
 #endif

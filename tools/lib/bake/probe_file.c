@@ -5,6 +5,7 @@
 
 #include "tools/lib/playback/measuring.h"
 #include "tools/lib/scene_file/inputs.h"
+#include "tools/lib/support/cluster.h"
 #include "tools/lib/support/text_buffer.h"
 
 #include <errno.h>
@@ -117,7 +118,8 @@ static bool fail_to_write(const ProbeFile *file, Problem *problem) {
 
 bool probe_file_open(ProbeFile *file, const BakePlan *plan, const Play *play, Problem *problem) {
     file->stream = NULL;
-    if (play->scene->column_count == 0 || play->frame == plan->frames) {
+    file->has_rows = play->scene->column_count > 0 && play->frame != plan->frames;
+    if (!file->has_rows || !is_first_rank()) {
         return true;
     }
     CHECK(join_path(file->path, plan->folder, PROBE_FILE, problem));
@@ -132,10 +134,13 @@ bool probe_file_open(ProbeFile *file, const BakePlan *plan, const Play *play, Pr
 
 /* Nine digits give a float back exactly. The programs never leave the C locale. */
 bool probe_file_add_row(ProbeFile *file, const Play *play, Problem *problem) {
+    const Scene *scene = play->scene;
     if (!file->stream) {
+        for (size_t k = 0; file->has_rows && k < scene->column_count; k++) {
+            measure(play, &scene->columns[k]);
+        }
         return true;
     }
-    const Scene *scene = play->scene;
     fprintf(file->stream, "%d,%.12g", frame_number(scene, play->frame), play_shown_time(play));
     for (size_t k = 0; k < scene->column_count; k++) {
         const double value = measure(play, &scene->columns[k]);

@@ -5,7 +5,8 @@
 #include "tools/lib/bake/bake.h"
 
 typedef struct ProbeFile {
-    FILE *stream; /* NULL if there is nothing to write, and then the calls below do nothing */
+    bool has_rows; /* if not, the calls below do nothing */
+    FILE *stream;  /* NULL on ranks but the first, which only help to measure */
     char path[MAX_PATH];
 } ProbeFile;
 

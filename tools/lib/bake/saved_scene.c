@@ -3,6 +3,7 @@
 #include "tools/lib/scene_file/canonical.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/versions.h"
+#include "tools/lib/support/cluster.h"
 #include "tools/lib/support/text_buffer.h"
 #include "tools/lib/support/words.h"
 
@@ -106,6 +107,9 @@ static bool load_released_scene(Search *search, Scene *scene, const Launch *laun
 }
 
 static void print_note(const Scene *scene, const char *what_changed) {
+    if (!is_first_rank()) {
+        return;
+    }
     char scheme[32];
     nth_word(library_param(FLUE_STRUCT_SETTINGS, "advection")->choices, scene->settings.advection,
              scheme, sizeof scheme);

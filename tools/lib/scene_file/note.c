@@ -1,9 +1,14 @@
 #include "tools/lib/scene_file/note.h"
 
+#include "tools/lib/support/cluster.h"
+
 #include <stdarg.h>
 
 void print_note(const Scene *scene, const Section *section, const char *key, const char *format,
                 ...) {
+    if (!is_first_rank()) {
+        return;
+    }
     Problem note = {0};
     va_list values;
     va_start(values, format);

@@ -18,6 +18,12 @@ typedef struct Slab {
 typedef void WritePiece(void *context, const void *bytes, size_t size);
 typedef bool ReadPiece(void *context, size_t offset, void *bytes, size_t size);
 
+/* What a rank has sent, and how it has waited for messages. */
+typedef struct Traffic {
+    uint64_t messages, bytes, waits;
+    double wait_seconds;
+} Traffic;
+
 /* Only one thread may use it at a time: the one that steps the simulation. */
 typedef struct Cluster {
     int rank, count;
@@ -29,6 +35,12 @@ typedef struct Cluster {
     /* All ranks must call these. The first gives them the first rank's bytes. */
     void (*broadcast)(void *bytes, size_t size);
     bool (*any)(bool flag);
+
+    Traffic (*traffic)(void); /* of this rank so far */
+
+    /* When another rank fails, the first never returns from its wait. It calls `tidy` there before
+     * it ends, perhaps on one of the simulation's threads. That must not use the other ranks. */
+    void (*at_failure)(void (*tidy)(void *context), void *context);
 
     /* As flue_create. A rank may read only its own slab of a view, or give it to flue_set_field. */
     flue_status (*create)(const flue_grid *grid, const flue_settings *settings,
@@ -59,5 +71,12 @@ static inline bool is_first_rank(void) {
  */
 void begin_turn(void *state, size_t size);
 void end_turn(void *state, size_t size);
+
+/* Returns once all ranks have called it, and so none has failed before. */
+static inline void wait_for_ranks(void) {
+    if (cluster) {
+        cluster->any(false);
+    }
+}
 
 #endif

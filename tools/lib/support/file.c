@@ -51,6 +51,10 @@ bool read_file(const char *path, size_t max_size, Bytes *bytes, Problem *problem
     return true;
 }
 
+static void name_temporary(NewFile *file, const char *path) {
+    snprintf(file->temporary, sizeof file->temporary, "%s.%ld.part", path, (long)getpid());
+}
+
 bool new_file_open(NewFile *file, const char *path, Problem *problem) {
     struct stat status;
     file->stream = NULL;
@@ -62,7 +66,7 @@ bool new_file_open(NewFile *file, const char *path, Problem *problem) {
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         return FAIL(problem, "cannot write %s: it is a folder or a device", path);
     }
-    snprintf(file->temporary, sizeof file->temporary, "%s.%ld.part", path, (long)getpid());
+    name_temporary(file, path);
     file->stream = fopen(file->temporary, "wbe");
     return file->stream || FAIL(problem, "cannot write %s: %s", path, strerror(errno));
 }
@@ -93,6 +97,12 @@ void new_file_abandon(NewFile *file) {
         unlink(file->temporary);
         file->stream = NULL;
     }
+}
+
+void delete_unfinished_file(const char *path) {
+    NewFile file;
+    name_temporary(&file, path);
+    unlink(file.temporary);
 }
 
 bool new_file_fail(NewFile *file, Problem *problem) {

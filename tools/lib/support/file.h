@@ -34,6 +34,9 @@ bool new_file_commit(NewFile *file, bool durable, Problem *problem);
 /* Closes and deletes the temporary file, if it is still open. */
 void new_file_abandon(NewFile *file);
 
+/* Deletes what this process has written of a NewFile for `path`, if it has one open. */
+void delete_unfinished_file(const char *path);
+
 /* Abandons the file, and returns false with the problem that errno names. */
 bool new_file_fail(NewFile *file, Problem *problem);
 

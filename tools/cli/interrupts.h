@@ -1,0 +1,18 @@
+/* What signals and the clock ask of a run between two steps. All ranks get the same answer. */
+#ifndef TOOLS_CLI_INTERRUPTS_H
+#define TOOLS_CLI_INTERRUPTS_H
+
+#include <stdbool.h>
+
+typedef struct Requests {
+    bool stop;
+    bool save; /* a checkpoint, and go on */
+} Requests;
+
+/* Makes SIGINT and SIGTERM ask for a stop, rather than end the process. */
+void catch_interrupts(void);
+
+/* `save_time` is when the next checkpoint is due, by seconds_now. All ranks must call this. */
+Requests take_requests(double save_time);
+
+#endif

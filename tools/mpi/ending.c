@@ -1,0 +1,122 @@
+/* A rank that fails sends its problem to the first, and waits. Sooner or later the first needs a
+ * message that never comes, and finds the problem while it waits. It tidies its files, prints the
+ * problem, and dismisses the others, which are all waiting by then or soon will be.
+ *
+ * They end by MPI_Abort, since they may be in the middle of an exchange, and on any thread. */
+#include "tools/mpi/ending.h"
+
+#include <dlfcn.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { FAILURE_TAG = 1, DISMISSAL_TAG = 2 }; /* the transport's messages have 0 */
+
+/* The first rank goes on until it has waited so long. If it meets the same problem meanwhile, as it
+ * does a mistake in the scene, the message need not blame a rank. */
+#define PATIENCE_SECONDS 0.2
+
+static const struct timespec NAP = {.tv_nsec = 1000000};
+
+typedef struct Failure {
+    Problem problem;
+    char host[MPI_MAX_PROCESSOR_NAME];
+} Failure;
+
+static struct {
+    void (*tidy)(void *context);
+    void *context;
+} before_report;
+
+void at_failure(void (*tidy)(void *context), void *context) {
+    before_report.tidy = tidy;
+    before_report.context = context;
+}
+
+static bool is_first(void) {
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank == 0;
+}
+
+/* Open MPI 4 would bury the message under a banner for each rank. Its switch for that is the one
+ * that `mpirun --quiet` sets, but set from the start it would hide faults of the network too. */
+static _Noreturn void abort_quietly(int status) {
+    bool *is_quiet = dlsym(RTLD_DEFAULT, "orte_execute_quiet");
+    if (is_quiet) {
+        *is_quiet = true;
+    }
+    MPI_Abort(MPI_COMM_WORLD, status);
+    _exit(status);
+}
+
+/* `failed_rank` is 0 for the first rank's own failure. */
+static _Noreturn void report_and_dismiss(const Failure *failure, int failed_rank) {
+    if (before_report.tidy) {
+        before_report.tidy(before_report.context);
+    }
+    fflush(stdout);
+    if (failed_rank == 0) {
+        fprintf(stderr, "flue-mpi: %s\n", failure->problem.text);
+    } else {
+        fprintf(stderr, "flue-mpi: rank %d on %s: %s\n", failed_rank, failure->host,
+                failure->problem.text);
+    }
+    int count = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &count);
+    for (int rank = 1; rank < count; rank++) {
+        MPI_Request request;
+        MPI_Isend(&failure->problem.status, sizeof(int), MPI_BYTE, rank, DISMISSAL_TAG,
+                  MPI_COMM_WORLD, &request);
+        MPI_Request_free(&request);
+    }
+    abort_quietly(failure->problem.status);
+}
+
+/* Returns the rank that the message came from, or -1 if there is none. */
+static int receive_if_any(int tag, void *bytes, size_t size) {
+    int has_arrived = 0;
+    MPI_Status status;
+    MPI_Iprobe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &has_arrived, &status);
+    if (!has_arrived) {
+        return -1;
+    }
+    MPI_Recv(bytes, (int)size, MPI_BYTE, status.MPI_SOURCE, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return status.MPI_SOURCE;
+}
+
+static void end_if_dismissed(void) {
+    int status = 0;
+    if (receive_if_any(DISMISSAL_TAG, &status, sizeof status) >= 0) {
+        abort_quietly(status);
+    }
+}
+
+void end_if_another_failed(double waited_seconds) {
+    if (!is_first()) {
+        end_if_dismissed();
+    } else if (waited_seconds > PATIENCE_SECONDS) {
+        Failure failure;
+        const int failed_rank = receive_if_any(FAILURE_TAG, &failure, sizeof failure);
+        if (failed_rank >= 0) {
+            report_and_dismiss(&failure, failed_rank);
+        }
+    }
+}
+
+void fail_on_all_ranks(const Problem *problem) {
+    Failure failure = {.problem = *problem};
+    if (is_first()) {
+        report_and_dismiss(&failure, 0);
+    }
+    int length = 0;
+    MPI_Get_processor_name(failure.host, &length);
+    MPI_Request request;
+    MPI_Isend(&failure, sizeof failure, MPI_BYTE, 0, FAILURE_TAG, MPI_COMM_WORLD, &request);
+    MPI_Request_free(&request);
+    for (;;) {
+        end_if_dismissed();
+        nanosleep(&NAP, NULL);
+    }
+}
