@@ -4,10 +4,6 @@
 
 #include <float.h>
 
-static Box own_cells(const Grid *grid) {
-    return own_part(grid, grid_box(grid));
-}
-
 static flue_status get_array(flue_sim *sim, const Domain *domain, int field, float **array) {
     if (!has_field(domain, field)) {
         return FLUE_OK;
@@ -84,7 +80,7 @@ void fading_begin(Fading *fading, flue_sim *sim, float fraction) {
     }
     /* A fine step that joins several substeps has lost its correction in the first of them. */
     if (fading->fine_flame && (detail->backlog.substeps == 0 || is_physical(&sim->settings))) {
-        const Box blocks = blocks_over(detail, own_cells(&detail->fine.grid));
+        const Box blocks = blocks_over(detail, grid_box(&detail->fine.grid));
         FOR_PLACES (block, blocks) {
             if (holds_flame(detail, block)) {
                 note_flame(fading->fine_flame, &detail->fine, &sim->settings,
@@ -141,7 +137,7 @@ void fading_apply(const Fading *fading, flue_sim *sim) {
                              .least = -FLT_MAX});
     if (fading->fine_flame) {
         const Detail *detail = sim->detail;
-        const Box blocks = blocks_over(detail, own_cells(&detail->fine.grid));
+        const Box blocks = blocks_over(detail, grid_box(&detail->fine.grid));
         flame.noted = fading->fine_flame;
         FOR_PLACES (block, blocks) {
             if (holds_flame(detail, block)) {

@@ -78,7 +78,8 @@ Demand demand_of_box(const Grid *grid, Box box) {
 }
 
 /* The slices that a rank reads. On a periodic axis they may run past either end. */
-static Slices slices_read(const Grid *grid, Demand demand, Slices slab) {
+static Slices slices_read(const Grid *grid, Demand demand, int rank) {
+    const Slices slab = slab_of_rank(demand.readers_grid ? demand.readers_grid : grid, rank);
     const Slices readers = common_slices(slab, demand.readers);
     if (demand.reach == EVERY_RANK) {
         return all_slices(grid);
@@ -116,10 +117,10 @@ void start_fetch(const Grid *grid, Demand demand, Packer *pack, const void *cont
         }
         const Slices slab = slab_of_rank(grid, peer);
         start_transfers((Transfer){.grid = grid, .peer = peer},
-                        slices_read(grid, demand, grid->own), common_slices(slab, demand.sources),
+                        slices_read(grid, demand, ranks->rank), common_slices(slab, demand.sources),
                         pack, context);
         start_transfers((Transfer){.grid = grid, .peer = peer, .is_outgoing = true},
-                        slices_read(grid, demand, slab), common_slices(grid->own, demand.sources),
+                        slices_read(grid, demand, peer), common_slices(grid->own, demand.sources),
                         pack, context);
     }
 }

@@ -36,6 +36,9 @@ typedef struct Demand {
     Slices readers; /* each rank reads round those of these that it owns */
     int reach;      /* so many slices each way, and round a periodic side; or EVERY_RANK */
     Slices sources; /* no others are fetched */
+
+    /* The same cells cut at other places, if that says who owns the readers; or NULL. */
+    const Grid *readers_grid;
 } Demand;
 
 /* As a reach: all ranks need all of the sources, even those that own no reader. */

@@ -4,6 +4,7 @@
  * nearby. This is for the look, and models nothing. */
 #include "engine/detail/billows.h"
 
+#include "engine/detail/fine_slabs.h"
 #include "engine/detail/transfers.h"
 
 /* Smoke is haze if it is below this fraction of the mean within a few coarse cells. */
@@ -68,9 +69,11 @@ void sharpen_billows(const Detail *detail) {
         args.color[channel] = field_array(&detail->fine, FIELD_COLOR + channel);
     }
     find_blurred_mean(detail, detail->spare[GAIN]);
+    fetch_one_for_blocks(detail, args.mean);
     run_block_rows(detail, erode_block_row, &args);
     find_blurred_mean(detail, detail->spare[SHARE]);
-    run_jobs(detail, find_restoring_gain, NULL, coarse->cells[1], coarse->cells[2]);
+    run_coarse_rows(detail, find_restoring_gain, NULL);
+    fetch_one_for_blocks(detail, detail->spare[GAIN]);
     FOR_FINE_FIELDS (field, smoke) {
         const CorrectionArgs restoring = {
             .gain = detail->spare[GAIN], .keep = 1, .ceiling = VALUE_LIMIT};

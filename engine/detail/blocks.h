@@ -3,6 +3,7 @@
 #define ENGINE_DETAIL_BLOCKS_H
 
 #include "engine/core/numbers.h"
+#include "engine/core/slabs.h"
 #include "engine/detail/detail.h"
 
 /* A fine field's place in the arrays that have one for each, and its bit in Blocks. */
@@ -42,6 +43,13 @@ static inline int block_index(const Blocks *blocks, const int block[3]) {
 
 static inline size_t block_total(const Blocks *blocks) {
     return (size_t)blocks->count[0] * (size_t)blocks->count[1] * (size_t)blocks->count[2];
+}
+
+/* The places, in an array of Blocks, of some slices of the block grid. */
+static inline Entries blocks_in_layers(const Grid *block_grid, Slices layers) {
+    const ptrdiff_t layer =
+        (ptrdiff_t)block_grid->cells[0] * (block_grid->dim == 3 ? block_grid->cells[1] : 1);
+    return (Entries){.from = layers.low * layer, .to = layers.high * layer};
 }
 
 static inline Box block_cells(const Grid *grid, const int block[3]) {
@@ -93,22 +101,37 @@ static inline bool step_through_box(int at[3], const Box *box) {
 /* A box of coarse cells, as fine ones. */
 Box refined_box(const Detail *detail, Box coarse);
 
-/* The blocks that hold any of these fine cells of the window. */
+/* The blocks of a grid that hold any of these cells. */
+Box blocks_holding(const Grid *grid, Box cells);
+
+/* This process's blocks that hold any of these fine cells of the window. */
 Box blocks_over(const Detail *detail, Box cells);
+
+/* The cells of a grid that this process computes. */
+static inline Box own_cells(const Grid *grid) {
+    return own_part(grid, grid_box(grid));
+}
+
+/* Zeroes an array that has a byte for each block, in some layers. */
+void clear_layers(const Detail *detail, uint8_t *marks, Slices layers);
 
 /* The coarse cells that interpolation reads for these fine ones. */
 Box coarse_cells_round(const Detail *detail, const Box *cells);
 
-/* The fields that are occupied anywhere. */
+/* The fields that are occupied anywhere, on any rank. */
 unsigned occupied_fields(const Detail *detail);
 
 /* Work on one of the places of a 2D array, which may run at the same time as that on any other. */
 typedef void Job(const Detail *detail, const void *args, int first, int second, int worker);
 
 /* Runs the chain's stages, and then the job on every place. */
-void run_jobs(const Detail *detail, Job *job, const void *args, int first_count, int second_count);
+void run_jobs(const Detail *detail, Job *job, const void *args, Extent first, Extent second);
 
-/* The same for each row of blocks along x, which it gives the job as y and z. */
+/* The same for each row along x of a box, which it gives the job as y and z. */
+void run_row_jobs(const Detail *detail, Job *job, const void *args, Box box);
+
+/* And for this process's rows of coarse cells, or of blocks. */
+void run_coarse_rows(const Detail *detail, Job *job, const void *args);
 void run_block_rows(const Detail *detail, Job *job, const void *args);
 
 /* Adds a kernel to the chain, over the coarse cells. The Stage's other members follow, by name. */
@@ -135,6 +158,9 @@ float largest_of_rows(const Detail *detail, const float *rows);
 
 /* The largest value of a coarse array, or 0. */
 float largest_coarse(const Detail *detail, const float *values);
+
+/* The same for its magnitude. It overwrites `spare`. */
+float largest_magnitude(const Detail *detail, const float *values, float *spare);
 
 double total_of_coarse(const Detail *detail, const float *values);
 

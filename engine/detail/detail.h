@@ -15,7 +15,8 @@
 _Static_assert(FIELD_DENSITY + MAX_FINE_FIELDS - 1 == FIELD_FLAME, "the fine fields are in a row");
 
 /* The fine grid is cut into blocks, and each of these arrays has a bit for each field of a block. A
- * field is exactly zero in a block where it is not occupied. */
+ * field is exactly zero in a block where it is not occupied. On slabs that holds for a rank's own
+ * blocks, and it wants no others. */
 typedef struct Blocks {
     int count[3];
     uint8_t *occupied;
@@ -62,6 +63,11 @@ typedef struct Detail {
     Domain fine; /* its ghosts are always zero, and it has no solids, velocity or scratch arrays */
     float *field_block[MAX_FINE_FIELDS]; /* the allocations */
     Grid coarse_grid, motion_grid;
+
+    /* For fine_slabs.h. They are cut where the fine grid is. */
+    Grid block_grid;   /* with a cell for each block */
+    Grid under_blocks; /* the coarse grid */
+    int masked_layers; /* of blocks, beyond its own, for which a rank may have found masks */
 
     char *arrays;                        /* the allocation of all from here to the line copies */
     size_t lasting_bytes, working_bytes; /* its two parts; a move copies only from the first */

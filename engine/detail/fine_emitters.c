@@ -5,8 +5,6 @@
 #include "engine/objects/layers.h"
 #include "engine/objects/motion.h"
 
-#include <string.h>
-
 /* Fine cells between the places at which an emitter's trail is bounded, and the most of those. */
 #define TRAIL_SPACING 8.0f
 #define MOST_TRAIL_PLACES 1024.0f
@@ -50,7 +48,7 @@ static Object refined_emitter(const Detail *detail, const Objects *objects, cons
 bool mark_trails(const Detail *detail, const Objects *objects) {
     const double seconds = objects->step_end - objects->step_start;
     bool any_emits = false;
-    memset(detail->blocks.wanted, 0, block_total(&detail->blocks));
+    clear_layers(detail, detail->blocks.wanted, detail->block_grid.own);
     FOR_OBJECTS (object, objects) {
         if (!emits_during(object, objects)) {
             continue;

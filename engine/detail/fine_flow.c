@@ -9,6 +9,7 @@
 #include "engine/detail/fine_flow.h"
 
 #include "engine/detail/eddy_tile.h"
+#include "engine/detail/fine_slabs.h"
 #include "engine/detail/fine_sweeps.h"
 #include "engine/detail/reach.h"
 #include "engine/detail/turbulence.h"
@@ -38,8 +39,9 @@ void record_travel(const Detail *detail, float dt) {
         args.travel[axis] = detail->travel[axis];
         args.velocity[axis] = field_array(coarse, FIELD_VELOCITY + axis);
     }
-    RUN_DETAIL(detail, add_travel, args, .reach = 1, .row_distance = coarse->row_distance,
-               .cut_distance = CUT_DISTANCE,
+    RUN_DETAIL(detail, add_travel, args, .reach = 1,
+               .in = {.near = {args.velocity[slab_axis(&coarse->grid)]}},
+               .row_distance = coarse->row_distance, .cut_distance = CUT_DISTANCE,
                .out = {coarse_output(detail, args.travel[0]), coarse_output(detail, args.travel[1]),
                        coarse_output(detail, args.travel[2])});
 }
@@ -61,9 +63,15 @@ static void age_noise(Detail *detail, float strain) {
     }
 }
 
+/* The slices that linear interpolation reads at a distance, which rounding may lengthen. */
+static int slices_within(const Grid *grid, float distance) {
+    return (int)MIN(distance + 0.5f, (float)slice_count(grid)) + 1;
+}
+
 /* Carries a set's offsets, and with the first set the amplitude, into spare arrays that then take
  * their places. The stage reads from any distance, so it runs alone. */
-static void carry_set(Detail *detail, int set, const float *shift, int axis) {
+static void carry_set(Detail *detail, int set, const float *shift, int axis, float longest) {
+    const Grid *grid = &detail->coarse->grid;
     const int dim = detail->coarse_grid.dim;
     const bool is_periodic = detail->coarse->grid.periodic[axis];
     float **arrays[MAX_CARRIED];
@@ -83,12 +91,44 @@ static void carry_set(Detail *detail, int set, const float *shift, int axis) {
         }
     }
     domain_finish(detail->coarse);
+    for (int k = 0; k < count && axis == slab_axis(grid); k++) {
+        start_fetch(grid, demand_round_slabs(grid, slices_within(grid, longest)), pack_array,
+                    args.in[k]);
+    }
+    finish_fetches(grid);
     RUN_DETAIL(detail, carry, args, .reach = 0);
     domain_finish(detail->coarse);
     for (int k = 0; k < count; k++) {
         detail->spare[FIRST_CARRIED + k] = *arrays[k];
         *arrays[k] = args.out[k];
     }
+}
+
+/* The traces read the travel at the middles of their paths. */
+static void fetch_travel(const Detail *detail) {
+    const Grid *grid = &detail->coarse_grid;
+    if (!is_cut_into_slabs(grid)) {
+        return;
+    }
+    const float *across = detail->travel[slab_axis(grid)];
+    const float longest = largest_magnitude(detail, across, detail->spare[SHIFT]);
+    const Demand demand = demand_round_slabs(grid, slices_within(grid, longest / 2));
+    for (int axis = 0; axis < grid->dim; axis++) {
+        start_fetch(grid, demand, pack_array, detail->travel[axis]);
+    }
+    finish_fetches(grid);
+}
+
+/* Brings a sweep's shifts and its eddies to the ranks whose blocks they move. */
+static void fetch_flow_for_blocks(const Detail *detail, const float *shift) {
+    const float *arrays[2 + 3 * NOISE_SETS] = {shift, detail->amplitude};
+    int count = 2;
+    for (int set = 0; set < NOISE_SETS; set++) {
+        for (int axis = 0; axis < detail->coarse_grid.dim; axis++) {
+            arrays[count++] = detail->offset[set][axis];
+        }
+    }
+    fetch_for_blocks(detail, arrays, count);
 }
 
 /* Finds a sweep's coarse shifts, and carries the eddies by them. Returns the longest. */
@@ -105,8 +145,9 @@ static float sweep_eddies(Detail *detail, float *shift, int axis) {
     RUN_DETAIL(detail, trace_split, args, .reach = 0);
     const float longest = largest_of_rows(detail, args.row_longest);
     for (int set = 0; set < NOISE_SETS; set++) {
-        carry_set(detail, set, shift, axis);
+        carry_set(detail, set, shift, axis, longest);
     }
+    fetch_flow_for_blocks(detail, shift);
     return longest;
 }
 
@@ -183,6 +224,13 @@ static void place_noise(const Detail *detail, int set, MotionArgs *args) {
     }
 }
 
+/* The motion grid's blocks that this process's fine ones interpolate from. */
+static Box motion_blocks_read(const Detail *detail) {
+    const Grid *grid = &detail->motion_grid;
+    const Box own = own_cells(grid);
+    return box_is_empty(own) ? own : blocks_holding(grid, box_grown(own, grid->dim, 1));
+}
+
 static void find_motion(const Detail *detail, const float *shift, int axis, float longest_eddy) {
     const Grid *grid = &detail->motion_grid;
     MotionArgs args = {.out = detail->motion,
@@ -198,7 +246,7 @@ static void find_motion(const Detail *detail, const float *shift, int axis, floa
     for (int set = 0; set < NOISE_SETS; set++) {
         place_noise(detail, set, &args);
     }
-    run_jobs(detail, find_motion_of_row, &args, blocks_along(grid, 1), blocks_along(grid, 2));
+    run_row_jobs(detail, find_motion_of_row, &args, motion_blocks_read(detail));
 }
 
 float advect_fine_fields(Detail *detail, float dt) {
@@ -206,6 +254,7 @@ float advect_fine_fields(Detail *detail, float dt) {
     const float longest_eddy = find_amplitude(detail, strain, dt);
     float *shift = detail->spare[SHIFT];
     age_noise(detail, strain);
+    fetch_travel(detail);
     for (int axis = 0; axis < detail->coarse_grid.dim; axis++) {
         const float longest = sweep_eddies(detail, shift, axis) + longest_eddy;
         const int reach = want_reachable_blocks(detail, shift, axis, longest);

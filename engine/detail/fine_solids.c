@@ -5,11 +5,11 @@
  * that strays into it, so it is made thicker than the flow can stray in a step. */
 #include "engine/detail/fine_solids.h"
 
+#include "engine/detail/fine_slabs.h"
 #include "engine/objects/clearance.h"
 #include "engine/objects/nearby.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Fine cells. A wall between two centres is within this of one of them. */
 #define WATERTIGHT_MARGIN 0.501f
@@ -30,7 +30,9 @@ Shape refined_shape(const Detail *detail, Shape shape) {
 
 void forget_stale_masks(Detail *detail) {
     if (detail->solids_version != detail->coarse->solids_version) {
-        memset(detail->solid_flags, 0, block_total(&detail->blocks));
+        const LayerRuns masked = layers_round_slab(detail, detail->masked_layers);
+        clear_layers(detail, detail->solid_flags, masked.run[0]);
+        clear_layers(detail, detail->solid_flags, masked.run[1]);
         detail->solids_version = detail->coarse->solids_version;
     }
 }
@@ -38,7 +40,7 @@ void forget_stale_masks(Detail *detail) {
 void forget_masks_of_moved(Detail *detail) {
     FOR_OBJECTS (object, detail->objects) {
         const Box changed = cells_in(detail->coarse, object->changed);
-        const Box blocks = blocks_over(detail, refined_box(detail, changed));
+        const Box blocks = blocks_holding(&detail->fine.grid, refined_box(detail, changed));
         FOR_PLACES (block, blocks) {
             detail->solid_flags[block_index(&detail->blocks, block)] = 0;
         }
@@ -172,6 +174,7 @@ static void empty_block_row(const Detail *detail, const void *args, int y, int z
 
 void empty_fine_solids(const Detail *detail) {
     if (has_solids(detail->coarse)) {
+        hold_solids_for_blocks(detail, 0);
         run_block_rows(detail, empty_block_row, NULL);
     }
 }

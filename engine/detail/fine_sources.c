@@ -209,7 +209,7 @@ static void run_physical_sources(const Detail *detail, const Objects *objects) {
         decay.decay_factor[FINE_SLOT(field)] = decay_factor(settings, (int)field, dt);
         decay.decaying |= decay.decay_factor[FINE_SLOT(field)] < 1 ? FINE_BIT(field) : 0;
     }
-    memset(detail->blocks.wanted, 0, block_total(&detail->blocks));
+    clear_layers(detail, detail->blocks.wanted, detail->block_grid.own);
     react_in_blocks(detail, &decay);
     if (mark_trails(detail, objects)) {
         const EmissionSpan span = span_of_supply(objects, settings);

@@ -5,6 +5,7 @@
  * one trip from memory and back. */
 #include "engine/detail/fine_sweeps.h"
 
+#include "engine/detail/fine_slabs.h"
 #include "engine/detail/fine_solids.h"
 
 #include <string.h>
@@ -27,6 +28,7 @@ typedef struct Sweep {
     int row_axis;
     int reach_blocks;
     int strip_blocks;
+    LayerRuns copied; /* in a sweep across the slabs */
     unsigned carried;
     ptrdiff_t copy_length, copy_row_stride;
 } Sweep;
@@ -36,6 +38,7 @@ typedef struct Bundle {
     const Detail *detail;
     const Sweep *sweep;
     Box blocks;
+    Box sources[2]; /* the blocks that it copies, which on slabs go beyond its own */
     int first_cell[3];
     int width;      /* cells along x */
     int rows;       /* cells along the row axis */
@@ -141,12 +144,11 @@ static void pad_lines(const Bundle *bundle, int slot, int up, bool clears) {
     }
 }
 
-/* Copies a layer of the bundle, or sets the copy back to zero. */
-static void copy_layer(const Bundle *bundle, int layer, bool clears) {
+static void copy_blocks(const Bundle *bundle, Box blocks, int layer, bool clears) {
     const Detail *detail = bundle->detail;
     const Sweep *sweep = bundle->sweep;
     const bool has_solid = bundle->slots >> SOLID_SLOT & 1;
-    FOR_PLACES (block, bundle->blocks) {
+    FOR_PLACES (block, blocks) {
         const int index = block_index(&detail->blocks, block);
         const unsigned fields = detail->blocks.occupied[index] & sweep->carried;
         const bool is_solid = has_solid && detail->solid_flags[index] & HAS_STILL_SOLID;
@@ -166,6 +168,12 @@ static void copy_layer(const Bundle *bundle, int layer, bool clears) {
                             clears ? &no_solids : &detail->solid_masks[index], &tile);
         }
     }
+}
+
+/* Copies a layer of the bundle, or sets the copy back to zero. */
+static void copy_layer(const Bundle *bundle, int layer, bool clears) {
+    copy_blocks(bundle, bundle->sources[0], layer, clears);
+    copy_blocks(bundle, bundle->sources[1], layer, clears);
     FOR_FINE_FIELDS (field, bundle->slots) {
         pad_lines(bundle, (int)FINE_SLOT(field), 0, clears);
         pad_lines(bundle, (int)FINE_SLOT(field), 1, clears);
@@ -227,31 +235,44 @@ static void survey_bundle(Bundle *bundle) {
     }
 }
 
+/* The blocks of a job's lines, from end to end. */
+static Box blocks_of_lines(const Detail *detail, const Sweep *sweep, int first, int second) {
+    const int layer_axis = 3 - sweep->row_axis;
+    Box blocks = grid_box(&detail->block_grid);
+    if (sweep->args.axis == 0) {
+        blocks.low[1] = first;
+        blocks.high[1] = first + 1;
+    } else {
+        blocks.low[0] = first * sweep->strip_blocks;
+        blocks.high[0] = MIN((first + 1) * sweep->strip_blocks, blocks.high[0]);
+    }
+    blocks.low[layer_axis] = second;
+    blocks.high[layer_axis] = second + 1;
+    return blocks;
+}
+
 static void sweep_bundle(const Detail *detail, const void *args, int first, int second,
                          int worker) {
     const Sweep *sweep = args;
     const Grid *grid = &detail->fine.grid;
     const int layer_axis = 3 - sweep->row_axis;
     const bool is_along_x = sweep->args.axis == 0;
-    Bundle bundle = {
-        .detail = detail, .sweep = sweep, .blocks = blocks_over(detail, grid_box(grid))};
-    if (is_along_x) {
-        bundle.blocks.low[1] = first;
-        bundle.blocks.high[1] = first + 1;
-    } else {
-        bundle.blocks.low[0] = first * sweep->strip_blocks;
-        bundle.blocks.high[0] = MIN((first + 1) * sweep->strip_blocks, bundle.blocks.high[0]);
+    const Box lines = blocks_of_lines(detail, sweep, first, second);
+    Bundle bundle = {.detail = detail,
+                     .sweep = sweep,
+                     .blocks = own_part(&detail->block_grid, lines),
+                     .sources = {lines}};
+    for (int k = 0; k < 2 && sweep->args.axis == slab_axis(grid); k++) {
+        bundle.sources[k] = box_in_slices(&detail->block_grid, lines, sweep->copied.run[k]);
     }
-    bundle.blocks.low[layer_axis] = second;
-    bundle.blocks.high[layer_axis] = second + 1;
     survey_bundle(&bundle);
     if (!bundle.slots) {
         return;
     }
     int end[3];
     for (int axis = 0; axis < 3; axis++) {
-        bundle.first_cell[axis] = bundle.blocks.low[axis] * block_length(axis);
-        end[axis] = MIN(bundle.blocks.high[axis] * block_length(axis), grid->cells[axis]);
+        bundle.first_cell[axis] = lines.low[axis] * block_length(axis);
+        end[axis] = MIN(lines.high[axis] * block_length(axis), grid->cells[axis]);
     }
     bundle.width = end[0] - bundle.first_cell[0];
     bundle.rows = end[sweep->row_axis] - bundle.first_cell[sweep->row_axis];
@@ -291,9 +312,18 @@ void sweep_fine_fields(Detail *detail, int axis, int reach, float dt) {
             MIN(fine_diffusion(detail, (int)field, dt), MOST_SWEPT_DIFFUSION);
         sweep.args.negligible[slot] = detail->negligible[slot];
     }
-    const int strips = (blocks->count[0] + sweep.strip_blocks - 1) / sweep.strip_blocks;
-    run_jobs(detail, sweep_bundle, &sweep, axis == 0 ? blocks->count[1] : strips,
-             blocks->count[3 - sweep.row_axis]);
+    if (axis == slab_axis(grid)) {
+        sweep.copied = layers_round_slab(detail, sweep.reach_blocks);
+        detail->masked_layers = MAX(detail->masked_layers, sweep.reach_blocks);
+        hold_solids_for_blocks(detail, sweep.reach_blocks);
+        fetch_occupied_blocks(detail, reach);
+    }
+    const Box own = own_cells(&detail->block_grid);
+    const int layer_axis = 3 - sweep.row_axis;
+    const Extent strips = {.to = (own.high[0] + sweep.strip_blocks - 1) / sweep.strip_blocks};
+    const Extent rows = {.from = own.low[1], .to = own.high[1]};
+    const Extent layers = {.from = own.low[layer_axis], .to = own.high[layer_axis]};
+    run_jobs(detail, sweep_bundle, &sweep, axis == 0 ? rows : strips, layers);
     uint8_t *occupied = blocks->next;
     blocks->next = blocks->occupied;
     blocks->occupied = occupied;

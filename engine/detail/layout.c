@@ -1,5 +1,7 @@
 #include "engine/detail/layout.h"
 
+#include "engine/detail/fine_slabs.h"
+
 enum { CACHE_LINE = 64 }; /* bytes */
 
 /* Hands out the parts of one allocation. With no base it only counts their bytes. */
@@ -16,6 +18,11 @@ static void *carve(Carver *carver, size_t count, size_t item_size) {
 
 static float *carve_array(Carver *carver, const Grid *grid) {
     float *start = carve(carver, (size_t)grid->length, sizeof(float));
+    if (start && is_cut_into_slabs(grid)) {
+        const Entries own = entries_of_slices(grid, grid->own);
+        memory_prefer_huge_pages(start + grid->origin + own.from,
+                                 sizeof(float) * (size_t)(own.to - own.from));
+    }
     return start ? start + grid->origin : NULL;
 }
 
@@ -95,7 +102,8 @@ Detail with_window(const Detail *detail, Box window) {
     for (int axis = 0; axis < dim; axis++) {
         motion.high[axis] = MOTION_FACTOR * (window.high[axis] - window.low[axis]);
     }
-    placed.coarse_grid = grid_make(dim, window, (bool[3]){false});
+    placed.coarse_grid =
+        grid_in_slabs(grid_make(dim, window, (bool[3]){false}), detail->coarse->grid.slabs);
     placed.motion_grid = grid_make(dim, motion, (bool[3]){false});
 
     /* Its boundary has no rules for ghosts: the sweeps take their sides from the coarse one. */
@@ -111,5 +119,6 @@ Detail with_window(const Detail *detail, Box window) {
     for (int axis = 0; axis < dim; axis++) {
         fine->lattice.cells[axis] *= detail->factor;
     }
+    cut_fine_grids(&placed);
     return placed;
 }

@@ -4,6 +4,7 @@
  * kernels/detail/pull.c has the form of the correction. */
 #include "engine/detail/pull.h"
 
+#include "engine/detail/fine_slabs.h"
 #include "engine/detail/fine_solids.h"
 #include "engine/detail/fine_sweeps.h"
 #include "engine/detail/transfers.h"
@@ -35,12 +36,11 @@ void measure_coarse_fields(Detail *detail) {
         has_field(detail->coarse, FIELD_FLAME) && (detail->settings->burn_rate > 0 || pulls_flame);
     FOR_FINE_FIELDS (field, pulls_flame ? fields_in_use(detail) : carried_in_use(detail)) {
         const float *values = field_array(detail->coarse, (int)field);
-        float peak = field_table[field].is_premultiplied ? detail->peak[FINE_SLOT(FIELD_DENSITY)]
-                                                         : largest_coarse(detail, values);
-        if (field_table[field].is_signed) {
-            blend_coarse(detail, detail->spare[0], -1, values, 0, NULL);
-            const float deepest = largest_coarse(detail, detail->spare[0]);
-            peak = MAX(peak, deepest);
+        float peak = detail->peak[FINE_SLOT(FIELD_DENSITY)];
+        if (!field_table[field].is_premultiplied) {
+            peak = field_table[field].is_signed
+                       ? largest_magnitude(detail, values, detail->spare[0])
+                       : largest_coarse(detail, values);
         }
         const float least =
             field == FIELD_FUEL && burns ? NEGLIGIBLE_BURNING_FUEL : TINY_FINE_VALUE;
@@ -63,8 +63,8 @@ void dilute_fine_fields(const Detail *detail) {
     if (!(occupied_fields(detail) & burning)) {
         return;
     }
-    run_jobs(detail, find_dilution, NULL, detail->coarse_grid.cells[1],
-             detail->coarse_grid.cells[2]);
+    run_coarse_rows(detail, find_dilution, NULL);
+    fetch_one_for_blocks(detail, detail->spare[GAIN]);
     FOR_FINE_FIELDS (field, carried_in_use(detail)) {
         if (!field_table[field].is_intensive) {
             correct_fine_field(detail,
@@ -87,8 +87,8 @@ void refill_beside_moving_solids(const Detail *detail) {
     domain_finish(coarse);
     FOR_OBJECTS (object, detail->objects) {
         if (is_obstacle(object) && object->moved) {
-            const Box cells =
-                cells_in(coarse, shape_box(&object->placed, coarse->grid.dim, CLEAR_OF_SOLIDS));
+            const Box near = shape_box(&object->placed, coarse->grid.dim, CLEAR_OF_SOLIDS);
+            const Box cells = own_part(&coarse->grid, cells_in(coarse, near));
             FOR_PLACES (at, cells) {
                 const ptrdiff_t i = grid_index(&coarse->grid, at[0], at[1], at[2]);
                 share[i] = distance[i] < CLEAR_OF_SOLIDS ? 1 : 0;
@@ -129,6 +129,7 @@ static float plan_pull(const Detail *detail, int field, float weight) {
     blend_coarse(detail, spare[SHARE], 1, args.magnitude, 0, NULL);
     blur_twice(detail, spare[SHARE]);
     RUN_DETAIL(detail, plan_pull, args, .reach = 0);
+    fetch_one_for_blocks(detail, args.gain);
     const double magnitude = sum_of_rows(detail, args.row_magnitudes);
     const double gain = magnitude > 0 ? sum_of_rows(detail, args.row_shortfalls) / magnitude : 0;
     return (float)CLAMP(gain, -LARGEST_TOTAL_GAIN, LARGEST_TOTAL_GAIN);

@@ -2,6 +2,7 @@
  * that range takes a look at its coarse cells, so the longest shift of all first rules most out. */
 #include "engine/detail/reach.h"
 
+#include "engine/detail/fine_slabs.h"
 #include "engine/detail/fine_sweeps.h"
 
 #include <math.h>
@@ -102,6 +103,9 @@ int want_reachable_blocks(const Detail *detail, const float *shift, int axis, fl
             reach.entering[up] |=
                 entering_value(detail, side, (int)field) != 0 ? FINE_BIT(field) : 0;
         }
+    }
+    if (axis == slab_axis(&detail->fine.grid)) {
+        fetch_occupancy(detail, cells);
     }
     run_block_rows(detail, want_block_row, &reach);
     return cells;

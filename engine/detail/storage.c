@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* The coarse grid's own limits, which keep the numbers of rows and blocks within an int. */
+/* In one process. It is the coarse grid's own limit, and keeps rows and blocks within an int. */
 #define MOST_FINE_CELLS 0x1p30
 /* Along an axis of the whole box. Past this, a float could not place a shape to a part of a cell.
  */
@@ -37,18 +37,53 @@ uint64_t detail_bytes(const Detail *detail, Box window) {
            field_bytes(&placed) * (size_t)__builtin_popcountll(present_fields(&detail->fine));
 }
 
+/* A slab's memory is sparse. It starts as zeros, and must be touched only where it is needed. */
+static void clear_fresh(const Detail *detail, void *start, size_t bytes) {
+    if (!is_cut_into_slabs(&detail->coarse_grid)) {
+        memset(start, 0, bytes);
+    }
+}
+
 static flue_status reserve_line_copies(Detail *detail) {
     const size_t wanted = line_copies_wanted(detail);
     float *old = detail->line_copies;
     if (wanted > detail->line_copy_count) {
-        TRY(memory_get_zeroed(memory_of(detail), sizeof(float) * wanted, &detail->line_copies));
+        TRY(get_memory_for_arrays(&detail->fine.grid, sizeof(float) * wanted, memory_of(detail),
+                                  &detail->line_copies));
+        clear_fresh(detail, detail->line_copies, sizeof(float) * wanted);
         memory_release(memory_of(detail), old);
         detail->line_copy_count = wanted;
     }
     return FLUE_OK;
 }
 
+/* The kernels of the coarse grid reach across it by offsets of 32 bits. That limit also keeps the
+ * numbers of the whole fine grid's rows and blocks within an int. */
+static flue_status check_fine_slabs(const Detail *detail) {
+    const Grid *coarse = &detail->coarse->grid;
+    flue_error *error = memory_of(detail)->error;
+    if (coarse->length > INT32_MAX) {
+        return report(error, FLUE_ERROR_LIMIT,
+                      "detail: it works on a gas of at most 2^31 cells, with padding");
+    }
+    const Grid fine = with_window(detail, grid_window(coarse)).fine.grid;
+    for (int rank = 0; rank < fine.slabs.ranks->count; rank++) {
+        const double cells =
+            box_volume(box_in_slices(&fine, grid_box(&fine), slab_of_rank(&fine, rank)));
+        if (cells > MOST_FINE_CELLS) {
+            return report(error, FLUE_ERROR_LIMIT,
+                          "detail: a factor of %d makes a slab of %.3g fine cells; the limit is "
+                          "2^30 for each rank",
+                          detail->factor, cells);
+        }
+    }
+    return FLUE_OK;
+}
+
 flue_status detail_check_window(const Detail *detail, Box window) {
+    if (detail && is_cut_into_slabs(&detail->coarse->grid)) {
+        return check_fine_slabs(detail);
+    }
     const double cells = detail ? box_volume(refined_box(detail, window)) : 0;
     if (cells > MOST_FINE_CELLS) {
         return report(memory_of(detail)->error, FLUE_ERROR_LIMIT,
@@ -60,15 +95,15 @@ flue_status detail_check_window(const Detail *detail, Box window) {
 
 /* All but the fields. It does not touch the working arrays, which must be cleared before use. */
 static flue_status allocate_arrays(Detail *detail) {
-    TRY(detail_check_window(detail, grid_window(&detail->coarse_grid)));
-    TRY(memory_get(memory_of(detail), lay_out_arrays(detail, NULL), &detail->arrays));
-    memset(detail->arrays, 0, detail->lasting_bytes);
+    TRY(get_memory_for_arrays(&detail->coarse_grid, lay_out_arrays(detail, NULL), memory_of(detail),
+                              &detail->arrays));
+    clear_fresh(detail, detail->arrays, detail->lasting_bytes);
     lay_out_arrays(detail, detail->arrays);
     return reserve_line_copies(detail);
 }
 
 static void clear_working_arrays(const Detail *detail) {
-    memset(detail->arrays + detail->lasting_bytes, 0, detail->working_bytes);
+    clear_fresh(detail, detail->arrays + detail->lasting_bytes, detail->working_bytes);
 }
 
 static void free_window(Detail *detail) {
@@ -84,8 +119,9 @@ static flue_status allocate_fields(Detail *detail, unsigned fields) {
     flue_status status = FLUE_OK;
     FOR_FINE_FIELDS (field, fields) {
         if (status == FLUE_OK) {
-            status = memory_get(memory_of(detail), field_bytes(detail),
-                                &detail->field_block[FINE_SLOT(field)]);
+            status =
+                get_memory_for_arrays(&detail->fine.grid, field_bytes(detail), memory_of(detail),
+                                      &detail->field_block[FINE_SLOT(field)]);
         }
     }
     FOR_FINE_FIELDS (field, status == FLUE_OK ? 0 : fields) {
@@ -143,7 +179,9 @@ flue_status detail_reserve(Detail *detail, FieldSet fields) {
         if (fresh & FINE_BIT(field)) {
             start_field(detail, (int)field);
         } else {
-            memset(detail->field_block[FINE_SLOT(field)], 0, field_bytes(detail));
+            const Entries own = entries_of_slices(&detail->fine.grid, detail->fine.grid.own);
+            memset(field_array(&detail->fine, (int)field) + own.from, 0,
+                   sizeof(float) * (size_t)(own.to - own.from));
         }
         if (field_table[field].is_premultiplied) { /* the smoke so far is white */
             copy_field(detail, FIELD_DENSITY, detail, (int)field);
@@ -170,6 +208,7 @@ flue_status detail_create(Detail **detail, Domain *coarse, const Objects *object
                           .settings = settings,
                           .kernels = coarse->runtime->kernels->detail,
                           .factor = factor};
+    TRY(detail_check_window(&parts, grid_window(&coarse->grid)));
     TRY(memory_get(memory, sizeof **detail, detail));
     **detail = with_window(&parts, grid_window(&coarse->grid));
     TRY(allocate_arrays(*detail));
@@ -224,6 +263,7 @@ flue_status detail_move(Detail *detail, Box window) {
     if (!detail) {
         return FLUE_OK;
     }
+    TRY(detail_check_window(detail, window));
     Memory *memory = memory_of(detail);
     const unsigned fields = fine_bits(present_fields(&detail->fine));
     const uint64_t uncounted = detail_bytes_spared(detail, window);

@@ -1,5 +1,6 @@
 #include "engine/detail/transfers.h"
 
+#include "engine/detail/fine_slabs.h"
 #include "engine/detail/fine_solids.h"
 
 #include <string.h>
@@ -61,15 +62,17 @@ static void average_row(const Detail *detail, const void *args, int y, int z, in
 }
 
 void average_down(const Detail *detail, int field) {
-    run_jobs(detail, average_row, &field, detail->coarse_grid.cells[1],
-             detail->coarse_grid.cells[2]);
+    run_row_jobs(detail, average_row, &field, own_cells(&detail->under_blocks));
+    return_from_blocks(detail, detail->spare[MEAN]);
+    return_from_blocks(detail, detail->spare[MAGNITUDE]);
 }
 
 void blur_twice(const Detail *detail, float *values) {
     const FilterArgs first = {.out = detail->spare[ADDED], .in = values};
     const FilterArgs second = {.out = values, .in = first.out};
-    RUN_DETAIL(detail, blur, first, .reach = 1, .out = {coarse_output(detail, first.out)});
-    RUN_DETAIL(detail, blur, second, .reach = 1);
+    RUN_DETAIL(detail, blur, first, .reach = 1, .in = {.near = {first.in}},
+               .out = {coarse_output(detail, first.out)});
+    RUN_DETAIL(detail, blur, second, .reach = 1, .in = {.near = {second.in}});
 }
 
 /* ---- What is added -------------------------------------------------------------------------- */
@@ -97,15 +100,22 @@ static void add_in_row(const Detail *detail, const void *args, int y, int z, int
 }
 
 const float *find_added(const Detail *detail, Addition addition) {
-    run_jobs(detail, add_in_row, &addition, detail->coarse_grid.cells[1],
-             detail->coarse_grid.cells[2]);
+    const Grid *grid = &detail->coarse_grid;
+    if (has_solids(detail->coarse)) { /* beside which it looks at the neighbours */
+        domain_finish(detail->coarse);
+        fetch_array(grid, demand_round_slabs(grid, 1), field_array(detail->coarse, addition.field));
+    }
+    run_coarse_rows(detail, add_in_row, &addition);
+    fetch_added_for_blocks(detail, detail->spare[ADDED]);
     return detail->spare[ADDED];
 }
 
 const float *field_to_spread(const Detail *detail, int field) {
-    return has_solids(detail->coarse)
-               ? find_added(detail, (Addition){.field = field, .even_share = 1})
-               : field_array(detail->coarse, field);
+    if (has_solids(detail->coarse)) {
+        return find_added(detail, (Addition){.field = field, .even_share = 1});
+    }
+    fetch_one_for_blocks(detail, field_array(detail->coarse, field));
+    return field_array(detail->coarse, field);
 }
 
 /* The blocks of a row to which interpolation brings any of that. */

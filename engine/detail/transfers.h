@@ -33,7 +33,8 @@ typedef struct Correction {
     CorrectionArgs args;
 } Correction;
 
-/* It fills in the field, the interpolation and the negligible value among the arguments. */
+/* It fills in the field, the interpolation and the negligible value among the arguments. On slabs
+ * the gain must have been fetched for the blocks. */
 void correct_fine_field(const Detail *detail, Correction correction);
 
 #endif

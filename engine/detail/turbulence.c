@@ -35,7 +35,8 @@ float measure_turbulence(const Detail *detail) {
                                .row_strains = detail->rows[1]};
     for (int axis = 0; axis < detail->coarse_grid.dim; axis++) {
         const FilterArgs band = {.out = detail->spare[axis], .in = detail->travel[axis]};
-        RUN_DETAIL(detail, finest_band, band, .reach = 1, .out = {coarse_output(detail, band.out)});
+        RUN_DETAIL(detail, finest_band, band, .reach = 1, .in = {.near = {band.in}},
+                   .out = {coarse_output(detail, band.out)});
         measure.band[axis] = band.out;
         measure.travel[axis] = band.in;
     }
@@ -46,8 +47,10 @@ float measure_turbulence(const Detail *detail) {
             measure.visible_scale[measure.visible_count++] = 1 / (VISIBLE_FRACTION * peak);
         }
     }
+    /* The travel has been fetched for the bands. */
     RUN_DETAIL(
         detail, measure_eddies, measure, .reach = 1,
+        .in = {.near = {measure.band[0], measure.band[1], measure.band[2]}},
         .out = {coarse_output(detail, measure.eddying), coarse_output(detail, measure.shearing)});
     const double weight = sum_of_rows(detail, measure.row_weights);
     return weight > 0 ? (float)(sum_of_rows(detail, measure.row_strains) / weight) : 0;
@@ -65,6 +68,7 @@ float find_amplitude(const Detail *detail, float strain, float dt) {
         .strength = strength * (detail->coarse_grid.dim == 3 ? EDDY_GAIN_3D : EDDY_GAIN_2D),
         .viscous = CRITICAL_REYNOLDS * viscosity * dt / (h * h),
         .largest = CLAMP(AMPLITUDE_PER_STRAIN * strength * strain, FLT_EPSILON, LARGEST_AMPLITUDE)};
-    RUN_DETAIL(detail, eddy_amplitude, args, .reach = 1);
+    RUN_DETAIL(detail, eddy_amplitude, args, .reach = 1,
+               .in = {.near = {args.eddying, args.shearing}});
     return EDDY_PEAK * args.largest;
 }

@@ -2,6 +2,7 @@
 #include "engine/saving/fine_fields.h"
 
 #include "engine/detail/blocks.h"
+#include "engine/saving/parts.h"
 
 /* Far beyond anything that a step makes, and small enough that sums of them stay finite. */
 #define LARGEST_PHASE 1e15
@@ -16,20 +17,11 @@ static void serialize_cells(Stream *stream, float *values, const Grid *grid, Box
     }
 }
 
-void serialize_detail(Stream *stream, Detail *detail) {
-    if (!detail) {
-        return;
-    }
-    const Grid *coarse = &detail->coarse_grid;
+static void serialize_own_blocks(Stream *stream, void *context) {
+    const Detail *detail = context;
     const Grid *fine = &detail->fine.grid;
-    serialize_nonnegative_double(stream, &detail->phase, LARGEST_PHASE);
-    for (int set = 0; set < NOISE_SETS; set++) {
-        for (int axis = 0; axis < coarse->dim; axis++) {
-            serialize_cells(stream, detail->offset[set][axis], coarse, grid_box(coarse));
-        }
-    }
-    const Box all = blocks_over(detail, grid_box(fine));
-    FOR_PLACES (block, all) {
+    const Box own = blocks_over(detail, grid_box(fine));
+    FOR_PLACES (block, own) {
         uint8_t *occupied = &detail->blocks.occupied[block_index(&detail->blocks, block)];
         uint8_t fields = *occupied & (uint8_t)fields_in_use(detail);
         SERIALIZE(stream, fields);
@@ -45,4 +37,19 @@ void serialize_detail(Stream *stream, Detail *detail) {
                             block_cells(fine, block));
         }
     }
+}
+
+void serialize_detail(Stream *stream, Detail *detail) {
+    if (!detail) {
+        return;
+    }
+    const Grid *coarse = &detail->coarse_grid;
+    serialize_nonnegative_double(stream, &detail->phase, LARGEST_PHASE);
+    for (int set = 0; set < NOISE_SETS; set++) {
+        for (int axis = 0; axis < coarse->dim; axis++) {
+            serialize_array(stream, coarse, detail->offset[set][axis], grid_box(coarse),
+                            LARGEST_VALUE);
+        }
+    }
+    serialize_parts(stream, serialize_own_blocks, detail);
 }

@@ -79,7 +79,9 @@ static uint64_t hash_ahead(flue_sim *sim, uint64_t *seed) {
 
 /* It saves after some calls, which may have left the solids out of date. */
 static flue_sim *run_until_saved(const Ranks *ranks, uint64_t seed, uint64_t *history) {
-    const flue_grid grid = grid_for_seed(&seed);
+    const int detail = seed % 3 == 0 ? 2 + (int)(seed / 3 % 3) : 1;
+    flue_grid grid = grid_for_seed(&seed);
+    grid.detail = detail;
     const flue_settings settings = with_long_steps(&seed, random_settings(&seed));
     const flue_host host = one_thread();
     flue_sim *sim = NULL;

@@ -7,7 +7,16 @@
 #define SCENES 24
 #endif
 
-enum { FRAMES = 6 };
+#ifndef DETAILED_SCENES
+#define DETAILED_SCENES 12
+#endif
+
+enum { FRAMES = 6, DETAILED_FRAMES = 4 };
+
+typedef struct Scene {
+    uint64_t seed;
+    int detail, frames;
+} Scene;
 
 static uint64_t mix_number(uint64_t history, double number) {
     uint64_t bits = 0;
@@ -36,18 +45,49 @@ static uint64_t mix_measurements(flue_sim *sim, uint64_t seed, uint64_t history)
     return history;
 }
 
+/* Sets a field to noise in some patches, and to zero in the others. */
+static void set_patches(flue_sim *sim, int32_t field, uint64_t seed, float low, float high) {
+    enum { PATCH = 6 }; /* cells */
+    flue_view view = {.size = sizeof view};
+    OK(flue_view_field(sim, field, &view));
+    const int count = view.count[0] * view.count[1] * view.count[2];
+    const uint64_t salt = seed;
+    float *values = malloc(sizeof(float) * (size_t)count);
+    for (int k = 0; k < count; k++) {
+        const int row = k / view.count[0];
+        const int patch = k % view.count[0] / PATCH + 100 * (row % view.count[1] / PATCH) +
+                          10000 * (row / view.count[1] / PATCH);
+        values[k] = mix_bits(salt + (uint64_t)patch) % 3 == 0 ? uniform(&seed, low, high) : 0;
+    }
+    OK(flue_set_field(sim, field, values, (size_t)count));
+    free(values);
+}
+
+/* Detail then has eddies and flames, and both full and empty blocks, at most of the cuts. */
+static void stir_in_patches(flue_sim *sim, uint64_t seed) {
+    set_patches(sim, FLUE_FIELD_DENSITY, seed, 0, 1);
+    set_patches(sim, FLUE_FIELD_FUEL, seed, 0, 1);
+    set_patches(sim, FLUE_FIELD_TEMPERATURE, seed, 0, 1500);
+    set_patches(sim, FLUE_FIELD_V, seed + 1, -2, 6);
+}
+
 /* Returns a mix of the state's hashes after each frame, and of what the frame reported. */
 static uint64_t run_random_gas(const Ranks *ranks, const void *context) {
-    uint64_t seed = *(const uint64_t *)context;
-    const flue_grid grid = grid_for_seed(&seed);
+    const Scene *scene = context;
+    uint64_t seed = scene->seed;
+    flue_grid grid = grid_for_seed(&seed);
+    grid.detail = scene->detail;
     const flue_settings settings = with_long_steps(&seed, random_settings(&seed));
     DEFAULT(host, host);
     host.threads = 1;
     flue_sim *sim = NULL;
     OK(create_on_ranks(&grid, &settings, &host, ranks, &sim, NULL));
     uint64_t history = 0;
-    for (int frame = 0; frame < FRAMES; frame++) {
+    for (int frame = 0; frame < scene->frames; frame++) {
         history += random_gas_calls(sim, &seed);
+        if (scene->detail > 1 && frame == 1) {
+            stir_in_patches(sim, seed);
+        }
         const flue_stats stats = run_frames(sim, 1, pick(&seed, 3) ? 1.0 / 24 : 1.0 / 240);
         history = mix_bits(history + hash_of(sim) + (uint64_t)stats.iterations + stats.warnings);
         history = mix_measurements(sim, seed, history);
@@ -56,21 +96,36 @@ static uint64_t run_random_gas(const Ranks *ranks, const void *context) {
     return history;
 }
 
-TEST(random_scenes_have_the_same_bits_on_any_number_of_ranks) {
+static bool differs_on_ranks(Scene scene) {
     static const int counts[] = {2, 3, 4, 7};
+    const int count = usable_ranks(scene.seed, counts[scene.seed % 4]);
+    if (run_on_ranks(count, run_random_gas, &scene) == run_random_gas(NULL, &scene)) {
+        return false;
+    }
+    print_error("seed %d differs on %d ranks\n", (int)scene.seed, count);
+    return true;
+}
+
+TEST(random_scenes_have_the_same_bits_on_any_number_of_ranks) {
     int differing = 0;
     for (uint64_t seed = 1; seed <= SCENES; seed++) {
-        const int count = usable_ranks(seed, counts[seed % 4]);
-        if (run_on_ranks(count, run_random_gas, &seed) != run_random_gas(NULL, &seed)) {
-            print_error("seed %d differs on %d ranks\n", (int)seed, count);
-            differing++;
-        }
+        differing += differs_on_ranks((Scene){.seed = seed, .detail = 1, .frames = FRAMES});
+    }
+    assert_int_equal(differing, 0);
+}
+
+TEST(detail_has_the_same_bits_on_any_number_of_ranks) {
+    int differing = 0;
+    for (uint64_t seed = 1; seed <= DETAILED_SCENES; seed++) {
+        differing += differs_on_ranks(
+            (Scene){.seed = seed, .detail = 2 + (int)(seed % 3), .frames = DETAILED_FRAMES});
     }
     assert_int_equal(differing, 0);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_scenes_have_the_same_bits_on_any_number_of_ranks)};
+        cmocka_unit_test(random_scenes_have_the_same_bits_on_any_number_of_ranks),
+        cmocka_unit_test(detail_has_the_same_bits_on_any_number_of_ranks)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
