@@ -1,5 +1,6 @@
 /* Each frame is rendered or copied on the simulation's thread. The writer thread then encodes it
- * and writes its files. Fields that are too large to wait in the queue are written at once.
+ * and writes its files. Fields that are too large to wait in the queue are written at once, as
+ * are those that a cluster holds.
  *
  * All ranks of a cluster capture a frame together. Only the first has a queue, films or a folder.
  */
@@ -134,15 +135,17 @@ static bool capture_volumes(PendingFrame *pending, Problem *problem) {
                         .origin = bake->play->scene->origin,
                         .velocity_scale = (float)play_speed(bake->play),
                         .half_floats = bake->plan.half_floats,
-                        .typical_flame = glows_by_soot(&look) ? look.soot.burn_rate : 1};
+                        .typical_flame = glows_by_soot(&look) ? look.soot.burn_rate : 1,
+                        .gather_rows = cluster ? gather_rows : NULL,
+                        .sim = sim};
     for (int field = 0; field < COUNT_OF(fields.views); field++) {
-        fields.views[field] =
-            view_of(sim, field < FLUE_FIELD_DENSITY ? field : FLUE_FIELD_FINE + field);
+        fields.views[field] = view_of(sim, vdb_field_id(field));
     }
     pending->volumes = bake->vdb->begin_frame(&fields);
+    const size_t max_bytes = cluster ? 0 : bake->plan.max_queued_bytes; /* 0 is a grid at a time */
     bool is_complete = false;
     while (pending->volumes &&
-           bake->vdb->capture_grids(pending->volumes, bake->plan.max_queued_bytes, &is_complete)) {
+           bake->vdb->capture_grids(pending->volumes, max_bytes, &is_complete)) {
         if (is_complete) {
             return true;
         }
@@ -156,7 +159,8 @@ static bool capture_snapshot(PendingFrame *pending, Problem *problem) {
     pending->snapshot =
         snapshot_of(play_shown(bake->play), bake->uses_field, bake->play->scene->liquid_count);
     pending->snapshot.origin = bake->play->scene->origin;
-    pending->has_snapshot = snapshot_bytes(&pending->snapshot) <= bake->plan.max_queued_bytes;
+    pending->has_snapshot =
+        !cluster && snapshot_bytes(&pending->snapshot) <= bake->plan.max_queued_bytes;
     if (pending->has_snapshot) {
         return snapshot_copy(&pending->snapshot, problem);
     }
@@ -172,11 +176,9 @@ static void capture_camera(PendingFrame *pending) {
         pending->camera.is_free || (!pending->camera.is_flat && has_keyframed_camera(play->scene));
 }
 
-static bool capture_fields(PendingFrame *pending, Problem *problem) {
+static bool capture_fields(void *data, Problem *problem) {
+    PendingFrame *pending = data;
     const unsigned formats = pending->bake->plan.formats;
-    if (!is_first_rank()) {
-        return true;
-    }
     if (formats & WRITE_FOR_BLENDER) {
         capture_camera(pending);
     }
@@ -203,8 +205,8 @@ bool bake_frame(Bake *bake, Problem *problem) {
     PendingFrame *pending = allocate(1, sizeof *pending, problem);
     CHECK(pending);
     *pending = (PendingFrame){.bake = bake, .frame = frame};
-    const bool ok =
-        capture_pictures(bake, &pending->pictures, problem) && capture_fields(pending, problem);
+    const bool ok = capture_pictures(bake, &pending->pictures, problem) &&
+                    write_on_first_rank(play_shown(bake->play), capture_fields, pending, problem);
     if (ok) {
         bake->last_written_frame = frame;
     }

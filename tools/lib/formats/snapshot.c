@@ -71,7 +71,7 @@ static float value_beyond_window(flue_sim *sim, const flue_info *info, int32_t f
 }
 
 Snapshot snapshot_of(flue_sim *sim, const bool *is_required, int liquid_count) {
-    Snapshot snapshot = {.info = info_of(sim)};
+    Snapshot snapshot = {.sim = sim, .info = info_of(sim)};
     const bool is_physical = settings_of(sim).combustion_model == FLUE_COMBUSTION_PHYSICAL;
     for (int field = 0; field < SNAPSHOT_FIELDS; field++) {
         if (is_of_burning(field) && !is_physical) {
@@ -137,15 +137,19 @@ void snapshot_free(Snapshot *snapshot) {
     }
 }
 
-void write_field_row(FILE *stream, const FieldValues *values, int y, int z) {
+bool open_snapshot_rows(RowReader *reader, const Snapshot *snapshot, int field, Problem *problem) {
+    return open_row_reader(reader, snapshot->sim, snapshot_fields[field].id,
+                           &snapshot->fields[field].view, problem);
+}
+
+void write_field_row(FILE *stream, const FieldValues *values, const float *row) {
     const flue_view *view = &values->view;
     const float scale = (float)view->scale;
-    const ptrdiff_t row = y * view->stride[1] + z * view->stride[2];
     float chunk[CHUNK_VALUES];
     for (int first = 0; first < view->count[0]; first += CHUNK_VALUES) {
         const int count = MIN(view->count[0] - first, CHUNK_VALUES);
         for (int x = 0; x < count; x++) {
-            chunk[x] = view->data ? scale * view->data[row + first + x] : values->ambient;
+            chunk[x] = row ? scale * row[first + x] : values->ambient;
         }
         fwrite(chunk, sizeof(float), (size_t)count, stream);
     }
@@ -169,7 +173,8 @@ static bool write_repeated(FILE *stream, float value, int64_t count) {
 }
 
 /* Writes the rows of the window at their places in an array of the whole grid. */
-static bool write_in_place(FILE *stream, const FieldValues *values, const Array *whole) {
+static bool write_in_place(FILE *stream, const FieldValues *values, RowReader *reader,
+                           const Array *whole) {
     const flue_view *view = &values->view;
     int64_t written = 0;
     for (int z = 0; z < view->count[2]; z++) {
@@ -178,7 +183,7 @@ static bool write_in_place(FILE *stream, const FieldValues *values, const Array 
                 (int64_t)(view->first[2] + z) * whole->count[1] + view->first[1] + y;
             const int64_t start = row * whole->count[0] + view->first[0];
             CHECK(write_repeated(stream, values->ambient, start - written));
-            write_field_row(stream, values, y, z);
+            write_field_row(stream, values, read_row(reader, y, z, 0));
             written = start + view->count[0];
         }
     }
@@ -195,10 +200,15 @@ bool snapshot_write_npy(const char *path, const Snapshot *snapshot, int field, P
             values->view.count[axis] + factor * (info->box[axis] - info->cells[axis]);
     }
     NewFile file;
-    CHECK(new_file_open(&file, path, problem));
-    npy_write_header(file.stream, &whole);
-    if (!write_in_place(file.stream, values, &whole)) {
-        return new_file_fail(&file, problem);
+    RowReader reader;
+    bool ok = open_snapshot_rows(&reader, snapshot, field, problem) &&
+              new_file_open(&file, path, problem);
+    if (ok) {
+        npy_write_header(file.stream, &whole);
+        ok = write_in_place(file.stream, values, &reader, &whole)
+                 ? new_file_commit(&file, false, problem)
+                 : new_file_fail(&file, problem);
     }
-    return new_file_commit(&file, false, problem);
+    close_row_reader(&reader);
+    return ok;
 }

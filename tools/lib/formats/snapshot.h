@@ -1,8 +1,11 @@
 /* A simulation's fields at one moment, and writing them to files. Smoke, heat, fuel and flame are
- * the fine ones. A snapshot reads the simulation's own arrays until it is copied. */
+ * the fine ones. A snapshot reads the simulation's own arrays until it is copied.
+ *
+ * On a cluster it cannot be copied, and must be written within write_on_first_rank. */
 #ifndef TOOLS_LIB_FORMATS_SNAPSHOT_H
 #define TOOLS_LIB_FORMATS_SNAPSHOT_H
 
+#include "tools/lib/formats/gathering.h"
 #include "tools/lib/formats/npy.h"
 #include "tools/lib/support/vector.h"
 
@@ -37,6 +40,7 @@ typedef struct FieldValues {
 
 typedef struct Snapshot {
     FieldValues fields[SNAPSHOT_FIELDS];
+    flue_sim *sim;
     flue_info info;
     Vector origin; /* m, of the grid's lower corner in the world; snapshot_of leaves it 0 */
 } Snapshot;
@@ -51,8 +55,11 @@ bool snapshot_copy(Snapshot *snapshot, Problem *problem);
 size_t snapshot_bytes(const Snapshot *snapshot);
 void snapshot_free(Snapshot *snapshot);
 
-/* Writes one row of a field's window, as floats in the API's units. */
-void write_field_row(FILE *stream, const FieldValues *values, int y, int z);
+/* As open_row_reader, for one of the snapshot's fields. */
+bool open_snapshot_rows(RowReader *reader, const Snapshot *snapshot, int field, Problem *problem);
+
+/* Writes a row that read_row has returned, as floats in the API's units. */
+void write_field_row(FILE *stream, const FieldValues *values, const float *row);
 
 /* Writes a field with the shape of the whole grid, whatever its window. */
 bool snapshot_write_npy(const char *path, const Snapshot *snapshot, int field, Problem *problem);

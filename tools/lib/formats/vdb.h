@@ -4,6 +4,7 @@
 #ifndef TOOLS_LIB_FORMATS_VDB_H
 #define TOOLS_LIB_FORMATS_VDB_H
 
+#include "tools/lib/formats/gathering.h"
 #include "tools/lib/formats/mesh.h"
 #include "tools/lib/formats/solid.h"
 
@@ -19,7 +20,16 @@ typedef struct VdbFields {
     float velocity_scale; /* turns the fields' velocity into the film's */
     bool half_floats;     /* the file will hold half floats */
     float typical_flame;  /* fuel burnt per second; far less than this is left out */
+
+    /* On a cluster the views' values must be fetched with this. It is NULL in one process. */
+    flue_view (*gather_rows)(flue_sim *sim, const RowRequest *request, float *values);
+    flue_sim *sim;
 } VdbFields;
+
+/* Which field the view at this index shows. */
+static inline int32_t vdb_field_id(int index) {
+    return index < FLUE_FIELD_DENSITY ? index : FLUE_FIELD_FINE + index;
+}
 
 /* One frame's sparse grids. They are copies, so the simulation can continue. */
 typedef struct VdbFrame VdbFrame;

@@ -2,6 +2,7 @@
 // turn, not a mirror image. Boxes here are in Flue's cells.
 #include "tools/lib/formats/vdb_grids.h"
 
+#include <array>
 #include <atomic>
 
 extern "C" {
@@ -23,8 +24,9 @@ using VectorLeaf = Vec3SGrid::TreeType::LeafNodeType;
 constexpr int LEAF_LOG2 = 3;
 constexpr int LEAF_SIZE = 1 << LEAF_LOG2; // voxels along a leaf node of the tree
 constexpr int LEAF_PLANE =
-    LEAF_SIZE * LEAF_SIZE;         // those with one x, which share a word of its mask
-constexpr int VELOCITY_MARGIN = 3; // coarse cells beyond the smoke, for motion blur
+    LEAF_SIZE * LEAF_SIZE;           // those with one x, which share a word of its mask
+constexpr int VELOCITY_MARGIN = 3;   // coarse cells beyond the smoke, for motion blur
+constexpr int BLOCK_CELLS = 1 << 18; // that a cluster gathers at a time, for the threads to share
 constexpr float AMBIENT_KELVIN = 293.15f;
 
 // How a field becomes a grid. Voxels at or below the threshold, which are too faint to show, are
@@ -96,6 +98,68 @@ typename Grid::Ptr make_grid(const VdbFields &fields, const flue_view &view, con
     return grid;
 }
 
+// Views of the fields that hold a block of whole rows. In one process they are the fields' own.
+class BlockViews {
+  public:
+    explicit BlockViews(const VdbFields &fields) : fields(fields) {
+        std::copy_n(fields.views, views.size(), views.begin());
+    }
+
+    void load(int field, const CoordBBox &rows) {
+        gather(field, rows, RowRequest{});
+    }
+
+    // Values at or below the threshold may come as zeros. It returns false if all of them would.
+    bool load_above(int field, const CoordBBox &rows, float threshold) {
+        RowRequest request{};
+        request.skips_faint = true;
+        request.threshold = threshold;
+        gather(field, rows, request);
+        return views[size_t(field)].data != nullptr;
+    }
+
+    const flue_view *data() const {
+        return views.data();
+    }
+
+  private:
+    const VdbFields &fields;
+    std::array<flue_view, FLUE_FIELD_FLAME + 1> views{};
+    std::array<std::vector<float>, FLUE_FIELD_FLAME + 1> buffers;
+
+    void gather(int field, const CoordBBox &rows, RowRequest request) {
+        const flue_view &whole = fields.views[field];
+        if (fields.gather_rows == nullptr || whole.data == nullptr) {
+            return;
+        }
+        request.field = vdb_field_id(field);
+        std::copy_n(rows.min().data(), 3, request.low);
+        std::copy_n(rows.max().offsetBy(1).data(), 3, request.high);
+        std::vector<float> &buffer = buffers[size_t(field)];
+        buffer.resize(size_t(whole.count[0]) * size_t(rows.dim().y()) * size_t(rows.dim().z()));
+        views[size_t(field)] = fields.gather_rows(fields.sim, &request, buffer.data());
+    }
+};
+
+// Boxes of leaves that cover a layout. On a cluster each is a few rows of them.
+std::vector<CoordBBox> blocks_of(const LeafLayout &layout, const VdbFields &fields) {
+    const CoordBBox &all = layout.leaves;
+    if (fields.gather_rows == nullptr) {
+        return {all};
+    }
+    const Coord cells = layout.cells.dim();
+    const int rows =
+        std::max(BLOCK_CELLS / (cells.x() * LEAF_SIZE * std::min(cells.z(), LEAF_SIZE)), 1);
+    std::vector<CoordBBox> blocks;
+    for (int z = all.min().z(); z <= all.max().z(); z++) {
+        for (int y = all.min().y(); y <= all.max().y(); y += rows) {
+            blocks.emplace_back(Coord(all.min().x(), y, z),
+                                Coord(all.max().x(), std::min(y + rows - 1, all.max().y()), z));
+        }
+    }
+    return blocks;
+}
+
 // Says which leaves of a row along x have a value above a threshold. It reads whole rows of cells
 // in the order of memory, which also brings them into the cache for the leaves that are then
 // filled.
@@ -124,14 +188,16 @@ class RowOfLeaves {
     std::vector<int32_t> is_above; // for each x, at any y and z
 };
 
-// For each row of leaves, survey(its cells) returns a test of (box, number). Where that holds, this
-// calls fill(leaf, box, number) on a new leaf. The threads share that work, but only one of them
-// may add leaves to the tree.
+// For each row of leaves in a block, survey(its cells) returns a test of (box, number). Where that
+// holds, this calls fill(leaf, box, number) on a new leaf. The threads share that work, but only
+// one of them may add leaves to the tree.
 template <class Grid, class Survey, class Fill>
-void add_leaves(Grid &grid, const LeafLayout &layout, int threads, Survey survey, Fill fill) {
+void add_leaves(Grid &grid, const LeafLayout &layout, const CoordBBox &block, int threads,
+                Survey survey, Fill fill) {
     using Leaf = typename Grid::TreeType::LeafNodeType;
-    const Coord counts = layout.leaves.dim();
-    std::vector<std::unique_ptr<Leaf>> new_leaves(layout.count());
+    const Coord counts = block.dim();
+    std::vector<std::unique_ptr<Leaf>> new_leaves(block.volume());
+    const size_t first_number = layout.number_of(block.min());
     const auto add_row = [&](const Coord &first) {
         CoordBBox row = layout.cells_of(first);
         row.max().x() = layout.cells.max().x();
@@ -140,8 +206,9 @@ void add_leaves(Grid &grid, const LeafLayout &layout, int threads, Survey survey
             const CoordBBox box = layout.cells_of(first.offsetBy(x, 0, 0));
             const size_t number = layout.number_of(first) + size_t(x);
             if (is_needed(box, number)) {
-                new_leaves[number] = std::make_unique<Leaf>(to_vdb(box.min()), grid.background());
-                fill(*new_leaves[number], box, number);
+                std::unique_ptr<Leaf> &leaf = new_leaves[number - first_number];
+                leaf = std::make_unique<Leaf>(to_vdb(box.min()), grid.background());
+                fill(*leaf, box, number);
             }
         }
     };
@@ -150,7 +217,7 @@ void add_leaves(Grid &grid, const LeafLayout &layout, int threads, Survey survey
     auto take_rows = [&] {
         try { // an exception must not leave a task
             for (int row = next_row++; row < counts.y() * counts.z(); row = next_row++) {
-                add_row(layout.leaves.min().offsetBy(0, row % counts.y(), row / counts.y()));
+                add_row(block.min().offsetBy(0, row % counts.y(), row / counts.y()));
             }
         } catch (const std::bad_alloc &) {
             is_out_of_memory = true;
@@ -234,6 +301,17 @@ float centered_velocity(const flue_view *views, int axis, const Coord &cell) {
     return (lower[0] + lower[faces.stride[axis]]) / 2;
 }
 
+void fill_velocity(VectorLeaf &leaf, const CoordBBox &box, const flue_view *views, float scale) {
+    Vec3s *voxels = leaf.buffer().data();
+    for (const Coord &cell : box) {
+        voxels[slot_of(cell)] =
+            Vec3s(centered_velocity(views, 0, cell), -centered_velocity(views, 2, cell),
+                  centered_velocity(views, 1, cell)) *
+            scale;
+        leaf.setValueOn(slot_of(cell));
+    }
+}
+
 // The cells of the velocity, which has faces instead.
 flue_view coarse_cells_of(const flue_info &info) {
     flue_view view{};
@@ -267,6 +345,10 @@ CoordBBox LeafLayout::cells_of(const Coord &leaf) const {
     return box;
 }
 
+CoordBBox LeafLayout::cells_of(const CoordBBox &block) const {
+    return {cells_of(block.min()).min(), cells_of(block.max()).max()};
+}
+
 GridBuilder::GridBuilder(const VdbFields &fields)
     : fields(fields), fine(fields.views[FLUE_FIELD_DENSITY]), coarse(coarse_cells_of(fields.info)),
       velocity_boxes(coarse.count()) {
@@ -280,17 +362,22 @@ openvdb::GridBase::Ptr GridBuilder::scalar(int field) {
     auto grid =
         make_grid<FloatGrid>(fields, fields.views[FLUE_FIELD_DENSITY], spec.name, spec.background);
     grid->setGridClass(openvdb::GRID_FOG_VOLUME);
-    const flue_view &view = fields.views[field];
-    if (view.data == nullptr) {
+    if (fields.views[field].data == nullptr) {
         return grid;
     }
+    BlockViews views(fields);
+    const flue_view &view = views.data()[field];
     std::vector<CoordBBox> active_boxes(fine.count());
-    add_leaves(
-        *grid, fine, fields.info.threads,
-        [&](const CoordBBox &row) { return RowOfLeaves(view, row, spec.threshold); },
-        [&](FloatLeaf &leaf, const CoordBBox &box, size_t number) {
-            active_boxes[number] = fill_scalars(leaf, box, view, spec);
-        });
+    for (const CoordBBox &block : blocks_of(fine, fields)) {
+        if (views.load_above(field, fine.cells_of(block), spec.threshold)) {
+            add_leaves(
+                *grid, fine, block, fields.info.threads,
+                [&](const CoordBBox &row) { return RowOfLeaves(view, row, spec.threshold); },
+                [&](FloatLeaf &leaf, const CoordBBox &box, size_t number) {
+                    active_boxes[number] = fill_scalars(leaf, box, view, spec);
+                });
+        }
+    }
     for (const CoordBBox &box : active_boxes) {
         if (!box.empty()) {
             request_velocity(box);
@@ -300,14 +387,21 @@ openvdb::GridBase::Ptr GridBuilder::scalar(int field) {
 }
 
 openvdb::GridBase::Ptr GridBuilder::color() const {
-    const flue_view &density = fields.views[FLUE_FIELD_DENSITY];
-    auto grid = make_grid<Vec3SGrid>(fields, density, "color", Vec3s(1));
-    if (density.data != nullptr) {
+    auto grid = make_grid<Vec3SGrid>(fields, fields.views[FLUE_FIELD_DENSITY], "color", Vec3s(1));
+    BlockViews views(fields);
+    const flue_view &density = views.data()[FLUE_FIELD_DENSITY];
+    for (const CoordBBox &block : blocks_of(fine, fields)) {
+        if (!views.load_above(FLUE_FIELD_DENSITY, fine.cells_of(block), DENSITY.threshold)) {
+            continue;
+        }
+        for (const int field : {FLUE_FIELD_RED, FLUE_FIELD_GREEN, FLUE_FIELD_BLUE}) {
+            views.load(field, fine.cells_of(block));
+        }
         add_leaves(
-            *grid, fine, fields.info.threads,
+            *grid, fine, block, fields.info.threads,
             [&](const CoordBBox &row) { return RowOfLeaves(density, row, DENSITY.threshold); },
             [&](VectorLeaf &leaf, const CoordBBox &box, size_t) {
-                fill_colors(leaf, box, fields.views);
+                fill_colors(leaf, box, views.data());
             });
     }
     return grid;
@@ -319,18 +413,27 @@ openvdb::GridBase::Ptr GridBuilder::velocity() const {
     const auto is_requested = [&](const CoordBBox &, size_t number) {
         return !velocity_boxes[number].empty();
     };
-    add_leaves(
-        *grid, coarse, fields.info.threads, [&](const CoordBBox &) { return is_requested; },
-        [&](VectorLeaf &leaf, const CoordBBox &, size_t number) {
-            Vec3s *voxels = leaf.buffer().data();
-            for (const Coord &cell : velocity_boxes[number]) {
-                voxels[slot_of(cell)] = Vec3s(centered_velocity(fields.views, 0, cell),
-                                              -centered_velocity(fields.views, 2, cell),
-                                              centered_velocity(fields.views, 1, cell)) *
-                                        fields.velocity_scale;
-                leaf.setValueOn(slot_of(cell));
-            }
-        });
+    BlockViews views(fields);
+    for (const CoordBBox &block : blocks_of(coarse, fields)) {
+        CoordBBox requested;
+        for (const Coord &leaf : block) {
+            requested.expand(velocity_boxes[coarse.number_of(leaf)]);
+        }
+        if (requested.empty()) {
+            continue;
+        }
+        for (int axis = 0; axis < 3; axis++) {
+            CoordBBox faces = requested;
+            faces.max()[size_t(axis)]++;
+            views.load(FLUE_FIELD_U + axis, faces);
+        }
+        add_leaves(
+            *grid, coarse, block, fields.info.threads,
+            [&](const CoordBBox &) { return is_requested; },
+            [&](VectorLeaf &leaf, const CoordBBox &, size_t number) {
+                fill_velocity(leaf, velocity_boxes[number], views.data(), fields.velocity_scale);
+            });
+    }
     return grid;
 }
 

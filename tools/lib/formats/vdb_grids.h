@@ -17,7 +17,8 @@ class LeafLayout {
 
     size_t count() const;
     size_t number_of(const openvdb::Coord &leaf) const;
-    openvdb::CoordBBox cells_of(const openvdb::Coord &leaf) const; // those that the view has
+    openvdb::CoordBBox cells_of(const openvdb::Coord &leaf) const;      // those that the view has
+    openvdb::CoordBBox cells_of(const openvdb::CoordBBox &block) const; // of a box of leaves
 
     const openvdb::CoordBBox cells;
     const openvdb::CoordBBox leaves;

@@ -5,60 +5,94 @@
 #include "tools/lib/support/queries.h"
 
 /* Returns a component of the velocity at the centre of a cell of the smoke, or 0 for the third one
- * in 2D. It is linear between the two faces of the coarse cell, which keeps its divergence. */
-static float centered_velocity(const Snapshot *snapshot, int axis, const int cell[3], int factor) {
-    const flue_view *faces = &snapshot->fields[FLUE_FIELD_U + axis].view;
-    if (!faces->data) {
+ * in 2D. It is linear between the two faces of the coarse cell, which keeps its divergence. `row`
+ * has the lower faces. */
+static float centered_velocity(const flue_view *faces, const float *row, int axis,
+                               const int cell[3], int factor) {
+    if (!row) {
         return 0;
     }
-    const float *lower = faces->data + cell[0] / factor + cell[1] / factor * faces->stride[1] +
-                         cell[2] / factor * faces->stride[2];
+    const float *lower = row + cell[0] / factor;
     const float along = ((float)(cell[axis] % factor) + 0.5f) / (float)factor;
     return (float)faces->scale * ((1 - along) * lower[0] + along * lower[faces->stride[axis]]);
 }
 
-static void write_velocity(FILE *stream, const Snapshot *snapshot, const flue_view *cells) {
+static void write_velocity_row(FILE *stream, RowReader faces[3], int y, int z, int width,
+                               int factor) {
+    const float *rows[3];
+    for (int axis = 0; axis < 3; axis++) {
+        rows[axis] = read_row(&faces[axis], y / factor, z / factor, axis);
+    }
+    for (int x = 0; x < width; x++) {
+        float velocity[3];
+        for (int axis = 0; axis < 3; axis++) {
+            velocity[axis] =
+                centered_velocity(&faces[axis].held, rows[axis], axis, (int[]){x, y, z}, factor);
+        }
+        fwrite(velocity, sizeof velocity, 1, stream);
+    }
+}
+
+static bool write_velocity(FILE *stream, const Snapshot *snapshot, const flue_view *cells,
+                           Problem *problem) {
     const int factor = refinement(cells, &snapshot->info);
-    for (int z = 0; z < cells->count[2]; z++) {
+    RowReader faces[3] = {0};
+    bool ok = true;
+    for (int axis = 0; ok && axis < 3; axis++) {
+        ok = open_snapshot_rows(&faces[axis], snapshot, FLUE_FIELD_U + axis, problem);
+    }
+    for (int z = 0; ok && z < cells->count[2]; z++) {
         for (int y = 0; y < cells->count[1]; y++) {
-            for (int x = 0; x < cells->count[0]; x++) {
-                float velocity[3];
-                for (int axis = 0; axis < 3; axis++) {
-                    velocity[axis] = centered_velocity(snapshot, axis, (int[]){x, y, z}, factor);
-                }
-                fwrite(velocity, sizeof velocity, 1, stream);
-            }
+            write_velocity_row(stream, faces, y, z, cells->count[0], factor);
         }
     }
+    for (int axis = 0; axis < 3; axis++) {
+        close_row_reader(&faces[axis]);
+    }
+    return ok;
 }
 
 /* A coarse field gives its value to each of the smoke's cells in a cell of its own. */
-static void write_repeated_scalars(FILE *stream, const FieldValues *values, int factor,
-                                   const flue_view *cells) {
-    const flue_view *view = &values->view;
-    for (int z = 0; z < cells->count[2]; z++) {
-        for (int y = 0; y < cells->count[1]; y++) {
-            const ptrdiff_t row = y / factor * view->stride[1] + z / factor * view->stride[2];
-            for (int x = 0; x < cells->count[0]; x++) {
-                const float value = view->data ? (float)view->scale * view->data[row + x / factor]
-                                               : values->ambient;
-                fwrite(&value, sizeof value, 1, stream);
-            }
-        }
+static void write_repeated_row(FILE *stream, const FieldValues *values, const float *row,
+                               int factor) {
+    for (int x = 0; x < factor * values->view.count[0]; x++) {
+        const float value = row ? (float)values->view.scale * row[x / factor] : values->ambient;
+        fwrite(&value, sizeof value, 1, stream);
     }
 }
 
-static void write_scalars(FILE *stream, const FieldValues *values, const flue_view *cells) {
+static bool write_scalars(FILE *stream, const Snapshot *snapshot, int field, const flue_view *cells,
+                          Problem *problem) {
+    const FieldValues *values = &snapshot->fields[field];
     const int factor = cells->count[0] / values->view.count[0];
-    if (factor > 1) {
-        write_repeated_scalars(stream, values, factor, cells);
-        return;
-    }
-    for (int z = 0; z < values->view.count[2]; z++) {
-        for (int y = 0; y < values->view.count[1]; y++) {
-            write_field_row(stream, values, y, z);
+    RowReader reader;
+    const bool ok = open_snapshot_rows(&reader, snapshot, field, problem);
+    for (int z = 0; ok && z < cells->count[2]; z++) {
+        for (int y = 0; y < cells->count[1]; y++) {
+            const float *row = read_row(&reader, y / factor, z / factor, 0);
+            if (factor > 1) {
+                write_repeated_row(stream, values, row, factor);
+            } else {
+                write_field_row(stream, values, row);
+            }
         }
     }
+    close_row_reader(&reader);
+    return ok;
+}
+
+static bool append_arrays(FILE *stream, const Snapshot *snapshot, uint64_t scalar_bytes,
+                          Problem *problem) {
+    const flue_view *smoke = &snapshot->fields[FLUE_FIELD_DENSITY].view;
+    for (int field = FLUE_FIELD_DENSITY; field < SNAPSHOT_FIELDS; field++) {
+        if (snapshot->fields[field].is_written) {
+            fwrite(&scalar_bytes, sizeof scalar_bytes, 1, stream);
+            CHECK(write_scalars(stream, snapshot, field, smoke, problem));
+        }
+    }
+    const uint64_t vector_bytes = 3 * scalar_bytes;
+    fwrite(&vector_bytes, sizeof vector_bytes, 1, stream);
+    return write_velocity(stream, snapshot, smoke, problem);
 }
 
 /* `offset` is where the array's length lies in the appended data. */
@@ -74,7 +108,6 @@ bool vti_write(const char *path, const Snapshot *snapshot, Problem *problem) {
     const int32_t *cells = smoke->count;
     const uint64_t scalar_bytes =
         sizeof(float) * (size_t)cells[0] * (size_t)cells[1] * (size_t)cells[2];
-    const uint64_t vector_bytes = 3 * scalar_bytes;
     const double spacing = smoke->cell_size;
     const double *origin = snapshot->origin.v;
     char extent[64];
@@ -100,14 +133,10 @@ bool vti_write(const char *path, const Snapshot *snapshot, Problem *problem) {
     }
     declare_array(file.stream, "velocity", 3, offset);
     fputs("</CellData>\n</Piece>\n</ImageData>\n<AppendedData encoding=\"raw\">\n_", file.stream);
-    for (int field = FLUE_FIELD_DENSITY; field < SNAPSHOT_FIELDS; field++) {
-        if (snapshot->fields[field].is_written) {
-            fwrite(&scalar_bytes, sizeof scalar_bytes, 1, file.stream);
-            write_scalars(file.stream, &snapshot->fields[field], smoke);
-        }
+    if (!append_arrays(file.stream, snapshot, scalar_bytes, problem)) {
+        new_file_abandon(&file);
+        return false;
     }
-    fwrite(&vector_bytes, sizeof vector_bytes, 1, file.stream);
-    write_velocity(file.stream, snapshot, smoke);
     fputs("\n</AppendedData>\n</VTKFile>\n", file.stream);
     return new_file_commit(&file, false, problem);
 }
