@@ -200,6 +200,33 @@ static void apply_boundaries(void *context) {
     }
 }
 
+/* Each rank checks its slab, and all report the first wrong value of the whole. */
+static flue_status check_own_values(flue_sim *sim, int field, const float *values, size_t count) {
+    const Grid *grid = &sim->gas.domain.grid;
+    if (is_cut_into_slabs(grid) && values) {
+        const flue_view view = field_view(sim, field);
+        const RowRange rows = rows_of_slab(grid, &view);
+        values += (size_t)rows.first * (size_t)view.count[0];
+        count = (size_t)(rows.end - rows.first) * (size_t)view.count[0];
+    }
+    const double high = (double)field_table[field].limit;
+    const double low = field_table[field].is_signed ? -high : 0;
+    struct {
+        flue_status status;
+        flue_error error;
+    } own = {0}, first = {0};
+    own.status = check_numbers("each value", values, count, low, high, &own.error);
+    ranks_begin_turn(grid->slabs.ranks, &first, sizeof first);
+    if (first.status == FLUE_OK) {
+        first = own;
+    }
+    ranks_end_turn(grid->slabs.ranks, &first, sizeof first);
+    if (first.status != FLUE_OK) {
+        sim->error = first.error;
+    }
+    return first.status;
+}
+
 flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, size_t count) {
     Written written = {.sim = sim};
     TRY(find_field(sim, field, &written.field));
@@ -219,15 +246,7 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
     if (count != wanted) {
         return REFUSE(&sim->error, "the field has %zu values, not %zu", wanted, count);
     }
-    const double limit = (double)info->limit;
-    const flue_view view = field_view(sim, written.field);
-    const RowRange rows = rows_of_slab(&domain->grid, &view);
-    const size_t skipped = (size_t)rows.first * (size_t)view.count[0];
-    const size_t read = is_cut_into_slabs(&domain->grid)
-                            ? (size_t)rows.end * (size_t)view.count[0] - skipped
-                            : count;
-    TRY(check_numbers("each value", skipped > 0 ? values + skipped : values, read,
-                      info->is_signed ? -limit : 0, limit, &sim->error));
+    TRY(check_own_values(sim, written.field, values, count));
     TRY(sim_follows(sim) ? hold_in_window(sim, nodes_to_hold(sim, written.field, &packed))
                          : FLUE_OK);
     TRY(sim_reserve(sim, FIELD_BIT(written.field)));

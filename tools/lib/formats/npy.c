@@ -3,10 +3,13 @@
 
 #include "tools/lib/support/file.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 
 #define MAGIC "\x93NUMPY"
 #define MAX_FILE_BYTES ((size_t)9 << 30)
@@ -15,7 +18,9 @@
 /* Offsets in the file. The header's length takes 2 bytes in version 1, and 4 in later versions. */
 enum { MAGIC_BYTES = 6, VERSION_OFFSET = 6, LENGTH_OFFSET = 8, MIN_FILE_BYTES = LENGTH_OFFSET + 4 };
 
-enum { MAX_SIDE = 65537 }; /* the faces along a side of 65536 cells */
+enum { MAX_HEADER_BYTES = 1024 }; /* of the dict that are looked at */
+enum { CHUNK_VALUES = 4096 };     /* that are read at a time */
+enum { MAX_SIDE = 65537 };        /* the faces along a side of 65536 cells */
 
 /* How the values are stored. */
 typedef struct Layout {
@@ -23,6 +28,7 @@ typedef struct Layout {
     int bytes; /* of each value */
     bool is_big_endian;
     bool is_fortran_order; /* NumPy's first axis is fastest, rather than its last */
+    size_t start;          /* bytes before the first value */
 } Layout;
 
 /* Returns the text that follows "'key':" in the header's dict, or "" if there is no such key. */
@@ -116,36 +122,74 @@ static double decode_value(const unsigned char *from, const Layout *layout) {
     return (double)bits;
 }
 
-static bool decode_values(const unsigned char *data, const Layout *layout, Array *array,
-                          Problem *problem) {
-    const size_t nx = (size_t)array->count[0];
-    const size_t ny = (size_t)array->count[1];
-    const size_t nz = (size_t)array->count[2];
-    array->values = allocate(array_size(array), sizeof(float), problem);
-    CHECK(array->values);
-    for (size_t z = 0; z < nz; z++) {
-        for (size_t y = 0; y < ny; y++) {
-            for (size_t x = 0; x < nx; x++) {
-                const size_t to = x + nx * (y + ny * z);
-                const size_t from = layout->is_fortran_order ? z + nz * (y + ny * x) : to;
-                const double value = decode_value(data + from * (size_t)layout->bytes, layout);
-                if (!(fabs(value) < MAX_MAGNITUDE)) {
-                    free(array->values);
-                    array->values = NULL;
-                    return REJECT(
-                        problem,
-                        "the value at x = %zu, y = %zu, z = %zu is not finite as a float32", x, y,
-                        z);
-                }
-                array->values[to] = (float)value;
-            }
+/* Values that follow one another in the file. */
+typedef struct Run {
+    size_t first, count; /* of the file's values */
+    float *to;           /* where the first goes */
+    size_t stride;       /* from there to the next */
+} Run;
+
+/* Whatever is not finite as a float becomes NaN. */
+static bool read_run(FILE *stream, const Layout *layout, Run run, Problem *problem) {
+    const size_t bytes = (size_t)layout->bytes;
+    if (fseeko(stream, (off_t)(layout->start + run.first * bytes), SEEK_SET) != 0) {
+        return REJECT(problem, "%s", strerror(errno));
+    }
+    unsigned char chunk[CHUNK_VALUES * sizeof(double)];
+    for (size_t done = 0; done < run.count; done += CHUNK_VALUES) {
+        const size_t count = MIN(run.count - done, CHUNK_VALUES);
+        if (fread(chunk, bytes, count, stream) != count) {
+            return REJECT(problem, "%s", ferror(stream) ? strerror(errno) : "the file has shrunk");
+        }
+        for (size_t k = 0; k < count; k++) {
+            const double value = decode_value(chunk + k * bytes, layout);
+            run.to[(done + k) * run.stride] = fabs(value) < MAX_MAGNITUDE ? (float)value : NAN;
         }
     }
     return true;
 }
 
-bool npy_parse(const unsigned char *data, size_t size, Array *array, Problem *problem) {
-    *array = (Array){0};
+static bool check_finite(const Array *array, size_t first, size_t count, Problem *problem) {
+    const size_t nx = (size_t)array->count[0];
+    const size_t ny = (size_t)array->count[1];
+    for (size_t k = first; k < first + count; k++) {
+        if (isnan(array->values[k])) {
+            return REJECT(problem,
+                          "the value at x = %zu, y = %zu, z = %zu is not finite as a float32",
+                          k % nx, k / nx % ny, k / nx / ny);
+        }
+    }
+    return true;
+}
+
+/* Reads those of the slab's slices that the array has. */
+static bool read_values(FILE *stream, const Layout *layout, Slab slab, Array *array,
+                        Problem *problem) {
+    const int all_slices = array->count[array->dimensions - 1];
+    const size_t low = (size_t)MIN(slab.low, all_slices);
+    const size_t slices = (size_t)CLAMP(slab.high, (int)low, all_slices) - low;
+    const size_t nx = (size_t)array->count[0];
+    const size_t rows = array->dimensions == 3 ? (size_t)array->count[1] : 1; /* of a slice */
+    const size_t first = low * rows * nx;
+    const size_t count = slices * rows * nx;
+    if (!layout->is_fortran_order) {
+        const Run all = {.first = first, .count = count, .to = array->values + first, .stride = 1};
+        CHECK(read_run(stream, layout, all, problem));
+    }
+    /* In Fortran order each line of the file goes through all the slices. */
+    for (size_t line = 0; layout->is_fortran_order && line < rows * nx; line++) {
+        const Run part = {.first = line * (size_t)all_slices + low,
+                          .count = slices,
+                          .to = array->values + first + line % rows * nx + line / rows,
+                          .stride = rows * nx};
+        CHECK(read_run(stream, layout, part, problem));
+    }
+    return check_finite(array, first, count, problem);
+}
+
+/* `data` is the start of a file of `size` bytes. This sets all of the array but its values. */
+static bool parse_header(const unsigned char *data, size_t size, Layout *layout, Array *array,
+                         Problem *problem) {
     if (size < MIN_FILE_BYTES || memcmp(data, MAGIC, MAGIC_BYTES) != 0) {
         return REJECT(problem, "not a .npy file");
     }
@@ -160,20 +204,37 @@ bool npy_parse(const unsigned char *data, size_t size, Array *array, Problem *pr
         return REJECT(problem, "the file is cut short in its header");
     }
 
-    char header[1024] = "";
+    char header[MAX_HEADER_BYTES] = "";
     memcpy(header, data + header_start, MIN(header_length, sizeof header - 1));
-    Layout layout = {.is_fortran_order =
-                         strncmp(dict_value(header, "fortran_order"), "True", 4) == 0};
-    CHECK(parse_dtype(dict_value(header, "descr"), &layout, problem));
+    *layout =
+        (Layout){.is_fortran_order = strncmp(dict_value(header, "fortran_order"), "True", 4) == 0,
+                 .start = header_start + header_length};
+    CHECK(parse_dtype(dict_value(header, "descr"), layout, problem));
     CHECK(parse_shape(dict_value(header, "shape"), array, problem));
 
-    const size_t values_start = header_start + header_length;
-    const size_t needed = array_size(array) * (size_t)layout.bytes;
-    if (size - values_start < needed) {
+    const size_t needed = array_size(array) * (size_t)layout->bytes;
+    if (size - layout->start < needed) {
         return REJECT(problem, "the file is cut short: its shape needs %zu bytes, and it has %zu",
-                      needed, size - values_start);
+                      needed, size - layout->start);
     }
-    return decode_values(data + values_start, &layout, array, problem);
+    return true;
+}
+
+bool npy_parse(const unsigned char *data, size_t size, Array *array, Problem *problem) {
+    *array = (Array){0};
+    Layout layout;
+    CHECK(parse_header(data, size, &layout, array, problem));
+    FILE *stream = fmemopen((void *)data, size, "rb");
+    CHECK(stream || FAIL(problem, "out of memory"));
+    array->values = allocate(array_size(array), sizeof(float), problem);
+    const bool ok =
+        array->values && read_values(stream, &layout, (Slab){.high = MAX_SIDE}, array, problem);
+    fclose(stream);
+    if (!ok) {
+        free(array->values);
+        array->values = NULL;
+    }
+    return ok;
 }
 
 bool npy_read(const char *path, Array *array, Problem *problem) {
@@ -183,6 +244,43 @@ bool npy_read(const char *path, Array *array, Problem *problem) {
     const bool ok = npy_parse(bytes.data, bytes.size, array, problem);
     free(bytes.data);
     return ok || WITHIN(problem, "%s", path);
+}
+
+static bool read_slab(FILE *stream, Slab slab, Array *array, Problem *problem) {
+    unsigned char start[MIN_FILE_BYTES + MAX_HEADER_BYTES] = {0};
+    struct stat status;
+    if ((fread(start, 1, sizeof start, stream) < sizeof start && ferror(stream)) ||
+        fstat(fileno(stream), &status) != 0) {
+        return REJECT(problem, "%s", strerror(errno));
+    }
+    if (!S_ISREG(status.st_mode)) {
+        return REJECT(problem, "each rank reads a part of it, so it cannot be a pipe or a device");
+    }
+    Layout layout;
+    CHECK(parse_header(start, (size_t)status.st_size, &layout, array, problem));
+    void *values = mmap(NULL, array_size(array) * sizeof(float), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    CHECK(values != MAP_FAILED || FAIL(problem, "out of memory"));
+    array->values = values;
+    return read_values(stream, &layout, slab, array, problem);
+}
+
+bool npy_read_slab(const char *path, Slab slab, Array *array, Problem *problem) {
+    *array = (Array){0};
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) {
+        return REJECT(problem, "%s: %s", path, strerror(errno));
+    }
+    const bool ok = read_slab(stream, slab, array, problem);
+    fclose(stream);
+    return ok || WITHIN(problem, "%s", path);
+}
+
+void npy_free_slab(Array *array) {
+    if (array->values) {
+        munmap(array->values, array_size(array) * sizeof(float));
+        array->values = NULL;
+    }
 }
 
 void array_shape(const Array *array, char text[64]) {

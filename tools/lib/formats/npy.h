@@ -2,6 +2,7 @@
 #ifndef TOOLS_LIB_FORMATS_NPY_H
 #define TOOLS_LIB_FORMATS_NPY_H
 
+#include "tools/lib/support/cluster.h"
 #include "tools/lib/support/problem.h"
 
 #include <stdio.h>
@@ -17,6 +18,11 @@ typedef struct Array {
  * array of one dimension is read as one row. */
 bool npy_parse(const unsigned char *data, size_t size, Array *array, Problem *problem);
 bool npy_read(const char *path, Array *array, Problem *problem);
+
+/* Reads only some slices of a file of any size. The array has the addresses of the whole, but no
+ * memory for the rest. Give it to npy_free_slab, and not to free, whether or not this succeeds. */
+bool npy_read_slab(const char *path, Slab slab, Array *array, Problem *problem);
+void npy_free_slab(Array *array);
 
 /* Writes little-endian float32 in C order. */
 bool npy_write(const char *path, const Array *array, Problem *problem);

@@ -94,17 +94,37 @@ static bool set_field(Play *play, int32_t field, const Array *array, Problem *pr
     return play_check(play, status, problem);
 }
 
+/* All ranks get the problem of the first that has one, which is what one process would find. */
+static bool read_own_slab(Play *play, int32_t field, const char *path, Array *array,
+                          Problem *problem) {
+    const Slab slab = cluster->slab_of(play->sim, field, cluster->rank);
+    const bool ok = npy_read_slab(path, slab, array, problem);
+    Problem first = {0};
+    begin_turn(&first, sizeof first);
+    if (!ok && first.status == 0) {
+        first = *problem;
+    }
+    end_turn(&first, sizeof first);
+    *problem = first;
+    return first.status == 0;
+}
+
 static bool load_initial_field(Play *play, int32_t field, const Entry *entry, Problem *problem) {
     if (field == FLUE_FIELD_W && play->scene->dim == 2) {
         return REJECT(problem, "a 2D grid has no w");
     }
     char path[MAX_PATH];
-    Array array;
     CHECK(join_path(path, play->scene->folder, entry->value, problem));
-    CHECK(npy_read(path, &array, problem));
-    const bool ok = set_field(play, field, &array, problem);
-    free(array.values);
-    return ok || WITHIN(problem, "%s", path);
+    Array array;
+    bool ok = cluster ? read_own_slab(play, field, path, &array, problem)
+                      : npy_read(path, &array, problem);
+    ok = ok && (set_field(play, field, &array, problem) || WITHIN(problem, "%s", path));
+    if (cluster) {
+        npy_free_slab(&array);
+    } else {
+        free(array.values);
+    }
+    return ok;
 }
 
 /* `entry` is one of [initial], or NULL. */

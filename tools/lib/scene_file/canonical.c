@@ -9,6 +9,7 @@
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/scene_file/versions.h"
 #include "tools/lib/scene_file/world.h"
+#include "tools/lib/support/cluster.h"
 #include "tools/lib/support/param.h"
 #include "tools/lib/support/text_buffer.h"
 #include "tools/lib/support/words.h"
@@ -17,7 +18,8 @@
 #include <string.h>
 #include <zlib.h>
 
-/* In bytes. This is the limit of the .npy reader, the highest of any file that a scene can name. */
+/* In bytes. This is the limit of the .npy reader, the highest of any file that a scene can name.
+ * A cluster is allowed as much for each rank. */
 #define MAX_INPUT_SIZE ((size_t)9 << 30)
 
 /* Some keys, such as left_temperature, take effect when given, even at their default values. */
@@ -57,13 +59,14 @@ void write_item_keys(FILE *stream, const Scene *scene, const Item *item) {
     }
 }
 
-static bool add_to_checksum(void *context, const char *path, Problem *problem) {
+static void add_piece(void *context, const unsigned char *bytes, size_t size) {
     unsigned long *checksum = context;
-    Bytes bytes;
-    CHECK(read_file(path, MAX_INPUT_SIZE, &bytes, problem));
-    *checksum = crc32_z(*checksum, bytes.data, bytes.size);
-    free(bytes.data);
-    return true;
+    *checksum = crc32_z(*checksum, bytes, size);
+}
+
+static bool add_to_checksum(void *checksum, const char *path, Problem *problem) {
+    const size_t max_size = MAX_INPUT_SIZE * (size_t)(cluster ? cluster->count : 1);
+    return read_in_pieces(path, max_size, add_piece, checksum, problem);
 }
 
 /* Writes the checksum of all that `entry` names, or nothing if `entry` is NULL. */

@@ -12,6 +12,12 @@
 /* The first buffer for a pipe, whose size is unknown. It doubles whenever it fills. */
 enum { FIRST_PIPE_CAPACITY = 1 << 16 };
 
+enum { PIECE_BYTES = 1 << 16 };
+
+static bool refuse_size(size_t max_size, Problem *problem) {
+    return REJECT(problem, "the file is larger than the limit of %zu MB", max_size >> 20);
+}
+
 /* Reads until a read comes up short. The buffer for a regular file is one byte larger than the
  * file, so the first read is enough. */
 static bool read_stream(FILE *stream, size_t max_size, Bytes *bytes, Problem *problem) {
@@ -32,7 +38,7 @@ static bool read_stream(FILE *stream, size_t max_size, Bytes *bytes, Problem *pr
         }
         capacity = MIN(2 * capacity, max_size + 1);
     }
-    return REJECT(problem, "the file is larger than the limit of %zu MB", max_size >> 20);
+    return refuse_size(max_size, problem);
 }
 
 bool read_file(const char *path, size_t max_size, Bytes *bytes, Problem *problem) {
@@ -49,6 +55,33 @@ bool read_file(const char *path, size_t max_size, Bytes *bytes, Problem *problem
         return WITHIN(problem, "%s", path);
     }
     return true;
+}
+
+static bool read_pieces(FILE *stream, size_t max_size, PieceReader *take, void *context,
+                        Problem *problem) {
+    struct stat status;
+    const size_t known_size = fstat(fileno(stream), &status) == 0 ? (size_t)status.st_size : 0;
+    for (size_t total = 0; MAX(total, known_size) <= max_size;) {
+        unsigned char piece[PIECE_BYTES];
+        const size_t size = fread(piece, 1, sizeof piece, stream);
+        if (size == 0) {
+            return !ferror(stream) || REJECT(problem, "%s", strerror(errno));
+        }
+        take(context, piece, size);
+        total += size;
+    }
+    return refuse_size(max_size, problem);
+}
+
+bool read_in_pieces(const char *path, size_t max_size, PieceReader *take, void *context,
+                    Problem *problem) {
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) {
+        return REJECT(problem, "%s: %s", path, strerror(errno));
+    }
+    const bool ok = read_pieces(stream, max_size, take, context, problem);
+    fclose(stream);
+    return ok || WITHIN(problem, "%s", path);
 }
 
 static void name_temporary(NewFile *file, const char *path) {
