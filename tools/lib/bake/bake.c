@@ -317,9 +317,7 @@ bool bake_start(Bake *bake, const BakePlan *asked, const Play *play, Problem *pr
     }
     bake->renderer = renderer_create(problem);
     CHECK(bake->renderer);
-    if (cluster) { /* a rank that has failed never gets here, so an earlier bake is left alone */
-        cluster->any(false);
-    }
+    wait_for_ranks(); /* an earlier bake is left alone if any has failed */
     return !is_first_rank() || start_writing(bake, problem);
 }
 

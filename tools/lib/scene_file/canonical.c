@@ -66,7 +66,7 @@ static void add_piece(void *context, const unsigned char *bytes, size_t size) {
 
 static bool add_to_checksum(void *checksum, const char *path, Problem *problem) {
     const size_t max_size = MAX_INPUT_SIZE * (size_t)(cluster ? cluster->count : 1);
-    return read_in_pieces(path, max_size, add_piece, checksum, problem);
+    return scan_file(path, max_size, add_piece, checksum, problem);
 }
 
 /* Writes the checksum of all that `entry` names, or nothing if `entry` is NULL. */

@@ -73,8 +73,8 @@ static bool read_pieces(FILE *stream, size_t max_size, PieceReader *take, void *
     return refuse_size(max_size, problem);
 }
 
-bool read_in_pieces(const char *path, size_t max_size, PieceReader *take, void *context,
-                    Problem *problem) {
+bool scan_file(const char *path, size_t max_size, PieceReader *take, void *context,
+               Problem *problem) {
     FILE *stream = fopen(path, "rbe");
     if (!stream) {
         return REJECT(problem, "%s: %s", path, strerror(errno));

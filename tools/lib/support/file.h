@@ -18,8 +18,8 @@ bool read_file(const char *path, size_t max_size, Bytes *bytes, Problem *problem
 
 /* The same, but it hands the bytes on as they come, and so needs little memory. */
 typedef void PieceReader(void *context, const unsigned char *bytes, size_t size);
-bool read_in_pieces(const char *path, size_t max_size, PieceReader *take, void *context,
-                    Problem *problem);
+bool scan_file(const char *path, size_t max_size, PieceReader *take, void *context,
+               Problem *problem);
 
 /* A file that is written under the temporary name PATH.PID.part and renamed when it is complete.
  * A failure therefore leaves any earlier file at that path as it was. */
