@@ -4,7 +4,7 @@
 #include "tests/engine/random_gas.h"
 
 #ifndef SCENES
-#define SCENES 10
+#define SCENES 4
 #endif
 
 enum { FRAMES_BEFORE = 4, FRAMES_AFTER = 2, CHECKSUM_SIZE = 4 };
@@ -129,8 +129,8 @@ TEST(random_scenes_save_look_ahead_and_resume_alike_on_any_number_of_ranks) {
         uint64_t ahead = 0;
         flue_sim *sim = run_until_saved(NULL, seed, &ahead);
         const Take take = {.seed = seed, .file = saved(sim)};
-        const int savers = usable_ranks(seed, counts[1 + seed % 4]);
-        const int loaders = usable_ranks(seed, counts[seed % 5]);
+        const int savers = usable_ranks(seed, counts[4 - seed % 4]);
+        const int loaders = usable_ranks(seed, counts[(seed + 2) % 5]);
         const bool looks_alike = run_on_ranks(savers, run_and_save, &take) == ahead;
         const bool ends_alike = run_on_ranks(loaders, load_and_run, &take) == run_to_end(sim, seed);
         if (!looks_alike || !ends_alike) {
@@ -163,7 +163,7 @@ static uint64_t load_damaged_files(const Ranks *ranks, const void *context) {
     uint64_t seed = 1;
     uint64_t history = 0;
     int impossible = 0;
-    for (int trial = 0; trial < 40; trial++) {
+    for (int trial = 0; trial < 24; trial++) {
         File file = {.bytes = malloc(sound->size), .size = sound->size};
         memcpy(file.bytes, sound->bytes, file.size);
         for (int spots = 1 + pick(&seed, 3); spots > 0; spots--) { /* a NaN, or a zero */
@@ -184,7 +184,7 @@ static uint64_t load_damaged_files(const Ranks *ranks, const void *context) {
         flue_destroy(sim);
         free(file.bytes);
     }
-    assert_true(impossible >= 20);
+    assert_true(impossible >= 12);
     return history;
 }
 

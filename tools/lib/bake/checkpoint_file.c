@@ -63,7 +63,7 @@ static bool write_in_pieces(const Play *play, const char *attachment, const char
         return false;
     }
     CHECK(!is_first_rank() || finish_writing(&writer, problem));
-    cluster->any(false); /* a rank that went on and failed would end the first, and lose the file */
+    wait_for_ranks(); /* a rank that went on and failed would end the first, and lose the file */
     return true;
 }
 
