@@ -53,4 +53,8 @@ flue_status load_on_ranks(const Source *source, const flue_host *host, const Ran
                           flue_sim **sim, size_t *attachment_offset, size_t *attachment_size,
                           flue_error *error);
 
+/* Gives the memory that only a step uses back to the system, until the next step. One rank may call
+ * it alone. */
+void discard_scratch(flue_sim *sim);
+
 #endif

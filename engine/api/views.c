@@ -85,6 +85,11 @@ void fetch_slices_beside(flue_sim *sim, int32_t field) {
     }
 }
 
+void discard_scratch(flue_sim *sim) {
+    const Domain *domain = &sim->gas.domain;
+    state_discard_scratch(&domain->state, &domain->grid);
+}
+
 static RowRange rows_of_slab(const Grid *grid, const flue_view *view) {
     const OwnedSlices own = slices_of_view(grid, view, grid->own);
     const int rows = grid->dim == 3 ? view->count[1] : 1;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     HEADER = 64, /* bytes before a block that hold its size; a whole cache line keeps it aligned */
@@ -106,6 +107,14 @@ void memory_prefer_huge_pages(void *start, size_t bytes) {
     (void)start;
     (void)bytes;
 #endif
+}
+
+void memory_discard(void *start, size_t bytes) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t lead = (page - (uintptr_t)start % page) % page;
+    if (bytes > lead) {
+        madvise((char *)start + lead, (bytes - lead) / page * page, MADV_DONTNEED);
+    }
 }
 
 static void *block_at(const void *pointer) {

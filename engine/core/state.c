@@ -121,6 +121,15 @@ void state_release_scratch(State *state, Memory *memory) {
     }
 }
 
+void state_discard_scratch(const State *state, const Grid *grid) {
+    for (int k = 0; is_cut_into_slabs(grid) && k < state->scratch_count; k++) {
+        if (!state->scratch[k].name) {
+            memory_discard(state->slot_start[state->scratch[k].slot],
+                           sizeof(float) * (size_t)state->length);
+        }
+    }
+}
+
 flue_status state_reserve(State *state, ArraySet ids, int scratch_count, const Grid *grid,
                           Memory *memory, Team *team) {
     const ArraySet new_ids = ids & ~state->reserved;

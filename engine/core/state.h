@@ -48,6 +48,9 @@ flue_status get_memory_for_arrays(const Grid *grid, size_t bytes, Memory *memory
 /* Frees the scratch arrays of a state that is in pieces. None may be borrowed. */
 void state_release_scratch(State *state, Memory *memory);
 
+/* On slabs, lets the free scratch arrays take no memory until they are next used. */
+void state_discard_scratch(const State *state, const Grid *grid);
+
 /* What this many arrays take in a state that is in pieces. */
 uint64_t state_bytes_of_pieces(const Grid *grid, int count);
 

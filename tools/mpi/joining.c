@@ -61,6 +61,7 @@ void join_cluster(Ranks *ranks) {
                              .save = save,
                              .load = load,
                              .slab_of = slab_of,
+                             .discard_scratch = discard_scratch,
                              .fetch_beside = fetch_slices_beside};
     all_ranks = ranks;
     joined.rank = ranks->rank;

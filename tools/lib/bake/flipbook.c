@@ -7,6 +7,7 @@
 #include "tools/lib/bake/blending.h"
 #include "tools/lib/bake/encode.h"
 #include "tools/lib/render/soot.h"
+#include "tools/lib/support/cluster.h"
 
 #include <stdlib.h>
 
@@ -53,7 +54,7 @@ bool flipbook_start(Flipbook *book, const Play *play, int frames, int every, Pro
                                         [SHEET_LIGHT_1] = layout->six_way,
                                         [SHEET_LIGHT_2] = layout->six_way};
     for (int sheet = 0; sheet < NUM_SHEETS; sheet++) {
-        if (is_wanted[sheet]) {
+        if (is_wanted[sheet] && is_first_rank()) {
             CHECK(allocate_image(&book->sheets[sheet], width, height, problem));
         }
     }

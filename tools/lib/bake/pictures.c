@@ -2,6 +2,7 @@
 
 #include "tools/lib/bake/encode.h"
 #include "tools/lib/formats/exr.h"
+#include "tools/lib/support/cluster.h"
 
 #include <stdlib.h>
 
@@ -20,13 +21,14 @@ static bool render_final(const Bake *bake, RenderRequest request, Problem *probl
 
 static bool capture_image(const Bake *bake, RenderRequest request, Image *image, Problem *problem) {
     request.image = image;
-    return allocate_image(image, bake->width, bake->height, problem) &&
-           render_final(bake, request, problem);
+    *image = (Image){.width = bake->width, .height = bake->height};
+    CHECK(!is_first_rank() || allocate_image(image, bake->width, bake->height, problem));
+    return render_final(bake, request, problem);
 }
 
 static bool capture_bitmap(const Bake *bake, Bitmap *bitmap, Problem *problem) {
     const int width = bake->width, height = bake->height;
-    uint8_t *pixels = allocate((size_t)width * (size_t)height, 4, problem);
+    uint8_t *pixels = allocate(is_first_rank() ? (size_t)width * (size_t)height : 0, 4, problem);
     CHECK(pixels);
     *bitmap = (Bitmap){.width = width, .height = height, .depth = 8, .pixels = pixels};
     const Canvas canvas = {

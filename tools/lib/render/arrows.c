@@ -1,4 +1,5 @@
 /* Arrows that show the velocity, on a square lattice in the plane through the camera's target. */
+#include "tools/lib/render/remote.h"
 #include "tools/lib/render/strokes.h"
 
 #include <math.h>
@@ -24,9 +25,7 @@ enum { ARROWS_PER_SIDE = 36 }; /* along the viewport's longer side */
 /* `spacing` is in m, and `half_length_speed` in m/s. */
 static void add_arrow(Frame *frame, const float tail[3], float spacing, float half_length_speed) {
     float velocity[3];
-    for (int axis = 0; axis < 3; axis++) {
-        flue_sample(frame->sim, FLUE_FIELD_U + axis, tail, 1, &velocity[axis]);
-    }
+    sample_velocity(frame, tail, velocity);
     const float speed = sqrtf(dot3(velocity, velocity));
     const float relative_length = speed / (speed + half_length_speed);
     float tip[3], neck[3];

@@ -33,8 +33,8 @@ INLINE ScaledField scaled_field(const Frame *frame, int field, float scale) {
     return (ScaledField){.values = values, .scale = scale};
 }
 
-VECTORISED static void mark_plane(const Frame *frame, const Volume *volume, int z,
-                                  uint8_t *restrict occupied) {
+VECTORISED void mark_occupied_cells(const Frame *frame, const Volume *volume, int z,
+                                    uint8_t *restrict occupied) {
     const Look *look = &frame->look;
     const int width = frame->gas.cells[0], height = frame->gas.cells[1];
     const bool is_motion = frame->request.pass == PASS_MOTION;
@@ -64,7 +64,7 @@ static void mark_planes(const Frame *frame, const void *context, int first, int 
     (void)scratch;
     const Volume *volume = context;
     for (int z = first; z < end; z++) {
-        mark_plane(frame, volume, z, volume->sky + packed_index(frame, 0, 0, z));
+        mark_occupied_cells(frame, volume, z, volume->sky + packed_index(frame, 0, 0, z));
     }
 }
 

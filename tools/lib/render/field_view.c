@@ -68,17 +68,26 @@ static float pressure_at(const Frame *frame, ptrdiff_t i) {
     return field_at(pressure, i) * (float)pressure->scale;
 }
 
-/* Returns the fine field that the view shows, or NULL if it shows something of the coarse grid. */
-static const flue_view *fine_field(const Frame *frame) {
+/* Returns the fields that the view reads. If they are fine, there is just one. */
+static GridFields viewed_fields(const Frame *frame) {
     switch (frame->look.view) {
     case VIEW_TEMPERATURE:
-        return &frame->gas.fields[FLUE_FIELD_TEMPERATURE];
+        return (GridFields){.is_fine = true, .flags = FIELD_FLAG(FLUE_FIELD_TEMPERATURE)};
     case VIEW_FUEL:
-        return &frame->gas.fields[FLUE_FIELD_FUEL];
+        return (GridFields){.is_fine = true, .flags = FIELD_FLAG(FLUE_FIELD_FUEL)};
     case VIEW_DENSITY:
-        return &frame->gas.fields[FLUE_FIELD_DENSITY];
+        return (GridFields){.is_fine = true, .flags = FIELD_FLAG(FLUE_FIELD_DENSITY)};
+    case VIEW_VELOCITY:
+    case VIEW_VORTICITY:
+        return (GridFields){.flags = VELOCITY_FLAGS};
+    case VIEW_DIVERGENCE:
+        return (GridFields){.flags = VELOCITY_FLAGS | FIELD_FLAG(FLUE_FIELD_DISTANCE)};
+    case VIEW_PRESSURE: /* liquids and waves have others, but they are never on ranks */
+        return (GridFields){.flags = FIELD_FLAG(FLUE_FIELD_PRESSURE)};
+    case VIEW_OXYGEN:
+        return (GridFields){.flags = FIELD_FLAG(FLUE_FIELD_OXYGEN)};
     default:
-        return NULL;
+        return (GridFields){0};
     }
 }
 
@@ -108,10 +117,7 @@ static float coarse_value_at(const Frame *frame, const int cell[3]) {
 
 /* The grid that the view shows, coarse or fine. */
 typedef struct Sampling {
-    const flue_view *fine;
-    const int *cells, *first; /* of its window */
-    SliceLayout layout;
-    int slice;          /* its cell in the box */
+    SliceSource source;
     float value_beyond; /* the window */
     Image coarse;       /* without pixels if there are no solids */
 } Sampling;
@@ -120,25 +126,29 @@ static void sample_rows(const Frame *frame, const void *context, int first, int 
                         rgba *scratch) {
     (void)scratch;
     const Sampling *grid = context;
-    const SliceLayout *layout = &grid->layout;
+    const SliceLayout *layout = &grid->source.layout;
+    const GridFields fields = grid->source.fields;
+    const flue_view *fine = fields.is_fine ? &frame->gas.fields[__builtin_ctz(fields.flags)] : NULL;
+    const int *window_first = fine ? frame->gas.first : frame->info.first;
+    const int *window_cells = fine ? frame->gas.cells : frame->info.cells;
     const int *axes = frame->camera.axes;
     const int width = layout->size[0], height = layout->size[1];
     for (int row = first; row < end; row++) {
         for (int column = 0; column < width; column++) {
             const int in_box[3] = {first_cell_of(layout, 0, column) + layout->step / 2,
                                    first_cell_of(layout, 1, height - 1 - row) + layout->step / 2,
-                                   grid->slice};
+                                   grid->source.slice};
             int cell[3];
             bool is_in_window = true;
             for (int k = 0; k < 3; k++) {
-                cell[axes[k]] = in_box[k] - grid->first[axes[k]];
-                is_in_window &= cell[axes[k]] >= 0 && cell[axes[k]] < grid->cells[axes[k]];
+                cell[axes[k]] = in_box[k] - window_first[axes[k]];
+                is_in_window &= cell[axes[k]] >= 0 && cell[axes[k]] < window_cells[axes[k]];
             }
             rgba sample = {grid->value_beyond, 1, is_in_window, 0};
             if (is_in_window) {
                 sample[SAMPLE_VALUE] =
-                    grid->fine ? field_at(grid->fine, fine_index(frame, cell[0], cell[1], cell[2]))
-                               : coarse_value_at(frame, cell);
+                    fine ? field_at(fine, fine_index(frame, cell[0], cell[1], cell[2]))
+                         : coarse_value_at(frame, cell);
             }
             if (grid->coarse.pixels) {
                 const rgba coarse = sample_image(&grid->coarse, fraction_at(column, width),
@@ -212,32 +222,31 @@ static float range_of_samples(const Image *samples, float center) {
 static Sampling plan_sampling(const Frame *frame) {
     const flue_info *info = &frame->info;
     const FineGas *gas = &frame->gas;
-    if (fine_field(frame)) {
+    const GridFields fields = viewed_fields(frame);
+    if (fields.is_fine) {
         const int cells = gas->box[frame->camera.axes[2]];
-        return (Sampling){.fine = fine_field(frame),
-                          .cells = gas->cells,
-                          .first = gas->first,
-                          .layout = slice_layout(frame, gas->box),
-                          .slice = MIN((int)(frame->look.slice * (float)cells), cells - 1)};
+        return (Sampling){
+            .source = {.fields = fields,
+                       .layout = slice_layout(frame, gas->box),
+                       .slice = MIN((int)(frame->look.slice * (float)cells), cells - 1)}};
     }
     const flue_settings settings = settings_of(frame->sim);
     const float wind_speed = sqrtf(dot3(settings.wind, settings.wind));
     const float oxygen = frame->look.view == VIEW_OXYGEN ? OXYGEN_IN_AIR : 0;
-    return (Sampling){.cells = info->cells,
-                      .first = info->first,
-                      .layout = slice_layout(frame, info->box),
-                      .slice = frame->camera.slice,
+    return (Sampling){.source = {.fields = fields,
+                                 .layout = slice_layout(frame, info->box),
+                                 .slice = frame->camera.slice},
                       .value_beyond = frame->look.view == VIEW_VELOCITY ? wind_speed : oxygen};
 }
 
 bool shade_field_view(Frame *frame) {
     Sampling grid = plan_sampling(frame);
     Image *layer = &frame->scattered;
-    CHECK(image_in_buffer(layer, &frame->renderer->buffers[BUFFER_SCATTERED], grid.layout.size[0],
-                          grid.layout.size[1], frame->problem));
+    CHECK(image_in_buffer(layer, &frame->renderer->buffers[BUFFER_SCATTERED],
+                          grid.source.layout.size[0], grid.source.layout.size[1], frame->problem));
     CHECK(!frame->fields[FLUE_FIELD_DISTANCE].data ||
           gather_coarse_slice(frame, false, &grid.coarse));
-    CHECK(parallel_rows(frame, layer->height, ROWS_PER_BATCH, 0, sample_rows, &grid));
+    CHECK(parallel_slice_rows(frame, &grid.source, ROWS_PER_BATCH, sample_rows, &grid));
     /* Only differences of the air's pressure mean anything, so it is shown relative to its mean. */
     const float center =
         frame->look.view == VIEW_PRESSURE && !has_liquids(frame) ? level_with_mean(layer) : 0;

@@ -33,10 +33,18 @@ static void center_planes(const Frame *frame, const void *context, int first, in
     }
 }
 
+/* Rays through liquids are traced one by one, and not blurred. */
+static float blurred_seconds(const Frame *frame) {
+    return has_liquids(frame) ? 0 : shutter_seconds(frame);
+}
+
+bool needs_gas_motion(const Frame *frame) {
+    return blurred_seconds(frame) != 0 || frame->request.pass == PASS_MOTION;
+}
+
 bool find_gas_motion(Frame *frame, GasMotion *motion) {
-    /* Rays through liquids are traced one by one, and not blurred. */
-    *motion = (GasMotion){.shutter = has_liquids(frame) ? 0 : shutter_seconds(frame)};
-    if (motion->shutter == 0 && frame->request.pass != PASS_MOTION) {
+    *motion = (GasMotion){.shutter = blurred_seconds(frame)};
+    if (!needs_gas_motion(frame)) {
         return true;
     }
     const int *cells = frame->info.cells;

@@ -1,6 +1,8 @@
 #include "tools/lib/render/liquids.h"
 #include "tools/lib/render/optics.h"
+#include "tools/lib/render/remote.h"
 #include "tools/lib/render/soot.h"
+#include "tools/lib/support/cluster.h"
 #include "tools/lib/support/thread_pool.h"
 
 #include <math.h>
@@ -15,6 +17,7 @@ Renderer *renderer_create(Problem *problem) {
     Renderer *renderer = allocate(1, sizeof *renderer, problem);
     if (renderer) {
         renderer->voxel_budget = VOXEL_BUDGET;
+        renderer->gather_budget = GATHER_BUDGET;
         flame_table_fill(&renderer->flame_table);
     }
     return renderer;
@@ -133,6 +136,23 @@ static bool shade_picture(Frame *frame) {
     return !has_liquids(frame) || add_spray(frame, &liquids);
 }
 
+static bool draw(Frame *frame) {
+    const RenderPass pass = frame->request.pass;
+    const bool is_field_view = frame->look.view != VIEW_PICTURE;
+    CHECK(is_field_view ? shade_field_view(frame) : shade_picture(frame));
+    if (is_particle_view(&frame->look)) {
+        CHECK(add_particle_dots(frame));
+    }
+    if (pass == PASS_ALL && (frame->look.arrows || frame->look.view == VIEW_VELOCITY)) {
+        CHECK(add_velocity_arrows(frame));
+    }
+    CHECK(composite(frame));
+    if (is_field_view && frame->request.canvas) {
+        draw_legend(frame);
+    }
+    return true;
+}
+
 bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Problem *problem) {
     Frame frame = {.renderer = renderer,
                    .sim = sim,
@@ -151,19 +171,5 @@ bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Pro
     Material material;
     material_prepare(&material, &frame.look, &renderer->flame_table, settings_of(sim).burn_rate);
     frame.material = &material;
-
-    const RenderPass pass = request->pass;
-    const bool is_field_view = frame.look.view != VIEW_PICTURE;
-    CHECK(is_field_view ? shade_field_view(&frame) : shade_picture(&frame));
-    if (is_particle_view(&frame.look)) {
-        CHECK(add_particle_dots(&frame));
-    }
-    if (pass == PASS_ALL && (frame.look.arrows || frame.look.view == VIEW_VELOCITY)) {
-        CHECK(add_velocity_arrows(&frame));
-    }
-    CHECK(composite(&frame));
-    if (is_field_view && request->canvas) {
-        draw_legend(&frame);
-    }
-    return true;
+    return cluster ? draw_on_ranks(&frame, draw) : draw(&frame);
 }

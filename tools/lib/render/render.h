@@ -44,6 +44,10 @@ typedef struct RenderRequest {
  * thin, and overlap more. */
 enum { VOXEL_BUDGET = 160 << 20 };
 
+/* On ranks, a volume that takes up to this many bytes is never averaged down. That is enough for a
+ * fire of 256^3 cells. */
+enum { GATHER_BUDGET = 384 << 20 };
+
 /* Holds the tables and buffers that are reused from one picture to the next. */
 typedef struct Renderer Renderer;
 
@@ -51,7 +55,8 @@ typedef struct Renderer Renderer;
 Renderer *renderer_create(Problem *problem);
 void renderer_destroy(Renderer *renderer);
 
-/* Draws the simulation's present state, on as many threads as the simulation uses. */
+/* Draws the simulation's present state, on as many threads as the simulation uses. On ranks all
+ * must call it with the same request. Only the first draws, and the others need no pixels. */
 bool render(Renderer *renderer, flue_sim *sim, const RenderRequest *request, Problem *problem);
 
 #endif

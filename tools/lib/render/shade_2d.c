@@ -203,7 +203,9 @@ bool shade_2d(Frame *frame) {
     if (is_motion || has_solids || is_blurred) {
         CHECK(gather_coarse_slice(frame, is_motion || is_blurred, &images->coarse));
     }
-    CHECK(parallel_rows(frame, height, CELL_ROWS_PER_BATCH, 0, gather_rows, &job));
+    const SliceSource source = {.fields = {.is_fine = true, .flags = GAS_FLAGS},
+                                .layout = job.layout};
+    CHECK(parallel_slice_rows(frame, &source, CELL_ROWS_PER_BATCH, gather_rows, &job));
     CHECK(is_motion || light_2d(frame, images));
     CHECK(parallel_rows(frame, frame->scattered.height, PIXEL_ROWS_PER_BATCH,
                         3 * resampler_scratch(frame->scattered.width) +

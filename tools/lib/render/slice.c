@@ -1,6 +1,10 @@
 #include "tools/lib/render/slice.h"
 
+#include "tools/lib/support/cluster.h"
+
 enum { ROWS_PER_BATCH = 32 };
+
+enum { CELL_ROWS_PER_FETCH = 64 }; /* on ranks; or as many as one row of pixels has */
 
 typedef struct CoarseSlice {
     SliceLayout layout;
@@ -13,6 +17,53 @@ SliceLayout slice_layout(const Frame *frame, const int box[3]) {
     const int across = box[camera->axes[0]], up = box[camera->axes[1]];
     const int step = CLAMP(across / camera->width, 1, up);
     return (SliceLayout){.cells = {across, up}, .size = {across / step, up / step}, .step = step};
+}
+
+/* Returns the cells that rows `first` to `end - 1` of an image may read. */
+static Window window_of_rows(const Frame *frame, const SliceSource *source, int first, int end) {
+    const SliceLayout *layout = &source->layout;
+    const int *axes = frame->camera.axes;
+    const int bottom = first_cell_of(layout, 1, layout->size[1] - end);
+    const int top = first_cell_of(layout, 1, layout->size[1] - 1 - first) + layout->step;
+    Window window = {0};
+    window.cells[axes[0]] = layout->cells[0];
+    window.first[axes[1]] = MAX(bottom - 1, 0);
+    window.cells[axes[1]] = MIN(top + 1, layout->cells[1]) - window.first[axes[1]];
+    window.first[axes[2]] = source->slice;
+    window.cells[axes[2]] = 1;
+    return window;
+}
+
+typedef struct ShiftedJob {
+    RowsJob *job;
+    const void *context;
+    int first_row;
+} ShiftedJob;
+
+static void run_shifted(const Frame *frame, const void *context, int first, int end,
+                        rgba *scratch) {
+    const ShiftedJob *shifted = context;
+    shifted->job(frame, shifted->context, shifted->first_row + first, shifted->first_row + end,
+                 scratch);
+}
+
+bool parallel_slice_rows(Frame *frame, const SliceSource *source, int batch, RowsJob *job,
+                         const void *context) {
+    const int height = source->layout.size[1];
+    if (!cluster) {
+        return parallel_rows(frame, height, batch, 0, job, context);
+    }
+    const GridFields fields = existing_fields(frame, source->fields);
+    const int rows_per_fetch = MAX(CELL_ROWS_PER_FETCH / source->layout.step, 1);
+    Frame windowed = *frame;
+    for (int first = 0; first < height; first += rows_per_fetch) {
+        const int end = MIN(first + rows_per_fetch, height);
+        const Window window = window_of_rows(frame, source, first, end);
+        const ShiftedJob shifted = {.job = job, .context = context, .first_row = first};
+        CHECK(fetch_window(&windowed, fields, &window));
+        CHECK(parallel_rows(&windowed, end - first, 1, 0, run_shifted, &shifted));
+    }
+    return true;
 }
 
 /* Finds the cell of the box that a pixel shows. Returns whether it is in the window. */
@@ -93,7 +144,11 @@ bool gather_coarse_slice(Frame *frame, bool with_velocity, Image *coarse) {
     CoarseSlice slice = {.layout = slice_layout(frame, info->box), .with_velocity = with_velocity};
     CHECK(image_in_buffer(&slice.image, &frame->renderer->buffers[BUFFER_COARSE_SLICE],
                           slice.layout.size[0], slice.layout.size[1], frame->problem));
-    CHECK(parallel_rows(frame, slice.image.height, ROWS_PER_BATCH, 0, gather_rows, &slice));
+    const SliceSource source = {.fields.flags = FIELD_FLAG(FLUE_FIELD_DISTANCE) |
+                                                (with_velocity ? VELOCITY_FLAGS : 0),
+                                .layout = slice.layout,
+                                .slice = frame->camera.slice};
+    CHECK(parallel_slice_rows(frame, &source, ROWS_PER_BATCH, gather_rows, &slice));
     if (frame->fields[FLUE_FIELD_DISTANCE].data &&
         memcmp(info->cells, info->box, sizeof info->box) != 0) {
         sample_solids_outside(frame, &slice);

@@ -3,7 +3,7 @@
 #ifndef TOOLS_LIB_RENDER_SLICE_H
 #define TOOLS_LIB_RENDER_SLICE_H
 
-#include "tools/lib/render/frame.h"
+#include "tools/lib/render/remote.h"
 
 /* The channels of the image of the coarse fields. The distance to solids is in cells, and the
  * velocity in m/s. */
@@ -26,6 +26,18 @@ INLINE int first_cell_of(const SliceLayout *layout, int axis, int pixel) {
     return layout->step == 1 ? pixel
                              : (int)((int64_t)pixel * layout->cells[axis] / layout->size[axis]);
 }
+
+/* The cells that an image of a slice is made from. */
+typedef struct SliceSource {
+    GridFields fields;
+    SliceLayout layout;
+    int slice; /* its cell in the box */
+} SliceSource;
+
+/* parallel_rows, on the rows of such an image. A row may read its own cells, those beside them in
+ * the slice, and their faces. On ranks its frame has a window that holds little else. */
+bool parallel_slice_rows(Frame *frame, const SliceSource *source, int batch, RowsJob *job,
+                         const void *context);
 
 /* Makes the image of the coarse fields. Outside the window the velocity is that at its edge. */
 bool gather_coarse_slice(Frame *frame, bool with_velocity, Image *coarse);

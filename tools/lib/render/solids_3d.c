@@ -155,7 +155,7 @@ static Solid solid_of_shape(const Frame *frame, const flue_shape *shape) {
 static Solid solid_of_window(const Frame *frame) {
     const flue_view *distance = &frame->fields[FLUE_FIELD_DISTANCE];
     const float factor = (float)frame->gas.factor;
-    const Vec3 size = vec3_of_counts(frame->gas.cells);
+    const Vec3 size = vec3_of_counts(frame->info.cells) * factor;
     return (Solid){.center = (size - WHITE) / 2,
                    .axes = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}},
                    .half_size = size / 2,
@@ -196,10 +196,10 @@ static bool is_far_from_obstacles(const Frame *frame, const Solids *solids, int 
     return mask != 0;
 }
 
-VECTORISED static bool has_painted_walls(const Frame *frame, const Solids *solids) {
+VECTORISED static bool has_painted_walls(const Frame *frame, const Solids *solids, Span planes) {
     const float *distance = frame->fields[FLUE_FIELD_DISTANCE].data;
     const int *cells = frame->info.cells;
-    for (int z = 0; distance && z < cells[2]; z++) {
+    for (int z = planes.first; distance && z < planes.end; z++) {
         for (int y = 0; y < cells[1]; y++) {
             for (int x = 0; x < cells[0]; x += PACKET_RAYS) {
                 const unsigned mask =
@@ -213,7 +213,8 @@ VECTORISED static bool has_painted_walls(const Frame *frame, const Solids *solid
     return false;
 }
 
-bool gather_solids(Frame *frame, Solids *solids) {
+/* Leaves room in the list for one more. */
+static bool gather_obstacles(Frame *frame, Solids *solids) {
     size_t capacity = 1;
     for (flue_id id = 0; (id = next_present_obstacle(frame->sim, id));) {
         capacity++;
@@ -231,7 +232,20 @@ bool gather_solids(Frame *frame, Solids *solids) {
         flue_get_shape(frame->sim, id, &shape);
         list[solids->count++] = with_bounds(solids, solid_of_shape(frame, &shape));
     }
-    if (has_painted_walls(frame, solids)) {
+    return true;
+}
+
+bool find_painted_walls(Frame *frame, Span planes, bool *has_any) {
+    Solids obstacles;
+    CHECK(gather_obstacles(frame, &obstacles));
+    *has_any = has_painted_walls(frame, &obstacles, planes);
+    return true;
+}
+
+bool gather_solids(Frame *frame, Solids *solids) {
+    CHECK(gather_obstacles(frame, solids));
+    if (has_painted_walls(frame, solids, (Span){.end = frame->info.cells[2]})) {
+        Solid *list = frame->renderer->buffers[BUFFER_SHAPES].data;
         list[solids->count++] = with_bounds(solids, solid_of_window(frame));
     }
     return true;

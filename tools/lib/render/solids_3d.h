@@ -36,6 +36,9 @@ struct Solids {
 /* The list belongs to the renderer. */
 bool gather_solids(Frame *frame, Solids *solids);
 
+/* Finds whether some planes of coarse cells hold a solid that is no obstacle. */
+bool find_painted_walls(Frame *frame, Span planes, bool *has_any);
+
 /* Finds the distance to a solid, which is negative inside, from the point at `t` along each ray.
  * For a ray that is not in the mask it may be too large. */
 void find_solid_distances(const Solids *solids, const Solid *solid, const TileRays *rays,

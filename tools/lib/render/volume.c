@@ -88,16 +88,21 @@ static bool light_volume(Frame *frame, const Solids *solids, Volume *volume) {
     return shadow_light_grid(frame, volume, solids);
 }
 
-bool volume_prepare(Frame *frame, const Solids *solids, Volume *volume) {
-    *volume = (Volume){.cell_length = REFERENCE_LENGTHS_PER_HEIGHT / (float)frame->gas.box[1],
-                       .opacity = frame->look.opacity,
-                       .opacity_ramp = &frame->look.smoke_opacity_ramp,
-                       .min_density = find_min_density(&frame->look),
-                       .glow_temperature = find_glow_temperature(frame),
-                       .rows_per_plane = frame->gas.cells[1] + 2 * VOXEL_BORDER};
-    volume->warm_temperature = WARM_SHARE * volume->glow_temperature;
-    volume->fine_burn_rate =
+Volume empty_volume(const Frame *frame) {
+    Volume volume = {.cell_length = REFERENCE_LENGTHS_PER_HEIGHT / (float)frame->gas.box[1],
+                     .opacity = frame->look.opacity,
+                     .opacity_ramp = &frame->look.smoke_opacity_ramp,
+                     .min_density = find_min_density(&frame->look),
+                     .glow_temperature = find_glow_temperature(frame),
+                     .rows_per_plane = frame->gas.cells[1] + 2 * VOXEL_BORDER};
+    volume.warm_temperature = WARM_SHARE * volume.glow_temperature;
+    volume.fine_burn_rate =
         glows_by_soot(&frame->look) ? FINE_BURN_SHARE * frame->look.soot.burn_rate : INFINITY;
+    return volume;
+}
+
+bool volume_prepare(Frame *frame, const Solids *solids, Volume *volume) {
+    *volume = empty_volume(frame);
     CHECK(find_fades(frame, volume));
     CHECK(find_gas_motion(frame, &volume->motion));
     CHECK(find_empty_bricks(frame, volume));

@@ -94,11 +94,18 @@ INLINE size_t scratch_for_floats(int count) {
 
 typedef struct Solids Solids;
 
+/* Returns a Volume with no arrays yet, which says what gas is enough to show. */
+Volume empty_volume(const Frame *frame);
+
 /* Fills in all of a Volume but its voxels, and the frame's fire lights. The solids, which may be
  * NULL, shadow the smoke. The arrays belong to the renderer, and last until the next picture. */
 bool volume_prepare(Frame *frame, const Solids *solids, Volume *volume);
 
 /* ---- Empty space (bricks.c) ---- */
+
+/* Sets a byte for each cell of a plane: 1 if it has anything to draw, or else 0. */
+void mark_occupied_cells(const Frame *frame, const Volume *volume, int z,
+                         uint8_t *restrict occupied);
 
 bool find_empty_bricks(Frame *frame, Volume *volume);
 
@@ -185,6 +192,9 @@ bool find_way_to_fire(Frame *frame, LightGrid *grid);
 bool shadow_light_grid(Frame *frame, const Volume *volume, const Solids *solids);
 
 /* ---- Motion (gas_motion.c) ---- */
+
+/* Whether the picture reads the velocity. */
+bool needs_gas_motion(const Frame *frame);
 
 bool find_gas_motion(Frame *frame, GasMotion *motion);
 

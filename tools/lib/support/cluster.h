@@ -57,6 +57,9 @@ typedef struct Cluster {
     flue_status (*load)(ReadPiece *read, void *context, size_t size, const flue_host *host,
                         flue_sim **sim, size_t *attachment_offset, size_t *attachment_size,
                         flue_error *error);
+
+    /* Frees the memory that only a step uses, until the next step. One rank may call it alone. */
+    void (*discard_scratch)(flue_sim *sim);
 } Cluster;
 
 /* NULL in every program but flue-mpi. */
