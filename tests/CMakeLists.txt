@@ -54,6 +54,9 @@ foreach(script ${scripts})
   if((script MATCHES "^viewer/" AND NOT TARGET flue-view) OR (script MATCHES "^bench/" AND NOT TARGET flue-bench))
     set_tests_properties(${script} PROPERTIES DISABLED TRUE)
   endif()
+  if(script MATCHES "^mpi/") # pytest's status when a whole file is skipped, as these are without MPI
+    set_tests_properties(${script} PROPERTIES SKIP_RETURN_CODE 5)
+  endif()
 endforeach()
 
 # The longest tests start first, so that no core waits for one of them at the end.

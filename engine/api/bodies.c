@@ -129,6 +129,7 @@ static flue_status reserve_for_trails(flue_sim *sim, const flue_body *def) {
 flue_status flue_add_body(flue_sim *sim, const flue_shape *source, const flue_body *body,
                           flue_id *id) {
     REQUIRE_SIM(sim);
+    TRY(check_one_process(sim, "bodies"));
     flue_body def;
     TRY(copy_in(FLUE_STRUCT_BODY, body, &def, &sim->error));
     TRY(check_definition(sim, &def));

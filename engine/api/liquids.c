@@ -40,6 +40,7 @@ static flue_status check_grid_for_liquids(flue_sim *sim) {
 
 flue_status flue_add_liquid(flue_sim *sim, const flue_liquid *liquid, int32_t *number) {
     REQUIRE_SIM(sim);
+    TRY(check_one_process(sim, "liquids"));
     Liquids *liquids = &sim->liquids;
     flue_liquid checked;
     TRY(copy_in(FLUE_STRUCT_LIQUID, liquid, &checked, &sim->error));

@@ -43,6 +43,13 @@ static inline double sim_cell_count(const flue_sim *sim) {
 /* Makes room for these fields, and for all that a step needs with them. */
 flue_status sim_reserve(flue_sim *sim, FieldSet fields);
 
+/* Refuses a feature, by its name, if ranks share the simulation. */
+static inline flue_status check_one_process(flue_sim *sim, const char *feature) {
+    return sim->runtime.ranks ? report(&sim->error, FLUE_ERROR_UNSUPPORTED,
+                                       "%s cannot be cut among ranks", feature)
+                              : FLUE_OK;
+}
+
 /* Refuses a dt that flue_step cannot take. */
 flue_status check_frame_length(flue_sim *sim, double dt);
 

@@ -81,6 +81,7 @@ static flue_status create_waves(flue_sim *sim, const flue_waves *def) {
 
 flue_status flue_set_waves(flue_sim *sim, const flue_waves *waves) {
     REQUIRE_SIM(sim);
+    TRY(check_one_process(sim, "waves"));
     flue_waves checked;
     TRY(copy_in(FLUE_STRUCT_WAVES, waves, &checked, &sim->error));
     if (!sim->waves) {

@@ -70,6 +70,27 @@ static void count_cores(flue_machine *machine) {
     }
 }
 
+void topology_keep_share(int share, int count) {
+    hwloc_topology_t topology = load_topology();
+    if (!topology) {
+        return;
+    }
+    int depth = 0;
+    const int cores = (int)count_of(topology, HWLOC_OBJ_CORE, &depth);
+    const int first = share * cores / count;
+    const int end = MAX((share + 1) * cores / count, first + 1);
+    hwloc_cpuset_t kept = hwloc_bitmap_alloc();
+    if (kept) {
+        for (int core = first; core < end; core++) {
+            hwloc_bitmap_or(kept, kept,
+                            hwloc_get_obj_by_depth(topology, depth, (unsigned)core)->cpuset);
+        }
+        hwloc_set_cpubind(topology, kept, HWLOC_CPUBIND_PROCESS);
+        hwloc_bitmap_free(kept);
+    }
+    hwloc_topology_destroy(topology);
+}
+
 Placement *placement_create(int pin, int threads) {
     Placement *placement = pin == FLUE_PIN_NONE ? NULL : calloc(1, sizeof *placement);
     if (!placement || !(placement->topology = load_topology())) {
@@ -118,6 +139,11 @@ void placement_leave(Placement *placement, int worker) {
 static void count_cores(flue_machine *machine) {
     (void)machine;
     (void)openmp_places_threads;
+}
+
+void topology_keep_share(int share, int count) {
+    (void)share;
+    (void)count;
 }
 
 Placement *placement_create(int pin, int threads) {

@@ -19,6 +19,10 @@ uint64_t topology_memory_for(uint64_t own_bytes);
  * under the folder `root`; or 0. */
 double topology_quota(const char *membership, const char *root);
 
+/* Cuts the cores that this process may use into `count` shares, and binds it to one of them. It
+ * does nothing where threads cannot be pinned. */
+void topology_keep_share(int share, int count);
+
 typedef struct Placement Placement;
 
 /* NULL if threads are not to be pinned, or cannot be. */

@@ -64,6 +64,13 @@ PARTS = {
     "tools/lib/playback": SCENES,
     "tools/lib/bake": PLAYBACK,
     "tools/cli": [*PLAYBACK, "tools/lib/bake"],
+    "tools/mpi": [
+        "engine/core/ranks.h",
+        "engine/core/topology.h",
+        "engine/api/on_ranks.h",
+        "tools/lib/support",
+        "tools/cli",
+    ],
 }
 VIEWER = """window tunings session knobs metrics widgets viewer liquids brush shapes settings
     dragging stepping keyboard mouse panel outline overlay redraw event_loop main""".split()

@@ -64,11 +64,11 @@ class MockSystem:
     def set_header(self, name, text):
         write(self.prefix / "include" / name, text)
 
-    def configure(self, **environment):
+    def configure(self, *options, **environment):
         """Returns what CMake says even if its ordinary output is discarded."""
         command = ["cmake", "-S", ROOT, "-B", self.build, f"-DCMAKE_PREFIX_PATH={self.prefix}"]
         environment = os.environ | {"PKG_CONFIG_PATH": self.prefix / "lib/pkgconfig"} | environment
-        done = subprocess.run(command, capture_output=True, text=True, env=environment)
+        done = subprocess.run([*command, *options], capture_output=True, text=True, env=environment)
         assert done.returncode == 0, done.stderr
         return done.stderr
 
@@ -97,12 +97,16 @@ def system(tmp_path):
 def test_a_part_that_cannot_be_built_is_left_out_until_it_is_repaired(system):
     for _, header, _ in PARTS:
         system.set_header(header, f"#error {header} is broken")
-    messages = system.configure(CXX=system.prefix / "no-compiler")
+    messages = system.configure(
+        "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON", CXX=system.prefix / "no-compiler"
+    )
+    assert "building without MPI, so with no flue-mpi" in messages
+    assert "ending.c" not in system.commands()
     assert messages.count("there is no working C++ compiler") == 3
     assert not any(name.endswith(".cpp") for name in system.commands())
     assert "run.c" in system.commands()
 
-    messages = system.configure()
+    messages = system.configure("-DFLUE_MPI=OFF")
     for name, header, source in PARTS:
         assert f"building without {name}, " in messages
         assert f"{header} is broken" in messages

@@ -48,7 +48,10 @@ static bool start_from_scene(Run *run, Problem *problem) {
 /* Reads the scene, and creates its simulation or loads that from a checkpoint. */
 static bool start_simulation(Run *run, Problem *problem) {
     RunOptions *options = &run->options;
-    CHECK(!cluster || check_run_on_ranks(options, problem));
+    if (cluster) {
+        CHECK(check_run_on_ranks(options, problem));
+        cluster->fit_host(&options->launch.host);
+    }
     if (options->trace_path) {
         run->timeline = timeline_create(&options->launch.host, problem);
         CHECK(run->timeline);
@@ -170,8 +173,9 @@ static bool save_for_more_memory(Run *run, Problem *problem) {
     bool ok = true;
     if (!options->checkpoint_path) {
         options->checkpoint_path = run->own_checkpoint_path;
-        ok = make_folder(options->plan.folder, problem) &&
-             unused_checkpoint_path(run->own_checkpoint_path, options->plan.folder, problem);
+        ok = !is_first_rank() ||
+             (make_folder(options->plan.folder, problem) &&
+              unused_checkpoint_path(run->own_checkpoint_path, options->plan.folder, problem));
     }
     return (ok && save_checkpoint(run, problem)) ||
            WITHIN(problem, "%s; and the checkpoint failed", run->shortage.text);

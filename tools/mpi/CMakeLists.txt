@@ -1,5 +1,7 @@
 find_package(MPI QUIET COMPONENTS C)
-if(NOT MPI_C_FOUND)
+flue_try_optional(FLUE_HAS_MPI NAME MPI LOSS "no flue-mpi" NEEDS MPI_C_FOUND LANGUAGE C
+  SOURCES machine.c HEADERS mpi CALL "MPI_Finalize()" LIBRARIES MPI::MPI_C)
+if(NOT FLUE_HAS_MPI)
   return()
 endif()
 

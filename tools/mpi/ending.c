@@ -5,6 +5,9 @@
  * They end by MPI_Abort, since they may be in the middle of an exchange, and on any thread. */
 #include "tools/mpi/ending.h"
 
+#include "tools/lib/support/clock.h"
+#include "tools/mpi/grace.h"
+
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -16,6 +19,8 @@ enum { FAILURE_TAG = 1, DISMISSAL_TAG = 2 }; /* the transport's messages have 0 
 /* The first rank goes on until it has waited so long. If it meets the same problem meanwhile, as it
  * does a mistake in the scene, the message need not blame a rank. */
 #define PATIENCE_SECONDS 0.2
+
+#define DISMISSAL_SECONDS 1.0
 
 static const struct timespec NAP = {.tv_nsec = 1000000};
 
@@ -47,8 +52,23 @@ static _Noreturn void abort_quietly(int status) {
     if (is_quiet) {
         *is_quiet = true;
     }
+    grace_end();
     MPI_Abort(MPI_COMM_WORLD, status);
     _exit(status);
+}
+
+/* A rank that is busy, or lost, is not waited for long. The launcher ends those. */
+static void dismiss_others(const int *status) {
+    int count = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &count);
+    const double deadline = seconds_now() + DISMISSAL_SECONDS;
+    for (int rank = 1; rank < count; rank++) {
+        MPI_Request request;
+        MPI_Isend(status, sizeof *status, MPI_BYTE, rank, DISMISSAL_TAG, MPI_COMM_WORLD, &request);
+        for (int is_sent = 0; !is_sent && seconds_now() < deadline;) {
+            MPI_Test(&request, &is_sent, MPI_STATUS_IGNORE);
+        }
+    }
 }
 
 /* `failed_rank` is 0 for the first rank's own failure. */
@@ -63,14 +83,7 @@ static _Noreturn void report_and_dismiss(const Failure *failure, int failed_rank
         fprintf(stderr, "flue-mpi: rank %d on %s: %s\n", failed_rank, failure->host,
                 failure->problem.text);
     }
-    int count = 0;
-    MPI_Comm_size(MPI_COMM_WORLD, &count);
-    for (int rank = 1; rank < count; rank++) {
-        MPI_Request request;
-        MPI_Isend(&failure->problem.status, sizeof(int), MPI_BYTE, rank, DISMISSAL_TAG,
-                  MPI_COMM_WORLD, &request);
-        MPI_Request_free(&request);
-    }
+    dismiss_others(&failure->problem.status);
     abort_quietly(failure->problem.status);
 }
 

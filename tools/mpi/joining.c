@@ -3,6 +3,7 @@
 #include "engine/api/on_ranks.h"
 #include "tools/lib/support/cluster.h"
 #include "tools/mpi/ending.h"
+#include "tools/mpi/machine.h"
 #include "tools/mpi/transport.h"
 
 static Ranks *all_ranks;
@@ -23,6 +24,11 @@ static void broadcast(void *bytes, size_t size) {
 
 static bool any(bool flag) {
     return ranks_any(all_ranks, flag);
+}
+
+static void fit_host(flue_host *host) {
+    transport_set_crowded(take_share_of_machine(host));
+    all_ranks->most_threads = (int)ranks_largest(all_ranks, (float)host->threads);
 }
 
 static flue_status create(const flue_grid *grid, const flue_settings *settings,
@@ -55,6 +61,7 @@ void join_cluster(Ranks *ranks) {
                              .receive = receive_bytes,
                              .broadcast = broadcast,
                              .any = any,
+                             .fit_host = fit_host,
                              .traffic = transport_traffic,
                              .at_failure = at_failure,
                              .create = create,

@@ -2,7 +2,9 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
 #include "tools/mpi/ending.h"
+#include "tools/mpi/grace.h"
 #include "tools/mpi/joining.h"
+#include "tools/mpi/machine.h"
 #include "tools/mpi/transport.h"
 
 #include <mpi.h>
@@ -39,10 +41,12 @@ static bool dispatch(char **words, Problem *problem) {
 }
 
 int main(int argc, char **argv) {
+    grace_start();
     /* The thread that leads a step sends its messages, and that may be any of the pool's. */
     int thread_level = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &thread_level);
-    join_cluster(transport_start(true));
+    survey_machine();
+    join_cluster(transport_start());
 
     ignore_write_signals();
     Problem problem;
@@ -52,6 +56,7 @@ int main(int argc, char **argv) {
         fail_on_all_ranks(&problem);
     }
     wait_for_ranks(); /* another may yet fail */
+    grace_end();
     MPI_Finalize();
     return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "tools/lib/support/clock.h"
 #include "tools/mpi/ending.h"
+#include "tools/mpi/grace.h"
 
 #include <mpi.h>
 #include <sched.h>
@@ -105,21 +106,26 @@ static void wait_for_all(void *context) {
         }
     }
     transport.count = 0;
+    grace_note_progress();
     transport.traffic.waits++;
     transport.traffic.wait_seconds += seconds_now() - start;
 }
 
-Ranks *transport_start(bool is_crowded) {
+Ranks *transport_start(void) {
     static Ranks ranks = {.most_threads = 1,
                           .fewest_split_cells = FEWEST_SPLIT_CELLS,
                           .send = start_send,
                           .receive = start_receive,
                           .wait = wait_for_all};
-    transport.manners = is_crowded ? IN_A_CROWD : ALONE;
+    transport.manners = IN_A_CROWD;
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_rank(MPI_COMM_WORLD, &ranks.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks.count);
     return &ranks;
+}
+
+void transport_set_crowded(bool is_crowded) {
+    transport.manners = is_crowded ? IN_A_CROWD : ALONE;
 }
 
 Traffic transport_traffic(void) {

@@ -5,9 +5,11 @@
 #include "engine/core/ranks.h"
 #include "tools/lib/support/cluster.h"
 
-/* MPI must have started. `is_crowded` says that threads outnumber the processors, so a rank that
- * waits should make way. The caller fills in most_threads before it creates a simulation. */
-Ranks *transport_start(bool is_crowded);
+/* MPI must have started. The caller fills in most_threads before it creates a simulation. */
+Ranks *transport_start(void);
+
+/* Says whether threads outnumber the processors, so that a rank that waits should make way. */
+void transport_set_crowded(bool is_crowded);
 
 Traffic transport_traffic(void);
 

@@ -1,9 +1,9 @@
 # shellcheck shell=bash
-# Bash completion for flue, flue-view and flue-bench. The commands, options and scenes are read from
-# the programs' own output, so they are not listed here.
+# Bash completion for flue, flue-mpi, flue-view and flue-bench. The commands, options and scenes are
+# read from the programs' own output, so they are not listed here.
 
 _flue() {
-    local program=$1 current=$2 previous=$3
+    local program=${1%-mpi} current=$2 previous=$3 # flue has the same options, and starts sooner
     local candidates=""
     local prefix="" # the part of the current word that is already complete
 
@@ -21,6 +21,8 @@ _flue() {
         candidates="baseline avx2 avx512 neon"
     elif [[ $previous == --pin ]]; then
         candidates="compact spread compact-smt spread-smt"
+    elif [[ $1 == *flue-mpi && $COMP_CWORD == 1 ]]; then
+        candidates=run
     elif [[ $program == *flue && $COMP_CWORD == 1 ]]; then
         candidates=$("$program" --help | awk '$1 == "flue" { print $2 }')
     elif [[ $current == -* ]]; then
@@ -36,4 +38,4 @@ _flue() {
 }
 
 # With no candidates, -o default completes the names of files.
-complete -o default -F _flue flue flue-view flue-bench
+complete -o default -F _flue flue flue-mpi flue-view flue-bench

@@ -20,7 +20,7 @@ install(FILES LICENSE README.md TYPE DOC)
 # Each program that was built, with its manual page and its completion. The target of the program
 # `flue` is flue_cli, because the target flue is the library.
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-foreach(target flue_cli flue-view flue-bench)
+foreach(target flue_cli flue-mpi flue-view flue-bench)
   if(TARGET ${target})
     string(REPLACE _cli "" program ${target})
     set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})

@@ -36,6 +36,10 @@ typedef struct Cluster {
     void (*broadcast)(void *bytes, size_t size);
     bool (*any)(bool flag);
 
+    /* All ranks must call it, before they create a simulation. It fills in the host's defaults with
+     * the rank's share of its machine. */
+    void (*fit_host)(flue_host *host);
+
     Traffic (*traffic)(void); /* of this rank so far */
 
     /* When another rank fails, the first never returns from its wait. It calls `tidy` there before
