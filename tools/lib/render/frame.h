@@ -81,8 +81,9 @@ struct Renderer {
     uint64_t pond_ground_key; /* says what BUFFER_POND_GROUND shows; 0 if nothing */
     size_t voxel_budget;      /* bytes; a 3D picture whose voxels need more is drawn in bands */
     bool skips_nothing;       /* treats all of a 3D grid as occupied, as a reference for tests */
-    size_t
-        gather_budget; /* bytes of a volume that the first rank may hold, however small its slab */
+
+    /* On ranks. */
+    size_t gather_budget;     /* bytes of a volume that the first may hold; 0 lets it choose */
     bool has_noted_reduction; /* of a volume that needs more */
 };
 

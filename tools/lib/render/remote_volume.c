@@ -16,6 +16,10 @@
 enum { SHARE_PER_GATHERED = 2, SHARE_PER_VOXELS = 8 };
 enum { MIN_VOXEL_BUDGET = 24 << 20 }; /* bytes; with less, most voxels would be lit several times */
 
+/* Bytes that may be gathered however small that share is. It is enough for a fire of 256^3 cells.
+ */
+enum { MIN_GATHER_BUDGET = 384 << 20 };
+
 enum { LIGHT_BYTES_PER_CELL = 4 }; /* of the sun, the sky and the light grid together */
 
 /* The furthest apart that two cells can be, along an axis, and be read in the same brick. */
@@ -96,7 +100,10 @@ static bool make_plan(Frame *frame, Plan *plan) {
     }
     *plan = (Plan){.fine.fields = existing_fields(frame, fine),
                    .coarse.fields = existing_fields(frame, coarse)};
-    uint64_t budget = MAX(frame->info.bytes / SHARE_PER_GATHERED, frame->renderer->gather_budget);
+    uint64_t budget = frame->renderer->gather_budget;
+    if (budget == 0) {
+        budget = MAX(frame->info.bytes / SHARE_PER_GATHERED, MIN_GATHER_BUDGET);
+    }
     cluster->broadcast(&budget, sizeof budget);
     choose_factors(frame, (double)budget, plan);
     return true;

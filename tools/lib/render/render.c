@@ -17,7 +17,6 @@ Renderer *renderer_create(Problem *problem) {
     Renderer *renderer = allocate(1, sizeof *renderer, problem);
     if (renderer) {
         renderer->voxel_budget = VOXEL_BUDGET;
-        renderer->gather_budget = GATHER_BUDGET;
         flame_table_fill(&renderer->flame_table);
     }
     return renderer;

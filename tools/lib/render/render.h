@@ -44,10 +44,6 @@ typedef struct RenderRequest {
  * thin, and overlap more. */
 enum { VOXEL_BUDGET = 160 << 20 };
 
-/* On ranks, a volume that takes up to this many bytes is never averaged down. That is enough for a
- * fire of 256^3 cells. */
-enum { GATHER_BUDGET = 384 << 20 };
-
 /* Holds the tables and buffers that are reused from one picture to the next. */
 typedef struct Renderer Renderer;
 
