@@ -26,27 +26,39 @@ static flue_status copy_sim(flue_sim *sim, flue_sim **copy) {
     return status;
 }
 
+static flue_status report_no_room(flue_sim *sim, uint64_t used, uint64_t limit) {
+    return report(&sim->error, FLUE_ERROR_LIMIT,
+                  "too large for memory: a copy does not fit beside the simulation's %.3g GB, and "
+                  "this process may use %.3g GB",
+                  (double)used * 1e-9, (double)limit * 1e-9);
+}
+
 /* A rank that runs out of memory halfway leaves the others waiting for it, and then nothing can be
- * saved. So ranks first agree that each has room for the copy and for its bytes. */
-static bool fits_on_all_ranks(flue_sim *sim) {
+ * saved. So ranks first agree that each has room for the copy and for its bytes. If not, all give
+ * the figures of the last that has none. */
+static flue_status check_room_on_ranks(flue_sim *sim) {
     const Memory *memory = &sim->runtime.memory;
     const Ranks *ranks = sim->runtime.ranks;
-    return !ranks || !ranks_any(ranks, 2 * memory->used + size_for_copy(sim) > memory->limit);
+    const bool is_short = 2 * memory->used + size_for_copy(sim) > memory->limit;
+    if (!ranks_any(ranks, is_short)) {
+        return FLUE_OK;
+    }
+    const int short_rank = (int)ranks_largest(ranks, is_short ? (float)ranks->rank : 0);
+    uint64_t used_and_limit[2] = {memory->used, memory->limit};
+    ranks_broadcast(ranks, short_rank, used_and_limit, sizeof used_and_limit);
+    return report_no_room(sim, used_and_limit[0], used_and_limit[1]);
 }
 
 /* Destroys the copy, which may be NULL. Its own message would know only of its share of memory. */
 static flue_status explain_failure(flue_sim *sim, flue_sim *copy, flue_status status) {
     const Memory *memory = &sim->runtime.memory;
     if (status == FLUE_ERROR_LIMIT) {
-        report(&sim->error, status,
-               "too large for memory: a copy does not fit beside the simulation's %.3g GB, and "
-               "this process may use %.3g GB",
-               (double)memory->used * 1e-9, (double)memory->limit * 1e-9);
+        report_no_room(sim, memory->used, memory->limit);
     } else if (copy) {
         sim->error = copy->error;
     }
     flue_destroy(copy);
-    return status;
+    return sim->runtime.ranks && status == FLUE_ERROR_LIMIT ? FLUE_ERROR_MEMORY : status;
 }
 
 flue_status flue_look_ahead(flue_sim *sim, double dt, double seconds, flue_sim **ahead) {
@@ -58,9 +70,7 @@ flue_status flue_look_ahead(flue_sim *sim, double dt, double seconds, flue_sim *
         return REFUSE(&sim->error, "seconds must be from 0 to dt, which is %g, not %g", dt,
                       seconds);
     }
-    if (!fits_on_all_ranks(sim)) {
-        return explain_failure(sim, NULL, FLUE_ERROR_LIMIT);
-    }
+    TRY(sim->runtime.ranks ? check_room_on_ranks(sim) : FLUE_OK);
     flue_sim *copy = NULL;
     flue_status status = copy_sim(sim, &copy);
     if (status == FLUE_OK && seconds > 0) {
@@ -68,8 +78,7 @@ flue_status flue_look_ahead(flue_sim *sim, double dt, double seconds, flue_sim *
         status = status == FLUE_OK ? halt_deformations(copy) : status;
     }
     if (status != FLUE_OK) {
-        explain_failure(sim, copy, status);
-        return sim->runtime.ranks && status == FLUE_ERROR_LIMIT ? FLUE_ERROR_MEMORY : status;
+        return explain_failure(sim, copy, status);
     }
     *ahead = copy;
     return FLUE_OK;

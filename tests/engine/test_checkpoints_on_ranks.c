@@ -157,6 +157,10 @@ static void mend_checksum(File *file) {
     memcpy(file->bytes + file->size - CHECKSUM_SIZE, &crc, sizeof crc);
 }
 
+static uint64_t hash_of_text(const char *text) {
+    return crc32_after(0, (const unsigned char *)text, strlen(text));
+}
+
 /* Returns a mix of the messages. */
 static uint64_t load_damaged_files(const Ranks *ranks, const void *context) {
     const File *sound = context;
@@ -179,7 +183,7 @@ static uint64_t load_damaged_files(const Ranks *ranks, const void *context) {
         flue_sim *sim = NULL;
         flue_error error = {0};
         history += (uint64_t)load(&file, ranks, &sim, &error);
-        history = mix_bits(history) + crc32_after(0, (void *)error.message, strlen(error.message));
+        history = mix_bits(history) + hash_of_text(error.message);
         impossible += strstr(error.message, "is impossible") != NULL;
         flue_destroy(sim);
         free(file.bytes);
@@ -270,14 +274,15 @@ static uint64_t look_ahead_with_one_rank_short(const Ranks *ranks, const void *c
     flue_destroy(sim);
     host.max_bytes = ranks->rank == 1 ? info.bytes * 3 / 2 : 0;
     OK(create_on_ranks(&grid, NULL, &host, ranks, &sim, NULL));
-    const flue_status status = flue_look_ahead(sim, FRAME, FRAME / 2, &ahead);
+    assert_int_equal(flue_look_ahead(sim, FRAME, FRAME / 2, &ahead), FLUE_ERROR_LIMIT);
+    const uint64_t message = hash_of_text(flue_message(sim));
     run_frames(sim, 1, FRAME);
     flue_destroy(sim);
-    return (uint64_t)status;
+    return message;
 }
 
 TEST(all_ranks_learn_that_one_has_no_room_for_a_copy) {
-    assert_int_equal(run_on_ranks(3, look_ahead_with_one_rank_short, NULL), FLUE_ERROR_LIMIT);
+    assert_int_not_equal(run_on_ranks(3, look_ahead_with_one_rank_short, NULL), hash_of_text(""));
 }
 
 /* The check value is that of the CRC's specification. Python's zlib gave the longer one. */
