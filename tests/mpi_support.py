@@ -9,7 +9,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from running import BIN, sets
 
 PROGRAM = BIN / "flue-mpi"
@@ -61,6 +60,15 @@ def mpirun(*words, env=None, **options):
                     for pid in ranks_of(launcher).values():
                         os.kill(pid, signal.SIGKILL)
                 launcher.kill()
+
+
+def wait_for_a_frame(launcher):
+    """Waits until --progress shows one. It reads no further, or finish would miss the rest."""
+    text = b""
+    while not text.endswith(b'"event": "frame"'):
+        byte = os.read(launcher.stdout.fileno(), 1)
+        assert byte, launcher.stderr.read()
+        text += byte
 
 
 def finish(launcher, status=0, timeout=120):

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from mpi_support import flue_mpi
 from running import BIN, flue, sets
 

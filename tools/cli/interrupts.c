@@ -8,11 +8,14 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-static atomic_bool is_stop_asked;
+/* When mpirun is told to stop, it sends the ranks SIGCONT, and SIGTERM a second later. From the
+ * first of those it reads no output, so a rank that printed much would block, and never save. */
+#define STALL_SECONDS 2.0
+
+static atomic_bool is_stop_asked, has_continued;
 
 static void on_signal(int signal_number) {
-    (void)signal_number;
-    atomic_store(&is_stop_asked, true);
+    atomic_store(signal_number == SIGCONT ? &has_continued : &is_stop_asked, true);
 }
 
 void catch_interrupts(void) {
@@ -21,6 +24,7 @@ void catch_interrupts(void) {
     sigaction(SIGTERM, &action, NULL);
     if (cluster) {
         sigaction(SIGUSR1, &action, NULL);
+        sigaction(SIGCONT, &action, NULL);
     }
 }
 
@@ -32,4 +36,12 @@ Requests take_requests(double save_time) {
         requests.save = !requests.stop;
     }
     return requests;
+}
+
+bool is_output_stalled(void) {
+    static double end_of_stall;
+    if (atomic_exchange(&has_continued, false)) {
+        end_of_stall = seconds_now() + STALL_SECONDS;
+    }
+    return seconds_now() < end_of_stall;
 }

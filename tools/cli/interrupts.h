@@ -15,4 +15,7 @@ void catch_interrupts(void);
 /* `save_time` is when the next checkpoint is due, by seconds_now. All ranks must call this. */
 Requests take_requests(double save_time);
 
+/* Whether to leave out lines of --progress, because nothing may be reading them. */
+bool is_output_stalled(void);
+
 #endif

@@ -194,7 +194,7 @@ static bool take_step(Run *run, Problem *problem) {
     if (is_run_up) {
         report_progress(&run->report);
     }
-    if (is_run_up && run->options.prints_progress) {
+    if (is_run_up && run->options.prints_progress && !is_output_stalled()) {
         print_run_up_event(&run->report);
     }
     return true;
@@ -207,7 +207,7 @@ static bool take_frame(Run *run, Problem *problem) {
     CHECK(probe_file_add_row(&run->probe_file, play, problem));
     CHECK(bake_frame(&run->bake, problem));
     report_progress(&run->report);
-    if (run->options.prints_progress) {
+    if (run->options.prints_progress && !is_output_stalled()) {
         print_frame_event(&run->report, run->bake.last_complete_frame);
     }
     return true;

@@ -2,7 +2,7 @@
  * message that never comes, and finds the problem while it waits. It tidies its files, prints the
  * problem, and dismisses the others, which are all waiting by then or soon will be.
  *
- * They end by MPI_Abort, since they may be in the middle of an exchange, and on any thread. */
+ * The first ends the job by MPI_Abort, since ranks may be in the middle of an exchange. */
 #include "tools/mpi/ending.h"
 
 #include "tools/lib/support/clock.h"
@@ -10,6 +10,7 @@
 
 #include <dlfcn.h>
 #include <mpi.h>
+#include <signal.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,7 +21,8 @@ enum { FAILURE_TAG = 1, DISMISSAL_TAG = 2 }; /* the transport's messages have 0 
  * does a mistake in the scene, the message need not blame a rank. */
 #define PATIENCE_SECONDS 0.2
 
-#define DISMISSAL_SECONDS 1.0
+#define DISMISSAL_SECONDS 1.0   /* that the first rank spends on telling the others, at most */
+enum { LAUNCHER_SECONDS = 10 }; /* that they then wait to be ended */
 
 static const struct timespec NAP = {.tv_nsec = 1000000};
 
@@ -99,9 +101,16 @@ static int receive_if_any(int tag, void *bytes, size_t size) {
     return status.MPI_SOURCE;
 }
 
+/* It leaves the end to the launcher if it can. Several aborts at once race in mpirun, which then
+ * prints warnings of its own. */
 static void end_if_dismissed(void) {
     int status = 0;
     if (receive_if_any(DISMISSAL_TAG, &status, sizeof status) >= 0) {
+        grace_end();
+        signal(SIGTERM, SIG_DFL);
+        for (unsigned left = LAUNCHER_SECONDS; left > 0;) {
+            left = sleep(left);
+        }
         abort_quietly(status);
     }
 }
