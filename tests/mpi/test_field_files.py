@@ -8,6 +8,7 @@ from running import BIN, flue, sets
 HAS_VDB = (BIN.parent / "lib/flue/vdb.so").exists()
 FORMATS = "--write=npy,vti" + (",vdb" if HAS_VDB else "")
 VDB_HEADER_BYTES = 57  # it ends with a random identifier
+BRIEF_STEP = "time.fps=1000;solver.max_iterations=1"
 
 
 def write_scene(folder, **fields):
@@ -56,23 +57,24 @@ def assert_same_bake(folder, ranks, cells, keys, frames):
     return set(found)
 
 
-def test_a_coloured_fire_in_slow_motion_has_the_files_of_one_process(tmp_path):
+def test_a_detailed_fire_in_slow_motion_has_the_files_of_one_process(tmp_path):
     keys = (
-        "combustion.model=physical;time.speed=0.4;boundary.all=open;"
+        "combustion.model=physical;time.speed=0.4;detail.factor=2;boundary.all=open;"
         "emitter a.center=0.3 0.2 0.3;emitter a.radius=0.15;emitter a.color=1 0.2 0;"
         "emitter a.density=1;emitter a.power=5000"
     )
-    names = assert_same_bake(tmp_path, 3, (13, 19, 21), keys, frames=3)
+    # The fine slices come in layers of eight, so one of the ranks has none.
+    names = assert_same_bake(tmp_path, 3, (13, 11, 7), keys, frames=3)
     assert {"oxygen_0003.npy", "w_0003.npy", "fields_0003.vti", "fields.pvd"} <= names
     assert not HAS_VDB or {"smoke_0003.vdb", "smoke.json"} <= names
 
 
 def test_planes_too_large_for_one_piece_are_gathered_from_slabs_of_one(tmp_path):
-    assert "fields_0001.vti" in assert_same_bake(tmp_path, 4, (261, 257, 4), "", frames=1)
+    assert "fields_0001.vti" in assert_same_bake(tmp_path, 4, (261, 257, 4), BRIEF_STEP, frames=1)
 
 
 def test_the_rows_of_a_flat_grid_have_the_files_of_one_process(tmp_path):
-    assert "v_0001.npy" in assert_same_bake(tmp_path, 3, (301, 251), "", frames=1)
+    assert "v_0001.npy" in assert_same_bake(tmp_path, 3, (301, 251), BRIEF_STEP, frames=1)
 
 
 @pytest.mark.parametrize(

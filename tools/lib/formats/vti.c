@@ -4,6 +4,8 @@
 #include "tools/lib/support/file.h"
 #include "tools/lib/support/queries.h"
 
+enum { CHUNK_CELLS = 512 }; /* that are written at a time */
+
 /* Returns a component of the velocity at the centre of a cell of the smoke, or 0 for the third one
  * in 2D. It is linear between the two faces of the coarse cell, which keeps its divergence. `row`
  * has the lower faces. */
@@ -23,13 +25,17 @@ static void write_velocity_row(FILE *stream, RowReader faces[3], int y, int z, i
     for (int axis = 0; axis < 3; axis++) {
         rows[axis] = read_row(&faces[axis], y / factor, z / factor, axis);
     }
-    for (int x = 0; x < width; x++) {
-        float velocity[3];
+    float chunk[CHUNK_CELLS][3];
+    for (int first = 0; first < width; first += CHUNK_CELLS) {
+        const int count = MIN(width - first, CHUNK_CELLS);
         for (int axis = 0; axis < 3; axis++) {
-            velocity[axis] =
-                centered_velocity(&faces[axis].held, rows[axis], axis, (int[]){x, y, z}, factor);
+            for (int k = 0; k < count; k++) {
+                const int cell[3] = {first + k, y, z};
+                chunk[k][axis] =
+                    centered_velocity(&faces[axis].held, rows[axis], axis, cell, factor);
+            }
         }
-        fwrite(velocity, sizeof velocity, 1, stream);
+        fwrite(chunk, sizeof chunk[0], (size_t)count, stream);
     }
 }
 
@@ -55,9 +61,15 @@ static bool write_velocity(FILE *stream, const Snapshot *snapshot, const flue_vi
 /* A coarse field gives its value to each of the smoke's cells in a cell of its own. */
 static void write_repeated_row(FILE *stream, const FieldValues *values, const float *row,
                                int factor) {
-    for (int x = 0; x < factor * values->view.count[0]; x++) {
-        const float value = row ? (float)values->view.scale * row[x / factor] : values->ambient;
-        fwrite(&value, sizeof value, 1, stream);
+    const int width = factor * values->view.count[0];
+    float chunk[CHUNK_CELLS];
+    for (int first = 0; first < width; first += CHUNK_CELLS) {
+        const int count = MIN(width - first, CHUNK_CELLS);
+        for (int k = 0; k < count; k++) {
+            chunk[k] =
+                row ? (float)values->view.scale * row[(first + k) / factor] : values->ambient;
+        }
+        fwrite(chunk, sizeof(float), (size_t)count, stream);
     }
 }
 
