@@ -124,23 +124,28 @@ static double decode_value(const unsigned char *from, const Layout *layout) {
 
 /* Values that follow one another in the file. */
 typedef struct Run {
-    size_t first, count; /* of the file's values */
-    float *to;           /* where the first goes */
-    size_t stride;       /* from there to the next */
+    size_t skipped; /* values before them, from where the stream stands */
+    size_t count;
+    float *to;     /* where the first goes */
+    size_t stride; /* from there to the next */
 } Run;
+
+static bool report_failed_read(FILE *stream, Problem *problem) {
+    return REJECT(problem, "%s", feof(stream) ? "the file has shrunk" : strerror(errno));
+}
 
 /* Whatever is not finite as a float becomes NaN. */
 static bool read_run(FILE *stream, const Layout *layout, Run run, Problem *problem) {
     const size_t bytes = (size_t)layout->bytes;
-    if (fseeko(stream, (off_t)(layout->start + run.first * bytes), SEEK_SET) != 0) {
-        return REJECT(problem, "%s", strerror(errno));
-    }
     unsigned char chunk[CHUNK_VALUES * sizeof(double)];
+    /* A short gap is read, since every seek is a system call. */
+    const bool has_skipped = run.skipped <= CHUNK_VALUES
+                                 ? fread(chunk, bytes, run.skipped, stream) == run.skipped
+                                 : fseeko(stream, (off_t)(run.skipped * bytes), SEEK_CUR) == 0;
+    CHECK(has_skipped || report_failed_read(stream, problem));
     for (size_t done = 0; done < run.count; done += CHUNK_VALUES) {
         const size_t count = MIN(run.count - done, CHUNK_VALUES);
-        if (fread(chunk, bytes, count, stream) != count) {
-            return REJECT(problem, "%s", ferror(stream) ? strerror(errno) : "the file has shrunk");
-        }
+        CHECK(fread(chunk, bytes, count, stream) == count || report_failed_read(stream, problem));
         for (size_t k = 0; k < count; k++) {
             const double value = decode_value(chunk + k * bytes, layout);
             run.to[(done + k) * run.stride] = fabs(value) < MAX_MAGNITUDE ? (float)value : NAN;
@@ -172,13 +177,16 @@ static bool read_values(FILE *stream, const Layout *layout, Slab slab, Array *ar
     const size_t rows = array->dimensions == 3 ? (size_t)array->count[1] : 1; /* of a slice */
     const size_t first = low * rows * nx;
     const size_t count = slices * rows * nx;
+    CHECK(fseeko(stream, (off_t)layout->start, SEEK_SET) == 0 ||
+          report_failed_read(stream, problem));
     if (!layout->is_fortran_order) {
-        const Run all = {.first = first, .count = count, .to = array->values + first, .stride = 1};
+        const Run all = {
+            .skipped = first, .count = count, .to = array->values + first, .stride = 1};
         CHECK(read_run(stream, layout, all, problem));
     }
     /* In Fortran order each line of the file goes through all the slices. */
     for (size_t line = 0; layout->is_fortran_order && line < rows * nx; line++) {
-        const Run part = {.first = line * (size_t)all_slices + low,
+        const Run part = {.skipped = line == 0 ? low : (size_t)all_slices - slices,
                           .count = slices,
                           .to = array->values + first + line % rows * nx + line / rows,
                           .stride = rows * nx};
