@@ -39,7 +39,14 @@ void set_counters(benchmark::State &state, const Work &work) {
     const auto per_second = benchmark::Counter::kIsIterationInvariantRate;
     state.counters["team"] = work.team;
     state.counters["cells_per_second"] = benchmark::Counter(work.cells, per_second);
+    if (work.on_ranks.cells_per_second > 0) { // the iteration also ran one process
+        state.counters["cells_per_second"] = work.on_ranks.cells_per_second;
+    }
     const std::map<std::string, benchmark::Counter> optional_counters = {
+        {"speed_ratio", work.on_ranks.speed_ratio},
+        {"memory_ratio", work.on_ranks.memory_ratio},
+        {"messages", work.on_ranks.messages},
+        {"sent_bytes", work.on_ranks.sent_bytes},
         {"bytes_per_second", benchmark::Counter(work.bytes, per_second)},
         {"flops_per_second", benchmark::Counter(work.flops, per_second)},
         {"bytes_per_cell", work.bytes / work.cells},

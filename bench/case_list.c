@@ -10,6 +10,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <string.h>
 
 enum {
     MACHINE_ITERATIONS = 12,
@@ -180,6 +181,28 @@ static void add_effect_cases(Builder *builder) {
     }
 }
 
+/* One rank is one process, so the counts start at two. */
+static void add_rank_cases(Builder *builder) {
+    enum { SPEED_ITERATIONS = 3, MEMORY_RANKS = 4, MEMORY_SIZE = 256 };
+    const BuiltinScene *scene = effect_scenes;
+    while (strcmp(scene->name, "fire3d") != 0) {
+        scene++;
+    }
+    Case speed = {.method = &ranks_method, .iterations = SPEED_ITERATIONS, .scene = scene};
+    for (int k = 0; k < builder->threads->count; k++) {
+        speed.threads = builder->threads->values[k];
+        if (speed.threads > 1 && speed.threads <= builder->machine->cores) {
+            add(builder, speed, "ranks/speed/%s", scene->name);
+        }
+    }
+    const Case memory = {.method = &ranks_method,
+                         .threads = MEMORY_RANKS,
+                         .iterations = 1,
+                         .size = MEMORY_SIZE,
+                         .scene = scene};
+    add(builder, memory, "ranks/memory/%s/%d", scene->name, memory.size);
+}
+
 static void add_fire_cases(Builder *builder) {
     const Case frame_2d = {
         .method = &fire_method, .iterations = 90, .dim = 2, .size = 512, .variant = FIRE_RENDER};
@@ -259,6 +282,9 @@ bool list_cases(CaseList *list, const ThreadCounts *threads, const flue_machine 
     add_effect_cases(&builder);
     add_plume_cases(&builder, 2);
     add_plume_cases(&builder, 3);
+    if (has_flue_mpi()) {
+        add_rank_cases(&builder);
+    }
     add_fire_cases(&builder);
     add_figure_cases(&builder);
     add_body_cases(&builder);

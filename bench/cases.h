@@ -110,6 +110,13 @@ extern const Method dam_method;
 /* The case's `variant` must be PLUME_ONE_CORE. */
 extern const Method prediction_method;
 
+/* ---- ranks.c: flue-mpi against flue --------------------------------------------------------- */
+
+/* The case's `threads` is the number of ranks. A `size` makes its scene a cube of that side. */
+extern const Method ranks_method;
+
+bool has_flue_mpi(void);
+
 /* ---- poisson.c: the pressure solve alone ---------------------------------------------------- */
 
 extern const Method poisson_method;

@@ -14,6 +14,14 @@ typedef struct Prediction {
     double speed_up; /* the first time over the sum of the last three */
 } Prediction;
 
+/* How flue-mpi on ranks of one thread compares with one process that has as many threads. */
+typedef struct RankWork {
+    double cells_per_second;
+    double speed_ratio;
+    double memory_ratio;         /* of the largest rank's peak */
+    double messages, sent_bytes; /* in a substep, from the rank that sends most */
+} RankWork;
+
 /* What one timed iteration does. Counters that are zero are left out of the results. */
 typedef struct Work {
     double cells;       /* updated; or points, in a case of bodies */
@@ -28,6 +36,7 @@ typedef struct Work {
     double serial_share;     /* the fraction of the time that more threads would not shorten */
     double synchronisations; /* of the threads, per substep */
     Prediction prediction;
+    RankWork on_ranks;
     bool has_failed; /* the timing is void, and the problem given to set_up says why */
 } Work;
 

@@ -83,6 +83,19 @@ static void print_prediction(const Result *result) {
     fflush(stdout);
 }
 
+static void print_ranks(const Table *table, const Result *result) {
+    const Case *self = result->bench_case;
+    const RankWork *work = &result->work.on_ranks;
+    printf("%-42s %7d %9s %9.1f  on %d ranks of one thread%s\n", self->name, self->threads, "",
+           work->cells_per_second / 1e6, self->threads,
+           self->threads > table->machine.cores ? "  (more ranks than cores)" : "");
+    printf("    %.0f%% of one process's speed, and at most %.1f%% of its memory on a rank; "
+           "%.0f messages and %.1f MB a substep\n",
+           100 * work->speed_ratio, 100 * work->memory_ratio, work->messages,
+           work->sent_bytes / 1e6);
+    fflush(stdout);
+}
+
 static void print_measurement(Table *table, const Result *result, double speed_up) {
     const Case *self = result->bench_case;
     const Work *work = &result->work;
@@ -123,6 +136,10 @@ void table_add(void *context, const Result *result) {
     }
     if (self->method == &prediction_method) {
         print_prediction(result);
+        return;
+    }
+    if (self->method == &ranks_method) {
+        print_ranks(table, result);
         return;
     }
     const double speed_up = cells_per_second(result) / cells_per_second(&table->baseline);
