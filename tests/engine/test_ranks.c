@@ -123,8 +123,33 @@ TEST(detail_has_the_same_bits_on_any_number_of_ranks) {
     assert_int_equal(differing, 0);
 }
 
+static uint64_t count_refusals(const Ranks *ranks, const void *context) {
+    (void)context;
+    flue_grid grid;
+    flue_grid_init(&grid);
+    grid.cells[0] = grid.cells[1] = 16;
+    flue_body body;
+    flue_body_init(&body);
+    flue_liquid liquid;
+    flue_liquid_init(&liquid);
+    flue_waves waves;
+    flue_waves_init(&waves);
+    flue_sim *sim = NULL;
+    OK(create_on_ranks(&grid, NULL, NULL, ranks, &sim, NULL));
+    uint64_t refusals = flue_add_body(sim, NULL, &body, NULL) == FLUE_ERROR_UNSUPPORTED;
+    refusals += flue_add_liquid(sim, &liquid, NULL) == FLUE_ERROR_UNSUPPORTED;
+    refusals += flue_set_waves(sim, &waves) == FLUE_ERROR_UNSUPPORTED;
+    flue_destroy(sim);
+    return refusals;
+}
+
+TEST(ranks_refuse_bodies_liquids_and_waves) {
+    assert_int_equal(run_on_ranks(2, count_refusals, NULL), 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ranks_refuse_bodies_liquids_and_waves),
         cmocka_unit_test(random_scenes_have_the_same_bits_on_any_number_of_ranks),
         cmocka_unit_test(detail_has_the_same_bits_on_any_number_of_ranks)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,7 @@
 
 #include <dlfcn.h>
 #include <mpi.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <time.h>
@@ -21,8 +22,8 @@ enum { FAILURE_TAG = 1, DISMISSAL_TAG = 2 }; /* the transport's messages have 0 
  * does a mistake in the scene, the message need not blame a rank. */
 #define PATIENCE_SECONDS 0.2
 
-#define DISMISSAL_SECONDS 1.0   /* that the first rank spends on telling the others, at most */
-enum { LAUNCHER_SECONDS = 10 }; /* that they then wait to be ended */
+#define DISMISSAL_SECONDS 5.0   /* that the first rank spends on telling the others, at most */
+enum { LAUNCHER_SECONDS = 15 }; /* that they then wait to be ended */
 
 static const struct timespec NAP = {.tv_nsec = 1000000};
 
@@ -59,16 +60,20 @@ static _Noreturn void abort_quietly(int status) {
     _exit(status);
 }
 
-/* A rank that is busy, or lost, is not waited for long. The launcher ends those. */
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): to wait for these sends could hang */
+
+/* It waits until each has its message, which could be lost if this rank ended first. Those that are
+ * busy for long, or lost, are left to the launcher. */
 static void dismiss_others(const int *status) {
     int count = 0;
     MPI_Comm_size(MPI_COMM_WORLD, &count);
     const double deadline = seconds_now() + DISMISSAL_SECONDS;
     for (int rank = 1; rank < count; rank++) {
         MPI_Request request;
-        MPI_Isend(status, sizeof *status, MPI_BYTE, rank, DISMISSAL_TAG, MPI_COMM_WORLD, &request);
+        MPI_Issend(status, sizeof *status, MPI_BYTE, rank, DISMISSAL_TAG, MPI_COMM_WORLD, &request);
         for (int is_sent = 0; !is_sent && seconds_now() < deadline;) {
             MPI_Test(&request, &is_sent, MPI_STATUS_IGNORE);
+            sched_yield();
         }
     }
 }
@@ -142,3 +147,5 @@ void fail_on_all_ranks(const Problem *problem) {
         nanosleep(&NAP, NULL);
     }
 }
+
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
