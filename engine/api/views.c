@@ -88,6 +88,7 @@ void fetch_slices_beside(flue_sim *sim, int32_t field) {
 void discard_scratch(flue_sim *sim) {
     const Domain *domain = &sim->gas.domain;
     state_discard_scratch(&domain->state, &domain->grid);
+    detail_discard_scratch(sim->detail);
 }
 
 static RowRange rows_of_slab(const Grid *grid, const flue_view *view) {

@@ -100,6 +100,9 @@ void detail_free(Detail *detail);
 /* Makes room for the fine versions of these fields, and for the team's size. */
 flue_status detail_reserve(Detail *detail, FieldSet fields);
 
+/* Between frames: as state_discard_scratch, for its largest working arrays. */
+void detail_discard_scratch(const Detail *detail);
+
 /* What it would allocate for a window of the coarse lattice, with the fields that it has. */
 uint64_t detail_bytes(const Detail *detail, Box window);
 

@@ -106,6 +106,18 @@ static void clear_working_arrays(const Detail *detail) {
     clear_fresh(detail, detail->arrays + detail->lasting_bytes, detail->working_bytes);
 }
 
+/* The spare arrays trade places with lasting ones, so they are not all in the working part. */
+void detail_discard_scratch(const Detail *detail) {
+    if (!detail || !is_cut_into_slabs(&detail->coarse_grid)) {
+        return;
+    }
+    const Grid *coarse = &detail->coarse_grid, *motion = &detail->motion_grid;
+    memory_discard(detail->motion - motion->origin, sizeof(float) * (size_t)motion->length);
+    for (int k = 0; k < SPARE_ARRAYS; k++) {
+        memory_discard(detail->spare[k] - coarse->origin, sizeof(float) * (size_t)coarse->length);
+    }
+}
+
 static void free_window(Detail *detail) {
     for (int slot = 0; slot < MAX_FINE_FIELDS; slot++) {
         memory_release(memory_of(detail), detail->field_block[slot]);

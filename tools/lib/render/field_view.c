@@ -129,8 +129,8 @@ static void sample_rows(const Frame *frame, const void *context, int first, int 
     const SliceLayout *layout = &grid->source.layout;
     const GridFields fields = grid->source.fields;
     const flue_view *fine = fields.is_fine ? &frame->gas.fields[__builtin_ctz(fields.flags)] : NULL;
-    const int *window_first = fine ? frame->gas.first : frame->info.first;
-    const int *window_cells = fine ? frame->gas.cells : frame->info.cells;
+    const int *window_first = fields.is_fine ? frame->gas.first : frame->info.first;
+    const int *window_cells = fields.is_fine ? frame->gas.cells : frame->info.cells;
     const int *axes = frame->camera.axes;
     const int width = layout->size[0], height = layout->size[1];
     for (int row = first; row < end; row++) {
