@@ -104,5 +104,12 @@ bool take_share_of_machine(flue_host *host) {
     }
     const bool exceeds_quota =
         machine.cpu_quota > 0 && (float)(host->threads * local.ranks) > machine.cpu_quota;
-    return exceeds_quota || host->threads * local.sharers > machine.hardware_threads;
+    const bool is_crowded =
+        exceeds_quota || host->threads * local.sharers > machine.hardware_threads;
+#ifdef _OPENMP
+    if (!is_crowded) { /* in a crowd, OpenMP's threads would spin on each other's cores */
+        host->run_tasks = NULL;
+    }
+#endif
+    return is_crowded;
 }

@@ -10,7 +10,8 @@
 void survey_machine(void);
 
 /* Gives a host that leaves its threads or its memory open this rank's share of them. If it is to
- * pin threads, binds the rank to cores of its own. Returns whether threads outnumber processors. */
+ * pin threads, binds the rank to cores of its own. Returns whether threads outnumber processors.
+ * Unless they do, the host steps on OpenMP's threads, and not on the pool's. */
 bool take_share_of_machine(flue_host *host);
 
 #endif

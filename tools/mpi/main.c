@@ -42,7 +42,7 @@ static bool dispatch(char **words, Problem *problem) {
 
 int main(int argc, char **argv) {
     grace_start();
-    /* The thread that leads a step sends its messages, and that may be any of the pool's. */
+    /* The thread that leads a step sends its messages, and that may be any of them. */
     int thread_level = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &thread_level);
     survey_machine();
