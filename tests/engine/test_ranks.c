@@ -8,10 +8,10 @@
 #endif
 
 #ifndef DETAILED_SCENES
-#define DETAILED_SCENES 12
+#define DETAILED_SCENES 4
 #endif
 
-enum { FRAMES = 6, DETAILED_FRAMES = 4 };
+enum { FRAMES = 6, DETAILED_FRAMES = 3 };
 
 typedef struct Scene {
     uint64_t seed;
@@ -71,6 +71,42 @@ static void stir_in_patches(flue_sim *sim, uint64_t seed) {
     set_patches(sim, FLUE_FIELD_V, seed + 1, -2, 6);
 }
 
+/* Through all slabs. The second one makes the fine masks of the first stale. */
+static void paint_wall_across(flue_sim *sim, uint64_t *seed) {
+    DEFAULT(info, info);
+    DEFAULT(stroke, stroke);
+    OK(flue_get_info(sim, &info));
+    stroke.brush = FLUE_BRUSH_WALL;
+    for (int axis = 0; axis < 3; axis++) {
+        const float length = (float)info.cells[axis] * info.cell_size;
+        stroke.from[axis] = axis == 0 ? uniform(seed, 0, length) : 0;
+        stroke.to[axis] = axis == 0 ? uniform(seed, 0, length) : length;
+    }
+    OK(flue_paint(sim, &stroke));
+}
+
+static void let_fire_spread_and_swell(flue_sim *sim) {
+    DEFAULT(settings, settings);
+    OK(flue_get_settings(sim, &settings));
+    settings.combustion_model = FLUE_COMBUSTION_SIMPLE;
+    settings.advection = FLUE_ADVECTION_SPLIT;
+    settings.burn_rate = settings.flame_speed = settings.expansion = 2;
+    OK(flue_set_settings(sim, &settings));
+}
+
+/* So that a few scenes need everything that detail fetches. */
+static void give_detail_work(flue_sim *sim, const Scene *scene, int frame, uint64_t *seed) {
+    if (scene->seed % 2 == 1 && frame % 2 == 0) {
+        paint_wall_across(sim, seed);
+    }
+    if (scene->seed % 2 == 0 && frame == 0) {
+        let_fire_spread_and_swell(sim);
+    }
+    if (frame == 0) {
+        stir_in_patches(sim, *seed);
+    }
+}
+
 /* Returns a mix of the state's hashes after each frame, and of what the frame reported. */
 static uint64_t run_random_gas(const Ranks *ranks, const void *context) {
     const Scene *scene = context;
@@ -85,8 +121,8 @@ static uint64_t run_random_gas(const Ranks *ranks, const void *context) {
     uint64_t history = 0;
     for (int frame = 0; frame < scene->frames; frame++) {
         history += random_gas_calls(sim, &seed);
-        if (scene->detail > 1 && frame == 1) {
-            stir_in_patches(sim, seed);
+        if (scene->detail > 1) {
+            give_detail_work(sim, scene, frame, &seed);
         }
         const flue_stats stats = run_frames(sim, 1, pick(&seed, 3) ? 1.0 / 24 : 1.0 / 240);
         history = mix_bits(history + hash_of(sim) + (uint64_t)stats.iterations + stats.warnings);
