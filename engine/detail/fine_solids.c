@@ -29,6 +29,7 @@ Shape refined_shape(const Detail *detail, Shape shape) {
 }
 
 void forget_stale_masks(Detail *detail) {
+    hold_solids_for_blocks(detail, 0);
     if (detail->solids_version != detail->coarse->solids_version) {
         const LayerRuns masked = layers_round_slab(detail, detail->masked_layers);
         clear_layers(detail, detail->solid_flags, masked.run[0]);
@@ -174,7 +175,6 @@ static void empty_block_row(const Detail *detail, const void *args, int y, int z
 
 void empty_fine_solids(const Detail *detail) {
     if (has_solids(detail->coarse)) {
-        hold_solids_for_blocks(detail, 0);
         run_block_rows(detail, empty_block_row, NULL);
     }
 }

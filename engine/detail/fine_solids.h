@@ -15,7 +15,8 @@ enum { MASK_IS_KNOWN = 1, HAS_ANY_SOLID = 2, HAS_STILL_SOLID = 4 };
 /* A shape of the coarse lattice, in the fine one. */
 Shape refined_shape(const Detail *detail, Shape shape);
 
-/* The first forgets all masks if the coarse solids have changed since either was last called. The
+/* The first forgets all masks if the coarse solids have changed since either was last called. It
+ * comes before any use of them, so on slabs it also fetches the solids under the rank's blocks. The
  * second follows a substep, and forgets only those round the obstacles that changed in it. */
 void forget_stale_masks(Detail *detail);
 void forget_masks_of_moved(Detail *detail);

@@ -71,7 +71,7 @@ static void stir_in_patches(flue_sim *sim, uint64_t seed) {
     set_patches(sim, FLUE_FIELD_V, seed + 1, -2, 6);
 }
 
-/* Through all slabs. The second one makes the fine masks of the first stale. */
+/* Through all slabs. It may be the first solid, or make the fine masks of others stale. */
 static void paint_wall_across(flue_sim *sim, uint64_t *seed) {
     DEFAULT(info, info);
     DEFAULT(stroke, stroke);
@@ -96,7 +96,7 @@ static void let_fire_spread_and_swell(flue_sim *sim) {
 
 /* So that a few scenes need everything that detail fetches. */
 static void give_detail_work(flue_sim *sim, const Scene *scene, int frame, uint64_t *seed) {
-    if (scene->seed % 2 == 1 && frame % 2 == 0) {
+    if ((scene->seed % 2 == 1 && frame == 0) || frame == 2) {
         paint_wall_across(sim, seed);
     }
     if (scene->seed % 2 == 0 && frame == 0) {
