@@ -137,6 +137,14 @@ def test_only_a_bake_that_writes_clears_the_folder_and_its_unfinished_files(tmp_
     assert names_in(tmp_path) == [*written, "notes.4194999.part"]
 
 
+def test_a_run_deletes_what_a_killed_one_had_written_of_its_checkpoint(tmp_path):
+    others = ["saved.1.part", "saved.old.4194999.part"]  # process 1 is always running
+    for name in [*others, "saved.4194999.part"]:
+        (tmp_path / name).touch()
+    flue("run", *PLUME, "--frames=1", "--write=none", f"--checkpoint={tmp_path / 'saved'}")
+    assert names_in(tmp_path) == ["saved", *others]
+
+
 @needs_vdb
 def test_a_vdb_sequence_resumes_only_at_its_own_rate(tmp_path):
     words = ["run", *FIRE, "--write=vdb", f"--out={tmp_path}"]

@@ -1,5 +1,6 @@
 #include "tools/lib/support/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -186,6 +187,23 @@ bool strip_abandoned_suffix(char *name) {
     }
     *dot = 0;
     return true;
+}
+
+void delete_abandoned_files(const char *path) {
+    char folder_path[MAX_PATH];
+    folder_of(path, folder_path);
+    DIR *folder = opendir(folder_path);
+    if (!folder) {
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        char final_name[sizeof entry->d_name];
+        snprintf(final_name, sizeof final_name, "%s", entry->d_name);
+        if (strip_abandoned_suffix(final_name) && strcmp(final_name, file_name_of(path)) == 0) {
+            unlinkat(dirfd(folder), entry->d_name, 0);
+        }
+    }
+    closedir(folder);
 }
 
 bool make_folder(const char *path, Problem *problem) {

@@ -58,6 +58,9 @@ bool is_same_file(const char *path, const char *other);
  * cuts ".PID.part" off it, which leaves the name that the file was to have. */
 bool strip_abandoned_suffix(char *name);
 
+/* Deletes the temporary files for `path` whose processes no longer exist. */
+void delete_abandoned_files(const char *path);
+
 /* Creates a folder and any missing parents. The folder may exist already. */
 bool make_folder(const char *path, Problem *problem);
 
