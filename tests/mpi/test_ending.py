@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from mpi_support import PROGRAM, finish, flue_mpi, mpirun, ranks_of, wait_for_a_frame
-from running import result, wait_for
+from running import flue, result, wait_for
 
 SCENE = """[grid]
 cells = 32, 30
@@ -88,6 +88,21 @@ def test_sigterm_to_mpirun_leaves_a_checkpoint_however_long_that_takes(scene):
         assert is_suspended(launcher.pid)
         pipe.read_bytes()
         assert_resumes(scene, stopped_frame(finish(launcher, status=1)) + 2)
+
+
+def test_ranks_save_and_end_when_a_second_sigterm_has_made_mpirun_exit(scene):
+    words = [*FOR_EVER, "--checkpoint=saved"]
+    with mpirun("-n", 2, PROGRAM, "run", scene, *words) as launcher:
+        wait_for_a_frame(launcher)
+        pids = ranks_of(launcher).values()
+        for _ in range(2):
+            launcher.terminate()
+            time.sleep(0.1)  # or the two would arrive as one
+        assert "stopped" not in finish(launcher, status=1).stderr
+    wait_for(lambda: not any(Path(f"/proc/{pid}/exe").exists() for pid in pids))
+    assert sorted(os.listdir()) == ["a.ini", "saved"]
+    message = flue("run", scene, "--resume=saved", "--frames=0", status=2).stderr
+    assert re.search(r"the checkpoint is [1-9]\d* frames in", message)
 
 
 def test_progress_that_mpirun_has_ceased_to_read_does_not_block_the_checkpoint(scene):

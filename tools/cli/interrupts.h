@@ -9,7 +9,7 @@ typedef struct Requests {
     bool save; /* a checkpoint, and go on */
 } Requests;
 
-/* Makes SIGINT and SIGTERM ask for a stop, rather than end the process. */
+/* Makes SIGINT and SIGTERM, and on ranks SIGUSR1, ask for a stop, rather than end the process. */
 void catch_interrupts(void);
 
 /* `save_time` is when the next checkpoint is due, by seconds_now. All ranks must call this. */
