@@ -29,8 +29,8 @@ static const char *missing_feature(const Item *item) {
 
 static bool refuse(const Scene *scene, const Section *section, const Entry *entry,
                    const char *feature, Problem *problem) {
-    set_problem(problem, WRONG_INPUT, "%s cannot run on ranks; use `flue run` for this scene",
-                feature);
+    set_problem(problem, WRONG_INPUT,
+                "%s cannot run on ranks; take this out of the scene, or use `flue run`", feature);
     return add_location(&scene->document, section, entry, problem);
 }
 
