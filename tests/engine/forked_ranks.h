@@ -6,6 +6,7 @@
 #define TESTS_ENGINE_FORKED_RANKS_H
 
 #include "engine/api/on_ranks.h"
+#include "engine/core/numbers.h"
 #include "tests/support.h"
 
 #include <errno.h>
@@ -59,12 +60,14 @@ static inline void move_messages(MessageQueue *queue, int socket, bool is_outgoi
     while (queue->first < queue->end) {
         Message *message = &queue->message[queue->first];
         const size_t header = sizeof message->stated_size;
-        const bool in_header = message->done < header;
-        char *at = in_header ? (char *)&message->stated_size + message->done
-                             : message->bytes + (message->done - header);
-        const size_t left = (in_header ? header : header + message->size) - message->done;
-        const ssize_t moved = is_outgoing ? send(socket, at, left, MSG_DONTWAIT | MSG_NOSIGNAL)
-                                          : recv(socket, at, left, MSG_DONTWAIT);
+        const size_t of_header = MIN(message->done, header);
+        const size_t of_bytes = message->done - of_header;
+        struct iovec left[2] = {
+            {.iov_base = (char *)&message->stated_size + of_header, .iov_len = header - of_header},
+            {.iov_base = message->bytes + of_bytes, .iov_len = message->size - of_bytes}};
+        struct msghdr parts = {.msg_iov = left, .msg_iovlen = 2};
+        const ssize_t moved = is_outgoing ? sendmsg(socket, &parts, MSG_DONTWAIT | MSG_NOSIGNAL)
+                                          : recvmsg(socket, &parts, MSG_DONTWAIT);
         if (moved < 0 && errno == EAGAIN) {
             return;
         }

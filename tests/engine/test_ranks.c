@@ -1,10 +1,12 @@
-/* A simulation that is cut among ranks has the bits of one that is not. */
+/* A random simulation that is cut among ranks has the bits of one that is not. What chance seldom
+ * builds is in test_scenes_on_ranks.c. */
 #include "engine/core/numbers.h"
 #include "tests/engine/forked_ranks.h"
+#include "tests/engine/frame_history.h"
 #include "tests/engine/random_gas.h"
 
 #ifndef SCENES
-#define SCENES 24
+#define SCENES 12
 #endif
 
 #ifndef DETAILED_SCENES
@@ -17,33 +19,6 @@ typedef struct Scene {
     uint64_t seed;
     int detail, frames;
 } Scene;
-
-static uint64_t mix_number(uint64_t history, double number) {
-    uint64_t bits = 0;
-    number += 0.0; /* which makes -0 into 0 */
-    memcpy(&bits, &number, sizeof bits);
-    return mix_bits(history + bits);
-}
-
-/* Mixes in the answers that probes are made from. */
-static uint64_t mix_measurements(flue_sim *sim, uint64_t seed, uint64_t history) {
-    for (int32_t field = FLUE_FIELD_U; field <= FLUE_FIELD_DENSITY; field++) {
-        float point[3];
-        float value = 0;
-        double total = 0;
-        random_point(&seed, point);
-        OK(flue_sample(sim, field, point, 1, &value));
-        OK(flue_total(sim, field, &total));
-        history = mix_number(mix_number(history, value), total);
-    }
-    for (flue_id id = 1; id <= 8; id++) {
-        double force[3] = {0};
-        double torque[3] = {0};
-        flue_obstacle_force(sim, id, force, torque); /* it refuses those that are not solid */
-        history = mix_number(history, force[0] + force[1] + force[2] + torque[2]);
-    }
-    return history;
-}
 
 /* Sets a field to noise in some patches, and to zero in the others. */
 static void set_patches(flue_sim *sim, int32_t field, uint64_t seed, float low, float high) {
@@ -125,8 +100,7 @@ static uint64_t run_random_gas(const Ranks *ranks, const void *context) {
             give_detail_work(sim, scene, frame, &seed);
         }
         const flue_stats stats = run_frames(sim, 1, pick(&seed, 3) ? 1.0 / 24 : 1.0 / 240);
-        history = mix_bits(history + hash_of(sim) + (uint64_t)stats.iterations + stats.warnings);
-        history = mix_measurements(sim, seed, history);
+        history = mix_frame(sim, &stats, seed, history);
     }
     flue_destroy(sim);
     return history;
@@ -183,9 +157,24 @@ TEST(ranks_refuse_bodies_liquids_and_waves) {
     assert_int_equal(run_on_ranks(2, count_refusals, NULL), 3);
 }
 
+static uint64_t refuse_three_planes(const Ranks *ranks, const void *context) {
+    (void)context;
+    const flue_grid grid = grid_of(16, 16, 3);
+    flue_sim *sim = NULL;
+    flue_error error = {0};
+    const flue_status status = create_on_ranks(&grid, NULL, NULL, ranks, &sim, &error);
+    assert_non_null(strstr(error.message, "at most 3 ranks, not 4"));
+    return (uint64_t)status;
+}
+
+TEST(too_many_ranks_are_told_how_many_the_grid_can_use) {
+    assert_int_equal(run_on_ranks(4, refuse_three_planes, NULL), FLUE_ERROR_LIMIT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_refuse_bodies_liquids_and_waves),
+        cmocka_unit_test(too_many_ranks_are_told_how_many_the_grid_can_use),
         cmocka_unit_test(random_scenes_have_the_same_bits_on_any_number_of_ranks),
         cmocka_unit_test(detail_has_the_same_bits_on_any_number_of_ranks)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,317 @@
+/* Scenes that are built to be hard to cut among ranks have the bits of one process. Each starts
+ * from noise in every field, so that a slice which a rank fails to fetch changes the result. */
+#include "tests/engine/forked_ranks.h"
+#include "tests/engine/frame_history.h"
+
+#define CELL 0.05f /* m; the scenes give their lengths in cells */
+#define FRAME (1.0 / 24)
+#define FAR 1000.0f /* cells; a wall this long goes through the whole grid */
+
+typedef struct Scene {
+    int cells[3];
+    int32_t boundary[6];
+    flue_settings settings;
+    void (*before_frame)(flue_sim *sim, int frame);
+    int frames;
+    int threads[MOST_FORKED_RANKS]; /* of each rank, or all 0 for one each */
+    uint32_t warnings;              /* that some frame must give */
+} Scene;
+
+static void set_noise(flue_sim *sim, int32_t field, float low, float high) {
+    flue_view view = {.size = sizeof view};
+    OK(flue_view_field(sim, field, &view));
+    const size_t count = (size_t)view.count[0] * (size_t)view.count[1] * (size_t)view.count[2];
+    uint64_t seed = (uint64_t)field;
+    float *values = malloc(sizeof(float) * count);
+    for (size_t k = 0; k < count; k++) {
+        values[k] = uniform(&seed, low, high);
+    }
+    OK(flue_set_field(sim, field, values, count));
+    free(values);
+}
+
+/* The first thread then does all blocks and seams, and none spins while the ranks share a core. */
+static void run_tasks_in_turn(void *context, flue_task *task, void *work, int32_t count) {
+    (void)context;
+    for (int32_t k = count - 1; k >= 0; k--) {
+        task(work, k);
+    }
+}
+
+static flue_sim *create_scene(const Scene *scene, Ranks *ranks) {
+    flue_grid grid = grid_of(scene->cells[0], scene->cells[1], scene->cells[2]);
+    grid.height = CELL * (float)grid.cells[1];
+    for (int side = 0; side < 6; side++) {
+        grid.boundary[side] = scene->boundary[side];
+        grid.side_velocity[side][side / 2] = scene->boundary[side] == FLUE_BOUNDARY_INFLOW;
+    }
+    DEFAULT(host, host);
+    host.threads = ranks ? MAX(scene->threads[ranks->rank], 1) : 1;
+    host.run_tasks = run_tasks_in_turn;
+    for (int rank = 0; ranks && rank < ranks->count; rank++) {
+        ranks->most_threads = MAX(ranks->most_threads, scene->threads[rank]);
+    }
+    flue_sim *sim = NULL;
+    OK(create_on_ranks(&grid, &scene->settings, &host, ranks, &sim, NULL));
+    return sim;
+}
+
+static uint64_t run_scene(const Ranks *given, const void *context) {
+    const Scene *scene = context;
+    Ranks ranks = given ? *given : (Ranks){0};
+    flue_sim *sim = create_scene(scene, given ? &ranks : NULL);
+    set_noise(sim, FLUE_FIELD_U, -1, 1);
+    set_noise(sim, FLUE_FIELD_V, -1, 1);
+    set_noise(sim, FLUE_FIELD_DENSITY, 0, 1);
+    set_noise(sim, FLUE_FIELD_FUEL, 0, 0.1f);
+    set_noise(sim, FLUE_FIELD_TEMPERATURE, 0, 900);
+    uint64_t history = 0;
+    uint32_t warnings = 0;
+    for (int frame = 0; frame < scene->frames; frame++) {
+        scene->before_frame(sim, frame);
+        const flue_stats stats = run_frames(sim, 1, FRAME);
+        assert_true(!given || scene->threads[ranks.rank] < 2 || stats.syncs > 0);
+        warnings |= stats.warnings;
+        history = mix_frame(sim, &stats, (uint64_t)frame, history);
+    }
+    assert_int_equal(warnings & scene->warnings, scene->warnings);
+    flue_destroy(sim);
+    return history;
+}
+
+static void assert_same_on_ranks(const Scene *scene, int count) {
+    assert_int_equal(run_on_ranks(count, run_scene, scene), run_scene(NULL, scene));
+}
+
+/* ---- Parts of scenes ------------------------------------------------------------------------ */
+
+/* A frame is one substep, with a short solve. */
+static flue_settings quick_settings(int32_t model, int32_t advection) {
+    DEFAULT(settings, settings);
+    settings.combustion_model = model;
+    settings.advection = advection;
+    settings.max_cfl = 0;
+    settings.max_iterations = 2;
+    return settings;
+}
+
+static flue_settings with_every_term(flue_settings settings) {
+    settings.density_buoyancy = settings.confinement = settings.turbulence = 1;
+    settings.burn_rate = settings.flame_speed = settings.expansion = 1;
+    settings.heat_buoyancy = settings.viscosity = settings.heat_diffusion = 0.002f;
+    return settings;
+}
+
+static flue_shape box_at(float x, float y, float z, float width, float height, float depth) {
+    flue_shape box = sphere_at(CELL * x, CELL * y, CELL * z, CELL);
+    box.kind = FLUE_SHAPE_BOX;
+    box.extent[0] = CELL * width;
+    box.extent[1] = CELL * height;
+    box.extent[2] = CELL * depth;
+    return box;
+}
+
+static void move_to(flue_sim *sim, flue_id id, float x, float y, float z) {
+    OK(flue_move(sim, id, (float[3]){CELL * x, CELL * y, CELL * z}, NULL));
+}
+
+static void add_rough_solid(flue_sim *sim, flue_shape shape) {
+    DEFAULT(obstacle, obstacle);
+    obstacle.no_slip = 1;
+    OK(flue_add_obstacle(sim, &shape, &obstacle, NULL));
+}
+
+/* ---- The scenes ----------------------------------------------------------------------------- */
+
+static void add_jet_and_forces(flue_sim *sim, int frame) {
+    if (frame > 0) {
+        return;
+    }
+    const flue_shape column = box_at(3, 4, 3, 3, 5, 5);
+    DEFAULT(emitter, jet);
+    jet.velocity[1] = jet.velocity[2] = 1;
+    OK(flue_add_emitter(sim, &column, &jet, NULL));
+    DEFAULT(force, force);
+    force.mask = FLUE_MASK_SMOKE;
+    force.kind = FLUE_FORCE_DRAG;
+    OK(flue_add_force(sim, NULL, &force, NULL));
+    force.kind = FLUE_FORCE_TURBULENCE;
+    OK(flue_add_force(sim, NULL, &force, NULL));
+}
+
+TEST(every_term_of_the_step_works_on_slabs_of_one_slice) {
+    const flue_settings all[] = {quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_SPLIT),
+                                 quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_MACCORMACK),
+                                 quick_settings(FLUE_COMBUSTION_PHYSICAL, FLUE_ADVECTION_SPLIT)};
+    for (int k = 0; k < COUNT_OF(all); k++) {
+        const Scene scene = {.cells = {9, 11, 3},
+                             .boundary = {[4] = FLUE_BOUNDARY_INFLOW, [5] = FLUE_BOUNDARY_OPEN},
+                             .settings = with_every_term(all[k]),
+                             .before_frame = add_jet_and_forces,
+                             .frames = 3};
+        assert_same_on_ranks(&scene, 3);
+    }
+}
+
+/* The first rank sweeps blocks and seams, the second is one block, and the third has too many
+ * threads for that, and so goes stage by stage. */
+TEST(ranks_may_have_different_numbers_of_threads) {
+    for (int32_t model = FLUE_COMBUSTION_SIMPLE; model <= FLUE_COMBUSTION_PHYSICAL; model++) {
+        const Scene scene = {.cells = {64, 3 * 130, 0},
+                             .settings =
+                                 with_every_term(quick_settings(model, FLUE_ADVECTION_SPLIT)),
+                             .before_frame = add_jet_and_forces,
+                             .frames = 2,
+                             .threads = {2, 1, model == FLUE_COMBUSTION_SIMPLE ? 3 : 16}};
+        assert_same_on_ranks(&scene, 3);
+    }
+}
+
+static void add_slanting_wall(flue_sim *sim, int frame) {
+    flue_shape wall = box_at(10, 9, 6, 0.2f, 14, FAR);
+    wall.rotation[1] = wall.rotation[2] = 25;
+    if (frame == 0) {
+        add_rough_solid(sim, wall);
+    }
+}
+
+TEST(thin_wall_across_ranks_converges_alike_on_an_odd_periodic_grid) {
+    Scene scene = {.cells = {21, 19, 13},
+                   .boundary = {[4] = FLUE_BOUNDARY_PERIODIC, [5] = FLUE_BOUNDARY_PERIODIC},
+                   .settings = quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_SPLIT),
+                   .before_frame = add_slanting_wall,
+                   .frames = 1};
+    scene.settings.max_iterations = 50;
+    scene.settings.viscosity = 0.002f;
+    assert_same_on_ranks(&scene, 4);
+}
+
+/* Two walls through all rows make a shaft, and a floor seals it from the inflow. A third wall
+ * makes a U of the upper part, whose arms meet only in the lowest of its ranks. Its lid then
+ * slides off. */
+static void build_and_open_pocket(flue_sim *sim, int frame) {
+    const flue_id lid = 1;
+    if (frame == 0) {
+        add_solid(sim, box_at(12, 25, 0, 14, 1.5f, 1));
+        add_solid(sim, box_at(6, 0, 0, 0.3f, FAR, 1));
+        add_solid(sim, box_at(18, 0, 0, 0.3f, FAR, 1));
+        add_solid(sim, box_at(12, 5, 0, 12, 0.3f, 1));
+        add_solid(sim, box_at(12, 17, 0, 0.3f, 16, 1));
+    } else {
+        move_to(sim, lid, frame == 1 ? 12.5f : 18, 25, 0);
+    }
+}
+
+TEST(sealed_pocket_across_ranks_burns_and_opens) {
+    for (int32_t model = FLUE_COMBUSTION_SIMPLE; model <= FLUE_COMBUSTION_PHYSICAL; model++) {
+        const Scene scene = {.cells = {25, 31, 0},
+                             .boundary = {[2] = FLUE_BOUNDARY_INFLOW, [3] = FLUE_BOUNDARY_OPEN},
+                             .settings = quick_settings(model, FLUE_ADVECTION_SPLIT),
+                             .before_frame = build_and_open_pocket,
+                             .frames = 3,
+                             .warnings = FLUE_WARN_TRAPPED_INFLOW};
+        assert_same_on_ranks(&scene, 4);
+    }
+}
+
+/* The wall leaves one region, whose two parts meet only across the periodic side. */
+static void push_piston(flue_sim *sim, int frame) {
+    if (frame == 0) {
+        add_solid(sim, box_at(0, 9, 0, FAR, 2, 1));
+        add_solid(sim, box_at(5, 0, 0, 0.3f, FAR, 1));
+        add_solid(sim, box_at(12, 3, 0, 3, 3, 1));
+    }
+    move_to(sim, 3, 13 + (float)frame, 3, 0);
+}
+
+TEST(sealed_pocket_may_join_through_a_periodic_side) {
+    const Scene scene = {.cells = {21, 21, 0},
+                         .boundary = {[2] = FLUE_BOUNDARY_PERIODIC, [3] = FLUE_BOUNDARY_PERIODIC},
+                         .settings = quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_SPLIT),
+                         .before_frame = push_piston,
+                         .frames = 2};
+    assert_same_on_ranks(&scene, 3);
+}
+
+/* The air crosses 12 rows in the first frame, and 75 in the second. */
+static void blow_past_block(flue_sim *sim, int frame) {
+    const float speed = (frame == 0 ? 12 : 75) * CELL / (float)FRAME;
+    if (frame == 0) {
+        add_solid(sim, box_at(8, 14, 0, 4, 3, 1));
+    }
+    set_noise(sim, FLUE_FIELD_V, 0.9f * speed, speed);
+}
+
+TEST(traces_longer_than_a_slab_or_a_periodic_axis_find_their_air) {
+    const flue_settings all[] = {quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_SPLIT),
+                                 quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_MACCORMACK),
+                                 quick_settings(FLUE_COMBUSTION_PHYSICAL, FLUE_ADVECTION_SPLIT)};
+    for (int k = 0; k < COUNT_OF(all); k++) {
+        const Scene scene = {
+            .cells = {17, 29, 0},
+            .boundary = {[2] = FLUE_BOUNDARY_PERIODIC, [3] = FLUE_BOUNDARY_PERIODIC},
+            .settings = all[k],
+            .before_frame = blow_past_block,
+            .frames = 2};
+        assert_same_on_ranks(&scene, k == 0 ? 7 : 3);
+    }
+}
+
+static void throw_block(flue_sim *sim, int frame) {
+    if (frame == 0) {
+        add_rough_solid(sim, box_at(10, 12, 0, 30, 14, 1));
+        OK(flue_set_obstacle_averaging(sim, 1, 1));
+        add_solid(sim, box_at(10, 30, 0, 5, 0.3f, 1));
+    } else {
+        move_to(sim, 1, 10, 12 + 13 * (float)frame, 0);
+    }
+}
+
+TEST(obstacle_may_cross_a_slab_in_one_step) {
+    const Scene scene = {.cells = {30, 49, 0},
+                         .settings = quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_SPLIT),
+                         .before_frame = throw_block,
+                         .frames = 3};
+    assert_same_on_ranks(&scene, 4);
+}
+
+/* Every rank must place and weigh the emitters alike, though only one has the wall. */
+static void put_emitters_on_painted_wall(flue_sim *sim, int frame) {
+    if (frame > 0) {
+        return;
+    }
+    DEFAULT(stroke, wall);
+    wall.brush = FLUE_BRUSH_WALL;
+    wall.radius = CELL;
+    wall.from[1] = wall.to[1] = 9 * CELL;
+    wall.to[0] = FAR * CELL;
+    OK(flue_paint(sim, &wall));
+    DEFAULT(emitter, emitter);
+    emitter.density_rate = emitter.normal_speed = 1;
+    const flue_shape speck = sphere_at(5 * CELL, 10.2f * CELL, 0, 0.3f * CELL);
+    const flue_shape column = box_at(14, 20, 0, 3, 26, 1);
+    OK(flue_add_emitter(sim, &speck, &emitter, NULL));
+    OK(flue_add_emitter(sim, &column, &emitter, NULL));
+}
+
+TEST(emitters_see_a_painted_wall_in_another_slab) {
+    const Scene scene = {.cells = {20, 40, 0},
+                         .boundary = {[3] = FLUE_BOUNDARY_OPEN},
+                         .settings = quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_SPLIT),
+                         .before_frame = put_emitters_on_painted_wall,
+                         .frames = 2};
+    assert_same_on_ranks(&scene, 4);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_term_of_the_step_works_on_slabs_of_one_slice),
+        cmocka_unit_test(ranks_may_have_different_numbers_of_threads),
+        cmocka_unit_test(thin_wall_across_ranks_converges_alike_on_an_odd_periodic_grid),
+        cmocka_unit_test(sealed_pocket_across_ranks_burns_and_opens),
+        cmocka_unit_test(sealed_pocket_may_join_through_a_periodic_side),
+        cmocka_unit_test(traces_longer_than_a_slab_or_a_periodic_axis_find_their_air),
+        cmocka_unit_test(obstacle_may_cross_a_slab_in_one_step),
+        cmocka_unit_test(emitters_see_a_painted_wall_in_another_slab)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
