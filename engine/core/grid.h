@@ -125,8 +125,7 @@ static inline Slices common_slices(Slices a, Slices b) {
                     .high = a.high < b.high ? a.high : b.high};
 }
 
-/* The part of a box in some slices of cells. What lies beyond the first or the last goes with it.
- */
+/* The part of a box in some slices. What lies beyond the grid goes with its first or last. */
 Box box_in_slices(const Grid *grid, Box box, Slices slices);
 
 /* The part of a box that this process computes. */

@@ -86,18 +86,27 @@ uint64_t ranks_total(const Ranks *ranks, uint64_t value) {
     return value;
 }
 
-void ranks_begin_turn(const Ranks *ranks, void *state, size_t size) {
-    if (ranks && ranks->rank > 0) {
+void ranks_begin_turn_among(const Ranks *ranks, RankRange turns, void *state, size_t size) {
+    if (ranks->rank > turns.first && ranks->rank <= turns.last) {
         receive_now(ranks, ranks->rank - 1, state, size);
     }
 }
 
-void ranks_end_turn(const Ranks *ranks, void *state, size_t size) {
-    if (!ranks) {
-        return;
-    }
-    if (ranks->rank + 1 < ranks->count) {
+void ranks_end_turn_among(const Ranks *ranks, RankRange turns, void *state, size_t size) {
+    if (ranks->rank >= turns.first && ranks->rank < turns.last) {
         send_now(ranks, ranks->rank + 1, state, size);
     }
-    ranks_broadcast(ranks, ranks->count - 1, state, size);
+    ranks_broadcast(ranks, turns.last, state, size);
+}
+
+void ranks_begin_turn(const Ranks *ranks, void *state, size_t size) {
+    if (ranks) {
+        ranks_begin_turn_among(ranks, (RankRange){.last = ranks->count - 1}, state, size);
+    }
+}
+
+void ranks_end_turn(const Ranks *ranks, void *state, size_t size) {
+    if (ranks) {
+        ranks_end_turn_among(ranks, (RankRange){.last = ranks->count - 1}, state, size);
+    }
 }

@@ -51,4 +51,13 @@ void ranks_merge(const Ranks *ranks, void *bytes, size_t size);
 void ranks_begin_turn(const Ranks *ranks, void *state, size_t size);
 void ranks_end_turn(const Ranks *ranks, void *state, size_t size);
 
+/* The same, if only ranks `first` to `last` have terms. The others just get the result.
+ * `ranks` must not be NULL. */
+typedef struct RankRange {
+    int first, last;
+} RankRange;
+
+void ranks_begin_turn_among(const Ranks *ranks, RankRange turns, void *state, size_t size);
+void ranks_end_turn_among(const Ranks *ranks, RankRange turns, void *state, size_t size);
+
 #endif

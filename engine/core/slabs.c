@@ -67,6 +67,24 @@ Box union_over_ranks(const Grid *grid, Box box) {
     return box;
 }
 
+static RankRange owners_of_box(const Grid *grid, Box box) {
+    const Slices slices = slices_of_box(grid, box);
+    return (RankRange){.first = owner_of_slice(grid, slices.low),
+                       .last = owner_of_slice(grid, slices.high - 1)};
+}
+
+void begin_turn_in_box(const Grid *grid, Box box, void *state, size_t size) {
+    if (is_cut_into_slabs(grid) && !box_is_empty(box)) {
+        ranks_begin_turn_among(grid->slabs.ranks, owners_of_box(grid, box), state, size);
+    }
+}
+
+void end_turn_in_box(const Grid *grid, Box box, void *state, size_t size) {
+    if (is_cut_into_slabs(grid) && !box_is_empty(box)) {
+        ranks_end_turn_among(grid->slabs.ranks, owners_of_box(grid, box), state, size);
+    }
+}
+
 /* ---- Fetching ------------------------------------------------------------------------------- */
 
 Demand demand_round_slabs(const Grid *grid, int reach) {

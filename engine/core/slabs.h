@@ -29,6 +29,11 @@ Slices slices_of_box(const Grid *grid, Box box);
 /* The least box that holds those of all ranks. */
 Box union_over_ranks(const Grid *grid, Box box);
 
+/* The relay of ranks.h, for a sum over a box. Only the ranks that own some of it take a turn, so a
+ * small object costs one broadcast however many ranks there are. */
+void begin_turn_in_box(const Grid *grid, Box box, void *state, size_t size);
+void end_turn_in_box(const Grid *grid, Box box, void *state, size_t size);
+
 /* ---- Fetching ------------------------------------------------------------------------------- */
 
 /* Which rank needs which slices. */

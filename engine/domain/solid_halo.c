@@ -29,8 +29,7 @@ void fetch_solid_distances(const Domain *domain, const BoxList *changed) {
     }
 }
 
-/* On slabs the slots lie in the order of their rows, so each run of rows that own one is a message.
- */
+/* Slots lie in the order of their rows, so each run of rows that own one is a message. */
 static void pack_slots(const Transfer *transfer, const void *context) {
     const SolidRows *rows = context;
     const Grid *grid = transfer->grid;

@@ -251,9 +251,10 @@ Load load_on_obstacle(Gas *gas, const Objects *objects, const flue_settings *set
                    .friction =
                        obstacle->obstacle.no_slip ? density * (double)settings->viscosity / h : 0};
     const Grid *grid = &domain->grid;
-    const Box box = own_part(grid, cells_round(domain, obstacle));
+    const Box cells = cells_round(domain, obstacle);
+    const Box box = own_part(grid, cells);
     fetch_pressure_round(domain, obstacle);
-    ranks_begin_turn(grid->slabs.ranks, &sum.load, sizeof sum.load);
+    begin_turn_in_box(grid, cells, &sum.load, sizeof sum.load);
     for (int z = box.low[2]; z < box.high[2]; z++) {
         for (int y = box.low[1]; y < box.high[1]; y++) {
             const float *distance = sum.solids.distance + grid_index(&domain->grid, 0, y, z);
@@ -266,7 +267,7 @@ Load load_on_obstacle(Gas *gas, const Objects *objects, const flue_settings *set
             }
         }
     }
-    ranks_end_turn(grid->slabs.ranks, &sum.load, sizeof sum.load);
+    end_turn_in_box(grid, cells, &sum.load, sizeof sum.load);
     for (int axis = 0; axis < 3; axis++) {
         sum.load.force[axis] *= cell_volume(domain) / h;
         sum.load.torque[axis] *= cell_volume(domain);

@@ -1,6 +1,7 @@
 #include "engine/fluid/substeps.h"
 
 #include "engine/core/numbers.h"
+#include "engine/core/slabs.h"
 #include "engine/fluid/combustion.h"
 #include "engine/fluid/hot_gas.h"
 #include "engine/forces/demands.h"
@@ -103,17 +104,19 @@ static Demands demands_of_air(const Domain *domain, const flue_settings *setting
 /* In cells a second. Each face is read by the rank that owns it. */
 static void velocity_in_cell(const Domain *domain, const int at[3], float velocity[3]) {
     const Grid *grid = &domain->grid;
+    const ptrdiff_t i = grid_index(grid, at[0], at[1], at[2]);
+    const Box nodes = {.low = {at[0], at[1], at[2]}, .high = {at[0] + 2, at[1] + 2, at[2] + 2}};
     float faces[3][2] = {0};
+    begin_turn_in_box(grid, nodes, faces, sizeof faces);
     for (int side = 0; side < 2 * grid->dim; side++) {
         const int axis = side / 2;
         const int up = side % 2;
+        const float *component = field_array(domain, FIELD_VELOCITY + axis);
         if (owns_row(grid, at[1] + (up && axis == 1), at[2] + (up && axis == 2))) {
-            faces[axis][up] = field_array(
-                domain, FIELD_VELOCITY +
-                            axis)[grid_index(grid, at[0], at[1], at[2]) + up * grid->stride[axis]];
+            faces[axis][up] = component[i + up * grid->stride[axis]];
         }
     }
-    ranks_merge(grid->slabs.ranks, faces, sizeof faces);
+    end_turn_in_box(grid, nodes, faces, sizeof faces);
     for (int axis = 0; axis < 3; axis++) {
         velocity[axis] = (faces[axis][0] + faces[axis][1]) / (2 * domain->cell_size);
     }

@@ -49,16 +49,6 @@ float painted_distance(const Domain *domain, const float point[3]) {
     return distance;
 }
 
-/* On slabs, gives every rank the painted walls within `reach` of a point. */
-static void fetch_painted_near(const Domain *domain, const float point[3], float reach) {
-    const Grid *grid = &domain->grid;
-    const int axis = slab_axis(grid);
-    Box box = grid_box(grid);
-    box.low[axis] = (int)CLAMP(point[axis] - reach, 0, FURTHEST_CELL) - 2;
-    box.high[axis] = (int)CLAMP(point[axis] + reach, 0, FURTHEST_CELL) + 3;
-    fetch_array(grid, demand_of_box(grid, box), field_array(domain, FIELD_PAINTED_DISTANCE));
-}
-
 float distance_to_solids(const Domain *domain, const Objects *objects, const float point[3],
                          float reach) {
     float least = reach;
@@ -74,11 +64,38 @@ float distance_to_solids(const Domain *domain, const Objects *objects, const flo
     return least;
 }
 
+/* Every rank has all obstacles, but painted walls only in and beside its slab. These are the ranks
+ * that must therefore ask each other about solids, or NULL. */
+static const Ranks *ranks_with_walls(const Domain *domain) {
+    return has_field(domain, FIELD_PAINTED_DISTANCE) ? domain->grid.slabs.ranks : NULL;
+}
+
+static int owner_of_point(const Grid *grid, const float point[3]) {
+    return owner_of_slice(grid, (int)CLAMP(point[slab_axis(grid)], 0, FURTHEST_CELL));
+}
+
+static bool answers_for(const Domain *domain, const float point[3]) {
+    const Ranks *ranks = ranks_with_walls(domain);
+    return !ranks || ranks->rank == owner_of_point(&domain->grid, point);
+}
+
+/* distance_to_solids, for a point in any slab. All ranks must call it. */
+static float shared_distance(const Domain *domain, const Objects *objects, const float point[3],
+                             float reach) {
+    const Ranks *ranks = ranks_with_walls(domain);
+    float distance =
+        answers_for(domain, point) ? distance_to_solids(domain, objects, point, reach) : 0;
+    if (ranks) {
+        ranks_broadcast(ranks, owner_of_point(&domain->grid, point), &distance, sizeof distance);
+    }
+    return distance;
+}
+
 static bool may_be_near_solid(const Domain *domain, const Objects *objects, const float point[3],
                               float reach) {
     /* The painted distance levels off, and says nothing of walls that are further away. */
     return (reach >= SOLID_BAND - 1 && has_field(domain, FIELD_PAINTED_DISTANCE)) ||
-           distance_to_solids(domain, objects, point, reach) < reach;
+           shared_distance(domain, objects, point, reach) < reach;
 }
 
 bool is_inside_solid(const Domain *domain, const Objects *objects, const float point[3]) {
@@ -108,8 +125,7 @@ float exposed_fraction(const Domain *domain, const Objects *objects, const Shape
     static const int bases[3] = {2, 3, 5};
     const int dim = domain->grid.dim;
     int in_shape = 0;
-    int covered = 0;
-    fetch_painted_near(domain, shape->center, shape_circumradius(shape));
+    uint64_t covered = 0;
     const bool may_touch =
         may_be_near_solid(domain, objects, shape->center, shape_circumradius(shape));
     for (int k = 1; k <= EXPOSURE_SAMPLES && may_touch; k++) {
@@ -122,9 +138,11 @@ float exposed_fraction(const Domain *domain, const Objects *objects, const Shape
         shape_from_local(shape, local, point);
         if (shape_distance(shape, dim, point) <= 0) {
             in_shape++;
-            covered += is_in_lattice(domain, point) && is_inside_solid(domain, objects, point);
+            covered += is_in_lattice(domain, point) && answers_for(domain, point) &&
+                       is_inside_solid(domain, objects, point);
         }
     }
+    covered = ranks_total(ranks_with_walls(domain), covered);
     return covered > 0 ? 1 - (float)covered / (float)in_shape : 1;
 }
 
@@ -171,9 +189,9 @@ static bool find_normal(const Domain *domain, const Objects *objects, const floa
     for (int axis = 0; axis < domain->grid.dim; axis++) {
         float beside[3] = {point[0], point[1], point[2]};
         beside[axis] = point[axis] + step;
-        normal[axis] = distance_to_solids(domain, objects, beside, reach);
+        normal[axis] = shared_distance(domain, objects, beside, reach);
         beside[axis] = point[axis] - step;
-        normal[axis] -= distance_to_solids(domain, objects, beside, reach);
+        normal[axis] -= shared_distance(domain, objects, beside, reach);
     }
     const float length = sqrtf(dot3(normal, normal));
     for (int axis = 0; axis < 3 && length > 0; axis++) {
@@ -191,7 +209,7 @@ static float room_along(const Domain *domain, const Objects *objects, const floa
         for (int axis = 0; axis < 3; axis++) {
             point[axis] = start[axis] + sign * gone * direction[axis];
         }
-        const float distance = distance_to_solids(domain, objects, point, reach);
+        const float distance = shared_distance(domain, objects, point, reach);
         if (distance < PROBE_HIT) {
             return gone + MAX(distance, -2 * PROBE_HIT);
         }
@@ -260,11 +278,8 @@ Shape lifted_off_solids(const Domain *domain, const Objects *objects, const Shap
     const int dim = domain->grid.dim;
     const bool has_grown = edge > 0 || shape_inradius(&thick, dim) > shape_inradius(shape, dim);
     const float reach = shape_circumradius(&thick) + edge + 1;
-    if (!has_solids(domain) || !has_grown) {
-        return thick;
-    }
-    fetch_painted_near(domain, shape->center, MAX_GRADIENT_STEP);
-    if (!may_be_near_solid(domain, objects, shape->center, reach)) {
+    if (!has_solids(domain) || !has_grown ||
+        !may_be_near_solid(domain, objects, shape->center, reach)) {
         return thick;
     }
     const int thin_axis = plate_axis(shape, &thick, dim);
@@ -272,12 +287,11 @@ Shape lifted_off_solids(const Domain *domain, const Objects *objects, const Shap
     if (thin_axis >= 0) {
         memcpy(direction, shape->axes[thin_axis], sizeof direction);
     } else if (!find_normal(domain, objects, shape->center,
-                            distance_to_solids(domain, objects, shape->center, reach), direction)) {
+                            shared_distance(domain, objects, shape->center, reach), direction)) {
         return thick;
     }
     const float extent = extent_along(shape, direction);
     const float needed = extent_along(&thick, direction) + edge + 2 * SOLID_SKIN;
-    fetch_painted_near(domain, shape->center, shape_circumradius(shape) + extent + 2 * needed);
     Rooms sides[2] = {0};
     for (int probe = 0; probe < (thin_axis >= 0 ? PLATE_PROBES : 1); probe++) {
         float point[3] = {shape->center[0], shape->center[1], shape->center[2]};

@@ -3,6 +3,7 @@
 #include "engine/objects/stamps.h"
 
 #include "engine/core/numbers.h"
+#include "engine/core/slabs.h"
 #include "engine/objects/clearance.h"
 #include "engine/objects/layers.h"
 #include "engine/objects/motion.h"
@@ -120,17 +121,23 @@ void hold_in_emitter(const Domain *domain, const Objects *objects, const Object 
     }
 }
 
-/* Only a rank that owns a cell knows whether it is solid. */
+static void add_weights(const Domain *domain, const WeighArgs *args, Box box) {
+    const Stage stage = {
+        .kernel = domain->runtime->kernels->weigh, .grid = &domain->grid, .box = box};
+    stage_run_now(&stage, args);
+}
+
 static double run_weigh(const Domain *domain, WeighArgs args, Box box) {
-    const Ranks *ranks = args.solid_distance ? domain->grid.slabs.ranks : NULL;
+    const Grid *grid = &domain->grid;
     double total = 0;
-    const Stage stage = {.kernel = domain->runtime->kernels->weigh,
-                         .grid = &domain->grid,
-                         .box = ranks ? own_part(&domain->grid, box) : box};
     args.total = &total;
-    ranks_begin_turn(ranks, &total, sizeof total);
-    stage_run_now(&stage, &args);
-    ranks_end_turn(ranks, &total, sizeof total);
+    if (args.solid_distance) { /* only the rank that owns a cell knows whether it is solid */
+        begin_turn_in_box(grid, box, &total, sizeof total);
+        add_weights(domain, &args, own_part(grid, box));
+        end_turn_in_box(grid, box, &total, sizeof total);
+    } else {
+        add_weights(domain, &args, box);
+    }
     return total;
 }
 

@@ -63,7 +63,7 @@ static uint64_t run_scene(const Ranks *given, const void *context) {
     set_noise(sim, FLUE_FIELD_U, -1, 1);
     set_noise(sim, FLUE_FIELD_V, -1, 1);
     set_noise(sim, FLUE_FIELD_DENSITY, 0, 1);
-    set_noise(sim, FLUE_FIELD_FUEL, 0, 0.1f);
+    set_noise(sim, FLUE_FIELD_FUEL, 0, 1);
     set_noise(sim, FLUE_FIELD_TEMPERATURE, 0, 900);
     uint64_t history = 0;
     uint32_t warnings = 0;
@@ -153,18 +153,25 @@ TEST(every_term_of_the_step_works_on_slabs_of_one_slice) {
     }
 }
 
-/* The first rank sweeps blocks and seams, the second is one block, and the third has too many
- * threads for that, and so goes stage by stage. */
+/* The slabs are thick enough for long chains, with seams between threads and between ranks. */
 TEST(ranks_may_have_different_numbers_of_threads) {
-    for (int32_t model = FLUE_COMBUSTION_SIMPLE; model <= FLUE_COMBUSTION_PHYSICAL; model++) {
-        const Scene scene = {.cells = {64, 3 * 130, 0},
-                             .settings =
-                                 with_every_term(quick_settings(model, FLUE_ADVECTION_SPLIT)),
-                             .before_frame = add_jet_and_forces,
-                             .frames = 2,
-                             .threads = {2, 1, model == FLUE_COMBUSTION_SIMPLE ? 3 : 16}};
-        assert_same_on_ranks(&scene, 3);
-    }
+    const Scene scene = {
+        .cells = {48, 3 * 130, 0},
+        .settings = with_every_term(quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_SPLIT)),
+        .before_frame = add_jet_and_forces,
+        .frames = 2,
+        .threads = {2, 1, 3}};
+    assert_same_on_ranks(&scene, 3);
+}
+
+/* The second rank has too few planes to give each thread its own, so they share the rows. */
+TEST(threads_share_a_thin_slab_stage_by_stage) {
+    const Scene scene = {.cells = {64, 53, 2 * 5},
+                         .settings = quick_settings(FLUE_COMBUSTION_PHYSICAL, FLUE_ADVECTION_SPLIT),
+                         .before_frame = add_jet_and_forces,
+                         .frames = 1,
+                         .threads = {1, 6}};
+    assert_same_on_ranks(&scene, 2);
 }
 
 static void add_slanting_wall(flue_sim *sim, int frame) {
@@ -290,7 +297,9 @@ static void put_emitters_on_painted_wall(flue_sim *sim, int frame) {
     emitter.density_rate = emitter.normal_speed = 1;
     const flue_shape speck = sphere_at(5 * CELL, 10.2f * CELL, 0, 0.3f * CELL);
     const flue_shape column = box_at(14, 20, 0, 3, 26, 1);
+    const flue_shape far_speck = sphere_at(5 * CELL, 30.1f * CELL, 0, 0.3f * CELL);
     OK(flue_add_emitter(sim, &speck, &emitter, NULL));
+    OK(flue_add_emitter(sim, &far_speck, &emitter, NULL));
     OK(flue_add_emitter(sim, &column, &emitter, NULL));
 }
 
@@ -303,15 +312,41 @@ TEST(emitters_see_a_painted_wall_in_another_slab) {
     assert_same_on_ranks(&scene, 4);
 }
 
+/* A new wind fills the grid at once only if all of the air is still. */
+static void start_wind_beside_draught(flue_sim *sim, int frame) {
+    (void)frame;
+    set_noise(sim, FLUE_FIELD_U, 0, 0);
+    set_noise(sim, FLUE_FIELD_V, 0, 0);
+    DEFAULT(stroke, draught);
+    draught.radius = 2 * CELL;
+    draught.velocity[0] = 1;
+    OK(flue_paint(sim, &draught));
+    DEFAULT(settings, settings);
+    OK(flue_get_settings(sim, &settings));
+    settings.wind[0] = 2;
+    OK(flue_set_settings(sim, &settings));
+}
+
+TEST(wind_that_starts_sees_a_draught_in_another_slab) {
+    const Scene scene = {.cells = {12, 12, 0},
+                         .boundary = {FLUE_BOUNDARY_OPEN, FLUE_BOUNDARY_OPEN},
+                         .settings = quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_SPLIT),
+                         .before_frame = start_wind_beside_draught,
+                         .frames = 1};
+    assert_same_on_ranks(&scene, 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_term_of_the_step_works_on_slabs_of_one_slice),
         cmocka_unit_test(ranks_may_have_different_numbers_of_threads),
+        cmocka_unit_test(threads_share_a_thin_slab_stage_by_stage),
         cmocka_unit_test(thin_wall_across_ranks_converges_alike_on_an_odd_periodic_grid),
         cmocka_unit_test(sealed_pocket_across_ranks_burns_and_opens),
         cmocka_unit_test(sealed_pocket_may_join_through_a_periodic_side),
         cmocka_unit_test(traces_longer_than_a_slab_or_a_periodic_axis_find_their_air),
         cmocka_unit_test(obstacle_may_cross_a_slab_in_one_step),
-        cmocka_unit_test(emitters_see_a_painted_wall_in_another_slab)};
+        cmocka_unit_test(emitters_see_a_painted_wall_in_another_slab),
+        cmocka_unit_test(wind_that_starts_sees_a_draught_in_another_slab)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
