@@ -6,7 +6,7 @@
 #include "tests/engine/random_gas.h"
 
 #ifndef SCENES
-#define SCENES 12
+#define SCENES 16
 #endif
 
 #ifndef DETAILED_SCENES
