@@ -186,7 +186,7 @@ double updates_worth_sharing(const Team *team) {
 /* A pass that is shared at all has paid for the whole team. So every thread gets the same number of
  * blocks, unless those would be too small. */
 static int blocks_for(const Team *team, double updates) {
-    if (!team->shared || updates < updates_worth_sharing(team)) {
+    if (updates < updates_worth_sharing(team)) {
         return 1;
     }
     const double worthwhile = 2 * updates / (double)UPDATES_WORTH_SHARING;
@@ -204,6 +204,9 @@ bool can_split_by_rows(const Chain *chain) {
 }
 
 static int blocks_for_stages(const Chain *chain, StageRange stages, Slices slices) {
+    if (!chain->team->shared) {
+        return 1;
+    }
     double updates = 0;
     for (int k = stages.first; k < stages.end; k++) {
         const Stage *stage = &chain->queue[k].stage;

@@ -102,7 +102,8 @@ static Slices slices_read(const Grid *grid, Demand demand, int rank) {
     if (demand.reach == EVERY_RANK) {
         return all_slices(grid);
     }
-    if (readers.low >= readers.high) {
+    if (readers.low > readers.high ||
+        (readers.low == readers.high && !demand.includes_empty_slabs)) {
         return (Slices){0};
     }
     const int reach = MIN(demand.reach, slice_count(grid));
@@ -127,9 +128,29 @@ static void start_transfers(Transfer transfer, Slices read, Slices supplied, Pac
     }
 }
 
+/* The ranks that this one may have to exchange with. Looking at all of a thousand would take longer
+ * than the messages. The window has a slice to spare at each end, to take in any empty slabs. */
+static RankRange possible_peers(const Grid *grid, Demand demand) {
+    const int reach = MIN(demand.reach, slice_count(grid));
+    const int lowest = grid->own.low - reach - 1;
+    const int highest = grid->own.high + reach;
+    const bool wraps =
+        grid->periodic[slab_axis(grid)] && (lowest < 0 || highest >= slice_count(grid));
+    if (demand.reach == EVERY_RANK || demand.readers_grid || wraps) {
+        return (RankRange){.last = grid->slabs.ranks->count - 1};
+    }
+    const int last = owner_of_slice(grid, highest);
+    return (RankRange){.first = lowest < 0 ? 0 : owner_of_slice(grid, lowest),
+                       .last = highest >= slice_count(grid) ? grid->slabs.ranks->count - 1 : last};
+}
+
 void start_fetch(const Grid *grid, Demand demand, Packer *pack, const void *context) {
     const Ranks *ranks = grid->slabs.ranks;
-    for (int peer = 0; ranks && peer < ranks->count; peer++) {
+    if (!ranks) {
+        return;
+    }
+    const RankRange peers = possible_peers(grid, demand);
+    for (int peer = peers.first; peer <= peers.last; peer++) {
         if (peer == ranks->rank) {
             continue;
         }

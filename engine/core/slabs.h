@@ -44,6 +44,9 @@ typedef struct Demand {
 
     /* The same cells cut at other places, if that says who owns the readers; or NULL. */
     const Grid *readers_grid;
+
+    /* A rank that owns no slice still reads round the place of its slab. */
+    bool includes_empty_slabs;
 } Demand;
 
 /* As a reach: all ranks need all of the sources, even those that own no reader. */

@@ -149,12 +149,7 @@ static flue_status reserve_arrays(PoissonOperator *op, Level *level, ArraySet ar
 
 static bool is_worth_cutting(const Grid *grid) {
     const Ranks *ranks = grid->slabs.ranks;
-    bool is_worth_it = ranks && box_volume(grid_box(grid)) >= ranks->fewest_split_cells;
-    for (int rank = 0; is_worth_it && rank < ranks->count; rank++) {
-        const Slices slab = slab_of_rank(grid, rank);
-        is_worth_it = slab.high > slab.low;
-    }
-    return is_worth_it;
+    return ranks && box_volume(grid_box(grid)) >= ranks->fewest_split_cells;
 }
 
 Box part_to_fill(const Level *coarse, Box box) {
@@ -168,6 +163,7 @@ void complete_coarse_array(const PoissonOperator *op, const Level *coarse, const
     if (is_cut_into_slabs(grid) && (is_whole || reach > 0)) {
         Demand demand = demand_round_slabs(grid, is_whole ? EVERY_RANK : reach);
         demand.sources = slices_of_box(grid, box);
+        demand.includes_empty_slabs = true; /* such a rank may own a child of the next slice */
         chain_finish(&op->runtime->chain);
         fetch_array(grid, demand, values);
     }

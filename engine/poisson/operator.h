@@ -9,7 +9,8 @@
  * unknowns are only some of the cells, has the solver in free_surface.h.
  *
  * If the grid is cut into slabs then so are the larger coarse levels. A coarse slice belongs to the
- * rank that has its last child. Every rank has all of each smaller level, and solves it alike. */
+ * rank that has its last child, so some may have none. Every rank has all of each smaller level,
+ * and solves it alike. */
 #ifndef ENGINE_POISSON_OPERATOR_H
 #define ENGINE_POISSON_OPERATOR_H
 

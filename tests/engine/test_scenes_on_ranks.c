@@ -139,12 +139,13 @@ static void add_jet_and_forces(flue_sim *sim, int frame) {
     OK(flue_add_force(sim, NULL, &force, NULL));
 }
 
+/* The first coarse level is cut too, and the first rank has none of it. */
 TEST(every_term_of_the_step_works_on_slabs_of_one_slice) {
     const flue_settings all[] = {quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_SPLIT),
                                  quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_MACCORMACK),
                                  quick_settings(FLUE_COMBUSTION_PHYSICAL, FLUE_ADVECTION_SPLIT)};
     for (int k = 0; k < COUNT_OF(all); k++) {
-        const Scene scene = {.cells = {9, 11, 3},
+        const Scene scene = {.cells = {13, 17, 3},
                              .boundary = {[4] = FLUE_BOUNDARY_INFLOW, [5] = FLUE_BOUNDARY_OPEN},
                              .settings = with_every_term(all[k]),
                              .before_frame = add_jet_and_forces,
@@ -282,17 +283,23 @@ TEST(obstacle_may_cross_a_slab_in_one_step) {
     assert_same_on_ranks(&scene, 4);
 }
 
-/* Every rank must place and weigh the emitters alike, though only one has the wall. */
-static void put_emitters_on_painted_wall(flue_sim *sim, int frame) {
-    if (frame > 0) {
-        return;
-    }
+static void paint_shelf(flue_sim *sim, int frame) {
     DEFAULT(stroke, wall);
     wall.brush = FLUE_BRUSH_WALL;
     wall.radius = CELL;
     wall.from[1] = wall.to[1] = 9 * CELL;
     wall.to[0] = FAR * CELL;
-    OK(flue_paint(sim, &wall));
+    if (frame == 0) {
+        OK(flue_paint(sim, &wall));
+    }
+}
+
+/* Every rank must place and weigh the emitters alike, though not all have the wall. */
+static void put_emitters_on_painted_wall(flue_sim *sim, int frame) {
+    if (frame > 0) {
+        return;
+    }
+    paint_shelf(sim, frame);
     DEFAULT(emitter, emitter);
     emitter.density_rate = emitter.normal_speed = 1;
     const flue_shape speck = sphere_at(5 * CELL, 10.2f * CELL, 0, 0.3f * CELL);
@@ -310,6 +317,41 @@ TEST(emitters_see_a_painted_wall_in_another_slab) {
                          .before_frame = put_emitters_on_painted_wall,
                          .frames = 2};
     assert_same_on_ranks(&scene, 4);
+}
+
+static void put_large_emitter_on_painted_wall(flue_sim *sim, int frame) {
+    const flue_shape ball = sphere_at(100 * CELL, 16 * CELL, 0, 8 * CELL);
+    DEFAULT(emitter, emitter);
+    emitter.density_rate = 1;
+    paint_shelf(sim, frame);
+    OK(flue_add_emitter(sim, &ball, &emitter, NULL));
+}
+
+static uint64_t bytes_sent;
+
+static void count_and_send(void *context, int to, const void *bytes, size_t size) {
+    bytes_sent += size;
+    queue_send(context, to, bytes, size);
+}
+
+static uint64_t count_bytes_of_scene(const Ranks *ranks, const void *scene) {
+    Ranks counting = *ranks;
+    counting.send = count_and_send;
+    run_scene(&counting, scene);
+    return ranks_total(ranks, bytes_sent);
+}
+
+/* With no buoyancy its smoke leaves the flow alone, so all other messages stay the same. */
+TEST(emitter_on_a_painted_wall_sends_less_than_a_row) {
+    Scene scene = {.cells = {200, 30, 0},
+                   .settings = quick_settings(FLUE_COMBUSTION_SIMPLE, FLUE_ADVECTION_SPLIT),
+                   .before_frame = paint_shelf,
+                   .frames = 1};
+    scene.settings.density_buoyancy = scene.settings.heat_buoyancy = 0;
+    const uint64_t without = run_on_ranks(3, count_bytes_of_scene, &scene);
+    scene.before_frame = put_large_emitter_on_painted_wall;
+    const uint64_t with = run_on_ranks(3, count_bytes_of_scene, &scene);
+    assert_in_range(with - without, 1, sizeof(float[200]));
 }
 
 /* A new wind fills the grid at once only if all of the air is still. */
@@ -347,6 +389,7 @@ int main(void) {
         cmocka_unit_test(traces_longer_than_a_slab_or_a_periodic_axis_find_their_air),
         cmocka_unit_test(obstacle_may_cross_a_slab_in_one_step),
         cmocka_unit_test(emitters_see_a_painted_wall_in_another_slab),
+        cmocka_unit_test(emitter_on_a_painted_wall_sends_less_than_a_row),
         cmocka_unit_test(wind_that_starts_sees_a_draught_in_another_slab)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
