@@ -133,6 +133,11 @@ static inline Box own_part(const Grid *grid, Box box) {
     return is_cut_into_slabs(grid) ? box_in_slices(grid, box, grid->own) : box;
 }
 
+/* The cells of a grid that this process computes. */
+static inline Box own_cells(const Grid *grid) {
+    return own_part(grid, grid_box(grid));
+}
+
 static inline bool owns_row(const Grid *grid, int y, int z) {
     return !box_is_empty(own_part(grid, (Box){.low = {0, y, z}, .high = {1, y + 1, z + 1}}));
 }

@@ -34,4 +34,15 @@ static inline bool is_white(const float color[3]) {
     return color[0] == 1 && color[1] == 1 && color[2] == 1;
 }
 
+/* The digits of `index` in a base, mirrored about the point. In bases 2, 3 and 5 these are Halton's
+ * points, which fill a cube evenly. */
+static inline float radical_inverse(int index, int base) {
+    float value = 0;
+    for (float digit = 1 / (float)base; index > 0; index /= base) {
+        value += digit * (float)(index % base);
+        digit /= (float)base;
+    }
+    return value;
+}
+
 #endif

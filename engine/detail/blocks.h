@@ -107,11 +107,6 @@ Box blocks_holding(const Grid *grid, Box cells);
 /* This process's blocks that hold any of these fine cells of the window. */
 Box blocks_over(const Detail *detail, Box cells);
 
-/* The cells of a grid that this process computes. */
-static inline Box own_cells(const Grid *grid) {
-    return own_part(grid, grid_box(grid));
-}
-
 /* Zeroes an array that has a byte for each block, in some layers. */
 void clear_layers(const Detail *detail, uint8_t *marks, Slices layers);
 

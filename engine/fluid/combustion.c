@@ -83,7 +83,7 @@ static Box flammable_rows(const Domain *domain, const FrontArgs *args) {
     RUN(domain, find_flammable, *args, .box = grid_box(grid),
         .side_output = row_results(grid, args->row_flammable));
     domain_finish(domain);
-    const Box own = own_part(grid, grid_box(grid));
+    const Box own = own_cells(grid);
     Box box = {0};
     for (int z = own.low[2]; z < own.high[2]; z++) {
         const float *flammable = args->row_flammable + grid_row(grid, 0, z);

@@ -96,7 +96,7 @@ const float *varying_density(const Domain *domain, const flue_settings *settings
 static bool is_within(const Domain *domain, int field, float least, float most) {
     const float *values = field_array(domain, field);
     const Grid *grid = &domain->grid;
-    const Box own = own_part(grid, grid_box(grid));
+    const Box own = own_cells(grid);
     bool is_inside = true;
     for (int z = own.low[2]; values && z < own.high[2]; z++) {
         for (int y = own.low[1]; y < own.high[1]; y++) {

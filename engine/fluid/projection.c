@@ -4,6 +4,7 @@
 #include "engine/core/numbers.h"
 #include "engine/fluid/hot_gas.h"
 #include "engine/fluid/inertia.h"
+#include "engine/fluid/sealed_regions.h"
 #include "engine/fluid/swelling.h"
 #include "engine/fluid/wet_projection.h"
 #include "engine/fluid/wetting.h"

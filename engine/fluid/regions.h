@@ -1,8 +1,4 @@
-/* The connected regions of air that the solids leave.
- *
- * A sealed region, one with no open side, cannot gain or lose volume: its Poisson equation has a
- * solution only if its right-hand side adds up to zero. So whatever flows or expands into it is
- * taken as compressing all of it alike. */
+/* The connected regions of air that the solids leave. One with no open side is sealed. */
 #ifndef ENGINE_FLUID_REGIONS_H
 #define ENGINE_FLUID_REGIONS_H
 
@@ -74,9 +70,5 @@ int find_all_regions(Regions *regions, const Domain *domain);
 
 /* Brings any_sealed up to date, and the runs too if it is true. */
 void regions_catch_up(Regions *regions, const Domain *domain);
-
-/* Subtracts each sealed region's mean from the split rows of b. Returns FLUE_WARN_TRAPPED_INFLOW if
- * an inflow feeds such a region, and otherwise 0. */
-uint32_t balance_sealed_regions(Regions *regions, const Domain *domain, float *b);
 
 #endif

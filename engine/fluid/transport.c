@@ -84,7 +84,7 @@ static Box occupied_rows(const Transport *transport) {
     RUN(transport->domain, survey, transport->cargo, .box = grid_box(grid),
         .side_output = transport->rows->memory);
     domain_finish(transport->domain);
-    const Box own = own_part(grid, grid_box(grid));
+    const Box own = own_cells(grid);
     Box box = {0};
     for (int z = own.low[2]; z < own.high[2]; z++) {
         const BlockMask *occupied = transport->rows->occupied + grid_row(grid, 0, z);

@@ -29,7 +29,7 @@ static void fill_component(void *context) {
 static bool is_still(const Domain *domain, int axis) {
     const Grid *grid = &domain->grid;
     const float *velocity = field_array(domain, FIELD_VELOCITY + axis);
-    const Box own = own_part(grid, grid_box(grid));
+    const Box own = own_cells(grid);
     bool moves = false;
     for (int z = own.low[2]; z < own.high[2]; z++) {
         for (int y = own.low[1]; y < own.high[1]; y++) {

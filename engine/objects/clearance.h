@@ -1,8 +1,8 @@
 /* How points and shapes lie against the solids' true surfaces, which are finer than the cells.
  * Lengths are in cells, and the solids must not be stale.
  *
- * On slabs, all ranks must call exposed_fraction and lifted_off_solids together. The rest see
- * painted walls only within the halo of the solids. */
+ * On slabs, all ranks must call shared_distance_to_solids, may_be_near_solid and exposed_fraction
+ * together. The rest see painted walls only within the halo of the solids. */
 #ifndef ENGINE_OBJECTS_CLEARANCE_H
 #define ENGINE_OBJECTS_CLEARANCE_H
 
@@ -19,7 +19,16 @@ float solid_distance(const Domain *domain, const Object *obstacle, const float p
 float distance_to_solids(const Domain *domain, const Objects *objects, const float point[3],
                          float reach);
 
-/* The direction out of one, from differences over `step` on either side of a point. */
+/* The same for a point in any slab, whose owner tells the other ranks. */
+float shared_distance_to_solids(const Domain *domain, const Objects *objects, const float point[3],
+                                float reach);
+
+/* False only if no solid is within `reach` of a point. */
+bool may_be_near_solid(const Domain *domain, const Objects *objects, const float point[3],
+                       float reach);
+
+/* The direction out of an obstacle or the walls, from differences over `step` on either side of a
+ * point. */
 void solid_normal(const Domain *domain, const Object *obstacle, const float point[3], float step,
                   float normal[3]);
 
@@ -32,16 +41,5 @@ bool is_inside_solid(const Domain *domain, const Objects *objects, const float p
 
 /* The fraction of a shape's volume that no solid covers, to about 1%. */
 float exposed_fraction(const Domain *domain, const Objects *objects, const Shape *shape);
-
-/* A shape that is thinner than a cell is stamped as a thicker one, with an `edge` beyond that. This
- * moves the thick shape away from the nearest solid, until its stamp goes no further in than the
- * true shape does, or until it would meet another. It then covers cells of air, and none behind a
- * thin wall. */
-Shape lifted_off_solids(const Domain *domain, const Objects *objects, const Shape *shape,
-                        Shape thick, float edge);
-
-/* Trims a plate that the above has lifted, so that it reaches no further from the solid than it did
- * before. Any other shape is returned as it is. */
-Shape trimmed_after_lift(const Shape *shape, Shape lifted, int dim);
 
 #endif

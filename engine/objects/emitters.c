@@ -5,6 +5,7 @@
 #include "engine/core/numbers.h"
 #include "engine/objects/clearance.h"
 #include "engine/objects/layers.h"
+#include "engine/objects/lifting.h"
 #include "engine/objects/motion.h"
 #include "engine/objects/stamps.h"
 

@@ -4,8 +4,8 @@
 
 #include "engine/core/numbers.h"
 #include "engine/core/slabs.h"
-#include "engine/objects/clearance.h"
 #include "engine/objects/layers.h"
+#include "engine/objects/lifting.h"
 #include "engine/objects/motion.h"
 
 #include <math.h>
