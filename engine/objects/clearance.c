@@ -22,7 +22,7 @@ float painted_distance(const Domain *domain, const float point[3]) {
     for (int corner = 0; corner < 1 << grid->dim; corner++) {
         float weight = 1;
         ptrdiff_t index = 0;
-        for (int axis = 0; axis < grid->dim; axis++) {
+        for (int axis = 0; axis < MIN(grid->dim, 3); axis++) {
             const int last = grid->cells[axis] - 1;
             const int is_high = corner >> axis & 1;
             const float cell =
