@@ -6,7 +6,6 @@
 #define TESTS_ENGINE_FORKED_RANKS_H
 
 #include "engine/api/on_ranks.h"
-#include "engine/core/numbers.h"
 #include "tests/support.h"
 
 #include <errno.h>
@@ -15,6 +14,13 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define HAS_LEAK_SANITIZER
+#include <sanitizer/lsan_interface.h>
+#endif
+#endif
 
 enum { MOST_FORKED_RANKS = 7, MOST_MESSAGES = 4096, PATIENCE_MILLISECONDS = 60000 };
 
@@ -60,7 +66,7 @@ static inline void move_messages(MessageQueue *queue, int socket, bool is_outgoi
     while (queue->first < queue->end) {
         Message *message = &queue->message[queue->first];
         const size_t header = sizeof message->stated_size;
-        const size_t of_header = MIN(message->done, header);
+        const size_t of_header = message->done < header ? message->done : header;
         const size_t of_bytes = message->done - of_header;
         struct iovec left[2] = {
             {.iov_base = (char *)&message->stated_size + of_header, .iov_len = header - of_header},
@@ -101,6 +107,15 @@ static inline void complete_messages(void *context) {
     }
 }
 
+/* A rank ends with _exit, at which LeakSanitizer does not look by itself. */
+static inline bool has_leaked(void) {
+#ifdef HAS_LEAK_SANITIZER
+    return __lsan_do_recoverable_leak_check();
+#else
+    return false;
+#endif
+}
+
 /* What each rank does. It may use the assertions, and returns a number that all must agree on. */
 typedef uint64_t RankJob(const Ranks *ranks, const void *context);
 
@@ -127,6 +142,7 @@ static inline void become_rank(int rank, int count, int pairs[][MOST_FORKED_RANK
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     signal(SIGSEGV, SIG_DFL);
     *result = job(&ranks, context);
+    require_in_rank(!has_leaked(), "it has leaked memory");
     _exit(0);
 }
 
