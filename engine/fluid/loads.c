@@ -74,7 +74,7 @@ static bool is_nearest_solid(const LoadSum *sum, const float point[3]) {
     FOR_NEARBY (obstacle, &nearby) {
         keep_closer(&closest, obstacle, solid_distance(domain, obstacle, point));
     }
-    return closest.obstacle == sum->obstacle;
+    return closest.obstacle && closest.obstacle == sum->obstacle;
 }
 
 /* How far along a segment of unit length a solid's surface is, or SOLID_BAND if it is not there. */
@@ -145,7 +145,7 @@ static void press_on_closed_face(LoadSum *sum, const int at[3], int axis, int up
         first = first_solid_along(sum, from, to);
         first.distance = MAX(first.distance, 0.5f);
     }
-    if (first.obstacle != sum->obstacle) {
+    if (!first.obstacle || first.obstacle != sum->obstacle) {
         return;
     }
     float surface[3] = {from[0], from[1], from[2]};
