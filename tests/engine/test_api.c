@@ -35,9 +35,8 @@ static bool ran_out_of_memory(flue_status status) {
     return status == FLUE_ERROR_MEMORY;
 }
 
-/* Makes random calls, steps, and loads a saved copy. Returns how many calls ran out of memory. */
-static int exercise(flue_sim *sim, uint64_t *seed, const flue_host *host) {
-    const Heap *heap = host->context;
+/* Makes random calls, and steps. Returns how many calls ran out of memory. */
+static int exercise(flue_sim *sim, uint64_t *seed, const Heap *heap) {
     int failures = 0;
     for (int call = 0; call < 14; call++) {
         const uint64_t before = hash_of(sim);
@@ -51,23 +50,36 @@ static int exercise(flue_sim *sim, uint64_t *seed, const flue_host *host) {
     const int calls_before_step = heap->calls;
     run_frames(sim, 1, 0.01);
     assert_int_equal(heap->calls, calls_before_step); /* a step allocates nothing */
+    return failures;
+}
 
+/* Loads a saved copy. If the failing allocation is still to come, it first loads with that one
+ * failing, and then with each later one. Returns how many loads failed. */
+static int load_copy(flue_sim *sim, const flue_host *host) {
+    Heap *heap = host->context;
     size_t size = 0;
     void *data = save_to_memory(sim, &size);
+    const Heap before = *heap;
     flue_sim *copy = NULL;
-    if (ran_out_of_memory(flue_load(data, size, host, &copy, NULL, NULL, NULL))) {
+    int failures = 0;
+    while (ran_out_of_memory(flue_load(data, size, host, &copy, NULL, NULL, NULL))) {
         assert_null(copy);
+        assert_in_range(heap->failing_call, before.calls + 1, heap->calls);
+        assert_int_equal(heap->live_blocks, before.live_blocks);
+        heap->calls = before.calls;
+        heap->failing_call++;
         failures++;
-    } else {
-        assert_int_equal(hash_of(copy), hash_of(sim));
     }
+    assert_true(heap->failing_call <= before.calls || heap->failing_call > heap->calls);
+    assert_int_equal(hash_of(copy), hash_of(sim));
     flue_destroy(copy);
     free(data);
     return failures;
 }
 
-/* Runs a scene with one allocation failing. Returns false if the scene has too few to reach it. */
-static bool survives_failure(uint64_t seed, int failing_call) {
+/* Runs a scene with one allocation failing. Returns what load_copy does, which is zero unless the
+ * scene has too few to reach it. */
+static int run_with_failure(uint64_t seed, int failing_call) {
     Heap heap = {.failing_call = failing_call};
     DEFAULT(host, host);
     host.threads = 1;
@@ -75,22 +87,25 @@ static bool survives_failure(uint64_t seed, int failing_call) {
     host.allocate = counted_allocate;
     host.release = counted_release;
     flue_sim *sim = NULL;
-    const int failures =
-        ran_out_of_memory(random_create(&seed, &host, &sim)) ? 1 : exercise(sim, &seed, &host);
-    flue_destroy(sim);
+    const bool is_created = !ran_out_of_memory(random_create(&seed, &host, &sim));
+    const int failures = is_created ? exercise(sim, &seed, &heap) : 1;
     const bool was_reached = heap.calls >= failing_call;
-    assert_int_equal(heap.live_blocks, 0);
     assert_int_equal(failures, was_reached ? 1 : 0);
-    return was_reached;
+    const int failed_loads = is_created ? load_copy(sim, &host) : 0;
+    assert_int_equal(failed_loads == 0, was_reached);
+    flue_destroy(sim);
+    assert_int_equal(heap.live_blocks, 0);
+    return failed_loads;
 }
 
 TEST(each_allocation_may_fail_with_no_leak_and_no_change) {
     for (uint64_t seed = 3; seed < 6; seed++) {
-        int failing_call = 1;
-        while (survives_failure(seed, failing_call)) {
-            failing_call++;
+        int failing_call = 0;
+        int failed_loads = 0;
+        while (failed_loads == 0) {
+            failed_loads = run_with_failure(seed, ++failing_call);
         }
-        assert_true(failing_call > 30);
+        assert_true(failing_call + failed_loads > 30);
     }
 }
 
