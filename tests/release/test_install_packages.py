@@ -73,6 +73,16 @@ def test_a_second_run_has_nothing_to_do(system):
     assert install(system, "build", "test", "release") == ""
 
 
+def test_the_core_is_what_the_library_needs_of_the_build(system):
+    install(system, "core")
+    core = installed(system)
+    assert {"cmake", "libhwloc-dev"} <= core and "libopenmpi-dev" not in core
+    for package in core:
+        (system / "installed" / package).unlink()
+    install(system, "build")
+    assert core < installed(system)
+
+
 @pytest.mark.parametrize("trouble", ["unknown", "conflicting"])
 def test_an_optional_package_that_cannot_be_had_is_left_out(trouble, system):
     (system / trouble / "libimath-dev").touch()
