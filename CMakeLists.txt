@@ -75,6 +75,13 @@ function(flue_warnings target)
     $<$<BOOL:${FLUE_STRICT}>:-Werror>)
 endfunction()
 
+# For code in which the tests spend little time. With sanitizers, optimising it takes most of the
+# time that it takes to build, and can only remove checks.
+set(unoptimized_if_sanitized "")
+if(FLUE_SANITIZE AND NOT FLUE_SANITIZE MATCHES fuzzer)
+  set(unoptimized_if_sanitized -O0)
+endif()
+
 add_subdirectory(kernels)
 add_subdirectory(engine)
 if(FLUE_PROGRAMS)

@@ -19,6 +19,7 @@ target_compile_options(flue-bench PRIVATE -fopenmp-simd -Wno-unknown-pragmas
 target_link_libraries(flue-bench PRIVATE flue_tools flue_internals ${BENCHMARK_LIBRARY}
   $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)
 flue_warnings(flue-bench)
+target_compile_options(flue-bench PRIVATE ${unoptimized_if_sanitized})
 
 # The programs that time other libraries' Poisson solvers. Only the target `peers` builds them.
 find_library(FFTW_THREADS_LIBRARY fftw3f_omp)

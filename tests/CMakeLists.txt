@@ -22,6 +22,9 @@ foreach(source ${sources})
   endif()
   target_link_libraries(${target} PRIVATE flue_internals PkgConfig::CMOCKA Threads::Threads m
     $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)
+  if(NOT source MATCHES "^kernels/|test_(chain|split|memory|poisson)") # those have long loops
+    target_compile_options(${target} PRIVATE ${unoptimized_if_sanitized})
+  endif()
   add_test(NAME ${source} COMMAND ${target})
 endforeach()
 target_sources(test_thread_pool PRIVATE ../tools/lib/support/thread_pool.c)
@@ -45,12 +48,32 @@ add_subdirectory(fuzz)
 
 # The distribution's Python, which is the one that has NumPy, VTK and OpenVDB.
 find_program(FLUE_PYTHON python3 HINTS /usr/bin)
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
-foreach(script ${scripts})
-  add_test(NAME ${script} COMMAND ${FLUE_PYTHON} -B -m pytest -q -p no:cacheprovider ${script}
+function(flue_add_pytest name)
+  add_test(NAME ${name} COMMAND ${FLUE_PYTHON} -B -m pytest -q -p no:cacheprovider ${ARGN}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${script} PROPERTIES
+  set_tests_properties(${name} PROPERTIES LABELS "${ARGN}"
     ENVIRONMENT "FLUE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+set(longest physics/test_published.py viewer/test_window.py physics/test_frame_rates.py
+  physics/test_flow.py release/test_optional_parts.py tools/test_scenes.py mpi/test_ending.py)
+
+# Many scripts take little longer than pytest and NumPy do to start. So those of the largest folders
+# are dealt into a few batches for each core. `ctest -L test_films` runs the batch with that script.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set(batches "")
+set(dealt 0)
+foreach(script ${scripts})
+  if(script MATCHES "^(physics|tools)/" AND NOT script IN_LIST longest)
+    math(EXPR number "${dealt} % (2 * ${cores}) + 1")
+    math(EXPR dealt "${dealt} + 1")
+    set(batch ${CMAKE_MATCH_1}/batch_${number})
+    list(APPEND batches ${batch})
+    list(APPEND scripts_in_${batch} ${script})
+    continue()
+  endif()
+  flue_add_pytest(${script} ${script})
   if((script MATCHES "^viewer/" AND NOT TARGET flue-view) OR (script MATCHES "^bench/" AND NOT TARGET flue-bench))
     set_tests_properties(${script} PROPERTIES DISABLED TRUE)
   endif()
@@ -58,7 +81,11 @@ foreach(script ${scripts})
     set_tests_properties(${script} PROPERTIES SKIP_RETURN_CODE 5)
   endif()
 endforeach()
+list(REMOVE_DUPLICATES batches)
+foreach(batch ${batches})
+  flue_add_pytest(${batch} ${scripts_in_${batch}})
+endforeach()
 
 # The longest tests start first, so that no core waits for one of them at the end.
-set_tests_properties(physics/test_published.py viewer/test_window.py physics/test_frame_rates.py
-  release/test_optional_parts.py tools/test_scenes.py PROPERTIES COST 100)
+set_tests_properties(${longest} PROPERTIES COST 100)
+set_tests_properties(${batches} engine/test_sameness.c PROPERTIES COST 50)

@@ -58,6 +58,8 @@ endif()
 file(GLOB sources lib/render/*.c)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 flue_warnings(flue_tools)
+file(GLOB sources lib/bake/*.c lib/playback/*.c lib/scene_file/*.c)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${unoptimized_if_sanitized}")
 
 if(FLUE_OPENEXR) # only its C library, which is small enough to load with every run
   find_library(OPENEXR_LIBRARY OpenEXRCore)
@@ -84,6 +86,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(flue_commands STATIC ${sources})
 target_link_libraries(flue_commands PUBLIC flue_tools)
 flue_warnings(flue_commands)
+target_compile_options(flue_commands PRIVATE ${unoptimized_if_sanitized})
 
 add_executable(flue_cli cli/main.c)
 set_target_properties(flue_cli PROPERTIES OUTPUT_NAME flue)

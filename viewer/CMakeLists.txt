@@ -10,3 +10,4 @@ target_link_libraries(flue-view PRIVATE flue_tools flue::flue PkgConfig::SDL2)
 # SDL would include the intrinsics' header, which takes longer to read than any of these files.
 target_compile_definitions(flue-view PRIVATE SDL_DISABLE_IMMINTRIN_H)
 flue_warnings(flue-view)
+target_compile_options(flue-view PRIVATE ${unoptimized_if_sanitized})
