@@ -15,11 +15,12 @@ PARTS = [
     ("Assimp", "assimp/scene.h", "assimp.cpp"),
     ("SDL2", "SDL.h", "window.c"),
     ("Google Benchmark", "benchmark/benchmark.h", "adapter.cpp"),
+    ("MPI", "mpi.h", "ending.c"),
     ("hwloc", "hwloc.h", None),
     ("OpenEXR", "openexr.h", None),
 ]
 LIBRARIES = ["openvdb", "assimp", "benchmark", "fftw3f_omp", "HYPRE", "OpenEXRCore"]
-PACKAGES = ["tbb", "Imath", "sdl2", "hwloc", "fftw3f", "mpi-c"]
+PACKAGES = ["tbb", "Imath", "sdl2", "hwloc", "fftw3f", "mpi-c", "ompi-c"]
 
 # What the trial programs call. All other headers are empty.
 WORKING_HEADERS = {
@@ -32,7 +33,7 @@ WORKING_HEADERS = {
     "fftw3.h": "static void fftwf_init_threads(void) {}",
     "HYPRE_struct_ls.h": "static void HYPRE_Finalize(void) {}",
     "HYPRE.h": "",
-    "mpi.h": "",
+    "mpi.h": "static void MPI_Finalize(void) {}",
 }
 
 
@@ -97,16 +98,12 @@ def system(tmp_path):
 def test_a_part_that_cannot_be_built_is_left_out_until_it_is_repaired(system):
     for _, header, _ in PARTS:
         system.set_header(header, f"#error {header} is broken")
-    messages = system.configure(
-        "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON", CXX=system.prefix / "no-compiler"
-    )
-    assert "building without MPI, so with no flue-mpi" in messages
-    assert "ending.c" not in system.commands()
+    messages = system.configure(CXX=system.prefix / "no-compiler")
     assert messages.count("there is no working C++ compiler") == 3
     assert not any(name.endswith(".cpp") for name in system.commands())
     assert "run.c" in system.commands()
 
-    messages = system.configure("-DFLUE_MPI=OFF")
+    messages = system.configure()
     for name, header, source in PARTS:
         assert f"building without {name}, " in messages
         assert f"{header} is broken" in messages
@@ -119,10 +116,10 @@ def test_a_part_that_cannot_be_built_is_left_out_until_it_is_repaired(system):
 
     for _, header, _ in PARTS:
         system.set_header(header, WORKING_HEADERS.get(header, ""))
-    system.set_header("mpi.h", "#error mpi.h is broken")
+    system.set_header("fftw3.h", "#error fftw3.h is broken")
     messages = system.configure()
-    assert messages.count("building without") == messages.count("mpi.h is broken")
-    assert {"vdb.cpp", "assimp.cpp", "window.c", "adapter.cpp"} <= system.commands().keys()
+    assert messages.count("building without") == messages.count("fftw3.h is broken")
+    assert {source for _, _, source in PARTS if source} <= system.commands().keys()
     assert "hypre.c" not in system.commands()
     assert "FLUE_HAVE_HWLOC" in system.commands()["topology.c"]
     assert "FLUE_HAVE_OPENEXR" in system.commands()["exr.c"]
