@@ -65,11 +65,11 @@ class MockSystem:
     def set_header(self, name, text):
         write(self.prefix / "include" / name, text)
 
-    def configure(self, *options, **environment):
+    def configure(self, **environment):
         """Returns what CMake says even if its ordinary output is discarded."""
         command = ["cmake", "-S", ROOT, "-B", self.build, f"-DCMAKE_PREFIX_PATH={self.prefix}"]
         environment = os.environ | {"PKG_CONFIG_PATH": self.prefix / "lib/pkgconfig"} | environment
-        done = subprocess.run([*command, *options], capture_output=True, text=True, env=environment)
+        done = subprocess.run(command, capture_output=True, text=True, env=environment)
         assert done.returncode == 0, done.stderr
         return done.stderr
 

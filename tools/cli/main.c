@@ -4,6 +4,7 @@
 #include "tools/lib/support/words.h"
 
 #include <flue/flue.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Command {
@@ -91,6 +92,9 @@ int main(int argc, char **argv) {
         return WRONG_INPUT;
     }
     ignore_write_signals();
+    /* hwloc's plugins, which come with Open MPI, find devices and not cores. Loading them would
+     * double the time that this program takes to start. */
+    setenv("HWLOC_PLUGINS_PATH", "", 0);
     Problem problem;
     if (!dispatch(argv + 1, &problem) || !flush_output(&problem)) {
         fprintf(stderr, "flue: %s\n", problem.text);
