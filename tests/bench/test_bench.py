@@ -64,6 +64,12 @@ def test_the_standard_plumes_keep_their_names():
     assert "\nstep/plume3d/128" in names
 
 
+def test_the_cases_of_ranks_are_there_if_flue_mpi_is():
+    names = re.findall(r"^ranks/\S+/threads:\d+", bench("--list", "--threads=1"), re.MULTILINE)
+    has_mpi = (BIN / "flue-mpi").exists()
+    assert names == (["ranks/memory/fire3d/256/threads:4"] if has_mpi else [])
+
+
 def test_each_physical_pool_fire_follows_its_simple_twin():
     names = re.findall(r"^pool/(\w+/\w+)", bench("--list", "--threads=1"), re.MULTILINE)
     assert names == ["2d/simple", "2d/physical", "3d/simple", "3d/physical"]
