@@ -26,6 +26,14 @@ static bool any(bool flag) {
     return ranks_any(all_ranks, flag);
 }
 
+static void begin_own_turn(void *state, size_t size) {
+    ranks_begin_turn(all_ranks, state, size);
+}
+
+static void end_own_turn(void *state, size_t size) {
+    ranks_end_turn(all_ranks, state, size);
+}
+
 static void fit_host(flue_host *host) {
     transport_set_crowded(take_share_of_machine(host));
     all_ranks->most_threads = (int)ranks_largest(all_ranks, (float)host->threads);
@@ -61,6 +69,8 @@ void join_cluster(Ranks *ranks) {
                              .receive = receive_bytes,
                              .broadcast = broadcast,
                              .any = any,
+                             .begin_turn = begin_own_turn,
+                             .end_turn = end_own_turn,
                              .fit_host = fit_host,
                              .traffic = transport_traffic,
                              .at_failure = at_failure,

@@ -35,6 +35,8 @@ typedef struct Cluster {
     /* All ranks must call these. The first gives them the first rank's bytes. */
     void (*broadcast)(void *bytes, size_t size);
     bool (*any)(bool flag);
+    void (*begin_turn)(void *state, size_t size);
+    void (*end_turn)(void *state, size_t size);
 
     /* All ranks must call it, before they create a simulation. It fills in the host's defaults with
      * the rank's share of its machine. */
@@ -76,8 +78,17 @@ static inline bool is_first_rank(void) {
 /* A relay, for sums in one order. Between these two calls a rank adds its own terms to `state`,
  * which it has from the rank before. All end with the last rank's. In one process they do nothing.
  */
-void begin_turn(void *state, size_t size);
-void end_turn(void *state, size_t size);
+static inline void begin_turn(void *state, size_t size) {
+    if (cluster) {
+        cluster->begin_turn(state, size);
+    }
+}
+
+static inline void end_turn(void *state, size_t size) {
+    if (cluster) {
+        cluster->end_turn(state, size);
+    }
+}
 
 /* Returns once all ranks have called it, and so none has failed before. */
 static inline void wait_for_ranks(void) {
