@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 #define FLUE_VERSION_MAJOR 1
-#define FLUE_VERSION_MINOR 0
+#define FLUE_VERSION_MINOR 1
 #define FLUE_VERSION_PATCH 0
 
 #if defined(__GNUC__)
@@ -53,7 +53,7 @@ typedef struct flue_error {
     char message[256];
 } flue_error;
 
-/* Returns the library's version, such as "1.0.0". */
+/* Returns the library's version, such as "1.1.0". */
 FLUE_API const char *flue_version(void);
 
 /* ---- Creating ------------------------------------------------------------------------------- */
