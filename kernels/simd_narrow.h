@@ -1,5 +1,5 @@
-/* The part of simd.h for vectors of four or eight lanes: AVX2, SSE2, NEON and anything else.
- * simd.h says what these functions do. */
+/* The part of simd.h for vectors of four or eight lanes: AVX2, SSE2, NEON, WebAssembly's SIMD and
+ * anything else. simd.h says what these functions do. */
 #ifndef KERNELS_SIMD_NARROW_H
 #define KERNELS_SIMD_NARROW_H
 
@@ -12,6 +12,8 @@
 #define X86(operation) _mm_##operation##_ps
 #elif defined(ISA_NEON)
 #include <arm_neon.h>
+#elif defined(__wasm_simd128__)
+#include <wasm_simd128.h>
 #endif
 
 typedef vint vmask; /* -1 in a true lane, and 0 in a false one */
@@ -29,6 +31,10 @@ INLINE vfloat choose(vmask mask, vfloat yes, vfloat no) {
     /* An and is cheaper still, and the compiler does not see that through the intrinsic. */
     if (!__builtin_constant_p(yes[0]) && !__builtin_constant_p(no[0])) {
         return _mm256_blendv_ps(no, yes, (vfloat)mask);
+    }
+#elif defined(__wasm_simd128__)
+    if (!__builtin_constant_p(yes[0]) && !__builtin_constant_p(no[0])) {
+        return (vfloat)wasm_v128_bitselect((v128_t)yes, (v128_t)no, (v128_t)mask);
     }
 #endif
     return (vfloat)((mask & (vint)yes) | (~mask & (vint)no));
@@ -63,6 +69,25 @@ INLINE vfloat vsqrt(vfloat value) {
     return X86(sqrt)(value);
 }
 
+#elif defined(__wasm_simd128__)
+
+INLINE unsigned lane_bits(vmask mask) {
+    return wasm_i32x4_bitmask((v128_t)mask);
+}
+
+/* The pseudo-minimum and pseudo-maximum give their first argument on a tie or a NaN. */
+INLINE vfloat vmin(vfloat a, vfloat b) {
+    return (vfloat)wasm_f32x4_pmin((v128_t)b, (v128_t)a);
+}
+
+INLINE vfloat vmax(vfloat a, vfloat b) {
+    return (vfloat)wasm_f32x4_pmax((v128_t)b, (v128_t)a);
+}
+
+INLINE vfloat vsqrt(vfloat value) {
+    return (vfloat)wasm_f32x4_sqrt((v128_t)value);
+}
+
 #else
 
 INLINE unsigned lane_bits(vmask mask) {
@@ -94,6 +119,8 @@ INLINE vfloat vfloor(vfloat value) {
     return _mm256_floor_ps(value);
 #elif defined(ISA_NEON)
     return vrndmq_f32(value);
+#elif defined(__wasm_simd128__)
+    return (vfloat)wasm_f32x4_floor((v128_t)value);
 #else
     /* Where truncation rounds up, the comparison adds -1. Copying the sign bit keeps -0 as -0, as
      * the instructions above do. */
