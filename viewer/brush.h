@@ -18,7 +18,7 @@ void brush_move_to(Viewer *viewer, const float point[3]);
  * before each frame. */
 void brush_keep_flowing(Viewer *viewer);
 
-/* Gives a bright colour in linear RGB. The hue goes once round the colour wheel from 0 to 1. */
-void color_from_hue(double hue, float color[3]);
+/* Chooses the next liquid, and takes up the pouring tool. */
+void cycle_liquid(Viewer *viewer);
 
 #endif

@@ -3,7 +3,7 @@
 #include "tools/lib/formats/png.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/support/words.h"
-#include "viewer/liquids.h"
+#include "viewer/brush.h"
 #include "viewer/settings.h"
 #include "viewer/stepping.h"
 

@@ -62,20 +62,10 @@ static int list_choices(const Scene *scene, LiquidChoice choices[MAX_CHOICES]) {
     return count;
 }
 
-LiquidChoice chosen_liquid(const Viewer *viewer) {
+LiquidChoice chosen_liquid(const Scene *scene, int choice) {
     LiquidChoice choices[MAX_CHOICES];
-    const int count = list_choices(&viewer->session.run->scene, choices);
-    return choices[viewer->liquid_choice % MAX(count, 1)];
-}
-
-void cycle_liquid(Viewer *viewer) {
-    if (viewer->session.run->scene.has_waves) {
-        viewer_notify(viewer, "nothing can be poured on waves");
-        return;
-    }
-    viewer->liquid_choice++;
-    viewer->tool = TOOL_POUR;
-    viewer_notify(viewer, "pour: %.60s", chosen_liquid(viewer).name);
+    const int count = list_choices(scene, choices);
+    return choices[choice % MAX(count, 1)];
 }
 
 /* A pour replaces what is under the brush, so a brush that is held still gives only as much as
@@ -87,9 +77,8 @@ static float falling_speed(const Play *play, float radius) {
     return copysignf(MAX(sqrtf(2 * fabsf(gravity) * 2 * radius), least), gravity);
 }
 
-Item pouring_item(const Viewer *viewer, const flue_stroke *stroke) {
-    const Play *play = main_play(&viewer->session);
-    const LiquidChoice choice = chosen_liquid(viewer);
+Item pouring_item(const Play *play, int liquid_choice, const flue_stroke *stroke) {
+    const LiquidChoice choice = chosen_liquid(play->scene, liquid_choice);
     flue_stroke pouring = *stroke;
     pouring.brush = FLUE_BRUSH_POUR;
     const int32_t keyed = choice.keyed ? keyed_liquid_number(play, choice.keyed) : -1;

@@ -2,7 +2,7 @@
 #ifndef VIEWER_LIQUIDS_H
 #define VIEWER_LIQUIDS_H
 
-#include "viewer/viewer.h"
+#include "tools/lib/playback/play.h"
 
 typedef struct LiquidChoice {
     const char *name;
@@ -10,13 +10,11 @@ typedef struct LiquidChoice {
     const Item *keyed; /* the scene's item, if the material has keyframes; otherwise NULL */
 } LiquidChoice;
 
-LiquidChoice chosen_liquid(const Viewer *viewer);
-
-/* Chooses the next liquid, and takes up the pouring tool. */
-void cycle_liquid(Viewer *viewer);
+/* The choices count from 0, and start again after the last. */
+LiquidChoice chosen_liquid(const Scene *scene, int choice);
 
 /* Returns an item that pours the chosen liquid along a stroke, at the stroke's velocity and that of
  * a fall. */
-Item pouring_item(const Viewer *viewer, const flue_stroke *stroke);
+Item pouring_item(const Play *play, int liquid_choice, const flue_stroke *stroke);
 
 #endif

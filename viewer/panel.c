@@ -127,7 +127,8 @@ static void draw_timings(Layout *layout, const Metrics *metrics, bool has_detail
 static void draw_other_rows(const Viewer *viewer, Layout *layout, Page page) {
     const Session *session = &viewer->session;
     if (page == PAGE_WATER) {
-        draw_key_button(layout, "pour", chosen_liquid(viewer).name, SDLK_l);
+        const Scene *scene = &viewer->session.run->scene;
+        draw_key_button(layout, "pour", chosen_liquid(scene, viewer->liquid_choice).name, SDLK_l);
     } else if (page == PAGE_OBJECT) {
         const Section *section = chosen_object(session)->section;
         draw_key_button(layout, section->kind, section->name, SDLK_e);

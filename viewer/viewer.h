@@ -7,28 +7,10 @@
 #include "tools/lib/render/render.h"
 #include "tools/lib/scene_file/values.h"
 #include "viewer/metrics.h"
+#include "viewer/painting.h"
 #include "viewer/session.h"
 #include "viewer/widgets.h"
 #include "viewer/window.h"
-
-/* What the left mouse button does, in the order of the keys 0 to 9. */
-typedef enum Tool {
-    TOOL_POUR, /* on waves, it makes ripples */
-    TOOL_SMOKE,
-    TOOL_COLOR,
-    TOOL_FIRE,
-    TOOL_FUEL,
-    TOOL_WIND,
-    TOOL_WALL,
-    TOOL_ERASE,
-    TOOL_DRAG,
-    TOOL_SHAPE,
-    NUM_TOOLS
-} Tool;
-
-static inline bool paints_in_air(Tool tool) {
-    return tool >= TOOL_SMOKE && tool <= TOOL_FUEL;
-}
 
 /* What the mouse is doing between a press and its release. */
 typedef enum Gesture {

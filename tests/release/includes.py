@@ -72,10 +72,11 @@ PARTS = {
         "tools/cli",
     ],
 }
-VIEWER = """window tunings session knobs metrics widgets viewer liquids brush shapes settings
-    dragging stepping keyboard mouse panel outline overlay redraw event_loop main""".split()
+VIEWER = """window tunings session knobs metrics widgets liquids painting viewer brush shapes
+    settings dragging stepping keyboard mouse panel outline overlay redraw event_loop main""".split()
 for place, module in enumerate(VIEWER):
     PARTS[f"viewer/{module}"] = [*PLAYBACK, *(f"viewer/{lower}" for lower in VIEWER[:place])]
+PARTS["viewer/web"] = [*PLAYBACK, "viewer/session", "viewer/knobs", "viewer/painting"]
 
 CHECKED_FOLDERS = ("engine", "kernels", "tools", "viewer")
 OWN_PATHS = (*CHECKED_FOLDERS, "bench/", "docs/", "tests/", ".")
