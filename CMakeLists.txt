@@ -49,7 +49,7 @@ if(FLUE_PROGRAMS) # only the adapters to OpenVDB, Assimp and Google Benchmark ar
   endif()
 endif()
 find_package(PkgConfig QUIET)
-if(FLUE_OPENMP)
+if(FLUE_OPENMP AND NOT WIN32) # Windows has a pool of threads, which needs no further library
   find_package(OpenMP COMPONENTS C)
 endif()
 
@@ -58,6 +58,20 @@ add_compile_definitions(_GNU_SOURCE)
 # The same bits everywhere need unfused, exact arithmetic, whatever flags a parent project sets.
 # Frame pointers let perf draw call graphs.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno -fno-omit-frame-pointer)
+# What depends on the system is in files that end in _posix.c or _windows.c. A build leaves out
+# those that match this.
+if(WIN32)
+  set(FLUE_OTHER_SYSTEMS "_posix\\.c$")
+  # MinGW's own printf and strtod have %zu and round correctly, which those of msvcrt.dll do not.
+  add_compile_definitions(__USE_MINGW_ANSI_STDIO=1 _FILE_OFFSET_BITS=64)
+  add_link_options(-static) # no DLL of the compiler's is needed
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+    # GCC keeps AVX vectors on a stack that Windows aligns only to 16 bytes (its bug 54412).
+    add_compile_options(-Wa,-muse-unaligned-vector-move)
+  endif()
+else()
+  set(FLUE_OTHER_SYSTEMS "_windows\\.c$")
+endif()
 if(FLUE_SANITIZE)
   add_compile_options(-fsanitize=${FLUE_SANITIZE} -fno-sanitize-recover=all -g1)
   add_compile_definitions(SANITIZED)
@@ -87,7 +101,9 @@ add_subdirectory(engine)
 if(FLUE_PROGRAMS)
   add_subdirectory(tools)
   add_subdirectory(viewer)
-  add_subdirectory(bench)
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    add_subdirectory(bench)
+  endif()
 endif()
 if(FLUE_PROGRAMS AND FLUE_TESTS)
   enable_testing()

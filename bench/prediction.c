@@ -6,6 +6,7 @@
 #include "bench/cases.h"
 #include "bench/pass_log.h"
 #include "engine/api/sim.h"
+#include "engine/core/system.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX ${FLUE_OTHER_SYSTEMS})
 add_library(flue_engine OBJECT ${sources})
 target_compile_definitions(flue_engine PRIVATE FLUE_VERSION="${PROJECT_VERSION}")
 if(PROJECT_IS_TOP_LEVEL) # a host's debug build does not want the engine's own slow checks
@@ -34,6 +35,18 @@ set(objects $<TARGET_OBJECTS:flue_engine> ${FLUE_KERNEL_OBJECTS})
 add_library(flue SHARED ${objects})
 set_target_properties(flue PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(flue PRIVATE ${needs})
+if(WIN32)
+  # The exports are listed in a file. Marked in the objects, they would also be exported by every
+  # program that links the static library.
+  file(READ include/flue/flue.h header)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/flue/flue.h)
+  string(REGEX MATCHALL "\nFLUE_API[^(;]*" exports "${header}")
+  list(TRANSFORM exports REPLACE "^.*[ *\n](flue_[a-z0-9_]+)$" "\\1")
+  list(JOIN exports "\n" exports)
+  file(CONFIGURE OUTPUT flue.def CONTENT "LIBRARY flue.dll\nEXPORTS\n${exports}\n")
+  target_sources(flue PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/flue.def)
+  set_target_properties(flue PROPERTIES PREFIX "")
+endif()
 
 # For tests and benchmarks, which see the internals.
 add_library(flue_internals STATIC EXCLUDE_FROM_ALL ${objects})

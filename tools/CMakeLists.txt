@@ -132,7 +132,7 @@ if(FLUE_HAS_OPENVDB)
 endif()
 
 add_subdirectory(blender)
-if(FLUE_MPI)
+if(FLUE_MPI AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(mpi)
 endif()
 

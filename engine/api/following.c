@@ -1,6 +1,7 @@
 /* flue_refit: it chooses the window, checks that there is memory for it, and moves to it. */
 #include "engine/api/following.h"
 
+#include "engine/core/system.h"
 #include "engine/core/topology.h"
 #include "engine/fluid/wind.h"
 #include "engine/fluid/window_choice.h"
@@ -122,7 +123,7 @@ static uint64_t bytes_allowed(const flue_sim *sim) {
     if (sim->host.max_bytes > 0) {
         return sim->host.max_bytes;
     }
-    const uint64_t available = topology_memory_for(sim->runtime.memory.used);
+    const uint64_t available = system_memory_for(sim->runtime.memory.used);
     return (uint64_t)(WINDOW_SHARE_OF_MEMORY * (double)available);
 }
 

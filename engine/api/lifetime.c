@@ -2,6 +2,7 @@
 #include "engine/api/on_ranks.h"
 #include "engine/api/sim.h"
 #include "engine/api/water.h"
+#include "engine/core/system.h"
 #include "engine/fluid/hot_gas.h"
 #include "engine/fluid/wind.h"
 #include "engine/fluid/window_choice.h"
@@ -27,7 +28,7 @@ const char *flue_version(void) {
 }
 
 flue_status flue_get_machine(flue_machine *machine) {
-    flue_machine found = {.memory = topology_memory()};
+    flue_machine found = {.memory = system_memory()};
     topology_count(&found);
     for (int isa = FLUE_ISA_BASELINE; isa <= FLUE_ISA_NEON; isa++) {
         found.isas |= kernels_of(isa, 2) ? 1u << isa : 0;

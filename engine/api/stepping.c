@@ -4,6 +4,7 @@
 #include "engine/api/obstacles.h"
 #include "engine/api/water.h"
 #include "engine/api/waves.h"
+#include "engine/core/system.h"
 #include "engine/fluid/loads.h"
 #include "engine/fluid/step.h"
 #include "engine/fluid/wind.h"

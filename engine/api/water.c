@@ -2,6 +2,7 @@
 
 #include "engine/api/still_air.h"
 #include "engine/bodies/splashes.h"
+#include "engine/core/system.h"
 #include "engine/flip/flip.h"
 #include "engine/liquid/displacement.h"
 #include "engine/liquid/taps.h"

@@ -1,6 +1,7 @@
 /* The public calls on waves, and what joins them to the rest of the simulation. */
 #include "engine/api/waves.h"
 
+#include "engine/core/system.h"
 #include "engine/waves/ripples.h"
 #include "engine/waves/step.h"
 

@@ -1,6 +1,7 @@
 #include "engine/core/chain_passes.h"
 
 #include "engine/core/numbers.h"
+#include "engine/core/system.h"
 
 /* These change only the speed, which flue-bench measures, and never a result. */
 enum {

@@ -4,9 +4,15 @@
 
 #include <flue/flue.h>
 
+#if defined(__MINGW32__) && \
+    !defined(__clang__) /* where plain printf means Microsoft's, without %zu */
+#define PRINTS_FORMAT(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#else
+#define PRINTS_FORMAT(at) __attribute__((format(printf, at, (at) + 1)))
+#endif
+
 /* Writes the message, unless `error` is NULL, and returns `status`. */
-flue_status report(flue_error *error, flue_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+flue_status report(flue_error *error, flue_status status, const char *format, ...) PRINTS_FORMAT(3);
 
 /* Reports a bad argument. The status is spelt out so that static analysers can see it. */
 #define REFUSE(error, ...) \
@@ -23,7 +29,7 @@ flue_status report(flue_error *error, flue_status status, const char *format, ..
 
 /* For bugs in the engine, which no input can cause. Prints the message and aborts, since going on
  * would corrupt memory or give a wrong result in silence. */
-_Noreturn void internal_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void internal_error(const char *format, ...) PRINTS_FORMAT(1);
 
 #define ENSURE(condition, ...) ((condition) ? (void)0 : internal_error(__VA_ARGS__))
 

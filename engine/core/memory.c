@@ -2,16 +2,12 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/core/system.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-enum {
-    HEADER = 64, /* bytes before a block that hold its size; a whole cache line keeps it aligned */
-    HUGE_PAGE = 2 << 20 /* larger blocks ask for huge pages, which spare the TLB on a 3D grid */
-};
+/* Bytes before a block that hold its size. A whole cache line keeps it aligned. */
+enum { HEADER = CACHE_LINE_BYTES };
 
 typedef struct Header {
     size_t bytes;        /* that count as used */
@@ -20,20 +16,6 @@ typedef struct Header {
 
 static Header *header_of(void *block) {
     return (Header *)((char *)block - HEADER);
-}
-
-static void *system_allocate(size_t bytes) {
-    const size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : HEADER;
-    void *block = NULL;
-    if (posix_memalign(&block, alignment, bytes) != 0) {
-        return NULL;
-    }
-#ifdef MADV_HUGEPAGE
-    if (alignment == HUGE_PAGE) {
-        madvise(block, bytes, MADV_HUGEPAGE);
-    }
-#endif
-    return block;
 }
 
 static double gigabytes_with(const Memory *memory, size_t bytes) {
@@ -72,18 +54,14 @@ flue_status memory_get(Memory *memory, size_t bytes, void *pointer) {
 flue_status memory_get_sparse(Memory *memory, size_t bytes, size_t held, void *pointer) {
     TRY(check_room(memory, held));
     const Header header = {.bytes = held, .mapped_bytes = bytes + HEADER};
-    char *block = mmap(NULL, header.mapped_bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (block == MAP_FAILED) {
+    char *block = system_map_zeros(header.mapped_bytes);
+    if (!block) {
         return report(
             memory->error, FLUE_ERROR_MEMORY,
             "out of memory: the system refused %.3g GB of addresses, for %.3g GB of data; "
             "see ulimit -v and vm.overcommit_memory",
             (double)bytes * 1e-9, (double)held * 1e-9);
     }
-#ifdef MADV_NOHUGEPAGE
-    madvise(block, header.mapped_bytes, MADV_NOHUGEPAGE);
-#endif
     hand_out(memory, block, header, pointer);
     return FLUE_OK;
 }
@@ -94,27 +72,6 @@ flue_status memory_count_held(Memory *memory, void *block, size_t held) {
     memory->used = memory->used - header->bytes + held;
     header->bytes = held;
     return FLUE_OK;
-}
-
-/* Each end goes to the nearest huge page's, so that on the mean no memory is wasted. */
-void memory_prefer_huge_pages(void *start, size_t bytes) {
-#ifdef MADV_HUGEPAGE
-    char *middle = (char *)start + HUGE_PAGE / 2;
-    char *from = middle - (uintptr_t)middle % HUGE_PAGE;
-    char *to = middle + bytes - (uintptr_t)(middle + bytes) % HUGE_PAGE;
-    madvise(from, (size_t)(to - from), MADV_HUGEPAGE);
-#else
-    (void)start;
-    (void)bytes;
-#endif
-}
-
-void memory_discard(void *start, size_t bytes) {
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    const size_t lead = (page - (uintptr_t)start % page) % page;
-    if (bytes > lead) {
-        madvise((char *)start + lead, (bytes - lead) / page * page, MADV_DONTNEED);
-    }
 }
 
 static void *block_at(const void *pointer) {
@@ -162,10 +119,10 @@ void memory_release(Memory *memory, void *block) {
     memcpy(&header, start, sizeof header);
     memory->used -= header.bytes;
     if (header.mapped_bytes > 0) {
-        munmap(start, header.mapped_bytes);
+        system_unmap(start, header.mapped_bytes);
     } else if (host->release) {
         host->release(host->context, start);
     } else {
-        free(start);
+        system_release(start);
     }
 }

@@ -24,12 +24,6 @@ flue_status memory_get_sparse(Memory *memory, size_t bytes, size_t held, void *p
 /* Changes how much of such a block counts as used. */
 flue_status memory_count_held(Memory *memory, void *block, size_t held);
 
-/* For a part of such a block that will be used throughout. Call it before that is touched. */
-void memory_prefer_huge_pages(void *start, size_t bytes);
-
-/* Gives the whole pages of a part of such a block back to the system. They become zeros. */
-void memory_discard(void *start, size_t bytes);
-
 /* Makes room for `wanted` items in a growing array, keeping those that it has. */
 flue_status memory_grow(Memory *memory, size_t item_size, int wanted, int *capacity, void *pointer);
 

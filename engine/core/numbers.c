@@ -1,7 +1,6 @@
 #include "engine/core/numbers.h"
 
 #include <math.h>
-#include <time.h>
 
 double exp_negative(double x) {
     if (x > 80) { /* the result would be near the least normal float */
@@ -34,10 +33,4 @@ void sine_and_cosine(double degrees, double *sine, double *cosine) {
     const int quarter = (int)(quarters - 4 * floor(quarters / 4));
     *sine = turned[quarter];
     *cosine = turned[(quarter + 1) % 4];
-}
-
-double monotonic_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

@@ -17,8 +17,6 @@ double exp_negative(double x);
 /* Exact at right angles. */
 void sine_and_cosine(double degrees, double *sine, double *cosine);
 
-double monotonic_seconds(void);
-
 /* The finaliser of SplitMix64 (Steele, Lea and Flood, 2014). */
 static inline uint64_t mix_bits(uint64_t bits) {
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;

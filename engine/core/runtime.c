@@ -1,10 +1,12 @@
 #include "engine/core/runtime.h"
 
+#include "engine/core/system.h"
+
 /* A rough break-even point, 64 by 64. On fewer cells, waking threads costs more than it saves. */
 enum { CELLS_WORTH_THREADS = 4096 };
 
 void runtime_init(Runtime *runtime, const flue_host *host, flue_error *error) {
-    runtime->memory = (Memory){.host = host, .error = error, .limit = topology_memory()};
+    runtime->memory = (Memory){.host = host, .error = error, .limit = system_memory()};
     if (host->max_bytes > 0 && host->max_bytes < runtime->memory.limit) {
         runtime->memory.limit = host->max_bytes;
     }

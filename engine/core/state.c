@@ -3,6 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
 #include "engine/core/slabs.h"
+#include "engine/core/system.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -45,7 +46,7 @@ static void fill_all(void *context) {
     const Entries own = own_entries(growth->grid);
     for (int slot = growth->first_slot;
          is_cut_into_slabs(growth->grid) && slot < growth->state->slot_count; slot++) {
-        memory_prefer_huge_pages(growth->state->slot_start[slot] + own.from,
+        system_prefer_huge_pages(growth->state->slot_start[slot] + own.from,
                                  sizeof(float) * (size_t)(own.to - own.from));
     }
     team_run(growth->team, fill_part, growth, growth->team->size);
@@ -124,8 +125,8 @@ void state_release_scratch(State *state, Memory *memory) {
 void state_discard_scratch(const State *state, const Grid *grid) {
     for (int k = 0; is_cut_into_slabs(grid) && k < state->scratch_count; k++) {
         if (!state->scratch[k].name) {
-            memory_discard(state->slot_start[state->scratch[k].slot],
-                           sizeof(float) * (size_t)state->length);
+            system_discard_pages(state->slot_start[state->scratch[k].slot],
+                                 sizeof(float) * (size_t)state->length);
         }
     }
 }

@@ -1,9 +1,8 @@
 #include "engine/core/team.h"
 
 #include "engine/core/numbers.h"
+#include "engine/core/system.h"
 #include "kernels/kernels.h"
-
-#include <sched.h>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -27,7 +26,8 @@ void team_resize(Team *team, int threads) {
         topology_count(&machine);
         threads = machine.default_threads;
     }
-    team->size = HAVE_OPENMP || team->host->run_tasks ? threads : 1;
+    const bool has_threads = team->host->run_tasks || HAVE_OPENMP || system_has_thread_pool();
+    team->size = has_threads ? threads : 1;
     placement_destroy(team->placement);
     team->placement = placement_create(team->host->pin, team->size);
 }
@@ -42,7 +42,7 @@ static void wait_a_little(int *spins) {
     if (++*spins < SPINS_BEFORE_YIELDING) {
         cpu_relax();
     } else {
-        sched_yield();
+        system_yield();
     }
 }
 
@@ -120,6 +120,8 @@ void team_lead(Team *team, bool worth_waking, void job(void *context), void *con
 #ifdef _OPENMP
 #pragma omp parallel num_threads(team->size)
         take_part(team, omp_get_thread_num());
+#else
+        system_run_tasks(take_part, team, team->size);
 #endif
     }
 }

@@ -2,10 +2,9 @@
 #include "engine/core/topology.h"
 
 #include "engine/core/numbers.h"
+#include "engine/core/system.h"
 
-#include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -21,13 +20,10 @@ static bool openmp_places_threads(void) {
 }
 
 static int usable_processors(void) {
-#if defined(_OPENMP)
+#ifdef _OPENMP
     return omp_get_num_procs();
-#elif defined(CPU_COUNT)
-    cpu_set_t set;
-    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
 #else
-    return (int)sysconf(_SC_NPROCESSORS_ONLN);
+    return system_processors();
 #endif
 }
 
@@ -171,7 +167,7 @@ void placement_leave(Placement *placement, int worker) {
 void topology_count(flue_machine *machine) {
     machine->cores = machine->hardware_threads = usable_processors();
     count_cores(machine);
-    machine->cpu_quota = (float)topology_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+    machine->cpu_quota = (float)system_cpu_quota();
     int threads = MIN(machine->cores, MAX_THREADS);
     if (machine->cpu_quota > 0) {
         threads = MIN(threads, (int)machine->cpu_quota);

@@ -9,16 +9,6 @@ enum { MAX_THREADS = 256 };
 /* Fills in the cores, hardware threads, quota and default thread count. */
 void topology_count(flue_machine *machine);
 
-/* Bytes: the least of the physical memory, a container's limit and the address space. */
-uint64_t topology_memory(void);
-
-/* The same, less what the process has already besides `own_bytes`. */
-uint64_t topology_memory_for(uint64_t own_bytes);
-
-/* The quota in cores of the control group listed in the file `membership`, and of its ancestors,
- * under the folder `root`; or 0. */
-double topology_quota(const char *membership, const char *root);
-
 /* Cuts the cores that this process may use into `count` shares, and binds it to one of them. It
  * does nothing where threads cannot be pinned. */
 void topology_keep_share(int share, int count);

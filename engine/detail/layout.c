@@ -1,5 +1,6 @@
 #include "engine/detail/layout.h"
 
+#include "engine/core/system.h"
 #include "engine/detail/fine_slabs.h"
 
 enum { CACHE_LINE = 64 }; /* bytes */
@@ -20,7 +21,7 @@ static float *carve_array(Carver *carver, const Grid *grid) {
     float *start = carve(carver, (size_t)grid->length, sizeof(float));
     if (start && is_cut_into_slabs(grid)) {
         const Entries own = entries_of_slices(grid, grid->own);
-        memory_prefer_huge_pages(start + grid->origin + own.from,
+        system_prefer_huge_pages(start + grid->origin + own.from,
                                  sizeof(float) * (size_t)(own.to - own.from));
     }
     return start ? start + grid->origin : NULL;

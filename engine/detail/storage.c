@@ -1,4 +1,5 @@
 /* The memory of detail, and moving it to another window. */
+#include "engine/core/system.h"
 #include "engine/detail/blocks.h"
 #include "engine/detail/eddy_tile.h"
 #include "engine/detail/fine_sweeps.h"
@@ -112,9 +113,10 @@ void detail_discard_scratch(const Detail *detail) {
         return;
     }
     const Grid *coarse = &detail->coarse_grid, *motion = &detail->motion_grid;
-    memory_discard(detail->motion - motion->origin, sizeof(float) * (size_t)motion->length);
+    system_discard_pages(detail->motion - motion->origin, sizeof(float) * (size_t)motion->length);
     for (int k = 0; k < SPARE_ARRAYS; k++) {
-        memory_discard(detail->spare[k] - coarse->origin, sizeof(float) * (size_t)coarse->length);
+        system_discard_pages(detail->spare[k] - coarse->origin,
+                             sizeof(float) * (size_t)coarse->length);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Threads from a host, from OpenMP, and none. This also runs under ThreadSanitizer. Code that may
  * run off the main thread asserts nothing: it returns an Outcome, which the test then checks. */
+#include "engine/core/system.h"
 #include "engine/core/topology.h"
 #include "tests/engine/task_threads.h"
 #include "tests/support.h"
@@ -225,7 +226,7 @@ static void write_text(const char *path, const char *text) {
 /* The quota in cores of a process that has this line in /proc/self/cgroup. */
 static double quota_of(const char *membership) {
     write_text("groups/member", membership);
-    return topology_quota("groups/member", "groups");
+    return control_group_quota("groups/member", "groups");
 }
 
 TEST(the_tightest_quota_of_a_group_and_its_ancestors_counts) {

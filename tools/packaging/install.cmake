@@ -20,10 +20,14 @@ install(FILES LICENSE README.md TYPE DOC)
 # Each program that was built, with its manual page and its completion. The target of the program
 # `flue` is flue_cli, because the target flue is the library.
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(program_folder $ORIGIN)
+if(APPLE)
+  set(program_folder @loader_path)
+endif()
 foreach(target flue_cli flue-mpi flue-view flue-bench)
   if(TARGET ${target})
     string(REPLACE _cli "" program ${target})
-    set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH ${program_folder}/${to_libraries})
     install(TARGETS ${target})
     install(FILES docs/man/${program}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
     install(FILES ${CMAKE_CURRENT_LIST_DIR}/completion.bash RENAME ${program}

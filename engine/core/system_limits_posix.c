@@ -1,6 +1,7 @@
-/* The limits that a container or a shell puts on this process. hwloc does not read them. */
+/* The limits that a container or a shell puts on this process. hwloc does not read them.
+ * Only Linux has the files of /proc and of control groups; elsewhere they read as no limit. */
 #include "engine/core/numbers.h"
-#include "engine/core/topology.h"
+#include "engine/core/system.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -8,6 +9,10 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#ifdef __EMSCRIPTEN__
+#include <emscripten/heap.h>
+#endif
 
 /* The nth number in a file, or 0. */
 static double read_number(const char *folder, const char *name, int nth) {
@@ -73,8 +78,20 @@ static double group_limit(const char *membership, const char *root, double limit
     return tightest;
 }
 
-double topology_quota(const char *membership, const char *root) {
+double control_group_quota(const char *membership, const char *root) {
     return group_limit(membership, root, cpu_limit);
+}
+
+double system_cpu_quota(void) {
+    return control_group_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+}
+
+static double physical_bytes(void) {
+#ifdef __EMSCRIPTEN__
+    return (double)emscripten_get_heap_max();
+#else
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+#endif
 }
 
 /* A limit less what is `taken` of it, where 0 is none. */
@@ -88,7 +105,7 @@ static double bytes_of(struct rlimit limit) {
 
 /* Each limit has its own measure of what a process takes, in bytes. */
 static uint64_t memory_left(double resident, double mapped, double data) {
-    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double bytes = physical_bytes();
     bytes = tighter(bytes, group_limit("/proc/self/cgroup", "/sys/fs/cgroup", memory_limit));
     bytes = left_of(bytes, resident);
     struct rlimit limit;
@@ -101,11 +118,11 @@ static uint64_t memory_left(double resident, double mapped, double data) {
     return (uint64_t)tighter(bytes, (double)(SIZE_MAX / 4));
 }
 
-uint64_t topology_memory(void) {
+uint64_t system_memory(void) {
     return memory_left(0, 0, 0);
 }
 
-uint64_t topology_memory_for(uint64_t own_bytes) {
+uint64_t system_memory_for(uint64_t own_bytes) {
     enum { MAPPED = 0, RESIDENT = 1, DATA = 5 }; /* places in statm, which counts pages */
     const double page = (double)sysconf(_SC_PAGESIZE);
     const double own = (double)own_bytes;
