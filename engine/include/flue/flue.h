@@ -4,6 +4,9 @@
  * grid's lower corner. Times count from the simulation's start, as flue_info.time does. A 2D
  * simulation makes no use of a vector's third number, but it must be in range.
  *
+ * A step advances the simulation by one frame, in one or more substeps. The "air" is the gas in the
+ * grid, and "density" alone is that of the smoke in it. docs/api.md is the guide to this header.
+ *
  * A struct that starts with its own `size` must be filled by its init function first, also if it
  * only takes a result. Such structs grow in later versions, so the library must be no older than
  * this header. The other structs never change. In a struct of parameters, a member's comment gives
@@ -22,7 +25,9 @@
 #define FLUE_VERSION_MINOR 1
 #define FLUE_VERSION_PATCH 0
 
-#if defined(__GNUC__)
+/* The Windows DLL takes its exports from a list, and a client needs no dllimport. So the same
+ * declarations serve there for the DLL and for the static library. */
+#if defined(__GNUC__) && !defined(_WIN32)
 #define FLUE_API __attribute__((visibility("default")))
 #else
 #define FLUE_API
@@ -34,8 +39,8 @@ extern "C" {
 
 typedef struct flue_sim flue_sim;
 
-/* Names an emitter, an obstacle, a tap, a drain or a body. Never 0, and never used twice in a
- * simulation. */
+/* Names an emitter, an obstacle, a force, a tap, a drain or a body. Never 0, and never used twice
+ * in a simulation. */
 typedef uint32_t flue_id;
 
 typedef int32_t flue_status;
@@ -109,8 +114,8 @@ typedef struct flue_host {
     void (*run_tasks)(void *context, flue_task *task, void *work, int32_t count);
     /* Called after each piece of work, on the thread that did it. Times are monotonic seconds. */
     void (*trace)(void *context, int32_t thread, const char *kernel, double start, double end);
-    /* The most that the simulation may allocate. With 0 that is flue_machine.memory, and a window
-     * that follows the smoke leaves a third of what is free, for saving. */
+    /* The most bytes that the simulation may allocate. 0 means flue_machine.memory; a window that
+     * follows the smoke then stops growing while a third of the free memory is left for saving. */
     uint64_t max_bytes;
 } flue_host;
 
@@ -129,8 +134,8 @@ FLUE_API const char *flue_message(const flue_sim *sim);
 
 FLUE_API flue_status flue_get_grid(flue_sim *sim, flue_grid *grid);
 
-/* Changes the number of threads. 0 means flue_machine.default_threads. With detail it may allocate.
- */
+/* Changes the number of threads. 0 means flue_machine.default_threads. If flue_grid.detail is above
+ * 1, this call may allocate. */
 FLUE_API flue_status flue_set_threads(flue_sim *sim, int32_t threads);
 
 /* ---- Physics and solver --------------------------------------------------------------------- */
@@ -159,8 +164,9 @@ enum { FLUE_LIQUIDS_FLIP, FLUE_LIQUIDS_SPH };
 enum { FLUE_COMBUSTION_SIMPLE, FLUE_COMBUSTION_PHYSICAL };
 enum { FLUE_FUEL_METHANE, FLUE_FUEL_PROPANE, FLUE_FUEL_HEPTANE, FLUE_FUEL_WOOD };
 
-/* What a force is weighted by. The weight rises from 0, where there is none of that, to 1 at the
- * mask's level. */
+/* A mask makes a force act only where there is smoke, or heat. The force is multiplied by a weight
+ * that rises from 0 in clean, cold air to 1 where the density or the temperature reaches the mask's
+ * level. */
 enum { FLUE_MASK_NONE, FLUE_MASK_SMOKE, FLUE_MASK_HEAT };
 
 /* What may change between steps. Every physical effect on the air starts off. */
@@ -260,7 +266,7 @@ enum {
     FLUE_WARN_BODY_RESET = 1 << 5,     /* springs blew up, and went back to where they started */
     FLUE_WARN_LIQUID_CAP = 1 << 6,     /* a tap was held back by max_particles */
     FLUE_WARN_OVERFILLED = 1 << 7,     /* a tap was held back, since its sealed space is full */
-    FLUE_WARN_WINDOW = 1 << 8          /* smoke or an emitter has met a side of the window */
+    FLUE_WARN_WINDOW = 1 << 8          /* smoke or an emitter met the window; see flue_refit */
 };
 
 /* What one call of flue_step did. */
@@ -286,10 +292,11 @@ typedef struct flue_stats {
 /* Advances the simulation by a frame of dt, from 1e-9 to 1e6 seconds. `stats` may be NULL. */
 FLUE_API flue_status flue_step(flue_sim *sim, double dt, flue_stats *stats);
 
-/* On a grid that follows the smoke, call this before each step, with the same dt. It moves and
- * resizes the window to hold all that the step can reach, so it may allocate, and it ends all
- * views. flue_paint and flue_set_field do the same when they reach beyond the window. If it fails,
- * the simulation can still be saved. On any other grid it does nothing. */
+/* With flue_grid.follow, only a box of cells round the smoke is simulated: the window. Call this
+ * before each step, with that step's dt. It moves and resizes the window to hold all that the step
+ * can reach, so it may allocate, and it makes every view invalid. flue_paint and flue_set_field do
+ * the same when they reach beyond the window. If it fails, the simulation can still be saved.
+ * Without flue_grid.follow it does nothing. */
 FLUE_API flue_status flue_refit(flue_sim *sim, double dt);
 
 /* For slow motion. Creates a copy of the simulation as it would be `seconds` into its next step of
@@ -360,7 +367,7 @@ typedef struct flue_obstacle {
 } flue_obstacle;
 
 /* These add an emitter or an obstacle, and set *id unless `id` is NULL. A simulation can have 4096
- * of them, taps, drains and forces together. */
+ * emitters, obstacles, taps, drains and forces in all. */
 FLUE_API flue_status flue_add_emitter(flue_sim *sim, const flue_shape *shape,
                                       const flue_emitter *emitter, flue_id *id);
 FLUE_API flue_status flue_add_obstacle(flue_sim *sim, const flue_shape *shape,
@@ -372,12 +379,14 @@ FLUE_API flue_status flue_set_obstacle(flue_sim *sim, flue_id id, const flue_obs
 
 /* Gives the force of the air and the liquids on an obstacle or a colliding emitter, in N, and the
  * torque about its centre, in N m. In 2D both are for each metre of depth. Either may be NULL. They
- * are those of the latest substep, and leave out the buoyancy of the ambient air. */
+ * are those of the latest substep, unless flue_set_obstacle_averaging is on. They leave out the
+ * buoyancy of the ambient air. */
 FLUE_API flue_status flue_obstacle_force(flue_sim *sim, flue_id id, double force[3],
                                          double torque[3]);
 
-/* While `on` is 1, that call gives the means over the latest frame, from the next step on. Use it
- * if any obstacle moves, since a change of speed pushes in only one substep. It is not saved. */
+/* With `on` set to 1, flue_obstacle_force gives this obstacle's means over the latest frame, from
+ * the next step on. Use it if any obstacle moves: a change of speed pushes in only one substep,
+ * which may not be the frame's last. The setting is not saved, so repeat it after flue_load. */
 FLUE_API flue_status flue_set_obstacle_averaging(flue_sim *sim, flue_id id, int32_t on);
 
 /* Removes anything that has an id. */
@@ -407,12 +416,13 @@ FLUE_API flue_status flue_set_shape(flue_sim *sim, flue_id id, const flue_shape 
 FLUE_API flue_status flue_move(flue_sim *sim, flue_id id, const float center[3],
                                const float rotation[3]);
 
-/* Turns a shape into another of the same kind during the next step, pushing the fluid with its
- * surface. It keeps its pose, its spin and its path: the new shape's centre is where its middle
- * lies along the object's own axes, and its rotation and spin are ignored. A field may have other
- * sample counts and another extent than before. It works on a source of particles too, and a second
- * call before the step replaces the first. The centre that flue_get_shape gives includes the
- * middle. */
+/* Changes an object's shape into `shape` during the next step, pushing the fluid with its surface.
+ * The two must be of one kind, but a field may have other sample counts and another extent than
+ * before. It works on a source of particles too. A second call before the step replaces the first.
+ *
+ * The object keeps its pose, its spin and its path, so shape->rotation and shape->spin are ignored.
+ * shape->center is an offset from the pose, along the object's own axes: 0 for a shape that only
+ * changes size. The centre that flue_get_shape gives includes that offset. */
 FLUE_API flue_status flue_deform(flue_sim *sim, flue_id id, const flue_shape *shape);
 
 typedef struct flue_keyframe {
@@ -427,7 +437,8 @@ typedef struct flue_keyframe {
 FLUE_API flue_status flue_set_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes,
                                    size_t count, int32_t loop);
 
-/* The same along a smooth curve, on which no coordinate or angle overshoots its keyframes. */
+/* Like flue_set_path, but along a smooth curve, on which no coordinate or angle overshoots its
+ * keyframes. */
 FLUE_API flue_status flue_set_smooth_path(flue_sim *sim, flue_id id, const flue_keyframe *keyframes,
                                           size_t count, int32_t loop);
 
@@ -445,7 +456,8 @@ enum {
     FLUE_FORCE_BURST       /* swells the air, which drives it outwards */
 };
 
-/* Acts within a shape, and moves as an emitter does. */
+/* A force on the air and the liquids inside a shape. flue_move and paths move it as they do an
+ * emitter. */
 typedef struct flue_force {
     uint32_t size;
     int32_t kind;       /* FLUE_FORCE_PUSH */
@@ -463,7 +475,9 @@ typedef struct flue_force {
     float rate;      /* changes per second of the largest; 1 */
     int32_t seed;    /* 0 */
 
-    float speed; /* m/s to which a drag holds the fluid that it drives; 0, to suit the kind */
+    /* m/s. Adds a drag, so that the force drives the fluid no faster than this; 0, which picks a
+     * speed for a vortex or an attraction, and otherwise adds no drag */
+    float speed;
 
     /* The 2 to 512 points that a curve passes through, as three floats each: m from the centre of
      * its shape, along the shape's own axes. They are copied. */
@@ -477,7 +491,8 @@ typedef struct flue_force {
 FLUE_API flue_status flue_add_force(flue_sim *sim, const flue_shape *shape, const flue_force *force,
                                     flue_id *id);
 
-/* The points that you get belong to the simulation, until the force is next set or removed. */
+/* These get and set a force's parameters. The points that you get belong to the simulation, and are
+ * valid until the force is next set or removed. */
 FLUE_API flue_status flue_get_force(flue_sim *sim, flue_id id, flue_force *force);
 FLUE_API flue_status flue_set_force(flue_sim *sim, flue_id id, const flue_force *force);
 
@@ -496,7 +511,7 @@ typedef struct flue_stroke {
     float density, temperature, fuel; /* 0 */
     float velocity[3];                /* m/s; 0 */
     float color[3];                   /* 1 1 1 */
-    int32_t liquid;                   /* the number of the one to pour; 0 */
+    int32_t liquid;                   /* the number of the liquid to pour; 0 */
     float dent;                       /* m by which it presses waves down; 0 */
 } flue_stroke;
 
@@ -568,7 +583,8 @@ typedef struct flue_body {
     const flue_spring *springs;
     const flue_face *faces;
 
-    /* For particles: what each leaves along its way, as an emitter of this radius would. */
+    /* For particles: the smoke, heat and fuel that each leaves behind it, as an emitter of
+     * trail_radius would. */
     float trail_density, trail_temperature, trail_fuel; /* 0 */
     float trail_radius;                                 /* m; 0, to suit the cells */
     float trail_taper; /* the fraction of that radius that it loses in a lifetime; 0 */
@@ -674,15 +690,18 @@ typedef struct flue_liquid_view {
 
 FLUE_API flue_status flue_view_liquids(flue_sim *sim, flue_liquid_view *particles);
 
-/* Gives the swirl round each of the `count` particles, in m/s. It needs no grid. Each neighbour's
- * relative speed is scored on a bell curve, which peaks where that velocity is at right angles to
- * the line between the two. `width` is the bell's standard deviation, from 1 to 90 degrees. This
- * call uses the simulation's memory, so it must not overlap with any other. */
+/* Measures how fast its neighbours circle each particle, in m/s, for a renderer. `swirl` gets one
+ * value for each particle, in the order of flue_view_liquids, and `count` must be that view's.
+ *
+ * Each neighbour's relative speed is weighted by a Gaussian, which peaks where that velocity is at
+ * right angles to the line between the two. `width` is its standard deviation, from 1 to 90
+ * degrees. This call uses the simulation's scratch memory, so it must not overlap with any other.
+ */
 FLUE_API flue_status flue_liquid_swirl(flue_sim *sim, float width, float *swirl, size_t count);
 
 /* ---- Waves ---------------------------------------------------------------------------------- */
 
-/* Shallow water over the bed in FLUE_FIELD_BED. */
+/* A water surface that obeys the shallow-water equations, over the bed in FLUE_FIELD_BED. */
 typedef struct flue_waves {
     uint32_t size;
     float depth;       /* m at rest, where the bed is 0; 1 */
@@ -694,9 +713,9 @@ typedef struct flue_waves {
     int32_t seed;      /* of the rain; 0 */
 } flue_waves;
 
-/* The first call makes a 2D grid a water surface, seen from above, for good. It empties the air's
- * fields, and FLUE_FIELD_U and FLUE_FIELD_V become the water's. Such a grid holds no liquids. Later
- * calls change the waves. */
+/* The first call turns a 2D grid into a water surface, seen from above, and cannot be undone. It
+ * empties the air's fields, and FLUE_FIELD_U and FLUE_FIELD_V become the water's velocity. Such a
+ * grid holds no liquids. Later calls change the waves' parameters. */
 FLUE_API flue_status flue_set_waves(flue_sim *sim, const flue_waves *waves);
 
 /* Gives a depth of 0 if the simulation has no waves. */
@@ -736,16 +755,16 @@ enum {
 
     /* These cannot be written. */
     FLUE_FIELD_LIQUID,          /* the fraction of a cell that any liquid fills */
-    FLUE_FIELD_LIQUID_DISTANCE, /* m to their surface, negative inside; levels off a few cells out
-                                 */
+    FLUE_FIELD_LIQUID_DISTANCE, /* m to the liquids' surface, as for FLUE_FIELD_DISTANCE */
     FLUE_FIELD_LIQUID_PRESSURE, /* Pa above the air's */
     FLUE_FIELD_FOAM,            /* from 0 to 1 */
     FLUE_FIELD_OXYGEN,          /* its fraction by volume, in the physical model */
     FLUE_FIELD_GAS_DENSITY,     /* over the ambient air's, in the physical model */
-    /* Add a liquid's number, for its own distance. Absent while there is only one liquid. */
+    /* This plus a liquid's number is the distance to that liquid's own surface. It is absent while
+     * there is only one liquid. */
     FLUE_FIELD_DISTANCE_TO_LIQUID = 1000,
-    /* Add a field from FLUE_FIELD_DENSITY to FLUE_FIELD_FLAME, for its fine version. Without
-     * flue_grid.detail that is the field itself. */
+    /* This plus a field from FLUE_FIELD_DENSITY to FLUE_FIELD_FLAME is that field on the fine cells
+     * of flue_grid.detail. With a detail of 1 it is the field itself. */
     FLUE_FIELD_FINE = 2000
 };
 
@@ -758,14 +777,16 @@ typedef struct flue_view {
     const float *data; /* NULL if the simulation has no need of this field */
     int64_t stride[3];
     double scale;
-    int32_t first[3]; /* the cell at `data`, in its own cells; 0 unless the grid follows */
-    float cell_size;  /* m, of its cells */
+    /* Where data[0] lies in the whole grid, counted in this field's cells. It is 0 without
+     * flue_grid.follow. */
+    int32_t first[3];
+    float cell_size; /* m; smaller for a fine field */
 } flue_view;
 
 FLUE_API flue_status flue_view_field(flue_sim *sim, int32_t field, flue_view *view);
 
-/* Replaces a field with `count` packed values, x fastest. Smoke keeps its colour when its density
- * is set. They are those of the whole grid, even if it follows the smoke. */
+/* Replaces a field with `count` packed values, x fastest. They cover the whole grid, even if only a
+ * window of it is simulated. Smoke keeps its colour when its density is set. */
 FLUE_API flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values,
                                     size_t count);
 
@@ -868,18 +889,19 @@ typedef struct flue_param {
  * library also describes members that lie beyond the `size` of your struct. */
 FLUE_API const flue_param *flue_get_param(int32_t which, int32_t index);
 
-/* A parameter's value at one time. One that is a single number uses only the first. */
+/* A parameter's value at one time. A parameter that is a single number uses only value[0]. */
 typedef struct flue_key {
     double time; /* s */
     float value[3];
 } flue_key;
 
-/* Keyframes for any number of any struct. Sets the member of `data` that `param` describes to the
- * mean of its keys from one time to the other, or to their value if the times are equal. The keys
- * must be in order of time and in the parameter's range, and the first and the last are held.
- * Between them run straight lines, or with `smooth` a curve that never overshoots. Call it before
- * each step, and pass the struct on to the simulation. It does not read the struct's `size`, so the
- * member must lie within that. */
+/* Animates the member of the struct `data` that `param` describes. Call it before each step, and
+ * then pass the struct on to the simulation.
+ *
+ * The keys must be in order of time, and in the parameter's range. They are joined by straight
+ * lines, or with `smooth` by a curve that never overshoots, and the first and the last are held.
+ * The member is set to that curve's mean between the times `from` and `to`, or to its value if they
+ * are equal. The struct's `size` is not read, so make sure that the member lies within it. */
 FLUE_API flue_status flue_animate(const flue_param *param, const flue_key *keys, size_t count,
                                   int32_t smooth, double from, double to, void *data,
                                   flue_error *error);
