@@ -71,7 +71,7 @@ flue_status flue_obstacle_force(flue_sim *sim, flue_id id, double force[3], doub
     TRY(find_loaded_solid(sim, id, &object));
     Load load = object->mean_load.load;
     if (object->mean_load.seconds == 0) {
-        solids_catch_up_now(&sim->gas.domain, &sim->objects);
+        solids_catch_up_for_reading(&sim->gas.domain, &sim->objects);
         load = load_on_obstacle(&sim->gas, &sim->objects, &sim->settings, object);
     }
     if (force) {

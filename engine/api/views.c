@@ -24,7 +24,7 @@ const Domain *domain_of(const flue_sim *sim, int32_t public_id) {
 
 flue_status find_field(flue_sim *sim, int32_t public_id, int *field) {
     REQUIRE_SIM(sim);
-    solids_catch_up_now(&sim->gas.domain, &sim->objects);
+    solids_catch_up_for_reading(&sim->gas.domain, &sim->objects);
     *field = field_with_public_id(is_fine_id(public_id) ? public_id - FLUE_FIELD_FINE : public_id);
     if (*field == FIELD_PRESSURE && has_field(&sim->gas.domain, FIELD_FRAME_PRESSURE)) {
         *field = FIELD_FRAME_PRESSURE;

@@ -36,7 +36,8 @@ typedef struct Domain {
     BoxTree obstacle_tree; /* their bounding boxes in the lattice, with their places in the list */
 
     /* Obstacles have come or gone since the solids were built, and these cells must be redone. */
-    bool solids_are_stale;
+    atomic_bool solids_are_stale;
+    atomic_bool is_catching_up; /* a call that only reads is redoing them, and others must wait */
     BoxList stale_cells;
 
     float *row_sums; /* for any stage that reads them before the next is added */

@@ -283,6 +283,22 @@ void solids_catch_up_now(Domain *domain, const Objects *objects) {
                 &(Rebuild){.domain = domain, .objects = objects});
 }
 
+/* The first reader rebuilds, and the others wait for it. They may be the threads of the host's
+ * pool, so it asks that pool for no help. The stale flag falls as a rebuild begins, so it is read
+ * first. */
+void solids_catch_up_for_reading(Domain *domain, const Objects *objects) {
+    if (!domain->solids_are_stale && !domain->is_catching_up) {
+        return;
+    }
+    while (atomic_exchange(&domain->is_catching_up, true)) {
+    }
+    if (domain->solids_are_stale) {
+        runtime_run(domain->runtime, 0, run_catch_up,
+                    &(Rebuild){.domain = domain, .objects = objects});
+    }
+    domain->is_catching_up = false;
+}
+
 static void run_survey(void *context) {
     const Rebuild *rebuild = context;
     survey(rebuild->domain, rebuild->objects, &(BoxList){.count = 1, .box = {rebuild->changed}});

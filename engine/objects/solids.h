@@ -23,6 +23,9 @@ void solids_catch_up(Domain *domain, const Objects *objects);
 /* The same from outside a run. */
 void solids_catch_up_now(Domain *domain, const Objects *objects);
 
+/* The same for calls that only read the simulation, which several threads may make at once. */
+void solids_catch_up_for_reading(Domain *domain, const Objects *objects);
+
 /* Redoes the solids in and round a box of the lattice, and zeroes the fields inside them. */
 void solids_rebuild(Domain *domain, const Objects *objects, Box changed);
 

@@ -3,6 +3,7 @@
 #include "engine/bodies/surfaces.h"
 #include "engine/objects/solids.h"
 #include "tests/engine/same_solids.h"
+#include "tests/engine/task_threads.h"
 
 static Box random_box(uint64_t *seed, int spread, int longest) {
     Box box;
@@ -231,6 +232,46 @@ TEST(adding_an_obstacle_does_not_redo_its_neighbours) {
     WITHIN_RANGE((double)work_of_loading(1000) / work_of_loading(100), 1, 13);
 }
 
+typedef struct Readers {
+    flue_sim *sim;
+    double totals[MOST_TASK_THREADS];
+} Readers;
+
+static void read_total_distance(void *work, int32_t index) {
+    Readers *readers = work;
+    (void)flue_total(readers->sim, FLUE_FIELD_DISTANCE, &readers->totals[index]);
+}
+
+/* Gives up the processor in the middle of a rebuild, so that the other readers arrive then. */
+static void pause_work(void *context, int32_t thread, const char *kernel, double start,
+                       double end) {
+    (void)context;
+    (void)thread;
+    (void)kernel;
+    (void)start;
+    (void)end;
+    nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
+}
+
+TEST(threads_may_read_together_while_the_solids_are_stale) {
+    DEFAULT(host, host);
+    host.trace = pause_work;
+    Readers readers = {.sim = create(grid_of(64, 64, 0), NULL, &host)};
+    DEFAULT(obstacle, obstacle);
+    const flue_shape disc = sphere_at(0.5f, 0.5f, 0, 0.3f);
+    flue_id id = 0;
+    OK(flue_add_obstacle(readers.sim, &disc, &obstacle, &id));
+    OK(flue_remove(readers.sim, id));
+
+    run_tasks_together(NULL, read_total_distance, &readers, 3);
+    double expected = 0;
+    OK(flue_total(readers.sim, FLUE_FIELD_DISTANCE, &expected));
+    for (int k = 0; k < 3; k++) {
+        NEAR(readers.totals[k], expected, 0);
+    }
+    flue_destroy(readers.sim);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tree_finds_each_overlapping_box_once),
@@ -238,6 +279,7 @@ int main(void) {
         cmocka_unit_test(a_point_finds_the_nearest_of_many_spheres),
         cmocka_unit_test(of_two_obstacles_in_one_place_the_older_counts),
         cmocka_unit_test(adding_an_obstacle_does_not_redo_its_neighbours),
+        cmocka_unit_test(threads_may_read_together_while_the_solids_are_stale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
