@@ -76,7 +76,7 @@ static const flue_param settings_params[] = {
 #define SECTION "fluid"
     PARAM(FLOAT, density_buoyancy, "m/s²", -1e6, 1e6, 0, "the upward acceleration per unit of smoke density; a negative value makes smoke sink"),
     PARAM(FLOAT, heat_buoyancy, "m/s² per K", -1e6, 1e6, 0, "the upward acceleration per kelvin above ambient"),
-    PARAM(FLOAT, confinement, "1/s", 0, 1e9, 0, "the strength of vorticity confinement: ε in the acceleration ε h (N × ω); it fades when it would run away"),
+    PARAM(FLOAT, confinement, "1/s", 0, 1e9, 0, "adds curls by strengthening small eddies (vorticity confinement); it is ε in the acceleration ε h (N × ω), and is reduced where it would be unstable"),
     PARAM(FLOAT, viscosity, "m²/s", 0, 1e6, 0, "the air's kinematic viscosity"),
     PARAM(FLOAT, heat_diffusion, "m²/s", 0, 1e6, 0, "the air's thermal diffusivity"),
     PARAM(FLOAT, density_diffusion, "m²/s", 0, 1e6, 0, "the diffusivity of smoke"),
@@ -123,16 +123,16 @@ static const flue_param settings_params[] = {
     NAMED("gravity", FLOAT, liquid_gravity, "m/s²", -1e4, 1e4, 9.81, "the downward acceleration of liquids"),
     NAMED("smoothing", FLOAT, liquid_smoothing, "", 0, 100, 1, "scales the damping of noise in the particles' velocities; less is livelier, and more is calmer"),
     NAMED("confinement", FLOAT, liquid_confinement, "1/s", 0, 1e4, 0, "the strength of vorticity confinement with sph"),
-    NAMED("compression", FLOAT, liquid_compression, "", 1e-5, 0.1, 0.002, "the mean compression at which the pressure solve of sph stops"),
+    NAMED("compression", FLOAT, liquid_compression, "", 1e-5, 0.1, 0.002, "with sph, the mean compression that the pressure solve may leave; less is more accurate and slower"),
     PARAM(INT, max_particles, "", 1, 1 << 28, 2e7, "the most particles of all liquids together; a full cell has 4 in 2D and 8 in 3D"),
 #undef SECTION
 #define SECTION "detail"
-    NAMED("strength", FLOAT, detail_strength, "", 0, 100, 1, "scales the turbulence that is finer than the velocity's cells"),
-    NAMED("seed", INT, detail_seed, "", 0, INT32_MAX, 0, "the random seed of that turbulence"),
+    NAMED("strength", FLOAT, detail_strength, "", 0, 100, 1, "the strength of the small eddies that detail adds; 0 gives sharp smoke with none"),
+    NAMED("seed", INT, detail_seed, "", 0, INT32_MAX, 0, "the random seed of the eddies that detail adds"),
 #undef SECTION
 #define SECTION "grid"
-    PARAM(INT, follow_margin, "cells", 4, 65536, 12, "the air that a window keeps round the smoke"),
-    PARAM(FLOAT, follow_threshold, "", 0, 1e6, 1e-3, "the density or the fuel that a window may leave behind"),
+    PARAM(INT, follow_margin, "cells", 4, 65536, 12, "with `follow`, the width of clear air that is simulated round the smoke"),
+    PARAM(FLOAT, follow_threshold, "", 0, 1e6, 1e-3, "with `follow`, smoke or fuel that is thinner than this may be left outside the simulated window"),
 #undef SECTION
 #define SECTION "fluid"
     MASK("confinement_", confinement_mask, "confinement"),
@@ -188,12 +188,12 @@ static const flue_param emitter_params[] = {
     PARAM(FLOAT, noise_rate, "1/s", 0, 1e4, 4, "how often the pattern of flicker changes"),
     PARAM(INT, seed, "", 0, INT32_MAX, 0, "the random seed of the flicker"),
     CHOICE("emit_from", emit_from, "volume|surface", 1, 0, "whether it emits inside its shape, or in a layer just outside it"),
-    {ROW("thickness", FLOAT, thickness, "m", 1e-6, MAX_DISTANCE, 0, "the thickness of the layer that a surface emits in, which its rates count times its area; auto is 1.5 cells, and counts as a ball of that area"),
+    {ROW("thickness", FLOAT, thickness, "m", 1e-6, MAX_DISTANCE, 0, "the thickness of the layer that a surface emits in; a rate fills this times the area; auto is 1.5 cells, and a rate then fills the volume of a ball of that area"),
      .choices = "auto"},
     PARAM(FLOAT, normal_speed, "m/s", -1e4, 1e4, 0, "blows the air outwards, along the normal of the shape's surface"),
     PARAM(FLOAT, inherit, "", -10, 10, 0, "the fraction of the emitter's own velocity that it gives the air"),
     SWITCH(collide, "makes the shape an obstacle too, which emits from its surface"),
-    PARAM(FLOAT, power, "kW", 0, 1e9, 0, "the heat that its fuel releases, in all, in the physical model; a 2D scene counts as 1 m deep"),
+    PARAM(FLOAT, power, "kW", 0, 1e9, 0, "in the physical model, the total heat release rate of this emitter's fuel; a 2D scene counts as 1 m deep"),
 };
 #undef SECTION
 #undef STRUCT

@@ -15,7 +15,7 @@ const flue_param look_params[] = {
     PARAM(FLOAT, exposure, "stops", -20, 20, 0, "brightens everything but the background"),
     PARAM(COLOR, background, "", 0, 1, 0.004, "the background colour at the bottom of the picture"),
     PARAM(COLOR, background_top, "", 0, 1, 0.004, "the background colour at the top of the picture"),
-    PARAM(FLOAT, opacity, "", 0, 1e6, 3, "the optical depth of smoke of unit density across a quarter of the grid's height"),
+    PARAM(FLOAT, opacity, "", 0, 1e6, 3, "how opaque smoke looks: the optical depth of smoke of density 1 across a quarter of the grid's height"),
     PARAM(COLOR, smoke_color, "", 0, 1, 0.8, "a tint that multiplies the smoke's own colour"),
     PARAM(VECTOR, light, "", -1e3, 1e3, 0, "the direction towards the light; 0 0 0 puts it above and to the left"),
     PARAM(COLOR, light_color, "", 0, 1e3, 1.5, "the colour and strength of the light"),
@@ -30,7 +30,7 @@ const flue_param look_params[] = {
     PARAM(FLOAT, firelight, "", 0, 100, 1, "how much flames light smoke, solids and the ground"),
     PARAM(FLOAT, flame_opacity, "", 0, 1e3, 4, "how much a flame covers what is behind it, per unit of its light; 0 only adds light, and gives no alpha"),
     PARAM(FLOAT, sheets, "", 0, 1e3, 4, "the brightness added to the thin sheet where a flame's fuel runs out, as a multiple of the flame's own"),
-    PARAM(FLOAT, sheet_fuel, "", 1e-4, 1e3, 0.15, "the fuel that is left at that sheet; more moves it into the flame. In the physical model it is the burning rate over a typical flame's, and 1.3 by default"),
+    PARAM(FLOAT, sheet_fuel, "", 1e-4, 1e3, 0.15, "the amount of fuel at which `sheets` draws its bright sheet; more moves the sheet into the flame. In the physical model it is the burning rate over a typical flame's, and 1.3 by default"),
     RAMP(COLOR_RAMP, flame_color_ramp, "K", "the colour of flames by temperature above ambient, as in `600: 0 0.3 0.05 | 1600: 0.4 1 0.1`, or one colour; `off` is a black body's"),
     RAMP(RAMP, flame_opacity_ramp, "K", "a factor on the light and cover of flames by temperature above ambient, as in `700: 0 | 900: 1`"),
     RAMP(COLOR_RAMP, smoke_color_ramp, "", "a factor on `smoke_color` by density, as in `0: 1 1 1 | 2: 0.3 0.2 0.1`"),
@@ -66,7 +66,7 @@ const flue_param look_params[] = {
     OPTIONAL_POINT(target, "the point that the camera looks at, in place of `aim`"),
     {.section = SECTION, .name = "lens", .unit = "mm", .type = FLUE_TYPE_FLOAT, .offset = offsetof(Look, lens), .min = 1, .max = 5000, .choices = "auto",
      .help = "the focal length, on a sensor 36 mm wide; auto follows `field_of_view`"},
-    PARAM(VECTOR, follow_offset, "m", -1e6, 1e6, 0, "how far from the centre of the object that it follows the camera looks"),
+    PARAM(VECTOR, follow_offset, "m", -1e6, 1e6, 0, "with `follow`, the offset from the object's centre to the point that the camera looks at"),
 #undef SECTION
 };
 /* clang-format on */
