@@ -8,6 +8,9 @@ option(FLUE_PROGRAMS "Build flue, flue-mpi, flue-view and flue-bench" ${PROJECT_
 option(FLUE_TESTS "Build the tests" ${FLUE_PROGRAMS})
 option(FLUE_OPENMP "Use OpenMP if it is found" ON)
 option(FLUE_HWLOC "Use hwloc if it is found" ON)
+option(FLUE_PNG "Use libpng in the programs if it is found" ON)
+option(FLUE_FREETYPE "Use FreeType in the programs if it is found" ON)
+option(FLUE_FONTCONFIG "Use Fontconfig in the programs if it is found" ON)
 option(FLUE_OPENVDB "Use OpenVDB in the programs if it is found" ON)
 option(FLUE_ASSIMP "Use Assimp in the programs if it is found" ON)
 option(FLUE_OPENEXR "Use OpenEXR in the programs if it is found" ON)
@@ -48,7 +51,10 @@ if(FLUE_PROGRAMS) # only the adapters to OpenVDB, Assimp and Google Benchmark ar
     unset(CMAKE_CXX_COMPILER CACHE) # so that it is looked for again
   endif()
 endif()
-find_package(PkgConfig QUIET)
+# Unless it is told where else to look, pkg-config finds the libraries of the machine that builds.
+if(NOT CMAKE_CROSSCOMPILING OR (DEFINED ENV{PKG_CONFIG_LIBDIR} AND NOT EMSCRIPTEN))
+  find_package(PkgConfig QUIET)
+endif()
 if(FLUE_OPENMP AND NOT WIN32) # Windows has a pool of threads, which needs no further library
   find_package(OpenMP COMPONENTS C)
 endif()

@@ -25,7 +25,7 @@ target_compile_options(flue-bench PRIVATE ${unoptimized_if_sanitized})
 find_library(FFTW_THREADS_LIBRARY fftw3f_omp)
 find_library(HYPRE_LIBRARY HYPRE)
 find_path(HYPRE_HEADERS HYPRE.h PATH_SUFFIXES hypre)
-pkg_check_modules(PEER_NEEDS QUIET IMPORTED_TARGET fftw3f mpi-c)
+flue_pkg_config(PEER_NEEDS fftw3f mpi-c)
 set(needs ${FFTW_THREADS_LIBRARY} ${HYPRE_LIBRARY} PkgConfig::PEER_NEEDS OpenMP::OpenMP_C)
 # Few people want the peers, so it is no news that they are not installed.
 if(FFTW_THREADS_LIBRARY AND HYPRE_LIBRARY AND HYPRE_HEADERS AND PEER_NEEDS_FOUND AND OpenMP_C_FOUND)

@@ -1,4 +1,4 @@
-pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+flue_pkg_config(CMOCKA cmocka)
 flue_try_optional(FLUE_HAS_CMOCKA NAME cmocka LOSS "no tests" NEEDS CMOCKA_FOUND LANGUAGE C
   SOURCES support.h HEADERS "setjmp|std|cmocka" CALL "print_message(\" \")" LIBRARIES PkgConfig::CMOCKA)
 if(NOT FLUE_HAS_CMOCKA)

@@ -1,5 +1,4 @@
 find_package(Threads REQUIRED)
-pkg_check_modules(TOOL_NEEDS REQUIRED IMPORTED_TARGET inih libpng zlib freetype2 fontconfig)
 
 # A file's bytes as the initialiser of a C string.
 function(flue_bytes_of file result)
@@ -45,12 +44,13 @@ file(CONFIGURE OUTPUT embedded.c CONTENT "${embedded}")
 
 # What the programs share. Whoever links it also links one of the engine's libraries.
 file(GLOB sources CONFIGURE_DEPENDS lib/*/*.c)
-add_library(flue_tools STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
+add_library(flue_tools STATIC ${sources} ../engine/saving/crc32.c
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(flue_tools PRIVATE FLUE_MODULES="${libraries}/flue")
 target_compile_options(flue_tools PRIVATE -fopenmp-simd -fno-trapping-math -Wno-unknown-pragmas
   $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
-target_link_libraries(flue_tools PUBLIC PkgConfig::TOOL_NEEDS Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(flue_tools PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 if(OpenMP_C_FOUND AND FLUE_OPENMP)
   target_link_libraries(flue_tools PRIVATE OpenMP::OpenMP_C)
 endif()
@@ -60,6 +60,8 @@ set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=
 flue_warnings(flue_tools)
 file(GLOB sources lib/bake/*.c lib/playback/*.c lib/scene_file/*.c)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${unoptimized_if_sanitized}")
+
+include(packaging/pictures.cmake)
 
 if(FLUE_OPENEXR) # only its C library, which is small enough to load with every run
   find_library(OPENEXR_LIBRARY OpenEXRCore)
@@ -99,9 +101,9 @@ if(FLUE_OPENVDB)
   set(sources ${adapters} lib/formats/solid.c lib/support/problem.c lib/support/thread_pool.c)
   find_library(OPENVDB_LIBRARY openvdb)
   find_path(OPENVDB_HEADERS openvdb/openvdb.h)
-  pkg_check_modules(VDB_NEEDS IMPORTED_TARGET tbb)
+  flue_pkg_config(VDB_NEEDS tbb)
   # Whether it needs these two depends on its version, and on how it was built.
-  pkg_check_modules(IMATH QUIET IMPORTED_TARGET Imath)
+  flue_pkg_config(IMATH Imath)
   find_path(BOOST_HEADERS boost/version.hpp)
   set(includes ${OPENVDB_HEADERS})
   set(needs ${OPENVDB_LIBRARY} PkgConfig::VDB_NEEDS)

@@ -1,8 +1,8 @@
 /* Loads saved state, fits its window, and steps it once. */
+#include "engine/saving/crc32.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
-#include <zlib.h>
 
 /* The header ends with the length of the whole, and a CRC-32 comes last. */
 enum { LENGTH_OFFSET = 12, HEADER_SIZE = 20, CHECKSUM_SIZE = 4 };
@@ -14,7 +14,7 @@ static void repair_envelope(uint8_t *data, size_t size) {
     }
     const uint64_t length = size;
     memcpy(data + LENGTH_OFFSET, &length, sizeof length);
-    const uint32_t checksum = (uint32_t)crc32_z(0, data, size - CHECKSUM_SIZE);
+    const uint32_t checksum = crc32_after(0, data, size - CHECKSUM_SIZE);
     memcpy(data + size - CHECKSUM_SIZE, &checksum, sizeof checksum);
 }
 

@@ -24,7 +24,8 @@ LIQUID = [*FORCES, FAMILIES["liquid"], "engine/liquid"]
 WATER = ["engine/liquid", "engine/flip", "engine/sph", "engine/waves"]
 ENGINE = [*FORCES, *WATER, "engine/fluid", "engine/detail", "engine/bodies", "engine/trails"]
 FILES = ["tools/lib/support", "tools/lib/formats", "tools/lib/solids"]
-SCENES = [*FILES, "tools/lib/scene_file"]
+CHECKSUM = "engine/saving/crc32.h"  # the programs compile its source for themselves
+SCENES = [*FILES, CHECKSUM, "tools/lib/scene_file"]
 PLAYBACK = [*SCENES, "tools/lib/render", "tools/lib/playback"]
 PARTS = {
     "engine/include": [],
@@ -54,9 +55,10 @@ PARTS = {
     "tools/lib/formats": ["tools/lib/support"],
     "tools/lib/solids": ["tools/lib/support", "tools/lib/formats"],
     "tools/importer": ["tools/lib/support", "tools/lib/formats"],
-    "tools/lib/render": ["tools/lib/support"],
+    "tools/lib/render": [CHECKSUM, "tools/lib/support"],
     "tools/lib/scene_file": [
         *FILES,
+        CHECKSUM,
         "tools/lib/render/look.h",
         "tools/lib/render/soot.h",
         "tools/lib/render/camera.h",

@@ -2,6 +2,7 @@
  * the first sends the others a checksum of each thing that must be the same. */
 #include "tools/cli/rank_checks.h"
 
+#include "engine/saving/crc32.h"
 #include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/support/cluster.h"
 
@@ -10,7 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 /* A rank needs only its slab of a large file, so no more than 16 MB of one is compared, in pieces
  * that are spread through it. */
@@ -55,8 +55,8 @@ static bool is_as_on_first_rank(uint64_t value) {
     return first == value;
 }
 
-static uint64_t add_text(uint64_t checksum, const char *text) {
-    return crc32_z(checksum, (const unsigned char *)text, strlen(text) + 1);
+static uint32_t add_text(uint32_t checksum, const char *text) {
+    return crc32_after(checksum, (const unsigned char *)text, strlen(text) + 1);
 }
 
 /* Leaves out the paths, and how a rank uses its machine. */
@@ -69,7 +69,7 @@ static uint64_t checksum_of_options(const RunOptions *options) {
                            options->checkpoint_path != NULL,
                            options->resume_path != NULL,
                            options->prints_json};
-    uint64_t checksum = crc32_z(0, (const unsigned char *)choices, sizeof choices);
+    uint32_t checksum = crc32_after(0, (const unsigned char *)choices, sizeof choices);
     for (size_t k = 0; k < options->launch.overrides.count; k++) {
         checksum = add_text(checksum, options->launch.overrides.list[k]);
     }
@@ -79,11 +79,11 @@ static uint64_t checksum_of_options(const RunOptions *options) {
 static uint64_t checksum_of_file(int file, off_t size) {
     unsigned char piece[PIECE_BYTES];
     const off_t stride = MAX(size / MOST_PIECES, PIECE_BYTES);
-    uint64_t checksum = 0;
+    uint32_t checksum = 0;
     for (off_t end = size; end > 0; end -= stride) {
         const off_t start = MAX(end - PIECE_BYTES, 0);
         const ssize_t length = pread(file, piece, (size_t)(end - start), start);
-        checksum = crc32_z(checksum, piece, (size_t)MAX(length, 0));
+        checksum = crc32_after(checksum, piece, (size_t)MAX(length, 0));
     }
     return checksum ^ (uint64_t)size << 32;
 }

@@ -1,5 +1,7 @@
 # CMake's own FindMPI stops the whole build where Open MPI has its programs but not its headers.
-pkg_search_module(MPI_NEEDS QUIET IMPORTED_TARGET ompi-c mpich)
+if(PKG_CONFIG_FOUND)
+  pkg_search_module(MPI_NEEDS QUIET IMPORTED_TARGET ompi-c mpich)
+endif()
 flue_try_optional(FLUE_HAS_MPI NAME MPI LOSS "no flue-mpi" NEEDS MPI_NEEDS_FOUND LANGUAGE C
   SOURCES machine.c HEADERS mpi CALL "MPI_Finalize()" LIBRARIES PkgConfig::MPI_NEEDS)
 if(NOT FLUE_HAS_MPI)

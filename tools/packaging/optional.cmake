@@ -11,11 +11,18 @@ function(flue_leave_out name loss reason)
   endif()
 endfunction()
 
-# A program that has those of the sources' #include <...> lines whose headers match a pattern.
+# Finds libraries with pkg-config, if there is one, as the target PkgConfig::${prefix}.
+macro(flue_pkg_config prefix)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(${prefix} QUIET IMPORTED_TARGET ${ARGN})
+  endif()
+endmacro()
+
+# A program that has those of the sources' #include lines whose headers match a pattern.
 function(flue_trial_program result sources pattern call)
   set(lines "")
   foreach(source ${sources})
-    file(STRINGS ${source} found REGEX "^#include <(${pattern})")
+    file(STRINGS ${source} found REGEX "^#include <?(${pattern})")
     list(APPEND lines ${found})
   endforeach()
   list(REMOVE_DUPLICATES lines)

@@ -66,6 +66,7 @@ static void plan_particles(Bake *bake) {
 static bool load_writers(Bake *bake, Problem *problem) {
     const unsigned formats = bake->plan.formats;
     const Scene *scene = bake->play->scene;
+    CHECK(!(formats & WRITE_WITH_LIBPNG) || check_has_libpng(problem));
     CHECK(!(formats & WRITE_EXR) || check_has_openexr(problem));
     if ((formats & WRITE_VDB) || ((formats & WRITE_MESH) && scene->liquid_count > 0)) {
         bake->vdb = vdb_module(problem);

@@ -1,11 +1,11 @@
 #include "tools/lib/bake/saved_tally.h"
 
+#include "engine/saving/crc32.h"
 #include "tools/lib/playback/measuring.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #define LABEL "\ntally ="
 
@@ -14,12 +14,12 @@ enum { MAX_STEPS_IN_FRAME = 1000000 };
 
 /* Of what each column measures, and on which solid. */
 static unsigned long checksum_of_columns(const Scene *scene) {
-    unsigned long checksum = 0;
+    uint32_t checksum = 0;
     for (size_t k = 0; k < scene->column_count; k++) {
         const Column *column = &scene->columns[k];
         char text[64];
         snprintf(text, sizeof text, "%s %zu,", column->quantity->name, column->probe->target_index);
-        checksum = crc32_z(checksum, (const unsigned char *)text, strlen(text));
+        checksum = crc32_after(checksum, (const unsigned char *)text, strlen(text));
     }
     return checksum;
 }

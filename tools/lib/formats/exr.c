@@ -3,6 +3,7 @@
  */
 #include "tools/lib/formats/exr.h"
 
+#include "tools/lib/support/advice.h"
 #include "tools/lib/support/file.h"
 
 #ifdef FLUE_HAVE_OPENEXR
@@ -121,8 +122,8 @@ bool exr_save(const char *path, int width, int height, const float *pixels, Prob
 #else
 
 bool check_has_openexr(Problem *problem) {
-    return FAIL(problem, "EXR files need OpenEXR 3.1 or later, which this build lacks; install "
-                         "libopenexr-dev, and build again");
+    return FAIL(problem, "EXR files need OpenEXR 3.1 or later, which this build lacks; %s",
+                ADVICE("install libopenexr-dev, and build again"));
 }
 
 bool exr_save(const char *path, int width, int height, const float *pixels, Problem *problem) {

@@ -1,5 +1,6 @@
 #include "tools/lib/formats/imported_mesh.h"
 
+#include "tools/lib/support/advice.h"
 #include "tools/lib/support/modules.h"
 
 #include <errno.h>
@@ -24,8 +25,10 @@ static bool start_importer(const char *path, Vector origin, int output, pid_t *p
                            Problem *problem) {
     char program[MAX_PATH];
     if (!find_module(IMPORTER, program)) {
-        return FAIL(problem, "glTF, FBX and PLY files need Assimp, which this build lacks; install "
-                             "libassimp-dev and build again, or use OBJ or STL");
+        return FAIL(
+            problem,
+            "glTF, FBX and PLY files need Assimp, which this build lacks; %s, or use OBJ or STL",
+            ADVICE("install libassimp-dev and build again"));
     }
     char coordinates[3][32];
     for (int axis = 0; axis < 3; axis++) {

@@ -1,12 +1,20 @@
 #include "tools/lib/formats/png.h"
 
+#include "tools/lib/support/advice.h"
 #include "tools/lib/support/file.h"
+
+#ifdef FLUE_HAVE_PNG
 
 #include <png.h>
 #include <stdlib.h>
 
 /* Of zlib's 9. Higher levels take far longer, and a dithered picture hardly shrinks. */
 enum { COMPRESSION_LEVEL = 2 };
+
+bool check_has_libpng(Problem *problem) {
+    (void)problem;
+    return true;
+}
 
 /* Replaces libpng's error handler, which would print the message. */
 static void on_error(png_structp png, png_const_charp message) {
@@ -52,3 +60,17 @@ bool png_save(const char *path, const Bitmap *bitmap, Problem *problem) {
     png_destroy_write_struct(&png, &info);
     return ok && new_file_commit(&file, false, problem);
 }
+
+#else
+
+bool check_has_libpng(Problem *problem) {
+    return FAIL(problem, "PNG files need libpng, which this build lacks; %s",
+                ADVICE("install libpng-dev, and build again"));
+}
+
+bool png_save(const char *path, const Bitmap *bitmap, Problem *problem) {
+    (void)bitmap;
+    return check_has_libpng(problem) || WITHIN(problem, "%s", path);
+}
+
+#endif

@@ -1,4 +1,4 @@
-/* Reads and writes PNG files, through libpng. */
+/* Reads and writes PNG files, through libpng, if the build has it. */
 #ifndef TOOLS_LIB_FORMATS_PNG_H
 #define TOOLS_LIB_FORMATS_PNG_H
 
@@ -12,6 +12,9 @@ typedef struct Bitmap {
     bool is_data;   /* the values are not colours, so the file is not tagged as sRGB */
     void *pixels;
 } Bitmap;
+
+/* Returns false, and says what is missing, if this build has no libpng. */
+bool check_has_libpng(Problem *problem);
 
 bool png_save(const char *path, const Bitmap *bitmap, Problem *problem);
 

@@ -3,6 +3,8 @@
 #include "tools/lib/formats/png.h"
 #include "tools/lib/support/file.h"
 
+#ifdef FLUE_HAVE_PNG
+
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,3 +89,12 @@ bool png_load(const char *path, Bitmap *bitmap, Problem *problem) {
     }
     return ok || WITHIN(problem, "%s", path);
 }
+
+#else
+
+bool png_load(const char *path, Bitmap *bitmap, Problem *problem) {
+    *bitmap = (Bitmap){0};
+    return check_has_libpng(problem) || WITHIN(problem, "%s", path);
+}
+
+#endif

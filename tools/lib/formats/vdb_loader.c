@@ -1,12 +1,13 @@
 /* Finds and loads the OpenVDB module. */
 #include "tools/lib/formats/vdb.h"
+#include "tools/lib/support/advice.h"
 #include "tools/lib/support/modules.h"
 
 #include <dlfcn.h>
 
 const VdbModule *vdb_module(Problem *problem) {
-    const char *reason = "this build has no OpenVDB; install libopenvdb-dev and libboost-dev, "
-                         "and build again";
+    const char *reason = "this build has no OpenVDB; " ADVICE(
+        "install libopenvdb-dev and libboost-dev, and build again");
     char path[MAX_PATH];
     if (find_module("vdb.so", path)) {
         void *module = dlopen(path, RTLD_NOW);

@@ -1,7 +1,13 @@
-/* Text on a canvas. Fontconfig finds the font, and FreeType rasterises its glyphs. */
+/* Text on a canvas, if the build has FreeType to rasterise glyphs. Fontconfig finds the font. A
+ * build without that has one among its modules. */
 #include "tools/lib/render/canvas.h"
+#include "tools/lib/support/modules.h"
 
+#ifdef FLUE_HAVE_FREETYPE
+
+#ifdef FLUE_HAVE_FONTCONFIG
 #include <fontconfig/fontconfig.h>
+#endif
 #include <ft2build.h>
 #include FT_FREETYPE_H
 #include <stdbool.h>
@@ -22,8 +28,11 @@ typedef struct Glyph {
 struct Font {
     FT_Library library;
     FT_Face face;
+    Bytes file; /* which the face reads, unless FreeType opened the file itself */
     Glyph glyphs[GLYPH_CACHE_SIZE]; /* a direct-mapped cache */
 };
+
+#ifdef FLUE_HAVE_FONTCONFIG
 
 static bool open_face(Font *font) {
     FcConfig *config = FcInitLoadConfigAndFonts();
@@ -46,6 +55,22 @@ static bool open_face(Font *font) {
     return font->face != NULL;
 }
 
+#else
+
+enum { MAX_FONT_BYTES = 64 << 20 };
+
+/* The file is read here, since on Windows FreeType does not take its path to be UTF-8. */
+static bool open_face(Font *font) {
+    char path[MAX_PATH];
+    Problem ignored;
+    CHECK(find_module("DejaVuSans.ttf", path));
+    CHECK(read_file(path, MAX_FONT_BYTES, &font->file, &ignored));
+    return FT_New_Memory_Face(font->library, font->file.data, (FT_Long)font->file.size, 0,
+                              &font->face) == 0;
+}
+
+#endif
+
 Font *font_open(void) {
     Font *font = calloc(1, sizeof *font);
     if (font && (FT_Init_FreeType(&font->library) != 0 || !open_face(font))) {
@@ -61,6 +86,7 @@ void font_close(Font *font) {
             free(font->glyphs[k].coverage);
         }
         FT_Done_FreeType(font->library);
+        free(font->file.data);
         free(font);
     }
 }
@@ -109,19 +135,35 @@ static void draw_glyph(const Canvas *canvas, const Glyph *glyph, int pen, int ba
     }
 }
 
+/* Returns the first character of UTF-8 text, and moves past it. A stray byte gives '?'. */
+static uint32_t take_character(const char **text) {
+    const unsigned char *bytes = (const unsigned char *)*text;
+    const unsigned char lead = bytes[0];
+    *text += 1;
+    if (lead < 0xc0) {
+        return lead < 0x80 ? lead : '?';
+    }
+    const int following = lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3;
+    uint32_t code_point = lead & (0x3fu >> following);
+    for (int k = 1; k <= following; k++) {
+        if ((bytes[k] & 0xc0) != 0x80) {
+            return '?';
+        }
+        code_point = code_point << 6 | (bytes[k] & 0x3fu);
+    }
+    *text += following;
+    return code_point;
+}
+
 int canvas_text(const Canvas *canvas, Font *font, int size, int x, int y, Color32 ink,
                 const char *text) {
     if (!font) {
         return 0;
     }
     const int baseline = y + size * 3 / 8; /* capitals are about 3/4 of the size high */
-    const char *end = text + strlen(text);
     int pen = x;
-    while (text < end) {
-        FcChar32 code_point = '?'; /* stands for a byte that is not valid UTF-8 */
-        const int length = FcUtf8ToUcs4((const FcChar8 *)text, &code_point, (int)(end - text));
-        text += length > 0 ? length : 1;
-        const Glyph *glyph = cached_glyph(font, code_point, size);
+    while (*text) {
+        const Glyph *glyph = cached_glyph(font, take_character(&text), size);
         if (canvas) {
             draw_glyph(canvas, glyph, pen, baseline, ink);
         }
@@ -129,3 +171,27 @@ int canvas_text(const Canvas *canvas, Font *font, int size, int x, int y, Color3
     }
     return pen - x;
 }
+
+#else
+
+Font *font_open(void) {
+    return NULL;
+}
+
+void font_close(Font *font) {
+    (void)font;
+}
+
+int canvas_text(const Canvas *canvas, Font *font, int size, int x, int y, Color32 ink,
+                const char *text) {
+    (void)canvas;
+    (void)font;
+    (void)size;
+    (void)x;
+    (void)y;
+    (void)ink;
+    (void)text;
+    return 0;
+}
+
+#endif

@@ -1,9 +1,8 @@
 /* A pond's ground: sand, with gravel and pebbles painted over it from the smallest up, and grass
  * well above the water. Lengths are in units of the grid's longer side, so the same stones lie in
  * the same places in a picture of any size. */
+#include "engine/saving/crc32.h"
 #include "tools/lib/render/pond.h"
-
-#include <zlib.h>
 
 enum { ROWS_PER_BATCH = 64 };
 
@@ -206,11 +205,12 @@ static uint64_t ground_key(const Frame *frame, const Pond *pond) {
     const float scalars[] = {pond->rest_depth,          pond->sun[0],    pond->sun[1],
                              (float)cells[0],           (float)cells[1], (float)pond->ground.width,
                              (float)pond->ground.height};
-    uLong key = crc32(0, (const Bytef *)scalars, sizeof scalars);
-    for (int y = 0; y < cells[1]; y++) {
-        const float *row = frame->fields[FLUE_FIELD_BED].data + cell_index(frame, 0, y, 0);
-        key = crc32_z(key, (const Bytef *)row, sizeof *row * (size_t)cells[0]);
-    }
+    /* Each call makes its tables, so the bed goes in one, with the ghosts between its rows. */
+    const float *bed = frame->fields[FLUE_FIELD_BED].data;
+    const float *first = bed + cell_index(frame, 0, 0, 0);
+    const float *end = bed + cell_index(frame, 0, cells[1] - 1, 0) + cells[0];
+    uint32_t key = crc32_after(0, (const unsigned char *)scalars, sizeof scalars);
+    key = crc32_after(key, (const unsigned char *)first, sizeof *first * (size_t)(end - first));
     return (uint64_t)key + 1;
 }
 

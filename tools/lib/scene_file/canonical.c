@@ -1,6 +1,7 @@
 /* Doubles are printed with 17 digits and floats with up to 9, which read back to the same bits. */
 #include "tools/lib/scene_file/canonical.h"
 
+#include "engine/saving/crc32.h"
 #include "tools/lib/scene_file/adjustments.h"
 #include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/scene_file/schema.h"
@@ -16,7 +17,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 /* In bytes. This is the limit of the .npy reader, the highest of any file that a scene can name.
  * A cluster is allowed as much for each rank. */
@@ -60,8 +60,8 @@ void write_item_keys(FILE *stream, const Scene *scene, const Item *item) {
 }
 
 static void add_piece(void *context, const unsigned char *bytes, size_t size) {
-    unsigned long *checksum = context;
-    *checksum = crc32_z(*checksum, bytes, size);
+    uint32_t *checksum = context;
+    *checksum = crc32_after(*checksum, bytes, size);
 }
 
 static bool add_to_checksum(void *checksum, const char *path, Problem *problem) {
@@ -75,9 +75,9 @@ static bool write_checksum(FILE *stream, const Scene *scene, const char *key, co
     if (!entry) {
         return true;
     }
-    unsigned long checksum = 0;
+    uint32_t checksum = 0;
     CHECK(visit_files_of(scene, entry, add_to_checksum, &checksum, problem));
-    fprintf(stream, "%s = a file with the CRC-32 %08lx\n", key, checksum);
+    fprintf(stream, "%s = a file with the CRC-32 %08lx\n", key, (unsigned long)checksum);
     return true;
 }
 

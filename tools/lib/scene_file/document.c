@@ -1,19 +1,21 @@
-/* The inih library tells keys from comments and from malformed lines. On its own it would cut long
- * lines short, skip empty sections and give no line numbers. So it is fed one trimmed line at a
- * time, and section headers and values are taken from the whole line here. */
+/* Reads a text line by line. Each is blank, a comment, a [section]'s header, or a key and a value
+ * with '=' or ':' between them. Indentation means nothing, and a value may be of any length. */
 #include "tools/lib/scene_file/document.h"
 
 #include "tools/lib/support/text.h"
 #include "tools/lib/support/words.h"
 
-#include <ini.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A recording has a section for each event, so there can be very many, and they are found through a
  * hash table. Keys are found by a linear search, which their limit keeps short. */
 enum { BUCKET_COUNT = 1 << 16, MAX_SECTIONS = 1000000, MAX_ENTRIES = 200 };
+
+/* A line with no separator this near its start is prose or data, not a misspelt key. */
+enum { MAX_KEY_BYTES = 195 };
+
+#define BLANKS " \t\v"
 
 /* Copies two strings into one allocation, and returns the first copy, which owns it. */
 static char *copy_pair(const char *first, const char *second, const char **second_copy,
@@ -132,60 +134,58 @@ static bool set_entry(Section *section, const char *key, char *value, int line, 
     return true;
 }
 
-/* The state that inih's two callbacks share. */
 typedef struct Reader {
     Document *document;
-    Problem *problem;
-    char *rest; /* the text after the current line, or NULL at the end */
-    char *line; /* the current line, whole and trimmed */
     int line_number;
     Section *section; /* the current one, or NULL before the first header */
-    bool failed;
 } Reader;
 
-static bool read_header(Reader *reader) {
-    char *bracket = strchr(reader->line, ']');
+static bool read_header(Reader *reader, char *line, Problem *problem) {
+    char *bracket = strchr(line, ']');
     if (!bracket || *strip_value(bracket + 1)) {
-        return REJECT(reader->problem, "a section's header is [NAME], alone on its line");
+        return REJECT(problem, "a section's header is [NAME], alone on its line");
     }
     *bracket = 0;
-    reader->section = find_or_add_section(reader->document, reader->line + 1, reader->line_number,
-                                          reader->problem);
+    reader->section = find_or_add_section(reader->document, line + 1, reader->line_number, problem);
     return reader->section != NULL;
 }
 
-/* inih calls this in place of fgets. A header is read here, and inih gets an empty line for it. */
-static char *feed_line(char *buffer, int buffer_size, void *context) {
-    Reader *reader = context;
-    if (!reader->rest || reader->failed) {
+/* Returns the '=' or ':' after the key, or NULL if a comment or the line's end comes first. */
+static char *find_separator(char *line) {
+    const size_t key_bytes = strcspn(line, "=:");
+    if (!line[key_bytes] || key_bytes > MAX_KEY_BYTES) {
         return NULL;
     }
-    reader->line = trim(strsep(&reader->rest, "\n"));
-    reader->line_number++;
-    const bool is_header = reader->line[0] == '[';
-    reader->failed = is_header && !read_header(reader);
-    const int max_length = buffer_size - 4; /* a line that fills the buffer looks unfinished */
-    snprintf(buffer, (size_t)buffer_size, "%.*s\n", max_length, is_header ? "" : reader->line);
-    return buffer;
-}
-
-static bool read_entry(Reader *reader, const char *key) {
-    if (!reader->section) {
-        return REJECT(reader->problem, "%.60s comes before any [section]", key);
+    for (size_t k = 1; k < key_bytes; k++) {
+        if (line[k] == ';' && strchr(BLANKS, line[k - 1])) {
+            return NULL;
+        }
     }
-    char *separator = reader->line + strcspn(reader->line, "=:");
-    char *value = *separator ? separator + 1 : separator;
-    return set_entry(reader->section, key, value, reader->line_number, reader->problem);
+    return line + key_bytes;
 }
 
-/* inih calls this for each "key = value". It always reports success to inih, so that an error from
- * inih can only mean a malformed line. A failure stops the reading through feed_line. */
-static int handle_key(void *context, const char *section, const char *key, const char *value) {
-    (void)section;
-    (void)value;
-    Reader *reader = context;
-    reader->failed = !read_entry(reader, key);
-    return 1;
+static bool read_entry(Reader *reader, char *line, Problem *problem) {
+    char *separator = find_separator(line);
+    if (!separator) {
+        return REJECT(problem, "expected KEY = VALUE, a [section] or a ; comment");
+    }
+    char *key_end = separator;
+    while (key_end > line && strchr(BLANKS, key_end[-1])) {
+        key_end--;
+    }
+    *key_end = 0;
+    if (!reader->section) {
+        return REJECT(problem, "%.60s comes before any [section]", line);
+    }
+    return set_entry(reader->section, line, separator + 1, reader->line_number, problem);
+}
+
+static bool read_line(Reader *reader, char *line, Problem *problem) {
+    line += strspn(line, BLANKS);
+    if (!*line || is_comment_mark(*line)) {
+        return true;
+    }
+    return *line == '[' ? read_header(reader, line, problem) : read_entry(reader, line, problem);
 }
 
 bool document_read(Document *document, const char *origin, const unsigned char *data, size_t size,
@@ -202,17 +202,14 @@ bool document_read(Document *document, const char *origin, const unsigned char *
     if (!text) {
         return WITHIN(problem, "%s", origin);
     }
-    Reader reader = {.document = document, .problem = problem, .rest = text};
-    const int malformed_line = ini_parse_stream(feed_line, &reader, handle_key, &reader);
+    Reader reader = {.document = document};
+    bool ok = true;
+    for (char *rest = text; ok && rest;) {
+        reader.line_number++;
+        ok = read_line(&reader, strsep(&rest, "\n"), problem);
+    }
     free(text);
-    if (malformed_line != 0) {
-        return REJECT(problem, "%s:%d: expected KEY = VALUE, a [section] or a ; comment", origin,
-                      malformed_line);
-    }
-    if (reader.failed) {
-        return WITHIN(problem, "%s:%d", origin, reader.line_number);
-    }
-    return true;
+    return ok || WITHIN(problem, "%s:%d", origin, reader.line_number);
 }
 
 /* Returns the dot between the section and the key in "SECTION.KEY", or NULL. It is the last dot,
