@@ -5,7 +5,7 @@
 #include "tools/lib/playback/play.h"
 #include "tools/lib/render/render.h"
 
-/* docs/baking.md says what each sheet holds. Those from SHEET_MOTION on are data, not colours.
+/* docs/flipbooks.md says what each sheet holds. Those from SHEET_MOTION on are data, not colours.
  * Until they are written, the others hold light from before the tone curve. */
 enum { SHEET_COLOR, SHEET_EMISSION, SHEET_MOTION, SHEET_LIGHT_1, SHEET_LIGHT_2, NUM_SHEETS };
 

@@ -1,5 +1,6 @@
 /* Describes a scene's look to other programs, as members of a JSON object. Each function writes
- * whole lines that end in commas, and no text from the scene. docs/baking.md lists the members. */
+ * whole lines that end in commas, and no text from the scene. open_in_blender.py reads the
+ * members, and docs/flipbooks.md describes the ramps. */
 #ifndef TOOLS_LIB_BAKE_LOOK_JSON_H
 #define TOOLS_LIB_BAKE_LOOK_JSON_H
 

@@ -1,5 +1,5 @@
-/* A frame's tracers, drops and embers, as a PLY file of points. docs/baking.md lists its columns.
- */
+/* A frame's tracers, drops and embers, as a PLY file of points. docs/blender_files.md lists its
+ * columns. */
 #ifndef TOOLS_LIB_BAKE_PARTICLES_H
 #define TOOLS_LIB_BAKE_PARTICLES_H
 

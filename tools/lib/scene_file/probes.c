@@ -12,7 +12,7 @@
 
 #define SEPARATORS " \t,"
 
-/* docs/scenes.md describes these. The defaults are written in this order. */
+/* docs/probes.md describes these. The defaults are written in this order. */
 /* clang-format off */
 static const Quantity quantities[] = {
     {.name = "u", .unit = "m/s", .method = FIELD_AT_POINT, .which = FLUE_FIELD_U, .is_default = true},
