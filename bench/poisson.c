@@ -8,7 +8,7 @@
 #include "engine/poisson/solve.h"
 #include "tools/lib/formats/npy.h"
 #include "tools/lib/formats/plot.h"
-#include "tools/lib/support/clock.h"
+#include "tools/lib/system/clock.h"
 
 #include <math.h>
 #include <stdlib.h>

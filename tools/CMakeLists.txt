@@ -42,15 +42,28 @@ flue_bytes_of(${CMAKE_CURRENT_BINARY_DIR}/open_in_blender.py bytes)
 string(APPEND embedded "const unsigned char open_in_blender_py[] = ${bytes};\n")
 file(CONFIGURE OUTPUT embedded.c CONTENT "${embedded}")
 
+# All that the programs ask of the operating system.
+file(GLOB sources CONFIGURE_DEPENDS lib/system/*.c)
+list(FILTER sources EXCLUDE REGEX ${FLUE_OTHER_SYSTEMS})
+add_library(flue_system STATIC ${sources})
+flue_warnings(flue_system)
+if(WIN32)
+  target_link_libraries(flue_system PUBLIC shell32)
+  target_link_options(flue_system INTERFACE LINKER:--stack,8388608) # as on Linux
+else()
+  target_link_libraries(flue_system PUBLIC Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Darwin>:iconv>)
+endif()
+
 # What the programs share. Whoever links it also links one of the engine's libraries.
 file(GLOB sources CONFIGURE_DEPENDS lib/*/*.c)
+list(FILTER sources EXCLUDE REGEX "/lib/system/[^/]*$")
 add_library(flue_tools STATIC ${sources} ../engine/saving/crc32.c
   ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(flue_tools PRIVATE FLUE_MODULES="${libraries}/flue")
 target_compile_options(flue_tools PRIVATE -fopenmp-simd -fno-trapping-math -Wno-unknown-pragmas
   $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
-target_link_libraries(flue_tools PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(flue_tools PUBLIC flue_system m)
 if(OpenMP_C_FOUND AND FLUE_OPENMP)
   target_link_libraries(flue_tools PRIVATE OpenMP::OpenMP_C)
 endif()
@@ -126,7 +139,7 @@ if(FLUE_HAS_OPENVDB)
   set_target_properties(flue_vdb PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   target_compile_options(flue_vdb PRIVATE -g1 -O2 -fopenmp-simd)
   target_include_directories(flue_vdb SYSTEM PRIVATE ${includes})
-  target_link_libraries(flue_vdb PRIVATE ${needs} Threads::Threads)
+  target_link_libraries(flue_vdb PRIVATE ${needs} flue_system)
   if(OpenMP_C_FOUND AND FLUE_OPENMP)
     target_link_libraries(flue_vdb PRIVATE OpenMP::OpenMP_C)
   endif()
@@ -148,11 +161,11 @@ endif()
 if(FLUE_HAS_ASSIMP)
   add_executable(flue_importer importer/main.c importer/files.c importer/ply_check.c
     importer/assimp.cpp lib/formats/mesh.c lib/formats/polygon.c lib/support/file.c
-    lib/support/problem.c)
+    lib/support/problem.c lib/support/words.c)
   set_target_properties(flue_importer PROPERTIES OUTPUT_NAME import-mesh
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/flue)
   target_include_directories(flue_importer SYSTEM PRIVATE ${ASSIMP_HEADERS})
-  target_link_libraries(flue_importer PRIVATE ${ASSIMP_LIBRARY})
+  target_link_libraries(flue_importer PRIVATE ${ASSIMP_LIBRARY} flue_system)
   flue_warnings(flue_importer)
   add_dependencies(flue_cli flue_importer)
   if(TARGET flue-mpi)

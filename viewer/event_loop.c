@@ -1,6 +1,6 @@
 #include "viewer/event_loop.h"
 
-#include "tools/lib/support/clock.h"
+#include "tools/lib/system/clock.h"
 #include "viewer/keyboard.h"
 #include "viewer/mouse.h"
 #include "viewer/redraw.h"

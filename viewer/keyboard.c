@@ -8,7 +8,6 @@
 #include "viewer/stepping.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define SLICE_STEP 0.02f /* of the grid, for each press */
 
@@ -39,7 +38,7 @@ static void find_unused_name(char name[FILE_NAME_SIZE], const char *stem, const 
     do {
         number++;
         snprintf(name, FILE_NAME_SIZE, "%s-%03d.%s", stem, number, extension);
-    } while (access(name, F_OK) == 0);
+    } while (path_exists(name));
 }
 
 static void save_picture(Viewer *viewer) {

@@ -1,9 +1,9 @@
 /* flue-view: its command line, starting up and shutting down. */
 #include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/support/thread_pool.h"
+#include "tools/lib/system/program.h"
 #include "viewer/event_loop.h"
 
-#include <signal.h>
 #include <string.h>
 
 #define DEFAULT_SCENE "sandbox"
@@ -75,7 +75,7 @@ static bool run(Program *program, char **arguments, Problem *problem) {
 }
 
 int main(int argc, char **argv) {
-    (void)argc;
+    start_program(&argc, &argv);
     if (has_flag(argv, "--version")) {
         return printf("flue-view %s\n", flue_version()) < 0;
     }
@@ -85,10 +85,6 @@ int main(int argc, char **argv) {
         print_options(stdout, options);
         return 0;
     }
-    /* A write past the limit on file size then fails with a message, and does not end the process.
-     */
-    signal(SIGXFSZ, SIG_IGN);
-
     static Program program = {.viewer = {.brush_size = INITIAL_BRUSH_SIZE,
                                          .picture_is_dirty = true,
                                          .quality = QUALITY_LIVE}};

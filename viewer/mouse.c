@@ -1,6 +1,6 @@
 #include "viewer/mouse.h"
 
-#include "tools/lib/support/clock.h"
+#include "tools/lib/system/clock.h"
 #include "viewer/brush.h"
 #include "viewer/dragging.h"
 #include "viewer/keyboard.h"

@@ -4,8 +4,8 @@
 
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
-#include "tools/lib/support/clock.h"
 #include "tools/lib/support/words.h"
+#include "tools/lib/system/clock.h"
 #include "viewer/brush.h"
 #include "viewer/outline.h"
 #include "viewer/panel.h"

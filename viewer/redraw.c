@@ -1,6 +1,6 @@
 #include "viewer/redraw.h"
 
-#include "tools/lib/support/clock.h"
+#include "tools/lib/system/clock.h"
 #include "viewer/overlay.h"
 
 /* The camera counts as moving for this long after its last change, which bridges the gaps between

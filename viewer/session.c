@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* The right side of a split screen shows what a fixed, small number of sweeps does to the flow.
  * This is about what the classic real-time solvers spent. */
@@ -32,11 +31,10 @@ static void free_run(Run *run) {
 }
 
 bool session_file_changed(Session *session) {
-    struct stat status;
+    FileInfo info;
     const double before = session->file_modified_at;
-    if (stat(session->scene_name, &status) == 0 && S_ISREG(status.st_mode)) {
-        session->file_modified_at =
-            (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
+    if (path_info(session->scene_name, &info) && info.kind == REGULAR_FILE) {
+        session->file_modified_at = info.modified_at;
     }
     return session->file_modified_at != before;
 }

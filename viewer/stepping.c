@@ -1,7 +1,7 @@
 #include "viewer/stepping.h"
 
 #include "tools/lib/playback/warnings.h"
-#include "tools/lib/support/clock.h"
+#include "tools/lib/system/clock.h"
 #include "viewer/brush.h"
 #include "viewer/dragging.h"
 

@@ -1,7 +1,7 @@
 #include "viewer/viewer.h"
 
-#include "tools/lib/support/clock.h"
 #include "tools/lib/support/words.h"
+#include "tools/lib/system/clock.h"
 
 #include <stdarg.h>
 #include <string.h>

@@ -94,7 +94,7 @@ Canvas side_canvas(const Viewer *viewer, int side);
 Camera side_camera(const Viewer *viewer, int side);
 
 /* Shows a message that is not an error, for a few seconds. */
-void viewer_notify(Viewer *viewer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void viewer_notify(Viewer *viewer, const char *format, ...) PRINTS_FORMAT(2);
 
 /* Call this after an action that was given `&viewer->notice` for its problem. It shows and prints
  * the error unless `ok`, and in either case has the picture drawn again. */

@@ -60,7 +60,7 @@ void draw_box(const Layout *layout, SDL_Rect area, Color32 ink);
 void draw_backdrop(const Layout *layout, int rows);
 
 void draw_label(const Layout *layout, Alignment alignment, Color32 ink, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+    PRINTS_FORMAT(4);
 
 /* Draws text on a backdrop of its own, wrapped to the row's width. It moves up to stay in the
  * window. */

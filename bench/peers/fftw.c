@@ -6,7 +6,7 @@
  *
  *     peer-fftw FILE.npy THREADS */
 #include "bench/peers/peer.h"
-#include "tools/lib/support/clock.h"
+#include "tools/lib/system/clock.h"
 
 #include <fftw3.h>
 #include <math.h>

@@ -4,7 +4,7 @@
  *
  *     mpirun -n 2 peer-hypre FILE.npy */
 #include "bench/peers/peer.h"
-#include "tools/lib/support/clock.h"
+#include "tools/lib/system/clock.h"
 
 #include <HYPRE_struct_ls.h>
 #include <mpi.h>

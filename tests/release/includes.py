@@ -1,5 +1,6 @@
 #!/usr/bin/python3
 """Checks that the product's parts stand in one order, and that includes run only downwards in it.
+It also checks that only the two system layers include headers of the operating system.
 
 Usage: includes.py [ROOT]. Tests and benchmarks may include anything, and are not checked.
 """
@@ -23,7 +24,8 @@ FORCES = [*OBJECTS, FAMILIES["forces"], "engine/forces"]
 LIQUID = [*FORCES, FAMILIES["liquid"], "engine/liquid"]
 WATER = ["engine/liquid", "engine/flip", "engine/sph", "engine/waves"]
 ENGINE = [*FORCES, *WATER, "engine/fluid", "engine/detail", "engine/bodies", "engine/trails"]
-FILES = ["tools/lib/support", "tools/lib/formats", "tools/lib/solids"]
+SUPPORT = ["tools/lib/system", "tools/lib/support"]
+FILES = [*SUPPORT, "tools/lib/formats", "tools/lib/solids"]
 CHECKSUM = "engine/saving/crc32.h"  # the programs compile its source for themselves
 SCENES = [*FILES, CHECKSUM, "tools/lib/scene_file"]
 PLAYBACK = [*SCENES, "tools/lib/render", "tools/lib/playback"]
@@ -51,11 +53,12 @@ PARTS = {
     ],
     "engine/api": ENGINE,
     "engine/saving": [*ENGINE, "engine/api"],
-    "tools/lib/support": [],
-    "tools/lib/formats": ["tools/lib/support"],
-    "tools/lib/solids": ["tools/lib/support", "tools/lib/formats"],
-    "tools/importer": ["tools/lib/support", "tools/lib/formats"],
-    "tools/lib/render": [CHECKSUM, "tools/lib/support"],
+    "tools/lib/system": [],
+    "tools/lib/support": ["tools/lib/system"],
+    "tools/lib/formats": SUPPORT,
+    "tools/lib/solids": [*SUPPORT, "tools/lib/formats"],
+    "tools/importer": [*SUPPORT, "tools/lib/formats"],
+    "tools/lib/render": [CHECKSUM, *SUPPORT],
     "tools/lib/scene_file": [
         *FILES,
         CHECKSUM,
@@ -70,7 +73,7 @@ PARTS = {
         "engine/core/ranks.h",
         "engine/core/topology.h",
         "engine/api/on_ranks.h",
-        "tools/lib/support",
+        *SUPPORT,
         "tools/cli",
     ],
 }
@@ -83,6 +86,29 @@ PARTS["viewer/web"] = [*PLAYBACK, "viewer/session", "viewer/knobs", "viewer/pain
 CHECKED_FOLDERS = ("engine", "kernels", "tools", "viewer")
 OWN_PATHS = (*CHECKED_FOLDERS, "bench/", "docs/", "tests/", ".")
 INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])(.*?)[">]', re.MULTILINE)
+
+# What may include any header: the layers, and flue-mpi, which is built only on Linux.
+SYSTEM_FILES = ("engine/core/system_", "tools/lib/system/", "tools/mpi/")
+# What the rest may include besides C++'s own: C's library as every system has it, the compilers'
+# headers, and the portable libraries that the project uses.
+PORTABLE_HEADER = re.compile(
+    r"""(assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|strings?|time)\.h
+    | std(align|arg|atomic|bool|def|int|io|lib)\.h
+    | (omp|[a-z]mmintrin|arm_neon|wasm_simd128)\.h
+    | (flue|assimp|fontconfig|openvdb|tbb)/.*
+    | (ft2build|hwloc|openexr|png|SDL|zlib)\.h
+    | [a-z_]+""",
+    re.VERBOSE,
+)
+# The headers of a host that a folder exists to serve.
+HOST_HEADERS = {"viewer/web/": "emscripten", "tools/python/": "Python.h"}
+
+
+def may_include_from_outside(path, header):
+    is_of_host = any(
+        path.startswith(folder) and header.startswith(name) for folder, name in HOST_HEADERS.items()
+    )
+    return is_of_host or path.startswith(SYSTEM_FILES) or PORTABLE_HEADER.fullmatch(header)
 
 
 def lies_in(path, part):
@@ -112,6 +138,8 @@ def faults_of_file(path, text):
         is_allowed = any(lies_in(header, other) for other in (part, *PARTS[part]))
         if not is_from_system and (".." in header or not is_allowed):
             yield f"{path} may not include {header}"
+        if is_from_system and not may_include_from_outside(path, header):
+            yield f"{path} may not include {header}, which belongs in a system layer"
 
 
 def faults(root):

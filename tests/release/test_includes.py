@@ -30,6 +30,20 @@ def test_an_include_that_runs_up_or_sideways_is_refused(path, line):
     assert len(list(includes.faults_of_file(path, line))) == 1
 
 
+@pytest.mark.parametrize("header", ["unistd.h", "sys/stat.h", "windows.h", "pthread.h", "signal.h"])
+def test_only_the_system_layers_may_include_the_systems_headers(header):
+    line = f"#include <{header}>"
+    for path in (
+        "engine/core/team.c",
+        "kernels/cpu.c",
+        "tools/lib/support/file.c",
+        "viewer/main.c",
+    ):
+        assert "system layer" in next(includes.faults_of_file(path, line))
+    for path in ("engine/core/system_posix.c", "tools/lib/system/files_windows.c"):
+        assert list(includes.faults_of_file(path, line)) == []
+
+
 def test_a_new_folder_needs_a_place_in_the_order():
     assert "no place" in next(includes.faults_of_file("engine/core_extras/new.c", ""))
 

@@ -1,7 +1,7 @@
 /* The programs' pool of threads. */
 #include "tests/support.h"
-#include "tools/lib/support/clock.h"
 #include "tools/lib/support/thread_pool.h"
+#include "tools/lib/system/clock.h"
 
 #include <pthread.h>
 #include <sched.h>

@@ -2,9 +2,9 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
 #include "tools/lib/support/words.h"
+#include "tools/lib/system/program.h"
 
 #include <flue/flue.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct Command {
@@ -87,14 +87,15 @@ static bool dispatch(char **words, Problem *problem) {
 }
 
 int main(int argc, char **argv) {
+    start_program(&argc, &argv);
     if (argc < 2) {
         print_usage(stderr);
         return WRONG_INPUT;
     }
-    ignore_write_signals();
+    ignore_broken_pipes();
     /* hwloc's plugins, which come with Open MPI, find devices and not cores. Loading them would
      * double the time that this program takes to start. */
-    setenv("HWLOC_PLUGINS_PATH", "", 0);
+    set_default_variable("HWLOC_PLUGINS_PATH", "");
     Problem problem;
     if (!dispatch(argv + 1, &problem) || !flush_output(&problem)) {
         fprintf(stderr, "flue: %s\n", problem.text);

@@ -2,6 +2,7 @@
 
 #include "tools/lib/bake/queue.h"
 #include "tools/lib/render/render.h"
+#include "tools/lib/system/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,25 +21,6 @@ enum { MOST_RENDER_BYTES_PER_FINE_CELL = 8 };
 /* A voxel takes about 32 bytes, but only where there is gas, and a scene that has taken no step has
  * little. This is for smoke that comes to fill half of the grid. */
 enum { USUAL_VOXEL_BYTES_PER_CELL = 16 };
-
-/* Returns 0 if the system does not say. getrusage would not do, since its maximum includes that of
- * the program that started this one. */
-static uint64_t peak_resident_bytes(void) {
-    static const char label[] = "VmHWM:";
-    FILE *status = fopen("/proc/self/status", "r");
-    if (!status) {
-        return 0;
-    }
-    uint64_t kibibytes = 0;
-    char line[256];
-    while (fgets(line, sizeof line, status)) {
-        if (strncmp(line, label, strlen(label)) == 0) {
-            kibibytes = strtoull(line + strlen(label), NULL, 10);
-        }
-    }
-    fclose(status);
-    return kibibytes * 1024;
-}
 
 /* The peak after drawing a picture as a run does, or 0 if that fails. */
 static uint64_t peak_with_picture(const Play *play, int width, int height) {

@@ -1,6 +1,6 @@
 #include "tools/cli/progress.h"
 
-#include "tools/lib/support/clock.h"
+#include "tools/lib/system/clock.h"
 
 #include <inttypes.h>
 

@@ -7,10 +7,7 @@
 #include "tools/lib/support/cluster.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* A rank needs only its slab of a large file, so no more than 16 MB of one is compared, in pieces
  * that are spread through it. */
@@ -76,14 +73,15 @@ static uint64_t checksum_of_options(const RunOptions *options) {
     return checksum;
 }
 
-static uint64_t checksum_of_file(int file, off_t size) {
+static uint64_t checksum_of_file(FILE *file, int64_t size) {
     unsigned char piece[PIECE_BYTES];
-    const off_t stride = MAX(size / MOST_PIECES, PIECE_BYTES);
+    const int64_t stride = MAX(size / MOST_PIECES, PIECE_BYTES);
     uint32_t checksum = 0;
-    for (off_t end = size; end > 0; end -= stride) {
-        const off_t start = MAX(end - PIECE_BYTES, 0);
-        const ssize_t length = pread(file, piece, (size_t)(end - start), start);
-        checksum = crc32_after(checksum, piece, (size_t)MAX(length, 0));
+    for (int64_t end = size; end > 0; end -= stride) {
+        const int64_t start = MAX(end - PIECE_BYTES, 0);
+        const size_t length =
+            fseeko(file, start, SEEK_SET) == 0 ? fread(piece, 1, (size_t)(end - start), file) : 0;
+        checksum = crc32_after(checksum, piece, length);
     }
     return checksum ^ (uint64_t)size << 32;
 }
@@ -91,21 +89,22 @@ static uint64_t checksum_of_file(int file, off_t size) {
 /* A file that no rank can open passes, since its reader has the better message. */
 static bool check_same_file(void *context, const char *path, Problem *problem) {
     (void)context;
-    struct stat status;
-    const bool exists = stat(path, &status) == 0;
-    if (exists && S_ISFIFO(status.st_mode) && cluster->count > 1) {
+    FileInfo info;
+    const bool exists = path_info(path, &info);
+    if (exists && info.kind == PIPE && cluster->count > 1) {
         return REJECT(problem, "%s is a pipe, and every rank must be able to read it", path);
     }
-    const int file = exists && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    FILE *file = exists && info.kind == REGULAR_FILE ? open_file(path, FOR_READING) : NULL;
     const int cause = errno;
-    const uint64_t checksum = file >= 0 ? checksum_of_file(file, status.st_size) : 0;
-    if (file >= 0) {
-        close(file);
+    const bool is_open = file != NULL;
+    const uint64_t checksum = file ? checksum_of_file(file, (int64_t)info.size) : 0;
+    if (file) {
+        fclose(file);
     }
     if (is_as_on_first_rank(checksum)) {
         return true;
     }
-    if (file < 0 && (!exists || S_ISREG(status.st_mode))) {
+    if (!is_open && (!exists || info.kind == REGULAR_FILE)) {
         return REJECT(problem, "%s: %s", path, strerror(cause));
     }
     return REJECT(problem, "%s differs from the first rank's", path);

@@ -1,12 +1,11 @@
 #include "tools/cli/rank_report.h"
 
 #include "tools/lib/support/words.h"
+#include "tools/lib/system/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define PEAK_LABEL "VmHWM:"
 
 Traffic traffic_so_far(void) {
     return cluster ? cluster->traffic() : (Traffic){0};
@@ -18,22 +17,6 @@ void add_traffic_since(Traffic *total, Traffic before) {
     total->bytes += now.bytes - before.bytes;
     total->waits += now.waits - before.waits;
     total->wait_seconds += now.wait_seconds - before.wait_seconds;
-}
-
-/* Or 0 if it is unknown. getrusage would count the launcher that this process was forked from. */
-static uint64_t peak_resident_bytes(void) {
-    FILE *status = fopen("/proc/self/status", "re");
-    if (!status) {
-        return 0;
-    }
-    uint64_t kilobytes = 0;
-    for (char line[256]; fgets(line, sizeof line, status);) {
-        if (strncmp(line, PEAK_LABEL, strlen(PEAK_LABEL)) == 0) {
-            kilobytes = strtoull(line + strlen(PEAK_LABEL), NULL, 10);
-        }
-    }
-    fclose(status);
-    return 1024 * kilobytes;
 }
 
 RankRecord *gather_rank_records(const Play *play, Traffic traffic, Problem *problem) {

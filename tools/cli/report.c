@@ -5,12 +5,12 @@
 #include "tools/lib/playback/volumes.h"
 #include "tools/lib/playback/warnings.h"
 #include "tools/lib/scene_file/materials.h"
-#include "tools/lib/support/clock.h"
 #include "tools/lib/support/words.h"
+#include "tools/lib/system/clock.h"
+#include "tools/lib/system/program.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Seconds between updates of the progress. A terminal redraws one bar, but a log keeps them all. */
 #define TERMINAL_INTERVAL 0.1
@@ -83,7 +83,7 @@ static Headway headway_of(const Report *report, double now) {
 }
 
 void report_progress(Report *report) {
-    const bool is_terminal = isatty(STDERR_FILENO);
+    const bool is_terminal = has_terminal();
     const double now = seconds_now();
     if (report->play->frame == 0) {
         report->run_up_end_time = now;

@@ -4,8 +4,8 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/interrupts.h"
 #include "tools/cli/progress.h"
-#include "tools/lib/support/clock.h"
 #include "tools/lib/support/cluster.h"
+#include "tools/lib/system/clock.h"
 
 #include <stdlib.h>
 

@@ -47,7 +47,7 @@ static bool parse_format_list(const char *text, unsigned *named, Problem *proble
     bool ok = true;
     for (char *rest = list; ok && rest;) {
         int format = 0;
-        ok = parse_choice(trim(strsep(&rest, ",")), FORMAT_NAMES, &format, problem);
+        ok = parse_choice(trim(split_at(&rest, ',')), FORMAT_NAMES, &format, problem);
         *named |= 1u << format;
     }
     free(list);

@@ -8,7 +8,6 @@
 #include "tools/lib/support/cluster.h"
 
 #include <string.h>
-#include <unistd.h>
 
 static bool start_from_scene(Run *run, Problem *problem) {
     const RunOptions *options = &run->options;
@@ -72,9 +71,9 @@ static bool lock_outputs(Run *run, Problem *problem) {
 }
 
 static void note_if_unlocked(const Lock *lock, const char *path) {
-    if (lock->error != 0) {
+    if (lock->file.error != 0) {
         fprintf(stderr, "note: cannot lock %s, so another run could write there too: %s\n", path,
-                strerror(lock->error));
+                strerror(lock->file.error));
     }
 }
 
@@ -88,7 +87,7 @@ static bool check_outputs(Run *run, Problem *problem) {
     CHECK(lock_outputs(run, problem));
     if (options->checkpoint_path) {
         CHECK(check_output(&run->scene, options->checkpoint_path, problem));
-        if (!options->resume_path && access(options->checkpoint_path, F_OK) == 0) {
+        if (!options->resume_path && path_exists(options->checkpoint_path)) {
             fprintf(stderr, "note: this run will replace %s; --resume would go on from it\n",
                     options->checkpoint_path);
         }

@@ -1,13 +1,11 @@
 /* Opens every file that the importer reads: Assimp opens none itself. */
 #include "tools/importer/import.h"
+#include "tools/lib/system/program.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define MAX_FILE_BYTES ((size_t)1 << 30)
 
@@ -15,32 +13,25 @@
 enum { BASE_MEGABYTES = 512, MEGABYTES_PER_MEGABYTE = 64 };
 enum { BASE_SECONDS = 5, SECONDS_PER_MEGABYTE = 1 };
 
-static void set_limit(unsigned resource, rlim_t value) {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) == 0) {
-        limit.rlim_cur = MIN(value, limit.rlim_max);
-        setrlimit(resource, &limit);
-    }
-}
-
-static void limit_resources(size_t bytes) {
-    const rlim_t megabytes = bytes >> 20;
-    set_limit(RLIMIT_CORE, 0);
-    set_limit(RLIMIT_CPU, BASE_SECONDS + SECONDS_PER_MEGABYTE * megabytes);
-#ifndef SANITIZED /* a sanitizer reserves terabytes */
-    set_limit(RLIMIT_DATA, (BASE_MEGABYTES + MEGABYTES_PER_MEGABYTE * megabytes) << 20);
+static void limit_resources(size_t bytes_read) {
+    const uint64_t megabytes = bytes_read >> 20;
+#ifdef SANITIZED /* a sanitizer reserves terabytes */
+    const uint64_t bytes = 0;
+#else
+    const uint64_t bytes = (BASE_MEGABYTES + MEGABYTES_PER_MEGABYTE * megabytes) << 20;
 #endif
+    limit_own_resources(BASE_SECONDS + SECONDS_PER_MEGABYTE * megabytes, bytes);
 }
 
 bool read_input(Import *import, const char *path, Bytes *bytes, Problem *problem) {
-    struct stat status;
-    if (stat(path, &status) != 0) {
+    FileInfo info;
+    if (!path_info(path, &info)) {
         return REJECT(problem, "%s", strerror(errno));
     }
-    if (!S_ISREG(status.st_mode)) {
+    if (info.kind != REGULAR_FILE) {
         return REJECT(problem, "it is a folder, a pipe or a device");
     }
-    import->bytes_read += MIN((size_t)status.st_size, MAX_FILE_BYTES);
+    import->bytes_read += MIN((size_t)info.size, MAX_FILE_BYTES);
     limit_resources(import->bytes_read);
     return read_file(path, MAX_FILE_BYTES, bytes, problem);
 }
@@ -73,7 +64,8 @@ static bool only_descends(const char *name) {
 }
 
 static bool is_within(const char *path, const char *folder) {
-    const size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    size_t length = strlen(folder);
+    length -= folder[length - 1] == '/'; /* as a root does */
     return strncmp(path, folder, length) == 0 && path[length] == '/';
 }
 
@@ -87,7 +79,7 @@ static bool locate_buffer(const Import *import, const char *uri, char real_path[
     char folder[MAX_PATH], real_folder[MAX_PATH], path[MAX_PATH];
     folder_of(import->path, folder);
     CHECK(join_path(path, folder, name, problem));
-    if (!realpath(folder, real_folder) || !realpath(path, real_path)) {
+    if (!resolve_path(folder, real_folder) || !resolve_path(path, real_path)) {
         return REJECT(problem, "%s", strerror(errno));
     }
     return is_within(real_path, real_folder) ||

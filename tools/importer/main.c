@@ -2,12 +2,20 @@
  * how it is called. */
 #include "tools/importer/import.h"
 #include "tools/lib/formats/imported_mesh.h"
+#include "tools/lib/system/program.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static bool has_text(const Bytes *bytes, const char *text) {
-    return memmem(bytes->data, bytes->size, text, strlen(text)) != NULL;
+    const size_t length = strlen(text);
+    for (size_t start = 0; start + length <= bytes->size; start++) {
+        if (bytes->data[start] == (unsigned char)*text &&
+            memcmp(bytes->data + start, text, length) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Assimp takes such points for plain floats, and gives nonsense. */
@@ -43,6 +51,7 @@ static bool import_file(Import *import, Problem *problem) {
 }
 
 int main(int count, char **words) {
+    start_program(&count, &words);
     enum { PATH = 1, ORIGIN, WORD_COUNT = ORIGIN + 3 };
     if (count != WORD_COUNT) {
         fputs("Flue's programs run this to read meshes.\n", stderr);

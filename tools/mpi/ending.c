@@ -5,7 +5,7 @@
  * The first ends the job by MPI_Abort, since ranks may be in the middle of an exchange. */
 #include "tools/mpi/ending.h"
 
-#include "tools/lib/support/clock.h"
+#include "tools/lib/system/clock.h"
 #include "tools/mpi/grace.h"
 
 #include <dlfcn.h>

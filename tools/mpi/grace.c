@@ -10,7 +10,7 @@
  * is killed. It is in the rank's process group, to which the launcher sends its signals. */
 #include "tools/mpi/grace.h"
 
-#include "tools/lib/support/clock.h"
+#include "tools/lib/system/clock.h"
 
 #include <signal.h>
 #include <stdatomic.h>

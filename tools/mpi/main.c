@@ -1,6 +1,7 @@
 /* The `flue-mpi` program: `flue run` on the ranks that mpirun starts. */
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
+#include "tools/lib/system/program.h"
 #include "tools/mpi/ending.h"
 #include "tools/mpi/grace.h"
 #include "tools/mpi/joining.h"
@@ -41,6 +42,7 @@ static bool dispatch(char **words, Problem *problem) {
 }
 
 int main(int argc, char **argv) {
+    start_program(&argc, &argv);
     grace_start();
     /* The thread that leads a step sends its messages, and that may be any of them. */
     int thread_level = 0;
@@ -48,7 +50,7 @@ int main(int argc, char **argv) {
     survey_machine();
     join_cluster(transport_start());
 
-    ignore_write_signals();
+    ignore_broken_pipes();
     Problem problem;
     const bool ok = thread_level >= MPI_THREAD_SERIALIZED ||
                     FAIL(&problem, "this MPI library cannot be used with threads");

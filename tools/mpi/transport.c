@@ -2,7 +2,7 @@
  * and choose when to give up the processor. */
 #include "tools/mpi/transport.h"
 
-#include "tools/lib/support/clock.h"
+#include "tools/lib/system/clock.h"
 #include "tools/mpi/ending.h"
 #include "tools/mpi/grace.h"
 

@@ -7,8 +7,7 @@
 #include "tools/lib/formats/exr.h"
 #include "tools/lib/scene_file/timing.h"
 #include "tools/lib/support/cluster.h"
-
-#include <malloc.h>
+#include "tools/lib/system/memory.h"
 
 /* Makes malloc keep freed blocks, so that each frame reuses the memory of the last. Otherwise the
  * system would have to clear fresh pages for every frame.
@@ -16,16 +15,7 @@
  * In slow motion that goes for the largest blocks too, since each frame has a new copy of the
  * simulation. But a window's blocks change in size, and would leave gaps that nothing fills. */
 static void keep_freed_memory(const Scene *scene) {
-#ifdef M_TRIM_THRESHOLD
-    mallopt(M_TRIM_THRESHOLD, 1 << 30);
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    if (needs_look_ahead(scene) && !scene->grid.follow) {
-        mallopt(M_TRIM_THRESHOLD, -1);
-        mallopt(M_MMAP_MAX, 0);
-    }
-#else
-    (void)scene;
-#endif
+    keep_freed_blocks(needs_look_ahead(scene) && !scene->grid.follow);
 }
 
 static bool make_writable_folder(const char *folder, Problem *problem) {

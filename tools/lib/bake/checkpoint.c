@@ -26,7 +26,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define IDS_LABEL "\nids ="
 
@@ -76,7 +75,7 @@ bool checkpoint_save(const Play *play, const CheckpointIdentity *identity, const
 
 bool unused_checkpoint_path(char path[MAX_PATH], const char *folder, Problem *problem) {
     CHECK(join_path(path, folder, "stopped.flue", problem));
-    for (int number = 2; access(path, F_OK) == 0; number++) {
+    for (int number = 2; path_exists(path); number++) {
         char name[32];
         snprintf(name, sizeof name, "stopped_%d.flue", number);
         CHECK(join_path(path, folder, name, problem));

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define MAX_WHOLE_FILE_BYTES ((size_t)64 << 30)
 
@@ -135,17 +134,17 @@ static bool load_in_pieces(Play *play, const flue_host *host, Reader *reader, si
 
 /* It looks before it opens, since opening a named pipe waits for a writer. */
 static bool open_regular_file(const char *path, FILE **stream, size_t *size, Problem *problem) {
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    FileInfo info;
+    if (path_info(path, &info) && info.kind != REGULAR_FILE) {
         return REJECT(problem, "%s: %s", path,
-                      S_ISDIR(status.st_mode) ? strerror(EISDIR)
-                                              : "ranks cannot resume from a pipe or a device");
+                      info.kind == FOLDER ? strerror(EISDIR)
+                                          : "ranks cannot resume from a pipe or a device");
     }
-    *stream = fopen(path, "rbe");
-    if (!*stream || fstat(fileno(*stream), &status) != 0) {
+    *stream = open_file(path, FOR_READING);
+    if (!*stream || !stream_info(*stream, &info)) {
         return REJECT(problem, "%s: %s", path, strerror(errno));
     }
-    *size = (size_t)status.st_size;
+    *size = (size_t)info.size;
     return true;
 }
 

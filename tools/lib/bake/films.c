@@ -1,14 +1,12 @@
 /* A bake's films. A resumed run cannot add to a film, so it starts another, named after its first
  * frame. Before that it recovers the film of a run that was killed or that failed. */
 #include "tools/lib/bake/bake.h"
+#include "tools/lib/support/words.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct {
     unsigned format;
@@ -42,22 +40,22 @@ static int frames_written(const Bake *bake, int first, int last) {
 }
 
 /* Returns the first frame of the film whose temporary name this is, or 0 if it is no such name. */
-static long first_frame_of_temporary(const Bake *bake, const char *name, int kind) {
+static long long first_frame_of_temporary(const Bake *bake, const char *name, int kind) {
     char pattern[64];
-    snprintf(pattern, sizeof pattern, "film.%s.+([0-9]).part", film_kinds[kind].extension);
-    if (fnmatch(pattern, name, FNM_EXTMATCH) == 0) {
+    snprintf(pattern, sizeof pattern, "film.%s.#.part", film_kinds[kind].extension);
+    if (matches_pattern(name, pattern)) {
         return 1;
     }
-    snprintf(pattern, sizeof pattern, "film_+([0-9]).%s.+([0-9]).part", film_kinds[kind].extension);
-    if (fnmatch(pattern, name, FNM_EXTMATCH) != 0) {
+    snprintf(pattern, sizeof pattern, "film_#.%s.#.part", film_kinds[kind].extension);
+    if (!matches_pattern(name, pattern)) {
         return 0;
     }
-    const long number = MIN(strtol(name + strlen("film_"), NULL, 10), INT_MAX);
+    const long long number = MIN(strtoll(name + strlen("film_"), NULL, 10), INT_MAX);
     return MAX(number - number_of(bake, 1) + 1, 0);
 }
 
 static bool rename_file(const char *from, const char *to, Problem *problem) {
-    return rename(from, to) == 0 || FAIL(problem, "cannot rename %s: %s", from, strerror(errno));
+    return move_file(from, to) || FAIL(problem, "cannot rename %s: %s", from, strerror(errno));
 }
 
 /* Gives a temporary film its name, and cuts off the frames that this run will do again. */
@@ -68,7 +66,7 @@ static bool recover_film(const Bake *bake, const char *name, int kind, int first
     char temporary[MAX_PATH], path[MAX_PATH];
     CHECK(join_path(temporary, bake->plan.folder, name, problem));
     CHECK(film_path(path, bake, "film", kind, first_frame, problem));
-    if (frames == 0 || access(path, F_OK) == 0) {
+    if (frames == 0 || path_exists(path)) {
         return true;
     }
     /* It gets its name only once it is cut, in case this run is stopped too. */
@@ -93,16 +91,16 @@ static bool recover_film(const Bake *bake, const char *name, int kind, int first
 
 /* The caller holds the folder's lock, so no running bake owns a temporary film. */
 static bool recover_films(const Bake *bake, int kind, Problem *problem) {
-    DIR *folder = opendir(bake->plan.folder);
+    Listing *folder = listing_open(bake->plan.folder);
     CHECK(folder || FAIL(problem, "cannot read %s: %s", bake->plan.folder, strerror(errno)));
     bool ok = true;
-    for (const struct dirent *entry; ok && (entry = readdir(folder));) {
-        const long first_frame = first_frame_of_temporary(bake, entry->d_name, kind);
+    for (ListedName entry; ok && listing_next(folder, &entry);) {
+        const long long first_frame = first_frame_of_temporary(bake, entry.name, kind);
         if (first_frame >= 1 && first_frame <= bake->play->frame) {
-            ok = recover_film(bake, entry->d_name, kind, (int)first_frame, problem);
+            ok = recover_film(bake, entry.name, kind, (int)first_frame, problem);
         }
     }
-    closedir(folder);
+    listing_close(folder);
     return ok;
 }
 
@@ -111,7 +109,7 @@ static bool open_film(Bake *bake, int kind, Problem *problem) {
     char path[MAX_PATH], first_film[MAX_PATH];
     CHECK(film_path(path, bake, "film", kind, resumed_frame + 1, problem));
     CHECK(film_path(first_film, bake, "film", kind, 1, problem));
-    if (frames_written(bake, 1, resumed_frame) > 0 && access(first_film, F_OK) != 0) {
+    if (frames_written(bake, 1, resumed_frame) > 0 && !path_exists(first_film)) {
         fprintf(stderr, "note: there is no %s from before the checkpoint; %s starts at frame %d\n",
                 first_film, path, number_of(bake, resumed_frame + 1));
     }

@@ -4,13 +4,9 @@
 #include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/support/words.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* What frame_of_file returns for a file that no bake writes, and for one about a whole run. */
 enum { NOT_BAKED = -1, WHOLE_RUN = 0 };
@@ -18,12 +14,29 @@ enum { NOT_BAKED = -1, WHOLE_RUN = 0 };
 /* frame_path pads a number to 4 digits. Up to 9 fit in an int. */
 enum { MIN_DIGITS = 4, MAX_DIGITS = 9 };
 
-static const char *const numbered_patterns[] = {
-    "frame_*.png",    "density_*.npy",   "temperature_*.npy",  "fuel_*.npy",   "[uvw]_*.npy",
-    "fields_*.vti",   "smoke_*.vdb",     "film_*.mp4",         "film_*.gif",   "liquid_*.npy",
-    "pressure_*.npy", "surface_*.npy",   "surface[0-7]_*.npy", "height_*.npy", "bed_*.npy",
-    "mesh_*.ply",     "mesh[0-7]_*.ply", "rgba_*.png",         "linear_*.exr", "particles_*.ply",
-    "camera_*.json",  "flame_*.npy",     "oxygen_*.npy"};
+static const char *const numbered_patterns[] = {"frame_*.png",
+                                                "density_*.npy",
+                                                "temperature_*.npy",
+                                                "fuel_*.npy",
+                                                "[uvw]_*.npy",
+                                                "fields_*.vti",
+                                                "smoke_*.vdb",
+                                                "film_*.mp4",
+                                                "film_*.gif",
+                                                "liquid_*.npy",
+                                                "pressure_*.npy",
+                                                "surface_*.npy",
+                                                "surface[01234567]_*.npy",
+                                                "height_*.npy",
+                                                "bed_*.npy",
+                                                "mesh_*.ply",
+                                                "mesh[01234567]_*.ply",
+                                                "rgba_*.png",
+                                                "linear_*.exr",
+                                                "particles_*.ply",
+                                                "camera_*.json",
+                                                "flame_*.npy",
+                                                "oxygen_*.npy"};
 
 static const char *const whole_run_patterns[] = {"film.mp4",
                                                  "film.gif",
@@ -41,7 +54,7 @@ static const char *const whole_run_patterns[] = {"film.mp4",
 
 static bool matches_any(const char *name, const char *const *patterns, int count) {
     for (int k = 0; k < count; k++) {
-        if (fnmatch(patterns[k], name, 0) == 0) {
+        if (matches_pattern(name, patterns[k])) {
             return true;
         }
     }
@@ -50,7 +63,7 @@ static bool matches_any(const char *name, const char *const *patterns, int count
 
 /* Returns the frame that a file of this name holds, or NOT_BAKED or WHOLE_RUN. A number before the
  * first frame's belongs to no frame, so it counts as WHOLE_RUN. */
-static long frame_of_file(const char *name, int first_number, int every) {
+static long long frame_of_file(const char *name, int first_number, int every) {
     if (matches_any(name, whole_run_patterns, COUNT_OF(whole_run_patterns))) {
         return WHOLE_RUN;
     }
@@ -63,7 +76,7 @@ static long frame_of_file(const char *name, int first_number, int every) {
     if (digit_count < MIN_DIGITS || digit_count > MAX_DIGITS || !extension_follows) {
         return NOT_BAKED;
     }
-    const long count = MAX(strtol(digits, NULL, 10) - first_number + 1, WHOLE_RUN);
+    const long long count = MAX(strtoll(digits, NULL, 10) - first_number + 1, WHOLE_RUN);
     const bool is_consecutive =
         has_extension(name, "vdb") || has_extension(name, "ply") || has_extension(name, "json");
     return is_consecutive ? count * every : count;
@@ -75,7 +88,7 @@ static bool is_baked(const char *name) {
 
 bool is_written_by_probes(const char *path) {
     char start[sizeof PROBE_HEADER] = "";
-    FILE *stream = fopen(path, "re");
+    FILE *stream = open_file(path, FOR_READING);
     if (!stream) {
         return false;
     }
@@ -98,8 +111,8 @@ static bool make_backup_folder(const char *folder, char backup[MAX_PATH], Proble
         char name[32];
         snprintf(name, sizeof name, "earlier-%d", number);
         CHECK(join_path(backup, folder, name, problem));
-        if (mkdir(backup, 0777) == 0 || errno != EEXIST) {
-            return access(backup, F_OK) == 0 || FAIL(problem, "cannot create %s", backup);
+        if (create_folder(backup) || errno != EEXIST) {
+            return path_exists(backup) || FAIL(problem, "cannot create %s", backup);
         }
     }
 }
@@ -113,8 +126,8 @@ static bool clear_file(const BakePlan *plan, const char *name, char backup[MAX_P
         CHECK(make_backup_folder(plan->folder, backup, problem));
     }
     CHECK(join_path(to, backup, name, problem));
-    const int result = plan->overwrites ? unlink(from) : rename(from, to);
-    return result == 0 || FAIL(problem, "cannot clear %s away: %s", from, strerror(errno));
+    const bool ok = plan->overwrites ? delete_file(from) : move_file(from, to);
+    return ok || FAIL(problem, "cannot clear %s away: %s", from, strerror(errno));
 }
 
 bool set_file_aside(const char *folder, const char *name, Problem *problem) {
@@ -125,7 +138,7 @@ bool set_file_aside(const char *folder, const char *name, Problem *problem) {
 }
 
 /* A fresh run clears every baked file, and a resumed run only the frames that it will redo. */
-static bool must_clear(long frame, int resumed_frame) {
+static bool must_clear(long long frame, int resumed_frame) {
     return frame != NOT_BAKED && (resumed_frame == 0 || frame > resumed_frame);
 }
 
@@ -160,43 +173,43 @@ static bool check_inputs_survive(const BakePlan *plan, const Scene *scene, int r
 }
 
 /* Deletes the file if it is a temporary one that a killed bake left half written. */
-static void delete_if_abandoned(DIR *folder, const char *name) {
-    char final_name[256];
+static void delete_if_abandoned(const char *folder, const char *name) {
+    char final_name[NAME_BYTES];
     snprintf(final_name, sizeof final_name, "%s", name);
     if (strip_abandoned_suffix(final_name) && is_baked(final_name)) {
-        unlinkat(dirfd(folder), name, 0);
+        delete_in_folder(folder, name);
     }
 }
 
 /* Whether it is the film of a killed bake, which plays up to where that stopped. */
 static bool is_abandoned_film(const char *name) {
-    char final_name[256];
+    char final_name[NAME_BYTES];
     snprintf(final_name, sizeof final_name, "%s", name);
-    return strip_abandoned_suffix(final_name) && fnmatch("film*", final_name, 0) == 0 &&
+    return strip_abandoned_suffix(final_name) && matches_pattern(final_name, "film*") &&
            is_baked(final_name);
 }
 
 bool clear_folder(const BakePlan *plan, const Scene *scene, int resumed_frame, Problem *problem) {
     CHECK(check_inputs_survive(plan, scene, resumed_frame, problem));
-    DIR *folder = opendir(plan->folder);
+    Listing *folder = listing_open(plan->folder);
     CHECK(folder || FAIL(problem, "cannot read %s: %s", plan->folder, strerror(errno)));
     char backup[MAX_PATH] = "";
     int cleared = 0, kept = 0;
     bool ok = true;
-    for (const struct dirent *entry; ok && (entry = readdir(folder));) {
-        const long frame = entry->d_type == DT_DIR || is_users_table(plan->folder, entry->d_name)
-                               ? NOT_BAKED
-                               : frame_of_file(entry->d_name, scene->first_frame, plan->every);
+    for (ListedName entry; ok && listing_next(folder, &entry);) {
+        const long long frame = entry.is_folder || is_users_table(plan->folder, entry.name)
+                                    ? NOT_BAKED
+                                    : frame_of_file(entry.name, scene->first_frame, plan->every);
         if (must_clear(frame, resumed_frame) ||
-            (resumed_frame == 0 && is_abandoned_film(entry->d_name))) {
-            ok = clear_file(plan, entry->d_name, backup, problem);
+            (resumed_frame == 0 && is_abandoned_film(entry.name))) {
+            ok = clear_file(plan, entry.name, backup, problem);
             cleared++;
         } else {
             kept += frame > 0;
-            delete_if_abandoned(folder, entry->d_name);
+            delete_if_abandoned(plan->folder, entry.name);
         }
     }
-    closedir(folder);
+    listing_close(folder);
     if (ok && cleared > 0 && !plan->overwrites) {
         fprintf(stderr,
                 "Moved %d file%s of an earlier bake to %s; --overwrite would delete instead.\n",

@@ -11,7 +11,6 @@
 #include "tools/lib/render/tint.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* Waves are as clear as water that fills a quarter of its grid. */
 #define WAVE_CLARITY_SCALE 4
@@ -24,7 +23,7 @@ static bool has_frame(const Bake *bake, const char *stem, int number, const char
     char path[MAX_PATH];
     Problem unused;
     return frame_path(path, bake->plan.folder, stem, number, extension, &unused) &&
-           access(path, F_OK) == 0;
+           path_exists(path);
 }
 
 bool write_paraview_index(const Bake *bake, Problem *problem) {

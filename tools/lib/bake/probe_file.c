@@ -12,7 +12,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define MAX_FILE_BYTES ((size_t)64 << 30)
 
@@ -88,7 +87,7 @@ static bool replace_file(const char *path, const void *text, size_t size, bool k
 /* Leaves a file that ends with the header, or with a row that is not after the present frame. */
 static bool prepare_file(const char *path, const char *header, const BakePlan *plan,
                          const Play *play, Problem *problem) {
-    const bool exists = access(path, F_OK) == 0;
+    const bool exists = path_exists(path);
     const bool is_resumed = play->frame > 0;
     Bytes old = {0};
     if (exists && is_resumed && !plan->is_renumbered) {
@@ -128,7 +127,7 @@ bool probe_file_open(ProbeFile *file, const BakePlan *plan, const Play *play, Pr
     const bool ok = header && prepare_file(file->path, header, plan, play, problem);
     free(header);
     CHECK(ok);
-    file->stream = fopen(file->path, "ae");
+    file->stream = open_file(file->path, FOR_APPENDING);
     return file->stream || fail_to_write(file, problem);
 }
 
@@ -156,7 +155,7 @@ bool probe_file_add_row(ProbeFile *file, const Play *play, Problem *problem) {
 
 bool probe_file_sync(ProbeFile *file, Problem *problem) {
     /* Some file systems cannot, and say so with EINVAL. */
-    return !file->stream || fsync(fileno(file->stream)) == 0 || errno == EINVAL ||
+    return !file->stream || sync_file(file->stream) || errno == EINVAL ||
            fail_to_write(file, problem);
 }
 

@@ -2,31 +2,30 @@
 
 #include <string.h>
 
-static void *run_jobs(void *context) {
+static void run_jobs(void *context) {
     Queue *queue = context;
-    pthread_mutex_lock(&queue->lock);
+    monitor_lock(&queue->lock);
     while (queue->done < queue->added || !queue->is_closing) {
         if (queue->done == queue->added) {
-            pthread_cond_wait(&queue->changed, &queue->lock);
+            monitor_wait(&queue->lock);
             continue;
         }
         const Job job = queue->jobs[queue->done % QUEUE_LENGTH];
         const bool is_skipped = queue->has_failed;
-        pthread_mutex_unlock(&queue->lock);
+        monitor_unlock(&queue->lock);
         const bool ok = !is_skipped && job.run(job.data, &queue->failure);
         job.free_data(job.data);
-        pthread_mutex_lock(&queue->lock);
+        monitor_lock(&queue->lock);
         queue->has_failed |= !ok;
         queue->done++;
-        pthread_cond_broadcast(&queue->changed);
+        monitor_wake_all(&queue->lock);
     }
-    pthread_mutex_unlock(&queue->lock);
-    return NULL;
+    monitor_unlock(&queue->lock);
 }
 
 bool queue_start(Queue *queue, Problem *problem) {
-    *queue = (Queue){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    const int error = pthread_create(&queue->thread, NULL, run_jobs, queue);
+    *queue = (Queue){.lock = MONITOR_INITIALIZER};
+    const int error = thread_start(&queue->thread, run_jobs, queue);
     queue->is_running = error == 0;
     return queue->is_running || FAIL(problem, "cannot start a thread: %s", strerror(error));
 }
@@ -34,7 +33,7 @@ bool queue_start(Queue *queue, Problem *problem) {
 /* The caller holds the lock. */
 static void wait_for_backlog(Queue *queue, size_t max_unfinished) {
     while (queue->added - queue->done > max_unfinished) {
-        pthread_cond_wait(&queue->changed, &queue->lock);
+        monitor_wait(&queue->lock);
     }
 }
 
@@ -47,13 +46,13 @@ static bool check_no_failure(const Queue *queue, Problem *problem) {
 }
 
 bool queue_add(Queue *queue, Job job, Problem *problem) {
-    pthread_mutex_lock(&queue->lock);
+    monitor_lock(&queue->lock);
     wait_for_backlog(queue, QUEUE_LENGTH - 1);
     queue->jobs[queue->added % QUEUE_LENGTH] = job;
     queue->added++;
-    pthread_cond_broadcast(&queue->changed);
+    monitor_wake_all(&queue->lock);
     const bool ok = check_no_failure(queue, problem);
-    pthread_mutex_unlock(&queue->lock);
+    monitor_unlock(&queue->lock);
     return ok;
 }
 
@@ -61,20 +60,20 @@ bool queue_drain(Queue *queue, Problem *problem) {
     if (!queue->is_running) {
         return true;
     }
-    pthread_mutex_lock(&queue->lock);
+    monitor_lock(&queue->lock);
     wait_for_backlog(queue, 0);
     const bool ok = check_no_failure(queue, problem);
-    pthread_mutex_unlock(&queue->lock);
+    monitor_unlock(&queue->lock);
     return ok;
 }
 
 void queue_stop(Queue *queue) {
     if (queue->is_running) {
-        pthread_mutex_lock(&queue->lock);
+        monitor_lock(&queue->lock);
         queue->is_closing = true;
-        pthread_cond_broadcast(&queue->changed);
-        pthread_mutex_unlock(&queue->lock);
-        pthread_join(queue->thread, NULL);
+        monitor_wake_all(&queue->lock);
+        monitor_unlock(&queue->lock);
+        thread_join(&queue->thread);
         queue->is_running = false;
     }
 }

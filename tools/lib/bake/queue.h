@@ -3,8 +3,7 @@
 #define TOOLS_LIB_BAKE_QUEUE_H
 
 #include "tools/lib/support/problem.h"
-
-#include <pthread.h>
+#include "tools/lib/system/threads.h"
 
 /* Each job holds a frame, so this bounds the memory in use when the disk falls behind. */
 enum { QUEUE_LENGTH = 3 };
@@ -16,9 +15,8 @@ typedef struct Job {
 } Job;
 
 typedef struct Queue {
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    Thread thread;
+    Monitor lock;           /* which wakes all at every change */
     Job jobs[QUEUE_LENGTH]; /* a ring buffer */
     size_t added, done;     /* jobs since the start */
     bool is_running;        /* the thread exists */

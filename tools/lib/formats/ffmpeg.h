@@ -3,17 +3,16 @@
 #define TOOLS_LIB_FORMATS_FFMPEG_H
 
 #include "tools/lib/support/problem.h"
-
-#include <sys/types.h>
+#include "tools/lib/system/processes.h"
 
 enum { MAX_FFMPEG_WORDS = 64 }; /* the longest command has about 40 */
 
 typedef struct FfmpegCommand {
     const char *words[MAX_FFMPEG_WORDS + 1]; /* not copied; NULL follows the last */
     int count;
-    int input;     /* the descriptor that is to be its standard input, or -1 for none */
-    int held_file; /* a descriptor that it is to keep open for as long as it runs, or -1 */
-    bool is_quiet; /* its messages are discarded */
+    FILE *input;     /* its standard input, or NULL for none */
+    FILE *held_file; /* which it holds for as long as it runs, or NULL */
+    bool is_quiet;   /* its messages are discarded */
 } FfmpegCommand;
 
 /* Returns a command that prints only errors, and fails at the first. */
@@ -24,9 +23,9 @@ void ffmpeg_add_words(FfmpegCommand *command, const char *const *words);
 #define FFMPEG_ADD(command, ...) ffmpeg_add_words(command, (const char *const[]){__VA_ARGS__, NULL})
 
 /* Starts the command in a process group of its own, so that Ctrl-C leaves it to finish. */
-bool ffmpeg_start(const FfmpegCommand *command, pid_t *process, Problem *problem);
+bool ffmpeg_start(const FfmpegCommand *command, Process *process, Problem *problem);
 
 /* Waits for the process to end, and returns whether it succeeded. */
-bool ffmpeg_wait(pid_t process);
+bool ffmpeg_wait(Process process);
 
 #endif

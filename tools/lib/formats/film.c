@@ -1,12 +1,10 @@
 #include "tools/lib/formats/film.h"
 
 #include "tools/lib/formats/ffmpeg.h"
+#include "tools/lib/system/locks.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 /* A GIF that is any faster is slowed down by players, so frames are dropped to reach this rate. */
 enum { MAX_GIF_RATE = 50 };
@@ -93,7 +91,7 @@ static const Encoder *encode_mp4(const FfmpegCommand *input, const char *url, Pr
         FfmpegCommand command = *input;
         command.is_quiet = k + 1 < COUNT_OF(mp4_encoders);
         add_mp4_output(&command, &mp4_encoders[k], url);
-        pid_t process = 0;
+        Process process;
         if (!ffmpeg_start(&command, &process, problem)) {
             return NULL;
         }
@@ -108,9 +106,16 @@ static const Encoder *encode_mp4(const FfmpegCommand *input, const char *url, Pr
 /* Finds the best encoder that works, by encoding a black frame. */
 static const Encoder *choose_mp4_encoder(const FormatWords *words, Problem *problem) {
     FfmpegCommand trial = ffmpeg_command();
-    add_raw_input(&trial, words, "file:/dev/zero");
+#ifdef ZERO_DEVICE
+    add_raw_input(&trial, words, "file:" ZERO_DEVICE);
+#else
+    char black[128];
+    snprintf(black, sizeof black, "color=rate=%s,format=rgb0,scale=size=%s", words->rate,
+             words->size);
+    FFMPEG_ADD(&trial, "-f", "lavfi", "-i", black);
+#endif
     FFMPEG_ADD(&trial, "-vf", words->mp4_filters, "-frames:v", "1");
-    const Encoder *encoder = encode_mp4(&trial, "file:/dev/null", problem);
+    const Encoder *encoder = encode_mp4(&trial, "file:" NULL_DEVICE, problem);
     if (encoder && encoder != &mp4_encoders[0]) {
         fprintf(stderr, "note: this ffmpeg cannot make the MP4 with %s, so it uses %s\n",
                 mp4_encoders[0].name, encoder->name);
@@ -120,22 +125,13 @@ static const Encoder *choose_mp4_encoder(const FormatWords *words, Problem *prob
 
 /* Starts a command that reads from the film's pipe. */
 static bool start_with_pipe(Film *film, FfmpegCommand *command, Problem *problem) {
-    enum { READ_END, WRITE_END };
-    int ends[2];
-    CHECK(pipe2(ends, O_CLOEXEC) == 0 || FAIL(problem, "%s", strerror(errno)));
-    FILE *pipe = fdopen(ends[WRITE_END], "wb");
-    if (!pipe) {
-        close(ends[READ_END]);
-        close(ends[WRITE_END]);
-        return FAIL(problem, "out of memory");
-    }
+    FILE *pipe = NULL;
+    CHECK(open_pipe(&command->input, &pipe) || FAIL(problem, "%s", strerror(errno)));
     /* Every frame that has been added must reach ffmpeg, even if this program is then killed. */
     setvbuf(pipe, NULL, _IONBF, 0);
-    command->input = ends[READ_END];
-    command->held_file = fileno(film->file.stream);
-    flock(command->held_file, LOCK_EX | LOCK_NB); /* a file system may have no locks */
+    command->held_file = film->file.stream;
     const bool ok = ffmpeg_start(command, &film->ffmpeg, problem);
-    close(ends[READ_END]);
+    fclose(command->input);
     if (ok) {
         film->pipe = pipe;
     } else {
@@ -223,15 +219,10 @@ void film_leave(Film *film) {
 }
 
 void film_wait_for_encoder(const char *path) {
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        return;
-    }
-    if (flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (is_file_held(path)) {
         fprintf(stderr, "Waiting for ffmpeg to finish %s\n", path);
-        flock(file, LOCK_SH);
+        wait_while_file_is_held(path);
     }
-    close(file);
 }
 
 /* Whether the file ends as a GIF does, with an empty block and the trailer. ffmpeg reads one that
@@ -239,7 +230,7 @@ void film_wait_for_encoder(const char *path) {
 static bool has_gif_trailer(const char *path) {
     static const char trailer[] = {0, ';'};
     char end[sizeof trailer];
-    FILE *stream = fopen(path, "rbe");
+    FILE *stream = open_file(path, FOR_READING);
     CHECK(stream);
     const bool is_read =
         fseek(stream, -(long)sizeof end, SEEK_END) == 0 && fread(end, sizeof end, 1, stream) == 1;
@@ -261,7 +252,7 @@ static bool write_trimmed(const NewFile *file, double seconds, Problem *problem)
     CHECK(has_gif_trailer(file->path) || FAIL(problem, "it is incomplete"));
     FFMPEG_ADD(&command, "-f", "gif", "-i", input.text, "-t", duration);
     FFMPEG_ADD(&command, "-c", "copy", "-loop", "0", "-f", "gif", output.text);
-    pid_t process = 0;
+    Process process;
     CHECK(ffmpeg_start(&command, &process, problem));
     return ffmpeg_wait(process) || FAIL(problem, "ffmpeg failed");
 }

@@ -7,8 +7,7 @@
 
 #include "tools/lib/formats/png.h"
 #include "tools/lib/support/file.h"
-
-#include <sys/types.h>
+#include "tools/lib/system/processes.h"
 
 typedef struct FilmFormat {
     int width, height; /* pixels */
@@ -18,12 +17,12 @@ typedef struct FilmFormat {
 typedef struct Film {
     NewFile file; /* ffmpeg writes to its temporary name */
     FILE *pipe;   /* NULL unless ffmpeg is running */
-    pid_t ffmpeg;
+    Process ffmpeg;
     double kept_fraction; /* of the frames that are added; below 1 only in a fast GIF */
     int frames_added, frames_kept;
 } Film;
 
-/* Starts ffmpeg. The path's extension picks the format. The caller must ignore SIGPIPE, or a
+/* Starts ffmpeg. The path's extension picks the format. The caller must ignore broken pipes, or a
  * failure of ffmpeg would kill it. */
 bool film_open(Film *film, const char *path, FilmFormat format, Problem *problem);
 

@@ -2,18 +2,14 @@
 
 #include "tools/lib/support/advice.h"
 #include "tools/lib/support/modules.h"
+#include "tools/lib/system/processes.h"
+#include "tools/lib/system/program.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#define IMPORTER "import-mesh"
-
-enum { CANNOT_LOAD = 127 }; /* the exit status of a program whose libraries are missing */
+#define IMPORTER "import-mesh" PROGRAM_SUFFIX
 
 bool has_importer(void) {
     char program[MAX_PATH];
@@ -21,7 +17,7 @@ bool has_importer(void) {
 }
 
 /* The importer gets a process group of its own, so that Ctrl-C lets a run end its frame. */
-static bool start_importer(const char *path, Vector origin, int output, pid_t *process,
+static bool start_importer(const char *path, Vector origin, FILE *output, Process *process,
                            Problem *problem) {
     char program[MAX_PATH];
     if (!find_module(IMPORTER, program)) {
@@ -34,36 +30,27 @@ static bool start_importer(const char *path, Vector origin, int output, pid_t *p
     for (int axis = 0; axis < 3; axis++) {
         snprintf(coordinates[axis], sizeof coordinates[axis], "%.17g", origin.v[axis]);
     }
-    char *const words[] = {program,        (char *)path,   coordinates[0],
-                           coordinates[1], coordinates[2], NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    const int error = posix_spawn(process, program, &actions, &attributes, words, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    const char *const words[] = {program,        path,           coordinates[0],
+                                 coordinates[1], coordinates[2], NULL};
+    const int error =
+        process_start(&(ProcessDef){.words = words, .output = output, .is_quiet = true}, process);
     return error == 0 || FAIL(problem, "cannot start %s: %s", program, strerror(error));
 }
 
-static bool receive(int input, void *data, size_t size, Problem *problem) {
+static bool receive(FILE *input, void *data, size_t size, Problem *problem) {
     for (char *next = data; size > 0;) {
-        const ssize_t count = read(input, next, size);
-        if (count < 0 && errno == EINTR) {
-            continue;
-        }
-        CHECK(count > 0 || REJECT(problem, "Assimp gave up on it, so it is probably damaged"));
+        clearerr(input);
+        const size_t count = fread(next, 1, size, input);
+        CHECK(count == size || (ferror(input) && errno == EINTR) ||
+              REJECT(problem, "Assimp gave up on it, so it is probably damaged"));
         next += count;
-        size -= (size_t)count;
+        size -= count;
     }
     return true;
 }
 
 /* The caller frees `buffers`. */
-static bool receive_mesh(int input, Mesh *mesh, Bytes *buffers, Problem *problem) {
+static bool receive_mesh(FILE *input, Mesh *mesh, Bytes *buffers, Problem *problem) {
     ImportReport report;
     CHECK(receive(input, &report, sizeof report, problem));
     mesh->is_empty = report.mesh.is_empty;
@@ -85,19 +72,15 @@ static bool receive_mesh(int input, Mesh *mesh, Bytes *buffers, Problem *problem
 }
 
 static bool run_importer(const char *path, Mesh *mesh, Bytes *buffers, Problem *problem) {
-    enum { READ_END, WRITE_END };
-    int ends[2];
-    CHECK(pipe2(ends, O_CLOEXEC) == 0 || FAIL(problem, "%s", strerror(errno)));
-    pid_t process = 0;
-    const bool has_started = start_importer(path, mesh->origin, ends[WRITE_END], &process, problem);
-    close(ends[WRITE_END]);
-    const bool ok = has_started && receive_mesh(ends[READ_END], mesh, buffers, problem);
-    close(ends[READ_END]);
-    int status = 0;
-    while (has_started && waitpid(process, &status, 0) < 0 && errno == EINTR) {
-        /* A signal interrupted the wait. */
-    }
-    if (!ok && WIFEXITED(status) && WEXITSTATUS(status) == CANNOT_LOAD) {
+    FILE *read_end = NULL, *write_end = NULL;
+    CHECK(open_pipe(&read_end, &write_end) || FAIL(problem, "%s", strerror(errno)));
+    Process process = {0};
+    const bool has_started = start_importer(path, mesh->origin, write_end, &process, problem);
+    fclose(write_end);
+    const bool ok = has_started && receive_mesh(read_end, mesh, buffers, problem);
+    fclose(read_end);
+    const int status = has_started ? process_wait(process) : 0;
+    if (!ok && status == PROCESS_CANNOT_LOAD) {
         return FAIL(problem, "glTF, FBX and PLY files need Assimp, whose library is not installed");
     }
     return ok;

@@ -3,14 +3,13 @@
 
 #include "tools/lib/formats/npy_header.h"
 #include "tools/lib/support/file.h"
+#include "tools/lib/system/memory.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 #define MAX_FILE_BYTES ((size_t)9 << 30)
 #define MAX_MAGNITUDE 3e38 /* just under the largest float */
@@ -63,28 +62,51 @@ static double decode_value(const unsigned char *from, const NpyLayout *layout) {
 
 /* Values that follow one another in the file. */
 typedef struct Run {
-    size_t skipped; /* values before them, from where the stream stands */
+    size_t skipped; /* values before them, from where the source stands */
     size_t count;
     float *to;     /* where the first goes */
     size_t stride; /* from there to the next */
 } Run;
 
+/* A file, or else its bytes in memory, whose number the header has been checked against. */
+typedef struct Source {
+    FILE *stream;
+    const unsigned char *next;
+} Source;
+
 static bool report_failed_read(FILE *stream, Problem *problem) {
     return REJECT(problem, "%s", feof(stream) ? "the file has shrunk" : strerror(errno));
 }
 
+static bool take_bytes(Source *source, unsigned char *to, size_t size, Problem *problem) {
+    if (source->stream) {
+        return fread(to, 1, size, source->stream) == size ||
+               report_failed_read(source->stream, problem);
+    }
+    memcpy(to, source->next, size);
+    source->next += size;
+    return true;
+}
+
+static bool skip_bytes(Source *source, size_t size, Problem *problem) {
+    if (source->stream) {
+        return fseeko(source->stream, (off_t)size, SEEK_CUR) == 0 ||
+               report_failed_read(source->stream, problem);
+    }
+    source->next += size;
+    return true;
+}
+
 /* Whatever is not finite as a float becomes NaN. */
-static bool read_run(FILE *stream, const NpyLayout *layout, Run run, Problem *problem) {
+static bool read_run(Source *source, const NpyLayout *layout, Run run, Problem *problem) {
     const size_t bytes = (size_t)layout->bytes;
     unsigned char chunk[CHUNK_VALUES * sizeof(double)];
     /* A short gap is read, since every seek is a system call. */
-    const bool has_skipped = run.skipped <= CHUNK_VALUES
-                                 ? fread(chunk, bytes, run.skipped, stream) == run.skipped
-                                 : fseeko(stream, (off_t)(run.skipped * bytes), SEEK_CUR) == 0;
-    CHECK(has_skipped || report_failed_read(stream, problem));
+    CHECK(run.skipped <= CHUNK_VALUES ? take_bytes(source, chunk, run.skipped * bytes, problem)
+                                      : skip_bytes(source, run.skipped * bytes, problem));
     for (size_t done = 0; done < run.count; done += CHUNK_VALUES) {
         const size_t count = MIN(run.count - done, CHUNK_VALUES);
-        CHECK(fread(chunk, bytes, count, stream) == count || report_failed_read(stream, problem));
+        CHECK(take_bytes(source, chunk, count * bytes, problem));
         for (size_t k = 0; k < count; k++) {
             const double value = decode_value(chunk + k * bytes, layout);
             run.to[(done + k) * run.stride] = fabs(value) < MAX_MAGNITUDE ? (float)value : NAN;
@@ -106,8 +128,8 @@ static bool check_finite(const Array *array, size_t first, size_t count, Problem
     return true;
 }
 
-/* Reads those of the slab's slices that the array has. */
-static bool read_values(FILE *stream, const NpyLayout *layout, Slab slab, Array *array,
+/* Reads those of the slab's slices that the array has. The source stands at its first value. */
+static bool read_values(Source source, const NpyLayout *layout, Slab slab, Array *array,
                         Problem *problem) {
     const int all_slices = array->count[array->dimensions - 1];
     const size_t low = (size_t)MIN(slab.low, all_slices);
@@ -116,12 +138,10 @@ static bool read_values(FILE *stream, const NpyLayout *layout, Slab slab, Array 
     const size_t rows = array->dimensions == 3 ? (size_t)array->count[1] : 1; /* of a slice */
     const size_t first = low * rows * nx;
     const size_t count = slices * rows * nx;
-    CHECK(fseeko(stream, (off_t)layout->start, SEEK_SET) == 0 ||
-          report_failed_read(stream, problem));
     if (!layout->is_fortran_order) {
         const Run all = {
             .skipped = first, .count = count, .to = array->values + first, .stride = 1};
-        CHECK(read_run(stream, layout, all, problem));
+        CHECK(read_run(&source, layout, all, problem));
     }
     /* In Fortran order each line of the file goes through all the slices. */
     for (size_t line = 0; layout->is_fortran_order && line < rows * nx; line++) {
@@ -129,7 +149,7 @@ static bool read_values(FILE *stream, const NpyLayout *layout, Slab slab, Array 
                           .count = slices,
                           .to = array->values + first + line % rows * nx + line / rows,
                           .stride = rows * nx};
-        CHECK(read_run(stream, layout, part, problem));
+        CHECK(read_run(&source, layout, part, problem));
     }
     return check_finite(array, first, count, problem);
 }
@@ -138,12 +158,10 @@ bool npy_parse(const unsigned char *data, size_t size, Array *array, Problem *pr
     *array = (Array){0};
     NpyLayout layout;
     CHECK(npy_parse_header(data, size, &layout, array, problem));
-    FILE *stream = fmemopen((void *)data, size, "rb");
-    CHECK(stream || FAIL(problem, "out of memory"));
+    const Source source = {.next = data + layout.start};
     array->values = allocate(array_size(array), sizeof(float), problem);
     const bool ok =
-        array->values && read_values(stream, &layout, (Slab){.high = NPY_MAX_SIDE}, array, problem);
-    fclose(stream);
+        array->values && read_values(source, &layout, (Slab){.high = NPY_MAX_SIDE}, array, problem);
     if (!ok) {
         free(array->values);
         array->values = NULL;
@@ -162,26 +180,27 @@ bool npy_read(const char *path, Array *array, Problem *problem) {
 
 static bool read_slab(FILE *stream, Slab slab, Array *array, Problem *problem) {
     unsigned char start[NPY_START_BYTES] = {0};
-    struct stat status;
+    FileInfo info;
     if ((fread(start, 1, sizeof start, stream) < sizeof start && ferror(stream)) ||
-        fstat(fileno(stream), &status) != 0) {
+        !stream_info(stream, &info)) {
         return REJECT(problem, "%s", strerror(errno));
     }
-    if (!S_ISREG(status.st_mode)) {
+    if (info.kind != REGULAR_FILE) {
         return REJECT(problem, "each rank reads a part of it, so it cannot be a pipe or a device");
     }
     NpyLayout layout;
-    CHECK(npy_parse_header(start, (size_t)status.st_size, &layout, array, problem));
-    void *values = mmap(NULL, array_size(array) * sizeof(float), PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    CHECK(values != MAP_FAILED || FAIL(problem, "out of memory"));
+    CHECK(npy_parse_header(start, (size_t)info.size, &layout, array, problem));
+    void *values = map_zeros(array_size(array) * sizeof(float));
+    CHECK(values || FAIL(problem, "out of memory"));
     array->values = values;
-    return read_values(stream, &layout, slab, array, problem);
+    CHECK(fseeko(stream, (off_t)layout.start, SEEK_SET) == 0 ||
+          report_failed_read(stream, problem));
+    return read_values((Source){.stream = stream}, &layout, slab, array, problem);
 }
 
 bool npy_read_slab(const char *path, Slab slab, Array *array, Problem *problem) {
     *array = (Array){0};
-    FILE *stream = fopen(path, "rbe");
+    FILE *stream = open_file(path, FOR_READING);
     if (!stream) {
         return REJECT(problem, "%s: %s", path, strerror(errno));
     }
@@ -192,7 +211,7 @@ bool npy_read_slab(const char *path, Slab slab, Array *array, Problem *problem) 
 
 void npy_free_slab(Array *array) {
     if (array->values) {
-        munmap(array->values, array_size(array) * sizeof(float));
+        unmap_zeros(array->values, array_size(array) * sizeof(float));
         array->values = NULL;
     }
 }

@@ -1,11 +1,9 @@
 #include "tools/lib/formats/numbered_files.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_DIGITS = 10 }; /* of a number, which must also fit in an int */
 
@@ -13,11 +11,11 @@ enum { MAX_DIGITS = 10 }; /* of a number, which must also fit in an int */
 typedef struct Census {
     int count;
     int lowest, highest;
-    char near_miss[NAME_MAX + 1]; /* a name that differs only in its padding, or empty */
+    char near_miss[NAME_BYTES]; /* a name that differs only in its padding, or empty */
 } Census;
 
 bool is_numbered_pattern(const char *path) {
-    return strchr(file_name_of(path), '#') && access(path, F_OK) != 0;
+    return strchr(file_name_of(path), '#') && !path_exists(path);
 }
 
 static void path_of_number(const NumberedFiles *files, int number, char path[MAX_PATH]) {
@@ -62,15 +60,15 @@ static void count_name(const NumberedFiles *files, const char *name, Census *cen
 static bool take_census(const NumberedFiles *files, Census *census, Problem *problem) {
     char folder[MAX_PATH];
     folder_of(files->pattern, folder);
-    DIR *listing = opendir(folder);
+    Listing *listing = listing_open(folder);
     if (!listing) {
         return REJECT(problem, "%s: %s", files->pattern, strerror(errno));
     }
     *census = (Census){.lowest = INT_MAX};
-    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
-        count_name(files, entry->d_name, census);
+    for (ListedName entry; listing_next(listing, &entry);) {
+        count_name(files, entry.name, census);
     }
-    closedir(listing);
+    listing_close(listing);
     return true;
 }
 
@@ -79,7 +77,7 @@ static bool reject_gap(const NumberedFiles *files, const Census *census, Problem
     int number = census->lowest;
     do {
         path_of_number(files, ++number, path);
-    } while (number < census->highest && access(path, F_OK) == 0);
+    } while (number < census->highest && path_exists(path));
     return REJECT(problem, "%s is missing: the sequence runs from %d to %d, and lacks %d of those",
                   path, census->lowest, census->highest,
                   census->highest - census->lowest + 1 - census->count);

@@ -65,7 +65,7 @@ static int quoted_length(Word word) {
 }
 
 static void skip_line(Parser *parser) {
-    parser->next = strchrnul(parser->next, '\n');
+    parser->next += strcspn(parser->next, "\n");
     if (*parser->next) {
         parser->next++;
         parser->line++;

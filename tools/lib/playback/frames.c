@@ -2,8 +2,8 @@
  * go. If the frame lies inside the next one, it is shown by a copy that takes part of that step. */
 #include "tools/lib/playback/aiming.h"
 #include "tools/lib/playback/keyframes.h"
-#include "tools/lib/support/clock.h"
 #include "tools/lib/support/cluster.h"
+#include "tools/lib/system/clock.h"
 
 #include <math.h>
 

@@ -10,8 +10,8 @@
 #include "tools/lib/playback/sequences.h"
 #include "tools/lib/scene_file/bed.h"
 #include "tools/lib/scene_file/forms.h"
-#include "tools/lib/support/clock.h"
 #include "tools/lib/support/cluster.h"
+#include "tools/lib/system/clock.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -119,7 +119,7 @@ bool record_item(Recording *recording, const Play *play, const Item *item, flue_
 
 bool recording_save(const Recording *recording, const Play *play, const char *path,
                     Problem *problem) {
-    if (fflush(recording->events.stream) != 0 || ferror(recording->events.stream)) {
+    if (!memory_stream_flush(&recording->events)) {
         return FAIL(problem, "out of memory");
     }
     NewFile file;

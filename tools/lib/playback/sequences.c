@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool locate_error(const Scene *scene, const Item *item, Problem *problem) {
     return add_location(&scene->document, item->section, item->file, problem);
@@ -58,7 +57,7 @@ static bool has_foreign_wildcard(const Scene *scene, const Item *item) {
     char path[MAX_PATH];
     Problem ignored;
     return join_path(path, scene->folder, item->file->value, &ignored) &&
-           strpbrk(file_name_of(path), "%$*") && access(path, F_OK) != 0;
+           strpbrk(file_name_of(path), "%$*") && !path_exists(path);
 }
 
 bool load_item_shape(Play *play, const Item *item, flue_shape *shape, bool *is_cropped,

@@ -1,33 +1,27 @@
 #include "tools/lib/render/buffer.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
+#include "tools/lib/system/memory.h"
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 }; /* bytes */
+#include <string.h>
 
 /* The resampler always reads four pixels of a row. If the row is narrower than that, it reads past
  * the end, with weights of zero. */
 enum { PADDING_PIXELS = 4 };
 
+void buffer_release(Buffer *buffer) {
+    free_aligned(buffer->data);
+    *buffer = (Buffer){0};
+}
+
 bool buffer_reserve(Buffer *buffer, size_t size, Problem *problem) {
     if (size <= buffer->size) {
         return true;
     }
-    free(buffer->data);
-    const size_t alignment = size > HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
-    size = (size + alignment - 1) / alignment * alignment;
-    *buffer = (Buffer){.data = aligned_alloc(alignment, size), .size = size};
-    if (!buffer->data) {
-        buffer->size = 0;
-        return FAIL(problem, "out of memory for the picture");
-    }
-#ifdef MADV_HUGEPAGE
-    /* With small pages, a ray through the voxels would enter a new page at every step. */
-    if (alignment == HUGE_PAGE) {
-        madvise(buffer->data, size, MADV_HUGEPAGE);
-    }
-#endif
+    buffer_release(buffer);
+    /* Without huge pages, a ray through the voxels would enter a new page at every step. */
+    buffer->data = allocate_aligned(&size);
+    CHECK(buffer->data || FAIL(problem, "out of memory for the picture"));
+    buffer->size = size;
     memset(buffer->data, 0, size);
     return true;
 }

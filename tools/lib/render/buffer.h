@@ -12,6 +12,9 @@ typedef struct Buffer {
 /* Makes the buffer at least `size` bytes long. If it has to grow, its contents become zeros. */
 bool buffer_reserve(Buffer *buffer, size_t size, Problem *problem);
 
+/* Leaves it empty. */
+void buffer_release(Buffer *buffer);
+
 /* Makes an image whose pixels lie in the buffer. They are not cleared. */
 bool image_in_buffer(Image *image, Buffer *buffer, int width, int height, Problem *problem);
 

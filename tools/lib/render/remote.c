@@ -3,8 +3,8 @@
 #include "tools/lib/render/remote.h"
 
 #include "tools/lib/support/cluster.h"
+#include "tools/lib/system/memory.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 
 /* A smaller share of the simulation, in bytes, is not worth clearing fresh pages for the renderer's
@@ -56,12 +56,9 @@ static bool answer_questions(Frame *frame) {
 /* Gives their pages back to the system, which free() alone need not do. */
 static void release_buffers(Renderer *renderer) {
     for (int k = 0; k < NUM_BUFFERS; k++) {
-        free(renderer->buffers[k].data);
-        renderer->buffers[k] = (Buffer){0};
+        buffer_release(&renderer->buffers[k]);
     }
-#ifdef M_TRIM_THRESHOLD
-    malloc_trim(0);
-#endif
+    return_freed_blocks();
 }
 
 /* On the first rank the step's scratch arrays and the renderer's buffers take turns in memory, so

@@ -7,9 +7,9 @@
 #include "tools/lib/render/remote.h"
 #include "tools/lib/render/solids_3d.h"
 #include "tools/lib/support/cluster.h"
+#include "tools/lib/system/memory.h"
 
 #include <stdio.h>
-#include <sys/mman.h>
 
 /* The budgets are these parts of the first rank's share of the simulation. The larger is about what
  * its scratch arrays give up meanwhile. */
@@ -203,21 +203,15 @@ static bool map_copy(SparseCopy *copy, size_t bytes, Problem *problem) {
     if (bytes == 0) {
         return true;
     }
-    void *values = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (values == MAP_FAILED) {
-        return FAIL(problem, "out of memory for the picture");
-    }
-#ifdef MADV_NOHUGEPAGE
-    madvise(values, bytes, MADV_NOHUGEPAGE); /* or one row would bring in many planes */
-#endif
+    void *values = map_zeros(bytes);
+    CHECK(values || FAIL(problem, "out of memory for the picture"));
     *copy = (SparseCopy){.values = values, .bytes = bytes};
     return true;
 }
 
 static void unmap_copy(SparseCopy *copy) {
     if (copy->values) {
-        munmap(copy->values, copy->bytes);
+        unmap_zeros(copy->values, copy->bytes);
     }
 }
 

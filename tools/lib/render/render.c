@@ -25,7 +25,7 @@ Renderer *renderer_create(Problem *problem) {
 void renderer_destroy(Renderer *renderer) {
     if (renderer) {
         for (int k = 0; k < NUM_BUFFERS; k++) {
-            free(renderer->buffers[k].data);
+            buffer_release(&renderer->buffers[k]);
         }
         font_close(renderer->font);
         free(renderer);

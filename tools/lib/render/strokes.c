@@ -19,7 +19,7 @@ static bool extend_buffer(Buffer *buffer, size_t used, size_t extra, Problem *pr
         if (used > 0) {
             memcpy(larger.data, buffer->data, used);
         }
-        free(buffer->data);
+        buffer_release(buffer);
         *buffer = larger;
     }
     return true;

@@ -206,7 +206,7 @@ bool document_read(Document *document, const char *origin, const unsigned char *
     bool ok = true;
     for (char *rest = text; ok && rest;) {
         reader.line_number++;
-        ok = read_line(&reader, strsep(&rest, "\n"), problem);
+        ok = read_line(&reader, split_at(&rest, '\n'), problem);
     }
     free(text);
     return ok || WITHIN(problem, "%s:%d", origin, reader.line_number);
@@ -220,7 +220,7 @@ static char *find_dot_before_key(char *name) {
     if (!last_dot || !is_change || same_word(trim(last_dot + 1), "time")) {
         return last_dot;
     }
-    char *earlier_dot = memrchr(name, '.', (size_t)(last_dot - name));
+    char *earlier_dot = find_last(name, '.', (size_t)(last_dot - name));
     return earlier_dot ? earlier_dot : last_dot;
 }
 
@@ -230,7 +230,7 @@ static bool apply_assignment(Document *document, char *text, Problem *problem) {
         return REJECT(problem, "it must be one line");
     }
     char *value = text;
-    char *name = strsep(&value, "=");
+    char *name = split_at(&value, '=');
     char *dot = value ? find_dot_before_key(name) : NULL;
     if (!dot) {
         return REJECT(problem, "expected SECTION.KEY=VALUE");

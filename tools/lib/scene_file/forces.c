@@ -1,6 +1,7 @@
 #include "tools/lib/scene_file/forces.h"
 
 #include "tools/lib/scene_file/world.h"
+#include "tools/lib/support/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +40,7 @@ static bool parse_points(const Scene *scene, Item *item, Problem *problem) {
     memcpy(copy, item->points->value, size);
     bool ok = true;
     for (char *rest = copy; ok && rest;) {
-        ok = append_point(scene, &item->force, strsep(&rest, "|"), problem);
+        ok = append_point(scene, &item->force, split_at(&rest, '|'), problem);
     }
     free(copy);
     return ok || WITHIN(problem, "point %d", item->force.point_count + 1);

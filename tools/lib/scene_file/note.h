@@ -7,7 +7,7 @@
 /* Prints a note on standard error, with the location of `key`, or that of the section if `key` is
  * NULL or is not given in it. */
 void print_note(const Scene *scene, const Section *section, const char *key, const char *format,
-                ...) __attribute__((format(printf, 4, 5)));
+                ...) PRINTS_FORMAT(4);
 
 /* Notes each place that gives a SECTION.KEY: its own section, and any [change]. */
 void note_each_use(const Scene *scene, const char *kind, const char *key, const char *text);

@@ -8,6 +8,7 @@
 #include "tools/lib/scene_file/timing.h"
 #include "tools/lib/scene_file/values.h"
 #include "tools/lib/scene_file/world.h"
+#include "tools/lib/support/words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -54,7 +55,7 @@ static Track take_track(Item *item, const char *name) {
 static bool read_pose(void *context, double seconds, char *text, Problem *problem) {
     Route *route = context;
     const int dim = route->scene->dim;
-    const char *center = strsep(&text, "@");
+    const char *center = split_at(&text, '@');
     flue_shape pose = route->item->shape;
     CHECK(parse_position(route->scene, center, pose.center, problem));
     CHECK(append_key(&route->center, seconds, pose.center, problem));

@@ -31,7 +31,7 @@ static bool parse_stop(const flue_param *param, char *text, bool is_sole, Ramp *
         return REJECT(problem, "a ramp has at most %d stops", MAX_RAMP_STOPS);
     }
     const char *form = has_colors(param) ? "POSITION: RED GREEN BLUE" : "POSITION: FACTOR";
-    char *position = strchr(text, ':') ? trim(strsep(&text, ":")) : NULL;
+    char *position = strchr(text, ':') ? trim(split_at(&text, ':')) : NULL;
     text = trim(text);
     if (!*text || strchr(text, ':') || (position ? !*position : !is_sole)) {
         return REJECT(problem, "expected %s, with | between stops", form);
@@ -65,7 +65,7 @@ bool parse_ramp(const flue_param *param, const char *text, Ramp *ramp, Problem *
         const bool has_one_stop = !strchr(text, '|');
         bool ok = true;
         for (char *rest = copy; ok && rest;) {
-            ok = parse_stop(param, strsep(&rest, "|"), has_one_stop, &parsed, problem);
+            ok = parse_stop(param, split_at(&rest, '|'), has_one_stop, &parsed, problem);
         }
         free(copy);
         if (!ok) {

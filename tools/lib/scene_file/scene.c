@@ -17,7 +17,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define MAX_SCENE_SIZE ((size_t)64 << 20) /* bytes */
 
@@ -289,18 +288,16 @@ static bool load_file(Scene *scene, const char *path, Overrides overrides, Probl
     const bool ok = scene_parse(scene, path, &text, overrides, problem);
     free(text.data);
     scene->is_file = true;
-    const char *slash = strrchr(path, '/');
-    if (slash) {
-        const int length = (int)MAX(slash - path, 1); /* the root folder keeps its slash */
-        snprintf(scene->folder, sizeof scene->folder, "%.*s", length, path);
+    if (file_name_of(path) != path) {
+        folder_of(path, scene->folder);
     }
     return ok;
 }
 
 bool scene_load(Scene *scene, const char *name, Overrides overrides, Problem *problem) {
     *scene = (Scene){0};
-    struct stat status;
-    if (stat(name, &status) == 0 && !S_ISDIR(status.st_mode)) {
+    FileInfo info;
+    if (path_info(name, &info) && info.kind != FOLDER) {
         return load_file(scene, name, overrides, problem);
     }
     return load_builtin(scene, name, overrides, problem);

@@ -29,7 +29,7 @@ bool is_keyframe_list(const flue_param *param, const char *text) {
 
 /* Cuts the time off a keyframe's text. `seconds` holds the time of the one before. */
 static bool parse_time(char **text, const char *what, double *seconds, Problem *problem) {
-    const char *time = trim(strsep(text, ":"));
+    const char *time = trim(split_at(text, ':'));
     if (!*text || !*time || !*trim(*text)) {
         return REJECT(problem, "expected TIME: %s", what);
     }
@@ -55,7 +55,7 @@ bool parse_keyframes(const char *list, const char *what, KeyframeReader *read, v
     size_t number = 0;
     double seconds = -INFINITY;
     for (char *rest = copy; ok && rest; number++) {
-        char *text = strsep(&rest, "|");
+        char *text = split_at(&rest, '|');
         ok = parse_time(&text, what, &seconds, problem) &&
              read(context, seconds, trim(text), problem);
     }

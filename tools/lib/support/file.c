@@ -1,14 +1,13 @@
 #include "tools/lib/support/file.h"
 
-#include <dirent.h>
+#include "tools/lib/support/words.h"
+#include "tools/lib/system/processes.h"
+
 #include <errno.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* The first buffer for a pipe, whose size is unknown. It doubles whenever it fills. */
 enum { FIRST_PIPE_CAPACITY = 1 << 16 };
@@ -22,9 +21,9 @@ static bool refuse_size(size_t max_size, Problem *problem) {
 /* Reads until a read comes up short. The buffer for a regular file is one byte larger than the
  * file, so the first read is enough. */
 static bool read_stream(FILE *stream, size_t max_size, Bytes *bytes, Problem *problem) {
-    struct stat status;
-    const bool is_regular = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode);
-    const size_t known_size = is_regular ? (size_t)status.st_size : 0;
+    FileInfo info;
+    const bool is_regular = stream_info(stream, &info) && info.kind == REGULAR_FILE;
+    const size_t known_size = is_regular ? (size_t)info.size : 0;
     size_t capacity = is_regular ? known_size + 1 : FIRST_PIPE_CAPACITY;
     while (known_size <= max_size && bytes->size <= max_size) {
         unsigned char *larger = realloc(bytes->data, capacity + 1);
@@ -44,7 +43,7 @@ static bool read_stream(FILE *stream, size_t max_size, Bytes *bytes, Problem *pr
 
 bool read_file(const char *path, size_t max_size, Bytes *bytes, Problem *problem) {
     *bytes = (Bytes){0};
-    FILE *stream = fopen(path, "rbe");
+    FILE *stream = open_file(path, FOR_READING);
     if (!stream) {
         return REJECT(problem, "%s: %s", path, strerror(errno));
     }
@@ -60,8 +59,8 @@ bool read_file(const char *path, size_t max_size, Bytes *bytes, Problem *problem
 
 static bool read_pieces(FILE *stream, size_t max_size, PieceReader *take, void *context,
                         Problem *problem) {
-    struct stat status;
-    const size_t known_size = fstat(fileno(stream), &status) == 0 ? (size_t)status.st_size : 0;
+    FileInfo info;
+    const size_t known_size = stream_info(stream, &info) ? (size_t)info.size : 0;
     for (size_t total = 0; MAX(total, known_size) <= max_size;) {
         unsigned char piece[PIECE_BYTES];
         const size_t size = fread(piece, 1, sizeof piece, stream);
@@ -76,7 +75,7 @@ static bool read_pieces(FILE *stream, size_t max_size, PieceReader *take, void *
 
 bool scan_file(const char *path, size_t max_size, PieceReader *take, void *context,
                Problem *problem) {
-    FILE *stream = fopen(path, "rbe");
+    FILE *stream = open_file(path, FOR_READING);
     if (!stream) {
         return REJECT(problem, "%s: %s", path, strerror(errno));
     }
@@ -86,40 +85,40 @@ bool scan_file(const char *path, size_t max_size, PieceReader *take, void *conte
 }
 
 static void name_temporary(NewFile *file, const char *path) {
-    snprintf(file->temporary, sizeof file->temporary, "%s.%ld.part", path, (long)getpid());
+    snprintf(file->temporary, sizeof file->temporary, "%s.%d.part", path, own_process_id());
 }
 
 bool new_file_open(NewFile *file, const char *path, Problem *problem) {
-    struct stat status;
+    FileInfo info;
     file->stream = NULL;
     if (strlen(path) >= MAX_PATH) {
         return FAIL(problem, "cannot write %.100s...: the path is too long", path);
     }
     snprintf(file->path, sizeof file->path, "%s", path);
     /* The final rename would replace a device, such as /dev/null, with a regular file. */
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    if (path_info(path, &info) && info.kind != REGULAR_FILE) {
         return FAIL(problem, "cannot write %s: it is a folder or a device", path);
     }
     name_temporary(file, path);
-    file->stream = fopen(file->temporary, "wbe");
+    file->stream = open_file(file->temporary, FOR_WRITING);
     return file->stream || FAIL(problem, "cannot write %s: %s", path, strerror(errno));
 }
 
 bool new_file_commit(NewFile *file, bool durable, Problem *problem) {
-    bool ok = fflush(file->stream) == 0 && !ferror(file->stream) &&
-              (!durable || fsync(fileno(file->stream)) == 0);
+    bool ok =
+        fflush(file->stream) == 0 && !ferror(file->stream) && (!durable || sync_file(file->stream));
     int cause = errno; /* of the first step that fails */
     if (fclose(file->stream) != 0 && ok) {
         cause = errno;
         ok = false;
     }
     file->stream = NULL;
-    if (ok && rename(file->temporary, file->path) != 0) {
+    if (ok && !move_file(file->temporary, file->path)) {
         cause = errno;
         ok = false;
     }
     if (!ok) {
-        unlink(file->temporary);
+        delete_file(file->temporary);
         return FAIL(problem, "cannot write %s: %s", file->path, strerror(cause ? cause : EIO));
     }
     return true;
@@ -128,7 +127,7 @@ bool new_file_commit(NewFile *file, bool durable, Problem *problem) {
 void new_file_abandon(NewFile *file) {
     if (file->stream) {
         fclose(file->stream);
-        unlink(file->temporary);
+        delete_file(file->temporary);
         file->stream = NULL;
     }
 }
@@ -136,7 +135,7 @@ void new_file_abandon(NewFile *file) {
 void delete_unfinished_file(const char *path) {
     NewFile file;
     name_temporary(&file, path);
-    unlink(file.temporary);
+    delete_file(file.temporary);
 }
 
 bool new_file_fail(NewFile *file, Problem *problem) {
@@ -160,59 +159,62 @@ bool check_writable(const char *path, Problem *problem) {
 }
 
 bool is_same_file(const char *path, const char *other) {
-    struct stat first;
-    struct stat second;
-    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-/* Signal 0 is never delivered. It only checks for the process. */
-static bool has_exited(pid_t process) {
-    return kill(process, 0) != 0 && errno == ESRCH;
+    FileInfo first;
+    FileInfo second;
+    return path_info(path, &first) && path_info(other, &second) && first.volume == second.volume &&
+           first.number == second.number;
 }
 
 bool strip_abandoned_suffix(char *name) {
     if (!has_extension(name, "part")) {
         return false;
     }
-    char *dot = memrchr(name, '.', strlen(name) - strlen(".part"));
+    char *dot = find_last(name, '.', strlen(name) - strlen(".part"));
     if (!dot) {
         return false;
     }
     char *end = NULL;
-    const long writer = strtol(dot + 1, &end, 10);
+    const long long writer = strtoll(dot + 1, &end, 10);
     const bool is_process_id = writer > 0 && writer <= INT_MAX && strcmp(end, ".part") == 0;
-    if (!is_process_id || !has_exited((pid_t)writer)) {
+    if (!is_process_id || !has_process_ended((int)writer)) {
         return false;
     }
     *dot = 0;
     return true;
 }
 
+void delete_in_folder(const char *folder, const char *name) {
+    char path[MAX_PATH];
+    Problem ignored;
+    if (join_path(path, folder, name, &ignored)) {
+        delete_file(path);
+    }
+}
+
 void delete_abandoned_files(const char *path) {
     char folder_path[MAX_PATH];
     folder_of(path, folder_path);
-    DIR *folder = opendir(folder_path);
+    Listing *folder = listing_open(folder_path);
     if (!folder) {
         return;
     }
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        char final_name[sizeof entry->d_name];
-        snprintf(final_name, sizeof final_name, "%s", entry->d_name);
+    for (ListedName entry; listing_next(folder, &entry);) {
+        char final_name[sizeof entry.name];
+        snprintf(final_name, sizeof final_name, "%s", entry.name);
         if (strip_abandoned_suffix(final_name) && strcmp(final_name, file_name_of(path)) == 0) {
-            unlinkat(dirfd(folder), entry->d_name, 0);
+            delete_in_folder(folder_path, entry.name);
         }
     }
-    closedir(folder);
+    listing_close(folder);
 }
 
 bool make_folder(const char *path, Problem *problem) {
     char partial[MAX_PATH];
     const size_t length = strlen(path);
-    for (size_t end = 1; end <= length; end++) {
-        if (path[end] == '/' || path[end] == 0) {
+    for (size_t end = root_length(path) + 1; end <= length; end++) {
+        if (is_separator(path[end]) || path[end] == 0) {
             snprintf(partial, sizeof partial, "%.*s", (int)end, path);
-            if (mkdir(partial, 0777) != 0 && errno != EEXIST) {
+            if (!create_folder(partial) && errno != EEXIST) {
                 return FAIL(problem, "cannot create the folder %s: %s", path, strerror(errno));
             }
         }
@@ -221,9 +223,11 @@ bool make_folder(const char *path, Problem *problem) {
 }
 
 bool join_path(char path[MAX_PATH], const char *folder, const char *name, Problem *problem) {
-    const bool needs_folder = name[0] != '/' && folder[0] != 0;
-    const int length = needs_folder ? snprintf(path, MAX_PATH, "%s/%s", folder, name)
-                                    : snprintf(path, MAX_PATH, "%s", name);
+    const size_t folder_length = root_length(name) > 0 ? 0 : strlen(folder);
+    /* On Windows, "C:" is a drive's current folder, and "C:/" is its root. */
+    const bool is_drive = folder_length == 2 && root_length(folder) == 2;
+    const int length = snprintf(path, MAX_PATH, "%.*s%s%s", (int)folder_length, folder,
+                                folder_length == 0 || is_drive ? "" : "/", name);
     return length < MAX_PATH || REJECT(problem, "the path %.100s... is too long", path);
 }
 
@@ -233,12 +237,15 @@ bool has_extension(const char *path, const char *extension) {
 }
 
 const char *file_name_of(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    const char *name = path + root_length(path);
+    for (const char *c = name; *c; c++) {
+        name = is_separator(*c) ? c + 1 : name;
+    }
+    return name;
 }
 
 void folder_of(const char *path, char folder[MAX_PATH]) {
     const int length = (int)(file_name_of(path) - path);
-    /* The root folder keeps its slash. */
-    snprintf(folder, MAX_PATH, "%.*s", MAX(length - 1, 1), length > 0 ? path : ".");
+    const int root = (int)MAX(root_length(path), 1); /* which keeps its slash */
+    snprintf(folder, MAX_PATH, "%.*s", MAX(length - 1, root), length > 0 ? path : ".");
 }

@@ -3,10 +3,11 @@
 #define TOOLS_LIB_SUPPORT_FILE_H
 
 #include "tools/lib/support/problem.h"
+#include "tools/lib/system/files.h"
 
 #include <stdio.h>
 
-enum { MAX_PATH = 4096 }; /* bytes with the terminator, as PATH_MAX is on Linux */
+enum { MAX_PATH = PATH_BYTES };
 
 typedef struct Bytes {
     unsigned char *data; /* the caller frees it; a zero follows the last byte */
@@ -58,6 +59,9 @@ bool is_same_file(const char *path, const char *other);
  * cuts ".PID.part" off it, which leaves the name that the file was to have. */
 bool strip_abandoned_suffix(char *name);
 
+/* Deletes a file if it can. */
+void delete_in_folder(const char *folder, const char *name);
+
 /* Deletes the temporary files for `path` whose processes no longer exist. */
 void delete_abandoned_files(const char *path);
 
@@ -67,7 +71,7 @@ bool make_folder(const char *path, Problem *problem);
 /* Sets `path` to FOLDER/NAME, or to `name` alone if that is absolute or `folder` is empty. */
 bool join_path(char path[MAX_PATH], const char *folder, const char *name, Problem *problem);
 
-/* Returns the part of a path after its last slash. */
+/* Returns the part of a path after its last separator. */
 const char *file_name_of(const char *path);
 
 /* Sets `folder` to the part before that, or to "." if there is none. */

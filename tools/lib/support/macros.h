@@ -7,4 +7,12 @@
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
+/* Marks a function whose argument number `at` is a format for those after it. */
+#if defined(__MINGW32__) && !defined(__clang__) /* where plain printf is Microsoft's, without %zu \
+                                                 */
+#define PRINTS_FORMAT(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#else
+#define PRINTS_FORMAT(at) __attribute__((format(printf, at, (at) + 1)))
+#endif
+
 #endif

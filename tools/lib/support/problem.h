@@ -23,11 +23,10 @@ typedef struct Problem {
 } Problem;
 
 /* Sets the problem's status and, as printf would, its message. */
-void set_problem(Problem *problem, int status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void set_problem(Problem *problem, int status, const char *format, ...) PRINTS_FORMAT(3);
 
 /* Puts "CONTEXT: " before the problem's message. */
-void add_context(Problem *problem, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void add_context(Problem *problem, const char *format, ...) PRINTS_FORMAT(2);
 
 /* Each of these has the value false, so that a function can report and return in one statement.
  * They are macros because the static analyser does not follow calls to variadic functions.

@@ -1,11 +1,9 @@
 #include "tools/lib/support/text.h"
 
-#include <iconv.h>
+#include "tools/lib/system/text.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-/* One byte of Windows-1252, such as the euro sign, can take three bytes of UTF-8. */
-enum { MAX_EXPANSION = 3 };
 
 typedef struct Replacement {
     const char *from;
@@ -29,30 +27,24 @@ static const Replacement replacements[] = {
 };
 
 /* UTF-16 shows in its byte order mark or, without one, in the zero byte of an ASCII character. */
-static const char *guess_encoding(const unsigned char *data, size_t size) {
+static Encoding guess_encoding(const unsigned char *data, size_t size) {
     if (size >= 2 && ((data[0] == 0xff && data[1] == 0xfe) || (data[0] && !data[1]))) {
-        return "UTF-16LE";
+        return UTF_16LE;
     }
     if (size >= 2 && ((data[0] == 0xfe && data[1] == 0xff) || (!data[0] && data[1]))) {
-        return "UTF-16BE";
+        return UTF_16BE;
     }
-    return "UTF-8";
+    return UTF_8;
 }
 
 /* Fails if the data is not valid in this encoding, or if it has a null character. */
-static bool convert_to_utf8(const char *encoding, const unsigned char *data, size_t size,
-                            char *text) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if (converter == (iconv_t)-1) { // NOLINT(performance-no-int-to-ptr): iconv's way to fail
-        return false;
-    }
-    char *from = (char *)data;
-    char *to = text;
-    size_t bytes_free = MAX_EXPANSION * size;
-    const bool ok = iconv(converter, &from, &size, &to, &bytes_free) != (size_t)-1;
-    iconv_close(converter);
-    *to = 0;
-    return ok && strlen(text) == (size_t)(to - text);
+static bool convert_strictly(Encoding encoding, const unsigned char *data, size_t size,
+                             char *text) {
+    const ptrdiff_t length =
+        convert_to_utf8((Conversion){.encoding = encoding, .data = data, .size = size}, text);
+    CHECK(length >= 0);
+    text[length] = 0;
+    return strlen(text) == (size_t)length;
 }
 
 /* Returns the replacement for the start of the text, or NULL. */
@@ -79,7 +71,9 @@ static void apply_replacements(char *text) {
             is_plain_byte((unsigned char)*from) ? NULL : find_replacement(from);
         if (replacement) {
             from += strlen(replacement->from);
-            to = mempcpy(to, replacement->to, strlen(replacement->to));
+            for (const char *c = replacement->to; *c; c++) {
+                *to++ = *c;
+            }
         } else {
             *to++ = *from++;
         }
@@ -92,29 +86,14 @@ char *decode_text(const unsigned char *data, size_t size, Problem *problem) {
     if (!text) {
         return NULL;
     }
-    if (!convert_to_utf8(guess_encoding(data, size), data, size, text) &&
-        !convert_to_utf8("WINDOWS-1252", data, size, text)) {
+    if (!convert_strictly(guess_encoding(data, size), data, size, text) &&
+        !convert_strictly(WINDOWS_1252, data, size, text)) {
         set_problem(problem, WRONG_INPUT, "not a text file in UTF-8, UTF-16 or Windows-1252");
         free(text);
         return NULL;
     }
     apply_replacements(text);
     return text;
-}
-
-/* Returns the number of bytes written to `text`, which may include null characters. */
-static size_t convert_leniently(iconv_t converter, size_t unit_size, const unsigned char *data,
-                                size_t size, char *text) {
-    char *from = (char *)data;
-    char *to = text;
-    size_t bytes_free = MAX_EXPANSION * size;
-    while (iconv(converter, &from, &size, &to, &bytes_free) == (size_t)-1 && size >= unit_size) {
-        from += unit_size;
-        size -= unit_size;
-        *to++ = '?';
-        bytes_free--;
-    }
-    return (size_t)(to - text);
 }
 
 char *decode_text_leniently(const unsigned char *data, size_t size, Problem *problem) {
@@ -126,25 +105,26 @@ char *decode_text_leniently(const unsigned char *data, size_t size, Problem *pro
         char *copy = allocate(size + 1, 1, problem);
         return copy ? memcpy(copy, data, size) : NULL;
     }
-    const char *encoding = guess_encoding(data, size);
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if (converter == (iconv_t)-1) { // NOLINT(performance-no-int-to-ptr): iconv's way to fail
-        set_problem(problem, RUN_FAILED, "cannot convert text from %s", encoding);
+    char *text = allocate(MAX_EXPANSION * size + 1, 1, problem);
+    if (!text) {
         return NULL;
     }
-    char *text = allocate(MAX_EXPANSION * size + 1, 1, problem);
-    if (text) {
-        const size_t unit_size = strcmp(encoding, "UTF-8") == 0 ? 1 : 2;
-        const size_t length = convert_leniently(converter, unit_size, data, size, text);
-        char *end = text;
-        for (size_t k = 0; k < length; k++) {
-            if (text[k]) {
-                *end++ = text[k];
-            }
-        }
-        *end = 0;
-        apply_replacements(text);
+    const Conversion from = {
+        .encoding = guess_encoding(data, size), .data = data, .size = size, .is_lenient = true};
+    const ptrdiff_t length = convert_to_utf8(from, text);
+    if (length < 0) {
+        set_problem(problem, RUN_FAILED, "cannot convert text from %s",
+                    encoding_name(from.encoding));
+        free(text);
+        return NULL;
     }
-    iconv_close(converter);
+    char *end = text;
+    for (ptrdiff_t k = 0; k < length; k++) {
+        if (text[k]) {
+            *end++ = text[k];
+        }
+    }
+    *end = 0;
+    apply_replacements(text);
     return text;
 }

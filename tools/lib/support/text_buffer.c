@@ -3,18 +3,11 @@
 #include <stdlib.h>
 
 bool text_open(TextBuffer *buffer, Problem *problem) {
-    *buffer = (TextBuffer){0};
-    buffer->stream = open_memstream(&buffer->text, &buffer->size);
-    return buffer->stream || FAIL(problem, "out of memory");
+    return memory_stream_open(buffer) || FAIL(problem, "out of memory");
 }
 
 char *text_close(TextBuffer *buffer, bool keep, Problem *problem) {
-    bool has_failed = false;
-    if (buffer->stream) {
-        has_failed = ferror(buffer->stream) != 0;
-        has_failed |= fclose(buffer->stream) != 0;
-        buffer->stream = NULL;
-    }
+    const bool has_failed = buffer->stream && !memory_stream_close(buffer);
     if (keep && !has_failed) {
         return buffer->text;
     }

@@ -3,15 +3,9 @@
 #define TOOLS_LIB_SUPPORT_TEXT_BUFFER_H
 
 #include "tools/lib/support/problem.h"
+#include "tools/lib/system/text.h"
 
-#include <stdio.h>
-
-/* The stream points into this struct, which must not move while it is open. */
-typedef struct TextBuffer {
-    FILE *stream;
-    char *text; /* this and the size are up to date only after the stream is flushed */
-    size_t size;
-} TextBuffer;
+typedef MemoryStream TextBuffer;
 
 /* Starts an empty buffer. Close it whether or not this succeeds. */
 bool text_open(TextBuffer *buffer, Problem *problem);

@@ -1,10 +1,9 @@
 #include "tools/lib/support/thread_pool.h"
 
-#include "tools/lib/support/clock.h"
 #include "tools/lib/support/macros.h"
+#include "tools/lib/system/clock.h"
+#include "tools/lib/system/threads.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -23,6 +22,7 @@ typedef enum WorkerState { IDLE, OFFERED, RUNNING } WorkerState;
 /* Worker k is always offered task k + 1, so that it keeps to the same part of a grid. */
 typedef struct Worker {
     _Alignas(64) _Atomic WorkerState state;
+    Thread thread;
 } Worker;
 
 /* Its threads last as long as the process. */
@@ -30,11 +30,10 @@ static struct {
     atomic_bool is_in_use;
     flue_task *task;
     void *work;
-    pthread_mutex_t lock;
-    pthread_cond_t offered;
+    Monitor lock; /* on which idle workers sleep */
     int worker_count;
     Worker workers[MAX_WORKERS];
-} pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .offered = PTHREAD_COND_INITIALIZER};
+} pool = {.lock = MONITOR_INITIALIZER};
 
 /* The worker and the caller both try this, and whichever is first runs the task. */
 static bool take_offer(Worker *worker, WorkerState next) {
@@ -48,16 +47,16 @@ static void wait_for_offer(Worker *worker) {
         if (atomic_load(&worker->state) == OFFERED) {
             return;
         }
-        sched_yield();
+        thread_yield();
     }
-    pthread_mutex_lock(&pool.lock);
+    monitor_lock(&pool.lock);
     if (atomic_load(&worker->state) != OFFERED) {
-        pthread_cond_wait(&pool.offered, &pool.lock);
+        monitor_wait(&pool.lock);
     }
-    pthread_mutex_unlock(&pool.lock);
+    monitor_unlock(&pool.lock);
 }
 
-static void *serve(void *argument) {
+static void serve(void *argument) {
     Worker *worker = argument;
     for (;;) {
         wait_for_offer(worker);
@@ -66,17 +65,16 @@ static void *serve(void *argument) {
             atomic_store(&worker->state, IDLE);
         }
     }
-    return NULL;
 }
 
 /* Returns how many of the wanted workers there are, since the system may refuse a thread. */
 static int start_workers(int wanted) {
     while (pool.worker_count < MIN(wanted, MAX_WORKERS)) {
-        pthread_t thread;
-        if (pthread_create(&thread, NULL, serve, &pool.workers[pool.worker_count]) != 0) {
+        Worker *worker = &pool.workers[pool.worker_count];
+        if (thread_start(&worker->thread, serve, worker) != 0) {
             break;
         }
-        pthread_detach(thread);
+        thread_detach(&worker->thread);
         pool.worker_count++;
     }
     return MIN(wanted, pool.worker_count);
@@ -86,12 +84,12 @@ static void run_on_pool(flue_task *task, void *work, int32_t count) {
     const int workers = start_workers(count - 1);
     pool.task = task;
     pool.work = work;
-    pthread_mutex_lock(&pool.lock);
+    monitor_lock(&pool.lock);
     for (int k = 0; k < workers; k++) {
         atomic_store(&pool.workers[k].state, OFFERED);
     }
-    pthread_mutex_unlock(&pool.lock);
-    pthread_cond_broadcast(&pool.offered);
+    monitor_unlock(&pool.lock);
+    monitor_wake_all(&pool.lock);
 
     task(work, 0);
     for (int k = 0; k < count - 1; k++) {
@@ -101,7 +99,7 @@ static void run_on_pool(flue_task *task, void *work, int32_t count) {
     }
     for (int k = 0; k < workers; k++) {
         while (atomic_load(&pool.workers[k].state) != IDLE) {
-            sched_yield();
+            thread_yield();
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 /* Suggestions compare only this many characters. Every key and choice is shorter. */
 enum { MAX_WORD = 48 };
@@ -83,6 +84,15 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
     return cost[a_length][b_length];
 }
 
+static bool contains_in_any_case(const char *text, const char *part) {
+    for (; *text; text++) {
+        if (strncasecmp(text, part, strlen(part)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void suggest(Suggestion *suggestion, const char *word) {
     const int typed_length = (int)strnlen(suggestion->typed, MAX_WORD);
     const int word_length = (int)strnlen(word, MAX_WORD);
@@ -90,7 +100,7 @@ void suggest(Suggestion *suggestion, const char *word) {
     int score = 0;
     if (distance <= 1 + typed_length / LETTERS_PER_EXTRA_TYPO) {
         score = MISSPELLING_SCORE - distance;
-    } else if (typed_length >= MIN_SUBSTRING && strcasestr(word, suggestion->typed)) {
+    } else if (typed_length >= MIN_SUBSTRING && contains_in_any_case(word, suggestion->typed)) {
         score = SUBSTRING_SCORE - distance;
     }
     if (score > suggestion->score) {
@@ -117,4 +127,43 @@ bool is_one_of(const char *word, const char *list) {
     int index = 0;
     Problem ignored;
     return parse_choice(word, list, &index, &ignored);
+}
+
+char *split_at(char **rest, char separator) {
+    char *first = *rest;
+    char *end = first ? strchr(first, separator) : NULL;
+    if (end) {
+        *end = 0;
+    }
+    *rest = end ? end + 1 : NULL;
+    return first;
+}
+
+char *find_last(char *text, char c, size_t length) {
+    while (length > 0) {
+        if (text[--length] == c) {
+            return text + length;
+        }
+    }
+    return NULL;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): once for each wildcard
+bool matches_pattern(const char *name, const char *pattern) {
+    for (; *pattern && *pattern != '*' && *pattern != '#'; name++) {
+        const bool is_set = *pattern == '[';
+        const size_t choices = is_set ? strcspn(pattern + 1, "]") : 1;
+        CHECK(*name && memchr(pattern + is_set, *name, choices));
+        pattern += is_set ? choices + strlen("[]") : 1;
+    }
+    if (!*pattern) {
+        return !*name;
+    }
+    const size_t longest = *pattern == '#' ? strspn(name, "0123456789") : strlen(name);
+    for (size_t length = *pattern == '#'; length <= longest; length++) {
+        if (matches_pattern(name + length, pattern + 1)) {
+            return true;
+        }
+    }
+    return false;
 }

@@ -36,6 +36,16 @@ static inline const char *plural(int count) {
 /* Cuts spaces and tabs off the end of the text, and returns a pointer past those at its start. */
 char *trim(char *text);
 
+/* Returns `*rest` up to its first `separator`, which becomes a terminator, and moves `*rest` past
+ * that. If there is none, it returns all of it and sets `*rest` to NULL. */
+char *split_at(char **rest, char separator);
+
+/* Returns the last `c` in the first `length` bytes of the text, or NULL. */
+char *find_last(char *text, char c, size_t length);
+
+/* In a pattern, * is any text, # is one or more digits, and [abc] is one of those characters. */
+bool matches_pattern(const char *name, const char *pattern);
+
 /* Whether parse_choice would find the word in the list. */
 bool is_one_of(const char *word, const char *list);
 
