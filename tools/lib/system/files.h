@@ -65,8 +65,8 @@ bool create_folder(const char *path);
 typedef struct Listing Listing;
 
 typedef struct ListedName {
-    char name[NAME_BYTES];
     bool is_folder;
+    char name[NAME_BYTES];
 } ListedName;
 
 /* The names in a folder come in no order, and may include "." and "..". */
