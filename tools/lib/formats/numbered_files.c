@@ -49,7 +49,7 @@ static void count_name(const NumberedFiles *files, const char *name, Census *cen
         return;
     }
     if (digit_count < files->digit_count || (digit_count > files->digit_count && *digits == '0')) {
-        snprintf(census->near_miss, sizeof census->near_miss, "%s", name);
+        snprintf(census->near_miss, NAME_BYTES, "%.*s", NAME_BYTES - 1, name);
         return;
     }
     census->count++;
