@@ -42,6 +42,15 @@ add_executable(frozen_client release/v1/client.c)
 target_link_libraries(frozen_client PRIVATE flue::flue)
 add_test(NAME release/client COMMAND frozen_client)
 
+# The client of 1.1 is built with its own copy of the header, as an old program was, and with today's.
+foreach(header frozen current)
+  add_executable(client_1_1_${header} release/v1.1/client.c)
+  set_target_properties(client_1_1_${header} PROPERTIES C_STANDARD 99)
+  target_link_libraries(client_1_1_${header} PRIVATE flue::flue m)
+  add_test(NAME release/client_1_1_${header} COMMAND client_1_1_${header})
+endforeach()
+target_include_directories(client_1_1_frozen BEFORE PRIVATE release/v1.1)
+
 add_executable(kernels_client release/kernels_client.c)
 target_link_libraries(kernels_client PRIVATE flue::flue Threads::Threads)
 
