@@ -3,7 +3,9 @@
 #include "engine/bodies/surfaces.h"
 #include "engine/objects/solids.h"
 #include "tests/engine/same_solids.h"
-#include "tests/engine/task_threads.h"
+
+#include <pthread.h>
+#include <time.h>
 
 static Box random_box(uint64_t *seed, int spread, int longest) {
     Box box;
@@ -232,44 +234,54 @@ TEST(adding_an_obstacle_does_not_redo_its_neighbours) {
     WITHIN_RANGE((double)work_of_loading(1000) / work_of_loading(100), 1, 13);
 }
 
-typedef struct Readers {
-    flue_sim *sim;
-    double totals[MOST_TASK_THREADS];
-} Readers;
+/* A second reader, which arrives while the first is rebuilding the solids. */
+typedef struct LateReader {
+    flue_sim *sim; /* NULL until it is to start */
+    pthread_t thread;
+    bool has_started;
+    atomic_bool has_finished;
+    bool overtook_the_rebuild;
+    double total;
+} LateReader;
 
-static void read_total_distance(void *work, int32_t index) {
-    Readers *readers = work;
-    (void)flue_total(readers->sim, FLUE_FIELD_DISTANCE, &readers->totals[index]);
+static void *read_total_distance(void *context) {
+    LateReader *reader = context;
+    (void)flue_total(reader->sim, FLUE_FIELD_DISTANCE, &reader->total);
+    reader->has_finished = true;
+    return NULL;
 }
 
-/* Gives up the processor in the middle of a rebuild, so that the other readers arrive then. */
-static void pause_work(void *context, int32_t thread, const char *kernel, double start,
-                       double end) {
-    (void)context;
-    (void)thread;
-    (void)kernel;
-    (void)start;
-    (void)end;
-    nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
+/* As flue_host.trace, this runs inside the rebuild. It gives the reader ample time to finish. */
+static void start_late_reader(void *context, int32_t thread, const char *kernel, double start,
+                              double end) {
+    LateReader *reader = context;
+    if (reader->sim && !reader->has_started) {
+        reader->has_started = true;
+        assert_int_equal(pthread_create(&reader->thread, NULL, read_total_distance, reader), 0);
+        nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+        reader->overtook_the_rebuild = reader->has_finished;
+    }
 }
 
-TEST(threads_may_read_together_while_the_solids_are_stale) {
+TEST(a_reader_waits_while_another_rebuilds_the_solids) {
+    LateReader reader = {0};
     DEFAULT(host, host);
-    host.trace = pause_work;
-    Readers readers = {.sim = create(grid_of(64, 64, 0), NULL, &host)};
+    host.threads = 1;
+    host.context = &reader;
+    host.trace = start_late_reader;
+    flue_sim *sim = create(grid_of(32, 32, 0), NULL, &host);
     DEFAULT(obstacle, obstacle);
     const flue_shape disc = sphere_at(0.5f, 0.5f, 0, 0.3f);
-    flue_id id = 0;
-    OK(flue_add_obstacle(readers.sim, &disc, &obstacle, &id));
-    OK(flue_remove(readers.sim, id));
+    OK(flue_add_obstacle(sim, &disc, &obstacle, NULL));
 
-    run_tasks_together(NULL, read_total_distance, &readers, 3);
-    double expected = 0;
-    OK(flue_total(readers.sim, FLUE_FIELD_DISTANCE, &expected));
-    for (int k = 0; k < 3; k++) {
-        NEAR(readers.totals[k], expected, 0);
-    }
-    flue_destroy(readers.sim);
+    reader.sim = sim;
+    double total = 0;
+    OK(flue_total(sim, FLUE_FIELD_DISTANCE, &total));
+    assert_true(reader.has_started);
+    pthread_join(reader.thread, NULL);
+    assert_false(reader.overtook_the_rebuild);
+    NEAR(reader.total, total, 0);
+    flue_destroy(sim);
 }
 
 int main(void) {
@@ -279,7 +291,7 @@ int main(void) {
         cmocka_unit_test(a_point_finds_the_nearest_of_many_spheres),
         cmocka_unit_test(of_two_obstacles_in_one_place_the_older_counts),
         cmocka_unit_test(adding_an_obstacle_does_not_redo_its_neighbours),
-        cmocka_unit_test(threads_may_read_together_while_the_solids_are_stale),
+        cmocka_unit_test(a_reader_waits_while_another_rebuilds_the_solids),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
