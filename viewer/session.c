@@ -185,7 +185,7 @@ bool session_toggle_split(Session *session, Problem *problem) {
 }
 
 bool session_save_recording(Session *session, const char *path, Problem *problem) {
-    const Recording *recording = &session->run->recording;
+    Recording *recording = &session->run->recording;
     /* A replay applies events just before a frame, so the last events need a frame after them. */
     if (recording->last_event_frame >= main_play(session)->frame) {
         CHECK(session_step(session, problem));

@@ -73,11 +73,11 @@ static void two_paths_can_lead_to_one_file(void) {
     put(HOME "/one", "same");
     put(HOME "/other", "same");
     char resolved[MAX_PATH];
-    EXPECT(resolve_path(HOME "/../" HOME "/./one", resolved));
+    EXPECT(real_path_of(HOME "/../" HOME "/./one", resolved));
     EXPECT(root_length(resolved) > 0 && matches_pattern(resolved, "*/" HOME "/one"));
     EXPECT(!strstr(resolved, "/../") && !strchr(resolved, '\\'));
     EXPECT(is_same_file(resolved, HOME "/one") && !is_same_file(resolved, HOME "/other"));
-    EXPECT(!resolve_path(HOME "/none", resolved));
+    EXPECT(!real_path_of(HOME "/none", resolved));
 }
 
 static void a_path_may_be_longer_than_260_letters(void) {
@@ -85,7 +85,7 @@ static void a_path_may_be_longer_than_260_letters(void) {
     snprintf(folder, sizeof folder, HOME "/%0150d/%0150d/%0150d", 1, 2, 3);
     EXPECT(make_folder(folder, &problem) && join_path(path, folder, "deep", &problem));
     put(path, "far");
-    EXPECT(resolve_path(path, resolved) && holds(resolved, "far"));
+    EXPECT(real_path_of(path, resolved) && holds(resolved, "far"));
     EXPECT(times_listed(folder, "deep", false) == 1);
 }
 

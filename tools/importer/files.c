@@ -79,7 +79,7 @@ static bool locate_buffer(const Import *import, const char *uri, char real_path[
     char folder[MAX_PATH], real_folder[MAX_PATH], path[MAX_PATH];
     folder_of(import->path, folder);
     CHECK(join_path(path, folder, name, problem));
-    if (!resolve_path(folder, real_folder) || !resolve_path(path, real_path)) {
+    if (!real_path_of(folder, real_folder) || !real_path_of(path, real_path)) {
         return REJECT(problem, "%s", strerror(errno));
     }
     return is_within(real_path, real_folder) ||

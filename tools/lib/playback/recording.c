@@ -117,8 +117,7 @@ bool record_item(Recording *recording, const Play *play, const Item *item, flue_
     return true;
 }
 
-bool recording_save(const Recording *recording, const Play *play, const char *path,
-                    Problem *problem) {
+bool recording_save(Recording *recording, const Play *play, const char *path, Problem *problem) {
     if (!memory_stream_flush(&recording->events)) {
         return FAIL(problem, "out of memory");
     }

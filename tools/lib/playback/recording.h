@@ -29,7 +29,6 @@ bool record_item(Recording *recording, const Play *play, const Item *item, flue_
                  flue_id id, Problem *problem);
 
 /* Writes a scene file that replays the run up to the current frame, or to where it became full. */
-bool recording_save(const Recording *recording, const Play *play, const char *path,
-                    Problem *problem);
+bool recording_save(Recording *recording, const Play *play, const char *path, Problem *problem);
 
 #endif

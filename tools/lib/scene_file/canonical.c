@@ -209,13 +209,13 @@ void write_changes(FILE *stream, const flue_settings *old_settings, const flue_s
 /* The pattern of a sequence names no file, but its folder is there. */
 static bool make_absolute(const char *path, char absolute[MAX_PATH]) {
     if (!is_numbered_pattern(path)) {
-        return resolve_path(path, absolute);
+        return real_path_of(path, absolute);
     }
     char folder[MAX_PATH];
     char absolute_folder[MAX_PATH];
     Problem ignored;
     folder_of(path, folder);
-    return resolve_path(folder, absolute_folder) &&
+    return real_path_of(folder, absolute_folder) &&
            join_path(absolute, absolute_folder, file_name_of(path), &ignored);
 }
 

@@ -26,7 +26,7 @@ bool is_separator(char c);
 size_t root_length(const char *path);
 
 /* The absolute path of something that exists, without links, and with forward slashes. */
-bool resolve_path(const char *path, char resolved[PATH_BYTES]);
+bool real_path_of(const char *path, char resolved[PATH_BYTES]);
 
 /* ---- Files ---- */
 

@@ -13,7 +13,7 @@ size_t root_length(const char *path) {
     return path[0] == '/';
 }
 
-bool resolve_path(const char *path, char resolved[PATH_BYTES]) {
+bool real_path_of(const char *path, char resolved[PATH_BYTES]) {
     return realpath(path, resolved) != NULL;
 }
 

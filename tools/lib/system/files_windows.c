@@ -51,7 +51,7 @@ static HANDLE open_to_ask(const char *path, WidePath *wide) {
     return file;
 }
 
-bool resolve_path(const char *path, char resolved[PATH_BYTES]) {
+bool real_path_of(const char *path, char resolved[PATH_BYTES]) {
     WidePath full, final;
     HANDLE file = open_to_ask(path, &full);
     if (!file) {

@@ -74,7 +74,7 @@ bool find_own_program(char path[PATH_BYTES]) {
 #ifdef __APPLE__
     char started_as[PATH_BYTES];
     uint32_t size = sizeof started_as;
-    return _NSGetExecutablePath(started_as, &size) == 0 && resolve_path(started_as, path);
+    return _NSGetExecutablePath(started_as, &size) == 0 && real_path_of(started_as, path);
 #else
     const ssize_t length = readlink("/proc/self/exe", path, PATH_BYTES - 1);
     path[length > 0 ? length : 0] = 0;

@@ -130,7 +130,7 @@ bool find_own_program(char path[PATH_BYTES]) {
     char started_as[PATH_BYTES];
     const DWORD length = GetModuleFileNameW(NULL, wide.text, PATH_BYTES);
     return length > 0 && length < PATH_BYTES && narrow(wide.text, started_as, PATH_BYTES) &&
-           resolve_path(started_as, path);
+           real_path_of(started_as, path);
 }
 
 /* The libraries that a module needs are sought beside it, beside the program, and in the system. */
