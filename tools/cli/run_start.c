@@ -92,7 +92,7 @@ static bool check_outputs(Run *run, Problem *problem) {
                     options->checkpoint_path);
         }
         /* Without the lock, such a file may belong to a run on another machine. */
-        if (run->checkpoint_lock.is_held) {
+        if (run->checkpoint_lock.file.is_held) {
             delete_abandoned_files(options->checkpoint_path);
         }
     }
