@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/core/sizes.h"
 
 enum { FLOATS_PER_LINE = 16 }; /* in a cache line */
 
@@ -12,7 +13,8 @@ flue_status body_allocate(Body *body, Memory *memory) {
     const size_t lines = (capacity + FLOATS_PER_LINE - 1) / FLOATS_PER_LINE + 1;
     body->stride = lines * FLOATS_PER_LINE;
     /* Arrays that the integrator does not use are never touched, so they take no real memory. */
-    TRY(memory_get(memory, sizeof(float) * POINT_ARRAYS * body->stride, &body->arrays));
+    const uint64_t bytes = sizeof(float) * POINT_ARRAYS * (uint64_t)body->stride;
+    TRY(memory_get(memory, saturated_size(bytes), &body->arrays));
     return memory_get_zeroed(memory, capacity / BLOCK_POINTS + 1, &body->block_has_dead);
 }
 

@@ -3,6 +3,7 @@
 #include "engine/bodies/lattice.h"
 #include "engine/bodies/surfaces.h"
 #include "engine/core/error.h"
+#include "engine/core/sizes.h"
 
 #include <math.h>
 
@@ -43,7 +44,8 @@ flue_status contacts_reserve(Contacts *contacts, Memory *memory, int ball_count)
     const size_t bytes_per_ball = 2 * sizeof(Ball) + sizeof(int32_t) + sizeof(WarmStartRange) +
                                   CONTACTS_PER_BALL * (sizeof(Contact) + sizeof(WarmStart));
     char *cursor = NULL;
-    const size_t bytes = balls * bytes_per_ball + bins * sizeof(int32_t) + SPARE_BYTES;
+    const size_t bytes = saturated_size((uint64_t)balls * bytes_per_ball +
+                                        (uint64_t)bins * sizeof(int32_t) + SPARE_BYTES);
     TRY(memory_get(memory, bytes, &cursor));
     memory_release(memory, contacts->allocation);
     memory_touch(cursor, bytes);

@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/core/sizes.h"
 #include "engine/core/slabs.h"
 #include "engine/core/system.h"
 
@@ -69,10 +70,10 @@ flue_status get_memory_for_arrays(const Grid *grid, size_t bytes, Memory *memory
 static flue_status add_slots(State *state, int count, const Grid *grid, Memory *memory,
                              Team *team) {
     const bool is_first = state->slot_count == 0;
-    const size_t bytes = sizeof(float) * (size_t)grid->length * (size_t)count;
+    const uint64_t bytes = sizeof(float) * (uint64_t)grid->length * (uint64_t)count;
+    const size_t slack = is_first && !state->is_in_pieces ? 0 : PAGE_BYTES;
     float *block = NULL;
-    TRY(get_memory_for_arrays(grid, is_first && !state->is_in_pieces ? bytes : bytes + PAGE_BYTES,
-                              memory, &block));
+    TRY(get_memory_for_arrays(grid, saturated_size(bytes + slack), memory, &block));
     state->block[state->block_count++] = block;
     state->length = grid->length;
     state->origin = grid->origin;

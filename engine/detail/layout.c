@@ -1,5 +1,6 @@
 #include "engine/detail/layout.h"
 
+#include "engine/core/sizes.h"
 #include "engine/core/system.h"
 #include "engine/detail/fine_slabs.h"
 
@@ -13,7 +14,8 @@ typedef struct Carver {
 
 static void *carve(Carver *carver, size_t count, size_t item_size) {
     char *part = carver->base ? carver->base + carver->used : NULL;
-    carver->used += (count * item_size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    const uint64_t lines = ((uint64_t)count * item_size + CACHE_LINE - 1) / CACHE_LINE;
+    carver->used = saturated_size(carver->used + lines * CACHE_LINE);
     return part;
 }
 

@@ -1,4 +1,5 @@
 /* The memory of detail, and moving it to another window. */
+#include "engine/core/sizes.h"
 #include "engine/core/system.h"
 #include "engine/detail/blocks.h"
 #include "engine/detail/eddy_tile.h"
@@ -22,7 +23,8 @@ static Memory *memory_of(const Detail *detail) {
 }
 
 static size_t field_bytes(const Detail *detail) {
-    return sizeof(float) * ((size_t)detail->fine.grid.length + MAX_FINE_FIELDS * FIELD_SKEW);
+    return saturated_size(sizeof(float) *
+                          ((uint64_t)detail->fine.grid.length + MAX_FINE_FIELDS * FIELD_SKEW));
 }
 
 static size_t line_copies_wanted(const Detail *detail) {

@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/numbers.h"
+#include "engine/core/sizes.h"
 
 #include <string.h>
 
@@ -47,20 +48,20 @@ SortedParticles sorted_particles(const Liquids *liquids) {
 /* Hands out the parts of one block. With no block, it only adds up their sizes. */
 typedef struct Layout {
     char *block;
-    size_t bytes;
+    uint64_t bytes;
     size_t particles; /* that each array has room for: a whole number of blocks */
     int dim;
 } Layout;
 
 /* The extra line keeps arrays whose size is a power of two out of each other's cache sets. */
-static void *take_bytes(Layout *layout, size_t bytes) {
+static void *take_bytes(Layout *layout, uint64_t bytes) {
     void *part = layout->block ? layout->block + layout->bytes : NULL;
     layout->bytes += (bytes / CACHE_LINE + 1) * CACHE_LINE;
     return part;
 }
 
 static void *take_array(Layout *layout, int per_particle) {
-    return take_bytes(layout, layout->particles * (size_t)per_particle * sizeof(float));
+    return take_bytes(layout, layout->particles * (uint64_t)per_particle * sizeof(float));
 }
 
 static void take_vectors(Layout *layout, float *arrays[3]) {
@@ -119,7 +120,7 @@ static size_t lay_out(Sph *sph, int dim) {
     sph->step_size = take_array(&layout, 1);
     sph->virial = take_array(&layout, 1);
     lay_out_features(sph, &layout);
-    return layout.bytes;
+    return saturated_size(layout.bytes);
 }
 
 static SphFeatures both_features(SphFeatures a, SphFeatures b) {

@@ -32,8 +32,8 @@
 #define STEPS_LABEL "\nsteps = "
 #define POSITION_LABEL "\nposition = "
 
-enum { MAX_COUNT = 1000000000 }; /* of frames, as for --frames and --every */
-#define MAX_STEPS 2000000000000L /* beyond those frames at the highest speed */
+enum { MAX_COUNT = 1000000000 };         /* of frames, as for --frames and --every */
+#define MAX_STEPS INT64_C(2000000000000) /* beyond those frames at the highest speed */
 
 /* Two sums of the same speeds differ by less than this fraction. */
 #define SAME_POSITION 1e-6
@@ -85,12 +85,12 @@ bool unused_checkpoint_path(char path[MAX_PATH], const char *folder, Problem *pr
 
 /* Reads a label and the count after it, and moves `text` past both. Returns a negative number if
  * the label is missing or the count is out of range. */
-static long parse_count(char **text, const char *label, long most) {
+static int64_t parse_count(char **text, const char *label, int64_t most) {
     const size_t length = strlen(label);
     if (strncmp(*text, label, length) != 0) {
         return -1;
     }
-    const long count = strtol(*text + length, text, 10);
+    const int64_t count = strtoll(*text + length, text, 10);
     return count <= most ? count : -1;
 }
 
@@ -116,7 +116,7 @@ static bool restore_items(Play *play, char *ids, Problem *problem) {
 /* An attachment, whose texts stay in the bytes that it was parsed from. */
 typedef struct Attachment {
     int frame, vdb_every;
-    long steps, is_prepared, first_frame;
+    int64_t steps, is_prepared, first_frame;
     double position;
     const char *tally; /* or NULL */
     char *ids;
@@ -146,8 +146,8 @@ static bool parse_attachment(const char *text, size_t size, Attachment *attachme
                              Problem *problem) {
     const bool is_text = size > 0 && text[size - 1] == 0;
     char *rest = (char *)(is_text ? text : "");
-    const long frame = parse_count(&rest, "frame = ", MAX_COUNT);
-    const long vdb_every = parse_count(&rest, "\nvdb_every = ", MAX_COUNT);
+    const int64_t frame = parse_count(&rest, "frame = ", MAX_COUNT);
+    const int64_t vdb_every = parse_count(&rest, "\nvdb_every = ", MAX_COUNT);
     *attachment = (Attachment){.frame = (int)MAX(frame, 0), .vdb_every = (int)MAX(vdb_every, 0)};
     const bool has_clocks = parse_clocks(&rest, attachment);
     attachment->tally = take_tally_line(&rest);

@@ -3,12 +3,13 @@
 #include "tools/lib/bake/checkpoint_file.h"
 
 #include "tools/lib/support/cluster.h"
+#include "tools/lib/support/sizes.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_WHOLE_FILE_BYTES ((size_t)64 << 30)
+#define MAX_WHOLE_FILE_BYTES GIGABYTES(64)
 
 /* ---- Writing -------------------------------------------------------------------------------- */
 

@@ -6,6 +6,7 @@
 #include "tools/lib/playback/measuring.h"
 #include "tools/lib/scene_file/inputs.h"
 #include "tools/lib/support/cluster.h"
+#include "tools/lib/support/sizes.h"
 #include "tools/lib/support/text_buffer.h"
 
 #include <errno.h>
@@ -13,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_FILE_BYTES ((size_t)64 << 30)
+#define MAX_FILE_BYTES GIGABYTES(64)
 
 /* A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe
  * comes first. A name that starts with an apostrophe gets one too, so that no two become alike. */

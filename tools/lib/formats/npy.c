@@ -3,6 +3,7 @@
 
 #include "tools/lib/formats/npy_header.h"
 #include "tools/lib/support/file.h"
+#include "tools/lib/support/sizes.h"
 #include "tools/lib/system/memory.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_FILE_BYTES ((size_t)9 << 30)
+#define MAX_FILE_BYTES GIGABYTES(9)
 #define MAX_MAGNITUDE 3e38 /* just under the largest float */
 
 enum { CHUNK_VALUES = 4096 }; /* that are read at a time */

@@ -12,6 +12,7 @@
 #include "tools/lib/scene_file/world.h"
 #include "tools/lib/support/cluster.h"
 #include "tools/lib/support/param.h"
+#include "tools/lib/support/sizes.h"
 #include "tools/lib/support/text_buffer.h"
 #include "tools/lib/support/words.h"
 
@@ -20,7 +21,7 @@
 
 /* In bytes. This is the limit of the .npy reader, the highest of any file that a scene can name.
  * A cluster is allowed as much for each rank. */
-#define MAX_INPUT_SIZE ((size_t)9 << 30)
+#define MAX_INPUT_SIZE GIGABYTES(9)
 
 /* Some keys, such as left_temperature, take effect when given, even at their default values. */
 static bool is_switched_on(const Key *key) {
