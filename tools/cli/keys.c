@@ -2,7 +2,7 @@
  * JSON, from which a front end can make its panels. */
 #include "tools/cli/commands.h"
 #include "tools/cli/json.h"
-#include "tools/cli/keys_json.h"
+#include "tools/lib/scene_file/keys_json.h"
 #include "tools/lib/scene_file/ramps.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/values.h"
@@ -73,7 +73,7 @@ bool command_keys(char **words, Problem *problem) {
     bool prints_json = false;
     CHECK(parse_options(words, keys_options, take_option, &prints_json, problem));
     if (prints_json) {
-        print_keys_json();
+        write_keys_json(stdout);
         return true;
     }
     Scene default_scene = {0};

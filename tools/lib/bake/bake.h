@@ -102,6 +102,9 @@ bool start_films(Bake *bake, Problem *problem);
  * for a resumed run to recover, or deleted if no checkpoint follows any of their frames. */
 bool finish_films(Bake *bake, bool ok, Problem *problem);
 
+/* What the VDB file of a play's present frame is made from. */
+VdbFields vdb_fields_of(const Play *play, const bool *is_required, bool half_floats);
+
 /* Makes a path such as FOLDER/STEM_0001.EXTENSION. */
 bool frame_path(char path[MAX_PATH], const char *folder, const char *stem, int number,
                 const char *extension, Problem *problem);

@@ -124,21 +124,26 @@ static void free_pending_frame(void *data) {
     free(pending);
 }
 
-static bool capture_volumes(PendingFrame *pending, Problem *problem) {
-    Bake *bake = pending->bake;
-    flue_sim *sim = play_shown(bake->play);
-    const Look look = drawn_look(&bake->play->look, sim);
-    VdbFields fields = {.is_required = bake->uses_field,
+VdbFields vdb_fields_of(const Play *play, const bool *is_required, bool half_floats) {
+    flue_sim *sim = play_shown(play);
+    const Look look = drawn_look(&play->look, sim);
+    VdbFields fields = {.is_required = is_required,
                         .info = info_of(sim),
-                        .origin = bake->play->scene->origin,
-                        .velocity_scale = (float)play_speed(bake->play),
-                        .half_floats = bake->plan.half_floats,
+                        .origin = play->scene->origin,
+                        .velocity_scale = (float)play_speed(play),
+                        .half_floats = half_floats,
                         .typical_flame = glows_by_soot(&look) ? look.soot.burn_rate : 1,
                         .gather_rows = cluster ? gather_rows : NULL,
                         .sim = sim};
     for (int field = 0; field < COUNT_OF(fields.views); field++) {
         fields.views[field] = view_of(sim, vdb_field_id(field));
     }
+    return fields;
+}
+
+static bool capture_volumes(PendingFrame *pending, Problem *problem) {
+    Bake *bake = pending->bake;
+    const VdbFields fields = vdb_fields_of(bake->play, bake->uses_field, bake->plan.half_floats);
     pending->volumes = bake->vdb->begin_frame(&fields);
     const size_t max_bytes = cluster ? 0 : bake->plan.max_queued_bytes; /* 0 is a grid at a time */
     bool is_complete = false;

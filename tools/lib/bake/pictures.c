@@ -9,13 +9,17 @@
 /* The formats that are made from the 8-bit picture. */
 #define WRITE_ANY_8_BIT (WRITE_PNG | WRITE_MP4 | WRITE_GIF)
 
-/* `request` gives the pass and where the picture goes. */
-static bool render_final(const Bake *bake, RenderRequest request, Problem *problem) {
-    request.look = &bake->play->look;
+RenderRequest as_final(const Play *play, RenderRequest request) {
+    request.look = &play->look;
     request.quality = QUALITY_FINAL;
     request.holds_out = true;
-    request.frame_seconds = bake->play->scene->frame_seconds * play_speed(bake->play);
-    request.slowdown = (float)(1 - play_speed(bake->play));
+    request.frame_seconds = play->scene->frame_seconds * play_speed(play);
+    request.slowdown = (float)(1 - play_speed(play));
+    return request;
+}
+
+static bool render_final(const Bake *bake, RenderRequest request, Problem *problem) {
+    request = as_final(bake->play, request);
     return render(bake->renderer, play_shown(bake->play), &request, problem);
 }
 

@@ -14,6 +14,9 @@ typedef struct Pictures {
     Image linear_effect; /* the same without the tone curve */
 } Pictures;
 
+/* Completes a request that gives the pass and where the picture goes, as for a frame of a bake. */
+RenderRequest as_final(const Play *play, RenderRequest request);
+
 /* Fills zeroed pictures. Free them whether or not this succeeds. */
 bool capture_pictures(const Bake *bake, Pictures *pictures, Problem *problem);
 

@@ -1,6 +1,7 @@
 #include "tools/lib/bake/saved_scene.h"
 
 #include "tools/lib/scene_file/canonical.h"
+#include "tools/lib/scene_file/note.h"
 #include "tools/lib/scene_file/schema.h"
 #include "tools/lib/scene_file/versions.h"
 #include "tools/lib/support/cluster.h"
@@ -106,14 +107,15 @@ static bool load_released_scene(Search *search, Scene *scene, const Launch *laun
     return false;
 }
 
-static void print_note(const Scene *scene, const char *what_changed) {
+static void note_change(const Scene *scene, const char *what_changed) {
     if (!is_first_rank()) {
         return;
     }
     char scheme[32];
     nth_word(library_param(FLUE_STRUCT_SETTINGS, "advection")->choices, scene->settings.advection,
              scheme, sizeof scheme);
-    fprintf(stderr, "note: %s has changed; the run goes on as it was saved, with advection = %s\n",
+    fprintf(note_stream(),
+            "note: %s has changed; the run goes on as it was saved, with advection = %s\n",
             what_changed, scheme);
 }
 
@@ -126,11 +128,11 @@ bool load_saved_scene(Scene *scene, const Launch *launch, const char *saved, Pro
         return true;
     }
     if (has_loaded && matches_in_an_earlier_version(&search, scene)) {
-        print_note(scene, "the default solver");
+        note_change(scene, "the default solver");
         return true;
     }
     if (!scene->is_file && load_released_scene(&search, scene, launch)) {
-        print_note(scene, "this built-in scene");
+        note_change(scene, "this built-in scene");
         return true;
     }
     return false;

@@ -4,6 +4,16 @@
 
 #include <stdarg.h>
 
+static _Thread_local FILE *redirected;
+
+void redirect_notes(FILE *stream) {
+    redirected = stream;
+}
+
+FILE *note_stream(void) {
+    return redirected ? redirected : stderr;
+}
+
 void print_note(const Scene *scene, const Section *section, const char *key, const char *format,
                 ...) {
     if (!is_first_rank()) {
@@ -15,7 +25,7 @@ void print_note(const Scene *scene, const Section *section, const char *key, con
     vsnprintf(note.text, sizeof note.text, format, values);
     va_end(values);
     add_location(&scene->document, section, key ? find_entry(section, key) : NULL, &note);
-    fprintf(stderr, "note: %s\n", note.text);
+    fprintf(note_stream(), "note: %s\n", note.text);
 }
 
 void note_each_use(const Scene *scene, const char *kind, const char *key, const char *text) {

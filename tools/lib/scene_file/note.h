@@ -4,7 +4,11 @@
 
 #include "tools/lib/scene_file/scene.h"
 
-/* Prints a note on standard error, with the location of `key`, or that of the section if `key` is
+/* Sends this thread's notes to a stream, or with NULL to standard error, as at the start. */
+void redirect_notes(FILE *stream);
+FILE *note_stream(void);
+
+/* Prints a note, with the location of `key`, or that of the section if `key` is
  * NULL or is not given in it. */
 void print_note(const Scene *scene, const Section *section, const char *key, const char *format,
                 ...) PRINTS_FORMAT(4);

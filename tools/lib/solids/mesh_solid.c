@@ -9,6 +9,7 @@
 
 #include "tools/lib/solids/regions.h"
 #include "tools/lib/solids/walls.h"
+#include "tools/lib/support/parallel.h"
 
 #include <stdlib.h>
 
@@ -51,17 +52,27 @@ static double exterior_band(const SolidRequest *request, const SampledSolid *sol
     return MAX((double)EXTERIOR_BAND * solid->spacing, needed);
 }
 
+typedef struct Measurement {
+    SampledSolid *solid;
+    const Tree *tree;
+    double band; /* m */
+} Measurement;
+
 /* Each layer's search starts afresh, so that no result depends on the threads. */
-static void measure_distances(SampledSolid *solid, const Tree *tree, double band, int threads) {
-    (void)threads; /* without OpenMP */
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-    for (int z = 0; z < solid->distances.count[2]; z++) {
-        Nearest nearest = {0};
-        for (size_t k = layer_start(solid, z); k < layer_start(solid, z + 1); k++) {
-            tree_find_nearest(tree, sample_position_at(solid, k), band, &nearest);
-            solid->distances.values[k] = (float)nearest.distance;
-        }
+static void measure_layer(const void *context, int z) {
+    const Measurement *measurement = context;
+    SampledSolid *solid = measurement->solid;
+    Nearest nearest = {0};
+    for (size_t k = layer_start(solid, z); k < layer_start(solid, z + 1); k++) {
+        tree_find_nearest(measurement->tree, sample_position_at(solid, k), measurement->band,
+                          &nearest);
+        solid->distances.values[k] = (float)nearest.distance;
     }
+}
+
+static void measure_distances(SampledSolid *solid, const Tree *tree, double band, int threads) {
+    const Measurement measurement = {.solid = solid, .tree = tree, .band = band};
+    share_loop(measure_layer, &measurement, solid->distances.count[2], threads);
 }
 
 /* Lowers each count to one more than that of the sample before it or after it along an axis. */
