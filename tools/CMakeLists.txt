@@ -172,3 +172,7 @@ if(FLUE_HAS_ASSIMP)
     add_dependencies(flue-mpi flue_importer)
   endif()
 endif()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(python)
+endif()

@@ -69,6 +69,7 @@ PARTS = {
     "tools/lib/playback": SCENES,
     "tools/lib/bake": PLAYBACK,
     "tools/cli": [*PLAYBACK, "tools/lib/bake"],
+    "tools/python": [*PLAYBACK, "tools/lib/bake"],
     "tools/mpi": [
         "engine/core/ranks.h",
         "engine/core/topology.h",
@@ -92,7 +93,7 @@ SYSTEM_FILES = ("engine/core/system_", "tools/lib/system/", "tools/mpi/")
 # What the rest may include besides C++'s own: C's library as every system has it, the compilers'
 # headers, and the portable libraries that the project uses.
 PORTABLE_HEADER = re.compile(
-    r"""(assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|strings?|time)\.h
+    r"""(assert|ctype|errno|fenv|float|inttypes|limits|locale|math|setjmp|strings?|time)\.h
     | std(align|arg|atomic|bool|def|int|io|lib)\.h
     | (omp|[a-z]mmintrin|arm_neon|wasm_simd128)\.h
     | (flue|assimp|fontconfig|openvdb|tbb)/.*
@@ -101,7 +102,7 @@ PORTABLE_HEADER = re.compile(
     re.VERBOSE,
 )
 # The headers of a host that a folder exists to serve.
-HOST_HEADERS = {"viewer/web/": "emscripten", "tools/python/": "Python.h"}
+HOST_HEADERS = {"viewer/web/": "emscripten"}
 
 
 def may_include_from_outside(path, header):

@@ -136,3 +136,12 @@ void run_in_parallel(flue_task *task, void *work, int32_t count) {
         task(work, index);
     }
 }
+
+void forget_pool_threads(void) {
+    for (int k = 0; k < MAX_WORKERS; k++) {
+        atomic_store(&pool.workers[k].state, IDLE);
+    }
+    pool.worker_count = 0;
+    pool.lock = (Monitor)MONITOR_INITIALIZER; /* a thread that is gone may have held it */
+    atomic_store(&pool.is_in_use, false);
+}

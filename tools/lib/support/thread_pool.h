@@ -13,6 +13,9 @@
  * once as far as threads are free, and otherwise in turn. Any thread may call it, even a task. */
 void run_in_parallel(flue_task *task, void *work, int32_t count);
 
+/* Call it in the child of a fork, which has none of the threads. The pool then starts new ones. */
+void forget_pool_threads(void);
+
 static inline void run_tasks_on_pool(void *context, flue_task *task, void *work, int32_t count) {
     (void)context;
     run_in_parallel(task, work, count);
