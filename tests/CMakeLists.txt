@@ -66,6 +66,8 @@ function(flue_add_pytest name)
 endfunction()
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+list(FILTER scripts EXCLUDE REGEX "^python/") # the package's are short, and share one process
+flue_add_pytest(python/batch_1 python)
 set(longest physics/test_published.py viewer/test_window.py physics/test_frame_rates.py
   physics/test_flow.py release/test_optional_parts.py tools/test_scenes.py mpi/test_ending.py)
 

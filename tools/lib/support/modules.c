@@ -26,7 +26,8 @@ bool find_module(const char *name, char path[MAX_PATH]) {
     for (int k = 0; k < COUNT_OF(locations); k++) {
         char folder[MAX_PATH];
         Problem ignored;
-        if (join_path(folder, program_folder, locations[k], &ignored) && is_in(folder, name, path)) {
+        if (join_path(folder, program_folder, locations[k], &ignored) &&
+            is_in(folder, name, path)) {
             return true;
         }
     }
