@@ -69,3 +69,7 @@ foreach(target flue flue_static)
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endforeach()
 set(FLUE_NEEDS ${needs_by_name} PARENT_SCOPE)
+
+if(EMSCRIPTEN) # it makes a shared library static, and two files cannot have one name
+  set_target_properties(flue PROPERTIES OUTPUT_NAME flue_for_programs)
+endif()

@@ -1,3 +1,8 @@
+if(EMSCRIPTEN)
+  add_subdirectory(web)
+  return()
+endif()
+
 flue_pkg_config(SDL2 sdl2)
 set(sdl PkgConfig::SDL2)
 if(NOT SDL2_FOUND)
