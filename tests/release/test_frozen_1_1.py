@@ -8,6 +8,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 
 import pytest
 from running import BIN, ROOT, flue, result
@@ -113,5 +114,12 @@ def test_the_script_of_commands_runs(group, tmp_path):
     elif group in BUILD:
         skip_without(group)
     command = ["bash", FROZEN / "commands.sh", group]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_python_script_runs(tmp_path):
+    environment = os.environ | {"PYTHONPATH": str(BIN.parent / "python")}
+    command = [sys.executable, "-B", FROZEN / "script.py"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
