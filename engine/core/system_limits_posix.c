@@ -99,8 +99,17 @@ static double left_of(double limit, double taken) {
     return limit > 0 ? MAX(limit - MAX(taken, 0), 1) : 0;
 }
 
-static double bytes_of(struct rlimit limit) {
-    return limit.rlim_cur != RLIM_INFINITY ? (double)limit.rlim_cur : 0;
+/* A limit of the shell's in bytes, or 0. A resource is an enum in glibc and an int elsewhere, and
+ * this type converts to both. */
+static double shell_limit(uint8_t resource) {
+#ifdef __EMSCRIPTEN__ /* whose getrlimit prints a warning */
+    (void)resource;
+    return 0;
+#else
+    struct rlimit limit;
+    const bool is_set = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    return is_set ? (double)limit.rlim_cur : 0;
+#endif
 }
 
 /* Each limit has its own measure of what a process takes, in bytes. */
@@ -108,13 +117,8 @@ static uint64_t memory_left(double resident, double mapped, double data) {
     double bytes = physical_bytes();
     bytes = tighter(bytes, group_limit("/proc/self/cgroup", "/sys/fs/cgroup", memory_limit));
     bytes = left_of(bytes, resident);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0) {
-        bytes = tighter(bytes, left_of(bytes_of(limit), mapped));
-    }
-    if (getrlimit(RLIMIT_DATA, &limit) == 0) {
-        bytes = tighter(bytes, left_of(bytes_of(limit), data));
-    }
+    bytes = tighter(bytes, left_of(shell_limit(RLIMIT_AS), mapped));
+    bytes = tighter(bytes, left_of(shell_limit(RLIMIT_DATA), data));
     return (uint64_t)tighter(bytes, (double)(SIZE_MAX / 4));
 }
 

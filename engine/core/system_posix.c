@@ -121,7 +121,8 @@ bool system_has_thread_pool(void) {
 
 void system_run_tasks(flue_task *task, void *work, int32_t count) {
     Tasks tasks = {.task = task, .work = work};
-    dispatch_apply_f((size_t)count, DISPATCH_APPLY_AUTO, &tasks, run_task);
+    dispatch_queue_t pool = dispatch_get_global_queue(DISPATCH_QUEUE_PRIORITY_DEFAULT, 0);
+    dispatch_apply_f((size_t)count, pool, &tasks, run_task);
 }
 
 #else

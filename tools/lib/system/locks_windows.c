@@ -36,6 +36,7 @@ bool file_lock_take(FileLock *lock, const char *path) {
 void file_lock_release(FileLock *lock, const char *path) {
     (void)path;
     if (lock->is_held) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): it was a handle
         CloseHandle((HANDLE)lock->handle);
         lock->is_held = false;
     }

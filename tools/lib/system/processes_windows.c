@@ -124,6 +124,7 @@ int process_start(const ProcessDef *def, Process *process) {
 }
 
 int process_wait(Process process) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it was a handle
     HANDLE child = (HANDLE)process.handle;
     DWORD code = FIRST_CRASH_CODE;
     WaitForSingleObject(child, INFINITE);

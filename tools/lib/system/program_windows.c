@@ -146,5 +146,6 @@ void *load_symbol(const char *module_path, const char *name, const char **reason
         snprintf(message, sizeof message, "cannot load %s: Windows error %lu", module_path, error);
         *reason = message;
     }
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): C has no cast from a function to data
     return (void *)(uintptr_t)symbol;
 }

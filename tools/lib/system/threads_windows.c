@@ -34,6 +34,7 @@ static unsigned __stdcall run_thread(void *argument) {
 int thread_start(Thread *thread, void run(void *context), void *context) {
     thread->run = run;
     thread->context = context;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the C runtime's way to return a handle
     thread->handle = (HANDLE)_beginthreadex(NULL, THREAD_STACK_BYTES, run_thread, thread,
                                             STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
     return thread->handle ? 0 : EAGAIN;

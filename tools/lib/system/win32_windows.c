@@ -115,5 +115,6 @@ FILE *stream_of_handle(HANDLE handle, int flags, const char *mode) {
 }
 
 HANDLE handle_of_stream(FILE *stream) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the C runtime's way to return a handle
     return (HANDLE)_get_osfhandle(_fileno(stream));
 }
