@@ -36,11 +36,11 @@ def add_node(material: Any, kind: str, inputs: dict[str | int, Any], **settings:
     node = material.node_tree.nodes.new(f"ShaderNode{kind}")
     for name, setting in settings.items():
         setattr(node, name, setting)
-    for name, value in inputs.items():
+    for key, value in inputs.items():
         if isinstance(value, bpy.types.NodeSocket):
-            material.node_tree.links.new(value, node.inputs[name])
+            material.node_tree.links.new(value, node.inputs[key])
         else:
-            node.inputs[name].default_value = value
+            node.inputs[key].default_value = value
     return node.outputs
 
 
@@ -69,7 +69,7 @@ def rough_material(name: str, color: Color, grain: Color, glow: float = 0) -> An
         edge = add("TexVoronoi", {"Vector": place, "Scale": 1}, feature="DISTANCE_TO_EDGE")
         height = add("Math", {0: remap(edge, 0, 0.15, 0, 1), 1: mottle}, operation="ADD")
         in_world = add("NewGeometry", {})
-        middle = {0: in_world, 1: (0, 0, 0.1)}
+        middle: dict[str | int, Any] = {0: in_world, 1: (0, 0, 0.1)}
         distance = add_node(material, "VectorMath", middle, operation="DISTANCE")["Value"]
         patches = add("TexNoise", {"Vector": in_world, "Scale": 14, "Detail": 1})
         heat = remap(distance, 0.1, 0.32, remap(patches, 0.48, 0.72, 0, glow), 0)
