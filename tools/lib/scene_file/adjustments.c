@@ -61,8 +61,8 @@ static bool read_adjusted_key(const Scene *scene, const Entry *entry, Item *valu
 }
 
 bool read_adjustment(const Scene *scene, const Section *section, Item *values, Problem *problem) {
-    for (const Entry *entry = section->entries; entry < section->entries + section->count;
-         entry++) {
+    for (size_t e = 0; e < section->count; e++) {
+        const Entry *entry = &section->entries[e];
         if (is_adjusted_key(entry) && !read_adjusted_key(scene, entry, values, problem)) {
             return add_location(&scene->document, section, entry, problem);
         }

@@ -19,7 +19,8 @@ bool resolve_camera(Scene *scene, Problem *problem) {
         return true;
     }
     const Section *section = section_named_by(&scene->document, scene->follow->value);
-    for (const Item *item = scene->items; item < scene->items + scene->count; item++) {
+    for (size_t k = 0; k < scene->count; k++) {
+        const Item *item = &scene->items[k];
         if (item->section == section && !is_event(item->kind)) {
             scene->followed = item;
             scene->look.is_following = 1;

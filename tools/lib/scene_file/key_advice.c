@@ -16,8 +16,8 @@ static void note_beside_choice(const Scene *scene, const Item *item, const Entry
 
 static void note_keys_of_other_kinds(const Scene *scene, const Item *item) {
     const Section *section = item->section;
-    for (const Entry *entry = section->entries; entry < section->entries + section->count;
-         entry++) {
+    for (size_t e = 0; e < section->count; e++) {
+        const Entry *entry = &section->entries[e];
         if (takes_shape(item->kind) && shape_ignores_key(item, entry->key)) {
             note_beside_choice(scene, item, entry, library_param(FLUE_STRUCT_SHAPE, "shape"),
                                item->shape.kind);
