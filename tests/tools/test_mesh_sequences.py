@@ -90,6 +90,14 @@ def test_a_shape_may_vanish_or_leave_the_grid_and_come_back(tmp_path):
     assert "s_0000.obj is empty (2 of the 6 files)" in check(tmp_path, f"obstacle a.file={pattern}")
 
 
+def test_particles_that_are_born_in_the_flames_ignore_their_sequence(tmp_path):
+    keys = f"{GRID};emitter a.density=1;particles p.source=flames"
+    pattern = save(tmp_path, sliding_box(3))
+    assert np.array_equal(
+        simulate(f"{keys};particles p.file={pattern}", 2)["density"], simulate(keys, 2)["density"]
+    )
+
+
 def test_a_surface_with_new_faces_fades_from_one_file_to_the_next(tmp_path):
     pattern = save(tmp_path, [sphere(0.2, 24), sphere(0.4, 28)])
     cells = covered(pattern, 2, "emitter a.sequence_fps=12")

@@ -115,6 +115,11 @@ static bool deform(Play *play, Sequence *sequence, flue_id id, Problem *problem)
     const double from = play_take_time(play);
     flue_shape shape;
     flue_shape_init(&shape);
+    flue_shape present = shape;
+    /* Particles may be born in the flames, and a program may have removed the object. */
+    if (flue_get_shape(play->sim, id, &present) != FLUE_OK) {
+        return true;
+    }
     const bool ok =
         sample_next_shape(sequence, from, from + play->scene->frame_seconds, &shape, problem) &&
         (!shape.samples || play_check(play, flue_deform(play->sim, id, &shape), problem));
