@@ -31,7 +31,9 @@ target_sources(test_thread_pool PRIVATE ../tools/lib/support/thread_pool.c)
 target_link_libraries(test_thread_pool PRIVATE flue_system)
 target_sources(test_prediction PRIVATE ../bench/critical_path.c ../bench/pass_log.c)
 target_compile_definitions(test_reach PRIVATE IS_DEBUG_BUILD=$<CONFIG:Debug>)
-foreach(function calloc realloc aligned_alloc posix_memalign fflush fsync rename)
+target_compile_definitions(test_refused_arguments PRIVATE
+  SYMBOLS_PATH="${CMAKE_CURRENT_SOURCE_DIR}/release/symbols.txt")
+foreach(function calloc realloc strdup open_memstream aligned_alloc posix_memalign fflush fsync rename)
   target_link_options(test_failures PRIVATE LINKER:--wrap=${function})
 endforeach()
 

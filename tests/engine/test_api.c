@@ -1,7 +1,5 @@
-/* The library's contract: failed allocations, refused arguments, queries and reports. */
+/* The library's contract: failed allocations, queries and reports. */
 #include "tests/engine/random_scene.h"
-
-#define REFUSED(call) assert_int_equal(call, FLUE_ERROR_ARGUMENT)
 
 /* ---- Failed allocations --------------------------------------------------------------------- */
 
@@ -109,145 +107,6 @@ TEST(each_allocation_may_fail_with_no_leak_and_no_change) {
     }
 }
 
-/* ---- Refused arguments ---------------------------------------------------------------------- */
-
-typedef union AnyStruct {
-    flue_settings settings;
-    flue_shape shape;
-    flue_emitter emitter;
-    flue_stroke stroke;
-    flue_body body;
-} AnyStruct;
-
-/* Passes a struct to a call that takes its kind. `which` is a FLUE_STRUCT_. */
-static flue_status pass_struct(flue_sim *sim, int32_t which, const AnyStruct *any) {
-    DEFAULT(emitter, emitter);
-    DEFAULT(shape, shape);
-    switch (which) {
-    case FLUE_STRUCT_SETTINGS:
-        return flue_set_settings(sim, &any->settings);
-    case FLUE_STRUCT_SHAPE:
-        return flue_add_emitter(sim, &any->shape, &emitter, NULL);
-    case FLUE_STRUCT_EMITTER:
-        return flue_add_emitter(sim, &shape, &any->emitter, NULL);
-    case FLUE_STRUCT_STROKE:
-        return flue_paint(sim, &any->stroke);
-    default:
-        return flue_add_body(sim, &shape, &any->body, NULL);
-    }
-}
-
-static void check_every_member(int32_t which, size_t size) {
-    /* With the sign bit set, they are also out of range for a member that is an integer. */
-    const float bad_values[2] = {-INFINITY, -NAN};
-    flue_sim *sim = create(grid_of(8, 8, 0), NULL, NULL);
-    const uint64_t before = hash_of(sim);
-    AnyStruct any;
-    assert_non_null(flue_get_param(which, 0));
-    for (int index = 0; flue_get_param(which, index); index++) {
-        const flue_param *param = flue_get_param(which, index);
-        for (int k = 0; k < 2; k++) {
-            OK(flue_init(which, &any, size));
-            memcpy((char *)&any + param->offset, &bad_values[k], sizeof(float));
-            REFUSED(pass_struct(sim, which, &any));
-            assert_non_null(strstr(flue_message(sim), param->name));
-        }
-    }
-    memset(&any, 0, sizeof any); /* as if its init function was forgotten */
-    REFUSED(pass_struct(sim, which, &any));
-    assert_int_equal(hash_of(sim), before);
-
-    OK(flue_init(which, &any, size));
-    OK(pass_struct(sim, which, &any)); /* so the bad member was the cause of each refusal */
-    flue_destroy(sim);
-}
-
-TEST(no_member_of_any_struct_takes_nan_or_infinity) {
-    check_every_member(FLUE_STRUCT_SETTINGS, sizeof(flue_settings));
-    check_every_member(FLUE_STRUCT_SHAPE, sizeof(flue_shape));
-    check_every_member(FLUE_STRUCT_EMITTER, sizeof(flue_emitter));
-    check_every_member(FLUE_STRUCT_STROKE, sizeof(flue_stroke));
-    check_every_member(FLUE_STRUCT_BODY, sizeof(flue_body));
-}
-
-/* Each call has one bad argument. The ids are good, or they would be the cause of the refusal. */
-static void check_bad_arguments(flue_sim *sim, flue_id emitter_id, flue_id balls_id) {
-    const float good[4] = {0.5f, 0.5f, 0, 1};
-    const float bad[4] = {0, NAN, 0, 0};
-    const flue_id missing_id = 7;
-    const int32_t missing_field = 99;
-    DEFAULT(shape, shape);
-    DEFAULT(emitter, emitter);
-    float value = 0;
-
-    REFUSED(flue_step(sim, NAN, NULL));
-    REFUSED(flue_step(sim, INFINITY, NULL));
-    REFUSED(flue_step(sim, 0, NULL));
-    REFUSED(flue_set_threads(sim, -1));
-    REFUSED(flue_set_settings(sim, NULL));
-    REFUSED(flue_get_settings(sim, NULL));
-    REFUSED(flue_get_grid(sim, NULL));
-    REFUSED(flue_get_info(sim, NULL));
-    REFUSED(flue_state_hash(sim, NULL));
-    REFUSED(flue_save(sim, NULL, 0, NULL, NULL));
-
-    REFUSED(flue_add_emitter(sim, NULL, &emitter, NULL));
-    REFUSED(flue_add_obstacle(sim, &shape, NULL, NULL));
-    REFUSED(flue_get_emitter(sim, emitter_id, NULL));
-    REFUSED(flue_set_emitter(sim, emitter_id, NULL));
-    REFUSED(flue_remove(sim, missing_id));
-    REFUSED(flue_get_shape(sim, emitter_id, NULL));
-    REFUSED(flue_set_shape(sim, emitter_id, NULL));
-    REFUSED(flue_move(sim, emitter_id, NULL, NULL));
-    REFUSED(flue_move(sim, emitter_id, good, bad));
-    REFUSED(flue_set_path(sim, emitter_id, NULL, 2, 0));
-    REFUSED(flue_set_path(sim, emitter_id, &(flue_keyframe){.time = NAN}, 1, 0));
-    REFUSED(flue_paint(sim, NULL));
-
-    REFUSED(flue_add_body(sim, NULL, NULL, NULL));
-    REFUSED(flue_get_body(sim, balls_id, NULL));
-    REFUSED(flue_set_body(sim, balls_id, NULL));
-    REFUSED(flue_grab(sim, balls_id, 0, bad));
-    REFUSED(flue_view_body(sim, balls_id, NULL));
-    REFUSED(flue_body_energy(sim, balls_id, NULL));
-
-    REFUSED(flue_view_field(sim, FLUE_FIELD_U, NULL));
-    REFUSED(flue_set_field(sim, FLUE_FIELD_DENSITY, bad, 4));
-    REFUSED(flue_set_field(sim, FLUE_FIELD_DENSITY, good, 3));
-    REFUSED(flue_set_field(sim, FLUE_FIELD_FUEL, NULL, 4));
-    REFUSED(flue_sample(sim, FLUE_FIELD_U, bad, 1, &value));
-    REFUSED(flue_sample(sim, missing_field, good, 1, &value));
-    REFUSED(flue_total(sim, FLUE_FIELD_U, NULL));
-    REFUSED(flue_transmittance(sim, good, bad, 1, &value));
-    REFUSED(flue_transmittance(sim, good, good, INFINITY, &value));
-}
-
-TEST(null_and_nan_arguments_are_refused_and_change_nothing) {
-    flue_sim *sim = NULL;
-    REFUSED(flue_create(NULL, NULL, NULL, &sim, NULL));
-    REFUSED(flue_load(NULL, 9, NULL, &sim, NULL, NULL, NULL));
-    REFUSED(flue_get_machine(NULL));
-
-    sim = create(grid_of(2, 2, 0), NULL, NULL);
-    const flue_shape shape = sphere_at(0, 0, 0, 1);
-    DEFAULT(emitter, emitter);
-    DEFAULT(body, balls);
-    balls.kind = FLUE_BODY_BALLS;
-    balls.points = &(flue_point){.position = {0.5f, 0.5f}};
-    balls.point_count = 1;
-    flue_id emitter_id = 0, balls_id = 0;
-    OK(flue_add_emitter(sim, &shape, &emitter, &emitter_id));
-    OK(flue_add_body(sim, NULL, &balls, &balls_id));
-    OK(flue_set_field(sim, FLUE_FIELD_DENSITY, (float[4]){0.5f, 0.5f, 0, 1}, 4));
-
-    const uint64_t before = hash_of(sim);
-    check_bad_arguments(NULL, emitter_id, balls_id);
-    check_bad_arguments(sim, emitter_id, balls_id);
-    check_bad_arguments(sim, balls_id + 1, emitter_id); /* an unknown id, and the wrong kind */
-    assert_int_equal(hash_of(sim), before);
-    flue_destroy(sim);
-}
-
 /* ---- Queries, painting and reports ---------------------------------------------------------- */
 
 TEST(queries_read_a_linear_field_exactly) {
@@ -335,8 +194,6 @@ TEST(a_capped_solver_reports_the_divergence_that_it_left) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_may_fail_with_no_leak_and_no_change),
-        cmocka_unit_test(no_member_of_any_struct_takes_nan_or_infinity),
-        cmocka_unit_test(null_and_nan_arguments_are_refused_and_change_nothing),
         cmocka_unit_test(queries_read_a_linear_field_exactly),
         cmocka_unit_test(a_painted_wall_holds_smoke_until_it_is_erased),
         cmocka_unit_test(a_capped_solver_reports_the_divergence_that_it_left)};

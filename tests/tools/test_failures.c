@@ -1,6 +1,8 @@
 /* Fails the nth allocation or write of a whole run, for every n. The linker routes our own calls
  * here, and under the sanitizers a leak fails the test. */
-#include "tests/support.h"
+#define SCENE_FOLDER "failing_scene"
+
+#include "tests/tools/random_scene_file.h"
 #include "tools/cli/commands.h"
 
 #include <dirent.h>
@@ -28,6 +30,8 @@ static bool must_fail(int cause) {
     }
 WRAP(void *, calloc, ENOMEM, NULL, (size_t count, size_t size), (count, size))
 WRAP(void *, realloc, ENOMEM, NULL, (void *old, size_t size), (old, size))
+WRAP(char *, strdup, ENOMEM, NULL, (const char *text), (text))
+WRAP(FILE *, open_memstream, ENOMEM, NULL, (char **text, size_t *size), (text, size))
 WRAP(void *, aligned_alloc, ENOMEM, NULL, (size_t alignment, size_t size), (alignment, size))
 WRAP(int, posix_memalign, ENOMEM, ENOMEM, (void **block, size_t alignment, size_t size),
      (block, alignment, size))
@@ -60,14 +64,17 @@ static void check_every_failure(char **words) {
         const bool ok = command_run(words, &problem);
         const int files = count_finished_files();
         if (calls < failing_call) {
-            assert_true(ok);
+            if (!ok) {
+                fail_msg("%s", problem.text);
+            }
             assert_true(failing_call > 50);
             assert_true(files > 0);
             return;
         }
-        assert_false(ok);
-        assert_int_equal(problem.status, RUN_FAILED);
-        assert_string_not_equal(problem.text, "");
+        if (ok || problem.status != RUN_FAILED || !*problem.text) {
+            fail_msg("call %d failed, and the run %s: %s", failing_call,
+                     ok ? "went on" : "blamed its input", problem.text);
+        }
     }
 }
 
@@ -85,7 +92,28 @@ TEST(any_allocation_or_write_of_a_run_may_fail) {
         "--set=flipbook.tile_height=8", "--set=flipbook.motion=on", NULL});
 }
 
+#ifndef SCENES
+#define SCENES 1
+#endif
+
+TEST(so_may_any_of_a_random_scene_and_of_its_resumption) {
+    enum { CELLS = 30 };
+    char *formats[] = {"--write=png,npy", "--write=rgba,particles", "--write=png16,vti"};
+    const Seeds seeds = chosen_seeds(SCENES);
+    for (int seed = seeds.first; seed <= seeds.last; seed++) {
+        print_message("seed %d\n", seed);
+        failing_call = 0;
+        write_random_scene(seed, CELLS);
+        check_every_failure((char *[]){SCENE_PATH, SMALL_RUN, "--frames=1", formats[seed % 3],
+                                       "--checkpoint=failing/saved", NULL});
+        check_every_failure((char *[]){SCENE_PATH, SMALL_RUN, "--frames=2", "--write=npy",
+                                       "--resume=failing/saved", NULL});
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(any_allocation_or_write_of_a_run_may_fail)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_allocation_or_write_of_a_run_may_fail),
+        cmocka_unit_test(so_may_any_of_a_random_scene_and_of_its_resumption)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
