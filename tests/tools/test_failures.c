@@ -40,66 +40,89 @@ WRAP(int, fsync, EIO, -1, (int file), (file))
 WRAP(int, rename, EIO, -1, (const char *from, const char *to), (from, to))
 // NOLINTEND(bugprone-reserved-identifier)
 
-/* A file is written as a .part and then renamed. Returns how many others the folder holds. */
-static int count_finished_files(void) {
+static uint64_t checksum_of_file(const char *name) {
+    char path[MAX_PATH];
+    snprintf(path, sizeof path, "failing/%s", name);
+    FILE *stream = fopen(path, "rb");
+    assert_non_null(stream);
+    uint64_t sum = 1;
+    for (int byte = getc(stream); byte != EOF; byte = getc(stream)) {
+        sum = 257 * sum + (uint64_t)byte;
+    }
+    assert_int_equal(fclose(stream), 0);
+    return sum;
+}
+
+/* A file is written as a .part and then renamed. Returns a checksum of all the others, which is 0
+ * if there are none. */
+static uint64_t checksum_of_finished_files(void) {
     DIR *folder = opendir("failing");
     if (!folder) {
         assert_int_equal(errno, ENOENT); /* the run failed before it made the folder */
         return 0;
     }
-    int count = 0;
+    uint64_t sum = 0;
     for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
         assert_null(strstr(entry->d_name, ".part"));
-        count += entry->d_name[0] != '.';
+        sum += entry->d_name[0] == '.' ? 0 : checksum_of_file(entry->d_name);
     }
     assert_int_equal(closedir(folder), 0);
-    return count;
+    return sum;
 }
 
-/* Repeats `flue run` with each call failing in turn, until the run has too few to reach it. */
-static void check_every_failure(char **words) {
+/* Repeats `flue run` with each call failing in turn, until the run has too few to reach it. A run
+ * may do without a note that it has no memory for, but must then write the same files. Returns how
+ * many runs went on after their failure. */
+static int check_every_failure(char **words) {
+    int survivors = 0;
+    uint64_t files_of_survivors = 0;
     for (failing_call = 1;; failing_call++) {
         Problem problem = {0};
         calls = 0;
         const bool ok = command_run(words, &problem);
-        const int files = count_finished_files();
-        if (calls < failing_call) {
-            if (!ok) {
-                fail_msg("%s", problem.text);
-            }
+        const uint64_t files = checksum_of_finished_files();
+        const bool was_reached = calls >= failing_call;
+        if (!ok && !(was_reached && problem.status == RUN_FAILED && *problem.text)) {
+            fail_msg("with call %d failing, the run blames its input: %s", failing_call,
+                     problem.text);
+        }
+        if (ok && survivors > 0 && files != files_of_survivors) {
+            fail_msg("with call %d failing, the files differ from the last run's", failing_call);
+        }
+        if (!was_reached) {
             assert_true(failing_call > 50);
-            assert_true(files > 0);
-            return;
+            assert_int_not_equal(files, 0);
+            return survivors;
         }
-        if (ok || problem.status != RUN_FAILED || !*problem.text) {
-            fail_msg("call %d failed, and the run %s: %s", failing_call,
-                     ok ? "went on" : "blamed its input", problem.text);
-        }
+        survivors += ok;
+        files_of_survivors = ok ? files : files_of_survivors;
     }
+}
+
+static void check_that_every_failure_stops(char **words) {
+    assert_int_equal(check_every_failure(words), 0);
 }
 
 #define SMALL_RUN \
     "--threads=1", "--out=failing", "--overwrite", "--set=render.width=16", "--set=render.height=16"
 
 TEST(any_allocation_or_write_of_a_run_may_fail) {
-    check_every_failure((char *[]){"springs", SMALL_RUN, "--set=grid.cells=16 9", "--frames=1",
-                                   "--write=png,npy,vti", "--checkpoint=failing/saved", NULL});
-    check_every_failure((char *[]){"springs", SMALL_RUN, "--set=grid.cells=16 9", "--frames=2",
-                                   "--write=png16,rgba", "--resume=failing/saved", NULL});
-    check_every_failure((char *[]){
+    check_that_every_failure_stops((char *[]){"springs", SMALL_RUN, "--set=grid.cells=16 9",
+                                              "--frames=1", "--write=png,npy,vti",
+                                              "--checkpoint=failing/saved", NULL});
+    check_that_every_failure_stops((char *[]){"springs", SMALL_RUN, "--set=grid.cells=16 9",
+                                              "--frames=2", "--write=png16,rgba",
+                                              "--resume=failing/saved", NULL});
+    check_that_every_failure_stops((char *[]){
         "plume3d", SMALL_RUN, "--set=grid.cells=6 6 6", "--frames=1", "--write=flipbook",
         "--set=flipbook.rows=1", "--set=flipbook.columns=1", "--set=flipbook.tile_width=8",
         "--set=flipbook.tile_height=8", "--set=flipbook.motion=on", NULL});
 }
 
-#ifndef SCENES
-#define SCENES 1
-#endif
-
 TEST(so_may_any_of_a_random_scene_and_of_its_resumption) {
     enum { CELLS = 30 };
     char *formats[] = {"--write=png,npy", "--write=rgba,particles", "--write=png16,vti"};
-    const Seeds seeds = chosen_seeds(SCENES);
+    const Seeds seeds = chosen_seeds(1);
     for (int seed = seeds.first; seed <= seeds.last; seed++) {
         print_message("seed %d\n", seed);
         failing_call = 0;
