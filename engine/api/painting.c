@@ -80,6 +80,23 @@ static void paint_liquids(flue_sim *sim, const flue_stroke *stroke, const Shape 
     }
 }
 
+static flue_status make_room_for(flue_sim *sim, const Painting *painting) {
+    const Domain *domain = &sim->gas.domain;
+    const int dim = domain->grid.dim;
+    const FieldSet fields = emission_fields(&painting->emission);
+    if (painting->brush == FLUE_BRUSH_PAINT) {
+        TRY(hold_in_window(sim, shape_box(&painting->shape, dim, 1)));
+    }
+    if (painting->brush == FLUE_BRUSH_WALL) {
+        const Shape wall = wall_shape(&painting->shape, dim);
+        TRY(hold_in_window(sim, shape_box(&wall, dim, SOLID_BAND)));
+        TRY(gas_reserve_solid_rows(&sim->gas, &sim->objects, rows_for_shape(domain, &wall)));
+    }
+    TRY(sim_reserve(sim, painting->brush == FLUE_BRUSH_WALL ? FIELD_BIT(FIELD_PAINTED_DISTANCE)
+                                                            : fields));
+    return fields ? wake_air(sim) : FLUE_OK;
+}
+
 flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke) {
     REQUIRE_SIM(sim);
     const Domain *domain = &sim->gas.domain;
@@ -101,17 +118,12 @@ flue_status flue_paint(flue_sim *sim, const flue_stroke *stroke) {
     if (own.brush == FLUE_BRUSH_POUR) {
         return pour_in_shape(sim, &painting.shape, own.liquid, own.velocity);
     }
-    if (own.brush == FLUE_BRUSH_PAINT) {
-        TRY(hold_in_window(sim, shape_box(&painting.shape, dim, 1)));
+    const Box touched = sim->touched;
+    const flue_status status = make_room_for(sim, &painting);
+    if (status != FLUE_OK) {
+        sim->touched = touched; /* or the next window would hold a stroke that was never made */
+        return status;
     }
-    if (own.brush == FLUE_BRUSH_WALL) {
-        const Shape wall = wall_shape(&painting.shape, dim);
-        TRY(hold_in_window(sim, shape_box(&wall, dim, SOLID_BAND)));
-        TRY(gas_reserve_solid_rows(&sim->gas, &sim->objects, rows_for_shape(domain, &wall)));
-    }
-    TRY(sim_reserve(sim, own.brush == FLUE_BRUSH_WALL ? FIELD_BIT(FIELD_PAINTED_DISTANCE)
-                                                      : emission_fields(&painting.emission)));
-    TRY(emission_fields(&painting.emission) ? wake_air(sim) : FLUE_OK);
     const Box covered = cells_in(domain, shape_box(&painting.shape, dim, 0));
     runtime_run(&sim->runtime, box_volume(covered), paint, &painting);
     paint_detail(&painting);

@@ -233,6 +233,12 @@ static flue_status check_own_values(flue_sim *sim, int field, const float *value
     return first.status;
 }
 
+static flue_status make_room_for(flue_sim *sim, int field, const Packed *packed) {
+    TRY(sim_follows(sim) ? hold_in_window(sim, nodes_to_hold(sim, field, packed)) : FLUE_OK);
+    TRY(sim_reserve(sim, FIELD_BIT(field)));
+    return wake_air(sim);
+}
+
 flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, size_t count) {
     Written written = {.sim = sim};
     TRY(find_field(sim, field, &written.field));
@@ -253,10 +259,12 @@ flue_status flue_set_field(flue_sim *sim, int32_t field, const float *values, si
         return REFUSE(&sim->error, "the field has %zu values, not %zu", wanted, count);
     }
     TRY(check_own_values(sim, written.field, values, count));
-    TRY(sim_follows(sim) ? hold_in_window(sim, nodes_to_hold(sim, written.field, &packed))
-                         : FLUE_OK);
-    TRY(sim_reserve(sim, FIELD_BIT(written.field)));
-    TRY(wake_air(sim));
+    const Box touched = sim->touched;
+    const flue_status status = make_room_for(sim, written.field, &packed);
+    if (status != FLUE_OK) {
+        sim->touched = touched; /* or the next window would hold values that were never written */
+        return status;
+    }
 
     if (written.field == FIELD_BED) {
         prepare_for_new_bed(sim);
