@@ -72,8 +72,36 @@ TEST(a_play_has_room_for_keyframes_on_every_setting) {
     WITHIN_RANGE(count, 1, (double)MAX_SCENE_TRACKS);
 }
 
+TEST(names_that_need_quotes_keep_them_in_a_recording) {
+    static const char quoted[] = "[grid]\ncells = 8 8\n[emitter \"Burner #1\"]\ndensity = 1\n"
+                                 "[emitter \"Burner #2\"]\ndensity = 2\n";
+    Problem problem;
+    Scene scene, recorded;
+    Play play;
+    Recording recording;
+    const Bytes text = {.data = (unsigned char *)quoted, .size = strlen(quoted)};
+    assert_true(scene_parse(&scene, "test", &text, (Overrides){0}, &problem));
+    assert_true(play_start(&play, &scene, NULL, &problem));
+    assert_true(recording_start(&recording, &play, &problem));
+    Item move;
+    item_defaults(&move, ITEM_MOVE);
+    assert_true(record_item(&recording, &play, &move, play.ids[1], 0, &problem));
+
+    assert_true(recording_save(&recording, &play, "quoted_names.ini", &problem));
+    assert_true(scene_load(&recorded, "quoted_names.ini", (Overrides){0}, &problem));
+    assert_int_equal(remove("quoted_names.ini"), 0);
+    assert_int_equal(recorded.count, 3);
+    assert_string_equal(recorded.items[recorded.items[2].target_index].section->name, "Burner #2");
+
+    recording_free(&recording);
+    play_stop(&play);
+    scene_free(&recorded);
+    scene_free(&scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_that_need_quotes_keep_them_in_a_recording),
         cmocka_unit_test(a_slider_ends_the_keyframes_of_its_own_key_and_the_replay_agrees),
         cmocka_unit_test(a_play_has_room_for_keyframes_on_every_setting),
     };

@@ -92,7 +92,8 @@ static void write_target(const Recording *recording, const Play *play, flue_id t
     for (size_t k = 0; k < play->next_item; k++) {
         const Section *section = play->scene->items[k].section;
         if (play->ids[k] == target) {
-            fprintf(stream, "target = %s %s\n", section->kind, section->name);
+            const char *quote = quote_for(section->name);
+            fprintf(stream, "target = %s%s %s%s\n", quote, section->kind, section->name, quote);
             return;
         }
     }

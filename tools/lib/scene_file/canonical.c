@@ -55,7 +55,8 @@ void write_item_keys(FILE *stream, const Scene *scene, const Item *item) {
     for (size_t e = 0; item->kind == ITEM_ADJUST && e < item->section->count; e++) {
         const Entry *entry = &item->section->entries[e];
         if (is_adjusted_key(entry)) {
-            fprintf(stream, "%s = %s\n", entry->key, entry->value);
+            const char *quote = quote_for(entry->value);
+            fprintf(stream, "%s = %s%s%s\n", entry->key, quote, entry->value, quote);
         }
     }
 }
@@ -231,7 +232,8 @@ static void write_entry(FILE *stream, const Scene *scene, const Section *section
         const char quote = strchr(absolute, '"') ? '\'' : '"';
         fprintf(stream, "%s = %c%s%c\n", entry->key, quote, absolute, quote);
     } else {
-        fprintf(stream, "%s = %s\n", entry->key, entry->value);
+        const char *quote = quote_for(entry->value);
+        fprintf(stream, "%s = %s%s%s\n", entry->key, quote, entry->value, quote);
     }
 }
 
@@ -254,7 +256,9 @@ typedef bool EntryTest(const Scene *scene, const Section *section, const Entry *
 
 static void write_section(FILE *stream, const Scene *scene, const Section *section,
                           EntryTest *is_left_out) {
-    fprintf(stream, "\n[%s%s%s]\n", section->kind, *section->name ? " " : "", section->name);
+    const char *quote = quote_for(section->name);
+    fprintf(stream, "\n[%s%s%s%s%s]\n", section->kind, *section->name ? " " : "", quote,
+            section->name, quote);
     for (size_t e = 0; e < section->count; e++) {
         if (!is_left_out(scene, section, &section->entries[e])) {
             write_entry(stream, scene, section, &section->entries[e]);

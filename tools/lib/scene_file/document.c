@@ -56,6 +56,17 @@ static char *strip_value(char *value) {
     return trim(value);
 }
 
+const char *quote_for(const char *text) {
+    bool needs_quotes = *text && (strchr(" \t\"';#", *text) || strchr(text, ']'));
+    for (const char *c = text; *c; c++) {
+        needs_quotes |= (*c == ' ' || *c == '\t') && (!c[1] || is_comment_mark(c[1]));
+    }
+    if (needs_quotes && !strchr(text, '"')) {
+        return "\"";
+    }
+    return needs_quotes && !strchr(text, '\'') ? "'" : "";
+}
+
 /* A polynomial string hash, under which names are equal if same_word() finds them so. */
 static size_t hash_name(const char *name) {
     size_t hash = 0;
@@ -140,8 +151,21 @@ typedef struct Reader {
     Section *section; /* the current one, or NULL before the first header */
 } Reader;
 
+/* Returns the first bracket, or one that follows a quote, that has only a comment after it. */
+static char *find_end_of_header(char *line) {
+    char *const first = strchr(line, ']');
+    for (char *bracket = first; bracket; bracket = strchr(bracket + 1, ']')) {
+        const char next = bracket[1 + strspn(bracket + 1, " \t")];
+        if ((next == 0 || is_comment_mark(next)) &&
+            (bracket == first || strchr("\"'", bracket[-1]))) {
+            return bracket;
+        }
+    }
+    return first;
+}
+
 static bool read_header(Reader *reader, char *line, Problem *problem) {
-    char *bracket = strchr(line, ']');
+    char *bracket = find_end_of_header(line);
     if (!bracket || *strip_value(bracket + 1)) {
         return REJECT(problem, "a section's header is [NAME], alone on its line");
     }

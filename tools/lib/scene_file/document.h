@@ -56,6 +56,10 @@ const Section *find_named_section(const Document *document, const char *kind, co
 /* Returns the entry with this key, or NULL if there is none or `section` is NULL. */
 const Entry *find_entry(const Section *section, const char *key);
 
+/* Returns the quote, or an empty string, that must stand round a value or a section's name if it is
+ * to be read back as it is. */
+const char *quote_for(const char *text);
+
 /* Puts the location of an error before its message, as in "fire.ini:12: [fluid] cooling: ".
  * `entry` may be NULL, and so may `section`. Always returns false, as WITHIN does. */
 bool add_location(const Document *document, const Section *section, const Entry *entry,
