@@ -7,13 +7,15 @@
 /* Ids are given out in order. */
 enum { EMITTER = 1, OBSTACLE, FORCE, TAP, DRAIN, PARTICLES, BALLS, MISSING_ID };
 
+/* With it, the library need not ask the system what the machine has, which is slow. */
+static const flue_host modest_host = {
+    .size = sizeof(flue_host), .threads = 1, .max_bytes = 1 << 30};
+
 /* It has one liquid, too. `nz` is 0 in 2D. */
 static inline flue_sim *create_one_of_each(int nz) {
     DEFAULT(settings, settings);
     settings.max_particles = 100;
-    DEFAULT(host, host);
-    host.threads = 1;
-    flue_sim *sim = create(grid_of(2, 2, nz), &settings, &host);
+    flue_sim *sim = create(grid_of(2, 2, nz), &settings, &modest_host);
     const flue_shape shape = sphere_at(0, 0, 0, 0.2f);
     DEFAULT(emitter, emitter);
     DEFAULT(force, force);

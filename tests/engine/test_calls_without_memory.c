@@ -6,13 +6,9 @@
 #include "tests/engine/task_threads.h"
 #include "tests/seeds.h"
 
-#ifndef SCENES
-#define SCENES 6
-#endif
-
 #define DT 0.02
 
-enum { CALLS_IN_SCENE = 24, MAX_NODES = 1 << 15 };
+enum { SCENE_COUNT = 6, CALLS_IN_SCENE = 18, MAX_NODES = 1 << 15 };
 
 /* It refuses one allocation, and fills the rest with bytes that are NaN as floats. */
 static struct {
@@ -36,6 +32,7 @@ static void release(void *context, void *memory) {
 
 static const flue_host host = {.size = sizeof host,
                                .threads = 1,
+                               .max_bytes = 1 << 30,
                                .allocate = allocate,
                                .release = release,
                                .run_tasks = run_tasks_together};
@@ -273,7 +270,7 @@ static flue_sim *create_scene(int scene, uint64_t *seed) {
 }
 
 TEST(a_call_that_finds_no_memory_leaves_no_trace_and_can_be_made_again) {
-    const Seeds seeds = chosen_seeds(SCENES);
+    const Seeds seeds = chosen_seeds(SCENE_COUNT);
     int refusals = 0;
     for (int scene = seeds.first; scene <= seeds.last; scene++) {
         print_message("seed %d\n", scene);

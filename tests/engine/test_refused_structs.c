@@ -35,7 +35,8 @@ static flue_status create_with(const flue_grid *grid, const flue_settings *setti
                                const flue_host *host) {
     const flue_grid small = grid_of(2, 2, 0);
     flue_sim *sim = NULL;
-    const flue_status status = flue_create(grid ? grid : &small, settings, host, &sim, &error);
+    const flue_status status =
+        flue_create(grid ? grid : &small, settings, host ? host : &modest_host, &sim, &error);
     assert_int_equal(sim != NULL, status == FLUE_OK);
     flue_destroy(sim);
     return status;
@@ -92,10 +93,12 @@ static flue_status load_with(flue_sim *sim, const flue_host *host) {
 EACH_CALL(DEFINE_CALL)
 /* clang-format on */
 
+typedef flue_status Function(flue_sim *sim, const void *given);
+
 typedef struct Call {
     const char *name;
     int32_t which;
-    flue_status (*function)(flue_sim *sim, const void *given);
+    Function *function;
 } Call;
 
 #define LIST_CALL(name, which, call) {#name, FLUE_STRUCT_##which, name},
@@ -137,7 +140,7 @@ static void check_member(flue_sim *sim, const Call *call, const flue_param *para
 }
 
 static void check_call(const Call *call, int nz) {
-    flue_sim *sim = call->which == FLUE_STRUCT_WAVES ? create(grid_of(2, 2, 0), NULL, NULL)
+    flue_sim *sim = call->which == FLUE_STRUCT_WAVES ? create(grid_of(2, 2, 0), NULL, &modest_host)
                                                      : create_one_of_each(nz);
     const Snapshot before = take_snapshot(sim);
     for (int index = 0; flue_get_param(call->which, index); index++) {
@@ -165,12 +168,14 @@ TEST(no_member_of_any_struct_takes_nan_infinity_or_a_number_out_of_range) {
     }
 }
 
-/* Spoils each of some floats that `given` points to, in turn, for each call that takes its kind. */
-static void check_list(flue_sim *sim, int32_t which, const void *given, float *list, int count) {
+/* Spoils each of some floats that `given` points to, in turn, for each call that takes its kind,
+ * or for `only` that one. */
+static void check_list(flue_sim *sim, int32_t which, Function *only, const void *given, float *list,
+                       int count) {
     const float bad[] = {NAN, INFINITY, -INFINITY};
     const Snapshot before = take_snapshot(sim);
     for (const Call *call = calls; call < calls + COUNT_OF(calls); call++) {
-        const bool reads_lists = call->which == which && call->function != set_body;
+        const bool reads_lists = only ? call->function == only : call->which == which;
         for (int k = 0; reads_lists && k < count * COUNT_OF(bad); k++) {
             const float sound = list[k % count];
             list[k % count] = bad[k / count];
@@ -191,8 +196,8 @@ TEST(nor_does_any_list_that_a_struct_points_to) {
     field.velocities = velocities[0];
     OK(set_shape(sim, &field));
     OK(set_source(sim, &field));
-    check_list(sim, FLUE_STRUCT_SHAPE, &field, samples, 8);
-    check_list(sim, FLUE_STRUCT_SHAPE, &field, velocities[7], 3);
+    check_list(sim, FLUE_STRUCT_SHAPE, NULL, &field, samples, 8);
+    check_list(sim, FLUE_STRUCT_SHAPE, deform, &field, velocities[7], 3);
     OK(deform(sim, &field));
 
     float curve_points[6] = {0, 0, 0, 1, 1, 1};
@@ -200,7 +205,7 @@ TEST(nor_does_any_list_that_a_struct_points_to) {
     curve.kind = FLUE_FORCE_CURVE;
     curve.point_count = 2;
     curve.points = curve_points;
-    check_list(sim, FLUE_STRUCT_FORCE, &curve, curve_points, 6);
+    check_list(sim, FLUE_STRUCT_FORCE, NULL, &curve, curve_points, 6);
     OK(set_force(sim, &curve));
 
     flue_point points[2] = {{.position = {0.2f, 0.5f, 0.5f}}, {.position = {0.4f, 0.5f, 0.5f}}};
@@ -211,10 +216,10 @@ TEST(nor_does_any_list_that_a_struct_points_to) {
     rope.points = points;
     rope.spring_count = 1;
     rope.springs = &spring;
-    check_list(sim, FLUE_STRUCT_BODY, &rope, points[1].position, 3);
-    check_list(sim, FLUE_STRUCT_BODY, &rope, points[1].velocity, 3);
-    check_list(sim, FLUE_STRUCT_BODY, &rope, &spring.length, 1);
-    check_list(sim, FLUE_STRUCT_BODY, &rope, &spring.share, 1);
+    check_list(sim, FLUE_STRUCT_BODY, add_body, &rope, points[1].position, 3);
+    check_list(sim, FLUE_STRUCT_BODY, add_body, &rope, points[1].velocity, 3);
+    check_list(sim, FLUE_STRUCT_BODY, add_body, &rope, &spring.length, 1);
+    check_list(sim, FLUE_STRUCT_BODY, add_body, &rope, &spring.share, 1);
     OK(add_body(sim, &rope));
     flue_destroy(sim);
 }

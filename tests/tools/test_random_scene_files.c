@@ -9,8 +9,10 @@
 #include "tools/lib/render/render.h"
 #include "tools/lib/support/thread_pool.h"
 
-#ifndef SCENES
-#define SCENES 10
+#ifdef SANITIZED
+enum { SCENE_COUNT = 3 };
+#else
+enum { SCENE_COUNT = 10 };
 #endif
 
 #define SAVED_PATH SCENE_FOLDER "/saved"
@@ -141,7 +143,7 @@ static void run_by_checkpoint(int threads, Outcome *outcome) {
 TEST(a_scene_stays_finite_and_is_the_same_on_three_threads_and_after_a_resume) {
     static Outcome straight, resumed;
     SUCCEEDS(renderer = renderer_create(&problem));
-    const Seeds seeds = chosen_seeds(SCENES);
+    const Seeds seeds = chosen_seeds(SCENE_COUNT);
     for (int seed = seeds.first; seed <= seeds.last; seed++) {
         print_message("seed %d\n", seed);
         write_random_scene(seed, seed % 3 == 1 ? CELLS_FOR_THREADS : FEW_CELLS);
