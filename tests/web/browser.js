@@ -10,7 +10,7 @@ import { requireTool } from "./tools.js";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const SITE = join(ROOT, "build/web/site");
 
-export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+export const DESKTOP = { viewport: { width: 1200, height: 780 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 export const PHONE_ON_ITS_SIDE = { ...PHONE, viewport: { width: 844, height: 390 } };
 
@@ -56,6 +56,7 @@ function watchPictures() {
   window.Worker = class extends Worker {
     constructor(...values) {
       super(...values);
+      window.worker = this;
       this.addEventListener("message", ({ data }) => {
         if (data.type === "opened") {
           window.pictures = [];

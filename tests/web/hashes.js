@@ -12,7 +12,7 @@ function flue(...words) {
 
 export function nativeHash(name, overrides, frames) {
   const sets = overrides.flatMap((override) => ["--set", override]);
-  return flue("run", name, "--frames", String(frames), "--threads", "1", ...sets).state_hash;
+  return flue("run", name, "--frames", String(frames), "--threads", "1", "--write", "none", ...sets).state_hash;
 }
 
 /** A page of the site on which no scene runs. */

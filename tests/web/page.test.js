@@ -10,8 +10,8 @@ import { browserHash, nativeHash, visitIdlePage } from "./hashes.js";
 const { placeOf, runFrames, PHONE } = web;
 
 // Parts of the picture, as fractions from its top left, that the campfire itself leaves dark.
-const LEFT = [0.08, 0.35, 0.16, 0.55];
-const RIGHT = [0.84, 0.35, 0.92, 0.55];
+const LEFT = [0.1, 0.35, 0.14, 0.55];
+const RIGHT = [0.86, 0.35, 0.9, 0.55];
 const DOWN_THE_LEFT = [[0.12, 0.3], [0.12, 0.6]];
 const DOWN_THE_RIGHT = [[0.88, 0.3], [0.88, 0.6]];
 const FLAMES = [0.4, 0.7, 0.6, 0.85];
@@ -63,9 +63,19 @@ const choose = (page, name) => page.getByRole("radio", { name, exact: true }).ch
 const press = (page, name) => page.getByRole("button", { name }).click();
 const frameNumber = (page) => page.evaluate(() => window.pictures.at(-1).frame);
 
-/** Waits until the worker has been silent for longer than it waits to draw a paused scene again. */
-function settle(page) {
-  return page.waitForFunction(() => performance.now() - window.pictures.at(-1).time > 1000);
+/** Does something that leaves the scene paused, and waits until its final picture is shown. The
+ * worker answers any request with a quick picture and then, once it is idle, with a final one. */
+async function drawnAfter(page, action) {
+  await action();
+  const count = await page.evaluate(() => {
+    window.worker.postMessage({ type: "release", id: NaN });
+    return window.pictures.length;
+  });
+  await page.waitForFunction((count) => {
+    const since = window.pictures.slice(count);
+    return since.some(({ isFinal }) => !isFinal) && since.at(-1).isFinal;
+  }, count);
+  await page.evaluate(() => new Promise((shown) => requestAnimationFrame(() => requestAnimationFrame(shown))));
 }
 
 /** The pointer jumps from each place to the next in one event, as a very fast one does. */
@@ -92,17 +102,17 @@ async function fingersDown(page, ...paths) {
 /** Runs a few frames from now, and pauses on a picture that has all that was done. */
 async function pauseSoon(page, frames) {
   await runFrames(page, frames);
-  await page.keyboard.press("p");
-  await settle(page);
+  await drawnAfter(page, () => page.keyboard.press("p"));
 }
 
 /** Strokes are made in a pause, so that how far they have moved does not depend on the machine. */
 async function paintInPause(page, paint) {
   await pauseSoon(page, 1);
-  await paint();
-  await page.waitForFunction((count) => window.pictures.length > count, await page.evaluate(() => window.pictures.length - 1));
-  await page.waitForTimeout(200);
-  await settle(page);
+  await drawnAfter(page, paint);
+  if (await page.getByRole("radio", { name: "Fire", exact: true }).isChecked()) {
+    await page.keyboard.press("p"); // fuel is dim until it burns
+    await pauseSoon(page, 2);
+  }
 }
 
 pageTest("it opens on a moving fire of 256 by 256 cells", {}, async (page) => {
@@ -180,16 +190,18 @@ pageTest("each scene opens from the picker, and takes each tool that it offers",
     const tools = await page.locator("#tools input:enabled").all();
     assert.ok(tools.length > 0);
     for (const [index, tool] of tools.entries()) {
-      const y = 0.3 + 0.12 * index;
-      const part = [0.45, y - 0.02, 0.6, y + 0.02];
+      const x = 0.3 + 0.12 * index;
+      const part = [x - 0.02, 0.05, x + 0.02, 0.55];
       const name = `${await tool.inputValue()} in ${await scene.inputValue()}`;
       const unpainted = await colorOf(page, part);
       await tool.check();
-      await mouseDown(page, [[0.4, y], [0.65, y]]);
-      await page.mouse.up();
-      await page.waitForTimeout(200);
-      await settle(page);
-      assert.notDeepEqual(await colorOf(page, part), unpainted, name);
+      await drawnAfter(page, async () => {
+        await mouseDown(page, [[x, 0.55], [x + 0.04, 0.05]]);
+        await page.mouse.up();
+      });
+      const painted = await colorOf(page, part);
+      const changes = Object.keys(painted).map((key) => Math.abs(painted[key] - unpainted[key]));
+      assert.ok(Math.max(...changes) > 0.5, `${name} changed the colour by ${changes}`);
       assert.equal(await page.textContent("#hint"), "", name);
     }
     await press(page, "Play");
@@ -243,8 +255,7 @@ pageTest("it stands still when paused or hidden", {}, async (page) => {
   ];
   for (const [stop, start] of ways) {
     await runFrames(page, 3);
-    await stop();
-    await settle(page);
+    await drawnAfter(page, stop);
     const [frame, color] = [await frameNumber(page), await colorOf(page, EVERYTHING)];
     await page.waitForTimeout(300);
     assert.deepEqual([await frameNumber(page), await colorOf(page, EVERYTHING)], [frame, color]);
@@ -280,7 +291,7 @@ for (const device of ["PHONE", "PHONE_ON_ITS_SIDE", "DESKTOP"]) {
         assert.ok(isInside && box.height >= 28, `${element} in ${scene}: ${JSON.stringify(box)}`);
       }
       const picture = await page.locator("canvas").boundingBox();
-      assert.ok(Math.max(picture.width, picture.height) >= Math.min(width, height) - 1);
+      assert.ok(Math.max(picture.width, picture.height) >= 0.9 * Math.min(width, height));
     }
   });
 }

@@ -99,7 +99,7 @@ export function makeSlider(title, { value, low, high, unit, help }, change) {
 
   function showValue() {
     const number = input.valueAsNumber;
-    shown.textContent = `${Number(number.toPrecision(3))} ${unit}`.trim();
+    shown.textContent = `${Number(number.toPrecision(3))} ${unit.replace(/^1\//, "/")}`.trim();
     input.setAttribute("aria-valuetext", shown.textContent);
     input.style.setProperty("--filled", `${(100 * (number - low)) / (high - low)}%`);
   }

@@ -19,6 +19,9 @@ const BRUSH = {
 /** @type {Record<string, Tool | undefined>} */
 const TOOL_KEYS = { 1: "smoke", 2: "fire", 3: "water", 4: "orbit" };
 
+// A brush must cover a few cells, or it paints next to nothing on a coarse grid.
+const MIN_BRUSH_CELLS = 2;
+
 const NOTICE_MS = 5000;
 
 const { find } = controls;
@@ -35,7 +38,7 @@ let scene;
 /** @type {SceneFacts | undefined} undefined while the scene opens, and if it has failed */
 let facts;
 let serial = 0;
-let isNewScene = false;
+let hasChosenTool = false; // since this scene was chosen
 let isPaused = false;
 let hasPainted = false;
 let brushPercent = BRUSH.value;
@@ -107,9 +110,8 @@ function showScene(opened, sliders) {
   find("#frame", HTMLElement).style.setProperty("--aspect", String(facts.aspect));
   find("#about", HTMLElement).textContent = `${scene.about} ${facts.cells.join(" × ")} cells.`;
   controls.enableTools(facts);
-  if (isNewScene) {
+  if (!hasChosenTool || find("#tools :checked", HTMLInputElement).disabled) {
     controls.chooseTool(scene.tool);
-    isNewScene = false;
   }
   controls.showSliders([
     controls.makeSlider("Brush", { ...BRUSH, value: brushPercent }, (value) => {
@@ -152,7 +154,7 @@ function openScene(chosen) {
     worker.onerror = (event) => fail(event.message || "its worker could not be loaded");
     sendSize();
   }
-  isNewScene ||= chosen !== scene;
+  hasChosenTool &&= chosen === scene;
   scene = chosen;
   facts = undefined;
   failure.hidden = true;
@@ -185,7 +187,7 @@ function handleShortcut({ key, ctrlKey, metaKey, altKey, repeat }) {
 
 const brush = {
   tool: controls.chosenTool,
-  radius: () => brushPercent / 100,
+  radius: () => Math.max(brushPercent / 100, facts ? MIN_BRUSH_CELLS / facts.cells[1] : 0),
   canOrbit: () => facts?.cells.length === 3,
 };
 listenToPointers(canvas, find("#ring", HTMLElement), brush, (request) => {
@@ -202,7 +204,10 @@ controls.listScenes(SCENES, (chosen) => {
   isPaused = false;
   openScene(chosen);
 });
-find("#tools", HTMLElement).onchange = () => classes.toggle("orbiting", brush.tool() === "orbit");
+find("#tools", HTMLElement).addEventListener("click", () => {
+  hasChosenTool = true;
+  classes.toggle("orbiting", brush.tool() === "orbit");
+});
 find("#reset", HTMLElement).onclick = () => openScene(scene);
 pauseButton.onclick = togglePause;
 document.addEventListener("keydown", handleShortcut);

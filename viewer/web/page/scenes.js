@@ -12,6 +12,15 @@
  * @property {Record<string, string>} sliders their titles, by SECTION.KEY
  */
 
+// Water that falls fast across a fine grid costs many substeps, each with a hard pressure solve. In
+// scenes of air it falls gently instead, and has no tiled wall behind it.
+const GENTLE_WATER = [
+  "liquids.gravity=3",
+  "time.max_substeps=2",
+  "solver.tolerance=0.01",
+  "render.tiles=0",
+];
+
 const FIRE_SLIDERS = {
   "fluid.confinement": "Swirl",
   "fluid.cooling": "Cooling",
@@ -34,14 +43,14 @@ export const SCENES = [
     tool: "fire",
     overrides: [
       "grid.cells=256 256",
-      "time.run_up=0.5",
+      "time.run_up=0.25",
+      ...GENTLE_WATER,
       // Painted smoke shows only if it is pale, so the fire makes less of its own.
       "combustion.soot=0.12",
       "render.smoke_color=0.55",
       "render.light_color=0.6 0.72 1",
       "render.firelight=1.2",
       "render.solid_color=0.06 0.032 0.018",
-      "render.tiles=0",
     ],
     sliders: FIRE_SLIDERS,
   },
@@ -51,7 +60,7 @@ export const SCENES = [
     about: "An empty room for painting, in which smoke and fire rise and fade.",
     swatch: "#c9ccd8, #3a3d4d",
     tool: "fire",
-    overrides: ["grid.cells=224 224", "render.tiles=0"],
+    overrides: ["grid.cells=192 192", ...GENTLE_WATER],
     sliders: FIRE_SLIDERS,
   },
   {
@@ -60,7 +69,7 @@ export const SCENES = [
     about: "A jet of burning fuel that sweeps up and down.",
     swatch: "#fff0b8, #e8500f",
     tool: "water",
-    overrides: ["grid.cells=288 144", "render.tiles=0"],
+    overrides: ["grid.cells=256 128", ...GENTLE_WATER],
     sliders: FIRE_SLIDERS,
   },
   {
@@ -69,8 +78,12 @@ export const SCENES = [
     about: "A tap floods a hearth, and puts its fire out.",
     swatch: "#ff9a3c, #2f8fe0",
     tool: "fire",
-    overrides: [],
-    sliders: { "liquids.gravity": "Gravity", "fluid.confinement": "Swirl", "fluid.cooling": "Cooling" },
+    overrides: ["solver.tolerance=0.01"],
+    sliders: {
+      "liquids.gravity": "Gravity",
+      "fluid.confinement": "Swirl",
+      "fluid.cooling": "Cooling",
+    },
   },
   {
     name: "ink",
@@ -78,8 +91,17 @@ export const SCENES = [
     about: "Three inks sink through water.",
     swatch: "#f0457c, #ffc247, #2aa5e8",
     tool: "smoke",
-    overrides: ["grid.cells=288 216"],
-    sliders: { "fluid.confinement": "Swirl", "fluid.density_buoyancy": "Buoyancy", "fluid.density_decay": "Fading" },
+    overrides: [
+      "grid.cells=256 192",
+      ...GENTLE_WATER,
+      "render.background=0.004",
+      "render.background_top=0.004 0.006 0.014",
+    ],
+    sliders: {
+      "fluid.confinement": "Swirl",
+      "fluid.density_buoyancy": "Buoyancy",
+      "fluid.density_decay": "Fading",
+    },
   },
   {
     name: "dam",
@@ -105,7 +127,7 @@ export const SCENES = [
     about: "Rain on a pond, with a stony shore and rocks.",
     swatch: "#8fd6c2, #1d6a70",
     tool: "water",
-    overrides: ["grid.cells=320 240"],
+    overrides: ["grid.cells=256 192"],
     sliders: { "render.exposure": "Exposure" },
   },
   {
@@ -114,7 +136,7 @@ export const SCENES = [
     about: "The campfire in three dimensions.",
     swatch: "#7a2a8c, #ff9a3c",
     tool: "orbit",
-    overrides: ["grid.cells=32 48 32"],
+    overrides: ["grid.cells=32 48 32", ...GENTLE_WATER, "render.ambient=0.05 0.07 0.12"],
     sliders: FIRE_SLIDERS,
   },
   {

@@ -18,6 +18,8 @@ export type Picture = {
   pixels: ArrayBuffer;
   width: number;
   height: number;
+  /** It is of a paused scene, at the best quality. */
+  isFinal: boolean;
   /** The frames that have been simulated since the scene was opened. */
   frame: number;
   stepMs: number;

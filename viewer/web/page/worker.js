@@ -84,7 +84,7 @@ function postPicture([width, height], isFinal, stepMs) {
   const drawMs = performance.now() - start;
   picturesOut++;
   isStale = false;
-  const picture = { pixels, width, height, frame, stepMs, drawMs };
+  const picture = { pixels, width, height, isFinal, frame, stepMs, drawMs };
   post({ serial, type: "picture", picture }, [pixels]);
   return drawMs;
 }
