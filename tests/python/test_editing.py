@@ -95,6 +95,14 @@ def test_a_moved_obstacle_arrives_turned_and_pushes_the_air():
     assert [np.isnan(value) for value in sim.probes().values()] == [True, False]
 
 
+def test_only_an_added_object_that_will_do_nothing_gets_a_note():
+    sim = start(flue.Emitter("lost", center=(0, 9), density=1))
+    with pytest.warns(flue.Note) as notes:
+        sim.add(flue.Emitter("sound", center=(10.2, 0.2), density=1))
+        sim.add(flue.Emitter("astray", center=(0.5, 0.5), density=1))
+    assert [str(note.message).partition(":")[0] for note in notes] == ["[emitter astray] center"]
+
+
 def test_points_are_in_the_world():
     sim = start()
     assert sim.points("pile")["position"].shape == (0, 2)

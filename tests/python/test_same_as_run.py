@@ -122,12 +122,17 @@ def test_a_files_paths_start_in_its_folder_and_it_is_never_written_over(tmp_path
     sim = load("shot/a.ini")
     monkeypatch.chdir("/")
     assert (sim.field("density") == 0.25).all()
-    for name in ("a.ini", "start.npy"):
+    for name in ("a.ini", "a", "start.npy"):
         with pytest.raises(flue.InputError, match="will not write over"):
             sim.save_checkpoint(tmp_path / "shot" / name)
     with pytest.raises(flue.RunError, match="cannot write"):
         sim.save_checkpoint(tmp_path / "missing/a.flue")
     assert sorted(path.name for path in tmp_path.glob("shot/*")) == ["a.ini", "start.npy"]
+    sim.save_checkpoint(tmp_path / "a.flue")
+    monkeypatch.chdir(tmp_path)
+    resumed = flue.resume("a.flue", "shot/a.ini")
+    monkeypatch.chdir("/")
+    resumed.save_checkpoint(tmp_path / "a.flue")
 
 
 def test_a_vdb_file_has_the_grids_of_flue_run(tmp_path):

@@ -117,7 +117,9 @@ bool set_field(Call *call, FILE *reply, Problem *problem) {
     const int32_t field = settable_field(play->scene, call->number);
     const flue_status status =
         flue_set_field(play->sim, field, call->values, call->size / sizeof(float));
-    return play_check(play, status, problem) && restart_step(play, problem);
+    CHECK(play_check(play, status, problem));
+    restart_step(play);
+    return true;
 }
 
 /* Positions, velocities, and two more numbers. */

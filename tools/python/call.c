@@ -36,7 +36,7 @@ static const struct {
     Handler *run;
 } handlers[] = {
     HANDLER(advance), HANDLER(take_stats), HANDLER(describe), HANDLER(run_up), HANDLER(hash_state),
-    HANDLER(start), HANDLER(resume), HANDLER(save_checkpoint),
+    HANDLER(start), HANDLER(give_notes), HANDLER(resume), HANDLER(save_checkpoint),
     HANDLER(list_fields), HANDLER(get_field), HANDLER(set_field),
     HANDLER(count_points), HANDLER(get_points), HANDLER(read_probes),
     HANDLER(event_time), HANDLER(play_event), HANDLER(add_section), HANDLER(catch_up),

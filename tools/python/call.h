@@ -55,7 +55,8 @@ typedef bool Handler(Call *call, FILE *reply, Problem *problem);
 /* documents.c */
 Handler list_keys, list_builtin_scenes, read_document, read_builtin_scene, check_syntax;
 /* running.c */
-Handler start, resume, describe, advance, run_up, take_stats, hash_state, save_checkpoint;
+Handler start, give_notes, resume, describe, advance, run_up, take_stats, hash_state,
+    save_checkpoint;
 /* edits.c */
 Handler event_time, play_event, add_section, catch_up, remove_object;
 /* arrays.c */
@@ -77,7 +78,7 @@ void write_number(FILE *stream, double number);
 bool show_frame(Play *play, Problem *problem);
 
 /* Call it after changing the simulation, since in slow motion the next step has been begun. */
-bool restart_step(Play *play, Problem *problem);
+void restart_step(Play *play);
 
 /* Fills in Session.uses_field. */
 bool find_used_fields(Session *session, Problem *problem);

@@ -7,7 +7,6 @@
 #include "tools/lib/playback/keyframes.h"
 #include "tools/lib/playback/sequences.h"
 #include "tools/lib/scene_file/materials.h"
-#include "tools/lib/support/words.h"
 #include "tools/python/call.h"
 
 #include <math.h>
@@ -76,7 +75,10 @@ bool play_event(Call *call, FILE *reply, Problem *problem) {
     const bool ok = parse_text(&scene, call->text, play->scene->folder, problem) &&
                     apply_event(play, &scene, call->values, problem);
     scene_free(&scene);
-    return ok && restart_step(play, problem);
+    if (ok) {
+        restart_step(play);
+    }
+    return ok;
 }
 
 static bool has_keyed_liquid(const Scene *scene) {
@@ -160,6 +162,8 @@ static bool carry_tally_over(const Play *play, Play *next, Problem *problem) {
 /* `next` starts as a copy of the play, with the new scene and no arrays. */
 static bool fill_play(const Play *play, Play *next, bool adds, Problem *problem) {
     const Scene *scene = next->scene;
+    CHECK(scene->document.count >= play->scene->document.count + adds ||
+          FAIL(problem, "an earlier failure has left the scene without one of its sections"));
     const size_t index = adds ? last_item_index(scene) : scene->count; /* a probe is no item */
     const Item *added = index < scene->count ? &scene->items[index] : NULL;
     CHECK(!added || check_addition(play, scene, added, problem));
@@ -210,8 +214,10 @@ bool catch_up(Call *call, FILE *reply, Problem *problem) {
 bool add_section(Call *call, FILE *reply, Problem *problem) {
     (void)reply;
     Play *play = &call->session->play;
-    return play_until_edit(play, problem) &&
-           move_to_scene(call->session, call->text, true, problem) && restart_step(play, problem);
+    CHECK(play_until_edit(play, problem));
+    CHECK(move_to_scene(call->session, call->text, true, problem));
+    restart_step(play);
+    return true;
 }
 
 /* `number` is the index of the object's section. `text` is the whole scene, in which that section
@@ -237,5 +243,6 @@ bool remove_object(Call *call, FILE *reply, Problem *problem) {
     index = item_index(play->scene, &play->scene->document.sections[call->number]);
     CHECK(play_check(play, flue_remove(play->sim, play->ids[index]), problem));
     play->ids[index] = 0;
-    return restart_step(play, problem);
+    restart_step(play);
+    return true;
 }

@@ -22,12 +22,16 @@ static flue_host host_with(int32_t threads) {
 
 /* `text` is the scene, `name` its folder, and `number` the threads. */
 bool start(Call *call, FILE *reply, Problem *problem) {
-    (void)reply;
     Session *session = call->session;
     const flue_host host = host_with(call->number);
     CHECK(parse_text(session->scene, call->text, call->name, problem));
     CHECK(play_start(&session->play, session->scene, &host, problem));
-    return start_tally(&session->play, problem) && print_notes(&session->play, problem);
+    return start_tally(&session->play, problem) && give_notes(call, reply, problem);
+}
+
+bool give_notes(Call *call, FILE *reply, Problem *problem) {
+    (void)reply;
+    return print_notes(&call->session->play, problem);
 }
 
 /* `name` is the checkpoint, `text` the name of its scene, `values` an array of what --set would
@@ -74,9 +78,8 @@ bool describe(Call *call, FILE *reply, Problem *problem) {
     (void)problem;
     const Play *play = &call->session->play;
     const Scene *scene = play->scene;
-    fprintf(reply, "{\"frame\": %d, \"frames\": %d, \"time\": %.16e, \"dt\": %.16e", play->frame,
-            scene->frames, is_at_frame(play) ? play_shown_time(play) : play_take_time(play),
-            scene->frame_seconds);
+    fprintf(reply, "{\"frame\": %d, \"time\": %.16e, \"dt\": %.16e", play->frame,
+            is_at_frame(play) ? play_shown_time(play) : play_take_time(play), scene->frame_seconds);
     fprintf(reply, ", \"dimensions\": %d, \"cells\": [%d, %d, %d], \"cell_size\": %.16e",
             scene->dim, scene->grid.cells[0], scene->grid.cells[1], scene->grid.cells[2],
             scene_grid_size(scene).v[1] / scene->grid.cells[1]);
@@ -158,9 +161,11 @@ bool show_frame(Play *play, Problem *problem) {
     return true;
 }
 
-bool restart_step(Play *play, Problem *problem) {
-    const bool was_prepared = play->is_prepared;
+void restart_step(Play *play) {
     play_drop_copy(play);
-    play->is_prepared = false;
-    return !was_prepared || play_prepare_step(play, problem);
+    if (play->is_prepared) {
+        play->is_prepared = false;
+        Problem ignored; /* the change has been made; the next step tries again, and reports it */
+        play_prepare_step(play, &ignored);
+    }
 }

@@ -96,6 +96,7 @@ class Editor:
             section = section._with({"time": section._given().get("time", repr(now))})
         scene._put(section)
         self._move_to("add_section", scene)
+        self._give_notes_on(section)
         return section._title()
 
     def remove(self, name: str) -> None:
@@ -118,6 +119,13 @@ class Editor:
         scene._replace_all(map(updated, self.scene._sections.values()))
         scene._unrecorded |= {"an object that was removed"}
         self._move_to("remove_object", scene, number=self.scene._index(section))
+
+    def _give_notes_on(self, section: Section) -> None:
+        def if_about_it(note: str) -> str:
+            note = locate_nowhere(note)
+            return note if note.startswith(f"[{section._title()}]") else ""
+
+        self._session.call("give_notes", locate=if_about_it)
 
     def _now(self) -> float:
         """A scene has no times before 0, so what is left of the run-up comes first."""

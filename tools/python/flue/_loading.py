@@ -11,12 +11,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ._checkpoints import scene_beside
 from ._errors import InputError
 from ._native import StrPath, encode_path
 from ._scene import Scene
 from ._section import Part, sections_of, spell_value
 from ._session import Session
-from ._simulation import Simulation, scene_beside
+from ._simulation import Simulation
 from ._table import KEYS
 
 _MAX_THREADS = 256  # the library's
@@ -76,12 +77,14 @@ def _resume_by_name(
 ) -> Simulation:
     """By its name, the library can find the text that a built-in scene had in an earlier release."""
     strings = (ctypes.c_char_p * len(options))(*options)
+    if os.path.isfile(name):  # its own files must still be found in another working directory
+        name = os.path.join(os.getcwd(), name)
     with _new_session() as session:
         found = session.call(
             "resume",
             name=checkpoint,
             text=encode_path(name),
-            values=np.frombuffer(strings, np.uint8) if options else None,
+            values=np.array(bytearray(strings), np.uint8),
             number=threads,
         )
         scene = Scene._from_reader(found["sections"], name, found["is_file"])

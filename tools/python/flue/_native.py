@@ -77,8 +77,9 @@ def call(
 ) -> Any:
     """Returns the handler's reply, raises its problem, and issues its notes as warnings.
 
-    `values` must be contiguous. `locate` rewords each message. `on_success` is called even if an
-    interrupt came during the call, so that Python's records keep up with the simulation.
+    `values` must be contiguous. `locate` rewords each message, and drops a note by returning "".
+    `on_success` is called even if an interrupt came during the call, so that Python's records keep
+    up with the simulation.
     """
     request = _Call(session=session, text=text, name=encode_path(name), number=number)
     if values is not None:
@@ -95,7 +96,8 @@ def call(
         kind = InputError if request.status == _WRONG_INPUT else RunError
         raise kind(locate(request.problem.decode(errors="replace")))
     for note in notes.decode(errors="replace").split("\n")[:-1]:
-        warn(locate(note.removeprefix("note: ")))
+        if message := locate(note.removeprefix("note: ")):
+            warn(message)
     return json.loads(reply) if reply else None
 
 

@@ -14,9 +14,9 @@ from ._errors import InputError, warn
 from ._files import write_file
 from ._native import StrPath, call, encode_path
 from ._section import Part, Section, locate_nowhere, read_sections, sections_of, split_title
-from ._table import is_named, names_file, plain
+from ._table import SECTIONS, is_named, names_file, plain
 
-_MAX_FILE_BYTES = 64 << 20  # as for `flue run`
+MAX_FILE_BYTES = 64 << 20  # as for `flue run`
 
 
 def builtin_scenes() -> list[str]:
@@ -52,11 +52,11 @@ class Scene:
             return cls._from_reader(call("read_builtin_scene", name=source), source, False)
         try:
             with open(source, "rb") as file:
-                data = file.read(_MAX_FILE_BYTES + 1)
+                data = file.read(MAX_FILE_BYTES + 1)
         except OSError as error:
             raise InputError(f"cannot read {os.fspath(source)}: {error.strerror}") from error
-        if len(data) > _MAX_FILE_BYTES:
-            raise InputError(f"{os.fspath(source)}: the limit is {_MAX_FILE_BYTES >> 20} MB")
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(f"{os.fspath(source)}: the limit is {MAX_FILE_BYTES >> 20} MB")
         return cls._from_reader(read_sections(data, source), source, True)
 
     @classmethod
@@ -144,11 +144,8 @@ class Scene:
         kind, name = split_title(title)
         if (kind, plain(name)) in self._sections:
             return self._sections[kind, plain(name)]
-        matches = [
-            section
-            for (kind, name), section in self._sections.items()
-            if is_named(kind) and name == plain(title)
-        ]
+        identities = [(kind, plain(title)) for kind in SECTIONS if is_named(kind)]
+        matches = [self._sections[each] for each in identities if each in self._sections]
         if len(matches) > 1:
             titles = " or ".join(repr(section._title()) for section in matches)
             raise InputError(f"{title!r} could be {titles}")

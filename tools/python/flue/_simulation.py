@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import os
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -11,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays
+from ._checkpoints import scene_saved_beside
 from ._editor import Editor
 from ._errors import InputError
-from ._files import pending_file
 from ._native import StrPath
 from ._picture import Picture
 from ._scene import Scene
@@ -36,10 +35,6 @@ class Stats:
     fuel_burnt: float  # fuel times volume
     heat_released: float  # kJ, in the physical model
     seconds: float  # of wall-clock time
-
-
-def scene_beside(checkpoint: StrPath) -> str:
-    return f"{os.fspath(checkpoint)}.ini"
 
 
 class Simulation:
@@ -202,12 +197,8 @@ class Simulation:
         `flue.resume(path)` goes on from it, and so does `flue run PATH.ini --resume PATH`.
         """
         with self._session.held():
-            scene = self._editor.scene
-            source = os.path.join(scene._folder, os.path.basename(scene._origin))
-            if scene._folder and os.path.realpath(path) == os.path.realpath(source):
-                raise InputError(f"will not write over {source}, which this scene is read from")
-            self._editor.catch_up()
-            with pending_file(scene_beside(path), str(scene).encode()):
+            with scene_saved_beside(path, self._editor.scene):
+                self._editor.catch_up()
                 self._call("save_checkpoint", name=path)
 
     def close(self) -> None:
