@@ -90,7 +90,8 @@ def test_a_moved_obstacle_arrives_turned_and_pushes_the_air():
     sim.move("bar", (0.5, 0.5), rotation=90)
     sim.step()
     assert np.abs(sim.field("u")).max() > 1
-    sim.add(flue.Probe("in", position=(0.5, 0.75), measure="speed"))
+    with pytest.warns(flue.Note, match="inside a solid"):
+        sim.add(flue.Probe("in", position=(0.5, 0.75), measure="speed"))
     sim.add(flue.Probe("out", position=(0.3, 0.5), measure="speed"))
     assert [np.isnan(value) for value in sim.probes().values()] == [True, False]
 

@@ -149,3 +149,14 @@ def test_a_vdb_file_has_the_grids_of_flue_run(tmp_path):
     after_uuid = 57  # the bytes of the header, which ends with a random identifier
     assert b"temperature" in own
     assert own[after_uuid:] == theirs[after_uuid:]
+
+
+def test_the_importer_is_found_from_the_package():
+    keys = f"grid.cells=12 12 12;grid.height=4;obstacle.file={ROOT}/tests/tools/exported/boxes.ply"
+    if not (BIN.parent / "lib/flue/import-mesh").exists():
+        with pytest.raises(flue.Error, match="Assimp"):
+            load("plume3d", keys)
+        return
+    sim = load("plume3d", keys)
+    sim.step(2)
+    assert sim.state_hash() == result("plume3d", keys, "--frames=2")["state_hash"]
