@@ -117,8 +117,8 @@ static void CALLBACK help(PTP_CALLBACK_INSTANCE instance, void *tasks, PTP_WORK 
     take_tasks(tasks);
 }
 
-/* The caller takes what the pool has not begun, and cancels the rest of its request. So it never
- * waits for a pool that the host keeps busy. */
+/* The caller takes what the pool has not begun, so a helper that comes late returns at once. Such
+ * helpers are not cancelled: under Wine the pool would then gain a thread with most steps. */
 void system_run_tasks(flue_task *task, void *work, int32_t count) {
     Tasks tasks = {.task = task, .work = work, .count = count, .next = 1};
     PTP_WORK request = CreateThreadpoolWork(help, &tasks, NULL);
@@ -130,7 +130,7 @@ void system_run_tasks(flue_task *task, void *work, int32_t count) {
     }
     take_tasks(&tasks);
     if (request) {
-        WaitForThreadpoolWorkCallbacks(request, TRUE);
+        WaitForThreadpoolWorkCallbacks(request, FALSE);
         CloseThreadpoolWork(request);
     }
 }

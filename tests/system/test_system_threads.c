@@ -7,6 +7,12 @@
 
 #include <stdatomic.h>
 
+#ifdef _WIN32
+#include <windows.h>
+
+#include <tlhelp32.h>
+#endif
+
 enum { TASKS = 4, TURNS = 200, MEGABYTE = 1 << 20 };
 
 /* Only a test that fails waits this long. */
@@ -25,6 +31,21 @@ static void each_task_runs_once(void) {
         EXPECT(calls[k] == TURNS);
     }
 }
+
+#ifdef _WIN32
+static void many_calls_leave_few_threads(void) {
+    each_task_runs_once();
+    HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
+    THREADENTRY32 thread = {.dwSize = sizeof thread};
+    int count = 0;
+    for (BOOL more = Thread32First(snapshot, &thread); more;
+         more = Thread32Next(snapshot, &thread)) {
+        count += thread.th32OwnerProcessID == GetCurrentProcessId();
+    }
+    CloseHandle(snapshot);
+    EXPECT(count >= 2 && count <= 4 * TASKS);
+}
+#endif
 
 static void wait_for_the_other(void *context, int32_t index) {
     (void)index;
@@ -113,6 +134,9 @@ static void the_limit_on_memory_counts_what_the_process_has(void) {
 }
 
 int main(void) {
+#ifdef _WIN32
+    many_calls_leave_few_threads();
+#endif
     each_task_runs_once();
     the_systems_pool_runs_tasks_at_once();
     two_threads_take_turns();
