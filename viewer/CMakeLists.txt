@@ -15,9 +15,14 @@ flue_try_optional(FLUE_HAS_SDL2 NAME SDL2 LOSS "no viewer" NEEDS SDL2_FOUND LANG
 if(NOT FLUE_HAS_SDL2)
   return()
 endif()
+if(NOT FLUE_HAS_FREETYPE)
+  flue_leave_out(FreeType "no viewer" "its controls need text")
+  return()
+endif()
 add_executable(flue-view ${sources})
 target_link_libraries(flue-view PRIVATE flue_tools flue::flue ${sdl})
 # SDL would include the intrinsics' header, which takes longer to read than any of these files.
 target_compile_definitions(flue-view PRIVATE SDL_DISABLE_IMMINTRIN_H)
+target_compile_definitions(flue-view PRIVATE SDL_MAIN_HANDLED) # on Windows it would rename main
 flue_warnings(flue-view)
 target_compile_options(flue-view PRIVATE ${unoptimized_if_sanitized})

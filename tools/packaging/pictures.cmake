@@ -16,7 +16,7 @@ endif()
 
 if(FLUE_FREETYPE)
   find_package(Freetype QUIET)
-  flue_try_optional(FLUE_HAS_FREETYPE NAME FreeType LOSS "no text in pictures or in the viewer"
+  flue_try_optional(FLUE_HAS_FREETYPE NAME FreeType LOSS "no text in pictures"
     NEEDS FREETYPE_FOUND LANGUAGE C SOURCES lib/render/font.c HEADERS "ft2build|FT_FREETYPE_H"
     CALL "FT_Done_FreeType(0)" LIBRARIES Freetype::Freetype)
 endif()
