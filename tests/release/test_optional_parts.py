@@ -18,6 +18,7 @@ PARTS = [
     ("MPI", "mpi.h", "ending.c"),
     ("hwloc", "hwloc.h", None),
     ("OpenEXR", "openexr.h", None),
+    ("libpng", "png.h", None),
 ]
 LIBRARIES = ["openvdb", "assimp", "benchmark", "fftw3f_omp", "HYPRE", "OpenEXRCore"]
 PACKAGES = ["tbb", "Imath", "sdl2", "hwloc", "fftw3f", "mpi-c", "ompi-c"]
@@ -30,6 +31,7 @@ WORKING_HEADERS = {
     "benchmark/benchmark.h": "namespace benchmark { inline void Shutdown() {} }",
     "hwloc.h": "static void hwloc_get_api_version(void) {}",
     "openexr.h": "static void exr_finish(void *context) {}",
+    "png.h": "static void png_access_version_number(void) {}",
     "fftw3.h": "static void fftwf_init_threads(void) {}",
     "HYPRE_struct_ls.h": "static void HYPRE_Finalize(void) {}",
     "HYPRE.h": "",
@@ -109,6 +111,7 @@ def test_a_part_that_cannot_be_built_is_left_out_until_it_is_repaired(system):
         assert f"{header} is broken" in messages
         assert source not in system.commands()
     assert "FLUE_HAVE_HWLOC" not in system.commands()["topology.c"]
+    assert "FLUE_HAVE_PNG" not in system.commands()["png.c"]
     assert "FLUE_HAVE_OPENEXR" not in system.commands()["exr.c"]
     skipped = system.skipped_tests()
     assert {"viewer/test_window.py", "bench/test_bench.py"} <= skipped
@@ -122,5 +125,6 @@ def test_a_part_that_cannot_be_built_is_left_out_until_it_is_repaired(system):
     assert {source for _, _, source in PARTS if source} <= system.commands().keys()
     assert "hypre.c" not in system.commands()
     assert "FLUE_HAVE_HWLOC" in system.commands()["topology.c"]
+    assert "FLUE_HAVE_PNG" in system.commands()["png_load.c"]
     assert "FLUE_HAVE_OPENEXR" in system.commands()["exr.c"]
     assert not system.skipped_tests()

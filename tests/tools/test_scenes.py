@@ -76,6 +76,11 @@ MISTAKES = {
     "[scene]\nversion = 3\n[future]": "newer Flue",
     "[initial]\nu = gone.npy": "bad.ini:4: .*gone.npy: No such file",
     "words": "bad.ini:3: expected KEY = VALUE",
+    "height ; = 2": "bad.ini:3: expected KEY = VALUE",
+    "  # a = 1\n\t; b\n  cells: 9 9 ; c": "bad.ini:5: cells is given twice",
+    "= 1\n: 2": "bad.ini:4:  is given twice",
+    "k" * 195 + "= 1": "bad.ini:3: .grid. kkk",
+    "k" * 196 + "= 1": "bad.ini:3: expected KEY = VALUE",
 }
 
 

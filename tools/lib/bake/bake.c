@@ -53,11 +53,25 @@ static void plan_particles(Bake *bake) {
     }
 }
 
+/* The picture of a field has a legend, which means little without its numbers. */
+static void note_missing_text(const Bake *bake) {
+    const unsigned with_legend = WRITE_PNG | WRITE_MP4 | WRITE_GIF;
+    if (bake->play->look.view == VIEW_PICTURE || !(bake->plan.formats & with_legend)) {
+        return;
+    }
+    Font *font = font_open();
+    if (!font) {
+        fputs("note: the legend will have no text, which needs FreeType and a font\n", stderr);
+    }
+    font_close(font);
+}
+
 static bool load_writers(Bake *bake, Problem *problem) {
     const unsigned formats = bake->plan.formats;
     const Scene *scene = bake->play->scene;
     CHECK(!(formats & WRITE_WITH_LIBPNG) || check_has_libpng(problem));
     CHECK(!(formats & WRITE_EXR) || check_has_openexr(problem));
+    note_missing_text(bake);
     if ((formats & WRITE_VDB) || ((formats & WRITE_MESH) && scene->liquid_count > 0)) {
         bake->vdb = vdb_module(problem);
         CHECK(bake->vdb);
