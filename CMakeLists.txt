@@ -97,6 +97,9 @@ function(flue_warnings target)
     "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wshadow;-Wconversion;-Wformat=2;-Wvla>"
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
     $<$<BOOL:${FLUE_STRICT}>:-Werror>)
+  if(MINGW) # its isfinite and isnan are macros that seem to narrow every double
+    target_compile_options(${target} PRIVATE -Wno-float-conversion)
+  endif()
 endfunction()
 
 # For code in which the tests spend little time. With sanitizers, optimising it takes most of the
