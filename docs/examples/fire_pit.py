@@ -23,9 +23,11 @@ RING_RADIUS, STONE_RADIUS, STONES = 0.5, 0.075, 19  # lengths are in metres
 BED_RADIUS, COAL_RADIUS, COALS = 0.3, 0.022, 260
 GRAVEL_REACH, GRAVEL_RADIUS, PEBBLES = 1.6, 0.011, 900
 EMBER_COLOR = (1, 0.12, 0.008, 1)
-FIRELIGHT_COLOR = (1, 0.36, 0.09)
-LAMP_HEIGHT, LAMP_RADIUS, LAMP_WATTS = 0.45, 0.1, 46
+FIRELIGHT_COLOR = (1, 0.28, 0.06)
+LAMP_HEIGHT, LAMP_RADIUS, LAMP_WATTS = 0.45, 0.1, 105
 COOLEST_FLAME = 1.1  # absolute kelvin / 1000; flame_opacity_ramp hides all that is cooler
+EXPOSURE = 0.55  # at 1 the flames' folds merge into a flat yellow
+CAMERA_SHIFT = -0.04  # of the picture's width; it brings in the near stones and hides the horizon
 SAMPLES = 8
 
 Color = tuple[float, float, float]
@@ -158,12 +160,12 @@ def main() -> None:
     flue_scene = configparser.ConfigParser(inline_comment_prefixes=";", strict=False)
     bake = Path(bpy.path.abspath(bpy.data.volumes["Flue"].filepath)).resolve().parent
     flue_scene.read_string((bake.parent / "fire.ini").read_text(encoding="utf-8-sig"))
-    bark = rough_material("Bark", (0.045, 0.034, 0.028), (60, 60, 22), glow=5)
+    bark = rough_material("Bark", (0.045, 0.034, 0.028), (60, 60, 22), glow=8)
     for name in flue_scene.sections():
         if name.startswith("obstacle log"):
             add_log(flue_scene[name], bark)
 
-    coal = rough_material("Coal", (0.025, 0.022, 0.02), (55, 55, 55), glow=10)
+    coal = rough_material("Coal", (0.025, 0.022, 0.02), (55, 55, 55), glow=18)
     stone = rough_material("Stone", (0.13, 0.135, 0.145), (30, 30, 30))
     ring = [(RING_RADIUS * random.uniform(0.95, 1.05), tau * k / STONES) for k in range(STONES)]
     add_lumps("Coals", scattered(COALS, BED_RADIUS), COAL_RADIUS, 1, coal)
@@ -181,6 +183,8 @@ def main() -> None:
     light_with_a_lamp(scene)
     leave_out_smoke(scene.objects["Flue"].data)
     scene.cycles.samples = SAMPLES
+    scene.cycles.film_exposure = EXPOSURE
+    scene.camera.data.shift_y = CAMERA_SHIFT
 
 
 main()
