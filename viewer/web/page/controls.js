@@ -54,7 +54,7 @@ export function enableTools({ hasWaves, cells }) {
   toolButton("orbit").disabled = cells.length < 3;
   find("#tools .orbit", HTMLElement).hidden = cells.length < 3;
   find("#tool-note", HTMLElement).textContent = hasWaves
-    ? "This scene is only a water surface, with no air for smoke or fire."
+    ? "This is only a surface, with no air for smoke or fire."
     : "";
 }
 

@@ -46,7 +46,7 @@ export const SCENES = [
       "time.run_up=0.25",
       ...GENTLE_WATER,
       // Painted smoke shows only if it is pale, so the fire makes less of its own.
-      "combustion.soot=0.12",
+      "combustion.soot=0.07",
       "render.smoke_color=0.55",
       "render.light_color=0.6 0.72 1",
       "render.firelight=1.2",
@@ -136,7 +136,17 @@ export const SCENES = [
     about: "The campfire in three dimensions.",
     swatch: "#7a2a8c, #ff9a3c",
     tool: "orbit",
-    overrides: ["grid.cells=32 48 32", ...GENTLE_WATER, "render.ambient=0.05 0.07 0.12"],
+    overrides: [
+      "grid.cells=32 48 32",
+      ...GENTLE_WATER,
+      "render.ambient=0.05 0.07 0.12",
+      // Thin sheets of flame are grainy on so coarse a grid.
+      "render.sheets=12",
+      "render.reaction=0.5",
+      // Fuel that is painted in a pause is not burning yet, and would not show.
+      "render.fuel_opacity=0.8",
+      "render.fuel_color=1 0.25 0.04",
+    ],
     sliders: FIRE_SLIDERS,
   },
   {
