@@ -104,8 +104,9 @@ flue_warnings(flue_commands)
 target_compile_options(flue_commands PRIVATE ${unoptimized_if_sanitized})
 
 add_executable(flue_cli cli/main.c)
-set_target_properties(flue_cli PROPERTIES OUTPUT_NAME flue)
-target_link_libraries(flue_cli PRIVATE flue_commands flue::flue)
+# On Windows a program has an import library too, which must not take the name of the DLL's.
+set_target_properties(flue_cli PROPERTIES OUTPUT_NAME flue ARCHIVE_OUTPUT_NAME flue_cli)
+target_link_libraries(flue_cli PRIVATE flue_commands flue_tools flue::flue)
 flue_warnings(flue_cli)
 
 if(FLUE_OPENVDB)

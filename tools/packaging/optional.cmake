@@ -37,11 +37,11 @@ endfunction()
 #   SOURCES       the files that use it
 #   HEADERS       a pattern for its headers in those
 #   CALL          a call that needs the library when it is linked
-#   INCLUDES, LIBRARIES
+#   INCLUDES, LIBRARIES, DEFINITIONS
 # Only a success is remembered, so a library that has been repaired is taken up again.
 function(flue_try_optional result)
   cmake_parse_arguments(PARSE_ARGV 1 part "" "NAME;LOSS;LANGUAGE;HEADERS;CALL"
-    "NEEDS;SOURCES;INCLUDES;LIBRARIES")
+    "NEEDS;SOURCES;INCLUDES;LIBRARIES;DEFINITIONS")
   set(${result} FALSE PARENT_SCOPE)
   foreach(need ${part_NEEDS})
     if(NOT ${need})
@@ -61,7 +61,8 @@ function(flue_try_optional result)
     string(TOLOWER ${part_LANGUAGE} extension)
     file(WRITE ${stem}.${extension} "${program}")
     try_compile(FLUE_TRIAL_BUILDS ${stem} ${stem}.${extension} OUTPUT_VARIABLE log
-      CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${part_INCLUDES}" COMPILE_DEFINITIONS -D_GNU_SOURCE
+      CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${part_INCLUDES}"
+      COMPILE_DEFINITIONS -D_GNU_SOURCE ${part_DEFINITIONS}
       LINK_LIBRARIES ${part_LIBRARIES})
     if(NOT FLUE_TRIAL_BUILDS)
       file(WRITE ${stem}.log "${log}")
