@@ -33,7 +33,8 @@ def simulate(keys, frames, every=None, scene=None, only=None, **initial):
 
     Returns the run's Stats as a dict, and with it each field as an array indexed [snapshot, z, y,
     x], with no z in 2D. There is a snapshot after `every` so many frames, or only after the last.
-    If the scene has probes, their columns are under "probes". `only` lists the fields to read."""
+    If the scene has probes, their columns are under "probes". `only` lists the fields to read.
+    Python catches warnings for a whole process, so "warnings" is sound on one thread only."""
     run, fields, probes = defaultdict(int), defaultdict(list), defaultdict(list)
     with load(scene or flue.Scene(), keys) as sim, warnings.catch_warnings(record=True) as notes:
         warnings.simplefilter("always", flue.Note)

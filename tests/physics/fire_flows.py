@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 from flows import Peak, highest_peak
-from running import centers, section, simulate
+from running import centers, section
+from stepping import simulate
 
 GRAVITY = 9.81
 AMBIENT_KELVIN = 293.15

@@ -6,7 +6,8 @@ docs/validation.md gives the sources and the results.
 from typing import NamedTuple
 
 import numpy as np
-from running import simulate, taylor_green_velocity
+from running import taylor_green_velocity
+from stepping import simulate
 
 # ---- The lid-driven cavity ----------------------------------------------------------------------
 

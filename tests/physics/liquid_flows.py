@@ -1,7 +1,8 @@
 """Published flows of a liquid, for either method: a collapsing column, and sloshing."""
 
 import numpy as np
-from running import section, simulate
+from running import section
+from stepping import simulate
 
 GRAVITY = 9.81
 

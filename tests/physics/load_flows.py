@@ -1,7 +1,8 @@
 """Flows in which the force on an obstacle is known. Each returns what it measures over that."""
 
 import numpy as np
-from running import section, simulate
+from running import section
+from stepping import simulate
 
 AIR_DENSITY = 1.2
 PROBE = ";probe.target=obstacle body"

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 from liquid_flows import box_of, period_of
-from running import centers, section, simulate
+from running import centers, section
+from stepping import simulate
 
 # Hysing et al., Int. J. Numer. Meth. Fluids 60 (2009), case 1, from the finest run of the MooNMD
 # code: the bubble's centroid in m and its rise speed in m/s.

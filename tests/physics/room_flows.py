@@ -7,7 +7,8 @@ It is test 16 of Steckler, Quintiere and Rinkinen, "Flow induced by fire in a co
 from typing import NamedTuple
 
 import numpy as np
-from running import section, simulate
+from running import section
+from stepping import simulate
 
 AMBIENT_KELVIN, AIR_DENSITY = 293.15, 1.204  # K and kg/m^3
 

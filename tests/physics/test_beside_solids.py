@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from running import centers, section, simulate
+from running import centers, section
+from stepping import simulate
 
 BURNER_AREA = 0.2 * 0.01
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from running import simulate
+from stepping import simulate
 
 # Each is the cells across a box one metre wide, the frame rate, and the number of dimensions.
 SETUPS = [(64, 24, 2), (32, 240, 2), (41, 60, 2), (21, 24, 3)]

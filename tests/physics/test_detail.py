@@ -1,7 +1,7 @@
 """Detail in the built-in scenes, as a user gets it."""
 
 import numpy as np
-from running import simulate
+from stepping import simulate
 
 
 def with_and_without_eddies(scene, cells, frames):

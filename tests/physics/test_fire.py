@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from running import centers, section, simulate
+from running import centers, section
+from stepping import simulate
 
 FLAME_SPEED = 0.4
 STILL_FUEL = f"combustion.burn_rate=20;combustion.flame_speed={FLAME_SPEED}"

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from running import centers, section, simulate
+from running import centers, section
+from stepping import simulate
 
 GAS = "combustion.model=physical;time.dt=0.04;grid.cells=32 32"
 OUTDOORS = f"{GAS};grid.cells=32 48;grid.height=2;boundary.all=open;boundary.bottom=wall"

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from running import centers, from_stream_function, result, simulate, taylor_green_velocity
+from running import centers, from_stream_function, result, taylor_green_velocity
+from stepping import simulate
 
 BACKTRACES = ["euler", "rk2", "rk4"]
 # The keys of split advection, and of MacCormack's with each backtrace.

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from running import centers, from_stream_function, section, simulate
+from running import centers, from_stream_function, section
+from stepping import simulate
 
 
 def energy(run):

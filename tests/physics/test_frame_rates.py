@@ -9,7 +9,8 @@ import re
 
 import numpy as np
 import pytest
-from running import flue, simulate
+from running import flue
+from stepping import simulate
 
 SEED = os.environ.get("FLUE_TEST_SEED", "1")
 FRAME_RATES = (24, 60, 240)

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from running import centers, section, simulate
+from running import centers, section
+from stepping import simulate
 
 GRAVITY = 9.81
 AIR_DENSITY = 1.2  # kg/m^3; what a probe turns the pressure into pascals with

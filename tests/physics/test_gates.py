@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from running import centers, flue, section, sets, simulate
+from running import centers, flue, section, sets
+from stepping import simulate
 
 METHODS = ["flip", "sph"]
 DAM = "grid.cells=24 12" + section("liquid water", "shape=box;center=0.25 0.25;size=0.5 0.5")

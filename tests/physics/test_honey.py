@@ -1,7 +1,8 @@
 """A thread of honey that falls from a tap."""
 
 import numpy as np
-from running import section, simulate
+from running import section
+from stepping import simulate
 
 TAP = "shape=box;center=0.0963 0.245;size=0.016 0.01;velocity=0 -0.4;density=1400"
 

@@ -4,7 +4,8 @@ import liquid_flows as flows
 import numpy as np
 import pytest
 from liquid_flows import GRAVITY, box_of
-from running import centers, section, simulate
+from running import centers, section
+from stepping import simulate
 
 WEIGHT = 1000 * GRAVITY  # of a cubic metre
 
@@ -155,7 +156,7 @@ def glass(size, path):
 
 def kept_volume(run):
     """The filled volume in each snapshot, over that of the particles."""
-    return volumes(run) * 4 / run["liquids"][0]["particles"]
+    return volumes(run) * 4 / run["particles"]
 
 
 @pytest.mark.parametrize("offset", [0.1, 0.3, 0.45, 0.55, 0.8])

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from liquid_flows import box_of
-from running import section, simulate
+from running import section
+from stepping import simulate
 
 RUNS = [("flip", 24, 32), ("flip", 240, 16), ("sph", 24, 32), ("sph", 240, 16)]
 each_run = pytest.mark.parametrize(("method", "fps", "cells"), RUNS)
@@ -58,7 +59,7 @@ def test_a_falling_slab_seals_a_pocket_of_air_without_stalling_the_step(method):
     keys += box_of("liquid water", [0, 0.5, 0], [1, 0.6875, 1])
     run = simulate(keys, 12, 1, density=np.ones((10, 16, 10)))
     assert run["unconverged_frames"] == 0
-    assert run["steps"] <= 3 * 12
+    assert run["substeps"] <= 3 * 12
     assert np.abs(run["v"]).max() < 2 * np.sqrt(2 * 9.81 * 0.5)
     assert run["v"][5, :, -1].mean() == pytest.approx(-9.81 / 4, rel=0.1)
 

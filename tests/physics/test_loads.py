@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from load_flows import AIR_DENSITY, added_mass, buoyancy, channel_drag, loads, spinning_torque
-from running import section, simulate
+from running import section
+from stepping import simulate
 
 BOTH_RATES = pytest.mark.parametrize("fps", [24, 240])
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from liquid_flows import GRAVITY, box_of
 from phase_flows import rising_bubble, top_speeds
-from running import centers, section, simulate
+from running import centers, section
+from stepping import simulate
 
 
 def layer(name, dim, top, density):

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from running import centers, section, simulate
+from running import centers, section
+from stepping import simulate
 
 N = 48
 OPEN = f"grid.cells={N} {N};boundary.all=open"

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from flows import SCHEMES
 from PIL import Image
-from running import centers, flue, result, sets, simulate
+from running import centers, flue, result, sets
+from stepping import simulate
 
 
 def box(name, center, size, **more):

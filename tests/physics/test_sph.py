@@ -11,7 +11,8 @@ from liquid_flows import (
     period_of,
     sloshing,
 )
-from running import centers, section, simulate
+from running import centers, section
+from stepping import simulate
 
 DEPTH = 0.5  # m
 TANK = box_of("liquid water", [0, 0], [1, DEPTH])

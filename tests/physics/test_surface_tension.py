@@ -12,7 +12,8 @@ from phase_flows import (
     top_speeds,
     weightless_drop,
 )
-from running import centers, section, simulate
+from running import centers, section
+from stepping import simulate
 
 # m/s, of the ripples that are as large as the drop.
 CAPILLARY_SPEED = np.sqrt(DROP_TENSION / (1000 * DROP_RADIUS))

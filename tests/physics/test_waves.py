@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 import wave_flows as flows
-from running import flue, section, sets, simulate
+from running import flue, section, sets
+from stepping import simulate
 from wave_flows import GRAVITY, pond
 
 LAKE = ";waves.bowl=0.25;waves.bumps=0.3;waves.bump_size=0.5"

@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 import numpy as np
-from running import simulate
+from stepping import simulate
 
 GRAVITY = 9.81
 
