@@ -17,6 +17,7 @@ ALLOWED_IMPORTS = {
 # It has no C runtime, since Microsoft's is not here.
 BARE_CLIENT = """
 #include <flue/flue.h>
+int _fltused; /* which the runtime would define */
 int mainCRTStartup(void) {
     flue_grid grid;
     flue_host host;

@@ -100,6 +100,7 @@ def test_an_ffmpeg_on_the_path_gets_every_frame(windows, tmp_path):
     (tmp_path / "ffmpeg.c").write_text(MOCK_FFMPEG)
     windows.compile(tmp_path / "ffmpeg.c", tmp_path / "my tools/ffmpeg.exe", "-municode")
     words = [*SMALL_FIRE, *SMALL_PICTURES, "--write=png,gif", "--frames=5", "--out=le film 火"]
+    words.append("--set=time.fps=25")  # a faster GIF would drop frames
     windows.flue(*words, cwd=tmp_path, env={"WINEPATH": windows.path(tmp_path / "my tools")})
     (film,) = tmp_path.glob("le film 火/*.gif")
     frames = np.fromfile(film, np.uint8).reshape(5, 96, 96, 4)
