@@ -28,7 +28,8 @@ typedef struct RowRange {
 RowRange own_rows(const Domain *domain, const flue_view *view);
 
 static inline ptrdiff_t view_row_start(const flue_view *view, int row) {
-    return row % view->count[1] * view->stride[1] + row / view->count[1] * view->stride[2];
+    return (ptrdiff_t)(row % view->count[1] * view->stride[1] +
+                       row / view->count[1] * view->stride[2]);
 }
 
 #endif

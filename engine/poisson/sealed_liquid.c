@@ -70,7 +70,7 @@ static bool flood(Search *search, ptrdiff_t start) {
     search->first_waiting = search->capacity;
     add_run(search, start);
     while (search->first_waiting < search->capacity && !search->has_found_air) {
-        const ptrdiff_t first = search->cells[search->first_waiting++];
+        const ptrdiff_t first = (ptrdiff_t)search->cells[search->first_waiting++];
         const ptrdiff_t last = end_of_run(search, first, 1);
         for (ptrdiff_t i = first; i <= last; i++) {
             search->cells[search->done++] = (uint32_t)i;

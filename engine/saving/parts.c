@@ -38,7 +38,7 @@ static void write_parts(Stream *stream, SerializePart *part, void *context) {
     if (stream->spool) {
         spool_end_part(stream->spool);
     }
-    stream->position = start + ranks_total(stream->ranks, stream->position - start);
+    stream->position = start + (size_t)ranks_total(stream->ranks, stream->position - start);
 }
 
 void serialize_parts(Stream *stream, SerializePart *part, void *context) {

@@ -17,7 +17,8 @@ enum { PADDING = 2 };
 #define PRESSED_THICKNESS (1.0f / 256)
 
 static float value_at(const flue_view *view, const int cell[3]) {
-    const ptrdiff_t index = cell[0] + cell[1] * view->stride[1] + cell[2] * view->stride[2];
+    const ptrdiff_t index =
+        (ptrdiff_t)(cell[0] + cell[1] * view->stride[1] + cell[2] * view->stride[2]);
     return (float)view->scale * view->data[index];
 }
 

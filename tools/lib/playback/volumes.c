@@ -45,7 +45,7 @@ static void add_volumes(flue_sim *sim, int liquid_count, LiquidAmount *amounts) 
     for (int z = 0; z < filled.count[2]; z++) {
         for (int y = 0; y < filled.count[1]; y++) {
             for (int x = 0; x < filled.count[0]; x++) {
-                const ptrdiff_t cell = x + y * filled.stride[1] + z * filled.stride[2];
+                const ptrdiff_t cell = (ptrdiff_t)(x + y * filled.stride[1] + z * filled.stride[2]);
                 share_cell(&surfaces, cell, cell_volume * filled.data[cell], amounts);
             }
         }

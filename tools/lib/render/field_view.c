@@ -20,7 +20,7 @@ enum { SAMPLE_VALUE, SAMPLE_FLUID_FRACTION, SAMPLE_IS_IN_WINDOW };
 /* The derivative of one velocity component along an axis: central, or one-sided at a boundary. */
 static float velocity_derivative(const Frame *frame, int component, int axis, const int cell[3],
                                  ptrdiff_t i) {
-    const ptrdiff_t stride = frame->fields[FLUE_FIELD_DENSITY].stride[axis];
+    const ptrdiff_t stride = (ptrdiff_t)frame->fields[FLUE_FIELD_DENSITY].stride[axis];
     const int below = cell[axis] > 0 ? 1 : 0;
     const int above = cell[axis] < frame->info.cells[axis] - 1 ? 1 : 0;
     return (velocity_at(frame, component, i + above * stride) -

@@ -165,13 +165,13 @@ INLINE float field_at(const flue_view *view, ptrdiff_t index) {
 /* Returns the index of a coarse cell of the window, which is the same in every coarse field. */
 INLINE ptrdiff_t cell_index(const Frame *frame, int x, int y, int z) {
     const int64_t *stride = frame->fields[FLUE_FIELD_DENSITY].stride;
-    return x + y * stride[1] + z * stride[2];
+    return (ptrdiff_t)(x + y * stride[1] + z * stride[2]);
 }
 
 /* Returns the index of a fine cell of the window, which is the same in every fine field. */
 INLINE ptrdiff_t fine_index(const Frame *frame, int x, int y, int z) {
     const int64_t *stride = frame->gas.fields[FLUE_FIELD_DENSITY].stride;
-    return x + y * stride[1] + z * stride[2];
+    return (ptrdiff_t)(x + y * stride[1] + z * stride[2]);
 }
 
 /* These two turn metres from the box's lower corner into cells of the window, coarse or fine, with
@@ -194,7 +194,7 @@ INLINE float shutter_seconds(const Frame *frame) {
 /* Returns one component of the velocity at a cell's centre, in m/s: the mean of its two faces. */
 INLINE float velocity_at(const Frame *frame, int axis, ptrdiff_t index) {
     const flue_view *view = &frame->fields[FLUE_FIELD_U + axis];
-    return (field_at(view, index) + field_at(view, index + view->stride[axis])) / 2;
+    return (field_at(view, index) + field_at(view, index + (ptrdiff_t)view->stride[axis])) / 2;
 }
 
 /* Returns the resampler's softness, given the one that suits a picture. A motion vector is a sum of

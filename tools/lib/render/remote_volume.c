@@ -263,7 +263,7 @@ bool gather_volume(Frame *frame, GatheredVolume *volume) {
         describe_reduced_grids(frame, &plan);
         note_reduction(frame->renderer, &plan);
         frame->renderer->voxel_budget =
-            CLAMP(frame->info.bytes / SHARE_PER_VOXELS, MIN_VOXEL_BUDGET, VOXEL_BUDGET);
+            (size_t)CLAMP(frame->info.bytes / SHARE_PER_VOXELS, MIN_VOXEL_BUDGET, VOXEL_BUDGET);
     }
     return true;
 }

@@ -90,7 +90,7 @@ static void gather_rows(const Frame *shared, const void *context, int first, int
     const int *axes = frame->camera.axes;
     const float *distance = frame->fields[FLUE_FIELD_DISTANCE].data;
     const int window_left = frame->info.first[axes[0]], last = frame->info.cells[axes[0]] - 1;
-    const ptrdiff_t stride = frame->fields[FLUE_FIELD_DENSITY].stride[axes[0]];
+    const ptrdiff_t stride = (ptrdiff_t)frame->fields[FLUE_FIELD_DENSITY].stride[axes[0]];
     for (int row = first; row < end; row++) {
         int cell[3];
         find_cell(frame, &slice.layout, 0, row, cell);

@@ -79,7 +79,7 @@ bool smooth_field_make(Frame *frame, flue_view field, int blurs, Buffer *buffer,
     const size_t size = sizeof(float) * (size_t)row * (size_t)rows;
     Buffer *spare = &frame->renderer->buffers[BUFFER_HALF_BLURRED];
     Copy copy = {.from = field.data,
-                 .from_stride = {1, field.stride[1], field.stride[2]},
+                 .from_stride = {1, (ptrdiff_t)field.stride[1], (ptrdiff_t)field.stride[2]},
                  .to_stride = {1, row, plane},
                  .plane_border = plane_border,
                  .blurs = blurs > 0};

@@ -156,15 +156,16 @@ static Solid solid_of_window(const Frame *frame) {
     const flue_view *distance = &frame->fields[FLUE_FIELD_DISTANCE];
     const float factor = (float)frame->gas.factor;
     const Vec3 size = vec3_of_counts(frame->info.cells) * factor;
-    return (Solid){.center = (size - WHITE) / 2,
-                   .axes = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}},
-                   .half_size = size / 2,
-                   .lattice = {.values = distance->data,
-                               .stride = {1, distance->stride[1], distance->stride[2]},
-                               .last = vec3_of_counts(frame->info.cells) - WHITE,
-                               .per_cell = WHITE / factor,
-                               .scale = factor},
-                   .radius = SOLID_DILATION * factor};
+    return (Solid){
+        .center = (size - WHITE) / 2,
+        .axes = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}},
+        .half_size = size / 2,
+        .lattice = {.values = distance->data,
+                    .stride = {1, (ptrdiff_t)distance->stride[1], (ptrdiff_t)distance->stride[2]},
+                    .last = vec3_of_counts(frame->info.cells) - WHITE,
+                    .per_cell = WHITE / factor,
+                    .scale = factor},
+        .radius = SOLID_DILATION * factor};
 }
 
 /* Returns a mask of the cells, out of PACKET_RAYS from `first` on, that a surface passes through.

@@ -143,8 +143,8 @@ VECTORISED void cast_sunlight(const Frame *frame, const Volume *volume, rgba *sc
                 light_line(&sweep, light - pitch, beside + n * pitch, depths, light);
                 store_line(light, whole_line.end, out, 1);
             } else {
-                shadow_depths(volume, cells, density->stride[1], fade, line_scale, whole_line,
-                              depths);
+                shadow_depths(volume, cells, (ptrdiff_t)density->stride[1], fade, line_scale,
+                              whole_line, depths);
                 light_line(&sweep, light - pitch, beside + n * pitch, depths, light);
                 store_line(light, whole_line.end, out, sweep.stride[ALONG_LINE]);
             }
