@@ -232,8 +232,8 @@ flue_status flue_set_settings(flue_sim *sim, const flue_settings *settings) {
     flue_settings given;
     TRY(check_settings(sim, &sim->gas.domain.lattice, settings, &given));
     const flue_settings checked = settings_in_effect(&given);
-    TRY(reserve_gas(sim, 0, &checked));
     TRY(reserve_liquids_for_settings(sim, &checked));
+    TRY(reserve_gas(sim, 0, &checked)); /* last, since a new field changes the step */
     for (int b = 0; b < sim->bodies.count && checked.integrator != sim->settings.integrator; b++) {
         body_touch_arrays(&sim->bodies.list[b], sim_dim(sim), checked.integrator);
     }

@@ -79,6 +79,14 @@ static flue_status switch_method(flue_sim *sim) {
     return flue_set_settings(sim, &settings);
 }
 
+/* The physical model needs new fields, and the other method needs room of its own. */
+static flue_status switch_method_and_model(flue_sim *sim) {
+    flue_settings settings = settings_of(sim);
+    settings.liquid_method = !settings.liquid_method;
+    settings.combustion_model = FLUE_COMBUSTION_PHYSICAL;
+    return flue_set_settings(sim, &settings);
+}
+
 static flue_status add_waves(flue_sim *sim) {
     DEFAULT(waves, waves);
     waves.rain = 500;
@@ -89,6 +97,7 @@ static flue_status add_waves(flue_sim *sim) {
 static Call *const stories[][8] = {
     {add_water, pour_a_little, pour_a_lot, add_goo, add_tap, switch_method, add_smoke},
     {add_smoke, switch_method, add_goo, pour_a_little, pour_a_lot, switch_method, add_tap},
+    {add_smoke, add_water, pour_a_little, switch_method_and_model},
     {add_waves}};
 
 /* What a caller can see: the state, and which fields there are. */

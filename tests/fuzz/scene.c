@@ -13,13 +13,18 @@
 
 enum { MAX_BALLS = 5000, MAX_WORDS = 64, PICTURE_SIDE = 8 }; /* all are arbitrary */
 
+/* glibc's iconv lets the obsolete forms of five and six bytes through, which does no harm. */
+static int continuations_after(unsigned char lead) {
+    return (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0) + (lead >= 0xf8) + (lead >= 0xfc);
+}
+
 /* Whether each lead byte has as many continuation bytes as it announces. */
 static bool is_whole_utf8(const char *text) {
     int due = 0;
     for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
         const bool continues = (*byte & 0xc0) == 0x80;
         CHECK(continues == (due > 0));
-        due = continues ? due - 1 : (*byte >= 0xc0) + (*byte >= 0xe0) + (*byte >= 0xf0);
+        due = continues ? due - 1 : continuations_after(*byte);
     }
     return due == 0;
 }

@@ -80,6 +80,7 @@ static int check_every_failure(char **words) {
         Problem problem = {0};
         calls = 0;
         const bool ok = command_run(words, &problem);
+        remove("failing/stopped.flue"); /* a run that had no memory for a frame may have saved it */
         const uint64_t files = checksum_of_finished_files();
         const bool was_reached = calls >= failing_call;
         if (!ok && !(was_reached && problem.status == RUN_FAILED && *problem.text)) {
@@ -121,15 +122,16 @@ TEST(any_allocation_or_write_of_a_run_may_fail) {
 
 TEST(so_may_any_of_a_random_scene_and_of_its_resumption) {
     enum { CELLS = 30 };
+    char scene[] = SCENE_PATH;
     char *formats[] = {"--write=png,npy", "--write=rgba,particles", "--write=png16,vti"};
     const Seeds seeds = chosen_seeds(1);
     for (int seed = seeds.first; seed <= seeds.last; seed++) {
         print_message("seed %d\n", seed);
         failing_call = 0;
         write_random_scene(seed, CELLS);
-        check_every_failure((char *[]){SCENE_PATH, SMALL_RUN, "--frames=1", formats[seed % 3],
+        check_every_failure((char *[]){scene, SMALL_RUN, "--frames=1", formats[seed % 3],
                                        "--checkpoint=failing/saved", NULL});
-        check_every_failure((char *[]){SCENE_PATH, SMALL_RUN, "--frames=2", "--write=npy",
+        check_every_failure((char *[]){scene, SMALL_RUN, "--frames=2", "--write=npy",
                                        "--resume=failing/saved", NULL});
     }
 }
