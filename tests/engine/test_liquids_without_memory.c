@@ -103,10 +103,10 @@ static Call *const stories[][8] = {
 /* What a caller can see: the state, and which fields there are. */
 static uint64_t outlook(flue_sim *sim) {
     uint64_t sum = hash_of(sim);
-    for (int field = FLUE_FIELD_HEIGHT; field <= FLUE_FIELD_FOAM + 1; field++) {
+    for (int field = 0; field <= FLUE_FIELD_GAS_DENSITY + 1; field++) {
         DEFAULT(view, view);
-        OK(flue_view_field(sim, field > FLUE_FIELD_FOAM ? FLUE_FIELD_DISTANCE_TO_LIQUID : field,
-                           &view));
+        OK(flue_view_field(
+            sim, field > FLUE_FIELD_GAS_DENSITY ? FLUE_FIELD_DISTANCE_TO_LIQUID : field, &view));
         sum = 2 * sum + (view.data != NULL) + (sum >> 63);
     }
     return sum;
