@@ -111,26 +111,30 @@ static inline void draw_changes(Draft *draft) {
     }
 }
 
-/* Those that cap the cost of a run are always there. Water, and then waves, rule out much else. */
-static inline int percent_of_section(const SectionType *type, bool has_water, int dim) {
+/* Liquids and waves each rule out much else, so a scene is chosen to be about one of these. */
+typedef enum Medium { GAS, LIQUIDS, WAVES } Medium;
+
+/* Those that cap the cost of a run are always there. */
+static inline int percent_of_section(const SectionType *type, Medium medium) {
     if (is_one_of(type->kind, "grid|time|solver|bodies|liquids|render|flipbook")) {
         return 100;
     }
     if (is_one_of(type->kind, "liquid|tap|drain")) {
-        return has_water ? 70 : 0;
+        return medium == LIQUIDS ? 70 : 0;
     }
     if (strcmp(type->kind, "waves") == 0) {
-        return has_water || dim == 3 ? 0 : 25;
+        return medium == WAVES ? 100 : 0;
     }
     return is_one_of(type->kind, "emitter|combustion|probe|force|obstacle|boundary") ? 75 : 40;
 }
 
 static inline void draw_sections(Draft *draft) {
     Dice *dice = &draft->dice;
-    const bool has_water = happens(dice, 35);
+    Medium medium = happens(dice, 35) ? LIQUIDS : GAS;
+    medium = dice->dim == 2 && happens(dice, 25) ? WAVES : medium;
     for (const SectionType *type = section_types; type->kind; type++) {
         const bool is_item = type->item_kind != NOT_AN_ITEM;
-        int count = happens(dice, percent_of_section(type, has_water, dice->dim));
+        int count = happens(dice, percent_of_section(type, medium));
         count += count && is_item && happens(dice, 25);
         for (int k = 0; k < count; k++) {
             append(new_line(draft), is_item ? "[%s %c]" : "[%s]", type->kind, 'a' + k);
@@ -185,10 +189,11 @@ static inline bool mentions(const char *message, const char *line) {
     return strlen(word) > 1 && strstr(message, word);
 }
 
-/* A scene needs these, or would take long without them. */
+/* A scene needs these, or would take long or be about something else without them. */
 static inline bool must_stay(const char *line) {
-    static const char *const starts[] = {"[grid",    "cells", "[time",    "[solver",  "[bodies",
-                                         "[liquids", "max_",  "capacity", "segments", "[render"};
+    static const char *const starts[] = {"[grid",    "cells",    "[time", "[solver",
+                                         "[bodies",  "[liquids", "max_",  "capacity",
+                                         "segments", "[render",  "[waves"};
     for (int k = 0; k < COUNT_OF(starts); k++) {
         if (strncmp(line, starts[k], strlen(starts[k])) == 0) {
             return true;

@@ -96,8 +96,8 @@ static const SpecialKey special_keys[] = {
     {NULL, "path", 20, "0: $ | 0.2: $ @ 80;smooth 0: $ | 0.06: $ | 0.2: $;0: 0.5 0.5 | 0.05: $ | 0.1: 0.5 0.5"},
     {NULL, "file", 25, "distances_%.npy;distances_%.npy;mask.png;mesh_1.obj;mesh_#.obj;mesh_#.obj"},
     {NULL, "scale", 20, "0.7;0: 0.5 | 0.2: 1"},
-    {NULL, "sequence_start", 20, "0.02"},
-    {NULL, "sequence_fps", 20, "10"},
+    {NULL, "sequence_start", 40, "0.02"},
+    {NULL, "sequence_fps", 40, "10"},
 };
 /* clang-format on */
 

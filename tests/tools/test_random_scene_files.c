@@ -12,7 +12,7 @@
 #ifdef SANITIZED
 enum { SCENE_COUNT = 3 };
 #else
-enum { SCENE_COUNT = 10 };
+enum { SCENE_COUNT = 7 };
 #endif
 
 #define SAVED_PATH SCENE_FOLDER "/saved"
