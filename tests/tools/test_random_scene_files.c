@@ -55,7 +55,8 @@ static void assert_state_is_finite(flue_sim *sim) {
 }
 
 static void draw(const Play *play, RenderPass pass, Quality quality, rgba pixels[MAX_PIXELS]) {
-    const Image image = {.width = play->look.width, .height = play->look.height, .pixels = pixels};
+    const Image image = {
+        .width = MAX(play->look.width, 1), .height = MAX(play->look.height, 1), .pixels = pixels};
     assert_in_range(image.width * image.height, 1, MAX_PIXELS);
     const RenderRequest request = {.look = &play->look,
                                    .quality = quality,
