@@ -3,7 +3,9 @@
 import pytest
 from running import flue
 
-TORCH = "[emitter torch]\ncenter = 0.5 0.5 0.5\n"
+EMPTY = "[emitter torch]\ncenter = 0.5 0.5 0.5\n"
+TORCH = EMPTY + "density_rate = 1\n"
+BURNS = "[combustion]\nburn_rate = 5\n[fluid]\nheat_buoyancy = 0.004\n"
 SHOT = "[time]\nfps = 24\nframes = 48\nfirst_frame = 1001\n"
 PHYSICAL = "[combustion]\nmodel = physical\n"
 # It is 16 cells across, once the grid has 32 cells a side.
@@ -39,7 +41,11 @@ NOTES = {
     PHYSICAL + "burn_rate = 3": "burn_rate: it has no effect with [combustion] model = physical",
     PHYSICAL + "[change]\ntime = 1\nfluid.heat_buoyancy = 1": "heat_buoyancy: it has no effect",
     POOL + "power = 20": "it is only 4 cells across",
-    PHYSICAL + TORCH: "it gives nothing; a burner needs a power",
+    PHYSICAL + EMPTY: "it gives nothing; a burner needs a power",
+    EMPTY: "it gives nothing; set its density for smoke",
+    TORCH + "temperature = 600": "will not rise without [fluid] heat_buoyancy",
+    BURNS + TORCH + "fuel = 1": "nothing is as hot as [combustion] ignition, 300 K",
+    BURNS + TORCH + "fuel_rate = 1\ntemperature = 299": "its fuel will not light",
     PHYSICAL + "[fluid]\ngravity = -9.8": "gravity: it is counted downwards",
 }
 
@@ -91,6 +97,11 @@ SOUND_BURNERS = [
 ]
 
 SOUND = [
+    TORCH + "temperature = 600\nvelocity = 0 1 0",
+    TORCH + "temperature = 600\n[fluid]\nheat_buoyancy = 0",
+    BURNS + TORCH + "fuel = 1\ntemperature = 300",
+    BURNS + TORCH + "fuel = 1\n[emitter match]\ncenter = 0.5 0.5 0.5\ntemperature_rate = 900",
+    BURNS + TORCH + "fuel = 1\n[boundary]\nbottom_temperature = 400",
     PHYSICAL + TORCH + "fuel = 0.1",
     PHYSICAL + TORCH + "[adjust]\ntime = 1\ntarget = emitter torch\nfuel = 0.1",
     "[probe]\nmeasure = mean_oxygen\n[change]\ntime = 1\ncombustion.model = physical",

@@ -192,7 +192,7 @@ void report_summary(const Report *report) {
         fprintf(stderr, "took %d step%s\n", report->total.liquid_steps,
                 plural(report->total.liquid_steps));
     } else {
-        fprintf(stderr, "left a divergence of up to %.2g\n", report->total.divergence);
+        fprintf(stderr, "kept the relative divergence within %.2g\n", report->total.divergence);
     }
     if (report->play->scene->liquid_count > 0) {
         summarize_liquids(report);

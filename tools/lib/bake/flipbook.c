@@ -29,10 +29,11 @@ bool flipbook_start(Flipbook *book, const Play *play, int frames, int every, Pro
     const int last_already_past = play->frame - play->frame % every;
     const double needed = flipbook_frames(layout, every);
     if (needed > last_due - last_already_past) {
-        return REJECT(problem,
-                      "the flipbook needs %.0f frames, and this run has %d: raise --frames, or use "
-                      "fewer tiles",
-                      needed, frames - play->frame);
+        return REJECT(
+            problem,
+            "the flipbook needs %.0f frames, and this run has %d%s: raise --frames, or use "
+            "fewer tiles",
+            needed, frames - play->frame, play->frame > 0 ? " after its checkpoint" : "");
     }
     if (MAX(width, height) > MAX_SHEET_SIDE) {
         return REJECT(problem, "a flipbook of %d by %d is past the limit of %d", width, height,

@@ -9,6 +9,7 @@
 #include "tools/lib/scene_file/note.h"
 #include "tools/lib/scene_file/placement.h"
 #include "tools/lib/scene_file/probes.h"
+#include "tools/lib/scene_file/source_advice.h"
 #include "tools/lib/scene_file/time_advice.h"
 #include "tools/lib/scene_file/used_keys.h"
 #include "tools/lib/scene_file/wave_advice.h"
@@ -173,6 +174,7 @@ void print_advice(const Scene *scene) {
     note_camera(scene);
     print_time_advice(scene);
     note_unused_backtrace(scene);
+    print_source_advice(scene);
     print_fire_advice(scene);
     print_force_advice(scene);
     print_grid_advice(scene);

@@ -72,19 +72,6 @@ static void note_simple_fuel(const Scene *scene, const Item *item) {
     }
 }
 
-static bool gives_nothing(const Scene *scene, size_t index) {
-    const Section *section = scene->items[index].section;
-    for (size_t e = 0; e < section->count; e++) {
-        CHECK(!is_one_of(section->entries[e].key,
-                         "power|fuel|fuel_rate|density|density_rate|temperature|temperature_rate|"
-                         "velocity|normal_speed|inherit|collide"));
-    }
-    for (size_t k = 0; k < scene->count; k++) {
-        CHECK(scene->items[k].kind != ITEM_ADJUST || scene->items[k].target_index != index);
-    }
-    return true;
-}
-
 static void note_upward_gravity(const Scene *scene) {
     if (fabsf(scene->settings.gravity + EARTH_GRAVITY) < GRAVITY_MARGIN) {
         print_note(scene, find_section(&scene->document, "fluid"), "gravity",
@@ -218,10 +205,6 @@ void print_fire_advice(const Scene *scene) {
         }
         if (!is_ever_simple) {
             note_simple_fuel(scene, item);
-        }
-        if (item->kind == ITEM_EMITTER && gives_nothing(scene, k)) {
-            print_note(scene, item->section, NULL,
-                       "it gives nothing; a burner needs a power in kW");
         }
     }
     note_upward_gravity(scene);
