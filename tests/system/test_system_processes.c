@@ -102,6 +102,24 @@ static void a_missing_program_is_reported(void) {
     EXPECT(process_start(&def, &child) == ENOENT);
 }
 
+#ifdef _WIN32
+/* This program lies in the current folder. */
+static void a_program_is_sought_only_in_the_folders_that_the_path_names(void) {
+    const ProcessDef def = {.words = (const char *[]){"test_system_processes", "echo", NULL}};
+    EXPECT(path_exists("test_system_processes.exe"));
+    const char *const with_empty_entries[] = {";", ";C:/absent", "C:/absent;;C:/gone", "C:/gone;"};
+    for (size_t k = 0; k < sizeof with_empty_entries / sizeof *with_empty_entries; k++) {
+        Process child;
+        _putenv_s("PATH", with_empty_entries[k]);
+        EXPECT(process_start(&def, &child) == ENOENT);
+    }
+    char quoted[PATH_BYTES + 16];
+    snprintf(quoted, sizeof quoted, "C:/absent;\"%.*s\"", (int)(strrchr(self, '/') - self), self);
+    _putenv_s("PATH", quoted);
+    EXPECT(process_wait(start(def)) == 0);
+}
+#endif
+
 static int lock_in_child(void) {
     return process_wait(start((ProcessDef){.words = (const char *[]){self, "lock", NULL}}));
 }
@@ -150,5 +168,8 @@ int main(int argc, char **argv) {
     a_lock_lasts_until_it_is_released_or_its_process_ends();
     a_file_is_held_while_its_child_runs();
     a_missing_module_is_named();
+#ifdef _WIN32
+    a_program_is_sought_only_in_the_folders_that_the_path_names();
+#endif
     return 0;
 }

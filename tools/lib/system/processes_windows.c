@@ -52,6 +52,23 @@ static bool make_command_line(const char *const *words, wchar_t line[MAX_COMMAND
     return ok;
 }
 
+/* Installers leave empty entries in the PATH, which SearchPath may take for the current folder, and
+ * quotation marks, which cmd.exe ignores. This leaves out both. Returns false if nothing remains.
+ */
+static bool read_search_path(wchar_t folders[MAX_COMMAND_LINE]) {
+    const DWORD length = GetEnvironmentVariableW(L"PATH", folders, MAX_COMMAND_LINE);
+    size_t kept = 0;
+    for (size_t k = 0; length < MAX_COMMAND_LINE && k < length; k++) {
+        const bool ends_empty_entry = folders[k] == ';' && (kept == 0 || folders[kept - 1] == ';');
+        if (folders[k] != '"' && !ends_empty_entry) {
+            folders[kept++] = folders[k];
+        }
+    }
+    kept -= kept > 0 && folders[kept - 1] == ';';
+    folders[kept] = 0;
+    return kept > 0;
+}
+
 /* CreateProcess itself would look in the current folder, where a downloaded scene may have brought
  * any file. And only an .exe is sought, since a batch file would run in a shell. */
 static bool find_program(const char *name, WidePath *program) {
@@ -63,10 +80,9 @@ static bool find_program(const char *name, WidePath *program) {
     if (!widen(name, file.text, PATH_BYTES)) {
         return false;
     }
-    const DWORD length =
-        GetEnvironmentVariableW(L"PATH", folders, MAX_COMMAND_LINE)
-            ? SearchPathW(folders, file.text, L".exe", PATH_BYTES, program->text, NULL)
-            : 0;
+    const DWORD length = read_search_path(folders) ? SearchPathW(folders, file.text, L".exe",
+                                                                 PATH_BYTES, program->text, NULL)
+                                                   : 0;
     errno = ENOENT;
     return length > 0 && length < PATH_BYTES;
 }
