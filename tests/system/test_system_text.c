@@ -1,6 +1,7 @@
 /* Encodings, streams in memory, and the printing and reading of numbers are alike on every system.
  */
 #include "tests/system/expect.h"
+#include "tools/lib/support/text_buffer.h"
 #include "tools/lib/system/text.h"
 
 #define BYTES(literal) (const unsigned char *)(literal), sizeof(literal) - 1
@@ -60,10 +61,22 @@ static void numbers_are_printed_and_read_exactly(void) {
     EXPECT(strtof("1.00000005960464477539062500001", NULL) == 0x1.000002p0f);
 }
 
+#ifdef _WIN32
+static void a_missing_temporary_folder_is_named_as_the_cause(void) {
+    _putenv_s("TMP", "C:/no such folder");
+    TextBuffer buffer;
+    Problem problem;
+    EXPECT(!text_open(&buffer, &problem) && strstr(problem.text, "TMP"));
+}
+#endif
+
 int main(void) {
     valid_text_is_converted();
     invalid_text_is_refused_or_marked();
     a_stream_in_memory_grows_after_a_flush();
     numbers_are_printed_and_read_exactly();
+#ifdef _WIN32
+    a_missing_temporary_folder_is_named_as_the_cause();
+#endif
     return 0;
 }

@@ -1,9 +1,18 @@
 #include "tools/lib/support/text_buffer.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool text_open(TextBuffer *buffer, Problem *problem) {
-    return memory_stream_open(buffer) || FAIL(problem, "out of memory");
+    errno = ENOMEM;
+    if (memory_stream_open(buffer)) {
+        return true;
+    }
+    /* On Windows the stream is a temporary file. */
+    return errno == ENOMEM ? FAIL(problem, "out of memory")
+                           : FAIL(problem, "cannot write in the folder that TMP or TEMP names: %s",
+                                  strerror(errno));
 }
 
 char *text_close(TextBuffer *buffer, bool keep, Problem *problem) {
