@@ -1,6 +1,7 @@
 #include "tools/lib/system/files.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -69,6 +70,11 @@ FILE *open_file(const char *path, FileMode mode) {
 }
 
 bool sync_file(FILE *stream) {
+#ifdef __APPLE__ /* whose fsync leaves the data in the drive's cache; some disks have only that */
+    if (fcntl(fileno(stream), F_FULLFSYNC) == 0) {
+        return true;
+    }
+#endif
     return fsync(fileno(stream)) == 0;
 }
 
