@@ -3,6 +3,7 @@
 #include "engine/objects/solids.h"
 
 #include "engine/core/numbers.h"
+#include "engine/core/system.h"
 #include "engine/domain/solid_halo.h"
 #include "engine/objects/cut_cells.h"
 #include "engine/objects/nearby.h"
@@ -291,6 +292,7 @@ void solids_catch_up_for_reading(Domain *domain, const Objects *objects) {
         return;
     }
     while (atomic_exchange(&domain->is_catching_up, true)) {
+        system_yield();
     }
     if (domain->solids_are_stale) {
         runtime_run(domain->runtime, 0, run_catch_up,
