@@ -90,6 +90,13 @@ def test_a_mistake_is_named_with_its_place(text, tmp_path):
     assert re.search(MISTAKES[text], flue("check", tmp_path / "bad.ini", status=2).stderr)
 
 
+@pytest.mark.parametrize("name", ["a #1", "a ;1", "a[1]", "a[1] #2", "a[1];2", "a'] #"])
+def test_a_quoted_name_may_hold_brackets_and_comment_marks(name, tmp_path):
+    header = f'[ emitter "{name}" ] ; not ["b"]'
+    (tmp_path / "named.ini").write_text(f"[grid]\ncells = 8 8\n{header}\nradius = -1\n")
+    assert f"[emitter {name}] radius" in flue("check", tmp_path / "named.ini", status=2).stderr
+
+
 # A key that is valid but probably not meant, and part of the note that it gets.
 NOTES = {
     "emitter sorce.radius=0.2": "did you mean 'source'",

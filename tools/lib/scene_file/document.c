@@ -35,11 +35,14 @@ static bool is_comment_mark(char c) {
     return c == ';' || c == '#';
 }
 
+static bool is_quote(char c) {
+    return c == '"' || c == '\'';
+}
+
 /* Removes, in place, the blanks and any quotes round a value, and any comment after it. */
 static char *strip_value(char *value) {
     value = trim(value);
-    const bool starts_with_quote = *value == '"' || *value == '\'';
-    char *closing_quote = starts_with_quote ? strchr(value + 1, *value) : NULL;
+    char *closing_quote = is_quote(*value) ? strchr(value + 1, *value) : NULL;
     if (closing_quote) {
         const char next = closing_quote[1 + strspn(closing_quote + 1, " \t")];
         if (next == 0 || is_comment_mark(next)) {
@@ -151,17 +154,19 @@ typedef struct Reader {
     Section *section; /* the current one, or NULL before the first header */
 } Reader;
 
-/* Returns the first bracket, or one that follows a quote, that has only a comment after it. */
+/* Returns the first bracket, unless that is inside a quoted name which another bracket follows. */
 static char *find_end_of_header(char *line) {
-    char *const first = strchr(line, ']');
-    for (char *bracket = first; bracket; bracket = strchr(bracket + 1, ']')) {
-        const char next = bracket[1 + strspn(bracket + 1, " \t")];
-        if ((next == 0 || is_comment_mark(next)) &&
-            (bracket == first || strchr("\"'", bracket[-1]))) {
-            return bracket;
+    char *kind = line + 1 + strspn(line + 1, " \t");
+    char *after_kind = kind + strcspn(kind, " \t.:]");
+    if (*after_kind && *after_kind != ']') {
+        char *name = after_kind + 1 + strspn(after_kind + 1, " \t");
+        char *closing_quote = is_quote(*name) ? strchr(name + 1, *name) : NULL;
+        char *next = closing_quote ? closing_quote + 1 + strspn(closing_quote + 1, " \t") : NULL;
+        if (next && *next == ']') {
+            return next;
         }
     }
-    return first;
+    return strchr(line, ']');
 }
 
 static bool read_header(Reader *reader, char *line, Problem *problem) {
