@@ -79,6 +79,16 @@ def simulate(keys, frames, every=None, scene=None, only=None, **initial):
     return run
 
 
+def virtual_display():
+    """For a fixture: starts Xvfb, yields its DISPLAY, and stops it."""
+    command = "Xvfb -displayfd 1 -screen 0 1280x900x24 -nolisten tcp -noreset".split()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        number = server.stdout.readline().strip()
+        assert number, "Xvfb did not start"
+        yield f":{number}"
+        server.terminate()
+
+
 def wait_for(condition, interval=0.05):
     """Polls until the condition holds, and fails after 20 seconds."""
     deadline = time.monotonic() + 20

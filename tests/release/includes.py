@@ -97,7 +97,7 @@ PORTABLE_HEADER = re.compile(
     | std(align|arg|atomic|bool|def|int|io|lib)\.h
     | (omp|[a-z]mmintrin|arm_neon|wasm_simd128)\.h
     | (flue|assimp|fontconfig|openvdb|tbb)/.*
-    | (ft2build|hwloc|openexr|png|SDL|zlib)\.h
+    | (ft2build|hwloc|openexr|png|SDL)\.h
     | [a-z_]+""",
     re.VERBOSE,
 )

@@ -12,7 +12,7 @@ import time
 import numpy as np
 import pytest
 from PIL import ImageGrab
-from running import BIN, centers, cpu_ticks, result, simulate, wait_for
+from running import BIN, centers, cpu_ticks, result, simulate, virtual_display, wait_for
 
 LEFT_BUTTON, MIDDLE_BUTTON, RIGHT_BUTTON, WHEEL_UP = 1, 2, 3, 4
 RED, GREEN, BLUE = 0, 1, 2
@@ -20,12 +20,7 @@ RED, GREEN, BLUE = 0, 1, 2
 
 @pytest.fixture(scope="module")
 def display():
-    command = "Xvfb -displayfd 1 -screen 0 1280x900x24 -nolisten tcp -noreset".split()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        number = server.stdout.readline().strip()
-        assert number, "Xvfb did not start"
-        yield f":{number}"
-        server.terminate()
+    yield from virtual_display()
 
 
 class Viewer:

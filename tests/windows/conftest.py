@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from running import ROOT, sets
+from running import ROOT, sets, virtual_display
 
 WINE_SETTINGS = {
     "WINEPREFIX": str(ROOT / "build-windows/wine"),
@@ -61,12 +61,7 @@ class Windows:
 
 @pytest.fixture(scope="session")
 def display():
-    command = "Xvfb -displayfd 1 -screen 0 1280x900x24 -nolisten tcp -noreset".split()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        number = server.stdout.readline().strip()
-        assert number, "Xvfb did not start"
-        yield f":{number}"
-        server.terminate()
+    yield from virtual_display()
 
 
 @pytest.fixture(scope="session")
