@@ -107,6 +107,30 @@ def test_a_step_lets_other_threads_run_and_close_ends_it():
         sys.setswitchinterval(interval)
 
 
+def test_closing_on_the_way_into_a_call_frees_nothing_until_it_returns():
+    """A signal's handler can run there. This path's method stands in for one."""
+    sim = load("campfire", SMALL)
+    state, free = sim.state_hash(), sim._session._free
+
+    class ClosingPath:
+        def __fspath__(self):
+            sim.close()
+            assert free.alive
+            return ""
+
+    assert sim._session.call("hash_state", name=ClosingPath()) == state
+    assert not free.alive
+    with pytest.raises(flue.ClosedError):
+        sim.step()
+
+
+def test_a_count_may_be_a_small_numpy_integer():
+    sim = flue.load(flue.Scene(flue.Grid(cells=(8, 8))), threads=np.uint8(1))
+    sim.step(np.int8(100))
+    sim.step(np.int8(100))
+    assert sim.frame == 200
+
+
 def interrupt_soon(sim):
     def interrupt():
         wait_for(lambda: sim.advances > 2, 0.001)

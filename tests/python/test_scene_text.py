@@ -37,6 +37,30 @@ def test_a_misspelling_gets_the_readers_hint():
         flue.load("campfir")
 
 
+def test_a_wrong_argument_is_named_in_the_callers_terms():
+    sim = load("campfire", "grid.cells=8 8")
+    for mistake, message in [
+        (lambda: flue.load("nothing like it"), r"flue\.builtin_scenes\(\) lists them"),
+        (lambda: flue.load(flue.Grid(cells=(8, 8))), r"put it in a flue\.Scene"),
+        (lambda: flue.resume("a.flue", {"render.width": 8}), "give None first"),
+        (lambda: sim.remove(flue.Emitter("wood")), "expected a section's name"),
+        (lambda: sim.render(zom=2), r"^\[camera\] zom: .*did you mean 'zoom'"),
+        (lambda: sim.move("wood", 0.5), r"^\[move\] to: "),
+    ]:
+        with pytest.raises(flue.InputError, match=message):
+            mistake()
+    with pytest.raises(TypeError, match=r"^Grid\.__init__"):
+        flue.Grid((8, 8))
+
+
+def test_a_scene_has_what_indexing_finds_and_that_cannot_be_assigned():
+    scene = flue.Scene(flue.Emitter("vent", radius=1))
+    assert "vent" in scene and "emitter vent" in scene
+    assert "obstacle vent" not in scene and 0 not in scene
+    with pytest.raises(TypeError):
+        scene["vent"]["radius"] = 2
+
+
 def test_errors_and_notes_cite_the_users_own_line(tmp_path):
     path = tmp_path / "é.ini"
     path.write_text("; a test\n\n[grid]\ncells = 8 8\n\n[emitter]\n\nradius = wide\ndensity = 1")

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 
 from ._errors import InputError, RunError
 from ._files import pending_file
-from ._native import StrPath, encode_path
+from ._native import StrPath, path_text
 from ._scene import MAX_FILE_BYTES, Scene
 
 # By this line a later save knows that it may replace the file, so it must not change.
@@ -15,7 +15,7 @@ _HEADING = b"; The scene of the checkpoint beside it. Saving that again replaces
 
 
 def scene_beside(checkpoint: StrPath) -> str:
-    return f"{os.fspath(checkpoint)}.ini"
+    return f"{path_text(checkpoint)}.ini"
 
 
 def _is_someone_elses(path: str) -> bool:
@@ -28,7 +28,7 @@ def _is_someone_elses(path: str) -> bool:
 
 def scene_saved_beside(checkpoint: StrPath, scene: Scene) -> AbstractContextManager[None]:
     """Write the checkpoint within the block. If that fails, an earlier pair is left whole."""
-    encode_path(checkpoint)
+    checkpoint = path_text(checkpoint)
     path = scene_beside(checkpoint)
     source = os.path.join(scene._folder, os.path.basename(scene._origin))
     if scene._folder and os.path.realpath(checkpoint) == os.path.realpath(source):

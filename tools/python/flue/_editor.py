@@ -6,6 +6,7 @@ session.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -23,6 +24,11 @@ def _no_later_than(seconds: float) -> str:
     """`start` and `stop` are floats, and one that was rounded up would act a substep late."""
     single = np.float32(seconds)
     return repr(float(single if float(single) <= seconds else np.nextafter(single, np.float32(0))))
+
+
+def _about_event(message: str) -> str:
+    """Removes the number that an event was given, which the user has not seen."""
+    return re.sub(r"^\[(\w+) \d+\]", r"[\1]", locate_nowhere(message))
 
 
 def _angles(rotation: Value) -> np.ndarray[Any, Any]:
@@ -156,7 +162,7 @@ class Editor:
         if len(events) > 1:  # so that a wrong value in a later one leaves the earlier ones undone
             for event in events:
                 text = self._text_ending_with(self.scene._named(event))
-                self._session.call("check_syntax", text=text, locate=locate_nowhere)
+                self._session.call("check_syntax", text=text, locate=_about_event)
         for event in events:
             self._play_one(self.scene._named(event), rotation)
 
@@ -169,6 +175,6 @@ class Editor:
             "play_event",
             text=self._text_ending_with(event),
             values=rotation,
-            locate=locate_nowhere,
+            locate=_about_event,
             on_success=commit,
         )

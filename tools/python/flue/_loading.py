@@ -7,15 +7,15 @@ import ctypes
 import operator
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from ._checkpoints import scene_beside
 from ._errors import InputError
-from ._native import StrPath, encode_path
+from ._native import StrPath, encode_path, path_text
 from ._scene import Scene
-from ._section import Part, sections_of, spell_value
+from ._section import Part, Section, sections_of, spell_value
 from ._session import Session
 from ._simulation import Simulation
 from ._table import KEYS
@@ -24,9 +24,16 @@ _MAX_THREADS = 256  # the library's
 
 
 def _thread_count(threads: int | None) -> int:
-    if threads is not None and not 1 <= operator.index(threads) <= _MAX_THREADS:
+    if threads is None:
+        return 0
+    if not 1 <= operator.index(threads) <= _MAX_THREADS:
         raise InputError(f"threads must be from 1 to {_MAX_THREADS}, and not {threads}")
-    return threads or 0
+    return operator.index(threads)
+
+
+def _refuse_part(scene: object, cure: str) -> None:
+    if isinstance(scene, (Section, Mapping)):
+        raise InputError(f"expected a Scene, a file or a built-in scene, and not {scene!r}; {cure}")
 
 
 def _with_overrides(scene: Scene | StrPath, overrides: tuple[Part, ...]) -> Scene:
@@ -52,6 +59,7 @@ def load(scene: Scene | StrPath, *overrides: Part, threads: int | None = None) -
     Overrides are as for Scene.set, and leave the scene itself as it is. By default it runs on all
     the cores that this process may use. The scene's notes are issued as warnings.
     """
+    _refuse_part(scene, "put it in a flue.Scene")
     own = _with_overrides(scene, overrides)
     with _new_session() as session:
         count = _thread_count(threads)
@@ -73,7 +81,7 @@ def _as_options(overrides: tuple[Part, ...]) -> list[bytes] | None:
 
 
 def _resume_by_name(
-    checkpoint: StrPath, name: StrPath, options: list[bytes], threads: int
+    checkpoint: StrPath, name: str, options: list[bytes], threads: int
 ) -> Simulation:
     """By its name, the library can find the text that a built-in scene had in an earlier release."""
     strings = (ctypes.c_char_p * len(options))(*options)
@@ -108,15 +116,16 @@ def resume(
     One from Simulation.save_checkpoint has its scene beside it. For one from `flue run`, give the
     scene and the overrides of that run.
     """
+    _refuse_part(scene, "give None first, for the scene beside the checkpoint")
     if scene is None:
         scene = scene_beside(checkpoint)
         if not os.path.exists(checkpoint):
-            raise InputError(f"there is no checkpoint {os.fspath(checkpoint)}")
+            raise InputError(f"there is no checkpoint {path_text(checkpoint)}")
         if not os.path.exists(scene):
             raise InputError(f"there is no {scene}, so give the scene that the checkpoint is of")
     options = _as_options(overrides)
     if not isinstance(scene, Scene) and options is not None:
-        return _resume_by_name(checkpoint, scene, options, _thread_count(threads))
+        return _resume_by_name(checkpoint, path_text(scene), options, _thread_count(threads))
     with tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, "scene.ini")
         with open(path, "wb") as file:

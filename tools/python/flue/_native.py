@@ -57,11 +57,15 @@ library.flue_python_free_session.argtypes = [ctypes.c_void_p]
 library.flue_python_free_session.restype = None
 
 
+def path_text(path: StrPath) -> str:
+    text = os.fsdecode(path)
+    if "\0" in text:
+        raise InputError(f"{text!r}: a path cannot hold a null character")
+    return text
+
+
 def encode_path(path: StrPath) -> bytes:
-    encoded = os.fsencode(path)
-    if b"\0" in encoded:
-        raise InputError(f"{path!r}: a path cannot hold a null character")
-    return encoded
+    return os.fsencode(path_text(path))
 
 
 def call(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import struct
 import zlib
 from typing import Any
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from ._errors import InputError
 from ._files import write_file
-from ._native import StrPath
+from ._native import StrPath, path_text
 
 # From the PNG specification.
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -51,8 +50,8 @@ class Picture:
 
     def save(self, path: StrPath) -> None:
         """Writes a PNG file."""
-        if not os.fspath(path).lower().endswith(".png"):
-            raise InputError(f"{os.fspath(path)}: a picture's name must end in .png")
+        if not path_text(path).lower().endswith(".png"):
+            raise InputError(f"{path_text(path)}: a picture's name must end in .png")
         write_file(path, self.png())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:

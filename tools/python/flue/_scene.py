@@ -8,11 +8,12 @@ import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
 from typing import Any
 
 from ._errors import InputError, warn
 from ._files import write_file
-from ._native import StrPath, call, encode_path
+from ._native import StrPath, call, path_text
 from ._section import Part, Section, locate_nowhere, read_sections, sections_of, split_title
 from ._table import SECTIONS, is_named, names_file, plain
 
@@ -25,6 +26,10 @@ def builtin_scenes() -> list[str]:
     return names
 
 
+def _citing_this_package(message: str) -> str:
+    return message.replace("`flue scenes`", "flue.builtin_scenes()")  # pip installs no program
+
+
 def _identity(section: Section) -> tuple[str, str]:
     return section._kind, plain(section._name or "")
 
@@ -34,7 +39,7 @@ class Scene:
 
     Each part is a section, such as `Grid(cells=(64, 64))`, or a dict whose keys are those of
     --set, such as `{"emitter torch.radius": 0.1}`. Iterating gives the sections' titles, and
-    `scene["emitter torch"]` gives the text of each key that is set in one.
+    `scene["emitter torch"]` gives the text of each key that is set in one, to read only.
     """
 
     def __init__(self, *parts: Part) -> None:
@@ -47,24 +52,23 @@ class Scene:
     @classmethod
     def read(cls, source: StrPath) -> Scene:
         """Reads a scene file or, if there is none of that name, a built-in scene."""
-        encode_path(source)
+        source = path_text(source)
         if not os.path.exists(source) or os.path.isdir(source):
-            return cls._from_reader(call("read_builtin_scene", name=source), source, False)
+            found = call("read_builtin_scene", name=source, locate=_citing_this_package)
+            return cls._from_reader(found, source, False)
         try:
             with open(source, "rb") as file:
                 data = file.read(MAX_FILE_BYTES + 1)
         except OSError as error:
-            raise InputError(f"cannot read {os.fspath(source)}: {error.strerror}") from error
+            raise InputError(f"cannot read {source}: {error.strerror}") from error
         if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"{os.fspath(source)}: the limit is {MAX_FILE_BYTES >> 20} MB")
+            raise InputError(f"{source}: the limit is {MAX_FILE_BYTES >> 20} MB")
         return cls._from_reader(read_sections(data, source), source, True)
 
     @classmethod
-    def _from_reader(
-        cls, found: Iterable[Mapping[str, Any]], origin: StrPath, is_file: bool
-    ) -> Scene:
+    def _from_reader(cls, found: Iterable[Mapping[str, Any]], origin: str, is_file: bool) -> Scene:
         scene = cls()
-        scene._origin = os.fspath(origin)
+        scene._origin = origin
         scene._folder = os.path.dirname(os.path.join(os.getcwd(), origin)) if is_file else ""
         scene._replace_all(map(Section._from_reader, found))
         return scene
@@ -92,7 +96,7 @@ class Scene:
         """Writes a scene file for `flue run`. The files that it names get absolute paths."""
         if self._unrecorded:
             warn(
-                f"{os.fspath(path)} may not repeat the run exactly, since a scene cannot fully "
+                f"{path_text(path)} may not repeat the run exactly, since a scene cannot fully "
                 f"record {' or '.join(sorted(self._unrecorded))}; a checkpoint holds everything"
             )
         write_file(path, str(self).encode())
@@ -105,8 +109,12 @@ class Scene:
     def __iter__(self) -> Iterator[str]:
         return iter([section._title() for section in self._sections.values()])
 
-    def __getitem__(self, name: str) -> dict[str, str]:
-        return self._find(name)._given()
+    def __getitem__(self, name: str) -> Mapping[str, str]:
+        # In a plain dict, an assignment would seem to work and change nothing.
+        return MappingProxyType(self._find(name)._given())
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and bool(self._matches(name))
 
     def __str__(self) -> str:
         return "\n".join(str(self._with_absolute_paths(each)) for each in self._sections.values())
@@ -140,12 +148,17 @@ class Scene:
             return section
         return section._with({}, self._unused_name(section._kind))
 
-    def _find(self, title: str) -> Section:
+    def _matches(self, title: str) -> list[Section]:
         kind, name = split_title(title)
         if (kind, plain(name)) in self._sections:
-            return self._sections[kind, plain(name)]
+            return [self._sections[kind, plain(name)]]
         identities = [(kind, plain(title)) for kind in SECTIONS if is_named(kind)]
-        matches = [self._sections[each] for each in identities if each in self._sections]
+        return [self._sections[each] for each in identities if each in self._sections]
+
+    def _find(self, title: str) -> Section:
+        if not isinstance(title, str):
+            raise InputError(f"expected a section's name, such as 'obstacle log', not {title!r}")
+        matches = self._matches(title)
         if len(matches) > 1:
             titles = " or ".join(repr(section._title()) for section in matches)
             raise InputError(f"{title!r} could be {titles}")

@@ -21,6 +21,7 @@ class Session:
         self._free = weakref.finalize(self, library.flue_python_free_session, self._address)
         self._free.atexit = False  # a daemon thread may still be stepping then
         self._lock = threading.RLock()
+        self._is_in_call = False
         self.why_closed = ""
         _sessions.add(self)
 
@@ -33,13 +34,24 @@ class Session:
 
     def call(self, handler: str, **arguments: Any) -> Any:
         with self._lock:
-            self._check_open()
-            return call(handler, self._address, **arguments)
+            was_in_call = self._is_in_call
+            try:
+                self._is_in_call = True
+                self._check_open()
+                return call(handler, self._address, **arguments)
+            finally:
+                self._is_in_call = was_in_call
+                self._free_if_closed()
 
     def close(self) -> None:
         """A thread that is stepping meets the flag after its present step, and lets go."""
         self.why_closed = self.why_closed or "the simulation has been closed"
         with self._lock:
+            self._free_if_closed()
+
+    def _free_if_closed(self) -> None:
+        """The lock lets a signal's handler in, which may close it just as a call is to be made."""
+        if self.why_closed and not self._is_in_call:
             self._free()
 
     def _check_open(self) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import operator
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -24,17 +25,30 @@ from ._values import Number, Value, Vector
 
 @dataclass(frozen=True)
 class Stats:
-    """What a call of Simulation.step did. Later versions may add members."""
+    """What a call of Simulation.step did. Later versions may add members.
+
+    Attributes
+    ----------
+    substeps : how many were taken
+    iterations : those of the pressure solver
+    unconverged_frames : the frames in which a solve stopped above the tolerance
+    divergence : what the worst solve left, as solver.tolerance measures it
+    cfl : the CFL number of the longest substep
+    compression : the mean compression that SPH left in its worst substep
+    fuel_burnt : fuel times volume
+    heat_released : in kJ, in the physical model
+    seconds : the wall-clock time
+    """
 
     substeps: int
-    iterations: int  # of the pressure solver
-    unconverged_frames: int  # in which a solve stopped above the tolerance
-    divergence: float  # left by the worst solve, as solver.tolerance measures it
-    cfl: float  # of the longest substep
-    compression: float  # the mean that SPH left in its worst substep
-    fuel_burnt: float  # fuel times volume
-    heat_released: float  # kJ, in the physical model
-    seconds: float  # of wall-clock time
+    iterations: int
+    unconverged_frames: int
+    divergence: float
+    cfl: float
+    compression: float
+    fuel_burnt: float
+    heat_released: float
+    seconds: float
 
 
 class Simulation:
@@ -58,7 +72,8 @@ class Simulation:
 
         Ctrl-C stops it after the present step, and going on from there changes no result.
         """
-        if operator.index(frames) < 0:
+        frames = operator.index(frames)
+        if frames < 0:
             raise InputError(f"cannot step by {frames} frames")
         with self._session.held():
             frame = self.frame
@@ -90,7 +105,7 @@ class Simulation:
 
     @property
     def cell_size(self) -> float:
-        """In metres."""
+        """The width of a cell in metres."""
         return float(self._call("describe")["cell_size"])
 
     @property
@@ -176,7 +191,7 @@ class Simulation:
         """Draws the present frame. Keys of Render and Camera hold for this picture only."""
         look: dict[str, Value] = {}
         for key, value in keys.items():
-            kind = "camera" if key in KEYS["camera"] else "render"
+            kind = _section_with_key(key)
             Section(kind, None, {key: value})  # for the reader's hint on a wrong key
             look[f"{kind}.{key}"] = value
         change = {"text": str(Section("change", "", look)).encode(), "locate": _in_picture}
@@ -220,6 +235,12 @@ class Simulation:
         if self._session.why_closed:
             return "<flue.Simulation, closed>"
         return f"<flue.Simulation of {' x '.join(map(str, self.cells))} at frame {self.frame}>"
+
+
+def _section_with_key(key: str) -> str:
+    """Of Render and Camera, the one that has this key or the most similar one."""
+    near = difflib.get_close_matches(key, [*KEYS["render"], *KEYS["camera"]], n=1)
+    return "camera" if near and near[0] in KEYS["camera"] else "render"
 
 
 def _in_picture(message: str) -> str:

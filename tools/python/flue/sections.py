@@ -49,8 +49,11 @@ def _make_class(kind: str, table: dict[str, Any]) -> type:
     def init_single(self: Section, **keys: Value) -> None:
         Section.__init__(self, kind, None, keys)
 
+    init = init_named if table["named"] else init_single
+    init.__name__ = "__init__"
+    init.__qualname__ = f"{kind.capitalize()}.__init__"  # a TypeError cites it
     members = {
-        "__init__": init_named if table["named"] else init_single,
+        "__init__": init,
         "__doc__": _describe(table),
         "__signature__": _signature(table),
         "__module__": __name__,
