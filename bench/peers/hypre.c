@@ -1,6 +1,6 @@
 /* Times hypre on the Poisson equation, -laplacian(p) = -b, with unit cells. The signs make the
  * matrix positive definite, as conjugate gradients need. The preconditioner is one cycle of PFMG,
- * which is hypre's structured multigrid. Each MPI rank takes a slab, and setting up is not timed.
+ * which is hypre's structured multigrid. Each MPI rank takes a share, and setting up is not timed.
  *
  *     mpirun -n 2 peer-hypre FILE.npy */
 #include "bench/peers/peer.h"
@@ -20,20 +20,20 @@ enum { MAX_ITERATIONS = 100, MAX_STENCIL_SIZE = 7 };
 enum { RELAX_SYMMETRIC_RED_BLACK = 2, COARSEN_NON_GALERKIN = 1 };
 
 /* One rank's cells, which are consecutive in the right-hand side. */
-typedef struct Slab {
+typedef struct Share {
     int low[3], high[3]; /* its first and last cell along each axis */
     ptrdiff_t first_index;
     ptrdiff_t cell_count;
-} Slab;
+} Share;
 
-static Slab slab_of(const Array *b, int rank, int ranks) {
+static Share share_of(const Array *b, int rank, int ranks) {
     const int slowest_axis = b->dimensions - 1;
-    Slab slab = {.high = {b->count[0] - 1, b->count[1] - 1, b->count[2] - 1}};
-    slab.low[slowest_axis] = b->count[slowest_axis] * rank / ranks;
-    slab.high[slowest_axis] = b->count[slowest_axis] * (rank + 1) / ranks - 1;
-    slab.first_index = cell_index(b, slab.low);
-    slab.cell_count = cell_index(b, slab.high) - slab.first_index + 1;
-    return slab;
+    Share share = {.high = {b->count[0] - 1, b->count[1] - 1, b->count[2] - 1}};
+    share.low[slowest_axis] = b->count[slowest_axis] * rank / ranks;
+    share.high[slowest_axis] = b->count[slowest_axis] * (rank + 1) / ranks - 1;
+    share.first_index = cell_index(b, share.low);
+    share.cell_count = cell_index(b, share.high) - share.first_index + 1;
+    return share;
 }
 
 static double *allocate_doubles(ptrdiff_t count) {
@@ -73,13 +73,13 @@ static void fill_matrix_row(const Array *b, const int cell[3], double *row) {
     row[entry] = diagonal;
 }
 
-static HYPRE_StructMatrix make_matrix(const Array *b, HYPRE_StructGrid grid, Slab *slab) {
+static HYPRE_StructMatrix make_matrix(const Array *b, HYPRE_StructGrid grid, Share *share) {
     const int stencil_size = 2 * b->dimensions + 1;
-    double *coefficients = allocate_doubles(slab->cell_count * stencil_size);
+    double *coefficients = allocate_doubles(share->cell_count * stencil_size);
     double *row = coefficients;
-    for (int z = slab->low[2]; z <= slab->high[2]; z++) {
-        for (int y = slab->low[1]; y <= slab->high[1]; y++) {
-            for (int x = slab->low[0]; x <= slab->high[0]; x++) {
+    for (int z = share->low[2]; z <= share->high[2]; z++) {
+        for (int y = share->low[1]; y <= share->high[1]; y++) {
+            for (int x = share->low[0]; x <= share->high[0]; x++) {
                 fill_matrix_row(b, (int[]){x, y, z}, row);
                 row += stencil_size;
             }
@@ -89,7 +89,7 @@ static HYPRE_StructMatrix make_matrix(const Array *b, HYPRE_StructGrid grid, Sla
     HYPRE_StructMatrix matrix = NULL;
     HYPRE_StructMatrixCreate(MPI_COMM_WORLD, grid, make_stencil(b->dimensions), &matrix);
     HYPRE_StructMatrixInitialize(matrix);
-    HYPRE_StructMatrixSetBoxValues(matrix, slab->low, slab->high, stencil_size, entries,
+    HYPRE_StructMatrixSetBoxValues(matrix, share->low, share->high, stencil_size, entries,
                                    coefficients);
     HYPRE_StructMatrixAssemble(matrix);
     free(coefficients);
@@ -97,15 +97,15 @@ static HYPRE_StructMatrix make_matrix(const Array *b, HYPRE_StructGrid grid, Sla
 }
 
 /* Returns a vector that holds -b. */
-static HYPRE_StructVector make_vector(const Array *b, HYPRE_StructGrid grid, Slab *slab) {
-    double *values = allocate_doubles(slab->cell_count);
-    for (ptrdiff_t k = 0; k < slab->cell_count; k++) {
-        values[k] = -b->values[slab->first_index + k];
+static HYPRE_StructVector make_vector(const Array *b, HYPRE_StructGrid grid, Share *share) {
+    double *values = allocate_doubles(share->cell_count);
+    for (ptrdiff_t k = 0; k < share->cell_count; k++) {
+        values[k] = -b->values[share->first_index + k];
     }
     HYPRE_StructVector vector = NULL;
     HYPRE_StructVectorCreate(MPI_COMM_WORLD, grid, &vector);
     HYPRE_StructVectorInitialize(vector);
-    HYPRE_StructVectorSetBoxValues(vector, slab->low, slab->high, values);
+    HYPRE_StructVectorSetBoxValues(vector, share->low, share->high, values);
     HYPRE_StructVectorAssemble(vector);
     free(values);
     return vector;
@@ -140,14 +140,14 @@ int main(int argc, char **argv) {
     require(argc == 2, WRONG_INPUT, "usage: mpirun -n RANKS peer-hypre FILE.npy");
     const Array b = read_right_hand_side(argv[1]);
 
-    Slab slab = slab_of(&b, rank, ranks);
+    Share share = share_of(&b, rank, ranks);
     HYPRE_StructGrid grid = NULL;
     HYPRE_StructGridCreate(MPI_COMM_WORLD, b.dimensions, &grid);
-    HYPRE_StructGridSetExtents(grid, slab.low, slab.high);
+    HYPRE_StructGridSetExtents(grid, share.low, share.high);
     HYPRE_StructGridAssemble(grid);
-    HYPRE_StructMatrix matrix = make_matrix(&b, grid, &slab);
-    HYPRE_StructVector right_hand_side = make_vector(&b, grid, &slab);
-    HYPRE_StructVector pressure = make_vector(&b, grid, &slab); /* zeroed before each solve */
+    HYPRE_StructMatrix matrix = make_matrix(&b, grid, &share);
+    HYPRE_StructVector right_hand_side = make_vector(&b, grid, &share);
+    HYPRE_StructVector pressure = make_vector(&b, grid, &share); /* zeroed before each solve */
     HYPRE_StructSolver solver = make_solver();
     HYPRE_StructPCGSetup(solver, matrix, right_hand_side, pressure);
 
