@@ -17,6 +17,8 @@ center = 0.5, 0.3
 radius = 0.2
 density = 1
 temperature = 300
+[fluid]
+heat_buoyancy = 0
 """
 FOR_EVER = ["--frames=1000000", "--write=none", "--progress", "--threads=1"]
 

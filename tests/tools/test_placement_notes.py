@@ -92,7 +92,7 @@ RIGHT = [
     FLAT + "follow = off\nfollow_margin = 8\n[detail]\nfactor = 1\nstrength = 2",
     FOLLOWING + "[boundary]\nleft = periodic\nright = periodic\n" + SMOKE,
     FOLLOWING + "[boundary]\nleft = inflow\nleft_density = 1\nright = open",
-    FOLLOWING + "[emitter a]\ntemperature = 0.5\ndensity_rate = 1",
+    FOLLOWING + "[emitter a]\ntemperature = 0.5\ndensity_rate = 1\n[fluid]\nheat_buoyancy = 1",
     MESH + "center = 0.5 1.2 0.5",
     MESH + "path = 0: -2 0.5 0.5 | 1: 3 0.5 0.5",
     MESH + "center = 9 9 9\npath = 0: 0.5 0.5 0.5",
