@@ -1,6 +1,6 @@
 /* Times hypre on the Poisson equation, -laplacian(p) = -b, with unit cells. The signs make the
  * matrix positive definite, as conjugate gradients need. The preconditioner is one cycle of PFMG,
- * which is hypre's structured multigrid. Each MPI rank takes a share, and setting up is not timed.
+ * which is hypre's structured multigrid. Each MPI rank takes a slab, and setting up is not timed.
  *
  *     mpirun -n 2 peer-hypre FILE.npy */
 #include "bench/peers/peer.h"
