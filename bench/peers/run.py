@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """Times Flue and other solvers one after another, and prints how their speeds compare.
 
 Whole steps of smoke, of finer smoke and of a dam break are compared with mantaflow, and the Poisson
