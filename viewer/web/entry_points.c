@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RGBA_BYTES = 4, MAX_PICTURE_SIDE = 4096 };
+enum { RGBA_BYTES = 4, MAX_PICTURE_SIDE = 4096, LARGEST_DRAFT_SIDE = 384 };
 
 /* Points are found in a picture of this height, in which rounding to pixels does not matter. */
 enum { POINTING_HEIGHT = 2048 };
@@ -96,10 +96,18 @@ static bool resize_canvas(int width, int height) {
     return canvas.pixels != NULL;
 }
 
+/* The page asks for a small picture only when it is short of time. In 2D most of the drawing does
+ * not shrink with the picture, but a draft finds the light on a coarser grid. */
+static Quality live_quality(int width, int height) {
+    const bool is_small = MAX(width, height) <= LARGEST_DRAFT_SIDE;
+    return is_small && session.run->scene.dim == 2 ? QUALITY_DRAFT : QUALITY_LIVE;
+}
+
 const uint8_t *web_draw(int width, int height, bool is_final) {
     const Play *play = main_play(&session);
     const RenderRequest request = {.look = &play->look,
-                                   .quality = is_final ? QUALITY_FINAL : QUALITY_LIVE,
+                                   .quality =
+                                       is_final ? QUALITY_FINAL : live_quality(width, height),
                                    .pass = PASS_ALL,
                                    .canvas = &canvas};
     const bool ok = resize_canvas(width, height) && render(renderer, play->sim, &request, &problem);

@@ -91,11 +91,13 @@ VECTORISED static void add_emission_rows(const Frame *frame, const void *context
         for (int x = 0; x < width; x++) {
             const float fade = fades_glow ? row_fade * glow_fade(x, width) : 1;
             const rgba light = (emitted[x] + halo[x] * (halo_strength * fade)) * flame_gain;
-            const float cover =
-                opacity_of_depth(clamp_from_zero(emitted[x][CHANNEL_ALPHA], MAX_COVER_DEPTH));
-            scattered[x] = covered(scattered[x] * (rgba){gain, gain, gain, 1}, cover,
-                                   gain * brightest_channel(emitted[x])) +
-                           (is_linear ? light : film_response(light));
+            rgba behind = scattered[x] * (rgba){gain, gain, gain, 1};
+            if (emitted[x][CHANNEL_ALPHA] > 0) {
+                const float cover =
+                    opacity_of_depth(MIN(emitted[x][CHANNEL_ALPHA], MAX_COVER_DEPTH));
+                behind = covered(behind, cover, gain * brightest_channel(emitted[x]));
+            }
+            scattered[x] = behind + (is_linear ? light : film_response(light));
         }
     }
 }

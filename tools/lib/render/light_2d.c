@@ -69,8 +69,9 @@ VECTORISED static void reduce_rows(const Frame *frame, const void *context, int 
     const int columns = cells->smoke.width, rows = cells->smoke.height;
     for (int y = first; y < end; y++) {
         const int top = y * rows / height, bottom = (y + 1) * rows / height;
-        for (int x = 0; x < width; x++) {
-            const int left = x * columns / width, right = (x + 1) * columns / width;
+        for (int x = 0, right = 0; x < width; x++) {
+            const int left = right;
+            right = (x + 1) * columns / width;
             rgba fire = {0};
             float depth = 0, heights = 0;
             for (int row = top; row < bottom; row++) {

@@ -63,6 +63,12 @@ INLINE GasSample gas_at(const Frame *frame, int x, int y) {
                        .fuel = field_at(&fields[FLUE_FIELD_FUEL], i)};
 }
 
+/* Most cells of most scenes are, and need no shading. */
+INLINE bool is_clear_air(const GasSample *gas) {
+    return gas->smoke[CHANNEL_ALPHA] == 0 && gas->temperature == 0 && gas->burn_rate == 0 &&
+           gas->fuel == 0;
+}
+
 /* Returns the mean of a square of fine cells, from (left, bottom) in the window. */
 INLINE GasSample mean_of_cells(const Frame *frame, int left, int bottom, int span) {
     const float weight = 1 / (float)(span * span);
@@ -109,6 +115,10 @@ VECTORISED static void gather_rows(const Frame *shared, const void *context, int
             const int x = first_cell_of(&job.layout, 0, column) + inset - frame->gas.first[0];
             const GasSample gas =
                 job.span == 1 ? gas_at(frame, x, y) : mean_of_cells(frame, x, y, job.span);
+            if (is_clear_air(&gas) && frame->request.pass != PASS_MOTION) {
+                smoke_row[column] = extras[column] = (rgba){0};
+                continue;
+            }
             const float fade =
                 row_fade * fade_at(frame->look.fade, MIN(column, width - 1 - column), width);
             rgba smoke = smoke_of(&material, gas.smoke, gas.temperature, gas.fuel) * thinning;
@@ -178,6 +188,10 @@ VECTORISED static void shade_pixel_rows(const Frame *shared, const void *context
         }
         for (int x = 0; x < width; x++) {
             const rgba smoke = scattered[x];
+            if (smoke[CHANNEL_ALPHA] <= 0) {
+                scattered[x] = (rgba){0};
+                continue;
+            }
             const float depth = CLAMP(smoke[CHANNEL_ALPHA], 0.0f, MAX_PIXEL_DEPTH);
             const float alpha = opacity_of_depth(depth);
             scattered[x] =
