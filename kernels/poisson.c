@@ -42,6 +42,7 @@ typedef struct PlainHalf {
 INLINE void relax_plain_vector(const PlainHalf *half, const ptrdiff_t stride[3], float omega,
                                ptrdiff_t k, ptrdiff_t n) {
     const float *x = half->x + k;
+    __builtin_prefetch(half->b + k + PREFETCH_ROWS * stride[1]);
     vfloat neighbours = load(half->west + k) + load(half->west + k + 1);
 #pragma GCC unroll 2
     for (int axis = 1; axis < DIM; axis++) {
