@@ -105,13 +105,27 @@ async function pauseSoon(page, frames) {
   await drawnAfter(page, () => page.keyboard.press("p"));
 }
 
+/** Runs in the page, so that a paused scene goes on by only a few frames, however slow the test is. */
+function runBriefly(frames) {
+  const last = window.pictures.at(-1).frame + frames;
+  return new Promise((done) => {
+    window.worker.addEventListener("message", function pause({ data }) {
+      if (data.picture?.frame >= last) {
+        window.worker.removeEventListener("message", pause);
+        window.worker.postMessage({ type: "run", isRunning: false });
+        done();
+      }
+    });
+    window.worker.postMessage({ type: "run", isRunning: true });
+  });
+}
+
 /** Strokes are made in a pause, so that how far they have moved does not depend on the machine. */
 async function paintInPause(page, paint) {
   await pauseSoon(page, 1);
   await drawnAfter(page, paint);
   if (await page.getByRole("radio", { name: "Fire", exact: true }).isChecked()) {
-    await page.keyboard.press("p"); // fuel is dim until it burns
-    await pauseSoon(page, 2);
+    await drawnAfter(page, () => page.evaluate(runBriefly, 3)); // fuel is dim until it burns
   }
 }
 
